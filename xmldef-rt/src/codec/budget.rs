@@ -1,0 +1,69 @@
+//! Keeps one message within its memory limit.
+
+use std::cell::Cell;
+
+use crate::DecodeErrorKind as Kind;
+
+/// Small lists start with this much room, which spares them most regrowth.
+const MIN_ALLOCATION: usize = 16;
+
+/// The bytes of heap that a decoder may still take.
+///
+/// It is charged with capacity, not length, and before the allocation is made.
+pub(crate) struct Budget(Cell<i64>);
+
+impl Budget {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn new(bytes: usize) -> Self {
+        Self(Cell::new(i64::try_from(bytes).unwrap_or(i64::MAX)))
+    }
+
+    /// Counts memory that a reused value holds already. Nothing grows
+    /// here, so the check can wait for the next allocation or the end.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn retain(&self, bytes: usize) {
+        self.0.set(self.0.get().wrapping_sub(bytes as i64));
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn retain_vec<T>(&self, vec: &Vec<T>) {
+        self.retain(vec.capacity() * size_of::<T>());
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn check(&self) -> Result<(), Kind> {
+        if self.0.get() < 0 { Err(Kind::TooLarge) } else { Ok(()) }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn spend(&self, bytes: usize) -> Result<(), Kind> {
+        self.retain(bytes);
+        self.check()
+    }
+
+    /// Makes room in `vec` for `additional` more items.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn reserve<T>(&self, vec: &mut Vec<T>, additional: usize) -> Result<(), Kind> {
+        if vec.capacity() - vec.len() < additional { self.grow(vec, additional) } else { Ok(()) }
+    }
+
+    #[inline(never)]
+    fn grow<T>(&self, vec: &mut Vec<T>, additional: usize) -> Result<(), Kind> {
+        let size = size_of::<T>().max(1);
+        let affordable = usize::try_from(self.0.get().max(0)).unwrap_or(usize::MAX) / size;
+        let needed = vec.len().saturating_add(additional) - vec.capacity();
+        if needed > affordable {
+            return Err(Kind::TooLarge);
+        }
+        // Doubling, but never into more than half of what is left for other fields.
+        let wanted = vec.capacity().max(MIN_ALLOCATION / size).min(affordable / 2);
+        let extra = needed.max(wanted);
+        self.retain(extra * size);
+        if vec.is_empty() {
+            *vec = Vec::with_capacity(vec.capacity() + extra);
+        } else {
+            vec.reserve_exact(vec.capacity() + extra - vec.len());
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,122 @@
+//! Fields that hold a list.
+
+use std::marker::PhantomData;
+
+use super::{Codec, Decoded, Field, Packable, Reader};
+use crate::DecodeError;
+use crate::error::Located;
+use crate::wire::{Output, Tag, WireType};
+
+/// Strings, bytes, structs or containers, each with a tag of its own.
+pub struct Repeated<C>(PhantomData<C>);
+
+/// Numbers that share one tag.
+pub struct Packed<C>(PhantomData<C>);
+
+/// Numbers with `packed="false"`. Like [`Packed`], it reads both forms.
+pub struct Unpacked<C>(PhantomData<C>);
+
+#[cold]
+pub(super) fn at_item(error: DecodeError, index: usize) -> DecodeError {
+    error.at(&index)
+}
+
+impl<C: Codec> Field for Repeated<C> {
+    type Value = Vec<C::Value>;
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn empty() -> Self::Value {
+        Vec::new()
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn write(id: u32, values: &Self::Value, output: &mut Output<'_>) {
+        for value in values {
+            C::write(id, value, output);
+        }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn read(id: u32, values: &mut Self::Value, reader: &mut Reader<'_>) -> Decoded {
+        reader.budget.retain_vec(values);
+        // Old items are overwritten in place, which keeps what they have allocated.
+        let mut count = 0;
+        while reader.eat::<C>(id) {
+            if count == values.len() {
+                reader.budget.reserve(values, 1)?;
+                values.push(C::empty());
+            }
+            C::read(&mut values[count], reader).map_err(|error| at_item(error, count))?;
+            count += 1;
+        }
+        values.truncate(count);
+        Ok(())
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn merge(wire_type: WireType, values: &mut Self::Value, reader: &mut Reader<'_>) -> Decoded {
+        reader.budget.reserve(values, 1)?;
+        let value = reader.merged::<C>(wire_type, None);
+        values.push(value.map_err(|error| at_item(error, values.len()))?);
+        Ok(())
+    }
+}
+
+impl<C: Packable> Field for Packed<C> {
+    type Value = Vec<C::Value>;
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn empty() -> Self::Value {
+        Vec::new()
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn write(id: u32, values: &Self::Value, output: &mut Output<'_>) {
+        if !values.is_empty() {
+            let tag = Tag::new(id, WireType::Delimited);
+            output.delimited(tag, |output| C::write_run(values, output));
+        }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn read(id: u32, values: &mut Self::Value, reader: &mut Reader<'_>) -> Decoded {
+        reader.budget.retain_vec(values);
+        values.clear();
+        if reader.input.eat(Tag::new(id, WireType::Delimited)) {
+            C::read_run(values, reader.run()?)?;
+        }
+        Ok(())
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn merge(wire_type: WireType, values: &mut Self::Value, reader: &mut Reader<'_>) -> Decoded {
+        match wire_type {
+            WireType::Delimited => C::read_run(values, reader.run()?),
+            _ => Repeated::<C>::merge(wire_type, values, reader),
+        }
+    }
+}
+
+impl<C: Packable> Field for Unpacked<C> {
+    type Value = Vec<C::Value>;
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn empty() -> Self::Value {
+        Vec::new()
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn write(id: u32, values: &Self::Value, output: &mut Output<'_>) {
+        Repeated::<C>::write(id, values, output);
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn read(id: u32, values: &mut Self::Value, reader: &mut Reader<'_>) -> Decoded {
+        Repeated::<C>::read(id, values, reader)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn merge(wire_type: WireType, values: &mut Self::Value, reader: &mut Reader<'_>) -> Decoded {
+        Packed::<C>::merge(wire_type, values, reader)
+    }
+}

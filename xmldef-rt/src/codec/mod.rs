@@ -1,0 +1,140 @@
+//! The static codec, composed from types.
+//!
+//! Generated code describes each field with a type such as
+//! `Packed<Int32>` or `Optional<Boxed<Struct<Node>>>`. The outer part is a
+//! [`Field`], which knows how often the tag appears. The inner part is a
+//! [`Codec`], which knows one value. The compiler flattens them into straight
+//! code, with the ids as constants. The layers are forced inline only in
+//! optimised builds; a debug build calls them, and so compiles quickly.
+//!
+//! Decoding has two passes. Nearly every encoder writes fields in id order, so
+//! the first pass expects them so: it replaces each field that it finds, and
+//! resets each that it does not. Whatever bytes are left then go through a
+//! general loop, which merges as Protocol Buffers demands.
+
+mod budget;
+mod bytes;
+mod fixed;
+mod list;
+mod map;
+mod nested;
+mod reader;
+mod single;
+mod varint;
+
+pub(crate) use budget::Budget;
+pub use bytes::{Bytes, Text};
+pub use fixed::{Double, Fixed32, Fixed64, Float, SFixed32, SFixed64};
+pub use list::{Packed, Repeated, Unpacked};
+pub use map::Map;
+pub use nested::{Boxed, Mapped, Struct, Wrapped};
+pub use reader::Reader;
+pub use single::{Always, Optional, Plain};
+pub use varint::{
+    Bool, Enumerated, Int8, Int16, Int32, Int64, SInt32, SInt64, UInt8, UInt16, UInt32, UInt64,
+};
+
+use crate::wire::{Output, Tag, WireType};
+use crate::{DecodeError, UnknownFields, ValidationError};
+
+/// The outcome of one step of decoding.
+pub type Decoded<T = ()> = Result<T, DecodeError>;
+
+/// The outcome of one step of validation.
+pub type Validated = Result<(), ValidationError>;
+
+/// The fields of a struct. This is what the generator writes.
+pub trait Fields: Default {
+    /// Writes every field, in id order.
+    fn write_fields(&self, output: &mut Output<'_>);
+
+    /// The first pass: replaces or resets every field.
+    fn read_fields(&mut self, reader: &mut Reader<'_>) -> Decoded;
+
+    /// The general loop's step: merges the value that follows `tag`.
+    fn merge_field(&mut self, tag: Tag, reader: &mut Reader<'_>) -> Decoded;
+
+    /// Checks the rules of every field.
+    fn validate_fields(&self) -> Validated {
+        Ok(())
+    }
+}
+
+/// How a field occurs in its struct.
+pub trait Field {
+    /// The field's Rust type.
+    type Value;
+
+    /// The value of a field that is absent.
+    fn empty() -> Self::Value;
+
+    /// Writes the field, tags included.
+    fn write(id: u32, value: &Self::Value, output: &mut Output<'_>);
+
+    /// Replaces `value` if the field comes next, and else resets it.
+    fn read(id: u32, value: &mut Self::Value, reader: &mut Reader<'_>) -> Decoded;
+
+    /// Merges one more occurrence, whose tag has been read.
+    fn merge(wire_type: WireType, value: &mut Self::Value, reader: &mut Reader<'_>) -> Decoded;
+}
+
+/// How one value is encoded.
+pub trait Codec {
+    /// The value's Rust type.
+    type Value;
+
+    /// The wire type in its tag.
+    const WIRE_TYPE: WireType;
+
+    /// The type's default value.
+    fn empty() -> Self::Value;
+
+    /// Writes a tag for field `id`, and the value.
+    fn write(id: u32, value: &Self::Value, output: &mut Output<'_>);
+
+    /// Replaces `value`.
+    fn read(value: &mut Self::Value, reader: &mut Reader<'_>) -> Decoded;
+
+    /// Handles a second occurrence: scalars are replaced, structs merged.
+    #[inline]
+    fn merge(value: &mut Self::Value, reader: &mut Reader<'_>) -> Decoded {
+        Self::read(value, reader)
+    }
+}
+
+/// A value that is left out when it is zero or empty.
+pub trait Scalar: Codec {
+    /// [`Codec::write`], unless the value is zero.
+    fn write_nonzero(id: u32, value: &Self::Value, output: &mut Output<'_>);
+
+    /// Makes the value zero, and keeps its allocation.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn reset(value: &mut Self::Value, _reader: &Reader<'_>) {
+        *value = Self::empty();
+    }
+}
+
+/// A number, of which many can share one tag.
+pub trait Packable: Codec {
+    /// Writes the values back to back.
+    fn write_run(values: &[Self::Value], output: &mut Output<'_>);
+
+    /// Appends every value that `run` holds.
+    fn read_run(values: &mut Vec<Self::Value>, run: Reader<'_>) -> Decoded;
+}
+
+impl Output<'_> {
+    /// Writes the field `id`.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn field<F: Field>(&mut self, id: u32, value: &F::Value) {
+        F::write(id, value, self);
+    }
+
+    /// Writes back the fields that a `keepUnknown` struct kept.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn unknown(&mut self, fields: &UnknownFields) {
+        if !fields.is_empty() {
+            self.bytes(fields.as_bytes());
+        }
+    }
+}

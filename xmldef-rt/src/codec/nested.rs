@@ -1,0 +1,126 @@
+//! Values that are messages on the wire.
+
+use std::marker::PhantomData;
+
+use super::{Codec, Decoded, Field, Fields, Reader};
+use crate::wire::{Output, Tag, WireType};
+
+/// A generated struct.
+pub struct Struct<M>(PhantomData<M>);
+
+/// A struct that holds itself, behind a `Box`.
+pub struct Boxed<C>(PhantomData<C>);
+
+/// The struct `M`, held as the user's type `U`.
+pub struct Mapped<M, U>(PhantomData<(M, U)>);
+
+/// A container inside a container or oneof, as field 1 of a message.
+pub struct Wrapped<F>(PhantomData<F>);
+
+impl<M: Fields> Codec for Struct<M> {
+    type Value = M;
+    const WIRE_TYPE: WireType = WireType::Delimited;
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn empty() -> M {
+        M::default()
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn write(id: u32, value: &M, output: &mut Output<'_>) {
+        output.delimited(Tag::new(id, Self::WIRE_TYPE), |output| value.write_fields(output));
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn read(value: &mut M, reader: &mut Reader<'_>) -> Decoded {
+        reader.nested()?.fill(value)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn merge(value: &mut M, reader: &mut Reader<'_>) -> Decoded {
+        reader.nested()?.finish(|tag, reader| value.merge_field(tag, reader))
+    }
+}
+
+impl<C: Codec> Codec for Boxed<C> {
+    type Value = Box<C::Value>;
+    const WIRE_TYPE: WireType = C::WIRE_TYPE;
+
+    fn empty() -> Self::Value {
+        Box::new(C::empty())
+    }
+
+    fn write(id: u32, value: &Self::Value, output: &mut Output<'_>) {
+        C::write(id, value, output);
+    }
+
+    fn read(value: &mut Self::Value, reader: &mut Reader<'_>) -> Decoded {
+        reader.budget.spend(size_of::<C::Value>())?;
+        C::read(value, reader)
+    }
+
+    fn merge(value: &mut Self::Value, reader: &mut Reader<'_>) -> Decoded {
+        C::merge(value, reader)
+    }
+}
+
+impl<M: Fields + From<U>, U: Copy + From<M>> Codec for Mapped<M, U> {
+    type Value = U;
+    const WIRE_TYPE: WireType = WireType::Delimited;
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn empty() -> U {
+        M::default().into()
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn write(id: u32, value: &U, output: &mut Output<'_>) {
+        Struct::<M>::write(id, &M::from(*value), output);
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn read(value: &mut U, reader: &mut Reader<'_>) -> Decoded {
+        let mut message = M::default();
+        Struct::read(&mut message, reader).map(|()| *value = message.into())
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn merge(value: &mut U, reader: &mut Reader<'_>) -> Decoded {
+        let mut message = M::from(*value);
+        Struct::merge(&mut message, reader).map(|()| *value = message.into())
+    }
+}
+
+impl<F: Field> Wrapped<F> {
+    const ID: u32 = 1;
+
+    fn merge_rest(value: &mut F::Value, wrapper: Reader<'_>) -> Decoded {
+        wrapper.finish(|tag, reader| match tag.id == Self::ID {
+            true => F::merge(tag.wire_type, value, reader),
+            false => reader.skip(tag),
+        })
+    }
+}
+
+impl<F: Field> Codec for Wrapped<F> {
+    type Value = F::Value;
+    const WIRE_TYPE: WireType = WireType::Delimited;
+
+    fn empty() -> F::Value {
+        F::empty()
+    }
+
+    fn write(id: u32, value: &F::Value, output: &mut Output<'_>) {
+        output.delimited(Tag::new(id, Self::WIRE_TYPE), |output| F::write(Self::ID, value, output));
+    }
+
+    fn read(value: &mut F::Value, reader: &mut Reader<'_>) -> Decoded {
+        let mut wrapper = reader.nested()?;
+        F::read(Self::ID, value, &mut wrapper)?;
+        Self::merge_rest(value, wrapper)
+    }
+
+    fn merge(value: &mut F::Value, reader: &mut Reader<'_>) -> Decoded {
+        Self::merge_rest(value, reader.nested()?)
+    }
+}

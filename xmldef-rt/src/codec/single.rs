@@ -1,0 +1,104 @@
+//! Fields that hold one value.
+
+use std::marker::PhantomData;
+
+use super::reader::expect;
+use super::{Codec, Decoded, Field, Reader, Scalar};
+use crate::wire::{Output, WireType};
+
+/// A scalar or enum that is left out when it is zero.
+pub struct Plain<C>(PhantomData<C>);
+
+/// A value that is always written: a struct, or a scalar whose default is not zero.
+pub struct Always<C>(PhantomData<C>);
+
+/// A value that is written if it is set.
+pub struct Optional<C>(PhantomData<C>);
+
+impl<C: Scalar> Field for Plain<C> {
+    type Value = C::Value;
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn empty() -> C::Value {
+        C::empty()
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn write(id: u32, value: &C::Value, output: &mut Output<'_>) {
+        C::write_nonzero(id, value, output);
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn read(id: u32, value: &mut C::Value, reader: &mut Reader<'_>) -> Decoded {
+        if reader.eat::<C>(id) {
+            return C::read(value, reader);
+        }
+        C::reset(value, reader);
+        Ok(())
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn merge(wire_type: WireType, value: &mut C::Value, reader: &mut Reader<'_>) -> Decoded {
+        Always::<C>::merge(wire_type, value, reader)
+    }
+}
+
+impl<C: Codec> Field for Always<C> {
+    type Value = C::Value;
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn empty() -> C::Value {
+        C::empty()
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn write(id: u32, value: &C::Value, output: &mut Output<'_>) {
+        C::write(id, value, output);
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn read(id: u32, value: &mut C::Value, reader: &mut Reader<'_>) -> Decoded {
+        if reader.eat::<C>(id) {
+            return C::read(value, reader);
+        }
+        *value = C::empty();
+        Ok(())
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn merge(wire_type: WireType, value: &mut C::Value, reader: &mut Reader<'_>) -> Decoded {
+        expect(C::WIRE_TYPE, wire_type)?;
+        C::merge(value, reader)
+    }
+}
+
+impl<C: Codec> Field for Optional<C> {
+    type Value = Option<C::Value>;
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn empty() -> Self::Value {
+        None
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn write(id: u32, value: &Self::Value, output: &mut Output<'_>) {
+        if let Some(value) = value {
+            C::write(id, value, output);
+        }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn read(id: u32, value: &mut Self::Value, reader: &mut Reader<'_>) -> Decoded {
+        if reader.eat::<C>(id) {
+            return C::read(value.get_or_insert_with(C::empty), reader);
+        }
+        *value = None;
+        Ok(())
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn merge(wire_type: WireType, value: &mut Self::Value, reader: &mut Reader<'_>) -> Decoded {
+        *value = Some(reader.merged::<C>(wire_type, value.take())?);
+        Ok(())
+    }
+}

@@ -1,0 +1,324 @@
+//! Structs, enums and aliases.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Number, Value};
+
+use super::{ScalarKind, is_default};
+
+/// A named type.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Type {
+    /// Unique in this descriptor, and never on the wire.
+    pub type_id: u32,
+    /// The module that declares it.
+    pub module_id: u32,
+    /// Such as `avatar.MoveRequest`.
+    pub full_name: String,
+    /// Which [`Definition`] it has.
+    pub kind: TypeKind,
+    /// Whether clients know of it.
+    pub client_visibility: Visibility,
+    /// SHA-256, in hex, over its own declaration. Other types enter by name.
+    pub hash: String,
+    /// What it is.
+    #[serde(flatten)]
+    pub definition: Definition,
+    /// The schema's `doc` text.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub doc: Option<String>,
+}
+
+impl Type {
+    /// Its name without the module's.
+    pub fn name(&self) -> &str {
+        self.full_name.rsplit_once('.').map_or(&self.full_name, |(_, name)| name)
+    }
+
+    /// Its fields, which only a struct has.
+    pub fn fields(&self) -> &[Field] {
+        match &self.definition {
+            Definition::Struct(definition) => &definition.fields,
+            _ => &[],
+        }
+    }
+
+    /// The types of its fields, or the one for which it is an alias.
+    pub fn type_refs(&self) -> impl Iterator<Item = &TypeRef> {
+        let target = match &self.definition {
+            Definition::Alias(alias) => Some(&alias.type_ref),
+            _ => None,
+        };
+        self.fields().iter().map(|field| &field.type_ref).chain(target)
+    }
+}
+
+/// The element that declares a type.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum TypeKind {
+    /// `<struct>`.
+    #[default]
+    Struct,
+    /// `<enum>`.
+    Enum,
+    /// `<alias>`.
+    Alias,
+}
+
+/// Who knows of a type.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Visibility {
+    /// Clients and servers.
+    Client,
+    /// Servers alone.
+    #[default]
+    Server,
+}
+
+/// The body of a [`Type`].
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Definition {
+    /// A message of numbered fields.
+    Struct(Struct),
+    /// Named numbers.
+    Enum(Enum),
+    /// Another name for a type.
+    Alias(Alias),
+}
+
+impl Definition {
+    /// The kind that goes with it.
+    pub fn kind(&self) -> TypeKind {
+        match self {
+            Self::Struct(_) => TypeKind::Struct,
+            Self::Enum(_) => TypeKind::Enum,
+            Self::Alias(_) => TypeKind::Alias,
+        }
+    }
+}
+
+impl Default for Definition {
+    fn default() -> Self {
+        Self::Struct(Struct::default())
+    }
+}
+
+/// A `<struct>`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Struct {
+    /// In id order, the members of oneofs among them.
+    pub fields: Vec<Field>,
+    /// Retired ids that stand alone.
+    pub reserved_field_ids: Vec<u32>,
+    /// Retired ids that adjoin.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub reserved_field_ranges: Vec<NumberRange>,
+    /// Retired names.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub reserved_field_names: Vec<String>,
+    /// In name order.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub oneofs: Vec<Oneof>,
+    /// Whether undeclared fields are kept and written back.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub keep_unknown: bool,
+}
+
+/// A `<field>`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Field {
+    /// The id that goes on the wire.
+    pub field_id: u32,
+    /// As the schema spells it.
+    pub name: String,
+    /// What it holds.
+    pub type_ref: TypeRef,
+    /// Whether the bytes may leave it out.
+    pub cardinality: Cardinality,
+    /// In its JSON form, if it differs from the type's own default.
+    #[serde(deserialize_with = "Option::deserialize")]
+    pub default_value: Option<Value>,
+    /// Whether new code should avoid it.
+    pub deprecated: bool,
+    /// What `<validate>` says.
+    pub validation_rules: Vec<Rule>,
+    /// `optional="true"`: unset is a value of its own.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub optional: bool,
+    /// `packed="false"`: each number of the list has its own tag.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub unpacked: bool,
+    /// The name of the oneof of which it is a member.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub oneof: Option<String>,
+    /// The schema's `doc` text.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub doc: Option<String>,
+}
+
+/// Whether the bytes may leave a field out.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Cardinality {
+    /// They may, as for every field of proto3.
+    #[default]
+    Optional,
+}
+
+/// A `<oneof>`. Its members name it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Oneof {
+    /// As the schema spells it.
+    pub name: String,
+    /// The schema's `doc` text.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub doc: Option<String>,
+}
+
+/// One attribute of `<validate>`. Bounds are inclusive.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", content = "value", rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Rule {
+    /// Set, or not empty or zero.
+    Required,
+    /// The least number.
+    Min(Number),
+    /// The greatest number.
+    Max(Number),
+    /// The fewest Unicode scalars of a string, or bytes.
+    MinLength(u32),
+    /// The most Unicode scalars of a string, or bytes.
+    MaxLength(u32),
+    /// The fewest items of a list or map.
+    MinItems(u32),
+    /// The most items of a list or map.
+    MaxItems(u32),
+}
+
+/// The numbers from `start` to `end`, both included.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct NumberRange {
+    /// The first.
+    pub start: i32,
+    /// The last.
+    pub end: i32,
+}
+
+/// An `<enum>`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Enum {
+    /// In the order of their numbers, and never empty.
+    pub values: Vec<EnumValue>,
+    /// Whether an unknown number is a decode error.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub closed: bool,
+    /// Retired numbers.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub reserved_value_ranges: Vec<NumberRange>,
+    /// Retired names.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub reserved_value_names: Vec<String>,
+}
+
+impl Enum {
+    /// The item with this number.
+    pub fn item(&self, number: i32) -> Option<&EnumValue> {
+        let index = self.values.binary_search_by_key(&number, |item| item.value).ok()?;
+        Some(&self.values[index])
+    }
+
+    /// The number of the default: 0 if an item has it, else the lowest.
+    pub fn default_number(&self) -> i32 {
+        self.item(0).or(self.values.first()).map_or(0, |item| item.value)
+    }
+}
+
+/// An `<item>`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct EnumValue {
+    /// As the schema spells it.
+    pub name: String,
+    /// The number that goes on the wire.
+    pub value: i32,
+    /// Whether new code should avoid it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub deprecated: bool,
+    /// The schema's `doc` text.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub doc: Option<String>,
+}
+
+/// An `<alias>`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Alias {
+    /// The type for which it stands.
+    pub type_ref: TypeRef,
+}
+
+/// A type where it is used.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case", deny_unknown_fields)]
+#[non_exhaustive]
+pub enum TypeRef {
+    /// A built-in type.
+    Scalar {
+        /// Which one.
+        scalar_kind: ScalarKind,
+    },
+    /// A struct, enum or alias.
+    Named {
+        /// Its [`Type::type_id`].
+        named_type_id: u32,
+    },
+    /// `list<T>`.
+    List {
+        /// `T`.
+        item: Box<TypeRef>,
+    },
+    /// `map<K,V>`.
+    Map {
+        /// An integer, `bool`, `string` or enum.
+        key: Box<TypeRef>,
+        /// `V`.
+        value: Box<TypeRef>,
+    },
+}
+
+impl TypeRef {
+    /// The ids of the types that it names, without following aliases.
+    pub fn type_ids(&self) -> Vec<u32> {
+        match self {
+            Self::Scalar { .. } => Vec::new(),
+            Self::Named { named_type_id } => vec![*named_type_id],
+            Self::List { item } => item.type_ids(),
+            Self::Map { key, value } => [key.type_ids(), value.type_ids()].concat(),
+        }
+    }
+}
+
+impl Default for TypeRef {
+    fn default() -> Self {
+        Self::Scalar { scalar_kind: ScalarKind::Int32 }
+    }
+}

@@ -1,0 +1,53 @@
+//! The run time of xmldef: what a game links.
+//!
+//! `xmldef_macros::include_xmldef!` turns an XML schema into Rust types. This
+//! crate gives them their behaviour: [`Message`] for structs, [`Enum`] for
+//! enums, and the traits of [`route`] for routes. The bytes are Protocol
+//! Buffers (proto3), so any protobuf library can read them.
+//!
+//! ```
+//! mod protocol {
+//!     xmldef_macros::include_xmldef!("doc-schema/manifest.xml");
+//! }
+//! use protocol::chat::{Channel, Say};
+//! use xmldef_rt::Message;
+//!
+//! let sent = Say { text: "well met".into(), channel: Channel::Guild };
+//! assert_eq!(Say::decode(&sent.encode_to_vec())?, sent);
+//! # Ok::<(), xmldef_rt::DecodeError>(())
+//! ```
+//!
+//! # Features
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `serde` | What the macro's `serde` option needs |
+//! | `descriptor` | The module `descriptor`: the compiled schema as data |
+
+mod codec;
+#[cfg(feature = "descriptor")]
+pub mod descriptor;
+mod enumeration;
+mod error;
+#[cfg(any(feature = "descriptor", feature = "serde"))]
+mod float_name;
+mod limits;
+mod message;
+mod packet;
+pub mod route;
+#[cfg(feature = "serde")]
+mod serde;
+mod unknown;
+mod validate;
+mod wire;
+
+pub use enumeration::Enum;
+pub use error::{DecodeError, DecodeErrorKind, ValidationError, ValidationErrorKind};
+pub use limits::Limits;
+pub use message::Message;
+pub use packet::Packet;
+pub use unknown::UnknownFields;
+
+#[doc(hidden)]
+#[path = "private.rs"]
+pub mod __private;

@@ -1,0 +1,103 @@
+//! What every generated struct can do.
+
+use crate::codec::{Budget, Fields, Reader};
+use crate::error::Located;
+use crate::wire::Output;
+use crate::{DecodeError, DecodeErrorKind, Limits, ValidationError};
+
+/// A value with a Protocol Buffers encoding. Only generated code implements it.
+///
+/// ```
+/// # mod protocol { xmldef_macros::include_xmldef!("doc-schema/manifest.xml"); }
+/// use protocol::chat::{Channel, Say};
+/// use xmldef_rt::Message;
+///
+/// let sent = Say { text: "hi".into(), channel: Channel::Guild };
+/// let mut buffer = Vec::new();
+/// sent.encode(&mut buffer);
+/// assert_eq!(buffer, b"\x0a\x02hi\x10\x01");
+///
+/// let mut received = Say::decode(&buffer)?;
+/// assert_eq!(received, sent);
+///
+/// received.decode_into(b"\x0a\x03bye")?;
+/// assert_eq!(received, Say { text: "bye".into(), channel: Channel::World });
+/// # Ok::<(), xmldef_rt::DecodeError>(())
+/// ```
+pub trait Message: Fields {
+    /// The type's name in the schema, such as `avatar.MoveRequest`.
+    const FULL_NAME: &'static str;
+
+    /// Appends the encoded message to `buffer`.
+    ///
+    /// Equal values give equal bytes. Nothing is allocated if the buffer has
+    /// room for the message and 32 bytes more.
+    fn encode(&self, buffer: &mut Vec<u8>) {
+        let mut output = Output::new(buffer);
+        self.write_fields(&mut output);
+        output.finish();
+    }
+
+    /// Encodes the message into a new buffer.
+    fn encode_to_vec(&self) -> Vec<u8> {
+        let mut buffer = Vec::with_capacity(128);
+        self.encode(&mut buffer);
+        buffer
+    }
+
+    /// Decodes all of `bytes` under [`Limits::DEFAULT`]. It does not [`validate`](Self::validate).
+    #[inline]
+    fn decode(bytes: &[u8]) -> Result<Self, DecodeError> {
+        Self::decode_with(bytes, Limits::DEFAULT)
+    }
+
+    /// [`decode`](Self::decode) under other limits.
+    #[inline]
+    fn decode_with(bytes: &[u8], limits: Limits) -> Result<Self, DecodeError> {
+        let mut message = Self::default();
+        read(&mut message, bytes, limits)?;
+        Ok(message)
+    }
+
+    /// Replaces `self` with what [`decode`](Self::decode) would return, and
+    /// reuses its strings and lists. After an error `self` is the default value.
+    #[inline]
+    fn decode_into(&mut self, bytes: &[u8]) -> Result<(), DecodeError> {
+        self.decode_into_with(bytes, Limits::DEFAULT)
+    }
+
+    /// [`decode_into`](Self::decode_into) under other limits.
+    #[inline]
+    fn decode_into_with(&mut self, bytes: &[u8], limits: Limits) -> Result<(), DecodeError> {
+        read(self, bytes, limits).or_else(|error| start_over(self, bytes, limits, error))
+    }
+
+    /// Checks the schema's `<validate>` rules, here and in every nested struct.
+    fn validate(&self) -> Result<(), ValidationError> {
+        self.validate_fields().map_err(|error| error.within(Self::FULL_NAME))
+    }
+}
+
+fn read<M: Message>(message: &mut M, bytes: &[u8], limits: Limits) -> Result<(), DecodeError> {
+    let budget = Budget::new(limits.max_memory);
+    let result = Reader::new(bytes, limits.max_depth, &budget).fill(message);
+    result.and_then(|()| Ok(budget.check()?)).map_err(|error| error.within(M::FULL_NAME))
+}
+
+/// Capacity kept from earlier messages counts against the memory limit, or a
+/// peer could grow a reused value without end. That must not fail a message
+/// that fits by itself, so it gets a second try in a fresh value.
+#[cold]
+fn start_over<M: Message>(
+    message: &mut M,
+    bytes: &[u8],
+    limits: Limits,
+    error: DecodeError,
+) -> Result<(), DecodeError> {
+    *message = M::default();
+    if error.kind() != DecodeErrorKind::TooLarge {
+        return Err(error);
+    }
+    *message = M::decode_with(bytes, limits)?;
+    Ok(())
+}

@@ -1,0 +1,50 @@
+//! What generated code and xmldef-build call. It is outside the compatibility promise.
+//!
+//! The standard library is named through here too, because a schema may
+//! declare its own `Option` or `String`.
+
+pub use std::collections::BTreeMap;
+pub use std::convert::Infallible;
+pub use std::time::Duration;
+pub use std::{boxed::Box, convert::From, default::Default, option::Option, string::String, vec::Vec};
+
+pub use crate::codec::*;
+pub use crate::route::*;
+pub use crate::wire::{Output, Tag};
+pub use crate::{__compare_by_number as compare_by_number, __if_serde as if_serde};
+pub use crate::{Enum, Message, UnknownFields};
+
+/// The `<validate>` rules.
+pub mod validate {
+    pub use crate::validate::*;
+}
+
+/// What the compiler and the generators share with the loader.
+#[cfg(feature = "descriptor")]
+pub mod descriptor {
+    pub use crate::descriptor::constant::Constant;
+    pub use crate::descriptor::index::{Index, Shape};
+    pub use crate::descriptor::limits::*;
+}
+
+/// The JSON form.
+#[cfg(feature = "serde")]
+pub mod serde {
+    pub use crate::serde::*;
+}
+
+/// Keeps its input only if this crate has the feature `serde`, which a
+/// procedural macro cannot find out.
+#[cfg(feature = "serde")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __if_serde {
+    ($($tokens:tt)*) => { $($tokens)* };
+}
+
+#[cfg(not(feature = "serde"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __if_serde {
+    ($($tokens:tt)*) => {};
+}

@@ -1,0 +1,136 @@
+//! Routes as types, so that the compiler checks what is sent where.
+//!
+//! Each `<message>` becomes a marker type in the generated `routes` module. It
+//! implements [`Route`], one trait for its kind, and one for each way that it
+//! may travel.
+//!
+//! ```
+//! # mod protocol { xmldef_macros::include_xmldef!("doc-schema/manifest.xml"); }
+//! use protocol::routes::{CHAT_SAY, ChatSay};
+//! use xmldef_rt::route::{CallRoute, Direction, Kind, Route};
+//! use xmldef_rt::Message;
+//!
+//! assert_eq!((ChatSay::ID, ChatSay::FULL_NAME), (CHAT_SAY, "Chat.say"));
+//! assert_eq!((ChatSay::KIND, ChatSay::DIRECTION), (Kind::Call, Direction::ClientToServer));
+//! assert_eq!(<ChatSay as CallRoute>::Response::FULL_NAME, "chat.Receipt");
+//! ```
+
+use std::time::Duration;
+
+use crate::Message;
+
+/// What a route's sender gets back.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "descriptor", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "descriptor", serde(rename_all = "snake_case"))]
+#[non_exhaustive]
+pub enum Kind {
+    /// Nothing.
+    #[default]
+    Send,
+    /// One response.
+    Call,
+    /// Any number of items.
+    Stream,
+}
+
+/// Who may send a route's request to whom.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "descriptor", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "descriptor", serde(rename_all = "snake_case"))]
+#[non_exhaustive]
+pub enum Direction {
+    /// A client to its server.
+    #[default]
+    ClientToServer,
+    /// A server to one of its clients.
+    ServerToClient,
+    /// Either of the two above.
+    Bidirectional,
+    /// One server to another. Clients never learn of the route.
+    ServerToServer,
+}
+
+impl Kind {
+    /// The word for it in a schema.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::Send => "send",
+            Self::Call => "call",
+            Self::Stream => "stream",
+        }
+    }
+}
+
+impl Direction {
+    /// The word for it in a schema.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::ClientToServer => "client_to_server",
+            Self::ServerToClient => "server_to_client",
+            Self::Bidirectional => "bidirectional",
+            Self::ServerToServer => "server_to_server",
+        }
+    }
+}
+
+/// One `<message>` of the schema. Only generated code implements it.
+pub trait Route: Copy + Default + Send + Sync + 'static {
+    /// The id that goes on the wire.
+    const ID: u32;
+    /// The name in the schema, such as `Avatar.move`.
+    const FULL_NAME: &'static str;
+    /// What the sender gets back.
+    const KIND: Kind;
+    /// Who may send it.
+    const DIRECTION: Direction;
+    /// Whether the sender must have logged in.
+    const REQUIRES_AUTH: bool = false;
+    /// The schema's `timeoutMs`.
+    const TIMEOUT: Option<Duration> = None;
+    /// What is sent.
+    type Request: Message;
+}
+
+/// A route that is not answered.
+#[diagnostic::on_unimplemented(message = "the route `{Self}` is not a `send`")]
+pub trait SendRoute: Route {}
+
+/// A route that is answered once.
+#[diagnostic::on_unimplemented(message = "the route `{Self}` is not a `call`")]
+pub trait CallRoute: Route {
+    /// The answer.
+    type Response: Message;
+    /// The declared `error`, a [`Message`]; else [`Infallible`](std::convert::Infallible).
+    type Error;
+}
+
+/// A route that is answered any number of times.
+#[diagnostic::on_unimplemented(message = "the route `{Self}` is not a `stream`")]
+pub trait StreamRoute: Route {
+    /// Each answer.
+    type Item: Message;
+    /// The declared `error`, a [`Message`]; else [`Infallible`](std::convert::Infallible).
+    type Error;
+}
+
+/// A route that a client may send to its server.
+#[diagnostic::on_unimplemented(
+    message = "a client cannot send `{Self}` to the server",
+    label = "its direction is neither `client_to_server` nor `bidirectional`"
+)]
+pub trait ClientToServer: Route {}
+
+/// A route that a server may send to a client.
+#[diagnostic::on_unimplemented(
+    message = "a server cannot send `{Self}` to a client",
+    label = "its direction is neither `server_to_client` nor `bidirectional`"
+)]
+pub trait ServerToClient: Route {}
+
+/// A route between servers.
+#[diagnostic::on_unimplemented(
+    message = "a server cannot send `{Self}` to another server",
+    label = "its direction is not `server_to_server`"
+)]
+pub trait ServerToServer: Route {}

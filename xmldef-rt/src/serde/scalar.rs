@@ -1,0 +1,190 @@
+//! Numbers, strings, bytes and enums in JSON.
+
+use std::fmt::{self, Display};
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use serde::de::{self, Unexpected, Visitor};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use super::Json;
+use crate::codec::*;
+use crate::{Enum, float_name};
+
+/// A JSON scalar, before the field's type has judged it. Map keys arrive as text.
+enum Token {
+    Bool(bool),
+    Integer(i128),
+    Float(f64),
+    Text(String),
+}
+
+impl Token {
+    /// Reads a token and converts it, or says that it is not the `expected` thing.
+    fn convert<'de, T, D: Deserializer<'de>>(
+        deserializer: D,
+        expected: &str,
+        convert: impl FnOnce(&Self) -> Option<T>,
+    ) -> Result<T, D::Error> {
+        let token = deserializer.deserialize_any(TokenVisitor(expected))?;
+        convert(&token).ok_or_else(|| {
+            let found: &dyn Display = match &token {
+                Self::Bool(value) => value,
+                Self::Integer(value) => value,
+                Self::Float(value) => &format!("{value:?}"),
+                Self::Text(text) => &format!("{text:?}"),
+            };
+            de::Error::invalid_value(Unexpected::Other(&found.to_string()), &expected)
+        })
+    }
+
+    fn integer<T: TryFrom<i128>>(&self) -> Option<T> {
+        /// Past this, a float no longer tells neighbouring integers apart.
+        const EXACT: f64 = (1_u64 << 53) as f64;
+        let value = match self {
+            Self::Integer(value) => *value,
+            Self::Float(value) if value.fract() == 0.0 && value.abs() < EXACT => *value as i128,
+            Self::Text(text) => text.parse().ok()?,
+            _ => return None,
+        };
+        value.try_into().ok()
+    }
+
+    fn float(&self) -> Option<f64> {
+        match self {
+            Self::Integer(value) => Some(*value as f64),
+            Self::Float(value) => Some(*value),
+            Self::Text(text) => {
+                float_name::parse(text).or(text.parse().ok().filter(|value: &f64| value.is_finite()))
+            }
+            Self::Bool(_) => None,
+        }
+    }
+}
+
+struct TokenVisitor<'a>(&'a str);
+
+impl Visitor<'_> for TokenVisitor<'_> {
+    type Value = Token;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.0)
+    }
+
+    fn visit_bool<E>(self, value: bool) -> Result<Token, E> {
+        Ok(Token::Bool(value))
+    }
+
+    fn visit_i64<E>(self, value: i64) -> Result<Token, E> {
+        Ok(Token::Integer(value.into()))
+    }
+
+    fn visit_u64<E>(self, value: u64) -> Result<Token, E> {
+        Ok(Token::Integer(value.into()))
+    }
+
+    fn visit_f64<E>(self, value: f64) -> Result<Token, E> {
+        Ok(Token::Float(value))
+    }
+
+    fn visit_str<E>(self, text: &str) -> Result<Token, E> {
+        Ok(Token::Text(text.into()))
+    }
+}
+
+/// Implements [`Json`] from a function that writes and one that judges a token.
+macro_rules! scalars {
+    ($([$($codec:ident)+] $expected:expr, $write:expr, $convert:expr;)*) => {$($(
+        impl Json for $codec {
+            type Held = <$codec as Codec>::Value;
+
+            fn serialize<S: Serializer>(value: &Self::Held, serializer: S) -> Result<S::Ok, S::Error> {
+                $write(value, serializer)
+            }
+
+            fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Self::Held, D::Error> {
+                Token::convert(deserializer, $expected, $convert)
+            }
+        }
+    )+)*};
+}
+
+scalars! {
+    [Int8] "an integer from -128 to 127", Serialize::serialize, Token::integer;
+    [Int16] "an integer from -32768 to 32767", Serialize::serialize, Token::integer;
+    [Int32 SInt32 SFixed32] "a signed 32-bit integer", Serialize::serialize, Token::integer;
+    [Int64 SInt64 SFixed64] "a signed 64-bit integer", Serialize::serialize, Token::integer;
+    [UInt8] "an integer from 0 to 255", Serialize::serialize, Token::integer;
+    [UInt16] "an integer from 0 to 65535", Serialize::serialize, Token::integer;
+    [UInt32 Fixed32] "an unsigned 32-bit integer", Serialize::serialize, Token::integer;
+    [UInt64 Fixed64] "an unsigned 64-bit integer", Serialize::serialize, Token::integer;
+    [Double] "a number", write_float, Token::float;
+    [Float] "a number that fits a float", write_float, |token| {
+        token.float().filter(|wide| (*wide as f32).is_finite() == wide.is_finite()).map(|wide| wide as f32)
+    };
+    [Bool] "true or false", Serialize::serialize, |token| match token {
+        Token::Bool(value) => Some(*value),
+        Token::Text(text) => text.parse().ok(),
+        _ => None,
+    };
+    [Bytes] "a base64 string", write_bytes, |token| match token {
+        Token::Text(text) => BASE64_STANDARD.decode(text).ok(),
+        _ => None,
+    };
+}
+
+fn write_float<F: Copy + Into<f64> + Serialize, S: Serializer>(value: &F, serializer: S) -> Result<S::Ok, S::Error> {
+    match float_name::of((*value).into()) {
+        Some(name) => serializer.serialize_str(name),
+        None => value.serialize(serializer),
+    }
+}
+
+fn write_bytes<S: Serializer>(bytes: &[u8], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(&BASE64_STANDARD.encode(bytes))
+}
+
+impl Json for Text {
+    type Held = String;
+
+    fn serialize<S: Serializer>(value: &String, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(value)
+    }
+
+    fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
+        String::deserialize(deserializer)
+    }
+}
+
+impl<E: Enum> Json for Enumerated<E> {
+    type Held = E;
+
+    fn serialize<S: Serializer>(value: &E, serializer: S) -> Result<S::Ok, S::Error> {
+        serialize_enum(value, serializer)
+    }
+
+    fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<E, D::Error> {
+        deserialize_enum(deserializer)
+    }
+}
+
+/// The body of an enum's `Serialize`: its name, or its number if it has none.
+pub fn serialize_enum<E: Enum, S: Serializer>(value: &E, serializer: S) -> Result<S::Ok, S::Error> {
+    match value.name().filter(|_| serializer.is_human_readable()) {
+        Some(name) => serializer.serialize_str(name),
+        None => serializer.serialize_i32(value.number()),
+    }
+}
+
+/// The body of an enum's `Deserialize`.
+pub fn deserialize_enum<'de, E: Enum, D: Deserializer<'de>>(deserializer: D) -> Result<E, D::Error> {
+    if !deserializer.is_human_readable() {
+        let number = i32::deserialize(deserializer)?;
+        let unknown = || de::Error::custom(crate::DecodeErrorKind::UnknownEnumValue(number));
+        return E::from_number(number).ok_or_else(unknown);
+    }
+    Token::convert(deserializer, "the name or number of an item of the enum", |token| {
+        let named = if let Token::Text(name) = token { E::from_name(name) } else { None };
+        named.or_else(|| E::from_number(token.integer()?))
+    })
+}

@@ -1,0 +1,116 @@
+//! A cursor over encoded bytes.
+
+use std::marker::PhantomData;
+
+use crate::DecodeErrorKind as Kind;
+
+/// The unread part of one message.
+///
+/// It also knows where the whole buffer ends, so that a nested message can
+/// load a full word even when fewer bytes are its own.
+///
+/// Invariant: `next <= limit <= buffer_end`, all within one `&'a [u8]`. Slices
+/// would say the same safely, but every step would then update three numbers.
+#[derive(Clone, Copy)]
+pub(crate) struct Input<'a> {
+    next: *const u8,
+    limit: *const u8,
+    buffer_end: *const u8,
+    buffer: PhantomData<&'a [u8]>,
+}
+
+impl<'a> Input<'a> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn new(bytes: &'a [u8]) -> Self {
+        let range = bytes.as_ptr_range();
+        Self { next: range.start, limit: range.end, buffer_end: range.end, buffer: PhantomData }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn len(&self) -> usize {
+        self.limit.addr() - self.next.addr()
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn is_empty(&self) -> bool {
+        self.next == self.limit
+    }
+
+    /// The unread bytes of this message.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn rest(&self) -> &'a [u8] {
+        // SAFETY: `next..limit` lies within the borrowed buffer.
+        unsafe { std::slice::from_raw_parts(self.next, self.len()) }
+    }
+
+    /// [`rest`](Self::rest), and whatever follows this message in the buffer.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn lookahead(&self) -> &'a [u8] {
+        let len = self.buffer_end.addr() - self.next.addr();
+        // SAFETY: `next..buffer_end` lies within the borrowed buffer.
+        unsafe { std::slice::from_raw_parts(self.next, len) }
+    }
+
+    /// The next eight bytes of the buffer, with zeros past its end.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn peek_word(&self) -> u64 {
+        word_at(self.lookahead())
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn advance(&mut self, count: usize) -> Result<(), Kind> {
+        if count > self.len() {
+            return Err(Kind::Truncated);
+        }
+        self.next = self.next.wrapping_add(count);
+        Ok(())
+    }
+
+    /// Splits off the next `count` bytes.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn take(&mut self, count: usize) -> Result<Self, Kind> {
+        let start = self.next;
+        self.advance(count)?;
+        Ok(Self { next: start, limit: self.next, ..*self })
+    }
+
+    /// Splits off a length-prefixed value.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn delimited(&mut self) -> Result<Self, Kind> {
+        let len = self.small_varint()?;
+        self.take(usize::try_from(len).unwrap_or(usize::MAX))
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn array<const N: usize>(&mut self) -> Result<[u8; N], Kind> {
+        let bytes = *self.rest().first_chunk().ok_or(Kind::Truncated)?;
+        self.advance(N).map(|()| bytes)
+    }
+}
+
+/// The first eight bytes as a little-endian word, padded with zeros.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(super) fn word_at(bytes: &[u8]) -> u64 {
+    match bytes.first_chunk() {
+        Some(word) => u64::from_le_bytes(*word),
+        None => short_word(bytes),
+    }
+}
+
+/// Fewer than eight bytes as a word, by loads that overlap instead of a loop.
+#[cold]
+#[inline(never)]
+fn short_word(bytes: &[u8]) -> u64 {
+    let len = bytes.len();
+    match (bytes.first_chunk(), bytes.last_chunk()) {
+        (Some(first), Some(last)) => {
+            let widen = |half: &[u8; 4]| u64::from(u32::from_le_bytes(*half));
+            widen(first) | widen(last) << ((len - 4) * 8)
+        }
+        _ if len == 0 => 0,
+        _ => {
+            let placed = |index: usize| u64::from(bytes[index]) << (index * 8);
+            placed(0) | placed(len / 2) | placed(len - 1)
+        }
+    }
+}

@@ -1,0 +1,166 @@
+//! A cursor that appends encoded bytes to a `Vec`.
+
+use std::mem::MaybeUninit;
+
+use super::varint::varint_pieces;
+use super::{Piece, Tag, text};
+
+/// The room that one capacity check secures: enough for a few whole pieces.
+const SLACK: usize = 32;
+
+/// Writes into the spare capacity of a `Vec`, whose length is set at the end.
+///
+/// Invariant: `base` is the vector's pointer, its first `len` bytes are
+/// initialised, and its capacity is at least `safe_len + SLACK`.
+pub struct Output<'a> {
+    vec: &'a mut Vec<u8>,
+    base: *mut u8,
+    len: usize,
+    safe_len: usize,
+}
+
+impl<'a> Output<'a> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn new(vec: &'a mut Vec<u8>) -> Self {
+        vec.reserve(SLACK);
+        Self { base: vec.as_mut_ptr(), len: vec.len(), safe_len: vec.capacity() - SLACK, vec }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn finish(self) {
+        // SAFETY: the first `len` bytes are initialised.
+        unsafe { self.vec.set_len(self.len) }
+    }
+
+    /// Returns a pointer to at least `extra + SLACK` writable bytes.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn room(&mut self, extra: usize) -> *mut u8 {
+        if self.len + extra > self.safe_len {
+            // SAFETY: the first `len` bytes are initialised.
+            unsafe { self.vec.set_len(self.len) };
+            (self.base, self.safe_len) = grow(self.vec, extra);
+        }
+        self.base.wrapping_add(self.len)
+    }
+
+    /// Writes the pieces, and moves past them only if `keep`. Storing a
+    /// field that is then dropped is cheaper than a branch on its value.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn put<const N: usize>(&mut self, pieces: [Piece; N], keep: bool) {
+        const { assert!(N * 8 <= SLACK) };
+        let start = self.room(0);
+        let mut written = 0;
+        for piece in pieces {
+            // SAFETY: a piece is at most 8 bytes long, so all N stores end
+            // within `SLACK`, and they leave no gap below `written`.
+            unsafe { start.add(written).cast::<u64>().write_unaligned(piece.word().to_le()) };
+            written += piece.len();
+        }
+        self.len += std::hint::select_unpredictable(keep, written, 0);
+    }
+
+    /// [`put`](Self::put) for a value and, unless it is packed, its tag.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn put_after(&mut self, prefix: Option<Piece>, value: Piece, keep: bool) {
+        match prefix {
+            Some(prefix) => self.put([prefix, value], keep),
+            None => self.put([value], keep),
+        }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn bytes(&mut self, bytes: &[u8]) {
+        text::copy(bytes, self.spare(bytes.len()));
+        self.len += bytes.len();
+    }
+
+    /// Writes each value as `N` bytes. Where `encode` does nothing, as on
+    /// little-endian machines, the loop compiles to one copy.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn arrays<T: Copy, const N: usize>(
+        &mut self,
+        values: &[T],
+        encode: impl Fn(T) -> [u8; N],
+    ) {
+        const { assert!(N == size_of::<T>()) };
+        let len = size_of_val(values);
+        for (slot, value) in self.spare(len).as_chunks_mut().0.iter_mut().zip(values) {
+            *slot = encode(*value).map(MaybeUninit::new);
+        }
+        self.len += len;
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn spare(&mut self, len: usize) -> &mut [MaybeUninit<u8>] {
+        // SAFETY: `room` secures `len` bytes, which nothing else refers to.
+        unsafe { std::slice::from_raw_parts_mut(self.room(len).cast(), len) }
+    }
+
+    /// Writes `tag`, a length, and what `body` writes.
+    ///
+    /// The length is patched in afterwards, which saves a sizing pass over
+    /// the message. One byte is set aside, and a longer body moves up.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn delimited(&mut self, tag: Tag, body: impl FnOnce(&mut Self)) {
+        self.put([tag.piece(), Piece::byte(0)], true);
+        let start = self.len;
+        body(self);
+        let body_len = self.len - start;
+        if body_len < 0x80 {
+            // SAFETY: `len` never shrinks, so the byte set aside is still in the vector.
+            unsafe { self.base.add(start - 1).write(body_len as u8) };
+        } else {
+            // SAFETY: the first `len` bytes are initialised.
+            unsafe { self.vec.set_len(self.len) };
+            widen_length(self.vec, start);
+            self.base = self.vec.as_mut_ptr();
+            self.len = self.vec.len();
+            self.safe_len = self.vec.capacity() - SLACK;
+        }
+    }
+}
+
+/// Takes the vector, not the `Output`, so that the cursor can stay in registers.
+#[cold]
+#[inline(never)]
+fn grow(vec: &mut Vec<u8>, extra: usize) -> (*mut u8, usize) {
+    vec.reserve(extra + SLACK);
+    (vec.as_mut_ptr(), vec.capacity() - SLACK)
+}
+
+/// Replaces the byte before `start` with the length of all that follows it.
+#[inline(never)]
+fn widen_length(vec: &mut Vec<u8>, start: usize) {
+    let end = vec.len();
+    // No buffer holds 2^49 bytes, so the first piece is the whole length.
+    let [length, _] = varint_pieces((end - start) as u64);
+    let shift = length.len() - 1;
+    vec.extend_from_slice(&[0; 8]);
+    vec.truncate(end + shift);
+    vec.copy_within(start..end, start + shift);
+    vec[start - 1..start + shift].copy_from_slice(&length.word().to_le_bytes()[..length.len()]);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::wire::WireType;
+    use crate::wire::varint::tests::plain_varint;
+
+    #[test]
+    fn lengths_are_patched_at_every_width_and_capacity() {
+        for len in (0..200).chain([16_383, 16_384, 2_097_152]) {
+            let body: Vec<u8> = (0..len).map(|index| index as u8).collect();
+            let expected = [&[7, 0x0a], plain_varint(len).as_slice(), &body].concat();
+            for capacity in [0, 31, 33, expected.len() - 1, expected.len() + SLACK] {
+                let mut bytes = Vec::with_capacity(capacity);
+                bytes.push(7);
+                let mut output = Output::new(&mut bytes);
+                output.delimited(Tag::new(1, WireType::Delimited), |output| output.bytes(&body));
+                output.put([Piece::fixed64(u64::MAX)], false);
+                output.finish();
+                assert_eq!(bytes, expected);
+            }
+        }
+    }
+}

@@ -1,0 +1,132 @@
+//! Checking and copying strings, tuned for short ones such as names and keys.
+
+use std::mem::MaybeUninit;
+
+use super::Input;
+use super::simd::{at_least, top_bits};
+use crate::DecodeErrorKind as Kind;
+
+/// Strings up to this length are checked and copied without a loop.
+const SHORT: usize = 32;
+
+/// Replaces the contents of `text` with all of `input`, if that is UTF-8.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(crate) fn read(input: Input<'_>, text: &mut String) -> Result<(), Kind> {
+    let bytes = input.rest();
+    let is_common = bytes.len() <= SHORT
+        && match input.lookahead().first_chunk() {
+            Some(block) => is_common_utf8(block, bytes.len()),
+            None => is_common_utf8_unpadded(bytes),
+        };
+    if !is_common && simdutf8::basic::from_utf8(bytes).is_err() {
+        return Err(Kind::InvalidUtf8);
+    }
+    text.clear();
+    // SAFETY: the string is empty until `copy` has filled it with `bytes`,
+    // which were found to be UTF-8 above.
+    unsafe {
+        let vec = text.as_mut_vec();
+        vec.reserve_exact(bytes.len());
+        copy(bytes, &mut vec.spare_capacity_mut()[..bytes.len()]);
+        vec.set_len(bytes.len());
+    }
+    Ok(())
+}
+
+/// Whether the first `len` bytes are UTF-8 of the common sort: sequences of
+/// one to three bytes whose second byte needs no range check. That covers
+/// Latin, Cyrillic, Arabic and Chinese. `false` only means "ask again".
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn is_common_utf8(block: &[u8; SHORT], len: usize) -> bool {
+    let halves = block.as_chunks::<16>().0;
+    let in_text = (1_u64 << len) - 1;
+    let flags = |test: fn(&[u8; 16]) -> u16| {
+        (u64::from(test(&halves[0])) | u64::from(test(&halves[1])) << 16) & in_text
+    };
+    let leads = flags(at_least::<0xc0>);
+    let continuations = flags(top_bits) ^ leads;
+    let leads_of_three = flags(at_least::<0xe0>);
+    // C0 and C1 are overlong. E0 can be, ED can start a surrogate, and
+    // from F0 sequences are longer.
+    let unusual = leads ^ flags(at_least::<0xc2>)
+        | leads_of_three ^ flags(at_least::<0xe1>)
+        | flags(at_least::<0xed>) ^ flags(at_least::<0xee>)
+        | flags(at_least::<0xf0>);
+    let expected = leads << 1 | leads_of_three << 2;
+    let overlap = leads << 1 & leads_of_three << 2;
+    (continuations ^ expected) | unusual | overlap == 0
+}
+
+/// Fills `to` from `from`, which has the same length.
+///
+/// `memcpy` branches on the length, and mispredicts when lengths vary. Four
+/// overlapping moves cover 4 to 16 bytes with no branch at all.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(super) fn copy(from: &[u8], to: &mut [MaybeUninit<u8>]) {
+    let len = from.len();
+    assert!(to.len() == len);
+    let (from, to) = (from.as_ptr(), to.as_mut_ptr().cast::<u8>());
+    // SAFETY: both slices hold `len` bytes and cannot overlap, and in each
+    // arm every offset plus the width of its move is at most `len`.
+    unsafe {
+        let shift = |at: usize, width| from.add(at).copy_to_nonoverlapping(to.add(at), width);
+        match len {
+            4..=16 => {
+                let inner = len / 8 * 4;
+                shift(0, 4);
+                shift(inner, 4);
+                shift(len - 4 - inner, 4);
+                shift(len - 4, 4);
+            }
+            17..=SHORT => {
+                shift(0, 16);
+                shift(len - 16, 16);
+            }
+            _ => shift(0, len),
+        }
+    }
+}
+
+/// For a short string so near the end of the buffer that no whole block is left.
+#[inline(never)]
+fn is_common_utf8_unpadded(bytes: &[u8]) -> bool {
+    let mut block = [0; SHORT];
+    block[..bytes.len()].copy_from_slice(bytes);
+    is_common_utf8(&block, bytes.len())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn assert_agrees_with_std(bytes: &[u8], after: &[u8]) {
+        let buffer = [bytes, after].concat();
+        let mut text = String::from("old");
+        let result = read(Input::new(&buffer).take(bytes.len()).unwrap(), &mut text);
+        assert_eq!(result.ok().map(|()| &*text), str::from_utf8(bytes).ok(), "{bytes:x?}");
+    }
+
+    #[test]
+    fn every_mix_of_boundary_bytes_agrees_with_std() {
+        let edges = [
+            0x41, 0x80, 0x8f, 0x90, 0x9f, 0xa0, 0xbf, 0xc0, 0xc1, 0xc2, 0xdf, 0xe0, 0xe1, 0xec,
+            0xed, 0xee, 0xef, 0xf0, 0xf4, 0xf5,
+        ];
+        for mix in 0..edges.len().pow(4) {
+            let four = [1, 20, 400, 8000].map(|step| edges[mix / step % edges.len()]);
+            let lead_in = [0, 14, 28][mix % 3];
+            assert_agrees_with_std(&[&[b'a'; 28][..lead_in], &four].concat(), &[0x80; SHORT]);
+        }
+    }
+
+    #[test]
+    fn text_cut_at_every_length_agrees_with_std() {
+        for text in ["abcdefghijklmnopqrstuvwxyz0123456789", "héro 勇者 герой 🗡 용사 ฮีโร่ 勇者"] {
+            for len in 0..=text.len() {
+                let (bytes, after) = text.as_bytes().split_at(len);
+                assert_agrees_with_std(bytes, after);
+                assert_agrees_with_std(bytes, &[]);
+            }
+        }
+    }
+}

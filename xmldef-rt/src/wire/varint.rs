@@ -1,0 +1,227 @@
+//! Varints without a branch for each byte.
+//!
+//! The length of an id or a count is close to random, and a byte-by-byte loop
+//! mispredicts its exit. So a whole word is handled at once, with masks and
+//! shifts. One branch remains, between up to seven bytes and more: a field
+//! that holds counters stays on one side of it, and one that holds random ids
+//! on the other.
+
+use super::{Input, Output, Piece};
+use crate::DecodeErrorKind as Kind;
+
+/// The top bit of each byte, which says that another byte follows.
+pub(super) const CONTINUATION_BITS: u64 = 0x8080_8080_8080_8080;
+
+const SHORT_LIMIT: u64 = 1 << 49;
+
+/// Moves each seven bits of a 28-bit value into a byte of their own.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(super) fn spread28(value: u32) -> u64 {
+    let halves = value & 0x3fff | (value & 0x0fff_c000) << 2;
+    u64::from(halves + (halves & 0x3f80_3f80))
+}
+
+/// The same for the low 56 bits of a value.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(super) fn spread56(value: u64) -> u64 {
+    let halves = value & 0x0fff_ffff | (value & 0x00ff_ffff_f000_0000) << 4;
+    let quarters = halves & 0x0000_3fff_0000_3fff | (halves & 0x0fff_c000_0fff_c000) << 2;
+    quarters + (quarters & 0x3f80_3f80_3f80_3f80)
+}
+
+/// The inverse of [`spread56`]. It ignores the continuation bits.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(super) fn gather(word: u64) -> u64 {
+    let quarters = word & 0x007f_007f_007f_007f | (word >> 1) & 0x3f80_3f80_3f80_3f80;
+    let halves = quarters & 0x0000_3fff_0000_3fff | (quarters >> 2) & 0x0fff_c000_0fff_c000;
+    halves & 0x0fff_ffff | (halves >> 32) << 28
+}
+
+/// Clears the bytes of `word` after the one that holds the lowest bit of `stops`.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(super) fn through_first_stop(word: u64, stops: u64) -> u64 {
+    word & (stops ^ stops.wrapping_sub(1))
+}
+
+impl Input<'_> {
+    /// Reads a varint whose length is hard to guess.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn varint(&mut self) -> Result<u64, Kind> {
+        let word = self.peek_word();
+        let stops = !word & CONTINUATION_BITS >> 8;
+        let (value, len) = if stops != 0 {
+            let len = stops.trailing_zeros() as usize / 8 + 1;
+            (gather(through_first_stop(word, stops)), len)
+        } else {
+            long_varint(*self)
+        };
+        if len == 0 {
+            return Err(Kind::InvalidVarint);
+        }
+        self.advance(len)?;
+        Ok(value)
+    }
+
+    /// Reads a varint that is most often one byte: a length, a tag, an enum.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn small_varint(&mut self) -> Result<u64, Kind> {
+        match *self.rest() {
+            [first @ ..0x80, ..] => self.advance(1).map(|()| first.into()),
+            _ => {
+                let (value, len) = any_varint(*self);
+                match len {
+                    0 => Err(Kind::InvalidVarint),
+                    _ => self.advance(len).map(|()| value),
+                }
+            }
+        }
+    }
+}
+
+/// The value and length of the next varint. The length is 0 if it overflows
+/// 64 bits, and may reach past the end of `input`.
+#[inline(never)]
+fn any_varint(input: Input<'_>) -> (u64, usize) {
+    let word = input.peek_word();
+    match !word & CONTINUATION_BITS >> 8 {
+        0 => long_varint(input),
+        stops => (
+            gather(through_first_stop(word, stops)),
+            stops.trailing_zeros() as usize / 8 + 1,
+        ),
+    }
+}
+
+/// [`any_varint`] for one whose first seven bytes are continued.
+#[inline(never)]
+fn long_varint(mut input: Input<'_>) -> (u64, usize) {
+    let low = input.peek_word();
+    if input.advance(8).is_err() {
+        return (0, 8);
+    }
+    let high = input.peek_word();
+    let has_ninth = low >> 63;
+    let ninth = high & 0xff & has_ninth.wrapping_neg();
+    let has_tenth = ninth >> 7;
+    let tenth = (high >> 8) & 0xff & has_tenth.wrapping_neg();
+    let value = gather(low) | (ninth & 0x7f) << 56 | tenth << 63;
+    let len = 8 + (has_ninth + has_tenth) as usize;
+    (value, if tenth > 1 { 0 } else { len })
+}
+
+impl Output<'_> {
+    /// Writes `prefix` and a varint, and keeps them if `keep` or the value is not zero.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn varint(&mut self, prefix: Option<Piece>, value: u64, keep: bool) {
+        let keep = keep | (value != 0);
+        if value < SHORT_LIMIT {
+            self.put_after(prefix, Piece::varint56(value), keep);
+        } else {
+            self.long_varint(prefix, value);
+        }
+    }
+
+    /// The same for a value that is most often below 2^32.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn varint32(&mut self, prefix: Option<Piece>, value: u64, keep: bool) {
+        match u32::try_from(value) {
+            Ok(value) => self.put_after(prefix, Piece::varint32(value), keep | (value != 0)),
+            Err(_) => self.rare_varint(prefix, value),
+        }
+    }
+
+    /// The same for a value that is most often below 128.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn small_varint(&mut self, prefix: Option<Piece>, value: u64, keep: bool) {
+        if value < 0x80 {
+            self.put_after(prefix, Piece::byte(value as u8), keep | (value != 0));
+        } else {
+            self.rare_varint(prefix, value);
+        }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn long_varint(&mut self, prefix: Option<Piece>, value: u64) {
+        let [low, high] = Piece::long_varint(value);
+        self.put_after(prefix, low, true);
+        self.put([high], true);
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn rare_varint(&mut self, prefix: Option<Piece>, value: u64) {
+        std::hint::cold_path();
+        let [low, high] = varint_pieces(value);
+        self.put_after(prefix, low, true);
+        self.put([high], true);
+    }
+}
+
+/// Any varint, out of line to keep the callers small.
+#[inline(never)]
+pub(super) fn varint_pieces(value: u64) -> [Piece; 2] {
+    match value {
+        ..SHORT_LIMIT => [Piece::varint56(value), Piece::EMPTY],
+        _ => Piece::long_varint(value),
+    }
+}
+
+#[cfg(test)]
+pub(super) mod tests {
+    use super::*;
+
+    pub(in crate::wire) fn plain_varint(mut value: u64) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        while value >= 0x80 {
+            bytes.push(value as u8 | 0x80);
+            value >>= 7;
+        }
+        bytes.push(value as u8);
+        bytes
+    }
+
+    pub(in crate::wire) fn edge_values() -> impl Iterator<Item = u64> + Clone {
+        (0..64).flat_map(|bit| {
+            let power = 1_u64 << bit;
+            [power - 1, power, power | 0x5555_5555_5555_5555 >> (63 - bit), !(power - 1)]
+        })
+    }
+
+    #[test]
+    fn every_writer_gives_the_shortest_form() {
+        for value in edge_values() {
+            let mut bytes = Vec::new();
+            let mut output = Output::new(&mut bytes);
+            output.varint(None, value, true);
+            output.varint32(None, value, true);
+            output.small_varint(None, value, true);
+            output.finish();
+            assert_eq!(bytes, plain_varint(value).repeat(3), "{value:#x}");
+        }
+    }
+
+    #[test]
+    fn every_reader_stops_at_the_end_of_its_message() {
+        for value in edge_values() {
+            for padding in 0..10 {
+                let mut bytes = plain_varint(value);
+                let len = bytes.len();
+                bytes.resize(len + padding, 0xff);
+                for read in [Input::varint, Input::small_varint] {
+                    let mut input = Input::new(&bytes);
+                    assert_eq!((read(&mut input), input.len()), (Ok(value), padding));
+                    let mut cut = Input::new(&bytes).take(len - 1).unwrap();
+                    assert_eq!(read(&mut cut), Err(Kind::Truncated));
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn more_than_64_bits_are_refused() {
+        for last in [0x02, 0x7f, 0x80, 0x81] {
+            let bytes = [[0xff; 9].as_slice(), &[last, 0]].concat();
+            assert_eq!(Input::new(&bytes).varint(), Err(Kind::InvalidVarint));
+            assert_eq!(Input::new(&bytes).small_varint(), Err(Kind::InvalidVarint));
+        }
+    }
+}
