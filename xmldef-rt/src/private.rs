@@ -6,7 +6,9 @@
 pub use std::collections::BTreeMap;
 pub use std::convert::Infallible;
 pub use std::time::Duration;
-pub use std::{boxed::Box, convert::From, default::Default, option::Option, string::String, vec::Vec};
+pub use std::{
+    boxed::Box, convert::From, default::Default, option::Option, string::String, vec::Vec,
+};
 
 pub use crate::codec::*;
 pub use crate::route::*;

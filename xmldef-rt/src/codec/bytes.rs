@@ -43,6 +43,13 @@ macro_rules! byte_string {
 
             #[cfg_attr(not(debug_assertions), inline(always))]
             $merge
+
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            fn reset(value: &mut $value, reader: &Reader<'_>) -> Decoded {
+                reader.budget.retain(value.capacity());
+                value.clear();
+                Ok(())
+            }
         }
 
         impl Scalar for $name {
@@ -52,9 +59,8 @@ macro_rules! byte_string {
             }
 
             #[cfg_attr(not(debug_assertions), inline(always))]
-            fn reset(value: &mut $value, reader: &Reader<'_>) {
-                reader.budget.retain(value.capacity());
-                value.clear();
+            fn capacity(value: &$value) -> usize {
+                value.capacity()
             }
         }
     };

@@ -33,7 +33,9 @@ impl<K: Codec<Value: Ord + Debug>, V: Codec> Map<K, V> {
         }
         entry.finish(|tag, entry| match tag.id {
             KEY => Always::<K>::merge(tag.wire_type, &mut key, entry),
-            VALUE => Always::<V>::merge(tag.wire_type, &mut value, entry).map_err(|error| error.at(&key)),
+            VALUE => {
+                Always::<V>::merge(tag.wire_type, &mut value, entry).map_err(|error| error.at(&key))
+            }
             _ => entry.skip(tag),
         })?;
         let node = NODE_ENTRIES * (size_of::<K::Value>() + size_of::<V::Value>()) + NODE_OVERHEAD;

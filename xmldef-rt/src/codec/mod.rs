@@ -100,6 +100,13 @@ pub trait Codec {
     fn merge(value: &mut Self::Value, reader: &mut Reader<'_>) -> Decoded {
         Self::read(value, reader)
     }
+
+    /// Makes `value` the default, and keeps its allocations.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn reset(value: &mut Self::Value, _reader: &Reader<'_>) -> Decoded {
+        *value = Self::empty();
+        Ok(())
+    }
 }
 
 /// A value that is left out when it is zero or empty.
@@ -107,10 +114,10 @@ pub trait Scalar: Codec {
     /// [`Codec::write`], unless the value is zero.
     fn write_nonzero(id: u32, value: &Self::Value, output: &mut Output<'_>);
 
-    /// Makes the value zero, and keeps its allocation.
+    /// The heap that `value` holds.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn reset(value: &mut Self::Value, _reader: &Reader<'_>) {
-        *value = Self::empty();
+    fn capacity(_value: &Self::Value) -> usize {
+        0
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 
-use super::{Codec, Decoded, Field, Fields, Reader};
+use super::{Budget, Codec, Decoded, Field, Fields, Reader};
 use crate::wire::{Output, Tag, WireType};
 
 /// A generated struct.
@@ -40,6 +40,21 @@ impl<M: Fields> Codec for Struct<M> {
     fn merge(value: &mut M, reader: &mut Reader<'_>) -> Decoded {
         reader.nested()?.finish(|tag, reader| value.merge_field(tag, reader))
     }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn reset(value: &mut M, reader: &Reader<'_>) -> Decoded {
+        if std::mem::needs_drop::<M>() {
+            return reset_fields(value, reader.budget);
+        }
+        *value = M::default();
+        Ok(())
+    }
+}
+
+/// Reading no bytes resets every field, and counts the memory that it keeps.
+#[cold]
+fn reset_fields<M: Fields>(value: &mut M, budget: &Budget) -> Decoded {
+    Reader::new(&[], 0, budget).fill(value)
 }
 
 impl<C: Codec> Codec for Boxed<C> {

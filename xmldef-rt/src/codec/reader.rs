@@ -1,6 +1,6 @@
 //! The state of decoding one message, and the steps that generated code takes.
 
-use super::{Budget, Codec, Decoded, Field, Fields};
+use super::{Budget, Codec, Decoded, Field, Fields, Scalar};
 use crate::error::Located;
 use crate::wire::{Input, Tag, WireType};
 use crate::{DecodeErrorKind as Kind, UnknownFields};
@@ -63,6 +63,23 @@ impl<'a> Reader<'a> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn field<F: Field>(&mut self, id: u32, name: &str, value: &mut F::Value) -> Decoded {
         F::read(id, value, self).map_err(|error| error.within(name))
+    }
+
+    /// The first pass over a field whose default is not zero.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn field_or<C: Scalar>(
+        &mut self,
+        id: u32,
+        name: &str,
+        value: &mut C::Value,
+        default: impl Into<C::Value>,
+    ) -> Decoded {
+        if self.eat::<C>(id) {
+            return C::read(value, self).map_err(|error| error.within(name));
+        }
+        *value = default.into();
+        self.budget.retain(C::capacity(value));
+        Ok(())
     }
 
     /// The first pass over a value whose tag was [eaten](Self::eat).

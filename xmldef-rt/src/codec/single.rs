@@ -30,11 +30,7 @@ impl<C: Scalar> Field for Plain<C> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn read(id: u32, value: &mut C::Value, reader: &mut Reader<'_>) -> Decoded {
-        if reader.eat::<C>(id) {
-            return C::read(value, reader);
-        }
-        C::reset(value, reader);
-        Ok(())
+        Always::<C>::read(id, value, reader)
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -58,11 +54,7 @@ impl<C: Codec> Field for Always<C> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn read(id: u32, value: &mut C::Value, reader: &mut Reader<'_>) -> Decoded {
-        if reader.eat::<C>(id) {
-            return C::read(value, reader);
-        }
-        *value = C::empty();
-        Ok(())
+        if reader.eat::<C>(id) { C::read(value, reader) } else { C::reset(value, reader) }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

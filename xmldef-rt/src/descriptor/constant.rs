@@ -44,7 +44,8 @@ impl<'a> Constant<'a> {
             (_, Value::String(name)) if kind.is_float() => float_name::parse(name).map(Self::Float),
             (_, Value::Number(number)) if kind.is_float() => {
                 let value = number.as_f64()?;
-                (kind == ScalarKind::Double || (value as f32).is_finite()).then_some(Self::Float(value))
+                (kind == ScalarKind::Double || (value as f32).is_finite())
+                    .then_some(Self::Float(value))
             }
             (_, Value::Number(number)) => {
                 let value = number.as_i128()?;

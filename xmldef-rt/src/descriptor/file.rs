@@ -64,7 +64,9 @@ fn unwrap_binary(binary: &[u8]) -> Result<&[u8], String> {
     let (version, rest) = binary.split_first_chunk().ok_or_else(cut_short)?;
     let version = u32::from_le_bytes(*version);
     if version != BINARY_VERSION {
-        return Err(format!("its binary format version is {version}; this xmldef reads {BINARY_VERSION}"));
+        return Err(format!(
+            "its binary format version is {version}; this xmldef reads {BINARY_VERSION}"
+        ));
     }
     let (checksum, json) = rest.split_at_checked(CHECKSUM_LEN).ok_or_else(cut_short)?;
     if *Sha256::digest(json) != *checksum {
@@ -80,10 +82,11 @@ fn parse(json: &[u8]) -> Result<Descriptor, String> {
     }
 
     // The format comes first, as another one may have any keys.
-    let Header { format } = serde_json::from_slice(json).map_err(|error| match error.is_data() {
-        true => error.to_string(),
-        false => format!("it is neither a descriptor.bin nor JSON in UTF-8: {error}"),
-    })?;
+    let Header { format } =
+        serde_json::from_slice(json).map_err(|error| match error.is_data() {
+            true => error.to_string(),
+            false => format!("it is neither a descriptor.bin nor JSON in UTF-8: {error}"),
+        })?;
     if format != Descriptor::FORMAT {
         return Err(format!("its `format` is {format:?}, not {:?}", Descriptor::FORMAT));
     }

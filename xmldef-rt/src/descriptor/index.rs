@@ -72,7 +72,9 @@ impl<'a> Index<'a> {
             TypeRef::Scalar { scalar_kind } => scalar_kind.as_str().into(),
             TypeRef::Named { named_type_id } => self.get(*named_type_id).full_name.clone(),
             TypeRef::List { item } => format!("list<{}>", self.spell(item)),
-            TypeRef::Map { key, value } => format!("map<{},{}>", self.spell(key), self.spell(value)),
+            TypeRef::Map { key, value } => {
+                format!("map<{},{}>", self.spell(key), self.spell(value))
+            }
         }
     }
 }

@@ -59,7 +59,8 @@ pub(super) fn descriptor(descriptor: &Descriptor) -> Verdict {
     unique("route id", methods.iter().map(|method| method.route_id))?;
     ensure!(routes.len() == methods.len(), "`routes` must have one row for each method");
     for checked in methods {
-        let found = module_name(checked.module_id).and_then(|_| method(checked, descriptor, &index));
+        let found =
+            module_name(checked.module_id).and_then(|_| method(checked, descriptor, &index));
         within("method", &checked.full_name, found)?;
     }
     Ok(())
@@ -85,7 +86,8 @@ fn unique_names<'a>(what: &str, names: impl Iterator<Item = &'a str> + Clone) ->
 }
 
 fn header(ty: &Type, module: &str, index: &Index<'_>) -> Verdict {
-    let is_named_well = is_identifier(ty.name()) && ty.full_name == format!("{module}.{}", ty.name());
+    let is_named_well =
+        is_identifier(ty.name()) && ty.full_name == format!("{module}.{}", ty.name());
     ensure!(is_named_well, "its full name must be `{module}.` and an identifier");
     ensure!(ty.kind == ty.definition.kind(), "its `kind` contradicts its definition");
     for type_ref in ty.type_refs() {
@@ -96,7 +98,10 @@ fn header(ty: &Type, module: &str, index: &Index<'_>) -> Verdict {
 }
 
 fn reference(type_ref: &TypeRef, depth: usize, index: &Index<'_>) -> Verdict {
-    ensure!(depth <= limits::MAX_TYPE_DEPTH, "its aliases and containers nest too deep, or in a cycle");
+    ensure!(
+        depth <= limits::MAX_TYPE_DEPTH,
+        "its aliases and containers nest too deep, or in a cycle"
+    );
     match type_ref {
         TypeRef::Scalar { .. } => Ok(()),
         TypeRef::Named { named_type_id } => match &find(*named_type_id, index)?.definition {
@@ -116,7 +121,11 @@ fn find<'a>(type_id: u32, index: &Index<'a>) -> Result<&'a Type, String> {
     index.find(type_id).ok_or_else(|| format!("no type has id {type_id}"))
 }
 
-fn visible(to_clients: bool, type_ids: impl IntoIterator<Item = u32>, index: &Index<'_>) -> Verdict {
+fn visible(
+    to_clients: bool,
+    type_ids: impl IntoIterator<Item = u32>,
+    index: &Index<'_>,
+) -> Verdict {
     for type_id in type_ids {
         let ty = find(type_id, index)?;
         let is_hidden = to_clients && ty.client_visibility != Visibility::Client;
@@ -130,9 +139,15 @@ fn definition(ty: &Type, index: &Index<'_>) -> Verdict {
         Definition::Struct(body) => {
             unique("field id", body.fields.iter().map(|field| field.field_id))?;
             let oneofs = body.oneofs.iter().map(|oneof| &*oneof.name);
-            unique_names("field", body.fields.iter().map(|field| &*field.name).chain(oneofs.clone()))?;
+            unique_names(
+                "field",
+                body.fields.iter().map(|field| &*field.name).chain(oneofs.clone()),
+            )?;
             let named: HashSet<_> = body.fields.iter().filter_map(|f| f.oneof.as_deref()).collect();
-            ensure!(named == oneofs.collect(), "its `oneofs` are not the ones that its fields name");
+            ensure!(
+                named == oneofs.collect(),
+                "its `oneofs` are not the ones that its fields name"
+            );
             body.fields.iter().try_for_each(|f| within("field", &f.name, field(f, index)))
         }
         Definition::Enum(body) => {
@@ -150,15 +165,23 @@ fn field(field: &Field, index: &Index<'_>) -> Verdict {
     ensure!(is_legal, "protobuf forbids the id {id}");
     let shape = index.shape(&field.type_ref);
     ensure!(!(field.optional && field.oneof.is_some()), "a member of a oneof cannot be optional");
+    let is_plain = !field.optional && field.oneof.is_none();
     let is_packable = matches!(shape, Shape::List(item) if index.shape(item).is_packable());
-    ensure!(!field.unpacked || is_packable, "only a list of numbers can be unpacked");
+    ensure!(
+        !field.unpacked || (is_packable && is_plain),
+        "only a plain list of numbers can be unpacked"
+    );
     if let Some(value) = &field.default_value {
-        let is_plain = !field.optional && field.oneof.is_none();
-        ensure!(is_plain && Constant::from_json(value, shape).is_some(), "{value} cannot be its default");
+        ensure!(
+            is_plain && Constant::from_json(value, shape).is_some(),
+            "{value} cannot be its default"
+        );
     }
     for rule in &field.validation_rules {
         let bound_fits = match rule {
-            Rule::Min(bound) | Rule::Max(bound) => Constant::from_json(&bound.clone().into(), shape).is_some(),
+            Rule::Min(bound) | Rule::Max(bound) => {
+                Constant::from_json(&bound.clone().into(), shape).is_some()
+            }
             _ => true,
         };
         ensure!(shape.admits(rule) && bound_fits, "the rule {rule:?} does not fit its type");

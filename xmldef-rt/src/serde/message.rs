@@ -19,7 +19,11 @@ pub trait Object: Message {
     fn put_fields<M: SerializeMap>(&self, map: &mut M) -> Result<(), M::Error>;
 
     /// Reads the field at `index` in [`KEYS`](Self::KEYS).
-    fn take_field<'de, A: MapAccess<'de>>(&mut self, index: usize, map: &mut A) -> Result<(), A::Error>;
+    fn take_field<'de, A: MapAccess<'de>>(
+        &mut self,
+        index: usize,
+        map: &mut A,
+    ) -> Result<(), A::Error>;
 }
 
 /// The body of a struct's `Serialize`.

@@ -50,7 +50,11 @@ impl<'de, J: Json> DeserializeSeed<'de> for Seed<J> {
 }
 
 /// Writes one key of an object.
-pub fn put<J: Json, M: SerializeMap>(map: &mut M, key: &str, value: &J::Held) -> Result<(), M::Error> {
+pub fn put<J: Json, M: SerializeMap>(
+    map: &mut M,
+    key: &str,
+    value: &J::Held,
+) -> Result<(), M::Error> {
     map.serialize_entry(key, &As::<J>(value))
 }
 
@@ -60,7 +64,11 @@ pub fn take<'de, J: Json, A: MapAccess<'de>>(map: &mut A) -> Result<J::Held, A::
 }
 
 /// Stores a member of a oneof, of which an object may name only one.
-pub fn choose<T, E: serde::de::Error>(oneof: &mut Option<T>, name: &str, member: Option<T>) -> Result<(), E> {
+pub fn choose<T, E: serde::de::Error>(
+    oneof: &mut Option<T>,
+    name: &str,
+    member: Option<T>,
+) -> Result<(), E> {
     if oneof.is_some() && member.is_some() {
         return Err(E::custom(format_args!("more than one member of the oneof `{name}` is given")));
     }

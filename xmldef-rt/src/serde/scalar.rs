@@ -54,9 +54,8 @@ impl Token {
         match self {
             Self::Integer(value) => Some(*value as f64),
             Self::Float(value) => Some(*value),
-            Self::Text(text) => {
-                float_name::parse(text).or(text.parse().ok().filter(|value: &f64| value.is_finite()))
-            }
+            Self::Text(text) => float_name::parse(text)
+                .or(text.parse().ok().filter(|value: &f64| value.is_finite())),
             Self::Bool(_) => None,
         }
     }
@@ -133,7 +132,10 @@ scalars! {
     };
 }
 
-fn write_float<F: Copy + Into<f64> + Serialize, S: Serializer>(value: &F, serializer: S) -> Result<S::Ok, S::Error> {
+fn write_float<F: Copy + Into<f64> + Serialize, S: Serializer>(
+    value: &F,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
     match float_name::of((*value).into()) {
         Some(name) => serializer.serialize_str(name),
         None => value.serialize(serializer),
@@ -177,7 +179,9 @@ pub fn serialize_enum<E: Enum, S: Serializer>(value: &E, serializer: S) -> Resul
 }
 
 /// The body of an enum's `Deserialize`.
-pub fn deserialize_enum<'de, E: Enum, D: Deserializer<'de>>(deserializer: D) -> Result<E, D::Error> {
+pub fn deserialize_enum<'de, E: Enum, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<E, D::Error> {
     if !deserializer.is_human_readable() {
         let number = i32::deserialize(deserializer)?;
         let unknown = || de::Error::custom(crate::DecodeErrorKind::UnknownEnumValue(number));

@@ -93,7 +93,9 @@ mod tests {
     #[test]
     fn runs_of_every_length_and_alignment_are_read() {
         for skip in 0..256 {
-            for values in [edge_values().skip(skip).collect(), Vec::from_iter(edge_values().take(skip))] {
+            for values in
+                [edge_values().skip(skip).collect(), Vec::from_iter(edge_values().take(skip))]
+            {
                 let bytes: Vec<u8> = values.iter().flat_map(|value| plain_varint(*value)).collect();
                 assert_eq!(read_all(&bytes), Ok(values));
             }

@@ -56,10 +56,7 @@ impl Piece {
         let top = value >> 56;
         let (ninth, tenth) = (u64::from(top != 0), value >> 63);
         let low = spread56(value) | CONTINUATION_BITS >> 8 | ninth << 63;
-        [
-            Self { word: low, len: 8 },
-            Self { word: top | tenth << 8, len: (ninth + tenth) as usize },
-        ]
+        [Self { word: low, len: 8 }, Self { word: top | tenth << 8, len: (ninth + tenth) as usize }]
     }
 
     /// Marks each seven-bit group but the last as continued.

@@ -121,7 +121,8 @@ mod tests {
 
     #[test]
     fn text_cut_at_every_length_agrees_with_std() {
-        for text in ["abcdefghijklmnopqrstuvwxyz0123456789", "héro 勇者 герой 🗡 용사 ฮีโร่ 勇者"] {
+        for text in ["abcdefghijklmnopqrstuvwxyz0123456789", "héro 勇者 герой 🗡 용사 ฮีโร่ 勇者"]
+        {
             for len in 0..=text.len() {
                 let (bytes, after) = text.as_bytes().split_at(len);
                 assert_agrees_with_std(bytes, after);

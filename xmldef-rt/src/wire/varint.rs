@@ -85,10 +85,7 @@ fn any_varint(input: Input<'_>) -> (u64, usize) {
     let word = input.peek_word();
     match !word & CONTINUATION_BITS >> 8 {
         0 => long_varint(input),
-        stops => (
-            gather(through_first_stop(word, stops)),
-            stops.trailing_zeros() as usize / 8 + 1,
-        ),
+        stops => (gather(through_first_stop(word, stops)), stops.trailing_zeros() as usize / 8 + 1),
     }
 }
 

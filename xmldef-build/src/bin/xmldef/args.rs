@@ -1,0 +1,82 @@
+//! The command line.
+
+use std::path::PathBuf;
+
+use clap::{Parser, Subcommand, ValueEnum};
+use xmldef_build::Profile;
+
+/// Compiles game protocols written in XML.
+///
+/// INPUT is a manifest, or a descriptor.debug.json or descriptor.bin.
+#[derive(Parser)]
+#[command(name = "xmldef", version)]
+pub struct Args {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Make a new project that builds and runs
+    Init {
+        /// The project's folder
+        dir: PathBuf,
+        /// Depend on xmldef at this git URL
+        #[arg(long, value_name = "URL", conflicts_with = "path")]
+        git: Option<String>,
+        /// Depend on this checkout of xmldef
+        #[arg(long, value_name = "DIR")]
+        path: Option<PathBuf>,
+    },
+    /// Report every error and warning, and write nothing
+    Check {
+        /// A manifest or a descriptor file
+        input: PathBuf,
+    },
+    /// Write the descriptor package
+    Compile {
+        /// A manifest or a descriptor file
+        input: PathBuf,
+        /// The folder to write to
+        #[arg(long, value_name = "DIR")]
+        out: PathBuf,
+        /// Whom the package is for
+        #[arg(long, value_enum, default_value_t, ignore_case = true)]
+        profile: Profile,
+    },
+    /// Write source files
+    Generate {
+        /// What to write
+        #[arg(ignore_case = true)]
+        target: Target,
+        /// A manifest or a descriptor file
+        input: PathBuf,
+        /// The folder to write to
+        #[arg(long, value_name = "DIR")]
+        out: PathBuf,
+        /// For rust: serde=true, runtime=PATH, derive[.SCOPE]=A,B, attribute[.SCOPE]=#[..], map.STRUCT=TYPE
+        #[arg(short = 'O', value_name = "KEY=VALUE", value_parser = key_and_value)]
+        options: Vec<(String, String)>,
+    },
+    /// List the routes with their ids
+    Ids {
+        /// A manifest or a descriptor file
+        input: PathBuf,
+        /// Print JSON instead of a table
+        #[arg(long)]
+        json: bool,
+    },
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Target {
+    /// What include_xmldef! expands to, as one file
+    Rust,
+    /// One proto3 file for each module
+    Proto,
+}
+
+fn key_and_value(option: &str) -> Result<(String, String), &'static str> {
+    let (key, value) = option.split_once('=').ok_or("expected KEY=VALUE")?;
+    Ok((key.trim().into(), value.trim().into()))
+}

@@ -1,0 +1,37 @@
+//! How a command fails, and how that is shown.
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use xmldef_build::Diagnostic;
+
+pub enum Failure {
+    Schema(xmldef_build::Error),
+    Input(String),
+    Usage(String),
+}
+
+impl From<xmldef_build::Error> for Failure {
+    fn from(error: xmldef_build::Error) -> Self {
+        Self::Schema(error)
+    }
+}
+
+impl Failure {
+    pub fn report(self) -> ExitCode {
+        match &self {
+            Self::Schema(error) => show(error.diagnostics()),
+            Self::Input(message) | Self::Usage(message) => {
+                drop(writeln!(anstream::stderr(), "error: {message}"))
+            }
+        }
+        ExitCode::from(if matches!(self, Self::Usage(_)) { 2 } else { 1 })
+    }
+}
+
+/// In colour on a terminal. If stderr is closed, there is nobody to tell.
+pub fn show(diagnostics: &[Diagnostic]) {
+    for diagnostic in diagnostics {
+        drop(writeln!(anstream::stderr(), "{}\n", diagnostic.styled()));
+    }
+}

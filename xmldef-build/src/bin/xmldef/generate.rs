@@ -1,0 +1,37 @@
+//! `xmldef generate`: from a target and its `-O` options to a generator.
+
+use xmldef_build::{Generator, ProtoGenerator, RustGenerator};
+
+use crate::args::Target;
+use crate::failure::Failure;
+
+pub fn generator(
+    target: Target,
+    options: &[(String, String)],
+) -> Result<Box<dyn Generator>, Failure> {
+    match (target, options) {
+        (Target::Proto, []) => Ok(Box::new(ProtoGenerator::default())),
+        (Target::Proto, [(key, _), ..]) => {
+            Err(Failure::Usage(format!("unknown option `{key}`: `proto` has none")))
+        }
+        (Target::Rust, _) => {
+            let options: Vec<_> =
+                options.iter().map(|(key, value)| macro_option(key, value)).collect();
+            match RustGenerator::with_options(&options.join(", ")) {
+                Ok(generator) => Ok(Box::new(generator)),
+                Err(error) => Err(Failure::Usage(error.diagnostics()[0].message().into())),
+            }
+        }
+    }
+}
+
+/// One `-O key=value` as the macro would take it.
+fn macro_option(key: &str, value: &str) -> String {
+    match key.split_once('.') {
+        Some(("map", name)) => format!("map({name:?} => {value})"),
+        Some((option, scope)) => format!("{option}({value}) for {scope:?}"),
+        None if matches!(key, "derive" | "attribute") => format!("{key}({value})"),
+        None if key == "serde" => format!("serde = {}", value.to_lowercase()),
+        None => format!("{key} = {value}"),
+    }
+}

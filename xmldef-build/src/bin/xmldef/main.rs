@@ -1,0 +1,65 @@
+//! The `xmldef` program. Exit status: 0 fine, 1 the input is at fault, 2 usage.
+
+mod args;
+mod failure;
+mod generate;
+mod ids;
+mod init;
+
+use std::io::{self, Write};
+use std::path::Path;
+use std::process::ExitCode;
+
+use clap::Parser;
+use xmldef_build::descriptor::Descriptor;
+use xmldef_build::{Generator, PackageGenerator};
+
+use args::{Args, Command};
+use failure::{Failure, show};
+
+fn main() -> ExitCode {
+    run(Args::parse().command).map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+}
+
+fn run(command: Command) -> Result<(), Failure> {
+    match command {
+        Command::Init { dir, git, path } => init::run(&dir, git.as_deref(), path.as_deref()),
+        Command::Check { input } => {
+            let Descriptor { package, modules, types, routes, .. } = load(&input)?;
+            let (modules, types, routes) = (modules.len(), types.len(), routes.len());
+            print(&format!(
+                "{} {} is fine (modules: {modules}, types: {types}, routes: {routes})\n",
+                package.id, package.version
+            ))
+        }
+        Command::Compile { input, out, profile } => {
+            write(&PackageGenerator::new(profile), &input, &out)
+        }
+        Command::Generate { target, input, out, options } => {
+            write(&*generate::generator(target, &options)?, &input, &out)
+        }
+        Command::Ids { input, json: true } => print(&ids::json(&load(&input)?)),
+        Command::Ids { input, json: false } => print(&ids::table(&load(&input)?)),
+    }
+}
+
+fn load(input: &Path) -> Result<Descriptor, Failure> {
+    let compiled = xmldef_build::load(input)?;
+    show(&compiled.warnings);
+    Ok(compiled.descriptor)
+}
+
+fn write(generator: &dyn Generator, input: &Path, out: &Path) -> Result<(), Failure> {
+    show(&generator.write_to(&load(input)?, out)?);
+    Ok(())
+}
+
+/// Unlike `print!`, this does not panic when the reader has gone, as `head` does.
+fn print(text: &str) -> Result<(), Failure> {
+    match io::stdout().write_all(text.as_bytes()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Failure::Input(format!("cannot write the output: {error}")))
+        }
+        _ => Ok(()),
+    }
+}

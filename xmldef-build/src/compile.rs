@@ -1,0 +1,80 @@
+//! The one compile function, which the macro, the build helper and the CLI all call.
+
+use std::path::Path;
+
+use xmldef_rt::descriptor::Descriptor;
+
+use crate::diagnostic::Report;
+use crate::inputs::{Inputs, has_extension};
+use crate::limits::{MAX_DESCRIPTOR_BYTES, MAX_FILE_BYTES};
+use crate::{Diagnostic, Error, Result, package, protocol, xml};
+
+/// A schema that compiled.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Compiled {
+    /// All that the schema says.
+    pub descriptor: Descriptor,
+    /// What is legal, but probably not meant.
+    pub warnings: Vec<Diagnostic>,
+    pub(crate) inputs: Inputs,
+}
+
+/// The names that a schema declares, known even if it has errors.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Outline {
+    /// Each module with its types.
+    pub modules: Vec<(String, Vec<String>)>,
+    pub methods: Vec<String>,
+}
+
+impl Outline {
+    pub fn of(descriptor: &Descriptor) -> Self {
+        let modules = descriptor.modules.iter().map(|module| {
+            let types = descriptor.types.iter().filter(|ty| ty.module_id == module.module_id);
+            (module.name.clone(), types.map(|ty| ty.name().into()).collect())
+        });
+        let methods = descriptor.methods.iter().map(|method| method.full_name.clone());
+        Self { modules: modules.collect(), methods: methods.collect() }
+    }
+}
+
+/// Compiles a manifest, or reads a `.json` or `.bin` descriptor. It writes nothing.
+///
+/// ```
+/// let compiled = xmldef_build::load("templates/init/protocol/manifest.xml")?;
+/// assert_eq!(compiled.descriptor.methods[0].full_name, "Avatar.move");
+/// # Ok::<(), xmldef_build::Error>(())
+/// ```
+pub fn load(input: impl AsRef<Path>) -> Result<Compiled> {
+    load_from(Path::new(""), input.as_ref())
+}
+
+/// [`load`] for a path relative to `base`, which diagnostics leave out.
+pub(crate) fn load_from(base: &Path, input: &Path) -> Result<Compiled> {
+    let is_descriptor = has_extension(input, "json") || has_extension(input, "bin");
+    let limit = if is_descriptor { MAX_DESCRIPTOR_BYTES } else { MAX_FILE_BYTES };
+    let mut inputs = Inputs::default();
+    let bytes =
+        inputs.read(&base.join(input), limit).map_err(|error| Error::io("read", input, &error))?;
+    if is_descriptor {
+        let descriptor = Descriptor::from_bytes(&bytes)
+            .map_err(|error| Error::new([format!("{}: {error}", input.display())]))?;
+        return Ok(Compiled { descriptor, warnings: Vec::new(), inputs });
+    }
+
+    let mut report = Report::default();
+    let mut outline = Outline::default();
+    let descriptor = xml::read(input, &bytes, &mut report)
+        .and_then(|root| protocol::load(root, base, input, &mut inputs, &mut report))
+        .map(|project| protocol::lower(&project, &mut outline, &mut report))
+        .filter(|_| !report.has_errors());
+    let diagnostics = report.finish();
+    match descriptor {
+        Some(mut descriptor) => {
+            package::seal(&mut descriptor);
+            Ok(Compiled { descriptor, warnings: diagnostics, inputs })
+        }
+        None => Err(Error { diagnostics, outline }),
+    }
+}

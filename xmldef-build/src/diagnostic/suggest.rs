@@ -1,0 +1,31 @@
+//! Guessing what a misspelt word was meant to be.
+
+use xmldef_rt::__private::descriptor::MAX_NAME_LEN;
+
+/// The candidate nearest to `found`, if about one letter in three differs at most.
+pub(crate) fn closest<'a>(
+    found: &str,
+    candidates: impl IntoIterator<Item = &'a str>,
+) -> Option<&'a str> {
+    if found.len() > 2 * MAX_NAME_LEN {
+        return None;
+    }
+    let found = found.to_lowercase();
+    let tolerance = (found.chars().count() / 3).max(1);
+    candidates
+        .into_iter()
+        .filter(|candidate| candidate.len().abs_diff(found.len()) <= tolerance)
+        .map(|candidate| (strsim::osa_distance(&found, &candidate.to_lowercase()), candidate))
+        .filter(|(distance, _)| *distance <= tolerance)
+        .min_by_key(|(distance, _)| *distance)
+        .map(|(_, candidate)| candidate)
+}
+
+/// "`a`, `b` or `c`".
+pub(crate) fn one_of(words: &[&str]) -> String {
+    match words {
+        [] => "nothing".into(),
+        [only] => format!("`{only}`"),
+        [most @ .., last] => format!("`{}` or `{last}`", most.join("`, `")),
+    }
+}

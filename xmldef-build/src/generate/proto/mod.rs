@@ -1,0 +1,182 @@
+//! The schema as `.proto` files, for any other protobuf library.
+
+mod enumeration;
+mod message;
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use heck::ToSnakeCase;
+use xmldef_rt::__private::descriptor::Index;
+use xmldef_rt::descriptor::{Definition, Descriptor, Method, Module, NumberRange, Type};
+
+use super::{Generated, Generator};
+
+/// Writes one proto3 file for each module, with the same bytes on the wire.
+///
+/// ```
+/// use xmldef_build::{Generator, ProtoGenerator};
+///
+/// let descriptor = xmldef_build::load("templates/init/protocol/manifest.xml")?.descriptor;
+/// let file = &ProtoGenerator::default().generate(&descriptor).files[0];
+/// assert_eq!(file.path, "avatar.proto");
+/// assert!(String::from_utf8_lossy(&file.contents).contains("uint64 entity_id = 1;"));
+/// # Ok::<(), xmldef_build::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct ProtoGenerator {}
+
+impl Generator for ProtoGenerator {
+    fn target(&self) -> &str {
+        "proto"
+    }
+
+    fn generate(&self, descriptor: &Descriptor) -> Generated {
+        let index = Index::new(&descriptor.types);
+        let package = descriptor.package.id.replace('-', "_");
+        let mut files: HashMap<_, _> = (descriptor.modules.iter())
+            .map(|module| (module.module_id, File::new(&index, &package, module)))
+            .collect();
+        // Enum values live beside the types, so the types take their names first.
+        for ty in &descriptor.types {
+            files.entry(ty.module_id).and_modify(|file| drop(file.names.claim(ty.name().into())));
+        }
+        for ty in &descriptor.types {
+            files.entry(ty.module_id).and_modify(|file| file.declare(ty));
+        }
+        for method in &descriptor.methods {
+            files.entry(method.module_id).and_modify(|file| file.describe(method));
+        }
+
+        let mut generated = Generated::default();
+        for module in &descriptor.modules {
+            let text = super::header(descriptor) + &files[&module.module_id].finish();
+            generated.add_file(file_name(&module.name), text);
+        }
+        generated
+    }
+}
+
+/// The file of one module, as it is being written.
+struct File<'a> {
+    index: &'a Index<'a>,
+    package: &'a str,
+    module: &'a Module,
+    names: Names,
+    imports: BTreeSet<String>,
+    body: String,
+    depth: usize,
+}
+
+impl<'a> File<'a> {
+    fn new(index: &'a Index<'a>, package: &'a str, module: &'a Module) -> Self {
+        Self {
+            index,
+            package,
+            module,
+            names: Names::default(),
+            imports: BTreeSet::new(),
+            body: String::new(),
+            depth: 0,
+        }
+    }
+
+    fn declare(&mut self, ty: &'a Type) {
+        match &ty.definition {
+            Definition::Struct(definition) => self.message(ty, definition),
+            Definition::Enum(definition) => self.enumeration(ty, definition),
+            // Protobuf has no aliases, so fields name what they stand for.
+            _ => {}
+        }
+    }
+
+    /// A route becomes a comment. A `service` would promise gRPC.
+    fn describe(&mut self, method: &Method) {
+        let roles = [
+            ("request", Some(method.request_type_id)),
+            ("response", method.response_type_id),
+            ("item", method.item_type_id),
+            ("error", method.error_type_id),
+        ];
+        let (kind, direction) = (method.kind.as_str(), method.direction.as_str());
+        self.line("");
+        self.line(&format!(
+            "// Route {:#x}, {}: a {kind}, {direction}",
+            method.route_id, method.full_name
+        ));
+        for (role, type_id) in roles.into_iter().filter_map(|(role, id)| Some((role, id?))) {
+            self.line(&format!("//   {role}: {}", self.index.get(type_id).full_name));
+        }
+    }
+
+    fn finish(&self) -> String {
+        let imports: String =
+            self.imports.iter().map(|file| format!("import \"{file}\";\n")).collect();
+        let gap = if imports.is_empty() { "" } else { "\n" };
+        format!(
+            "syntax = \"proto3\";\n\npackage {}.{};\n{gap}{imports}{}",
+            self.package, self.module.name, self.body
+        )
+    }
+
+    /// The absolute name of a struct or enum, whose file is then imported.
+    fn reference(&mut self, ty: &Type) -> String {
+        if let Some((module, _)) =
+            ty.full_name.split_once('.').filter(|_| ty.module_id != self.module.module_id)
+        {
+            self.imports.insert(file_name(module));
+        }
+        format!(".{}.{}", self.package, ty.full_name)
+    }
+
+    fn line(&mut self, line: &str) {
+        let indent = if line.is_empty() { 0 } else { self.depth };
+        self.body += &format!("{}{line}\n", "  ".repeat(indent));
+    }
+
+    fn block(&mut self, head: &str, body: impl FnOnce(&mut Self)) {
+        self.line(&format!("{head} {{"));
+        self.depth += 1;
+        body(self);
+        self.depth -= 1;
+        self.line("}");
+    }
+
+    fn comment(&mut self, text: Option<&str>) {
+        for line in
+            text.unwrap_or_default().split(char::is_control).filter(|line| !line.trim().is_empty())
+        {
+            self.line(&format!("// {}", line.trim()));
+        }
+    }
+
+    fn reserve(&mut self, ranges: impl IntoIterator<Item = NumberRange>, names: &[String]) {
+        for NumberRange { start, end } in ranges {
+            self.line(&if start == end {
+                format!("reserved {start};")
+            } else {
+                format!("reserved {start} to {end};")
+            });
+        }
+        for name in names {
+            self.line(&format!("reserved {name:?};"));
+        }
+    }
+}
+
+fn file_name(module: &str) -> String {
+    format!("{}.proto", module.to_snake_case())
+}
+
+/// The names of one protobuf scope.
+#[derive(Default)]
+struct Names(HashSet<String>);
+
+impl Names {
+    /// `wanted`, with a number after it if it is taken.
+    fn claim(&mut self, wanted: String) -> String {
+        let numbered = (2..).map(|number| format!("{wanted}_{number}"));
+        let mut candidates = std::iter::once(wanted.clone()).chain(numbered);
+        candidates.find(|name| self.0.insert(name.clone())).unwrap_or_default()
+    }
+}

@@ -1,0 +1,163 @@
+//! What the generator must know of the whole schema before it writes any one type.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use syn::LitStr;
+use xmldef_rt::__private::descriptor::{Index, Shape};
+use xmldef_rt::descriptor::{Definition, Descriptor, Field, Type, TypeKind};
+
+use super::Options;
+use crate::diagnostic::suggest;
+use crate::graph::components;
+
+pub(super) struct Schema<'a> {
+    pub index: Index<'a>,
+    pub options: &'a Options,
+    /// The user's type for each mapped struct.
+    pub mapped: BTreeMap<u32, &'a syn::Type>,
+    /// Enums that a route declares as its error, and that so need an encoding of their own.
+    pub error_enums: HashSet<u32>,
+    /// Structs with a rule somewhere inside them.
+    pub validated: HashSet<u32>,
+    /// For each `Copy` struct, how many scalars it holds in all.
+    copy_sizes: HashMap<u32, usize>,
+    /// Structs that hold one another outside any container have the same number.
+    cycles: HashMap<u32, usize>,
+}
+
+impl<'a> Schema<'a> {
+    pub fn new(descriptor: &'a Descriptor, options: &'a Options) -> syn::Result<Self> {
+        let index = Index::new(&descriptor.types);
+        let errors = descriptor.methods.iter().filter_map(|method| method.error_type_id);
+        let error_enums = errors.filter_map(|type_id| match index.named_shape(type_id) {
+            Shape::Enum(ty, _) => Some(ty.type_id),
+            _ => None,
+        });
+        let mut schema = Self {
+            error_enums: error_enums.collect(),
+            index,
+            options,
+            mapped: BTreeMap::new(),
+            validated: HashSet::new(),
+            copy_sizes: HashMap::new(),
+            cycles: HashMap::new(),
+        };
+        schema.find_cycles_and_copies(&descriptor.types);
+        schema.find_validated(&descriptor.types);
+        schema.apply_options(descriptor)?;
+        Ok(schema)
+    }
+
+    /// Whether `field` leads back to its `owner`, so that it needs a box.
+    pub fn is_boxed(&self, owner: &Type, field: &'a Field) -> bool {
+        let is_cycle = |held: &Type| self.cycles[&held.type_id] == self.cycles[&owner.type_id];
+        (field.optional || field.oneof.is_some())
+            && matches!(self.index.shape(&field.type_ref), Shape::Struct(held, _) if is_cycle(held))
+    }
+
+    /// How many scalars a `Copy` struct holds in all. Others have no size.
+    pub fn copy_size(&self, ty: &Type) -> Option<usize> {
+        self.copy_sizes.get(&ty.type_id).copied()
+    }
+
+    /// The same for a field.
+    pub fn field_copy_size(&self, field: &'a Field) -> Option<usize> {
+        match self.index.shape(&field.type_ref) {
+            Shape::Struct(held, _) => self.copy_size(held),
+            shape => shape.is_packable().then_some(1),
+        }
+    }
+
+    /// Whether `field` holds a struct that has rules.
+    pub fn holds_validated(&self, field: &'a Field) -> bool {
+        matches!(self.index.innermost(&field.type_ref), Shape::Struct(held, _) if self.validated.contains(&held.type_id))
+    }
+
+    fn find_cycles_and_copies(&mut self, types: &'a [Type]) {
+        for (number, group) in
+            groups(types, |field| self.index.shape(&field.type_ref)).into_iter().enumerate()
+        {
+            for ty in group {
+                self.cycles.insert(ty.type_id, number);
+                // A field in a cycle finds no size yet, so a boxed struct is never `Copy`.
+                let size = ty.fields().iter().try_fold(0_usize, |sum, field| {
+                    Some(sum.saturating_add(self.field_copy_size(field)?))
+                });
+                if let (Some(size), Definition::Struct(definition)) = (size, &ty.definition)
+                    && !definition.keep_unknown
+                {
+                    self.copy_sizes.insert(ty.type_id, size);
+                }
+            }
+        }
+    }
+
+    fn find_validated(&mut self, types: &'a [Type]) {
+        for group in groups(types, |field| self.index.innermost(&field.type_ref)) {
+            let mut fields = group.iter().flat_map(|ty| ty.fields());
+            if fields.any(|field| !field.validation_rules.is_empty() || self.holds_validated(field))
+            {
+                self.validated.extend(group.iter().map(|ty| ty.type_id));
+            }
+        }
+    }
+
+    fn apply_options(&mut self, descriptor: &'a Descriptor) -> syn::Result<()> {
+        let options = self.options;
+        let types = descriptor.types.iter().filter(|ty| ty.kind != TypeKind::Alias);
+        let scopes = types
+            .clone()
+            .map(|ty| &*ty.full_name)
+            .chain(descriptor.modules.iter().map(|module| &*module.name));
+        let derived = options.derives.iter().map(|scoped| &scoped.scope);
+        for scope in derived.chain(options.attributes.iter().map(|scoped| &scoped.scope)).flatten()
+        {
+            find(scope, "module, struct or enum", scopes.clone().map(|name| (name, ())))?;
+        }
+
+        let structs = types.filter(|ty| ty.kind == TypeKind::Struct).map(|ty| (&*ty.full_name, ty));
+        for (name, target) in &options.mapped {
+            let ty = find(name, "struct", structs.clone())?;
+            let fault = if self.copy_size(ty).is_none() {
+                "cannot be mapped: only a struct of numbers, bools, enums and such structs is `Copy`"
+            } else if self.mapped.insert(ty.type_id, target).is_some() {
+                "is mapped twice"
+            } else {
+                continue;
+            };
+            return Err(syn::Error::new(name.span(), format!("`{}` {fault}", ty.full_name)));
+        }
+        Ok(())
+    }
+}
+
+/// Types that reach one another through the structs that `held` finds, innermost first.
+fn groups<'a>(types: &'a [Type], held: impl Fn(&'a Field) -> Shape<'a>) -> Vec<Vec<&'a Type>> {
+    let positions: HashMap<_, _> =
+        types.iter().enumerate().map(|(at, ty)| (ty.type_id, at)).collect();
+    let fields = types
+        .iter()
+        .enumerate()
+        .flat_map(|(at, ty)| ty.fields().iter().map(move |field| (at, field)));
+    let edges = fields.filter_map(|(from, field)| match held(field) {
+        Shape::Struct(to, _) => Some((from, positions[&to.type_id])),
+        _ => None,
+    });
+    let groups = components(types.len(), edges).into_iter();
+    groups.map(|group| group.into_iter().map(|at| &types[at]).collect()).collect()
+}
+
+fn find<'a, T>(
+    name: &LitStr,
+    what: &str,
+    known: impl Iterator<Item = (&'a str, T)> + Clone,
+) -> syn::Result<T> {
+    let wanted = name.value();
+    known.clone().find(|(known, _)| *known == wanted).map(|(_, found)| found).ok_or_else(|| {
+        let mut names = known.map(|(known, _)| known);
+        let meant = suggest::closest(&wanted, names.clone())
+            .or(names.find(|known| known.ends_with(&format!(".{wanted}"))));
+        let hint = meant.map(|meant| format!("; did you mean `{meant}`?")).unwrap_or_default();
+        syn::Error::new(name.span(), format!("the schema has no {what} `{wanted}`{hint}"))
+    })
+}

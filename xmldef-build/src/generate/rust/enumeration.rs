@@ -1,0 +1,110 @@
+//! An enum, and its conversions to and from numbers.
+
+use proc_macro2::{Literal, TokenStream};
+use quote::quote;
+use syn::Ident;
+use xmldef_rt::descriptor::{Enum, Type};
+
+use super::scope::Scope;
+use super::{docs, names, serde};
+
+const DERIVED: &[&str] = &["Clone", "Copy", "Debug", "Default"];
+const COMPARED_BY_NUMBER: &[&str] = &["PartialEq", "Eq", "PartialOrd", "Ord", "Hash"];
+
+pub(super) fn items(scope: Scope<'_>, ty: &Type, definition: &Enum) -> TokenStream {
+    let name = names::upper_camel(ty.name());
+    let doc = docs::attributes(ty.doc.as_deref(), &format!("The enum `{}`.", ty.full_name));
+    let attributes = scope.schema.options.attributes_for(ty, DERIVED, COMPARED_BY_NUMBER);
+    let default_number = definition.default_number();
+    let variants = definition.values.iter().map(|item| {
+        let doc = docs::attributes(item.doc.as_deref(), &format!("Number {}.", item.value));
+        let (deprecation, name) = (docs::deprecation(item.deprecated), names::item(&item.name));
+        let default = (item.value == default_number).then(|| quote!(#[default]));
+        quote!(#doc #deprecation #default #name)
+    });
+    let unrecognized = (!definition.closed).then(|| names::ident(names::UNRECOGNIZED));
+    let conversions = conversions(&name, definition, unrecognized.as_ref());
+    let unrecognized = unrecognized.as_slice();
+    let message = scope.schema.error_enums.contains(&ty.type_id).then(|| as_message(&name, ty));
+    let serde = scope.schema.options.serde.then(|| serde::enumeration(&name));
+    quote! {
+        #doc
+        #attributes
+        pub enum #name {
+            #(#variants,)*
+            #(#[doc = " A number that this schema does not declare."] #unrecognized(i32),)*
+        }
+        #conversions
+        rt::compare_by_number!(#name);
+        #message
+        #serde
+    }
+}
+
+fn conversions(name: &Ident, definition: &Enum, unrecognized: Option<&Ident>) -> TokenStream {
+    let spellings = definition.values.iter().map(|item| &item.name);
+    let variants: Vec<_> = definition.values.iter().map(|item| names::item(&item.name)).collect();
+    let numbers: Vec<_> =
+        definition.values.iter().map(|item| Literal::i32_unsuffixed(item.value)).collect();
+    let (other_number, from_number, from_i32) = match unrecognized {
+        Some(unrecognized) => (
+            quote!(Self::#unrecognized(number) => number,),
+            quote!(Some(rt::From::from(number))),
+            quote! {
+                impl rt::From<i32> for #name {
+                    #[inline]
+                    fn from(number: i32) -> Self {
+                        match number { #(#numbers => Self::#variants,)* _ => Self::#unrecognized(number) }
+                    }
+                }
+            },
+        ),
+        None => (
+            quote!(),
+            quote!(match number { #(#numbers => Some(Self::#variants),)* _ => None }),
+            quote!(),
+        ),
+    };
+    quote! {
+        impl rt::Enum for #name {
+            const ITEMS: &'static [(&'static str, Self)] = &[#((#spellings, Self::#variants)),*];
+            #[inline]
+            fn number(self) -> i32 {
+                match self { #(Self::#variants => #numbers,)* #other_number }
+            }
+            #[inline]
+            fn from_number(number: i32) -> rt::Option<Self> {
+                #from_number
+            }
+        }
+        impl rt::From<#name> for i32 {
+            #[inline]
+            fn from(value: #name) -> Self {
+                rt::Enum::number(value)
+            }
+        }
+        #from_i32
+    }
+}
+
+/// A route's error is a body of its own, so the enum travels as field 1 of a message.
+fn as_message(name: &Ident, ty: &Type) -> TokenStream {
+    let full_name = &ty.full_name;
+    let layout = quote!(rt::Always<rt::Enumerated<Self>>);
+    quote! {
+        impl rt::Message for #name {
+            const FULL_NAME: &'static str = #full_name;
+        }
+        impl rt::Fields for #name {
+            fn write_fields(&self, output: &mut rt::Output<'_>) {
+                output.field::<#layout>(1, self);
+            }
+            fn read_fields(&mut self, reader: &mut rt::Reader<'_>) -> rt::Decoded {
+                reader.field::<#layout>(1, "value", self)
+            }
+            fn merge_field(&mut self, tag: rt::Tag, reader: &mut rt::Reader<'_>) -> rt::Decoded {
+                if tag.id == 1 { reader.merge::<#layout>(tag, "value", self) } else { reader.skip(tag) }
+            }
+        }
+    }
+}

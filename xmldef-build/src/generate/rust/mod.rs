@@ -1,0 +1,150 @@
+//! The schema as Rust: types, routes, and thin calls into the run time's codec.
+
+mod analysis;
+mod codec;
+mod docs;
+mod enumeration;
+pub(crate) mod names;
+mod options;
+mod routes;
+mod scope;
+mod serde;
+mod structure;
+mod validate;
+
+use std::collections::HashMap;
+
+use proc_macro2::TokenStream;
+use quote::quote;
+use xmldef_rt::descriptor::{Definition, Descriptor, Type};
+
+use super::{Generated, Generator};
+use crate::{Error, Result};
+use analysis::Schema;
+pub(crate) use options::Options;
+use scope::Scope;
+
+/// Writes `<packageId>.rs`: what `include_xmldef!` expands to, formatted for `include!`.
+///
+/// ```
+/// use xmldef_build::{Generator, RustGenerator};
+///
+/// let descriptor = xmldef_build::load("templates/init/protocol/manifest.xml")?.descriptor;
+/// let generator = RustGenerator::with_options("derive(PartialOrd)")?;
+/// let file = &generator.generate(&descriptor).files[0];
+/// assert!(String::from_utf8_lossy(&file.contents).contains("pub struct MoveRequest"));
+/// # Ok::<(), xmldef_build::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct RustGenerator {
+    /// As text, because tokens cannot cross threads.
+    options: String,
+}
+
+impl RustGenerator {
+    /// A generator with the macro's options, written as they are there after the path.
+    pub fn with_options(options: &str) -> Result<Self> {
+        let generator = Self { options: options.into() };
+        generator.parse_options().map_err(Error::new)?;
+        Ok(generator)
+    }
+
+    fn parse_options(&self) -> Result<Options, Vec<String>> {
+        syn::parse_str(&self.options)
+            .map_err(|error| vec![format!("in the options `{}`: {error}", self.options)])
+    }
+
+    fn source(&self, descriptor: &Descriptor) -> Result<String, Vec<String>> {
+        let file = tokens(descriptor, &self.parse_options()?).and_then(syn::parse2);
+        let file = file.map_err(|errors| {
+            errors.into_iter().map(|error| error.to_string()).collect::<Vec<_>>()
+        })?;
+        Ok(super::header(descriptor) + "\n" + &prettyplease::unparse(&file))
+    }
+}
+
+impl Generator for RustGenerator {
+    fn target(&self) -> &str {
+        "rust"
+    }
+
+    fn generate(&self, descriptor: &Descriptor) -> Generated {
+        let mut generated = Generated::default();
+        match self.source(descriptor) {
+            Ok(source) => generated.add_file(format!("{}.rs", descriptor.package.id), source),
+            Err(errors) => generated.errors = errors,
+        }
+        generated
+    }
+}
+
+/// All the items. It fails only if the options do not fit the schema.
+pub(crate) fn tokens(descriptor: &Descriptor, options: &Options) -> syn::Result<TokenStream> {
+    let schema = Schema::new(descriptor, options)?;
+    let mut items: HashMap<u32, TokenStream> = HashMap::new();
+    for ty in &descriptor.types {
+        items
+            .entry(ty.module_id)
+            .or_default()
+            .extend(declaration(Scope::module(&schema, ty.module_id), ty));
+    }
+    let modules = descriptor.modules.iter().map(|module| {
+        let doc =
+            docs::attributes(module.doc.as_deref(), &format!("The module `{}`.", module.name));
+        self::module(
+            &doc,
+            &names::module(&module.name),
+            &items.remove(&module.module_id).unwrap_or_default(),
+        )
+    });
+    let routes = module(
+        &docs::attributes(None, "The id and the marker type of each route."),
+        &names::ident(names::ROUTES),
+        &routes::items(Scope::routes(&schema), descriptor),
+    );
+
+    // The user's paths are resolved here, where they were written.
+    let runtime = &options.runtime;
+    let mapped = schema.mapped.iter().map(|(type_id, target)| {
+        let alias = names::mapped(*type_id);
+        quote! { #[allow(dead_code)] type #alias = #target; }
+    });
+    Ok(quote! {
+        use #runtime::__private as __xmldef;
+        #(#mapped)*
+        #(#modules)*
+        #routes
+    })
+}
+
+fn module(doc: &TokenStream, name: &syn::Ident, items: &TokenStream) -> TokenStream {
+    // These lints judge the schema's names, sizes and numbers, or what the
+    // program leaves unused. They say nothing of how the code is written.
+    quote! {
+        #doc
+        #[allow(
+            dead_code, deprecated, unreachable_pub, unused_imports,
+            clippy::approx_constant, clippy::enum_variant_names, clippy::large_enum_variant,
+            clippy::module_inception, clippy::pedantic, clippy::type_complexity,
+            clippy::upper_case_acronyms, clippy::box_collection, clippy::disallowed_names
+        )]
+        pub mod #name {
+            use super::__xmldef as rt;
+            #items
+        }
+    }
+}
+
+fn declaration<'a>(scope: Scope<'a>, ty: &'a Type) -> TokenStream {
+    match &ty.definition {
+        Definition::Struct(definition) => structure::items(scope, ty, definition),
+        Definition::Enum(definition) => enumeration::items(scope, ty, definition),
+        Definition::Alias(alias) => {
+            let doc =
+                docs::attributes(ty.doc.as_deref(), &format!("The alias `{}`.", ty.full_name));
+            let (name, target) = (names::upper_camel(ty.name()), scope.rust_type(&alias.type_ref));
+            quote! { #doc pub type #name = #target; }
+        }
+        _ => unreachable!("xmldef-rt is pinned to this crate's version"),
+    }
+}

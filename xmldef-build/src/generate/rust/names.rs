@@ -1,0 +1,79 @@
+//! Schema names as Rust names. `docs/rust.md` states these rules for users.
+//!
+//! Recasing drops trailing underscores, so a name that gains one here can
+//! never meet another name of the schema.
+
+use heck::{ToShoutySnakeCase, ToSnakeCase, ToUpperCamelCase};
+use proc_macro2::Span;
+use quote::format_ident;
+use syn::Ident;
+
+pub(crate) const ROUTES: &str = "routes";
+pub(super) const UNKNOWN_FIELDS: &str = "unknown_fields";
+pub(super) const UNRECOGNIZED: &str = "Unrecognized";
+
+/// Top-level modules that are generated, or kept free so that they can be.
+const OUR_MODULES: &[&str] = &[ROUTES, "entities", "views"];
+
+/// The keywords that cannot be raw identifiers.
+const PATH_KEYWORDS: &[&str] = &["crate", "self", "Self", "super"];
+
+/// The other keywords of every edition, reserved ones included.
+const KEYWORDS: &[&str] = &[
+    "abstract", "as", "async", "await", "become", "box", "break", "const", "continue", "do", "dyn",
+    "else", "enum", "extern", "false", "final", "fn", "for", "gen", "if", "impl", "in", "let",
+    "loop", "macro", "match", "mod", "move", "mut", "override", "priv", "pub", "ref", "return",
+    "static", "struct", "trait", "true", "try", "type", "typeof", "unsafe", "unsized", "use",
+    "virtual", "where", "while", "yield",
+];
+
+pub(crate) fn ident(name: &str) -> Ident {
+    avoiding(name, &[])
+}
+
+fn avoiding(name: &str, generated: &[&str]) -> Ident {
+    if PATH_KEYWORDS.contains(&name) || generated.contains(&name) {
+        format_ident!("{name}_")
+    } else if KEYWORDS.contains(&name) {
+        Ident::new_raw(name, Span::call_site())
+    } else {
+        Ident::new(name, Span::call_site())
+    }
+}
+
+pub(crate) fn module(name: &str) -> Ident {
+    avoiding(&name.to_snake_case(), OUR_MODULES)
+}
+
+/// The module that holds a struct's oneofs. `rt` beside it is the run time.
+pub(crate) fn oneof_module(struct_name: &str) -> Ident {
+    avoiding(&struct_name.to_snake_case(), &["rt"])
+}
+
+/// A type, a oneof or one of its members.
+pub(crate) fn upper_camel(name: &str) -> Ident {
+    ident(&name.to_upper_camel_case())
+}
+
+pub(super) fn field(name: &str) -> Ident {
+    avoiding(&name.to_snake_case(), &[UNKNOWN_FIELDS])
+}
+
+pub(super) fn item(name: &str) -> Ident {
+    avoiding(&name.to_upper_camel_case(), &[UNRECOGNIZED])
+}
+
+pub(crate) fn route_constant(full_name: &str) -> Ident {
+    ident(&full_name.to_shouty_snake_case())
+}
+
+/// A marker with no lower-case letter could be some route's constant too.
+pub(crate) fn route_marker(full_name: &str) -> Ident {
+    let name = full_name.to_upper_camel_case();
+    if name.contains(char::is_lowercase) { ident(&name) } else { format_ident!("{name}_") }
+}
+
+/// The private alias for the user's type that stands in for a struct.
+pub(super) fn mapped(type_id: u32) -> Ident {
+    format_ident!("__Mapped{type_id}")
+}

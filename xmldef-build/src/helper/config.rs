@@ -1,0 +1,119 @@
+//! What a build script calls.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+use std::{env, fmt};
+
+use super::record;
+use crate::{Compiled, Error, Generator, PackageGenerator, Profile, Result, RustGenerator};
+
+/// Compiles the schema at `manifest`, from a build script. It is [`Config::compile`]
+/// with nothing configured.
+pub fn compile(manifest: impl AsRef<Path>) -> Result {
+    Config::new().compile(manifest)
+}
+
+/// A build script's settings.
+///
+/// ```no_run
+/// use xmldef_build::{Config, ProtoGenerator};
+///
+/// fn main() -> xmldef_build::Result<()> {
+///     Config::new()
+///         .generator(ProtoGenerator::default(), "generated/proto")
+///         .compile("protocol/manifest.xml")
+/// }
+/// ```
+#[derive(Default)]
+#[must_use]
+pub struct Config {
+    rust: RustGenerator,
+    generators: Vec<(Box<dyn Generator>, PathBuf)>,
+}
+
+impl Config {
+    /// The default settings.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Sets the options of the readable Rust file. The macro has its own.
+    pub fn rust(self, rust: RustGenerator) -> Self {
+        Self { rust, ..self }
+    }
+
+    /// Runs `generator` too, into `folder`. A relative one starts at the crate's root.
+    pub fn generator(
+        mut self,
+        generator: impl Generator + 'static,
+        folder: impl Into<PathBuf>,
+    ) -> Self {
+        self.generators.push((Box::new(generator), folder.into()));
+        self
+    }
+
+    /// Compiles the schema, shows its warnings, and has cargo watch its files and folders.
+    ///
+    /// Under `OUT_DIR/xmldef/<packageId>/` it writes the descriptor package,
+    /// the client's in `client/`, and the Rust as `<packageId>.rs`.
+    pub fn compile(&self, manifest: impl AsRef<Path>) -> Result {
+        let manifest = manifest.as_ref();
+        let out_dir = env::var_os("OUT_DIR").map(PathBuf::from).ok_or_else(|| {
+            Error::new([
+                "OUT_DIR is not set: `compile` is for build scripts, and `load` for other programs"
+                    .into(),
+            ])
+        })?;
+        let Compiled { descriptor, mut warnings, inputs } = crate::load(manifest)?;
+        for path in inputs.files().chain(inputs.folders()) {
+            // A line break would end the instruction early. The file's folder is watched anyway.
+            if let Some(path) = path.to_str().filter(|path| !path.contains('\n')) {
+                println!("cargo::rerun-if-changed={path}");
+            }
+        }
+
+        claim_package(&descriptor.package.id, manifest)?;
+        let folder = out_dir.join("xmldef").join(&descriptor.package.id);
+        PackageGenerator::new(Profile::Full).write_to(&descriptor, &folder)?;
+        PackageGenerator::new(Profile::Client).write_to(&descriptor, &folder.join("client"))?;
+        self.rust.write_to(&descriptor, &folder)?;
+        record::save(&out_dir, manifest, inputs, folder.join("descriptor.bin"))?;
+        for (generator, folder) in &self.generators {
+            warnings.extend(generator.write_to(&descriptor, folder)?);
+        }
+
+        for warning in warnings {
+            let text = warning.to_string();
+            text.trim_start_matches("warning: ")
+                .lines()
+                .for_each(|line| println!("cargo::warning={line}"));
+        }
+        Ok(())
+    }
+}
+
+/// Two schemas with one package id would overwrite each other's output.
+fn claim_package(id: &str, manifest: &Path) -> Result {
+    static CLAIMED: Mutex<BTreeMap<String, PathBuf>> = Mutex::new(BTreeMap::new());
+    let mut claimed = CLAIMED.lock().unwrap_or_else(PoisonError::into_inner);
+    let first = claimed.entry(id.into()).or_insert_with(|| manifest.into());
+    if first == manifest {
+        return Ok(());
+    }
+    let (first, second) = (first.display(), manifest.display());
+    Err(Error::new([format!(
+        "`{first}` and `{second}` both have the packageId `{id}`; give each its own"
+    )]))
+}
+
+impl fmt::Debug for Config {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let generators: Vec<_> = self
+            .generators
+            .iter()
+            .map(|(generator, folder)| (generator.target(), folder))
+            .collect();
+        f.debug_struct("Config").field("rust", &self.rust).field("generators", &generators).finish()
+    }
+}

@@ -1,0 +1,39 @@
+//! How the build script hands its work to the macro, so a schema is compiled once.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use xmldef_rt::descriptor::Descriptor;
+
+use crate::generate::write_if_changed;
+use crate::inputs::Inputs;
+use crate::package::sha256;
+use crate::{Compiled, Result};
+
+#[derive(Serialize, Deserialize)]
+struct Record {
+    inputs: Inputs,
+    descriptor: PathBuf,
+}
+
+fn path(out_dir: &Path, manifest: &Path) -> Option<PathBuf> {
+    let key = sha256(fs::canonicalize(manifest).ok()?.as_os_str().as_encoded_bytes());
+    Some(out_dir.join("xmldef").join(format!(".inputs-{key}.json")))
+}
+
+pub(super) fn save(out_dir: &Path, manifest: &Path, inputs: Inputs, descriptor: PathBuf) -> Result {
+    // JSON cannot hold a path that is not Unicode. The macro then compiles the XML itself.
+    match (path(out_dir, manifest), serde_json::to_vec(&Record { inputs, descriptor })) {
+        (Some(path), Ok(json)) => write_if_changed(&path, &json),
+        _ => Ok(()),
+    }
+}
+
+/// What the build script made of `manifest`, if no input has changed since.
+pub(super) fn load(out_dir: &Path, manifest: &Path) -> Option<Compiled> {
+    let record: Record = serde_json::from_slice(&fs::read(path(out_dir, manifest)?).ok()?).ok()?;
+    let inputs = Some(record.inputs).filter(Inputs::are_unchanged)?;
+    let descriptor = Descriptor::from_bytes(&fs::read(record.descriptor).ok()?).ok()?;
+    Some(Compiled { descriptor, warnings: Vec::new(), inputs })
+}

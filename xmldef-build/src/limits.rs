@@ -1,0 +1,19 @@
+//! How much the compiler will read. `docs/schema.md` lists these for users.
+
+/// The largest XML file.
+pub(crate) const MAX_FILE_BYTES: u64 = 16 << 20;
+
+/// The largest descriptor file, which is far wordier than its XML.
+pub(crate) const MAX_DESCRIPTOR_BYTES: u64 = 512 << 20;
+
+/// The deepest nesting of elements. The schema language itself needs five.
+pub(crate) const MAX_ELEMENT_DEPTH: usize = 32;
+
+/// The most attributes on one element.
+pub(crate) const MAX_ATTRIBUTES: usize = 64;
+
+/// The largest module id, whose type ids must still fit 32 bits.
+pub(crate) const MAX_MODULE_ID: u32 = 1_000_000;
+
+/// The most errors, and the most warnings, that one run shows.
+pub(crate) const MAX_DIAGNOSTICS: usize = 500;

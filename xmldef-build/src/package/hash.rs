@@ -1,0 +1,83 @@
+//! Hashes of meaning alone.
+//!
+//! A declaration is hashed as its JSON, less the keys that carry no meaning and
+//! with type ids replaced by names. A key for a feature is absent unless the
+//! feature is used, so a later xmldef gives an old schema the same hashes.
+
+use std::collections::{BTreeMap, HashMap};
+
+use serde_json::{Value, json};
+use xmldef_rt::descriptor::Descriptor;
+
+use super::sha256;
+
+const WITHOUT_MEANING: &[&str] = &["doc", "hash", "method_id", "module_id", "type_id"];
+
+pub(super) fn fill(descriptor: &mut Descriptor) {
+    let names: HashMap<_, _> =
+        descriptor.types.iter().map(|ty| (u64::from(ty.type_id), ty.full_name.clone())).collect();
+    let schema_names: HashMap<_, _> =
+        descriptor.routes.iter().map(|route| (route.route_id, &route.schema_name)).collect();
+    let mut members: HashMap<u32, Vec<String>> = HashMap::new();
+
+    for ty in &mut descriptor.types {
+        ty.hash = digest(&json!({ "type": ty }), &names);
+        members.entry(ty.module_id).or_default().push(ty.hash.clone());
+    }
+    for method in &mut descriptor.methods {
+        method.hash =
+            digest(&json!({ "method": method, "schema": schema_names[&method.route_id] }), &names);
+        members.entry(method.module_id).or_default().push(method.hash.clone());
+    }
+    for module in &mut descriptor.modules {
+        let mut members = members.remove(&module.module_id).unwrap_or_default();
+        members.sort();
+        let meaning = json!({ "module": module.name, "members": members, "reserved": module.reserved_route_ids });
+        module.hash = digest(&meaning, &names);
+    }
+    let mut modules: Vec<_> = descriptor.modules.iter().map(|module| &module.hash).collect();
+    modules.sort();
+    let meaning = json!({ "package": descriptor.package.id, "modules": modules });
+    descriptor.package.schema_root_hash = digest(&meaning, &names);
+}
+
+fn digest(meaning: &Value, type_names: &HashMap<u64, String>) -> String {
+    let mut text = String::new();
+    write_canonical(meaning, type_names, &mut text);
+    sha256(text.as_bytes())
+}
+
+/// Not JSON text, whose key order and float digits vary with serde_json's version and features.
+fn write_canonical(value: &Value, type_names: &HashMap<u64, String>, out: &mut String) {
+    match value {
+        Value::Null => out.push('~'),
+        Value::Bool(value) => out.push(if *value { 'T' } else { 'F' }),
+        Value::Number(number) => match number.as_i128() {
+            Some(integer) => *out += &format!("i{integer};"),
+            None => *out += &format!("f{:x};", number.as_f64().unwrap_or_default().to_bits()),
+        },
+        Value::String(text) => write_text(text, out),
+        Value::Array(items) => {
+            out.push('[');
+            items.iter().for_each(|item| write_canonical(item, type_names, out));
+            out.push(']');
+        }
+        Value::Object(object) => {
+            out.push('{');
+            let entries: BTreeMap<_, _> =
+                object.iter().filter(|(key, _)| !WITHOUT_MEANING.contains(&&***key)).collect();
+            for (key, value) in entries {
+                write_text(key, out);
+                match value.as_u64().filter(|_| key.ends_with("_type_id")) {
+                    Some(type_id) => write_text(&type_names[&type_id], out),
+                    None => write_canonical(value, type_names, out),
+                }
+            }
+            out.push('}');
+        }
+    }
+}
+
+fn write_text(text: &str, out: &mut String) {
+    *out += &format!("s{}:{text}", text.len());
+}

@@ -1,0 +1,62 @@
+//! The text of the files that a run has read, and places in it.
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+/// A stretch of one file's text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Span {
+    file: u32,
+    start: u32,
+    end: u32,
+}
+
+impl Span {
+    pub fn range(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+
+    /// Another stretch of the same file.
+    pub fn with_range(self, range: Range<usize>) -> Self {
+        Self { start: range.start as u32, end: range.end as u32, ..self }
+    }
+
+    pub fn is_in_same_file(self, other: Self) -> bool {
+        self.file == other.file
+    }
+}
+
+pub(crate) struct SourceFile {
+    /// The path as diagnostics show it.
+    pub path: PathBuf,
+    pub text: String,
+}
+
+#[derive(Default)]
+pub(crate) struct Sources(Vec<SourceFile>);
+
+impl Sources {
+    /// Adds a file, and returns the span of all its text.
+    pub fn add(&mut self, path: &Path, text: String) -> Span {
+        let span = Span { file: self.0.len() as u32, start: 0, end: text.len() as u32 };
+        self.0.push(SourceFile { path: path.into(), text });
+        span
+    }
+
+    pub fn file(&self, span: Span) -> &SourceFile {
+        &self.0[span.file as usize]
+    }
+
+    /// The first place within `span` where `word` stands whole, or else all of `span`.
+    pub fn narrow(&self, span: Span, word: &str) -> Span {
+        let text = &self.file(span).text[span.range()];
+        let is_name = |c: char| c.is_alphanumeric() || c == '_' || c == '.';
+        let found = text.match_indices(word).map(|(at, _)| at).find(|&at| {
+            !text[..at].ends_with(is_name) && !text[at + word.len()..].starts_with(is_name)
+        });
+        found.map_or(span, |at| {
+            let start = span.range().start + at;
+            span.with_range(start..start + word.len())
+        })
+    }
+}

@@ -1,0 +1,49 @@
+//! Bytes to an XML tree with spans. It knows nothing of any schema language.
+
+mod parse;
+mod text;
+
+use std::path::Path;
+
+use crate::diagnostic::Report;
+use crate::source::Span;
+
+#[derive(Debug)]
+pub(crate) struct Element {
+    pub name: String,
+    /// The name in the start tag.
+    pub span: Span,
+    pub attributes: Vec<Attribute>,
+    pub children: Vec<Element>,
+    /// The first text inside it that is not blank.
+    pub text: Option<Span>,
+    /// Set by a front end that has reported a child and dropped it.
+    pub lost_children: bool,
+}
+
+#[derive(Debug)]
+pub(crate) struct Attribute {
+    pub name: String,
+    pub name_span: Span,
+    /// With its entities resolved.
+    pub value: String,
+    /// The value as it is written.
+    pub span: Span,
+}
+
+impl Element {
+    pub fn attribute(&self, name: &str) -> Option<&Attribute> {
+        self.attributes.iter().find(|attribute| attribute.name == name)
+    }
+
+    pub fn children_named(&self, name: &str) -> impl Iterator<Item = &Element> {
+        self.children.iter().filter(move |child| child.name == name)
+    }
+}
+
+/// Parses one file. If it is not well-formed, that is reported and there is no tree.
+pub(crate) fn read(path: &Path, bytes: &[u8], report: &mut Report) -> Option<Element> {
+    let decoded = text::decode(bytes);
+    let file = report.sources.add(path, decoded.text.clone());
+    parse::document(&decoded, file, report)
+}

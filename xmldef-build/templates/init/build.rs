@@ -1,0 +1,4 @@
+fn main() -> xmldef_build::Result<()> {
+    xmldef_build::compile("protocol/manifest.xml")?;
+    Ok(())
+}
