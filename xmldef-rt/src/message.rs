@@ -32,6 +32,7 @@ pub trait Message: Fields {
     ///
     /// Equal values give equal bytes. Nothing is allocated if the buffer has
     /// room for the message and 32 bytes more.
+    #[inline]
     fn encode(&self, buffer: &mut Vec<u8>) {
         let mut output = Output::new(buffer);
         self.write_fields(&mut output);
@@ -78,6 +79,7 @@ pub trait Message: Fields {
     }
 }
 
+#[inline]
 fn read<M: Message>(message: &mut M, bytes: &[u8], limits: Limits) -> Result<(), DecodeError> {
     let budget = Budget::new(limits.max_memory);
     let result = Reader::new(bytes, limits.max_depth, &budget).fill(message);

@@ -4,9 +4,6 @@ use std::cell::Cell;
 
 use crate::DecodeErrorKind as Kind;
 
-/// Small lists start with this much room, which spares them most regrowth.
-const MIN_ALLOCATION: usize = 16;
-
 /// The bytes of heap that a decoder may still take.
 ///
 /// It is charged with capacity, not length, and before the allocation is made.
@@ -44,11 +41,12 @@ impl Budget {
     /// Makes room in `vec` for `additional` more items.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn reserve<T>(&self, vec: &mut Vec<T>, additional: usize) -> Result<(), Kind> {
-        if vec.capacity() - vec.len() < additional { self.grow(vec, additional) } else { Ok(()) }
+        if vec.capacity() - vec.len() < additional { self.grow(vec, additional, 0) } else { Ok(()) }
     }
 
-    #[inline(never)]
-    fn grow<T>(&self, vec: &mut Vec<T>, additional: usize) -> Result<(), Kind> {
+    /// Grows `vec` to fit `additional` more items, and if it can by the `expected` number.
+    #[inline]
+    pub(crate) fn grow<T>(&self, vec: &mut Vec<T>, additional: usize, expected: usize) -> Result<(), Kind> {
         let size = size_of::<T>().max(1);
         let affordable = usize::try_from(self.0.get().max(0)).unwrap_or(usize::MAX) / size;
         let needed = vec.len().saturating_add(additional) - vec.capacity();
@@ -56,7 +54,7 @@ impl Budget {
             return Err(Kind::TooLarge);
         }
         // Doubling, but never into more than half of what is left for other fields.
-        let wanted = vec.capacity().max(MIN_ALLOCATION / size).min(affordable / 2);
+        let wanted = vec.capacity().max(expected).min(affordable / 2);
         let extra = needed.max(wanted);
         self.retain(extra * size);
         if vec.is_empty() {

@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use super::{Codec, Decoded, Field, Packable, Reader};
 use crate::DecodeError;
 use crate::error::Located;
-use crate::wire::{Output, Tag, WireType};
+use crate::wire::{Input, Output, Tag, WireType};
 
 /// Strings, bytes, structs or containers, each with a tag of its own.
 pub struct Repeated<C>(PhantomData<C>);
@@ -19,6 +19,26 @@ pub struct Unpacked<C>(PhantomData<C>);
 #[cold]
 pub(super) fn at_item(error: DecodeError, index: usize) -> DecodeError {
     error.at(&index)
+}
+
+/// A guess at how many items are still to come, the one at the start of `rest` included.
+///
+/// Growing step by step costs more than a look at the first few items' lengths.
+/// Past those the rest of the message is taken to be more of the same, within reason.
+#[inline(never)]
+fn items_ahead(rest: &[u8], tag: Tag, count_so_far: usize) -> usize {
+    const SAMPLE: usize = 16;
+    let mut input = Input::new(rest);
+    if tag.wire_type != WireType::Delimited {
+        return SAMPLE / 2;
+    }
+    for seen in 1..=SAMPLE {
+        if input.delimited().is_err() || !input.eat(tag) {
+            return seen;
+        }
+    }
+    let extrapolated = rest.len() / ((rest.len() - input.len()) / SAMPLE);
+    (extrapolated + extrapolated / 8).min(SAMPLE * (count_so_far + SAMPLE))
 }
 
 impl<C: Codec> Field for Repeated<C> {
@@ -43,7 +63,10 @@ impl<C: Codec> Field for Repeated<C> {
         let mut count = 0;
         while reader.eat::<C>(id) {
             if count == values.len() {
-                reader.budget.reserve(values, 1)?;
+                if count == values.capacity() {
+                    let tag = Tag::new(id, C::WIRE_TYPE);
+                    reader.budget.grow(values, 1, items_ahead(reader.input.rest(), tag, count))?;
+                }
                 values.push(C::empty());
             }
             C::read(&mut values[count], reader).map_err(|error| at_item(error, count))?;

@@ -2,8 +2,10 @@
 
 use std::marker::PhantomData;
 
-use super::{Codec, Decoded, Packable, Reader, Scalar};
-use crate::wire::{Output, Piece, Tag, WireType, packed};
+use super::list::at_item;
+use super::{Budget, Codec, Decoded, Packable, Reader, Scalar};
+use crate::wire::packed::{self, SMALL_COUNT, Small};
+use crate::wire::{Input, Output, Piece, Tag, WireType};
 use crate::{DecodeErrorKind as Kind, Enum};
 
 /// How large a type's varints mostly are, which picks the quickest way to handle them.
@@ -148,8 +150,30 @@ impl<V: Varint> Packable for V {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn read_run(values: &mut Vec<V::Number>, run: Reader<'_>) -> Decoded {
-        run.budget.reserve(values, packed::capacity(run.input))?;
-        packed::read(run.input, values, V::from_wire)
-            .map_err(|kind| super::list::at_item(kind.into(), values.len()))
+        if let Some(small) = Small::read(run.input)
+            && let Some(numbers) = convert_all::<V>(small.values)
+        {
+            // A copy of fixed size needs no branch, and leaves room for the next message.
+            run.budget.reserve(values, SMALL_COUNT)?;
+            values.extend_from_slice(&numbers);
+            values.truncate(values.len() - SMALL_COUNT + small.count);
+            return Ok(());
+        }
+        read_any_run::<V>(values, run.input.rest(), run.budget)
     }
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn convert_all<V: Varint>(raw: [u16; SMALL_COUNT]) -> Option<[V::Number; SMALL_COUNT]> {
+    let mut numbers = [V::Number::default(); SMALL_COUNT];
+    for (number, raw) in numbers.iter_mut().zip(raw) {
+        *number = V::from_wire(raw.into()).ok()?;
+    }
+    Some(numbers)
+}
+
+#[inline(never)]
+fn read_any_run<V: Varint>(values: &mut Vec<V::Number>, run: &[u8], budget: &Budget) -> Decoded {
+    budget.reserve(values, packed::count(run))?;
+    packed::read(Input::new(run), values, V::from_wire).map_err(|kind| at_item(kind.into(), values.len()))
 }

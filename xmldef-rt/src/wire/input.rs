@@ -51,12 +51,6 @@ impl<'a> Input<'a> {
         unsafe { std::slice::from_raw_parts(self.next, len) }
     }
 
-    /// The next eight bytes of the buffer, with zeros past its end.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn peek_word(&self) -> u64 {
-        word_at(self.lookahead())
-    }
-
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn advance(&mut self, count: usize) -> Result<(), Kind> {
         if count > self.len() {

@@ -12,15 +12,43 @@ use crate::DecodeErrorKind as Kind;
 
 const BLOCK: usize = 64;
 
-/// A run up to this long is not worth counting or scanning.
-const SHORT_RUN: usize = 16;
+/// The most bytes and varints of a run that [`Small`] handles.
+const SMALL_BYTES: usize = 16;
+pub(crate) const SMALL_COUNT: usize = 8;
 
-/// How many varints the run can hold at most.
-#[cfg_attr(not(debug_assertions), inline(always))]
-pub(crate) fn capacity(run: Input<'_>) -> usize {
-    match run.len() {
-        len @ ..=SHORT_RUN => len,
-        _ => count(run.rest()),
+/// A few varints of one or two bytes each, read with no loop to mispredict.
+pub(crate) struct Small {
+    /// Those past `count` are zero.
+    pub(crate) values: [u16; SMALL_COUNT],
+    pub(crate) count: usize,
+}
+
+impl Small {
+    /// All of `run`, if it is that small and the buffer goes on for long enough.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn read(run: Input<'_>) -> Option<Self> {
+        let len = run.len();
+        let block = run.lookahead().first_chunk::<{ SMALL_BYTES + 1 }>().filter(|_| len <= SMALL_BYTES)?;
+        let in_run = (1_u32 << len) - 1;
+        let continued = u32::from(top_bits(block.first_chunk()?)) & in_run;
+        // A continued byte must be followed by a last byte, within the run.
+        if continued << 1 & (continued | !in_run) != 0 {
+            return None;
+        }
+
+        // Decode as if a varint started at every byte, then pick those that do.
+        let mut candidates = [0; SMALL_BYTES + 1];
+        for at in 0..SMALL_BYTES {
+            let second = block[at + 1] & (block[at].cast_signed() >> 7).cast_unsigned();
+            candidates[at] = u16::from(block[at] & 0x7f) | u16::from(second) << 7;
+        }
+        let mut starts = in_run & !(continued << 1);
+        let mut small = Self { values: [0; SMALL_COUNT], count: starts.count_ones() as usize };
+        for value in &mut small.values {
+            *value = candidates[(starts | 1 << SMALL_BYTES).trailing_zeros() as usize];
+            starts &= starts.wrapping_sub(1);
+        }
+        (starts == 0).then_some(small)
     }
 }
 
@@ -41,7 +69,8 @@ pub(crate) fn read<T>(
     Ok(())
 }
 
-fn count(bytes: &[u8]) -> usize {
+/// How many varints end in `bytes`.
+pub(crate) fn count(bytes: &[u8]) -> usize {
     // Sums of bytes vectorise far better than a sum of `usize`s.
     let in_chunk = |chunk: &[u8]| chunk.iter().map(|byte| !byte >> 7).fold(0, u8::wrapping_add);
     bytes.chunks(224).map(|chunk| usize::from(in_chunk(chunk))).sum()
@@ -86,7 +115,7 @@ mod tests {
     fn read_all(bytes: &[u8]) -> Result<Vec<u64>, Kind> {
         let mut values = Vec::new();
         read(Input::new(bytes), &mut values, Ok)?;
-        assert!(capacity(Input::new(bytes)) >= values.len());
+        assert_eq!(count(bytes), values.len());
         Ok(values)
     }
 
@@ -99,6 +128,18 @@ mod tests {
                 let bytes: Vec<u8> = values.iter().flat_map(|value| plain_varint(*value)).collect();
                 assert_eq!(read_all(&bytes), Ok(values));
             }
+        }
+    }
+
+    #[test]
+    fn a_small_run_is_read_as_any_other_or_not_at_all() {
+        for continued in 0..1_u32 << 16 {
+            let buffer: Vec<_> = (0..17).map(|at| (continued >> at << 7) as u8 | (at * 7 + 5)).collect();
+            let len = continued as usize % 17;
+            let small = Small::read(Input::new(&buffer).take(len).unwrap());
+            let found = small.map(|small| small.values[..small.count].iter().map(|value| u64::from(*value)).collect());
+            let is_small = |values: &Vec<u64>| values.len() <= 8 && values.iter().all(|value| *value < 1 << 14);
+            assert_eq!(found, read_all(&buffer[..len]).ok().filter(is_small));
         }
     }
 

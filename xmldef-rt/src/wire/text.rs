@@ -3,7 +3,7 @@
 use std::mem::MaybeUninit;
 
 use super::Input;
-use super::simd::{at_least, top_bits};
+use super::simd::top_bits;
 use crate::DecodeErrorKind as Kind;
 
 /// Strings up to this length are checked and copied without a loop.
@@ -38,23 +38,28 @@ pub(crate) fn read(input: Input<'_>, text: &mut String) -> Result<(), Kind> {
 /// Latin, Cyrillic, Arabic and Chinese. `false` only means "ask again".
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn is_common_utf8(block: &[u8; SHORT], len: usize) -> bool {
-    let halves = block.as_chunks::<16>().0;
     let in_text = (1_u64 << len) - 1;
-    let flags = |test: fn(&[u8; 16]) -> u16| {
-        (u64::from(test(&halves[0])) | u64::from(test(&halves[1])) << 16) & in_text
-    };
-    let leads = flags(at_least::<0xc0>);
-    let continuations = flags(top_bits) ^ leads;
-    let leads_of_three = flags(at_least::<0xe0>);
-    // C0 and C1 are overlong. E0 can be, ED can start a surrogate, and
-    // from F0 sequences are longer.
-    let unusual = leads ^ flags(at_least::<0xc2>)
-        | leads_of_three ^ flags(at_least::<0xe1>)
-        | flags(at_least::<0xed>) ^ flags(at_least::<0xee>)
-        | flags(at_least::<0xf0>);
+    let leads = flags(block, |byte| byte >= 0xc0) & in_text;
+    let leads_of_three = flags(block, |byte| byte >= 0xe0) & in_text;
+    let continuations = (flags(block, |byte| byte >= 0x80) & in_text) ^ leads;
+    // C0 and C1 are overlong. E0 can be, ED can start a surrogate, and from F0
+    // sequences are longer.
+    let is_unusual = |byte| (byte & 0xfe == 0xc0) | (byte == 0xe0) | (byte == 0xed) | (byte >= 0xf0);
+    let unusual = flags(block, is_unusual) & in_text;
     let expected = leads << 1 | leads_of_three << 2;
     let overlap = leads << 1 & leads_of_three << 2;
     (continuations ^ expected) | unusual | overlap == 0
+}
+
+/// One bit for each byte that passes `test`. The loop compiles to vector compares.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn flags(block: &[u8; SHORT], test: impl Fn(u8) -> bool) -> u64 {
+    let mut passed = [0; SHORT];
+    for (passed, byte) in passed.iter_mut().zip(block) {
+        *passed = u8::from(test(*byte)).wrapping_neg();
+    }
+    let halves = passed.as_chunks().0;
+    u64::from(top_bits(&halves[0])) | u64::from(top_bits(&halves[1])) << 16
 }
 
 /// Fills `to` from `from`, which has the same length.

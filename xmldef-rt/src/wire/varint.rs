@@ -6,6 +6,7 @@
 //! that holds counters stays on one side of it, and one that holds random ids
 //! on the other.
 
+use super::input::word_at;
 use super::{Input, Output, Piece};
 use crate::DecodeErrorKind as Kind;
 
@@ -47,13 +48,13 @@ impl Input<'_> {
     /// Reads a varint whose length is hard to guess.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn varint(&mut self) -> Result<u64, Kind> {
-        let word = self.peek_word();
+        let word = word_at(self.lookahead());
         let stops = !word & CONTINUATION_BITS >> 8;
         let (value, len) = if stops != 0 {
             let len = stops.trailing_zeros() as usize / 8 + 1;
             (gather(through_first_stop(word, stops)), len)
         } else {
-            long_varint(*self)
+            long_varint(self.lookahead())
         };
         if len == 0 {
             return Err(Kind::InvalidVarint);
@@ -68,7 +69,7 @@ impl Input<'_> {
         match *self.rest() {
             [first @ ..0x80, ..] => self.advance(1).map(|()| first.into()),
             _ => {
-                let (value, len) = any_varint(*self);
+                let (value, len) = any_varint(self.lookahead());
                 match len {
                     0 => Err(Kind::InvalidVarint),
                     _ => self.advance(len).map(|()| value),
@@ -79,24 +80,20 @@ impl Input<'_> {
 }
 
 /// The value and length of the next varint. The length is 0 if it overflows
-/// 64 bits, and may reach past the end of `input`.
+/// 64 bits, and may reach past the end of `bytes`.
 #[inline(never)]
-fn any_varint(input: Input<'_>) -> (u64, usize) {
-    let word = input.peek_word();
+fn any_varint(bytes: &[u8]) -> (u64, usize) {
+    let word = word_at(bytes);
     match !word & CONTINUATION_BITS >> 8 {
-        0 => long_varint(input),
+        0 => long_varint(bytes),
         stops => (gather(through_first_stop(word, stops)), stops.trailing_zeros() as usize / 8 + 1),
     }
 }
 
 /// [`any_varint`] for one whose first seven bytes are continued.
 #[inline(never)]
-fn long_varint(mut input: Input<'_>) -> (u64, usize) {
-    let low = input.peek_word();
-    if input.advance(8).is_err() {
-        return (0, 8);
-    }
-    let high = input.peek_word();
+fn long_varint(bytes: &[u8]) -> (u64, usize) {
+    let (low, high) = (word_at(bytes), word_at(bytes.get(8..).unwrap_or_default()));
     let has_ninth = low >> 63;
     let ninth = high & 0xff & has_ninth.wrapping_neg();
     let has_tenth = ninth >> 7;

@@ -10,6 +10,9 @@ use super::Options;
 use crate::diagnostic::suggest;
 use crate::graph::components;
 
+/// Up to this weight, a call to a struct's codec costs a fair part of its work.
+const MAX_INLINED_WEIGHT: usize = 12;
+
 pub(super) struct Schema<'a> {
     pub index: Index<'a>,
     pub options: &'a Options,
@@ -19,8 +22,9 @@ pub(super) struct Schema<'a> {
     pub error_enums: HashSet<u32>,
     /// Structs with a rule somewhere inside them.
     pub validated: HashSet<u32>,
-    /// For each `Copy` struct, how many scalars it holds in all.
-    copy_sizes: HashMap<u32, usize>,
+    copies: HashSet<u32>,
+    /// The weight of each struct that is light enough to be inlined.
+    inlined: HashMap<u32, usize>,
     /// Structs that hold one another outside any container have the same number.
     cycles: HashMap<u32, usize>,
 }
@@ -39,10 +43,11 @@ impl<'a> Schema<'a> {
             options,
             mapped: BTreeMap::new(),
             validated: HashSet::new(),
-            copy_sizes: HashMap::new(),
+            copies: HashSet::new(),
+inlined: HashMap::new(),
             cycles: HashMap::new(),
         };
-        schema.find_cycles_and_copies(&descriptor.types);
+        schema.study_held_structs(&descriptor.types);
         schema.find_validated(&descriptor.types);
         schema.apply_options(descriptor)?;
         Ok(schema)
@@ -55,16 +60,29 @@ impl<'a> Schema<'a> {
             && matches!(self.index.shape(&field.type_ref), Shape::Struct(held, _) if is_cycle(held))
     }
 
-    /// How many scalars a `Copy` struct holds in all. Others have no size.
-    pub fn copy_size(&self, ty: &Type) -> Option<usize> {
-        self.copy_sizes.get(&ty.type_id).copied()
+    pub fn is_copy(&self, ty: &Type) -> bool {
+        self.copies.contains(&ty.type_id)
     }
 
-    /// The same for a field.
-    pub fn field_copy_size(&self, field: &'a Field) -> Option<usize> {
+    pub fn is_field_copy(&self, field: &'a Field) -> bool {
         match self.index.shape(&field.type_ref) {
-            Shape::Struct(held, _) => self.copy_size(held),
-            shape => shape.is_packable().then_some(1),
+            Shape::Struct(held, _) => self.is_copy(held),
+            shape => shape.is_packable(),
+        }
+    }
+
+    /// Whether the struct's codec should melt into that of whatever holds it.
+    pub fn is_inlined(&self, ty: &Type) -> bool {
+        self.inlined.contains_key(&ty.type_id)
+    }
+
+    /// Roughly how much code a field takes, a number being 1, unless it is a lot.
+    fn weight(&self, field: &'a Field) -> Option<usize> {
+        match self.index.shape(&field.type_ref) {
+            Shape::Struct(held, _) => self.inlined.get(&held.type_id).map(|weight| weight + 1),
+            Shape::List(item) => self.index.shape(item).is_packable().then_some(4),
+            Shape::Map(..) => None,
+            shape => Some(if shape.is_byte_string() { 3 } else { 1 }),
         }
     }
 
@@ -73,20 +91,19 @@ impl<'a> Schema<'a> {
         matches!(self.index.innermost(&field.type_ref), Shape::Struct(held, _) if self.validated.contains(&held.type_id))
     }
 
-    fn find_cycles_and_copies(&mut self, types: &'a [Type]) {
+    fn study_held_structs(&mut self, types: &'a [Type]) {
         for (number, group) in
             groups(types, |field| self.index.shape(&field.type_ref)).into_iter().enumerate()
         {
             for ty in group {
                 self.cycles.insert(ty.type_id, number);
-                // A field in a cycle finds no size yet, so a boxed struct is never `Copy`.
-                let size = ty.fields().iter().try_fold(0_usize, |sum, field| {
-                    Some(sum.saturating_add(self.field_copy_size(field)?))
-                });
-                if let (Some(size), Definition::Struct(definition)) = (size, &ty.definition)
-                    && !definition.keep_unknown
-                {
-                    self.copy_sizes.insert(ty.type_id, size);
+                // A field in a cycle finds nothing known yet, so such a struct is neither.
+                let is_closed = matches!(&ty.definition, Definition::Struct(body) if !body.keep_unknown);
+                if is_closed && ty.fields().iter().all(|field| self.is_field_copy(field)) {
+                    self.copies.insert(ty.type_id);
+                }
+                if let Some(weight @ ..=MAX_INLINED_WEIGHT) = ty.fields().iter().map(|field| self.weight(field)).sum() {
+                    self.inlined.insert(ty.type_id, weight);
                 }
             }
         }
@@ -118,7 +135,7 @@ impl<'a> Schema<'a> {
         let structs = types.filter(|ty| ty.kind == TypeKind::Struct).map(|ty| (&*ty.full_name, ty));
         for (name, target) in &options.mapped {
             let ty = find(name, "struct", structs.clone())?;
-            let fault = if self.copy_size(ty).is_none() {
+            let fault = if !self.is_copy(ty) {
                 "cannot be mapped: only a struct of numbers, bools, enums and such structs is `Copy`"
             } else if self.mapped.insert(ty.type_id, target).is_some() {
                 "is mapped twice"

@@ -9,18 +9,15 @@ use super::names;
 use super::scope::Scope;
 use super::structure::Member;
 
-/// For a `Copy` struct up to this size, a call costs about as much as the work.
-const MAX_INLINED_SCALARS: usize = 12;
-
 pub(super) fn methods(
     scope: Scope<'_>,
     ty: &Type,
     definition: &Struct,
     members: &[Member<'_>],
 ) -> TokenStream {
-    let inline = match scope.schema.copy_size(ty) {
-        Some(..=MAX_INLINED_SCALARS) => quote!(#[inline(always)]),
-        _ => quote!(#[inline]),
+    let inline = match scope.schema.is_inlined(ty) {
+        true => quote!(#[inline(always)]),
+        false => quote!(#[inline]),
     };
     let unknown = definition.keep_unknown.then(|| names::ident(names::UNKNOWN_FIELDS));
     let otherwise = match &unknown {
@@ -33,7 +30,11 @@ pub(super) fn methods(
         false => (quote!(output), quote!(reader)),
     };
 
-    let writes = members.iter().map(write);
+    // Where the processor will not let a load pass an earlier store, as on many
+    // cloud hosts, it pays to load every field before the first is written.
+    let is_copied = scope.schema.is_inlined(ty) && scope.schema.is_copy(ty) && members.len() > 1;
+    let (copy, this) = if is_copied { (quote!(let copy = *self;), quote!(copy)) } else { (quote!(), quote!(self)) };
+    let writes = members.iter().map(|member| write(member, &this));
     let oneofs: Vec<_> = definition.oneofs.iter().map(|oneof| names::field(&oneof.name)).collect();
     let earlier = oneofs.iter().map(earlier);
     let reads = members.iter().map(read);
@@ -46,6 +47,7 @@ pub(super) fn methods(
     quote! {
         #inline
         fn write_fields(&self, #output: &mut rt::Output<'_>) {
+            #copy
             #(#writes)*
             #(output.unknown(&self.#unknown);)*
         }
@@ -62,13 +64,13 @@ pub(super) fn methods(
     }
 }
 
-fn write(member: &Member<'_>) -> TokenStream {
+fn write(member: &Member<'_>, this: &TokenStream) -> TokenStream {
     let Member { id, slot, layout, .. } = member;
     match &member.variant {
         Some(variant) => quote! {
-            if let Some(#variant(value)) = &self.#slot { output.field::<#layout>(#id, value); }
+            if let Some(#variant(value)) = &#this.#slot { output.field::<#layout>(#id, value); }
         },
-        None => quote!(output.field::<#layout>(#id, &self.#slot);),
+        None => quote!(output.field::<#layout>(#id, &#this.#slot);),
     }
 }
 

@@ -126,7 +126,7 @@ fn declaration<'a>(
         }
     });
 
-    let mut derives = derives(scope.schema.copy_size(ty).is_some());
+    let mut derives = derives(scope.schema.is_copy(ty));
     derives.extend(default.is_none().then_some("Default"));
     let attributes = scope.schema.options.attributes_for(ty, &derives, &["Default"]);
     let doc = docs::attributes(ty.doc.as_deref(), &format!("The struct `{}`.", ty.full_name));
@@ -192,7 +192,7 @@ fn oneof_module<'a>(scope: Scope<'a>, ty: &Type, definition: &'a Struct) -> Opti
     let enums = definition.oneofs.iter().map(|oneof| {
         let members =
             definition.fields.iter().filter(|field| field.oneof.as_ref() == Some(&oneof.name));
-        let is_copy = members.clone().all(|field| scope.schema.field_copy_size(field).is_some());
+        let is_copy = members.clone().all(|field| scope.schema.is_field_copy(field));
         let attributes = scope.schema.options.attributes_for(ty, &derives(is_copy), &["Default"]);
         let variants = members.map(|field| {
             let (attributes, name) = (field_attributes(field), names::upper_camel(&field.name));

@@ -1,0 +1,5 @@
+//! Compiles the game's protocol.
+
+fn main() -> xmldef_build::Result<()> {
+    xmldef_build::compile("protocol/manifest.xml")
+}

@@ -1,0 +1,16 @@
+<protocol name="inventory">
+  <struct name="Item">
+    <field id="1" name="name" type="string"/>
+    <field id="2" name="count" type="uint16" default="1"/>
+    <field id="3" name="durability" type="uint8" optional="true" doc="Unset for what never wears out."/>
+  </struct>
+
+  <struct name="OpenBag"/>
+
+  <struct name="Bag">
+    <field id="1" name="items" type="list[Item]"/>
+    <field id="2" name="currencies" type="map[string,uint32]"/>
+  </struct>
+
+  <message id="0x0401" name="Bag.open" direction="client_to_server" request="OpenBag" response="Bag"/>
+</protocol>

@@ -1,0 +1,124 @@
+//! The five workloads: seeded random messages, too many for a branch predictor to learn.
+
+use std::ops::Range;
+
+use xmldef_rt::Message;
+
+use crate::schema::workloads::*;
+
+/// The messages of a workload, encoded back to back.
+pub struct Encoded {
+    bytes: Vec<u8>,
+    spans: Vec<Range<usize>>,
+}
+
+impl Encoded {
+    pub fn new(messages: &[impl Message]) -> Self {
+        let mut bytes = Vec::new();
+        let mut append = |message| {
+            let start = bytes.len();
+            Message::encode(message, &mut bytes);
+            start..bytes.len()
+        };
+        let spans = messages.iter().map(&mut append).collect();
+        Self { bytes, spans }
+    }
+
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = &[u8]> {
+        self.spans.iter().map(|span| &self.bytes[span.clone()])
+    }
+
+    pub fn mean_len(&self) -> usize {
+        self.bytes.len() / self.spans.len()
+    }
+}
+
+/// SplitMix64.
+struct Random(u64);
+
+impl Random {
+    fn next(&mut self) -> u64 {
+        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
+        let mixed = (self.0 ^ self.0 >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+        mixed ^ mixed >> 31
+    }
+
+    /// Uniform, with both ends included.
+    fn between(&mut self, low: u64, high: u64) -> u64 {
+        low + self.next() % (high - low + 1)
+    }
+
+    /// A number whose length in bits is uniform.
+    fn bits(&mut self, fewest: u64, most: u64) -> u64 {
+        let top = 1 << (self.between(fewest, most) - 1);
+        top | self.next() & (top - 1)
+    }
+
+    fn percent(&mut self, chance: u64) -> bool {
+        self.between(1, 100) <= chance
+    }
+
+    fn float(&mut self, low: f32, high: f32) -> f32 {
+        low + (high - low) * ((self.next() >> 40) as f32 / (1 << 24) as f32)
+    }
+
+    fn several<T, C: FromIterator<T>>(&mut self, fewest: u64, most: u64, mut make: impl FnMut(&mut Self) -> T) -> C {
+        (0..self.between(fewest, most)).map(|_| make(self)).collect()
+    }
+
+    fn text(&mut self, fewest: u64, most: u64, first: char, last: char) -> String {
+        self.several(fewest, most, |random| char::from_u32(random.between(first.into(), last.into()) as u32).unwrap())
+    }
+
+    fn position(&mut self) -> Vector3 {
+        let x = self.float(-1000.0, 1000.0);
+        let y = if self.percent(10) { 0.0 } else { self.float(0.0, 100.0) };
+        Vector3 { x, y, z: self.float(-1000.0, 1000.0) }
+    }
+
+    fn mode(&mut self) -> MoveMode {
+        MoveMode::from(self.between(0, 3) as i32)
+    }
+}
+
+pub fn moves() -> Vec<MoveRequest> {
+    Random(1).several(65_536, 65_536, |r| MoveRequest { entity_id: r.bits(8, 40), position: r.position(), mode: r.mode() })
+}
+
+pub fn login_replies() -> Vec<LoginReply> {
+    let character = |r: &mut Random| Character {
+        id: r.bits(56, 63),
+        nickname: if r.percent(40) { r.text(2, 6, '\u{4e00}', '\u{9fa5}') } else { r.text(4, 16, 'a', 'z') },
+        level: r.between(1, 200) as u32,
+    };
+    Random(2).several(8192, 8192, |r| LoginReply { token: r.text(32, 32, 'a', 'z'), characters: r.several(3, 8, character) })
+}
+
+pub fn snapshots() -> Vec<Snapshot> {
+    let entity = |r: &mut Random| Entity {
+        id: r.bits(8, 40),
+        position: r.position(),
+        yaw: if r.percent(5) { 0.0 } else { r.float(0.0, 360.0) },
+        hp: if r.percent(5) { 0 } else { r.bits(1, 17) as i32 },
+        state: r.mode(),
+    };
+    Random(3).several(1024, 1024, |r| Snapshot { tick: r.bits(8, 28) as u32, entities: r.several(100, 100, entity) })
+}
+
+pub fn inventories() -> Vec<Inventory> {
+    let item = |r: &mut Random| Item {
+        id: r.between(1, 100_000) as u32,
+        count: if r.percent(50) { 1 } else { r.between(2, 999) as u32 },
+        attrs: r.several(0, 6, |r| r.bits(1, 14) as i32 * if r.percent(2) { -1 } else { 1 }),
+    };
+    let currency = |r: &mut Random| (r.text(4, 12, 'a', 'z'), r.bits(1, 24) as i32);
+    Random(4).several(1024, 1024, |r| Inventory { items: r.several(200, 200, item), currencies: r.several(8, 16, currency) })
+}
+
+pub fn paths() -> Vec<Path> {
+    Random(5).several(1024, 1024, |r| Path {
+        coords: r.several(1000, 1000, |r| r.float(-1000.0, 1000.0)),
+        nodes: r.several(1000, 1000, |r| r.bits(1, 32) as u32),
+    })
+}

@@ -1,0 +1,46 @@
+//! Compiles the workloads for xmldef, and their exported `.proto` for each peer.
+
+use std::error::Error;
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use prost::Message;
+use xmldef_build::{Config, ProtoGenerator};
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+    let proto_folder = out.join("proto");
+    Config::new().generator(ProtoGenerator::default(), &proto_folder).compile("schema/manifest.xml")?;
+    let descriptors = protox::compile(["workloads.proto"], [&proto_folder])?;
+    let descriptor_file = out.join("workloads.binpb");
+    fs::write(&descriptor_file, descriptors.encode_to_vec())?;
+    let folder = |name: &str| fs::create_dir_all(out.join(name)).map(|()| out.join(name));
+
+    // prost and buffa let the user choose the map type, so both choices run.
+    prost_build::Config::new().out_dir(folder("prost_hash")?).compile_fds(descriptors.clone())?;
+    prost_build::Config::new().btree_map(["."]).out_dir(folder("prost_tree")?).compile_fds(descriptors)?;
+    for (name, map) in [("buffa_hash", buffa_build::MapRepr::HashMap), ("buffa_tree", buffa_build::MapRepr::BTreeMap)] {
+        buffa_build::Config::new()
+            .descriptor_set(&descriptor_file)
+            .files(&["workloads.proto"])
+            .preserve_unknown_fields(false)
+            .generate_views(false)
+            .map_type(map)
+            .include_file("all.rs")
+            .out_dir(folder(name)?)
+            .compile()?;
+    }
+    fs::write(out.join("protocrap.rs"), protocrap::codegen::generate(&fs::read(&descriptor_file)?)?)?;
+    quick_protobuf(&proto_folder, &folder("quick")?)
+}
+
+fn quick_protobuf(proto_folder: &Path, out: &Path) -> Result<(), Box<dyn Error>> {
+    // pb-rs knows no absolute type names.
+    let text = fs::read_to_string(proto_folder.join("workloads.proto"))?;
+    let proto = out.join("workloads.proto");
+    fs::write(&proto, text.replace("package bench.workloads;", "").replace(".bench.workloads.", ""))?;
+
+    let config = pb_rs::ConfigBuilder::new(&[&*proto], None, Some(&out), &[out])?;
+    pb_rs::types::FileDescriptor::run(&config.single_module(true).headers(false).dont_use_cow(true).build())?;
+    Ok(())
+}

@@ -1,0 +1,3 @@
+<protocol-manifest name="bench" version="1.0.0" packageId="bench" codeNamespace="Bench">
+  <module name="workloads" path="workloads.xml"/>
+</protocol-manifest>

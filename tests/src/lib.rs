@@ -1,0 +1,28 @@
+//! The test schemas, generated under the strictest lints that a user may set.
+#![deny(warnings, missing_docs)]
+#![forbid(unsafe_code)]
+
+/// Every feature of the schema language.
+pub mod features {
+    xmldef_macros::include_xmldef!("schemas/features/manifest.xml", serde);
+}
+
+/// Names and texts that trip generators.
+pub mod awkward {
+    xmldef_macros::include_xmldef!("schemas/awkward/manifest.xml", serde);
+}
+
+/// The same, from the readable file. Clippy is harder on this than on a macro's output.
+pub mod awkward_file {
+    include!(concat!(env!("OUT_DIR"), "/xmldef/awkward/awkward.rs"));
+}
+
+/// The features again, from the readable file.
+pub mod features_file {
+    include!(concat!(env!("OUT_DIR"), "/xmldef/features/features.rs"));
+}
+
+/// The messages of Google's conformance runner.
+pub mod conformance {
+    xmldef_macros::include_xmldef!("schemas/conformance/manifest.xml");
+}

@@ -1,0 +1,7 @@
+//! The static codec.
+
+mod against_prost;
+mod limits;
+mod rules;
+mod serde;
+mod wire;

@@ -1,0 +1,7 @@
+//! The compiler as a library. The text of its errors is in `ui/`.
+
+mod descriptor_files;
+mod hashes;
+mod limits;
+mod output;
+mod saved_files;

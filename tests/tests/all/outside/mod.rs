@@ -1,0 +1,21 @@
+//! Tests that need outside tools or files, or that run cargo. `.ci/run` runs them all.
+
+mod conformance;
+mod new_project;
+mod specification;
+mod xsd;
+
+use std::process::Command;
+
+/// Runs `command` to success, and returns both its outputs.
+#[track_caller]
+pub fn run(command: &mut Command) -> String {
+    let output = command.output().unwrap_or_else(|error| panic!("{command:?}: {error}"));
+    let text = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+    assert!(output.status.success(), "{command:?}\n{text}");
+    text
+}
+
+pub fn variable(name: &str) -> String {
+    std::env::var(name).unwrap_or_else(|_| panic!("{name} is not set"))
+}

@@ -1,0 +1,5 @@
+mod protocol {
+    xmldef_macros::include_xmldef!("bad_name/manifest.xml");
+}
+
+fn main() {}

@@ -1,0 +1,5 @@
+mod protocol {
+    xmldef_macros::include_xmldef!("bad_oneof/manifest.xml");
+}
+
+fn main() {}

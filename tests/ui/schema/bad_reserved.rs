@@ -1,0 +1,5 @@
+mod protocol {
+    xmldef_macros::include_xmldef!("bad_reserved/manifest.xml");
+}
+
+fn main() {}

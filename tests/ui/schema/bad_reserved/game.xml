@@ -1,0 +1,6 @@
+<protocol name="game">
+  <struct name="Hero">
+    <reserved range="19-10"/>
+    <reserved/>
+  </struct>
+</protocol>

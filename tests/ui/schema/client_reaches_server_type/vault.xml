@@ -1,0 +1,3 @@
+<protocol name="vault">
+  <struct name="Secret" expose="server"/>
+</protocol>

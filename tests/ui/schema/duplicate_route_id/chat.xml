@@ -1,0 +1,3 @@
+<protocol name="chat">
+  <message id="16" name="Chat.ping" direction="c2s" request="game.Ping"/>
+</protocol>

@@ -1,0 +1,3 @@
+<protocol name="game">
+  <enum name="Mode"/>
+</protocol>

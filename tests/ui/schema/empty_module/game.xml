@@ -1,0 +1,2 @@
+<protocol name="game">
+</protocol>

@@ -1,0 +1,5 @@
+mod protocol {
+    xmldef_macros::include_xmldef!("mismatched_tag/manifest.xml");
+}
+
+fn main() {}

@@ -1,0 +1,5 @@
+mod protocol {
+    xmldef_macros::include_xmldef!("missing_file/manifest.xml");
+}
+
+fn main() {}

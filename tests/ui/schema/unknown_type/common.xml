@@ -1,0 +1,3 @@
+<protocol name="common">
+  <struct name="Vector3"/>
+</protocol>

@@ -1,0 +1,3 @@
+<protocol name="gaem">
+  <struct name="Ping"/>
+</protocol>
