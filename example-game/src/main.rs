@@ -38,7 +38,10 @@ fn main() -> Outcome {
     call::<routes::BagOpen>(&mut server, &OpenBag {})
 }
 
-fn deliver<R: ClientToServer<Request: Debug>>(server: &mut Server, request: &R::Request) -> Option<Answer> {
+fn deliver<R: ClientToServer<Request: Debug>>(
+    server: &mut Server,
+    request: &R::Request,
+) -> Option<Answer> {
     let packet = Packet::to_server::<R>(request);
     println!("client  {} ({} bytes)  {request:?}", R::FULL_NAME, packet.body.len());
     server.handle(&packet).inspect_err(|refusal| println!("server    refuses: {refusal}")).ok()
@@ -49,14 +52,21 @@ where
     R: ClientToServer<Request: Debug> + CallRoute<Response: Debug>,
 {
     match deliver::<R>(server, request) {
-        Some(Answer::Reply(body)) => println!("server    replies {:?}", R::Response::decode(&body)?),
-        Some(Answer::LoginFailed(body)) => println!("server    fails with {:?}", protocol::login::LoginError::decode(&body)?),
+        Some(Answer::Reply(body)) => {
+            println!("server    replies {:?}", R::Response::decode(&body)?)
+        }
+        Some(Answer::LoginFailed(body)) => {
+            println!("server    fails with {:?}", protocol::login::LoginError::decode(&body)?)
+        }
         _ => {}
     }
     Ok(())
 }
 
-fn send<R: ClientToServer<Request: Debug> + SendRoute>(server: &mut Server, request: &R::Request) -> Outcome {
+fn send<R: ClientToServer<Request: Debug> + SendRoute>(
+    server: &mut Server,
+    request: &R::Request,
+) -> Outcome {
     if let Some(Answer::Push(Packet { route_id, body, .. })) = deliver::<R>(server, request) {
         match route_id {
             routes::AVATAR_MOVED => println!("server    pushes {:?}", PlayerMoved::decode(&body)?),

@@ -34,7 +34,11 @@ impl Server {
             },
             routes::AVATAR_MOVE => {
                 let MoveRequest { position, mode } = self.receive::<routes::AvatarMove>(packet)?;
-                Answer::Push(Packet::to_client::<routes::AvatarMoved>(&PlayerMoved { player_id: PLAYER_ID, position, mode }))
+                Answer::Push(Packet::to_client::<routes::AvatarMoved>(&PlayerMoved {
+                    player_id: PLAYER_ID,
+                    position,
+                    mode,
+                }))
             }
             routes::CHAT_SAY => {
                 let said = self.receive::<routes::ChatSay>(packet)?;

@@ -10,7 +10,9 @@ use xmldef_build::{Config, ProtoGenerator};
 fn main() -> Result<(), Box<dyn Error>> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
     let proto_folder = out.join("proto");
-    Config::new().generator(ProtoGenerator::default(), &proto_folder).compile("schema/manifest.xml")?;
+    Config::new()
+        .generator(ProtoGenerator::default(), &proto_folder)
+        .compile("schema/manifest.xml")?;
     let descriptors = protox::compile(["workloads.proto"], [&proto_folder])?;
     let descriptor_file = out.join("workloads.binpb");
     fs::write(&descriptor_file, descriptors.encode_to_vec())?;
@@ -18,8 +20,14 @@ fn main() -> Result<(), Box<dyn Error>> {
 
     // prost and buffa let the user choose the map type, so both choices run.
     prost_build::Config::new().out_dir(folder("prost_hash")?).compile_fds(descriptors.clone())?;
-    prost_build::Config::new().btree_map(["."]).out_dir(folder("prost_tree")?).compile_fds(descriptors)?;
-    for (name, map) in [("buffa_hash", buffa_build::MapRepr::HashMap), ("buffa_tree", buffa_build::MapRepr::BTreeMap)] {
+    prost_build::Config::new()
+        .btree_map(["."])
+        .out_dir(folder("prost_tree")?)
+        .compile_fds(descriptors)?;
+    for (name, map) in [
+        ("buffa_hash", buffa_build::MapRepr::HashMap),
+        ("buffa_tree", buffa_build::MapRepr::BTreeMap),
+    ] {
         buffa_build::Config::new()
             .descriptor_set(&descriptor_file)
             .files(&["workloads.proto"])
@@ -30,7 +38,10 @@ fn main() -> Result<(), Box<dyn Error>> {
             .out_dir(folder(name)?)
             .compile()?;
     }
-    fs::write(out.join("protocrap.rs"), protocrap::codegen::generate(&fs::read(&descriptor_file)?)?)?;
+    fs::write(
+        out.join("protocrap.rs"),
+        protocrap::codegen::generate(&fs::read(&descriptor_file)?)?,
+    )?;
     quick_protobuf(&proto_folder, &folder("quick")?)
 }
 
@@ -38,9 +49,14 @@ fn quick_protobuf(proto_folder: &Path, out: &Path) -> Result<(), Box<dyn Error>>
     // pb-rs knows no absolute type names.
     let text = fs::read_to_string(proto_folder.join("workloads.proto"))?;
     let proto = out.join("workloads.proto");
-    fs::write(&proto, text.replace("package bench.workloads;", "").replace(".bench.workloads.", ""))?;
+    fs::write(
+        &proto,
+        text.replace("package bench.workloads;", "").replace(".bench.workloads.", ""),
+    )?;
 
     let config = pb_rs::ConfigBuilder::new(&[&*proto], None, Some(&out), &[out])?;
-    pb_rs::types::FileDescriptor::run(&config.single_module(true).headers(false).dont_use_cow(true).build())?;
+    pb_rs::types::FileDescriptor::run(
+        &config.single_module(true).headers(false).dont_use_cow(true).build(),
+    )?;
     Ok(())
 }

@@ -26,3 +26,8 @@ pub mod features_file {
 pub mod conformance {
     xmldef_macros::include_xmldef!("schemas/conformance/manifest.xml");
 }
+
+/// The manual's examples are tests too.
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/rust.md")]
+mod manual {}

@@ -28,9 +28,9 @@
   <struct name="Message"/>
   <struct name="S"/>
   <alias name="BTreeMap" type="map[string,Result]"/>
-  <struct name="Rt"><oneof name="rt"><field id="1" name="rt" type="bool"/></oneof></struct>
-  <struct name="F32"><oneof name="f32"><field id="1" name="f32" type="float"/></oneof></struct>
-  <struct name="Str"><oneof name="str"><field id="1" name="str" type="string"/></oneof></struct>
+  <struct name="Rt"><oneof name="rt"><field id="1" name="only" type="bool"/></oneof></struct>
+  <struct name="F32"><oneof name="f32"><field id="1" name="only" type="float"/></oneof></struct>
+  <struct name="Str"><oneof name="str"><field id="1" name="only" type="string"/></oneof></struct>
   <struct name="Core"><oneof name="type"><field id="1" name="core" type="uint32"/></oneof></struct>
   <struct name="RESULT_OK" doc="The name that the item Ok of Result wants in a .proto file."/>
 </types>

@@ -17,7 +17,10 @@ pub(crate) fn closest<'a>(
         .filter(|candidate| candidate.len().abs_diff(found.len()) <= tolerance)
         .map(|candidate| (strsim::osa_distance(&found, &candidate.to_lowercase()), candidate))
         .filter(|(distance, _)| *distance <= tolerance)
-        .min_by_key(|(distance, _)| *distance)
+        // Of equally near ones, `uint46` is `uint64` with two keys swapped, not `uint16`.
+        .min_by_key(|(distance, candidate)| {
+            (*distance, !found.chars().all(|c| candidate.to_lowercase().contains(c)))
+        })
         .map(|(_, candidate)| candidate)
 }
 

@@ -41,12 +41,25 @@ impl Budget {
     /// Makes room in `vec` for `additional` more items.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn reserve<T>(&self, vec: &mut Vec<T>, additional: usize) -> Result<(), Kind> {
-        if vec.capacity() - vec.len() < additional { self.grow(vec, additional, 0) } else { Ok(()) }
+        if vec.capacity() - vec.len() >= additional {
+            return Ok(());
+        }
+        if vec.capacity() > 0 {
+            return self.grow(vec, additional, 0);
+        }
+        self.spend(additional.saturating_mul(size_of::<T>()))?;
+        *vec = Vec::with_capacity(additional);
+        Ok(())
     }
 
     /// Grows `vec` to fit `additional` more items, and if it can by the `expected` number.
-    #[inline]
-    pub(crate) fn grow<T>(&self, vec: &mut Vec<T>, additional: usize, expected: usize) -> Result<(), Kind> {
+    #[inline(never)]
+    pub(crate) fn grow<T>(
+        &self,
+        vec: &mut Vec<T>,
+        additional: usize,
+        expected: usize,
+    ) -> Result<(), Kind> {
         let size = size_of::<T>().max(1);
         let affordable = usize::try_from(self.0.get().max(0)).unwrap_or(usize::MAX) / size;
         let needed = vec.len().saturating_add(additional) - vec.capacity();

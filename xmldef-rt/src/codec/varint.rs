@@ -126,7 +126,8 @@ impl<V: Varint> Codec for V {
     fn read(value: &mut V::Number, reader: &mut Reader<'_>) -> Decoded {
         let raw = match V::WIDTH {
             Width::Byte => reader.input.small_varint()?,
-            Width::Bits32 | Width::Bits64 => reader.input.varint()?,
+            Width::Bits32 => reader.input.varint32()?,
+            Width::Bits64 => reader.input.varint()?,
         };
         *value = V::from_wire(raw)?;
         Ok(())
@@ -175,5 +176,6 @@ fn convert_all<V: Varint>(raw: [u16; SMALL_COUNT]) -> Option<[V::Number; SMALL_C
 #[inline(never)]
 fn read_any_run<V: Varint>(values: &mut Vec<V::Number>, run: &[u8], budget: &Budget) -> Decoded {
     budget.reserve(values, packed::count(run))?;
-    packed::read(Input::new(run), values, V::from_wire).map_err(|kind| at_item(kind.into(), values.len()))
+    packed::read(Input::new(run), values, V::from_wire)
+        .map_err(|kind| at_item(kind.into(), values.len()))
 }

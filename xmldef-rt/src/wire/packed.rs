@@ -6,11 +6,14 @@
 
 use super::Input;
 use super::input::word_at;
-use super::simd::top_bits;
+use super::simd::{small_varints, top_bits};
 use super::varint::{CONTINUATION_BITS, gather, through_first_stop};
 use crate::DecodeErrorKind as Kind;
 
 const BLOCK: usize = 64;
+
+/// The most varints that are split off before any is decoded.
+const BATCH: usize = 256;
 
 /// The most bytes and varints of a run that [`Small`] handles.
 const SMALL_BYTES: usize = 16;
@@ -28,7 +31,8 @@ impl Small {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn read(run: Input<'_>) -> Option<Self> {
         let len = run.len();
-        let block = run.lookahead().first_chunk::<{ SMALL_BYTES + 1 }>().filter(|_| len <= SMALL_BYTES)?;
+        let block =
+            run.lookahead().first_chunk::<{ SMALL_BYTES + 1 }>().filter(|_| len <= SMALL_BYTES)?;
         let in_run = (1_u32 << len) - 1;
         let continued = u32::from(top_bits(block.first_chunk()?)) & in_run;
         // A continued byte must be followed by a last byte, within the run.
@@ -37,34 +41,49 @@ impl Small {
         }
 
         // Decode as if a varint started at every byte, then pick those that do.
-        let mut candidates = [0; SMALL_BYTES + 1];
-        for at in 0..SMALL_BYTES {
-            let second = block[at + 1] & (block[at].cast_signed() >> 7).cast_unsigned();
-            candidates[at] = u16::from(block[at] & 0x7f) | u16::from(second) << 7;
+        // Past the run come make-believe starts, whose values are zero.
+        let mut candidates = [0; u32::BITS as usize + 1];
+        candidates[..SMALL_BYTES].copy_from_slice(&small_varints(block));
+        let mut starts = in_run & !(continued << 1) | u32::MAX << SMALL_BYTES;
+        let mut values = [0; SMALL_COUNT];
+        for value in &mut values {
+            *value = candidates[starts.trailing_zeros() as usize];
+            starts &= starts - 1;
         }
-        let mut starts = in_run & !(continued << 1);
-        let mut small = Self { values: [0; SMALL_COUNT], count: starts.count_ones() as usize };
-        for value in &mut small.values {
-            *value = candidates[(starts | 1 << SMALL_BYTES).trailing_zeros() as usize];
-            starts &= starts.wrapping_sub(1);
-        }
-        (starts == 0).then_some(small)
+        let made_up = (starts.trailing_zeros() as usize).checked_sub(SMALL_BYTES)?;
+        Some(Self { values, count: SMALL_COUNT - made_up })
     }
 }
 
 /// Appends every varint of `run` to `values`.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(crate) fn read<T>(
+pub(crate) fn read<T: Default>(
     mut run: Input<'_>,
     values: &mut Vec<T>,
-    convert: impl Fn(u64) -> Result<T, Kind> + Copy,
+    convert: impl Fn(u64) -> Result<T, Kind>,
 ) -> Result<(), Kind> {
-    if run.len() >= BLOCK + 8 {
-        let used = read_blocks(run.rest(), values, convert)?;
-        run.advance(used)?;
-    }
+    let mut words = None;
     while !run.is_empty() {
-        values.push(convert(run.varint()?)?);
+        let mut one_by_one = 1;
+        if run.len() >= BLOCK + 8 {
+            let words = words.get_or_insert([0; BATCH]);
+            let (count, used) = split(run.rest(), words);
+            let words = &mut words[..count];
+            // Loops this plain compile to vector code.
+            for word in &mut *words {
+                *word = gather(through_first_stop(*word, !*word & CONTINUATION_BITS));
+            }
+            let good = words.iter().take_while(|word| convert(**word).is_ok()).count();
+            values.extend(words[..good].iter().map(|word| convert(*word).unwrap_or_default()));
+            words.get(good).map_or(Ok(()), |bad| convert(*bad).map(drop))?;
+            run.advance(used)?;
+            // If it stopped early, a long varint is near.
+            one_by_one = if count + BLOCK > BATCH { 0 } else { 16 };
+        }
+        while one_by_one > 0 && !run.is_empty() {
+            values.push(convert(run.varint()?)?);
+            one_by_one -= 1;
+        }
     }
     Ok(())
 }
@@ -76,35 +95,27 @@ pub(crate) fn count(bytes: &[u8]) -> usize {
     bytes.chunks(224).map(|chunk| usize::from(in_chunk(chunk))).sum()
 }
 
-/// Decodes while a whole block is left, and returns how many bytes it used.
-#[inline(never)]
-fn read_blocks<T>(
-    bytes: &[u8],
-    values: &mut Vec<T>,
-    convert: impl Fn(u64) -> Result<T, Kind>,
-) -> Result<usize, Kind> {
-    let mut rest = bytes;
-    while let Some(block) = rest.first_chunk::<{ BLOCK + 8 }>() {
+/// Loads the word at which each varint starts, block by block, until `words` is
+/// full or a varint does not fit one. Returns how many varints and bytes it took.
+fn split(bytes: &[u8], words: &mut [u64; BATCH]) -> (usize, usize) {
+    let (mut rest, mut count) = (bytes, 0);
+    while let Some(block) = rest.first_chunk::<{ BLOCK + 8 }>().filter(|_| count + BLOCK <= BATCH) {
         let quarters = block.as_chunks::<16>().0.iter().rev();
-        let mut ends = !quarters.fold(0, |bits, quarter| bits << 16 | u64::from(top_bits(quarter)));
-        if ends == 0 {
-            return Err(Kind::InvalidVarint);
+        let continued = quarters.fold(0, |bits, quarter| bits << 16 | u64::from(top_bits(quarter)));
+        let eight_in_a_row = [1, 2, 4].iter().fold(continued, |bits, step| bits & bits >> step);
+        if eight_in_a_row != 0 {
+            break;
         }
-        let mut start = 0;
+        let (mut ends, mut start) = (!continued, 0);
         while ends != 0 {
-            let from = &block[start % BLOCK..];
-            let word = word_at(from);
-            let value = match !word & CONTINUATION_BITS {
-                0 => Input::new(from).small_varint()?,
-                stops => gather(through_first_stop(word, stops)),
-            };
-            values.push(convert(value)?);
+            words[count % BATCH] = word_at(&block[start % BLOCK..]);
+            count += 1;
             start = ends.trailing_zeros() as usize + 1;
             ends &= ends - 1;
         }
         rest = &rest[start..];
     }
-    Ok(bytes.len() - rest.len())
+    (count, bytes.len() - rest.len())
 }
 
 #[cfg(test)]
@@ -132,13 +143,30 @@ mod tests {
     }
 
     #[test]
+    fn a_long_run_stops_at_the_first_value_that_is_refused() {
+        let all: Vec<u64> = (0..2000).map(|at| at * at * at).collect();
+        let bytes: Vec<u8> = all.iter().flat_map(|value| plain_varint(*value)).collect();
+        assert_eq!(read_all(&bytes).as_ref(), Ok(&all));
+        let mut values = Vec::new();
+        let refuse_one =
+            |value| if value == all[700] { Err(Kind::OutOfRange(0)) } else { Ok(value) };
+        assert_eq!(read(Input::new(&bytes), &mut values, refuse_one), Err(Kind::OutOfRange(0)));
+        assert_eq!(values, all[..700]);
+    }
+
+    #[test]
     fn a_small_run_is_read_as_any_other_or_not_at_all() {
         for continued in 0..1_u32 << 16 {
-            let buffer: Vec<_> = (0..17).map(|at| (continued >> at << 7) as u8 | (at * 7 + 5)).collect();
+            let buffer: Vec<_> =
+                (0..17).map(|at| (continued >> at << 7) as u8 | (at * 7 + 5)).collect();
             let len = continued as usize % 17;
             let small = Small::read(Input::new(&buffer).take(len).unwrap());
-            let found = small.map(|small| small.values[..small.count].iter().map(|value| u64::from(*value)).collect());
-            let is_small = |values: &Vec<u64>| values.len() <= 8 && values.iter().all(|value| *value < 1 << 14);
+            let found = small.map(|small| {
+                small.values[..small.count].iter().map(|value| u64::from(*value)).collect()
+            });
+            let is_small = |values: &Vec<u64>| {
+                values.len() <= 8 && values.iter().all(|value| *value < 1 << 14)
+            };
             assert_eq!(found, read_all(&buffer[..len]).ok().filter(is_small));
         }
     }

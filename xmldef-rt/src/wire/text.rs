@@ -44,7 +44,8 @@ fn is_common_utf8(block: &[u8; SHORT], len: usize) -> bool {
     let continuations = (flags(block, |byte| byte >= 0x80) & in_text) ^ leads;
     // C0 and C1 are overlong. E0 can be, ED can start a surrogate, and from F0
     // sequences are longer.
-    let is_unusual = |byte| (byte & 0xfe == 0xc0) | (byte == 0xe0) | (byte == 0xed) | (byte >= 0xf0);
+    let is_unusual =
+        |byte| (byte & 0xfe == 0xc0) | (byte == 0xe0) | (byte == 0xed) | (byte >= 0xf0);
     let unusual = flags(block, is_unusual) & in_text;
     let expected = leads << 1 | leads_of_three << 2;
     let overlap = leads << 1 & leads_of_three << 2;

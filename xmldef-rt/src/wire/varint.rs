@@ -33,9 +33,19 @@ pub(super) fn spread56(value: u64) -> u64 {
 /// The inverse of [`spread56`]. It ignores the continuation bits.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn gather(word: u64) -> u64 {
-    let quarters = word & 0x007f_007f_007f_007f | (word >> 1) & 0x3f80_3f80_3f80_3f80;
-    let halves = quarters & 0x0000_3fff_0000_3fff | (quarters >> 2) & 0x0fff_c000_0fff_c000;
-    halves & 0x0fff_ffff | (halves >> 32) << 28
+    // Adding a lower group to itself moves it up against its neighbour.
+    let groups = word & !CONTINUATION_BITS;
+    let quarters = groups + (groups & 0x007f_007f_007f_007f);
+    let halves = quarters + 3 * (quarters & 0x0000_ffff_0000_ffff);
+    u64::from(halves as u32 >> 3) | (halves >> 35) << 28
+}
+
+/// The low 32 bits of [`gather`], which need no 64-bit constants.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn gather32(word: u64) -> u32 {
+    let groups = word as u32 & 0x7f7f_7f7f;
+    let halves = groups + (groups & 0x007f_007f);
+    (halves + 3 * (halves & 0xffff)) >> 3 | ((word >> 32) as u32) << 28
 }
 
 /// Clears the bytes of `word` after the one that holds the lowest bit of `stops`.
@@ -48,46 +58,54 @@ impl Input<'_> {
     /// Reads a varint whose length is hard to guess.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn varint(&mut self) -> Result<u64, Kind> {
-        let word = word_at(self.lookahead());
-        let stops = !word & CONTINUATION_BITS >> 8;
-        let (value, len) = if stops != 0 {
-            let len = stops.trailing_zeros() as usize / 8 + 1;
-            (gather(through_first_stop(word, stops)), len)
-        } else {
-            long_varint(self.lookahead())
-        };
-        if len == 0 {
-            return Err(Kind::InvalidVarint);
-        }
-        self.advance(len)?;
-        Ok(value)
+        self.word_varint(gather)
+    }
+
+    /// The same, where only the low 32 bits of the result matter.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn varint32(&mut self) -> Result<u64, Kind> {
+        self.word_varint(|word| gather32(word).into())
     }
 
     /// Reads a varint that is most often one byte: a length, a tag, an enum.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn small_varint(&mut self) -> Result<u64, Kind> {
         match *self.rest() {
-            [first @ ..0x80, ..] => self.advance(1).map(|()| first.into()),
-            _ => {
-                let (value, len) = any_varint(self.lookahead());
-                match len {
-                    0 => Err(Kind::InvalidVarint),
-                    _ => self.advance(len).map(|()| value),
-                }
-            }
+            [first @ ..0x80, ..] => self.accept((first.into(), 1)),
+            _ => self.accept(any_varint(self.lookahead())),
         }
     }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn word_varint(&mut self, gather: impl Fn(u64) -> u64) -> Result<u64, Kind> {
+        match short_varint(word_at(self.lookahead())) {
+            Some((bytes, len)) => self.accept((gather(bytes), len)),
+            None => self.accept(long_varint(self.lookahead())),
+        }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn accept(&mut self, (value, len): (u64, usize)) -> Result<u64, Kind> {
+        if len == 0 {
+            return Err(Kind::InvalidVarint);
+        }
+        self.advance(len).map(|()| value)
+    }
+}
+
+/// The bytes and length of a varint of up to seven bytes at the start of `word`.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn short_varint(word: u64) -> Option<(u64, usize)> {
+    let stops = !word & CONTINUATION_BITS >> 8;
+    (stops != 0).then(|| (through_first_stop(word, stops), stops.trailing_zeros() as usize / 8 + 1))
 }
 
 /// The value and length of the next varint. The length is 0 if it overflows
 /// 64 bits, and may reach past the end of `bytes`.
 #[inline(never)]
 fn any_varint(bytes: &[u8]) -> (u64, usize) {
-    let word = word_at(bytes);
-    match !word & CONTINUATION_BITS >> 8 {
-        0 => long_varint(bytes),
-        stops => (gather(through_first_stop(word, stops)), stops.trailing_zeros() as usize / 8 + 1),
-    }
+    short_varint(word_at(bytes))
+        .map_or_else(|| long_varint(bytes), |(word, len)| (gather(word), len))
 }
 
 /// [`any_varint`] for one whose first seven bytes are continued.
@@ -200,6 +218,7 @@ pub(super) mod tests {
                 let mut bytes = plain_varint(value);
                 let len = bytes.len();
                 bytes.resize(len + padding, 0xff);
+                assert_eq!(Input::new(&bytes).varint32().map(|low| low as u32), Ok(value as u32));
                 for read in [Input::varint, Input::small_varint] {
                     let mut input = Input::new(&bytes);
                     assert_eq!((read(&mut input), input.len()), (Ok(value), padding));

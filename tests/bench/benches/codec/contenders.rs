@@ -29,19 +29,44 @@ pub trait Codec {
 
 /// Every contender for the message type `$message`.
 macro_rules! entries {
-    ($message:ident, $encoded:expr) => {{
+    ($message:ident, $case:expr, $encoded:expr) => {{
         use $crate::contenders::{generated as peers, *};
         use $crate::measure::Entry;
         type Ours = $crate::schema::workloads::$message;
         type Crap = peers::protocrap::bench::workloads::$message::ProtoType;
         vec![
-            Entry::new::<Ours, _>("xmldef", Xmldef::<Ours>::default(), $encoded),
-            Entry::new::<Ours, _>("prost", Prost::<peers::prost_hash::$message>::default(), $encoded),
-            Entry::new::<Ours, _>("prost", Prost::<peers::prost_tree::$message>::default(), $encoded),
-            Entry::new::<Ours, _>("buffa", Buffa::<peers::buffa_hash::bench::workloads::$message>::default(), $encoded),
-            Entry::new::<Ours, _>("buffa", Buffa::<peers::buffa_tree::bench::workloads::$message>::default(), $encoded),
-            Entry::new::<Ours, _>("quick-protobuf", Quick::<peers::quick::$message>::new(), $encoded),
-            Entry::new::<Ours, _>("protocrap", Protocrap::<Crap>::new(), $encoded),
+            Entry::new::<Ours, _>("xmldef", Xmldef::<Ours>::default(), $case, $encoded),
+            Entry::new::<Ours, _>(
+                "prost",
+                Prost::<peers::prost_hash::$message>::default(),
+                $case,
+                $encoded,
+            ),
+            Entry::new::<Ours, _>(
+                "prost",
+                Prost::<peers::prost_tree::$message>::default(),
+                $case,
+                $encoded,
+            ),
+            Entry::new::<Ours, _>(
+                "buffa",
+                Buffa::<peers::buffa_hash::bench::workloads::$message>::default(),
+                $case,
+                $encoded,
+            ),
+            Entry::new::<Ours, _>(
+                "buffa",
+                Buffa::<peers::buffa_tree::bench::workloads::$message>::default(),
+                $case,
+                $encoded,
+            ),
+            Entry::new::<Ours, _>(
+                "quick-protobuf",
+                Quick::<peers::quick::$message>::new(),
+                $case,
+                $encoded,
+            ),
+            Entry::new::<Ours, _>("protocrap", Protocrap::<Crap>::new(), $case, $encoded),
         ]
     }};
 }

@@ -63,12 +63,19 @@ impl Random {
         low + (high - low) * ((self.next() >> 40) as f32 / (1 << 24) as f32)
     }
 
-    fn several<T, C: FromIterator<T>>(&mut self, fewest: u64, most: u64, mut make: impl FnMut(&mut Self) -> T) -> C {
+    fn several<T, C: FromIterator<T>>(
+        &mut self,
+        fewest: u64,
+        most: u64,
+        mut make: impl FnMut(&mut Self) -> T,
+    ) -> C {
         (0..self.between(fewest, most)).map(|_| make(self)).collect()
     }
 
     fn text(&mut self, fewest: u64, most: u64, first: char, last: char) -> String {
-        self.several(fewest, most, |random| char::from_u32(random.between(first.into(), last.into()) as u32).unwrap())
+        self.several(fewest, most, |random| {
+            char::from_u32(random.between(first.into(), last.into()) as u32).unwrap()
+        })
     }
 
     fn position(&mut self) -> Vector3 {
@@ -83,16 +90,27 @@ impl Random {
 }
 
 pub fn moves() -> Vec<MoveRequest> {
-    Random(1).several(65_536, 65_536, |r| MoveRequest { entity_id: r.bits(8, 40), position: r.position(), mode: r.mode() })
+    Random(1).several(65_536, 65_536, |r| MoveRequest {
+        entity_id: r.bits(8, 40),
+        position: r.position(),
+        mode: r.mode(),
+    })
 }
 
 pub fn login_replies() -> Vec<LoginReply> {
     let character = |r: &mut Random| Character {
         id: r.bits(56, 63),
-        nickname: if r.percent(40) { r.text(2, 6, '\u{4e00}', '\u{9fa5}') } else { r.text(4, 16, 'a', 'z') },
+        nickname: if r.percent(40) {
+            r.text(2, 6, '\u{4e00}', '\u{9fa5}')
+        } else {
+            r.text(4, 16, 'a', 'z')
+        },
         level: r.between(1, 200) as u32,
     };
-    Random(2).several(8192, 8192, |r| LoginReply { token: r.text(32, 32, 'a', 'z'), characters: r.several(3, 8, character) })
+    Random(2).several(8192, 8192, |r| LoginReply {
+        token: r.text(32, 32, 'a', 'z'),
+        characters: r.several(3, 8, character),
+    })
 }
 
 pub fn snapshots() -> Vec<Snapshot> {
@@ -103,7 +121,10 @@ pub fn snapshots() -> Vec<Snapshot> {
         hp: if r.percent(5) { 0 } else { r.bits(1, 17) as i32 },
         state: r.mode(),
     };
-    Random(3).several(1024, 1024, |r| Snapshot { tick: r.bits(8, 28) as u32, entities: r.several(100, 100, entity) })
+    Random(3).several(1024, 1024, |r| Snapshot {
+        tick: r.bits(8, 28) as u32,
+        entities: r.several(100, 100, entity),
+    })
 }
 
 pub fn inventories() -> Vec<Inventory> {
@@ -113,7 +134,10 @@ pub fn inventories() -> Vec<Inventory> {
         attrs: r.several(0, 6, |r| r.bits(1, 14) as i32 * if r.percent(2) { -1 } else { 1 }),
     };
     let currency = |r: &mut Random| (r.text(4, 12, 'a', 'z'), r.bits(1, 24) as i32);
-    Random(4).several(1024, 1024, |r| Inventory { items: r.several(200, 200, item), currencies: r.several(8, 16, currency) })
+    Random(4).several(1024, 1024, |r| Inventory {
+        items: r.several(200, 200, item),
+        currencies: r.several(8, 16, currency),
+    })
 }
 
 pub fn paths() -> Vec<Path> {

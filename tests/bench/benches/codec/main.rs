@@ -23,11 +23,16 @@ fn main() {
     macro_rules! workload {
         ($name:literal, $message:ident, $data:expr) => {
             if filters.is_empty() || filters.iter().any(|filter| $name.contains(filter)) {
-                let messages = $data;
-                let encoded = data::Encoded::new(&messages);
+                let encoded = data::Encoded::new(&$data);
                 let size = encoded.mean_len();
-                eprintln!("{}: {} messages of {size} bytes on average", $name, messages.len());
-                rows.extend(measure::workload($name, &encoded, entries!($message, &encoded)));
+                eprintln!(
+                    "{}: {} messages of {size} bytes on average",
+                    $name,
+                    encoded.iter().len()
+                );
+                rows.extend(measure::workload($name, &encoded, |case| {
+                    entries!($message, case, &encoded)
+                }));
             }
         };
     }

@@ -13,7 +13,13 @@ pub fn table(rows: &[Row]) -> String {
     let mut leads = Vec::new();
     for row in rows {
         // A library that ran in several set-ups counts with its fastest.
-        let time = |library| row.times.iter().filter(|(name, _)| *name == library).map(|(_, time)| *time).fold(f64::INFINITY, f64::min);
+        let time = |library| {
+            row.times
+                .iter()
+                .filter(|(name, _)| *name == library)
+                .map(|(_, time)| *time)
+                .fold(f64::INFINITY, f64::min)
+        };
         let ratios = PEERS.map(|peer| time(peer) / time(OURS));
         let lead = ratios.into_iter().fold(f64::INFINITY, f64::min);
         let case = match row.case {
@@ -31,5 +37,8 @@ pub fn table(rows: &[Row]) -> String {
 
     let wins = leads.iter().filter(|lead| **lead > 1.0).count();
     let mean = (leads.iter().map(|lead| lead.ln()).sum::<f64>() / leads.len() as f64).exp();
-    text + &format!("\nFastest in {wins} of {} cells; geometric mean over each cell's best peer: {mean:.2}x\n", leads.len())
+    text + &format!(
+        "\nFastest in {wins} of {} cells; geometric mean over each cell's best peer: {mean:.2}x\n",
+        leads.len()
+    )
 }

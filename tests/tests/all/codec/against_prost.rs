@@ -14,7 +14,10 @@ mod theirs {
 use theirs::features as prost_types;
 
 /// Returns whether both sides took the bytes.
-fn assert_agreement<Ours: Message, Theirs: prost::Message + Default>(bytes: &[u8], reused: &mut Ours) -> bool {
+fn assert_agreement<Ours: Message, Theirs: prost::Message + Default>(
+    bytes: &[u8],
+    reused: &mut Ours,
+) -> bool {
     let ours = Ours::decode(bytes);
     assert_eq!(reused.decode_into(bytes).err(), ours.as_ref().err().cloned(), "{bytes:02x?}");
     match (ours, Theirs::decode(bytes)) {
@@ -22,7 +25,8 @@ fn assert_agreement<Ours: Message, Theirs: prost::Message + Default>(bytes: &[u8
             // Bytes are compared, not values, because NaN differs from itself.
             let encoded = ours.encode_to_vec();
             assert_eq!(reused.encode_to_vec(), encoded, "reuse: {bytes:02x?}");
-            let via = |message: &Theirs| Ours::decode(&message.encode_to_vec()).unwrap().encode_to_vec();
+            let via =
+                |message: &Theirs| Ours::decode(&message.encode_to_vec()).unwrap().encode_to_vec();
             assert_eq!(via(&Theirs::decode(&*encoded).unwrap()), via(&theirs), "{bytes:02x?}");
             assert!(via(&theirs) == encoded || has_negative_zero(&encoded), "{bytes:02x?}");
             true
@@ -33,8 +37,12 @@ fn assert_agreement<Ours: Message, Theirs: prost::Message + Default>(bytes: &[u8
             // A `.proto` cannot state the first two. prost takes a tag of over
             // five bytes, and ignores the wire type of a map.
             let is_stricter = match error.kind() {
-                DecodeErrorKind::OutOfRange(_) | DecodeErrorKind::UnknownEnumValue(_) | DecodeErrorKind::InvalidTag => true,
-                DecodeErrorKind::WrongWireType => ["by_", "deep", "named"].iter().any(|map| error.path().contains(map)),
+                DecodeErrorKind::OutOfRange(_)
+                | DecodeErrorKind::UnknownEnumValue(_)
+                | DecodeErrorKind::InvalidTag => true,
+                DecodeErrorKind::WrongWireType => {
+                    ["by_", "deep", "named"].iter().any(|map| error.path().contains(map))
+                }
                 _ => false,
             };
             assert!(is_stricter, "only we refuse {bytes:02x?}: {error}");
@@ -56,10 +64,14 @@ fn run<Ours: Message, Theirs: prost::Message + Default>(count: usize) {
     for _ in 0..count {
         assert!(assert_agreement::<Ours, Theirs>(&messages.valid(), &mut reused));
         for _ in 0..3 {
-            survivors += usize::from(assert_agreement::<Ours, Theirs>(&messages.mutated(), &mut reused));
+            survivors +=
+                usize::from(assert_agreement::<Ours, Theirs>(&messages.mutated(), &mut reused));
         }
     }
-    assert!(survivors > count / 5 && survivors < count * 3, "mutations must land on both sides: {survivors}");
+    assert!(
+        survivors > count / 5 && survivors < count * 3,
+        "mutations must land on both sides: {survivors}"
+    );
 }
 
 #[test]

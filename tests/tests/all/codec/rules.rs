@@ -21,7 +21,10 @@ fn assert_breaks(message: impl Message, kind: Kind, path: &str) {
 #[test]
 fn bounds_are_inclusive_and_lengths_count_characters() {
     assert_eq!(hero().validate(), Ok(()));
-    assert_eq!(Hero { level: 99, speed: -0.5, tags: vec![String::new(); 2], ..hero() }.validate(), Ok(()));
+    assert_eq!(
+        Hero { level: 99, speed: -0.5, tags: vec![String::new(); 2], ..hero() }.validate(),
+        Ok(())
+    );
 }
 
 #[test]
@@ -32,7 +35,11 @@ fn each_rule_is_checked() {
     assert_breaks(Hero { level: 100, ..hero() }, Kind::Max, "rules.Hero.level");
     assert_breaks(Hero { id: 0, ..hero() }, Kind::Required, "rules.Hero.id");
     assert_breaks(Hero { speed: f32::NAN, ..hero() }, Kind::Min, "rules.Hero.speed");
-    assert_breaks(Hero { tags: vec![String::new(); 3], ..hero() }, Kind::MaxItems, "rules.Hero.tags");
+    assert_breaks(
+        Hero { tags: vec![String::new(); 3], ..hero() },
+        Kind::MaxItems,
+        "rules.Hero.tags",
+    );
     assert_breaks(Hero { age: None, ..hero() }, Kind::Required, "rules.Hero.age");
     assert_breaks(Hero { age: Some(-1), ..hero() }, Kind::Min, "rules.Hero.age");
     assert_breaks(Hero { seal: Some(vec![0; 3]), ..hero() }, Kind::MaxLength, "rules.Hero.seal");
@@ -41,7 +48,8 @@ fn each_rule_is_checked() {
 
 #[test]
 fn required_means_not_empty_or_zero() {
-    let needs = || Needs { flag: true, text: "a".into(), color: Color::Below, ratio: 0.5, ids: vec![0] };
+    let needs =
+        || Needs { flag: true, text: "a".into(), color: Color::Below, ratio: 0.5, ids: vec![0] };
     assert_eq!(needs().validate(), Ok(()));
     assert_breaks(Needs { flag: false, ..needs() }, Kind::Required, "rules.Needs.flag");
     assert_breaks(Needs { text: String::new(), ..needs() }, Kind::Required, "rules.Needs.text");
@@ -58,8 +66,16 @@ fn rules_apply_wherever_a_struct_is_held() {
     assert_breaks(Guild { squads, ..guild() }, Kind::Required, r#"rules.Guild.squads["b"][1].id"#);
     let ally = Some(Guild { leader: bad(), ..guild() }.into());
     assert_breaks(Guild { ally, ..guild() }, Kind::Required, "rules.Guild.ally.leader.id");
-    assert_breaks(Guild { banner: Some(Banner::Champion(bad())), ..guild() }, Kind::Required, "rules.Guild.champion.id");
-    assert_breaks(Guild { banner: Some(Banner::Motto("".into())), ..guild() }, Kind::MinLength, "rules.Guild.motto");
+    assert_breaks(
+        Guild { banner: Some(Banner::Champion(bad())), ..guild() },
+        Kind::Required,
+        "rules.Guild.champion.id",
+    );
+    assert_breaks(
+        Guild { banner: Some(Banner::Motto("".into())), ..guild() },
+        Kind::MinLength,
+        "rules.Guild.motto",
+    );
 }
 
 #[test]

@@ -2,7 +2,9 @@
 
 use xmldef_rt::{DecodeErrorKind as Kind, Enum, Message};
 use xmldef_tests::features::base::{Color, Defaults, Lists, Point, Rank, Scalars};
-use xmldef_tests::features::shapes::{Containers, Event, Everything, Optionals, Relay, Tree, event};
+use xmldef_tests::features::shapes::{
+    Containers, Event, Everything, Optionals, Relay, Tree, event,
+};
 
 use crate::support::delimited;
 
@@ -54,7 +56,13 @@ fn absent_reads_as_the_default() {
 
 #[test]
 fn a_field_with_a_default_is_always_written() {
-    let zeroed = Defaults { hp: 0, alive: false, title: String::new(), color: Color::Red, ..Defaults::default() };
+    let zeroed = Defaults {
+        hp: 0,
+        alive: false,
+        title: String::new(),
+        color: Color::Red,
+        ..Defaults::default()
+    };
     assert_eq!(Defaults::decode(&zeroed.encode_to_vec()), Ok(zeroed));
     let bytes = Defaults::default().encode_to_vec();
     assert!(bytes.starts_with(b"\x08\x64") && bytes.ends_with(b"\x48\x01\x58\x0a"));
@@ -71,7 +79,12 @@ fn a_plain_struct_is_always_written_and_merges() {
 #[test]
 fn an_optional_is_written_if_set_even_to_nothing() {
     assert_bytes(Optionals::default(), b"");
-    let set = Optionals { number: Some(0), text: Some(String::new()), ids: Some(vec![]), ..Optionals::default() };
+    let set = Optionals {
+        number: Some(0),
+        text: Some(String::new()),
+        ids: Some(vec![]),
+        ..Optionals::default()
+    };
     assert_bytes(set, b"\x08\0\x12\0\x2a\0");
 }
 
@@ -83,8 +96,14 @@ fn lists_are_packed_unless_told_otherwise() {
 
 #[test]
 fn a_nested_container_is_field_one_of_a_message() {
-    assert_bytes(Containers { grid: vec![vec![1], vec![]], ..Containers::default() }, b"\x2a\x03\x0a\x01\x02\x2a\0");
-    assert_bytes(Event { kind: Some(event::Kind::Party(vec![7])), ..Event::default() }, b"\x2a\x03\x0a\x01\x07");
+    assert_bytes(
+        Containers { grid: vec![vec![1], vec![]], ..Containers::default() },
+        b"\x2a\x03\x0a\x01\x02\x2a\0",
+    );
+    assert_bytes(
+        Event { kind: Some(event::Kind::Party(vec![7])), ..Event::default() },
+        b"\x2a\x03\x0a\x01\x07",
+    );
 }
 
 #[test]
@@ -92,7 +111,10 @@ fn a_map_filled_in_any_order_is_written_in_key_order() {
     let mut entries = [("b".to_owned(), 0), ("\u{10000}".into(), 1), ("\u{ffff}".into(), 2)];
     let expected = b"\x0a\x05\x0a\x01b\x10\0\x0a\x07\x0a\x03\xef\xbf\xbf\x10\x02\x0a\x08\x0a\x04\xf0\x90\x80\x80\x10\x01";
     for _ in 0..2 {
-        assert_bytes(Containers { by_name: entries.clone().into(), ..Containers::default() }, expected);
+        assert_bytes(
+            Containers { by_name: entries.clone().into(), ..Containers::default() },
+            expected,
+        );
         entries.reverse();
     }
     let mut colors = [7, 0, -9, -1].map(Color::from);
@@ -118,13 +140,23 @@ fn a_oneof_keeps_its_last_member_and_merges_the_same_struct() {
 
 #[test]
 fn members_of_a_oneof_are_written_in_id_order_among_the_fields() {
-    assert_bytes(Event { time: 1, kind: Some(event::Kind::Joined("a".into())), mark: None }, b"\x0a\x01a\x18\x01");
-    assert_bytes(Event { time: 1, kind: Some(event::Kind::Score(2)), mark: None }, b"\x18\x01\x20\x02");
+    assert_bytes(
+        Event { time: 1, kind: Some(event::Kind::Joined("a".into())), mark: None },
+        b"\x0a\x01a\x18\x01",
+    );
+    assert_bytes(
+        Event { time: 1, kind: Some(event::Kind::Score(2)), mark: None },
+        b"\x18\x01\x20\x02",
+    );
 }
 
 #[test]
 fn a_struct_that_holds_itself_is_boxed_only_where_it_must_be() {
-    let tree = Tree { next: Some(Box::new(Tree::default())), children: vec![Tree::default()], ..Tree::default() };
+    let tree = Tree {
+        next: Some(Box::new(Tree::default())),
+        children: vec![Tree::default()],
+        ..Tree::default()
+    };
     assert_bytes(tree, b"\x0a\0\x12\0");
 }
 
@@ -141,10 +173,18 @@ fn unknown_fields_are_skipped_or_kept() {
 #[test]
 fn errors_name_the_field_path() {
     let bad_item = delimited(2, &[delimited(14, b"ok"), delimited(14, b"\xff")].concat());
-    assert_refused::<Everything>(&bad_item, Kind::InvalidUtf8, "shapes.Everything.lists.many_string[1]");
+    assert_refused::<Everything>(
+        &bad_item,
+        Kind::InvalidUtf8,
+        "shapes.Everything.lists.many_string[1]",
+    );
     let bad_value = delimited(1, b"\x0a\x01k\x10\x80");
     assert_refused::<Containers>(&bad_value, Kind::Truncated, r#"shapes.Containers.by_name["k"]"#);
-    assert_refused::<Lists>(&delimited(18, b"\x01\x80\x02"), Kind::OutOfRange(256), "base.Lists.many_uint8[1]");
+    assert_refused::<Lists>(
+        &delimited(18, b"\x01\x80\x02"),
+        Kind::OutOfRange(256),
+        "base.Lists.many_uint8[1]",
+    );
     assert_refused::<Scalars>(b"\x80\x01\x81\x02", Kind::OutOfRange(-129), "base.Scalars.one_int8");
     assert_refused::<Point>(b"\x08\x01", Kind::WrongWireType, "base.Point.x");
     assert_refused::<Point>(b"\0", Kind::InvalidTag, "base.Point");

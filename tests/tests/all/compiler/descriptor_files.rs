@@ -13,7 +13,10 @@ fn refusal(bytes: &[u8]) -> String {
 #[test]
 fn both_forms_hold_everything() {
     for descriptor in ["features", "awkward"].map(test_schema) {
-        assert_eq!(Descriptor::from_bytes(descriptor.to_json().as_bytes()).as_ref(), Ok(&descriptor));
+        assert_eq!(
+            Descriptor::from_bytes(descriptor.to_json().as_bytes()).as_ref(),
+            Ok(&descriptor)
+        );
         assert_eq!(Descriptor::from_bytes(&descriptor.to_binary()).as_ref(), Ok(&descriptor));
     }
 }
@@ -41,8 +44,16 @@ fn json_that_does_not_hold_together_is_refused_by_name() {
         ("/types/2/module_id", json!(9), "type `base.Point`: no module has id 9"),
         ("/types/2/client_visibility", json!("server"), "but not `base.Point`"),
         ("/types/2/struct/fields/0/name", json!("x; evil"), "is not a valid field name"),
-        ("/types/2/struct/fields/0/default_value", json!("fast"), "field `x`: \"fast\" cannot be its default"),
-        ("/types/2/struct/fields/0/type_ref", json!({ "kind": "named", "named_type_id": 1003 }), "in a cycle"),
+        (
+            "/types/2/struct/fields/0/default_value",
+            json!("fast"),
+            "field `x`: \"fast\" cannot be its default",
+        ),
+        (
+            "/types/2/struct/fields/0/type_ref",
+            json!({ "kind": "named", "named_type_id": 1003 }),
+            "in a cycle",
+        ),
         ("/types/3/alias/type_ref/named_type_id", json!(1004), "type `base.Position`: its aliases"),
     ] {
         let mut edited = original.clone();
@@ -54,8 +65,13 @@ fn json_that_does_not_hold_together_is_refused_by_name() {
 
 fn leaves(value: &Value, pointer: String, found: &mut Vec<String>) {
     match value {
-        Value::Object(object) => object.iter().for_each(|(key, inner)| leaves(inner, format!("{pointer}/{key}"), found)),
-        Value::Array(items) => items.iter().enumerate().for_each(|(at, inner)| leaves(inner, format!("{pointer}/{at}"), found)),
+        Value::Object(object) => {
+            object.iter().for_each(|(key, inner)| leaves(inner, format!("{pointer}/{key}"), found))
+        }
+        Value::Array(items) => items
+            .iter()
+            .enumerate()
+            .for_each(|(at, inner)| leaves(inner, format!("{pointer}/{at}"), found)),
         _ => found.push(pointer),
     }
 }
@@ -72,9 +88,14 @@ fn whatever_loads_can_be_generated_from() {
         let key = target.rsplit('/').next().unwrap();
         let alike: Vec<_> = pointers.iter().filter(|pointer| pointer.ends_with(key)).collect();
         let mut edited = original.clone();
-        *edited.pointer_mut(target).unwrap() = original.pointer(rng.choice(alike).unwrap()).unwrap().clone();
-        if edited != original && let Ok(descriptor) = Descriptor::from_bytes(edited.to_string().as_bytes()) {
-            assert!(RustGenerator::default().generate(&client_profile(&descriptor)).errors.is_empty());
+        *edited.pointer_mut(target).unwrap() =
+            original.pointer(rng.choice(alike).unwrap()).unwrap().clone();
+        if edited != original
+            && let Ok(descriptor) = Descriptor::from_bytes(edited.to_string().as_bytes())
+        {
+            assert!(
+                RustGenerator::default().generate(&client_profile(&descriptor)).errors.is_empty()
+            );
             assert!(ProtoGenerator::default().generate(&descriptor).errors.is_empty());
             loaded += 1;
         }

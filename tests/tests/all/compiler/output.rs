@@ -10,9 +10,13 @@ use crate::support::{Schema, test_schema};
 
 #[test]
 fn two_runs_give_identical_bytes() {
-    let generators: [&dyn Generator; 3] = [&PackageGenerator::default(), &RustGenerator::default(), &ProtoGenerator::default()];
+    let generators: [&dyn Generator; 3] =
+        [&PackageGenerator::default(), &RustGenerator::default(), &ProtoGenerator::default()];
     for generator in generators {
-        assert_eq!(generator.generate(&test_schema("features")).files, generator.generate(&test_schema("features")).files);
+        assert_eq!(
+            generator.generate(&test_schema("features")).files,
+            generator.generate(&test_schema("features")).files
+        );
     }
 }
 
@@ -22,7 +26,8 @@ fn exported_protos_compile() {
         let (descriptor, folder) = (test_schema(name), tempfile::tempdir().unwrap());
         ProtoGenerator::default().write_to(&descriptor, folder.path()).unwrap();
         let files = ProtoGenerator::default().generate(&descriptor).files;
-        let compiled = protox::compile(files.iter().map(|file| &file.path), [folder.path()]).unwrap();
+        let compiled =
+            protox::compile(files.iter().map(|file| &file.path), [folder.path()]).unwrap();
         assert_eq!(compiled.file.len(), descriptor.modules.len());
     }
 }
@@ -33,19 +38,32 @@ fn unchanged_files_are_not_touched_and_stale_ones_go() {
     let schema = Schema::new(&[("kept", a), ("stale", a), ("edited", a)]);
     let out = schema.path("out");
     ProtoGenerator::default().write_to(&schema.descriptor(), &out).unwrap();
-    File::options().write(true).open(out.join("kept.proto")).unwrap().set_modified(SystemTime::UNIX_EPOCH).unwrap();
+    File::options()
+        .write(true)
+        .open(out.join("kept.proto"))
+        .unwrap()
+        .set_modified(SystemTime::UNIX_EPOCH)
+        .unwrap();
     schema.write("out/edited.proto", "// now mine");
 
     ProtoGenerator::default().write_to(&Schema::new(&[("kept", a)]).descriptor(), &out).unwrap();
-    assert_eq!(fs::metadata(out.join("kept.proto")).unwrap().modified().unwrap(), SystemTime::UNIX_EPOCH);
-    assert_eq!((out.join("stale.proto").exists(), out.join("edited.proto").exists()), (false, true));
+    assert_eq!(
+        fs::metadata(out.join("kept.proto")).unwrap().modified().unwrap(),
+        SystemTime::UNIX_EPOCH
+    );
+    assert_eq!(
+        (out.join("stale.proto").exists(), out.join("edited.proto").exists()),
+        (false, true)
+    );
 }
 
 #[test]
 fn a_users_file_is_never_overwritten() {
     let schema = Schema::new(&[("game", r#"<struct name="A"/>"#)]);
     schema.write("out/manifest.json", "{}");
-    let error = PackageGenerator::default().write_to(&schema.descriptor(), &schema.path("out")).unwrap_err();
+    let error = PackageGenerator::default()
+        .write_to(&schema.descriptor(), &schema.path("out"))
+        .unwrap_err();
     assert!(error.to_string().contains("was not written by xmldef"));
     assert_eq!(fs::read_dir(schema.path("out")).unwrap().count(), 1);
 }

@@ -33,9 +33,14 @@ fn gbk(text: &str) -> Vec<u8> {
 #[test]
 fn encodings_line_ends_spaces_and_case_do_not_matter() {
     let typed = [
-        ("<struct", "<Struct"), ("</struct", "</Struct"), ("optional=\"true", "Optional=\" TRUE "),
-        ("map&lt;uint32,string&gt;", "Map< UInt32 , String >"), ("client_to_server", "C2S"),
-        ("\"send\"", "'Send'"), ("\"16\"", "\" 0X10\u{a0}\""), ("name=\"pet\"", "name = \"pet \""),
+        ("<struct", "<Struct"),
+        ("</struct", "</Struct"),
+        ("optional=\"true", "Optional=\" TRUE "),
+        ("map&lt;uint32,string&gt;", "Map< UInt32 , String >"),
+        ("client_to_server", "C2S"),
+        ("\"send\"", "'Send'"),
+        ("\"16\"", "\" 0X10\u{a0}\""),
+        ("name=\"pet\"", "name = \"pet \""),
     ];
     let expected = saved_as(CLEAN).descriptor();
     for variant in [
@@ -50,7 +55,12 @@ fn encodings_line_ends_spaces_and_case_do_not_matter() {
         [gbk("<!-- 注释 -- in GBK -->"), CLEAN.into()].concat(),
         typed.iter().fold(CLEAN.to_owned(), |text, (from, to)| text.replace(from, to)).into(),
     ] {
-        assert_eq!(saved_as(&variant).descriptor(), expected, "{}", String::from_utf8_lossy(&variant));
+        assert_eq!(
+            saved_as(&variant).descriptor(),
+            expected,
+            "{}",
+            String::from_utf8_lossy(&variant)
+        );
     }
 }
 
@@ -58,7 +68,10 @@ fn encodings_line_ends_spaces_and_case_do_not_matter() {
 fn bytes_that_do_not_decode_name_the_cause() {
     assert_eq!(saved_as(gbk(CLEAN)).errors(), ["these bytes are not valid UTF-8"]);
     assert_eq!(saved_as(declared("klingon")).errors(), ["unknown encoding `klingon`"]);
-    assert_eq!(saved_as(utf16(CLEAN, u16::to_le_bytes)).errors(), ["the file holds a NUL character"]);
+    assert_eq!(
+        saved_as(utf16(CLEAN, u16::to_le_bytes)).errors(),
+        ["the file holds a NUL character"]
+    );
     assert_eq!(saved_as("").errors(), ["the file holds no XML element"]);
 }
 
@@ -73,7 +86,9 @@ fn a_module_folder_may_hold_other_things_and_have_any_name() {
     let compiled = schema.load().unwrap();
     assert_eq!(compiled.descriptor.modules[0].path, "协议 v1/game");
     assert_eq!(compiled.descriptor.types, saved_as(CLEAN).descriptor().types);
-    assert!(matches!(&compiled.warnings[..], [only] if only.message().ends_with("old` are not read")));
+    assert!(
+        matches!(&compiled.warnings[..], [only] if only.message().ends_with("old` are not read"))
+    );
 }
 
 #[test]
@@ -87,7 +102,10 @@ fn a_module_may_be_the_manifests_own_folder() {
 #[test]
 fn a_scalar_in_another_case_is_ambiguous_if_some_module_declares_it() {
     let user = r#"<struct name="Hero"><field id="1" name="name" type="String"/></struct>"#;
-    assert_eq!(Schema::new(&[("text", r#"<struct name="String"/>"#), ("game", user)]).errors(), ["the type `String` is ambiguous"]);
+    assert_eq!(
+        Schema::new(&[("text", r#"<struct name="String"/>"#), ("game", user)]).errors(),
+        ["the type `String` is ambiguous"]
+    );
 }
 
 #[test]
@@ -96,14 +114,22 @@ fn a_file_cut_anywhere_gives_exactly_one_located_error() {
     for len in 0..CLEAN.trim_end().len() {
         schema.write("game/main.xml", &CLEAN.as_bytes()[..len]);
         let error = schema.load().unwrap_err();
-        assert!(matches!(error.diagnostics(), [only] if only.location().is_some()), "{len}: {error}");
+        assert!(
+            matches!(error.diagnostics(), [only] if only.location().is_some()),
+            "{len}: {error}"
+        );
     }
 }
 
 #[test]
 fn damaged_schemas_are_refused_or_generate_cleanly() {
     use xmldef_build::{Generator, ProtoGenerator, RustGenerator, client_profile};
-    let read = |name| std::fs::read_to_string(crate::support::repository().join(format!("tests/schemas/features/{name}.xml"))).unwrap();
+    let read = |name| {
+        std::fs::read_to_string(
+            crate::support::repository().join(format!("tests/schemas/features/{name}.xml")),
+        )
+        .unwrap()
+    };
     let names = ["base", "shapes", "rules", "service"];
     let (schema, texts) = (Schema::new(&names.map(|name| (name, ""))), names.map(read));
     let mut rng = fastrand::Rng::with_seed(6);
@@ -112,7 +138,8 @@ fn damaged_schemas_are_refused_or_generate_cleanly() {
         // Swapping attribute values and words reaches the checks, where changed bytes stop at the parser.
         let victim = rng.usize(..names.len());
         for (index, (name, text)) in names.iter().zip(&texts).enumerate() {
-            let mut parts: Vec<_> = text.split_inclusive(if rng.bool() { '"' } else { ' ' }).collect();
+            let mut parts: Vec<_> =
+                text.split_inclusive(if rng.bool() { '"' } else { ' ' }).collect();
             if index == victim {
                 let (to, from) = (rng.usize(..parts.len() / 2), rng.usize(..parts.len() / 2));
                 parts[to * 2 + 1] = parts[from * 2 + 1];
@@ -124,7 +151,10 @@ fn damaged_schemas_are_refused_or_generate_cleanly() {
             continue;
         };
         for descriptor in [client_profile(&compiled.descriptor), compiled.descriptor] {
-            assert_eq!(xmldef_build::descriptor::Descriptor::from_bytes(&descriptor.to_binary()).as_ref(), Ok(&descriptor));
+            assert_eq!(
+                xmldef_build::descriptor::Descriptor::from_bytes(&descriptor.to_binary()).as_ref(),
+                Ok(&descriptor)
+            );
             assert!(RustGenerator::default().generate(&descriptor).errors.is_empty());
             assert!(ProtoGenerator::default().generate(&descriptor).errors.is_empty());
         }

@@ -20,13 +20,16 @@ fn keywords_and_generated_names_are_usable() {
         ..Default::default()
     };
     let json = serde_json::to_value(&keywords).unwrap();
-    assert_eq!((&json["type"], &json["self"], &json["roomId"]), (&"Self".into(), &2.into(), &9.into()));
+    assert_eq!(
+        (&json["type"], &json["self"], &json["roomId"]),
+        (&"Self".into(), &2.into(), &9.into())
+    );
     let held = routes_::Routes { keywords };
     assert_eq!(routes_::Routes::decode(&held.encode_to_vec()), Ok(held));
 
     assert_eq!(core::Result::Unrecognized_.name(), Some("Unrecognized"));
     assert_eq!(core::Result::LoudName.name(), Some("LOUD_NAME"));
-    assert_eq!(core::Rt { rt: Some(core::rt_::Rt::Rt(true)) }.encode_to_vec(), [8, 1]);
+    assert_eq!(core::Rt { rt: Some(core::rt_::Rt::Only(true)) }.encode_to_vec(), [8, 1]);
     assert!(core::Self_::default().nan.is_nan());
     assert_eq!((routes::AVATAR_MOVE, routes::A_B, routes::AB), (1, 2, 3));
     assert_eq!(<routes::AB_ as xmldef_rt::route::Route>::FULL_NAME, "A.b");

@@ -14,7 +14,10 @@ fn facts<R: Route>() -> (u32, Kind, Direction, bool, Option<Duration>) {
 
 #[test]
 fn a_marker_carries_what_the_schema_says() {
-    assert_eq!(facts::<TestEcho>(), (1, Kind::Call, Direction::ClientToServer, false, Some(Duration::from_millis(1500))));
+    assert_eq!(
+        facts::<TestEcho>(),
+        (1, Kind::Call, Direction::ClientToServer, false, Some(Duration::from_millis(1500)))
+    );
     assert_eq!(facts::<TestNotify>(), (2, Kind::Send, Direction::ServerToClient, true, None));
     assert_eq!(facts::<TestWatch>(), (3, Kind::Stream, Direction::Bidirectional, true, None));
     assert_eq!(facts::<TestSync>(), (u32::MAX, Kind::Call, Direction::ServerToServer, true, None));

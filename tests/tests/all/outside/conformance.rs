@@ -14,5 +14,9 @@ fn the_static_codec_passes_every_proto3_binary_test() {
         .arg(env!("CARGO_BIN_EXE_conformance-testee")));
     // A skipped test passes, so only the count proves anything.
     let summary = report.lines().find(|line| line.contains("CONFORMANCE SUITE")).unwrap();
-    assert!(summary.contains("PASSED: 707 successes") && summary.contains("0 expected failures, 0 unexpected failures"), "{report}");
+    assert!(
+        summary.contains("PASSED: 707 successes")
+            && summary.contains("0 expected failures, 0 unexpected failures"),
+        "{report}"
+    );
 }

@@ -27,7 +27,8 @@ impl Project {
     fn new(name: &str, source: impl FnOnce(&Path) -> [String; 2]) -> Self {
         let parent = tempfile::tempdir().unwrap();
         let root = parent.path().join(name);
-        let xmldef = ["run", "--quiet", "--package", "xmldef-build", "--features", "cli", "--", "init"];
+        let xmldef =
+            ["run", "--quiet", "--package", "xmldef-build", "--features", "cli", "--", "init"];
         run(cargo_in(repository()).args(xmldef).arg(&root).args(source(parent.path())));
         // The same versions as the workspace, so that the libraries are built once.
         fs::copy(repository().join("Cargo.lock"), root.join("Cargo.lock")).unwrap();
@@ -40,7 +41,9 @@ impl Project {
 
     fn cargo(&self, arguments: &str) -> Command {
         let mut command = cargo_in(&self.root);
-        command.args(arguments.split(' ')).env("CARGO_TARGET_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("projects"));
+        command
+            .args(arguments.split(' '))
+            .env("CARGO_TARGET_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("projects"));
         command
     }
 
@@ -61,7 +64,9 @@ fn a_project_runs_against_a_git_url() {
         let copy = parent.join("xmldef");
         let git = |arguments: &[&str]| {
             let mut command = Command::new("git");
-            command.args(["-c", "user.name=test", "-c", "user.email=test@example.com", "--git-dir"]).arg(copy.join(".git"));
+            command
+                .args(["-c", "user.name=test", "-c", "user.email=test@example.com", "--git-dir"])
+                .arg(copy.join(".git"));
             run(command.current_dir(repository()).args(["--work-tree", "."]).args(arguments))
         };
         run(Command::new("git").arg("init").arg(&copy));
@@ -79,11 +84,17 @@ fn a_project_runs_against_the_packaged_crates() {
     let (folder, version) = (project.parent.path(), env!("CARGO_PKG_VERSION"));
     let crates = ["xmldef-rt", "xmldef-build", "xmldef-macros"];
     let packages = crates.iter().flat_map(|name| ["--package", name]);
-    run(cargo_in(repository()).args(["package", "--allow-dirty", "--no-verify", "--target-dir"]).arg(folder).args(packages));
+    run(cargo_in(repository())
+        .args(["package", "--allow-dirty", "--no-verify", "--target-dir"])
+        .arg(folder)
+        .args(packages));
 
     let mut patches = String::from("\n[patch.crates-io]\n");
     for name in crates {
-        run(Command::new("tar").current_dir(folder).arg("-xmzf").arg(format!("package/{name}-{version}.crate")));
+        run(Command::new("tar")
+            .current_dir(folder)
+            .arg("-xmzf")
+            .arg(format!("package/{name}-{version}.crate")));
         patches += &format!("{name} = {{ path = \"../{name}-{version}\" }}\n");
     }
     project.edit("Cargo.toml", |text| {
@@ -94,8 +105,17 @@ fn a_project_runs_against_the_packaged_crates() {
         text.lines().map(by_version).collect::<String>() + &patches
     });
     assert!(run(&mut project.cargo("run")).contains(GREETING));
-    let cli = format!("run --manifest-path ../xmldef-build-{version}/Cargo.toml --features cli --config {} -- --version", "../patch.toml");
-    write(&folder.join("patch.toml"), format!("[patch.crates-io]\nxmldef-rt = {{ path = '{}/xmldef-rt-{version}' }}\n", folder.display()));
+    let cli = format!(
+        "run --manifest-path ../xmldef-build-{version}/Cargo.toml --features cli --config {} -- --version",
+        "../patch.toml"
+    );
+    write(
+        &folder.join("patch.toml"),
+        format!(
+            "[patch.crates-io]\nxmldef-rt = {{ path = '{}/xmldef-rt-{version}' }}\n",
+            folder.display()
+        ),
+    );
     assert!(run(&mut project.cargo(&cli)).contains(&format!("xmldef {version}")));
 }
 
@@ -115,8 +135,13 @@ fn a_project_is_rebuilt_exactly_when_its_schema_changes() {
     let added = r#"<protocol><struct name="Added"><field id="1" name="at" type="Vector3"><validate required="true"/></field></struct></protocol>"#;
     project.edit("protocol/avatar/more.xml", |_| added.into());
     let output = run(&mut project.cargo("build"));
-    assert!(output.contains("Compiling") && output.contains("`required` has no effect"), "{output}");
-    project.edit("src/main.rs", |text| text + "const _: usize = size_of::<protocol::avatar::Added>();\n");
+    assert!(
+        output.contains("Compiling") && output.contains("`required` has no effect"),
+        "{output}"
+    );
+    project.edit("src/main.rs", |text| {
+        text + "const _: usize = size_of::<protocol::avatar::Added>();\n"
+    });
     assert!(project.is_rebuilt());
     assert!(!project.is_rebuilt());
 
@@ -139,13 +164,20 @@ fn a_project_is_rebuilt_exactly_when_its_schema_changes() {
 fn generated_code_is_clean_in_edition_2021() {
     let project = Project::on_this_checkout("edition-2021");
     let schemas = repository().join("tests/schemas");
-    let manifests = ["awkward", "features"].map(|name| (name, schemas.join(name).join("manifest.xml")));
-    let mut library = String::from("//! Lints.\n#![deny(warnings, missing_docs, clippy::pedantic)]\n#![forbid(unsafe_code)]\n");
+    let manifests =
+        ["awkward", "features"].map(|name| (name, schemas.join(name).join("manifest.xml")));
+    let mut library = String::from(
+        "//! Lints.\n#![deny(warnings, missing_docs, clippy::pedantic)]\n#![forbid(unsafe_code)]\n",
+    );
     let mut script = String::from("fn main() {\n");
     for (name, manifest) in manifests {
         script += &format!("xmldef_build::compile({manifest:?}).unwrap();\n");
-        library += &format!("/// Macro.\npub mod {name} {{ xmldef_macros::include_xmldef!({manifest:?}, serde); }}\n");
-        library += &format!("mod {name}_file {{ include!(concat!(env!(\"OUT_DIR\"), \"/xmldef/{name}/{name}.rs\")); }}\n");
+        library += &format!(
+            "/// Macro.\npub mod {name} {{ xmldef_macros::include_xmldef!({manifest:?}, serde); }}\n"
+        );
+        library += &format!(
+            "mod {name}_file {{ include!(concat!(env!(\"OUT_DIR\"), \"/xmldef/{name}/{name}.rs\")); }}\n"
+        );
     }
     project.edit("build.rs", |_| script + "}\n");
     project.edit("src/lib.rs", |_| library);

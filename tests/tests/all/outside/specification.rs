@@ -13,11 +13,16 @@ fn assert_matches(found: &Value, expected: &Value, path: &str) {
         (Value::String(_), Value::String(any)) if any == "*" => {}
         (Value::Object(found), Value::Object(expected)) => {
             assert_eq!(Vec::from_iter(found.keys()), Vec::from_iter(expected.keys()), "{path}");
-            found.iter().for_each(|(key, value)| assert_matches(value, &expected[key], &format!("{path}/{key}")));
+            found.iter().for_each(|(key, value)| {
+                assert_matches(value, &expected[key], &format!("{path}/{key}"))
+            });
         }
         (Value::Array(found), Value::Array(expected)) => {
             assert_eq!(found.len(), expected.len(), "{path}");
-            found.iter().zip(expected).for_each(|(found, expected)| assert_matches(found, expected, path));
+            found
+                .iter()
+                .zip(expected)
+                .for_each(|(found, expected)| assert_matches(found, expected, path));
         }
         _ => assert_eq!(found, expected, "{path}"),
     }
@@ -28,7 +33,8 @@ fn assert_matches(found: &Value, expected: &Value, path: &str) {
 fn the_phase_1_example_compiles_to_its_expected_files() {
     let example = repository().join(super::variable("XMLDEF_CORPUS")).join("../examples/phase1");
     let compile = || {
-        let descriptor = xmldef_build::load(example.join("protocol/manifest.xml")).unwrap().descriptor;
+        let descriptor =
+            xmldef_build::load(example.join("protocol/manifest.xml")).unwrap().descriptor;
         PackageGenerator::default().generate(&descriptor).files
     };
     let files = compile();
@@ -36,6 +42,10 @@ fn the_phase_1_example_compiles_to_its_expected_files() {
     for name in ["descriptor.debug.json", "route_constants.json"] {
         let found = &files.iter().find(|file| file.path == name).unwrap().contents;
         let expected = fs::read(example.join("expected").join(name)).unwrap();
-        assert_matches(&serde_json::from_slice(found).unwrap(), &serde_json::from_slice(&expected).unwrap(), name);
+        assert_matches(
+            &serde_json::from_slice(found).unwrap(),
+            &serde_json::from_slice(&expected).unwrap(),
+            name,
+        );
     }
 }

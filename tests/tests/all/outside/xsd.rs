@@ -16,6 +16,11 @@ fn the_xsd_accepts_our_schemas() {
         "tests/schemas/features/service.xml",
         "xmldef-build/templates/init/protocol/avatar/messages.xml",
     ];
-    let report = super::run(Command::new("xmllint").current_dir(repository()).args(["--noout", "--schema", "docs/xmldef.xsd"]).args(files));
+    let report = super::run(
+        Command::new("xmllint")
+            .current_dir(repository())
+            .args(["--noout", "--schema", "docs/xmldef.xsd"])
+            .args(files),
+    );
     assert_eq!(report.matches(" validates").count(), files.len());
 }

@@ -11,7 +11,9 @@ pub fn repository() -> &'static Path {
 }
 
 pub fn test_schema(name: &str) -> Descriptor {
-    xmldef_build::load(repository().join("tests/schemas").join(name).join("manifest.xml")).unwrap().descriptor
+    xmldef_build::load(repository().join("tests/schemas").join(name).join("manifest.xml"))
+        .unwrap()
+        .descriptor
 }
 
 pub fn write(path: &Path, contents: impl AsRef<[u8]>) {
@@ -29,7 +31,8 @@ impl Schema {
         let mut entries = String::new();
         for (name, declarations) in modules {
             entries += &format!(r#"<module name="{name}" path="{name}"/>"#);
-            schema.write(&format!("{name}/main.xml"), format!("<protocol>{declarations}</protocol>"));
+            schema
+                .write(&format!("{name}/main.xml"), format!("<protocol>{declarations}</protocol>"));
         }
         schema.write_manifest(&entries);
         schema
@@ -37,7 +40,10 @@ impl Schema {
 
     pub fn write_manifest(&self, entries: &str) {
         let attributes = r#"name="game" version="1" packageId="game" codeNamespace="Game""#;
-        self.write("manifest.xml", format!("<protocol-manifest {attributes}>{entries}</protocol-manifest>"));
+        self.write(
+            "manifest.xml",
+            format!("<protocol-manifest {attributes}>{entries}</protocol-manifest>"),
+        );
     }
 
     pub fn path(&self, relative: &str) -> PathBuf {
@@ -57,7 +63,12 @@ impl Schema {
     }
 
     pub fn errors(&self) -> Vec<String> {
-        self.load().unwrap_err().diagnostics().iter().map(|error| error.message().to_owned()).collect()
+        self.load()
+            .unwrap_err()
+            .diagnostics()
+            .iter()
+            .map(|error| error.message().to_owned())
+            .collect()
     }
 }
 

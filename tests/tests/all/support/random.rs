@@ -20,13 +20,20 @@ pub struct Messages<'a> {
 impl<'a> Messages<'a> {
     pub fn new(descriptor: &'a Descriptor, full_name: &str, seed: u64) -> Self {
         let root = descriptor.types.iter().find(|ty| ty.full_name == full_name).unwrap().type_id;
-        Self { index: Index::new(&descriptor.types), root, rng: Rng::with_seed(seed), is_unruly: false }
+        Self {
+            index: Index::new(&descriptor.types),
+            root,
+            rng: Rng::with_seed(seed),
+            is_unruly: false,
+        }
     }
 
     /// Valid bytes. Half the time fields repeat, come in any order, or are unknown.
     pub fn valid(&mut self) -> Vec<u8> {
         self.is_unruly = self.rng.bool();
-        let Shape::Struct(_, root) = self.index.named_shape(self.root) else { panic!("not a struct") };
+        let Shape::Struct(_, root) = self.index.named_shape(self.root) else {
+            panic!("not a struct")
+        };
         self.message(root, 0)
     }
 
@@ -61,7 +68,8 @@ impl<'a> Messages<'a> {
             }
         }
         if self.is_unruly {
-            let unknown: [&[u8]; 3] = [b"\xc0\x3e\x96\x01", b"\xc2\x3e\x02hi", b"\xc3\x3e\x0d1234\xc4\x3e"];
+            let unknown: [&[u8]; 3] =
+                [b"\xc0\x3e\x96\x01", b"\xc2\x3e\x02hi", b"\xc3\x3e\x0d1234\xc4\x3e"];
             fields.extend(unknown.get(self.rng.usize(..6)).map(|bytes| bytes.to_vec()));
             self.rng.shuffle(&mut fields);
         }
@@ -73,7 +81,11 @@ impl<'a> Messages<'a> {
             Shape::List(item) => {
                 let item = self.index.shape(item);
                 if item.is_packable() && !(self.is_unruly && self.rng.bool()) {
-                    let count = if self.rng.u8(..10) == 0 { self.rng.usize(..120) } else { self.rng.usize(..8) };
+                    let count = if self.rng.u8(..10) == 0 {
+                        self.rng.usize(..120)
+                    } else {
+                        self.rng.usize(..8)
+                    };
                     let run: Vec<_> = (0..count).flat_map(|_| self.number(item).1).collect();
                     return delimited(id, &run);
                 }
@@ -118,16 +130,26 @@ impl<'a> Messages<'a> {
         use ScalarKind::*;
         let bits = self.rng.u64(..).checked_shr(self.rng.u32(..72)).unwrap_or(0);
         let raw = match shape {
-            Shape::Scalar(Float) => return (WireType::ThirtyTwoBit, (self.float() as f32).to_le_bytes().into()),
-            Shape::Scalar(Double) => return (WireType::SixtyFourBit, self.float().to_le_bytes().into()),
-            Shape::Scalar(Fixed32 | SFixed32) => return (WireType::ThirtyTwoBit, (bits as u32).to_le_bytes().into()),
-            Shape::Scalar(Fixed64 | SFixed64) => return (WireType::SixtyFourBit, bits.to_le_bytes().into()),
+            Shape::Scalar(Float) => {
+                return (WireType::ThirtyTwoBit, (self.float() as f32).to_le_bytes().into());
+            }
+            Shape::Scalar(Double) => {
+                return (WireType::SixtyFourBit, self.float().to_le_bytes().into());
+            }
+            Shape::Scalar(Fixed32 | SFixed32) => {
+                return (WireType::ThirtyTwoBit, (bits as u32).to_le_bytes().into());
+            }
+            Shape::Scalar(Fixed64 | SFixed64) => {
+                return (WireType::SixtyFourBit, bits.to_le_bytes().into());
+            }
             Shape::Scalar(Bool) => bits & 1,
             Shape::Scalar(Int8 | UInt8) => bits & 0xff,
             Shape::Scalar(Int16 | UInt16) => bits & 0xffff,
             Shape::Scalar(UInt32 | SInt32) => bits & 0xffff_ffff,
             Shape::Scalar(Int32) => bits as i32 as u64,
-            Shape::Enum(_, items) if items.closed || self.rng.bool() => self.rng.choice(&items.values).unwrap().value as u64,
+            Shape::Enum(_, items) if items.closed || self.rng.bool() => {
+                self.rng.choice(&items.values).unwrap().value as u64
+            }
             Shape::Enum(..) => bits as i32 as u64,
             _ => bits,
         };

@@ -44,7 +44,7 @@ impl<'a> Schema<'a> {
             mapped: BTreeMap::new(),
             validated: HashSet::new(),
             copies: HashSet::new(),
-inlined: HashMap::new(),
+            inlined: HashMap::new(),
             cycles: HashMap::new(),
         };
         schema.study_held_structs(&descriptor.types);
@@ -98,11 +98,14 @@ inlined: HashMap::new(),
             for ty in group {
                 self.cycles.insert(ty.type_id, number);
                 // A field in a cycle finds nothing known yet, so such a struct is neither.
-                let is_closed = matches!(&ty.definition, Definition::Struct(body) if !body.keep_unknown);
+                let is_closed =
+                    matches!(&ty.definition, Definition::Struct(body) if !body.keep_unknown);
                 if is_closed && ty.fields().iter().all(|field| self.is_field_copy(field)) {
                     self.copies.insert(ty.type_id);
                 }
-                if let Some(weight @ ..=MAX_INLINED_WEIGHT) = ty.fields().iter().map(|field| self.weight(field)).sum() {
+                if let Some(weight @ ..=MAX_INLINED_WEIGHT) =
+                    ty.fields().iter().map(|field| self.weight(field)).sum()
+                {
                     self.inlined.insert(ty.type_id, weight);
                 }
             }

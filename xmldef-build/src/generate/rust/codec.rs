@@ -3,6 +3,7 @@
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use syn::Ident;
+use syn::ext::IdentExt;
 use xmldef_rt::descriptor::{Struct, Type};
 
 use super::names;
@@ -30,11 +31,7 @@ pub(super) fn methods(
         false => (quote!(output), quote!(reader)),
     };
 
-    // Where the processor will not let a load pass an earlier store, as on many
-    // cloud hosts, it pays to load every field before the first is written.
-    let is_copied = scope.schema.is_inlined(ty) && scope.schema.is_copy(ty) && members.len() > 1;
-    let (copy, this) = if is_copied { (quote!(let copy = *self;), quote!(copy)) } else { (quote!(), quote!(self)) };
-    let writes = members.iter().map(|member| write(member, &this));
+    let writes = members.iter().map(write);
     let oneofs: Vec<_> = definition.oneofs.iter().map(|oneof| names::field(&oneof.name)).collect();
     let earlier = oneofs.iter().map(earlier);
     let reads = members.iter().map(read);
@@ -47,7 +44,6 @@ pub(super) fn methods(
     quote! {
         #inline
         fn write_fields(&self, #output: &mut rt::Output<'_>) {
-            #copy
             #(#writes)*
             #(output.unknown(&self.#unknown);)*
         }
@@ -64,13 +60,13 @@ pub(super) fn methods(
     }
 }
 
-fn write(member: &Member<'_>, this: &TokenStream) -> TokenStream {
+fn write(member: &Member<'_>) -> TokenStream {
     let Member { id, slot, layout, .. } = member;
     match &member.variant {
         Some(variant) => quote! {
-            if let Some(#variant(value)) = &#this.#slot { output.field::<#layout>(#id, value); }
+            if let Some(#variant(value)) = &self.#slot { output.field::<#layout>(#id, value); }
         },
-        None => quote!(output.field::<#layout>(#id, &#this.#slot);),
+        None => quote!(output.field::<#layout>(#id, &self.#slot);),
     }
 }
 
@@ -112,7 +108,7 @@ fn merge(member: &Member<'_>) -> TokenStream {
 
 /// The local that holds a oneof's old value, whose allocations may serve again.
 fn earlier(slot: &Ident) -> Ident {
-    format_ident!("earlier_{slot}")
+    format_ident!("earlier_{}", slot.unraw())
 }
 
 /// Takes the value out of `oneof`, if it is of this `variant`.

@@ -13,7 +13,7 @@ pub(super) const UNKNOWN_FIELDS: &str = "unknown_fields";
 pub(super) const UNRECOGNIZED: &str = "Unrecognized";
 
 /// Top-level modules that are generated, or kept free so that they can be.
-const OUR_MODULES: &[&str] = &[ROUTES, "entities", "views"];
+const OUR_MODULES: &[&str] = &[ROUTES, "entities", "handlers", "views"];
 
 /// The keywords that cannot be raw identifiers.
 const PATH_KEYWORDS: &[&str] = &["crate", "self", "Self", "super"];

@@ -42,8 +42,8 @@ impl<'a> Names<'a> {
                             first.text()
                         ),
                     )
-                    .label(format!("this becomes `{recased}`"))
-                    .also(first.span, "and so does this")
+                    .label(format!("this also becomes `{recased}`"))
+                    .also(first.span, format!("this becomes `{recased}`"))
                     .help(
                         "generated code follows each language's letter case, so rename one of them",
                     );
