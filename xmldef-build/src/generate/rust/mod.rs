@@ -4,6 +4,7 @@ mod analysis;
 mod codec;
 mod docs;
 mod enumeration;
+mod format;
 pub(crate) mod names;
 mod options;
 mod routes;
@@ -55,11 +56,11 @@ impl RustGenerator {
     }
 
     fn source(&self, descriptor: &Descriptor) -> Result<String, Vec<String>> {
-        let file = tokens(descriptor, &self.parse_options()?).and_then(syn::parse2);
+        let file = tokens(descriptor, &self.parse_options()?).and_then(format::source);
         let file = file.map_err(|errors| {
             errors.into_iter().map(|error| error.to_string()).collect::<Vec<_>>()
         })?;
-        Ok(super::header(descriptor) + "\n" + &prettyplease::unparse(&file))
+        Ok(super::header(descriptor) + "\n" + &file)
     }
 }
 
