@@ -8,6 +8,8 @@ pub(super) use portable::{small_varints, top_bits};
 #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
 pub(super) use sse2::{small_varints, top_bits};
 
+pub(super) const HAS_VECTORS: bool = cfg!(all(target_arch = "x86_64", target_feature = "sse2"));
+
 #[cfg(any(test, not(all(target_arch = "x86_64", target_feature = "sse2"))))]
 mod portable {
     use crate::wire::varint::CONTINUATION_BITS;

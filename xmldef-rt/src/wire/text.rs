@@ -3,7 +3,7 @@
 use std::mem::MaybeUninit;
 
 use super::Input;
-use super::simd::top_bits;
+use super::simd::{self, top_bits};
 use crate::DecodeErrorKind as Kind;
 
 /// Strings up to this length are checked and copied without a loop.
@@ -39,6 +39,10 @@ pub(crate) fn read(input: Input<'_>, text: &mut String) -> Result<(), Kind> {
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn is_common_utf8(block: &[u8; SHORT], len: usize) -> bool {
     let in_text = (1_u64 << len) - 1;
+    if !simd::HAS_VECTORS {
+        // Without them, the rest of this costs more than the general check.
+        return flags(block, |byte| byte >= 0x80) & in_text == 0;
+    }
     let leads = flags(block, |byte| byte >= 0xc0) & in_text;
     let leads_of_three = flags(block, |byte| byte >= 0xe0) & in_text;
     let continuations = (flags(block, |byte| byte >= 0x80) & in_text) ^ leads;
