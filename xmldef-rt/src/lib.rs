@@ -25,18 +25,26 @@
 //! | `descriptor` | The module `descriptor`: the compiled schema as data |
 
 mod codec;
+#[cfg(feature = "connection")]
+pub mod connection;
 #[cfg(feature = "descriptor")]
 pub mod descriptor;
+#[cfg(feature = "dynamic")]
+pub mod dynamic;
 mod enumeration;
 mod error;
 #[cfg(any(feature = "descriptor", feature = "serde"))]
 mod float_name;
 mod limits;
+#[cfg(feature = "lua")]
+pub mod lua;
 mod message;
 mod packet;
 pub mod route;
 #[cfg(feature = "serde")]
 mod serde;
+#[cfg(feature = "tokio")]
+pub mod tokio;
 mod unknown;
 mod validate;
 mod wire;

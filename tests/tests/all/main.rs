@@ -3,6 +3,9 @@
 mod codec;
 mod compile_fail;
 mod compiler;
+mod connection;
+mod dynamic;
 mod generated;
+mod lua;
 mod outside;
 mod support;
