@@ -22,6 +22,11 @@ pub mod features_file {
     include!(concat!(env!("OUT_DIR"), "/xmldef/features/features.rs"));
 }
 
+/// Routes of every kind and direction.
+pub mod net {
+    xmldef_macros::include_xmldef!("schemas/net/manifest.xml");
+}
+
 /// The messages of Google's conformance runner.
 pub mod conformance {
     xmldef_macros::include_xmldef!("schemas/conformance/manifest.xml");

@@ -22,7 +22,13 @@
 //! | Feature | Adds |
 //! |---|---|
 //! | `serde` | What the macro's `serde` option needs |
-//! | `descriptor` | The module `descriptor`: the compiled schema as data |
+//! | `descriptor` | The compiled schema as data |
+//! | `dynamic` | A registry, and a codec that works from a descriptor alone |
+//! | `connection` | Frames, the handshake and calls, with no I/O |
+//! | `tokio` | Servers and clients over TCP, WebSocket or any async stream |
+//! | `lua` | Handlers in Lua 5.4 |
+//!
+//! Each but `serde` adds the module of its name.
 
 mod codec;
 #[cfg(feature = "connection")]

@@ -24,7 +24,7 @@ use crate::{DecodeError, DecodeErrorKind, Limits, ValidationError};
 /// assert_eq!(received, Say { text: "bye".into(), channel: Channel::World });
 /// # Ok::<(), xmldef_rt::DecodeError>(())
 /// ```
-pub trait Message: Fields {
+pub trait Message: Fields + Send + Sync + 'static {
     /// The type's name in the schema, such as `avatar.MoveRequest`.
     const FULL_NAME: &'static str;
 

@@ -5,6 +5,8 @@
 
 pub use std::collections::BTreeMap;
 pub use std::convert::Infallible;
+pub use std::future::Future;
+pub use std::sync::Arc;
 pub use std::time::Duration;
 pub use std::{
     boxed::Box, convert::From, default::Default, option::Option, string::String, vec::Vec,
@@ -13,7 +15,10 @@ pub use std::{
 pub use crate::codec::*;
 pub use crate::route::*;
 pub use crate::wire::{Output, Tag};
-pub use crate::{__compare_by_number as compare_by_number, __if_serde as if_serde};
+pub use crate::{
+    __compare_by_number as compare_by_number, __if_connection as if_connection,
+    __if_serde as if_serde, __if_tokio as if_tokio,
+};
 pub use crate::{Enum, Message, UnknownFields};
 
 /// The `<validate>` rules.
@@ -35,18 +40,51 @@ pub mod serde {
     pub use crate::serde::*;
 }
 
-/// Keeps its input only if this crate has the feature `serde`, which a
-/// procedural macro cannot find out.
+/// What a connection needs of the schema.
+#[cfg(feature = "connection")]
+pub mod connection {
+    pub use crate::connection::contract::{Hashes, RouteTerms, Terms};
+    pub use crate::connection::{Contract, Failure};
+}
+
+#[cfg(feature = "tokio")]
+pub use crate::tokio;
+
+// Each of these macros keeps its input only if this crate has the feature,
+// which a procedural macro cannot find out.
+
+#[cfg(feature = "connection")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __if_connection { ($($tokens:tt)*) => { $($tokens)* }; }
+
+#[cfg(not(feature = "connection"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __if_connection {
+    ($($tokens:tt)*) => {};
+}
+
 #[cfg(feature = "serde")]
 #[doc(hidden)]
 #[macro_export]
-macro_rules! __if_serde {
-    ($($tokens:tt)*) => { $($tokens)* };
-}
+macro_rules! __if_serde { ($($tokens:tt)*) => { $($tokens)* }; }
 
 #[cfg(not(feature = "serde"))]
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __if_serde {
+    ($($tokens:tt)*) => {};
+}
+
+#[cfg(feature = "tokio")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __if_tokio { ($($tokens:tt)*) => { $($tokens)* }; }
+
+#[cfg(not(feature = "tokio"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __if_tokio {
     ($($tokens:tt)*) => {};
 }

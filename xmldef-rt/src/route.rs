@@ -15,9 +15,10 @@
 //! assert_eq!(<ChatSay as CallRoute>::Response::FULL_NAME, "chat.Receipt");
 //! ```
 
+use std::convert::Infallible;
 use std::time::Duration;
 
-use crate::Message;
+use crate::{Limits, Message};
 
 /// What a route's sender gets back.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -101,8 +102,8 @@ pub trait SendRoute: Route {}
 pub trait CallRoute: Route {
     /// The answer.
     type Response: Message;
-    /// The declared `error`, a [`Message`]; else [`Infallible`](std::convert::Infallible).
-    type Error;
+    /// The declared `error`, a [`Message`]; else [`Infallible`].
+    type Error: Body;
 }
 
 /// A route that is answered any number of times.
@@ -110,8 +111,41 @@ pub trait CallRoute: Route {
 pub trait StreamRoute: Route {
     /// Each answer.
     type Item: Message;
-    /// The declared `error`, a [`Message`]; else [`Infallible`](std::convert::Infallible).
-    type Error;
+    /// The declared `error`, a [`Message`]; else [`Infallible`].
+    type Error: Body;
+}
+
+/// What a route can carry: a [`Message`], or [`Infallible`] for an `error` that it does not declare.
+pub trait Body: Sized + Send + 'static {
+    #[doc(hidden)]
+    fn encode_body(&self) -> Vec<u8>;
+
+    #[doc(hidden)]
+    fn decode_body(body: &[u8], limits: Limits, validate: bool) -> Result<Self, String>;
+}
+
+impl<M: Message> Body for M {
+    fn encode_body(&self) -> Vec<u8> {
+        self.encode_to_vec()
+    }
+
+    fn decode_body(body: &[u8], limits: Limits, validate: bool) -> Result<Self, String> {
+        let message = M::decode_with(body, limits).map_err(|error| error.to_string())?;
+        if validate {
+            message.validate().map_err(|error| error.to_string())?;
+        }
+        Ok(message)
+    }
+}
+
+impl Body for Infallible {
+    fn encode_body(&self) -> Vec<u8> {
+        match *self {}
+    }
+
+    fn decode_body(_: &[u8], _: Limits, _: bool) -> Result<Self, String> {
+        Err("it failed with an error that this version of the schema does not declare".into())
+    }
 }
 
 /// A route that a client may send to its server.

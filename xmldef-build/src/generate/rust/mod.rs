@@ -4,6 +4,7 @@ mod analysis;
 mod codec;
 mod docs;
 mod enumeration;
+mod handlers;
 pub(crate) mod names;
 mod options;
 mod routes;
@@ -14,7 +15,7 @@ mod validate;
 
 use std::collections::HashMap;
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 use xmldef_rt::descriptor::{Definition, Descriptor, Type};
 
@@ -100,8 +101,18 @@ pub(crate) fn tokens(descriptor: &Descriptor, options: &Options) -> syn::Result<
     let routes = module(
         &docs::attributes(None, "The id and the marker type of each route."),
         &names::ident(names::ROUTES),
-        &routes::items(Scope::routes(&schema), descriptor),
+        &routes::items(Scope::beside_modules(&schema), descriptor),
     );
+
+    let handlers = module(
+        &docs::attributes(
+            None,
+            "What connections need, if xmldef-rt has the feature `connection` or `tokio`.",
+        ),
+        &names::ident(names::HANDLERS),
+        &handlers::items(Scope::beside_modules(&schema), descriptor),
+    );
+    let embedded = Literal::byte_string(&descriptor.to_binary());
 
     // The user's paths are resolved here, where they were written.
     let runtime = &options.runtime;
@@ -114,6 +125,10 @@ pub(crate) fn tokens(descriptor: &Descriptor, options: &Options) -> syn::Result<
         #(#mapped)*
         #(#modules)*
         #routes
+        #handlers
+        #[doc = " The schema's `descriptor.bin`, for a `DescriptorRegistry`."]
+        #[allow(dead_code, unreachable_pub)]
+        pub const DESCRIPTOR: &[u8] = #embedded;
     })
 }
 

@@ -9,11 +9,12 @@ use quote::format_ident;
 use syn::Ident;
 
 pub(crate) const ROUTES: &str = "routes";
+pub(crate) const HANDLERS: &str = "handlers";
 pub(super) const UNKNOWN_FIELDS: &str = "unknown_fields";
 pub(super) const UNRECOGNIZED: &str = "Unrecognized";
 
 /// Top-level modules that are generated, or kept free so that they can be.
-const OUR_MODULES: &[&str] = &[ROUTES, "entities", "handlers", "views"];
+const OUR_MODULES: &[&str] = &[ROUTES, "entities", HANDLERS, "views"];
 
 /// The keywords that cannot be raw identifiers.
 const PATH_KEYWORDS: &[&str] = &["crate", "self", "Self", "super"];
@@ -48,6 +49,15 @@ pub(crate) fn module(name: &str) -> Ident {
 /// The module that holds a struct's oneofs. `rt` beside it is the run time.
 pub(crate) fn oneof_module(struct_name: &str) -> Ident {
     avoiding(&struct_name.to_snake_case(), &["rt"])
+}
+
+/// A module's place inside `handlers`, where `rt` is the run time too.
+pub(super) fn handler_module(name: &str) -> Ident {
+    oneof_module(name)
+}
+
+pub(super) fn handler(full_name: &str) -> Ident {
+    ident(&full_name.to_snake_case())
 }
 
 /// A type, a oneof or one of its members.

@@ -34,7 +34,7 @@ fn route(scope: Scope<'_>, method: &Method) -> TokenStream {
         quote!(const TIMEOUT: rt::Option<rt::Duration> = rt::Option::Some(rt::Duration::from_millis(#ms));)
     });
     let request = body(scope, method.request_type_id);
-    let error = method.error_type_id.map_or(quote!(rt::Infallible), |type_id| body(scope, type_id));
+    let error = error(scope, method);
     let answer = |type_id: Option<u32>| type_id.map(|type_id| body(scope, type_id));
     let by_kind = match (answer(method.response_type_id), answer(method.item_type_id)) {
         (Some(response), _) => {
@@ -72,8 +72,12 @@ fn route(scope: Scope<'_>, method: &Method) -> TokenStream {
     }
 }
 
+pub(super) fn error(scope: Scope<'_>, method: &Method) -> TokenStream {
+    method.error_type_id.map_or(quote!(rt::Infallible), |type_id| body(scope, type_id))
+}
+
 /// The generated type itself: an alias could lead to a user's mapped type.
-fn body(scope: Scope<'_>, type_id: u32) -> TokenStream {
+pub(super) fn body(scope: Scope<'_>, type_id: u32) -> TokenStream {
     match scope.schema.index.named_shape(type_id) {
         Shape::Struct(ty, _) | Shape::Enum(ty, _) => scope.path(ty),
         _ => unreachable!("a checked descriptor has only structs and enums as bodies"),

@@ -22,11 +22,13 @@ impl<'a> Scope<'a> {
         Self { schema, module_id: Some(module_id), depth: 1 }
     }
 
-    pub fn routes(schema: &'a Schema<'a>) -> Self {
+    /// In a module that declares no type of the schema.
+    pub fn beside_modules(schema: &'a Schema<'a>) -> Self {
         Self { schema, module_id: None, depth: 1 }
     }
 
-    pub fn oneofs(self) -> Self {
+    /// Inside a module of a module.
+    pub fn nested(self) -> Self {
         Self { module_id: None, depth: 2, ..self }
     }
 

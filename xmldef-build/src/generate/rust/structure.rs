@@ -196,7 +196,7 @@ fn oneof_module<'a>(scope: Scope<'a>, ty: &Type, definition: &'a Struct) -> Opti
         let attributes = scope.schema.options.attributes_for(ty, &derives(is_copy), &["Default"]);
         let variants = members.map(|field| {
             let (attributes, name) = (field_attributes(field), names::upper_camel(&field.name));
-            let held = held_type(scope.oneofs(), ty, field);
+            let held = held_type(scope.nested(), ty, field);
             quote!(#attributes #name(#held))
         });
         let (doc, name) = (oneof_doc(oneof), names::upper_camel(&oneof.name));

@@ -1,0 +1,134 @@
+//! The start of a connection.
+
+use std::time::Instant;
+
+use bytes::Bytes;
+
+use super::{Event, Phase, Session, protocol_error};
+use crate::connection::contract::{Hashes, Terms};
+use crate::connection::frame::{Frame, Kind};
+use crate::connection::hello::FRAME_VERSION;
+use crate::connection::{Code, Contract, Hello, Policy, Role, Settings, Status};
+use crate::{Limits, Message};
+
+/// What a stranger may make us buffer, and what its hello may become.
+const MAX_HELLO_BYTES: usize = 256 << 10;
+const HELLO_LIMITS: Limits = Limits::DEFAULT.with_max_memory(4 * MAX_HELLO_BYTES);
+
+const MAX_DESCRIPTOR_BYTES: usize = 64 << 20;
+
+/// What this side is waiting for.
+#[derive(Debug)]
+pub(super) enum Handshake {
+    Hello(Policy),
+    Welcome,
+    Descriptor,
+}
+
+impl Session {
+    /// The side that dialled a `remote`. `application` goes into its [`Hello`].
+    pub fn connect(
+        contract: &Contract,
+        remote: Role,
+        settings: Settings,
+        application: &[u8],
+        now: Instant,
+    ) -> Self {
+        let hello = Hello {
+            module_hashes: contract.0.hashes(remote).modules.clone(),
+            application: application.into(),
+            ..Hello::ours(contract, remote, &settings)
+        };
+        let mut session = Self::new(contract, remote, settings, Handshake::Welcome, now);
+        session.push(Kind::Hello, 0, 0, &hello.encode_to_vec());
+        session
+    }
+
+    /// The side that a `remote` dialled.
+    pub fn accept(
+        contract: &Contract,
+        remote: Role,
+        settings: Settings,
+        policy: Policy,
+        now: Instant,
+    ) -> Self {
+        Self::new(contract, remote, settings, Handshake::Hello(policy), now)
+    }
+
+    /// A client with no schema, which asks for the server's and then ends.
+    pub fn download(settings: Settings, now: Instant) -> Self {
+        let nothing = Terms {
+            package_id: String::new(),
+            version: String::new(),
+            client: Hashes::new("", []),
+            full: Hashes::new("", []),
+            routes: Vec::new(),
+            client_descriptor: Vec::new().into(),
+        };
+        let hello =
+            Hello { frame_version: FRAME_VERSION, wants_descriptor: true, ..Hello::default() };
+        let mut session =
+            Self::new(&nothing.seal(), Role::Server, settings, Handshake::Descriptor, now);
+        session.push(Kind::Hello, 0, 0, &hello.encode_to_vec());
+        session
+    }
+
+    pub(super) fn max_frame_bytes(&self) -> usize {
+        match self.phase {
+            Phase::Greeting(Handshake::Descriptor) => MAX_DESCRIPTOR_BYTES,
+            Phase::Greeting(_) => MAX_HELLO_BYTES,
+            _ => self.settings.max_frame_bytes,
+        }
+    }
+
+    pub(super) fn greet(&mut self, frame: Frame<Bytes>) -> Result<(), Status> {
+        let hello = match (&self.phase, frame.kind) {
+            (Phase::Greeting(Handshake::Hello(policy)), Kind::Hello) => {
+                let hello = read_hello(&frame.body)?;
+                if hello.wants_descriptor {
+                    return Err(self.offer_descriptor(policy.shares_descriptor));
+                }
+                policy.judge(&hello, &self.contract, self.remote)?;
+                self.push(
+                    Kind::Welcome,
+                    0,
+                    0,
+                    &Hello::ours(&self.contract, self.remote, &self.settings).encode_to_vec(),
+                );
+                hello
+            }
+            (Phase::Greeting(Handshake::Welcome), Kind::Welcome) => read_hello(&frame.body)?,
+            (Phase::Greeting(Handshake::Descriptor), Kind::Descriptor) => {
+                self.events.push_back(Event::Descriptor(frame.body));
+                return Err(Status::new(Code::CLOSED, "the descriptor has arrived"));
+            }
+            _ => return Err(protocol_error("something other than a handshake")),
+        };
+        (self.their_hello, self.phase) = (hello, Phase::Open);
+        self.events.push_back(Event::Ready);
+        Ok(())
+    }
+
+    /// Returns why the connection then closes.
+    fn offer_descriptor(&mut self, is_shared: bool) -> Status {
+        if !is_shared {
+            return Status::new(Code::REFUSED, "this server does not share its descriptor");
+        }
+        Frame::new(Kind::Descriptor, 0, 0, &self.contract.0.client_descriptor)
+            .write(&mut self.output);
+        Status::new(Code::CLOSED, "the descriptor was sent")
+    }
+}
+
+fn read_hello(body: &[u8]) -> Result<Hello, Status> {
+    let hello = Hello::decode_with(body, HELLO_LIMITS)
+        .map_err(|error| protocol_error(&format!("a bad hello: {error}")))?;
+    if hello.frame_version != FRAME_VERSION {
+        let reason = format!(
+            "frames of version {FRAME_VERSION} are spoken here, not {}",
+            hello.frame_version
+        );
+        return Err(Status::new(Code::UNSUPPORTED_VERSION, reason));
+    }
+    Ok(hello)
+}

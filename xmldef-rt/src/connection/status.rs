@@ -1,0 +1,144 @@
+//! Why a call failed or a connection ended.
+
+use std::fmt;
+
+/// The kind of a [`Status`]. The set is open: a newer peer may send a code that
+/// has no name here, and codes from 1000 up are for applications.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Code(pub u32);
+
+macro_rules! codes {
+    ($($(#[$doc:meta])* $name:ident = $number:literal,)*) => {
+        impl Code {
+            $($(#[$doc])* pub const $name: Self = Self($number);)*
+        }
+
+        impl fmt::Debug for Code {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                match self.0 {
+                    $($number => f.write_str(stringify!($name)),)*
+                    other => write!(f, "code {other}"),
+                }
+            }
+        }
+    };
+}
+
+codes! {
+    /// The handler failed or panicked.
+    INTERNAL = 1,
+    /// No answer, or no sign of life, came in time.
+    TIMED_OUT = 2,
+    /// The connection ended first.
+    CONNECTION_LOST = 3,
+    /// The answer does not decode, or breaks a rule.
+    INVALID_RESPONSE = 4,
+    /// The caller no longer wants the answer.
+    CANCELLED = 5,
+    /// There was no open connection to send it on.
+    NOT_SENT = 100,
+    /// The receiver has no such route for this sender.
+    UNIMPLEMENTED = 101,
+    /// The route needs a login.
+    UNAUTHENTICATED = 102,
+    /// The request does not decode, or breaks a rule.
+    INVALID_REQUEST = 103,
+    /// A limit on calls in flight, on the rate or on a queue is reached.
+    BUSY = 104,
+    /// The message is over the receiver's frame limit.
+    TOO_LARGE = 105,
+    /// The receiver takes no more work.
+    SHUTTING_DOWN = 106,
+    /// One side ended the connection on purpose.
+    CLOSED = 200,
+    /// The server does not admit the client's schema.
+    SCHEMA_MISMATCH = 201,
+    /// The server does not speak the client's version of the frames.
+    UNSUPPORTED_VERSION = 202,
+    /// The server turned the client away for another reason.
+    REFUSED = 203,
+    /// The bytes are not valid frames.
+    PROTOCOL_ERROR = 204,
+    /// The peer did not read as fast as it was sent to.
+    SLOW_READER = 205,
+}
+
+/// A failure that the schema does not declare: a code, and a text for people.
+///
+/// ```
+/// use xmldef_rt::connection::{Code, Status};
+///
+/// let status = Status::new(Code::BUSY, "the queue is full");
+/// assert!(!status.may_have_run());
+/// assert_eq!(status.to_string(), "BUSY: the queue is full");
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Status {
+    code: Code,
+    message: String,
+}
+
+impl Status {
+    /// A status. A text of over 1,000 bytes is cut, so that it always fits a frame.
+    pub fn new(code: Code, message: impl Into<String>) -> Self {
+        let mut message = message.into();
+        message.truncate(message.floor_char_boundary(1000));
+        Self { code, message }
+    }
+
+    /// The kind of failure.
+    pub fn code(&self) -> Code {
+        self.code
+    }
+
+    /// The details.
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+
+    /// Whether the outcome is unknown. If not, the request had no effect, and can safely be sent again.
+    pub fn may_have_run(&self) -> bool {
+        !(100..200).contains(&self.code.0)
+    }
+}
+
+impl fmt::Display for Status {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?}: {}", self.code, self.message)
+    }
+}
+
+impl std::error::Error for Status {}
+
+/// How a call or stream failed.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Failure<E> {
+    /// With the route's declared `error`.
+    Declared(E),
+    /// In any other way.
+    Status(Status),
+}
+
+/// For `?` in a handler. The handler has run by then, so a status that says
+/// "nothing ran" of some inner call becomes `INTERNAL`. To send such a code on
+/// purpose, write [`Failure::Status`].
+impl<E> From<Status> for Failure<E> {
+    fn from(status: Status) -> Self {
+        Self::Status(if status.may_have_run() {
+            status
+        } else {
+            Status::new(Code::INTERNAL, status.to_string())
+        })
+    }
+}
+
+impl<E: fmt::Debug> fmt::Display for Failure<E> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Declared(error) => write!(f, "{error:?}"),
+            Self::Status(status) => status.fmt(f),
+        }
+    }
+}
+
+impl<E: fmt::Debug> std::error::Error for Failure<E> {}

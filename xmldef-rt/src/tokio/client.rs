@@ -1,0 +1,138 @@
+//! The dialling side.
+
+use std::future::pending;
+use std::io;
+use std::net::SocketAddr;
+use std::sync::Arc;
+
+use bytes::Bytes;
+use tokio::net::{TcpStream, ToSocketAddrs};
+use tokio::time::timeout;
+
+use super::driver::Driver;
+use super::endpoint::{Endpoint, now};
+use super::remote::{self, Remote};
+use super::stats::Counters;
+use super::{Peer, Router, Stats, Transport, WebSocket};
+use crate::connection::{Code, Contract, Session, Settings, Status};
+
+/// Makes connections to servers. See [the module](super) for an example.
+///
+/// A push for which the router has no handler is counted and dropped.
+#[must_use]
+pub struct Client<End: Remote = remote::Server> {
+    contract: Contract,
+    router: Arc<Router<End>>,
+    settings: Settings,
+    application: Vec<u8>,
+    counters: Counters,
+}
+
+impl Client {
+    /// A game client, whose `router` handles what the server sends.
+    pub fn new(contract: Contract, router: Router<remote::Server>) -> Self {
+        Self::with(contract, router)
+    }
+}
+
+impl Client<remote::Link> {
+    /// A server that dials other servers.
+    pub fn link(contract: Contract, router: Router<remote::Link>) -> Self {
+        Self::with(contract, router)
+    }
+}
+
+impl<End: Remote> Client<End> {
+    fn with(contract: Contract, router: Router<End>) -> Self {
+        Self {
+            contract,
+            router: Arc::new(router),
+            settings: Settings::default(),
+            application: Vec::new(),
+            counters: Counters::default(),
+        }
+    }
+
+    /// Sets the limits and timers.
+    pub fn settings(self, settings: Settings) -> Self {
+        Self { settings, ..self }
+    }
+
+    /// Adds bytes of your own to the hello, such as a ticket.
+    pub fn application(self, bytes: impl Into<Vec<u8>>) -> Self {
+        Self { application: bytes.into(), ..self }
+    }
+
+    /// What its guards have stopped so far.
+    pub fn stats(&self) -> Stats {
+        self.counters.read()
+    }
+
+    /// Connects over plain TCP.
+    pub async fn connect_tcp(&self, address: impl ToSocketAddrs) -> Result<Peer<End>, Status> {
+        let stream = self.dial(address).await?;
+        let address = stream.peer_addr().ok();
+        self.shake_hands(stream, address).await
+    }
+
+    /// Connects to a `ws://` URL. For `wss://`, open the TLS stream yourself and use [`WebSocket::connect`].
+    pub async fn connect_websocket(&self, url: &str) -> Result<Peer<End>, Status> {
+        let stream = self.dial(WebSocket::address_of(url).map_err(unreachable)?).await?;
+        let address = stream.peer_addr().ok();
+        self.shake_hands(
+            WebSocket::connect(url, stream, &self.settings).await.map_err(unreachable)?,
+            address,
+        )
+        .await
+    }
+
+    /// Shakes hands over a transport that you opened. The error is the server's refusal, or what else went wrong.
+    pub async fn connect(&self, transport: impl Transport) -> Result<Peer<End>, Status> {
+        self.shake_hands(transport, None).await
+    }
+
+    async fn dial(&self, address: impl ToSocketAddrs) -> Result<TcpStream, Status> {
+        let dialled = timeout(self.settings.handshake_timeout, TcpStream::connect(address)).await;
+        let stream = dialled.unwrap_or_else(|elapsed| Err(elapsed.into())).map_err(unreachable)?;
+        stream.set_nodelay(true).map_err(unreachable)?;
+        Ok(stream)
+    }
+
+    async fn shake_hands(
+        &self,
+        transport: impl Transport,
+        address: Option<SocketAddr>,
+    ) -> Result<Peer<End>, Status> {
+        self.router
+            .check(&self.contract)
+            .map_err(|error| Status::new(Code::NOT_SENT, error.to_string()))?;
+        let session =
+            Session::connect(&self.contract, End::ROLE, self.settings, &self.application, now());
+        let endpoint = Endpoint::new(session, address, self.settings.body, self.counters.clone());
+        let peer = Peer::owning(endpoint.clone());
+        tokio::spawn(
+            Driver::new(transport, endpoint.clone(), self.router.clone(), None).run(pending()),
+        );
+        let verdict = || {
+            let closed = endpoint.lock().session.closed().cloned();
+            endpoint.hello.get().map(|_| Ok(())).or(closed.map(Err))
+        };
+        endpoint.wait_for(verdict).await.map(|()| peer)
+    }
+}
+
+/// Asks a server for its client `descriptor.bin`, which [its policy](crate::connection::Policy::share_descriptor) must allow.
+pub async fn download_descriptor(transport: impl Transport) -> Result<Bytes, Status> {
+    let settings = Settings::default();
+    let endpoint =
+        Endpoint::new(Session::download(settings, now()), None, settings.body, Counters::default());
+    Driver::<remote::Server, _>::new(transport, endpoint.clone(), Arc::default(), None)
+        .run(pending())
+        .await;
+    let reason = endpoint.ended().await;
+    endpoint.lock().descriptor.take().ok_or(reason)
+}
+
+fn unreachable(error: io::Error) -> Status {
+    Status::new(Code::NOT_SENT, format!("cannot connect: {error}"))
+}

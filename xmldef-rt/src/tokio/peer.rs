@@ -1,0 +1,267 @@
+//! The handle to the other end of a connection.
+
+use std::fmt;
+use std::marker::PhantomData;
+use std::net::SocketAddr;
+use std::sync::Arc;
+use std::time::Duration;
+
+use bytes::Bytes;
+use tokio::sync::{mpsc, oneshot};
+
+use super::Items;
+use super::endpoint::{Caller, Endpoint, now};
+use super::remote::{self, Receives, Remote};
+use super::stream::RawStream;
+use crate::connection::{Answer, Code, Failure, Hello, Role, Status};
+use crate::route::{Body, CallRoute, SendRoute, StreamRoute};
+use crate::{Limits, Message};
+
+/// The other end of a connection: by default a client, as its server sees it.
+///
+/// It is cheap to clone and may outlive the connection. One that a
+/// [`Client`](super::Client) returned closes it when its last clone is dropped.
+pub struct Peer<End: Remote = remote::Client> {
+    pub(super) endpoint: Arc<Endpoint>,
+    owner: Option<Arc<CloseOnDrop>>,
+    end: PhantomData<End>,
+}
+
+struct CloseOnDrop(Arc<Endpoint>);
+
+impl Drop for CloseOnDrop {
+    fn drop(&mut self) {
+        self.0.close("the connection is no longer used");
+    }
+}
+
+impl<End: Remote> Peer<End> {
+    pub(super) fn new(endpoint: Arc<Endpoint>) -> Self {
+        Self { endpoint, owner: None, end: PhantomData }
+    }
+
+    pub(super) fn owning(endpoint: Arc<Endpoint>) -> Self {
+        Self { owner: Some(Arc::new(CloseOnDrop(endpoint.clone()))), ..Self::new(endpoint) }
+    }
+
+    /// A number that no other connection of this process has.
+    pub fn id(&self) -> u64 {
+        self.endpoint.id
+    }
+
+    /// Its address, if xmldef made the TCP connection or was told.
+    pub fn address(&self) -> Option<SocketAddr> {
+        self.endpoint.address
+    }
+
+    /// What it said in the handshake.
+    pub fn hello(&self) -> &Hello {
+        self.endpoint.hello.get().expect("a peer is handed out only after its handshake")
+    }
+
+    /// The version of its schema.
+    pub fn version(&self) -> &str {
+        &self.hello().version
+    }
+
+    /// Records who it has proven to be, which satisfies `requiresAuth`.
+    pub fn authenticate(&self, identity: impl Into<String>) {
+        self.endpoint.lock().session.authenticate(identity.into());
+    }
+
+    /// What [`authenticate`](Self::authenticate) was given.
+    pub fn identity(&self) -> Option<String> {
+        self.endpoint.lock().session.identity().map(String::from)
+    }
+
+    /// Ends the connection after what is already queued, and tells the peer the `reason`.
+    pub fn disconnect(&self, reason: &str) {
+        self.endpoint.close(reason);
+    }
+
+    /// Waits until the connection has ended and its last bytes are out, and says why.
+    pub async fn closed(&self) -> Status {
+        self.endpoint.ended().await
+    }
+
+    /// Queues a request that is not answered. It never waits.
+    pub fn send<R: SendRoute>(&self, request: &R::Request) -> Result<(), Status>
+    where
+        End: Receives<R>,
+    {
+        self.send_raw(R::ID, &request.encode_to_vec())
+    }
+
+    /// Calls, and waits for the response. The request is queued at once, and
+    /// dropping the future cancels it.
+    pub fn call<R: CallRoute>(
+        &self,
+        request: &R::Request,
+    ) -> impl Future<Output = Result<R::Response, Failure<R::Error>>> + Send + use<R, End>
+    where
+        End: Receives<R>,
+    {
+        let (answer, limits) =
+            (self.call_raw(R::ID, &request.encode_to_vec(), R::TIMEOUT), self.endpoint.limits);
+        async move {
+            decode_answer::<End, _>(&success::<End, _>(answer.await, limits)?, limits)
+                .map_err(Failure::Status)
+        }
+    }
+
+    /// Opens a stream. Dropping it cancels it.
+    pub fn stream<R: StreamRoute>(&self, request: &R::Request) -> Items<R, End>
+    where
+        End: Receives<R>,
+    {
+        Items::new(self.stream_raw(R::ID, &request.encode_to_vec(), R::TIMEOUT))
+    }
+
+    // The three `_raw` methods serve Lua and the CLI, which check bodies against a descriptor.
+
+    #[doc(hidden)]
+    pub fn send_raw(&self, route_id: u32, body: &[u8]) -> Result<(), Status> {
+        self.endpoint.update(|state| state.session.send(route_id, body))
+    }
+
+    #[doc(hidden)]
+    pub fn call_raw(
+        &self,
+        route_id: u32,
+        body: &[u8],
+        timeout: Option<Duration>,
+    ) -> impl Future<Output = Answer<Bytes>> + Send + use<End> {
+        let (sender, receiver) = oneshot::channel();
+        let pending = self.start(Caller::Call(sender), route_id, body, timeout);
+        async move {
+            match pending {
+                Ok(pending) => {
+                    let answer = receiver.await.unwrap_or_else(|_| abandoned());
+                    pending.finish();
+                    answer
+                }
+                Err(status) => Answer::Status(status),
+            }
+        }
+    }
+
+    #[doc(hidden)]
+    pub fn stream_raw(
+        &self,
+        route_id: u32,
+        body: &[u8],
+        timeout: Option<Duration>,
+    ) -> RawStream<End> {
+        let (sender, receiver) = mpsc::unbounded_channel();
+        RawStream::new(
+            self.start(Caller::Stream(sender), route_id, body, timeout),
+            receiver,
+            self.endpoint.limits,
+        )
+    }
+
+    fn start(
+        &self,
+        caller: Caller,
+        route_id: u32,
+        body: &[u8],
+        timeout: Option<Duration>,
+    ) -> Result<Pending<End>, Status> {
+        let now = now();
+        let id = self.endpoint.update(|state| {
+            let id = match caller {
+                Caller::Call(_) => state.session.call(route_id, body, timeout, now),
+                Caller::Stream(_) => state.session.open(route_id, body, timeout, now),
+            };
+            id.inspect(|id| drop(state.callers.insert(*id, caller)))
+        })?;
+        Ok(Pending { peer: self.clone(), id: Some(id) })
+    }
+}
+
+/// Sends one request to many peers, and encodes it once. Returns how many it was queued for.
+///
+/// ```
+/// # use xmldef_rt::{route::*, tokio::*};
+/// fn tell_room<R: SendRoute + ServerToClient>(room: &[Peer], news: &R::Request) {
+///     broadcast::<R, _>(room, news);
+/// }
+/// ```
+pub fn broadcast<'a, R: SendRoute, End: Receives<R>>(
+    peers: impl IntoIterator<Item = &'a Peer<End>>,
+    request: &R::Request,
+) -> usize {
+    let body = request.encode_to_vec();
+    peers.into_iter().filter(|peer| peer.send_raw(R::ID, &body).is_ok()).count()
+}
+
+/// Our call or stream, which is cancelled if this is dropped before its end.
+pub(super) struct Pending<End: Remote> {
+    peer: Peer<End>,
+    id: Option<u64>,
+}
+
+impl<End: Remote> Pending<End> {
+    pub fn consumed_item(&self) {
+        self.peer.endpoint.update(|state| self.id.map(|id| state.session.consumed(id)));
+    }
+
+    pub fn finish(mut self) {
+        self.id = None;
+    }
+}
+
+impl<End: Remote> Drop for Pending<End> {
+    fn drop(&mut self) {
+        if let Some(id) = self.id {
+            self.peer.endpoint.update(|state| {
+                state.callers.remove(&id);
+                state.session.cancel(id);
+            });
+        }
+    }
+}
+
+/// The answer when the connection's task is gone without having given one.
+pub(super) fn abandoned() -> Answer<Bytes> {
+    Answer::Status(Status::new(Code::CONNECTION_LOST, "the connection's task has stopped"))
+}
+
+/// Decodes what an `End` sent. A server checks the rules; a client does not, so they can be loosened later.
+pub(super) fn decode<End: Remote, M: Body>(body: &[u8], limits: Limits) -> Result<M, String> {
+    M::decode_body(body, limits, End::ROLE != Role::Server)
+}
+
+pub(super) fn decode_answer<End: Remote, M: Body>(
+    body: &[u8],
+    limits: Limits,
+) -> Result<M, Status> {
+    decode::<End, M>(body, limits).map_err(|fault| Status::new(Code::INVALID_RESPONSE, fault))
+}
+
+/// The body of a successful answer, or the failure.
+pub(super) fn success<End: Remote, E: Body>(
+    answer: Answer<Bytes>,
+    limits: Limits,
+) -> Result<Bytes, Failure<E>> {
+    match answer {
+        Answer::Done(body) => Ok(body),
+        Answer::Failed(body) => {
+            Err(decode_answer::<End, E>(&body, limits)
+                .map_or_else(Failure::Status, Failure::Declared))
+        }
+        Answer::Status(status) => Err(Failure::Status(status)),
+    }
+}
+
+impl<End: Remote> Clone for Peer<End> {
+    fn clone(&self) -> Self {
+        Self { endpoint: self.endpoint.clone(), owner: self.owner.clone(), end: PhantomData }
+    }
+}
+
+impl<End: Remote> fmt::Debug for Peer<End> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?} {}", End::ROLE, self.id())
+    }
+}

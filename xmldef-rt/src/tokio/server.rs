@@ -1,0 +1,267 @@
+//! The listening side.
+
+use std::net::SocketAddr;
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::net::{TcpListener, TcpStream};
+use tokio::sync::watch;
+use tokio::time::{sleep, timeout};
+
+use super::driver::{Driver, OnConnect};
+use super::endpoint::{Endpoint, now};
+use super::remote::{self, Remote};
+use super::stats::Counters;
+use super::{Peer, Router, RouterError, Stats, Transport, WebSocket};
+use crate::connection::{Code, Contract, Policy, Session, Settings, Status};
+
+/// After a failed accept, as when the process is out of file descriptors.
+const ACCEPT_PAUSE: Duration = Duration::from_millis(100);
+
+/// How long connections get to say goodbye once the grace is over.
+const FAREWELL: Duration = Duration::from_secs(1);
+
+type OnDisconnect<End> = Arc<dyn Fn(Peer<End>, Status) + Send + Sync>;
+
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Stage {
+    Serving,
+    Draining,
+    Closing,
+    Stopped,
+}
+
+/// Serves connections from one kind of peer. See [the module](super) for an example.
+///
+/// The `serve_*` futures borrow nothing, so they can be spawned, and one server
+/// can have several. Set it up before the first.
+#[must_use]
+pub struct Server<End: Remote = remote::Client> {
+    contract: Contract,
+    router: Arc<Router<End>>,
+    settings: Settings,
+    policy: Policy,
+    on_connect: Option<OnConnect<End>>,
+    on_disconnect: Option<OnDisconnect<End>>,
+    counters: Counters,
+    /// Every listener and connection holds a receiver.
+    stage: watch::Sender<Stage>,
+}
+
+impl Server {
+    /// A server for clients. Each route that they may send needs exactly one handler.
+    pub fn for_clients(contract: Contract, router: Router) -> Result<Self, RouterError> {
+        Self::new(contract, router)
+    }
+}
+
+impl Server<remote::Link> {
+    /// A server for other servers. Whoever reaches it is trusted, so keep it
+    /// off the public network. A route with no handler is `UNIMPLEMENTED`.
+    pub fn for_servers(
+        contract: Contract,
+        router: Router<remote::Link>,
+    ) -> Result<Self, RouterError> {
+        Self::new(contract, router)
+    }
+}
+
+impl<End: Remote> Server<End> {
+    fn new(contract: Contract, router: Router<End>) -> Result<Self, RouterError> {
+        router.check(&contract)?;
+        Ok(Self {
+            contract,
+            router: Arc::new(router),
+            settings: Settings::default(),
+            policy: Policy::default(),
+            on_connect: None,
+            on_disconnect: None,
+            counters: Counters::default(),
+            stage: watch::Sender::new(Stage::Serving),
+        })
+    }
+
+    /// Sets the limits and timers.
+    pub fn settings(self, settings: Settings) -> Self {
+        Self { settings, ..self }
+    }
+
+    /// Sets whom it admits.
+    pub fn policy(self, policy: Policy) -> Self {
+        Self { policy, ..self }
+    }
+
+    /// Runs `hook` after each handshake, before the peer's first request.
+    pub fn on_connect(self, hook: impl Fn(Peer<End>) + Send + Sync + 'static) -> Self {
+        Self { on_connect: Some(Arc::new(hook)), ..self }
+    }
+
+    /// Runs `hook` once for each peer that was admitted, when its connection has ended.
+    pub fn on_disconnect(self, hook: impl Fn(Peer<End>, Status) + Send + Sync + 'static) -> Self {
+        Self { on_disconnect: Some(Arc::new(hook)), ..self }
+    }
+
+    /// What its guards have stopped so far.
+    pub fn stats(&self) -> Stats {
+        self.counters.read()
+    }
+
+    /// Accepts plain TCP connections until [`shutdown`](Self::shutdown).
+    pub fn serve_tcp(&self, listener: TcpListener) -> impl Future<Output = ()> + Send + use<End> {
+        self.clone()
+            .accept(listener, |server, stream, address| server.serve_stream_from(stream, address))
+    }
+
+    /// Accepts WebSocket connections, on any path, until [`shutdown`](Self::shutdown).
+    pub fn serve_websocket(
+        &self,
+        listener: TcpListener,
+    ) -> impl Future<Output = ()> + Send + use<End> {
+        self.clone().accept(listener, |server, stream, address| {
+            let server = server.clone();
+            async move {
+                match WebSocket::accept(stream, &server.settings).await {
+                    Ok(socket) => server.serve_stream_from(socket, address).await,
+                    Err(error) => tracing::debug!(%address, %error, "a WebSocket handshake failed"),
+                }
+            }
+        })
+    }
+
+    /// Serves one connection that you accepted, such as a TLS stream, to its end.
+    pub fn serve_stream<T: Transport>(
+        &self,
+        transport: T,
+    ) -> impl Future<Output = ()> + Send + use<End, T> {
+        self.serve(transport, None)
+    }
+
+    /// The same, with the address that [`Peer::address`] should give.
+    pub fn serve_stream_from<T: Transport>(
+        &self,
+        transport: T,
+        address: SocketAddr,
+    ) -> impl Future<Output = ()> + Send + use<End, T> {
+        self.serve(transport, Some(address))
+    }
+
+    /// Stops accepting, refuses new requests, and closes each connection once
+    /// its requests are done. What is still running after `grace` is dropped.
+    pub async fn shutdown(&self, grace: Duration) {
+        for (stage, wait) in
+            [(Stage::Draining, grace), (Stage::Closing, FAREWELL), (Stage::Stopped, FAREWELL)]
+        {
+            self.stage.send_replace(stage);
+            let _ = timeout(wait, self.stage.closed()).await;
+        }
+    }
+
+    async fn accept<F>(
+        self,
+        listener: TcpListener,
+        serve: impl Fn(&Self, TcpStream, SocketAddr) -> F,
+    ) where
+        F: Future<Output = ()> + Send + 'static,
+    {
+        let accepting = async {
+            loop {
+                match listener.accept().await {
+                    Ok((stream, address)) => {
+                        // Frames are batched already, so Nagle's algorithm would only delay them.
+                        let _ = stream.set_nodelay(true);
+                        tokio::spawn(serve(&self, stream, address));
+                    }
+                    Err(error) => {
+                        tracing::warn!(%error, "cannot accept a connection");
+                        sleep(ACCEPT_PAUSE).await;
+                    }
+                }
+            }
+        };
+        tokio::select! {
+            () = self.reaches(Stage::Draining) => {}
+            () = accepting => {}
+        }
+    }
+
+    fn serve<T: Transport>(
+        &self,
+        transport: T,
+        address: Option<SocketAddr>,
+    ) -> impl Future<Output = ()> + Send + use<End, T> {
+        let session =
+            Session::accept(&self.contract, End::ROLE, self.settings, self.policy.clone(), now());
+        let endpoint = Endpoint::new(session, address, self.settings.body, self.counters.clone());
+        let driver =
+            Driver::new(transport, endpoint.clone(), self.router.clone(), self.on_connect.clone());
+        let [draining, closing, stopped] =
+            [Stage::Draining, Stage::Closing, Stage::Stopped].map(|stage| self.reaches(stage));
+        let goodbye = Goodbye {
+            hook: self.on_disconnect.clone(),
+            endpoint,
+            _shutdown_waits: self.stage.subscribe(),
+        };
+        async move {
+            let overdue = async {
+                closing.await;
+                let reason = Status::new(Code::SHUTTING_DOWN, "the server is shutting down");
+                goodbye.endpoint.update(|state| state.session.close(reason));
+                stopped.await;
+            };
+            tokio::select! {
+                biased;
+                () = driver.run(draining) => {}
+                () = overdue => {}
+            }
+            drop(goodbye);
+        }
+    }
+
+    /// Dropping the server stops nothing: only `shutdown` does.
+    fn reaches(&self, wanted: Stage) -> impl Future<Output = ()> + Send + use<End> {
+        let mut stage = self.stage.subscribe();
+        async move {
+            if stage.wait_for(|stage| *stage >= wanted).await.is_err() {
+                std::future::pending().await
+            }
+        }
+    }
+}
+
+/// Runs the disconnect hook, however the connection's task ends.
+struct Goodbye<End: Remote> {
+    hook: Option<OnDisconnect<End>>,
+    endpoint: Arc<Endpoint>,
+    _shutdown_waits: watch::Receiver<Stage>,
+}
+
+impl<End: Remote> Drop for Goodbye<End> {
+    fn drop(&mut self) {
+        if let (Some(hook), Some(_)) = (&self.hook, self.endpoint.hello.get()) {
+            let reason = self.endpoint.end.get().cloned();
+            hook(
+                Peer::new(self.endpoint.clone()),
+                reason.unwrap_or(Status::new(
+                    Code::CONNECTION_LOST,
+                    "the connection's task was stopped",
+                )),
+            );
+        }
+    }
+}
+
+/// A clone shares the handlers, the stats and the shutdown.
+impl<End: Remote> Clone for Server<End> {
+    fn clone(&self) -> Self {
+        Self {
+            contract: self.contract.clone(),
+            router: self.router.clone(),
+            settings: self.settings,
+            policy: self.policy.clone(),
+            on_connect: self.on_connect.clone(),
+            on_disconnect: self.on_disconnect.clone(),
+            counters: self.counters.clone(),
+            stage: self.stage.clone(),
+        }
+    }
+}

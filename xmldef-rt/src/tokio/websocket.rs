@@ -1,0 +1,143 @@
+//! WebSocket as a stream of bytes.
+
+use std::io;
+use std::pin::Pin;
+use std::task::{Context, Poll, ready};
+
+use bytes::Bytes;
+use futures_util::{SinkExt, StreamExt};
+use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
+use tokio::net::TcpStream;
+use tokio::time::timeout;
+use tokio_tungstenite::tungstenite::http::Uri;
+use tokio_tungstenite::tungstenite::protocol::WebSocketConfig;
+use tokio_tungstenite::tungstenite::{Error, Message};
+use tokio_tungstenite::{WebSocketStream, accept_async_with_config, client_async_with_config};
+
+use super::Transport;
+use crate::connection::Settings;
+
+/// The largest message that we send, and that every peer must take.
+const CHUNK_BYTES: usize = 64 << 10;
+
+/// A [`Transport`] made of a WebSocket's binary messages, over any other transport.
+///
+/// Frames run on from one message to the next, as they do over TCP.
+///
+/// ```
+/// use tokio::io::{AsyncReadExt, AsyncWriteExt};
+/// use xmldef_rt::{connection::Settings, tokio::WebSocket};
+///
+/// # #[tokio::main]
+/// # async fn main() -> std::io::Result<()> {
+/// let ((near, far), settings) = (tokio::io::duplex(4096), Settings::default());
+/// let (mut client, mut server) =
+///     tokio::try_join!(WebSocket::connect("ws://localhost/", near, &settings), WebSocket::accept(far, &settings))?;
+/// client.write_u8(7).await?;
+/// client.flush().await?;
+/// assert_eq!(server.read_u8().await?, 7);
+/// # Ok(())
+/// # }
+/// ```
+pub struct WebSocket<T> {
+    socket: Box<WebSocketStream<T>>,
+    unread: Bytes,
+}
+
+impl<T: Transport> WebSocket<T> {
+    /// Answers the HTTP upgrade that arrives on `transport`, within the handshake's time.
+    pub async fn accept(transport: T, settings: &Settings) -> io::Result<Self> {
+        let upgrade = accept_async_with_config(transport, Some(config(settings)));
+        Ok(Self::new(
+            timeout(settings.handshake_timeout, Box::pin(upgrade))
+                .await?
+                .map_err(io::Error::other)?,
+        ))
+    }
+
+    /// Asks for the upgrade to `url` on `transport`, within the handshake's time.
+    pub async fn connect(url: &str, transport: T, settings: &Settings) -> io::Result<Self> {
+        let upgrade = client_async_with_config(url, transport, Some(config(settings)));
+        Ok(Self::new(
+            timeout(settings.handshake_timeout, Box::pin(upgrade))
+                .await?
+                .map_err(io::Error::other)?
+                .0,
+        ))
+    }
+
+    fn new(socket: WebSocketStream<T>) -> Self {
+        Self { socket: Box::new(socket), unread: Bytes::new() }
+    }
+}
+
+impl WebSocket<TcpStream> {
+    /// The host and port of a `ws://` URL.
+    pub fn address_of(url: &str) -> io::Result<String> {
+        let uri = url.parse::<Uri>().ok().filter(|uri| uri.scheme_str() == Some("ws"));
+        let address =
+            uri.and_then(|uri| Some(format!("{}:{}", uri.host()?, uri.port_u16().unwrap_or(80))));
+        address.ok_or_else(|| io::Error::other(format!("`{url}` is not a ws:// URL")))
+    }
+}
+
+/// A peer may put one whole frame in a message, with its length in front.
+fn config(settings: &Settings) -> WebSocketConfig {
+    let limit = Some(settings.max_frame_bytes.saturating_add(CHUNK_BYTES));
+    WebSocketConfig::default()
+        .read_buffer_size(4 << 10)
+        .write_buffer_size(0)
+        .max_message_size(limit)
+        .max_frame_size(limit)
+}
+
+impl<T: Transport> AsyncRead for WebSocket<T> {
+    fn poll_read(
+        mut self: Pin<&mut Self>,
+        context: &mut Context<'_>,
+        buffer: &mut ReadBuf<'_>,
+    ) -> Poll<io::Result<()>> {
+        while self.unread.is_empty() {
+            match ready!(self.socket.poll_next_unpin(context)) {
+                Some(Ok(Message::Binary(bytes))) => self.unread = bytes,
+                Some(Ok(Message::Text(_))) => {
+                    return Poll::Ready(Err(io::Error::other(
+                        "a WebSocket message is text, not binary",
+                    )));
+                }
+                None | Some(Ok(Message::Close(_)) | Err(Error::ConnectionClosed)) => {
+                    return Poll::Ready(Ok(()));
+                }
+                Some(Err(error)) => return Poll::Ready(Err(io::Error::other(error))),
+                // The library answers pings.
+                Some(Ok(_)) => {}
+            }
+        }
+        let count = self.unread.len().min(buffer.remaining());
+        buffer.put_slice(&self.unread.split_to(count));
+        Poll::Ready(Ok(()))
+    }
+}
+
+impl<T: Transport> AsyncWrite for WebSocket<T> {
+    fn poll_write(
+        mut self: Pin<&mut Self>,
+        context: &mut Context<'_>,
+        bytes: &[u8],
+    ) -> Poll<io::Result<usize>> {
+        ready!(self.socket.poll_ready_unpin(context)).map_err(io::Error::other)?;
+        let chunk = &bytes[..bytes.len().min(CHUNK_BYTES)];
+        self.socket
+            .start_send_unpin(Message::Binary(Bytes::copy_from_slice(chunk)))
+            .map_err(io::Error::other)?;
+        Poll::Ready(Ok(chunk.len()))
+    }
+
+    fn poll_flush(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<io::Result<()>> {
+        self.socket.poll_flush_unpin(context).map_err(io::Error::other)
+    }
+
+    fn poll_shutdown(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<io::Result<()>> {
+        self.socket.poll_close_unpin(context).map_err(io::Error::other)
+    }
+}
