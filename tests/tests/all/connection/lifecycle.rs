@@ -48,7 +48,7 @@ async fn a_vanished_peer_and_garbage_hurt_nobody_else() {
 #[tokio::test(start_paused = true)]
 async fn heartbeats_keep_an_idle_link_and_find_a_dead_one() {
     let (left, mut leavers) = unbounded_channel();
-    let server = arena().1.on_disconnect(move |_, reason| drop(left.send(reason.code())));
+    let server = arena().1.on_disconnect(move |_, reason| _ = left.send(reason.code()));
     let (idle, _silent, start) = (join(&server).await, bare_client(&server).await, Instant::now());
     assert_eq!(leavers.recv().await, Some(Code::TIMED_OUT));
     assert!((45..=47).contains(&start.elapsed().as_secs()));
