@@ -1,78 +1,79 @@
-//! Plays a short exchange between a client and a server, and prints it.
-//!
-//! The two sides share nothing but the protocol: all that passes between them
-//! is route ids and bytes.
+//! A small game: a server with Rust and Lua handlers, and bots that play on it.
 
+mod bots;
 mod server;
 
 mod protocol {
     xmldef_macros::include_xmldef!("protocol/manifest.xml");
 }
 
-use std::error::Error;
-use std::fmt::Debug;
+use std::process::ExitCode;
+use std::time::Duration;
 
-use protocol::chat::{Heard, Say, say::Content};
-use protocol::common::Vector3;
-use protocol::inventory::OpenBag;
-use protocol::login::LoginRequest;
-use protocol::movement::{MoveMode, MoveRequest, PlayerMoved};
-use protocol::routes;
-use server::{Answer, Server};
-use xmldef_rt::route::{CallRoute, ClientToServer, SendRoute};
-use xmldef_rt::{Message, Packet};
+use clap::{Parser, Subcommand};
+use tokio::net::TcpListener;
 
-type Outcome<T = ()> = Result<T, Box<dyn Error>>;
+type Outcome<T = ()> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
-fn main() -> Outcome {
-    let mut server = Server::default();
-    for password in ["guess", server::PASSWORD] {
-        let login = LoginRequest { account: "ranger".into(), password: password.into() };
-        call::<routes::LoginEnter>(&mut server, &login)?;
-    }
-    let position = Vector3 { x: 12.5, y: 0.0, z: -3.0 };
-    send::<routes::AvatarMove>(&mut server, &MoveRequest { position, mode: MoveMode::Run })?;
-    for content in [Content::Text("Well met! 你好".into()), Content::Text(String::new())] {
-        send::<routes::ChatSay>(&mut server, &Say { content: Some(content) })?;
-    }
-    call::<routes::BagOpen>(&mut server, &OpenBag {})
+const PASSWORD: &str = "open sesame";
+const ADDRESS: &str = "127.0.0.1:7777";
+const GRACE: Duration = Duration::from_secs(3);
+
+/// With no command, runs a server and three bots on loopback, prints a summary and exits.
+#[derive(Parser)]
+struct Args {
+    #[command(subcommand)]
+    command: Option<Command>,
 }
 
-fn deliver<R: ClientToServer<Request: Debug>>(
-    server: &mut Server,
-    request: &R::Request,
-) -> Option<Answer> {
-    let packet = Packet::to_server::<R>(request);
-    println!("client  {} ({} bytes)  {request:?}", R::FULL_NAME, packet.body.len());
-    server.handle(&packet).inspect_err(|refusal| println!("server    refuses: {refusal}")).ok()
+#[derive(Subcommand)]
+enum Command {
+    /// Run the server until Ctrl-C
+    Serve {
+        #[arg(long, default_value = ADDRESS)]
+        address: String,
+    },
+    /// Play on a running server
+    Bots {
+        #[arg(long, default_value = ADDRESS)]
+        address: String,
+        #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u16).range(1..=500))]
+        count: u16,
+    },
 }
 
-fn call<R>(server: &mut Server, request: &R::Request) -> Outcome
-where
-    R: ClientToServer<Request: Debug> + CallRoute<Response: Debug>,
-{
-    match deliver::<R>(server, request) {
-        Some(Answer::Reply(body)) => {
-            println!("server    replies {:?}", R::Response::decode(&body)?)
-        }
-        Some(Answer::LoginFailed(body)) => {
-            println!("server    fails with {:?}", protocol::login::LoginError::decode(&body)?)
-        }
-        _ => {}
-    }
+#[tokio::main]
+async fn main() -> ExitCode {
+    tracing_subscriber::fmt().with_writer(std::io::stderr).init();
+    let outcome = match Args::parse().command {
+        None => demo().await,
+        Some(Command::Serve { address }) => serve(&address).await,
+        Some(Command::Bots { address, count }) => bots::play(&address, count.into()).await,
+    };
+    outcome.inspect_err(|error| eprintln!("error: {error}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+}
+
+async fn demo() -> Outcome {
+    let (server, address) = start("127.0.0.1:0").await?;
+    bots::play(&address, 3).await?;
+    server.shutdown(GRACE).await;
+    println!("the server's guards stopped {} invalid message(s)", server.stats().invalid);
     Ok(())
 }
 
-fn send<R: ClientToServer<Request: Debug> + SendRoute>(
-    server: &mut Server,
-    request: &R::Request,
-) -> Outcome {
-    if let Some(Answer::Push(Packet { route_id, body, .. })) = deliver::<R>(server, request) {
-        match route_id {
-            routes::AVATAR_MOVED => println!("server    pushes {:?}", PlayerMoved::decode(&body)?),
-            routes::CHAT_HEARD => println!("server    pushes {:?}", Heard::decode(&body)?),
-            unknown => println!("server    pushes the unknown route {unknown:#x}"),
-        }
-    }
+async fn serve(address: &str) -> Outcome {
+    let (server, _) = start(address).await?;
+    println!("any account may log in, with the password \"{PASSWORD}\"");
+    tokio::signal::ctrl_c().await?;
+    server.shutdown(GRACE).await;
     Ok(())
+}
+
+async fn start(address: &str) -> Outcome<(xmldef_rt::tokio::Server, String)> {
+    let server = server::new()?;
+    let listener = TcpListener::bind(address).await.map_err(|error| format!("cannot listen on {address}: {error}"))?;
+    let address = listener.local_addr()?.to_string();
+    tokio::spawn(server.serve_tcp(listener));
+    println!("serving on {address}");
+    Ok((server, address))
 }
