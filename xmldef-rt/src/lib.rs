@@ -22,21 +22,35 @@
 //! | Feature | Adds |
 //! |---|---|
 //! | `serde` | What the macro's `serde` option needs |
-//! | `descriptor` | The module `descriptor`: the compiled schema as data |
+//! | `descriptor` | The compiled schema as data |
+//! | `dynamic` | A registry, and a codec that works from a descriptor alone |
+//! | `connection` | Frames, the handshake and calls, with no I/O |
+//! | `tokio` | Servers and clients over TCP, WebSocket or any async stream |
+//! | `lua` | Handlers in Lua 5.4 |
+//!
+//! Each but `serde` adds the module of its name.
 
 mod codec;
+#[cfg(feature = "connection")]
+pub mod connection;
 #[cfg(feature = "descriptor")]
 pub mod descriptor;
+#[cfg(feature = "dynamic")]
+pub mod dynamic;
 mod enumeration;
 mod error;
 #[cfg(any(feature = "descriptor", feature = "serde"))]
 mod float_name;
 mod limits;
+#[cfg(feature = "lua")]
+pub mod lua;
 mod message;
 mod packet;
 pub mod route;
 #[cfg(feature = "serde")]
 mod serde;
+#[cfg(feature = "tokio")]
+pub mod tokio;
 mod unknown;
 mod validate;
 mod wire;
