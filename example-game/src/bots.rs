@@ -75,8 +75,15 @@ pub async fn play(address: &str, count: usize) -> Outcome {
     }
     for (bot, bag) in bots.iter().zip(bags) {
         let (seen, gold) = (bot.senses.seen(), bag.currencies.get("gold").unwrap_or(&0));
-        let items: Vec<_> = bag.items.iter().map(|item| format!("{} {}", item.count, item.name)).collect();
-        println!("{} saw {} moves, heard {} lines, and has {} and {gold} gold", bot.name, seen.moves, seen.lines.len(), items.join(", "));
+        let items: Vec<_> =
+            bag.items.iter().map(|item| format!("{} {}", item.count, item.name)).collect();
+        println!(
+            "{} saw {} moves, heard {} lines, and has {} and {gold} gold",
+            bot.name,
+            seen.moves,
+            seen.lines.len(),
+            items.join(", ")
+        );
     }
     bots[0].senses.seen().lines.iter().take(3).for_each(|line| println!("bot1 heard {line}"));
     Ok(())
@@ -85,7 +92,9 @@ pub async fn play(address: &str, count: usize) -> Outcome {
 impl Bot {
     async fn connect(address: &str, name: String) -> Outcome<Self> {
         let senses = Arc::new(Senses::default());
-        let server = Client::new(handlers::contract(), handlers::client(senses.clone())).connect_tcp(address).await?;
+        let server = Client::new(handlers::contract(), handlers::client(senses.clone()))
+            .connect_tcp(address)
+            .await?;
         Ok(Self { name, server, senses })
     }
 
@@ -93,20 +102,25 @@ impl Bot {
         let request = LoginRequest { account: self.name.clone(), password: password.into() };
         match self.server.call::<routes::LoginEnter>(&request).await {
             Ok(_) => println!("{} is logged in", self.name),
-            Err(Failure::Declared(error)) => println!("{} tries \"{password}\" and gets {error:?}", self.name),
+            Err(Failure::Declared(error)) => {
+                println!("{} tries \"{password}\" and gets {error:?}", self.name)
+            }
             Err(Failure::Status(status)) => return Err(status.into()),
         }
         Ok(())
     }
 
     fn say(&self, text: &str) -> Outcome {
-        Ok(self.server.send::<routes::ChatSay>(&Say { content: Some(Content::Text(text.into())) })?)
+        Ok(self
+            .server
+            .send::<routes::ChatSay>(&Say { content: Some(Content::Text(text.into())) })?)
     }
 
     async fn roam(&self) -> Outcome {
         for step in 1..=STEPS {
             let position = Vector3 { x: step.into(), ..Vector3::default() };
-            self.server.send::<routes::AvatarMove>(&MoveRequest { position, mode: MoveMode::Run })?;
+            self.server
+                .send::<routes::AvatarMove>(&MoveRequest { position, mode: MoveMode::Run })?;
         }
         self.say("well met, any dragon here?")?;
         let mut finds = self.server.stream::<routes::BagLoot>(&Loot { chests: 4 });

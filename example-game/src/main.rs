@@ -50,7 +50,9 @@ async fn main() -> ExitCode {
         Some(Command::Serve { address }) => serve(&address).await,
         Some(Command::Bots { address, count }) => bots::play(&address, count.into()).await,
     };
-    outcome.inspect_err(|error| eprintln!("error: {error}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+    outcome
+        .inspect_err(|error| eprintln!("error: {error}"))
+        .map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
 }
 
 async fn demo() -> Outcome {
@@ -71,7 +73,9 @@ async fn serve(address: &str) -> Outcome {
 
 async fn start(address: &str) -> Outcome<(xmldef_rt::tokio::Server, String)> {
     let server = server::new()?;
-    let listener = TcpListener::bind(address).await.map_err(|error| format!("cannot listen on {address}: {error}"))?;
+    let listener = TcpListener::bind(address)
+        .await
+        .map_err(|error| format!("cannot listen on {address}: {error}"))?;
     let address = listener.local_addr()?.to_string();
     tokio::spawn(server.serve_tcp(listener));
     println!("serving on {address}");

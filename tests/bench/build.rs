@@ -42,7 +42,21 @@ fn main() -> Result<(), Box<dyn Error>> {
         out.join("protocrap.rs"),
         protocrap::codegen::generate(&fs::read(&descriptor_file)?)?,
     )?;
+    tonic_service();
     quick_protobuf(&proto_folder, &folder("quick")?)
+}
+
+fn tonic_service() {
+    use tonic_build::manual::{Builder, Method, Service};
+
+    let echo =
+        Method::builder().name("echo").route_name("Echo").codec_path("tonic_prost::ProstCodec");
+    let echo = echo.input_type("super::MoveRequest").output_type("super::MoveRequest").build();
+    Builder::new().compile(&[Service::builder()
+        .name("Bench")
+        .package("bench")
+        .method(echo)
+        .build()]);
 }
 
 fn quick_protobuf(proto_folder: &Path, out: &Path) -> Result<(), Box<dyn Error>> {

@@ -34,5 +34,12 @@ pub mod conformance {
 
 /// The manual's examples are tests too.
 #[cfg(doctest)]
-#[doc = include_str!("../../docs/rust.md")]
-mod manual {}
+mod manual {
+    macro_rules! pages {
+        ($($page:ident)*) => {$(
+            #[doc = include_str!(concat!("../../docs/", stringify!($page), ".md"))]
+            mod $page {}
+        )*};
+    }
+    pages!(rust connections dynamic lua);
+}

@@ -33,6 +33,8 @@ mod xml;
 pub use compile::{Compiled, load};
 pub use diagnostic::{Diagnostic, Location, Severity};
 pub use error::{Error, Result};
+#[cfg(feature = "lua-stub")]
+pub use generate::LuaStubGenerator;
 pub use generate::{Generated, GeneratedFile, Generator, ProtoGenerator, RustGenerator};
 pub use helper::{Config, compile};
 pub use package::{PackageGenerator, Profile, client_profile};

@@ -120,3 +120,96 @@ fn the_exit_status_tells_usage_from_input() {
         assert_eq!(xmldef(folder.path(), input).0, 1, "{input}");
     }
 }
+
+/// Runs it with `input`, and returns its status, its output, and its errors.
+fn piped(folder: &Path, arguments: &str, input: &[u8]) -> (i32, Vec<u8>, String) {
+    fs::write(folder.join("input"), input).unwrap();
+    let mut command = Command::new(env!("CARGO_BIN_EXE_xmldef"));
+    command
+        .current_dir(folder)
+        .args(arguments.split(' '))
+        .stdin(fs::File::open(folder.join("input")).unwrap());
+    let output = command.output().unwrap();
+    (output.status.code().unwrap(), output.stdout, String::from_utf8(output.stderr).unwrap())
+}
+
+#[test]
+fn encode_and_decode_are_inverses() {
+    let folder = project();
+    let run = |command: &str, options: &str, input: &[u8]| {
+        piped(folder.path(), &format!("{command} {MANIFEST} {options}"), input)
+    };
+    let json: Vec<_> =
+        "\u{feff}{\r\n\"entity_id\": \"7\" }".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let (status, bytes, _) = run("encode", "--type avatar.MoveRequest", &json);
+    assert_eq!((status, &bytes[..2]), (0, &b"\x08\x07"[..]));
+    let json = run("decode", "--route Avatar.move", &bytes).1;
+    assert!(json.starts_with(br#"{"__xmldef_method":"Avatar.move","#));
+    assert_eq!(run("encode", "--route Avatar.move", &json).1, bytes);
+
+    let lines = run("decode", "--type avatar.MoveRequest --hex", b"08 0A\r\n\r\n").1;
+    assert_eq!(run("encode", "--type avatar.MoveRequest --hex", &lines).1, b"080a1200\n1200\n");
+
+    for (command, options, input, status, cause) in [
+        (
+            "decode",
+            "--type avatar.MoveRequest --hex",
+            "0801\n08",
+            1,
+            "line 2 of the input: cannot decode avatar.MoveRequest.entity_id",
+        ),
+        ("encode", "--type MoveRequest", "{}", 1, "did you mean `avatar.MoveRequest`?"),
+        ("encode", "--route Avatar.mov", "{}", 1, "did you mean `Avatar.move`?"),
+        ("encode", "--route Avatar.move --reply", "{}", 1, "has no reply"),
+        ("encode", "--hex", "{}", 2, "required"),
+    ] {
+        let (found, _, error) = run(command, options, input.as_bytes());
+        assert!(found == status && error.contains(cause), "{error}");
+    }
+}
+
+#[test]
+fn call_learns_the_schema_from_the_server() {
+    use xmldef_rt::connection::{Contract, Policy};
+    use xmldef_rt::dynamic::DescriptorRegistry;
+    use xmldef_rt::lua::{LuaHost, Script};
+    use xmldef_rt::tokio::{Router, Server};
+
+    let folder = project();
+    let schema = r#"<protocol><struct name="N"><field id="1" name="n" type="uint8"/></struct>
+        <message id="1" name="In" direction="c2s" request="N" response="N" error="N"/>
+        <message id="2" name="Count" direction="c2s" request="N" item="N" requiresAuth="true"/></protocol>"#;
+    fs::write(folder.path().join("game/protocol/avatar/messages.xml"), schema).unwrap();
+    let script = "return { xmldef = { bindings = { In = 'enter', Count = 'count' } },
+        enter = function(peer, m) if m.n == 0 then return nil, m end peer:authenticate('x') return m end,
+        count = function(_, m, items) for n = 1, m.n do items:send({ n = n }) end end }";
+    let full = xmldef_build::load(folder.path().join(MANIFEST)).unwrap().descriptor;
+    let contract = Contract::from_descriptors(&full, &xmldef_build::client_profile(&full));
+    let host = LuaHost::new(&DescriptorRegistry::new(full).unwrap()).unwrap();
+    let router = host.start(&Script::text("test", script), Router::new()).unwrap().router();
+    let private = Server::for_clients(contract, router).unwrap();
+    let public = private.clone().policy(Policy::default().share_descriptor());
+
+    let runtime = tokio::runtime::Runtime::new().unwrap();
+    let [tcp, socket, closed] =
+        [(); 3].map(|()| runtime.block_on(tokio::net::TcpListener::bind("127.0.0.1:0")).unwrap());
+    let [tcp_at, socket_at, closed_at] =
+        [&tcp, &socket, &closed].map(|listener| listener.local_addr().unwrap());
+    runtime.spawn(public.serve_tcp(tcp));
+    runtime.spawn(public.serve_websocket(socket));
+    runtime.spawn(private.serve_tcp(closed));
+
+    for address in [tcp_at.to_string(), format!("ws://{socket_at}")] {
+        let (status, output, _) =
+            xmldef(folder.path(), &format!(r#"call {address} In {{"n":9}} Count {{"n":2}}"#));
+        assert_eq!((status, &*output), (0, "{\"n\":9}\n{\"n\":1}\n{\"n\":2}\n"));
+    }
+    for (arguments, cause) in [
+        (format!("{tcp_at} In {{}}"), "`In` failed with avatar.N {\"n\":0}"),
+        (format!("{tcp_at} Count {{}}"), "UNAUTHENTICATED"),
+        (format!("{closed_at} In {{}}"), "cannot get the server's descriptor"),
+    ] {
+        let (status, _, error) = xmldef(folder.path(), &format!("call {arguments}"));
+        assert!(status == 1 && error.contains(cause), "{error}");
+    }
+}

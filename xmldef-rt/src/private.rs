@@ -47,6 +47,8 @@ pub mod connection {
     pub use crate::connection::{Contract, Failure};
 }
 
+#[cfg(feature = "dynamic")]
+pub use crate::dynamic::error::suggestion;
 #[cfg(feature = "tokio")]
 pub use crate::tokio;
 

@@ -13,7 +13,8 @@ use crate::protocol::login::{LoginError, LoginReply, LoginRequest};
 use crate::protocol::movement::{MoveRequest, PlayerMoved};
 use crate::protocol::{handlers, routes};
 
-const TREASURES: [(&str, Option<u8>); 3] = [("sword", Some(80)), ("bread", None), ("shield", Some(100))];
+const TREASURES: [(&str, Option<u8>); 3] =
+    [("sword", Some(80)), ("bread", None), ("shield", Some(100))];
 const GOLD_IN_A_CHEST: u32 = 5;
 
 #[derive(Default)]
@@ -40,7 +41,11 @@ impl World {
 }
 
 impl handlers::login::Server for World {
-    async fn login_enter(&self, peer: Peer, request: LoginRequest) -> Result<LoginReply, Failure<LoginError>> {
+    async fn login_enter(
+        &self,
+        peer: Peer,
+        request: LoginRequest,
+    ) -> Result<LoginReply, Failure<LoginError>> {
         if request.password != crate::PASSWORD {
             return Err(Failure::Declared(LoginError::WrongPassword));
         }
@@ -57,8 +62,12 @@ impl handlers::login::Server for World {
 impl handlers::movement::Server for World {
     async fn avatar_move(&self, peer: Peer, MoveRequest { position, mode }: MoveRequest) {
         let players = self.players();
-        let others = players.values().map(|player| &player.peer).filter(|other| other.id() != peer.id());
-        broadcast::<routes::AvatarMoved, _>(others, &PlayerMoved { player_id: peer.id(), position, mode });
+        let others =
+            players.values().map(|player| &player.peer).filter(|other| other.id() != peer.id());
+        broadcast::<routes::AvatarMoved, _>(
+            others,
+            &PlayerMoved { player_id: peer.id(), position, mode },
+        );
     }
 }
 
@@ -67,7 +76,12 @@ impl handlers::inventory::Server for World {
         Ok(self.players().get(&peer.id()).map(|player| player.bag.clone()).unwrap_or_default())
     }
 
-    async fn bag_loot(&self, peer: Peer, loot: Loot, items: ItemSender<Item>) -> Result<(), Failure<Infallible>> {
+    async fn bag_loot(
+        &self,
+        peer: Peer,
+        loot: Loot,
+        items: ItemSender<Item>,
+    ) -> Result<(), Failure<Infallible>> {
         for (name, durability) in TREASURES.into_iter().cycle().take(loot.chests.into()) {
             let item = Item { name: name.into(), durability, ..Item::default() };
             self.players().entry(peer.id()).and_modify(|player| stow(&mut player.bag, &item));

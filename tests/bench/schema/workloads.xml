@@ -1,4 +1,4 @@
-<types namespace="workloads">
+<protocol name="workloads">
   <struct name="Vector3">
     <field id="1" name="x" type="float"/>
     <field id="2" name="y" type="float"/>
@@ -57,4 +57,6 @@
     <field id="1" name="coords" type="list[float]"/>
     <field id="2" name="nodes" type="list[uint32]"/>
   </struct>
-</types>
+
+  <message id="1" name="Bench.echo" direction="client_to_server" request="MoveRequest" response="MoveRequest"/>
+</protocol>

@@ -1,39 +1,53 @@
 //! The program that Google's conformance runner drives, over standard input and output.
+//!
+//! `XMLDEF_CODEC` picks the codec on trial: `dynamic`, `lua`, or else the static one.
 
-use std::error::Error;
 use std::io::{self, Read, Write};
 
 use xmldef_rt::Message;
+use xmldef_rt::dynamic::{DescriptorRegistry, XmldefBodyCodec};
+use xmldef_rt::lua::{LuaCodec, mlua::Lua};
+use xmldef_tests::conformance::DESCRIPTOR;
 use xmldef_tests::conformance::proto3::AllTypes;
 use xmldef_tests::conformance::runner::response::Outcome;
 use xmldef_tests::conformance::runner::{Format, Request, Response};
 
 const MESSAGE_TYPE: &str = "protobuf_test_messages.proto3.TestAllTypesProto3";
 
-fn main() -> Result<(), Box<dyn Error>> {
-    let (mut input, mut output) = (io::stdin().lock(), io::stdout().lock());
+type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+fn main() -> Result {
+    let codec = XmldefBodyCodec::new(&DescriptorRegistry::from_bytes(DESCRIPTOR)?);
+    let ty = codec.message_type(AllTypes::FULL_NAME).ok_or("the schema lacks the type")?;
+    let lua = Lua::new();
+    let tables = LuaCodec::new(&lua, &codec)?;
     // One value serves every test, so `decode_into` is on trial as well.
     let mut message = AllTypes::default();
+    match std::env::var("XMLDEF_CODEC").as_deref() {
+        Ok("dynamic") => serve(|bytes| Ok(ty.decode(bytes)?.encode_to_vec())),
+        Ok("lua") => serve(|bytes| Ok(tables.encode(&ty, &tables.decode(&lua, &ty, bytes)?)?)),
+        _ => serve(|bytes| Ok(message.decode_into(bytes).map(|()| message.encode_to_vec())?)),
+    }
+}
+
+fn serve(mut round_trip: impl FnMut(&[u8]) -> Result<Vec<u8>>) -> Result {
+    let (mut input, mut output) = (io::stdin().lock(), io::stdout().lock());
     let mut length = [0; 4];
     while input.read_exact(&mut length).is_ok() {
         let mut frame = vec![0; u32::from_le_bytes(length).try_into()?];
         input.read_exact(&mut frame)?;
-        let outcome = run(Request::decode(&frame)?, &mut message);
+        let request = Request::decode(&frame)?;
+        let is_ours =
+            request.message_type == MESSAGE_TYPE && request.output_format == Format::Protobuf;
+        let outcome = match request.binary.filter(|_| is_ours).map(|bytes| round_trip(&bytes)) {
+            None => Outcome::Skipped("only proto3 in binary".into()),
+            Some(Ok(bytes)) => Outcome::Binary(bytes),
+            Some(Err(error)) => Outcome::ParseError(error.to_string()),
+        };
         let frame = Response { outcome: Some(outcome) }.encode_to_vec();
         output.write_all(&u32::try_from(frame.len())?.to_le_bytes())?;
         output.write_all(&frame)?;
         output.flush()?;
     }
     Ok(())
-}
-
-fn run(request: Request, message: &mut AllTypes) -> Outcome {
-    let is_ours = request.message_type == MESSAGE_TYPE && request.output_format == Format::Protobuf;
-    let Some(bytes) = request.binary.filter(|_| is_ours) else {
-        return Outcome::Skipped("only proto3 in binary".into());
-    };
-    match message.decode_into(&bytes) {
-        Ok(()) => Outcome::Binary(message.encode_to_vec()),
-        Err(error) => Outcome::ParseError(error.to_string()),
-    }
 }

@@ -1,5 +1,7 @@
 //! Generators: from a descriptor to files.
 
+#[cfg(feature = "lua-stub")]
+mod lua;
 mod output;
 mod proto;
 pub(crate) mod rust;
@@ -10,6 +12,8 @@ use xmldef_rt::descriptor::Descriptor;
 
 use crate::{Diagnostic, Result};
 
+#[cfg(feature = "lua-stub")]
+pub use lua::LuaStubGenerator;
 pub(crate) use output::write_if_changed;
 pub use proto::ProtoGenerator;
 pub use rust::RustGenerator;
@@ -46,6 +50,16 @@ pub trait Generator {
     /// What it generates, such as `rust`.
     fn target(&self) -> &str;
 
+    /// Its own name. By default that is `xmldef-` and the target.
+    fn name(&self) -> String {
+        format!("xmldef-{}", self.target())
+    }
+
+    /// Its own version. By default that is xmldef's.
+    fn version(&self) -> &str {
+        env!("CARGO_PKG_VERSION")
+    }
+
     /// The files for `descriptor`, which has been checked. Equal input must give equal output.
     fn generate(&self, descriptor: &Descriptor) -> Generated;
 
@@ -80,19 +94,51 @@ pub struct GeneratedFile {
     pub path: String,
     /// Its bytes.
     pub contents: Vec<u8>,
+    /// Whether it is the user's once they have edited it.
+    pub is_editable: bool,
 }
 
 impl Generated {
     /// Adds a file.
     pub fn add_file(&mut self, path: impl Into<String>, contents: impl Into<Vec<u8>>) {
-        self.files.push(GeneratedFile { path: path.into(), contents: contents.into() });
+        self.files.push(GeneratedFile {
+            path: path.into(),
+            contents: contents.into(),
+            is_editable: false,
+        });
+    }
+
+    /// Adds a file that is left alone once the user has edited it.
+    pub fn add_editable_file(&mut self, path: impl Into<String>, contents: impl Into<Vec<u8>>) {
+        self.files.push(GeneratedFile {
+            path: path.into(),
+            contents: contents.into(),
+            is_editable: true,
+        });
     }
 }
 
-/// The first line of a generated source file, in a language with `//` comments.
+/// What the top of a generated source file says.
+fn notice(descriptor: &Descriptor) -> String {
+    format!("{MARKER} from the package `{}`. Edit the XML, not this file.", descriptor.package.id)
+}
+
+/// The first line of such a file, in a language with `//` comments.
 fn header(descriptor: &Descriptor) -> String {
-    format!(
-        "// {MARKER} from the package `{}`. Edit the XML, not this file.\n",
-        descriptor.package.id
-    )
+    format!("// {}\n", notice(descriptor))
+}
+
+/// The lines of a `doc`, cut at all that any language takes for the end of a comment.
+#[cfg(any(feature = "lua-stub", feature = "unity-csharp"))]
+fn doc_lines(doc: Option<&str>) -> impl Iterator<Item = String> {
+    let is_break =
+        |char: char| char.is_control() && char != '\t' || matches!(char, '\u{2028}' | '\u{2029}');
+    let lines = doc.unwrap_or_default().split(is_break).map(str::trim);
+    lines.filter(|line| !line.is_empty()).map(String::from)
+}
+
+#[cfg(any(feature = "lua-stub", feature = "unity-csharp"))]
+fn render(template: &impl askama::Template) -> String {
+    let text = template.render().expect("no value in a template fails to format");
+    format!("{}\n", text.trim_end())
 }

@@ -14,7 +14,7 @@ const LEDGER: &str = ".xmldef-files.json";
 type Ledger = BTreeMap<String, BTreeMap<String, String>>;
 
 pub(super) fn write(generated: Generated, owner: &str, folder: &Path) -> Result<Vec<Diagnostic>> {
-    let Generated { files, warnings, mut errors } = generated;
+    let Generated { files, mut warnings, mut errors } = generated;
     let ledger_path = folder.join(LEDGER);
     // Without a ledger nothing is removed, and only marked files are replaced.
     let ledger = fs::read(&ledger_path).ok().and_then(|json| serde_json::from_slice(&json).ok());
@@ -26,6 +26,7 @@ pub(super) fn write(generated: Generated, owner: &str, folder: &Path) -> Result<
         if !stays_inside(&file.path) {
             errors.push(format!("the generated path {:?} leaves the output folder", file.path));
         } else if !is_listed
+            && !file.is_editable
             && fs::read(&path).is_ok_and(|old| old != file.contents && !is_marked(&old))
         {
             errors.push(format!(
@@ -41,15 +42,23 @@ pub(super) fn write(generated: Generated, owner: &str, folder: &Path) -> Result<
     let written: BTreeMap<_, _> =
         files.iter().map(|file| (file.path.clone(), sha256(&file.contents))).collect();
     // Stale files go first: where letter case is ignored, one may be a new file's old name.
-    for (stale, checksum) in ledger.remove(owner).unwrap_or_default() {
-        let path = folder.join(&stale);
-        let is_stale = !written.contains_key(&stale) && stays_inside(&stale);
-        if is_stale && fs::read(&path).is_ok_and(|old| sha256(&old) == checksum) {
+    let earlier = ledger.remove(owner).unwrap_or_default();
+    for (stale, checksum) in &earlier {
+        let path = folder.join(stale);
+        let is_stale = !written.contains_key(stale) && stays_inside(stale);
+        if is_stale && fs::read(&path).is_ok_and(|old| sha256(&old) == *checksum) {
             fs::remove_file(&path).map_err(|error| Error::io("remove", &path, &error))?;
         }
     }
     for file in &files {
-        write_if_changed(&folder.join(&file.path), &file.contents)?;
+        let (path, checksum) = (folder.join(&file.path), earlier.get(&file.path));
+        let is_ours = |old: Vec<u8>| old == file.contents || Some(&sha256(&old)) == checksum;
+        if !file.is_editable || !path.exists() || fs::read(&path).is_ok_and(is_ours) {
+            write_if_changed(&path, &file.contents)?;
+        } else if checksum != written.get(&file.path) {
+            let path = path.display();
+            warnings.push(format!("`{path}` has been edited, so it is kept; generate into an empty folder to see what is new"));
+        }
     }
     ledger.insert(owner.into(), written);
     write_if_changed(

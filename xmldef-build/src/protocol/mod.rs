@@ -23,3 +23,8 @@ pub(crate) fn lower(project: &Project, outline: &mut Outline, report: &mut Repor
     check::visibility(&mut descriptor, &graph, report);
     descriptor
 }
+
+/// The name of a method's script handler, if the schema gives none.
+pub(crate) fn default_binding(full_name: &str) -> String {
+    format!("on_{}", heck::AsSnakeCase(full_name))
+}

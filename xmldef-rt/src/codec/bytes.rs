@@ -11,11 +11,7 @@ pub enum Bytes {}
 
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn put(id: u32, bytes: &[u8], keep_empty: bool, output: &mut Output<'_>) {
-    if keep_empty || !bytes.is_empty() {
-        let tag = Tag::new(id, WireType::Delimited).piece();
-        output.small_varint(Some(tag), bytes.len() as u64, true);
-        output.bytes(bytes);
-    }
+    output.byte_string(Tag::new(id, WireType::Delimited).piece(), bytes, keep_empty);
 }
 
 /// Everything but `merge`, which alone differs between the two.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt::Debug;
 use std::marker::PhantomData;
 
-use super::reader::expect;
+use super::reader::expect_wire_type;
 use super::{Always, Codec, Decoded, Field, Reader};
 use crate::error::Located;
 use crate::wire::{Output, Tag, WireType};
@@ -17,6 +17,12 @@ const VALUE: u32 = 2;
 const NODE_ENTRIES: usize = 11;
 const MIN_NODE_ENTRIES: usize = 5;
 const NODE_OVERHEAD: usize = 32;
+
+/// The most heap that one more entry takes, on average.
+pub(crate) fn map_entry_cost<K, V>(map: &BTreeMap<K, V>) -> usize {
+    let node = NODE_ENTRIES * (size_of::<K>() + size_of::<V>()) + NODE_OVERHEAD;
+    if map.is_empty() { node } else { node / MIN_NODE_ENTRIES }
+}
 
 /// A map, written in key order. Of two entries with one key, the last wins.
 pub struct Map<K, V>(PhantomData<(K, V)>);
@@ -38,8 +44,7 @@ impl<K: Codec<Value: Ord + Debug>, V: Codec> Map<K, V> {
             }
             _ => entry.skip(tag),
         })?;
-        let node = NODE_ENTRIES * (size_of::<K::Value>() + size_of::<V::Value>()) + NODE_OVERHEAD;
-        reader.budget.spend(if map.is_empty() { node } else { node / MIN_NODE_ENTRIES })?;
+        reader.budget.spend(map_entry_cost(map))?;
         map.insert(key, value);
         Ok(())
     }
@@ -74,7 +79,7 @@ impl<K: Codec<Value: Ord + Debug>, V: Codec> Field for Map<K, V> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn merge(wire_type: WireType, map: &mut Self::Value, reader: &mut Reader<'_>) -> Decoded {
-        expect(WireType::Delimited, wire_type)?;
+        expect_wire_type(WireType::Delimited, wire_type)?;
         Self::read_entry(map, reader)
     }
 }

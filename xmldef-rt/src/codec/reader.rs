@@ -31,8 +31,8 @@ impl<'a> Reader<'a> {
     /// Splits off a nested message.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn nested(&mut self) -> Result<Self, Kind> {
-        let depth = self.depth.checked_sub(1).ok_or(Kind::TooDeep)?;
-        Ok(Self { depth, ..self.run()? })
+        let (input, depth) = self.input.nested(self.depth)?;
+        Ok(Self { input, depth, ..*self })
     }
 
     /// Replaces `message` with all that is left, in both passes.
@@ -128,7 +128,7 @@ impl<'a> Reader<'a> {
         wire_type: WireType,
         old: Option<C::Value>,
     ) -> Decoded<C::Value> {
-        expect(C::WIRE_TYPE, wire_type)?;
+        expect_wire_type(C::WIRE_TYPE, wire_type)?;
         let step = if old.is_some() { C::merge } else { C::read };
         let mut value = old.unwrap_or_else(C::empty);
         step(&mut value, self).map(|()| value)
@@ -141,19 +141,31 @@ impl<'a> Reader<'a> {
 
     /// Keeps a field that the struct does not declare.
     pub fn keep(&mut self, tag: Tag, fields: &mut UnknownFields) -> Decoded {
-        let before = self.input.rest();
-        self.skip(tag)?;
-        let value = &before[..before.len() - self.input.len()];
-        let tag = tag.piece();
-        self.budget.reserve(&mut fields.0, tag.len() + value.len())?;
-        fields.0.extend_from_slice(&tag.word().to_le_bytes()[..tag.len()]);
-        fields.0.extend_from_slice(value);
-        Ok(())
+        keep_field(tag, &mut self.input, self.depth, self.budget, &mut fields.0)
     }
+}
+
+/// Appends `tag` and the value that follows it to `kept`.
+pub(crate) fn keep_field(
+    tag: Tag,
+    input: &mut Input<'_>,
+    depth: u32,
+    budget: &Budget,
+    kept: &mut Vec<u8>,
+) -> Decoded {
+    let before = input.rest();
+    input.skip(tag, depth)?;
+    let value = &before[..before.len() - input.len()];
+    let tag = tag.piece();
+    budget.reserve(kept, tag.len() + value.len())?;
+    kept.extend_from_slice(&tag.word().to_le_bytes()[..tag.len()]);
+    kept.extend_from_slice(value);
+    Ok(())
 }
 
 /// Other decoders skip a field that has the wrong wire type. That would lose
 /// its data in silence, so we refuse it.
-pub(super) fn expect(expected: WireType, found: WireType) -> Result<(), Kind> {
+#[inline]
+pub(crate) fn expect_wire_type(expected: WireType, found: WireType) -> Result<(), Kind> {
     if expected == found { Ok(()) } else { Err(Kind::WrongWireType) }
 }

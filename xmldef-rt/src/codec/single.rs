@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 
-use super::reader::expect;
+use super::reader::expect_wire_type;
 use super::{Codec, Decoded, Field, Reader, Scalar};
 use crate::wire::{Output, WireType};
 
@@ -59,7 +59,7 @@ impl<C: Codec> Field for Always<C> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn merge(wire_type: WireType, value: &mut C::Value, reader: &mut Reader<'_>) -> Decoded {
-        expect(C::WIRE_TYPE, wire_type)?;
+        expect_wire_type(C::WIRE_TYPE, wire_type)?;
         C::merge(value, reader)
     }
 }

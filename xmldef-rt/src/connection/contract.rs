@@ -19,6 +19,15 @@ pub enum Role {
 }
 
 impl Role {
+    /// What this end is to the other.
+    pub(crate) fn counterpart(self) -> Self {
+        match self {
+            Self::Client => Self::Server,
+            Self::Server => Self::Client,
+            Self::Link => Self::Link,
+        }
+    }
+
     pub(crate) fn may_send(self, direction: Direction) -> bool {
         match direction {
             Direction::ClientToServer => self == Self::Client,

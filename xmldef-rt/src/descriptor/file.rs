@@ -22,10 +22,20 @@ impl Descriptor {
             Some(binary) => unwrap_binary(binary).map_err(LoadError)?,
             None => bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes),
         };
-        let mut descriptor = parse(json).map_err(LoadError)?;
-        descriptor.sort();
-        verify::descriptor(&descriptor).map_err(LoadError)?;
-        Ok(descriptor)
+        parse(json).map_err(LoadError)?.checked()
+    }
+
+    #[cfg(feature = "dynamic")]
+    pub(crate) fn from_file(path: &std::path::Path) -> Result<Self, LoadError> {
+        let bytes = std::fs::read(path).map_err(|error| LoadError(error.to_string()));
+        let loaded = bytes.and_then(|bytes| Self::from_bytes(&bytes));
+        loaded.map_err(|LoadError(fault)| LoadError(format!("{}: {fault}", path.display())))
+    }
+
+    pub(crate) fn checked(mut self) -> Result<Self, LoadError> {
+        self.sort();
+        verify::descriptor(&self).map_err(LoadError)?;
+        Ok(self)
     }
 
     /// The contents of `descriptor.debug.json`.

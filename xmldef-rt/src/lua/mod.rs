@@ -1,3 +1,43 @@
-//! Lua.
+//! Handlers in Lua 5.4 (feature `lua`). `docs/lua.md` describes what scripts see.
+//!
+//! ```
+//! # mod protocol { xmldef_macros::include_xmldef!("doc-schema/manifest.xml"); }
+//! use xmldef_rt::dynamic::DescriptorRegistry;
+//! use xmldef_rt::lua::{LuaHost, Script};
+//! use xmldef_rt::tokio::{Router, Server};
+//!
+//! let script = Script::text("chat.lua", r#"
+//!     local M = { xmldef = { bindings = { ["Chat.say"] = "on_chat_say" } } }
+//!     function M.on_chat_say(peer, say)
+//!         return { listeners = count_listeners(say.channel) }
+//!     end
+//!     return M
+//! "#);
+//!
+//! let host = LuaHost::new(&DescriptorRegistry::from_bytes(protocol::DESCRIPTOR)?)?;
+//! let count = host.lua().create_async_function(|_, _channel: String| async { Ok(3) })?;
+//! host.lua().globals().set("count_listeners", count)?;
+//!
+//! let handlers = host.start(&script, Router::new())?;
+//! let server = Server::for_clients(protocol::handlers::contract(), handlers.router())?;
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
-pub mod bridge;
+mod api;
+mod bindings;
+mod bridge;
+mod error;
+mod handlers;
+mod host;
+mod limits;
+mod request;
+mod script;
+
+pub use bridge::LuaCodec;
+pub use error::LuaError;
+pub use handlers::LuaHandlers;
+pub use host::LuaHost;
+pub use limits::LuaLimits;
+/// The Lua library, with which a host adds functions of its own.
+pub use mlua;
+pub use script::Script;

@@ -11,6 +11,8 @@ mod scalar;
 use std::marker::PhantomData;
 
 pub use message::{Object, deserialize, serialize};
+#[cfg(feature = "dynamic")]
+pub(crate) use scalar::Token;
 pub use scalar::{deserialize_enum, serialize_enum};
 pub use serde::de::{DeserializeSeed, MapAccess};
 pub use serde::ser::SerializeMap;

@@ -12,7 +12,7 @@ use crate::codec::*;
 use crate::{Enum, float_name};
 
 /// A JSON scalar, before the field's type has judged it. Map keys arrive as text.
-enum Token {
+pub(crate) enum Token {
     Bool(bool),
     Integer(i128),
     Float(f64),
@@ -21,7 +21,7 @@ enum Token {
 
 impl Token {
     /// Reads a token and converts it, or says that it is not the `expected` thing.
-    fn convert<'de, T, D: Deserializer<'de>>(
+    pub(crate) fn convert<'de, T, D: Deserializer<'de>>(
         deserializer: D,
         expected: &str,
         convert: impl FnOnce(&Self) -> Option<T>,
@@ -38,7 +38,7 @@ impl Token {
         })
     }
 
-    fn integer<T: TryFrom<i128>>(&self) -> Option<T> {
+    pub(crate) fn integer<T: TryFrom<i128>>(&self) -> Option<T> {
         /// Past this, a float no longer tells neighbouring integers apart.
         const EXACT: f64 = (1_u64 << 53) as f64;
         let value = match self {

@@ -79,6 +79,15 @@ impl<End: Remote> Peer<End> {
         self.endpoint.close(reason);
     }
 
+    /// Whether the connection is still open.
+    pub fn is_connected(&self) -> bool {
+        self.endpoint.lock().session.closed().is_none()
+    }
+
+    pub(crate) fn limits(&self) -> Limits {
+        self.endpoint.limits
+    }
+
     /// Waits until the connection has ended and its last bytes are out, and says why.
     pub async fn closed(&self) -> Status {
         self.endpoint.ended().await

@@ -25,7 +25,7 @@ pub(crate) struct Request<End: Remote = remote::Client> {
 
 pub(crate) type Outcome = crate::connection::Answer<Vec<u8>>;
 
-pub(super) type Running = Pin<Box<dyn Future<Output = Outcome> + Send>>;
+pub(crate) type Running = Pin<Box<dyn Future<Output = Outcome> + Send>>;
 
 type Handler<End> = Arc<dyn Fn(Request<End>) -> Running + Send + Sync>;
 
@@ -148,7 +148,7 @@ impl<End: Remote> Router<End> {
         F: Future<Output = Outcome> + Send + 'static,
     {
         self.raw(R::ID, move |Request { peer, body, items }| {
-            match decode::<End, _>(&body, peer.endpoint.limits) {
+            match decode::<End, _>(&body, peer.limits()) {
                 Ok(request) => Box::pin(handler(peer, request, items)),
                 Err(fault) => refuse(Code::INVALID_REQUEST, fault),
             }
@@ -198,6 +198,12 @@ fn outcome<E: Body>(result: Result<Vec<u8>, Failure<E>>) -> Outcome {
         Ok(body) => Outcome::Done(body),
         Err(Failure::Declared(error)) => Outcome::Failed(error.encode_body()),
         Err(Failure::Status(status)) => Outcome::Status(status),
+    }
+}
+
+impl<End: Remote> Clone for Router<End> {
+    fn clone(&self) -> Self {
+        Self { handlers: self.handlers.clone() }
     }
 }
 

@@ -75,6 +75,13 @@ impl<'a> Input<'a> {
         self.take(usize::try_from(len).unwrap_or(usize::MAX))
     }
 
+    /// Splits off a nested message, and says how many levels may still be entered inside it.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn nested(&mut self, depth: u32) -> Result<(Self, u32), Kind> {
+        let depth = depth.checked_sub(1).ok_or(Kind::TooDeep)?;
+        Ok((self.delimited()?, depth))
+    }
+
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn array<const N: usize>(&mut self) -> Result<[u8; N], Kind> {
         let bytes = *self.rest().first_chunk().ok_or(Kind::Truncated)?;

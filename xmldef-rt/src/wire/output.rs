@@ -74,6 +74,15 @@ impl<'a> Output<'a> {
         self.len += bytes.len();
     }
 
+    /// Writes `tag`, a length and `bytes`, unless they are empty and not to be kept.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn byte_string(&mut self, tag: Piece, bytes: &[u8], keep_empty: bool) {
+        if keep_empty || !bytes.is_empty() {
+            self.small_varint(Some(tag), bytes.len() as u64, true);
+            self.bytes(bytes);
+        }
+    }
+
     /// Writes each value as `N` bytes. Where `encode` does nothing, as on
     /// little-endian machines, the loop compiles to one copy.
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -102,9 +111,19 @@ impl<'a> Output<'a> {
     /// the message. One byte is set aside, and a longer body moves up.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn delimited(&mut self, tag: Tag, body: impl FnOnce(&mut Self)) {
-        self.put([tag.piece(), Piece::byte(0)], true);
+        self.delimited_after(tag.piece(), body);
+    }
+
+    /// The same, for a tag that is encoded already.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn delimited_after<T>(
+        &mut self,
+        tag: Piece,
+        body: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        self.put([tag, Piece::byte(0)], true);
         let start = self.len;
-        body(self);
+        let outcome = body(self);
         let body_len = self.len - start;
         if body_len < 0x80 {
             // SAFETY: `len` never shrinks, so the byte set aside is still in the vector.
@@ -117,6 +136,7 @@ impl<'a> Output<'a> {
             self.len = self.vec.len();
             self.safe_len = self.vec.capacity() - SLACK;
         }
+        outcome
     }
 }
 

@@ -5,7 +5,7 @@ use super::varint::{CONTINUATION_BITS, spread28, spread56};
 /// Up to eight encoded bytes, the first in the lowest bits.
 ///
 /// Invariant: `len <= 8`. [`Output::put`](super::Output::put) relies on it.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub struct Piece {
     word: u64,
     len: usize,

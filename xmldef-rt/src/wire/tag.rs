@@ -71,10 +71,14 @@ impl Input<'_> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn eat(&mut self, tag: Tag) -> bool {
         let piece = tag.piece();
-        let found = match piece.len() {
+        self.starts_with(piece) && self.advance(piece.len()).is_ok()
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn starts_with(&self, piece: Piece) -> bool {
+        match piece.len() {
             1 => self.rest().first() == Some(&(piece.word() as u8)),
             len => self.rest().starts_with(&piece.word().to_le_bytes()[..len]),
-        };
-        found && self.advance(piece.len()).is_ok()
+        }
     }
 }

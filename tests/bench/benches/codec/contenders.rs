@@ -32,7 +32,7 @@ macro_rules! entries {
     ($message:ident, $case:expr, $encoded:expr) => {{
         use $crate::contenders::{generated as peers, *};
         use $crate::measure::Entry;
-        type Ours = $crate::schema::workloads::$message;
+        type Ours = $crate::shared::schema::workloads::$message;
         type Crap = peers::protocrap::bench::workloads::$message::ProtoType;
         vec![
             Entry::new::<Ours, _>("xmldef", Xmldef::<Ours>::default(), $case, $encoded),

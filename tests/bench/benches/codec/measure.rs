@@ -1,13 +1,11 @@
-//! Timing: every library in turn, round after round, in one process.
+//! The three cases of a workload.
 
 use std::hint::black_box;
 
-use cpu_time::ThreadTime;
-
 use crate::contenders::Codec;
-use crate::data::Encoded;
+use crate::shared::data::Encoded;
+use crate::shared::timing::{Pass, interleaved};
 
-const RUNS: usize = 5;
 const ROUNDS_IN_A_RUN: usize = 9;
 
 #[derive(Clone, Copy)]
@@ -23,7 +21,7 @@ pub enum Case {
 /// One library's way through a whole workload.
 pub struct Entry<'a> {
     library: &'static str,
-    pass: Box<dyn FnMut() + 'a>,
+    pass: Pass<'a>,
 }
 
 /// Nanoseconds for one message, for each library.
@@ -48,7 +46,7 @@ impl<'a> Entry<'a> {
                 "{library} differs"
             );
         }
-        let pass: Box<dyn FnMut()> = match case {
+        let pass: Pass<'a> = match case {
             Case::Encode => Box::new(move || {
                 for value in &values {
                     // Not the slice as a whole, whose copy would stall on the length just stored.
@@ -68,8 +66,6 @@ impl<'a> Entry<'a> {
     }
 }
 
-/// For each case and library: the median over the runs of the best round.
-///
 /// Each case gets entries of its own. The values held for encoding riddle the
 /// heap with holes, which would decide how fast a decoder's allocations are.
 pub fn workload<'a>(
@@ -78,19 +74,9 @@ pub fn workload<'a>(
     entries: impl Fn(Case) -> Vec<Entry<'a>>,
 ) -> [Row; 3] {
     [Case::Encode, Case::Fresh, Case::Reuse].map(|case| {
-        let mut entries = entries(case);
-        let mut best = vec![[f64::INFINITY; RUNS]; entries.len()];
-        for round in 0..RUNS * ROUNDS_IN_A_RUN {
-            for (entry, best) in entries.iter_mut().zip(&mut best) {
-                let start = ThreadTime::now();
-                (entry.pass)();
-                let nanoseconds = start.elapsed().as_secs_f64() * 1e9 / encoded.iter().len() as f64;
-                best[round / ROUNDS_IN_A_RUN] = nanoseconds.min(best[round / ROUNDS_IN_A_RUN]);
-            }
-        }
-        let median =
-            |mut runs: [f64; RUNS]| *runs.select_nth_unstable_by(RUNS / 2, f64::total_cmp).1;
-        let times = entries.iter().zip(best).map(|(entry, runs)| (entry.library, median(runs)));
-        Row { workload, case, times: times.collect() }
+        let entries = entries(case).into_iter().map(|entry| (entry.library, entry.pass));
+        let (libraries, mut passes): (Vec<_>, Vec<_>) = entries.unzip();
+        let times = interleaved(&mut passes, encoded.iter().len(), ROUNDS_IN_A_RUN);
+        Row { workload, case, times: libraries.into_iter().zip(times).collect() }
     })
 }

@@ -36,7 +36,7 @@ pub fn table(rows: &[Row]) -> String {
     }
 
     let wins = leads.iter().filter(|lead| **lead > 1.0).count();
-    let mean = (leads.iter().map(|lead| lead.ln()).sum::<f64>() / leads.len() as f64).exp();
+    let mean = crate::shared::timing::geometric_mean(&leads);
     text + &format!(
         "\nFastest in {wins} of {} cells; geometric mean over each cell's best peer: {mean:.2}x\n",
         leads.len()

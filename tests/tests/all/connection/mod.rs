@@ -110,7 +110,7 @@ impl handlers::arena::Server for Arena {
     }
 }
 
-fn text(text: &str) -> Text {
+pub fn text(text: &str) -> Text {
     Text { text: text.into() }
 }
 
@@ -134,13 +134,13 @@ fn settings(change: impl FnOnce(&mut Settings)) -> Settings {
 }
 
 /// An in-memory connection, on which tokio's clock can be stopped.
-fn pipe<End: remote::Remote>(server: &Server<End>) -> DuplexStream {
+pub fn pipe<End: remote::Remote>(server: &Server<End>) -> DuplexStream {
     let (near, far) = duplex(4096);
     tokio::spawn(server.serve_stream(far));
     near
 }
 
-async fn join(server: &Server) -> ToServer {
+pub async fn join(server: &Server) -> ToServer {
     client().connect(pipe(server)).await.unwrap()
 }
 
@@ -171,18 +171,18 @@ async fn exchange(stream: &mut DuplexStream, session: &mut Session) -> Event {
     }
 }
 
-async fn loopback() -> (TcpListener, SocketAddr) {
+pub async fn loopback() -> (TcpListener, SocketAddr) {
     let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
     let address = listener.local_addr().unwrap();
     (listener, address)
 }
 
-async fn echo(peer: &ToServer, request: &str) -> Result<String, Code> {
+pub async fn echo(peer: &ToServer, request: &str) -> Result<String, Code> {
     peer.call::<routes::ArenaEcho>(&text(request)).await.map(|reply| reply.text).map_err(code)
 }
 
 #[track_caller]
-fn code<E: std::fmt::Debug>(failure: Failure<E>) -> Code {
+pub fn code<E: std::fmt::Debug>(failure: Failure<E>) -> Code {
     match failure {
         Failure::Status(status) => status.code(),
         Failure::Declared(error) => panic!("{error:?}"),

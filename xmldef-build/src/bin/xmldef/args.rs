@@ -58,6 +58,18 @@ pub enum Command {
         #[arg(short = 'O', value_name = "KEY=VALUE", value_parser = key_and_value)]
         options: Vec<(String, String)>,
     },
+    /// Turn JSON on standard input into a message's bytes
+    Encode(Conversion),
+    /// Turn a message's bytes on standard input into JSON
+    Decode(Conversion),
+    /// Ask a running server for its client descriptor, then call it
+    Call {
+        /// HOST:PORT, or a ws:// URL
+        address: String,
+        /// A route's full name and its request. Further pairs go over the same connection
+        #[arg(required = true, num_args = 2.., value_names = ["NAME", "JSON"])]
+        requests: Vec<String>,
+    },
     /// List the routes with their ids
     Ids {
         /// A manifest or a descriptor file
@@ -68,12 +80,33 @@ pub enum Command {
     },
 }
 
+#[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("subject").required(true))]
+pub struct Conversion {
+    /// A manifest or a descriptor file
+    pub input: PathBuf,
+    /// The message's type
+    #[arg(long, value_name = "module.Name", group = "subject")]
+    pub r#type: Option<String>,
+    /// The route whose request it is
+    #[arg(long, value_name = "Full.name", group = "subject")]
+    pub route: Option<String>,
+    /// It is the route's response or item
+    #[arg(long, conflicts_with = "type")]
+    pub reply: bool,
+    /// The bytes are in hex, and each line is one message
+    #[arg(long)]
+    pub hex: bool,
+}
+
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Target {
     /// What include_xmldef! expands to, as one file
     Rust,
     /// One proto3 file for each module
     Proto,
+    /// Annotated Lua handlers, types and route ids
+    LuaStub,
 }
 
 fn key_and_value(option: &str) -> Result<(String, String), &'static str> {

@@ -18,6 +18,10 @@ impl From<xmldef_build::Error> for Failure {
 }
 
 impl Failure {
+    pub fn input(error: impl ToString) -> Self {
+        Self::Input(error.to_string())
+    }
+
     pub fn report(self) -> ExitCode {
         match &self {
             Self::Schema(error) => show(error.diagnostics()),

@@ -1,6 +1,6 @@
 //! `xmldef generate`: from a target and its `-O` options to a generator.
 
-use xmldef_build::{Generator, ProtoGenerator, RustGenerator};
+use xmldef_build::{Generator, LuaStubGenerator, ProtoGenerator, RustGenerator};
 
 use crate::args::Target;
 use crate::failure::Failure;
@@ -11,8 +11,9 @@ pub fn generator(
 ) -> Result<Box<dyn Generator>, Failure> {
     match (target, options) {
         (Target::Proto, []) => Ok(Box::new(ProtoGenerator::default())),
-        (Target::Proto, [(key, _), ..]) => {
-            Err(Failure::Usage(format!("unknown option `{key}`: `proto` has none")))
+        (Target::LuaStub, []) => Ok(Box::new(LuaStubGenerator::default())),
+        (Target::Proto | Target::LuaStub, [(key, _), ..]) => {
+            Err(Failure::Usage(format!("unknown option `{key}`: this target has none")))
         }
         (Target::Rust, _) => {
             let options: Vec<_> =

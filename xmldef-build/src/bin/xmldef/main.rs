@@ -1,6 +1,8 @@
 //! The `xmldef` program. Exit status: 0 fine, 1 the input is at fault, 2 usage.
 
 mod args;
+mod call;
+mod convert;
 mod failure;
 mod generate;
 mod ids;
@@ -27,7 +29,7 @@ fn run(command: Command) -> Result<(), Failure> {
         Command::Check { input } => {
             let Descriptor { package, modules, types, routes, .. } = load(&input)?;
             let (modules, types, routes) = (modules.len(), types.len(), routes.len());
-            print(&format!(
+            print(format!(
                 "{} {} is fine (modules: {modules}, types: {types}, routes: {routes})\n",
                 package.id, package.version
             ))
@@ -38,8 +40,11 @@ fn run(command: Command) -> Result<(), Failure> {
         Command::Generate { target, input, out, options } => {
             write(&*generate::generator(target, &options)?, &input, &out)
         }
-        Command::Ids { input, json: true } => print(&ids::json(&load(&input)?)),
-        Command::Ids { input, json: false } => print(&ids::table(&load(&input)?)),
+        Command::Encode(options) => convert::encode(load(&options.input)?, &options),
+        Command::Decode(options) => convert::decode(load(&options.input)?, &options),
+        Command::Call { address, requests } => call::run(&address, &requests),
+        Command::Ids { input, json: true } => print(ids::json(&load(&input)?)),
+        Command::Ids { input, json: false } => print(ids::table(&load(&input)?)),
     }
 }
 
@@ -55,11 +60,10 @@ fn write(generator: &dyn Generator, input: &Path, out: &Path) -> Result<(), Fail
 }
 
 /// Unlike `print!`, this does not panic when the reader has gone, as `head` does.
-fn print(text: &str) -> Result<(), Failure> {
-    match io::stdout().write_all(text.as_bytes()) {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            Err(Failure::Input(format!("cannot write the output: {error}")))
-        }
-        _ => Ok(()),
+fn print(output: impl AsRef<[u8]>) -> Result<(), Failure> {
+    match io::stdout().write_all(output.as_ref()).and_then(|()| io::stdout().flush()) {
+        Ok(()) => Ok(()),
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => std::process::exit(0),
+        Err(error) => Err(Failure::Input(format!("cannot write the output: {error}"))),
     }
 }

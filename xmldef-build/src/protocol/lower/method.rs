@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 
-use heck::ToSnakeCase;
 use xmldef_rt::__private::descriptor::{Index, Shape};
 use xmldef_rt::descriptor::{Method, Module, RouteEntry, TypeRef};
 use xmldef_rt::route::{Direction, Kind};
@@ -114,7 +113,7 @@ impl<'a> Routes<'a> {
         method.kind = kind(element, report);
         method.target_hint = element.optional_text("target");
         let binding = element.optional_text("binding");
-        method.binding_hint = binding.or(Some(format!("on_{}", method.full_name.to_snake_case())));
+        method.binding_hint = binding.or(Some(crate::protocol::default_binding(&method.full_name)));
         method.timeout_ms =
             element.attribute("timeoutMs").and_then(|ms| ms.integer(1..=u32::MAX, report));
         let requires_auth = element.attribute("requiresAuth").and_then(|flag| flag.boolean(report));

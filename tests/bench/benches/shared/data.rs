@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use xmldef_rt::Message;
 
-use crate::schema::workloads::*;
+use crate::shared::schema::workloads::*;
 
 /// The messages of a workload, encoded back to back.
 pub struct Encoded {

@@ -1,0 +1,32 @@
+//! What the benchmarks of codecs share.
+
+pub mod data;
+pub mod timing;
+
+#[allow(missing_docs)]
+pub mod schema {
+    xmldef_macros::include_xmldef!("schema/manifest.xml");
+}
+
+/// Calls `$run!(name, Message, encoded)` for each workload whose name contains a word
+/// of the command line, or for all.
+macro_rules! for_each_workload {
+    ($run:ident) => {
+        $crate::shared::for_each_workload!($run:
+            "move" MoveRequest moves,
+            "login_reply" LoginReply login_replies,
+            "snapshot" Snapshot snapshots,
+            "inventory" Inventory inventories,
+            "path" Path paths,
+        );
+    };
+    ($run:ident: $($name:literal $message:ident $data:ident,)*) => {
+        let words: Vec<_> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
+        $(if words.is_empty() || words.iter().any(|word| $name.contains(word)) {
+            let encoded = $crate::shared::data::Encoded::new(&$crate::shared::data::$data());
+            eprintln!("{}: {} messages of {} bytes on average", $name, encoded.iter().len(), encoded.mean_len());
+            $run!($name, $message, encoded);
+        })*
+    };
+}
+pub(crate) use for_each_workload;

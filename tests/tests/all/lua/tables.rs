@@ -1,0 +1,115 @@
+//! Messages as tables.
+
+use mlua::Lua;
+use xmldef_rt::lua::LuaCodec;
+use xmldef_rt::{DecodeErrorKind, Message};
+use xmldef_tests::features::{base, shapes};
+
+use crate::dynamic::features;
+
+/// Evaluates `code`, in which `m` is the message, and encodes what it returns.
+fn through<M: Message>(bytes: &[u8], code: &str) -> Result<M, String> {
+    let (codec, lua) = (features(), Lua::new());
+    let (ty, tables) =
+        (codec.message_type(M::FULL_NAME).unwrap(), LuaCodec::new(&lua, &codec).unwrap());
+    for name in ["m", "again"] {
+        lua.globals().set(name, tables.decode(&lua, &ty, bytes).unwrap()).unwrap();
+    }
+    let encoded = tables.encode(&ty, &lua.load(code).eval().unwrap());
+    encoded.map(|bytes| M::decode(&bytes).unwrap()).map_err(|error| error.to_string())
+}
+
+#[test]
+fn a_uint64_keeps_its_bits() {
+    for one_uint64 in [(1 << 53) + 1, 1 << 63, u64::MAX] {
+        let sent = base::Scalars { one_uint64, one_fixed64: one_uint64, ..Default::default() };
+        let code = format!("assert(m.one_uint64 == {one_uint64:#x}) return m");
+        assert_eq!(through(&sent.encode_to_vec(), &code), Ok(sent));
+    }
+    assert_eq!(through::<base::Scalars>(&[], "{ one_uint64 = 6 / 2 }").unwrap().one_uint64, 3);
+}
+
+#[test]
+fn empty_bytes_give_defaults_nil_and_fresh_tables() {
+    let code = "assert(m.defaults.hp == 100 and m.defaults.rank == 'Bronze' and m.defaults.key == '\\0\\255')
+        assert(m.scalars.one_string == '' and m.scalars.one_bool == false and m.scalars.color == 'Red')
+        assert(math.type(m.scalars.one_float) == 'float' and math.type(m.scalars.one_int32) == 'integer')
+        assert(next(m.optionals) == nil and m.tree.next == nil)
+        assert(next(m.events) == nil and m.events ~= again.events and m.events ~= m.lists.ids)
+        assert(next(m.containers.by_name) == nil and m.tree ~= again.tree)
+        return {}";
+    assert_eq!(through(&[], code), Ok(shapes::Everything::default()));
+}
+
+#[test]
+fn an_error_names_the_place_and_the_cause() {
+    for (code, error) in [
+        ("'bytes'", ": expected a table of type shapes.Everything, found the string \"bytes\""),
+        ("{ tree = { lable = 'x' } }", ".tree: there is no field \"lable\"; did you mean `label`?"),
+        ("{ tree = { 'x' } }", ".tree: expected a field's name as the key, found the integer 1"),
+        ("{ tree = { label = 5 } }", ".tree.label: expected a string, found the integer 5"),
+        ("{ tree = { label = '\\255' } }", ".tree.label: the string is not UTF-8"),
+        ("{ lists = { ids = { 1, nil, 3 } } }", ".lists.ids[2]: the list has a hole here"),
+        (
+            "{ lists = { ids = { [0] = 1 } } }",
+            ".lists.ids: expected a list, whose keys count from 1, found the integer 0",
+        ),
+        (
+            "{ scalars = { one_uint64 = 2^53 } }",
+            ".scalars.one_uint64: expected an exact integer, found the float 9007199254740992.0",
+        ),
+        (
+            "{ scalars = { one_int32 = 0.5 } }",
+            ".scalars.one_int32: expected an exact integer, found the float 0.5",
+        ),
+        ("{ scalars = { one_uint32 = -1 } }", ".scalars.one_uint32: -1 is out of range for uint32"),
+        (
+            "{ scalars = { one_float = 1e39 } }",
+            ".scalars.one_float: 1e39 is out of range for float",
+        ),
+        (
+            "{ scalars = { one_bool = 0 } }",
+            ".scalars.one_bool: expected a boolean, found the integer 0",
+        ),
+        (
+            "{ scalars = { color = 'Gren' } }",
+            ".scalars.color: base.Color has no item \"Gren\"; did you mean `Green`?",
+        ),
+        (
+            "{ containers = { by_color = { Red = '', [0] = '' } } }",
+            ".containers.by_color[0]: the key is given both by name and by number",
+        ),
+        (
+            "{ events = { { score = 0, joined = '' } } }",
+            ".events[1]: `joined` and `score` are both given, but are in the oneof `kind`",
+        ),
+    ] {
+        assert_eq!(
+            through::<shapes::Everything>(&[], code),
+            Err(format!("cannot encode shapes.Everything{error}"))
+        );
+    }
+}
+
+#[test]
+fn a_table_that_holds_itself_or_stands_for_billions_is_refused() {
+    for (code, kind) in [
+        ("m.next = m return m", DecodeErrorKind::TooDeep),
+        (
+            "m.label = ('x'):rep(1e4) for _ = 1, 60 do m = { children = { m, m } } end return m",
+            DecodeErrorKind::TooLarge,
+        ),
+    ] {
+        assert!(through::<shapes::Tree>(&[], code).unwrap_err().ends_with(&kind.to_string()));
+    }
+}
+
+#[test]
+fn kept_fields_are_no_way_past_the_schema() {
+    assert_eq!(through::<shapes::Relay>(b"\x48\x01", "m").unwrap().encode_to_vec(), b"\x48\x01");
+    for bytes in [r"\16\1", r"\255"] {
+        assert!(
+            through::<shapes::Relay>(&[], &format!("{{ __xmldef_unknown = '{bytes}' }}")).is_err()
+        );
+    }
+}

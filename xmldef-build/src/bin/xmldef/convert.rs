@@ -1,0 +1,126 @@
+//! `xmldef encode` and `xmldef decode`.
+
+use std::io::{self, Read};
+
+use xmldef_build::descriptor::{Descriptor, Method};
+use xmldef_rt::__private::suggestion;
+use xmldef_rt::dynamic::{DescriptorRegistry, MessageType, XmldefBodyCodec};
+
+use crate::args::Conversion;
+use crate::failure::Failure;
+use crate::print;
+
+/// The type that the options name.
+struct Subject {
+    codec: XmldefBodyCodec,
+    ty: MessageType,
+    route_id: Option<u32>,
+    is_reply: bool,
+}
+
+pub fn encode(descriptor: Descriptor, options: &Conversion) -> Result<(), Failure> {
+    let subject = Subject::new(descriptor, options)?;
+    let encode =
+        |json: &str| Ok(subject.ty.parse_json(json).map_err(Failure::input)?.encode_to_vec());
+    if !options.hex {
+        return print(encode(&text_input()?)?);
+    }
+    each_line(|line| match line.is_empty() {
+        true => Ok(String::new()),
+        false => Ok(hex::encode(encode(line)?) + "\n"),
+    })
+}
+
+pub fn decode(descriptor: Descriptor, options: &Conversion) -> Result<(), Failure> {
+    let subject = Subject::new(descriptor, options)?;
+    if !options.hex {
+        return print(subject.decode(&input()?)?);
+    }
+    // An empty line is a message too: the one whose fields are all left out.
+    each_line(|line| {
+        let digits: String = line.trim_start_matches("0x").split_whitespace().collect();
+        subject.decode(
+            &hex::decode(digits)
+                .map_err(|error| Failure::Input(format!("it is not hex: {error}")))?,
+        )
+    })
+}
+
+impl Subject {
+    fn new(descriptor: Descriptor, options: &Conversion) -> Result<Self, Failure> {
+        let registry = DescriptorRegistry::new(descriptor).map_err(Failure::input)?;
+        let codec = XmldefBodyCodec::new(&registry);
+        let route_id = options
+            .route
+            .as_ref()
+            .map(|name| method(&registry, name))
+            .transpose()?
+            .map(|method| method.route_id);
+        let ty = match route_id {
+            Some(route_id) if options.reply => {
+                codec.reply_type(route_id).map_err(Failure::input)?.clone()
+            }
+            Some(route_id) => codec.request_type(route_id).map_err(Failure::input)?.clone(),
+            None => named_type(&codec, options.r#type.as_deref().unwrap_or_default())?,
+        };
+        Ok(Self { codec, ty, route_id, is_reply: options.reply })
+    }
+
+    /// One line of JSON.
+    fn decode(&self, bytes: &[u8]) -> Result<String, Failure> {
+        let json = match self.route_id {
+            Some(route_id) if self.is_reply => {
+                self.codec.decode_reply(route_id, bytes).map(|body| body.to_string())
+            }
+            Some(route_id) => self.codec.decode(route_id, bytes).map(|body| body.to_string()),
+            None => self.ty.decode(bytes).map(|message| message.to_string()).map_err(Into::into),
+        };
+        Ok(json.map_err(Failure::input)? + "\n")
+    }
+}
+
+pub fn method<'a>(registry: &'a DescriptorRegistry, name: &str) -> Result<&'a Method, Failure> {
+    registry.find_method_by_name(name).ok_or_else(|| {
+        let known = registry.descriptor().methods.iter().map(|method| &*method.full_name);
+        Failure::Input(format!("the schema has no route `{name}`{}", suggestion(name, known)))
+    })
+}
+
+fn named_type(codec: &XmldefBodyCodec, name: &str) -> Result<MessageType, Failure> {
+    codec.message_type(name).ok_or_else(|| {
+        let types = &codec.registry().descriptor().types;
+        let meant = types.iter().find(|ty| ty.name() == name).map_or(name, |ty| &ty.full_name);
+        let known = types
+            .iter()
+            .map(|ty| &*ty.full_name)
+            .filter(|known| codec.message_type(known).is_some());
+        Failure::Input(format!(
+            "the schema has no struct or enum `{name}`{}",
+            suggestion(meant, known)
+        ))
+    })
+}
+
+fn each_line(convert: impl Fn(&str) -> Result<String, Failure>) -> Result<(), Failure> {
+    text_input()?.lines().zip(1..).try_for_each(|(line, number)| match convert(line.trim()) {
+        Err(Failure::Input(fault)) => {
+            Err(Failure::Input(format!("line {number} of the input: {fault}")))
+        }
+        converted => print(converted?),
+    })
+}
+
+fn input() -> Result<Vec<u8>, Failure> {
+    let mut bytes = Vec::new();
+    let read = io::stdin().read_to_end(&mut bytes);
+    read.map(|_| bytes).map_err(|error| Failure::Input(format!("cannot read the input: {error}")))
+}
+
+fn text_input() -> Result<String, Failure> {
+    match encoding_rs::UTF_8.decode(&input()?) {
+        (text, _, false) => Ok(text.into_owned()),
+        (_, encoding, true) => {
+            Err(Failure::Input(format!("the input is not valid {}", encoding.name())))
+        }
+    }
+}

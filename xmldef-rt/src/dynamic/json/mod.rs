@@ -1,0 +1,9 @@
+//! The JSON form of dynamic messages, which is that of the macro's `serde` option.
+
+pub(super) mod read;
+pub(super) mod write;
+
+/// The keys with which a decoded body names its route.
+pub(super) const METHOD: &str = "__xmldef_method";
+pub(super) const ROUTE_ID: &str = "__xmldef_route_id";
+pub(super) const SCHEMA_NAME: &str = "__xmldef_schema_name";

@@ -1,0 +1,273 @@
+//! JSON to values.
+
+use std::cell::Cell;
+use std::collections::BTreeMap;
+use std::fmt;
+
+use serde::Deserializer;
+use serde::de::{self, DeserializeSeed, Error as _, IgnoredAny, MapAccess, SeqAccess, Visitor};
+
+use super::{METHOD, ROUTE_ID, SCHEMA_NAME};
+use crate::codec::{Bool, Budget, Bytes, Double, Float, Text};
+use crate::descriptor::ScalarKind;
+use crate::dynamic::ValueError;
+use crate::dynamic::number::Number;
+use crate::dynamic::plan::{FieldPlan, Layout, Plans, Single, StructPlan};
+use crate::dynamic::value::{Value, mismatch};
+use crate::error::Located;
+use crate::serde::{Json, Token};
+use crate::{DecodeErrorKind, Limits};
+
+pub fn message<'de>(
+    plans: &Plans,
+    plan: &StructPlan,
+    json: impl Deserializer<'de>,
+) -> Result<Box<[Value]>, ValueError> {
+    if plan.is_wrapper {
+        return Ok([field(plans, plan, &plan.fields[0], json)?].into());
+    }
+    match Context::new(plans).read(plan, Wanted::Struct(plan), json)? {
+        Value::Struct(slots) => Ok(slots),
+        _ => mismatch(),
+    }
+}
+
+pub fn field<'de>(
+    plans: &Plans,
+    plan: &StructPlan,
+    field: &FieldPlan,
+    json: impl Deserializer<'de>,
+) -> Result<Value, ValueError> {
+    Context::new(plans).read(plan, Wanted::Field(field), json)
+}
+
+struct Context<'a> {
+    plans: &'a Plans,
+    budget: Budget,
+    /// Learns the path while an error, whose type is not ours, is on its way out.
+    place: Cell<Option<ValueError>>,
+}
+
+#[derive(Clone, Copy)]
+enum Wanted<'a> {
+    Struct(&'a StructPlan),
+    Field(&'a FieldPlan),
+    Layout(&'a Layout),
+    Single(&'a Single),
+    Number(&'a Number),
+}
+
+#[derive(Clone, Copy)]
+struct Seed<'a> {
+    context: &'a Context<'a>,
+    wanted: Wanted<'a>,
+    /// How many messages on the wire lie around it.
+    depth: u32,
+}
+
+impl<'a> Context<'a> {
+    fn new(plans: &'a Plans) -> Self {
+        Self { plans, budget: Budget::new(Limits::DEFAULT.max_memory), place: Cell::new(None) }
+    }
+
+    fn read<'de>(
+        &self,
+        root: &StructPlan,
+        wanted: Wanted<'_>,
+        json: impl Deserializer<'de>,
+    ) -> Result<Value, ValueError> {
+        let seed = Seed { context: self, wanted, depth: 0 };
+        seed.deserialize(json)
+            .map_err(|error| self.take_place().because(error).within(&root.full_name))
+    }
+
+    fn take_place(&self) -> ValueError {
+        self.place.take().unwrap_or_else(|| ValueError::new(""))
+    }
+
+    fn locate<E>(&self, error: E, step: impl FnOnce(ValueError) -> ValueError) -> E {
+        self.place.set(Some(step(self.take_place())));
+        error
+    }
+}
+
+impl<'a> Seed<'a> {
+    fn of(self, wanted: Wanted<'a>) -> Self {
+        Self { wanted, ..self }
+    }
+
+    fn deeper<E: de::Error>(self, wanted: Wanted<'a>) -> Result<Self, E> {
+        match self.depth < Limits::DEFAULT.max_depth {
+            true => Ok(Self { wanted, depth: self.depth + 1, ..self }),
+            false => Err(E::custom(DecodeErrorKind::TooDeep)),
+        }
+    }
+
+    fn structure<'de, A: MapAccess<'de>>(
+        self,
+        plan: &'a StructPlan,
+        mut map: A,
+    ) -> Result<Value, A::Error> {
+        self.context
+            .budget
+            .spend(plan.slot_count() * size_of::<Value>())
+            .map_err(A::Error::custom)?;
+        let (mut slots, mut seen) =
+            (Value::absent(plan.slot_count()), vec![false; plan.fields.len()]);
+        while let Some(key) = map.next_key::<String>()? {
+            let at = match plan.position(&key) {
+                Ok(at) => at,
+                // So that the JSON of a decoded body can be encoded again.
+                Err(_) if self.depth == 0 && [METHOD, ROUTE_ID, SCHEMA_NAME].contains(&&*key) => {
+                    map.next_value::<IgnoredAny>()?;
+                    continue;
+                }
+                Err(fault) => return Err(A::Error::custom(fault)),
+            };
+            if std::mem::replace(&mut seen[at], true) {
+                return Err(A::Error::custom(format_args!("the field {key:?} is given twice")));
+            }
+            let value = map.next_value_seed(self.of(Wanted::Field(&plan.fields[at])))?;
+            let is_set = |value: &Value| !matches!(value, Value::Absent);
+            if let Some(oneof) = plan.fields[at].oneof.as_ref().filter(|_| is_set(&value))
+                && let Some(rival) = oneof.members.iter().find(|member| is_set(&slots[**member]))
+            {
+                return Err(A::Error::custom(
+                    oneof.conflict(&plan.fields[*rival], &plan.fields[at]),
+                ));
+            }
+            slots[at] = value;
+        }
+        Ok(Value::Struct(slots))
+    }
+
+    fn map<'de, A: MapAccess<'de>>(
+        self,
+        keys: &'a Single,
+        values: &'a Single,
+        mut entries: A,
+    ) -> Result<Value, A::Error> {
+        let mut map = BTreeMap::new();
+        while let Some(key) = entries.next_key_seed(self.of(Wanted::Single(keys)))? {
+            let key = keys.key(key);
+            if map.contains_key(&key) {
+                return Err(A::Error::custom(format_args!("the key {key:?} is given twice")));
+            }
+            let value =
+                self.deeper(Wanted::Single(values)).and_then(|seed| entries.next_value_seed(seed));
+            let value =
+                value.map_err(|error| self.context.locate(error, |place| place.at(&key)))?;
+            map.insert(key, value);
+        }
+        Ok(Value::Map(map))
+    }
+
+    fn list<'de, A: SeqAccess<'de>, T>(
+        self,
+        mut json: A,
+        keep: impl Fn(Value) -> T,
+    ) -> Result<Vec<T>, A::Error> {
+        let mut items = Vec::new();
+        loop {
+            match json.next_element_seed(self) {
+                Ok(Some(item)) => items.push(keep(item)),
+                Ok(None) => return Ok(items),
+                Err(error) => {
+                    return Err(self.context.locate(error, |place| place.at(&items.len())));
+                }
+            }
+        }
+    }
+}
+
+impl<'de> DeserializeSeed<'de> for Seed<'_> {
+    type Value = Value;
+
+    fn deserialize<D: Deserializer<'de>>(self, json: D) -> Result<Value, D::Error> {
+        match self.wanted {
+            Wanted::Field(field) => {
+                let seed = self.of(Wanted::Layout(&field.layout));
+                let value = if field.can_be_unset() {
+                    json.deserialize_option(seed)
+                } else {
+                    seed.deserialize(json)
+                };
+                value.map_err(|error| self.context.locate(error, |place| place.within(&field.name)))
+            }
+            Wanted::Struct(_) | Wanted::Layout(Layout::Map(..)) => json.deserialize_map(self),
+            Wanted::Layout(Layout::Numbers { .. } | Layout::List(_)) => json.deserialize_seq(self),
+            Wanted::Layout(Layout::One { single, .. }) | Wanted::Single(single) => match single {
+                Single::Number(number) => bits(number, json).map(Value::Number),
+                Single::Text => Text::deserialize(json).map(Value::Text),
+                Single::Bytes => Bytes::deserialize(json).map(Value::Bytes),
+                Single::Struct(position) => self
+                    .deeper(Wanted::Struct(&self.context.plans.structs[*position]))?
+                    .deserialize(json),
+                Single::Wrapped(layout) => self.deeper(Wanted::Layout(layout))?.deserialize(json),
+            },
+            Wanted::Number(number) => bits(number, json).map(Value::Number),
+        }
+    }
+}
+
+impl<'de> Visitor<'de> for Seed<'_> {
+    type Value = Value;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.wanted {
+            Wanted::Struct(plan) => write!(f, "an object of type {}", plan.full_name),
+            Wanted::Layout(Layout::Map(..)) => f.write_str("an object"),
+            _ => f.write_str("a list"),
+        }
+    }
+
+    fn visit_none<E>(self) -> Result<Value, E> {
+        Ok(Value::Absent)
+    }
+
+    fn visit_some<D: Deserializer<'de>>(self, json: D) -> Result<Value, D::Error> {
+        self.deserialize(json)
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Value, A::Error> {
+        match self.wanted {
+            Wanted::Struct(plan) => self.structure(plan, map),
+            Wanted::Layout(Layout::Map(keys, values)) => self.map(keys, values, map),
+            _ => Err(A::Error::invalid_type(de::Unexpected::Map, &self)),
+        }
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, json: A) -> Result<Value, A::Error> {
+        match self.wanted {
+            Wanted::Layout(Layout::List(single)) => {
+                self.of(Wanted::Single(single)).list(json, |item| item).map(Value::List)
+            }
+            Wanted::Layout(Layout::Numbers { number, .. }) => {
+                let bits = |item| if let Value::Number(bits) = item { bits } else { mismatch() };
+                self.of(Wanted::Number(number)).list(json, bits).map(Value::Numbers)
+            }
+            _ => Err(A::Error::invalid_type(de::Unexpected::Seq, &self)),
+        }
+    }
+}
+
+fn bits<'de, D: Deserializer<'de>>(number: &Number, json: D) -> Result<u64, D::Error> {
+    let checked = match (number.kind, &number.items) {
+        (ScalarKind::Bool, _) => return Bool::deserialize(json).map(u64::from),
+        (ScalarKind::Float, _) => {
+            return Float::deserialize(json).map(|float| float.to_bits().into());
+        }
+        (ScalarKind::Double, _) => return Double::deserialize(json).map(f64::to_bits),
+        (_, None) => number.checked_bits(Token::convert(json, "an integer", Token::integer)?),
+        (_, Some(items)) => {
+            Token::convert(json, "the name or number of an item", |token| {
+                match (token.integer(), token) {
+                    (Some(value), _) => Some(number.checked_bits(value)),
+                    (None, Token::Text(name)) => Some(items.named(name)),
+                    _ => None,
+                }
+            })?
+        }
+    };
+    checked.map_err(D::Error::custom)
+}

@@ -1,0 +1,183 @@
+//! Bools, integers, floats and enums, all held as the bits that go on the wire.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use crate::DecodeErrorKind as Kind;
+use crate::codec::{Int8, Int16, SInt32, SInt64, UInt8, UInt16, Varint};
+use crate::descriptor::{self, ScalarKind};
+use crate::wire::{Input, Output, Piece, WireType};
+
+/// How the bits of one numeric type are read, written and understood.
+#[derive(Clone, Debug)]
+pub(crate) struct Number {
+    /// An enum's is `int32`.
+    pub kind: ScalarKind,
+    pub wire_type: WireType,
+    pub items: Option<Arc<Items>>,
+}
+
+/// The items of an enum.
+#[derive(Debug)]
+pub(crate) struct Items {
+    pub full_name: String,
+    pub definition: descriptor::Enum,
+    /// Where its items' names start in [`Plans::names`](super::plan::Plans::names).
+    pub first_name: usize,
+    numbers: HashMap<String, i32>,
+}
+
+impl Items {
+    pub fn new(full_name: &str, definition: &descriptor::Enum, first_name: usize) -> Self {
+        let numbers = definition.values.iter().map(|item| (item.name.clone(), item.value));
+        let (full_name, numbers) = (full_name.into(), numbers.collect());
+        Self { full_name, definition: definition.clone(), first_name, numbers }
+    }
+
+    pub fn position(&self, bits: u64) -> Option<usize> {
+        self.definition.values.binary_search_by_key(&(bits as i32), |item| item.value).ok()
+    }
+
+    pub fn name(&self, bits: u64) -> Option<&str> {
+        self.position(bits).map(|at| &*self.definition.values[at].name)
+    }
+
+    /// The bits of the item called `name`, or what to say if there is none.
+    pub fn named(&self, name: &str) -> Result<u64, String> {
+        self.numbers.get(name).map(|number| *number as u64).ok_or_else(|| {
+            let names = self.definition.values.iter().map(|item| &*item.name);
+            format!("{} has no item {name:?}{}", self.full_name, super::suggestion(name, names))
+        })
+    }
+}
+
+impl Number {
+    pub fn scalar(kind: ScalarKind) -> Self {
+        let wire_type = match kind {
+            ScalarKind::Float | ScalarKind::Fixed32 | ScalarKind::SFixed32 => WireType::Fixed32,
+            ScalarKind::Double | ScalarKind::Fixed64 | ScalarKind::SFixed64 => WireType::Fixed64,
+            _ => WireType::Varint,
+        };
+        Self { kind, wire_type, items: None }
+    }
+
+    pub fn enumeration(items: Arc<Items>) -> Self {
+        Self { items: Some(items), ..Self::scalar(ScalarKind::Int32) }
+    }
+
+    pub fn default_bits(&self) -> u64 {
+        self.items.as_ref().map_or(0, |items| items.definition.default_number() as u64)
+    }
+
+    #[inline(always)]
+    pub fn read(&self, input: &mut Input<'_>) -> Result<u64, Kind> {
+        match self.wire_type {
+            WireType::Fixed32 => Ok(u32::from_le_bytes(input.array()?).into()),
+            WireType::Fixed64 => Ok(u64::from_le_bytes(input.array()?)),
+            _ => self.canonical(input.varint()?),
+        }
+    }
+
+    /// The bits as the generated code would write them back.
+    #[inline(always)]
+    pub fn canonical(&self, raw: u64) -> Result<u64, Kind> {
+        fn checked<V: Varint>(raw: u64) -> Result<u64, Kind> {
+            V::from_wire(raw).map(V::to_wire)
+        }
+        match self.kind {
+            ScalarKind::Bool => Ok((raw != 0).into()),
+            ScalarKind::UInt32 | ScalarKind::SInt32 => Ok((raw as u32).into()),
+            ScalarKind::Int32 => match &self.items {
+                Some(items) if items.definition.closed && items.position(raw).is_none() => {
+                    Err(Kind::UnknownEnumValue(raw as i32))
+                }
+                _ => Ok(raw as i32 as u64),
+            },
+            ScalarKind::Int8 => checked::<Int8>(raw),
+            ScalarKind::Int16 => checked::<Int16>(raw),
+            ScalarKind::UInt8 => checked::<UInt8>(raw),
+            ScalarKind::UInt16 => checked::<UInt16>(raw),
+            _ => Ok(raw),
+        }
+    }
+
+    /// Writes `tag` and the bits, unless they are zero and not to be kept.
+    #[inline(always)]
+    pub fn write(&self, tag: Option<Piece>, bits: u64, keep: bool, output: &mut Output<'_>) {
+        let keep = keep | (bits != 0);
+        match self.wire_type {
+            WireType::Fixed32 => output.put_after(tag, Piece::fixed32(bits as u32), keep),
+            WireType::Fixed64 => output.put_after(tag, Piece::fixed64(bits), keep),
+            _ => output.varint(tag, bits, keep),
+        }
+    }
+
+    /// The value of a bool, an integer or an enum.
+    #[inline(always)]
+    pub fn integer(&self, bits: u64) -> i128 {
+        use ScalarKind::*;
+        match self.kind {
+            Int8 | Int16 | SInt32 | SInt64 => ((bits >> 1) as i64 ^ -(bits as i64 & 1)).into(),
+            Int32 | SFixed32 => (bits as i32).into(),
+            Int64 | SFixed64 => (bits as i64).into(),
+            _ => bits.into(),
+        }
+    }
+
+    /// The inverse of [`integer`](Self::integer), for a value in range.
+    pub fn integer_bits(&self, value: i128) -> u64 {
+        match self.kind {
+            ScalarKind::Int8 | ScalarKind::Int16 | ScalarKind::SInt32 => {
+                SInt32::to_wire(value as i32)
+            }
+            ScalarKind::SInt64 => SInt64::to_wire(value as i64),
+            ScalarKind::SFixed32 => (value as u32).into(),
+            _ => value as u64,
+        }
+    }
+
+    /// The bits of an integer or an enum's number, or what to say if it does not fit.
+    pub fn checked_bits(&self, value: i128) -> Result<u64, String> {
+        if !self.kind.integer_range().is_some_and(|range| range.contains(&value)) {
+            return Err(format!("{value} is out of range for {}", self.kind.as_str()));
+        }
+        self.canonical(self.integer_bits(value)).map_err(|kind| kind.to_string())
+    }
+
+    /// The value of a float or double. A NaN keeps its payload, which `as` would not promise.
+    #[inline(always)]
+    pub fn float(&self, bits: u64) -> f64 {
+        let narrow = f32::from_bits(bits as u32);
+        match self.kind {
+            ScalarKind::Double => f64::from_bits(bits),
+            _ if narrow.is_nan() => f64::from_bits(bits >> 31 << 63 | 7 << 60 | bits << 33 >> 4),
+            _ => narrow.into(),
+        }
+    }
+
+    /// The inverse of [`float`](Self::float), unless the value is too large.
+    pub fn float_bits(&self, value: f64) -> Option<u64> {
+        let (wide, narrow) = (value.to_bits(), value as f32);
+        let same_nan = wide >> 63 << 31 | wide << 4 >> 33;
+        match self.kind {
+            ScalarKind::Double => Some(wide),
+            _ if value.is_nan() && f32::from_bits(same_nan as u32).is_nan() => Some(same_nan),
+            _ => (narrow.is_finite() == value.is_finite()).then(|| narrow.to_bits().into()),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_sort_of_float_survives_widening() {
+        let float = Number::scalar(ScalarKind::Float);
+        for bits in [0, 1, 0x8000_0000, 0x7f80_0000, 0x7f80_0001, 0xffc0_0000, 0xffff_ffff] {
+            assert_eq!(float.float(bits).is_nan(), f32::from_bits(bits as u32).is_nan());
+            assert_eq!(float.float_bits(float.float(bits)), Some(bits));
+        }
+        assert_eq!(float.float_bits(1e39), None);
+    }
+}

@@ -1,0 +1,180 @@
+//! What scripts can call: peers, a stream's items, and the table `xmldef`.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use mlua::{
+    AnyUserData, Error, ExternalResult, FromLua, IntoLuaMulti, Lua, MetaMethod, MultiValue, Result,
+    Table,
+};
+use mlua::{UserData, UserDataMethods, UserDataRef, Value};
+
+use super::LuaCodec;
+use crate::connection::{Answer, Code, Role, Status};
+use crate::dynamic::body::RoutePlan;
+use crate::dynamic::{MessageType, suggestion};
+use crate::route::Kind;
+use crate::tokio::remote::{self, Remote};
+use crate::tokio::{Peer, RawItems};
+
+pub(super) fn install(lua: &Lua, codec: &Arc<LuaCodec>) -> Result<()> {
+    lua.set_app_data(codec.clone());
+    let xmldef = lua.create_table()?;
+    xmldef.set("state", lua.create_table()?)?;
+    xmldef.set("broadcast", lua.create_function(broadcast)?)?;
+    let sleep = |_, seconds: f64| async move {
+        tokio::time::sleep(Duration::try_from_secs_f64(seconds).into_lua_err()?).await;
+        Ok(())
+    };
+    xmldef.set("sleep", lua.create_async_function(sleep)?)?;
+    lua.globals().set("xmldef", xmldef)
+}
+
+fn codec(lua: &Lua) -> Result<Arc<LuaCodec>> {
+    let codec = lua.app_data_ref::<Arc<LuaCodec>>();
+    codec
+        .map(|codec| codec.clone())
+        .ok_or_else(|| Error::runtime("this Lua state is not a LuaHost's"))
+}
+
+/// A request that a script sends, checked and encoded.
+struct Outgoing {
+    route: Arc<RoutePlan>,
+    body: Vec<u8>,
+}
+
+impl Outgoing {
+    /// `route` is a full name or an id.
+    fn new(lua: &Lua, kind: Kind, route: &Value, message: &Value) -> Result<Self> {
+        let codec = codec(lua)?;
+        let registry = codec.dynamic().registry();
+        let method = match route {
+            Value::String(name) => registry.find_method_by_name(&name.to_str()?),
+            _ => route.as_u32().and_then(|id| registry.find_method_by_route(id)),
+        };
+        let Some(method) = method else {
+            let (name, known) = (route.to_string()?, registry.descriptor().methods.iter());
+            let hint = suggestion(&name, known.map(|method| &*method.full_name));
+            return Err(Error::runtime(format!("the schema has no route `{name}`{hint}")));
+        };
+        if method.kind != kind {
+            let (name, found, wanted) = (&method.full_name, method.kind.as_str(), kind.as_str());
+            return Err(Error::runtime(format!("`{name}` is a {found}, not a {wanted}")));
+        }
+        let route = codec.dynamic().route(method.route_id).into_lua_err()?.clone();
+        Ok(Self { body: codec.encode(&route.request, message).into_lua_err()?, route })
+    }
+
+    fn check_direction<End: Remote>(&self) -> Result<()> {
+        let method = &self.route.method;
+        if End::ROLE.counterpart().may_send(method.direction) {
+            return Ok(());
+        }
+        let (name, direction) = (&method.full_name, method.direction.as_str());
+        Err(Error::runtime(format!("`{name}` is {direction}, so it cannot go to this peer")))
+    }
+
+    /// Whether it was queued.
+    fn send<End: Remote>(&self, peer: &Peer<End>) -> Result<std::result::Result<(), Status>> {
+        self.check_direction::<End>()?;
+        Ok(peer.send_raw(self.route.method.route_id, &self.body))
+    }
+
+    /// The reply; or `nil`, the declared error and `nil`; or `nil`, a text and a status code.
+    async fn call<End: Remote>(self, lua: &Lua, peer: Peer<End>) -> Result<MultiValue> {
+        self.check_direction::<End>()?;
+        let RoutePlan { method, reply, error, .. } = &*self.route;
+        let timeout =
+            method.timeout_ms.map(|milliseconds| Duration::from_millis(milliseconds.into()));
+        let (body, ty, has_failed) = match peer.call_raw(method.route_id, &self.body, timeout).await
+        {
+            Answer::Done(body) => (body, reply, false),
+            Answer::Failed(body) => (body, error, true),
+            Answer::Status(status) => return failure(lua, &status),
+        };
+        let invalid = |reason: String| failure(lua, &Status::new(Code::INVALID_RESPONSE, reason));
+        let Some(ty) = ty else { return invalid("the route declares no `error`".into()) };
+        match codec(lua)?.table(lua, ty, &body, peer.limits(), End::ROLE != Role::Server) {
+            Ok(error) if has_failed => (Value::Nil, error).into_lua_multi(lua),
+            Ok(reply) => reply.into_lua_multi(lua),
+            Err(refusal) => invalid(refusal.to_string()),
+        }
+    }
+}
+
+fn failure(lua: &Lua, status: &Status) -> Result<MultiValue> {
+    (Value::Nil, status.to_string(), status.code().0).into_lua_multi(lua)
+}
+
+/// Takes the values of `peers`, so a list and a table by id both serve.
+fn broadcast(lua: &Lua, (peers, route, message): (Table, Value, Value)) -> Result<usize> {
+    let outgoing = Outgoing::new(lua, Kind::Send, &route, &message)?;
+    let mut queued = 0;
+    peers.for_each(|_: Value, peer: AnyUserData| {
+        let sent =
+            match (peer.borrow::<Peer<remote::Link>>(), peer.borrow::<Peer<remote::Server>>()) {
+                (Ok(link), _) => outgoing.send(&link),
+                (_, Ok(server)) => outgoing.send(&server),
+                _ => outgoing.send(&*peer.borrow::<Peer>()?),
+            };
+        sent.map(|sent| queued += usize::from(sent.is_ok()))
+    })?;
+    Ok(queued)
+}
+
+impl<End: Remote> UserData for Peer<End> {
+    fn add_methods<M: UserDataMethods<Self>>(methods: &mut M) {
+        methods.add_method("id", |_, peer, ()| Ok(peer.id()));
+        methods.add_method("address", |_, peer, ()| {
+            Ok(peer.address().map(|address| address.to_string()))
+        });
+        methods.add_method("version", |_, peer, ()| Ok(peer.version().to_owned()));
+        methods.add_method("identity", |_, peer, ()| Ok(peer.identity()));
+        methods.add_method("is_connected", |_, peer, ()| Ok(peer.is_connected()));
+        methods.add_method("authenticate", |_, peer, identity: String| {
+            peer.authenticate(identity);
+            Ok(())
+        });
+        methods.add_method("disconnect", |_, peer, reason: Option<String>| {
+            peer.disconnect(&reason.unwrap_or_default());
+            Ok(())
+        });
+        methods.add_method("send", |lua, peer, (route, message): (Value, Value)| {
+            match Outgoing::new(lua, Kind::Send, &route, &message)?.send(peer)? {
+                Ok(()) => true.into_lua_multi(lua),
+                Err(status) => failure(lua, &status),
+            }
+        });
+        methods.add_async_function(
+            "call",
+            |lua, (peer, route, message): (Self, Value, Value)| async move {
+                Outgoing::new(&lua, Kind::Call, &route, &message)?.call(&lua, peer).await
+            },
+        );
+        methods.add_meta_method(MetaMethod::Eq, |_, peer, other: AnyUserData| {
+            Ok(other.borrow::<Self>().is_ok_and(|other| other.id() == peer.id()))
+        });
+        methods.add_meta_method(MetaMethod::ToString, |_, peer, ()| Ok(format!("{peer:?}")));
+    }
+}
+
+impl<End: Remote> FromLua for Peer<End> {
+    fn from_lua(value: Value, lua: &Lua) -> Result<Self> {
+        UserDataRef::<Self>::from_lua(value, lua).map(|peer| peer.clone())
+    }
+}
+
+/// The third argument of a stream's handler.
+pub(super) struct LuaItems {
+    pub raw: RawItems,
+    pub ty: MessageType,
+}
+
+impl UserData for LuaItems {
+    fn add_methods<M: UserDataMethods<Self>>(methods: &mut M) {
+        methods.add_async_method("send", |lua, items, item: Value| async move {
+            let body = codec(&lua)?.encode(&items.ty, &item).into_lua_err()?;
+            items.raw.send(&body).await.into_lua_err()
+        });
+    }
+}

@@ -1,0 +1,141 @@
+//! The few calls of Lua's C API that build tables, behind a safe interface.
+//!
+//! This is the bridge's only `unsafe`. mlua's own calls lock the state and protect
+//! themselves one by one; `docs/performance.md` gives what that costs.
+#![allow(unsafe_code)]
+
+use std::ffi::c_int;
+
+use mlua::{Lua, Table, Thread, Value, ffi};
+
+/// The index of the names, which are the only argument.
+const NAMES: c_int = 1;
+
+/// How many values the stack grows by.
+const ROOM: c_int = 16;
+
+/// A Lua stack, inside a protected call.
+///
+/// Invariant: the table of names is at [`NAMES`], `len` values lie above it, and there is room
+/// for `capacity`. A call that allocates may `longjmp` out, so no frame between
+/// [`build`] and it may hold anything that needs dropping.
+pub(super) struct Stack {
+    state: *mut ffi::lua_State,
+    len: c_int,
+    capacity: c_int,
+}
+
+/// The value that `push` leaves on top.
+pub(super) fn build<E: Copy>(
+    lua: &Lua,
+    names: &Table,
+    push: impl FnOnce(&mut Stack) -> Result<(), E> + Copy,
+) -> mlua::Result<Result<Value, E>> {
+    let mut outcome = Ok(());
+    // SAFETY: `exec_raw` holds the state's lock and protects the call. It returns
+    // the whole stack, so all but the top is dropped first.
+    let value = unsafe {
+        lua.exec_raw(names, |state| {
+            outcome = push(&mut Stack { state, len: 0, capacity: 0 });
+            ffi::lua_copy(state, -1, NAMES);
+            ffi::lua_settop(state, NAMES);
+        })
+    }?;
+    Ok(outcome.map(|()| value))
+}
+
+impl Stack {
+    /// Counts a value that is about to be pushed, and makes room for it.
+    #[inline(always)]
+    fn grow(&mut self) -> *mut ffi::lua_State {
+        if self.len == self.capacity {
+            // SAFETY: it raises a Lua error if it cannot make the room.
+            unsafe { ffi::luaL_checkstack(self.state, ROOM, std::ptr::null()) };
+            self.capacity += ROOM;
+        }
+        self.len += 1;
+        self.state
+    }
+
+    /// Counts `count` values that are about to be popped into the table beneath them.
+    #[inline(always)]
+    fn shrink(&mut self, count: c_int) -> *mut ffi::lua_State {
+        // SAFETY: `len` is checked first, so the index is that of a value.
+        assert!(
+            self.len > count && unsafe { ffi::lua_type(self.state, -count - 1) } == ffi::LUA_TTABLE
+        );
+        self.len -= count;
+        self.state
+    }
+
+    #[inline(always)]
+    pub fn nil(&mut self) {
+        // SAFETY: `grow` has made room.
+        unsafe { ffi::lua_pushnil(self.grow()) }
+    }
+
+    #[inline(always)]
+    pub fn boolean(&mut self, value: bool) {
+        // SAFETY: `grow` has made room.
+        unsafe { ffi::lua_pushboolean(self.grow(), value.into()) }
+    }
+
+    #[inline(always)]
+    pub fn integer(&mut self, value: i64) {
+        // SAFETY: `grow` has made room.
+        unsafe { ffi::lua_pushinteger(self.grow(), value) }
+    }
+
+    #[inline(always)]
+    pub fn float(&mut self, value: f64) {
+        // SAFETY: `grow` has made room.
+        unsafe { ffi::lua_pushnumber(self.grow(), value) }
+    }
+
+    #[inline(always)]
+    pub fn string(&mut self, bytes: &[u8]) {
+        // SAFETY: `grow` has made room, and Lua copies the bytes.
+        unsafe { ffi::lua_pushlstring(self.grow(), bytes.as_ptr().cast(), bytes.len()) };
+    }
+
+    /// The name at `index`, counted from 0.
+    #[inline(always)]
+    pub fn name(&mut self, index: usize) {
+        // SAFETY: `grow` has made room, and `NAMES` is a table.
+        unsafe { ffi::lua_rawgeti(self.grow(), NAMES, index as i64 + 1) };
+    }
+
+    /// A table with room for so many list items and other entries.
+    #[inline(always)]
+    pub fn table(&mut self, items: usize, entries: usize) {
+        let size = |count| c_int::try_from(count).unwrap_or(0);
+        // SAFETY: `grow` has made room.
+        unsafe { ffi::lua_createtable(self.grow(), size(items), size(entries)) }
+    }
+
+    /// Pops a key and a value into the table beneath them.
+    #[inline(always)]
+    pub fn set_entry(&mut self) {
+        // SAFETY: `shrink` has checked the three.
+        unsafe { ffi::lua_rawset(self.shrink(2), -3) }
+    }
+
+    /// Pops a value into the table beneath it, at `index`, counted from 0.
+    #[inline(always)]
+    pub fn set_item(&mut self, index: usize) {
+        // SAFETY: `shrink` has checked the two.
+        unsafe { ffi::lua_rawseti(self.shrink(1), -2, index as i64 + 1) }
+    }
+}
+
+/// Where `thread` stopped. mlua has no safe call for this, and Lua none when memory runs out.
+pub(in crate::lua) fn traceback(lua: &Lua, thread: &Thread) -> mlua::Result<String> {
+    // SAFETY: the argument is a thread of this state, and is replaced by the text.
+    let text: mlua::LuaString = unsafe {
+        lua.exec_raw(thread, |state| {
+            ffi::luaL_traceback(state, ffi::lua_tothread(state, 1), std::ptr::null(), 0);
+            ffi::lua_replace(state, 1);
+        })
+    }?;
+    Ok(text.to_string_lossy())
+}
