@@ -20,8 +20,9 @@ struct Subject {
 
 pub fn encode(descriptor: Descriptor, options: &Conversion) -> Result<(), Failure> {
     let subject = Subject::new(descriptor, options)?;
-    let encode =
-        |json: &str| Ok(subject.ty.parse_json(json).map_err(Failure::input)?.encode_to_vec());
+    let encode = |json: &str| {
+        subject.ty.parse_json(json).map(|message| message.encode_to_vec()).map_err(Failure::input)
+    };
     if !options.hex {
         return print(encode(&text_input()?)?);
     }
