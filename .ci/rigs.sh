@@ -23,3 +23,7 @@ exec "$libraries/ld-linux-x86-64.so.2" --library-path "$libraries:$rigs/glibc/li
 SCRIPT
     chmod +x "$XMLDEF_CONFORMANCE_RUNNER"
 fi
+
+export DOTNET_ROOT=$rigs/dotnet/lib/dotnet XMLDEF_MONO=$rigs/mono
+[ -x "$DOTNET_ROOT/dotnet" ] || micromamba create -q -y -p "$rigs/dotnet" -c conda-forge dotnet-sdk=8.0.408
+[ -x "$XMLDEF_MONO/bin/mono" ] || micromamba create -q -y -p "$rigs/mono" -c conda-forge mono=6.12.0.199

@@ -1,5 +1,7 @@
-//! Compiles the game's protocol.
+//! Compiles the game's protocol, and generates its C# client.
+
+use xmldef_build::{Config, UnityGenerator};
 
 fn main() -> xmldef_build::Result<()> {
-    xmldef_build::compile("protocol/manifest.xml")
+    Config::new().generator(UnityGenerator::default(), "csharp/generated").compile("protocol/manifest.xml")
 }

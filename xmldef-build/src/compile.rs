@@ -6,7 +6,7 @@ use xmldef_rt::descriptor::Descriptor;
 
 use crate::diagnostic::Report;
 use crate::inputs::{Inputs, has_extension};
-use crate::limits::{MAX_DESCRIPTOR_BYTES, MAX_FILE_BYTES};
+use crate::limits::MAX_FILE_BYTES;
 use crate::{Diagnostic, Error, Result, package, protocol, xml};
 
 /// A schema that compiled.
@@ -52,16 +52,12 @@ pub fn load(input: impl AsRef<Path>) -> Result<Compiled> {
 
 /// [`load`] for a path relative to `base`, which diagnostics leave out.
 pub(crate) fn load_from(base: &Path, input: &Path) -> Result<Compiled> {
-    let is_descriptor = has_extension(input, "json") || has_extension(input, "bin");
-    let limit = if is_descriptor { MAX_DESCRIPTOR_BYTES } else { MAX_FILE_BYTES };
     let mut inputs = Inputs::default();
-    let bytes =
-        inputs.read(&base.join(input), limit).map_err(|error| Error::io("read", input, &error))?;
-    if is_descriptor {
-        let descriptor = Descriptor::from_bytes(&bytes)
-            .map_err(|error| Error::new([format!("{}: {error}", input.display())]))?;
+    if has_extension(input, "json") || has_extension(input, "bin") {
+        let descriptor = package::read(base, input, &mut inputs)?;
         return Ok(Compiled { descriptor, warnings: Vec::new(), inputs });
     }
+    let bytes = inputs.read(&base.join(input), MAX_FILE_BYTES).map_err(|error| Error::io("read", input, &error))?;
 
     let mut report = Report::default();
     let mut outline = Outline::default();

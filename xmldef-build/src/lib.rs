@@ -35,6 +35,8 @@ pub use diagnostic::{Diagnostic, Location, Severity};
 pub use error::{Error, Result};
 #[cfg(feature = "lua-stub")]
 pub use generate::LuaStubGenerator;
+#[cfg(feature = "unity-csharp")]
+pub use generate::UnityGenerator;
 pub use generate::{Generated, GeneratedFile, Generator, ProtoGenerator, RustGenerator};
 pub use helper::{Config, compile};
 pub use package::{PackageGenerator, Profile, client_profile};

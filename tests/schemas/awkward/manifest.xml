@@ -3,4 +3,5 @@
   <module name="type" path="type.xml"/>
   <module name="routes" path="routes.xml"/>
   <module name="Self" path="texts.xml"/>
+  <module name="system" path="system.xml"/>
 </protocol-manifest>

@@ -1,3 +1,3 @@
 <types namespace="routes">
-  <struct name="Routes"><field id="1" name="keywords" type="type.Keywords"/></struct>
+  <struct name="Routes" expose="client"><field id="1" name="keywords" type="type.Keywords"/></struct>
 </types>

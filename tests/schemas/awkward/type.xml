@@ -1,5 +1,5 @@
 <protocol name="type">
-  <struct name="Keywords" keepUnknown="true">
+  <struct name="Keywords" expose="client" keepUnknown="true">
     <field id="1" name="type" type="core.Result"/>
     <field id="2" name="self" type="int32"/>
     <field id="3" name="gen" type="int32"/>
@@ -21,4 +21,5 @@
   <message id="3" name="Ab" direction="s2c" request="core.None" deprecated="true"/>
   <message id="4" name="Some" direction="bidi" request="core.Some"/>
   <message id="5" name="self" direction="s2s" request="core.Self"/>
+  <message id="6" name="Route.ids" direction="bidi" request="system.Item" item="system.Clear" error="system.Item"/>
 </protocol>

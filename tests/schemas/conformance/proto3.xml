@@ -6,12 +6,12 @@
     <item name="Two" value="2"/>
   </enum>
 
-  <struct name="Inner" keepUnknown="true">
+  <struct name="Inner" expose="client" keepUnknown="true">
     <field id="1" name="number" type="int32"/>
     <field id="2" name="outer" type="AllTypes" optional="true"/>
   </struct>
 
-  <struct name="AllTypes" keepUnknown="true">
+  <struct name="AllTypes" expose="client" keepUnknown="true">
     <field id="1" name="one_int32" type="int32"/>
     <field id="2" name="one_int64" type="int64"/>
     <field id="3" name="one_uint32" type="uint32"/>

@@ -47,7 +47,7 @@
     <field id="4" name="named" type="map[uint32,Tree]"/>
   </struct>
 
-  <struct name="Relay" keepUnknown="true">
+  <struct name="Relay" expose="client" keepUnknown="true">
     <field id="2" name="hops" type="uint32"/>
   </struct>
 

@@ -11,4 +11,5 @@
   <message id="5" name="Arena.count" direction="c2s" request="Number" item="Number" error="Denied"/>
   <message id="6" name="Arena.blob" direction="c2s" request="Number" response="Blob"/>
   <message id="7" name="Arena.news" direction="s2c" request="Blob"/>
+  <message id="8" name="Arena.tally" direction="s2c" request="Number" item="Number" error="Denied"/>
 </protocol>

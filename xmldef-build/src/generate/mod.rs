@@ -1,5 +1,7 @@
 //! Generators: from a descriptor to files.
 
+#[cfg(feature = "unity-csharp")]
+mod csharp;
 #[cfg(feature = "lua-stub")]
 mod lua;
 mod output;
@@ -12,6 +14,8 @@ use xmldef_rt::descriptor::Descriptor;
 
 use crate::{Diagnostic, Result};
 
+#[cfg(feature = "unity-csharp")]
+pub use csharp::UnityGenerator;
 #[cfg(feature = "lua-stub")]
 pub use lua::LuaStubGenerator;
 pub(crate) use output::write_if_changed;

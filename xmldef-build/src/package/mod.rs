@@ -4,14 +4,16 @@ mod client;
 mod files;
 mod hash;
 pub(crate) mod ids;
+mod stored;
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use sha2::{Digest, Sha256};
 use xmldef_rt::descriptor::Descriptor;
 
 pub use client::client_profile;
 pub use files::{PackageGenerator, Profile};
+pub(crate) use stored::read;
 
 /// Fills in all that follows from the declarations: order, dependencies and hashes.
 pub(crate) fn seal(descriptor: &mut Descriptor) {
@@ -31,9 +33,18 @@ fn fill_dependencies(descriptor: &mut Descriptor) {
     for method in &descriptor.methods {
         needs.entry(method.module_id).or_default().extend(method.type_ids().map(|id| owners[&id]));
     }
+    let with_methods: HashSet<_> = descriptor.methods.iter().map(|method| method.module_id).collect();
+    // A module of types alone that names no other is common ground for the later ones with routes.
+    let mut common = Vec::new();
     for module in &mut descriptor.modules {
-        let needed = needs.remove(&module.module_id).unwrap_or_default();
-        module.dependencies = needed.into_iter().filter(|id| *id != module.module_id).collect();
+        let mut needed = needs.remove(&module.module_id).unwrap_or_default();
+        needed.remove(&module.module_id);
+        if with_methods.contains(&module.module_id) {
+            needed.extend(&common);
+        } else if needed.is_empty() {
+            common.push(module.module_id);
+        }
+        module.dependencies = needed.into_iter().collect();
     }
 }
 

@@ -62,7 +62,8 @@ pub struct Module {
     pub name: String,
     /// Its folder or file, relative to the manifest.
     pub path: String,
-    /// The ids of the modules whose types it names.
+    /// The ids of the modules whose types it names. If it has methods, also those of the
+    /// earlier modules that hold only types and depend on nothing.
     pub dependencies: Vec<u32>,
     /// SHA-256, in hex, over its name, types and methods.
     pub hash: String,

@@ -1,5 +1,6 @@
 //! What generated Rust looks like to the program that uses it.
 
+mod csharp;
 mod names;
 mod options;
 mod routes;

@@ -55,6 +55,9 @@ pub enum Command {
         #[arg(long, value_name = "DIR")]
         out: PathBuf,
         /// For rust: serde=true, runtime=PATH, derive[.SCOPE]=A,B, attribute[.SCOPE]=#[..], map.STRUCT=TYPE
+        ///
+        /// For unity-csharp: namespace_override, output_root, runtime_namespace, dto_style=class|struct,
+        /// and emit_handler_interface, emit_partial_stubs, emit_route_constants=true|false
         #[arg(short = 'O', value_name = "KEY=VALUE", value_parser = key_and_value)]
         options: Vec<(String, String)>,
     },
@@ -107,6 +110,8 @@ pub enum Target {
     Proto,
     /// Annotated Lua handlers, types and route ids
     LuaStub,
+    /// A C# client for Unity, with its run time
+    UnityCsharp,
 }
 
 fn key_and_value(option: &str) -> Result<(String, String), &'static str> {

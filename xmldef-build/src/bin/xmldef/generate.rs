@@ -1,6 +1,6 @@
 //! `xmldef generate`: from a target and its `-O` options to a generator.
 
-use xmldef_build::{Generator, LuaStubGenerator, ProtoGenerator, RustGenerator};
+use xmldef_build::{Generator, LuaStubGenerator, ProtoGenerator, RustGenerator, UnityGenerator};
 
 use crate::args::Target;
 use crate::failure::Failure;
@@ -15,15 +15,20 @@ pub fn generator(
         (Target::Proto | Target::LuaStub, [(key, _), ..]) => {
             Err(Failure::Usage(format!("unknown option `{key}`: this target has none")))
         }
+        (Target::UnityCsharp, _) => {
+            let set = |generator: UnityGenerator, (key, value): &(String, String)| generator.option(key, value);
+            Ok(Box::new(options.iter().try_fold(UnityGenerator::default(), set).map_err(usage)?))
+        }
         (Target::Rust, _) => {
             let options: Vec<_> =
                 options.iter().map(|(key, value)| macro_option(key, value)).collect();
-            match RustGenerator::with_options(&options.join(", ")) {
-                Ok(generator) => Ok(Box::new(generator)),
-                Err(error) => Err(Failure::Usage(error.diagnostics()[0].message().into())),
-            }
+            Ok(Box::new(RustGenerator::with_options(&options.join(", ")).map_err(usage)?))
         }
     }
+}
+
+fn usage(error: xmldef_build::Error) -> Failure {
+    Failure::Usage(error.diagnostics()[0].message().into())
 }
 
 /// One `-O key=value` as the macro would take it.

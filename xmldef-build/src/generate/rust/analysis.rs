@@ -8,7 +8,7 @@ use xmldef_rt::descriptor::{Definition, Descriptor, Field, Type, TypeKind};
 
 use super::Options;
 use crate::diagnostic::suggest;
-use crate::graph::components;
+use crate::graph::type_groups;
 
 /// Up to this weight, a call to a struct's codec costs a fair part of its work.
 const MAX_INLINED_WEIGHT: usize = 12;
@@ -93,7 +93,7 @@ impl<'a> Schema<'a> {
 
     fn study_held_structs(&mut self, types: &'a [Type]) {
         for (number, group) in
-            groups(types, |field| self.index.shape(&field.type_ref)).into_iter().enumerate()
+            type_groups(types, |field| self.index.shape(&field.type_ref)).into_iter().enumerate()
         {
             for ty in group {
                 self.cycles.insert(ty.type_id, number);
@@ -113,7 +113,7 @@ impl<'a> Schema<'a> {
     }
 
     fn find_validated(&mut self, types: &'a [Type]) {
-        for group in groups(types, |field| self.index.innermost(&field.type_ref)) {
+        for group in type_groups(types, |field| self.index.innermost(&field.type_ref)) {
             let mut fields = group.iter().flat_map(|ty| ty.fields());
             if fields.any(|field| !field.validation_rules.is_empty() || self.holds_validated(field))
             {
@@ -149,22 +149,6 @@ impl<'a> Schema<'a> {
         }
         Ok(())
     }
-}
-
-/// Types that reach one another through the structs that `held` finds, innermost first.
-fn groups<'a>(types: &'a [Type], held: impl Fn(&'a Field) -> Shape<'a>) -> Vec<Vec<&'a Type>> {
-    let positions: HashMap<_, _> =
-        types.iter().enumerate().map(|(at, ty)| (ty.type_id, at)).collect();
-    let fields = types
-        .iter()
-        .enumerate()
-        .flat_map(|(at, ty)| ty.fields().iter().map(move |field| (at, field)));
-    let edges = fields.filter_map(|(from, field)| match held(field) {
-        Shape::Struct(to, _) => Some((from, positions[&to.type_id])),
-        _ => None,
-    });
-    let groups = components(types.len(), edges).into_iter();
-    groups.map(|group| group.into_iter().map(|at| &types[at]).collect()).collect()
 }
 
 fn find<'a, T>(

@@ -1,0 +1,108 @@
+//! The C# client against real servers.
+
+use std::io::{BufRead, BufReader};
+use std::process::{Command, Stdio};
+
+use xmldef_rt::connection::Contract;
+use xmldef_rt::dynamic::DescriptorRegistry;
+use xmldef_rt::lua::{LuaHost, Script};
+use xmldef_rt::tokio::{Router, Server};
+use xmldef_tests::net::arena::Number;
+use xmldef_tests::net::{DESCRIPTOR, handlers, routes};
+
+use super::{assert_checks_pass, build, dotnet, scratch_copy};
+use crate::connection::loopback;
+use crate::outside::run;
+use crate::support::{repository, test_schema};
+
+const ARENA: &str = r#"
+local M, running = { xmldef = { bindings = {} } }, 0
+for _, name in ipairs { "login", "whoami", "echo", "note", "count", "blob" } do
+    M.xmldef.bindings["Arena." .. name] = name
+end
+local function counted()
+    running = running + 1
+    return setmetatable({}, { __close = function() running = running - 1 end })
+end
+
+function M.login(peer, name)
+    if name.text == "cheat" then return nil, "Banned" end
+    peer:authenticate(name.text)
+    return {}
+end
+function M.whoami(peer) return { text = peer:identity() } end
+function M.blob(_, size) return { data = ("x"):rep(size.value) } end
+function M.echo(peer, request)
+    if request.text == "running" then return { text = tostring(running) } end
+    if request.text == "ask" then return assert(peer:call("Arena.echo", { text = "asked" })) end
+    if request.text == "tally" then return { text = tally(peer) } end
+    local _ <close> = counted()
+    if request.text == "wait" then xmldef.sleep(1000) end
+    return request
+end
+function M.note(peer, note)
+    if note.text == "farewell" then _G.farewells = (farewells or 0) + 1 end
+    if note.text == "kick" then peer:disconnect("kicked") else peer:send("Arena.note", note) end
+end
+function M.count(_, up_to, items)
+    local _ <close> = counted()
+    for value = 0, up_to.value - 1 do items:send({ value = value }) end
+    if up_to.value == 2 then return nil, "Banned" end
+end
+return M
+"#;
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs .NET and Mono, named by DOTNET_ROOT and XMLDEF_MONO"]
+async fn it_plays_over_tcp() {
+    let host = LuaHost::new(&DescriptorRegistry::from_bytes(DESCRIPTOR).unwrap()).unwrap();
+    let tally = host.lua().create_async_function(|_, peer: xmldef_rt::tokio::Peer| async move {
+        let (mut items, mut sum) = (peer.stream::<routes::ArenaTally>(&Number { value: 200 }), 0);
+        loop {
+            match items.next().await {
+                Ok(item) => sum += item.unwrap().value,
+                Err(failure) => return Ok(format!("{sum} {failure}")),
+            }
+        }
+    });
+    let (lua, globals) = (host.lua().clone(), host.lua().globals());
+    globals.set("tally", tally.unwrap()).unwrap();
+    let router = host.start(&Script::text("arena.lua", ARENA), Router::new()).unwrap().router();
+
+    let mut other = test_schema("net");
+    (other.package.schema_root_hash, other.modules[0].hash) = ("0".into(), "0".into());
+    let mut ports = Vec::new();
+    for contract in [handlers::contract(), Contract::from_descriptors(&other, &other)] {
+        let (listener, address) = loopback().await;
+        tokio::spawn(Server::for_clients(contract, router.clone()).unwrap().serve_tcp(listener));
+        ports.push(address.port().to_string());
+    }
+    assert_checks_pass(&["play", &ports[0], &ports[1]]);
+    assert_eq!(lua.globals().get::<u32>("farewells").unwrap(), 2);
+}
+
+#[test]
+#[ignore = "needs .NET and Mono, named by DOTNET_ROOT and XMLDEF_MONO"]
+fn it_withstands_a_faulty_server() {
+    assert_checks_pass(&["frames"]);
+}
+
+#[test]
+#[ignore = "needs .NET, named by DOTNET_ROOT, and runs cargo"]
+fn the_example_client_plays_the_example_game() {
+    let mut server = Command::new(env!("CARGO"));
+    server.current_dir(repository()).args(["run", "-q", "-p", "example-game", "--", "serve", "--address", "127.0.0.1:0"]);
+    let mut server = server.stdout(Stdio::piped()).spawn().unwrap();
+    let mut lines = BufReader::new(server.stdout.take().unwrap()).lines();
+    let address = lines.next().unwrap().unwrap();
+    let played = std::panic::catch_unwind(|| {
+        let client = scratch_copy("example-game/csharp");
+        build(&client, &client.join("bin"));
+        run(dotnet().arg(client.join("bin/Client.dll")).arg(address.rsplit(':').next().unwrap()))
+    });
+    server.kill().and_then(|()| server.wait()).unwrap();
+    let played = played.unwrap();
+    for line in ["gets WrongPassword", "sharp says: is that a ******?", "found 1 bread", "10 gold"] {
+        assert!(played.contains(line), "{played}");
+    }
+}

@@ -1,0 +1,16 @@
+#nullable enable
+namespace Xmldef.Runtime
+{
+    /// <summary>A call or stream failed with its route's <c>error</c>. A handler throws one to fail so.</summary>
+    public sealed class XmldefDeclaredException<TError> : XmldefException where TError : notnull
+    {
+        /// <summary>A failure with this value.</summary>
+        public XmldefDeclaredException(TError error) : base($"the request failed with {error}")
+        {
+            Error = error;
+        }
+
+        /// <summary>The struct or enum item that was sent.</summary>
+        public TError Error { get; }
+    }
+}

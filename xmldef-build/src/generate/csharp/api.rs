@@ -1,0 +1,146 @@
+//! The files that are about routes: their ids, the codec, the client and its handler.
+
+use askama::Template;
+use xmldef_rt::__private::descriptor::Shape;
+use xmldef_rt::descriptor::{Descriptor, Method};
+use xmldef_rt::route::{Direction, Kind};
+
+use super::code::{attributes, literal};
+use super::dto::ERROR;
+use super::names;
+use super::schema::Schema;
+use crate::generate::{Generated, render};
+
+struct Api<'a> {
+    descriptor: &'a Descriptor,
+    preamble: String,
+    namespace: String,
+    has_handler: bool,
+    routes: Vec<Route<'a>>,
+}
+
+struct Route<'a> {
+    method: &'a Method,
+    doc: String,
+    id: String,
+    /// What follows `Send`, `Call`, `Stream` or `On`.
+    name: String,
+    constant: String,
+    request: String,
+    /// A call's response or a stream's item. A send has none.
+    reply: String,
+    error: Option<DeclaredError>,
+    is_inbound: bool,
+    is_outbound: bool,
+}
+
+struct DeclaredError {
+    name: String,
+    /// Its value, from the frame `error`.
+    read: String,
+    /// Its message, from the exception `failure`.
+    write: String,
+}
+
+macro_rules! files {
+    ($($file:ident $path:literal,)*) => {$(
+        #[derive(Template)]
+        #[template(path = $path, escape = "none")]
+        struct $file<'a> {
+            api: &'a Api<'a>,
+        }
+    )*};
+}
+
+files! {
+    RouteIds "csharp/RouteIds.cs",
+    SchemaInfo "csharp/XmldefSchemaInfo.cs",
+    Codec "csharp/XmldefCodec.cs",
+    Client "csharp/GatewayClient.cs",
+    Handler "csharp/IXmldefHandler.cs",
+    HandlerStub "csharp/XmldefHandlerStub.cs",
+}
+
+pub(super) fn add_files(schema: &Schema<'_>, generated: &mut Generated) {
+    let options = schema.options;
+    let mut routes: Vec<_> = schema.descriptor.methods.iter().map(|method| Route::new(schema, method)).collect();
+    routes.sort_by_key(|route| route.method.route_id);
+    let api = &Api {
+        descriptor: schema.descriptor,
+        preamble: schema.preamble(),
+        namespace: names::namespace(&schema.namespace),
+        has_handler: options.emit_handler_interface,
+        routes,
+    };
+    generated.add_file("XmldefSchemaInfo.cs", render(&SchemaInfo { api }));
+    generated.add_file("XmldefCodec.cs", render(&Codec { api }));
+    generated.add_file("GatewayClient.cs", render(&Client { api }));
+    if options.emit_route_constants {
+        generated.add_file("RouteIds.cs", render(&RouteIds { api }));
+    }
+    if options.emit_handler_interface {
+        generated.add_file("IXmldefHandler.cs", render(&Handler { api }));
+    }
+    if options.emit_handler_interface && options.emit_partial_stubs {
+        generated.add_file("Handlers/XmldefHandlerStub.cs", render(&HandlerStub { api }));
+    }
+}
+
+impl SchemaInfo<'_> {
+    fn literal(&self, text: &str) -> String {
+        literal(text)
+    }
+}
+
+impl<'a> Route<'a> {
+    fn new(schema: &Schema<'a>, method: &'a Method) -> Self {
+        let spell = |type_id| schema.spell(schema.index.named_shape(type_id));
+        let error = method.error_type_id.map(|type_id| {
+            let name = spell(type_id);
+            let (read, write) = match schema.index.named_shape(type_id) {
+                Shape::Enum(ty, _) => {
+                    let wrapper = schema.helper(ty, ERROR);
+                    (format!("Read(error, new {wrapper}()).Value"), format!("new {wrapper} {{ Value = failure.Error }}"))
+                }
+                _ => (format!("Read(error, new {name}())"), "failure.Error".into()),
+            };
+            DeclaredError { name, read, write }
+        });
+        Self {
+            method,
+            doc: attributes(method.doc.as_deref(), &format!("The {} <c>{}</c>.", method.kind.as_str(), method.full_name), false),
+            id: format!("{:#06x}", method.route_id),
+            name: names::pascal(&method.full_name),
+            constant: names::member("RouteIds", &method.full_name),
+            request: spell(method.request_type_id),
+            reply: method.response_type_id.or(method.item_type_id).map(spell).unwrap_or_default(),
+            error,
+            is_inbound: method.direction != Direction::ClientToServer,
+            is_outbound: method.direction != Direction::ServerToClient,
+        }
+    }
+
+    fn is_send(&self) -> bool {
+        self.method.kind == Kind::Send
+    }
+
+    fn is_call(&self) -> bool {
+        self.method.kind == Kind::Call
+    }
+
+    fn handler_signature(&self) -> String {
+        let Self { name, request, reply, .. } = self;
+        let returned = match self.method.kind {
+            Kind::Send => return format!("void On{name}({request} message)"),
+            Kind::Call => "Tasks::Task",
+            _ => "Generic::IAsyncEnumerable",
+        };
+        format!("{returned}<{reply}> On{name}({request} request, Sys::Threading.CancellationToken cancellation)")
+    }
+
+    /// The statement that has `handler` answer the server's `request`.
+    fn serving(&self) -> String {
+        let answer = format!("handler.On{}(request.Read(new {}()), request.Cancellation)", self.name, self.request);
+        if self.is_call() { format!("request.Reply(await {answer});") } else { format!("await request.ReplyAll({answer});") }
+    }
+}

@@ -1,0 +1,123 @@
+//! Schema names as C# names. `docs/unity.md` states these rules for users.
+//!
+//! Recasing drops underscores, so a name that gains one here can never meet
+//! another name of the schema. No keyword of C# starts with a capital.
+
+use std::collections::HashMap;
+
+use heck::ToUpperCamelCase;
+use xmldef_rt::descriptor::{Definition, Type};
+
+use super::schema::Schema;
+
+/// What every class inherits.
+const OBJECT_MEMBERS: &[&str] =
+    &["Equals", "Finalize", "GetHashCode", "GetType", "MemberwiseClone", "ReferenceEquals", "ToString"];
+
+/// What stands beside the modules' namespaces, or is kept free so that it can.
+const OUR_TOP_LEVEL: &[&str] = &["Entities", "GatewayClient", "RouteIds"];
+
+const KEYWORDS: &str = "abstract as base bool break byte case catch char checked class const continue \
+    decimal default delegate do double else enum event explicit extern false finally fixed float for \
+    foreach goto if implicit in int interface internal is lock long namespace new null object operator \
+    out override params private protected public readonly ref return sbyte sealed short sizeof \
+    stackalloc static string struct switch this throw true try typeof uint ulong unchecked unsafe \
+    ushort using virtual void volatile while";
+
+pub(super) fn pascal(name: &str) -> String {
+    name.to_upper_camel_case()
+}
+
+fn avoiding(name: &str, taken: &[&str]) -> String {
+    let mut name = pascal(name);
+    if name.starts_with("Xmldef") || name.starts_with("IXmldef") {
+        name.push('_');
+    }
+    while taken.contains(&&*name) {
+        name.push('_');
+    }
+    name
+}
+
+/// A namespace as the user wrote it.
+pub(super) fn namespace(name: &str) -> String {
+    let escape = |part: &str| format!("{}{part}", if KEYWORDS.split(' ').any(|word| word == part) { "@" } else { "" });
+    name.split('.').map(escape).collect::<Vec<_>>().join(".")
+}
+
+pub(super) fn module(name: &str) -> String {
+    avoiding(name, OUR_TOP_LEVEL)
+}
+
+pub(super) fn type_name(ty: &Type) -> String {
+    avoiding(ty.name(), &[])
+}
+
+pub(super) fn module_of(ty: &Type) -> String {
+    module(ty.full_name.split('.').next().unwrap_or_default())
+}
+
+/// A member cannot have the name of its class.
+pub(super) fn member(class: &str, name: &str) -> String {
+    avoiding(name, &[OBJECT_MEMBERS, &[class]].concat())
+}
+
+/// The enum that says which member of a oneof is set.
+pub(super) fn case_enum(ty: &Type, class: &str, oneof: &str) -> String {
+    let names = ty.fields().iter().flat_map(|field| [Some(&field.name), field.oneof.as_ref()]).flatten();
+    let taken: Vec<_> = names.map(|name| member(class, name)).chain([class.into()]).collect();
+    avoiding(&format!("{oneof}_case"), &taken.iter().map(String::as_str).collect::<Vec<_>>())
+}
+
+pub(super) fn case(field: &str) -> String {
+    avoiding(field, &["None"])
+}
+
+/// Paths that stay apart, and legal, on Windows and macOS.
+#[derive(Default)]
+pub(super) struct Paths {
+    /// Each path that was given out, by its lower case.
+    given: HashMap<String, String>,
+}
+
+impl Paths {
+    /// The path of `name` in `folder`. The same name always gets the same.
+    pub fn child(&mut self, folder: &str, name: &str) -> String {
+        let stem = name.trim_end_matches(|last: char| last.is_ascii_digit()).to_lowercase();
+        let is_device = matches!((&*stem, name.len()), ("con" | "prn" | "aux" | "nul", 3) | ("com" | "lpt", 4));
+        let mut path = format!("{folder}/{name}{}", if is_device { "_" } else { "" });
+        while *self.given.entry(path.to_lowercase()).or_insert_with(|| path.clone()) != path {
+            path.push('_');
+        }
+        path
+    }
+}
+
+/// The compiler finds these in XML, and with their places. A descriptor file may still have them.
+pub(super) fn collisions(schema: &Schema<'_>) -> Vec<String> {
+    let descriptor = schema.descriptor;
+    let mut errors = Vec::new();
+    let mut check = |what: &str, names: &mut dyn Iterator<Item = (String, &str)>| {
+        let mut seen = HashMap::new();
+        for (mapped, name) in names {
+            if let Some(first) = seen.insert(mapped.clone(), name) {
+                errors.push(format!("the {what} `{first}` and `{name}` would both be `{mapped}` in C#"));
+            }
+        }
+    };
+    check("modules", &mut descriptor.modules.iter().map(|module| (pascal(&module.name), &*module.name)));
+    check("methods", &mut descriptor.methods.iter().map(|method| (pascal(&method.full_name), &*method.full_name)));
+    let types = descriptor.types.iter().filter(|ty| !matches!(ty.definition, Definition::Alias(_)));
+    check("types", &mut types.map(|ty| (format!("{}.{}", module_of(ty), type_name(ty)), &*ty.full_name)));
+    for ty in &descriptor.types {
+        let names: Vec<_> = match &ty.definition {
+            Definition::Struct(body) => {
+                body.fields.iter().map(|field| &field.name).chain(body.oneofs.iter().map(|oneof| &oneof.name)).collect()
+            }
+            Definition::Enum(body) => body.values.iter().map(|item| &item.name).collect(),
+            _ => continue,
+        };
+        check(&format!("members of `{}`", ty.full_name), &mut names.into_iter().map(|name| (pascal(name), &**name)));
+    }
+    errors
+}

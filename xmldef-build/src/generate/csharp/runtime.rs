@@ -1,0 +1,42 @@
+//! The C# run time, which is written out beside the generated code.
+
+use super::names;
+use super::options::DEFAULT_RUNTIME_NAMESPACE;
+use super::schema::Schema;
+use crate::generate::Generated;
+
+macro_rules! sources {
+    ($($path:literal,)*) => { &[$(($path, include_str!(concat!("../../../csharp-runtime/", $path))),)*] };
+}
+
+const SOURCES: &[(&str, &str)] = sources![
+    "Codec/IXmldefCodec.cs",
+    "Codec/IXmldefMessage.cs",
+    "Codec/MapOrder.cs",
+    "Codec/XmldefBuffer.Fields.cs",
+    "Codec/XmldefBuffer.cs",
+    "Codec/XmldefCodecBase.cs",
+    "Codec/XmldefCodecException.cs",
+    "Codec/XmldefReader.cs",
+    "Codec/XmldefSpares.cs",
+    "Connection/Frame.cs",
+    "Connection/Hello.cs",
+    "Connection/IMainThreadDispatcher.cs",
+    "Connection/IXmldefTransport.cs",
+    "Connection/Inbox.cs",
+    "Connection/Link.cs",
+    "Connection/OurCalls.cs",
+    "Connection/ServerRequest.cs",
+    "Connection/XmldefClient.cs",
+    "Connection/XmldefDeclaredException.cs",
+    "Connection/XmldefOptions.cs",
+    "Connection/XmldefStatusException.cs",
+    "XmldefException.cs",
+];
+
+pub(super) fn add_files(schema: &Schema<'_>, generated: &mut Generated) {
+    let [ours, theirs] = [DEFAULT_RUNTIME_NAMESPACE, &schema.options.runtime_namespace].map(|name| format!("namespace {}", names::namespace(name)));
+    for (path, source) in SOURCES {
+        generated.add_file(format!("Runtime/{path}"), schema.header() + &source.replacen(&ours, &theirs, 1));
+    }
+}

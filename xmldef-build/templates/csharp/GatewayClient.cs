@@ -1,0 +1,94 @@
+{{ api.preamble }}
+namespace {{ api.namespace }}
+{
+    /// <summary>One connection to the server, with a method for each route that a client may send.</summary>
+    public sealed partial class GatewayClient : Rt::XmldefClient
+    {
+{%- if api.has_handler %}
+        private readonly IXmldefHandler? _handler;
+
+        /// <summary>A client that owns <paramref name="transport"/>. Call <c>ConnectAsync</c> next.</summary>
+        public GatewayClient(Rt::IXmldefTransport transport, IXmldefHandler? handler = null, Rt::XmldefOptions? options = null)
+            : base(transport, options, new XmldefCodec(), XmldefSchemaInfo.Hello())
+        {
+            _handler = handler;
+        }
+{%- else %}
+        /// <summary>A client that owns <paramref name="transport"/>. Call <c>ConnectAsync</c> next.</summary>
+        public GatewayClient(Rt::IXmldefTransport transport, Rt::XmldefOptions? options = null)
+            : base(transport, options, new XmldefCodec(), XmldefSchemaInfo.Hello()) { }
+{%- endif %}
+{%- for route in api.routes if route.is_outbound %}
+
+        {{ route.doc|indent(8) }}
+{%- if route.method.deprecated %}
+        [Sys::Obsolete]
+{%- endif %}
+{%- if route.is_send() %}
+        public void Send{{ route.name }}({{ route.request }} request) => Post({{ route.id }}, request);
+{%- else %}
+{%- if route.is_call() %}
+        public Tasks::Task<{{ route.reply }}> Call{{ route.name }}Async(
+{%- else %}
+        public Generic::IAsyncEnumerable<{{ route.reply }}> Stream{{ route.name }}Async(
+{%- endif %}
+            {{ route.request }} request, Sys::Threading.CancellationToken cancellation = default, Sys::TimeSpan? timeout = null) =>
+            {% if route.is_call() %}Ask({{ route.id }}, request, {% else %}Open({{ route.id }}, request, () => {% endif %}new {{ route.reply }}(),
+{%- if let Some(error) = route.error %}
+                error => new Rt::XmldefDeclaredException<{{ error.name }}>({{ error.read }}),
+{%- else %}
+                null,
+{%- endif %}
+                timeout{% if let Some(milliseconds) = route.method.timeout_ms %} ?? Sys::TimeSpan.FromMilliseconds({{ milliseconds }}){% endif %}, cancellation);
+{%- endif %}
+{%- endfor %}
+
+        private protected override bool IsPush(uint routeId) => routeId switch
+        {
+{%- for route in api.routes if route.is_inbound && route.is_send() %}
+            {{ route.id }} => true,
+{%- endfor %}
+            _ => false,
+        };
+
+        private protected override bool Handle(Rt::Frame push)
+        {
+            switch (push.Number)
+            {
+{%- for route in api.routes if api.has_handler && route.is_inbound && route.is_send() %}
+                case {{ route.id }} when _handler != null:
+                    _handler.On{{ route.name }}(ReadPush(push, () => new {{ route.request }}()));
+                    return true;
+{%- endfor %}
+                default:
+                    return false;
+            }
+        }
+
+        private protected override Tasks::Task? Handle(Rt::FrameKind kind, Rt::ServerRequest request) => (kind, request.RouteId) switch
+        {
+{%- for route in api.routes if api.has_handler && route.is_inbound && !route.is_send() %}
+            (Rt::FrameKind.{% if route.is_call() %}Call{% else %}Open{% endif %}, {{ route.id }}) when _handler != null => Serve{{ route.name }}(_handler, request),
+{%- endfor %}
+            _ => null,
+        };
+{%- for route in api.routes if api.has_handler && route.is_inbound && !route.is_send() %}
+
+        private static async Tasks::Task Serve{{ route.name }}(IXmldefHandler handler, Rt::ServerRequest request)
+        {
+{%- if let Some(error) = route.error %}
+            try
+            {
+                {{ route.serving() }}
+            }
+            catch (Rt::XmldefDeclaredException<{{ error.name }}> failure)
+            {
+                request.Fail({{ error.write }});
+            }
+{%- else %}
+            {{ route.serving() }}
+{%- endif %}
+        }
+{%- endfor %}
+    }
+}
