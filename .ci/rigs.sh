@@ -2,11 +2,15 @@
 rigs=${XMLDEF_RIGS:-$HOME/.cache/xmldef-rigs}
 mkdir -p "$rigs"
 
-if ! command -v xmllint >/dev/null; then
-    sudo=$([ "$(id -u)" = 0 ] || echo sudo)
+# install_debian PROGRAM PACKAGE...
+install_debian() {
+    command -v "$1" >/dev/null && return
+    local sudo=$([ "$(id -u)" = 0 ] || echo sudo)
     $sudo apt-get update -qq
-    $sudo apt-get install -y -qq libxml2-utils
-fi
+    $sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "${@:2}"
+}
+
+install_debian xmllint libxml2-utils
 
 # This build of Google's conformance runner needs glibc 2.38, so it gets a loader of its own.
 export XMLDEF_CONFORMANCE_RUNNER=$rigs/conformance-runner

@@ -3,5 +3,7 @@
 use xmldef_build::{Config, UnityGenerator};
 
 fn main() -> xmldef_build::Result<()> {
-    Config::new().generator(UnityGenerator::default(), "csharp/generated").compile("protocol/manifest.xml")
+    Config::new()
+        .generator(UnityGenerator::default(), "csharp/generated")
+        .compile("protocol/manifest.xml")
 }

@@ -5,13 +5,15 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use prost::Message;
-use xmldef_build::{Config, ProtoGenerator};
+use xmldef_build::{Config, ProtoGenerator, UnityGenerator};
 
 fn main() -> Result<(), Box<dyn Error>> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
     let proto_folder = out.join("proto");
+    let csharp = UnityGenerator::default().option("namespace_override", "Ours")?;
     Config::new()
         .generator(ProtoGenerator::default(), &proto_folder)
+        .generator(csharp, out.join("csharp"))
         .compile("schema/manifest.xml")?;
     let descriptors = protox::compile(["workloads.proto"], [&proto_folder])?;
     let descriptor_file = out.join("workloads.binpb");

@@ -57,7 +57,9 @@ pub(crate) fn load_from(base: &Path, input: &Path) -> Result<Compiled> {
         let descriptor = package::read(base, input, &mut inputs)?;
         return Ok(Compiled { descriptor, warnings: Vec::new(), inputs });
     }
-    let bytes = inputs.read(&base.join(input), MAX_FILE_BYTES).map_err(|error| Error::io("read", input, &error))?;
+    let bytes = inputs
+        .read(&base.join(input), MAX_FILE_BYTES)
+        .map_err(|error| Error::io("read", input, &error))?;
 
     let mut report = Report::default();
     let mut outline = Outline::default();

@@ -25,7 +25,10 @@ pub(crate) fn components(
 }
 
 /// Types that reach one another through the structs that `held` finds, innermost first.
-pub(crate) fn type_groups<'a>(types: &'a [Type], held: impl Fn(&'a Field) -> Shape<'a>) -> Vec<Vec<&'a Type>> {
+pub(crate) fn type_groups<'a>(
+    types: &'a [Type],
+    held: impl Fn(&'a Field) -> Shape<'a>,
+) -> Vec<Vec<&'a Type>> {
     let positions: HashMap<_, _> =
         types.iter().enumerate().map(|(at, ty)| (ty.type_id, at)).collect();
     let fields = types
@@ -39,4 +42,3 @@ pub(crate) fn type_groups<'a>(types: &'a [Type], held: impl Fn(&'a Field) -> Sha
     let groups = components(types.len(), edges).into_iter();
     groups.map(|group| group.into_iter().map(|at| &types[at]).collect()).collect()
 }
-

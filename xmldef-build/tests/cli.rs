@@ -169,6 +169,17 @@ fn encode_and_decode_are_inverses() {
 }
 
 #[test]
+fn a_unity_client_comes_from_the_descriptor_alone() {
+    let folder = project();
+    assert_eq!(xmldef(folder.path(), &format!("compile {MANIFEST} --out full")).0, 0);
+    let generate = "generate unity-csharp full/descriptor.bin --out Assets -O";
+    assert_eq!(xmldef(folder.path(), &format!("{generate} namespace_override=Net")).0, 0);
+    assert!(read(&folder, "Assets/Net/GatewayClient.cs").contains("void SendAvatarMove("));
+    let (status, _, error) = xmldef(folder.path(), &format!("{generate} dto_styl=struct"));
+    assert!(status == 2 && error.contains("did you mean `dto_style`?"), "{error}");
+}
+
+#[test]
 fn call_learns_the_schema_from_the_server() {
     use xmldef_rt::connection::{Contract, Policy};
     use xmldef_rt::dynamic::DescriptorRegistry;

@@ -24,7 +24,7 @@
     <field id="3" name="level" type="uint32"/>
   </struct>
 
-  <struct name="LoginReply">
+  <struct name="LoginReply" expose="client">
     <field id="1" name="token" type="string"/>
     <field id="2" name="characters" type="list[Character]"/>
   </struct>
@@ -37,7 +37,7 @@
     <field id="5" name="state" type="MoveMode"/>
   </struct>
 
-  <struct name="Snapshot">
+  <struct name="Snapshot" expose="client">
     <field id="1" name="tick" type="uint32"/>
     <field id="2" name="entities" type="list[Entity]"/>
   </struct>
@@ -48,12 +48,12 @@
     <field id="3" name="attrs" type="list[int32]"/>
   </struct>
 
-  <struct name="Inventory">
+  <struct name="Inventory" expose="client">
     <field id="1" name="items" type="list[Item]"/>
     <field id="2" name="currencies" type="map[string,int32]"/>
   </struct>
 
-  <struct name="Path">
+  <struct name="Path" expose="client">
     <field id="1" name="coords" type="list[float]"/>
     <field id="2" name="nodes" type="list[uint32]"/>
   </struct>

@@ -4,9 +4,9 @@
 
 use std::io::{self, Read, Write};
 
-use xmldef_rt::Message;
 use xmldef_rt::dynamic::{DescriptorRegistry, XmldefBodyCodec};
-use xmldef_rt::lua::{LuaCodec, mlua::Lua};
+use xmldef_rt::lua::{decode_table, encode_table, mlua::Lua};
+use xmldef_rt::{Limits, Message};
 use xmldef_tests::conformance::DESCRIPTOR;
 use xmldef_tests::conformance::proto3::AllTypes;
 use xmldef_tests::conformance::runner::response::Outcome;
@@ -20,12 +20,13 @@ fn main() -> Result {
     let codec = XmldefBodyCodec::new(&DescriptorRegistry::from_bytes(DESCRIPTOR)?);
     let ty = codec.message_type(AllTypes::FULL_NAME).ok_or("the schema lacks the type")?;
     let lua = Lua::new();
-    let tables = LuaCodec::new(&lua, &codec)?;
     // One value serves every test, so `decode_into` is on trial as well.
     let mut message = AllTypes::default();
     match std::env::var("XMLDEF_CODEC").as_deref() {
         Ok("dynamic") => serve(|bytes| Ok(ty.decode(bytes)?.encode_to_vec())),
-        Ok("lua") => serve(|bytes| Ok(tables.encode(&ty, &tables.decode(&lua, &ty, bytes)?)?)),
+        Ok("lua") => {
+            serve(|bytes| Ok(encode_table(&ty, &decode_table(&lua, &ty, bytes, Limits::DEFAULT)?)?))
+        }
         _ => serve(|bytes| Ok(message.decode_into(bytes).map(|()| message.encode_to_vec())?)),
     }
 }

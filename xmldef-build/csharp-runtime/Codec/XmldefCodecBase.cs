@@ -30,6 +30,10 @@ namespace Xmldef.Runtime
             }
         }
 
+        /// <summary>Decodes into a message that you have just made, and returns it. Any other is merged into.</summary>
+        /// <exception cref="XmldefCodecException">The bytes are no such message.</exception>
+        public T Decode<T>(ReadOnlySpan<byte> payload, T empty) where T : IXmldefMessage => Read(payload, empty, null);
+
         /// <summary>Replaces the contents of <paramref name="message"/>, and returns it.</summary>
         /// <remarks>
         /// The objects and arrays that it held are reused, here or in a later call, so keep no

@@ -18,7 +18,7 @@ namespace Xmldef.Runtime
         private const MethodImplOptions Inline = MethodImplOptions.AggressiveInlining;
         private const string Truncated = "the bytes end inside a value";
         private const string UnmatchedGroup = "a group's start and end do not match";
-        private const string WrongWireType = "the field was encoded as another type";
+        private const string MalformedTag = "a field tag is malformed";
 
         private readonly ReadOnlySpan<byte> _bytes;
         private int _at;
@@ -82,7 +82,7 @@ namespace Xmldef.Runtime
         {
             int start = _at;
             ulong tag = UInt64();
-            if (tag < 8 || tag > uint.MaxValue || _at - start > 5) Fail("a field tag is malformed");
+            if (tag < 8 || tag > uint.MaxValue || _at - start > 5) Fail(MalformedTag);
             return (uint)tag;
         }
 
@@ -90,8 +90,11 @@ namespace Xmldef.Runtime
         [MethodImpl(Inline)]
         internal void Expect(uint tag, WireType expected)
         {
-            if ((tag & 7) != (uint)expected) Fail(WrongWireType);
+            if ((tag & 7) != (uint)expected) Refuse(tag);
         }
+
+        private static void Refuse(uint tag) =>
+            Fail((tag & 7) > (uint)WireType.Fixed32 ? MalformedTag : "the field was encoded as another type");
 
         /// <summary>Reads a whole word with no branch for each byte, whose count is hard to predict.</summary>
         internal ulong UInt64()
@@ -273,7 +276,7 @@ namespace Xmldef.Runtime
                 case WireType.Fixed32: Advance(4); break;
                 case WireType.StartGroup: SkipGroup(tag + 1); break;
                 case WireType.EndGroup: Fail(UnmatchedGroup); break;
-                default: Fail("a field tag is malformed"); break;
+                default: Fail(MalformedTag); break;
             }
         }
 

@@ -33,7 +33,8 @@ fn fill_dependencies(descriptor: &mut Descriptor) {
     for method in &descriptor.methods {
         needs.entry(method.module_id).or_default().extend(method.type_ids().map(|id| owners[&id]));
     }
-    let with_methods: HashSet<_> = descriptor.methods.iter().map(|method| method.module_id).collect();
+    let with_methods: HashSet<_> =
+        descriptor.methods.iter().map(|method| method.module_id).collect();
     // A module of types alone that names no other is common ground for the later ones with routes.
     let mut common = Vec::new();
     for module in &mut descriptor.modules {

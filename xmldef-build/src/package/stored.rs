@@ -13,11 +13,17 @@ const FORMS: [&str; 2] = ["descriptor.debug.json", "descriptor.bin"];
 /// Reads a descriptor file. If its other form lies beside it, the two must agree.
 pub(crate) fn read(base: &Path, input: &Path, inputs: &mut Inputs) -> Result<Descriptor> {
     let mut read = |path: &Path| {
-        let bytes = inputs.read(&base.join(path), MAX_DESCRIPTOR_BYTES).map_err(|error| Error::io("read", path, &error))?;
-        Descriptor::from_bytes(&bytes).map_err(|error| Error::new([format!("{}: {error}", path.display())]))
+        let bytes = inputs
+            .read(&base.join(path), MAX_DESCRIPTOR_BYTES)
+            .map_err(|error| Error::io("read", path, &error))?;
+        Descriptor::from_bytes(&bytes)
+            .map_err(|error| Error::new([format!("{}: {error}", path.display())]))
     };
     let descriptor = read(input)?;
-    let twin = FORMS.iter().position(|form| input.ends_with(form)).map(|at| input.with_file_name(FORMS[1 - at]));
+    let twin = FORMS
+        .iter()
+        .position(|form| input.ends_with(form))
+        .map(|at| input.with_file_name(FORMS[1 - at]));
     match twin.filter(|twin| base.join(twin).exists()) {
         Some(twin) if read(&twin)? != descriptor => Err(Error::new([format!(
             "`{}` and `{}` differ; compile the schema again, or remove the stale one",

@@ -21,9 +21,9 @@ use crate::descriptor::Method;
 #[derive(Clone, Debug)]
 pub struct XmldefBodyCodec {
     registry: DescriptorRegistry,
-    pub(crate) plans: Arc<Plans>,
+    plans: Arc<Plans>,
     routes: Arc<HashMap<u32, Arc<RoutePlan>>>,
-    pub(crate) limits: Limits,
+    limits: Limits,
 }
 
 #[derive(Debug)]

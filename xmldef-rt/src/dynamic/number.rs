@@ -1,8 +1,10 @@
 //! Bools, integers, floats and enums, all held as the bits that go on the wire.
 
 use std::collections::HashMap;
+use std::ffi::CString;
 use std::sync::Arc;
 
+use super::plan::c_name;
 use crate::DecodeErrorKind as Kind;
 use crate::codec::{Int8, Int16, SInt32, SInt64, UInt8, UInt16, Varint};
 use crate::descriptor::{self, ScalarKind};
@@ -22,16 +24,17 @@ pub(crate) struct Number {
 pub(crate) struct Items {
     pub full_name: String,
     pub definition: descriptor::Enum,
-    /// Where its items' names start in [`Plans::names`](super::plan::Plans::names).
-    pub first_name: usize,
+    /// Its items' names, for Lua.
+    pub c_names: Vec<CString>,
     numbers: HashMap<String, i32>,
 }
 
 impl Items {
-    pub fn new(full_name: &str, definition: &descriptor::Enum, first_name: usize) -> Self {
+    pub fn new(full_name: &str, definition: &descriptor::Enum) -> Self {
         let numbers = definition.values.iter().map(|item| (item.name.clone(), item.value));
+        let c_names = definition.values.iter().map(|item| c_name(&item.name));
         let (full_name, numbers) = (full_name.into(), numbers.collect());
-        Self { full_name, definition: definition.clone(), first_name, numbers }
+        Self { full_name, definition: definition.clone(), c_names: c_names.collect(), numbers }
     }
 
     pub fn position(&self, bits: u64) -> Option<usize> {

@@ -1,6 +1,7 @@
 //! What the codec does with each type, worked out once from the descriptor.
 
 use std::collections::HashMap;
+use std::ffi::CString;
 use std::sync::Arc;
 
 use super::number::{Items, Number};
@@ -21,8 +22,6 @@ pub(crate) struct Plans {
     pub structs: Vec<StructPlan>,
     /// By type id, aliases included. An enum has the wrapper that it gets as a route's `error`.
     pub by_type: HashMap<u32, usize>,
-    /// Those of every field and enum item, which Lua interns once.
-    pub names: Vec<String>,
 }
 
 #[derive(Debug)]
@@ -47,8 +46,8 @@ pub(crate) struct FieldPlan {
     /// What [`Value::Absent`] stands for. It is that itself if the field can be unset.
     pub default: Value,
     pub name: String,
-    /// Where the name is in [`Plans::names`].
-    pub name_index: usize,
+    /// The same, for Lua.
+    pub c_name: CString,
     pub oneof: Option<Arc<Oneof>>,
     pub rules: Vec<Rule>,
 }
@@ -210,13 +209,12 @@ impl Planner<'_> {
     fn declare(&mut self, ty: &Type, position: usize) {
         self.plans.by_type.insert(ty.type_id, position);
         if let Definition::Enum(definition) = &ty.definition {
-            let items = Items::new(&ty.full_name, definition, self.plans.names.len());
-            self.plans.names.extend(definition.values.iter().map(|item| item.name.clone()));
+            let items = Items::new(&ty.full_name, definition);
             self.enums.insert(ty.type_id, Arc::new(items));
         }
     }
 
-    fn structure(&mut self, ty: &Type, definition: &Struct) -> StructPlan {
+    fn structure(&self, ty: &Type, definition: &Struct) -> StructPlan {
         let mut members: HashMap<&str, Vec<usize>> = HashMap::new();
         let mut fields = Vec::new();
         for (at, field) in definition.fields.iter().enumerate() {
@@ -239,14 +237,14 @@ impl Planner<'_> {
         }
     }
 
-    fn wrapper(&mut self, ty: &Type) -> StructPlan {
+    fn wrapper(&self, ty: &Type) -> StructPlan {
         let type_ref = TypeRef::Named { named_type_id: ty.type_id };
         let field = Field { field_id: FIRST, name: "value".into(), type_ref, ..Field::default() };
         let definition = Struct { fields: vec![field], ..Struct::default() };
         StructPlan { is_wrapper: true, ..self.structure(ty, &definition) }
     }
 
-    fn field(&mut self, field: &Field) -> FieldPlan {
+    fn field(&self, field: &Field) -> FieldPlan {
         let shape = self.index.shape(&field.type_ref);
         let always = || Layout::One { single: self.single(shape), keep_zero: true };
         let (layout, default) = match Constant::nonzero_default(field, shape) {
@@ -258,14 +256,13 @@ impl Planner<'_> {
                 (layout, default)
             }
         };
-        self.plans.names.push(field.name.clone());
         FieldPlan {
             id: field.field_id,
             tag: layout.tag(field.field_id),
             layout,
             default,
             name: field.name.clone(),
-            name_index: self.plans.names.len() - 1,
+            c_name: c_name(&field.name),
             oneof: None,
             rules: field.validation_rules.clone(),
         }
@@ -295,6 +292,11 @@ impl Planner<'_> {
             Shape::List(_) | Shape::Map(..) => Single::Wrapped(Box::new(self.layout(shape, true))),
         }
     }
+}
+
+/// A name is an identifier, so it holds no NUL.
+pub(super) fn c_name(name: &str) -> CString {
+    CString::new(name).unwrap_or_default()
 }
 
 fn constant(constant: Constant<'_>, single: &Single) -> Value {

@@ -4,20 +4,20 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use mlua::{
-    AnyUserData, Error, ExternalResult, FromLua, IntoLuaMulti, Lua, MetaMethod, MultiValue, Result,
-    Table,
+    AnyUserData, AppDataRef, Error, ExternalResult, FromLua, IntoLuaMulti, Lua, MetaMethod,
+    MultiValue, Result, Table,
 };
 use mlua::{UserData, UserDataMethods, UserDataRef, Value};
 
-use super::LuaCodec;
+use super::bridge::{encode_table, receive};
 use crate::connection::{Answer, Code, Role, Status};
 use crate::dynamic::body::RoutePlan;
-use crate::dynamic::{MessageType, suggestion};
+use crate::dynamic::{MessageType, XmldefBodyCodec, suggestion};
 use crate::route::Kind;
 use crate::tokio::remote::{self, Remote};
 use crate::tokio::{Peer, RawItems};
 
-pub(super) fn install(lua: &Lua, codec: &Arc<LuaCodec>) -> Result<()> {
+pub(super) fn install(lua: &Lua, codec: &XmldefBodyCodec) -> Result<()> {
     lua.set_app_data(codec.clone());
     let xmldef = lua.create_table()?;
     xmldef.set("state", lua.create_table()?)?;
@@ -30,11 +30,9 @@ pub(super) fn install(lua: &Lua, codec: &Arc<LuaCodec>) -> Result<()> {
     lua.globals().set("xmldef", xmldef)
 }
 
-fn codec(lua: &Lua) -> Result<Arc<LuaCodec>> {
-    let codec = lua.app_data_ref::<Arc<LuaCodec>>();
-    codec
-        .map(|codec| codec.clone())
-        .ok_or_else(|| Error::runtime("this Lua state is not a LuaHost's"))
+fn codec(lua: &Lua) -> Result<AppDataRef<'_, XmldefBodyCodec>> {
+    let codec = lua.app_data_ref();
+    codec.ok_or_else(|| Error::runtime("this Lua state is not a LuaHost's"))
 }
 
 /// A request that a script sends, checked and encoded.
@@ -47,7 +45,7 @@ impl Outgoing {
     /// `route` is a full name or an id.
     fn new(lua: &Lua, kind: Kind, route: &Value, message: &Value) -> Result<Self> {
         let codec = codec(lua)?;
-        let registry = codec.dynamic().registry();
+        let registry = codec.registry();
         let method = match route {
             Value::String(name) => registry.find_method_by_name(&name.to_str()?),
             _ => route.as_u32().and_then(|id| registry.find_method_by_route(id)),
@@ -61,8 +59,8 @@ impl Outgoing {
             let (name, found, wanted) = (&method.full_name, method.kind.as_str(), kind.as_str());
             return Err(Error::runtime(format!("`{name}` is a {found}, not a {wanted}")));
         }
-        let route = codec.dynamic().route(method.route_id).into_lua_err()?.clone();
-        Ok(Self { body: codec.encode(&route.request, message).into_lua_err()?, route })
+        let route = codec.route(method.route_id).into_lua_err()?.clone();
+        Ok(Self { body: encode_table(&route.request, message).into_lua_err()?, route })
     }
 
     fn check_direction<End: Remote>(&self) -> Result<()> {
@@ -94,7 +92,7 @@ impl Outgoing {
         };
         let invalid = |reason: String| failure(lua, &Status::new(Code::INVALID_RESPONSE, reason));
         let Some(ty) = ty else { return invalid("the route declares no `error`".into()) };
-        match codec(lua)?.table(lua, ty, &body, peer.limits(), End::ROLE != Role::Server) {
+        match receive(lua, ty, &body, peer.limits(), End::ROLE != Role::Server) {
             Ok(error) if has_failed => (Value::Nil, error).into_lua_multi(lua),
             Ok(reply) => reply.into_lua_multi(lua),
             Err(refusal) => invalid(refusal.to_string()),
@@ -172,8 +170,8 @@ pub(super) struct LuaItems {
 
 impl UserData for LuaItems {
     fn add_methods<M: UserDataMethods<Self>>(methods: &mut M) {
-        methods.add_async_method("send", |lua, items, item: Value| async move {
-            let body = codec(&lua)?.encode(&items.ty, &item).into_lua_err()?;
+        methods.add_async_method("send", |_, items, item: Value| async move {
+            let body = encode_table(&items.ty, &item).into_lua_err()?;
             items.raw.send(&body).await.into_lua_err()
         });
     }

@@ -32,7 +32,7 @@ impl<End: Remote> LuaHandlers<End> {
     /// The Rust handlers that it was started with, and the script's for every other inbound route.
     pub fn router(&self) -> Router<End> {
         let Serving { host, rust, .. } = &*self.0;
-        let codec = host.codec.dynamic();
+        let codec = &host.codec;
         let methods = codec.registry().descriptor().methods.iter();
         let ours = methods.filter(|method| {
             End::ROLE.may_send(method.direction) && !rust.handles(method.route_id)
@@ -56,8 +56,7 @@ impl<End: Remote> LuaHandlers<End> {
     /// globals and modules; the table `xmldef.state` lives on.
     pub fn reload(&self, script: &Script) -> Result<(), LuaError> {
         let Serving { host, rust, bindings } = &*self.0;
-        let compiled =
-            host.load(script, |module| bindings::compile(module, host.codec.dynamic(), rust))?;
+        let compiled = host.load(script, |module| bindings::compile(module, &host.codec, rust))?;
         let compiled = compiled.map_err(|faults| LuaError { script: script.name(), faults })?;
         // Dropping functions takes Lua's lock, so it waits until ours is free again.
         let replaced = std::mem::replace(&mut *bindings.write(), Arc::new(compiled));

@@ -1,11 +1,9 @@
 //! A Lua state that knows a schema.
 
-use std::sync::Arc;
-
 use mlua::{Function, Lua, Table, Value};
 
 use super::limits::Turns;
-use super::{LuaCodec, LuaError, LuaHandlers, LuaLimits, Script, api};
+use super::{LuaError, LuaHandlers, LuaLimits, Script, api};
 use crate::dynamic::{DescriptorRegistry, XmldefBodyCodec};
 use crate::tokio::Router;
 use crate::tokio::remote::Remote;
@@ -13,7 +11,7 @@ use crate::tokio::remote::Remote;
 /// The Lua state in which handlers will run. See [the module](super) for an example.
 pub struct LuaHost {
     lua: Lua,
-    pub(super) codec: Arc<LuaCodec>,
+    pub(super) codec: XmldefBodyCodec,
     pub(super) limits: LuaLimits,
     turns: Turns,
     pub(super) prelude: Table,
@@ -23,7 +21,7 @@ impl LuaHost {
     /// A state with Lua's standard library and the table `xmldef`.
     pub fn new(registry: &DescriptorRegistry) -> mlua::Result<Self> {
         let (lua, turns) = (Lua::new(), Turns::default());
-        let codec = Arc::new(LuaCodec::new(&lua, &XmldefBodyCodec::new(registry))?);
+        let codec = XmldefBodyCodec::new(registry);
         api::install(&lua, &codec)?;
         turns.enforce(&lua)?;
         let watched = turns.clone();

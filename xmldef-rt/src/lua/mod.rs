@@ -33,7 +33,7 @@ mod limits;
 mod request;
 mod script;
 
-pub use bridge::LuaCodec;
+pub use bridge::{decode_table, encode_table};
 pub use error::LuaError;
 pub use handlers::LuaHandlers;
 pub use host::LuaHost;

@@ -72,7 +72,7 @@ impl<'a> Coroutine<'a> {
         request: Request<End>,
     ) -> Result<Self, Refusal> {
         let Request { peer, body, items } = request;
-        let message = host.codec.table(
+        let message = bridge::receive(
             host.lua(),
             &route.request,
             &body,
@@ -101,23 +101,8 @@ impl<'a> Coroutine<'a> {
         Poll::Ready(
             returned
                 .map_err(|error| error.to_string())
-                .and_then(|(reply, error)| self.answer(route, reply, error)),
+                .and_then(|(reply, error)| answer(route, reply, error)),
         )
-    }
-
-    fn answer(&self, route: &RoutePlan, reply: Value, error: Value) -> Result<Outcome, String> {
-        let encode =
-            |ty, value| self.host.codec.encode(ty, value).map_err(|error| error.to_string());
-        let has_failed = reply.is_nil() && !error.is_nil();
-        match (route.method.kind, &route.reply, &route.error) {
-            (_, _, Some(declared)) if has_failed => encode(declared, &error).map(Outcome::Failed),
-            _ if has_failed => {
-                let error = error.to_string().unwrap_or_default();
-                Err(format!("it returned the error {error:?}, but the route declares no `error`"))
-            }
-            (Kind::Call, Some(response), _) => encode(response, &reply).map(Outcome::Done),
-            _ => Ok(Outcome::Done(Vec::new())),
-        }
     }
 
     /// mlua adds one itself, but not to the errors of our limits.
@@ -144,5 +129,19 @@ impl Drop for Coroutine<'_> {
                 let _ = self.host.lua().gc_collect();
             }
         });
+    }
+}
+
+fn answer(route: &RoutePlan, reply: Value, error: Value) -> Result<Outcome, String> {
+    let encode = |ty, value| bridge::encode_table(ty, value).map_err(|error| error.to_string());
+    let has_failed = reply.is_nil() && !error.is_nil();
+    match (route.method.kind, &route.reply, &route.error) {
+        (_, _, Some(declared)) if has_failed => encode(declared, &error).map(Outcome::Failed),
+        _ if has_failed => {
+            let error = error.to_string().unwrap_or_default();
+            Err(format!("it returned the error {error:?}, but the route declares no `error`"))
+        }
+        (Kind::Call, Some(response), _) => encode(response, &reply).map(Outcome::Done),
+        _ => Ok(Outcome::Done(Vec::new())),
     }
 }

@@ -7,8 +7,9 @@ use std::hint::black_box;
 
 use prost::Message as _;
 use prost_reflect::{DescriptorPool, DynamicMessage};
+use xmldef_rt::Limits;
 use xmldef_rt::dynamic::{DescriptorRegistry, XmldefBodyCodec};
-use xmldef_rt::lua::{LuaCodec, mlua::Lua};
+use xmldef_rt::lua::{decode_table, encode_table, mlua::Lua};
 
 use shared::data::Encoded;
 use shared::timing::{Pass, geometric_mean, interleaved};
@@ -43,14 +44,13 @@ fn leads(message: &str, encoded: &Encoded) -> [f64; 3] {
         XmldefBodyCodec::new(&DescriptorRegistry::from_bytes(shared::schema::DESCRIPTOR).unwrap());
     let ours = codec.message_type(&format!("workloads.{message}")).unwrap();
     let lua = Lua::new();
-    let tables = LuaCodec::new(&lua, &codec).unwrap();
 
     let decode_theirs = |bytes| DynamicMessage::decode(theirs.clone(), bytes).unwrap();
     let decode_ours = |bytes| ours.decode(bytes).unwrap();
-    let decode_lua = |bytes| tables.decode(&lua, &ours, bytes).unwrap();
+    let decode_lua = |bytes| decode_table(&lua, &ours, bytes, Limits::DEFAULT).unwrap();
     for bytes in encoded.iter() {
         assert_eq!(decode_ours(bytes).encode_to_vec(), bytes);
-        assert_eq!(tables.encode(&ours, &decode_lua(bytes)).unwrap(), bytes);
+        assert_eq!(encode_table(&ours, &decode_lua(bytes)).unwrap(), bytes);
         assert_eq!(decode_theirs(bytes).encoded_len(), bytes.len());
     }
 

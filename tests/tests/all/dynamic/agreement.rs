@@ -1,7 +1,7 @@
 //! The static codec, the dynamic one and Lua's must give the same bytes and the same errors.
 
 use mlua::Lua;
-use xmldef_rt::lua::LuaCodec;
+use xmldef_rt::lua::{decode_table, encode_table};
 use xmldef_rt::{DecodeError, DecodeErrorKind, Limits, Message};
 use xmldef_tests::features::{base, rules, shapes};
 
@@ -11,15 +11,14 @@ use crate::support::random::Messages;
 
 fn assert_all_agree<M: Message>(count: usize) {
     let (codec, lua) = (features(), Lua::new());
-    let (ty, tables) =
-        (codec.message_type(M::FULL_NAME).unwrap(), LuaCodec::new(&lua, &codec).unwrap());
+    let ty = codec.message_type(M::FULL_NAME).unwrap();
     let mut messages = Messages::new(codec.registry().descriptor(), M::FULL_NAME, 3);
     for _ in 0..count {
         let tidy = M::decode(&messages.valid()).unwrap().encode_to_vec();
         for bytes in [tidy, messages.valid(), messages.mutated(), messages.mutated()] {
             let (fixed, dynamic) = (M::decode(&bytes), ty.decode(&bytes));
-            let through_lua =
-                tables.decode(&lua, &ty, &bytes).map(|table| tables.encode(&ty, &table).unwrap());
+            let through_lua = decode_table(&lua, &ty, &bytes, Limits::DEFAULT)
+                .map(|table| encode_table(&ty, &table).unwrap());
             let through_lua =
                 through_lua.map_err(|error| error.downcast_ref::<DecodeError>().unwrap().kind());
             let expected = fixed.as_ref().map(M::encode_to_vec).map_err(DecodeError::kind);
@@ -62,8 +61,7 @@ fn on_rules() {
 #[test]
 fn on_the_depth_limit() {
     let (codec, lua) = (features(), Lua::new());
-    let (tree, tables) =
-        (codec.message_type("shapes.Tree").unwrap(), LuaCodec::new(&lua, &codec).unwrap());
+    let tree = codec.message_type("shapes.Tree").unwrap();
     let nest = |depth| (0..depth).fold(Vec::new(), |inner, _| delimited(2, &inner));
     for depth in [100, 101, 5000] {
         let bytes = nest(depth);
@@ -73,7 +71,7 @@ fn on_the_depth_limit() {
             (depth > 100).then_some(DecodeErrorKind::TooDeep)
         );
         assert_eq!(tree.decode(&bytes).err(), expected);
-        let error = tables.decode(&lua, &tree, &bytes).err();
+        let error = decode_table(&lua, &tree, &bytes, Limits::DEFAULT).err();
         assert_eq!(error.as_ref().and_then(|error| error.downcast_ref()), expected.as_ref());
     }
     let deepest = tree.decode(&nest(100)).unwrap().to_string();
@@ -91,12 +89,7 @@ fn on_the_memory_limit() {
         DecodeErrorKind::TooLarge
     );
 
-    let (codec, lua) = (features().with_limits(limits), Lua::new());
-    let error = LuaCodec::new(&lua, &codec).unwrap().decode(
-        &lua,
-        &codec.message_type("shapes.Tree").unwrap(),
-        &bytes,
-    );
+    let error = decode_table(&Lua::new(), &ty("shapes.Tree"), &bytes, limits);
     assert_eq!(
         error.unwrap_err().downcast_ref::<DecodeError>().unwrap().kind(),
         DecodeErrorKind::TooLarge

@@ -1,8 +1,8 @@
 //! Messages as tables.
 
 use mlua::Lua;
-use xmldef_rt::lua::LuaCodec;
-use xmldef_rt::{DecodeErrorKind, Message};
+use xmldef_rt::lua::{decode_table, encode_table};
+use xmldef_rt::{DecodeErrorKind, Limits, Message};
 use xmldef_tests::features::{base, shapes};
 
 use crate::dynamic::features;
@@ -10,12 +10,11 @@ use crate::dynamic::features;
 /// Evaluates `code`, in which `m` is the message, and encodes what it returns.
 fn through<M: Message>(bytes: &[u8], code: &str) -> Result<M, String> {
     let (codec, lua) = (features(), Lua::new());
-    let (ty, tables) =
-        (codec.message_type(M::FULL_NAME).unwrap(), LuaCodec::new(&lua, &codec).unwrap());
+    let ty = codec.message_type(M::FULL_NAME).unwrap();
     for name in ["m", "again"] {
-        lua.globals().set(name, tables.decode(&lua, &ty, bytes).unwrap()).unwrap();
+        lua.globals().set(name, decode_table(&lua, &ty, bytes, Limits::DEFAULT).unwrap()).unwrap();
     }
-    let encoded = tables.encode(&ty, &lua.load(code).eval().unwrap());
+    let encoded = encode_table(&ty, &lua.load(code).eval().unwrap());
     encoded.map(|bytes| M::decode(&bytes).unwrap()).map_err(|error| error.to_string())
 }
 

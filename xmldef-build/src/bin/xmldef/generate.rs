@@ -16,7 +16,9 @@ pub fn generator(
             Err(Failure::Usage(format!("unknown option `{key}`: this target has none")))
         }
         (Target::UnityCsharp, _) => {
-            let set = |generator: UnityGenerator, (key, value): &(String, String)| generator.option(key, value);
+            let set = |generator: UnityGenerator, (key, value): &(String, String)| {
+                generator.option(key, value)
+            };
             Ok(Box::new(options.iter().try_fold(UnityGenerator::default(), set).map_err(usage)?))
         }
         (Target::Rust, _) => {

@@ -63,7 +63,8 @@ files! {
 
 pub(super) fn add_files(schema: &Schema<'_>, generated: &mut Generated) {
     let options = schema.options;
-    let mut routes: Vec<_> = schema.descriptor.methods.iter().map(|method| Route::new(schema, method)).collect();
+    let mut routes: Vec<_> =
+        schema.descriptor.methods.iter().map(|method| Route::new(schema, method)).collect();
     routes.sort_by_key(|route| route.method.route_id);
     let api = &Api {
         descriptor: schema.descriptor,
@@ -100,7 +101,10 @@ impl<'a> Route<'a> {
             let (read, write) = match schema.index.named_shape(type_id) {
                 Shape::Enum(ty, _) => {
                     let wrapper = schema.helper(ty, ERROR);
-                    (format!("Read(error, new {wrapper}()).Value"), format!("new {wrapper} {{ Value = failure.Error }}"))
+                    (
+                        format!("Read(error, new {wrapper}()).Value"),
+                        format!("new {wrapper} {{ Value = failure.Error }}"),
+                    )
                 }
                 _ => (format!("Read(error, new {name}())"), "failure.Error".into()),
             };
@@ -108,7 +112,11 @@ impl<'a> Route<'a> {
         });
         Self {
             method,
-            doc: attributes(method.doc.as_deref(), &format!("The {} <c>{}</c>.", method.kind.as_str(), method.full_name), false),
+            doc: attributes(
+                method.doc.as_deref(),
+                &format!("The {} <c>{}</c>.", method.kind.as_str(), method.full_name),
+                false,
+            ),
             id: format!("{:#06x}", method.route_id),
             name: names::pascal(&method.full_name),
             constant: names::member("RouteIds", &method.full_name),
@@ -135,12 +143,21 @@ impl<'a> Route<'a> {
             Kind::Call => "Tasks::Task",
             _ => "Generic::IAsyncEnumerable",
         };
-        format!("{returned}<{reply}> On{name}({request} request, Sys::Threading.CancellationToken cancellation)")
+        format!(
+            "{returned}<{reply}> On{name}({request} request, Sys::Threading.CancellationToken cancellation)"
+        )
     }
 
     /// The statement that has `handler` answer the server's `request`.
     fn serving(&self) -> String {
-        let answer = format!("handler.On{}(request.Read(new {}()), request.Cancellation)", self.name, self.request);
-        if self.is_call() { format!("request.Reply(await {answer});") } else { format!("await request.ReplyAll({answer});") }
+        let answer = format!(
+            "handler.On{}(request.Read(new {}()), request.Cancellation)",
+            self.name, self.request
+        );
+        if self.is_call() {
+            format!("request.Reply(await {answer});")
+        } else {
+            format!("await request.ReplyAll({answer});")
+        }
     }
 }

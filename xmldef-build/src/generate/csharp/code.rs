@@ -71,7 +71,10 @@ pub(super) fn literal(text: &str) -> String {
 /// A doc comment, and `[Obsolete]` if it is due.
 pub(super) fn attributes(doc: Option<&str>, fallback: &str, is_deprecated: bool) -> String {
     // XML has no way to write these two.
-    let lines = doc_lines(doc).map(|line| quick_xml::escape::partial_escape(line.replace(['\u{fffe}', '\u{ffff}'], "")).into_owned());
-    let text = lines.reduce(|text, line| text + "\n/// " + &line).unwrap_or_else(|| fallback.into());
+    let lines = doc_lines(doc).map(|line| {
+        quick_xml::escape::partial_escape(line.replace(['\u{fffe}', '\u{ffff}'], "")).into_owned()
+    });
+    let text =
+        lines.reduce(|text, line| text + "\n/// " + &line).unwrap_or_else(|| fallback.into());
     format!("/// <summary>{text}</summary>{}", if is_deprecated { "\n[Sys::Obsolete]" } else { "" })
 }

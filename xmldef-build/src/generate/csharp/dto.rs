@@ -62,23 +62,31 @@ pub(super) struct Member<'a> {
 }
 
 pub(super) fn add_files(schema: &Schema<'_>, generated: &mut Generated) {
-    let errors = schema.descriptor.methods.iter().filter_map(|method| match schema.index.named_shape(method.error_type_id?) {
-        Shape::Enum(ty, _) => Some(ty.type_id),
-        _ => None,
+    let errors = schema.descriptor.methods.iter().filter_map(|method| {
+        match schema.index.named_shape(method.error_type_id?) {
+            Shape::Enum(ty, _) => Some(ty.type_id),
+            _ => None,
+        }
     });
-    let (errors, preamble, mut paths) = (errors.collect::<HashSet<_>>(), schema.preamble(), Paths::default());
+    let (errors, preamble, mut paths) =
+        (errors.collect::<HashSet<_>>(), schema.preamble(), Paths::default());
     for ty in &schema.descriptor.types {
         let wrapper = errors.contains(&ty.type_id).then(|| error_wrapper(ty));
         let (enumeration, dto) = match &ty.definition {
             Definition::Struct(_) => (None, Some(dto(schema, ty, names::type_name(ty)))),
             Definition::Enum(items) => {
-                let wrapper = wrapper.as_ref().map(|wrapper| dto(schema, wrapper, helper_name(ty, ERROR)));
-                (Some(enumeration(ty, items)), wrapper.map(|dto| Dto { modifiers: "internal sealed class", ..dto }))
+                let wrapper =
+                    wrapper.as_ref().map(|wrapper| dto(schema, wrapper, helper_name(ty, ERROR)));
+                (
+                    Some(enumeration(ty, items)),
+                    wrapper.map(|dto| Dto { modifiers: "internal sealed class", ..dto }),
+                )
             }
             _ => continue,
         };
         let folder = paths.child("Messages", &names::module_of(ty));
-        let file = File { preamble: &preamble, namespace: schema.namespace_of(ty), enumeration, dto };
+        let file =
+            File { preamble: &preamble, namespace: schema.namespace_of(ty), enumeration, dto };
         generated.add_file(paths.child(&folder, &names::type_name(ty)) + ".cs", render(&file));
     }
 }
@@ -86,17 +94,23 @@ pub(super) fn add_files(schema: &Schema<'_>, generated: &mut Generated) {
 /// An enum that is a route's `error` goes as field 1 of a message.
 fn error_wrapper(ty: &Type) -> Type {
     let mut field = Field::default();
-    (field.field_id, field.name, field.type_ref) = (1, "value".into(), TypeRef::Named { named_type_id: ty.type_id });
+    (field.field_id, field.name, field.type_ref) =
+        (1, "value".into(), TypeRef::Named { named_type_id: ty.type_id });
     let mut body = Struct::default();
     body.fields.push(field);
     let mut wrapper = ty.clone();
-    (wrapper.definition, wrapper.doc) = (Definition::Struct(body), Some("The enum as a route's error.".into()));
+    (wrapper.definition, wrapper.doc) =
+        (Definition::Struct(body), Some("The enum as a route's error.".into()));
     wrapper
 }
 
 fn enumeration(ty: &Type, definition: &descriptor::Enum) -> Enumeration {
     let items = definition.values.iter().map(|item| Item {
-        attributes: attributes(item.doc.as_deref(), &format!("The item <c>{}</c>.", item.name), item.deprecated),
+        attributes: attributes(
+            item.doc.as_deref(),
+            &format!("The item <c>{}</c>.", item.name),
+            item.deprecated,
+        ),
         name: names::pascal(&item.name),
         number: item.value,
     });
@@ -110,14 +124,23 @@ fn enumeration(ty: &Type, definition: &descriptor::Enum) -> Enumeration {
 
 fn dto<'a>(schema: &Schema<'a>, ty: &'a Type, name: String) -> Dto<'a> {
     let Definition::Struct(body) = &ty.definition else { unreachable!("only a struct has fields") };
-    let member = |field: &'a Field| Member { field, shape: schema.shape(&field.type_ref), name: names::member(&name, &field.name) };
+    let member = |field: &'a Field| Member {
+        field,
+        shape: schema.shape(&field.type_ref),
+        name: names::member(&name, &field.name),
+    };
     let members: Vec<_> = body.fields.iter().map(member).collect();
     let is_value = schema.is_value(ty);
 
-    let mut declarations: Vec<_> = members.iter().map(|member| property(schema, ty, &name, member)).collect();
+    let mut declarations: Vec<_> =
+        members.iter().map(|member| property(schema, ty, &name, member)).collect();
     declarations.extend(body.oneofs.iter().map(|declared| oneof(ty, &name, declared)));
     if body.keep_unknown {
-        let doc = attributes(None, "What was received that this schema does not declare. It is written back.", false);
+        let doc = attributes(
+            None,
+            "What was received that this schema does not declare. It is written back.",
+            false,
+        );
         declarations.push(format!("{doc}\npublic Rt::XmldefBuffer {UNKNOWN} {{ get; }} = new Rt::XmldefBuffer(Sys::Array.Empty<byte>());"));
     }
     Dto {
@@ -135,7 +158,8 @@ fn dto<'a>(schema: &Schema<'a>, ty: &'a Type, name: String) -> Dto<'a> {
 
 fn property<'a>(schema: &Schema<'a>, owner: &Type, class: &str, member: &Member<'a>) -> String {
     let Member { field, shape, name } = member;
-    let doc = attributes(field.doc.as_deref(), &format!("Field {}.", field.field_id), field.deprecated);
+    let doc =
+        attributes(field.doc.as_deref(), &format!("Field {}.", field.field_id), field.deprecated);
     let (held, backing) = (schema.spell(*shape), format!("_{name}"));
     if let Some(oneof) = &field.oneof {
         let (which, cases) = (names::member(class, oneof), names::case_enum(owner, class, oneof));
@@ -157,23 +181,37 @@ fn property<'a>(schema: &Schema<'a>, owner: &Type, class: &str, member: &Member<
         None if !shape.is_byte_string() => String::new(),
         None if !schema.is_value(owner) => format!(" = {};", schema.zero(*shape)),
         None => {
-            let accessors = format!("get => {backing} ?? {}; set => {backing} = value;", schema.zero(*shape));
-            return format!("private {held}? {backing};\n\n{doc}\npublic {held} {name} {{ {accessors} }}");
+            let accessors =
+                format!("get => {backing} ?? {}; set => {backing} = value;", schema.zero(*shape));
+            return format!(
+                "private {held}? {backing};\n\n{doc}\npublic {held} {name} {{ {accessors} }}"
+            );
         }
     };
     format!("{doc}\npublic {held} {name} {{ get; set; }}{initial}")
 }
 
 fn oneof(owner: &Type, class: &str, oneof: &Oneof) -> String {
-    let (name, cases) = (names::member(class, &oneof.name), names::case_enum(owner, class, &oneof.name));
+    let (name, cases) =
+        (names::member(class, &oneof.name), names::case_enum(owner, class, &oneof.name));
     Code::text(|code| {
-        code.line(attributes(oneof.doc.as_deref(), "Which member is set. Setting one unsets the others.", false));
+        code.line(attributes(
+            oneof.doc.as_deref(),
+            "Which member is set. Setting one unsets the others.",
+            false,
+        ));
         code.line(format!("public {cases} {name} {{ get; private set; }}\n"));
-        code.line(attributes(None, &format!("The members of the oneof <c>{}</c>.", oneof.name), false));
+        code.line(attributes(
+            None,
+            &format!("The members of the oneof <c>{}</c>.", oneof.name),
+            false,
+        ));
         code.block(format!("public enum {cases}"), |code| {
             code.line(attributes(None, "No member.", false));
             code.line("None = 0,");
-            for field in owner.fields().iter().filter(|field| field.oneof.as_ref() == Some(&oneof.name)) {
+            for field in
+                owner.fields().iter().filter(|field| field.oneof.as_ref() == Some(&oneof.name))
+            {
                 code.line(attributes(None, &format!("The member <c>{}</c>.", field.name), false));
                 code.line(format!("{} = {},", names::case(&field.name), field.field_id));
             }

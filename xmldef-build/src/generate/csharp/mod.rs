@@ -71,7 +71,8 @@ fn add_package_files(schema: &Schema<'_>, generated: &mut Generated) {
     let (package, namespace) = (&schema.descriptor.package, &schema.namespace);
     // Unity takes only three numbers.
     let numbers = package.version.split(['.', '-', '+']).map_while(|part| part.parse().ok());
-    let version: Vec<_> = numbers.chain([0_u32; 3]).take(3).map(|number| number.to_string()).collect();
+    let version: Vec<_> =
+        numbers.chain([0_u32; 3]).take(3).map(|number| number.to_string()).collect();
     let manifest = json!({
         "name": format!("com.xmldef.{}", package.id.to_lowercase()),
         "version": version.join("."),

@@ -11,8 +11,15 @@ use xmldef_rt::descriptor::{Definition, Type};
 use super::schema::Schema;
 
 /// What every class inherits.
-const OBJECT_MEMBERS: &[&str] =
-    &["Equals", "Finalize", "GetHashCode", "GetType", "MemberwiseClone", "ReferenceEquals", "ToString"];
+const OBJECT_MEMBERS: &[&str] = &[
+    "Equals",
+    "Finalize",
+    "GetHashCode",
+    "GetType",
+    "MemberwiseClone",
+    "ReferenceEquals",
+    "ToString",
+];
 
 /// What stands beside the modules' namespaces, or is kept free so that it can.
 const OUR_TOP_LEVEL: &[&str] = &["Entities", "GatewayClient", "RouteIds"];
@@ -41,7 +48,9 @@ fn avoiding(name: &str, taken: &[&str]) -> String {
 
 /// A namespace as the user wrote it.
 pub(super) fn namespace(name: &str) -> String {
-    let escape = |part: &str| format!("{}{part}", if KEYWORDS.split(' ').any(|word| word == part) { "@" } else { "" });
+    let escape = |part: &str| {
+        format!("{}{part}", if KEYWORDS.split(' ').any(|word| word == part) { "@" } else { "" })
+    };
     name.split('.').map(escape).collect::<Vec<_>>().join(".")
 }
 
@@ -64,7 +73,8 @@ pub(super) fn member(class: &str, name: &str) -> String {
 
 /// The enum that says which member of a oneof is set.
 pub(super) fn case_enum(ty: &Type, class: &str, oneof: &str) -> String {
-    let names = ty.fields().iter().flat_map(|field| [Some(&field.name), field.oneof.as_ref()]).flatten();
+    let names =
+        ty.fields().iter().flat_map(|field| [Some(&field.name), field.oneof.as_ref()]).flatten();
     let taken: Vec<_> = names.map(|name| member(class, name)).chain([class.into()]).collect();
     avoiding(&format!("{oneof}_case"), &taken.iter().map(String::as_str).collect::<Vec<_>>())
 }
@@ -84,7 +94,8 @@ impl Paths {
     /// The path of `name` in `folder`. The same name always gets the same.
     pub fn child(&mut self, folder: &str, name: &str) -> String {
         let stem = name.trim_end_matches(|last: char| last.is_ascii_digit()).to_lowercase();
-        let is_device = matches!((&*stem, name.len()), ("con" | "prn" | "aux" | "nul", 3) | ("com" | "lpt", 4));
+        let is_device =
+            matches!((&*stem, name.len()), ("con" | "prn" | "aux" | "nul", 3) | ("com" | "lpt", 4));
         let mut path = format!("{folder}/{name}{}", if is_device { "_" } else { "" });
         while *self.given.entry(path.to_lowercase()).or_insert_with(|| path.clone()) != path {
             path.push('_');
@@ -101,23 +112,43 @@ pub(super) fn collisions(schema: &Schema<'_>) -> Vec<String> {
         let mut seen = HashMap::new();
         for (mapped, name) in names {
             if let Some(first) = seen.insert(mapped.clone(), name) {
-                errors.push(format!("the {what} `{first}` and `{name}` would both be `{mapped}` in C#"));
+                errors.push(format!(
+                    "the {what} `{first}` and `{name}` would both be `{mapped}` in C#"
+                ));
             }
         }
     };
-    check("modules", &mut descriptor.modules.iter().map(|module| (pascal(&module.name), &*module.name)));
-    check("methods", &mut descriptor.methods.iter().map(|method| (pascal(&method.full_name), &*method.full_name)));
+    check(
+        "modules",
+        &mut descriptor.modules.iter().map(|module| (pascal(&module.name), &*module.name)),
+    );
+    check(
+        "methods",
+        &mut descriptor
+            .methods
+            .iter()
+            .map(|method| (pascal(&method.full_name), &*method.full_name)),
+    );
     let types = descriptor.types.iter().filter(|ty| !matches!(ty.definition, Definition::Alias(_)));
-    check("types", &mut types.map(|ty| (format!("{}.{}", module_of(ty), type_name(ty)), &*ty.full_name)));
+    check(
+        "types",
+        &mut types.map(|ty| (format!("{}.{}", module_of(ty), type_name(ty)), &*ty.full_name)),
+    );
     for ty in &descriptor.types {
         let names: Vec<_> = match &ty.definition {
-            Definition::Struct(body) => {
-                body.fields.iter().map(|field| &field.name).chain(body.oneofs.iter().map(|oneof| &oneof.name)).collect()
-            }
+            Definition::Struct(body) => body
+                .fields
+                .iter()
+                .map(|field| &field.name)
+                .chain(body.oneofs.iter().map(|oneof| &oneof.name))
+                .collect(),
             Definition::Enum(body) => body.values.iter().map(|item| &item.name).collect(),
             _ => continue,
         };
-        check(&format!("members of `{}`", ty.full_name), &mut names.into_iter().map(|name| (pascal(name), &**name)));
+        check(
+            &format!("members of `{}`", ty.full_name),
+            &mut names.into_iter().map(|name| (pascal(name), &**name)),
+        );
     }
     errors
 }

@@ -7,8 +7,13 @@ use crate::diagnostic::suggest;
 pub(super) const DEFAULT_RUNTIME_NAMESPACE: &str = "Xmldef.Runtime";
 
 const KEYS: [&str; 7] = [
-    "namespace_override", "output_root", "runtime_namespace", "dto_style",
-    "emit_handler_interface", "emit_partial_stubs", "emit_route_constants",
+    "namespace_override",
+    "output_root",
+    "runtime_namespace",
+    "dto_style",
+    "emit_handler_interface",
+    "emit_partial_stubs",
+    "emit_route_constants",
 ];
 
 #[derive(Clone, Debug)]
@@ -44,11 +49,19 @@ impl Options {
             let choice = [no, yes].iter().position(|word| word.eq_ignore_ascii_case(value));
             choice.map(|at| at == 1).ok_or_else(|| expected(&format!("`{yes}` or `{no}`")))
         };
-        let namespace = || is_dotted_name(value).then(|| value.to_owned()).ok_or_else(|| expected("names joined by dots"));
+        let namespace = || {
+            is_dotted_name(value)
+                .then(|| value.to_owned())
+                .ok_or_else(|| expected("names joined by dots"))
+        };
         match &*key.to_lowercase() {
             "namespace_override" => self.namespace_override = Some(namespace()?),
             "runtime_namespace" => self.runtime_namespace = namespace()?,
-            "output_root" if value.starts_with(['/', '\\']) || value.contains(':') || value.contains("..") => {
+            "output_root"
+                if value.starts_with(['/', '\\'])
+                    || value.contains(':')
+                    || value.contains("..") =>
+            {
                 return Err(expected("a path inside the output folder"));
             }
             "output_root" => {

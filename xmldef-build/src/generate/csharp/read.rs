@@ -1,6 +1,7 @@
 //! The statements that decode a struct.
 
 use xmldef_rt::__private::descriptor::Shape;
+use xmldef_rt::descriptor::ScalarKind;
 
 use super::code::Code;
 use super::dto::{CLOSED, Member, UNKNOWN};
@@ -11,7 +12,11 @@ const CONTAINER_BYTES: usize = 64;
 const ENTRY_BYTES: usize = 12;
 
 pub(super) fn body<'a>(schema: &Schema<'a>, members: &[Member<'a>], keep_unknown: bool) -> String {
-    let unknown = if keep_unknown { format!("reader.Keep(tag, {UNKNOWN});") } else { "reader.Skip(tag);".into() };
+    let unknown = if keep_unknown {
+        format!("reader.Keep(tag, {UNKNOWN});")
+    } else {
+        "reader.Skip(tag);".into()
+    };
     let cases = |code: &mut Code| {
         for member in members {
             code.block(format!("case {}:", member.field.field_id), |code| {
@@ -23,15 +28,23 @@ pub(super) fn body<'a>(schema: &Schema<'a>, members: &[Member<'a>], keep_unknown
     };
     let steps = |code: &mut Code| {
         for Member { field, shape, name } in members {
-            let index = matches!(shape, Shape::List(_) if is_plain(field)).then(|| format!("[\" + {name}.Count + \"]"));
-            code.line(format!("{} => \".{}{}\",", field.field_id, field.name, index.unwrap_or_default()));
+            let index = matches!(shape, Shape::List(_) if is_plain(field))
+                .then(|| format!("[\" + {name}.Count + \"]"));
+            code.line(format!(
+                "{} => \".{}{}\",",
+                field.field_id,
+                field.name,
+                index.unwrap_or_default()
+            ));
         }
         code.line("_ => \"\",");
     };
     Code::body(|code| {
         code.line("uint tag = 0;");
         code.block("try", |code| {
-            code.block("for (; reader.HasMore; tag = 0)", |code| code.block("switch ((tag = reader.Tag()) >> 3)", cases));
+            code.block("for (; reader.HasMore; tag = 0)", |code| {
+                code.block("switch ((tag = reader.Tag()) >> 3)", cases)
+            });
         });
         code.block("catch when (reader.Within((tag >> 3) switch", steps);
         code.append(")) { throw; }");
@@ -59,6 +72,11 @@ impl<'a> Reader<'_, 'a> {
             Shape::List(_) | Shape::Map(..) => self.container("tag", shape, name),
             _ if self.schema.is_object(shape) => self.merge("tag", shape, name),
             _ => {
+                if matches!(shape, Shape::Scalar(ScalarKind::Bytes))
+                    && field.default_value.is_some()
+                {
+                    self.code.line(format!("reader.Spares?.PutBytes({name});"));
+                }
                 let value = self.single("tag", shape, name);
                 self.code.line(format!("{name} = {value};"));
             }
@@ -68,7 +86,9 @@ impl<'a> Reader<'_, 'a> {
     fn empty(&self, shape: Shape<'a>) -> String {
         let held = self.schema.spell(shape);
         match shape {
-            Shape::List(_) | Shape::Map(..) => format!("reader.Take<{held}>({CONTAINER_BYTES}) ?? new {held}()"),
+            Shape::List(_) | Shape::Map(..) => {
+                format!("reader.Take<{held}>({CONTAINER_BYTES}) ?? new {held}()")
+            }
             _ if self.schema.is_object(shape) => format!("{held}.XmldefNew(ref reader)"),
             _ => self.schema.zero(shape),
         }
@@ -104,7 +124,9 @@ impl<'a> Reader<'_, 'a> {
             let tag = reader.code.declare("tag", "reader.Tag()");
             for id in 1..=last_id {
                 let otherwise = if id == 1 { "" } else { "else " };
-                reader.block(format!("{otherwise}if ({tag} >> 3 == {id})"), |reader| field(reader, id, &tag));
+                reader.block(format!("{otherwise}if ({tag} >> 3 == {id})"), |reader| {
+                    field(reader, id, &tag)
+                });
             }
             reader.code.line(format!("else reader.Skip({tag});"));
         });
@@ -112,12 +134,20 @@ impl<'a> Reader<'_, 'a> {
 
     fn container(&mut self, tag: &str, shape: Shape<'a>, all: &str) {
         match shape {
-            Shape::Map(key, value) => self.entry(tag, [self.schema.shape(key), self.schema.shape(value)], all),
+            Shape::Map(key, value) => {
+                self.entry(tag, [self.schema.shape(key), self.schema.shape(value)], all)
+            }
             Shape::List(item) => match self.schema.shape(item) {
                 item if item.is_packable() => {
                     let (wire_type, size) = (wire_type_name(item), self.schema.size(item));
-                    let outer = self.code.declare("outer", format!("reader.BeginRun({tag}, {wire_type}, {size}, {all})"));
-                    self.code.line(format!("while (reader.HasMore) {all}.Add({});", self.scalar_call(item)));
+                    let outer = self.code.declare(
+                        "outer",
+                        format!("reader.BeginRun({tag}, {wire_type}, {size}, {all})"),
+                    );
+                    self.code.line(format!(
+                        "while (reader.HasMore) {all}.Add({});",
+                        self.scalar_call(item)
+                    ));
                     self.code.line(format!("reader.EndRun({outer});"));
                 }
                 item => {
@@ -131,15 +161,23 @@ impl<'a> Reader<'_, 'a> {
     }
 
     fn entry(&mut self, tag: &str, shapes: [Shape<'a>; 2], map: &str) {
-        self.code.line(format!("reader.Spend({});", ENTRY_BYTES + self.schema.size(shapes[0]) + self.schema.size(shapes[1])));
-        let parts = [self.code.declare("key", self.empty(shapes[0])), self.code.declare("value", self.empty(shapes[1]))];
+        self.code.line(format!(
+            "reader.Spend({});",
+            ENTRY_BYTES + self.schema.size(shapes[0]) + self.schema.size(shapes[1])
+        ));
+        let parts = [
+            self.code.declare("key", self.empty(shapes[0])),
+            self.code.declare("value", self.empty(shapes[1])),
+        ];
         self.message(tag, |reader| {
-            reader.fields(2, |reader, id, tag| match (shapes[id as usize - 1], &parts[id as usize - 1]) {
-                (shape @ (Shape::Scalar(_) | Shape::Enum(..)), part) => {
-                    let value = reader.single(tag, shape, part);
-                    reader.code.line(format!("{part} = {value};"));
+            reader.fields(2, |reader, id, tag| {
+                match (shapes[id as usize - 1], &parts[id as usize - 1]) {
+                    (shape @ (Shape::Scalar(_) | Shape::Enum(..)), part) => {
+                        let value = reader.single(tag, shape, part);
+                        reader.code.line(format!("{part} = {value};"));
+                    }
+                    (shape, part) => reader.merge(tag, shape, part),
                 }
-                (shape, part) => reader.merge(tag, shape, part),
             });
         });
         self.code.line(format!("{map}[{}] = {};", parts[0], parts[1]));
@@ -148,7 +186,9 @@ impl<'a> Reader<'_, 'a> {
     fn scalar_call(&self, shape: Shape<'a>) -> String {
         match shape {
             Shape::Scalar(kind) => format!("reader.{}()", scalar(kind).reader),
-            Shape::Enum(ty, items) if items.closed => format!("{}.Read(ref reader)", self.schema.helper(ty, CLOSED)),
+            Shape::Enum(ty, items) if items.closed => {
+                format!("{}.Read(ref reader)", self.schema.helper(ty, CLOSED))
+            }
             _ => format!("({})reader.Enum()", self.schema.spell(shape)),
         }
     }

@@ -38,9 +38,10 @@ fn reset<'a>(schema: &Schema<'a>, Member { field, shape, name }: &Member<'a>, co
 
 fn has_spares<'a>(schema: &Schema<'a>, shape: Shape<'a>) -> bool {
     match shape {
-        Shape::Struct(ty, _) if schema.is_value(ty) => {
-            ty.fields().iter().any(|field| matches!(schema.shape(&field.type_ref), Shape::Scalar(ScalarKind::Bytes)))
-        }
+        Shape::Struct(ty, _) if schema.is_value(ty) => ty
+            .fields()
+            .iter()
+            .any(|field| matches!(schema.shape(&field.type_ref), Shape::Scalar(ScalarKind::Bytes))),
         _ => schema.is_object(shape) || matches!(shape, Shape::Scalar(ScalarKind::Bytes)),
     }
 }
@@ -50,7 +51,9 @@ fn give_up<'a>(schema: &Schema<'a>, shape: Shape<'a>, value: &str, code: &mut Co
     match shape {
         _ if !has_spares(schema, shape) => {}
         Shape::Scalar(_) => code.line(format!("spares.PutBytes({value});")),
-        Shape::Struct(ty, _) if schema.is_value(ty) => code.line(format!("{value}.XmldefReset(spares);")),
+        Shape::Struct(ty, _) if schema.is_value(ty) => {
+            code.line(format!("{value}.XmldefReset(spares);"))
+        }
         _ => {
             if shape.is_container() {
                 empty(schema, shape, value, code);
@@ -64,11 +67,16 @@ fn empty<'a>(schema: &Schema<'a>, shape: Shape<'a>, all: &str, code: &mut Code) 
     let (Shape::List(held) | Shape::Map(_, held)) = shape else { return };
     match (shape, schema.shape(held)) {
         (_, held) if !has_spares(schema, held) => {}
-        (Shape::List(_), held @ Shape::Struct(..)) if schema.is_object(held) => code.line(format!("spares.PutAll({all});")),
+        (Shape::List(_), held @ Shape::Struct(..)) if schema.is_object(held) => {
+            code.line(format!("spares.PutAll({all});"))
+        }
         (_, held) => {
             let item = code.local("item");
-            let value = if let Shape::Map(..) = shape { format!("{item}.Value") } else { item.clone() };
-            code.block(format!("foreach (var {item} in {all})"), |code| give_up(schema, held, &value, code));
+            let value =
+                if let Shape::Map(..) = shape { format!("{item}.Value") } else { item.clone() };
+            code.block(format!("foreach (var {item} in {all})"), |code| {
+                give_up(schema, held, &value, code)
+            });
         }
     }
     code.line(format!("{all}.Clear();"));

@@ -35,8 +35,12 @@ const SOURCES: &[(&str, &str)] = sources![
 ];
 
 pub(super) fn add_files(schema: &Schema<'_>, generated: &mut Generated) {
-    let [ours, theirs] = [DEFAULT_RUNTIME_NAMESPACE, &schema.options.runtime_namespace].map(|name| format!("namespace {}", names::namespace(name)));
+    let [ours, theirs] = [DEFAULT_RUNTIME_NAMESPACE, &schema.options.runtime_namespace]
+        .map(|name| format!("namespace {}", names::namespace(name)));
     for (path, source) in SOURCES {
-        generated.add_file(format!("Runtime/{path}"), schema.header() + &source.replacen(&ours, &theirs, 1));
+        generated.add_file(
+            format!("Runtime/{path}"),
+            schema.header() + &source.replacen(&ours, &theirs, 1),
+        );
     }
 }

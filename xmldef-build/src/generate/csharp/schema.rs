@@ -66,16 +66,33 @@ pub(super) fn wire_type(shape: Shape<'_>) -> u32 {
 }
 
 impl<'a> Schema<'a> {
-    pub fn new(descriptor: &'a Descriptor, options: &'a Options, warnings: &mut Vec<String>) -> Self {
-        let namespace = options.namespace_override.as_ref().unwrap_or(&descriptor.package.code_namespace);
+    pub fn new(
+        descriptor: &'a Descriptor,
+        options: &'a Options,
+        warnings: &mut Vec<String>,
+    ) -> Self {
+        let namespace =
+            options.namespace_override.as_ref().unwrap_or(&descriptor.package.code_namespace);
         let index = Index::new(&descriptor.types);
-        let mut schema = Self { descriptor, options, index, namespace: namespace.clone(), values: HashSet::new() };
+        let mut schema = Self {
+            descriptor,
+            options,
+            index,
+            namespace: namespace.clone(),
+            values: HashSet::new(),
+        };
         if options.prefers_structs {
             // What a struct holds is decided before it. In a cycle nothing is, so all stay classes.
             let groups = type_groups(&descriptor.types, |field| schema.shape(&field.type_ref));
-            for ty in groups.into_iter().flatten().filter(|ty| matches!(ty.definition, Definition::Struct(_))) {
+            for ty in groups
+                .into_iter()
+                .flatten()
+                .filter(|ty| matches!(ty.definition, Definition::Struct(_)))
+            {
                 match schema.reason_for_class(ty) {
-                    Some(reason) => warnings.push(format!("`{}` stays a class, because {reason}", ty.full_name)),
+                    Some(reason) => {
+                        warnings.push(format!("`{}` stays a class, because {reason}", ty.full_name))
+                    }
                     None => drop(schema.values.insert(ty.type_id)),
                 }
             }
@@ -91,7 +108,9 @@ impl<'a> Schema<'a> {
         ty.fields().iter().find_map(|field| {
             let reason = match self.shape(&field.type_ref) {
                 Shape::List(_) | Shape::Map(..) => "is a list or map",
-                shape @ Shape::Struct(..) if self.is_object(shape) => "holds a class, or leads back to it",
+                shape @ Shape::Struct(..) if self.is_object(shape) => {
+                    "holds a class, or leads back to it"
+                }
                 _ => self.default(field).map(|_| "has a default that is not zero")?,
             };
             Some(format!("its field `{}` {reason}", field.name))
@@ -101,9 +120,20 @@ impl<'a> Schema<'a> {
     /// The top of every generated file.
     pub fn preamble(&self) -> String {
         let runtime = names::namespace(&self.options.runtime_namespace);
-        let aliases = [("Generic", "System.Collections.Generic"), ("Rt", &runtime), ("Sys", "System"), ("Tasks", "System.Threading.Tasks")];
-        let aliases: String = aliases.iter().map(|(alias, target)| format!("using {alias} = global::{target};\n")).collect();
-        format!("{}#nullable enable\n#pragma warning disable 612 // Obsolete members are still encoded.\n{aliases}", self.header())
+        let aliases = [
+            ("Generic", "System.Collections.Generic"),
+            ("Rt", &runtime),
+            ("Sys", "System"),
+            ("Tasks", "System.Threading.Tasks"),
+        ];
+        let aliases: String = aliases
+            .iter()
+            .map(|(alias, target)| format!("using {alias} = global::{target};\n"))
+            .collect();
+        format!(
+            "{}#nullable enable\n#pragma warning disable 612 // Obsolete members are still encoded.\n{aliases}",
+            self.header()
+        )
     }
 
     pub fn header(&self) -> String {
@@ -147,7 +177,9 @@ impl<'a> Schema<'a> {
             Shape::Scalar(kind) => scalar(kind).name.into(),
             Shape::Enum(ty, _) | Shape::Struct(ty, _) => self.path(ty),
             Shape::List(item) => format!("Generic::List<{}>", inner(item)),
-            Shape::Map(key, value) => format!("Generic::Dictionary<{}, {}>", inner(key), inner(value)),
+            Shape::Map(key, value) => {
+                format!("Generic::Dictionary<{}, {}>", inner(key), inner(value))
+            }
         }
     }
 
@@ -156,7 +188,11 @@ impl<'a> Schema<'a> {
         match shape {
             Shape::Struct(ty, _) if self.is_value(ty) => self.fields_size(ty).max(1),
             Shape::Scalar(ScalarKind::Bool | ScalarKind::Int8 | ScalarKind::UInt8) => 1,
-            Shape::Scalar(kind) if matches!(scalar(kind).name, "short" | "ushort" | "int" | "uint" | "float") => 4,
+            Shape::Scalar(kind)
+                if matches!(scalar(kind).name, "short" | "ushort" | "int" | "uint" | "float") =>
+            {
+                4
+            }
             _ => 8,
         }
     }
@@ -180,11 +216,18 @@ impl<'a> Schema<'a> {
             Constant::Bool(value) => value.to_string(),
             Constant::Integer(value) => value.to_string(),
             Constant::Text(text) => literal(&text),
-            Constant::Bytes(bytes) => format!("new byte[] {{ {} }}", bytes.iter().map(u8::to_string).collect::<Vec<_>>().join(", ")),
+            Constant::Bytes(bytes) => format!(
+                "new byte[] {{ {} }}",
+                bytes.iter().map(u8::to_string).collect::<Vec<_>>().join(", ")
+            ),
             Constant::Item(item) => format!("{name}.{}", names::pascal(&item.name)),
             // C#'s own NaN has other bits than Rust's.
-            Constant::Float(value) if value.is_nan() && name == "float" => "Sys::BitConverter.Int32BitsToSingle(0x7fc00000)".into(),
-            Constant::Float(value) if value.is_nan() => "Sys::BitConverter.Int64BitsToDouble(0x7ff8000000000000)".into(),
+            Constant::Float(value) if value.is_nan() && name == "float" => {
+                "Sys::BitConverter.Int32BitsToSingle(0x7fc00000)".into()
+            }
+            Constant::Float(value) if value.is_nan() => {
+                "Sys::BitConverter.Int64BitsToDouble(0x7ff8000000000000)".into()
+            }
             Constant::Float(f64::INFINITY) => format!("{name}.PositiveInfinity"),
             Constant::Float(f64::NEG_INFINITY) => format!("{name}.NegativeInfinity"),
             Constant::Float(value) if name == "float" => format!("{:?}f", value as f32),

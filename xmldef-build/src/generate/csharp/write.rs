@@ -47,9 +47,13 @@ impl<'a> Writer<'_, 'a> {
         let is_set = match shape {
             _ if !is_plain(field) => {
                 let value = self.code.local("value");
-                return self.block(format!("if ({name} is {{ }} {value})"), |writer| writer.single(id, shape, &value));
+                return self.block(format!("if ({name} is {{ }} {value})"), |writer| {
+                    writer.single(id, shape, &value)
+                });
             }
-            Shape::List(_) | Shape::Map(..) => return self.container(id, shape, name, field.unpacked),
+            Shape::List(_) | Shape::Map(..) => {
+                return self.container(id, shape, name, field.unpacked);
+            }
             Shape::Struct(..) => return self.single(id, shape, name),
             _ if self.schema.default(field).is_some() => return self.single(id, shape, name),
             Shape::Scalar(ScalarKind::Bool) => name.clone(),
@@ -57,14 +61,26 @@ impl<'a> Writer<'_, 'a> {
             _ if shape.is_byte_string() => format!("{name}.Length != 0"),
             _ => format!("{name} != 0"),
         };
-        self.code.line(format!("if ({is_set}) {}{};", tag(id, wire_type(shape)), scalar_call(shape, name)));
+        self.code.line(format!(
+            "if ({is_set}) {}{};",
+            tag(id, wire_type(shape)),
+            scalar_call(shape, name)
+        ));
     }
 
     fn single(&mut self, id: u32, shape: Shape<'a>, value: &str) {
         match shape {
-            Shape::Struct(..) => self.message(id, |writer| writer.code.line(format!("{value}.XmldefWrite(buffer);"))),
-            Shape::List(_) | Shape::Map(..) => self.message(id, |writer| writer.container(1, shape, value, false)),
-            _ => self.code.line(format!("{}{};", tag(id, wire_type(shape)), scalar_call(shape, value))),
+            Shape::Struct(..) => {
+                self.message(id, |writer| writer.code.line(format!("{value}.XmldefWrite(buffer);")))
+            }
+            Shape::List(_) | Shape::Map(..) => {
+                self.message(id, |writer| writer.container(1, shape, value, false))
+            }
+            _ => self.code.line(format!(
+                "{}{};",
+                tag(id, wire_type(shape)),
+                scalar_call(shape, value)
+            )),
         }
     }
 

@@ -2,7 +2,7 @@
 //!
 //! Lua may jump out of any push, so nothing here owns anything that needs dropping.
 
-use mlua::{Lua, Table};
+use mlua::Lua;
 
 use super::UNKNOWN_KEY;
 use super::stack::{self, Stack};
@@ -38,13 +38,12 @@ type Pushed<T = Measure> = Result<T, Stop>;
 
 pub(super) fn message(
     lua: &Lua,
-    names: &Table,
     ty: &MessageType,
     bytes: &[u8],
     limits: Limits,
     validate: bool,
 ) -> mlua::Result<Pushed<mlua::Value>> {
-    stack::build(lua, names, |stack| {
+    stack::build(lua, |stack| {
         let mut decoder =
             Decoder { stack, plans: &ty.plans, memory_left: limits.max_memory, validate };
         let (plan, mut input) = (ty.plan(), Input::new(bytes));
@@ -88,12 +87,11 @@ impl Decoder<'_> {
             if field.can_be_unset() {
                 self.make_way(plan, at)?;
             }
-            self.stack.name(field.name_index);
             let measure = match is_next {
                 true => self.field(field.tag, &field.layout, &mut input, depth)?,
                 false => self.default(&field.layout, &field.default)?,
             };
-            self.stack.set_entry();
+            self.stack.set_field(&field.c_name);
             self.check(field, measure)?;
         }
         if input.is_empty() { Ok(()) } else { self.unknown_fields(plan, input, depth) }
@@ -103,9 +101,8 @@ impl Decoder<'_> {
     fn make_way(&mut self, plan: &StructPlan, at: usize) -> Pushed<()> {
         let members = plan.fields[at].oneof.iter().flat_map(|oneof| &oneof.members);
         for earlier in members.take_while(|member| **member < at) {
-            self.stack.name(plan.fields[*earlier].name_index);
             self.stack.nil();
-            self.stack.set_entry();
+            self.stack.set_field(&plan.fields[*earlier].c_name);
         }
         self.spend(ENTRY_BYTES)
     }
@@ -291,7 +288,7 @@ impl Decoder<'_> {
     #[inline(always)]
     fn number(&mut self, number: &Number, bits: u64) -> Measure {
         let name =
-            number.items.as_ref().and_then(|items| Some(items.first_name + items.position(bits)?));
+            number.items.as_ref().and_then(|items| Some(&items.c_names[items.position(bits)?]));
         match (name, number.kind) {
             (Some(name), _) => self.stack.name(name),
             (_, ScalarKind::Bool) => self.stack.boolean(bits != 0),

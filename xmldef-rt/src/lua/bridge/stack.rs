@@ -4,19 +4,16 @@
 //! themselves one by one; `docs/performance.md` gives what that costs.
 #![allow(unsafe_code)]
 
-use std::ffi::c_int;
+use std::ffi::{CStr, c_int};
 
-use mlua::{Lua, Table, Thread, Value, ffi};
-
-/// The index of the names, which are the only argument.
-const NAMES: c_int = 1;
+use mlua::{Lua, Thread, Value, ffi};
 
 /// How many values the stack grows by.
 const ROOM: c_int = 16;
 
 /// A Lua stack, inside a protected call.
 ///
-/// Invariant: the table of names is at [`NAMES`], `len` values lie above it, and there is room
+/// Invariant: it holds `len` values, and has room
 /// for `capacity`. A call that allocates may `longjmp` out, so no frame between
 /// [`build`] and it may hold anything that needs dropping.
 pub(super) struct Stack {
@@ -25,21 +22,15 @@ pub(super) struct Stack {
     capacity: c_int,
 }
 
-/// The value that `push` leaves on top.
+/// The value that `push` leaves.
 pub(super) fn build<E: Copy>(
     lua: &Lua,
-    names: &Table,
     push: impl FnOnce(&mut Stack) -> Result<(), E> + Copy,
 ) -> mlua::Result<Result<Value, E>> {
     let mut outcome = Ok(());
-    // SAFETY: `exec_raw` holds the state's lock and protects the call. It returns
-    // the whole stack, so all but the top is dropped first.
+    // SAFETY: `exec_raw` holds the state's lock, and makes a protected call with an empty stack.
     let value = unsafe {
-        lua.exec_raw(names, |state| {
-            outcome = push(&mut Stack { state, len: 0, capacity: 0 });
-            ffi::lua_copy(state, -1, NAMES);
-            ffi::lua_settop(state, NAMES);
-        })
+        lua.exec_raw((), |state| outcome = push(&mut Stack { state, len: 0, capacity: 0 }))
     }?;
     Ok(outcome.map(|()| value))
 }
@@ -98,11 +89,22 @@ impl Stack {
         unsafe { ffi::lua_pushlstring(self.grow(), bytes.as_ptr().cast(), bytes.len()) };
     }
 
-    /// The name at `index`, counted from 0.
+    /// Lua remembers the last few of these by their address, and so need not hash them.
     #[inline(always)]
-    pub fn name(&mut self, index: usize) {
-        // SAFETY: `grow` has made room, and `NAMES` is a table.
-        unsafe { ffi::lua_rawgeti(self.grow(), NAMES, index as i64 + 1) };
+    pub fn name(&mut self, name: &CStr) {
+        // SAFETY: `grow` has made room, and Lua copies the bytes.
+        unsafe { ffi::lua_pushstring(self.grow(), name.as_ptr()) };
+    }
+
+    /// Pops a value into the table beneath it, under such a name.
+    #[inline(always)]
+    pub fn set_field(&mut self, name: &CStr) {
+        assert!(self.len > 1);
+        // It needs a spare slot for the name.
+        self.grow();
+        self.len -= 2;
+        // SAFETY: there are two values, and Lua checks the type of the lower one.
+        unsafe { ffi::lua_setfield(self.state, -2, name.as_ptr()) }
     }
 
     /// A table with room for so many list items and other entries.

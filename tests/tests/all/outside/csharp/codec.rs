@@ -16,7 +16,9 @@ use crate::support::{delimited, test_schema};
 fn it_passes_every_proto3_binary_test() {
     for testee in testees(&["conformance"]) {
         let variables = testee.get_envs().map(|(key, value)| (key, value.unwrap()));
-        assert_conforms(|runner| runner.envs(variables).arg(testee.get_program()).args(testee.get_args()));
+        assert_conforms(|runner| {
+            runner.envs(variables).arg(testee.get_program()).args(testee.get_args())
+        });
     }
 }
 
@@ -32,26 +34,43 @@ fn hex(bytes: &[u8]) -> String {
 
 /// The line for the testee, and what Rust makes of it.
 fn case<M: Message>(bytes: &[u8]) -> (String, String) {
-    let outcome = M::decode(bytes).map_or_else(|error| error.to_string(), |message| hex(&message.encode_to_vec()));
+    let outcome = M::decode(bytes)
+        .map_or_else(|error| error.to_string(), |message| hex(&message.encode_to_vec()));
     (format!("{} {}\n", M::FULL_NAME, hex(bytes)), outcome)
 }
 
 fn cases<M: Message>(count: usize) -> Vec<(String, String)> {
     let descriptor = test_schema("features");
     let mut messages = Messages::new(&descriptor, M::FULL_NAME, 6);
-    (0..count).flat_map(|_| [messages.valid(), messages.mutated()]).map(|bytes| case::<M>(&bytes)).collect()
+    (0..count)
+        .flat_map(|_| [messages.valid(), messages.mutated()])
+        .map(|bytes| case::<M>(&bytes))
+        .collect()
 }
 
 /// C# names no key of a map, and nothing inside a wrapper.
 fn without_indices(error: &str) -> String {
     let (path, cause) = error.rsplit_once(": ").unwrap_or((error, ""));
-    format!("{}: {cause}", path.split('[').next().unwrap().split(".named").next().unwrap().split(".by_").next().unwrap())
+    format!(
+        "{}: {cause}",
+        path.split('[')
+            .next()
+            .unwrap()
+            .split(".named")
+            .next()
+            .unwrap()
+            .split(".by_")
+            .next()
+            .unwrap()
+    )
 }
 
 #[test]
 #[ignore = "needs .NET and Mono, named by DOTNET_ROOT and XMLDEF_MONO"]
 fn it_gives_rusts_bytes_and_errors() {
-    let nested = [100, 101, 5000].map(|depth| case::<shapes::Tree>(&(0..depth).fold(Vec::new(), |inner, _| delimited(1, &inner))));
+    let nested = [100, 101, 5000].map(|depth| {
+        case::<shapes::Tree>(&(0..depth).fold(Vec::new(), |inner, _| delimited(1, &inner)))
+    });
     let cases = [
         cases::<shapes::Everything>(500),
         cases::<base::Scalars>(1000),

@@ -16,7 +16,9 @@ use crate::support::{repository, test_schema, write};
 fn dotnet() -> Command {
     let mut command = Command::new(Path::new(&variable("DOTNET_ROOT")).join("dotnet"));
     command.env("DOTNET_NOLOGO", "1").env("DOTNET_GENERATE_ASPNET_CERTIFICATE", "false");
-    command.env("DOTNET_CLI_TELEMETRY_OPTOUT", "1").env("DOTNET_CLI_WORKLOAD_UPDATE_NOTIFY_DISABLE", "1");
+    command
+        .env("DOTNET_CLI_TELEMETRY_OPTOUT", "1")
+        .env("DOTNET_CLI_WORKLOAD_UPDATE_NOTIFY_DISABLE", "1");
     command
 }
 
@@ -38,7 +40,11 @@ fn scratch_copy(folder: &str) -> PathBuf {
 }
 
 fn build(project: &Path, out: &Path) {
-    run(dotnet().arg("build").arg(project).args(["-c", "Release", "--disable-build-servers", "-o"]).arg(out));
+    run(dotnet()
+        .arg("build")
+        .arg(project)
+        .args(["-c", "Release", "--disable-build-servers", "-o"])
+        .arg(out));
 }
 
 fn build_testee() -> PathBuf {
@@ -52,10 +58,16 @@ fn build_testee() -> PathBuf {
         ("Shared/Values", "features", "dto_style=struct namespace_override=Tests.Values"),
         ("Shared/Conformance", "conformance", ""),
         ("Awkward", "awkward", "runtime_namespace=Tests.Awkward.internal"),
-        ("Bare", "awkward", "namespace_override=Tests.class runtime_namespace=Bare dto_style=struct emit_handler_interface=false emit_route_constants=false"),
+        (
+            "Bare",
+            "awkward",
+            "namespace_override=Tests.class runtime_namespace=Bare dto_style=struct emit_handler_interface=false emit_route_constants=false",
+        ),
     ] {
         let options = options.split_whitespace().map(|option| option.split_once('=').unwrap());
-        let generator = options.fold(UnityGenerator::default(), |generator, (key, value)| generator.option(key, value).unwrap());
+        let generator = options.fold(UnityGenerator::default(), |generator, (key, value)| {
+            generator.option(key, value).unwrap()
+        });
         generator.write_to(&test_schema(schema), &root.join("Generated").join(folder)).unwrap();
     }
     build(&root.join("Testee"), &root.join("out"));
@@ -64,15 +76,32 @@ fn build_testee() -> PathBuf {
 
 fn compile_ahead_of_time(root: &Path, mono: &Path) {
     let folder = root.join("aot");
-    let theirs = ["mscorlib", "System", "System.Core", "System.Xml", "System.Configuration", "System.Security", "System.Numerics", "Mono.Security", "Facades/netstandard"];
+    let theirs = [
+        "mscorlib",
+        "System",
+        "System.Core",
+        "System.Xml",
+        "System.Configuration",
+        "System.Security",
+        "System.Numerics",
+        "Mono.Security",
+        "Facades/netstandard",
+    ];
     let theirs = theirs.map(|name| mono.join(format!("lib/mono/4.5/{name}.dll")));
-    let assemblies = Vec::from_iter(theirs.into_iter().chain(["Generated.dll", "Testee.dll"].map(|name| root.join("out").join(name))));
+    let assemblies = Vec::from_iter(
+        theirs
+            .into_iter()
+            .chain(["Generated.dll", "Testee.dll"].map(|name| root.join("out").join(name))),
+    );
     for assembly in &assemblies {
         write(&folder.join(assembly.file_name().unwrap()), fs::read(assembly).unwrap());
     }
     for assembly in &assemblies {
         let mut compiler = Command::new(mono.join("bin/mono"));
-        run(compiler.env("MONO_PATH", &folder).arg("--aot=full").arg(folder.join(assembly.file_name().unwrap())));
+        run(compiler
+            .env("MONO_PATH", &folder)
+            .arg("--aot=full")
+            .arg(folder.join(assembly.file_name().unwrap())));
     }
 }
 
@@ -87,7 +116,11 @@ fn testees(arguments: &[&str]) -> [Command; 2] {
     });
     let mut commands = [dotnet(), Command::new(mono.join("bin/mono"))];
     commands[0].arg(root.join("out/Testee.dll")).args(arguments);
-    commands[1].env("MONO_PATH", root.join("aot")).arg("--full-aot").arg(root.join("aot/Testee.dll")).args(arguments);
+    commands[1]
+        .env("MONO_PATH", root.join("aot"))
+        .arg("--full-aot")
+        .arg(root.join("aot/Testee.dll"))
+        .args(arguments);
     commands
 }
 

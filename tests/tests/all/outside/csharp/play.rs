@@ -91,7 +91,16 @@ fn it_withstands_a_faulty_server() {
 #[ignore = "needs .NET, named by DOTNET_ROOT, and runs cargo"]
 fn the_example_client_plays_the_example_game() {
     let mut server = Command::new(env!("CARGO"));
-    server.current_dir(repository()).args(["run", "-q", "-p", "example-game", "--", "serve", "--address", "127.0.0.1:0"]);
+    server.current_dir(repository()).args([
+        "run",
+        "-q",
+        "-p",
+        "example-game",
+        "--",
+        "serve",
+        "--address",
+        "127.0.0.1:0",
+    ]);
     let mut server = server.stdout(Stdio::piped()).spawn().unwrap();
     let mut lines = BufReader::new(server.stdout.take().unwrap()).lines();
     let address = lines.next().unwrap().unwrap();
@@ -102,7 +111,8 @@ fn the_example_client_plays_the_example_game() {
     });
     server.kill().and_then(|()| server.wait()).unwrap();
     let played = played.unwrap();
-    for line in ["gets WrongPassword", "sharp says: is that a ******?", "found 1 bread", "10 gold"] {
+    for line in ["gets WrongPassword", "sharp says: is that a ******?", "found 1 bread", "10 gold"]
+    {
         assert!(played.contains(line), "{played}");
     }
 }
