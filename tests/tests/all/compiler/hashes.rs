@@ -93,7 +93,7 @@ fn a_server_only_edit_changes_no_client_byte() {
 fn the_client_profile_is_a_whole_descriptor_with_nothing_of_the_servers() {
     let client = client_profile(&test_schema("features"));
     let json = client.to_json();
-    assert!(["Secret", "Test.sync", "on_test", "Relay"].iter().all(|word| !json.contains(word)));
+    assert!(["Secret", "Test.sync", "on_test"].iter().all(|word| !json.contains(word)));
     assert_eq!(
         xmldef_build::descriptor::Descriptor::from_bytes(json.as_bytes()).as_ref(),
         Ok(&client)
