@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-use xmldef_rt::descriptor::Descriptor;
+use xmldef_rt::descriptor::{Descriptor, Entities};
 
 use crate::diagnostic::Report;
 use crate::inputs::{Inputs, has_extension};
 use crate::limits::MAX_FILE_BYTES;
-use crate::{Diagnostic, Error, Result, package, protocol, xml};
+use crate::{Diagnostic, Error, Result, entities, package, protocol, xml};
 
 /// A schema that compiled.
 #[derive(Clone, Debug)]
@@ -30,16 +30,20 @@ pub(crate) struct Outline {
 
 impl Outline {
     pub fn of(descriptor: &Descriptor) -> Self {
-        let modules = descriptor.modules.iter().map(|module| {
-            let types = descriptor.types.iter().filter(|ty| ty.module_id == module.module_id);
-            (module.name.clone(), types.map(|ty| ty.name().into()).collect())
-        });
+        let modules = descriptor
+            .modules
+            .iter()
+            .filter(|module| module.name != Entities::MODULE)
+            .map(|module| {
+                let types = descriptor.types.iter().filter(|ty| ty.module_id == module.module_id);
+                (module.name.clone(), types.map(|ty| ty.name().into()).collect())
+            });
         let methods = descriptor.methods.iter().map(|method| method.full_name.clone());
         Self { modules: modules.collect(), methods: methods.collect() }
     }
 }
 
-/// Compiles a manifest, or reads a `.json` or `.bin` descriptor. It writes nothing.
+/// Compiles a manifest or an `entities.xml`, or reads a `.json` or `.bin` descriptor. It writes nothing.
 ///
 /// ```
 /// let compiled = xmldef_build::load("templates/init/protocol/manifest.xml")?;
@@ -63,10 +67,14 @@ pub(crate) fn load_from(base: &Path, input: &Path) -> Result<Compiled> {
 
     let mut report = Report::default();
     let mut outline = Outline::default();
-    let descriptor = xml::read(input, &bytes, &mut report)
-        .and_then(|root| protocol::load(root, base, input, &mut inputs, &mut report))
-        .map(|project| protocol::lower(&project, &mut outline, &mut report))
-        .filter(|_| !report.has_errors());
+    let descriptor = if entities::is_list(input) {
+        entities::compile(base, input, &Default::default(), &mut inputs, &mut report)
+    } else {
+        xml::read(input, &bytes, &mut report)
+            .and_then(|root| protocol::load(root, base, input, &mut inputs, &mut report))
+            .map(|project| protocol::lower(&project, &mut outline, &mut report))
+    };
+    let descriptor = descriptor.filter(|_| report.error_count() == 0);
     let diagnostics = report.finish();
     match descriptor {
         Some(mut descriptor) => {

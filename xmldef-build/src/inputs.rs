@@ -16,7 +16,12 @@ use crate::package::sha256;
 pub(crate) struct Inputs {
     files: BTreeMap<PathBuf, String>,
     folders: BTreeMap<PathBuf, String>,
+    /// The folders in which files were looked for, and whether cargo should watch each.
+    searched: BTreeMap<PathBuf, (Entries, bool)>,
 }
+
+/// The files of a folder, and whether each holds anything.
+pub(crate) type Entries = BTreeMap<String, bool>;
 
 /// What a module folder holds, each in name order. Hidden entries are left out.
 pub(crate) struct Listing {
@@ -37,13 +42,23 @@ impl Inputs {
         Ok(listing)
     }
 
+    /// A folder that does not exist has no entries.
+    pub(crate) fn entries(&mut self, folder: &Path, is_watched: bool) -> Entries {
+        let entries = entries(folder);
+        if let Ok(path) = std::path::absolute(folder) {
+            self.searched.insert(path, (entries.clone(), is_watched && folder.is_dir()));
+        }
+        entries
+    }
+
     /// The files, by absolute path.
     pub(crate) fn files(&self) -> impl Iterator<Item = &Path> {
         self.files.keys().map(PathBuf::as_path)
     }
 
     pub(crate) fn folders(&self) -> impl Iterator<Item = &Path> {
-        self.folders.keys().map(PathBuf::as_path)
+        let watched = self.searched.iter().filter(|(_, (_, is_watched))| *is_watched);
+        self.folders.keys().chain(watched.map(|(path, _)| path)).map(PathBuf::as_path)
     }
 
     /// Whether compiling again would read the same bytes.
@@ -54,7 +69,9 @@ impl Inputs {
         let same_folder = |(path, checksum): (&PathBuf, &String)| {
             Listing::of(path).is_ok_and(|listing| listing.checksum() == *checksum)
         };
-        self.files.iter().all(same_file) && self.folders.iter().all(same_folder)
+        self.files.iter().all(same_file)
+            && self.folders.iter().all(same_folder)
+            && self.searched.iter().all(|(path, (found, _))| entries(path) == *found)
     }
 }
 
@@ -73,6 +90,14 @@ impl Listing {
     fn checksum(&self) -> String {
         sha256(self.xml_files.join("/".as_ref()).as_encoded_bytes())
     }
+}
+
+fn entries(folder: &Path) -> Entries {
+    let files = fs::read_dir(folder).into_iter().flatten().flatten().filter_map(|entry| {
+        let metadata = fs::metadata(entry.path()).ok().filter(fs::Metadata::is_file)?;
+        Some((entry.file_name().into_string().ok()?, metadata.len() > 0))
+    });
+    files.collect()
 }
 
 pub(crate) fn has_extension(path: &Path, extension: &str) -> bool {

@@ -14,11 +14,12 @@
 //! Data flows one way, and the source is laid out along it:
 //!
 //! ```text
-//! bytes -> xml -> protocol -> package -> Descriptor -> generate
+//! bytes -> protocol | entities -> package -> Descriptor -> generate
 //! ```
 
 mod compile;
 mod diagnostic;
+mod entities;
 mod error;
 mod generate;
 mod graph;

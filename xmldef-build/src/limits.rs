@@ -17,3 +17,15 @@ pub(crate) const MAX_MODULE_ID: u32 = 1_000_000;
 
 /// The most errors, and the most warnings, that one run shows.
 pub(crate) const MAX_DIAGNOSTICS: usize = 500;
+
+/// The deepest nesting of an engine's arrays and dicts, the innermost type included.
+pub(crate) const MAX_ENGINE_TYPE_DEPTH: usize = 15;
+
+/// The most numbers, strings and lists that a value of an engine's type starts with.
+pub(crate) const MAX_VALUES_IN_A_TYPE: usize = 100_000;
+
+/// The most parents, interfaces and components that are read for one entity.
+pub(crate) const MAX_INCLUSIONS: usize = 1000;
+
+/// The longest chain of those.
+pub(crate) const MAX_INCLUSION_DEPTH: usize = 32;

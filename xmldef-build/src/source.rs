@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 /// A stretch of one file's text.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Span {
     file: u32,
     start: u32,
@@ -19,6 +19,12 @@ impl Span {
     /// Another stretch of the same file.
     pub fn with_range(self, range: Range<usize>) -> Self {
         Self { start: range.start as u32, end: range.end as u32, ..self }
+    }
+
+    /// The same on character boundaries of the file's `text`, and not empty unless that is.
+    pub fn visible(self, text: &str, range: Range<usize>) -> Self {
+        let start = text.floor_char_boundary(range.start.min(text.len().saturating_sub(1)));
+        self.with_range(start..text.ceil_char_boundary(range.end.max(start + 1)))
     }
 
     pub fn is_in_same_file(self, other: Self) -> bool {

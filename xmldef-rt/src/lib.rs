@@ -27,9 +27,11 @@
 //! | `connection` | Frames, the handshake and calls, with no I/O |
 //! | `tokio` | Servers and clients over TCP, WebSocket or any async stream |
 //! | `lua` | Handlers in Lua 5.4 |
+//! | `engine` | The encodings of KBEngine and BigWorld |
 //!
 //! Each but `serde` adds the module of its name.
 
+mod byte_string;
 mod codec;
 #[cfg(feature = "connection")]
 pub mod connection;
@@ -37,6 +39,8 @@ pub mod connection;
 pub mod descriptor;
 #[cfg(feature = "dynamic")]
 pub mod dynamic;
+#[cfg(feature = "engine")]
+pub mod engine;
 mod enumeration;
 mod error;
 #[cfg(any(feature = "descriptor", feature = "serde"))]
@@ -44,6 +48,7 @@ mod float_name;
 mod limits;
 #[cfg(feature = "lua")]
 pub mod lua;
+mod member;
 mod message;
 mod packet;
 pub mod route;
@@ -55,9 +60,11 @@ mod unknown;
 mod validate;
 mod wire;
 
+pub use byte_string::ByteString;
 pub use enumeration::Enum;
 pub use error::{DecodeError, DecodeErrorKind, ValidationError, ValidationErrorKind};
 pub use limits::Limits;
+pub use member::{EngineIds, Member};
 pub use message::Message;
 pub use packet::Packet;
 pub use unknown::UnknownFields;

@@ -8,18 +8,20 @@ pub use std::convert::Infallible;
 pub use std::future::Future;
 pub use std::sync::Arc;
 pub use std::time::Duration;
+pub use std::vec;
 pub use std::{
     boxed::Box, convert::From, default::Default, option::Option, string::String, vec::Vec,
 };
 
 pub use crate::codec::*;
+pub use crate::member::{PROPERTY_ID, Variants, engine_ids, read_property, unknown_member};
 pub use crate::route::*;
 pub use crate::wire::{Output, Tag};
 pub use crate::{
     __compare_by_number as compare_by_number, __if_connection as if_connection,
-    __if_serde as if_serde, __if_tokio as if_tokio,
+    __if_engine as if_engine, __if_serde as if_serde, __if_tokio as if_tokio,
 };
-pub use crate::{Enum, Message, UnknownFields};
+pub use crate::{ByteString, EngineIds, Enum, Message, UnknownFields};
 
 /// The `<validate>` rules.
 pub mod validate {
@@ -38,6 +40,15 @@ pub mod descriptor {
 #[cfg(feature = "serde")]
 pub mod serde {
     pub use crate::serde::*;
+}
+
+/// The engines' encodings.
+#[cfg(feature = "engine")]
+pub mod engine {
+    pub use crate::engine::MemberId;
+    pub use crate::engine::generated::*;
+    pub use crate::engine::layout::*;
+    pub use crate::engine::stream::*;
 }
 
 /// What a connection needs of the schema.
@@ -64,6 +75,18 @@ macro_rules! __if_connection { ($($tokens:tt)*) => { $($tokens)* }; }
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __if_connection {
+    ($($tokens:tt)*) => {};
+}
+
+#[cfg(feature = "engine")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __if_engine { ($($tokens:tt)*) => { $($tokens)* }; }
+
+#[cfg(not(feature = "engine"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __if_engine {
     ($($tokens:tt)*) => {};
 }
 

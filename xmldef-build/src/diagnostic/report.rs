@@ -1,5 +1,7 @@
 //! Gathers all that a run finds, so that one run shows every mistake.
 
+use std::collections::HashSet;
+
 use super::{Diagnostic, Severity, render, suggest};
 use crate::limits::MAX_DIAGNOSTICS;
 use crate::source::{Sources, Span};
@@ -51,32 +53,35 @@ pub(crate) struct Report {
     drafts: Vec<Draft>,
     /// Takes the diagnostics past the limit, so callers need not check for it.
     overflow: Option<Draft>,
+    /// A file that several entities include is read for each, but its faults are told once.
+    told: HashSet<(Span, String)>,
     errors: usize,
     warnings: usize,
 }
 
 impl Report {
     pub fn error(&mut self, span: Span, message: impl Into<String>) -> &mut Draft {
-        self.errors += 1;
-        self.add(Severity::Error, self.errors, span, message.into())
+        self.add(Severity::Error, span, message.into())
     }
 
     pub fn warning(&mut self, span: Span, message: impl Into<String>) -> &mut Draft {
-        self.warnings += 1;
-        self.add(Severity::Warning, self.warnings, span, message.into())
+        self.add(Severity::Warning, span, message.into())
     }
 
-    fn add(&mut self, severity: Severity, count: usize, span: Span, message: String) -> &mut Draft {
+    fn add(&mut self, severity: Severity, span: Span, message: String) -> &mut Draft {
+        let is_new = self.told.insert((span, message.clone()));
+        let count = if severity == Severity::Error { &mut self.errors } else { &mut self.warnings };
+        *count += usize::from(is_new);
         let draft =
             Draft { severity, message, labels: vec![(span, String::new())], helps: Vec::new() };
-        match count {
-            ..=MAX_DIAGNOSTICS => self.drafts.push_mut(draft),
+        match *count {
+            ..=MAX_DIAGNOSTICS if is_new => self.drafts.push_mut(draft),
             _ => self.overflow.insert(draft),
         }
     }
 
-    pub fn has_errors(&self) -> bool {
-        self.errors > 0
+    pub fn error_count(&self) -> usize {
+        self.errors
     }
 
     /// Whether further errors are only counted. Costly searches for hints stop then.

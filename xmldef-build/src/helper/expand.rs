@@ -97,6 +97,7 @@ fn failure(errors: syn::Error, outline: &Outline) -> TokenStream {
     let routes = methods.flat_map(|name| [names::route_constant(name), names::route_marker(name)]);
     let routes = stand_in(names::ident(names::ROUTES), routes.collect());
     let handlers = stand_in(names::ident(names::HANDLERS), BTreeSet::new());
+    let entities = stand_in(names::ident(names::ENTITIES), BTreeSet::new());
     let errors = errors.into_compile_error();
-    quote! { #errors #(#modules)* #routes #handlers }
+    quote! { #errors #(#modules)* #routes #handlers #entities }
 }

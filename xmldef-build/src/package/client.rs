@@ -2,10 +2,10 @@
 
 use std::collections::{HashMap, HashSet};
 
-use xmldef_rt::descriptor::{Definition, Descriptor, TypeRef, Visibility};
+use xmldef_rt::descriptor::{Definition, Descriptor, Entities, Field, Side, Visibility};
 use xmldef_rt::route::Direction;
 
-use super::{ids, seal};
+use super::{ids, retarget_types, seal};
 
 /// The part of a schema that clients may know.
 ///
@@ -34,14 +34,71 @@ fn drop_server_parts(client: &mut Descriptor) {
         (method.binding_hint, method.target_hint) = (None, None);
     }
 
+    drop_server_entities(client);
+
     let type_owners = client.types.iter().map(|ty| ty.module_id);
     let owners: HashSet<_> =
         type_owners.chain(client.methods.iter().map(|method| method.module_id)).collect();
-    client.modules.retain(|module| owners.contains(&module.module_id));
+    let has_entities = client.entities.as_ref().is_some_and(|all| !all.definitions.is_empty());
+    client.modules.retain(|module| {
+        owners.contains(&module.module_id) || has_entities && module.name == Entities::MODULE
+    });
+    client
+        .entities
+        .take_if(|_| client.modules.iter().all(|module| module.name != Entities::MODULE));
     for module in &mut client.modules {
         // The server's folders are its own affair, and a retired route may have been too.
         module.path.clone_from(&module.name);
         module.reserved_route_ids.clear();
+    }
+}
+
+/// Who sees a property, how far and how often is the server's affair too.
+fn drop_server_entities(client: &mut Descriptor) {
+    for ty in &mut client.types {
+        if let Definition::Struct(body) = &mut ty.definition {
+            body.implemented_by = None;
+            body.fields.iter_mut().for_each(drop_storage);
+        }
+    }
+    let Some(Entities { definitions, engine_tables, .. }) = &mut client.entities else { return };
+    *engine_tables = None;
+    definitions.retain(|entity| entity.has(Side::Client));
+    let known: HashSet<_> = definitions.iter().map(|entity| entity.name.clone()).collect();
+    let held: HashSet<_> = definitions
+        .iter()
+        .flat_map(|entity| &entity.slots)
+        .map(|slot| slot.component.clone())
+        .collect();
+    definitions.retain(|entity| !entity.is_component || held.contains(&entity.name));
+    for entity in definitions {
+        entity.sides = vec![Side::Client];
+        (entity.volatile, entity.engine_id, entity.renamed_from) = Default::default();
+        entity.properties.retain(|property| property.is_client_visible());
+        entity.properties.sort_by(|a, b| a.field.name.cmp(&b.field.name));
+        for property in &mut entity.properties {
+            let mut field = std::mem::take(property).field;
+            drop_storage(&mut field);
+            (property.field, property.side) = (field, Side::Client);
+        }
+        entity.methods.retain(|method| method.is_client_visible());
+        entity.methods.sort_by(|a, b| (a.side, &a.name).cmp(&(b.side, &b.name)));
+        for method in &mut entity.methods {
+            (method.returns_type_id, method.detail_distance, method.engine_ids) =
+                Default::default();
+        }
+        entity.slots.retain(|slot| known.contains(&slot.component));
+        entity.slots.sort_by(|a, b| a.name.cmp(&b.name));
+        for slot in &mut entity.slots {
+            (slot.persistent, slot.engine_ids, slot.renamed_from) = Default::default();
+        }
+    }
+}
+
+fn drop_storage(field: &mut Field) {
+    if let Some(more) = &mut field.entity {
+        (more.transient, more.database_length, more.renamed_from, more.python_default) =
+            Default::default();
     }
 }
 
@@ -57,40 +114,15 @@ fn renumber(client: &mut Descriptor) {
     for module in &mut client.modules {
         module.module_id = module_ids[&module.module_id];
     }
+    retarget_types(client, &type_ids);
     for ty in &mut client.types {
-        (ty.type_id, ty.module_id) = (type_ids[&ty.type_id], module_ids[&ty.module_id]);
-        match &mut ty.definition {
-            Definition::Struct(definition) => {
-                definition
-                    .fields
-                    .iter_mut()
-                    .for_each(|field| retarget(&mut field.type_ref, &type_ids));
-            }
-            Definition::Alias(alias) => retarget(&mut alias.type_ref, &type_ids),
-            _ => {}
-        }
+        ty.module_id = module_ids[&ty.module_id];
     }
     for method in &mut client.methods {
         (method.method_id, method.module_id) =
             (method_ids[&method.method_id], module_ids[&method.module_id]);
-        let answers =
-            [&mut method.response_type_id, &mut method.item_type_id, &mut method.error_type_id];
-        for type_id in answers.into_iter().flatten().chain([&mut method.request_type_id]) {
-            *type_id = type_ids[type_id];
-        }
     }
     for route in &mut client.routes {
         route.method_id = method_ids[&route.method_id];
-    }
-}
-
-fn retarget(type_ref: &mut TypeRef, type_ids: &HashMap<u32, u32>) {
-    match type_ref {
-        TypeRef::Named { named_type_id } => *named_type_id = type_ids[named_type_id],
-        TypeRef::List { item } => retarget(item, type_ids),
-        TypeRef::Map { key, value } => {
-            [key, value].into_iter().for_each(|part| retarget(part, type_ids))
-        }
-        _ => {}
     }
 }

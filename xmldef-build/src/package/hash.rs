@@ -7,11 +7,14 @@
 use std::collections::{BTreeMap, HashMap};
 
 use serde_json::{Value, json};
-use xmldef_rt::descriptor::Descriptor;
+use xmldef_rt::descriptor::{Descriptor, Entities};
 
 use super::sha256;
 
 const WITHOUT_MEANING: &[&str] = &["doc", "hash", "method_id", "module_id", "type_id"];
+
+/// The key under which the keys are the user's own, and mean nothing to us.
+const USER_DATA: &str = "initial";
 
 pub(super) fn fill(descriptor: &mut Descriptor) {
     let names: HashMap<_, _> =
@@ -31,6 +34,13 @@ pub(super) fn fill(descriptor: &mut Descriptor) {
     }
     for module in &mut descriptor.modules {
         let mut members = members.remove(&module.module_id).unwrap_or_default();
+        if let Some(entities) =
+            descriptor.entities.as_ref().filter(|_| module.name == Entities::MODULE)
+        {
+            // The engine's tables follow from the rest.
+            let meaning = json!([entities.dialect, entities.wide_counts, entities.definitions]);
+            members.push(digest(&meaning, &names));
+        }
         members.sort();
         let meaning = json!({ "module": module.name, "members": members, "reserved": module.reserved_route_ids });
         module.hash = digest(&meaning, &names);
@@ -43,12 +53,13 @@ pub(super) fn fill(descriptor: &mut Descriptor) {
 
 fn digest(meaning: &Value, type_names: &HashMap<u64, String>) -> String {
     let mut text = String::new();
-    write_canonical(meaning, type_names, &mut text);
+    write_canonical(meaning, Some(type_names), &mut text);
     sha256(text.as_bytes())
 }
 
 /// Not JSON text, whose key order and float digits vary with serde_json's version and features.
-fn write_canonical(value: &Value, type_names: &HashMap<u64, String>, out: &mut String) {
+/// There are no `type_names` inside the user's data.
+fn write_canonical(value: &Value, type_names: Option<&HashMap<u64, String>>, out: &mut String) {
     match value {
         Value::Null => out.push('~'),
         Value::Bool(value) => out.push(if *value { 'T' } else { 'F' }),
@@ -64,13 +75,15 @@ fn write_canonical(value: &Value, type_names: &HashMap<u64, String>, out: &mut S
         }
         Value::Object(object) => {
             out.push('{');
-            let entries: BTreeMap<_, _> =
-                object.iter().filter(|(key, _)| !WITHOUT_MEANING.contains(&&***key)).collect();
+            let entries: BTreeMap<_, _> = object
+                .iter()
+                .filter(|(key, _)| type_names.is_none() || !WITHOUT_MEANING.contains(&&***key))
+                .collect();
             for (key, value) in entries {
                 write_text(key, out);
-                match value.as_u64().filter(|_| key.ends_with("_type_id")) {
-                    Some(type_id) => write_text(&type_names[&type_id], out),
-                    None => write_canonical(value, type_names, out),
+                match type_names.zip(value.as_u64()).filter(|_| key.ends_with("_type_id")) {
+                    Some((names, type_id)) => write_text(&names[&type_id], out),
+                    None => write_canonical(value, type_names.filter(|_| key != USER_DATA), out),
                 }
             }
             out.push('}');

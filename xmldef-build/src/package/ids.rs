@@ -2,6 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
+use xmldef_rt::descriptor::{Definition, Descriptor, TypeRef};
+
 const TYPES_PER_MODULE: u32 = 1000;
 
 /// Module ids count from 1 in manifest order, unless `given`.
@@ -29,6 +31,46 @@ fn assign(given: &[Option<u32>], usual: impl Iterator<Item = Option<u32>>) -> Ve
         given.or(usual.filter(|id| !taken.contains(id))).or_else(|| spare.next())
     };
     given.iter().zip(usual).filter_map(choose).collect()
+}
+
+/// Gives every type its new id, wherever the old one stands.
+pub(crate) fn retarget_types(descriptor: &mut Descriptor, type_ids: &HashMap<u32, u32>) {
+    let (mut ids, mut references) = (Vec::new(), Vec::new());
+    for ty in &mut descriptor.types {
+        ids.push(&mut ty.type_id);
+        match &mut ty.definition {
+            Definition::Struct(body) => {
+                references.extend(body.fields.iter_mut().map(|field| &mut field.type_ref))
+            }
+            Definition::Alias(alias) => references.push(&mut alias.type_ref),
+            _ => {}
+        }
+    }
+    for method in &mut descriptor.methods {
+        let answers =
+            [&mut method.response_type_id, &mut method.item_type_id, &mut method.error_type_id];
+        ids.extend(answers.into_iter().flatten().chain([&mut method.request_type_id]));
+    }
+    for entity in descriptor.entities.iter_mut().flat_map(|entities| &mut entities.definitions) {
+        references
+            .extend(entity.properties.iter_mut().map(|property| &mut property.field.type_ref));
+        for method in &mut entity.methods {
+            ids.extend(method.returns_type_id.iter_mut().chain([&mut method.arguments_type_id]));
+        }
+    }
+    ids.into_iter().for_each(|type_id| *type_id = type_ids[type_id]);
+    references.into_iter().for_each(|type_ref| retarget(type_ref, type_ids));
+}
+
+fn retarget(type_ref: &mut TypeRef, type_ids: &HashMap<u32, u32>) {
+    match type_ref {
+        TypeRef::Named { named_type_id } => *named_type_id = type_ids[named_type_id],
+        TypeRef::List { item } => retarget(item, type_ids),
+        TypeRef::Map { key, value } => {
+            [key, value].into_iter().for_each(|part| retarget(part, type_ids))
+        }
+        _ => {}
+    }
 }
 
 #[cfg(test)]

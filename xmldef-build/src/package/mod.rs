@@ -13,6 +13,7 @@ use xmldef_rt::descriptor::Descriptor;
 
 pub use client::client_profile;
 pub use files::{PackageGenerator, Profile};
+pub(crate) use ids::retarget_types;
 pub(crate) use stored::read;
 
 /// Fills in all that follows from the declarations: order, dependencies and hashes.

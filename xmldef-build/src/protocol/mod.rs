@@ -14,6 +14,7 @@ use xmldef_rt::descriptor::Descriptor;
 use crate::compile::Outline;
 use crate::diagnostic::Report;
 pub(crate) use project::{Project, load};
+pub(crate) use syntax::value::parse_integer;
 
 /// The descriptor, without its hashes. It is whole only if no error was reported.
 pub(crate) fn lower(project: &Project, outline: &mut Outline, report: &mut Report) -> Descriptor {

@@ -3,8 +3,11 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use xmldef_rt::descriptor::Descriptor;
+
 use super::syntax::grammar;
 use crate::diagnostic::{Report, suggest};
+use crate::entities::{self, Settings};
 use crate::inputs::{Inputs, Listing, cause};
 use crate::limits::MAX_FILE_BYTES;
 use crate::xml::{self, Attribute, Element};
@@ -14,6 +17,8 @@ pub(crate) struct Project {
     /// Without its children.
     pub manifest: Element,
     pub modules: Vec<ModuleFiles>,
+    /// The `<entities>` element, and what it compiled to if it had no error.
+    pub entities: Option<(Element, Option<Descriptor>)>,
 }
 
 pub(crate) struct ModuleFiles {
@@ -50,15 +55,24 @@ pub(crate) fn load(
     let (elements, entities): (Vec<_>, Vec<_>) = std::mem::take(&mut manifest.children)
         .into_iter()
         .partition(|child| child.name == "module");
-    if let Some(entities) = entities.first() {
-        report.error(entities.span, "this version of xmldef cannot compile entity definitions");
-    } else if elements.is_empty() && !manifest.lost_children {
+    if let [first, second, ..] = &entities[..] {
+        report
+            .error(second.span, "a manifest can have only one `<entities>`")
+            .also(first.span, "the first one");
+    } else if elements.is_empty() && entities.is_empty() && !manifest.lost_children {
         report
             .error(manifest.span, "the manifest has no module")
             .help("add one: <module name=\"login\" path=\"login\"/>");
     }
 
     let folder = manifest_path.parent().unwrap_or(Path::new(""));
+    let entities = entities.into_iter().next().map(|element| {
+        let (settings, path) = (Settings::of(&element, report), element.attribute("path"));
+        let list = path.map(|path| entities::list_at(&folder.join(normalize(path))));
+        let compiled =
+            list.and_then(|list| entities::compile(base, &list, &settings, inputs, report));
+        (element, compiled)
+    });
     let paths: Vec<_> =
         elements.iter().map(|element| element.attribute("path").map(normalize)).collect();
     let claimed = paths.iter().flatten().flat_map(|path| Path::new(path).ancestors());
@@ -72,7 +86,7 @@ pub(crate) fn load(
         };
         ModuleFiles { element, path: path.unwrap_or_default(), roots, is_complete }
     });
-    Some(Project { modules: modules.collect(), manifest })
+    Some(Project { modules: modules.collect(), manifest, entities })
 }
 
 /// One spelling for a path, whichever system it was typed on.

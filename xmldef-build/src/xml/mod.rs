@@ -7,6 +7,7 @@ use std::path::Path;
 
 use crate::diagnostic::Report;
 use crate::source::Span;
+pub(crate) use text::{Decoded, check_encoding, decode, report_misfit};
 
 #[derive(Debug)]
 pub(crate) struct Element {
@@ -39,6 +40,15 @@ impl Element {
     pub fn children_named(&self, name: &str) -> impl Iterator<Item = &Element> {
         self.children.iter().filter(move |child| child.name == name)
     }
+}
+
+/// Namespace declarations, and the attributes by which editors find the XSD.
+pub(crate) fn is_xml_own(name: &str) -> bool {
+    name == "xmlns"
+        || name.split_once(':').is_some_and(|(prefix, local)| {
+            matches!(prefix, "xml" | "xmlns" | "xsi")
+                || matches!(local, "schemaLocation" | "noNamespaceSchemaLocation")
+        })
 }
 
 /// Parses one file. If it is not well-formed, that is reported and there is no tree.

@@ -7,7 +7,7 @@ use quick_xml::events::attributes::AttrError;
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 
-use super::text::Decoded;
+use super::text::{Decoded, check_encoding, report_misfit};
 use super::{Attribute, Element};
 use crate::diagnostic::{Draft, Report};
 use crate::limits::{MAX_ATTRIBUTES, MAX_ELEMENT_DEPTH};
@@ -36,7 +36,7 @@ pub(super) fn document(decoded: &Decoded, file: Span, report: &mut Report) -> Op
 
 impl Parser<'_> {
     fn run(mut self) -> Result<Element, Stop> {
-        self.check_encoding()?;
+        check_encoding(self.decoded, self.file, self.report).then_some(()).ok_or(Stop)?;
         let text = &self.decoded.text;
         // quick-xml steps over a BOM without counting it, and a file can have two.
         let skipped = text.len() - text.trim_start_matches('\u{feff}').len();
@@ -64,31 +64,12 @@ impl Parser<'_> {
         }
     }
 
-    /// A span on character boundaries, and not empty unless the file is.
     fn span(&self, range: Range<usize>) -> Span {
-        let text = &self.decoded.text;
-        let start = text.floor_char_boundary(range.start.min(text.len().saturating_sub(1)));
-        self.file.with_range(start..text.ceil_char_boundary(range.end.max(start + 1)))
+        self.file.visible(&self.decoded.text, range)
     }
 
     fn error(&mut self, range: Range<usize>, message: impl Into<String>) -> &mut Draft {
         self.report.error(self.span(range), message)
-    }
-
-    fn check_encoding(&mut self) -> Result<(), Stop> {
-        if let Some(label) = &self.decoded.unknown_label {
-            let span = self.report.sources.narrow(self.file, label);
-            Err(self
-                .report
-                .error(span, format!("unknown encoding `{label}`"))
-                .help("save the file as UTF-8, and declare that"))?;
-        }
-        if let Some(at) = self.decoded.text.find('\0') {
-            Err(self
-                .error(at..at, "the file holds a NUL character")
-                .help("it may be UTF-16 without a byte order mark; save it as UTF-8"))?;
-        }
-        Ok(())
     }
 
     fn check_decoded(&mut self, range: Range<usize>) -> Result<(), Stop> {
@@ -96,9 +77,8 @@ impl Parser<'_> {
         let Some(at) = self.decoded.text[range.clone()].find(char::REPLACEMENT_CHARACTER) else {
             return Ok(());
         };
-        Err(self
-            .error(range.start + at..range.start + at, format!("these bytes are not valid {encoding}"))
-            .help("save the file as UTF-8, or declare its encoding, as in <?xml version=\"1.0\" encoding=\"GBK\"?>"))?
+        report_misfit(self.span(range.start + at..range.start + at), encoding, self.report);
+        Err(Stop)
     }
 
     fn open(&mut self, tag: &BytesStart<'_>, start: usize) -> Result<(), Stop> {

@@ -1,6 +1,7 @@
 //! Strings and bytes: a length, then the contents.
 
 use super::{Codec, Decoded, Reader, Scalar};
+use crate::ByteString;
 use crate::wire::{Output, Tag, WireType, text};
 
 /// `string`.
@@ -8,6 +9,9 @@ pub enum Text {}
 
 /// `bytes`.
 pub enum Bytes {}
+
+/// The engines' `STRING`, which is `bytes` on our wire.
+pub enum RawText {}
 
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn put(id: u32, bytes: &[u8], keep_empty: bool, output: &mut Output<'_>) {
@@ -84,5 +88,12 @@ byte_string! {
         reader.budget.reserve(value, contents.len())?;
         value.extend_from_slice(contents);
         Ok(())
+    }
+}
+
+byte_string! {
+    RawText(ByteString),
+    fn merge(value: &mut ByteString, reader: &mut Reader<'_>) -> Decoded {
+        Bytes::merge(value, reader)
     }
 }

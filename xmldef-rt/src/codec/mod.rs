@@ -23,7 +23,7 @@ mod single;
 mod varint;
 
 pub(crate) use budget::Budget;
-pub use bytes::{Bytes, Text};
+pub use bytes::{Bytes, RawText, Text};
 pub use fixed::{Double, Fixed32, Fixed64, Float, SFixed32, SFixed64};
 pub use list::{Packed, Repeated, Unpacked};
 pub use map::Map;
@@ -51,6 +51,12 @@ pub type Validated = Result<(), ValidationError>;
 
 /// The fields of a struct. This is what the generator writes.
 pub trait Fields: Default {
+    /// What no bytes decode to. It lacks the initial values that an entity's dict has by default.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn blank() -> Self {
+        Self::default()
+    }
+
     /// Writes every field, in id order.
     fn write_fields(&self, output: &mut Output<'_>);
 

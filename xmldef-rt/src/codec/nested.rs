@@ -23,7 +23,7 @@ impl<M: Fields> Codec for Struct<M> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn empty() -> M {
-        M::default()
+        M::blank()
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -46,7 +46,7 @@ impl<M: Fields> Codec for Struct<M> {
         if std::mem::needs_drop::<M>() {
             return reset_fields(value, reader.budget);
         }
-        *value = M::default();
+        *value = M::blank();
         Ok(())
     }
 }
@@ -85,7 +85,7 @@ impl<M: Fields + From<U>, U: Copy + From<M>> Codec for Mapped<M, U> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn empty() -> U {
-        M::default().into()
+        M::blank().into()
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -95,7 +95,7 @@ impl<M: Fields + From<U>, U: Copy + From<M>> Codec for Mapped<M, U> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn read(value: &mut U, reader: &mut Reader<'_>) -> Decoded {
-        let mut message = M::default();
+        let mut message = M::blank();
         Struct::read(&mut message, reader).map(|()| *value = message.into())
     }
 

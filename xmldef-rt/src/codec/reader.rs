@@ -44,7 +44,7 @@ impl<'a> Reader<'a> {
 
     /// Hands each field that is left, if any, to `merge`.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn finish(self, merge: impl FnMut(Tag, &mut Self) -> Decoded) -> Decoded {
+    pub(crate) fn finish(self, merge: impl FnMut(Tag, &mut Self) -> Decoded) -> Decoded {
         if self.input.is_empty() {
             return Ok(());
         }

@@ -41,6 +41,10 @@ impl<'a> Constant<'a> {
             (ScalarKind::Bytes, Value::String(text)) => {
                 BASE64_STANDARD.decode(text).ok().map(Self::Bytes)
             }
+            (ScalarKind::ByteString, Value::String(text)) => Some(Self::Bytes(text.clone().into())),
+            (ScalarKind::ByteString, Value::Object(object)) if object.len() == 1 => {
+                Self::from_json(object.get("base64")?, Shape::Scalar(ScalarKind::Bytes))
+            }
             (_, Value::String(name)) if kind.is_float() => float_name::parse(name).map(Self::Float),
             (_, Value::Number(number)) if kind.is_float() => {
                 let value = number.as_f64()?;

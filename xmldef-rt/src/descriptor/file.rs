@@ -56,6 +56,9 @@ impl Descriptor {
         self.types.sort_by_key(|ty| ty.type_id);
         self.methods.sort_by_key(|method| method.method_id);
         self.routes.sort_by_key(|route| route.route_id);
+        if let Some(entities) = &mut self.entities {
+            entities.definitions.sort_by(|a, b| a.name.cmp(&b.name));
+        }
         for ty in &mut self.types {
             match &mut ty.definition {
                 Definition::Struct(definition) => {

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::{Definition, Enum, Rule, ScalarKind, Struct, Type, TypeRef};
+use super::{Definition, Enum, Field, Rule, ScalarKind, Struct, Type, TypeRef};
 
 /// The types of a checked descriptor. Its methods panic on a dangling id.
 pub struct Index<'a>(HashMap<u32, &'a Type>);
@@ -79,15 +79,26 @@ impl<'a> Index<'a> {
     }
 }
 
-impl Shape<'_> {
+impl<'a> Shape<'a> {
+    /// The optional field for which it stands, if it is a wrapper.
+    pub fn wrapped(self) -> Option<&'a Field> {
+        match self {
+            Self::Struct(_, body) if body.wrapper => body.fields.first(),
+            _ => None,
+        }
+    }
+
     /// Whether it is a list or a map.
     pub fn is_container(self) -> bool {
         matches!(self, Self::List(_) | Self::Map(..))
     }
 
-    /// Whether it is `string` or `bytes`.
+    /// Whether it is a string or bytes.
     pub fn is_byte_string(self) -> bool {
-        matches!(self, Self::Scalar(ScalarKind::String | ScalarKind::Bytes))
+        matches!(
+            self,
+            Self::Scalar(ScalarKind::String | ScalarKind::Bytes | ScalarKind::ByteString)
+        )
     }
 
     /// Whether a list of it can share one tag.
@@ -98,7 +109,8 @@ impl Shape<'_> {
     /// Whether it can be the key of a map.
     pub fn is_map_key(self) -> bool {
         match self {
-            Self::Scalar(kind) => !kind.is_float() && kind != ScalarKind::Bytes,
+            Self::Scalar(ScalarKind::Bytes | ScalarKind::ByteString) => false,
+            Self::Scalar(kind) => !kind.is_float(),
             Self::Enum(..) => true,
             _ => false,
         }

@@ -19,6 +19,7 @@
 //! ```
 
 pub(crate) mod constant;
+mod entities;
 mod file;
 pub(crate) mod index;
 pub(crate) mod limits;
@@ -27,6 +28,10 @@ mod scalar;
 mod types;
 mod verify;
 
+pub use entities::{
+    DetailLevel, Dialect, EngineType, Entities, Entity, EntityField, EntityMethod, Exposure,
+    Property, Side, Slot, Storage,
+};
 pub use file::LoadError;
 pub use package::{Descriptor, Method, Module, Package, RouteEntry};
 pub use scalar::ScalarKind;

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Type, is_default};
+use super::{Entities, Type, is_default};
 use crate::route::{Direction, Kind};
 
 /// A whole compiled schema.
@@ -22,6 +22,9 @@ pub struct Descriptor {
     pub methods: Vec<Method>,
     /// One for each method, in the order of their route ids.
     pub routes: Vec<RouteEntry>,
+    /// The entity definitions, if the schema has any.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub entities: Option<Entities>,
 }
 
 impl Descriptor {

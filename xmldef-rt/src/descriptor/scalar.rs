@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 macro_rules! scalar_kinds {
     ($($kind:ident $name:literal $(: $integer:ty)?,)*) => {
-        /// The fifteen scalars of Protocol Buffers, and four narrower integers.
+        /// The fifteen scalars of Protocol Buffers, four narrower integers, and the engines' `STRING`.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
         #[non_exhaustive]
         pub enum ScalarKind {$(
@@ -57,6 +57,7 @@ scalar_kinds! {
     Double "double",
     String "string",
     Bytes "bytes",
+    ByteString "byte_string",
 }
 
 impl ScalarKind {

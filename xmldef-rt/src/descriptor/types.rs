@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Number, Value};
 
-use super::{ScalarKind, is_default};
+use super::{EngineType, EntityField, ScalarKind, is_default};
 
 /// A named type.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -130,6 +130,12 @@ pub struct Struct {
     /// Whether undeclared fields are kept and written back.
     #[serde(default, skip_serializing_if = "is_default")]
     pub keep_unknown: bool,
+    /// Whether it stands for its one optional field: an `AllowNone` dict as the item of a list.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub wrapper: bool,
+    /// A `FIXED_DICT`'s `implementedBy`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub implemented_by: Option<String>,
 }
 
 /// A `<field>`.
@@ -161,9 +167,19 @@ pub struct Field {
     /// The name of the oneof of which it is a member.
     #[serde(default, skip_serializing_if = "is_default")]
     pub oneof: Option<String>,
+    /// What it has as a property, a dict's key or an argument.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub entity: Option<Box<EntityField>>,
     /// The schema's `doc` text.
     #[serde(default, skip_serializing_if = "is_default")]
     pub doc: Option<String>,
+}
+
+impl Field {
+    /// Its first value as a property or a dict's key, unless that is zero or empty.
+    pub fn initial(&self) -> Option<&Value> {
+        self.entity.as_ref()?.initial.as_ref()
+    }
 }
 
 /// Whether the bytes may leave a field out.
@@ -274,6 +290,9 @@ pub struct EnumValue {
 pub struct Alias {
     /// The type for which it stands.
     pub type_ref: TypeRef,
+    /// The same to the engine, if entity definitions declare it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub engine_type: Option<EngineType>,
 }
 
 /// A type where it is used.

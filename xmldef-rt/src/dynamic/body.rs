@@ -47,8 +47,19 @@ pub struct DecodedBody {
 impl XmldefBodyCodec {
     /// Plans every type and route, so that no message needs the descriptor.
     pub fn new(registry: &DescriptorRegistry) -> Self {
+        Self::with_json(registry, false)
+    }
+
+    /// The same, but its JSON is judged as the engine judges a value: no key may be left
+    /// out, and KBEngine's `STRING` is text only if it is ASCII. A struct may be a list.
+    #[cfg(feature = "engine")]
+    pub fn for_engine(registry: &DescriptorRegistry) -> Self {
+        Self::with_json(registry, true)
+    }
+
+    fn with_json(registry: &DescriptorRegistry, is_engine_json: bool) -> Self {
         let descriptor = registry.descriptor();
-        let plans = Arc::new(Plans::new(descriptor));
+        let plans = Arc::new(Plans::new(descriptor, is_engine_json));
         let ty =
             |type_id: u32| MessageType { plans: plans.clone(), position: plans.by_type[&type_id] };
         let routes = descriptor.routes.iter().filter_map(|route| {
@@ -82,6 +93,11 @@ impl XmldefBodyCodec {
         let position =
             *self.plans.by_type.get(&self.registry.find_type_by_name(full_name)?.type_id)?;
         Some(MessageType { plans: self.plans.clone(), position })
+    }
+
+    /// The value of `Entity.property`, or the arguments of `Entity.base.method` (or `cell`, `client`).
+    pub fn member_type(&self, name: &str) -> Option<MessageType> {
+        Some(MessageType { plans: self.plans.clone(), position: *self.plans.by_member.get(name)? })
     }
 
     /// The type of this route's request.

@@ -141,7 +141,7 @@ impl Decoder<'_> {
                 text::read(contents, &mut string)?;
                 replace(value, Value::Text(string));
             }
-            Single::Bytes => {
+            Single::Bytes(_) => {
                 let contents = input.delimited()?.rest();
                 self.budget.spend(contents.len())?;
                 replace(value, Value::Bytes(contents.into()));

@@ -67,7 +67,7 @@ pub(crate) fn one(
             number.write(Some(tag), *bits, keep_zero, output)
         }
         (Single::Text, Value::Text(text)) => output.byte_string(tag, text.as_bytes(), keep_zero),
-        (Single::Bytes, Value::Bytes(bytes)) => output.byte_string(tag, bytes, keep_zero),
+        (Single::Bytes(_), Value::Bytes(bytes)) => output.byte_string(tag, bytes, keep_zero),
         (Single::Struct(position), Value::Struct(slots)) => {
             output.delimited_after(tag, |output| {
                 fields(plans, &plans.structs[*position], slots, output)

@@ -15,7 +15,7 @@ use crate::{DecodeError, Limits, ValidationError};
 
 /// A struct of the schema, ready to decode. [`XmldefBodyCodec`](super::XmldefBodyCodec) hands them out.
 ///
-/// An enum is one too, as a route's `error`; its JSON is the item's name.
+/// An entity's property is one too, and an enum as a route's `error`. Their JSON is the bare value.
 #[derive(Clone)]
 pub struct MessageType {
     pub(crate) plans: Arc<Plans>,
@@ -36,8 +36,8 @@ pub struct MessageType {
 /// ```
 #[derive(Clone)]
 pub struct DynamicMessage {
-    ty: MessageType,
-    slots: Box<[Value]>,
+    pub(crate) ty: MessageType,
+    pub(crate) slots: Box<[Value]>,
 }
 
 impl MessageType {
@@ -45,7 +45,7 @@ impl MessageType {
         &self.plans.structs[self.position]
     }
 
-    fn with(&self, slots: Box<[Value]>) -> DynamicMessage {
+    pub(crate) fn with(&self, slots: Box<[Value]>) -> DynamicMessage {
         DynamicMessage { ty: self.clone(), slots }
     }
 

@@ -24,6 +24,8 @@
 pub(crate) mod body;
 mod decode;
 pub(crate) mod encode;
+#[cfg(feature = "engine")]
+mod engine;
 pub(crate) mod error;
 mod json;
 mod message;

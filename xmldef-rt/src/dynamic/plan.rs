@@ -8,7 +8,9 @@ use super::number::{Items, Number};
 use super::value::Value;
 use crate::descriptor::constant::Constant;
 use crate::descriptor::index::{Index, Shape};
-use crate::descriptor::{Definition, Descriptor, Field, Rule, ScalarKind, Struct, Type, TypeRef};
+use crate::descriptor::{Definition, Descriptor, Dialect, Entities, EntityField, Field, Rule};
+use crate::descriptor::{ScalarKind, Struct, Type, TypeRef};
+use crate::serde::TextRule;
 use crate::wire::{Piece, Tag, WireType};
 
 /// The id of a wrapper's only field, and of a map entry's key.
@@ -22,6 +24,13 @@ pub(crate) struct Plans {
     pub structs: Vec<StructPlan>,
     /// By type id, aliases included. An enum has the wrapper that it gets as a route's `error`.
     pub by_type: HashMap<u32, usize>,
+    /// By `Entity.property` and `Entity.side.method`.
+    pub by_member: HashMap<String, usize>,
+    /// The engine's dialect, and whether its array counts are wide.
+    #[cfg_attr(not(feature = "engine"), allow(dead_code))]
+    pub engine: Option<(Dialect, bool)>,
+    /// Whether JSON is judged as the engine judges a value.
+    pub is_engine_json: bool,
 }
 
 #[derive(Debug)]
@@ -32,7 +41,7 @@ pub(crate) struct StructPlan {
     /// How many of them cannot be unset.
     pub always_set: usize,
     pub keep_unknown: bool,
-    /// Whether it stands for its one field, an enum.
+    /// Whether it stands for its one field: an enum, a property, or a dict that may be none.
     pub is_wrapper: bool,
     by_name: HashMap<String, usize>,
 }
@@ -50,6 +59,8 @@ pub(crate) struct FieldPlan {
     pub c_name: CString,
     pub oneof: Option<Arc<Oneof>>,
     pub rules: Vec<Rule>,
+    #[cfg_attr(not(feature = "engine"), allow(dead_code))]
+    pub entity: Option<Box<EntityField>>,
 }
 
 #[derive(Debug)]
@@ -73,7 +84,8 @@ pub(crate) enum Layout {
 pub(crate) enum Single {
     Number(Number),
     Text,
-    Bytes,
+    /// With the rule of its JSON form, if that is not base64.
+    Bytes(Option<TextRule>),
     /// A position in [`Plans::structs`].
     Struct(usize),
     Wrapped(Box<Layout>),
@@ -162,7 +174,7 @@ impl Single {
         match self {
             Self::Number(number) => Value::Number(number.default_bits()),
             Self::Text => Value::Text(String::new()),
-            Self::Bytes => Value::Bytes(Vec::new()),
+            Self::Bytes(_) => Value::Bytes(Vec::new()),
             Self::Struct(_) => Value::Struct(Box::default()),
             Self::Wrapped(layout) => layout.empty(),
         }
@@ -170,11 +182,16 @@ impl Single {
 }
 
 impl Plans {
-    pub fn new(descriptor: &Descriptor) -> Self {
+    pub fn new(descriptor: &Descriptor, is_engine_json: bool) -> Self {
         let index = Index::new(&descriptor.types);
-        let plans =
-            Self { schema_hash: descriptor.package.schema_root_hash.clone(), ..Self::default() };
-        let mut planner = Planner { index, enums: HashMap::new(), plans };
+        let schema_hash = descriptor.package.schema_root_hash.clone();
+        let engine = descriptor.entities.as_ref().map(|all| (all.dialect, all.wide_counts));
+        let text_rule = match engine {
+            Some((Dialect::KbEngine, _)) if is_engine_json => TextRule::Ascii,
+            _ => TextRule::Utf8,
+        };
+        let plans = Self { schema_hash, engine, is_engine_json, ..Self::default() };
+        let mut planner = Planner { index, enums: HashMap::new(), text_rule, plans };
         let planned =
             || descriptor.types.iter().filter(|ty| !matches!(ty.definition, Definition::Alias(_)));
         for (position, ty) in planned().enumerate() {
@@ -182,8 +199,8 @@ impl Plans {
         }
         for ty in planned() {
             let plan = match &ty.definition {
-                Definition::Struct(definition) => planner.structure(ty, definition),
-                _ => planner.wrapper(ty),
+                Definition::Struct(definition) => planner.structure(&ty.full_name, definition),
+                _ => planner.enum_wrapper(ty),
             };
             planner.plans.structs.push(plan);
         }
@@ -194,6 +211,7 @@ impl Plans {
                 planner.plans.by_type.insert(ty.type_id, planner.plans.by_type[&target.type_id]);
             }
         }
+        descriptor.entities.iter().for_each(|entities| planner.members(entities));
         planner.plans
     }
 }
@@ -201,6 +219,7 @@ impl Plans {
 struct Planner<'a> {
     index: Index<'a>,
     enums: HashMap<u32, Arc<Items>>,
+    text_rule: TextRule,
     plans: Plans,
 }
 
@@ -214,7 +233,22 @@ impl Planner<'_> {
         }
     }
 
-    fn structure(&self, ty: &Type, definition: &Struct) -> StructPlan {
+    fn members(&mut self, entities: &Entities) {
+        for entity in &entities.definitions {
+            for property in &entity.properties {
+                let plan = self.wrapper(&entity.name, property.field.clone());
+                let name = format!("{}.{}", entity.name, property.field.name);
+                self.plans.by_member.insert(name, self.plans.structs.len());
+                self.plans.structs.push(plan);
+            }
+            for method in &entity.methods {
+                let name = format!("{}.{}.{}", entity.name, method.side.as_str(), method.name);
+                self.plans.by_member.insert(name, self.plans.by_type[&method.arguments_type_id]);
+            }
+        }
+    }
+
+    fn structure(&self, full_name: &str, definition: &Struct) -> StructPlan {
         let mut members: HashMap<&str, Vec<usize>> = HashMap::new();
         let mut fields = Vec::new();
         for (at, field) in definition.fields.iter().enumerate() {
@@ -228,20 +262,26 @@ impl Planner<'_> {
             oneof.members.iter().for_each(|at| fields[*at].oneof = Some(oneof.clone()));
         }
         StructPlan {
-            full_name: ty.full_name.clone(),
+            full_name: full_name.into(),
             by_name: fields.iter().map(|field| field.name.clone()).zip(0..).collect(),
             always_set: fields.iter().filter(|field| !field.can_be_unset()).count(),
             fields,
             keep_unknown: definition.keep_unknown,
-            is_wrapper: false,
+            is_wrapper: definition.wrapper,
         }
     }
 
-    fn wrapper(&self, ty: &Type) -> StructPlan {
+    fn enum_wrapper(&self, ty: &Type) -> StructPlan {
         let type_ref = TypeRef::Named { named_type_id: ty.type_id };
         let field = Field { field_id: FIRST, name: "value".into(), type_ref, ..Field::default() };
-        let definition = Struct { fields: vec![field], ..Struct::default() };
-        StructPlan { is_wrapper: true, ..self.structure(ty, &definition) }
+        self.wrapper(&ty.full_name, field)
+    }
+
+    fn wrapper(&self, full_name: &str, field: Field) -> StructPlan {
+        self.structure(
+            full_name,
+            &Struct { fields: vec![field], wrapper: true, ..Struct::default() },
+        )
     }
 
     fn field(&self, field: &Field) -> FieldPlan {
@@ -265,6 +305,7 @@ impl Planner<'_> {
             c_name: c_name(&field.name),
             oneof: None,
             rules: field.validation_rules.clone(),
+            entity: field.entity.clone(),
         }
     }
 
@@ -283,7 +324,8 @@ impl Planner<'_> {
     fn single(&self, shape: Shape<'_>) -> Single {
         match shape {
             Shape::Scalar(ScalarKind::String) => Single::Text,
-            Shape::Scalar(ScalarKind::Bytes) => Single::Bytes,
+            Shape::Scalar(ScalarKind::Bytes) => Single::Bytes(None),
+            Shape::Scalar(ScalarKind::ByteString) => Single::Bytes(Some(self.text_rule)),
             Shape::Scalar(kind) => Single::Number(Number::scalar(kind)),
             Shape::Enum(ty, _) => {
                 Single::Number(Number::enumeration(self.enums[&ty.type_id].clone()))

@@ -48,6 +48,12 @@ pub enum DecodeErrorKind {
     TooDeep,
     /// The value needs more than [`Limits::max_memory`](crate::Limits::max_memory).
     TooLarge,
+    /// The entity has no property or method with that id or name.
+    UnknownMember,
+    /// Bytes are left after the last value of an engine's encoding.
+    TrailingBytes,
+    /// A length or an `AllowNone` flag is not as the engine writes it.
+    InvalidPrefix,
 }
 
 impl DecodeError {
@@ -95,6 +101,9 @@ impl fmt::Display for DecodeErrorKind {
             Self::UnknownEnumValue(value) => write!(f, "{value} is no item of the closed enum"),
             Self::TooDeep => f.write_str("messages nest deeper than the depth limit"),
             Self::TooLarge => f.write_str("the value needs more than the memory limit"),
+            Self::UnknownMember => f.write_str("there is no such member"),
+            Self::TrailingBytes => f.write_str("bytes are left after the last value"),
+            Self::InvalidPrefix => f.write_str("a length or flag is not as the engine writes it"),
         }
     }
 }

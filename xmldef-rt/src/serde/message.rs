@@ -59,7 +59,7 @@ impl<'de, M: Object> Visitor<'de> for ObjectVisitor<M> {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<M, A::Error> {
-        let mut message = M::default();
+        let mut message = M::blank();
         let mut seen = vec![false; M::KEYS.len()];
         while let Some(key) = map.next_key::<String>()? {
             let Some(index) = M::KEYS.iter().position(|known| *known == key) else {

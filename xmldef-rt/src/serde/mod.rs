@@ -12,7 +12,7 @@ use std::marker::PhantomData;
 
 pub use message::{Object, deserialize, serialize};
 #[cfg(feature = "dynamic")]
-pub(crate) use scalar::Token;
+pub(crate) use scalar::{TextRule, Token};
 pub use scalar::{deserialize_enum, serialize_enum};
 pub use serde::de::{DeserializeSeed, MapAccess};
 pub use serde::ser::SerializeMap;

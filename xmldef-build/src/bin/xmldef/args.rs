@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use clap::{Parser, Subcommand, ValueEnum};
 use xmldef_build::Profile;
 
-/// Compiles game protocols written in XML.
+/// Compiles game protocols and entities written in XML.
 ///
-/// INPUT is a manifest, or a descriptor.debug.json or descriptor.bin.
+/// INPUT is a manifest, an entities.xml, or a descriptor.debug.json or descriptor.bin.
 #[derive(Parser)]
 #[command(name = "xmldef", version)]
 pub struct Args {
@@ -30,12 +30,12 @@ pub enum Command {
     },
     /// Report every error and warning, and write nothing
     Check {
-        /// A manifest or a descriptor file
+        /// A manifest, an entities.xml or a descriptor file
         input: PathBuf,
     },
     /// Write the descriptor package
     Compile {
-        /// A manifest or a descriptor file
+        /// A manifest, an entities.xml or a descriptor file
         input: PathBuf,
         /// The folder to write to
         #[arg(long, value_name = "DIR")]
@@ -49,7 +49,7 @@ pub enum Command {
         /// What to write
         #[arg(ignore_case = true)]
         target: Target,
-        /// A manifest or a descriptor file
+        /// A manifest, an entities.xml or a descriptor file
         input: PathBuf,
         /// The folder to write to
         #[arg(long, value_name = "DIR")]
@@ -73,9 +73,9 @@ pub enum Command {
         #[arg(required = true, num_args = 2.., value_names = ["NAME", "JSON"])]
         requests: Vec<String>,
     },
-    /// List the routes with their ids
+    /// List the ids of routes, entities and their members
     Ids {
-        /// A manifest or a descriptor file
+        /// A manifest, an entities.xml or a descriptor file
         input: PathBuf,
         /// Print JSON instead of a table
         #[arg(long)]
@@ -86,7 +86,7 @@ pub enum Command {
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("subject").required(true))]
 pub struct Conversion {
-    /// A manifest or a descriptor file
+    /// A manifest, an entities.xml or a descriptor file
     pub input: PathBuf,
     /// The message's type
     #[arg(long, value_name = "module.Name", group = "subject")]
@@ -94,12 +94,27 @@ pub struct Conversion {
     /// The route whose request it is
     #[arg(long, value_name = "Full.name", group = "subject")]
     pub route: Option<String>,
+    /// Entity.property, or Entity.base.method (or cell, client)
+    #[arg(long, value_name = "MEMBER", group = "subject")]
+    pub member: Option<String>,
+    /// Whose encoding the bytes are in
+    #[arg(long, value_enum, default_value_t, ignore_case = true, conflicts_with = "route")]
+    pub wire: Wire,
     /// It is the route's response or item
-    #[arg(long, conflicts_with = "type")]
+    #[arg(long, conflicts_with_all = ["type", "member"])]
     pub reply: bool,
     /// The bytes are in hex, and each line is one message
     #[arg(long)]
     pub hex: bool,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+pub enum Wire {
+    /// Ours, which is Protocol Buffers
+    #[default]
+    Protobuf,
+    /// That of KBEngine or BigWorld
+    Engine,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

@@ -6,7 +6,7 @@ use xmldef_build::descriptor::{Descriptor, Method};
 use xmldef_rt::__private::suggestion;
 use xmldef_rt::dynamic::{DescriptorRegistry, MessageType, XmldefBodyCodec};
 
-use crate::args::Conversion;
+use crate::args::{Conversion, Wire};
 use crate::failure::Failure;
 use crate::print;
 
@@ -16,12 +16,17 @@ struct Subject {
     ty: MessageType,
     route_id: Option<u32>,
     is_reply: bool,
+    wire: Wire,
 }
 
 pub fn encode(descriptor: Descriptor, options: &Conversion) -> Result<(), Failure> {
     let subject = Subject::new(descriptor, options)?;
     let encode = |json: &str| {
-        subject.ty.parse_json(json).map(|message| message.encode_to_vec()).map_err(Failure::input)
+        let message = subject.ty.parse_json(json).map_err(Failure::input)?;
+        match subject.wire {
+            Wire::Protobuf => Ok(message.encode_to_vec()),
+            Wire::Engine => message.encode_engine().map_err(Failure::input),
+        }
     };
     if !options.hex {
         return print(encode(&text_input()?)?);
@@ -50,7 +55,10 @@ pub fn decode(descriptor: Descriptor, options: &Conversion) -> Result<(), Failur
 impl Subject {
     fn new(descriptor: Descriptor, options: &Conversion) -> Result<Self, Failure> {
         let registry = DescriptorRegistry::new(descriptor).map_err(Failure::input)?;
-        let codec = XmldefBodyCodec::new(&registry);
+        let codec = match options.wire {
+            Wire::Protobuf => XmldefBodyCodec::new(&registry),
+            Wire::Engine => XmldefBodyCodec::for_engine(&registry),
+        };
         let route_id = options
             .route
             .as_ref()
@@ -62,9 +70,18 @@ impl Subject {
                 codec.reply_type(route_id).map_err(Failure::input)?.clone()
             }
             Some(route_id) => codec.request_type(route_id).map_err(Failure::input)?.clone(),
-            None => named_type(&codec, options.r#type.as_deref().unwrap_or_default())?,
+            None => match &options.member {
+                Some(member) => member_type(&codec, member)?,
+                None => named_type(&codec, options.r#type.as_deref().unwrap_or_default())?,
+            },
         };
-        Ok(Self { codec, ty, route_id, is_reply: options.reply })
+        if options.wire == Wire::Engine && !ty.has_engine_encoding() {
+            return Err(Failure::Input(format!(
+                "`{}` is not a type of the entities, so no engine encodes it",
+                ty.full_name()
+            )));
+        }
+        Ok(Self { codec, ty, route_id, is_reply: options.reply, wire: options.wire })
     }
 
     /// One line of JSON.
@@ -74,6 +91,9 @@ impl Subject {
                 self.codec.decode_reply(route_id, bytes).map(|body| body.to_string())
             }
             Some(route_id) => self.codec.decode(route_id, bytes).map(|body| body.to_string()),
+            None if self.wire == Wire::Engine => {
+                self.ty.decode_engine(bytes).map(|message| message.to_string()).map_err(Into::into)
+            }
             None => self.ty.decode(bytes).map(|message| message.to_string()).map_err(Into::into),
         };
         Ok(json.map_err(Failure::input)? + "\n")
@@ -84,6 +104,25 @@ pub fn method<'a>(registry: &'a DescriptorRegistry, name: &str) -> Result<&'a Me
     registry.find_method_by_name(name).ok_or_else(|| {
         let known = registry.descriptor().methods.iter().map(|method| &*method.full_name);
         Failure::Input(format!("the schema has no route `{name}`{}", suggestion(name, known)))
+    })
+}
+
+fn member_type(codec: &XmldefBodyCodec, name: &str) -> Result<MessageType, Failure> {
+    codec.member_type(name).ok_or_else(|| {
+        let mut known = Vec::new();
+        for entity in codec.registry().descriptor().entities.iter().flat_map(|all| &all.definitions)
+        {
+            let properties = entity.properties.iter().map(|property| property.field.name.clone());
+            let methods = entity
+                .methods
+                .iter()
+                .map(|method| format!("{}.{}", method.side.as_str(), method.name));
+            known.extend(
+                properties.chain(methods).map(|member| format!("{}.{member}", entity.name)),
+            );
+        }
+        let hint = suggestion(name, known.iter().map(String::as_str));
+        Failure::Input(format!("the schema has no member `{name}`{hint}"))
     })
 }
 

@@ -1,7 +1,8 @@
-//! `xmldef ids`: the route table.
+//! `xmldef ids`: the routes, and the engine's numbers for entities.
 
 use serde_json::json;
-use xmldef_build::descriptor::{Descriptor, Method};
+use xmldef_build::descriptor::{Descriptor, Dialect, Entities, Entity, Method};
+use xmldef_rt::EngineIds;
 
 fn by_route_id(descriptor: &Descriptor) -> Vec<&Method> {
     let mut methods: Vec<_> = descriptor.methods.iter().collect();
@@ -10,6 +11,63 @@ fn by_route_id(descriptor: &Descriptor) -> Vec<&Method> {
 }
 
 pub fn table(descriptor: &Descriptor) -> String {
+    let routes = (descriptor.entities.is_none() || !descriptor.methods.is_empty())
+        .then(|| routes(descriptor));
+    Vec::from_iter(routes.into_iter().chain(descriptor.entities.iter().flat_map(entities)))
+        .join("\n")
+}
+
+fn entities(entities: &Entities) -> Vec<String> {
+    let headings = match entities.dialect {
+        Dialect::BigWorld => ["index", "exposed", "message"],
+        _ => ["utype", "alias", ""],
+    };
+    let digest = entities.engine_tables.as_ref().and_then(|tables| tables["md5"].as_str());
+    let mut definitions = Vec::from_iter(&entities.definitions);
+    definitions.sort_by_key(|entity| entity.engine_id);
+    let tables = definitions.into_iter().map(|each| entity(each, headings));
+    digest.map(|md5| format!("digest {md5}\n")).into_iter().chain(tables).collect()
+}
+
+fn entity(entity: &Entity, headings: [&str; 3]) -> String {
+    let properties =
+        entity.properties.iter().map(|each| (each.field.name.clone(), each.engine_ids));
+    let slots = entity
+        .slots
+        .iter()
+        .map(|slot| (format!("{}: {}", slot.name, slot.component), slot.engine_ids));
+    let methods = entity
+        .methods
+        .iter()
+        .map(|each| (format!("{}.{}()", each.side.as_str(), each.name), each.engine_ids));
+    let members: Vec<_> = properties.chain(slots).chain(methods).collect();
+    let title = format!(
+        "{} {}",
+        entity.name,
+        entity.engine_id.map(|id| format!("({id})")).unwrap_or_default()
+    );
+    let width = members.iter().map(|(name, _)| name.len() + 2).fold(title.len(), usize::max);
+    let row = |name: &str, [id, client, message]: [&str; 3]| {
+        format!("{name:<width$}  {id:>5}  {client:>7}  {message}").trim_end().to_owned() + "\n"
+    };
+    let rows = members.iter().map(|(name, ids)| {
+        row(&format!("  {name}"), ids.map(cells).unwrap_or_default().each_ref().map(String::as_str))
+    });
+    row(&title, headings) + &rows.collect::<String>()
+}
+
+fn cells(ids: EngineIds) -> [String; 3] {
+    let message = ids
+        .message_id
+        .map(|(id, sub_id)| sub_id.map_or(id.to_string(), |sub_id| format!("{id}/{sub_id}")));
+    [
+        ids.id.to_string(),
+        ids.client_id.map(|id| id.to_string()).unwrap_or_default(),
+        message.unwrap_or_default(),
+    ]
+}
+
+fn routes(descriptor: &Descriptor) -> String {
     let width =
         descriptor.methods.iter().map(|method| method.full_name.len()).max().unwrap_or(0).max(4);
     let row = |[hex, decimal, name, kind, direction]: [&str; 5]| {
@@ -26,5 +84,8 @@ pub fn json(descriptor: &Descriptor) -> String {
     let routes = by_route_id(descriptor).into_iter().map(|method| {
         json!({ "route_id": method.route_id, "name": method.full_name, "kind": method.kind, "direction": method.direction })
     });
-    format!("{:#}\n", json!({ "routes": routes.collect::<Vec<_>>() }))
+    let tables = descriptor.entities.as_ref().and_then(|entities| entities.engine_tables.clone());
+    let mut all = tables.filter(|tables| tables.is_object()).unwrap_or_default();
+    all["routes"] = routes.collect();
+    format!("{all:#}\n")
 }

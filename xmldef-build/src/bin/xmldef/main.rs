@@ -27,10 +27,13 @@ fn run(command: Command) -> Result<(), Failure> {
     match command {
         Command::Init { dir, git, path } => init::run(&dir, git.as_deref(), path.as_deref()),
         Command::Check { input } => {
-            let Descriptor { package, modules, types, routes, .. } = load(&input)?;
+            let Descriptor { package, modules, types, routes, entities, .. } = load(&input)?;
             let (modules, types, routes) = (modules.len(), types.len(), routes.len());
+            let entities = entities
+                .map(|all| format!(", entities: {}", all.definitions.len()))
+                .unwrap_or_default();
             print(format!(
-                "{} {} is fine (modules: {modules}, types: {types}, routes: {routes})\n",
+                "{} {} is fine (modules: {modules}, types: {types}, routes: {routes}{entities})\n",
                 package.id, package.version
             ))
         }

@@ -6,7 +6,7 @@
 use std::collections::HashMap;
 
 use heck::ToUpperCamelCase;
-use xmldef_rt::descriptor::{Definition, Type};
+use xmldef_rt::descriptor::{Definition, Entities, Type};
 
 use super::schema::Schema;
 
@@ -63,7 +63,10 @@ pub(super) fn type_name(ty: &Type) -> String {
 }
 
 pub(super) fn module_of(ty: &Type) -> String {
-    module(ty.full_name.split('.').next().unwrap_or_default())
+    match ty.full_name.split('.').next().unwrap_or_default() {
+        Entities::MODULE => "Entities.Types".into(),
+        name => module(name),
+    }
 }
 
 /// A member cannot have the name of its class.

@@ -141,7 +141,10 @@ impl<'a> Schema<'a> {
     }
 
     pub fn shape(&self, type_ref: &'a TypeRef) -> Shape<'a> {
-        self.index.shape(type_ref)
+        match self.index.shape(type_ref) {
+            Shape::Scalar(ScalarKind::ByteString) => Shape::Scalar(ScalarKind::Bytes),
+            shape => shape,
+        }
     }
 
     pub fn is_value(&self, ty: &Type) -> bool {

@@ -77,6 +77,7 @@ impl<'a> File<'a> {
         match self.index.shape(type_ref) {
             Shape::Scalar(ScalarKind::Int8 | ScalarKind::Int16) => "sint32".into(),
             Shape::Scalar(ScalarKind::UInt8 | ScalarKind::UInt16) => "uint32".into(),
+            Shape::Scalar(ScalarKind::ByteString) => "bytes".into(),
             Shape::Scalar(kind) => kind.as_str().into(),
             Shape::Enum(ty, _) | Shape::Struct(ty, _) => self.reference(ty),
             Shape::List(item) => format!("repeated {}", self.single(item, field, wrappers)),

@@ -10,11 +10,12 @@ use syn::Ident;
 
 pub(crate) const ROUTES: &str = "routes";
 pub(crate) const HANDLERS: &str = "handlers";
+pub(crate) const ENTITIES: &str = "entities";
 pub(super) const UNKNOWN_FIELDS: &str = "unknown_fields";
 pub(super) const UNRECOGNIZED: &str = "Unrecognized";
 
 /// Top-level modules that are generated, or kept free so that they can be.
-const OUR_MODULES: &[&str] = &[ROUTES, "entities", HANDLERS, "views"];
+const OUR_MODULES: &[&str] = &[ROUTES, ENTITIES, HANDLERS, "views"];
 
 /// The keywords that cannot be raw identifiers.
 const PATH_KEYWORDS: &[&str] = &["crate", "self", "Self", "super"];

@@ -1,6 +1,7 @@
 //! Elements to descriptor tables, with every check that needs only one declaration.
 
 mod alias;
+mod entities;
 mod enumeration;
 mod field;
 mod method;
@@ -35,6 +36,9 @@ pub(super) fn project(
     let mut graph = Graph::default();
     let mut symbols = Symbols::declare(project, &mut descriptor, &mut graph, report);
     *outline = symbols.outline(project);
+    if let Some(element) = &project.entities {
+        entities::declare(element, &mut symbols, &mut descriptor, &mut graph);
+    }
 
     // Enums and aliases next: a field's default, rules and keys depend on them.
     for (symbol, ty) in symbols.types.iter_mut().zip(&mut descriptor.types) {

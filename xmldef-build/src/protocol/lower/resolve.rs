@@ -53,8 +53,13 @@ pub(super) struct Resolved {
     span: Span,
 }
 
+/// Only entity definitions have byte strings.
+fn scalars() -> impl Iterator<Item = &'static ScalarKind> {
+    ScalarKind::ALL.iter().filter(|kind| **kind != ScalarKind::ByteString)
+}
+
 pub(super) fn is_built_in(name: &str) -> bool {
-    ScalarKind::ALL.iter().any(|kind| kind.as_str() == name)
+    scalars().any(|kind| kind.as_str() == name)
 }
 
 impl Resolver<'_> {
@@ -119,8 +124,7 @@ impl Resolver<'_> {
             return Some(TypeRef::Named { named_type_id: symbols.types[position].type_id });
         }
 
-        let scalar =
-            ScalarKind::ALL.iter().find(|kind| kind.as_str().eq_ignore_ascii_case(written));
+        let scalar = scalars().find(|kind| kind.as_str().eq_ignore_ascii_case(written));
         let elsewhere =
             || symbols.modules.iter().find(|other| other.types_by_name.contains_key(name));
         match scalar {
@@ -173,7 +177,7 @@ impl Resolver<'_> {
         }
         let types = &self.symbols.types;
         let local = types.iter().filter(|symbol| symbol.module == module).map(|symbol| symbol.name);
-        let scalars = ScalarKind::ALL.iter().map(|kind| kind.as_str()).filter(|_| written == name);
+        let scalars = scalars().map(|kind| kind.as_str()).filter(|_| written == name);
         if let Some(meant) = suggest::closest(name, local.chain(scalars)) {
             return Some(written[..written.len() - name.len()].to_owned() + meant);
         }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use xmldef_rt::descriptor::{Descriptor, Module, Type, Visibility};
+use xmldef_rt::descriptor::{Descriptor, Entities, Module, Type, Visibility};
 
 use super::scope::{Names, Numbers};
 use crate::compile::Outline;
@@ -109,7 +109,11 @@ impl<'a> Symbols<'a> {
         let valid = attribute.filter(|attribute| attribute.identifier(report).is_some());
         self.is_complete &= valid.is_some();
         let first_of_name = *self.modules_by_name.entry(name).or_insert(module);
-        if let Some(attribute) = valid {
+        if let Some(attribute) =
+            valid.filter(|_| name.trim_matches('_').eq_ignore_ascii_case(Entities::MODULE))
+        {
+            report.error(attribute.span, "this module name is kept for the types of `<entities>`");
+        } else if let Some(attribute) = valid {
             names.claim(attribute, report);
         }
         if first_of_name != module {

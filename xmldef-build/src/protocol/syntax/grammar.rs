@@ -4,7 +4,7 @@
 //! misspelt one becomes what it was meant to be, so it causes no second error.
 
 use crate::diagnostic::{Report, suggest};
-use crate::xml::{Attribute, Element};
+use crate::xml::{Attribute, Element, is_xml_own};
 
 struct Rule {
     name: &'static str,
@@ -29,7 +29,12 @@ const MANIFEST: Rule = rule(
     &[&MODULE, &ENTITIES],
 );
 const MODULE: Rule = rule("module", &["name", "path"], &["id", "doc"], &[]);
-const ENTITIES: Rule = rule("entities", &["path"], &["dialect"], &[]);
+const ENTITIES: Rule = rule(
+    "entities",
+    &["path"],
+    &["dialect", "aliasIds", "firstTypeId", "arrayCounts", "streamedTypes"],
+    &[],
+);
 
 const PROTOCOL: Rule = rule(
     "protocol",
@@ -186,15 +191,6 @@ fn check_attributes(element: &mut Element, rule: &Rule, report: &mut Report) {
             format!("`<{}>` needs the {noun} `{}`", rule.name, missing.join("`, `")),
         );
     }
-}
-
-/// Namespace declarations, and the attributes by which editors find the XSD.
-fn is_xml_own(name: &str) -> bool {
-    name == "xmlns"
-        || name.split_once(':').is_some_and(|(prefix, local)| {
-            matches!(prefix, "xml" | "xmlns" | "xsi")
-                || matches!(local, "schemaLocation" | "noNamespaceSchemaLocation")
-        })
 }
 
 #[cfg(test)]

@@ -14,7 +14,9 @@ pub(crate) fn constant<'a>(
 ) -> Option<Constant<'a>> {
     match shape {
         Shape::Scalar(ScalarKind::Bool) => attribute.boolean(report).map(Constant::Bool),
-        Shape::Scalar(ScalarKind::String) => Some(Constant::Text(attribute.value.clone())),
+        Shape::Scalar(ScalarKind::String | ScalarKind::ByteString) => {
+            Some(Constant::Text(attribute.value.clone()))
+        }
         Shape::Scalar(ScalarKind::Bytes) => bytes(attribute, report).map(Constant::Bytes),
         Shape::Scalar(kind) => match kind.integer_range() {
             Some(range) => attribute.integer(range, report).map(Constant::Integer),

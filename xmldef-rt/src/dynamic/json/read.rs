@@ -138,7 +138,26 @@ impl<'a> Seed<'a> {
             }
             slots[at] = value;
         }
-        Ok(Value::Struct(slots))
+        let is_left_out = |(field, seen): &(&FieldPlan, bool)| !seen && !field.can_be_unset();
+        match plan.fields.iter().zip(seen).find(is_left_out) {
+            Some((field, _)) if self.context.plans.is_engine_json => {
+                Err(A::Error::custom(format_args!("the key {:?} is missing", field.name)))
+            }
+            _ => Ok(Value::Struct(slots)),
+        }
+    }
+
+    /// A struct as the list of its fields, the way that Python writes vectors and arguments.
+    fn positional<'de, A: SeqAccess<'de>>(
+        self,
+        plan: &'a StructPlan,
+        mut json: A,
+    ) -> Result<Value, A::Error> {
+        let miscounted = || A::Error::custom(format_args!("it needs {} values", plan.fields.len()));
+        let next =
+            |field| json.next_element_seed(self.of(Wanted::Field(field)))?.ok_or_else(miscounted);
+        let slots = plan.fields.iter().map(next).collect::<Result<_, _>>()?;
+        json.next_element::<IgnoredAny>()?.map_or(Ok(Value::Struct(slots)), |_| Err(miscounted()))
     }
 
     fn map<'de, A: MapAccess<'de>>(
@@ -194,12 +213,18 @@ impl<'de> DeserializeSeed<'de> for Seed<'_> {
                 };
                 value.map_err(|error| self.context.locate(error, |place| place.within(&field.name)))
             }
+            Wanted::Struct(plan) if plan.is_wrapper => {
+                let value = self.of(Wanted::Field(&plan.fields[0])).deserialize(json)?;
+                Ok(Value::Struct([value].into()))
+            }
+            Wanted::Struct(_) if self.context.plans.is_engine_json => json.deserialize_any(self),
             Wanted::Struct(_) | Wanted::Layout(Layout::Map(..)) => json.deserialize_map(self),
             Wanted::Layout(Layout::Numbers { .. } | Layout::List(_)) => json.deserialize_seq(self),
             Wanted::Layout(Layout::One { single, .. }) | Wanted::Single(single) => match single {
                 Single::Number(number) => bits(number, json).map(Value::Number),
                 Single::Text => Text::deserialize(json).map(Value::Text),
-                Single::Bytes => Bytes::deserialize(json).map(Value::Bytes),
+                Single::Bytes(None) => Bytes::deserialize(json).map(Value::Bytes),
+                Single::Bytes(Some(rule)) => json.deserialize_any(*rule).map(Value::Bytes),
                 Single::Struct(position) => self
                     .deeper(Wanted::Struct(&self.context.plans.structs[*position]))?
                     .deserialize(json),
@@ -225,6 +250,16 @@ impl<'de> Visitor<'de> for Seed<'_> {
         Ok(Value::Absent)
     }
 
+    /// To the engines, an entity call that is `None` is all zeros.
+    fn visit_unit<E: de::Error>(self) -> Result<Value, E> {
+        match self.wanted {
+            Wanted::Struct(plan) if plan.full_name == "entities.EntityCall" => {
+                Ok(Value::Struct(Box::default()))
+            }
+            _ => Err(E::invalid_type(de::Unexpected::Unit, &self)),
+        }
+    }
+
     fn visit_some<D: Deserializer<'de>>(self, json: D) -> Result<Value, D::Error> {
         self.deserialize(json)
     }
@@ -246,6 +281,7 @@ impl<'de> Visitor<'de> for Seed<'_> {
                 let bits = |item| if let Value::Number(bits) = item { bits } else { mismatch() };
                 self.of(Wanted::Number(number)).list(json, bits).map(Value::Numbers)
             }
+            Wanted::Struct(plan) => self.positional(plan, json),
             _ => Err(A::Error::invalid_type(de::Unexpected::Seq, &self)),
         }
     }

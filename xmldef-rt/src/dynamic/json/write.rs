@@ -72,7 +72,8 @@ impl Serialize for One<'_> {
                 Bits(number, *bits).serialize(serializer)
             }
             (Single::Text, Value::Text(text)) => serializer.serialize_str(text),
-            (Single::Bytes, Value::Bytes(bytes)) => Bytes::serialize(bytes, serializer),
+            (Single::Bytes(None), Value::Bytes(bytes)) => Bytes::serialize(bytes, serializer),
+            (Single::Bytes(Some(rule)), Value::Bytes(bytes)) => rule.write(bytes, serializer),
             (Single::Struct(position), Value::Struct(slots)) => {
                 message(plans, &plans.structs[*position], slots, serializer)
             }

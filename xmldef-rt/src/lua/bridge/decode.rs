@@ -159,7 +159,7 @@ impl Decoder<'_> {
             (Single::Number(number), _) => Ok(self.number(number, number.default_bits())),
             (_, Value::Text(text)) => self.string(text.as_bytes()).map(|_| Measure::of(value)),
             (_, Value::Bytes(bytes)) => self.string(bytes),
-            (Single::Text | Single::Bytes, _) => self.string(b""),
+            (Single::Text | Single::Bytes(_), _) => self.string(b""),
             (Single::Struct(position), _) => self
                 .structure(&self.plans.structs[*position], Input::new(&[]), 0)
                 .map(|()| Measure::Struct),
@@ -260,7 +260,7 @@ impl Decoder<'_> {
     fn single(&mut self, single: &Single, input: &mut Input<'_>, depth: u32) -> Pushed {
         match single {
             Single::Number(number) => Ok(self.number(number, number.read(input)?)),
-            Single::Bytes => self.string(input.delimited()?.rest()),
+            Single::Bytes(_) => self.string(input.delimited()?.rest()),
             Single::Text => {
                 let text = simdutf8::basic::from_utf8(input.delimited()?.rest())
                     .or(Err(Stop::Irregular))?;

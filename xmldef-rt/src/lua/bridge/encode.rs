@@ -149,7 +149,7 @@ impl Encoder<'_> {
             Single::Number(number) => {
                 number.write(Some(tag), bits(number, value)?, keep_zero, output)
             }
-            Single::Text | Single::Bytes => {
+            Single::Text | Single::Bytes(_) => {
                 let bytes = string(single, value)?;
                 self.spend(bytes.len())?;
                 output.byte_string(tag, &bytes, keep_zero);

@@ -23,6 +23,8 @@ macro_rules! ensure {
     };
 }
 
+mod entities;
+
 pub(super) fn descriptor(descriptor: &Descriptor) -> Verdict {
     let Descriptor { package, modules, types, methods, routes, .. } = descriptor;
     ensure!(limits::is_package_id(&package.id), "{:?} is not a package id", package.id);
@@ -63,7 +65,7 @@ pub(super) fn descriptor(descriptor: &Descriptor) -> Verdict {
             module_name(checked.module_id).and_then(|_| method(checked, descriptor, &index));
         within("method", &checked.full_name, found)?;
     }
-    Ok(())
+    entities::all(descriptor, &index)
 }
 
 fn within(what: &str, name: &str, verdict: Verdict) -> Verdict {

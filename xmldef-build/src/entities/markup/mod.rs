@@ -1,0 +1,118 @@
+//! The XML that the engines accept, which no conforming parser does.
+//!
+//! A node remembers what was read of it, so that all the rest can be reported as ignored.
+
+mod parse;
+mod unread;
+
+use std::cell::{Cell, RefCell};
+
+pub(super) use parse::document;
+pub(super) use unread::report_unread;
+
+use crate::source::Span;
+
+/// A name or a text.
+#[derive(Clone, Debug)]
+pub(super) struct Word {
+    pub text: String,
+    /// In the file's own encoding, which KBEngine hashes and sends.
+    pub bytes: Vec<u8>,
+    pub span: Span,
+}
+
+pub(super) struct Node {
+    pub name: Word,
+    pub attributes: Vec<(Word, Word)>,
+    /// Each run that is not blank, trimmed.
+    texts: Vec<Word>,
+    children: Vec<Node>,
+    /// What its content starts with.
+    pub first: Option<Content>,
+    /// Whether its first text comes before any element.
+    is_text_first: bool,
+    is_read: Cell<bool>,
+    is_text_read: Cell<bool>,
+    is_skipped: Cell<bool>,
+    /// The children that were looked for, to suggest for one that nobody read.
+    wanted: RefCell<Vec<&'static str>>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Content {
+    Text,
+    Comment,
+    Markup,
+}
+
+impl Node {
+    pub fn span(&self) -> Span {
+        self.name.span
+    }
+
+    /// Each child.
+    pub fn entries(&self) -> impl Iterator<Item = &Self> {
+        self.children.iter().map(Self::read)
+    }
+
+    /// Each child that has one of these names.
+    pub fn all<'a>(&'a self, names: &'a [&'static str]) -> impl Iterator<Item = &'a Self> {
+        self.want(names);
+        self.children.iter().filter(|child| names.contains(&&*child.name.text)).map(Self::read)
+    }
+
+    /// The first child of that name.
+    pub fn child(&self, name: &'static str) -> Option<&Self> {
+        self.want(&[name]);
+        self.children.iter().find(|child| child.name.text == name).map(Self::read)
+    }
+
+    /// The children of the first child of that name.
+    pub fn block(&self, name: &'static str) -> impl Iterator<Item = &Self> {
+        self.child(name).into_iter().flat_map(Self::entries)
+    }
+
+    /// Its children, which do not count as read for that.
+    pub fn peek(&self) -> &[Self] {
+        &self.children
+    }
+
+    /// Its first text.
+    pub fn text(&self) -> Option<&Word> {
+        self.is_text_read.set(true);
+        self.texts.first()
+    }
+
+    /// Its first text, unless an element comes before that.
+    pub fn leading_text(&self) -> Option<&Word> {
+        self.is_text_first.then(|| self.text()).flatten()
+    }
+
+    /// Accepts these children, which mean something to the engine but nothing here.
+    pub fn skip(&self, names: &[&'static str]) {
+        self.all(names).for_each(Self::skip_contents);
+    }
+
+    pub fn skip_contents(&self) {
+        self.is_skipped.set(true);
+    }
+
+    /// Each `<RenamedFrom>`, which is our own tag.
+    pub fn former_names(&self) -> Vec<String> {
+        self.all(&["RenamedFrom"]).filter_map(Self::text).map(|name| name.text.clone()).collect()
+    }
+
+    pub fn read(&self) -> &Self {
+        self.is_read.set(true);
+        self
+    }
+
+    fn want(&self, names: &[&'static str]) {
+        let mut wanted = self.wanted.borrow_mut();
+        for name in names {
+            if !wanted.contains(name) {
+                wanted.push(name);
+            }
+        }
+    }
+}

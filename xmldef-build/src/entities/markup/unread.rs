@@ -1,0 +1,52 @@
+//! Warnings for all that the engine would pass over in silence.
+
+use super::{Node, Word};
+use crate::diagnostic::{Report, suggest};
+use crate::xml;
+
+/// Tags that one engine has and the other has under another name.
+const COUNTERPARTS: &[(&str, &str)] = &[
+    ("Implements", "Interfaces"),
+    ("Interfaces", "Implements"),
+    ("LoDLevels", "DetailLevels"),
+    ("DetailLevels", "LoDLevels"),
+    ("Args", "Arg"),
+];
+
+/// `misfit` is the file's encoding, if some of its bytes are not valid in it.
+pub(in crate::entities) fn report_unread(
+    node: &Node,
+    engine: &str,
+    misfit: Option<&str>,
+    report: &mut Report,
+) {
+    if node.is_skipped.get() {
+        return;
+    }
+    let (used, stray) = node.texts.split_at(node.texts.len().min(node.is_text_read.get().into()));
+    let is_garbled = |word: &&Word| word.text.contains(char::REPLACEMENT_CHARACTER);
+    if let Some((word, encoding)) = used.iter().chain([&node.name]).find(is_garbled).zip(misfit) {
+        xml::report_misfit(word.span, encoding, report);
+    }
+    for text in stray {
+        report.warning(text.span, format!("{engine} ignores this text"));
+    }
+    let wanted = node.wanted.borrow();
+    for child in &node.children {
+        if child.is_read.get() {
+            report_unread(child, engine, misfit, report);
+            continue;
+        }
+        let name = &*child.name.text;
+        let draft = report.warning(child.span(), format!("{engine} ignores this `<{name}>`"));
+        let counterpart =
+            COUNTERPARTS.iter().find(|(other, own)| *other == name && wanted.contains(own));
+        if wanted.contains(&name) {
+            draft.help("only the first of that name counts");
+        } else if let Some(meant) =
+            suggest::closest(name, wanted.iter().copied()).or(counterpart.map(|pair| pair.1))
+        {
+            draft.did_you_mean(meant);
+        }
+    }
+}

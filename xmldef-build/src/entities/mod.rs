@@ -1,0 +1,64 @@
+//! The front ends for KBEngine's and BigWorld's entity definitions.
+//!
+//! Each reads its engine's files as that engine does, into one [`model`], which
+//! [`lower`] turns into a descriptor. What the engine ignores is a warning.
+
+mod bigworld;
+mod dialect;
+mod files;
+mod kbengine;
+mod lower;
+mod markup;
+mod model;
+mod names;
+mod numbers;
+mod settings;
+
+use std::path::{Path, PathBuf};
+
+use xmldef_rt::descriptor::{Descriptor, Dialect};
+
+use crate::diagnostic::Report;
+use crate::inputs::Inputs;
+use files::Files;
+pub(crate) use settings::Settings;
+
+const LIST: &str = "entities.xml";
+const DEFINITIONS: &str = "entity_defs";
+
+/// Whether `path` is a project's list of entities, and not a manifest.
+pub(crate) fn is_list(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| name.eq_ignore_ascii_case(LIST))
+}
+
+/// The list that a manifest's `path` means: the file itself, or the one in that folder.
+pub(crate) fn list_at(path: &Path) -> PathBuf {
+    if is_list(path) { path.into() } else { path.join(LIST) }.components().collect()
+}
+
+/// Compiles the project whose `entities.xml` is at `list`, which is relative to `base`.
+///
+/// The descriptor has one module and no hashes. There is none if an error was reported.
+pub(crate) fn compile(
+    base: &Path,
+    list: &Path,
+    settings: &Settings,
+    inputs: &mut Inputs,
+    report: &mut Report,
+) -> Option<Descriptor> {
+    let earlier_errors = report.error_count();
+    let mut files = Files::new(base, list, settings.origin, inputs, report);
+    let dialect = settings.dialect.or_else(|| dialect::detect(&mut files))?;
+    settings.check_against(dialect, files.report);
+    files.dialect = dialect;
+    let project = match dialect {
+        Dialect::BigWorld => bigworld::load(&mut files, settings),
+        _ => kbengine::load(&mut files, settings),
+    }?;
+    // After an error some parts stay unread, which says nothing of the engine.
+    if files.report.error_count() == earlier_errors {
+        files.report_unread();
+    }
+    (report.error_count() == earlier_errors)
+        .then(|| lower::project(project, dialect, settings, report))
+}

@@ -1,0 +1,90 @@
+//! What both front ends make of their files.
+
+mod types;
+
+use std::rc::Rc;
+
+use serde_json::Value;
+use xmldef_rt::descriptor::{self, Entity, EntityField, EntityMethod, Side};
+
+use super::markup::Word;
+pub(super) use types::{BuiltIn, Dict, Form, Type, Types, byte_string, float};
+
+pub(super) struct Project {
+    /// The names that `types.xml` or `alias.xml` declares.
+    pub declared: Vec<(Word, Rc<Type>)>,
+    pub definitions: Vec<Definition>,
+    pub engine_tables: Value,
+}
+
+/// An entity or a component. Each `facts` has all that needs no name and no type id.
+pub(super) struct Definition {
+    pub name: Word,
+    pub facts: Entity,
+    pub properties: Vec<Property>,
+    pub methods: Vec<Method>,
+    pub slots: Vec<Slot>,
+}
+
+pub(super) struct Property {
+    pub value: Item,
+    pub facts: descriptor::Property,
+}
+
+pub(super) struct Method {
+    pub name: Word,
+    pub arguments: Vec<Item>,
+    pub returns: Option<Vec<Item>>,
+    pub facts: EntityMethod,
+}
+
+pub(super) struct Slot {
+    pub name: Word,
+    /// A position in [`Project::definitions`].
+    pub component: usize,
+    pub facts: descriptor::Slot,
+}
+
+/// A property's value, a dict's key or an argument.
+#[derive(Clone)]
+pub(super) struct Item {
+    pub name: Word,
+    pub ty: Rc<Type>,
+    /// Its first value in JSON.
+    pub initial: Value,
+    pub facts: EntityField,
+}
+
+impl Item {
+    pub fn new(name: Word, ty: Rc<Type>) -> Self {
+        Self { name, initial: ty.initial.clone(), ty, facts: EntityField::default() }
+    }
+
+    /// An argument that has no name of its own.
+    pub fn numbered(stem: &str, position: usize, at: &Word, ty: Rc<Type>) -> Self {
+        Self::new(Word { text: format!("{stem}{position}"), ..at.clone() }, ty)
+    }
+}
+
+impl Definition {
+    pub fn new(name: Word) -> Self {
+        let (facts, properties, methods, slots) = Default::default();
+        Self { name, facts, properties, methods, slots }
+    }
+
+    /// Whether its own members need a part on `side`.
+    pub fn uses(&self, side: Side) -> bool {
+        let mut properties = self.properties.iter().map(|property| &property.facts);
+        let mut methods = self.methods.iter().map(|method| &method.facts);
+        match side {
+            Side::Client => {
+                properties.any(descriptor::Property::is_client_visible)
+                    || methods.any(EntityMethod::is_client_visible)
+            }
+            _ => {
+                properties.any(|facts| facts.side == side)
+                    || methods.any(|facts| facts.side == side)
+            }
+        }
+    }
+}

@@ -1,0 +1,212 @@
+//! Values to and from an engine's bytes, by plan.
+
+use super::number::Number;
+use super::plan::{FieldPlan, Layout, Plans, Single, StructPlan};
+use super::value::{Value, mismatch};
+use super::{DynamicMessage, MessageType};
+use crate::codec::Decoded;
+use crate::descriptor::{Dialect, EngineType, ScalarKind};
+use crate::engine::EncodeError;
+use crate::engine::stream::{Format, Reader, Writer, Written};
+use crate::error::Located;
+use crate::{DecodeError, DecodeErrorKind, Limits};
+
+impl MessageType {
+    /// Whether entity definitions declare it, so that it has an engine's encoding.
+    pub fn has_engine_encoding(&self) -> bool {
+        self.format().is_some()
+    }
+
+    /// Decodes all of `bytes` from the engine's encoding. Encoding the value gives them back.
+    ///
+    /// ```
+    /// # mod game { xmldef_macros::include_xmldef!("doc-schema/scripts/entities.xml"); }
+    /// use xmldef_rt::dynamic::{DescriptorRegistry, XmldefBodyCodec};
+    ///
+    /// let codec = XmldefBodyCodec::for_engine(&DescriptorRegistry::from_bytes(game::DESCRIPTOR)?);
+    /// let hp = codec.member_type("Avatar.hp").unwrap().decode_engine(&[80, 0, 0, 0])?;
+    /// assert_eq!(hp.to_json(), 80);
+    /// assert_eq!(hp.encode_engine()?, [80, 0, 0, 0]);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn decode_engine(&self, bytes: &[u8]) -> Result<DynamicMessage, DecodeError> {
+        let codec = Engine { plans: &self.plans, depth: Limits::DEFAULT.max_depth };
+        let slots = match self.format() {
+            Some(format) => Reader::whole(format, bytes, |reader| codec.read(self.plan(), reader)),
+            None => Err(DecodeErrorKind::UnknownMember.into()),
+        };
+        slots.map(|slots| self.with(slots)).map_err(|error| error.within(self.full_name()))
+    }
+
+    fn format(&self) -> Option<Format> {
+        let is_entity_type = self.plan().fields.iter().all(|field| field.entity.is_some());
+        Some(match self.plans.engine.filter(|_| is_entity_type)? {
+            (Dialect::KbEngine, _) => Format::KbEngine,
+            (Dialect::BigWorld, false) => Format::BigWorld,
+            (Dialect::BigWorld, true) => Format::BigWorldWideCounts,
+        })
+    }
+}
+
+impl DynamicMessage {
+    /// The engine's encoding. It fails where the engine would cut a value short or misread it.
+    pub fn encode_engine(&self) -> Result<Vec<u8>, EncodeError> {
+        let (ty, codec) = (&self.ty, Engine { plans: &self.ty.plans, depth: 0 });
+        let bytes = match ty.format() {
+            Some(format) => Writer::run(format, |to| codec.write(ty.plan(), &self.slots, to)),
+            None => Err(EncodeError::new("it is not a type of the entities")),
+        };
+        bytes.map_err(|error| error.within(ty.full_name()))
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Engine<'a> {
+    plans: &'a Plans,
+    /// How many structs a reader may still enter.
+    depth: u32,
+}
+
+/// A checked descriptor has these for all that an entity's type reaches.
+fn engine_type(field: &FieldPlan) -> &EngineType {
+    field.entity.as_ref().map_or_else(|| mismatch(), |more| &more.engine_type)
+}
+
+fn item_and_size(array: &EngineType) -> (&EngineType, Option<usize>) {
+    (array.item.as_deref().unwrap_or_else(|| mismatch()), array.size.map(|size| size as usize))
+}
+
+/// How many bytes a number takes, and whether it has a sign.
+fn width(kind: ScalarKind) -> (usize, bool) {
+    match kind.integer_range() {
+        Some(range) => ((range.end() - range.start() + 1).ilog2() as usize / 8, *range.start() < 0),
+        None => (if kind == ScalarKind::Float { 4 } else { 8 }, false),
+    }
+}
+
+fn write_number(number: &Number, bits: u64, engine: &EngineType, writer: &mut Writer) -> Written {
+    let mut word = (number.integer(bits) as u64).to_le_bytes();
+    let bytes = &mut word[..width(number.kind).0];
+    if engine.big_endian {
+        bytes.reverse();
+    }
+    writer.raw(bytes)
+}
+
+fn read_number(number: &Number, engine: &EngineType, reader: &mut Reader<'_>) -> Decoded<u64> {
+    let ((count, is_signed), mut word) = (width(number.kind), [0; 8]);
+    word[8 - count..].copy_from_slice(reader.raw(count)?);
+    if engine.big_endian {
+        word[8 - count..].reverse();
+    }
+    let (high, spare) = (u64::from_le_bytes(word), 64 - 8 * count);
+    let value = if is_signed { (high as i64 >> spare).into() } else { (high >> spare).into() };
+    Ok(number.integer_bits(value))
+}
+
+impl Engine<'_> {
+    fn write(self, plan: &StructPlan, slots: &[Value], writer: &mut Writer) -> Written {
+        plan.values(slots).try_for_each(|(field, value)| {
+            if field.can_be_unset() {
+                writer.raw(&[(!matches!(value, Value::Absent)).into()])?;
+            }
+            self.write_field(&field.layout, engine_type(field), value, writer)
+                .map_err(|error| error.within(&field.name))
+        })
+    }
+
+    fn write_field(
+        self,
+        layout: &Layout,
+        engine: &EngineType,
+        value: &Value,
+        to: &mut Writer,
+    ) -> Written {
+        match (layout, value) {
+            (Layout::One { single, .. }, _) => self.write_one(single, engine, value, to),
+            (Layout::Numbers { number, .. }, Value::Numbers(all)) => {
+                let (item, size) = item_and_size(engine);
+                to.array(all, size, |bits, to| write_number(number, *bits, item, to))
+            }
+            (Layout::List(single), Value::List(all)) => {
+                let (item, size) = item_and_size(engine);
+                to.array(all, size, |value, to| self.write_one(single, item, value, to))
+            }
+            _ => mismatch(),
+        }
+    }
+
+    fn write_one(
+        self,
+        single: &Single,
+        engine: &EngineType,
+        value: &Value,
+        to: &mut Writer,
+    ) -> Written {
+        match (single, value) {
+            (_, Value::Absent) => Ok(()),
+            (Single::Number(number), Value::Number(bits)) => {
+                write_number(number, *bits, engine, to)
+            }
+            (Single::Text, Value::Text(text)) => to.blob(text.as_bytes()),
+            (Single::Bytes(None), Value::Bytes(bytes)) => to.blob(bytes),
+            (Single::Bytes(Some(_)), Value::Bytes(bytes)) => to.string(bytes),
+            (Single::Struct(at), Value::Struct(slots)) => {
+                self.write(&self.plans.structs[*at], slots, to)
+            }
+            (Single::Wrapped(layout), _) => self.write_field(layout, engine, value, to),
+            _ => mismatch(),
+        }
+    }
+
+    fn read(self, plan: &StructPlan, reader: &mut Reader<'_>) -> Decoded<Box<[Value]>> {
+        reader.budget.spend(plan.fields.len() * size_of::<Value>())?;
+        let mut read = |field: &FieldPlan| match !field.can_be_unset() || reader.is_present()? {
+            true => self.read_field(&field.layout, engine_type(field), reader),
+            false => Ok(Value::Absent),
+        };
+        plan.fields
+            .iter()
+            .map(|field| read(field).map_err(|error| error.within(&field.name)))
+            .collect()
+    }
+
+    fn read_field(
+        self,
+        layout: &Layout,
+        engine: &EngineType,
+        from: &mut Reader<'_>,
+    ) -> Decoded<Value> {
+        match layout {
+            Layout::One { single, .. } => self.read_one(single, engine, from),
+            Layout::Numbers { number, .. } => {
+                let (item, size) = item_and_size(engine);
+                from.array(size, |from| read_number(number, item, from)).map(Value::Numbers)
+            }
+            Layout::List(single) => {
+                let (item, size) = item_and_size(engine);
+                from.array(size, |from| self.read_one(single, item, from)).map(Value::List)
+            }
+            Layout::Map(..) => mismatch(),
+        }
+    }
+
+    fn read_one(
+        self,
+        single: &Single,
+        engine: &EngineType,
+        from: &mut Reader<'_>,
+    ) -> Decoded<Value> {
+        Ok(match single {
+            Single::Number(number) => Value::Number(read_number(number, engine, from)?),
+            Single::Text => Value::Text(from.text()?),
+            Single::Bytes(None) => Value::Bytes(from.blob()?),
+            Single::Bytes(Some(_)) => Value::Bytes(from.string()?),
+            Single::Struct(at) => {
+                let depth = self.depth.checked_sub(1).ok_or(DecodeErrorKind::TooDeep)?;
+                Value::Struct(Self { depth, ..self }.read(&self.plans.structs[*at], from)?)
+            }
+            Single::Wrapped(layout) => self.read_field(layout, engine, from)?,
+        })
+    }
+}

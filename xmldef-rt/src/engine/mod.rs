@@ -1,0 +1,112 @@
+//! The positional encodings of KBEngine and BigWorld (feature `engine`).
+//!
+//! These are the bodies of the engines' messages. Their frames, login and
+//! transport are not here.
+//!
+//! ```
+//! # mod game { xmldef_macros::include_xmldef!("doc-schema/scripts/entities.xml"); }
+//! use game::entities::avatar::{CellCall, Property, cell, ids};
+//! use xmldef_rt::engine::{EngineMember, EngineValue, MemberId};
+//!
+//! let arguments = cell::Say { arg0: "hi".into() };
+//! let bytes = arguments.encode_engine()?;
+//! assert_eq!(bytes, b"\x02\0\0\0hi");
+//!
+//! let call = CellCall::decode_engine(MemberId::Server(ids::cell::SAY.id), &bytes)?;
+//! assert_eq!(call, CellCall::Say(arguments));
+//! assert_eq!(Property::Hp(80).encode_engine()?, [80, 0, 0, 0]);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod error;
+pub(crate) mod layout;
+pub(crate) mod stream;
+
+pub use error::EncodeError;
+
+use crate::codec::Decoded;
+use crate::error::Located;
+use crate::{DecodeError, Member, Message};
+use stream::{Format, Reader, Writer, Written};
+
+/// A dict or a method's arguments, in its engine's encoding. Only generated code implements it.
+pub trait EngineValue: Message + Positional {
+    /// The bytes. It fails where the engine would cut a value short or misread it.
+    fn encode_engine(&self) -> Result<Vec<u8>, EncodeError> {
+        Writer::run(Self::FORMAT, |writer| self.write_engine(writer))
+            .map_err(|error| error.within(Self::FULL_NAME))
+    }
+
+    /// Decodes all of `bytes`. Encoding the value gives them back.
+    fn decode_engine(bytes: &[u8]) -> Result<Self, DecodeError> {
+        Reader::whole(Self::FORMAT, bytes, Self::read_engine)
+            .map_err(|error| error.within(Self::FULL_NAME))
+    }
+}
+
+impl<M: Message + Positional> EngineValue for M {}
+
+/// One of the numbers by which an engine names a member. See [`EngineIds`](crate::EngineIds).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum MemberId {
+    /// KBEngine's utype, or BigWorld's index between servers.
+    Server(u16),
+    /// KBEngine's alias id, or BigWorld's exposed index.
+    Client(u16),
+    /// BigWorld's message id, and the sub-id if one follows it.
+    Message(u8, Option<u8>),
+}
+
+/// A property or a call, in its engine's encoding. Only generated code implements it.
+pub trait EngineMember: Member + PositionalMember {
+    /// The bytes of the value or the arguments, with no id before them.
+    fn encode_engine(&self) -> Result<Vec<u8>, EncodeError> {
+        Writer::run(Self::FORMAT, |writer| self.write_engine(writer))
+            .map_err(|error| error.within(Self::OWNER))
+    }
+
+    /// Decodes all of `bytes` as the member with this `id`.
+    fn decode_engine(id: MemberId, bytes: &[u8]) -> Result<Self, DecodeError> {
+        Reader::whole(Self::FORMAT, bytes, |reader| Self::read_engine(id, reader))
+            .map_err(|error| error.within(Self::OWNER))
+    }
+
+    /// Decodes the start of `bytes` and steps over it, for messages that hold several members.
+    fn take_engine(id: MemberId, bytes: &mut &[u8]) -> Result<Self, DecodeError> {
+        Reader::part(Self::FORMAT, bytes, |reader| Self::read_engine(id, reader))
+            .map_err(|error| error.within(Self::OWNER))
+    }
+}
+
+impl<M: Member + PositionalMember> EngineMember for M {}
+
+pub(crate) mod generated {
+    use super::*;
+
+    /// The fields of a struct, in order. This is what the generator writes.
+    pub trait Positional: Sized {
+        /// Its engine's.
+        const FORMAT: Format;
+
+        /// Writes each field.
+        fn write_engine(&self, writer: &mut Writer) -> Written;
+
+        /// Reads each field.
+        fn read_engine(reader: &mut Reader<'_>) -> Decoded<Self>;
+    }
+
+    /// The same for an enum of members.
+    pub trait PositionalMember: Sized {
+        /// Its engine's.
+        const FORMAT: Format;
+
+        /// Writes what it holds.
+        fn write_engine(&self, writer: &mut Writer) -> Written;
+
+        /// Reads the variant that has this `id`.
+        fn read_engine(id: MemberId, reader: &mut Reader<'_>) -> Decoded<Self>;
+    }
+}
+
+use generated::{Positional, PositionalMember};

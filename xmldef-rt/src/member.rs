@@ -1,0 +1,120 @@
+//! The properties and methods of entities.
+
+use crate::codec::{Budget, Decoded, Field, Reader, Validated};
+use crate::error::Located;
+use crate::wire::Output;
+use crate::{DecodeError, DecodeErrorKind, Limits, ValidationError};
+
+/// An engine's numbers for a property or a method. The generated `ids` modules hold them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "descriptor", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "descriptor", serde(deny_unknown_fields))]
+#[non_exhaustive]
+pub struct EngineIds {
+    /// KBEngine's utype, or BigWorld's index between servers.
+    pub id: u16,
+    /// KBEngine's alias id, or BigWorld's exposed index.
+    #[cfg_attr(feature = "descriptor", serde(skip_serializing_if = "Option::is_none"))]
+    pub client_id: Option<u16>,
+    /// BigWorld's message id, and the sub-id if one follows it.
+    #[cfg_attr(feature = "descriptor", serde(skip_serializing_if = "Option::is_none"))]
+    pub message_id: Option<(u8, Option<u8>)>,
+}
+
+/// For the generated constants.
+pub const fn engine_ids(
+    id: u16,
+    client_id: Option<u16>,
+    message_id: Option<(u8, Option<u8>)>,
+) -> EngineIds {
+    EngineIds { id, client_id, message_id }
+}
+
+/// One of an entity's properties with a value, or one of its methods with arguments.
+///
+/// The generated enums `Property`, `BaseCall`, `CellCall` and `ClientCall` implement it.
+///
+/// ```
+/// # mod game { xmldef_macros::include_xmldef!("doc-schema/scripts/entities.xml"); }
+/// use game::entities::avatar::{Property, ids};
+/// use xmldef_rt::Member;
+///
+/// let change = Property::Hp(80);
+/// assert_eq!((change.name(), change.engine_ids()), ("hp", Some(ids::property::HP)));
+/// assert_eq!(Property::decode("hp", &change.encode_to_vec())?, change);
+/// # Ok::<(), xmldef_rt::DecodeError>(())
+/// ```
+pub trait Member: Variants + Send + 'static {
+    /// Its name in the definition.
+    fn name(&self) -> &'static str {
+        Self::MEMBERS[self.position()].0
+    }
+
+    /// The engine's numbers for it. Code that is generated from the client profile has none.
+    fn engine_ids(&self) -> Option<EngineIds> {
+        Self::MEMBERS[self.position()].1
+    }
+
+    /// Our encoding: the arguments as a message, or the value as field 1 of one.
+    fn encode_to_vec(&self) -> Vec<u8> {
+        let mut buffer = Vec::new();
+        let mut output = Output::new(&mut buffer);
+        self.write(&mut output);
+        output.finish();
+        buffer
+    }
+
+    /// Decodes our encoding of the member called `name`.
+    fn decode(name: &str, bytes: &[u8]) -> Result<Self, DecodeError> {
+        let position = Self::MEMBERS.iter().position(|(known, _)| *known == name);
+        Self::read(position.unwrap_or(usize::MAX), bytes).map_err(|error| error.within(Self::OWNER))
+    }
+
+    /// Checks that each array with a `size` has that many items.
+    fn validate(&self) -> Result<(), ValidationError> {
+        self.check()
+    }
+}
+
+impl<V: Variants + Send + 'static> Member for V {}
+
+/// The variants of such an enum. This is what the generator writes.
+pub trait Variants: Sized {
+    /// Such as `Avatar` or `Avatar.cell`.
+    const OWNER: &'static str;
+    /// The name and ids of each variant.
+    const MEMBERS: &'static [(&'static str, Option<EngineIds>)];
+
+    /// Its place in [`MEMBERS`](Self::MEMBERS).
+    fn position(&self) -> usize;
+
+    /// Writes what it holds.
+    fn write(&self, output: &mut Output<'_>);
+
+    /// Reads the variant at `position`.
+    fn read(position: usize, bytes: &[u8]) -> Decoded<Self>;
+
+    /// Checks the rules of what it holds.
+    fn check(&self) -> Validated;
+}
+
+/// The id of a property's value in its message.
+pub const PROPERTY_ID: u32 = 1;
+
+/// Decodes a property.
+pub fn read_property<F: Field>(name: &str, bytes: &[u8]) -> Decoded<F::Value> {
+    let (mut value, budget) = (F::empty(), Budget::new(Limits::DEFAULT.max_memory));
+    let mut reader = Reader::new(bytes, Limits::DEFAULT.max_depth, &budget);
+    reader.field::<F>(PROPERTY_ID, name, &mut value)?;
+    let rest = reader.finish(|tag, reader| match tag.id {
+        PROPERTY_ID => F::merge(tag.wire_type, &mut value, reader),
+        _ => reader.skip(tag),
+    });
+    rest.map(|()| value).map_err(|error| error.within(name))
+}
+
+/// What to say of an id or a name that is no member's.
+#[cold]
+pub fn unknown_member<T>() -> Decoded<T> {
+    Err(DecodeErrorKind::UnknownMember.into())
+}
