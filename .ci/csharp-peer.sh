@@ -14,5 +14,5 @@ export XMLDEF_GOOGLE_PROTOBUF=$rigs/protobuf/csharp/src/Google.Protobuf
     apt-get "${own[@]}" -qq source --download-only protobuf
     tar xf protobuf_*.orig.tar.* --strip-components=1 --wildcards '*/csharp/src/Google.Protobuf/*'
     # C# 11 wants this said.
-    sed -i '81s/(ref /(scoped ref /' "$XMLDEF_GOOGLE_PROTOBUF/ParseContext.cs"
+    sed -i '81s/, ref /, scoped ref /' "$XMLDEF_GOOGLE_PROTOBUF/ParseContext.cs"
 )

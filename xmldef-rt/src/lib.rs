@@ -28,6 +28,7 @@
 //! | `tokio` | Servers and clients over TCP, WebSocket or any async stream |
 //! | `lua` | Handlers in Lua 5.4 |
 //! | `engine` | The encodings of KBEngine and BigWorld |
+//! | `entity` | Live entities: behaviour, spaces, replication and client replicas |
 //!
 //! Each but `serde` adds the module of its name.
 
@@ -41,6 +42,8 @@ pub mod descriptor;
 pub mod dynamic;
 #[cfg(feature = "engine")]
 pub mod engine;
+#[cfg(feature = "entity")]
+pub mod entity;
 mod enumeration;
 mod error;
 #[cfg(any(feature = "descriptor", feature = "serde"))]

@@ -1,6 +1,6 @@
 //! The properties and methods of entities.
 
-use crate::codec::{Budget, Decoded, Field, Reader, Validated};
+use crate::codec::{Budget, Decoded, Field, Fields, Reader, Validated};
 use crate::error::Located;
 use crate::wire::Output;
 use crate::{DecodeError, DecodeErrorKind, Limits, ValidationError};
@@ -95,7 +95,9 @@ pub trait Variants: Sized {
     fn read(position: usize, bytes: &[u8]) -> Decoded<Self>;
 
     /// Checks the rules of what it holds.
-    fn check(&self) -> Validated;
+    fn check(&self) -> Validated {
+        Ok(())
+    }
 }
 
 /// The id of a property's value in its message.
@@ -111,6 +113,13 @@ pub fn read_property<F: Field>(name: &str, bytes: &[u8]) -> Decoded<F::Value> {
         _ => reader.skip(tag),
     });
     rest.map(|()| value).map_err(|error| error.within(name))
+}
+
+/// Decodes the arguments of the method called `name`.
+pub fn read_arguments<M: Fields>(name: &str, bytes: &[u8]) -> Decoded<M> {
+    let (mut arguments, budget) = (M::blank(), Budget::new(Limits::DEFAULT.max_memory));
+    let result = Reader::new(bytes, Limits::DEFAULT.max_depth, &budget).fill(&mut arguments);
+    result.map(|()| arguments).map_err(|error| error.within(name))
 }
 
 /// What to say of an id or a name that is no member's.

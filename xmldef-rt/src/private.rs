@@ -6,20 +6,26 @@
 pub use std::collections::BTreeMap;
 pub use std::convert::Infallible;
 pub use std::future::Future;
+pub use std::marker::Send;
+pub use std::ops::{Deref, DerefMut};
 pub use std::sync::Arc;
 pub use std::time::Duration;
 pub use std::vec;
 pub use std::{
-    boxed::Box, convert::From, default::Default, option::Option, string::String, vec::Vec,
+    boxed::Box, clone::Clone, convert::From, default::Default, option::Option, string::String,
+    vec::Vec,
 };
 
 pub use crate::codec::*;
-pub use crate::member::{PROPERTY_ID, Variants, engine_ids, read_property, unknown_member};
+pub use crate::member::{
+    PROPERTY_ID, Variants, engine_ids, read_arguments, read_property, unknown_member,
+};
 pub use crate::route::*;
 pub use crate::wire::{Output, Tag};
 pub use crate::{
     __compare_by_number as compare_by_number, __if_connection as if_connection,
-    __if_engine as if_engine, __if_serde as if_serde, __if_tokio as if_tokio,
+    __if_engine as if_engine, __if_entity as if_entity, __if_serde as if_serde,
+    __if_tokio as if_tokio,
 };
 pub use crate::{ByteString, EngineIds, Enum, Message, UnknownFields};
 
@@ -49,6 +55,18 @@ pub mod engine {
     pub use crate::engine::generated::*;
     pub use crate::engine::layout::*;
     pub use crate::engine::stream::*;
+}
+
+/// Live entities.
+#[cfg(feature = "entity")]
+pub mod entity {
+    pub use crate::entity::definition::*;
+    pub use crate::entity::*;
+
+    /// What `SCHEMA` is written in.
+    pub mod tables {
+        pub use crate::entity::schema::*;
+    }
 }
 
 /// What a connection needs of the schema.
@@ -87,6 +105,18 @@ macro_rules! __if_engine { ($($tokens:tt)*) => { $($tokens)* }; }
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __if_engine {
+    ($($tokens:tt)*) => {};
+}
+
+#[cfg(feature = "entity")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __if_entity { ($($tokens:tt)*) => { $($tokens)* }; }
+
+#[cfg(not(feature = "entity"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __if_entity {
     ($($tokens:tt)*) => {};
 }
 

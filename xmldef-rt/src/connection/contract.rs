@@ -6,6 +6,9 @@ use std::sync::Arc;
 
 use crate::route::{Direction, Kind, Route};
 
+/// The route that no schema can declare: it carries the records of live entities.
+pub(crate) const ENTITY_ROUTE: u32 = 0;
+
 /// What the other end of a connection is. Each side is told, never asks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -20,6 +23,7 @@ pub enum Role {
 
 impl Role {
     /// What this end is to the other.
+    #[cfg(feature = "lua")]
     pub(crate) fn counterpart(self) -> Self {
         match self {
             Self::Client => Self::Server,
@@ -105,6 +109,16 @@ impl Terms {
     }
 
     pub(crate) fn route(&self, id: u32) -> Option<&RouteTerms> {
+        static ENTITIES: RouteTerms = RouteTerms {
+            id: ENTITY_ROUTE,
+            full_name: Cow::Borrowed("entities"),
+            kind: Kind::Send,
+            direction: Direction::Bidirectional,
+            requires_auth: false,
+        };
+        if id == ENTITY_ROUTE {
+            return Some(&ENTITIES);
+        }
         self.routes.binary_search_by_key(&id, |route| route.id).ok().map(|at| &self.routes[at])
     }
 

@@ -40,6 +40,8 @@ mod settings;
 mod status;
 
 pub use bytes::Bytes;
+#[cfg(all(feature = "entity", feature = "tokio"))]
+pub(crate) use contract::ENTITY_ROUTE;
 pub use contract::{Contract, Role};
 pub use envelope::{ByteOrder, Envelope, Width};
 pub use hello::Hello;

@@ -46,7 +46,7 @@ mod websocket;
 
 pub use client::{Client, download_descriptor};
 pub use peer::{Peer, broadcast};
-#[cfg(feature = "lua")]
+#[cfg(any(feature = "entity", feature = "lua"))]
 pub(crate) use router::{Outcome, Request};
 pub use router::{Router, RouterError};
 pub use server::Server;

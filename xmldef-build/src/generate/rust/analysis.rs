@@ -4,7 +4,9 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use syn::LitStr;
 use xmldef_rt::__private::descriptor::{Index, Shape};
-use xmldef_rt::descriptor::{Definition, Descriptor, Field, Type, TypeKind};
+use xmldef_rt::descriptor::{
+    Definition, Descriptor, Entities, Entity, EntityMethod, Field, Type, TypeKind,
+};
 
 use super::Options;
 use crate::diagnostic::suggest;
@@ -14,6 +16,7 @@ use crate::graph::type_groups;
 const MAX_INLINED_WEIGHT: usize = 12;
 
 pub(super) struct Schema<'a> {
+    pub types: &'a [Type],
     pub index: Index<'a>,
     pub options: &'a Options,
     /// The user's type for each mapped struct.
@@ -22,6 +25,13 @@ pub(super) struct Schema<'a> {
     pub error_enums: HashSet<u32>,
     /// Structs with a rule somewhere inside them.
     pub validated: HashSet<u32>,
+    pub entities: Option<&'a Entities>,
+    /// The id of the module that holds their types.
+    pub entities_module: Option<u32>,
+    /// Whose arguments or return values a struct is.
+    pub method_structs: HashMap<u32, (&'a Entity, &'a EntityMethod)>,
+    /// Structs whose `Default` has an entity's initial value somewhere inside it.
+    pub initialised: HashSet<u32>,
     copies: HashSet<u32>,
     /// The weight of each struct that is light enough to be inlined.
     inlined: HashMap<u32, usize>,
@@ -37,8 +47,22 @@ impl<'a> Schema<'a> {
             Shape::Enum(ty, _) => Some(ty.type_id),
             _ => None,
         });
+        let entities = descriptor.entities.as_ref();
+        let mut method_structs = HashMap::new();
+        for entity in entities.iter().flat_map(|all| &all.definitions) {
+            for method in &entity.methods {
+                let type_ids = [method.arguments_type_id].into_iter().chain(method.returns_type_id);
+                method_structs.extend(type_ids.map(|type_id| (type_id, (entity, method))));
+            }
+        }
+        let entities_module = descriptor.modules.iter().find(|it| it.name == Entities::MODULE);
         let mut schema = Self {
+            entities,
+            entities_module: entities.and(entities_module).map(|module| module.module_id),
+            method_structs,
+            initialised: HashSet::new(),
             error_enums: error_enums.collect(),
+            types: &descriptor.types,
             index,
             options,
             mapped: BTreeMap::new(),
@@ -48,6 +72,7 @@ impl<'a> Schema<'a> {
             cycles: HashMap::new(),
         };
         schema.study_held_structs(&descriptor.types);
+        schema.find_initialised(&descriptor.types);
         schema.find_validated(&descriptor.types);
         schema.apply_options(descriptor)?;
         Ok(schema)
@@ -86,6 +111,13 @@ impl<'a> Schema<'a> {
         }
     }
 
+    /// Whether `field` starts as anything but what its absence decodes to, or its type does.
+    pub fn is_initialised(&self, field: &'a Field) -> bool {
+        let is_bare = !field.optional && field.oneof.is_none();
+        field.initial().is_some()
+            || matches!(self.index.shape(&field.type_ref), Shape::Struct(held, _) if is_bare && self.initialised.contains(&held.type_id))
+    }
+
     /// Whether `field` holds a struct that has rules.
     pub fn holds_validated(&self, field: &'a Field) -> bool {
         matches!(self.index.innermost(&field.type_ref), Shape::Struct(held, _) if self.validated.contains(&held.type_id))
@@ -108,6 +140,19 @@ impl<'a> Schema<'a> {
                 {
                     self.inlined.insert(ty.type_id, weight);
                 }
+            }
+        }
+    }
+
+    fn find_initialised(&mut self, types: &'a [Type]) {
+        // Bare fields form no cycle, so each group is one struct, after those that it holds.
+        let held = |field: &'a Field| match field.optional || field.oneof.is_some() {
+            true => Shape::List(&field.type_ref),
+            false => self.index.shape(&field.type_ref),
+        };
+        for ty in type_groups(types, held).into_iter().flatten() {
+            if ty.fields().iter().any(|field| self.is_initialised(field)) {
+                self.initialised.insert(ty.type_id);
             }
         }
     }

@@ -41,7 +41,7 @@ const SIDES: [Side; 3] = [
     },
 ];
 
-pub(super) fn items(scope: Scope<'_>, descriptor: &Descriptor) -> TokenStream {
+pub(super) fn items(scope: Scope<'_>, descriptor: &Descriptor, client: &Descriptor) -> TokenStream {
     let mut methods: HashMap<u32, Vec<&Method>> = HashMap::new();
     for method in &descriptor.methods {
         methods.entry(method.module_id).or_default().push(method);
@@ -74,16 +74,15 @@ pub(super) fn items(scope: Scope<'_>, descriptor: &Descriptor) -> TokenStream {
         .zip(&served)
         .filter(|(_, served)| !served.is_empty())
         .map(|(side, served)| side.whole(served));
-    let contract = contract(descriptor);
+    let contract = contract(descriptor, client);
     quote! {
         rt::if_connection! { #contract }
         rt::if_tokio! { #(#wholes)* #modules }
     }
 }
 
-fn contract(full: &Descriptor) -> TokenStream {
-    let client = crate::client_profile(full);
-    let [client_hashes, full_hashes] = [&client, full].map(|descriptor| {
+fn contract(full: &Descriptor, client: &Descriptor) -> TokenStream {
+    let [client_hashes, full_hashes] = [client, full].map(|descriptor| {
         let root = &descriptor.package.schema_root_hash;
         let modules = descriptor
             .modules

@@ -3,11 +3,14 @@
 mod analysis;
 mod codec;
 mod docs;
+mod entities;
 mod enumeration;
 mod format;
 mod handlers;
+mod initial;
 pub(crate) mod names;
 mod options;
+mod positional;
 mod routes;
 mod scope;
 mod serde;
@@ -18,7 +21,7 @@ use std::collections::HashMap;
 
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
-use xmldef_rt::descriptor::{Definition, Descriptor, Type};
+use xmldef_rt::descriptor::{Definition, Descriptor, Entities, Type};
 
 use super::{Generated, Generator};
 use crate::{Error, Result};
@@ -84,20 +87,25 @@ impl Generator for RustGenerator {
 pub(crate) fn tokens(descriptor: &Descriptor, options: &Options) -> syn::Result<TokenStream> {
     let schema = Schema::new(descriptor, options)?;
     let mut items: HashMap<u32, TokenStream> = HashMap::new();
-    for ty in &descriptor.types {
+    for ty in descriptor.types.iter().filter(|ty| !schema.method_structs.contains_key(&ty.type_id))
+    {
         items
             .entry(ty.module_id)
             .or_default()
             .extend(declaration(Scope::module(&schema, ty.module_id), ty));
     }
+    let client = crate::client_profile(descriptor);
     let modules = descriptor.modules.iter().map(|module| {
         let doc =
             docs::attributes(module.doc.as_deref(), &format!("The module `{}`.", module.name));
-        self::module(
-            &doc,
-            &names::module(&module.name),
-            &items.remove(&module.module_id).unwrap_or_default(),
-        )
+        let types = items.remove(&module.module_id).unwrap_or_default();
+        match schema.entities.filter(|_| module.name == Entities::MODULE) {
+            Some(all) => {
+                let items = entities::items(&schema, all, &types, &client.package.schema_root_hash);
+                self::module(&doc, &names::ident(names::ENTITIES), &items)
+            }
+            None => self::module(&doc, &names::module(&module.name), &types),
+        }
     });
     let routes = module(
         &docs::attributes(None, "The id and the marker type of each route."),
@@ -111,7 +119,7 @@ pub(crate) fn tokens(descriptor: &Descriptor, options: &Options) -> syn::Result<
             "What connections need, if xmldef-rt has the feature `connection` or `tokio`.",
         ),
         &names::ident(names::HANDLERS),
-        &handlers::items(Scope::beside_modules(&schema), descriptor),
+        &handlers::items(Scope::beside_modules(&schema), descriptor, &client),
     );
     let embedded = Literal::byte_string(&descriptor.to_binary());
 
@@ -142,7 +150,8 @@ fn module(doc: &TokenStream, name: &syn::Ident, items: &TokenStream) -> TokenStr
             dead_code, deprecated, unreachable_pub, unused_imports,
             clippy::approx_constant, clippy::enum_variant_names, clippy::large_enum_variant,
             clippy::module_inception, clippy::pedantic, clippy::type_complexity,
-            clippy::upper_case_acronyms, clippy::box_collection, clippy::disallowed_names
+            clippy::upper_case_acronyms, clippy::box_collection, clippy::disallowed_names,
+            clippy::wrong_self_convention, clippy::new_ret_no_self
         )]
         pub mod #name {
             use super::__xmldef as rt;
@@ -153,6 +162,7 @@ fn module(doc: &TokenStream, name: &syn::Ident, items: &TokenStream) -> TokenStr
 
 fn declaration<'a>(scope: Scope<'a>, ty: &'a Type) -> TokenStream {
     match &ty.definition {
+        Definition::Struct(definition) if definition.wrapper => TokenStream::new(),
         Definition::Struct(definition) => structure::items(scope, ty, definition),
         Definition::Enum(definition) => enumeration::items(scope, ty, definition),
         Definition::Alias(alias) => {

@@ -14,6 +14,30 @@ pub(crate) const ENTITIES: &str = "entities";
 pub(super) const UNKNOWN_FIELDS: &str = "unknown_fields";
 pub(super) const UNRECOGNIZED: &str = "Unrecognized";
 
+const TYPES: &str = "types";
+
+/// What an entity's module declares beside the struct that has the entity's name.
+const ENTITY_ITEMS: &[&str] = &[
+    "Base",
+    "BaseBehaviour",
+    "BaseCall",
+    "BaseProperties",
+    "Cell",
+    "CellBehaviour",
+    "CellCall",
+    "CellProperties",
+    "Changed",
+    "Client",
+    "ClientBehaviour",
+    "ClientCall",
+    "ClientProperties",
+    "Property",
+];
+
+/// The methods that behaviours have of their own.
+const HOOKS: &[&str] =
+    &["changed", "created", "destroying", "entered", "left", "link_lost", "moved"];
+
 /// Top-level modules that are generated, or kept free so that they can be.
 const OUR_MODULES: &[&str] = &[ROUTES, ENTITIES, HANDLERS, "views"];
 
@@ -61,6 +85,32 @@ pub(super) fn handler(full_name: &str) -> Ident {
     ident(&full_name.to_snake_case())
 }
 
+pub(super) fn entity_module(name: &str) -> Ident {
+    avoiding(&name.to_snake_case(), &["rt", TYPES])
+}
+
+pub(super) fn entity(name: &str) -> Ident {
+    avoiding(&name.to_upper_camel_case(), ENTITY_ITEMS)
+}
+
+/// A slot's field, which stands beside the entity's parts.
+pub(super) fn slot(name: &str) -> Ident {
+    avoiding(&name.to_snake_case(), &["base", "cell", "pose"])
+}
+
+pub(super) fn behaviour_method(name: &str) -> Ident {
+    avoiding(&name.to_snake_case(), HOOKS)
+}
+
+/// Such as `set_hp`.
+pub(super) fn accessor(verb: &str, property: &str) -> Ident {
+    format_ident!("{verb}_{}", property.to_snake_case())
+}
+
+pub(super) fn constant(name: &str) -> Ident {
+    ident(&name.to_shouty_snake_case())
+}
+
 /// A type, a oneof or one of its members.
 pub(crate) fn upper_camel(name: &str) -> Ident {
     ident(&name.to_upper_camel_case())
@@ -75,7 +125,7 @@ pub(super) fn item(name: &str) -> Ident {
 }
 
 pub(crate) fn route_constant(full_name: &str) -> Ident {
-    ident(&full_name.to_shouty_snake_case())
+    constant(full_name)
 }
 
 /// A marker with no lower-case letter could be some route's constant too.

@@ -2,6 +2,7 @@
 
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
+use syn::Ident;
 use xmldef_rt::__private::descriptor::{Constant, Shape};
 use xmldef_rt::descriptor::{Field, ScalarKind, Type, TypeRef};
 
@@ -15,21 +16,29 @@ pub(super) struct Scope<'a> {
     module_id: Option<u32>,
     /// How many `super`s lead to the macro's own module.
     depth: usize,
+    /// Whether it is in an entity's module, where `types` is in scope.
+    is_in_entity: bool,
 }
 
 impl<'a> Scope<'a> {
     pub fn module(schema: &'a Schema<'a>, module_id: u32) -> Self {
-        Self { schema, module_id: Some(module_id), depth: 1 }
+        let depth = if schema.entities_module == Some(module_id) { 2 } else { 1 };
+        Self { schema, module_id: Some(module_id), depth, is_in_entity: false }
     }
 
     /// In a module that declares no type of the schema.
     pub fn beside_modules(schema: &'a Schema<'a>) -> Self {
-        Self { schema, module_id: None, depth: 1 }
+        Self { schema, module_id: None, depth: 1, is_in_entity: false }
     }
 
-    /// Inside a module of a module.
+    /// In the module of an entity.
+    pub fn entity(schema: &'a Schema<'a>) -> Self {
+        Self { schema, module_id: None, depth: 2, is_in_entity: true }
+    }
+
+    /// One module further in.
     pub fn nested(self) -> Self {
-        Self { module_id: None, depth: 2, ..self }
+        Self { module_id: None, depth: self.depth + 1, ..self }
     }
 
     pub fn shape(self, type_ref: &'a TypeRef) -> Shape<'a> {
@@ -40,12 +49,28 @@ impl<'a> Scope<'a> {
         std::iter::repeat_n(quote!(super::), self.depth).collect()
     }
 
+    /// What a type is called in its own module.
+    pub fn name(self, ty: &Type) -> Ident {
+        let method = self.schema.method_structs.get(&ty.type_id);
+        names::upper_camel(method.map_or(ty.name(), |(_, method)| &method.name))
+    }
+
     /// The generated type, even if a user's type stands in for it.
     pub fn path(self, ty: &Type) -> TokenStream {
-        let name = names::upper_camel(ty.name());
+        let (root, name) = (self.root(), self.name(ty));
+        if let Some((entity, method)) = self.schema.method_structs.get(&ty.type_id) {
+            let (entity, side) =
+                (names::entity_module(&entity.name), names::ident(method.side.as_str()));
+            let returns = (method.arguments_type_id != ty.type_id).then(|| quote!(returns::));
+            return quote!(#root entities::#entity::#side::#returns #name);
+        }
         match ty.full_name.split_once('.').filter(|_| Some(ty.module_id) != self.module_id) {
+            Some(_) if self.is_in_entity => quote!(types::#name),
+            Some(_) if self.schema.entities_module == Some(ty.module_id) => {
+                quote!(#root entities::types::#name)
+            }
             Some((module, _)) => {
-                let (root, module) = (self.root(), names::module(module));
+                let module = names::module(module);
                 quote!(#root #module::#name)
             }
             None => quote!(#name),
@@ -62,11 +87,15 @@ impl<'a> Scope<'a> {
         match type_ref {
             TypeRef::Scalar { scalar_kind: ScalarKind::String } => quote!(rt::String),
             TypeRef::Scalar { scalar_kind: ScalarKind::Bytes } => quote!(rt::Vec<u8>),
+            TypeRef::Scalar { scalar_kind: ScalarKind::ByteString } => quote!(rt::ByteString),
             TypeRef::Scalar { scalar_kind } => {
                 let name = names::ident(scalar(*scalar_kind).0);
                 quote!(#name)
             }
             TypeRef::Named { named_type_id } => {
+                if let Some(field) = self.schema.index.named_shape(*named_type_id).wrapped() {
+                    return self.field_type(field);
+                }
                 let ty = self.schema.index.get(*named_type_id);
                 self.mapped(ty).unwrap_or_else(|| self.path(ty))
             }
@@ -82,8 +111,18 @@ impl<'a> Scope<'a> {
         }
     }
 
+    /// The type of a field that needs no box.
+    pub fn field_type(self, field: &Field) -> TokenStream {
+        let held = self.rust_type(&field.type_ref);
+        if field.optional { quote!(rt::Option<#held>) } else { held }
+    }
+
     /// The run time's `Codec` for one value of this shape.
     pub fn codec(self, shape: Shape<'a>) -> TokenStream {
+        if let Some(field) = shape.wrapped() {
+            let held = self.codec(self.shape(&field.type_ref));
+            return quote!(rt::Wrapped<rt::Optional<#held>>);
+        }
         match shape {
             Shape::Scalar(kind) => {
                 let name = names::ident(scalar(kind).1);
@@ -123,12 +162,12 @@ impl<'a> Scope<'a> {
         quote!(rt::#kind<#inner>)
     }
 
-    /// `constant` as an expression: of the field's own type, or a `&str` or `&[u8; N]`.
-    pub fn constant(self, constant: &Constant<'_>, field: &'a Field) -> TokenStream {
+    /// `constant` as an expression: of the type of `shape`, or a `&str` or `&[u8; N]`.
+    pub fn constant(self, constant: &Constant<'_>, shape: Shape<'a>) -> TokenStream {
         let number = |digits: String, kind| {
             format!("{digits}_{}", scalar(kind).0).parse().expect("a number is a token")
         };
-        match (constant, self.shape(&field.type_ref)) {
+        match (constant, shape) {
             (Constant::Bool(value), _) => quote!(#value),
             (Constant::Text(text), _) => quote!(#text),
             (Constant::Bytes(bytes), _) => {
@@ -179,6 +218,7 @@ fn scalar(kind: ScalarKind) -> (&'static str, &'static str) {
         ScalarKind::Double => ("f64", "Double"),
         ScalarKind::String => ("String", "Text"),
         ScalarKind::Bytes => ("Vec<u8>", "Bytes"),
+        ScalarKind::ByteString => ("ByteString", "RawText"),
         _ => unreachable!("xmldef-rt is pinned to this crate's version"),
     }
 }

@@ -9,7 +9,7 @@ use xmldef_rt::__private::descriptor::{Constant, Shape};
 use xmldef_rt::descriptor::{Field, Oneof, Struct, Type};
 
 use super::scope::Scope;
-use super::{codec, docs, names, serde, validate};
+use super::{codec, docs, initial, names, positional, serde, validate};
 
 /// A field, with all that the generated code says of it.
 pub(super) struct Member<'a> {
@@ -29,10 +29,19 @@ pub(super) struct Member<'a> {
 }
 
 pub(super) fn items<'a>(scope: Scope<'a>, ty: &'a Type, definition: &'a Struct) -> TokenStream {
-    let name = names::upper_camel(ty.name());
+    let name = scope.name(ty);
     let members: Vec<_> =
-        definition.fields.iter().map(|field| Member::new(scope, ty, field)).collect();
-    let declaration = declaration(scope, ty, definition, &members);
+        definition.fields.iter().map(|field| Member::new(scope, Some(ty), field)).collect();
+    // A oneof stands where its first member does.
+    let mut seen = HashSet::new();
+    let slots: Vec<_> = members.iter().filter(|member| seen.insert(&member.slot)).collect();
+    let declaration = declaration(scope, ty, definition, &slots);
+    let blank = scope.schema.initialised.contains(&ty.type_id).then(|| {
+        let value = literal(definition, &slots, |member| member.blank_value(scope));
+        quote! { fn blank() -> Self { #value } }
+    });
+    let positional = (scope.schema.entities_module == Some(ty.module_id))
+        .then(|| positional::structure(scope, &name, &members));
     let oneofs = oneof_module(scope, ty, definition);
     let codec = codec::methods(scope, ty, definition, &members);
     let validate = validate::method(scope, &members);
@@ -45,20 +54,23 @@ pub(super) fn items<'a>(scope: Scope<'a>, ty: &'a Type, definition: &'a Struct) 
             const FULL_NAME: &'static str = #full_name;
         }
         impl rt::Fields for #name {
+            #blank
             #codec
             #validate
         }
         #serde
+        #positional
     }
 }
 
 impl<'a> Member<'a> {
-    fn new(scope: Scope<'a>, owner: &Type, field: &'a Field) -> Self {
+    /// A property has no `owner`.
+    pub fn new(scope: Scope<'a>, owner: Option<&Type>, field: &'a Field) -> Self {
         let shape = scope.shape(&field.type_ref);
         let is_bare = !field.optional && field.oneof.is_none();
         let default = Constant::nonzero_default(field, shape).filter(|_| is_bare);
         let mut codec = scope.codec(shape);
-        if scope.schema.is_boxed(owner, field) {
+        if owner.is_some_and(|owner| scope.schema.is_boxed(owner, field)) {
             codec = quote!(rt::Boxed<#codec>);
         }
         let layout = match () {
@@ -66,7 +78,7 @@ impl<'a> Member<'a> {
             () if field.oneof.is_some() || default.is_some() => quote!(rt::Always<#codec>),
             () => scope.bare_field(shape, field.unpacked),
         };
-        let variant = field.oneof.as_ref().map(|oneof| {
+        let variant = field.oneof.as_ref().zip(owner).map(|(oneof, owner)| {
             let (oneof, member) = (oneof_path(owner, oneof), names::upper_camel(&field.name));
             quote!(#oneof::#member)
         });
@@ -78,18 +90,29 @@ impl<'a> Member<'a> {
             variant,
             codec,
             layout,
-            default: default.map(|default| scope.constant(&default, field)),
+            default: default.map(|default| scope.constant(&default, shape)),
         }
     }
 
     /// What the field starts as, unless that is its type's `Default`.
-    fn initial_value(&self, scope: Scope<'_>) -> Option<TokenStream> {
+    pub fn initial_value(&self, scope: Scope<'a>) -> Option<TokenStream> {
+        match (self.field.initial(), self.shape) {
+            (Some(value), _) => Some(initial::field(scope, self.field, Some(value))),
+            // A message starts with its dicts' defaults, as with those of its other structs.
+            (None, Shape::Struct(held, _))
+                if self.field.entity.is_none() && scope.mapped(held).is_none() =>
+            {
+                None
+            }
+            (None, _) => self.blank_value(scope),
+        }
+    }
+
+    /// What its absence decodes to, likewise.
+    fn blank_value(&self, scope: Scope<'a>) -> Option<TokenStream> {
         let is_bare = !self.field.optional && self.variant.is_none();
         match (self.shape, &self.default) {
-            (Shape::Struct(held, _), _) if is_bare && scope.mapped(held).is_some() => {
-                let codec = &self.codec;
-                Some(quote!(<#codec as rt::Codec>::empty()))
-            }
+            (Shape::Struct(..), _) if is_bare => initial::blank(scope, self.shape),
             (shape, Some(default)) if shape.is_byte_string() => {
                 Some(quote!(rt::From::from(#default)))
             }
@@ -102,34 +125,29 @@ fn declaration<'a>(
     scope: Scope<'a>,
     ty: &'a Type,
     definition: &Struct,
-    members: &[Member<'a>],
+    slots: &[&Member<'a>],
 ) -> TokenStream {
-    // A oneof stands where its first member does.
-    let mut seen = HashSet::new();
-    let slots: Vec<_> = members.iter().filter(|member| seen.insert(&member.slot)).collect();
     let fields = slots.iter().map(|member| slot(scope, ty, definition, member));
     let unknown = definition.keep_unknown.then(|| names::ident(names::UNKNOWN_FIELDS));
     let unknown = unknown.as_slice();
 
-    let name = names::upper_camel(ty.name());
-    let initial_values: Vec<_> = slots.iter().map(|member| member.initial_value(scope)).collect();
-    let default = initial_values.iter().any(Option::is_some).then(|| {
-        let names = slots.iter().map(|member| &member.slot);
-        let values =
-            initial_values.into_iter().map(|value| value.unwrap_or(quote!(rt::Default::default())));
-        quote! {
-            impl rt::Default for #name {
-                fn default() -> Self {
-                    Self { #(#names: #values,)* #(#unknown: rt::Default::default(),)* }
-                }
-            }
-        }
+    let name = scope.name(ty);
+    let default = slots.iter().any(|member| member.initial_value(scope).is_some()).then(|| {
+        let value = literal(definition, slots, |member| member.initial_value(scope));
+        quote! { impl rt::Default for #name { fn default() -> Self { #value } } }
     });
 
     let mut derives = derives(scope.schema.is_copy(ty));
     derives.extend(default.is_none().then_some("Default"));
     let attributes = scope.schema.options.attributes_for(ty, &derives, &["Default"]);
-    let doc = docs::attributes(ty.doc.as_deref(), &format!("The struct `{}`.", ty.full_name));
+    let summary = match scope.schema.method_structs.get(&ty.type_id) {
+        Some((entity, method)) if method.arguments_type_id == ty.type_id => {
+            format!("The arguments of `{}.{}`.", entity.name, method.name)
+        }
+        Some((entity, method)) => format!("What `{}.{}` returns.", entity.name, method.name),
+        None => format!("The struct `{}`.", ty.full_name),
+    };
+    let doc = docs::attributes(ty.doc.as_deref(), &summary);
     quote! {
         #doc
         #attributes
@@ -139,6 +157,18 @@ fn declaration<'a>(
         }
         #default
     }
+}
+
+/// `Self { … }`, where a field for which `value` has nothing gets its type's `Default`.
+fn literal<'a>(
+    definition: &Struct,
+    slots: &[&Member<'a>],
+    value: impl Fn(&Member<'a>) -> Option<TokenStream>,
+) -> TokenStream {
+    let names = slots.iter().map(|member| &member.slot);
+    let values = slots.iter().map(|member| value(member).unwrap_or_else(initial::default));
+    let unknown = definition.keep_unknown.then(|| names::ident(names::UNKNOWN_FIELDS)).into_iter();
+    quote!(Self { #(#names: #values,)* #(#unknown: rt::Default::default(),)* })
 }
 
 fn derives(is_copy: bool) -> Vec<&'static str> {

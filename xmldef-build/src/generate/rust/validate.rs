@@ -11,13 +11,21 @@ use super::structure::Member;
 
 /// Nothing if there is nothing to check, as the trait's own method then serves.
 pub(super) fn method<'a>(scope: Scope<'a>, members: &[Member<'a>]) -> Option<TokenStream> {
-    let checks: TokenStream = members.iter().map(|member| checks(scope, member)).collect();
+    let checks: TokenStream = members
+        .iter()
+        .map(|member @ Member { slot, .. }| checks(scope, member, &quote!(self.#slot)))
+        .collect();
     (!checks.is_empty())
         .then(|| quote! { fn validate_fields(&self) -> rt::Validated { #checks Ok(()) } })
 }
 
-fn checks<'a>(scope: Scope<'a>, member: &Member<'a>) -> TokenStream {
-    let Member { field, slot, codec, layout, .. } = member;
+/// The checks of `member`, whose value is at `place`.
+pub(super) fn checks<'a>(
+    scope: Scope<'a>,
+    member: &Member<'a>,
+    place: &TokenStream,
+) -> TokenStream {
+    let Member { field, codec, layout, .. } = member;
     let name = &field.name;
     let mut on_value: TokenStream =
         field.validation_rules.iter().filter_map(|rule| check(scope, member, rule)).collect();
@@ -27,13 +35,12 @@ fn checks<'a>(scope: Scope<'a>, member: &Member<'a>) -> TokenStream {
     }
 
     let is_required = field.optional && field.validation_rules.contains(&Rule::Required);
-    let presence =
-        is_required.then(|| quote!(rt::validate::required(#name, self.#slot.is_some())?;));
+    let presence = is_required.then(|| quote!(rt::validate::required(#name, #place.is_some())?;));
     match &member.variant {
         _ if on_value.is_empty() => quote!(#presence),
-        Some(variant) => quote!(if let Some(#variant(value)) = &self.#slot { #on_value }),
-        None if field.optional => quote!(#presence if let Some(value) = &self.#slot { #on_value }),
-        None => quote!(let value = &self.#slot; #on_value),
+        Some(variant) => quote!(if let Some(#variant(value)) = &#place { #on_value }),
+        None if field.optional => quote!(#presence if let Some(value) = &#place { #on_value }),
+        None => quote!(let value = &#place; #on_value),
     }
 }
 
@@ -41,7 +48,7 @@ fn checks<'a>(scope: Scope<'a>, member: &Member<'a>) -> TokenStream {
 fn check<'a>(scope: Scope<'a>, member: &Member<'a>, rule: &Rule) -> Option<TokenStream> {
     let number = |bound: &Number| {
         let bound = Constant::from_json(&bound.clone().into(), member.shape)?;
-        let bound = scope.constant(&bound, member.field);
+        let bound = scope.constant(&bound, member.shape);
         Some(quote!(value, #bound))
     };
     let size = |bound: &u32| {

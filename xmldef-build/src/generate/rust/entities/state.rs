@@ -1,0 +1,121 @@
+//! The struct that holds a live entity, and how the run time reaches into it.
+
+use proc_macro2::{Literal, TokenStream};
+use quote::quote;
+use xmldef_rt::descriptor::{Side, Slot};
+
+use super::{Subject, choose, doc, lower, names, numbered, upper};
+
+impl Subject<'_> {
+    pub(super) fn state(&self, position: usize) -> TokenStream {
+        let (entity, name) = (self.entity, names::entity(&self.entity.name));
+        let sides =
+            Vec::from_iter([Side::Base, Side::Cell].into_iter().filter(|it| self.holds(*it)));
+        let (mut fields, mut writes) = (TokenStream::new(), TokenStream::new());
+        for &side in &sides {
+            let (part, held) = (lower(side), upper(side, "Properties"));
+            let doc = doc(format_args!("What its {part} part holds."));
+            fields.extend(quote!(#doc pub #part: #held,));
+            for (position, value) in self.values_of(side) {
+                let (layout, slot) = (&value.layout, &value.slot);
+                writes.extend(quote!(#position => output.field::<#layout>(rt::PROPERTY_ID, &self.#part.#slot),));
+            }
+        }
+        let pose = (entity.has(Side::Cell) && !entity.is_component).then(|| {
+            fields.extend(quote!(#[doc = " Where it is."] pub pose: rt::entity::Pose,));
+            quote! {
+                fn pose(&self) -> rt::Option<&rt::entity::Pose> { Some(&self.pose) }
+                fn pose_mut(&mut self) -> rt::Option<&mut rt::entity::Pose> { Some(&mut self.pose) }
+            }
+        });
+        for slot in &entity.slots {
+            let (field, held) = (names::slot(&slot.name), component(slot));
+            let doc = doc(format_args!("The component in `{}`.", slot.name));
+            fields.extend(quote!(#doc pub #field: super::#held,));
+        }
+
+        let write = choose(&quote!(position), &writes, &quote!({}));
+        let reads = sides.iter().filter_map(|side| {
+            let (part, positions) =
+                (lower(*side), Vec::from_iter(self.values_of(*side).map(|it| it.0)));
+            (!positions.is_empty()).then(|| quote!(#(#positions)|* => self.#part.set(property),))
+        });
+        let read = choose(&quote!(position), &reads.collect(), &quote!(false));
+        let components = components(numbered(entity.slots.iter()), names::slot);
+        let (position, entity_name) = (Literal::usize_unsuffixed(position), &entity.name);
+        let (slots, replica) = (self.slots_module(), self.replica());
+        let doc = doc(format_args!("All that a server holds of a `{entity_name}`."));
+        let whole = (!entity.is_component).then(|| quote!(impl rt::entity::Entity for #name {}));
+        quote! {
+            #doc
+            #[derive(Clone, Debug, Default, PartialEq)]
+            pub struct #name { #fields }
+            impl rt::entity::Definition for #name {
+                const NAME: &'static str = #entity_name;
+                const KIND: usize = #position;
+            }
+            #whole
+            impl rt::entity::Values for #name {
+                fn write(&self, position: usize, output: &mut rt::Output<'_>) { #write }
+                fn read(&mut self, position: usize, bytes: &[u8]) -> rt::Decoded {
+                    <Property as rt::Variants>::read(position, bytes).map(|property| { #read }).map(drop)
+                }
+                #pose
+                #components
+            }
+            #slots
+            #replica
+        }
+    }
+
+    fn replica(&self) -> Option<TokenStream> {
+        let components = components(self.client_slots(), names::field);
+        self.entity.has(Side::Client).then(|| quote! {
+            impl rt::entity::Values for ClientProperties {
+                fn read(&mut self, position: usize, bytes: &[u8]) -> rt::Decoded {
+                    <Property as rt::Variants>::read(position, bytes).map(|it| self.set(it)).map(drop)
+                }
+                #components
+            }
+        })
+    }
+
+    fn slots_module(&self) -> Option<TokenStream> {
+        let owner = names::entity(&self.entity.name);
+        let constants = numbered(self.entity.slots.iter()).map(|(position, slot)| {
+            let (name, held) = (names::constant(&slot.name), component(slot));
+            let doc = doc(format_args!("The slot `{}`.", slot.name));
+            quote! {
+                #doc
+                pub const #name: rt::entity::Slot<super::#owner, super::super::#held> = rt::entity::slot(#position);
+            }
+        });
+        (!self.entity.slots.is_empty()).then(|| {
+            quote! { #[doc = " Where its components are."] pub mod slots { use super::rt; #(#constants)* } }
+        })
+    }
+}
+
+/// The component's struct, as seen from `entities`.
+fn component(slot: &Slot) -> TokenStream {
+    let (module, name) = (names::entity_module(&slot.component), names::entity(&slot.component));
+    quote!(#module::#name)
+}
+
+fn components<'a>(
+    slots: impl Iterator<Item = (Literal, &'a Slot)>,
+    field: fn(&str) -> syn::Ident,
+) -> Option<TokenStream> {
+    let (positions, fields): (Vec<_>, Vec<_>) =
+        slots.map(|(position, slot)| (position, field(&slot.name))).unzip();
+    (!fields.is_empty()).then(|| {
+        quote! {
+            fn component(&self, slot: usize) -> rt::Option<&dyn rt::entity::Values> {
+                match slot { #(#positions => Some(&self.#fields),)* _ => None }
+            }
+            fn component_mut(&mut self, slot: usize) -> rt::Option<&mut dyn rt::entity::Values> {
+                match slot { #(#positions => Some(&mut self.#fields),)* _ => None }
+            }
+        }
+    })
+}

@@ -1,0 +1,78 @@
+//! `entities::SCHEMA`: the static tables from which a world and its clients work.
+
+use proc_macro2::{Literal, TokenStream};
+use quote::quote;
+use xmldef_rt::descriptor::{Dialect, Entities, Entity, EntityMethod, Exposure, Property, Side};
+
+use super::{names, option};
+
+pub(super) fn schema(all: &Entities, client_hash: &str) -> TokenStream {
+    let kinds = all.definitions.iter().map(|entity| kind(all, entity));
+    let enters_whole = all.dialect == Dialect::KbEngine;
+    quote! {
+        #[doc = " What a `World` or a client's `Replicas` is made from."]
+        pub static SCHEMA: rt::entity::Schema = {
+            use rt::entity::tables::*;
+            schema(#client_hash, #enters_whole, &[#(#kinds),*])
+        };
+    }
+}
+
+fn kind(all: &Entities, entity: &Entity) -> TokenStream {
+    let (name, is_component) = (&entity.name, entity.is_component);
+    let (has_base, has_cell) = (entity.has(Side::Base), entity.has(Side::Cell));
+    let module = names::entity_module(name);
+    let replica = option(
+        entity.has(Side::Client).then(|| quote!(replica::<self::#module::ClientProperties>)),
+    );
+    let volatile = entity.volatile.map(|distance| option(distance.map(float)));
+    let properties = entity.properties.iter().map(property);
+    let methods = Side::ALL.map(|side| {
+        let methods = entity.methods.iter().filter(|method| method.side == side).map(method);
+        quote!(&[#(#methods),*])
+    });
+    let slots = entity.slots.iter().map(|slot| {
+        let held = all.definitions.partition_point(|other| other.name < slot.component);
+        let (name, held) = (&slot.name, Literal::usize_unsuffixed(held));
+        quote!((#name, #held))
+    });
+    quote! {
+        Kind {
+            name: #name,
+            is_component: #is_component,
+            parts: [#has_base, #has_cell],
+            replica: #replica,
+            volatile: [#(#volatile),*],
+            properties: &[#(#properties),*],
+            methods: [#(#methods),*],
+            slots: &[#(#slots),*],
+        }
+    }
+}
+
+fn property(property: &Property) -> TokenStream {
+    let (name, others) = (&property.field.name, property.other_clients);
+    let own = property.own_client || property.side == Side::Client;
+    let level = option(property.detail_level.map(|level| {
+        let (radius, hysteresis) = (float(level.radius), float(level.hysteresis));
+        quote!((#radius, #hysteresis))
+    }));
+    quote!(Property { name: #name, own: #own, others: #others, level: #level })
+}
+
+fn method(method: &EntityMethod) -> TokenStream {
+    let (name, distance) = (&method.name, option(method.detail_distance.map(float)));
+    let callers = match method.exposure {
+        None => quote!(Servers),
+        Some(Exposure::AllClients) => quote!(Viewers),
+        Some(_) => quote!(Owner),
+    };
+    quote!(Method { name: #name, callers: Callers::#callers, distance: #distance })
+}
+
+fn float(value: f32) -> TokenStream {
+    match value < f32::MAX {
+        true => format!("{:?}", value.max(0.0)).parse().expect("a number is a token"),
+        false => quote!(f32::MAX),
+    }
+}

@@ -1,0 +1,100 @@
+//! The names by which a game refers to entities, clients and spaces.
+
+use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::marker::PhantomData;
+
+use super::Definition;
+use super::definition::Node;
+
+/// An entity's number, the same on the server and on clients. It is never 0.
+///
+/// Numbers count up to `i32::MAX`, as in the engines, and only then are free ones used again.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct EntityId(pub u32);
+
+/// A connected client. The game chooses the number; a `Gateway` uses the peer's id.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ClientId(pub u64);
+
+/// A map or an instance of one. The game chooses the number, and an empty space costs nothing.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct SpaceId(pub u32);
+
+/// An entity or a component of the type `E`, which may since have been destroyed.
+pub struct Ref<E> {
+    pub(super) id: EntityId,
+    pub(super) node: Node,
+    of: PhantomData<fn() -> E>,
+}
+
+/// The place of a component `C` in an entity `E`. The generated `slots` modules hold them.
+pub struct Slot<E, C> {
+    pub(super) node: Node,
+    of: PhantomData<fn(E) -> C>,
+}
+
+/// For the generated constants.
+pub const fn slot<E, C>(position: usize) -> Slot<E, C> {
+    Slot { node: position + 1, of: PhantomData }
+}
+
+impl<E> Ref<E> {
+    pub(super) fn new(id: EntityId, node: Node) -> Self {
+        Self { id, node, of: PhantomData }
+    }
+
+    /// The id of the entity, or of the one that holds the component.
+    pub fn id(self) -> EntityId {
+        self.id
+    }
+
+    /// Its component in `slot`.
+    pub fn component<C>(self, slot: Slot<E, C>) -> Ref<C> {
+        Ref::new(self.id, slot.node)
+    }
+}
+
+impl<E> From<Ref<E>> for EntityId {
+    fn from(entity: Ref<E>) -> Self {
+        entity.id
+    }
+}
+
+// Derives would ask the same of `E`.
+
+impl<E> Clone for Ref<E> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<E> Copy for Ref<E> {}
+
+impl<E> PartialEq for Ref<E> {
+    fn eq(&self, other: &Self) -> bool {
+        (self.id, self.node) == (other.id, other.node)
+    }
+}
+
+impl<E> Eq for Ref<E> {}
+
+impl<E> Hash for Ref<E> {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        (self.id, self.node).hash(hasher);
+    }
+}
+
+impl<E: Definition> fmt::Debug for Ref<E> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}", E::NAME, self.id.0)
+    }
+}
+
+impl<E, C> Clone for Slot<E, C> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<E, C> Copy for Slot<E, C> {}

@@ -1,0 +1,95 @@
+//! The bytes between a world and its clients. `docs/replication.md` specifies them.
+
+pub(super) mod patch;
+
+use super::EntityId;
+use crate::DecodeErrorKind as Kind;
+use crate::wire::Input;
+
+/// What follows in an update, in this order.
+pub(super) mod flag {
+    pub const STEP_XZ: u8 = 1 << 0;
+    pub const STEP_Y: u8 = 1 << 1;
+    pub const POSITION: u8 = 1 << 2;
+    pub const ANGLES: [u8; 3] = [1 << 3, 1 << 4, 1 << 5];
+    pub const PROPERTIES: u8 = 1 << 6;
+}
+
+/// Records that are no updates. Each has a length, so a client can skip one that it does not know.
+pub(super) mod control {
+    pub const ENTER: u8 = 0x80;
+    pub const LEAVE: u8 = 0x81;
+    pub const CALL: u8 = 0x82;
+    pub const RESET: u8 = 0x83;
+    pub const NAMES: u8 = 0x84;
+}
+
+/// The id of a record that concerns no one entity.
+pub(super) const NOBODY: EntityId = EntityId(0);
+
+/// The most that a client buffers for one packet, or holds of one property.
+pub(super) const MAX_BYTES: usize = 64 << 20;
+
+/// Appending the format's pieces to bytes.
+pub(super) trait Put {
+    fn put_number(&mut self, value: usize);
+    fn put_signed(&mut self, value: i32);
+    fn put_delimited(&mut self, bytes: &[u8]);
+
+    /// A control record whose contents are a number, if it has one, and then `rest`.
+    fn put_control(&mut self, id: EntityId, kind: u8, number: Option<usize>, rest: &[u8]);
+}
+
+impl Put for Vec<u8> {
+    #[inline]
+    fn put_number(&mut self, mut value: usize) {
+        while value >= 0x80 {
+            self.push(value as u8 | 0x80);
+            value >>= 7;
+        }
+        self.push(value as u8);
+    }
+
+    #[inline]
+    fn put_signed(&mut self, value: i32) {
+        self.put_number(((value << 1) ^ (value >> 31)) as u32 as usize);
+    }
+
+    fn put_delimited(&mut self, bytes: &[u8]) {
+        self.put_number(bytes.len());
+        self.extend_from_slice(bytes);
+    }
+
+    fn put_control(&mut self, id: EntityId, kind: u8, number: Option<usize>, rest: &[u8]) {
+        self.put_number(id.0 as usize);
+        self.push(kind);
+        self.put_number(number.map_or(0, number_len) + rest.len());
+        number.into_iter().for_each(|number| self.put_number(number));
+        self.extend_from_slice(rest);
+    }
+}
+
+pub(super) fn number_len(value: usize) -> usize {
+    (value | 1).ilog2() as usize / 7 + 1
+}
+
+/// Reading the same pieces.
+pub(super) trait Take {
+    fn number(&mut self) -> Result<usize, Kind>;
+    fn signed(&mut self) -> Result<i32, Kind>;
+    fn entity(&mut self) -> Result<EntityId, Kind>;
+}
+
+impl Take for Input<'_> {
+    fn number(&mut self) -> Result<usize, Kind> {
+        Ok(u32::try_from(self.small_varint()?).or(Err(Kind::InvalidVarint))? as usize)
+    }
+
+    fn signed(&mut self) -> Result<i32, Kind> {
+        self.number().map(|zigzag| (zigzag >> 1) as i32 ^ -(zigzag as i32 & 1))
+    }
+
+    fn entity(&mut self) -> Result<EntityId, Kind> {
+        self.number().map(|id| EntityId(id as u32))
+    }
+}
