@@ -32,6 +32,31 @@ pub mod conformance {
     xmldef_macros::include_xmldef!("schemas/conformance/manifest.xml");
 }
 
+/// KBEngine's entities, beside a module that uses their types.
+pub mod realm {
+    xmldef_macros::include_xmldef!("schemas/realm/manifest.xml", serde);
+}
+
+/// The same from the client profile.
+pub mod realm_client {
+    include!(concat!(env!("OUT_DIR"), "/client/realm.rs"));
+}
+
+/// The same with what `build.rs` adds for a later version.
+pub mod realm_next {
+    include!(concat!(env!("OUT_DIR"), "/next/realm.rs"));
+}
+
+/// BigWorld's entities.
+pub mod keep {
+    xmldef_macros::include_xmldef!("schemas/keep/entities.xml", serde);
+}
+
+/// The same, from the readable file.
+pub mod keep_file {
+    include!(concat!(env!("OUT_DIR"), "/keep/entities.rs"));
+}
+
 /// The manual's examples are tests too.
 #[cfg(doctest)]
 mod manual {

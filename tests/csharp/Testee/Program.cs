@@ -12,6 +12,7 @@ static class Program
             case "round-trips": RoundTrips.Serve(); return;
             case "codec": CodecChecks.Run(); break;
             case "play": Play.Run(int.Parse(arguments[1]), int.Parse(arguments[2])).GetAwaiter().GetResult(); break;
+            case "replicas": ReplicaChecks.Run(arguments[1]); break;
             case "frames": FrameChecks.Run().GetAwaiter().GetResult(); break;
             default: throw new ArgumentException(arguments[0]);
         }

@@ -73,8 +73,12 @@ namespace Xmldef.Runtime
         /// <summary>Whether the server may send this route unasked.</summary>
         private protected abstract bool IsPush(uint routeId);
 
-        private protected void Post<T>(uint routeId, T request) where T : IXmldefMessage =>
-            Link.Send(new Frame(FrameKind.Send, number: routeId, body: Encode(request)));
+        private protected void Post<T>(uint routeId, T request) where T : IXmldefMessage => Post(routeId, Encode(request));
+
+        /// <summary>Sends bytes that are no message.</summary>
+        private protected void Post(uint routeId, ArraySegment<byte> body) => Link.Send(new Frame(FrameKind.Send, number: routeId, body: body));
+
+        private protected void Report(Exception error) => _options.OnError(error);
 
         private protected async Task<TReply> Ask<TReply>(
             uint routeId, IXmldefMessage request, TReply empty, Func<Frame, Exception>? declared, TimeSpan? timeout, CancellationToken cancellation)

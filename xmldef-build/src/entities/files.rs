@@ -17,6 +17,9 @@ use crate::xml::{self, Decoded};
 const SCRIPT_FOLDERS: &[&str] = &["base", "cell", "client", "base/components", "cell/components"];
 const SCRIPT_EXTENSIONS: &[&str] = &["py", "pyc", "pyo", "pyd"];
 
+/// A file's tree, and its encoding if some bytes do not fit it.
+type Parsed = (Rc<Node>, Option<&'static str>);
+
 /// Paths here are relative to the folder of `entities.xml`.
 pub(super) struct Files<'a> {
     pub report: &'a mut Report,
@@ -27,8 +30,8 @@ pub(super) struct Files<'a> {
     origin: Option<Span>,
     inputs: &'a mut Inputs,
     folders: HashMap<PathBuf, Rc<Entries>>,
-    /// Each file that was opened, and its encoding if some bytes do not fit it.
-    parsed: BTreeMap<String, Option<(Rc<Node>, Option<&'static str>)>>,
+    /// Each file that was opened.
+    parsed: BTreeMap<String, Option<Parsed>>,
     /// The files that are being read, each for the sake of the one before it.
     open: Vec<(String, Span)>,
     inclusions: usize,

@@ -12,11 +12,19 @@ namespace {{ api.namespace }}
             : base(transport, options, new XmldefCodec(), XmldefSchemaInfo.Hello())
         {
             _handler = handler;
+{%- if api.has_entities %}
+            Entities = NewEntities();
+{%- endif %}
         }
 {%- else %}
         /// <summary>A client that owns <paramref name="transport"/>. Call <c>ConnectAsync</c> next.</summary>
         public GatewayClient(Rt::IXmldefTransport transport, Rt::XmldefOptions? options = null)
-            : base(transport, options, new XmldefCodec(), XmldefSchemaInfo.Hello()) { }
+            : base(transport, options, new XmldefCodec(), XmldefSchemaInfo.Hello()) {% if api.has_entities %}=> Entities = NewEntities();{% else %}{ }{% endif %}
+{%- endif %}
+{%- if api.has_entities %}
+
+        /// <summary>The entities that this client sees.</summary>
+        public XmldefEntities Entities { get; }
 {%- endif %}
 {%- for route in api.routes if route.is_outbound %}
 
@@ -55,6 +63,11 @@ namespace {{ api.namespace }}
         {
             switch (push.Number)
             {
+{%- if api.has_entities %}
+                case XmldefEntities.RouteId:
+                    ReceiveEntities(push);
+                    return true;
+{%- endif %}
 {%- for route in api.routes if api.has_handler && route.is_inbound && route.is_send() %}
                 case {{ route.id }} when _handler != null:
                     _handler.On{{ route.name }}(ReadPush(push, () => new {{ route.request }}()));
@@ -72,6 +85,24 @@ namespace {{ api.namespace }}
 {%- endfor %}
             _ => null,
         };
+{%- if api.has_entities %}
+
+        private XmldefEntities NewEntities() =>
+            new XmldefEntities(Codec) { Send = call => Post(XmldefEntities.RouteId, call), OnError = Report };
+
+        private void ReceiveEntities(Rt::Frame push)
+        {
+            try
+            {
+                Entities.Receive(push.Body);
+            }
+            catch (Rt::XmldefCodecException error)
+            {
+                // Every later update would build on what is missing.
+                Link.Close(Rt::XmldefCode.ProtocolError, error.Message);
+            }
+        }
+{%- endif %}
 {%- for route in api.routes if api.has_handler && route.is_inbound && !route.is_send() %}
 
         private static async Tasks::Task Serve{{ route.name }}(IXmldefHandler handler, Rt::ServerRequest request)

@@ -57,6 +57,8 @@ pub(crate) const CLIENT: usize = <side::Client as side::sealed::Position>::POSIT
 pub trait Definition: Values + Default {
     /// Its name in the definitions.
     const NAME: &'static str;
+    /// Its enum `Property`.
+    type Property: Member;
     #[doc(hidden)]
     const KIND: usize;
 }

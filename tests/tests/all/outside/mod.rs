@@ -1,6 +1,7 @@
 //! Tests that need outside tools or files, or that run cargo. `.ci/run` runs them all.
 
 mod conformance;
+pub mod corpus;
 mod csharp;
 mod new_project;
 mod specification;

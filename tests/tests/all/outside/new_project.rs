@@ -11,7 +11,7 @@ use crate::support::{repository, write};
 
 const GREETING: &str = "received MoveRequest { entity_id: 7";
 
-struct Project {
+pub struct Project {
     parent: TempDir,
     root: PathBuf,
 }
@@ -35,11 +35,11 @@ impl Project {
         Self { parent, root }
     }
 
-    fn on_this_checkout(name: &str) -> Self {
+    pub fn on_this_checkout(name: &str) -> Self {
         Self::new(name, |_| ["--path".into(), repository().display().to_string()])
     }
 
-    fn cargo(&self, arguments: &str) -> Command {
+    pub fn cargo(&self, arguments: &str) -> Command {
         let mut command = cargo_in(&self.root);
         command
             .args(arguments.split(' '))
@@ -47,9 +47,16 @@ impl Project {
         command
     }
 
-    fn edit(&self, file: &str, change: impl FnOnce(String) -> String) {
+    pub fn edit(&self, file: &str, change: impl FnOnce(String) -> String) {
         let path = self.root.join(file);
         write(&path, change(fs::read_to_string(&path).unwrap_or_default()));
+    }
+
+    /// Turns on features of xmldef-rt.
+    pub fn enable(&self, features: &[&str]) {
+        self.edit("Cargo.toml", |text| {
+            text.replace("xmldef-rt = {", &format!("xmldef-rt = {{ features = {features:?},"))
+        });
     }
 
     fn is_rebuilt(&self) -> bool {

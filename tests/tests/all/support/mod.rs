@@ -11,14 +11,24 @@ pub fn repository() -> &'static Path {
 }
 
 pub fn test_schema(name: &str) -> Descriptor {
-    xmldef_build::load(repository().join("tests/schemas").join(name).join("manifest.xml"))
-        .unwrap()
-        .descriptor
+    let root = if name == "keep" { "entities.xml" } else { "manifest.xml" };
+    xmldef_build::load(repository().join("tests/schemas").join(name).join(root)).unwrap().descriptor
 }
 
 pub fn write(path: &Path, contents: impl AsRef<[u8]>) {
     fs::create_dir_all(path.parent().unwrap()).unwrap();
     fs::write(path, contents).unwrap();
+}
+
+/// Leaves out what .NET has built.
+pub fn copy_folder(from: &Path, to: &Path) {
+    for entry in fs::read_dir(from).unwrap().map(Result::unwrap) {
+        match (entry.path(), to.join(entry.file_name())) {
+            (from, _) if from.ends_with("obj") || from.ends_with("bin") => {}
+            (from, to) if from.is_dir() => copy_folder(&from, &to),
+            (from, to) => write(&to, fs::read(from).unwrap()),
+        }
+    }
 }
 
 /// A schema in a temporary folder.
@@ -36,6 +46,29 @@ impl Schema {
         }
         schema.write_manifest(&entries);
         schema
+    }
+
+    /// An entity project in `scripts`, whose `entities` element has these further attributes.
+    pub fn of_entities(attributes: &str, files: &[(&str, &str)]) -> Self {
+        let schema = Self(tempfile::tempdir().unwrap());
+        files.iter().for_each(|(path, text)| schema.write(&format!("scripts/{path}"), text));
+        schema.write_manifest(&format!(r#"<entities path="scripts" {attributes}/>"#));
+        schema
+    }
+
+    /// A copy of one of `tests/schemas`.
+    pub fn copy_of(name: &str) -> Self {
+        let schema = Self(tempfile::tempdir().unwrap());
+        copy_folder(&repository().join("tests/schemas").join(name), schema.0.path());
+        schema
+    }
+
+    /// Replaces the first `old` in a file, which must have one.
+    pub fn edit(&self, relative: &str, old: &str, new: &str) -> &Self {
+        let text = fs::read_to_string(self.path(relative)).unwrap();
+        assert!(text.contains(old), "{relative} has no {old}");
+        self.write(relative, text.replacen(old, new, 1));
+        self
     }
 
     pub fn write_manifest(&self, entries: &str) {

@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use prost::encoding::{WireType, encode_key, encode_varint};
 use xmldef_rt::__private::descriptor::{Index, Shape};
-use xmldef_rt::descriptor::{Descriptor, ScalarKind, Struct};
+use xmldef_rt::descriptor::{Descriptor, Field, ScalarKind, Struct};
 
 use super::delimited;
 
@@ -26,6 +26,17 @@ impl<'a> Messages<'a> {
             rng: Rng::with_seed(seed),
             is_unruly: false,
         }
+    }
+
+    /// For [`property`](Self::property) alone.
+    pub fn of_properties(descriptor: &'a Descriptor, seed: u64) -> Self {
+        let (index, rng) = (Index::new(&descriptor.types), Rng::with_seed(seed));
+        Self { index, root: 0, rng, is_unruly: false }
+    }
+
+    /// A value of an entity's property.
+    pub fn property(&mut self, field: &'a Field) -> Vec<u8> {
+        self.field(1, self.index.shape(&field.type_ref), 0)
     }
 
     /// Valid bytes. Half the time fields repeat, come in any order, or are unknown.
@@ -111,7 +122,9 @@ impl<'a> Messages<'a> {
         let body = match shape {
             Shape::Struct(_, definition) => self.message(definition, depth + 1),
             Shape::List(_) | Shape::Map(..) => self.field(1, shape, depth),
-            Shape::Scalar(ScalarKind::Bytes) => (0..len).map(|_| self.rng.u8(..)).collect(),
+            Shape::Scalar(ScalarKind::Bytes | ScalarKind::ByteString) => {
+                (0..len).map(|_| self.rng.u8(..)).collect()
+            }
             Shape::Scalar(ScalarKind::String) => {
                 let last = self.rng.choice(['z', '\u{7ff}', '\u{ffff}', char::MAX]).unwrap();
                 (0..len).map(|_| self.rng.char('\0'..=last)).collect::<String>().into_bytes()

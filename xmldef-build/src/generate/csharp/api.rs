@@ -16,6 +16,7 @@ struct Api<'a> {
     preamble: String,
     namespace: String,
     has_handler: bool,
+    has_entities: bool,
     routes: Vec<Route<'a>>,
 }
 
@@ -71,6 +72,7 @@ pub(super) fn add_files(schema: &Schema<'_>, generated: &mut Generated) {
         preamble: schema.preamble(),
         namespace: names::namespace(&schema.namespace),
         has_handler: options.emit_handler_interface,
+        has_entities: schema.descriptor.entities.is_some(),
         routes,
     };
     generated.add_file("XmldefSchemaInfo.cs", render(&SchemaInfo { api }));

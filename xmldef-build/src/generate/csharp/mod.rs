@@ -3,6 +3,7 @@
 mod api;
 mod code;
 mod dto;
+mod entities;
 mod names;
 mod options;
 mod read;
@@ -57,6 +58,9 @@ impl Generator for UnityGenerator {
         }
         dto::add_files(&schema, &mut generated);
         api::add_files(&schema, &mut generated);
+        if let Some(all) = &descriptor.entities {
+            entities::add_files(&schema, all, &mut generated);
+        }
         runtime::add_files(&schema, &mut generated);
         add_package_files(&schema, &mut generated);
 

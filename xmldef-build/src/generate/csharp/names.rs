@@ -24,6 +24,23 @@ const OBJECT_MEMBERS: &[&str] = &[
 /// What stands beside the modules' namespaces, or is kept free so that it can.
 const OUR_TOP_LEVEL: &[&str] = &["Entities", "GatewayClient", "RouteIds"];
 
+/// What every replica has. A class cannot have the name of one of its own members.
+const REPLICA_MEMBERS: &[&str] = &[
+    "Base",
+    "Cell",
+    "Changed",
+    "Client",
+    "Direction",
+    "Entity",
+    "Id",
+    "IsOwn",
+    "Left",
+    "Moved",
+    "Position",
+    "Property",
+    "Replicas",
+];
+
 const KEYWORDS: &str = "abstract as base bool break byte case catch char checked class const continue \
     decimal default delegate do double else enum event explicit extern false finally fixed float for \
     foreach goto if implicit in int interface internal is lock long namespace new null object operator \
@@ -72,6 +89,14 @@ pub(super) fn module_of(ty: &Type) -> String {
 /// A member cannot have the name of its class.
 pub(super) fn member(class: &str, name: &str) -> String {
     avoiding(name, &[OBJECT_MEMBERS, &[class]].concat())
+}
+
+pub(super) fn entity(name: &str) -> String {
+    avoiding(name, &[REPLICA_MEMBERS, &["Types"]].concat())
+}
+
+pub(super) fn replica_member(class: &str, name: &str) -> String {
+    avoiding(name, &[OBJECT_MEMBERS, REPLICA_MEMBERS, &[class]].concat())
 }
 
 /// The enum that says which member of a oneof is set.

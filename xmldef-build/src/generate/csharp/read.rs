@@ -1,7 +1,7 @@
 //! The statements that decode a struct.
 
 use xmldef_rt::__private::descriptor::Shape;
-use xmldef_rt::descriptor::ScalarKind;
+use xmldef_rt::descriptor::{Field, ScalarKind};
 
 use super::code::Code;
 use super::dto::{CLOSED, Member, UNKNOWN};
@@ -20,7 +20,7 @@ pub(super) fn body<'a>(schema: &Schema<'a>, members: &[Member<'a>], keep_unknown
     let cases = |code: &mut Code| {
         for member in members {
             code.block(format!("case {}:", member.field.field_id), |code| {
-                Reader { schema, code }.member(member);
+                Reader { schema, code }.member("tag", member);
                 code.line("break;");
             });
         }
@@ -51,6 +51,12 @@ pub(super) fn body<'a>(schema: &Schema<'a>, members: &[Member<'a>], keep_unknown
     })
 }
 
+/// The loop that reads a property, which is field 1 of its message, into the local `name`.
+pub(super) fn property<'a>(schema: &Schema<'a>, field: &'a Field, name: &str, code: &mut Code) {
+    let member = Member { field, shape: schema.shape(&field.type_ref), name: name.into() };
+    Reader { schema, code }.fields(1, |reader, _, tag| reader.member(tag, &member));
+}
+
 struct Reader<'s, 'a> {
     schema: &'s Schema<'a>,
     code: &'s mut Code,
@@ -62,22 +68,22 @@ impl<'a> Reader<'_, 'a> {
         self.code.block(head, |code| body(&mut Reader { schema, code }));
     }
 
-    fn member(&mut self, Member { field, shape, name }: &Member<'a>) {
+    fn member(&mut self, tag: &str, Member { field, shape, name }: &Member<'a>) {
         let shape = *shape;
         match shape {
             _ if !is_plain(field) => {
-                let value = self.single("tag", shape, &format!("{name} ?? {}", self.empty(shape)));
+                let value = self.single(tag, shape, &format!("{name} ?? {}", self.empty(shape)));
                 self.code.line(format!("{name} = {value};"));
             }
-            Shape::List(_) | Shape::Map(..) => self.container("tag", shape, name),
-            _ if self.schema.is_object(shape) => self.merge("tag", shape, name),
+            Shape::List(_) | Shape::Map(..) => self.container(tag, shape, name),
+            _ if self.schema.is_object(shape) => self.merge(tag, shape, name),
             _ => {
                 if matches!(shape, Shape::Scalar(ScalarKind::Bytes))
                     && field.default_value.is_some()
                 {
                     self.code.line(format!("reader.Spares?.PutBytes({name});"));
                 }
-                let value = self.single("tag", shape, name);
+                let value = self.single(tag, shape, name);
                 self.code.line(format!("{name} = {value};"));
             }
         }

@@ -34,10 +34,20 @@ const SOURCES: &[(&str, &str)] = sources![
     "XmldefException.cs",
 ];
 
+const ENTITY_SOURCES: &[(&str, &str)] = sources![
+    "Entities/HeldEntity.cs",
+    "Entities/Numbering.cs",
+    "Entities/Records.cs",
+    "Entities/RoundedPose.cs",
+    "Entities/XmldefReplica.cs",
+    "Entities/XmldefReplicas.cs",
+];
+
 pub(super) fn add_files(schema: &Schema<'_>, generated: &mut Generated) {
     let [ours, theirs] = [DEFAULT_RUNTIME_NAMESPACE, &schema.options.runtime_namespace]
         .map(|name| format!("namespace {}", names::namespace(name)));
-    for (path, source) in SOURCES {
+    let for_entities = schema.descriptor.entities.iter().flat_map(|_| ENTITY_SOURCES);
+    for (path, source) in SOURCES.iter().chain(for_entities) {
         generated.add_file(
             format!("Runtime/{path}"),
             schema.header() + &source.replacen(&ours, &theirs, 1),

@@ -214,8 +214,12 @@ impl<'a> Schema<'a> {
     pub fn default(&self, field: &'a Field) -> Option<String> {
         let shape = self.shape(&field.type_ref);
         let constant = Constant::nonzero_default(field, shape).filter(|_| is_plain(field))?;
+        Some(self.constant(constant, shape))
+    }
+
+    pub fn constant(&self, constant: Constant<'_>, shape: Shape<'a>) -> String {
         let name = self.spell(shape);
-        Some(match constant {
+        match constant {
             Constant::Bool(value) => value.to_string(),
             Constant::Integer(value) => value.to_string(),
             Constant::Text(text) => literal(&text),
@@ -235,7 +239,7 @@ impl<'a> Schema<'a> {
             Constant::Float(f64::NEG_INFINITY) => format!("{name}.NegativeInfinity"),
             Constant::Float(value) if name == "float" => format!("{:?}f", value as f32),
             Constant::Float(value) => format!("{value:?}"),
-        })
+        }
     }
 
     /// The default of a type that is no object.

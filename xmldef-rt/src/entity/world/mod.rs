@@ -77,7 +77,7 @@ struct Record {
     kind: usize,
     values: Box<dyn Values>,
     /// By node and side. One that is running is taken out.
-    behaviours: Box<[[Option<Box<dyn Runner>>; 2]]>,
+    behaviours: Vec<[Option<Box<dyn Runner>>; 2]>,
     running: usize,
     is_ending: bool,
     owner: Option<ClientId>,

@@ -62,6 +62,11 @@ impl<'w, E: HasPart<S>, S: side::Server> Part<'w, E, S> {
         self.world
     }
 
+    /// [Destroys](World::destroy) the entity.
+    pub fn destroy(&mut self) {
+        self.world.destroy(self.id());
+    }
+
     /// The same side of its component in `slot`.
     pub fn component<C: HasPart<S>>(&mut self, slot: Slot<E, C>) -> C::Part<'_> {
         C::wrap(Part::new(self.world, Place { node: slot.node, ..self.place }))

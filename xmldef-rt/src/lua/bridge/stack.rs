@@ -51,10 +51,10 @@ impl Stack {
     /// Counts `count` values that are about to be popped into the table beneath them.
     #[inline(always)]
     fn shrink(&mut self, count: c_int) -> *mut ffi::lua_State {
-        // SAFETY: `len` is checked first, so the index is that of a value.
-        assert!(
-            self.len > count && unsafe { ffi::lua_type(self.state, -count - 1) } == ffi::LUA_TTABLE
-        );
+        assert!(self.len > count);
+        // SAFETY: `len` was just checked, so the index is that of a value.
+        let beneath = unsafe { ffi::lua_type(self.state, -count - 1) };
+        assert!(beneath == ffi::LUA_TTABLE);
         self.len -= count;
         self.state
     }

@@ -2,6 +2,7 @@
 
 mod codec;
 mod play;
+mod replicas;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -11,7 +12,7 @@ use std::sync::OnceLock;
 use xmldef_build::{Generator, UnityGenerator};
 
 use super::{run, variable};
-use crate::support::{repository, test_schema, write};
+use crate::support::{copy_folder, repository, test_schema, write};
 
 fn dotnet() -> Command {
     let mut command = Command::new(Path::new(&variable("DOTNET_ROOT")).join("dotnet"));
@@ -24,18 +25,9 @@ fn dotnet() -> Command {
 
 /// Copies the files of `folder` and of its subfolders to a fresh place, and returns that.
 fn scratch_copy(folder: &str) -> PathBuf {
-    fn copy(from: &Path, to: &Path) {
-        for entry in fs::read_dir(from).unwrap().map(Result::unwrap) {
-            match (entry.path(), to.join(entry.file_name())) {
-                (from, _) if from.ends_with("obj") || from.ends_with("bin") => {}
-                (from, to) if from.is_dir() => copy(&from, &to),
-                (from, to) => write(&to, fs::read(from).unwrap()),
-            }
-        }
-    }
     let scratch = Path::new(env!("CARGO_TARGET_TMPDIR")).join(folder);
     let _ = fs::remove_dir_all(&scratch);
-    copy(&repository().join(folder), &scratch);
+    copy_folder(&repository().join(folder), &scratch);
     scratch
 }
 
@@ -54,6 +46,12 @@ fn build_testee() -> PathBuf {
     fs::copy(example.join("TcpTransport.cs"), root.join("Testee/TcpTransport.cs")).unwrap();
     for (folder, schema, options) in [
         ("Net", "net", ""),
+        ("Realm", "realm", "runtime_namespace=Tests.Realm.Runtime"),
+        (
+            "Keep",
+            "keep",
+            "namespace_override=Tests.Keep runtime_namespace=Tests.Keep.Runtime dto_style=struct emit_handler_interface=false",
+        ),
         ("Shared/Classes", "features", ""),
         ("Shared/Values", "features", "dto_style=struct namespace_override=Tests.Values"),
         ("Shared/Conformance", "conformance", ""),

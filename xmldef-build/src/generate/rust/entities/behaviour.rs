@@ -61,6 +61,17 @@ impl Subject<'_> {
                 #edit
             }
         });
+        // Through `DerefMut` alone, `this.move_to(this.pose().position)` would not compile.
+        let moves = (side == Side::Cell).then(|| {
+            quote! {
+                #[doc = " Moves it."]
+                pub fn move_to(&mut self, position: [f32; 3]) { self.0.move_to(position); }
+                #[doc = " Sets its yaw, pitch and roll."]
+                pub fn turn_to(&mut self, direction: [f32; 3]) { self.0.turn_to(direction); }
+                #[doc = " Sets both, whatever its `<Volatile>` says."]
+                pub fn teleport(&mut self, to: rt::entity::Pose) { self.0.teleport(to); }
+            }
+        });
         let inner = quote!(rt::entity::Part<'w, #owner, rt::entity::side::#name>);
         let doc = doc(format_args!(
             "The {} part of a live one. It derefs to its properties.",
@@ -69,7 +80,7 @@ impl Subject<'_> {
         quote! {
             #doc
             pub struct #name<'w>(#inner);
-            impl #name<'_> { #(#accessors)* }
+            impl #name<'_> { #(#accessors)* #moves }
             impl<'w> rt::Deref for #name<'w> {
                 type Target = #inner;
                 fn deref(&self) -> &Self::Target { &self.0 }

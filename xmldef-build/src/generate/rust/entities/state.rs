@@ -53,6 +53,7 @@ impl Subject<'_> {
             impl rt::entity::Definition for #name {
                 const NAME: &'static str = #entity_name;
                 const KIND: usize = #position;
+                type Property = Property;
             }
             #whole
             impl rt::entity::Values for #name {

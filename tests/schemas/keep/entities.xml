@@ -1,0 +1,4 @@
+<root>
+  <ClientServerEntities> <Guard/> <Types/> <Property/> </ClientServerEntities>
+  <ServerOnlyEntities> <Vault/> </ServerOnlyEntities>
+</root>

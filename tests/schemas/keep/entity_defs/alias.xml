@@ -1,0 +1,9 @@
+<root>
+  <WEAPON>FIXED_DICT
+    <Properties>
+      <kind> <Type>STRING</Type> </kind>
+      <edges> <Type>ARRAY <of>INT16</of> <size>2</size> </Type> </edges>
+    </Properties>
+    <AllowNone>true</AllowNone>
+  </WEAPON>
+</root>

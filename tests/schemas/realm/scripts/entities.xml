@@ -1,0 +1,6 @@
+<root>
+  <Account hasClient="true"/>
+  <Avatar hasClient="true"/>
+  <Ledger/>
+  <Monster hasClient="true"/>
+</root>

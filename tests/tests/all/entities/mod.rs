@@ -1,0 +1,4 @@
+//! Entity definitions, and the Rust and the bytes that come of them.
+
+mod definitions;
+mod encodings;

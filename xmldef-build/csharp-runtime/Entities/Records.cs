@@ -1,0 +1,64 @@
+#nullable enable
+using System;
+
+namespace Xmldef.Runtime
+{
+    /// <summary>The unread part of a packet of entity records.</summary>
+    internal ref struct Records
+    {
+        public const int MaxBytes = 64 << 20;
+
+        /// <summary>The flag of an update that holds properties, and the kinds of the records that are no updates.</summary>
+        public const int Properties = 0x40, Enter = 0x80, Leave = 0x81, Call = 0x82, Reset = 0x83, Names = 0x84;
+
+        public Records(ReadOnlySpan<byte> bytes) => Rest = bytes;
+
+        public ReadOnlySpan<byte> Rest { get; private set; }
+
+        public bool HasMore => !Rest.IsEmpty;
+
+        public ReadOnlySpan<byte> Take(int count)
+        {
+            if ((uint)count > (uint)Rest.Length) XmldefReader.Fail("the bytes end inside an entity record");
+            ReadOnlySpan<byte> taken = Rest.Slice(0, count);
+            Rest = Rest.Slice(count);
+            return taken;
+        }
+
+        public byte Byte() => Take(1)[0];
+
+        public int Number()
+        {
+            int value = 0;
+            for (int shift = 0; shift < 35; shift += 7)
+            {
+                byte next = Byte();
+                value |= (next & 0x7f) << shift;
+                if (next < 0x80) return value;
+            }
+            throw new FormatException("a number in an entity record holds more than 32 bits");
+        }
+
+        public int Signed()
+        {
+            int zigzag = Number();
+            return (int)(unchecked((uint)zigzag) >> 1) ^ -(zigzag & 1);
+        }
+
+        /// <summary>Splits off the next packet, if all of it is there.</summary>
+        public bool TryPacket(out ReadOnlySpan<byte> packet)
+        {
+            packet = default;
+            int last = 0;
+            while (last < Rest.Length && last < 5 && Rest[last] >= 0x80) last++;
+            if (last == Rest.Length) return false;
+            Records ahead = this;
+            int length = ahead.Number();
+            if ((uint)length > MaxBytes) XmldefReader.Fail("a packet of entity records is too large");
+            if (length > ahead.Rest.Length) return false;
+            packet = ahead.Take(length);
+            Rest = ahead.Rest;
+            return true;
+        }
+    }
+}

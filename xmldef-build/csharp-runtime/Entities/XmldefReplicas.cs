@@ -1,0 +1,202 @@
+#nullable enable
+using System;
+using System.Collections.Generic;
+using System.IO;
+using System.Text;
+
+namespace Xmldef.Runtime
+{
+    /// <summary>What this client knows of the server's entities. Use it on the dispatcher's thread alone.</summary>
+    public abstract class XmldefReplicas
+    {
+        private readonly Dictionary<int, XmldefReplica> _held = new Dictionary<int, XmldefReplica>();
+        private readonly MemoryStream _input = new MemoryStream();
+        /// <summary>What is left to do once all the state of a packet is in place.</summary>
+        private readonly List<Step> _steps = new List<Step>();
+        private readonly XmldefBuffer _call = new XmldefBuffer();
+        private Numbering?[] _numberings;
+
+        private protected XmldefReplicas(XmldefCodecBase codec, string names)
+        {
+            Codec = codec;
+            _numberings = Number(names);
+        }
+
+        private enum Kind { Enter, Move, Change, Call, Leave, Reset }
+
+        /// <summary>An entity has come into view, or become this client's own. Subscribe to its events here.</summary>
+        public event Action<XmldefReplica>? Entered;
+
+        /// <summary>An entity is about to go.</summary>
+        public event Action<XmldefReplica>? Left;
+
+        /// <summary>The entity that this client owns.</summary>
+        public XmldefReplica? Own { get; private set; }
+
+        /// <summary>Every entity, in no order.</summary>
+        public IReadOnlyCollection<XmldefReplica> All => _held.Values;
+
+        /// <summary>Takes each call to the server. A <c>GatewayClient</c> sets it.</summary>
+        public Action<ArraySegment<byte>>? Send { get; set; }
+
+        /// <summary>Is told what a listener throws. A <c>GatewayClient</c> sets it.</summary>
+        public Action<Exception> OnError { get; set; } = error => Console.Error.WriteLine(error);
+
+        internal XmldefCodecBase Codec { get; }
+
+        /// <summary>The entity with this id, if this client has it.</summary>
+        public XmldefReplica? Find(int id) => _held.TryGetValue(id, out XmldefReplica? found) ? found : null;
+
+        /// <summary>Applies the server's next bytes, which may end anywhere. A <c>GatewayClient</c> calls it.</summary>
+        /// <exception cref="XmldefCodecException">They make no sense, and the replicas are incomplete.</exception>
+        public void Receive(ReadOnlySpan<byte> bytes)
+        {
+            _input.Write(bytes);
+            var pending = new Records(_input.GetBuffer().AsSpan(0, (int)_input.Length));
+            try
+            {
+                while (pending.TryPacket(out ReadOnlySpan<byte> packet)) Apply(new Records(packet));
+            }
+            catch (FormatException error)
+            {
+                throw new XmldefCodecException("decode", "an entity update", error);
+            }
+            if (pending.Rest.Length == _input.Length) return;
+            pending.Rest.CopyTo(_input.GetBuffer());
+            _input.SetLength(pending.Rest.Length);
+        }
+
+        internal bool Call(HeldEntity entity, string method, IXmldefMessage arguments)
+        {
+            if (!entity.Numbering.Exposed.TryGetValue(method, out int number)) return false;
+            _call.Clear();
+            _call.UInt64((uint)entity.Id);
+            _call.UInt64((uint)number);
+            Codec.Encode(arguments, _call);
+            Send?.Invoke(_call.Written);
+            return true;
+        }
+
+        /// <summary>A new entity of this name, if the schema has one.</summary>
+        private protected abstract XmldefReplica? New(string name);
+
+        private Numbering?[] Number(string names) => Array.ConvertAll(names.Split('\n'), line =>
+        {
+            string[] columns = line.Split('|');
+            return New(columns[0]) is XmldefReplica sample ? new Numbering(columns, sample) : null;
+        });
+
+        private void Apply(Records packet)
+        {
+            _steps.Clear();
+            while (packet.HasMore)
+            {
+                int id = packet.Number(), flags = packet.Byte();
+                if (flags < Records.Enter) Update(Find(id), flags, ref packet);
+                else Control(id, flags, new Records(packet.Take(packet.Number())));
+            }
+            foreach (Step step in _steps) Run(step);
+        }
+
+        private void Control(int id, int kind, Records contents)
+        {
+            XmldefReplica? replica = Find(id);
+            switch (kind)
+            {
+                case Records.Enter when Numbering.At(_numberings, contents.Number()) is Numbering numbering:
+                    _held[id] = replica = New(numbering.Name)!;
+                    replica.Entity = new HeldEntity(this, numbering, id, isOwn: (contents.Byte() & 1) == 1);
+                    if (replica.IsOwn) Own = replica;
+                    _steps.Add(new Step(Kind.Enter, replica));
+                    break;
+                case Records.Call when replica != null && Numbering.At(replica.Entity!.Numbering.Methods, contents.Number()) is { } method:
+                    _steps.Add(new Step(Kind.Call, call: replica.XmldefNode(method.Prefix).XmldefCall(method.Position, contents.Rest)));
+                    break;
+                case Records.Leave when replica != null:
+                    _steps.Add(new Step(Kind.Leave, replica));
+                    break;
+                case Records.Reset:
+                    _steps.Add(new Step(Kind.Reset));
+                    break;
+                case Records.Names:
+                    _numberings = Number(Encoding.UTF8.GetString(contents.Rest));
+                    break;
+            }
+        }
+
+        private void Update(XmldefReplica? replica, int flags, ref Records packet)
+        {
+            HeldEntity? entity = replica?.Entity;
+            // The update that follows an entry holds first values, not changes.
+            bool isNews = entity != null && !(_steps.Count > 0 && _steps[_steps.Count - 1] is { Kind: Kind.Enter } last && last.Replica == replica);
+            if (entity == null) new RoundedPose().Update(flags, ref packet);
+            else entity.Pose.Update(flags, ref packet);
+            if (isNews && (flags & ~Records.Properties) != 0) _steps.Add(new Step(Kind.Move, replica));
+
+            for (int number; (flags & Records.Properties) != 0 && (number = packet.Number() - 1) != -1;)
+            {
+                int header = packet.Number();
+                ReadOnlySpan<byte> bytes = packet.Take(header >> 1);
+                if (entity == null || !(Numbering.At(entity.Numbering.Properties, number) is { } property)) continue;
+                XmldefReplica node = replica!.XmldefNode(property.Prefix);
+                var reader = new XmldefReader(entity.Complete(number, bytes, (header & 1) == 1), Codec.MaxDepth, Codec.MaxMemory, null);
+                try
+                {
+                    node.XmldefRead(property.Position, ref reader);
+                }
+                catch (FormatException error)
+                {
+                    throw new XmldefCodecException("decode", $"{entity.Numbering.Name}.{property.Name}{reader.Path}", error);
+                }
+                if (isNews) _steps.Add(new Step(Kind.Change, node, property.Position));
+            }
+        }
+
+        private void Run(Step step)
+        {
+            try
+            {
+                switch (step.Kind)
+                {
+                    case Kind.Enter: Entered?.Invoke(step.Replica!); break;
+                    case Kind.Move: step.Replica!.XmldefTell(hasLeft: false); break;
+                    case Kind.Change: step.Replica!.XmldefChanged(step.Position); break;
+                    case Kind.Call: step.Call!(); break;
+                    case Kind.Leave:
+                        step.Replica!.XmldefTell(hasLeft: true);
+                        Left?.Invoke(step.Replica);
+                        break;
+                    default:
+                        foreach (XmldefReplica each in InLeavingOrder()) Run(new Step(Kind.Leave, each));
+                        break;
+                }
+            }
+            catch (Exception error)
+            {
+                OnError(error);
+            }
+            if (step.Kind != Kind.Leave) return;
+            _held.Remove(step.Replica!.Id);
+            if (Own == step.Replica) Own = null;
+        }
+
+        /// <summary>By id, but the client's own entity last.</summary>
+        private List<XmldefReplica> InLeavingOrder()
+        {
+            var all = new List<XmldefReplica>(All);
+            all.Sort((a, b) => a.IsOwn != b.IsOwn ? a.IsOwn.CompareTo(b.IsOwn) : a.Id.CompareTo(b.Id));
+            return all;
+        }
+
+        private readonly struct Step
+        {
+            public readonly Kind Kind;
+            public readonly XmldefReplica? Replica;
+            public readonly int Position;
+            public readonly Action? Call;
+
+            public Step(Kind kind, XmldefReplica? replica = null, int position = 0, Action? call = null) =>
+                (Kind, Replica, Position, Call) = (kind, replica, position, call);
+        }
+    }
+}
