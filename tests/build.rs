@@ -28,6 +28,7 @@ fn main() -> Outcome {
         .compile("schemas/awkward/manifest.xml")?;
     xmldef_build::compile("schemas/conformance/manifest.xml")?;
     entity_schemas(&out)?;
+    Config::new().released("schemas/shop_new/released").compile("schemas/shop_new/manifest.xml")?;
 
     let descriptors = protox::compile(["shapes.proto"], [&proto])?;
     Ok(prost_build::Config::new()

@@ -5,4 +5,5 @@
   <module name="movement" path="movement" doc="Walking about."/>
   <module name="chat" path="chat" doc="Talking to other players."/>
   <module name="inventory" path="inventory" doc="What a player carries."/>
+  <entities path="world"/>
 </protocol-manifest>

@@ -57,6 +57,16 @@ pub mod keep_file {
     include!(concat!(env!("OUT_DIR"), "/keep/entities.rs"));
 }
 
+/// A released version.
+pub mod shop_old {
+    xmldef_macros::include_xmldef!("schemas/shop_old/manifest.xml");
+}
+
+/// The one after it, whose build script names that release.
+pub mod shop_new {
+    xmldef_macros::include_xmldef!("schemas/shop_new/manifest.xml");
+}
+
 /// The manual's examples are tests too.
 #[cfg(doctest)]
 mod manual {

@@ -61,6 +61,11 @@ pub(crate) fn load_from(base: &Path, input: &Path) -> Result<Compiled> {
         let descriptor = package::read(base, input, &mut inputs)?;
         return Ok(Compiled { descriptor, warnings: Vec::new(), inputs });
     }
+    let inside = ["manifest.xml", "entities.xml"].map(|name| input.join(name));
+    if let Some(meant) = inside.iter().find(|path| base.join(path).is_file()) {
+        let (input, meant) = (input.display(), meant.display());
+        return Err(Error::new([format!("`{input}` is a folder; did you mean `{meant}`?")]));
+    }
     let bytes = inputs
         .read(&base.join(input), MAX_FILE_BYTES)
         .map_err(|error| Error::io("read", input, &error))?;

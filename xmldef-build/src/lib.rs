@@ -19,6 +19,7 @@
 
 mod compile;
 mod diagnostic;
+mod diff;
 mod entities;
 mod error;
 mod generate;
@@ -33,9 +34,12 @@ mod xml;
 
 pub use compile::{Compiled, load};
 pub use diagnostic::{Diagnostic, Location, Severity};
+pub use diff::{Finding, Hurt, diff};
 pub use error::{Error, Result};
 #[cfg(feature = "lua-stub")]
 pub use generate::LuaStubGenerator;
+#[cfg(feature = "sql")]
+pub use generate::SqlGenerator;
 #[cfg(feature = "unity-csharp")]
 pub use generate::UnityGenerator;
 pub use generate::{Generated, GeneratedFile, Generator, ProtoGenerator, RustGenerator};

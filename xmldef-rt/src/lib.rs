@@ -29,8 +29,9 @@
 //! | `lua` | Handlers in Lua 5.4 |
 //! | `engine` | The encodings of KBEngine and BigWorld |
 //! | `entity` | Live entities: behaviour, spaces, replication and client replicas |
+//! | `sqlite`, `postgres`, `mysql` | Persistence in that database, in the module `store` |
 //!
-//! Each but `serde` adds the module of its name.
+//! Each of the others but `serde` adds the module of its name.
 
 mod byte_string;
 mod codec;
@@ -57,6 +58,10 @@ mod packet;
 pub mod route;
 #[cfg(feature = "serde")]
 mod serde;
+#[cfg(feature = "sql")]
+mod sql;
+#[cfg(any(feature = "mysql", feature = "postgres", feature = "sqlite"))]
+pub mod store;
 #[cfg(feature = "tokio")]
 pub mod tokio;
 mod unknown;

@@ -42,6 +42,14 @@ pub mod descriptor {
     pub use crate::descriptor::limits::*;
 }
 
+/// The tables of a descriptor.
+#[cfg(feature = "descriptor")]
+pub mod storage {
+    pub use crate::descriptor::storage::*;
+    #[cfg(feature = "sql")]
+    pub use crate::sql::*;
+}
+
 /// The JSON form.
 #[cfg(feature = "serde")]
 pub mod serde {

@@ -2,7 +2,6 @@
   <struct name="Item">
     <field id="1" name="name" type="string"/>
     <field id="2" name="count" type="uint16" default="1"/>
-    <field id="3" name="durability" type="uint8" optional="true" doc="Unset for what never wears out."/>
   </struct>
 
   <struct name="OpenBag"/>

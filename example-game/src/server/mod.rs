@@ -1,31 +1,77 @@
-//! Wires the Rust and Lua handlers behind one server.
+//! Wires the Rust handlers, the Lua handlers and the world behind one socket.
 
-mod world;
+mod game;
+mod handlers;
+mod rules;
 
 use std::sync::Arc;
+use std::time::Duration;
 
+use tokio::net::TcpListener;
 use xmldef_rt::connection::Policy;
 use xmldef_rt::dynamic::DescriptorRegistry;
 use xmldef_rt::lua::{LuaHost, Script};
-use xmldef_rt::tokio::Server;
+use xmldef_rt::store::Store;
+use xmldef_rt::tokio::{Server, Stats};
 
-use crate::Outcome;
-use crate::protocol::{DESCRIPTOR, handlers};
-use world::World;
+use crate::protocol::{self, DESCRIPTOR};
+use crate::{Outcome, TICK};
+use game::Game;
 
-pub fn new() -> Outcome<Server> {
-    let world = Arc::new(World::default());
-    let rust = handlers::login::server(world.clone())
-        .merge(handlers::movement::server(world.clone()))
-        .merge(handlers::inventory::server(world.clone()));
+const GRACE: Duration = Duration::from_secs(3);
+
+pub struct Running {
+    pub address: String,
+    server: Server,
+    game: Arc<Game>,
+}
+
+impl Running {
+    pub async fn start(address: &str, database: &str) -> Outcome<Self> {
+        let store = Store::open(database, DESCRIPTOR).await;
+        let game = Arc::new(Game::new(
+            store.map_err(|error| format!("cannot open the database: {error}"))?,
+        ));
+        let server = server(&game)?;
+        let listener = TcpListener::bind(address).await;
+        let listener = listener.map_err(|error| format!("cannot listen on {address}: {error}"))?;
+        let address = listener.local_addr()?.to_string();
+        tokio::spawn(server.serve_tcp(listener));
+
+        let ticking = game.clone();
+        tokio::spawn(async move {
+            let mut ticks = tokio::time::interval(TICK);
+            loop {
+                ticks.tick().await;
+                ticking.state().tick();
+            }
+        });
+        println!("serving on {address}");
+        Ok(Self { address, server, game })
+    }
+
+    pub async fn stop(self) -> Outcome<Stats> {
+        self.server.shutdown(GRACE).await;
+        // Everyone has left now, so this tick saves them all.
+        self.game.state().tick();
+        self.game.store.flush().await?;
+        Ok(self.server.stats())
+    }
+}
+
+fn server(game: &Arc<Game>) -> Outcome<Server> {
+    let rust = protocol::handlers::login::server(game.clone())
+        .merge(protocol::handlers::movement::server(game.clone()))
+        .merge(protocol::handlers::inventory::server(game.clone()))
+        .merge(game.state().gateway.router());
 
     let host = LuaHost::new(&DescriptorRegistry::from_bytes(DESCRIPTOR)?)?;
-    let shared = world.clone();
-    let players = host.lua().create_function(move |_, ()| Ok(shared.peers()))?;
+    let shared = game.clone();
+    let players = host.lua().create_function(move |_, ()| Ok(shared.state().peers()))?;
     host.lua().globals().set("players", players)?;
     let chat = Script::text("chat.lua", include_str!("../../scripts/chat.lua"));
 
-    Ok(Server::for_clients(handlers::contract(), host.start(&chat, rust)?.router())?
-        .policy(Policy::default().share_descriptor())
-        .on_disconnect(move |peer, _| world.leave(&peer)))
+    let router = host.start(&chat, rust)?.router();
+    Ok(Server::for_clients(protocol::handlers::contract(), router)?
+        .policy(Policy::default().share_descriptor()))
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 use std::{env, fmt};
 
-use super::record;
+use super::{record, released};
 use crate::{Compiled, Error, Generator, PackageGenerator, Profile, Result, RustGenerator};
 
 /// Compiles the schema at `manifest`, from a build script. It is [`Config::compile`]
@@ -29,6 +29,7 @@ pub fn compile(manifest: impl AsRef<Path>) -> Result {
 #[must_use]
 pub struct Config {
     rust: RustGenerator,
+    released: Option<PathBuf>,
     generators: Vec<(Box<dyn Generator>, PathBuf)>,
 }
 
@@ -41,6 +42,14 @@ impl Config {
     /// Sets the options of the readable Rust file. The macro has its own.
     pub fn rust(self, rust: RustGenerator) -> Self {
         Self { rust, ..self }
+    }
+
+    /// Names a folder of earlier releases: descriptor files, or folders that `xmldef compile` wrote.
+    ///
+    /// A change that [breaks](crate::diff) one of them then fails the build, and a server
+    /// admits their clients.
+    pub fn released(self, folder: impl Into<PathBuf>) -> Self {
+        Self { released: Some(folder.into()), ..self }
     }
 
     /// Runs `generator` too, into `folder`. A relative one starts at the crate's root.
@@ -66,19 +75,21 @@ impl Config {
             ])
         })?;
         let Compiled { descriptor, mut warnings, inputs } = crate::load(manifest)?;
-        for path in inputs.files().chain(inputs.folders()) {
+        for path in inputs.files().chain(inputs.folders()).chain(self.released.as_deref()) {
             // A line break would end the instruction early. The file's folder is watched anyway.
             if let Some(path) = path.to_str().filter(|path| !path.contains('\n')) {
                 println!("cargo::rerun-if-changed={path}");
             }
         }
 
+        let released = self.released.as_ref().map(|folder| released::check(folder, &descriptor));
+        let released = released.transpose()?.unwrap_or_default();
         claim_package(&descriptor.package.id, manifest)?;
         let folder = out_dir.join("xmldef").join(&descriptor.package.id);
         PackageGenerator::new(Profile::Full).write_to(&descriptor, &folder)?;
         PackageGenerator::new(Profile::Client).write_to(&descriptor, &folder.join("client"))?;
-        self.rust.write_to(&descriptor, &folder)?;
-        record::save(&out_dir, manifest, inputs, folder.join("descriptor.bin"))?;
+        self.rust.clone().admitting(&released).write_to(&descriptor, &folder)?;
+        record::save(&out_dir, manifest, inputs, folder.join("descriptor.bin"), released)?;
         for (generator, folder) in &self.generators {
             warnings.extend(generator.write_to(&descriptor, folder)?);
         }

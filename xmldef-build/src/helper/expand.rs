@@ -21,7 +21,7 @@ pub fn include_xmldef(input: TokenStream, caller: Option<&Path>) -> TokenStream 
         Ok(arguments) => arguments,
         Err(error) => return failure(error, &Outline::default()),
     };
-    let compiled = match load(Path::new(&path.value().replace('\\', "/")), caller) {
+    let (compiled, released) = match load(Path::new(&path.value().replace('\\', "/")), caller) {
         Ok(compiled) => compiled,
         Err(error) => {
             let errors = error
@@ -37,7 +37,9 @@ pub fn include_xmldef(input: TokenStream, caller: Option<&Path>) -> TokenStream 
             return failure(all, &error.outline);
         }
     };
-    match options.and_then(|options| rust::tokens(&compiled.descriptor, &options)) {
+    match options
+        .and_then(|options| rust::tokens(&compiled.descriptor, &Options { released, ..options }))
+    {
         Ok(items) => {
             // Stable Rust has no other way for a macro to say which files it read.
             let files = compiled.inputs.files().filter_map(Path::to_str);
@@ -58,14 +60,14 @@ fn arguments(input: ParseStream<'_>) -> syn::Result<(LitStr, syn::Result<Options
     Ok((path, syn::parse2(input.parse()?)))
 }
 
-fn load(manifest: &Path, caller: Option<&Path>) -> Result<Compiled> {
+fn load(manifest: &Path, caller: Option<&Path>) -> Result<(Compiled, Vec<String>)> {
     let crate_root = env::var_os("CARGO_MANIFEST_DIR").map(PathBuf::from).unwrap_or_default();
     let beside_caller =
         caller.and_then(Path::parent).filter(|folder| folder.join(manifest).exists());
     let base = beside_caller.filter(|_| !crate_root.join(manifest).exists()).unwrap_or(&crate_root);
     let recorded = env::var_os("OUT_DIR")
         .and_then(|out_dir| record::load(out_dir.as_ref(), &base.join(manifest)));
-    recorded.map_or_else(|| load_from(base, manifest), Ok)
+    recorded.map_or_else(|| Ok((load_from(base, manifest)?, Vec::new())), Ok)
 }
 
 /// The errors, and stand-ins that keep the rest of the program from adding more.

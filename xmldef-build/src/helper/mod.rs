@@ -3,6 +3,7 @@
 mod config;
 mod expand;
 mod record;
+mod released;
 
 pub use config::{Config, compile};
 pub use expand::include_xmldef;

@@ -15,6 +15,8 @@ use crate::{Compiled, Result};
 struct Record {
     inputs: Inputs,
     descriptor: PathBuf,
+    /// The client hashes of earlier releases.
+    released: Vec<String>,
 }
 
 fn path(out_dir: &Path, manifest: &Path) -> Option<PathBuf> {
@@ -22,18 +24,24 @@ fn path(out_dir: &Path, manifest: &Path) -> Option<PathBuf> {
     Some(out_dir.join("xmldef").join(format!(".inputs-{key}.json")))
 }
 
-pub(super) fn save(out_dir: &Path, manifest: &Path, inputs: Inputs, descriptor: PathBuf) -> Result {
+pub(super) fn save(
+    out_dir: &Path,
+    manifest: &Path,
+    inputs: Inputs,
+    descriptor: PathBuf,
+    released: Vec<String>,
+) -> Result {
     // JSON cannot hold a path that is not Unicode. The macro then compiles the XML itself.
-    match (path(out_dir, manifest), serde_json::to_vec(&Record { inputs, descriptor })) {
+    match (path(out_dir, manifest), serde_json::to_vec(&Record { inputs, descriptor, released })) {
         (Some(path), Ok(json)) => write_if_changed(&path, &json),
         _ => Ok(()),
     }
 }
 
-/// What the build script made of `manifest`, if no input has changed since.
-pub(super) fn load(out_dir: &Path, manifest: &Path) -> Option<Compiled> {
+/// What the build script made of `manifest`, if no input has changed since, and the released hashes.
+pub(super) fn load(out_dir: &Path, manifest: &Path) -> Option<(Compiled, Vec<String>)> {
     let record: Record = serde_json::from_slice(&fs::read(path(out_dir, manifest)?).ok()?).ok()?;
     let inputs = Some(record.inputs).filter(Inputs::are_unchanged)?;
     let descriptor = Descriptor::from_bytes(&fs::read(record.descriptor).ok()?).ok()?;
-    Some(Compiled { descriptor, warnings: Vec::new(), inputs })
+    Some((Compiled { descriptor, warnings: Vec::new(), inputs }, record.released))
 }

@@ -57,6 +57,8 @@ pub struct Terms {
     pub client: Hashes,
     /// Those of the full profile.
     pub full: Hashes,
+    /// The client hashes of earlier releases.
+    pub released: &'static [&'static str],
     /// In the order of their ids.
     pub routes: Vec<RouteTerms>,
     /// The client profile's `descriptor.bin`.
@@ -152,6 +154,7 @@ impl Contract {
             version: full.package.version.clone(),
             client: client_hashes,
             full: full_hashes,
+            released: &[],
             routes: routes.collect(),
             client_descriptor: client.to_binary().into(),
         };

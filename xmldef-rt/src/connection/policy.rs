@@ -8,7 +8,7 @@ use super::{Code, Contract, Hello, Role, Status};
 
 type Hook = dyn Fn(&Hello, Result<(), Status>) -> Result<(), Status> + Send + Sync;
 
-/// Which schemas a listener admits. The default is its own alone.
+/// Which schemas a listener admits. The default is its own, and the releases that its build script names.
 ///
 /// ```
 /// use xmldef_rt::connection::{Code, Policy, Status};
@@ -69,7 +69,8 @@ impl Policy {
 
     fn compare(&self, hello: &Hello, contract: &Contract, remote: Role) -> Result<(), String> {
         let (terms, ours) = (&contract.0, contract.0.hashes(remote));
-        if hello.hash == ours.root || self.released.contains(&hello.hash) {
+        let is_released = remote == Role::Client && terms.released.contains(&&*hello.hash);
+        if hello.hash == ours.root || is_released || self.released.contains(&hello.hash) {
             return Ok(());
         }
         if hello.package_id != terms.package_id {

@@ -25,6 +25,7 @@ pub(crate) mod index;
 pub(crate) mod limits;
 mod package;
 mod scalar;
+pub(crate) mod storage;
 mod types;
 mod verify;
 

@@ -72,6 +72,11 @@ fn engine_type(field: &FieldPlan) -> &EngineType {
     field.entity.as_ref().map_or_else(|| mismatch(), |more| &more.engine_type)
 }
 
+/// A wrapper's field has no name that the user knows.
+fn within<E: Located>(error: E, plan: &StructPlan, field: &FieldPlan) -> E {
+    if plan.is_wrapper { error } else { error.within(&field.name) }
+}
+
 fn item_and_size(array: &EngineType) -> (&EngineType, Option<usize>) {
     (array.item.as_deref().unwrap_or_else(|| mismatch()), array.size.map(|size| size as usize))
 }
@@ -111,7 +116,7 @@ impl Engine<'_> {
                 writer.raw(&[(!matches!(value, Value::Absent)).into()])?;
             }
             self.write_field(&field.layout, engine_type(field), value, writer)
-                .map_err(|error| error.within(&field.name))
+                .map_err(|error| within(error, plan, field))
         })
     }
 
@@ -167,7 +172,7 @@ impl Engine<'_> {
         };
         plan.fields
             .iter()
-            .map(|field| read(field).map_err(|error| error.within(&field.name)))
+            .map(|field| read(field).map_err(|error| within(error, plan, field)))
             .collect()
     }
 

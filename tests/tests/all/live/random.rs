@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use fastrand::Rng;
+use xmldef_rt::Member;
 use xmldef_rt::entity::{ClientId, EntityId, Pose, Ref, Replicas, SpaceId};
 use xmldef_tests::realm::entities::avatar::{self, Avatar, slots};
 use xmldef_tests::realm::entities::monster::Monster;
@@ -12,6 +13,7 @@ use xmldef_tests::realm::entities::{SCHEMA, combat};
 use super::{Log, Stage};
 
 const CLIENTS: u64 = 5;
+const HIDDEN: [&str; 3] = ["notes", "parties", "script"];
 
 /// What one connection was sent in each tick, with its callbacks and its state afterwards.
 #[derive(Default)]
@@ -58,6 +60,45 @@ pub fn run(seed: u64, ticks: usize) -> Vec<Recording> {
 fn each_replica_equals_what_its_client_may_see() {
     for seed in 0..60 {
         assert!(run(seed, 100).iter().any(|recording| recording.bytes().len() > 1000));
+    }
+}
+
+/// Only BigWorld has distances in `<Volatile>`, and holds properties back on entry.
+#[test]
+fn bigworld_s_rings_always_catch_up() {
+    use xmldef_tests::keep::entities::{self as keep, guard::Guard};
+    let (mut stage, mut rng) = (Stage::of(&keep::SCHEMA, Default::default()), Rng::with_seed(3));
+    let guards = Vec::from_iter((0..8).map(|client| {
+        stage.connect(client, &keep::SCHEMA);
+        stage.world.set_budget(ClientId(client), [0, 9999][client as usize % 2]);
+        stage.play(client, Guard::default())
+    }));
+    for round in 0..1500 {
+        for _ in 0..rng.usize(..8) {
+            let mut cell = stage.world.cell(guards[rng.usize(..8)]).unwrap();
+            let to = Pose { position: [rng.f32() * 100.0, 0.0, 0.0], direction: [rng.f32(); 3] };
+            match rng.u8(..10) {
+                0 => cell.teleport(to),
+                1 | 2 => cell.set_face(rng.u8(..3)),
+                3 => cell.turn_to(to.direction),
+                _ => cell.move_to(step(cell.pose(), to, 0.4).position),
+            }
+        }
+        stage.tick();
+        if round % 5 != 0 {
+            continue;
+        }
+        (0..8).for_each(|_| stage.tick());
+        for (replicas, own) in stage.clients.values().zip(&guards) {
+            for seen in replicas.all::<Guard>() {
+                let truth = stage.world.get(stage.world.find::<Guard>(seen.id()).unwrap()).unwrap();
+                let (distance, pose) =
+                    (truth.pose.distance_to(&stage.world.get(*own).unwrap().pose), seen.pose());
+                assert!(distance > 39.99 || is_near(&pose.position, &truth.pose.position));
+                assert!(distance > 19.99 || is_near(&pose.direction[..1], &truth.pose.direction));
+                assert!(distance > 19.99 || seen.face == truth.cell.face);
+            }
+        }
     }
 }
 
@@ -192,10 +233,7 @@ impl Run {
             let distance = distance(monster.id(), &truth.pose);
             if let (true, Some(seen)) = (is_checked(seen.is_some(), distance), seen) {
                 assert_eq!(seen.loot, truth.cell.loot, "seed {seed}");
-                assert!(
-                    distance > 39.99 || is_near(&seen.pose().position, &truth.pose.position),
-                    "seed {seed}"
-                );
+                assert!(is_near(&seen.pose().position, &truth.pose.position), "seed {seed}");
             }
         }
         assert_eq!(replicas.ids().count(), count, "seed {seed}");
@@ -205,8 +243,10 @@ impl Run {
 fn check_avatar(seen: &avatar::Client<'_>, truth: &Avatar, distance: f32, is_own: bool, seed: u64) {
     let mut expected = avatar::ClientProperties::default();
     let all = truth.cell.to_vec().into_iter().chain(truth.base.to_vec());
-    all.for_each(|property| drop(expected.set(property)));
-    truth.combat.cell.to_vec().into_iter().for_each(|it| drop(expected.combat.set(it)));
+    all.for_each(|property| {
+        assert_eq!(expected.set(property.clone()), !HIDDEN.contains(&property.name()))
+    });
+    truth.combat.cell.to_vec().into_iter().for_each(|it| assert!(expected.combat.set(it)));
     if is_own {
         expected.title = "novice".into();
     } else {
@@ -220,7 +260,7 @@ fn check_avatar(seen: &avatar::Client<'_>, truth: &Avatar, distance: f32, is_own
         expected.title.clone_from(&seen.title);
     }
     assert_eq!((&**seen, seen.is_own()), (&expected, is_own), "seed {seed}");
-    let angles = if is_own { 3 } else { 1 + usize::from(distance < 19.99) };
+    let angles = if is_own { 3 } else { 1 };
     assert!(is_near(&seen.pose().position, &truth.pose.position), "seed {seed}");
     assert!(is_near(&seen.pose().direction[..angles], &truth.pose.direction), "seed {seed}");
 }

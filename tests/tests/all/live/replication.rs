@@ -131,25 +131,24 @@ fn bigworld_holds_a_near_property_back_on_entry_too() {
 
 #[test]
 fn poses_obey_volatile() {
-    let mut stage = Stage::new();
-    let (viewer, monster) = (stage.join(1, 60.0), stage.monster(0.0));
-    let seen = |stage: &Stage| stage.clients[&1].get::<Monster>(monster).unwrap().pose();
+    use keep::guard::Guard;
+    let mut stage = Stage::of(&keep::SCHEMA, Settings::default());
+    stage.connect(1, &keep::SCHEMA);
+    let viewer = stage.play(1, Guard { pose: at(60.0), ..Guard::default() });
+    let subject = stage.spawn(Guard::default());
     stage.tick();
-    let mut cell = stage.world.cell(monster).unwrap();
-    cell.move_to([1.0, 0.0, 0.0]);
-    cell.turn_to([1.0; 3]);
-    stage.tick();
-    assert_eq!(seen(&stage), at(0.0), "it is beyond 40");
-    stage.walk(viewer, 30.0);
-    assert_eq!(seen(&stage), at(1.0), "its angles are not volatile");
-
-    stage.world.cell(monster).unwrap().move_to([1.5, 0.0, 0.5]);
-    stage.tick();
-    assert_eq!((seen(&stage).position, stage.bytes_to(1)), ([1.5, 0.0, 0.5], 5));
-    let mut cell = stage.world.cell(monster).unwrap();
-    cell.teleport(cell.pose());
-    stage.tick();
-    assert!((seen(&stage).direction[2] - 1.0).abs() < 0.02);
+    let mut after = |guard, change: fn(&mut keep::guard::Cell<'_>)| {
+        change(&mut stage.world.cell(guard).unwrap());
+        stage.tick();
+        let pose = stage.clients[&1].get::<Guard>(subject).unwrap().pose();
+        (pose.position[0], pose.direction.map(f32::round), stage.bytes_to(1))
+    };
+    assert_eq!(after(subject, |it| it.move_to([1.0, 0.0, 0.0])), (0.0, [0.0; 3], 0), "beyond 40");
+    assert_eq!(after(viewer, |it| it.move_to([30.0, 0.0, 0.0])).0, 1.0);
+    assert_eq!(after(subject, |it| it.move_to([1.5, 0.0, 0.5])), (1.5, [0.0; 3], 5));
+    assert_eq!(after(subject, |it| it.turn_to([1.0; 3])), (1.5, [0.0; 3], 0), "beyond 20");
+    assert_eq!(after(viewer, |it| it.move_to([9.0, 0.0, 0.0])).1, [1.0, 0.0, 0.0]);
+    assert_eq!(after(subject, |it| it.teleport(it.pose())).1, [1.0; 3]);
 }
 
 #[test]

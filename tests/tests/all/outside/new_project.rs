@@ -165,6 +165,29 @@ fn a_project_is_rebuilt_exactly_when_its_schema_changes() {
     assert!(run(&mut project.cargo("run")).contains("on route 0x1003"));
 }
 
+#[test]
+#[ignore = "slow: builds a project with cargo"]
+fn a_change_that_breaks_a_release_fails_the_build() {
+    let project = Project::on_this_checkout("releases");
+    let released =
+        xmldef_build::load(project.root.join("protocol/manifest.xml")).unwrap().descriptor;
+    write(&project.root.join("released/1.0/descriptor.bin"), released.to_binary());
+    project.edit("build.rs", |text| {
+        text.replace("::compile(", "::Config::new().released(\"released\").compile(")
+    });
+    assert!(project.is_rebuilt());
+    assert!(!project.is_rebuilt());
+
+    project.edit("protocol/avatar/messages.xml", |text| text.replace("0x1001", "0x1002"));
+    let failure = String::from_utf8(project.cargo("build").output().unwrap().stderr).unwrap();
+    assert!(
+        failure.contains(
+            "breaks the release `released/1.0/descriptor.bin`: Avatar.move: its id was 0x1001"
+        ),
+        "{failure}"
+    );
+}
+
 /// The tests' own library shows the same for edition 2024.
 #[test]
 #[ignore = "slow: builds a project with cargo, and needs clippy"]

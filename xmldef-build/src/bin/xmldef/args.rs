@@ -51,9 +51,9 @@ pub enum Command {
         target: Target,
         /// A manifest, an entities.xml or a descriptor file
         input: PathBuf,
-        /// The folder to write to
+        /// The folder to write to. Without it, sql is printed
         #[arg(long, value_name = "DIR")]
-        out: PathBuf,
+        out: Option<PathBuf>,
         /// For rust: serde=true, runtime=PATH, derive[.SCOPE]=A,B, attribute[.SCOPE]=#[..], map.STRUCT=TYPE
         ///
         /// For unity-csharp: namespace_override, output_root, runtime_namespace, dto_style=class|struct,
@@ -72,6 +72,16 @@ pub enum Command {
         /// A route's full name and its request. Further pairs go over the same connection
         #[arg(required = true, num_args = 2.., value_names = ["NAME", "JSON"])]
         requests: Vec<String>,
+    },
+    /// List what has changed between two versions, and exit with 1 if any of it is breaking
+    Diff {
+        /// The earlier version: a manifest, an entities.xml or a descriptor file
+        old: PathBuf,
+        /// The later one
+        new: PathBuf,
+        /// Print JSON instead of lines
+        #[arg(long)]
+        json: bool,
     },
     /// List the ids of routes, entities and their members
     Ids {
@@ -127,6 +137,8 @@ pub enum Target {
     LuaStub,
     /// A C# client for Unity, with its run time
     UnityCsharp,
+    /// The entities' tables, for SQLite, PostgreSQL and MySQL
+    Sql,
 }
 
 fn key_and_value(option: &str) -> Result<(String, String), &'static str> {

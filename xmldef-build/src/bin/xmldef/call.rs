@@ -6,13 +6,15 @@ use std::time::Duration;
 use tokio::net::TcpStream;
 use tokio::time::timeout;
 use xmldef_build::descriptor::Method;
-use xmldef_rt::connection::{Answer, Contract, Settings};
+use xmldef_rt::connection::{Answer, Code, Contract, Settings};
 use xmldef_rt::dynamic::{DescriptorRegistry, XmldefBodyCodec};
 use xmldef_rt::route::{Direction, Kind};
 use xmldef_rt::tokio::{Client, Peer, Router, Transport, WebSocket, download_descriptor, remote};
 
 use crate::failure::Failure;
 use crate::{convert, print};
+
+const ADDRESS_FORMS: &str = " (a TCP listener is HOST:PORT, and a WebSocket one ws://HOST:PORT)";
 
 /// `requests` holds a name and its JSON, again and again.
 pub fn run(address: &str, requests: &[String]) -> Result<(), Failure> {
@@ -26,7 +28,8 @@ pub fn run(address: &str, requests: &[String]) -> Result<(), Failure> {
 async fn converse(address: &str, requests: &[[String; 2]]) -> Result<(), Failure> {
     let downloaded = download_descriptor(dial(address).await?).await;
     let downloaded = downloaded.map_err(|status| {
-        Failure::Input(format!("cannot get the server's descriptor: {status}"))
+        let hint = if status.code() == Code::REFUSED { "" } else { ADDRESS_FORMS };
+        Failure::Input(format!("cannot get the server's descriptor: {status}{hint}"))
     })?;
     let registry = DescriptorRegistry::from_bytes(&downloaded).map_err(Failure::input)?;
     let codec = XmldefBodyCodec::new(&registry);
@@ -62,7 +65,9 @@ async fn dial(address: &str) -> Result<Box<dyn Transport>, Failure> {
     let connected = timeout(settings.handshake_timeout, connecting)
         .await
         .unwrap_or_else(|late| Err(late.into()));
-    connected.map_err(|error| Failure::Input(format!("cannot connect to {address}: {error}")))
+    connected.map_err(|error| {
+        Failure::Input(format!("cannot connect to {address}: {error}{ADDRESS_FORMS}"))
+    })
 }
 
 fn prepare<'a>(

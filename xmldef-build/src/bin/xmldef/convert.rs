@@ -33,6 +33,9 @@ pub fn encode(descriptor: Descriptor, options: &Conversion) -> Result<(), Failur
     }
     each_line(|line| match line.is_empty() {
         true => Ok(String::new()),
+        false if line.ends_with(['{', '[', ',']) => {
+            Err(Failure::input("with --hex, each message must be on one line"))
+        }
         false => Ok(hex::encode(encode(line)?) + "\n"),
     })
 }
@@ -40,7 +43,14 @@ pub fn encode(descriptor: Descriptor, options: &Conversion) -> Result<(), Failur
 pub fn decode(descriptor: Descriptor, options: &Conversion) -> Result<(), Failure> {
     let subject = Subject::new(descriptor, options)?;
     if !options.hex {
-        return print(subject.decode(&input()?)?);
+        let bytes = input()?;
+        let is_hex = !bytes.is_empty() && bytes.trim_ascii().iter().all(u8::is_ascii_hexdigit);
+        return match subject.decode(&bytes) {
+            Err(Failure::Input(fault)) if is_hex => {
+                Err(Failure::Input(fault + "; if the input is hex, add --hex"))
+            }
+            json => print(json?),
+        };
     }
     // An empty line is a message too: the one whose fields are all left out.
     each_line(|line| {

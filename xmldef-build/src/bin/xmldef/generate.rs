@@ -1,6 +1,8 @@
 //! `xmldef generate`: from a target and its `-O` options to a generator.
 
-use xmldef_build::{Generator, LuaStubGenerator, ProtoGenerator, RustGenerator, UnityGenerator};
+use xmldef_build::{
+    Generator, LuaStubGenerator, ProtoGenerator, RustGenerator, SqlGenerator, UnityGenerator,
+};
 
 use crate::args::Target;
 use crate::failure::Failure;
@@ -12,7 +14,8 @@ pub fn generator(
     match (target, options) {
         (Target::Proto, []) => Ok(Box::new(ProtoGenerator::default())),
         (Target::LuaStub, []) => Ok(Box::new(LuaStubGenerator::default())),
-        (Target::Proto | Target::LuaStub, [(key, _), ..]) => {
+        (Target::Sql, []) => Ok(Box::new(SqlGenerator::default())),
+        (Target::Proto | Target::LuaStub | Target::Sql, [(key, _), ..]) => {
             Err(Failure::Usage(format!("unknown option `{key}`: this target has none")))
         }
         (Target::UnityCsharp, _) => {

@@ -56,7 +56,7 @@ pub fn run(dir: &Path, git: Option<&str>, checkout: Option<&Path>) -> Result<(),
             Failure::Input(format!("cannot write `{}`: {error}", path.display()))
         })?;
     }
-    crate::print(&format!(
+    crate::print(format!(
         "Created `{}`. Its schema is in `protocol/`; try `cargo run` there.\n",
         dir.display()
     ))

@@ -3,6 +3,7 @@
 mod args;
 mod call;
 mod convert;
+mod diff;
 mod failure;
 mod generate;
 mod ids;
@@ -14,9 +15,9 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use xmldef_build::descriptor::Descriptor;
-use xmldef_build::{Generator, PackageGenerator};
+use xmldef_build::{Generated, Generator, PackageGenerator};
 
-use args::{Args, Command};
+use args::{Args, Command, Target};
 use failure::{Failure, show};
 
 fn main() -> ExitCode {
@@ -41,8 +42,14 @@ fn run(command: Command) -> Result<(), Failure> {
             write(&PackageGenerator::new(profile), &input, &out)
         }
         Command::Generate { target, input, out, options } => {
-            write(&*generate::generator(target, &options)?, &input, &out)
+            let generator = generate::generator(target, &options)?;
+            match (out, target) {
+                (Some(out), _) => write(&*generator, &input, &out),
+                (None, Target::Sql) => print_files(generator.generate(&load(&input)?)),
+                (None, _) => Err(Failure::Usage("this target needs `--out DIR`".into())),
+            }
         }
+        Command::Diff { old, new, json } => diff::run(&load_quietly(&old)?, &load(&new)?, json),
         Command::Encode(options) => convert::encode(load(&options.input)?, &options),
         Command::Decode(options) => convert::decode(load(&options.input)?, &options),
         Command::Call { address, requests } => call::run(&address, &requests),
@@ -55,6 +62,18 @@ fn load(input: &Path) -> Result<Descriptor, Failure> {
     let compiled = xmldef_build::load(input)?;
     show(&compiled.warnings);
     Ok(compiled.descriptor)
+}
+
+/// An old version's warnings can no longer be acted on.
+fn load_quietly(input: &Path) -> Result<Descriptor, Failure> {
+    Ok(xmldef_build::load(input)?.descriptor)
+}
+
+fn print_files(generated: Generated) -> Result<(), Failure> {
+    if !generated.errors.is_empty() {
+        return Err(Failure::Input(generated.errors.join("\n")));
+    }
+    print(Vec::from_iter(generated.files.into_iter().map(|file| file.contents)).join(&b'\n'))
 }
 
 fn write(generator: &dyn Generator, input: &Path, out: &Path) -> Result<(), Failure> {

@@ -74,14 +74,14 @@ pub(super) fn items(scope: Scope<'_>, descriptor: &Descriptor, client: &Descript
         .zip(&served)
         .filter(|(_, served)| !served.is_empty())
         .map(|(side, served)| side.whole(served));
-    let contract = contract(descriptor, client);
+    let contract = contract(descriptor, client, &scope.schema.options.released);
     quote! {
         rt::if_connection! { #contract }
         rt::if_tokio! { #(#wholes)* #modules }
     }
 }
 
-fn contract(full: &Descriptor, client: &Descriptor) -> TokenStream {
+fn contract(full: &Descriptor, client: &Descriptor, released: &[String]) -> TokenStream {
     let [client_hashes, full_hashes] = [client, full].map(|descriptor| {
         let root = &descriptor.package.schema_root_hash;
         let modules = descriptor
@@ -102,6 +102,7 @@ fn contract(full: &Descriptor, client: &Descriptor) -> TokenStream {
                 version: #version.into(),
                 client: #client_hashes,
                 full: #full_hashes,
+                released: &[#(#released),*],
                 routes: [#(rt::connection::RouteTerms::of::<super::routes::#markers>()),*].into(),
                 client_descriptor: #client_descriptor.into(),
             };

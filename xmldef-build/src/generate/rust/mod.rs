@@ -44,14 +44,19 @@ use scope::Scope;
 pub struct RustGenerator {
     /// As text, because tokens cannot cross threads.
     options: String,
+    released: Vec<String>,
 }
 
 impl RustGenerator {
     /// A generator with the macro's options, written as they are there after the path.
     pub fn with_options(options: &str) -> Result<Self> {
-        let generator = Self { options: options.into() };
+        let generator = Self { options: options.into(), released: Vec::new() };
         generator.parse_options().map_err(Error::new)?;
         Ok(generator)
+    }
+
+    pub(crate) fn admitting(self, released: &[String]) -> Self {
+        Self { released: released.into(), ..self }
     }
 
     fn parse_options(&self) -> Result<Options, Vec<String>> {
@@ -60,7 +65,8 @@ impl RustGenerator {
     }
 
     fn source(&self, descriptor: &Descriptor) -> Result<String, Vec<String>> {
-        let file = tokens(descriptor, &self.parse_options()?).and_then(format::source);
+        let options = Options { released: self.released.clone(), ..self.parse_options()? };
+        let file = tokens(descriptor, &options).and_then(format::source);
         let file = file.map_err(|errors| {
             errors.into_iter().map(|error| error.to_string()).collect::<Vec<_>>()
         })?;

@@ -17,6 +17,8 @@ pub(crate) struct Options {
     pub attributes: Vec<Scoped<Attribute>>,
     /// The full name of a struct, and the user's type that stands in for it.
     pub mapped: Vec<(LitStr, syn::Type)>,
+    /// The client hashes that servers admit beside their own. Only the build script gives them.
+    pub released: Vec<String>,
 }
 
 /// Additions for every type, or for the module or type that follows `for`.
@@ -33,6 +35,7 @@ impl Parse for Options {
             derives: Vec::new(),
             attributes: Vec::new(),
             mapped: Vec::new(),
+            released: Vec::new(),
         };
         while !input.is_empty() {
             options.parse_one(input)?;

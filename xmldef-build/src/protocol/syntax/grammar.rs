@@ -176,6 +176,8 @@ fn check_attributes(element: &mut Element, rule: &Rule, report: &mut Report) {
             draft.did_you_mean(meant);
             missing.retain(|name| *name != meant);
             element.attributes.push(Attribute { name: meant.into(), ..attribute });
+        } else if attribute.name == "repeated" {
+            draft.help("a repeated field has the type `list[T]`");
         } else if let [only] = missing[..] {
             // Another word for the one that is missing: one mistake, not two.
             draft.did_you_mean(only);

@@ -62,6 +62,7 @@ impl Session {
             version: String::new(),
             client: Hashes::new("", []),
             full: Hashes::new("", []),
+            released: &[],
             routes: Vec::new(),
             client_descriptor: Vec::new().into(),
         };
@@ -112,7 +113,10 @@ impl Session {
     /// Returns why the connection then closes.
     fn offer_descriptor(&mut self, is_shared: bool) -> Status {
         if !is_shared {
-            return Status::new(Code::REFUSED, "this server does not share its descriptor");
+            return Status::new(
+                Code::REFUSED,
+                "this server does not share its descriptor; its policy needs `share_descriptor()`",
+            );
         }
         Frame::new(Kind::Descriptor, 0, 0, &self.contract.0.client_descriptor)
             .write(&mut self.output);

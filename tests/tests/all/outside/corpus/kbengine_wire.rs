@@ -62,7 +62,9 @@ impl Project {
             (Shape::List(item), Value::Array(all)) => {
                 all.iter().map(|it| self.translate(it, item)).collect()
             }
-            (Shape::Struct(..), Value::Null) => json!({}),
+            (Shape::Struct(ty, _), Value::Null) => {
+                self.codec.message_type(&ty.full_name).unwrap().default_message().to_json()
+            }
             (Shape::Struct(ty, _), _) => {
                 let fields = ty.fields().iter().enumerate().filter_map(|(at, field)| {
                     let value = json.get(at).or(json.get(&field.name))?;
@@ -104,8 +106,10 @@ fn values_get_the_engine_s_bytes() {
             project.encode("A.p", &project.translate(value, &project.only_property().type_ref));
         match (case["refused"] == true, case["note"] == "accepted, but truncated") {
             (false, false) => assert_eq!(ours.as_deref(), case["hex"].as_str(), "{case}"),
-            // These fail Python's checks of types, which JSON does not have.
-            (true, _) if !text(&case["type"]).contains("INT") || case["type"] == "POINT" => {}
+            // Python has types that JSON lacks: an integer is no float, and a STRING is ASCII.
+            (true, _) if case["type"] == "FLOAT" || case["type"] == "STRING" => {
+                assert!(ours.is_some())
+            }
             _ => assert_eq!(ours, None, "{case}"),
         }
     }
@@ -169,7 +173,7 @@ fn check_frame(project: &Project, frame: &Value) -> usize {
             &TypeRef::Named { named_type_id: method.arguments_type_id },
         );
         let body = project.encode(&format!("{}.{}.{name}", owner.name, side.as_str()), &arguments);
-        assert!(bytes.ends_with(&(id(method.engine_ids) + &body.unwrap())), "{frame}");
+        assert!(bytes.ends_with(&(id(method.engine_ids) + &body.unwrap_or_default())), "{frame}");
         return 1;
     }
     let (mut pending, mut count) =

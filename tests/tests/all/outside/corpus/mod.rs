@@ -89,7 +89,9 @@ fn every_edge_case_agrees_or_gets_a_located_error() {
         let files =
             Vec::from_iter(files.iter().map(|(path, text)| (&**path, text.as_str().unwrap())));
         let differs = ACCEPTED_ONLY_BY_US.contains(&name) || REFUSED_ONLY_BY_US.contains(&name);
-        match Schema::of_entities(r#"dialect="kbengine""#, &files).load() {
+        let settings =
+            format!(r#"dialect="kbengine" aliasIds="{}""#, case["entitydefAliasID"] != false);
+        match Schema::of_entities(&settings, &files).load() {
             Ok(compiled) if differs => {
                 assert!(ACCEPTED_ONLY_BY_US.contains(&name) && !compiled.warnings.is_empty())
             }

@@ -100,6 +100,8 @@ fn the_example_client_plays_the_example_game() {
         "serve",
         "--address",
         "127.0.0.1:0",
+        "--database",
+        "sqlite::memory:",
     ]);
     let mut server = server.stdout(Stdio::piped()).spawn().unwrap();
     let mut lines = BufReader::new(server.stdout.take().unwrap()).lines();
@@ -111,8 +113,14 @@ fn the_example_client_plays_the_example_game() {
     });
     server.kill().and_then(|()| server.wait()).unwrap();
     let played = played.unwrap();
-    for line in ["gets WrongPassword", "sharp says: is that a ******?", "found 1 bread", "10 gold"]
-    {
+    for line in [
+        "gets WrongPassword",
+        "sharp says: is that a ******?",
+        "found 1 bread",
+        "10 gold",
+        "takes 10 damage",
+        "sharp reaches level 2",
+    ] {
         assert!(played.contains(line), "{played}");
     }
 }

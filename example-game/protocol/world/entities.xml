@@ -1,0 +1,4 @@
+<root>
+  <Avatar hasClient="true"/>
+  <Monster hasClient="true"/>
+</root>

@@ -1,0 +1,4 @@
+//! `xmldef_build::diff`, and the released versions that it guards.
+
+mod rules;
+mod safe_changes;

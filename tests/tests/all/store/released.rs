@@ -1,0 +1,55 @@
+//! What version 0.1 wrote, in `tests/released/0.1`. Every later version must open it. Never rewrite those files.
+
+use std::fs;
+
+use xmldef_build::descriptor::Descriptor;
+use xmldef_rt::store::{RowId, Store};
+use xmldef_tests::realm::entities::avatar::Avatar;
+use xmldef_tests::realm::entities::ledger::Ledger;
+
+use super::Database;
+use super::migrations::ann;
+use crate::support::{repository, test_schema};
+
+fn released(file: &str) -> Vec<u8> {
+    fs::read(repository().join("tests/released/0.1").join(file)).unwrap()
+}
+
+#[test]
+fn its_descriptors_open_and_keep_their_hashes() {
+    for name in ["features", "keep", "realm"] {
+        let old = Descriptor::from_bytes(&released(&format!("{name}.bin"))).unwrap();
+        let resealed = xmldef_build::client_profile(&old).package.schema_root_hash;
+        assert!(
+            String::from_utf8(released("client-hashes.txt"))
+                .unwrap()
+                .contains(&format!("{name} {resealed}"))
+        );
+        assert!(!xmldef_build::diff(&old, &test_schema(name)).iter().any(|it| it.is_breaking()));
+    }
+}
+
+#[tokio::test]
+async fn its_database_opens() {
+    for descriptor in [&released("realm.bin"), xmldef_tests::realm::DESCRIPTOR] {
+        let database = Database::sqlite();
+        database.sql(&String::from_utf8(released("realm.sqlite.sql")).unwrap()).await;
+        let store = Store::open(&database.url, descriptor).await.unwrap();
+        assert_eq!(store.load::<Avatar>(RowId(1)).await.unwrap().unwrap().1, ann());
+        let (_, Ledger { base }) = store.load(RowId(1)).await.unwrap().unwrap();
+        assert_eq!((base.order, base.raw.0, base.blob), (u64::MAX, b"\xff".into(), vec![0, 1]));
+        assert!(base.exact.is_nan() && base.ratios == [f64::INFINITY, 0.1]);
+    }
+}
+
+#[tokio::test]
+#[ignore = "once"]
+async fn make_dump() {
+    let store = Store::open("/tmp/dump.db", xmldef_tests::realm::DESCRIPTOR).await.unwrap();
+    store.create(&ann()).await.unwrap();
+    let mut ledger = Ledger::default();
+    let base = &mut ledger.base;
+    (base.order, base.raw, base.blob, base.exact, base.ratios) =
+        (u64::MAX, b"\xff".into(), vec![0, 1], f64::NAN, vec![f64::INFINITY, 0.1]);
+    store.create(&ledger).await.unwrap();
+}

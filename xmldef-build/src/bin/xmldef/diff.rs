@@ -1,0 +1,34 @@
+//! `xmldef diff`.
+
+use serde_json::{Value, json};
+use xmldef_build::Finding;
+use xmldef_build::descriptor::Descriptor;
+
+use crate::failure::Failure;
+use crate::print;
+
+pub fn run(old: &Descriptor, new: &Descriptor, as_json: bool) -> Result<(), Failure> {
+    let findings = xmldef_build::diff(old, new);
+    let breaking = findings.iter().filter(|finding| finding.is_breaking()).count();
+    if as_json {
+        print(format!(
+            "{:#}\n",
+            json!({ "breaking": breaking > 0, "findings": Vec::from_iter(findings.iter().map(to_json)) })
+        ))?;
+    } else {
+        let severity = |finding: &Finding| if finding.is_breaking() { "breaking" } else { "note" };
+        print(String::from_iter(findings.iter().map(|it| format!("{}: {it}\n", severity(it)))))?;
+        print(if breaking == 0 { "no change is breaking\n" } else { "" })?;
+    }
+    match breaking {
+        0 => Ok(()),
+        1 => Err(Failure::input("1 change is breaking")),
+        count => Err(Failure::Input(format!("{count} changes are breaking"))),
+    }
+}
+
+fn to_json(finding: &Finding) -> Value {
+    let mut json = json!(finding);
+    json["breaking"] = finding.is_breaking().into();
+    json
+}

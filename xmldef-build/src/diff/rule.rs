@@ -1,0 +1,68 @@
+//! The rules, and whom each protects. `docs/evolution.md` lists them for users.
+
+use std::fmt;
+
+use serde::Serialize;
+
+/// Whom a change hurts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Hurt {
+    /// Clients of the old schema.
+    OldClients,
+    /// Other servers of the old schema, and messages that they stored.
+    OldServers,
+    /// What a database holds.
+    StoredRows,
+    /// KBEngine's or BigWorld's own clients, and captures. xmldef's do not use the engine's numbers.
+    EnginePeers,
+    /// Only Rust, C#, Lua and JSON that use the old names.
+    SourceCode,
+}
+
+impl Hurt {
+    /// Whether something that is already out there stops working with xmldef.
+    pub fn is_breaking(self) -> bool {
+        matches!(self, Self::OldClients | Self::OldServers | Self::StoredRows)
+    }
+}
+
+impl fmt::Display for Hurt {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::OldClients => "old clients",
+            Self::OldServers => "old servers",
+            Self::StoredRows => "stored rows",
+            Self::EnginePeers => "the engine's own clients",
+            Self::SourceCode => "only source code",
+        })
+    }
+}
+
+/// One change, as a rule sees it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Finding {
+    /// The rule's name, such as `FIELD_REMOVED`.
+    pub rule: &'static str,
+    /// Such as `chat.Say.text`, by the old names.
+    pub place: String,
+    /// What changed.
+    pub message: String,
+    /// Whom that hurts.
+    pub hurts: Hurt,
+}
+
+impl Finding {
+    /// See [`Hurt::is_breaking`].
+    pub fn is_breaking(&self) -> bool {
+        self.hurts.is_breaking()
+    }
+}
+
+impl fmt::Display for Finding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {} [{}, hurts {}]", self.place, self.message, self.rule, self.hurts)
+    }
+}

@@ -1,0 +1,226 @@
+//! Rules for fields, which are paired by id. A dict's keys and a method's arguments have their positions as ids.
+
+use std::collections::{HashMap, HashSet};
+use std::mem::discriminant;
+
+use serde_json::Number;
+use xmldef_rt::__private::descriptor::{Constant, Shape};
+use xmldef_rt::descriptor::{Field, Rule, ScalarKind, Struct};
+
+use super::{Diff, Hurt, is_in};
+
+impl<'a> Diff<'a> {
+    pub(super) fn structs(&mut self, name: &str, old: &'a Struct, new: &'a Struct, hurts: Hurt) {
+        let by_id = |body: &'a Struct, id| {
+            body.fields.binary_search_by_key(&id, |it| it.field_id).ok().map(|at| &body.fields[at])
+        };
+        let by_name: HashMap<_, _> = new.fields.iter().map(|field| (&field.name, field)).collect();
+        for field in &old.fields {
+            let (place, id) = (&format!("{name}.{}", field.name), field.field_id);
+            match (by_id(new, id), by_name.get(&field.name).filter(|moved| moved.field_id != id)) {
+                (None, _) if is_reserved(new, id) => {
+                    self.report("FIELD_RETIRED", place, "it is retired", Hurt::SourceCode)
+                }
+                (_, Some(moved)) => {
+                    let what = if field.entity.is_some() { "position" } else { "id" };
+                    self.report(
+                        "FIELD_ID_CHANGED",
+                        place,
+                        format_args!("its {what} was {id}, and is now {}", moved.field_id),
+                        hurts,
+                    )
+                }
+                (None, None) if field.entity.is_some() => {
+                    self.report("FIELD_REMOVED", place, "it is gone", hurts)
+                }
+                (None, None) => self.report(
+                    "FIELD_REMOVED",
+                    place,
+                    format_args!("it is gone; retire it with <reserved id=\"{id}\"/>"),
+                    hurts,
+                ),
+                (Some(successor), None) => {
+                    self.field("FIELD_TYPE_CHANGED", place, field, successor, hurts);
+                    if field.name != successor.name {
+                        self.report(
+                            "FIELD_RENAMED",
+                            place,
+                            format_args!("it is now called `{}`", successor.name),
+                            Hurt::SourceCode,
+                        );
+                    }
+                    let rivals = |body: &'a Struct, other: &'a Struct, field: &'a Field| {
+                        let members = body
+                            .fields
+                            .iter()
+                            .filter(|it| it.oneof == field.oneof)
+                            .map(|it| it.field_id);
+                        field.oneof.as_ref().map(|_| {
+                            Vec::from_iter(members.filter(|id| by_id(other, *id).is_some()))
+                        })
+                    };
+                    if rivals(old, new, field) != rivals(new, old, successor) {
+                        self.report(
+                            "FIELD_ONEOF_CHANGED",
+                            place,
+                            "it no longer excludes the same fields",
+                            hurts,
+                        );
+                    }
+                }
+            }
+        }
+        for field in new.fields.iter().filter(|field| by_id(old, field.field_id).is_none()) {
+            let place = &format!("{name}.{}", field.name);
+            if is_reserved(old, field.field_id) {
+                self.report(
+                    "RESERVED_REUSED",
+                    place,
+                    format_args!("it has the id {}, which was reserved", field.field_id),
+                    hurts,
+                );
+            } else if !self.admits_absence(field) {
+                self.report(
+                    "REQUIRED_FIELD_ADDED",
+                    place,
+                    "old messages lack it, and so break its rules",
+                    hurts,
+                );
+            }
+        }
+    }
+
+    /// Compares a field or a property.
+    pub(super) fn field(
+        &mut self,
+        type_rule: &'static str,
+        place: &str,
+        old: &'a Field,
+        new: &'a Field,
+        hurts: Hurt,
+    ) {
+        if !self.compare_types(type_rule, place, &old.type_ref, &new.type_ref, hurts) {
+            return;
+        }
+        if old.optional != new.optional {
+            let message =
+                if new.optional { "it is now optional" } else { "it is no longer optional" };
+            self.report("FIELD_PRESENCE_CHANGED", place, message, hurts);
+        }
+        let (before, after) = (
+            default(old, self.old.shape(&old.type_ref)),
+            default(new, self.new.shape(&new.type_ref)),
+        );
+        if before != after {
+            self.report(
+                "DEFAULT_CHANGED",
+                place,
+                format_args!("its default was {before}, and is now {after}"),
+                hurts,
+            );
+        }
+        if old.initial() != new.initial() {
+            self.report(
+                "INITIAL_VALUE_CHANGED",
+                place,
+                "new entities start with another value",
+                Hurt::SourceCode,
+            );
+        }
+        for rule in
+            new.validation_rules.iter().filter(|rule| !is_implied(rule, &old.validation_rules))
+        {
+            self.report("RULE_TIGHTENED", place, format_args!("it now has {}", spell(rule)), hurts);
+        }
+    }
+
+    /// Whether a message with no such field passes the field's rules, and those of the structs that it holds.
+    fn admits_absence(&self, field: &'a Field) -> bool {
+        let (mut pending, mut seen) = (vec![field], HashSet::new());
+        while let Some(field) = pending.pop() {
+            let (shape, rules) = (self.new.shape(&field.type_ref), &field.validation_rules);
+            if field.optional || field.oneof.is_some() {
+                match field.optional && rules.contains(&Rule::Required) {
+                    true => return false,
+                    false => continue,
+                }
+            }
+            match shape {
+                Shape::Struct(ty, body) if seen.insert(ty.type_id) => pending.extend(&body.fields),
+                Shape::Struct(..) => {}
+                _ if !rules
+                    .iter()
+                    .all(|rule| holds_for(rule, Constant::nonzero_default(field, shape))) =>
+                {
+                    return false;
+                }
+                _ => {}
+            }
+        }
+        true
+    }
+}
+
+fn is_reserved(body: &Struct, id: u32) -> bool {
+    body.reserved_field_ids.contains(&id) || is_in(&body.reserved_field_ranges, id as i32)
+}
+
+/// An enum's by number, so that a renamed item is no change.
+fn default(field: &Field, shape: Shape<'_>) -> String {
+    match Constant::nonzero_default(field, shape)
+        .filter(|_| !field.optional && field.oneof.is_none())
+    {
+        Some(Constant::Item(item)) => item.value.to_string(),
+        Some(constant) => constant.to_json().to_string(),
+        None if matches!(shape, Shape::Scalar(ScalarKind::Bool)) => "false".into(),
+        None if shape.is_packable() => "0".into(),
+        None => "empty".into(),
+    }
+}
+
+/// `None` is zero or empty.
+fn holds_for(rule: &Rule, value: Option<Constant<'_>>) -> bool {
+    let size = match &value {
+        Some(Constant::Integer(number)) => *number as f64,
+        Some(Constant::Float(number)) => *number,
+        Some(Constant::Text(text)) => text.chars().count() as f64,
+        Some(Constant::Bytes(bytes)) => bytes.len() as f64,
+        _ => 0.0,
+    };
+    match bound(rule) {
+        Some((_, bound, is_least)) => {
+            bound.as_f64().is_some_and(|it| if is_least { size >= it } else { size <= it })
+        }
+        None => value.is_some(),
+    }
+}
+
+/// The attribute, its number, and whether that is a least one.
+fn bound(rule: &Rule) -> Option<(&'static str, Number, bool)> {
+    Some(match rule {
+        Rule::Min(bound) => ("min", bound.clone(), true),
+        Rule::Max(bound) => ("max", bound.clone(), false),
+        Rule::MinLength(bound) => ("minLength", (*bound).into(), true),
+        Rule::MaxLength(bound) => ("maxLength", (*bound).into(), false),
+        Rule::MinItems(bound) => ("minItems", (*bound).into(), true),
+        Rule::MaxItems(bound) => ("maxItems", (*bound).into(), false),
+        _ => return None,
+    })
+}
+
+fn is_implied(rule: &Rule, old: &[Rule]) -> bool {
+    let earlier = old.iter().find(|old| discriminant(*old) == discriminant(rule));
+    let (Some((_, old, _)), Some((_, new, is_least))) = (earlier.and_then(bound), bound(rule))
+    else {
+        return earlier.is_some() || matches!(rule, Rule::MinLength(0) | Rule::MinItems(0));
+    };
+    let order = match (new.as_i128(), old.as_i128()) {
+        (Some(new), Some(old)) => Some(new.cmp(&old)),
+        _ => new.as_f64().partial_cmp(&old.as_f64()),
+    };
+    order.is_some_and(|order| if is_least { order.is_le() } else { order.is_ge() })
+}
+
+fn spell(rule: &Rule) -> String {
+    bound(rule).map_or("required=\"true\"".into(), |(name, bound, _)| format!("{name}=\"{bound}\""))
+}

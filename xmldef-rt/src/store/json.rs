@@ -1,0 +1,180 @@
+//! Between the JSON of a live property and the JSON that is stored.
+
+use std::collections::{HashMap, VecDeque};
+
+use serde_json::{Map, Value};
+
+use super::cell::{bytes, bytes_json, float, float_json};
+use super::{Result, StoreError};
+use crate::descriptor::storage::{Form, Key};
+use crate::error::Located;
+
+/// Drops the keys that are not stored, and checks each `DatabaseLength` and `size`.
+pub(super) fn prepare(json: &mut Value, form: &Form) -> Result {
+    let (limit, length, unit) = match (form, &mut *json) {
+        (Form::Text(Some(limit)), Value::String(text)) => {
+            (limit, text.chars().count(), "characters")
+        }
+        (Form::ByteString(Some(limit)) | Form::Bytes(Some(limit)), json) => {
+            (limit, bytes(json, form).map_or(0, |bytes| bytes.len()), "bytes")
+        }
+        (Form::List(item, size), Value::Array(items)) => {
+            if let Some(size) = size.filter(|size| *size as usize != items.len()) {
+                return Err(StoreError::refused(format_args!(
+                    "it needs {size} items, not {}",
+                    items.len()
+                )));
+            }
+            let mut items = items.iter_mut().enumerate();
+            return items
+                .try_for_each(|(at, json)| prepare(json, item).map_err(|error| error.at(&at)));
+        }
+        (Form::Dict(keys, _), Value::Object(values)) => {
+            for key in keys {
+                if key.label.is_retired {
+                    values.remove(&key.name);
+                } else if let Some(json) = values.get_mut(&key.name) {
+                    prepare(json, &key.form).map_err(|error| error.within(&key.name))?;
+                }
+            }
+            return Ok(());
+        }
+        _ => return Ok(()),
+    };
+    match length > *limit as usize {
+        true => Err(StoreError::refused(format_args!(
+            "its DatabaseLength is {limit}, and it has {length} {unit}"
+        ))),
+        false => Ok(()),
+    }
+}
+
+/// Drops the values of retired keys, and gives each key that has no value its initial one.
+///
+/// Says whether it dropped any.
+pub(super) fn restore(json: &mut Value, form: &Form) -> bool {
+    match (form, json) {
+        (Form::List(item, _), Value::Array(items)) => {
+            items.iter_mut().fold(false, |any, json| restore(json, item) | any)
+        }
+        (Form::Dict(keys, _), Value::Object(values)) => keys.iter().fold(false, |any, key| {
+            let has_dropped = match values.get_mut(&key.name) {
+                Some(_) if key.label.is_retired => values.remove(&key.name).is_some(),
+                Some(json) => return restore(json, &key.form) | any,
+                None => false,
+            };
+            if let Some(initial) =
+                key.initial.as_ref().filter(|_| !key.label.is_retired || key.is_transient)
+            {
+                values.insert(key.name.clone(), initial.clone());
+            }
+            has_dropped | any
+        }),
+        _ => false,
+    }
+}
+
+/// Copies the values of retired keys from `old`, which was stored before, into `new`.
+///
+/// An item of a list continues the old one that is equal to it or, failing
+/// that and if the list is as long as before, the one in its place.
+pub(super) fn carry(old: &Value, new: &mut Value, form: &Form) {
+    match (form, old, new) {
+        (Form::Dict(keys, _), Value::Object(old), Value::Object(new)) => {
+            for (key, old) in keys.iter().filter_map(|key| Some((key, old.get(&key.name)?))) {
+                match new.get_mut(&key.name) {
+                    Some(new) => carry(old, new, &key.form),
+                    None if key.label.is_retired => drop(new.insert(key.name.clone(), old.clone())),
+                    None => {}
+                }
+            }
+        }
+        (Form::List(item, _), Value::Array(old), Value::Array(new)) => {
+            let mut by_value: HashMap<_, VecDeque<_>> = HashMap::new();
+            for (at, json) in old.iter().enumerate() {
+                by_value.entry(in_use(json, item)).or_default().push_back(at);
+            }
+            let equals = Vec::from_iter(
+                new.iter().map(|it| by_value.get_mut(&in_use(it, item))?.pop_front()),
+            );
+            let mut is_free = vec![old.len() == new.len(); new.len().max(old.len())];
+            equals.iter().flatten().for_each(|at| is_free[*at] = false);
+            for (at, (json, equal)) in new.iter_mut().zip(equals).enumerate() {
+                equal
+                    .or(is_free[at].then_some(at))
+                    .into_iter()
+                    .for_each(|at| carry(&old[at], json, item));
+            }
+        }
+        _ => {}
+    }
+}
+
+fn in_use(json: &Value, form: &Form) -> Value {
+    let mut json = complete(Some(json), form);
+    restore(&mut json, form);
+    json
+}
+
+/// `json` with a value for every key that is in use. With none, it is the zero of `form`.
+pub(super) fn complete(json: Option<&Value>, form: &Form) -> Value {
+    match (form, json) {
+        (Form::List(item, _), Some(Value::Array(items))) => {
+            items.iter().map(|it| complete(Some(it), item)).collect()
+        }
+        (Form::Dict(_, true), None) => Value::Null,
+        (Form::Dict(keys, _), None | Some(Value::Object(_))) => {
+            let keys = keys.iter().filter(|key| !key.label.is_retired);
+            keys.map(|key| (&key.name, complete(json.and_then(|it| it.get(&key.name)), &key.form)))
+                .collect()
+        }
+        (_, Some(json)) => json.clone(),
+        (Form::Integer(..), None) => 0.into(),
+        (Form::Float | Form::Double, None) => 0.0.into(),
+        (Form::List(..), None) => Value::Array(Vec::new()),
+        (Form::Text(_) | Form::ByteString(_) | Form::Bytes(_), None) => "".into(),
+    }
+}
+
+/// A value of the form `old` as one of the form `new`, if it is one. A key that does not fit is left out.
+pub(super) fn convert(json: &Value, old: &Form, new: &Form) -> Option<Value> {
+    match (old, new) {
+        (Form::Integer(..) | Form::Float | Form::Double, Form::Integer(min, max)) => {
+            let whole = || float(json, old).filter(|it| it.fract() == 0.0).map(|it| it as i128);
+            let number = json.as_number().and_then(|it| it.as_i128()).or_else(whole)?;
+            let is_within = (i128::from(*min)..=i128::from(*max)).contains(&number);
+            serde_json::Number::from_i128(number).filter(|_| is_within).map(Value::from)
+        }
+        (Form::Integer(..) | Form::Float | Form::Double, Form::Float | Form::Double) => {
+            let number = float(json, old)?;
+            let fits = *new == Form::Double || (number as f32).is_finite() || !number.is_finite();
+            fits.then(|| float_json(number))
+        }
+        (_, Form::Text(_) | Form::ByteString(_) | Form::Bytes(_)) => {
+            let mut json = bytes_json(bytes(json, old)?, new);
+            let fits = (json.is_string() || !matches!(new, Form::Text(_)))
+                && prepare(&mut json, new).is_ok();
+            fits.then_some(json)
+        }
+        (Form::List(old, _), Form::List(new, size)) => {
+            let items =
+                json.as_array().filter(|it| size.is_none_or(|size| size as usize == it.len()))?;
+            items.iter().map(|item| convert(item, old, new)).collect()
+        }
+        (Form::Dict(..), Form::Dict(_, is_nullable)) if json.is_null() => {
+            is_nullable.then_some(Value::Null)
+        }
+        (Form::Dict(old, _), Form::Dict(new, _)) => {
+            Some(convert_keys(json.as_object()?, old, new).into())
+        }
+        _ => None,
+    }
+}
+
+fn convert_keys(values: &Map<String, Value>, old: &[Key], new: &[Key]) -> Map<String, Value> {
+    let pairs = new.iter().zip(Form::pair_keys(old, new));
+    let converted = pairs.filter_map(|(new, old)| {
+        Some((new.name.clone(), convert(values.get(&old?.name)?, &old?.form, &new.form)?))
+    });
+    converted.collect()
+}

@@ -1,0 +1,253 @@
+//! The connection, which is made again when it has failed. Only this file knows the drivers.
+
+use std::time::Duration;
+
+use sea_query::{
+    MysqlQueryBuilder, PostgresQueryBuilder, QueryStatementWriter, SqliteQueryBuilder, Value,
+};
+use sqlx::{AssertSqlSafe, Connection as _, Row as _, ValueRef as _};
+
+use super::cell::Cell;
+use super::{Result, StoreError, StoreErrorKind};
+use crate::sql::Database;
+
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+
+/// The most bytes of one row. MariaDB drops a connection that sends 16 MiB at once.
+const MAX_ROW_BYTES: usize = 15 << 20;
+
+pub(super) struct Link {
+    pub database: Database,
+    pub max_row_bytes: usize,
+    /// How long a statement may take. A migration's have no limit.
+    pub timeout: Duration,
+    url: String,
+    connection: Option<Connection>,
+    is_in_transaction: bool,
+}
+
+enum Connection {
+    #[cfg(feature = "sqlite")]
+    Sqlite(sqlx::SqliteConnection),
+    #[cfg(feature = "postgres")]
+    Postgres(sqlx::PgConnection),
+    #[cfg(feature = "mysql")]
+    Mysql(sqlx::MySqlConnection),
+}
+
+/// The drivers share no type, so the same code is written out for each.
+macro_rules! with_driver {
+    ($connection:expr, $inner:ident => $body:expr) => {
+        match $connection {
+            #[cfg(feature = "sqlite")]
+            Connection::Sqlite($inner) => $body,
+            #[cfg(feature = "postgres")]
+            Connection::Postgres($inner) => $body,
+            #[cfg(feature = "mysql")]
+            Connection::Mysql($inner) => $body,
+        }
+    };
+}
+
+macro_rules! bound {
+    ($sql:expr, $values:expr) => {
+        // sea-query has quoted every name, and every value is a parameter.
+        $values.into_iter().fold(sqlx::query(AssertSqlSafe($sql)), |query, value| match value {
+            Value::BigInt(number) => query.bind(number),
+            Value::BigUnsigned(count) => query.bind(count.map(u64::cast_signed)),
+            Value::Double(number) => query.bind(number),
+            Value::String(text) => query.bind(text),
+            Value::Bytes(bytes) => query.bind(bytes),
+            other => unreachable!("no cell is a {other:?}"),
+        })
+    };
+}
+
+impl Link {
+    pub async fn open(url: &str) -> Result<Self> {
+        let url = url.trim();
+        let (database, url) = match url
+            .split_once(':')
+            .map(|(scheme, rest)| (scheme.to_lowercase(), rest))
+        {
+            Some((scheme, rest)) if scheme == "sqlite" => {
+                (Database::Sqlite, format!("sqlite:{rest}"))
+            }
+            Some((scheme, _)) if scheme == "postgres" || scheme == "postgresql" => {
+                (Database::Postgres, url.into())
+            }
+            Some((scheme, _)) if scheme == "mysql" || scheme == "mariadb" => {
+                (Database::Mysql, url.into())
+            }
+            Some((scheme, rest)) if rest.starts_with("//") => {
+                let reason = format!(
+                    "`{scheme}:` is none of `sqlite:`, `postgres:`, `mysql:` and `mariadb:`"
+                );
+                return Err(StoreError::schema(reason));
+            }
+            _ if url.is_empty() => return Err(StoreError::schema("the database's URL is empty")),
+            _ => (
+                Database::Sqlite,
+                format!("sqlite:{}", url.replace('%', "%25").replace('?', "%3F")),
+            ),
+        };
+        let (timeout, max_row_bytes) = (Duration::MAX, MAX_ROW_BYTES);
+        let mut link = Self {
+            database,
+            max_row_bytes,
+            timeout,
+            url,
+            connection: None,
+            is_in_transaction: false,
+        };
+        link.connection().await?;
+        if database == Database::Mysql {
+            let rows =
+                link.fetch_sql("SELECT CAST(@@max_allowed_packet AS SIGNED)", Vec::new()).await?;
+            link.max_row_bytes = MAX_ROW_BYTES.min(rows[0][0].integer() as usize / 16 * 15);
+        }
+        Ok(link)
+    }
+
+    async fn connection(&mut self) -> Result<&mut Connection> {
+        match self.connection.take() {
+            Some(connection) => Ok(self.connection.insert(connection)),
+            None => Ok(self
+                .connection
+                .insert(within(CONNECT_TIMEOUT, connect(self.database, &self.url)).await?)),
+        }
+    }
+
+    /// Returns how many rows it matched.
+    pub async fn execute(&mut self, (sql, values): Statement) -> Result<u64> {
+        let (timeout, connection) = (self.timeout, self.connection().await?);
+        let work = async {
+            Ok(
+                with_driver!(connection, it => bound!(sql, values).execute(it).await?.rows_affected()),
+            )
+        };
+        let outcome = within(timeout, work).await;
+        self.watch(outcome)
+    }
+
+    /// Runs statements that have no parameters.
+    pub async fn run(&mut self, sql: &str) -> Result {
+        let (timeout, connection, sql) =
+            (self.timeout, self.connection().await?, AssertSqlSafe(sql.to_owned()));
+        let work = async {
+            with_driver!(connection, it => sqlx::raw_sql(sql).execute(it).await.map(drop))
+                .map_err(Into::into)
+        };
+        let outcome = within(timeout, work).await;
+        self.watch(outcome)
+    }
+
+    pub async fn fetch(&mut self, (sql, values): Statement) -> Result<Vec<Vec<Cell>>> {
+        self.fetch_sql(&sql, values).await
+    }
+
+    pub async fn fetch_sql(&mut self, sql: &str, values: Vec<Value>) -> Result<Vec<Vec<Cell>>> {
+        let (timeout, connection, sql) = (self.timeout, self.connection().await?, sql.to_owned());
+        let work = async {
+            with_driver!(connection, it => {
+                let rows = bound!(sql, values).fetch_all(it).await?;
+                let cells = rows.iter().map(|row| {
+                    let cell = |at| match row.try_get_raw(at)?.is_null() {
+                        true => Ok(Cell::Null),
+                        false => (row.try_get(at).map(Cell::Integer))
+                            .or_else(|_| row.try_get(at).map(Cell::Real))
+                            .or_else(|_| row.try_get(at).map(Cell::Text))
+                            .or_else(|_| row.try_get(at).map(Cell::Bytes)),
+                    };
+                    (0..row.len()).map(cell).collect()
+                });
+                Ok(cells.collect::<sqlx::Result<_>>()?)
+            })
+        };
+        let outcome = within(timeout, work).await;
+        self.watch(outcome)
+    }
+
+    pub async fn begin(&mut self) -> Result {
+        // SQLite would otherwise fail, not wait, if another writer came between a read and a write.
+        self.run(if self.database == Database::Sqlite { "BEGIN IMMEDIATE" } else { "BEGIN" })
+            .await?;
+        self.is_in_transaction = true;
+        Ok(())
+    }
+
+    /// Commits if the `outcome` of the transaction is good, and else undoes it.
+    pub async fn end<T>(&mut self, outcome: Result<T>) -> Result<T> {
+        if std::mem::take(&mut self.is_in_transaction) && self.connection.is_some() {
+            self.run(if outcome.is_ok() { "COMMIT" } else { "ROLLBACK" }).await?;
+        }
+        outcome
+    }
+
+    pub async fn close(self) {
+        if let Some(connection) = self.connection {
+            let _ = with_driver!(connection, it => it.close().await);
+        }
+    }
+
+    /// After a fault that is not about the data, nothing is known of the connection's state.
+    fn watch<T>(&mut self, outcome: Result<T>) -> Result<T> {
+        if outcome.as_ref().is_err_and(|error| error.kind() == StoreErrorKind::Unavailable) {
+            self.connection = None;
+        }
+        outcome
+    }
+
+    pub fn statement(&self, query: &impl QueryStatementWriter) -> Statement {
+        let (sql, values) = match self.database {
+            Database::Sqlite => query.build(SqliteQueryBuilder),
+            Database::Postgres => query.build(PostgresQueryBuilder),
+            Database::Mysql => query.build(MysqlQueryBuilder),
+        };
+        (sql, values.0)
+    }
+}
+
+/// SQL and its parameters.
+pub(super) type Statement = (String, Vec<Value>);
+
+async fn connect(database: Database, url: &str) -> Result<Connection> {
+    Ok(match database {
+        #[cfg(feature = "sqlite")]
+        Database::Sqlite => {
+            use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqliteSynchronous};
+            let options = url.parse::<SqliteConnectOptions>()?.create_if_missing(true);
+            let options =
+                options.journal_mode(SqliteJournalMode::Wal).synchronous(SqliteSynchronous::Full);
+            Connection::Sqlite(sqlx::SqliteConnection::connect_with(&options).await?)
+        }
+        #[cfg(feature = "postgres")]
+        Database::Postgres => Connection::Postgres(sqlx::PgConnection::connect(url).await?),
+        #[cfg(feature = "mysql")]
+        Database::Mysql => {
+            let mut connection = sqlx::MySqlConnection::connect(url).await?;
+            // Otherwise a server may cut a value short, and only warn.
+            let strict =
+                "SET SESSION sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION', autocommit = 1";
+            sqlx::raw_sql(strict).execute(&mut connection).await?;
+            Connection::Mysql(connection)
+        }
+        #[allow(unreachable_patterns)]
+        _ => {
+            let feature = format!("{database:?}").to_lowercase();
+            return Err(StoreError::schema(format_args!(
+                "this URL needs xmldef-rt's feature `{feature}`"
+            )));
+        }
+    })
+}
+
+async fn within<T>(limit: Duration, work: impl Future<Output = Result<T>>) -> Result<T> {
+    let late = |_| {
+        StoreError::new(
+            StoreErrorKind::Unavailable,
+            format_args!("the database did not answer in {limit:?}"),
+        )
+    };
+    tokio::time::timeout(limit, work).await.map_err(late)?
+}

@@ -1,0 +1,191 @@
+//! Persistent properties in SQLite, PostgreSQL or MySQL (the features of those names).
+//!
+//! ```
+//! # mod game { xmldef_macros::include_xmldef!("doc-schema/scripts/entities.xml"); }
+//! use game::entities::avatar::{Avatar, Property};
+//! use xmldef_rt::store::Store;
+//!
+//! # #[tokio::main]
+//! # async fn main() -> Result<(), xmldef_rt::store::StoreError> {
+//! let store = Store::open("sqlite::memory:", game::DESCRIPTOR).await?;
+//! let mut avatar = Avatar::default();
+//! avatar.cell.name = "ann".into();
+//! let row = store.create(&avatar).await?;
+//!
+//! avatar.base.gold = 5;
+//! row.save(&avatar).await?; // writes one column; with no `await` it is saved all the same
+//!
+//! let (_row, found) = store.find::<Avatar>(Property::Name("ann".into())).await?.unwrap();
+//! assert_eq!(found, avatar);
+//! # Ok(())
+//! # }
+//! ```
+
+mod batch;
+mod cell;
+mod error;
+mod json;
+mod link;
+mod migrate;
+mod queries;
+mod row;
+mod sheet;
+mod worker;
+
+use std::collections::HashMap;
+use std::fmt;
+use std::sync::Arc;
+
+use tokio::sync::{mpsc, oneshot};
+
+pub use error::{StoreError, StoreErrorKind};
+use link::Link;
+pub use row::{Row, RowId, Saving};
+use sheet::Sheet;
+use worker::{Job, Request};
+
+use crate::Member;
+use crate::descriptor::storage::Wanted;
+use crate::dynamic::{DescriptorRegistry, XmldefBodyCodec};
+use crate::entity::Entity;
+
+type Result<T = ()> = std::result::Result<T, StoreError>;
+
+/// A database with a table for each entity. See [the module](self) for an example.
+///
+/// It is cheap to clone. One task and one connection do all its work, in the
+/// order in which that was asked for, so a load sees every earlier save.
+#[derive(Clone)]
+pub struct Store {
+    sheets: Arc<HashMap<String, Arc<Sheet>>>,
+    jobs: mpsc::UnboundedSender<Job>,
+}
+
+impl Store {
+    /// Opens a database, and brings its tables up to the generated `DESCRIPTOR`.
+    ///
+    /// `url` starts with `sqlite:`, `postgres:`, `mysql:` or `mariadb:`, or is the path of an SQLite file.
+    /// It must be called inside a tokio runtime.
+    pub async fn open(url: &str, descriptor: &[u8]) -> Result<Self> {
+        Self::open_with_consent(url, descriptor, "").await
+    }
+
+    /// The same, and allows the one migration that [asked for](StoreErrorKind::NeedsConsent) this `consent`.
+    pub async fn open_with_consent(url: &str, descriptor: &[u8], consent: &str) -> Result<Self> {
+        let registry = DescriptorRegistry::from_bytes(descriptor).map_err(StoreError::schema)?;
+        if registry.descriptor().entities.as_ref().is_none_or(|all| all.engine_tables.is_none()) {
+            return Err(StoreError::schema(
+                "the descriptor has no entities, or is the client profile",
+            ));
+        }
+        let (wanted, codec) = (Wanted::all(registry.descriptor()), XmldefBodyCodec::new(&registry));
+        let mut link = Link::open(url).await?;
+        let catalog = migrate::run(&mut link, &wanted, consent.trim()).await?;
+        let sheets = wanted.into_iter().zip(catalog.tables).map(|(wanted, table)| {
+            (wanted.name.clone(), Arc::new(Sheet::new(wanted, table, &codec)))
+        });
+        Ok(Self { sheets: Arc::new(sheets.collect()), jobs: worker::spawn(link) })
+    }
+
+    /// Adds a row with these values. It is durable when the future ends.
+    pub fn create<E: Entity>(
+        &self,
+        values: &E,
+    ) -> impl Future<Output = Result<Row<E>>> + Send + use<E> {
+        let (store, encoded) =
+            (self.clone(), self.sheet(E::NAME).map(|sheet| sheet.encode(values)));
+        async move { store.create_encoded(E::NAME, encoded?).await.map(Row::typed) }
+    }
+
+    /// The entity in the row `id`. What is not persistent has its default.
+    pub async fn load<E: Entity>(&self, id: RowId) -> Result<Option<(Row<E>, E)>> {
+        let Some((row, encoded)) = self.load_encoded(E::NAME, id).await? else { return Ok(None) };
+        let mut values = E::default();
+        self.sheet(E::NAME)?.decode(&encoded, &mut values)?;
+        Ok(Some((row.typed(), values)))
+    }
+
+    /// The first entity that has this value of a persistent property, such as its `Identifier`.
+    pub async fn find<E: Entity>(&self, property: E::Property) -> Result<Option<(Row<E>, E)>> {
+        match self.search::<E>(Some(property), Some(1)).await?.first() {
+            Some(id) => self.load(*id).await,
+            None => Ok(None),
+        }
+    }
+
+    /// The rows of all that have it, in order. Give the property an `Index`, or every row is read.
+    pub async fn find_all<E: Entity>(&self, property: E::Property) -> Result<Vec<RowId>> {
+        self.search::<E>(Some(property), None).await
+    }
+
+    /// The rows of every `E`, in order.
+    pub async fn ids<E: Entity>(&self) -> Result<Vec<RowId>> {
+        self.search::<E>(None, None).await
+    }
+
+    /// Waits until each earlier save is durable, or has failed for a reason of its own.
+    ///
+    /// Call it before the program ends. It fails if the database is [unavailable](StoreErrorKind::Unavailable).
+    pub async fn flush(&self) -> Result {
+        self.ask(Request::Flush).await
+    }
+
+    /// For tests that know entities only from a descriptor: each column in our encoding.
+    #[doc(hidden)]
+    pub async fn create_encoded(&self, entity: &str, encoded: Vec<Vec<u8>>) -> Result<Row<()>> {
+        let row = Row::new(self, self.sheet(entity)?, encoded);
+        self.ask(|reply| Request::Create(row.shared(), reply)).await.map(|()| row)
+    }
+
+    /// The reverse.
+    #[doc(hidden)]
+    pub async fn load_encoded(
+        &self,
+        entity: &str,
+        id: RowId,
+    ) -> Result<Option<(Row<()>, Vec<Vec<u8>>)>> {
+        let sheet = self.sheet(entity)?;
+        let Some((version, cells)) =
+            self.ask(|reply| Request::Load(sheet.clone(), id, reply)).await?
+        else {
+            return Ok(None);
+        };
+        let (encoded, carried) = sheet.read(id, cells)?;
+        let row = Row::new(self, sheet, encoded.clone());
+        row.shared().lock().loaded(id, version, carried);
+        Ok(Some((row, encoded)))
+    }
+
+    async fn search<E: Entity>(
+        &self,
+        property: Option<E::Property>,
+        limit: Option<u64>,
+    ) -> Result<Vec<RowId>> {
+        let sheet = self.sheet(E::NAME)?;
+        let filter =
+            property.map(|it| sheet.column_of(it.name()).map(|at| (at, it.encode_to_vec())));
+        let filter = filter.transpose()?;
+        self.ask(|reply| Request::Search(sheet, filter, limit, reply)).await
+    }
+
+    fn sheet(&self, entity: &str) -> Result<Arc<Sheet>> {
+        let missing =
+            || StoreError::schema(format_args!("the store's descriptor has no entity `{entity}`"));
+        self.sheets.get(entity).cloned().ok_or_else(missing)
+    }
+
+    async fn ask<T>(
+        &self,
+        request: impl FnOnce(oneshot::Sender<Result<T>>) -> Request,
+    ) -> Result<T> {
+        let (reply, answer) = oneshot::channel();
+        let _ = self.jobs.send(Job::Request(request(reply)));
+        answer.await.unwrap_or_else(|_| Err(StoreError::stopped()))
+    }
+}
+
+impl fmt::Debug for Store {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Store of {} tables", self.sheets.len())
+    }
+}

@@ -1,0 +1,144 @@
+//! One stored entity: what has been saved of it, and what is still to be written.
+
+use std::fmt;
+use std::hash::{BuildHasher, RandomState};
+use std::marker::PhantomData;
+use std::pin::Pin;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::task::{Context, Poll};
+
+use tokio::sync::oneshot;
+
+use super::sheet::{Carried, Sheet};
+use super::worker::{Job, Request};
+use super::{Result, Store, StoreError};
+use crate::entity::Entity;
+
+/// The number of a row in its entity's table.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct RowId(pub i64);
+
+/// The right to write one row, which lasts until someone else writes it.
+///
+/// Keep it beside the live entity. Saves that are queued when it is dropped are still written.
+pub struct Row<E> {
+    store: Store,
+    shared: Arc<Shared>,
+    of: PhantomData<fn(E)>,
+}
+
+/// Ends when a save is durable, or has failed. Dropping it cancels nothing.
+#[derive(Debug)]
+pub struct Saving(Option<oneshot::Receiver<Result>>);
+
+pub(super) struct Shared {
+    pub sheet: Arc<Sheet>,
+    /// Goes into the row with each write, so that a write whose answer was lost can be recognised.
+    pub writer: i64,
+    state: Mutex<State>,
+}
+
+#[derive(Default)]
+pub(super) struct State {
+    pub id: RowId,
+    pub version: i64,
+    /// Whether a write may have raised the version without our knowing.
+    pub is_uncertain: bool,
+    /// Each column as it was last saved, and whether that is still to be written.
+    pub encoded: Vec<Vec<u8>>,
+    pub is_changed: Vec<bool>,
+    pub carried: Carried,
+    pub waiters: Vec<oneshot::Sender<Result>>,
+    pub is_queued: bool,
+    pub is_being_written: bool,
+}
+
+impl Shared {
+    pub fn lock(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl State {
+    pub fn loaded(&mut self, id: RowId, version: i64, carried: Carried) {
+        (self.id, self.version, self.carried) = (id, version, carried);
+    }
+}
+
+impl Row<()> {
+    pub(super) fn new(store: &Store, sheet: Arc<Sheet>, encoded: Vec<Vec<u8>>) -> Self {
+        let state = State { is_changed: vec![false; encoded.len()], encoded, ..State::default() };
+        let writer = RandomState::new().hash_one(()) as i64;
+        let shared = Arc::new(Shared { sheet, writer, state: Mutex::new(state) });
+        Self { store: store.clone(), shared, of: PhantomData }
+    }
+
+    pub(super) fn typed<E>(self) -> Row<E> {
+        Row { store: self.store, shared: self.shared, of: PhantomData }
+    }
+}
+
+impl<E> Row<E> {
+    /// Its number, which stays the same for as long as it exists.
+    pub fn id(&self) -> RowId {
+        self.shared.lock().id
+    }
+
+    /// Deletes the row, unless someone else has written it since.
+    pub async fn delete(&self) -> Result {
+        self.store.ask(|reply| Request::Delete(self.shared(), reply)).await
+    }
+
+    pub(super) fn shared(&self) -> Arc<Shared> {
+        self.shared.clone()
+    }
+}
+
+impl<E: Entity> Row<E> {
+    /// Queues the columns in which `values` differ from the last save. It never waits.
+    pub fn save(&self, values: &E) -> Saving {
+        let (state, mut bytes) = (&mut *self.shared.lock(), Vec::new());
+        let saved = state.encoded.iter_mut().zip(&mut state.is_changed);
+        for (column, (saved, is_changed)) in self.shared.sheet.columns.iter().zip(saved) {
+            column.encode(values, &mut bytes);
+            if *saved != bytes {
+                saved.clone_from(&bytes);
+                *is_changed = true;
+            }
+        }
+        if !state.is_being_written && !state.is_changed.contains(&true) {
+            return Saving(None);
+        }
+        let (reply, answer) = oneshot::channel();
+        if state.is_queued || self.store.jobs.send(Job::Save(self.shared())).is_ok() {
+            state.is_queued = true;
+            state.waiters.retain(|waiter| !waiter.is_closed());
+            state.waiters.push(reply);
+        }
+        Saving(Some(answer))
+    }
+}
+
+impl Future for Saving {
+    type Output = Result;
+
+    fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Result> {
+        self.0.as_mut().map_or(Poll::Ready(Ok(())), |answer| {
+            Pin::new(answer)
+                .poll(context)
+                .map(|it| it.unwrap_or_else(|_| Err(StoreError::stopped())))
+        })
+    }
+}
+
+impl<E> fmt::Debug for Row<E> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "row {} of {}", self.id(), self.shared.sheet.entity)
+    }
+}
+
+impl fmt::Display for RowId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}

@@ -1,0 +1,157 @@
+//! The table of one entity, joined to the entity's properties.
+
+use std::collections::HashMap;
+
+use serde_json::Value;
+
+use super::cell::{self, Cell};
+use super::{Result, RowId, StoreError, StoreErrorKind, json};
+use crate::descriptor::storage::{Column, Form, Origin, Table, Wanted, WantedColumn};
+use crate::dynamic::{MessageType, XmldefBodyCodec};
+use crate::entity::definition::Values;
+use crate::error::Located;
+use crate::sql::Database;
+
+/// By column, the stored JSON that holds values of retired keys.
+pub(super) type Carried = HashMap<usize, Value>;
+
+pub(super) struct Sheet {
+    pub entity: String,
+    pub table: String,
+    pub columns: Vec<Bound>,
+}
+
+pub(super) struct Bound {
+    pub column: Column,
+    wanted: WantedColumn,
+    /// A number of the pose has none, and is encoded as its four bytes.
+    ty: Option<MessageType>,
+}
+
+impl Sheet {
+    pub fn new(wanted: Wanted, table: Table, codec: &XmldefBodyCodec) -> Self {
+        let columns = wanted.columns.into_iter().zip(table.columns).map(|(wanted, column)| {
+            let ty = match &wanted.origin {
+                Origin::Property { member, .. } => codec.member_type(member),
+                Origin::Pose(_) => None,
+            };
+            Bound { column, wanted, ty }
+        });
+        Self { entity: wanted.name, table: table.name, columns: columns.collect() }
+    }
+
+    pub fn column_of(&self, property: &str) -> Result<usize> {
+        let found =
+            self.columns.iter().position(|it| it.wanted.name == property && it.ty.is_some());
+        found.filter(|at| !self.columns[*at].column.form.is_container()).ok_or_else(|| {
+            let error =
+                StoreError::schema("only a persistent number, text or blob can be searched for");
+            error.within(property).within(&self.entity)
+        })
+    }
+
+    pub fn encode(&self, values: &dyn Values) -> Vec<Vec<u8>> {
+        let mut encoded = vec![Vec::new(); self.columns.len()];
+        self.columns
+            .iter()
+            .zip(&mut encoded)
+            .for_each(|(bound, bytes)| bound.encode(values, bytes));
+        encoded
+    }
+
+    pub fn decode(&self, encoded: &[Vec<u8>], values: &mut dyn Values) -> Result {
+        for (bound, bytes) in self.columns.iter().zip(encoded) {
+            match bound.wanted.origin {
+                Origin::Property { node, position, .. } => {
+                    let outcome = values.node_mut(node).map(|values| values.read(position, bytes));
+                    outcome
+                        .transpose()
+                        .map_err(|it| StoreError::schema(it).within(&self.entity))?;
+                }
+                Origin::Pose(at) if let Some(pose) = values.pose_mut() => {
+                    [&mut pose.position, &mut pose.direction][at / 3][at % 3] = pose_number(bytes);
+                }
+                Origin::Pose(_) => {}
+            }
+        }
+        Ok(())
+    }
+
+    /// What to store for the column `at`. It brings `carried` up to date.
+    pub fn cell(
+        &self,
+        at: usize,
+        bytes: &[u8],
+        carried: &mut Carried,
+        database: Database,
+    ) -> Result<Cell> {
+        let Bound { column, wanted, ty } = &self.columns[at];
+        let mut make = || {
+            let mut json = match ty {
+                Some(ty) => ty.decode(bytes).map_err(StoreError::refused)?.to_json(),
+                None => cell::float_json(pose_number(bytes).into()),
+            };
+            json::prepare(&mut json, &column.form)?;
+            if let Some(old) = carried.get_mut(&at) {
+                json::carry(old, &mut json, &column.form);
+                old.clone_from(&json);
+            }
+            Cell::new(&json, column, database)
+        };
+        make().map_err(|error| error.within(&wanted.name).within(&self.entity))
+    }
+
+    /// A stored row in our encoding.
+    pub fn read(&self, id: RowId, cells: Vec<Cell>) -> Result<(Vec<Vec<u8>>, Carried)> {
+        let (mut encoded, mut carried) = (Vec::new(), Carried::new());
+        for (at, (Bound { column, wanted, ty }, cell)) in self.columns.iter().zip(cells).enumerate()
+        {
+            let json = match cell.into_json(&column.form) {
+                Some(stored) => {
+                    let mut json = stored.clone();
+                    if json::restore(&mut json, &column.form) {
+                        carried.insert(at, stored);
+                    }
+                    json
+                }
+                None => {
+                    wanted.initial.clone().unwrap_or_else(|| json::complete(None, &column.form))
+                }
+            };
+            let bytes = match ty {
+                Some(ty) => {
+                    ty.read_json(&json).map(|it| it.encode_to_vec()).map_err(|it| it.to_string())
+                }
+                None => cell::float(&json, &Form::Float)
+                    .map(|number| (number as f32).to_le_bytes().into())
+                    .ok_or("it is no number".into()),
+            };
+            encoded.push(bytes.map_err(|reason| {
+                let reason =
+                    format!("row {id} has a bad value in {}.{}: {reason}", self.table, column.name);
+                StoreError::new(StoreErrorKind::Damaged, reason)
+                    .within(&wanted.name)
+                    .within(&self.entity)
+            })?);
+        }
+        Ok((encoded, carried))
+    }
+}
+
+impl Bound {
+    /// Replaces `bytes` with the column's value in `values`.
+    pub fn encode(&self, values: &dyn Values, bytes: &mut Vec<u8>) {
+        match self.wanted.origin {
+            Origin::Property { node, position, .. } => values.encode(node, position, bytes),
+            Origin::Pose(at) => {
+                let pose = values.pose().copied().unwrap_or_default();
+                bytes.clear();
+                bytes.extend([pose.position, pose.direction][at / 3][at % 3].to_le_bytes());
+            }
+        }
+    }
+}
+
+fn pose_number(bytes: &[u8]) -> f32 {
+    bytes.try_into().map_or(0.0, f32::from_le_bytes)
+}
