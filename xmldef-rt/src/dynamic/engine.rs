@@ -30,7 +30,8 @@ impl MessageType {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn decode_engine(&self, bytes: &[u8]) -> Result<DynamicMessage, DecodeError> {
-        let codec = Engine { plans: &self.plans, depth: Limits::DEFAULT.max_depth };
+        let codec =
+            Engine { plans: &self.plans, root: self.plan(), depth: Limits::DEFAULT.max_depth };
         let slots = match self.format() {
             Some(format) => Reader::whole(format, bytes, |reader| codec.read(self.plan(), reader)),
             None => Err(DecodeErrorKind::UnknownMember.into()),
@@ -51,7 +52,8 @@ impl MessageType {
 impl DynamicMessage {
     /// The engine's encoding. It fails where the engine would cut a value short or misread it.
     pub fn encode_engine(&self) -> Result<Vec<u8>, EncodeError> {
-        let (ty, codec) = (&self.ty, Engine { plans: &self.ty.plans, depth: 0 });
+        let (ty, codec) =
+            (&self.ty, Engine { plans: &self.ty.plans, root: self.ty.plan(), depth: 0 });
         let bytes = match ty.format() {
             Some(format) => Writer::run(format, |to| codec.write(ty.plan(), &self.slots, to)),
             None => Err(EncodeError::new("it is not a type of the entities")),
@@ -63,6 +65,7 @@ impl DynamicMessage {
 #[derive(Clone, Copy)]
 struct Engine<'a> {
     plans: &'a Plans,
+    root: &'a StructPlan,
     /// How many structs a reader may still enter.
     depth: u32,
 }
@@ -70,11 +73,6 @@ struct Engine<'a> {
 /// A checked descriptor has these for all that an entity's type reaches.
 fn engine_type(field: &FieldPlan) -> &EngineType {
     field.entity.as_ref().map_or_else(|| mismatch(), |more| &more.engine_type)
-}
-
-/// A wrapper's field has no name that the user knows.
-fn within<E: Located>(error: E, plan: &StructPlan, field: &FieldPlan) -> E {
-    if plan.is_wrapper { error } else { error.within(&field.name) }
 }
 
 fn item_and_size(array: &EngineType) -> (&EngineType, Option<usize>) {
@@ -110,13 +108,22 @@ fn read_number(number: &Number, engine: &EngineType, reader: &mut Reader<'_>) ->
 }
 
 impl Engine<'_> {
+    /// The field of a wrapper inside a list has no name that the user knows.
+    fn within<E: Located>(self, error: E, plan: &StructPlan, field: &FieldPlan) -> E {
+        if plan.is_wrapper && !std::ptr::eq(plan, self.root) {
+            error
+        } else {
+            error.within(&field.name)
+        }
+    }
+
     fn write(self, plan: &StructPlan, slots: &[Value], writer: &mut Writer) -> Written {
         plan.values(slots).try_for_each(|(field, value)| {
             if field.can_be_unset() {
                 writer.raw(&[(!matches!(value, Value::Absent)).into()])?;
             }
             self.write_field(&field.layout, engine_type(field), value, writer)
-                .map_err(|error| within(error, plan, field))
+                .map_err(|error| self.within(error, plan, field))
         })
     }
 
@@ -172,7 +179,7 @@ impl Engine<'_> {
         };
         plan.fields
             .iter()
-            .map(|field| read(field).map_err(|error| within(error, plan, field)))
+            .map(|field| read(field).map_err(|error| self.within(error, plan, field)))
             .collect()
     }
 

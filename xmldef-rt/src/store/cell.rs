@@ -9,6 +9,9 @@ use crate::descriptor::storage::{Column, Form, Native};
 use crate::float_name;
 use crate::sql::{Database, name};
 
+/// MySQL stores -0 as 0. The number nearest to it stands in for it there, and is itself refused.
+const MYSQL_NEGATIVE_ZERO: f64 = -5e-324;
+
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Cell {
     Null,
@@ -32,10 +35,20 @@ impl Cell {
                 _ => Self::Text(format!("{:020}", json.as_u64().unwrap_or_default())),
             },
             Form::Float | Form::Double => match float(json, &column.form).unwrap_or_default() {
-                number if database == Database::Mysql && !number.is_finite() => {
+                number
+                    if database == Database::Mysql
+                        && (!number.is_finite() || number == MYSQL_NEGATIVE_ZERO) =>
+                {
                     return Err(StoreError::refused(format_args!(
-                        "MySQL cannot hold {number} in a column"
+                        "MySQL cannot hold {number:?} in a column"
                     )));
+                }
+                number
+                    if database == Database::Mysql
+                        && number == 0.0
+                        && number.is_sign_negative() =>
+                {
+                    Self::Real(MYSQL_NEGATIVE_ZERO)
                 }
                 number if database == Database::Sqlite && number.is_nan() => {
                     Self::Text("NaN".into())
@@ -68,6 +81,15 @@ impl Cell {
             ))),
             None => Ok(cell),
         }
+    }
+
+    /// A float as the driver read it.
+    pub fn real(number: f64, database: Database) -> Self {
+        Self::Real(if database == Database::Mysql && number == MYSQL_NEGATIVE_ZERO {
+            -0.0
+        } else {
+            number
+        })
     }
 
     /// The JSON of what was stored as `form`. What is not of that form is left for the caller to refuse.

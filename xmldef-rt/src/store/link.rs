@@ -147,6 +147,7 @@ impl Link {
     }
 
     pub async fn fetch_sql(&mut self, sql: &str, values: Vec<Value>) -> Result<Vec<Vec<Cell>>> {
+        let database = self.database;
         let (timeout, connection, sql) = (self.timeout, self.connection().await?, sql.to_owned());
         let work = async {
             with_driver!(connection, it => {
@@ -155,7 +156,7 @@ impl Link {
                     let cell = |at| match row.try_get_raw(at)?.is_null() {
                         true => Ok(Cell::Null),
                         false => (row.try_get(at).map(Cell::Integer))
-                            .or_else(|_| row.try_get(at).map(Cell::Real))
+                            .or_else(|_| row.try_get(at).map(|number| Cell::real(number, database)))
                             .or_else(|_| row.try_get(at).map(Cell::Text))
                             .or_else(|_| row.try_get(at).map(Cell::Bytes)),
                     };

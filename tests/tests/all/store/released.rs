@@ -41,15 +41,3 @@ async fn its_database_opens() {
         assert!(base.exact.is_nan() && base.ratios == [f64::INFINITY, 0.1]);
     }
 }
-
-#[tokio::test]
-#[ignore = "once"]
-async fn make_dump() {
-    let store = Store::open("/tmp/dump.db", xmldef_tests::realm::DESCRIPTOR).await.unwrap();
-    store.create(&ann()).await.unwrap();
-    let mut ledger = Ledger::default();
-    let base = &mut ledger.base;
-    (base.order, base.raw, base.blob, base.exact, base.ratios) =
-        (u64::MAX, b"\xff".into(), vec![0, 1], f64::NAN, vec![f64::INFINITY, 0.1]);
-    store.create(&ledger).await.unwrap();
-}

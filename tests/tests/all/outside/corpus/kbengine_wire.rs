@@ -67,7 +67,11 @@ impl Project {
             }
             (Shape::Struct(ty, _), _) => {
                 let fields = ty.fields().iter().enumerate().filter_map(|(at, field)| {
-                    let value = json.get(at).or(json.get(&field.name))?;
+                    let theirs = ["entity", "process", "kind", "utype"]
+                        .get(at)
+                        .filter(|_| ty.name() == "EntityCall");
+                    let value =
+                        json.get(at).or(json.get(theirs.map_or(&*field.name, |name| name)))?;
                     Some((field.name.clone(), self.translate(value, &field.type_ref)))
                 });
                 fields.collect()
@@ -106,8 +110,8 @@ fn values_get_the_engine_s_bytes() {
             project.encode("A.p", &project.translate(value, &project.only_property().type_ref));
         match (case["refused"] == true, case["note"] == "accepted, but truncated") {
             (false, false) => assert_eq!(ours.as_deref(), case["hex"].as_str(), "{case}"),
-            // Python has types that JSON lacks: an integer is no float, and a STRING is ASCII.
-            (true, _) if case["type"] == "FLOAT" || case["type"] == "STRING" => {
+            // To Python an integer is no float, but JSON has one kind of number.
+            (true, _) if case["type"] == "FLOAT" => {
                 assert!(ours.is_some())
             }
             _ => assert_eq!(ours, None, "{case}"),

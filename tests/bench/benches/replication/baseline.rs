@@ -1,0 +1,141 @@
+//! The usual way: each changed entity is encoded whole, for each of its viewers.
+
+use std::hint::black_box;
+
+use prost::Message;
+use rstar::RTree;
+use xmldef_rt::entity::{ClientId, Pose, Settings};
+
+use crate::{Change, Crowd, ENTITIES_A_CLIENT};
+
+#[derive(Message)]
+struct Entity {
+    #[prost(uint32, tag = "1")]
+    id: u32,
+    #[prost(string, tag = "2")]
+    name: String,
+    #[prost(uint32, tag = "3")]
+    level: u32,
+    #[prost(uint32, tag = "4")]
+    hp: u32,
+    #[prost(uint32, tag = "5")]
+    max_hp: u32,
+    #[prost(uint32, tag = "6")]
+    mp: u32,
+    #[prost(uint32, tag = "7")]
+    model: u32,
+    #[prost(uint32, tag = "8")]
+    state: u32,
+    #[prost(float, tag = "9")]
+    speed: f32,
+    #[prost(uint64, tag = "10")]
+    guild: u64,
+    #[prost(uint32, repeated, tag = "11")]
+    equipment: Vec<u32>,
+    #[prost(float, tag = "12")]
+    x: f32,
+    #[prost(float, tag = "13")]
+    y: f32,
+    #[prost(float, tag = "14")]
+    z: f32,
+    #[prost(float, tag = "15")]
+    yaw: f32,
+}
+
+pub struct Baseline {
+    entities: Vec<Entity>,
+    is_changed: Vec<bool>,
+    /// Each client's view, itself included, and its buffer.
+    clients: Vec<(Vec<u32>, Vec<u8>)>,
+}
+
+impl Entity {
+    fn place(&mut self, pose: Pose) {
+        ([self.x, self.y, self.z], self.yaw) = (pose.position, pose.direction[0]);
+    }
+}
+
+impl Baseline {
+    pub fn new(crowd: &Crowd) -> Self {
+        let entities = Vec::from_iter(crowd.actors.iter().map(|actor| {
+            let crate::Actor { cell, pose } = crowd.world.get(*actor).unwrap().clone();
+            let crate::CellProperties {
+                name,
+                level,
+                hp,
+                max_hp,
+                mp,
+                model,
+                state,
+                speed,
+                guild,
+                equipment,
+            } = cell;
+            let id = actor.id().0;
+            let mut entity = Entity {
+                id,
+                name,
+                level,
+                hp,
+                max_hp,
+                mp,
+                model,
+                state,
+                speed,
+                guild,
+                equipment,
+                ..Entity::default()
+            };
+            entity.place(pose);
+            entity
+        }));
+        let clients = vec![Default::default(); entities.len() / ENTITIES_A_CLIENT];
+        Self { is_changed: vec![false; entities.len()], entities, clients }
+    }
+
+    /// It gets the world's views for nothing, and sends no entries or leaves.
+    pub fn copy_views(&mut self, crowd: &Crowd) {
+        for ((view, _), own) in self.clients.iter_mut().zip((0..).step_by(ENTITIES_A_CLIENT)) {
+            view.clear();
+            view.extend(crowd.world.view_of(ClientId(own.into())).map(|id| id.0 - 1).chain([own]));
+        }
+    }
+
+    pub fn mean_view(&self) -> f64 {
+        self.clients.iter().map(|(view, _)| view.len() as f64).sum::<f64>()
+            / self.clients.len() as f64
+    }
+
+    /// Returns the bytes for all clients.
+    pub fn tick(&mut self, changes: &[Change]) -> usize {
+        self.is_changed.fill(false);
+        for change in changes {
+            let entity = &mut self.entities[change.index];
+            change.pose.into_iter().for_each(|pose| entity.place(pose));
+            (entity.hp, self.is_changed[change.index]) = (change.hp.unwrap_or(entity.hp), true);
+        }
+        let packets = self.clients.iter_mut().map(|(view, buffer)| {
+            buffer.clear();
+            for index in
+                view.iter().map(|index| *index as usize).filter(|index| self.is_changed[*index])
+            {
+                self.entities[index].encode_length_delimited(buffer).unwrap();
+            }
+            black_box(buffer).len()
+        });
+        packets.sum()
+    }
+
+    /// Only the searches, by a library's tree in place of our grid.
+    pub fn find_views(&self) -> usize {
+        let tree =
+            RTree::bulk_load(self.entities.iter().map(|entity| [entity.x, entity.z]).collect());
+        let (viewers, radius) =
+            (self.entities.iter().step_by(ENTITIES_A_CLIENT), Settings::default().view_radius);
+        viewers
+            .map(|viewer| {
+                tree.locate_within_distance([viewer.x, viewer.z], radius * radius).count()
+            })
+            .sum()
+    }
+}

@@ -1,0 +1,4 @@
+<root>
+  <Actor hasClient="true"/>
+  <Player/>
+</root>
