@@ -25,6 +25,8 @@ pub struct SpaceId(pub u32);
 pub struct Ref<E> {
     pub(super) id: EntityId,
     pub(super) node: Node,
+    /// Where the world is likely to have it, which spares a search.
+    pub(super) hint: u32,
     of: PhantomData<fn() -> E>,
 }
 
@@ -41,7 +43,11 @@ pub const fn slot<E, C>(position: usize) -> Slot<E, C> {
 
 impl<E> Ref<E> {
     pub(super) fn new(id: EntityId, node: Node) -> Self {
-        Self { id, node, of: PhantomData }
+        Self { id, node, hint: 0, of: PhantomData }
+    }
+
+    pub(super) fn at(self, index: usize) -> Self {
+        Self { hint: index as u32, ..self }
     }
 
     /// The id of the entity, or of the one that holds the component.
@@ -51,7 +57,7 @@ impl<E> Ref<E> {
 
     /// Its component in `slot`.
     pub fn component<C>(self, slot: Slot<E, C>) -> Ref<C> {
-        Ref::new(self.id, slot.node)
+        Ref { id: self.id, node: slot.node, hint: self.hint, of: PhantomData }
     }
 }
 

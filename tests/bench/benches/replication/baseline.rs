@@ -4,9 +4,10 @@ use std::hint::black_box;
 
 use prost::Message;
 use rstar::RTree;
-use xmldef_rt::entity::{ClientId, Pose, Settings};
+use xmldef_rt::entity::{ClientId, Pose, Ref, Settings, World};
 
-use crate::{Change, Crowd, ENTITIES_A_CLIENT};
+use crate::schema::entities::{SCHEMA, marker::Marker};
+use crate::{Change, Crowd, ENTITIES_A_CLIENT, enter};
 
 #[derive(Message)]
 struct Entity {
@@ -43,6 +44,9 @@ struct Entity {
 }
 
 pub struct Baseline {
+    /// It has the same views as we have, from a world that replicates nothing.
+    views: World,
+    markers: Vec<Ref<Marker>>,
     entities: Vec<Entity>,
     is_changed: Vec<bool>,
     /// Each client's view, itself included, and its buffer.
@@ -90,14 +94,29 @@ impl Baseline {
             entity
         }));
         let clients = vec![Default::default(); entities.len() / ENTITIES_A_CLIENT];
-        Self { is_changed: vec![false; entities.len()], entities, clients }
+        let mut views = World::new(&SCHEMA);
+        let poses = crowd.actors.iter().map(|actor| crowd.world.get(*actor).unwrap().pose);
+        let markers = poses
+            .enumerate()
+            .map(|(index, pose)| enter(&mut views, index, Marker { pose, ..Marker::default() }))
+            .collect();
+        Self { views, markers, is_changed: vec![false; entities.len()], entities, clients }
     }
 
-    /// It gets the world's views for nothing, and sends no entries or leaves.
-    pub fn copy_views(&mut self, crowd: &Crowd) {
+    pub fn keep_views(&mut self, changes: &[Change]) {
+        for (index, pose) in changes.iter().filter_map(|change| Some((change.index, change.pose?)))
+        {
+            self.views.cell(self.markers[index]).unwrap().move_to(pose.position);
+        }
+        self.views.tick();
+        self.views.take_output(|_, _| {});
+    }
+
+    /// This is not timed.
+    pub fn copy_views(&mut self) {
         for ((view, _), own) in self.clients.iter_mut().zip((0..).step_by(ENTITIES_A_CLIENT)) {
             view.clear();
-            view.extend(crowd.world.view_of(ClientId(own.into())).map(|id| id.0 - 1).chain([own]));
+            view.extend(self.views.view_of(ClientId(own.into())).map(|id| id.0 - 1).chain([own]));
         }
     }
 
@@ -106,8 +125,8 @@ impl Baseline {
             / self.clients.len() as f64
     }
 
-    /// Returns the bytes for all clients.
-    pub fn tick(&mut self, changes: &[Change]) -> usize {
+    /// Returns the bytes for all clients. It spends none on entries and leaves.
+    pub fn encode(&mut self, changes: &[Change]) -> usize {
         self.is_changed.fill(false);
         for change in changes {
             let entity = &mut self.entities[change.index];
@@ -127,7 +146,7 @@ impl Baseline {
     }
 
     /// Only the searches, by a library's tree in place of our grid.
-    pub fn find_views(&self) -> usize {
+    pub fn search_a_tree(&self) -> usize {
         let tree =
             RTree::bulk_load(self.entities.iter().map(|entity| [entity.x, entity.z]).collect());
         let (viewers, radius) =

@@ -12,7 +12,9 @@ use std::hint::black_box;
 
 use cpu_time::ThreadTime;
 use fastrand::Rng;
-use xmldef_rt::entity::{ClientId, Pose, Ref, Settings, SpaceId, World};
+use xmldef_rt::entity::{
+    ClientId, Entity, HasPart, Pose, Ref, Replicated, Settings, SpaceId, World, side,
+};
 
 use baseline::Baseline;
 use schema::entities::SCHEMA;
@@ -39,15 +41,15 @@ struct Crowd {
 
 fn main() {
     println!(
-        "| Entities | Clients | In view | Tick, ms | Quiet tick, µs | Bytes a client | Memory, MiB | prost: time | prost: bytes | R-tree views: time |"
+        "| Entities | Tick | Quiet tick | Bytes a client | Memory | Baseline's time | Its encoding alone | Its bytes |"
     );
-    println!("|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|");
+    println!("|--:|--:|--:|--:|--:|--:|--:|--:|");
     // The first is kept, so that the second reuses none of its memory.
     black_box([10_000, 100_000].map(measure));
 }
 
 fn measure(entities: usize) -> (Crowd, Baseline) {
-    let (clients, before) = (entities / ENTITIES_A_CLIENT, resident_mebibytes());
+    let before = resident_mebibytes();
     let mut crowd = Crowd::new(entities);
     for _ in 0..50 {
         let changes = crowd.changes();
@@ -55,26 +57,31 @@ fn measure(entities: usize) -> (Crowd, Baseline) {
     }
     let (memory, mut baseline) = (resident_mebibytes() - before, Baseline::new(&crowd));
 
-    let (mut times, mut bytes) = (<[Vec<f64>; 4]>::default(), [0; 2]);
+    let (mut times, mut bytes) = (<[Vec<f64>; 5]>::default(), [0; 2]);
     for _ in 0..TICKS {
         let changes = crowd.changes();
         bytes[0] += timed(&mut times[0], || crowd.tick(&changes));
-        baseline.copy_views(&crowd);
-        bytes[1] += timed(&mut times[1], || baseline.tick(&changes));
-        black_box(timed(&mut times[2], || baseline.find_views()));
-        timed(&mut times[3], || crowd.tick(&[]));
+        timed(&mut times[1], || crowd.tick(&[]));
+        timed(&mut times[2], || baseline.keep_views(&changes));
+        baseline.copy_views();
+        bytes[1] += timed(&mut times[3], || baseline.encode(&changes));
     }
-    let [ours, prost, tree, quiet] =
+    (0..TICKS).for_each(|_| _ = black_box(timed(&mut times[4], || baseline.search_a_tree())));
+    let [ours, quiet, views, prost, tree] =
         times.map(|mut all| *all.select_nth_unstable_by(TICKS / 2, f64::total_cmp).1);
     println!(
-        "| {entities} | {clients} | {:.0} | {:.2} | {:.1} | {} | {memory:.0} | {:.1}× | {:.1}× | {:.1}× |",
-        baseline.mean_view(),
+        "| {entities} | {:.1} ms | {:.0} µs | {} | {memory:.0} MiB | {:.1}× | {:.1}× | {:.1}× |",
         ours * 1e3,
         quiet * 1e6,
-        bytes[0] / TICKS / clients,
+        bytes[0] / TICKS / (entities / ENTITIES_A_CLIENT),
+        (views + prost) / ours,
         prost / ours,
         bytes[1] as f64 / bytes[0] as f64,
-        tree / ours,
+    );
+    eprintln!(
+        "{:.0} entities in a view; an R-tree's searches alone take {:.1}× the grid's views",
+        baseline.mean_view(),
+        tree / views
     );
     (crowd, baseline)
 }
@@ -91,6 +98,20 @@ fn resident_mebibytes() -> f64 {
     let line = status.lines().find_map(|line| line.strip_prefix("VmRSS:"));
     line.and_then(|line| line.trim_end_matches("kB").trim().parse::<f64>().ok()).unwrap_or(f64::NAN)
         / 1024.0
+}
+
+fn enter<E: Entity + HasPart<side::Cell> + Replicated>(
+    world: &mut World,
+    index: usize,
+    values: E,
+) -> Ref<E> {
+    let entity = world.create(values);
+    world.enter_space(entity, SpaceId(1));
+    if index.is_multiple_of(ENTITIES_A_CLIENT) {
+        world.connect(ClientId(index as u64), SCHEMA.client_hash());
+        world.give(entity, ClientId(index as u64));
+    }
+    entity
 }
 
 impl Crowd {
@@ -114,13 +135,7 @@ impl Crowd {
                 position: [rng.f32() * side, 12.0, rng.f32() * side],
                 direction: [rng.f32() * 2.0 * PI, 0.0, 0.0],
             };
-            let actor = world.create(Actor { cell, pose });
-            world.enter_space(actor, SpaceId(1));
-            if index % ENTITIES_A_CLIENT == 0 {
-                world.connect(ClientId(index as u64), SCHEMA.client_hash());
-                world.give(actor, ClientId(index as u64));
-            }
-            actor
+            enter(&mut world, index, Actor { cell, pose })
         });
         Self { actors: actors.collect(), world, rng }
     }

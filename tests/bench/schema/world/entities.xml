@@ -1,4 +1,5 @@
 <root>
   <Actor hasClient="true"/>
+  <Marker hasCell="true" hasClient="true"/>
   <Player/>
 </root>

@@ -181,6 +181,7 @@ impl World {
             if let Some((space, ground, _)) = call.origin {
                 self.grid.touch(space, ground);
                 self.beacons[call.index].has_calls = true;
+                self.round.news.alert(call.index);
                 self.round.calls.entry(call.index).or_default().push(number);
             }
         }

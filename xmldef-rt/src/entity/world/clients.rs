@@ -168,7 +168,7 @@ impl World {
 
     fn set_owner(&mut self, index: Index, owner: Option<ClientId>) {
         self.record_mut(index).owner = owner;
-        self.beacons[index].is_owned = owner.is_some();
+        self.is_owned[index] = owner.is_some();
     }
 }
 

@@ -9,22 +9,26 @@ use crate::entity::pose::Ground;
 /// Narrower cells would have numbers that do not fit.
 const MIN_WIDTH: f32 = 1.0;
 
+/// Added to a cell's number so that a cast rounds it down, as `floor` is a library call on plain x86-64.
+const SHIFT: f64 = 1e9;
+
 type Key = (SpaceId, i32, i32);
 
-/// Where an entity is, if it is in a space.
-type Location = Option<(SpaceId, Ground)>;
-
 pub(super) struct Grid {
-    width: f64,
-    cells: FxHashMap<Key, Cell>,
-    /// Each entity's place in its cell.
-    places: Vec<u32>,
+    cells_a_unit: f64,
+    cells: Vec<Cell>,
+    numbers: FxHashMap<Key, usize>,
+    /// Cells that are empty, to be used again.
+    free: Vec<usize>,
+    /// The cell of each entity that is in a space, and its place there.
+    places: Vec<Option<(u32, u32)>>,
     /// The cells in which something has happened in this tick.
-    touched: Vec<Key>,
+    touched: Vec<usize>,
 }
 
 #[derive(Default)]
 struct Cell {
+    key: Key,
     spots: Vec<Spot>,
     is_touched: bool,
 }
@@ -38,70 +42,113 @@ pub(super) struct Spot {
 
 impl Grid {
     pub fn new(reach: f32) -> Self {
-        let (cells, places, touched) = Default::default();
-        // A little more, for the rounding of distances.
-        Self { width: f64::from(reach.max(MIN_WIDTH)) * 1.0001, cells, places, touched }
+        let (cells, numbers, free, places, touched) = Default::default();
+        // A little wider, for the rounding of distances.
+        let cells_a_unit = 0.9999 / f64::from(reach.max(MIN_WIDTH));
+        Self { cells_a_unit, cells, numbers, free, places, touched }
     }
 
     fn key(&self, (space, ground): (SpaceId, Ground)) -> Key {
-        // Shifted so that the cast rounds down, as `floor` is a library call on plain x86-64.
-        let line = |axis: f32| ((f64::from(axis) / self.width + 2e9) as i64 - 2_000_000_000) as i32;
+        let line = |axis: f32| (f64::from(axis) * self.cells_a_unit + SHIFT) as i32;
         (space, line(ground.x), line(ground.z))
     }
 
-    fn touch_cell(&mut self, key: Key) -> &mut Vec<Spot> {
-        let cell = self.cells.entry(key).or_default();
+    fn cell(&self, key: Key) -> Option<&Cell> {
+        Some(&self.cells[*self.numbers.get(&key)?])
+    }
+
+    fn number(&mut self, key: Key) -> usize {
+        *self.numbers.entry(key).or_insert_with(|| {
+            let number = self.free.pop().unwrap_or(self.cells.len());
+            self.cells.resize_with(self.cells.len().max(number + 1), Cell::default);
+            self.cells[number].key = key;
+            number
+        })
+    }
+
+    fn touch_cell(&mut self, number: usize) -> &mut Vec<Spot> {
+        let cell = &mut self.cells[number];
         if !std::mem::replace(&mut cell.is_touched, true) {
-            self.touched.push(key);
+            self.touched.push(number);
         }
         &mut cell.spots
     }
 
     /// Notes that whoever is near this place has something to learn.
     pub fn touch(&mut self, space: SpaceId, ground: Ground) {
-        self.touch_cell(self.key((space, ground)));
+        let number = self.number(self.key((space, ground)));
+        self.touch_cell(number);
     }
 
-    pub fn relocate(&mut self, index: Index, from: Location, to: Location) {
-        self.places.resize(self.places.len().max(index + 1), 0);
-        let place = self.places[index] as usize;
-        let from = from.map(|from| self.key(from));
+    /// The same for where an entity is.
+    pub fn touch_at(&mut self, index: Index) {
+        if let Some(Some((cell, _))) = self.places.get(index) {
+            self.touch_cell(*cell as usize);
+        }
+    }
+
+    pub fn relocate(&mut self, index: Index, to: Option<(SpaceId, Ground)>) {
+        if self.places.len() <= index {
+            self.places.resize(index + 1, None);
+        }
         let to = to.map(|to| (self.key(to), Spot { ground: to.1, index: index as u32 }));
-        if let Some((key, spot)) = to.filter(|(key, _)| Some(*key) == from) {
-            self.touch_cell(key)[place] = spot;
-            return;
-        }
-        if let Some(key) = from {
-            let spots = self.touch_cell(key);
-            spots.swap_remove(place);
-            if let Some(moved) = spots.get(place).copied() {
-                self.places[moved.index as usize] = place as u32;
+        if let Some((cell, place)) = self.places[index] {
+            let staying = to.filter(|(key, _)| *key == self.cells[cell as usize].key);
+            let spots = self.touch_cell(cell as usize);
+            if let Some((_, spot)) = staying {
+                spots[place as usize] = spot;
+                return;
+            }
+            spots.swap_remove(place as usize);
+            if let Some(moved) = spots.get(place as usize).copied() {
+                self.places[moved.index as usize] = Some((cell, place));
             }
         }
-        if let Some((key, spot)) = to {
-            let spots = self.touch_cell(key);
+        self.places[index] = to.map(|(key, spot)| {
+            let cell = self.number(key);
+            let spots = self.touch_cell(cell);
             spots.push(spot);
-            self.places[index] = spots.len() as u32 - 1;
-        }
+            (cell as u32, spots.len() as u32 - 1)
+        });
     }
 
-    /// The cells that hold all that can be in view from here.
-    pub fn around(&self, space: SpaceId, ground: Ground) -> impl Iterator<Item = &[Spot]> {
-        neighbours(self.key((space, ground))).filter_map(|key| Some(&*self.cells.get(&key)?.spots))
+    /// The cells that come within the squared `reach` of here, which is no more than a view's.
+    pub fn around(
+        &self,
+        space: SpaceId,
+        ground: Ground,
+        reach: f32,
+    ) -> impl Iterator<Item = &[Spot]> {
+        let (centre, scale) = (self.key((space, ground)), self.cells_a_unit);
+        // In cells, squared, for the line before, its own and the next.
+        let gaps = |axis: f32, line: i32| {
+            let inside = f64::from(axis) * scale + SHIFT - f64::from(line);
+            [inside.powi(2), 0.0, (1.0 - inside).powi(2)]
+        };
+        let (x, z, reach) = (
+            gaps(ground.x, centre.1),
+            gaps(ground.z, centre.2),
+            f64::from(reach) * scale * scale + 1e-3,
+        );
+        let near = neighbours(centre)
+            .enumerate()
+            .filter(move |(n, _)| reach.is_nan() || x[n / 3] + z[n % 3] <= reach);
+        near.filter_map(|(_, key)| Some(&*self.cell(key)?.spots))
     }
 
-    /// Visits each entity from which a touched cell can be seen, and forgets the touches.
+    /// Visits each entity from which a touched cell can be seen, row by row, and forgets the touches.
     pub fn drain_touched(&mut self, mut visit: impl FnMut(Index)) {
-        let mut visited = FxHashSet::default();
-        for key in self.touched.iter().flat_map(|key| neighbours(*key)) {
-            if let Some(cell) = self.cells.get(&key).filter(|_| visited.insert(key)) {
-                cell.spots.iter().for_each(|spot| visit(spot.index as Index));
-            }
-        }
-        for key in self.touched.drain(..) {
-            match self.cells.get_mut(&key) {
-                Some(cell) if !cell.spots.is_empty() => cell.is_touched = false,
-                _ => drop(self.cells.remove(&key)),
+        let near: FxHashSet<_> =
+            self.touched.iter().flat_map(|it| neighbours(self.cells[*it].key)).collect();
+        let mut near = Vec::from_iter(near);
+        near.sort_unstable();
+        let spots = near.into_iter().filter_map(|key| self.cell(key)).flat_map(|cell| &cell.spots);
+        spots.for_each(|spot| visit(spot.index as Index));
+        for number in self.touched.drain(..) {
+            let cell = &mut self.cells[number];
+            cell.is_touched = false;
+            if cell.spots.is_empty() {
+                self.free.extend(self.numbers.remove(&cell.key));
             }
         }
     }
@@ -112,11 +159,11 @@ impl Grid {
         });
         let (columns, rows) = (west..=east, south..=north);
         let cells: Vec<_> =
-            if columns.size_hint().0.saturating_mul(rows.size_hint().0) > self.cells.len() {
-                self.cells.iter().filter(|(key, _)| key.0 == space).map(|(_, cell)| cell).collect()
+            if columns.size_hint().0.saturating_mul(rows.size_hint().0) > self.numbers.len() {
+                self.cells.iter().filter(|cell| cell.key.0 == space).collect()
             } else {
                 let keys = columns.flat_map(|x| rows.clone().map(move |z| (space, x, z)));
-                keys.filter_map(|key| self.cells.get(&key)).collect()
+                keys.filter_map(|key| self.cell(key)).collect()
             };
         let spots = cells.into_iter().flat_map(|cell| &cell.spots);
         let near =

@@ -6,6 +6,8 @@
 
 use std::mem;
 
+use smallvec::SmallVec;
+
 use super::{Index, World};
 use crate::entity::definition::{Node, Values};
 use crate::entity::layout::{Address, Layout};
@@ -32,7 +34,8 @@ impl Stamps {
 
 #[derive(Clone, Default)]
 pub(super) struct Published {
-    pub bytes: Vec<u8>,
+    /// Most are a few bytes, and a snapshot reads them all.
+    pub bytes: SmallVec<[u8; 16]>,
     /// From the previous value, if that is shorter than `bytes`.
     pub patch: Vec<u8>,
     pub stamps: Stamps,
@@ -46,23 +49,26 @@ pub(super) struct History {
     /// The latest version of any of them.
     pub properties_at: u64,
     pub pose: Rounded,
+    /// What the next version will have. It is noted at once, while the entity is in the cache.
+    pub next_pose: Rounded,
     /// From the previous position.
     pub step: [i32; 3],
     /// Of the position, yaw, pitch and roll.
     pub pose_stamps: [Stamps; 4],
     pub teleported_at: u64,
     pub is_teleported: bool,
-    marked: Vec<usize>,
+    marked: SmallVec<[u32; 4]>,
     /// Whether it is in [`World::edited`].
     is_listed: bool,
 }
 
 impl History {
-    pub fn new(layout: &Layout) -> Self {
+    pub fn new(layout: &Layout, values: &dyn Values) -> Self {
         let count = layout.properties.len();
         Self {
             properties: vec![Published { is_marked: true, ..Published::default() }; count].into(),
-            marked: (0..count).collect(),
+            marked: (0..count as u32).collect(),
+            next_pose: values.pose().map(Rounded::from).unwrap_or_default(),
             is_teleported: true,
             is_listed: true,
             ..Self::default()
@@ -78,14 +84,15 @@ impl History {
         new: &mut Vec<u8>,
     ) -> bool {
         self.is_listed = false;
-        for number in self.marked.drain(..) {
+        for number in mem::take(&mut self.marked).into_iter().map(|number| number as usize) {
             let (Address { node, position, .. }, old) =
                 (layout.properties[number].address, &mut self.properties[number]);
             old.is_marked = false;
             values.encode(node, position, new);
-            if old.bytes != *new || old.stamps.latest == 0 {
+            if *old.bytes != **new || old.stamps.latest == 0 {
                 patch::make(&old.bytes, new, &mut old.patch);
-                old.bytes.clone_from(new);
+                old.bytes.clear();
+                old.bytes.extend_from_slice(new);
                 old.stamps.advance(version);
                 self.properties_at = version;
             }
@@ -93,7 +100,7 @@ impl History {
         if mem::take(&mut self.is_teleported) {
             self.teleported_at = version;
         }
-        let has_moved = values.pose().is_some_and(|pose| self.publish_pose(pose.into(), version));
+        let has_moved = self.publish_pose(self.next_pose, version);
         has_moved || self.properties_at == version || self.teleported_at == version
     }
 
@@ -124,7 +131,7 @@ impl World {
         {
             let history = self.history_mut(index);
             if !mem::replace(&mut history.properties[number].is_marked, true) {
-                history.marked.push(number);
+                history.marked.push(number as u32);
             }
         }
     }
@@ -138,10 +145,11 @@ impl World {
             let (layout, beacon) = (&self.layouts[record.kind], &mut self.beacons[index]);
             if record.history.publish(&*record.values, layout, self.clock, &mut scratch) {
                 beacon.stamps.advance(self.clock);
-                if let Some(space) = beacon.space.filter(|_| beacon.is_shown) {
-                    self.grid.touch(space, beacon.ground);
+                if beacon.is_shown && beacon.space.is_some() {
+                    self.grid.touch_at(index);
                 }
             }
+            self.round.news.write(index, record, layout, beacon, self.served_at);
             if let Some(owner) = record.owner {
                 self.wake(owner);
             }

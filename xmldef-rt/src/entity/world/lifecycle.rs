@@ -23,18 +23,20 @@ impl World {
         let record = Record {
             id,
             kind: E::KIND,
-            values: Box::new(values),
             behaviours: layout.nodes.iter().map(|_| [None, None]).collect(),
             running: 0,
             is_ending: false,
+            has_ended: false,
             owner: None,
-            history: History::new(layout),
+            history: History::new(layout, &values),
+            values: Box::new(values),
         };
         let beacon = Beacon::new(E::KIND, layout);
         let index = self.free.pop().unwrap_or(self.records.len());
         if index == self.records.len() {
             self.records.push(Some(record));
             self.beacons.push(beacon);
+            self.is_owned.push(false);
         } else {
             (self.records[index], self.beacons[index]) = (Some(record), beacon);
         }
@@ -42,7 +44,7 @@ impl World {
         self.edited.push(index);
         self.start(index, BASE);
         self.settle(index);
-        Ref::new(id, 0)
+        Ref::new(id, 0).at(index)
     }
 
     /// Puts it into `space` at its pose. Its cell part starts, unless it comes from another space.
@@ -119,17 +121,22 @@ impl World {
         self.disown(index);
         let id = self.record(index).id;
         self.indices.remove(&id);
+        self.record_mut(index).has_ended = true;
         self.ended.push(index);
     }
 
     /// Brings the grid and the beacon up to date with the entity's pose.
-    pub(super) fn relocate(&mut self, index: Index, space: Option<SpaceId>) {
-        let pose = self.record(index).values.pose();
-        let ground = pose.map(|pose| Ground::under(pose.position)).unwrap_or_default();
+    fn relocate(&mut self, index: Index, space: Option<SpaceId>) {
+        let pose = self.record(index).values.pose().copied().unwrap_or_default();
+        self.beacons[index].space = space;
+        self.round.news.alert(index);
+        self.moved(index, pose.position);
+    }
+
+    pub(super) fn moved(&mut self, index: Index, position: [f32; 3]) {
         let beacon = &mut self.beacons[index];
-        let from = beacon.space.map(|space| (space, beacon.ground));
-        self.grid.relocate(index, from, space.map(|space| (space, ground)));
-        (beacon.space, beacon.ground) = (space, ground);
+        beacon.ground = Ground::under(position);
+        self.grid.relocate(index, beacon.space.map(|space| (space, beacon.ground)));
         // This wakes its owner too.
         self.history_mut(index);
     }

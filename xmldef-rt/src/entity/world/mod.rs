@@ -49,6 +49,7 @@ pub struct World {
     records: Vec<Option<Record>>,
     /// What views read of each record, kept apart so that it stays in the cache.
     beacons: Vec<Beacon>,
+    is_owned: Vec<bool>,
     indices: FxHashMap<EntityId, Index>,
     last_id: EntityId,
     free: Vec<Index>,
@@ -63,6 +64,8 @@ pub struct World {
 
     /// The latest version. 0 stands for never.
     clock: u64,
+    /// That of the last tick.
+    served_at: u64,
     edited: Vec<Index>,
     viewers: FxHashMap<ClientId, Viewer>,
     awake: Vec<ClientId>,
@@ -80,6 +83,7 @@ struct Record {
     behaviours: Vec<[Option<Box<dyn Runner>>; 2]>,
     running: usize,
     is_ending: bool,
+    has_ended: bool,
     owner: Option<ClientId>,
     history: History,
 }
@@ -108,6 +112,7 @@ impl World {
             makers: schema.kinds.iter().map(|_| [None, None]).collect(),
             records: Vec::new(),
             beacons: Vec::new(),
+            is_owned: Vec::new(),
             indices: FxHashMap::default(),
             last_id: EntityId(0),
             free: Vec::new(),
@@ -117,6 +122,7 @@ impl World {
             queue: RefCell::default(),
             outbox: RefCell::default(),
             clock: 0,
+            served_at: 0,
             edited: Vec::new(),
             viewers: FxHashMap::default(),
             awake: Vec::new(),
@@ -145,13 +151,14 @@ impl World {
 
     /// The entity with this id, if it lives and is an `E`. An `EntityCall` or a `Mailbox` is an id too.
     pub fn find<E: Entity>(&self, id: impl Into<EntityId>) -> Option<Ref<E>> {
-        let entity = Ref::new(id.into(), 0);
+        let id = id.into();
+        let entity = Ref::new(id, 0).at(self.index(id)?);
         self.get(entity).map(|_| entity)
     }
 
     /// All that it holds of an entity or a component, as a store saves it.
     pub fn get<E: Definition>(&self, entity: Ref<E>) -> Option<&E> {
-        self.record(self.index(entity.id)?).values.typed(entity.node)
+        self.record(self.index_of(entity)?).values.typed(entity.node)
     }
 
     /// Every `E`.
@@ -188,7 +195,7 @@ impl World {
 
     fn part<E: HasPart<S>, S: side::Server>(&mut self, entity: Ref<E>) -> Option<E::Part<'_>> {
         self.get(entity)?;
-        let place = Place { index: self.index(entity.id)?, node: entity.node, caller: None };
+        let place = Place { index: self.index_of(entity)?, node: entity.node, caller: None };
         Some(E::wrap(Part::new(self, place)))
     }
 
@@ -196,10 +203,19 @@ impl World {
         self.indices.get(&id).copied()
     }
 
+    fn index_of<E>(&self, Ref { id, hint, .. }: Ref<E>) -> Option<Index> {
+        match self.records.get(hint as Index) {
+            Some(Some(record)) if record.id == id && !record.has_ended => Some(hint as Index),
+            _ => self.index(id),
+        }
+    }
+
+    #[inline]
     fn record(&self, index: Index) -> &Record {
         self.records[index].as_ref().expect(GONE)
     }
 
+    #[inline]
     fn record_mut(&mut self, index: Index) -> &mut Record {
         self.records[index].as_mut().expect(GONE)
     }

@@ -39,7 +39,7 @@ impl<'w, E: HasPart<S>, S: side::Server> Part<'w, E, S> {
 
     /// A reference to it that can be kept.
     pub fn to_ref(&self) -> Ref<E> {
-        Ref::new(self.id(), self.place.node)
+        Ref::new(self.id(), self.place.node).at(self.place.index)
     }
 
     /// The client that owns the entity.
@@ -120,26 +120,28 @@ impl<E: Definition> Part<'_, E, side::Cell> {
 
     /// Moves it. Other clients see that as far as its `<Volatile>` says.
     pub fn move_to(&mut self, position: [f32; 3]) {
-        self.place_at(|pose| pose.position = position);
+        self.change_pose(|pose| pose.position = position);
+        self.world.moved(self.place.index, position);
     }
 
     /// Sets its yaw, pitch and roll, likewise.
     pub fn turn_to(&mut self, direction: [f32; 3]) {
-        self.place_at(|pose| pose.direction = direction);
+        self.change_pose(|pose| pose.direction = direction);
     }
 
     /// Sets both, and every client that has it in view is told, whatever its `<Volatile>` says.
     pub fn teleport(&mut self, to: Pose) {
-        self.place_at(|pose| *pose = to);
+        self.move_to(to.position);
+        self.turn_to(to.direction);
         self.world.history_mut(self.place.index).is_teleported = true;
     }
 
-    fn place_at(&mut self, change: impl FnOnce(&mut Pose)) {
-        let index = self.place.index;
-        if let Some(pose) = self.world.record_mut(index).values.pose_mut() {
+    fn change_pose(&mut self, change: impl FnOnce(&mut Pose)) {
+        if let Some(pose) = self.world.record_mut(self.place.index).values.pose_mut() {
             change(pose);
+            let rounded = (&*pose).into();
+            self.world.history_mut(self.place.index).next_pose = rounded;
         }
-        self.world.relocate(index, self.space());
     }
 }
 

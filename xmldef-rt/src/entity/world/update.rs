@@ -88,7 +88,7 @@ fn write_properties(history: &History, layout: &Layout, need: &Need<'_>, out: &m
     for (number, (shown, value)) in layout.properties.iter().zip(&history.properties).enumerate() {
         if let Some(since) = need.version(shown.levels).filter(|it| *it < value.stamps.latest) {
             let is_patch = !value.patch.is_empty() && value.stamps.follows(since);
-            let bytes = if is_patch { &value.patch } else { &value.bytes };
+            let bytes = if is_patch { &*value.patch } else { &*value.bytes };
             out.put_number(number + 1);
             out.put_number(bytes.len() << 1 | usize::from(is_patch));
             out.extend_from_slice(bytes);

@@ -5,7 +5,7 @@ use crate::entity::layout::{Levels, OWNER};
 use crate::entity::world::update::{self, Need};
 use crate::entity::world::{Index, World};
 
-/// A place in [`Cache::bytes`].
+/// Where a record lies among others.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Span {
     pub start: u32,
@@ -89,18 +89,8 @@ impl Cache {
         Span { start: start as u32, len: (self.bytes.len() - start) as u32 }
     }
 
-    #[inline]
     pub fn copy(&self, span: Span, packet: &mut Vec<u8>) {
-        let (from, len) = (&self.bytes[span.start as usize..], span.len as usize);
-        // Most records are a few bytes, and a copy of a fixed size needs no call.
-        match from.first_chunk::<32>().filter(|chunk| len <= chunk.len()) {
-            Some(chunk) => {
-                let end = packet.len() + len;
-                packet.extend_from_slice(chunk);
-                packet.truncate(end);
-            }
-            None => packet.extend_from_slice(&from[..len]),
-        }
+        packet.extend_from_slice(&self.bytes[span.start as usize..][..span.len as usize]);
     }
 
     pub fn clear(&mut self) {

@@ -1,6 +1,7 @@
 //! What each client has in view, and the packet that it gets in a tick.
 
 mod cache;
+mod news;
 mod packet;
 mod sight;
 
@@ -10,11 +11,12 @@ use rustc_hash::FxHashMap;
 
 use super::history::Stamps;
 use super::{Index, World};
-use crate::entity::layout::{Layout, Levels, OWNER};
+use crate::entity::layout::{EVERYWHERE, Layout, Levels, OWNER};
 use crate::entity::pose::Ground;
 use crate::entity::record::{NOBODY, Put, control};
 use crate::entity::{ClientId, SpaceId};
 use cache::Cache;
+use news::News;
 use packet::Packer;
 use sight::Sight;
 
@@ -27,7 +29,6 @@ pub(super) struct Beacon {
     kind: u32,
     has_rings: bool,
     pub is_shown: bool,
-    pub is_owned: bool,
     pub has_calls: bool,
 }
 
@@ -40,7 +41,6 @@ impl Beacon {
             kind: kind as u32,
             has_rings: !layout.rings.is_empty(),
             is_shown: layout.number.is_some(),
-            is_owned: false,
             has_calls: false,
         }
     }
@@ -65,6 +65,11 @@ impl Entry {
         let index = index as u32;
         Self { index, levels, sent_levels: 0, priority: 0.0, version: 0, left_at: Box::default() }
     }
+
+    /// For one that was steady up to `version`.
+    fn unsteady(index: u32, version: u64) -> Self {
+        Self { sent_levels: EVERYWHERE, version, ..Self::new(index as Index, EVERYWHERE) }
+    }
 }
 
 /// A connected client.
@@ -76,6 +81,8 @@ pub(super) struct Viewer {
     /// Its calls in the outbox.
     pub calls: Vec<usize>,
     own: Option<Entry>,
+    /// The entities in view that [`News`] keeps up to date, and the others.
+    steady: Vec<u32>,
     entries: Vec<Entry>,
     is_awake: bool,
 }
@@ -94,7 +101,9 @@ impl Viewer {
     }
 
     pub fn known(&self) -> impl Iterator<Item = Index> {
-        self.entries.iter().filter(|entry| entry.version > 0).map(|entry| entry.index as Index)
+        let others =
+            self.entries.iter().filter(|entry| entry.version > 0).map(|entry| &entry.index);
+        self.steady.iter().chain(others).map(|index| *index as Index)
     }
 
     pub fn post(&mut self, packet: &[u8], client: ClientId, with_output: &mut Vec<ClientId>) {
@@ -110,6 +119,7 @@ impl Viewer {
 pub(super) struct Round {
     /// Each entity's calls to other clients, by their places in the outbox.
     pub calls: FxHashMap<Index, Vec<usize>>,
+    pub news: News,
     cache: Cache,
     sight: Sight,
     packet: Vec<u8>,
@@ -128,7 +138,7 @@ impl World {
     pub(super) fn serve_viewers(&mut self) {
         // In the order of the cells, so that neighbours find their entities in the cache.
         let (earlier, mut near) = (mem::take(&mut self.awake), Vec::new());
-        self.grid.drain_touched(|index| near.extend(self.beacons[index].is_owned.then_some(index)));
+        self.grid.drain_touched(|index| near.extend(self.is_owned[index].then_some(index)));
         let near: Vec<_> = near.into_iter().filter_map(|index| self.record(index).owner).collect();
         for client in &near {
             self.wake(*client);
@@ -136,14 +146,16 @@ impl World {
 
         let (mut round, mut viewers) = (mem::take(&mut self.round), mem::take(&mut self.viewers));
         let mut behind = Vec::new();
+        round.news.seal();
         for client in near.into_iter().chain(earlier) {
             let Some(viewer) = viewers.get_mut(&client) else { continue };
             if mem::take(&mut viewer.is_awake) {
-                round.sight.look(self, viewer);
+                round.sight.look(self, &round.news, viewer);
                 let postponed = Packer::new(self, &mut round.cache, &mut round.packet).tick(
                     client,
                     viewer,
                     &mut round.sight,
+                    &round.news,
                     &round.calls,
                 );
                 viewer.post(&round.packet, client, &mut self.with_output);
@@ -151,7 +163,9 @@ impl World {
                 behind.extend((postponed > 0).then_some(client));
             }
         }
+        self.served_at = self.clock;
         round.cache.clear();
+        round.news.clear(&self.beacons);
         round.calls.drain().for_each(|(index, _)| self.beacons[index].has_calls = false);
         (self.round, self.viewers) = (round, viewers);
         self.outbox.take();
@@ -168,7 +182,7 @@ impl World {
         Packer::new(self, &mut Cache::default(), &mut packet).farewell(&mut viewer);
         packet.put_control(NOBODY, control::RESET, None, &[]);
         viewer.post(&packet, client, &mut self.with_output);
-        (viewer.own, viewer.entries) = (None, Vec::new());
+        (viewer.own, viewer.steady, viewer.entries) = Default::default();
         self.viewers.insert(client, viewer);
     }
 }

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::cache::{Cache, Span};
+use super::news::News;
 use super::sight::Sight;
 use super::{Entry, Viewer};
 use crate::entity::ClientId;
@@ -33,6 +34,7 @@ impl<'a> Packer<'a> {
         client: ClientId,
         viewer: &mut Viewer,
         sight: &mut Sight,
+        news: &News,
         calls: &Calls,
     ) -> usize {
         let Some(own) = viewer.own_index() else { return 0 };
@@ -42,7 +44,7 @@ impl<'a> Packer<'a> {
         viewer.calls.extend(heard.flatten().filter(|number| self.hears(client, own, **number)));
 
         let room = viewer.budget.saturating_sub(self.fixed_len(viewer, sight));
-        let postponed = self.others(own, &mut viewer.entries, sight, room);
+        let postponed = self.others(own, viewer, sight, news, room);
         if postponed > 0 {
             let unknown =
                 sight.calling.iter().map(|at| &viewer.entries[*at]).filter(|it| it.version == 0);
@@ -54,6 +56,11 @@ impl<'a> Packer<'a> {
         for index in &sight.gone {
             self.packet.put_control(self.world.record(*index).id, control::LEAVE, None, &[]);
         }
+        let is_steady = |entry: &mut Entry| {
+            let beacon = &self.world.beacons[entry.index as Index];
+            !beacon.has_rings && entry.version >= beacon.stamps.latest
+        };
+        viewer.steady.extend(viewer.entries.extract_if(.., is_steady).map(|entry| entry.index));
         postponed
     }
 
@@ -90,20 +97,40 @@ impl<'a> Packer<'a> {
     fn others(
         &mut self,
         own: Index,
-        entries: &mut [Entry],
+        viewer: &mut Viewer,
         sight: &mut Sight,
-        mut room: usize,
+        news: &News,
+        room: usize,
     ) -> usize {
-        let Sight { due, records, .. } = sight;
+        let gathered = &sight.news[..sight.news_len];
+        let (due, records, Viewer { steady, entries, .. }) =
+            (&sight.due, &mut sight.records, viewer);
+        let (world, cache) = (self.world, &mut *self.cache);
         records.clear();
-        records.extend(
-            due.iter().map(|at| (*at, self.cache.record(self.world, &entries[*at as usize]))),
-        );
-        if records.iter().map(|(_, record)| record.len as usize).sum::<usize>() <= room {
+        records.extend(due.iter().map(|at| (*at, cache.record(world, &entries[*at as usize]))));
+        if gathered.len() + records.iter().map(|(_, record)| record.len as usize).sum::<usize>()
+            <= room
+        {
+            self.packet.extend_from_slice(gathered);
             records.iter().for_each(|(at, record)| self.send(&mut entries[*at as usize], *record));
             return 0;
         }
+        // Any of them may fall behind now.
+        for index in steady.extract_if(.., |index| news.has_record(*index)) {
+            let entry = Entry::unsteady(index, world.served_at);
+            records.push((entries.len() as u32, cache.record(world, &entry)));
+            entries.push(entry);
+        }
+        self.by_priority(own, entries, records, room)
+    }
 
+    fn by_priority(
+        &mut self,
+        own: Index,
+        entries: &mut [Entry],
+        records: &mut [(u32, Span)],
+        mut room: usize,
+    ) -> usize {
         let (beacons, radius) = (&self.world.beacons, self.world.settings.view_radius);
         for (at, _) in records.iter() {
             let entry = &mut entries[*at as usize];

@@ -1,12 +1,17 @@
 //! Who has come into one client's view, who has left it, and who has news.
 
 use super::cache::Span;
+use super::news::News;
 use super::{Entry, Viewer};
 use crate::entity::layout::EVERYWHERE;
+use crate::entity::world::grid::Spot;
 use crate::entity::world::{Index, World};
 
 #[derive(Default)]
 pub(super) struct Sight {
+    /// The records of the steady entities, up to `news_len`.
+    pub news: Vec<u8>,
+    pub news_len: usize,
     /// The entries that may lack something, by their places in the view.
     pub due: Vec<u32>,
     /// The same, each with its record.
@@ -21,7 +26,7 @@ pub(super) struct Sight {
 }
 
 impl Sight {
-    pub fn look(&mut self, world: &World, viewer: &mut Viewer) {
+    pub fn look(&mut self, world: &World, news: &News, viewer: &mut Viewer) {
         self.gone.clear();
         self.calling.clear();
         self.due.clear();
@@ -32,14 +37,25 @@ impl Sight {
             1
         });
         self.marks[own] = self.mark;
+        self.gather(world, news, own, viewer);
         self.review(world, own, &mut viewer.entries);
         self.discover(world, own, &mut viewer.entries);
     }
 
+    /// A steady entity with anything more than news becomes an entry again.
+    fn gather(&mut self, world: &World, news: &News, own: Index, viewer: &mut Viewer) {
+        let Viewer { steady, entries, .. } = viewer;
+        // The viewer may be in another space now.
+        let reach = if news.is_eventful(own) { -1.0 } else { reach(world, own) };
+        let lose = |index| entries.push(Entry::unsteady(index, world.served_at));
+        self.news_len =
+            news.gather(steady, (world.beacons[own].ground, reach), &mut self.news, lose);
+        let (marks, mark) = (&mut *self.marks, self.mark);
+        steady.iter().for_each(|index| marks[*index as Index] = mark);
+    }
+
     fn review(&mut self, world: &World, own: Index, entries: &mut Vec<Entry>) {
-        let eye = &world.beacons[own];
-        let reach = (world.settings.view_radius + world.settings.view_hysteresis).powi(2);
-        let reach = if eye.space.is_some() { reach } else { -1.0 };
+        let (eye, reach) = (&world.beacons[own], reach(world, own));
         self.due.resize(entries.len(), 0);
         let (mut at, mut due) = (0, 0);
         while let Some(entry) = entries.get_mut(at) {
@@ -68,24 +84,35 @@ impl Sight {
         self.due.truncate(due);
     }
 
+    #[inline(never)]
     fn discover(&mut self, world: &World, own: Index, entries: &mut Vec<Entry>) {
         let (eye, reach) = (&world.beacons[own], world.settings.view_radius.powi(2));
-        for spots in eye.space.into_iter().flat_map(|space| world.grid.around(space, eye.ground)) {
-            for spot in spots {
-                let (index, distance) =
-                    (spot.index as Index, spot.ground.squared_distance(eye.ground));
-                // Neither half can be guessed, but the whole nearly always fails.
-                let limit =
-                    std::hint::select_unpredictable(self.marks[index] == self.mark, -1.0, reach);
-                if distance > limit || !world.beacons[index].is_shown {
-                    continue;
+        let (ground, marks, mark) = (eye.ground, &*self.marks, self.mark);
+        // Neither "near" nor "unmarked" can be guessed, but both at once are rare. So they make one
+        // comparison: the bits of distances are in their order, and a mark sets the highest.
+        let is_new = |spot: &&Spot| {
+            let is_marked = u32::from(marks[spot.index as Index] == mark);
+            spot.ground.squared_distance(ground).to_bits() | is_marked << 31 <= reach.to_bits()
+        };
+        for spots in eye.space.into_iter().flat_map(|space| world.grid.around(space, ground, reach))
+        {
+            for spot in spots.iter().filter(is_new) {
+                let beacon = &world.beacons[spot.index as Index];
+                if beacon.is_shown {
+                    let distance = spot.ground.squared_distance(ground);
+                    let levels =
+                        world.layouts[beacon.kind as usize].levels_at(distance, EVERYWHERE);
+                    self.due.push(entries.len() as u32);
+                    self.calling.extend(beacon.has_calls.then_some(entries.len()));
+                    entries.push(Entry::new(spot.index as Index, levels));
                 }
-                let beacon = &world.beacons[index];
-                let levels = world.layouts[beacon.kind as usize].levels_at(distance, EVERYWHERE);
-                self.due.push(entries.len() as u32);
-                self.calling.extend(beacon.has_calls.then_some(entries.len()));
-                entries.push(Entry::new(index, levels));
             }
         }
     }
+}
+
+/// The squared distance beyond which the owner of `own` loses sight of an entity.
+fn reach(world: &World, own: Index) -> f32 {
+    let reach = (world.settings.view_radius + world.settings.view_hysteresis).powi(2);
+    if world.beacons[own].space.is_some() { reach } else { -1.0 }
 }
