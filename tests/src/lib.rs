@@ -76,5 +76,5 @@ mod manual {
             mod $page {}
         )*};
     }
-    pages!(rust connections dynamic lua);
+    pages!(rust connections dynamic engines entities evolution lua persistence);
 }

@@ -224,3 +224,77 @@ fn call_learns_the_schema_from_the_server() {
         assert!(status == 1 && error.contains(cause), "{error}");
     }
 }
+
+/// Makes `scripts/entities.xml`, whose one entity has these properties.
+fn write_entities(folder: &Path, properties: &str) {
+    fs::create_dir_all(folder.join("scripts/entity_defs")).unwrap();
+    fs::write(folder.join("scripts/entities.xml"), r#"<root><A hasClient="true"/></root>"#)
+        .unwrap();
+    let definition = format!("<root><Properties>{properties}</Properties></root>");
+    fs::write(folder.join("scripts/entity_defs/A.def"), definition).unwrap();
+}
+
+const TITLE: &str =
+    "<title><Type>STRING</Type><Flags>ALL_CLIENTS</Flags><Persistent>true</Persistent></title>";
+
+#[test]
+fn entities_have_ids_tables_and_the_engine_s_bytes() {
+    let folder = tempfile::tempdir().unwrap();
+    write_entities(folder.path(), TITLE);
+    let ids: serde_json::Value =
+        serde_json::from_str(&xmldef(folder.path(), "ids scripts/entities.xml --json").1).unwrap();
+    assert_eq!(ids["modules"][0]["properties"][0][0], "title");
+    assert!(
+        xmldef(folder.path(), "ids scripts/entities.xml")
+            .1
+            .starts_with(&format!("digest {}", ids["md5"].as_str().unwrap()))
+    );
+    assert!(
+        xmldef(folder.path(), "check scripts").2.contains("did you mean `scripts/entities.xml`?")
+    );
+    let sql = xmldef(folder.path(), "generate sql scripts/entities.xml").1;
+    assert!(sql.contains("    \"title\" bytea,\n") && sql.contains("`title` longblob"), "{sql}");
+
+    let convert = |verb: &str, input: &str| {
+        fs::write(folder.path().join("input"), input).unwrap();
+        let output = Command::new(env!("CARGO_BIN_EXE_xmldef"))
+            .current_dir(folder.path())
+            .args([
+                verb,
+                "scripts/entities.xml",
+                "--member",
+                "A.title",
+                "--wire",
+                "engine",
+                "--hex",
+            ])
+            .stdin(fs::File::open(folder.path().join("input")).unwrap())
+            .output();
+        String::from_utf8(output.unwrap().stdout).unwrap()
+    };
+    let json = convert("decode", "686900\nbda300\n");
+    assert_eq!(json, "\"hi\"\n{\"base64\":\"vaM=\"}\n");
+    assert_eq!(convert("encode", &json), "686900\nbda300\n");
+}
+
+#[test]
+fn diff_exits_with_1_only_for_a_breaking_change() {
+    let folder = tempfile::tempdir().unwrap();
+    write_entities(folder.path(), TITLE);
+    xmldef(folder.path(), "compile scripts/entities.xml --out old");
+    write_entities(folder.path(), &(TITLE.replace("title", "rank") + TITLE));
+    let (status, output, _) = xmldef(folder.path(), "diff old/descriptor.bin scripts/entities.xml");
+    assert!(
+        status == 0 && output.contains("[ENGINE_IDS_SHIFTED, hurts the engine's own clients]"),
+        "{output}"
+    );
+
+    write_entities(folder.path(), &TITLE.replace("STRING", "INT8"));
+    let (status, output, _) =
+        xmldef(folder.path(), "diff old/descriptor.bin scripts/entities.xml --json");
+    let findings = &serde_json::from_str::<serde_json::Value>(&output).unwrap()["findings"];
+    assert_eq!(
+        (status, &findings[0]["hurts"], &findings[1]["hurts"]),
+        (1, &"old_clients".into(), &"stored_rows".into())
+    );
+}

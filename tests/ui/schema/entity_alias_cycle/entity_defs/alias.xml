@@ -1,0 +1,3 @@
+<root>
+  <TREE> ARRAY <of>TREE</of> </TREE>
+</root>

@@ -1,0 +1,9 @@
+mod game {
+    xmldef_macros::include_xmldef!("entity_empty_member/entities.xml");
+}
+
+use game::entities::avatar::Property;
+
+fn main() {
+    let _ = Property::Hp(1);
+}

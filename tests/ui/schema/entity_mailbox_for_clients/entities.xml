@@ -1,0 +1,3 @@
+<root>
+  <ClientServerEntities> <Avatar/> </ClientServerEntities>
+</root>

@@ -1,0 +1,9 @@
+use xmldef_tests::realm::entities::avatar::{Cell, CellBehaviour, cell};
+
+struct Hero;
+
+impl CellBehaviour for Hero {
+    fn say(&mut self, _: &mut Cell<'_>, _: cell::Die) {}
+}
+
+fn main() {}
