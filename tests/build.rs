@@ -24,7 +24,7 @@ fn main() -> Outcome {
         .generator(ProtoGenerator::default(), &proto)
         .compile("schemas/features/manifest.xml")?;
     Config::new()
-        .rust(RustGenerator::with_options("serde")?)
+        .rust(RustGenerator::with_options("serde, views")?)
         .compile("schemas/awkward/manifest.xml")?;
     xmldef_build::compile("schemas/conformance/manifest.xml")?;
     entity_schemas(&out)?;

@@ -2,14 +2,16 @@
 #![deny(warnings, missing_docs)]
 #![forbid(unsafe_code)]
 
+pub mod owned;
+
 /// Every feature of the schema language.
 pub mod features {
-    xmldef_macros::include_xmldef!("schemas/features/manifest.xml", serde);
+    xmldef_macros::include_xmldef!("schemas/features/manifest.xml", serde, views);
 }
 
 /// Names and texts that trip generators.
 pub mod awkward {
-    xmldef_macros::include_xmldef!("schemas/awkward/manifest.xml", serde);
+    xmldef_macros::include_xmldef!("schemas/awkward/manifest.xml", serde, views);
 }
 
 /// The same, from the readable file. Clippy is harder on this than on a macro's output.
@@ -49,7 +51,7 @@ pub mod realm_next {
 
 /// BigWorld's entities.
 pub mod keep {
-    xmldef_macros::include_xmldef!("schemas/keep/entities.xml", serde);
+    xmldef_macros::include_xmldef!("schemas/keep/entities.xml", serde, views);
 }
 
 /// The same, from the readable file.

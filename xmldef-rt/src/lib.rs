@@ -66,6 +66,7 @@ pub mod store;
 pub mod tokio;
 mod unknown;
 mod validate;
+pub mod view;
 mod wire;
 
 pub use byte_string::ByteString;

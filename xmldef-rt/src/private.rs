@@ -5,8 +5,9 @@
 
 pub use std::collections::BTreeMap;
 pub use std::convert::Infallible;
+pub use std::fmt;
 pub use std::future::Future;
-pub use std::marker::Send;
+pub use std::marker::{PhantomData, Send};
 pub use std::ops::{Deref, DerefMut};
 pub use std::sync::Arc;
 pub use std::time::Duration;
@@ -32,6 +33,13 @@ pub use crate::{ByteString, EngineIds, Enum, Message, UnknownFields};
 /// The `<validate>` rules.
 pub mod validate {
     pub use crate::validate::*;
+}
+
+/// Borrowed messages.
+pub mod view {
+    pub use crate::view::cursor::*;
+    pub use crate::view::item::*;
+    pub use crate::view::{Lazy, List};
 }
 
 /// What the compiler and the generators share with the loader.

@@ -100,6 +100,7 @@ fn failure(errors: syn::Error, outline: &Outline) -> TokenStream {
     let routes = stand_in(names::ident(names::ROUTES), routes.collect());
     let handlers = stand_in(names::ident(names::HANDLERS), BTreeSet::new());
     let entities = stand_in(names::ident(names::ENTITIES), BTreeSet::new());
+    let views = stand_in(names::ident(names::VIEWS), BTreeSet::new());
     let errors = errors.into_compile_error();
-    quote! { #errors #(#modules)* #routes #handlers #entities }
+    quote! { #errors #(#modules)* #routes #handlers #entities #views }
 }

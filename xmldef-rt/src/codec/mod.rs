@@ -34,11 +34,8 @@ pub use varint::{
     Bool, Enumerated, Int8, Int16, Int32, Int64, SInt32, SInt64, UInt8, UInt16, UInt32, UInt64,
 };
 #[cfg(feature = "dynamic")]
-pub(crate) use {
-    map::map_entry_cost,
-    reader::{expect_wire_type, keep_field},
-    varint::Varint,
-};
+pub(crate) use {map::map_entry_cost, reader::keep_field};
+pub(crate) use {reader::expect_wire_type, varint::Varint};
 
 use crate::wire::{Output, Tag, WireType};
 use crate::{DecodeError, UnknownFields, ValidationError};

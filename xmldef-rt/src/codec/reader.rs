@@ -22,6 +22,16 @@ impl<'a> Reader<'a> {
         Self { input: Input::new(bytes), budget, depth }
     }
 
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn over(input: Input<'a>, depth: u32, budget: &'a Budget) -> Self {
+        Self { input, budget, depth }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn remaining(&self) -> usize {
+        self.input.len()
+    }
+
     /// Splits off a length-prefixed run of scalars.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn run(&mut self) -> Result<Self, Kind> {

@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use super::list::at_item;
 use super::{Budget, Codec, Decoded, Packable, Reader, Scalar};
 use crate::wire::packed::{self, SMALL_COUNT, Small};
-use crate::wire::{Input, Output, Piece, Tag, WireType};
+use crate::wire::{Input, LANES, Output, Piece, Tag, WireType, with_best_instructions};
 use crate::{DecodeErrorKind as Kind, Enum};
 
 /// How large a type's varints mostly are, which picks the quickest way to handle them.
@@ -22,6 +22,16 @@ pub trait Varint {
 
     fn to_wire(value: Self::Number) -> u64;
     fn from_wire(raw: u64) -> Result<Self::Number, Kind>;
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[allow(private_interfaces)]
+    fn take(input: &mut Input<'_>) -> Result<Self::Number, Kind> {
+        Self::from_wire(match Self::WIDTH {
+            Width::Byte => input.small_varint()?,
+            Width::Bits32 => input.varint32()?,
+            Width::Bits64 => input.varint()?,
+        })
+    }
 }
 
 macro_rules! varints {
@@ -124,12 +134,7 @@ impl<V: Varint> Codec for V {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn read(value: &mut V::Number, reader: &mut Reader<'_>) -> Decoded {
-        let raw = match V::WIDTH {
-            Width::Byte => reader.input.small_varint()?,
-            Width::Bits32 => reader.input.varint32()?,
-            Width::Bits64 => reader.input.varint()?,
-        };
-        *value = V::from_wire(raw)?;
+        *value = V::take(&mut reader.input)?;
         Ok(())
     }
 }
@@ -144,6 +149,9 @@ impl<V: Varint> Scalar for V {
 impl<V: Varint> Packable for V {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn write_run(values: &[V::Number], output: &mut Output<'_>) {
+        if values.len() >= LANES {
+            return output.apart(|output| write_long_run::<V>(values, output));
+        }
         for value in values {
             put::<V>(None, *value, true, output);
         }
@@ -175,7 +183,35 @@ fn convert_all<V: Varint>(raw: [u16; SMALL_COUNT]) -> Option<[V::Number; SMALL_C
 
 #[inline(never)]
 fn read_any_run<V: Varint>(values: &mut Vec<V::Number>, run: &[u8], budget: &Budget) -> Decoded {
-    budget.reserve(values, packed::count(run))?;
-    packed::read(Input::new(run), values, V::from_wire)
-        .map_err(|kind| at_item(kind.into(), values.len()))
+    with_best_instructions(
+        #[inline(always)]
+        || {
+            budget.reserve(values, packed::count(run))?;
+            packed::read(Input::new(run), values, V::from_wire)
+                .map_err(|kind| at_item(kind.into(), values.len()))
+        },
+    )
+}
+
+#[inline(never)]
+fn write_long_run<V: Varint>(values: &[V::Number], buffer: &mut Vec<u8>) {
+    with_best_instructions(
+        #[inline(always)]
+        || {
+            let mut output = Output::new(buffer);
+            for chunk in values.chunks(LANES) {
+                match chunk.first_chunk::<LANES>().map(|whole| whole.map(V::to_wire)) {
+                    Some(raw) if raw.iter().fold(0, |all, raw| all | raw) >> 32 == 0 => {
+                        output.varints32(raw.map(|raw| raw as u32))
+                    }
+                    _ => {
+                        for value in chunk {
+                            put::<V>(None, *value, true, &mut output)
+                        }
+                    }
+                }
+            }
+            output.finish();
+        },
+    );
 }

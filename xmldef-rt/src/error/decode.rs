@@ -54,6 +54,8 @@ pub enum DecodeErrorKind {
     TrailingBytes,
     /// A length or an `AllowNone` flag is not as the engine writes it.
     InvalidPrefix,
+    /// A struct was sent in several pieces that a [view](crate::view) cannot join. The owning decoder can.
+    Scattered,
 }
 
 impl DecodeError {
@@ -104,6 +106,7 @@ impl fmt::Display for DecodeErrorKind {
             Self::UnknownMember => f.write_str("there is no such member"),
             Self::TrailingBytes => f.write_str("bytes are left after the last value"),
             Self::InvalidPrefix => f.write_str("a length or flag is not as the engine writes it"),
+            Self::Scattered => f.write_str("a view cannot join the pieces in which it was sent"),
         }
     }
 }

@@ -26,6 +26,12 @@ impl<'a> Input<'a> {
         Self { next: range.start, limit: range.end, buffer_end: range.end, buffer: PhantomData }
     }
 
+    /// The first `len` bytes of `buffer`, or all that it has.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn within(buffer: &'a [u8], len: usize) -> Self {
+        Self { limit: buffer[..len.min(buffer.len())].as_ptr_range().end, ..Self::new(buffer) }
+    }
+
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn len(&self) -> usize {
         self.limit.addr() - self.next.addr()
@@ -45,7 +51,7 @@ impl<'a> Input<'a> {
 
     /// [`rest`](Self::rest), and whatever follows this message in the buffer.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn lookahead(&self) -> &'a [u8] {
+    pub(crate) fn lookahead(&self) -> &'a [u8] {
         let len = self.buffer_end.addr() - self.next.addr();
         // SAFETY: `next..buffer_end` lies within the borrowed buffer.
         unsafe { std::slice::from_raw_parts(self.next, len) }

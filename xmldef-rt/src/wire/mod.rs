@@ -16,6 +16,8 @@ pub(crate) mod text;
 mod varint;
 
 pub(crate) use input::Input;
+pub(crate) use output::LANES;
 pub use output::Output;
 pub(crate) use piece::Piece;
+pub(crate) use simd::with_best_instructions;
 pub use tag::{Tag, WireType};

@@ -2,11 +2,14 @@
 
 use std::mem::MaybeUninit;
 
-use super::varint::varint_pieces;
+use super::varint::{spread28, varint_pieces};
 use super::{Piece, Tag, text};
 
 /// The room that one capacity check secures: enough for a few whole pieces.
 const SLACK: usize = 32;
+
+/// How many varints [`Output::varints32`] takes.
+pub(crate) const LANES: usize = 16;
 
 /// Writes into the spare capacity of a `Vec`, whose length is set at the end.
 ///
@@ -30,6 +33,19 @@ impl<'a> Output<'a> {
     pub(crate) fn finish(self) {
         // SAFETY: the first `len` bytes are initialised.
         unsafe { self.vec.set_len(self.len) }
+    }
+
+    /// Lets `write` append to the buffer itself. Code that is not inlined gets
+    /// that, and not `self`, which can then stay in registers.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn apart(&mut self, write: impl FnOnce(&mut Vec<u8>)) {
+        // SAFETY: the first `len` bytes are initialised.
+        unsafe { self.vec.set_len(self.len) };
+        write(self.vec);
+        assert!(self.vec.len() >= self.len);
+        self.vec.reserve(SLACK);
+        (self.base, self.len, self.safe_len) =
+            (self.vec.as_mut_ptr(), self.vec.len(), self.vec.capacity() - SLACK);
     }
 
     /// Returns a pointer to at least `extra + SLACK` writable bytes.
@@ -66,6 +82,32 @@ impl<'a> Output<'a> {
             Some(prefix) => self.put([prefix, value], keep),
             None => self.put([value], keep),
         }
+    }
+
+    /// Writes varints of 32 bits. They are worked out side by side, and only then stored in turn.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn varints32(&mut self, values: [u32; LANES]) {
+        let (mut lows, mut highs, mut lens) = ([0; LANES], [0; LANES], [0; LANES]);
+        for (at, value) in values.into_iter().enumerate() {
+            let [two, three, four, five] =
+                [7, 14, 21, 28].map(|bits| u32::from(value >> bits != 0));
+            lows[at] = spread28(value & 0x0fff_ffff) as u32
+                | two << 7
+                | three << 15
+                | four << 23
+                | five << 31;
+            (highs[at], lens[at]) = (value >> 28, 1 + two + three + four + five);
+        }
+        let (start, mut written) = (self.room(lens.iter().sum::<u32>() as usize), 0);
+        for at in 0..LANES {
+            // SAFETY: there is room for all the lengths, and `SLACK` for the last to overshoot.
+            unsafe {
+                start.add(written).cast::<u32>().write_unaligned(lows[at].to_le());
+                start.add(written + 4).write(highs[at] as u8);
+            }
+            written += lens[at] as usize;
+        }
+        self.len += written;
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -129,12 +171,7 @@ impl<'a> Output<'a> {
             // SAFETY: `len` never shrinks, so the byte set aside is still in the vector.
             unsafe { self.base.add(start - 1).write(body_len as u8) };
         } else {
-            // SAFETY: the first `len` bytes are initialised.
-            unsafe { self.vec.set_len(self.len) };
-            widen_length(self.vec, start);
-            self.base = self.vec.as_mut_ptr();
-            self.len = self.vec.len();
-            self.safe_len = self.vec.capacity() - SLACK;
+            self.apart(|vec| widen_length(vec, start));
         }
         outcome
     }

@@ -55,6 +55,53 @@ impl Small {
     }
 }
 
+/// A run that is read one varint at a time, with no varint waiting for the one before to be decoded.
+#[derive(Clone, Copy)]
+pub(crate) struct Run<'a> {
+    pub(crate) input: Input<'a>,
+    /// A bit for each of the next bytes that is known to end a varint.
+    ends: u64,
+}
+
+impl<'a> Run<'a> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn new(input: Input<'a>) -> Self {
+        Self { input, ends: 0 }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn varint(&mut self) -> Result<u64, Kind> {
+        let ahead = self.input.lookahead();
+        if self.ends == 0 {
+            self.ends = match (ahead.first_chunk::<BLOCK>(), ahead.first_chunk()) {
+                (Some(block), _) if self.input.len() > SMALL_BYTES => !continued(block),
+                (_, Some(block)) => (!top_bits(block)).into(),
+                _ => 0,
+            };
+        }
+        let len = self.ends.trailing_zeros() as usize + 1;
+        match ahead.first_chunk().filter(|_| len <= 8) {
+            Some(word) => {
+                self.ends >>= len;
+                self.input
+                    .advance(len)
+                    .map(|()| gather(u64::from_le_bytes(*word) & u64::MAX >> (64 - 8 * len)))
+            }
+            None => {
+                self.ends = 0;
+                self.input.small_varint()
+            }
+        }
+    }
+}
+
+/// A bit for each of the first 64 bytes after which a varint goes on.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn continued(block: &[u8]) -> u64 {
+    let quarters = block[..BLOCK].as_chunks::<16>().0.iter().rev();
+    quarters.fold(0, |bits, quarter| bits << 16 | u64::from(top_bits(quarter)))
+}
+
 /// Appends every varint of `run` to `values`.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn read<T: Default>(
@@ -89,6 +136,7 @@ pub(crate) fn read<T: Default>(
 }
 
 /// How many varints end in `bytes`.
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn count(bytes: &[u8]) -> usize {
     // Sums of bytes vectorise far better than a sum of `usize`s.
     let in_chunk = |chunk: &[u8]| chunk.iter().map(|byte| !byte >> 7).fold(0, u8::wrapping_add);
@@ -97,11 +145,11 @@ pub(crate) fn count(bytes: &[u8]) -> usize {
 
 /// Loads the word at which each varint starts, block by block, until `words` is
 /// full or a varint does not fit one. Returns how many varints and bytes it took.
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn split(bytes: &[u8], words: &mut [u64; BATCH]) -> (usize, usize) {
     let (mut rest, mut count) = (bytes, 0);
     while let Some(block) = rest.first_chunk::<{ BLOCK + 8 }>().filter(|_| count + BLOCK <= BATCH) {
-        let quarters = block.as_chunks::<16>().0.iter().rev();
-        let continued = quarters.fold(0, |bits, quarter| bits << 16 | u64::from(top_bits(quarter)));
+        let continued = continued(block);
         let eight_in_a_row = [1, 2, 4].iter().fold(continued, |bits, step| bits & bits >> step);
         if eight_in_a_row != 0 {
             break;

@@ -1,4 +1,4 @@
-//! The two vector operations that the compiler will not find by itself.
+//! The two vector operations that the compiler will not find by itself, and a way to wider ones.
 //!
 //! SSE2 is part of every x86-64, so it needs no detection. Other machines use
 //! the portable forms, which the tests compare with it.
@@ -7,6 +7,26 @@
 pub(super) use portable::{small_varints, top_bits};
 #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
 pub(super) use sse2::{small_varints, top_bits};
+
+/// Runs `work` compiled for AVX2, BMI and LZCNT if the processor has them, and else as it is.
+///
+/// Only what is inlined into `work` gains, so it must be `#[inline(always)]` all the way down.
+#[inline(always)]
+pub(crate) fn with_best_instructions<T>(work: impl FnOnce() -> T) -> T {
+    #[cfg(target_arch = "x86_64")]
+    {
+        #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt")]
+        fn with_avx2<T>(work: impl FnOnce() -> T) -> T {
+            work()
+        }
+        use std::arch::is_x86_feature_detected as has;
+        if has!("avx2") && has!("bmi1") && has!("bmi2") && has!("lzcnt") {
+            // SAFETY: the processor has each of the features.
+            return unsafe { with_avx2(work) };
+        }
+    }
+    work()
+}
 
 pub(super) const HAS_VECTORS: bool = cfg!(all(target_arch = "x86_64", target_feature = "sse2"));
 

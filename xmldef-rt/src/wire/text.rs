@@ -9,9 +9,9 @@ use crate::DecodeErrorKind as Kind;
 /// Strings up to this length are checked and copied without a loop.
 const SHORT: usize = 32;
 
-/// Replaces the contents of `text` with all of `input`, if that is UTF-8.
+/// All of `input`, if that is UTF-8.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(crate) fn read(input: Input<'_>, text: &mut String) -> Result<(), Kind> {
+pub(crate) fn check<'a>(input: Input<'a>) -> Result<&'a str, Kind> {
     let bytes = input.rest();
     let is_common = bytes.len() <= SHORT
         && match input.lookahead().first_chunk() {
@@ -21,9 +21,17 @@ pub(crate) fn read(input: Input<'_>, text: &mut String) -> Result<(), Kind> {
     if !is_common && simdutf8::basic::from_utf8(bytes).is_err() {
         return Err(Kind::InvalidUtf8);
     }
+    // SAFETY: one of the two checks has found it to be UTF-8.
+    Ok(unsafe { str::from_utf8_unchecked(bytes) })
+}
+
+/// Replaces the contents of `text` with the same.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(crate) fn read(input: Input<'_>, text: &mut String) -> Result<(), Kind> {
+    let bytes = check(input)?.as_bytes();
     text.clear();
     // SAFETY: the string is empty until `copy` has filled it with `bytes`,
-    // which were found to be UTF-8 above.
+    // which are those of a `str`.
     unsafe {
         let vec = text.as_mut_vec();
         vec.reserve_exact(bytes.len());

@@ -4,4 +4,5 @@ mod against_prost;
 mod limits;
 mod rules;
 mod serde;
+mod views;
 mod wire;

@@ -132,7 +132,8 @@ async fn a_server_pushes_to_calls_and_broadcasts_to_its_clients() {
     let router = Router::new()
         .on_call(routes::ArenaEcho, |_, request| async move { Ok(text(&(request.text + "!"))) })
         .on_send(routes::ArenaNote, move |_, note| {
-            std::future::ready(heard.send(note.text).unwrap())
+            heard.send(note.text).unwrap();
+            async {}
         });
     let listening = Client::new(handlers::contract(), router);
     let (first, _second) = (

@@ -61,7 +61,8 @@ async fn it_pushes_broadcasts_calls_back_and_streams() {
     let (sender, mut notes) = mpsc::unbounded_channel();
     let router = Router::new()
         .on_send(routes::ArenaNote, move |_, note| {
-            std::future::ready(sender.send(note.text).unwrap())
+            sender.send(note.text).unwrap();
+            async {}
         })
         .on_call(routes::ArenaEcho, |_, asked| async move { Ok(text(&asked.text.to_uppercase())) });
     let peer = Client::new(handlers::contract(), router).connect(pipe(&server)).await.unwrap();

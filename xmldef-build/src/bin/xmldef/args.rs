@@ -54,7 +54,7 @@ pub enum Command {
         /// The folder to write to. Without it, sql is printed
         #[arg(long, value_name = "DIR")]
         out: Option<PathBuf>,
-        /// For rust: serde=true, runtime=PATH, derive[.SCOPE]=A,B, attribute[.SCOPE]=#[..], map.STRUCT=TYPE
+        /// For rust: serde=true, views=true, runtime=PATH, derive[.SCOPE]=A,B, attribute[.SCOPE]=#[..], map.STRUCT=TYPE
         ///
         /// For unity-csharp: namespace_override, output_root, runtime_namespace, dto_style=class|struct,
         /// and emit_handler_interface, emit_partial_stubs, emit_route_constants=true|false

@@ -42,7 +42,7 @@ fn macro_option(key: &str, value: &str) -> String {
         Some(("map", name)) => format!("map({name:?} => {value})"),
         Some((option, scope)) => format!("{option}({value}) for {scope:?}"),
         None if matches!(key, "derive" | "attribute") => format!("{key}({value})"),
-        None if key == "serde" => format!("serde = {}", value.to_lowercase()),
+        None if matches!(key, "serde" | "views") => format!("{key} = {}", value.to_lowercase()),
         None => format!("{key} = {value}"),
     }
 }

@@ -53,7 +53,7 @@ pub(super) fn items(scope: Scope<'_>, descriptor: &Descriptor, client: &Descript
         .iter()
         .filter_map(|module| Some((module, methods.get(&module.module_id)?)))
     {
-        let name = names::handler_module(&module.name);
+        let name = names::inner_module(&module.name);
         let mut traits = TokenStream::new();
         for (side, served) in SIDES.iter().zip(&mut served) {
             let inbound: Vec<_> = methods

@@ -16,6 +16,7 @@ mod scope;
 mod serde;
 mod structure;
 mod validate;
+mod views;
 
 use std::collections::HashMap;
 
@@ -127,6 +128,13 @@ pub(crate) fn tokens(descriptor: &Descriptor, options: &Options) -> syn::Result<
         &names::ident(names::HANDLERS),
         &handlers::items(Scope::beside_modules(&schema), descriptor, &client),
     );
+    let views = options.views.then(|| {
+        let doc = docs::attributes(
+            None,
+            "The structs that hold strings, bytes or lists, as views of their bytes.",
+        );
+        module(&doc, &names::ident(names::VIEWS), &views::items(&schema, descriptor))
+    });
     let embedded = Literal::byte_string(&descriptor.to_binary());
 
     // The user's paths are resolved here, where they were written.
@@ -141,6 +149,7 @@ pub(crate) fn tokens(descriptor: &Descriptor, options: &Options) -> syn::Result<
         #(#modules)*
         #routes
         #handlers
+        #views
         #[doc = " The schema's `descriptor.bin`, for a `DescriptorRegistry`."]
         #[allow(dead_code, unreachable_pub)]
         pub const DESCRIPTOR: &[u8] = #embedded;

@@ -11,6 +11,7 @@ use syn::Ident;
 pub(crate) const ROUTES: &str = "routes";
 pub(crate) const HANDLERS: &str = "handlers";
 pub(crate) const ENTITIES: &str = "entities";
+pub(crate) const VIEWS: &str = "views";
 pub(super) const UNKNOWN_FIELDS: &str = "unknown_fields";
 pub(super) const UNRECOGNIZED: &str = "Unrecognized";
 
@@ -39,7 +40,7 @@ const HOOKS: &[&str] =
     &["changed", "created", "destroying", "entered", "left", "link_lost", "moved"];
 
 /// Top-level modules that are generated, or kept free so that they can be.
-const OUR_MODULES: &[&str] = &[ROUTES, ENTITIES, HANDLERS, "views"];
+const OUR_MODULES: &[&str] = &[ROUTES, ENTITIES, HANDLERS, VIEWS];
 
 /// The keywords that cannot be raw identifiers.
 const PATH_KEYWORDS: &[&str] = &["crate", "self", "Self", "super"];
@@ -76,8 +77,8 @@ pub(crate) fn oneof_module(struct_name: &str) -> Ident {
     avoiding(&struct_name.to_snake_case(), &["rt"])
 }
 
-/// A module's place inside `handlers`, where `rt` is the run time too.
-pub(super) fn handler_module(name: &str) -> Ident {
+/// A module's place inside `handlers` or `views`, where `rt` is the run time too.
+pub(super) fn inner_module(name: &str) -> Ident {
     oneof_module(name)
 }
 

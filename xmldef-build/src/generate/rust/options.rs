@@ -8,10 +8,11 @@ use xmldef_rt::descriptor::Type;
 
 use crate::diagnostic::suggest;
 
-const NAMES: &[&str] = &["serde", "derive", "attribute", "map", "runtime"];
+const NAMES: &[&str] = &["serde", "views", "derive", "attribute", "map", "runtime"];
 
 pub(crate) struct Options {
     pub serde: bool,
+    pub views: bool,
     pub runtime: Path,
     pub derives: Vec<Scoped<Path>>,
     pub attributes: Vec<Scoped<Attribute>>,
@@ -31,6 +32,7 @@ impl Parse for Options {
     fn parse(input: ParseStream<'_>) -> syn::Result<Self> {
         let mut options = Self {
             serde: false,
+            views: false,
             runtime: parse_quote!(::xmldef_rt),
             derives: Vec::new(),
             attributes: Vec::new(),
@@ -51,10 +53,8 @@ impl Options {
     fn parse_one(&mut self, input: ParseStream<'_>) -> syn::Result<()> {
         let name: Ident = input.parse()?;
         match &*name.to_string() {
-            "serde" => {
-                self.serde =
-                    input.parse::<Option<Token![=]>>()?.is_none() || input.parse::<LitBool>()?.value
-            }
+            "serde" => self.serde = switch(input)?,
+            "views" => self.views = switch(input)?,
             "runtime" => {
                 self.runtime =
                     input.parse::<Token![=]>().and_then(|_| input.call(Path::parse_mod_style))?
@@ -114,6 +114,11 @@ impl Options {
         let attributes = self.attributes.iter().flat_map(|scoped| scoped.items_for(ty));
         quote! { #[derive(#(#ours),* #(, #extra)*)] #(#attributes)* }
     }
+}
+
+/// Nothing, `= true` or `= false`.
+fn switch(input: ParseStream<'_>) -> syn::Result<bool> {
+    Ok(input.parse::<Option<Token![=]>>()?.is_none() || input.parse::<LitBool>()?.value)
 }
 
 impl<T> Scoped<T> {

@@ -203,13 +203,13 @@ fn held_type<'a>(scope: Scope<'a>, owner: &Type, field: &'a Field) -> TokenStrea
     if scope.schema.is_boxed(owner, field) { quote!(rt::Box<#held>) } else { held }
 }
 
-fn field_attributes(field: &Field) -> TokenStream {
+pub(super) fn field_attributes(field: &Field) -> TokenStream {
     let doc = docs::attributes(field.doc.as_deref(), &format!("Field {}.", field.field_id));
     let deprecation = docs::deprecation(field.deprecated);
     quote!(#doc #deprecation)
 }
 
-fn oneof_doc(oneof: &Oneof) -> TokenStream {
+pub(super) fn oneof_doc(oneof: &Oneof) -> TokenStream {
     docs::attributes(oneof.doc.as_deref(), &format!("The oneof `{}`.", oneof.name))
 }
 

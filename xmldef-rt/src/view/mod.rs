@@ -1,0 +1,40 @@
+//! Messages that borrow their bytes, for the macro's option `views`.
+//!
+//! ```
+//! mod protocol {
+//!     xmldef_macros::include_xmldef!("doc-schema/manifest.xml", views);
+//! }
+//! use protocol::views::chat::Say;
+//! use xmldef_rt::view::View;
+//!
+//! let bytes = b"\x0a\x02hi";
+//! let say = Say::view(bytes)?;
+//! assert_eq!(say.text, "hi");
+//! assert_eq!(say.text.as_ptr(), bytes[2..].as_ptr());
+//! # Ok::<(), xmldef_rt::DecodeError>(())
+//! ```
+
+pub(crate) mod cursor;
+pub(crate) mod item;
+mod lazy;
+pub(crate) mod list;
+
+pub use lazy::Lazy;
+pub use list::{Items, List};
+
+use crate::error::Located;
+use crate::{DecodeError, Limits};
+use cursor::{Cursor, Fields};
+
+/// A struct of the generated `views` module. It never allocates.
+pub trait View<'a>: Fields<'a> {
+    /// Reads the fields of all of `bytes`. The items of lists are read, and checked, as they are visited.
+    #[inline]
+    fn view(bytes: &'a [u8]) -> Result<Self, DecodeError> {
+        let mut view = Self::blank();
+        let outcome = Cursor::new(bytes, Limits::DEFAULT.max_depth).fill(&mut view);
+        outcome.map(|()| view).map_err(|error| error.within(Self::NAME))
+    }
+}
+
+impl<'a, V: Fields<'a>> View<'a> for V {}
