@@ -148,8 +148,9 @@ impl<'a> Files<'a> {
         let stem = |name: &'_ str| name.rfind('.').unwrap_or(name.len());
         let stems =
             neighbours.keys().filter(|other| *other != name).map(|other| &other[..stem(other)]);
-        if let Some(meant) =
-            suggest::closest(&name[..stem(name)], stems).filter(|meant| meant.len() > 1)
+        let wanted = &name[..stem(name)];
+        if let Some(meant) = suggest::closest(wanted, stems)
+            .filter(|meant| meant.len() > 1 || meant.eq_ignore_ascii_case(wanted))
         {
             let file = neighbours.keys().find(|other| other[..stem(other)] == *meant);
             draft.help(format!("there is a `{}`", file.map_or(meant, String::as_str)));

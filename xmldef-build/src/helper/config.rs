@@ -114,7 +114,8 @@ fn claim_package(id: &str, manifest: &Path) -> Result {
     }
     let (first, second) = (first.display(), manifest.display());
     Err(Error::new([format!(
-        "`{first}` and `{second}` both have the packageId `{id}`; give each its own"
+        "`{first}` and `{second}` both have the packageId `{id}`; give each its own. \
+         An entities.xml gets one from a manifest that names its folder in `<entities>`"
     )]))
 }
 

@@ -69,14 +69,19 @@ pub trait EngineMember: Member + PositionalMember {
     /// Decodes all of `bytes` as the member with this `id`.
     fn decode_engine(id: MemberId, bytes: &[u8]) -> Result<Self, DecodeError> {
         Reader::whole(Self::FORMAT, bytes, |reader| Self::read_engine(id, reader))
-            .map_err(|error| error.within(Self::OWNER))
+            .map_err(|error| locate(error, Self::OWNER, id))
     }
 
     /// Decodes the start of `bytes` and steps over it, for messages that hold several members.
     fn take_engine(id: MemberId, bytes: &mut &[u8]) -> Result<Self, DecodeError> {
         Reader::part(Self::FORMAT, bytes, |reader| Self::read_engine(id, reader))
-            .map_err(|error| error.within(Self::OWNER))
+            .map_err(|error| locate(error, Self::OWNER, id))
     }
+}
+
+/// Where no member's name is known, the id stands for it.
+fn locate(error: DecodeError, owner: &str, id: MemberId) -> DecodeError {
+    if error.path().is_empty() { error.at(&id) } else { error }.within(owner)
 }
 
 impl<M: Member + PositionalMember> EngineMember for M {}

@@ -47,6 +47,10 @@ impl StoreError {
         Self::new(StoreErrorKind::Unavailable, "the store's task has stopped")
     }
 
+    pub(super) fn adding(self, more: impl fmt::Display) -> Self {
+        Self { reason: format!("{}; {more}", self.reason), ..self }
+    }
+
     /// The cause.
     pub fn kind(&self) -> StoreErrorKind {
         self.kind

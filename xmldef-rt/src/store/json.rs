@@ -77,7 +77,7 @@ pub(super) fn restore(json: &mut Value, form: &Form) -> bool {
 /// Copies the values of retired keys from `old`, which was stored before, into `new`.
 ///
 /// An item of a list continues the old one that is equal to it or, failing
-/// that and if the list is as long as before, the one in its place.
+/// that, one with the same first key. Its place says nothing: the list may have been sorted.
 pub(super) fn carry(old: &Value, new: &mut Value, form: &Form) {
     match (form, old, new) {
         (Form::Dict(keys, _), Value::Object(old), Value::Object(new)) => {
@@ -90,20 +90,21 @@ pub(super) fn carry(old: &Value, new: &mut Value, form: &Form) {
             }
         }
         (Form::List(item, _), Value::Array(old), Value::Array(new)) => {
-            let mut by_value: HashMap<_, VecDeque<_>> = HashMap::new();
-            for (at, json) in old.iter().enumerate() {
-                by_value.entry(in_use(json, item)).or_default().push_back(at);
-            }
-            let equals = Vec::from_iter(
-                new.iter().map(|it| by_value.get_mut(&in_use(it, item))?.pop_front()),
-            );
-            let mut is_free = vec![old.len() == new.len(); new.len().max(old.len())];
-            equals.iter().flatten().for_each(|at| is_free[*at] = false);
-            for (at, (json, equal)) in new.iter_mut().zip(equals).enumerate() {
-                equal
-                    .or(is_free[at].then_some(at))
-                    .into_iter()
-                    .for_each(|at| carry(&old[at], json, item));
+            let (mut old, mut new) = (Vec::from_iter(old), Vec::from_iter(new));
+            for likeness in [in_use, first_key] {
+                let mut alike: HashMap<_, VecDeque<_>> = HashMap::new();
+                for (at, json) in old.iter().enumerate() {
+                    alike.entry(likeness(json, item)).or_default().push_back(at);
+                }
+                let mut is_free = vec![true; old.len()];
+                new.retain_mut(|json| {
+                    let found = alike.get_mut(&likeness(json, item)).and_then(VecDeque::pop_front);
+                    let Some(at) = found else { return true };
+                    is_free[at] = false;
+                    carry(old[at], json, item);
+                    false
+                });
+                old = old.into_iter().zip(is_free).filter(|it| it.1).map(|it| it.0).collect();
             }
         }
         _ => {}
@@ -114,6 +115,12 @@ fn in_use(json: &Value, form: &Form) -> Value {
     let mut json = complete(Some(json), form);
     restore(&mut json, form);
     json
+}
+
+fn first_key(json: &Value, form: &Form) -> Value {
+    let Form::Dict(keys, _) = form else { return Value::Null };
+    let first = keys.iter().find(|key| !key.label.is_retired);
+    first.and_then(|key| in_use(json, form).get_mut(&key.name).map(Value::take)).into()
 }
 
 /// `json` with a value for every key that is in use. With none, it is the zero of `form`.

@@ -11,7 +11,9 @@ use sha2::{Digest, Sha256};
 use super::cell::{Cell, selected};
 use super::link::Link;
 use super::{Result, StoreError, StoreErrorKind, json};
-use crate::descriptor::storage::{CATALOG_TABLE, Catalog, Column, ID, Native, Plan, Step, Wanted};
+use crate::descriptor::storage::{
+    CATALOG_TABLE, Catalog, Column, ID, Native, Plan, Step, VERSION, Wanted,
+};
 use crate::sql::{Database, name};
 
 /// The version of [`Record`].
@@ -188,6 +190,8 @@ async fn convert(link: &mut Link, table: &str, old: &Column, new: &Column) -> Re
                 (Query::update()
                     .table(name(table))
                     .value(name(&new.name), cell.into_expr(new, database)))
+                // So a server that still runs gets a conflict, and cannot write the old form.
+                .value(VERSION, Expr::col(VERSION).add(1_i64))
                 .and_where(Expr::col(ID).eq(last)),
             );
             link.execute(update).await?;
@@ -218,13 +222,16 @@ async fn has_taken_effect(link: &mut Link, step: &Step) -> Result<bool> {
 async fn check_room(link: &mut Link, plan: &Plan) -> Result {
     let mut vacated = Vec::new();
     for step in &plan.steps {
-        match step {
-            Step::RenameColumn(table, from, _) => vacated.push((table, from)),
-            Step::AddColumn(table, column) if vacated.contains(&(table, &column.name)) => continue,
-            Step::CreateTable(..) | Step::RenameTable(..) | Step::AddColumn(..) => {}
-            _ => continue,
+        let needs_room = match step {
+            Step::AddColumn(table, Column { name, .. }) | Step::RenameColumn(table, _, name) => {
+                !vacated.contains(&(table, name))
+            }
+            _ => matches!(step, Step::CreateTable(..) | Step::RenameTable(..)),
+        };
+        if let Step::RenameColumn(table, name, _) | Step::DropColumn(table, name) = step {
+            vacated.push((table, name));
         }
-        if has_taken_effect(link, step).await? {
+        if needs_room && has_taken_effect(link, step).await? {
             return Err(StoreError::schema(format_args!(
                 "cannot {step}: the name is taken by something that xmldef did not make"
             )));

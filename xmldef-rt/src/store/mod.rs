@@ -32,7 +32,7 @@ mod row;
 mod sheet;
 mod worker;
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
@@ -57,7 +57,7 @@ type Result<T = ()> = std::result::Result<T, StoreError>;
 /// order in which that was asked for, so a load sees every earlier save.
 #[derive(Clone)]
 pub struct Store {
-    sheets: Arc<HashMap<String, Arc<Sheet>>>,
+    sheets: Arc<BTreeMap<String, Arc<Sheet>>>,
     jobs: mpsc::UnboundedSender<Job>,
 }
 
@@ -123,11 +123,19 @@ impl Store {
         self.search::<E>(None, None).await
     }
 
-    /// Waits until each earlier save is durable, or has failed for a reason of its own.
+    /// Waits for each earlier save. Call it before the program ends.
     ///
-    /// Call it before the program ends. It fails if the database is [unavailable](StoreErrorKind::Unavailable).
+    /// It fails if the database is [unavailable](StoreErrorKind::Unavailable). It also
+    /// fails, once, for the rows whose last save has failed and was not awaited.
     pub async fn flush(&self) -> Result {
-        self.ask(Request::Flush).await
+        self.ask(Request::Flush).await?;
+        let mut failures =
+            self.sheets.values().flat_map(|sheet| std::mem::take(&mut *sheet.untold_failures()));
+        let Some((id, first)) = failures.next() else { return Ok(()) };
+        Err(match failures.count() {
+            0 => first.adding(format_args!("row {id} is not saved")),
+            more => first.adding(format_args!("row {id} and {more} more are not saved")),
+        })
     }
 
     /// For tests that know entities only from a descriptor: each column in our encoding.

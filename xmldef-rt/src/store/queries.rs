@@ -108,7 +108,10 @@ pub(super) async fn delete(link: &mut Link, row: &Shared) -> Result {
     );
     // A row that is gone already is as the caller wants it.
     match link.execute(statement).await? == 1 || load(link, &row.sheet, id).await?.is_none() {
-        true => Ok(()),
+        true => {
+            row.sheet.untold_failures().remove(&id);
+            Ok(())
+        }
         false => Err(conflict(&row.sheet, id)),
     }
 }

@@ -1,6 +1,7 @@
 //! The table of one entity, joined to the entity's properties.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use serde_json::Value;
 
@@ -19,6 +20,7 @@ pub(super) struct Sheet {
     pub entity: String,
     pub table: String,
     pub columns: Vec<Bound>,
+    untold: Mutex<BTreeMap<RowId, StoreError>>,
 }
 
 pub(super) struct Bound {
@@ -37,7 +39,13 @@ impl Sheet {
             };
             Bound { column, wanted, ty }
         });
-        Self { entity: wanted.name, table: table.name, columns: columns.collect() }
+        let (columns, untold) = (columns.collect(), Mutex::default());
+        Self { entity: wanted.name, table: table.name, columns, untold }
+    }
+
+    /// The rows whose last save failed with nobody waiting for it.
+    pub fn untold_failures(&self) -> MutexGuard<'_, BTreeMap<RowId, StoreError>> {
+        self.untold.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub fn column_of(&self, property: &str) -> Result<usize> {

@@ -63,6 +63,7 @@ fn kbengine_s_bytes() {
     assert_eq!(cut.path(), "Avatar.title");
     let unknown = avatar::Property::decode_engine(MemberId::Server(999), &[]).unwrap_err();
     assert_eq!(unknown.kind(), DecodeErrorKind::UnknownMember);
+    assert_eq!(unknown.path(), "Avatar[Server(999)]");
 }
 
 #[test]

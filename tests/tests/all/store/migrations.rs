@@ -139,6 +139,25 @@ pub async fn renames_carry_the_data_over(database: &Database) {
     assert_eq!(database.sql("SELECT hp + fight_power FROM hero").await, ["309"]);
 }
 
+pub async fn a_renamed_property_leaves_its_name_to_another(database: &Database) {
+    let schema = prepared(database).await;
+    schema
+        .edit(AVATAR, "<gold>", "<coins><RenamedFrom>gold</RenamedFrom>")
+        .edit(AVATAR, "</gold>", "</coins>")
+        .edit(AVATAR, "<Properties>", &property("gold", "INT8", "<Default>4</Default>"));
+    load(&database.url, &schema, "Avatar", "").await.unwrap();
+    assert_eq!(database.sql("SELECT coins * 10 + gold FROM avatar").await, ["3004"]);
+}
+
+pub async fn a_server_that_runs_through_a_conversion_gets_a_conflict(database: &Database) {
+    let schema = prepared(database).await;
+    let (row, mut values) = database.store().await.load::<Avatar>(RowId(1)).await.unwrap().unwrap();
+    schema.edit(TYPES, COUNT, "<n><Type>UINT16</Type><RenamedFrom>count</RenamedFrom></n>");
+    load(&database.url, &schema, "Avatar", "").await.unwrap();
+    values.cell.bag.pop();
+    assert_eq!(row.save(&values).await.unwrap_err().kind(), StoreErrorKind::Conflict);
+}
+
 pub async fn what_is_removed_is_kept(database: &Database) {
     let fuller = Schema::copy_of("realm");
     fuller.edit(AVATAR, "<Properties>", &property("rank", "INT8", "")).edit(
@@ -152,17 +171,20 @@ pub async fn what_is_removed_is_kept(database: &Database) {
     let rank = if database.is("mysql") { "`rank`" } else { "rank" };
     database.sql(&format!("UPDATE avatar SET {rank} = 7")).await;
 
-    // Without the property and the key, the game reorders the list, and then edits an item.
+    // Without the property and the key, the game reorders the list, edits an item, and then does both.
     let (row, mut values) = database.store().await.load::<Avatar>(RowId(1)).await.unwrap().unwrap();
     values.cell.bag.reverse();
     values.cell.bag.push(Item::default());
     row.save(&values).await.unwrap();
     values.cell.bag[0].count = 9;
     row.save(&values).await.unwrap();
+    values.cell.bag.reverse();
+    values.cell.bag.iter_mut().for_each(|item| item.count += 1);
+    row.save(&values).await.unwrap();
 
     let row = load(&database.url, &fuller, "Avatar", "").await.unwrap();
     let lucks = Vec::from_iter(row["bag"].as_array().unwrap().iter().map(|item| &item["luck"]));
-    assert_eq!(json!([row["rank"], row["hp"], lucks]), json!([7, 100, [6, 5, 0]]));
+    assert_eq!(json!([row["rank"], row["hp"], lucks]), json!([7, 100, [0, 5, 6]]));
     assert_eq!(database.sql("SELECT count(bag_old) FROM avatar").await, ["1"]);
 }
 

@@ -170,6 +170,22 @@ pub async fn one_bad_row_fails_alone_and_keeps_its_changes(database: &Database) 
     }
 }
 
+pub async fn flush_reports_the_failures_that_nobody_awaited(database: &Database) {
+    let (store, too_long) = (database.store().await, avatar(&"n".repeat(33)));
+    for name in ["mended", "lost", "lost too"] {
+        let row = store.create(&avatar(name)).await.unwrap();
+        drop(row.save(&too_long));
+        store.ids::<Avatar>().await.unwrap();
+        if name == "mended" {
+            drop(row.save(&avatar(name)));
+        }
+    }
+    let error = store.flush().await.unwrap_err();
+    assert_eq!((error.kind(), error.path()), (StoreErrorKind::Refused, "Avatar.name"));
+    assert!(error.to_string().ends_with("row 2 and 1 more are not saved"), "{error}");
+    assert_eq!(store.flush().await, Ok(()));
+}
+
 pub async fn a_stale_writer_gets_a_conflict(database: &Database) {
     let (store, other) = (database.store().await, database.store().await);
     let (first, bystander) =

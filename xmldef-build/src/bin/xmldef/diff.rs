@@ -8,6 +8,10 @@ use crate::failure::Failure;
 use crate::print;
 
 pub fn run(old: &Descriptor, new: &Descriptor, as_json: bool) -> Result<(), Failure> {
+    let is_client = |it: &Descriptor| it.entities.as_ref().map(|all| all.engine_tables.is_none());
+    if (is_client(old), is_client(new)) == (Some(false), Some(true)) {
+        return Err(Failure::input("NEW is a client profile and OLD is not; give the full one"));
+    }
     let findings = xmldef_build::diff(old, new);
     let breaking = findings.iter().filter(|finding| finding.is_breaking()).count();
     if as_json {

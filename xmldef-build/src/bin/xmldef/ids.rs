@@ -22,7 +22,10 @@ fn entities(entities: &Entities) -> Vec<String> {
         Dialect::BigWorld => ["index", "exposed", "message"],
         _ => ["utype", "alias", ""],
     };
-    let digest = entities.engine_tables.as_ref().and_then(|tables| tables["md5"].as_str());
+    let Some(tables) = &entities.engine_tables else {
+        return vec!["the client profile has none of the engine's ids\n".into()];
+    };
+    let digest = tables["md5"].as_str();
     let mut definitions = Vec::from_iter(&entities.definitions);
     definitions.sort_by_key(|entity| entity.engine_id);
     let tables = definitions.into_iter().map(|each| entity(each, headings));

@@ -50,8 +50,8 @@ fn run(command: Command) -> Result<(), Failure> {
             }
         }
         Command::Diff { old, new, json } => diff::run(&load_quietly(&old)?, &load(&new)?, json),
-        Command::Encode(options) => convert::encode(load(&options.input)?, &options),
-        Command::Decode(options) => convert::decode(load(&options.input)?, &options),
+        Command::Encode(options) => convert::encode(load_quietly(&options.input)?, &options),
+        Command::Decode(options) => convert::decode(load_quietly(&options.input)?, &options),
         Command::Call { address, requests } => call::run(&address, &requests),
         Command::Ids { input, json: true } => print(ids::json(&load(&input)?)),
         Command::Ids { input, json: false } => print(ids::table(&load(&input)?)),
@@ -64,7 +64,7 @@ fn load(input: &Path) -> Result<Descriptor, Failure> {
     Ok(compiled.descriptor)
 }
 
-/// An old version's warnings can no longer be acted on.
+/// For an old version, whose warnings cannot be acted on, and for commands that run in pipes.
 fn load_quietly(input: &Path) -> Result<Descriptor, Failure> {
     Ok(xmldef_build::load(input)?.descriptor)
 }

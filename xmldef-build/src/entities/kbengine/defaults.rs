@@ -45,7 +45,11 @@ pub(super) fn apply(default: &Word, item: &mut Item, report: &mut Report) {
         };
         let meaning =
             if ty.is_zero(&value) || !value.is_object() { meaning } else { value.to_string() };
-        report.warning(default.span, format!("KBEngine reads the default `{text}` as {meaning}"));
+        let draft = report
+            .warning(default.span, format!("KBEngine reads the default `{text}` as {meaning}"));
+        if let Form::BuiltIn(BuiltIn::Vector(axes)) = ty.form {
+            draft.help(format!("write {axes} numbers with commas between them"));
+        }
     } else if value.is_string()
         && text.len() > 1
         && text.starts_with(['"', '\''])

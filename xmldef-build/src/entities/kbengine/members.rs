@@ -107,8 +107,14 @@ impl Loader<'_, '_> {
 
     fn property(&mut self, at: usize, owner: &str, node: &Node) -> Option<()> {
         self.check_not_reserved(&node.name);
-        let (Some(written), Some(flags)) = (node.child("Type"), option(node, "Flags")) else {
-            let fault = format!("the property `{}` needs a `<Type>` and `<Flags>`", node.name.text);
+        let parts = (node.child("Type"), option(node, "Flags"));
+        let (Some(written), Some(flags)) = parts else {
+            let missing = match parts {
+                (None, None) => "a `<Type>` and `<Flags>`",
+                (None, _) => "a `<Type>`",
+                _ => "`<Flags>`",
+            };
+            let fault = format!("the property `{}` needs {missing}", node.name.text);
             self.files.report.error(node.span(), fault);
             return None;
         };

@@ -32,6 +32,9 @@ pub(in crate::entities) fn report_unread(
         report.warning(text.span, format!("{engine} ignores this text"));
     }
     let wanted = node.wanted.borrow();
+    // Beside a `<Type>`, KBEngine's `<Utype>` is no misspelling of it.
+    let has_type = node.children.iter().any(|child| child.name.text == "Type");
+    let possible = wanted.iter().copied().filter(|name| !has_type || *name != "Type");
     for child in &node.children {
         if child.is_read.get() {
             report_unread(child, engine, misfit, report);
@@ -44,9 +47,11 @@ pub(in crate::entities) fn report_unread(
         if wanted.contains(&name) {
             draft.help("only the first of that name counts");
         } else if let Some(meant) =
-            suggest::closest(name, wanted.iter().copied()).or(counterpart.map(|pair| pair.1))
+            suggest::closest(name, possible.clone()).or(counterpart.map(|pair| pair.1))
         {
             draft.did_you_mean(meant);
+        } else {
+            draft.help(format!("it has no meaning inside this `<{}>`", node.name.text));
         }
     }
 }

@@ -100,6 +100,12 @@ pub(crate) fn check_manifest(root: &mut Element, report: &mut Report) -> bool {
             .help("give the file whose root is <protocol-manifest>");
         return false;
     }
+    if root.name == "root" {
+        report
+            .error(root.span, "this is neither a manifest nor an `entities.xml`")
+            .help("for a KBEngine or BigWorld project, give its `entities.xml`");
+        return false;
+    }
     check_child(root, &[&MANIFEST], "as the root of a manifest", report)
 }
 
