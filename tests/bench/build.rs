@@ -34,7 +34,8 @@ fn main() -> Result<(), Box<dyn Error>> {
             .descriptor_set(&descriptor_file)
             .files(&["workloads.proto"])
             .preserve_unknown_fields(false)
-            .generate_views(false)
+            .generate_views(name == "buffa_hash")
+            .lazy_views(name == "buffa_hash")
             .map_type(map)
             .include_file("all.rs")
             .out_dir(folder(name)?)
@@ -45,7 +46,8 @@ fn main() -> Result<(), Box<dyn Error>> {
         protocrap::codegen::generate(&fs::read(&descriptor_file)?)?,
     )?;
     tonic_service();
-    quick_protobuf(&proto_folder, &folder("quick")?)
+    quick_protobuf(&proto_folder, &folder("quick")?, true)?;
+    quick_protobuf(&proto_folder, &folder("quick_borrowed")?, false)
 }
 
 fn tonic_service() {
@@ -61,7 +63,7 @@ fn tonic_service() {
         .build()]);
 }
 
-fn quick_protobuf(proto_folder: &Path, out: &Path) -> Result<(), Box<dyn Error>> {
+fn quick_protobuf(proto_folder: &Path, out: &Path, owns: bool) -> Result<(), Box<dyn Error>> {
     // pb-rs knows no absolute type names.
     let text = fs::read_to_string(proto_folder.join("workloads.proto"))?;
     let proto = out.join("workloads.proto");
@@ -72,7 +74,7 @@ fn quick_protobuf(proto_folder: &Path, out: &Path) -> Result<(), Box<dyn Error>>
 
     let config = pb_rs::ConfigBuilder::new(&[&*proto], None, Some(&out), &[out])?;
     pb_rs::types::FileDescriptor::run(
-        &config.single_module(true).headers(false).dont_use_cow(true).build(),
+        &config.single_module(true).headers(false).dont_use_cow(owns).build(),
     )?;
     Ok(())
 }

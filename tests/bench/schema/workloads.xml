@@ -58,5 +58,40 @@
     <field id="2" name="nodes" type="list[uint32]"/>
   </struct>
 
+  <struct name="Delta" expose="client">
+    <field id="1" name="id" type="uint32"/>
+    <field id="2" name="hp" type="uint32"/>
+    <field id="3" name="mp" type="uint32"/>
+    <field id="4" name="level" type="uint32"/>
+    <field id="5" name="experience" type="uint32"/>
+    <field id="6" name="gold" type="uint32"/>
+    <field id="7" name="target" type="uint32"/>
+    <field id="8" name="buff" type="uint32"/>
+    <field id="9" name="cooldown" type="uint32"/>
+    <field id="10" name="combo" type="uint32"/>
+    <field id="11" name="zone" type="uint32"/>
+    <field id="12" name="team" type="uint32"/>
+    <field id="13" name="dx" type="sint32"/>
+    <field id="14" name="dy" type="sint32"/>
+    <field id="15" name="dz" type="sint32"/>
+    <field id="16" name="threat" type="sint32"/>
+    <field id="17" name="is_running" type="bool"/>
+    <field id="18" name="is_mounted" type="bool"/>
+    <field id="19" name="is_hidden" type="bool"/>
+    <field id="20" name="is_away" type="bool"/>
+    <field id="21" name="speed" type="float"/>
+    <field id="22" name="scale" type="float"/>
+    <field id="23" name="mode" type="MoveMode"/>
+    <field id="24" name="stance" type="MoveMode"/>
+    <field id="25" name="title" type="string"/>
+    <field id="26" name="guild" type="uint64"/>
+    <oneof name="event">
+      <field id="27" name="hit" type="uint32"/>
+      <field id="28" name="healed" type="uint32"/>
+      <field id="29" name="emote" type="string"/>
+      <field id="30" name="jumped" type="Vector3"/>
+    </oneof>
+  </struct>
+
   <message id="1" name="Bench.echo" direction="client_to_server" request="MoveRequest" response="MoveRequest"/>
 </protocol>

@@ -31,43 +31,27 @@ pub trait Codec {
 macro_rules! entries {
     ($message:ident, $case:expr, $encoded:expr) => {{
         use $crate::contenders::{generated as peers, *};
-        use $crate::measure::Entry;
+        use $crate::measure::{Case, Entry};
         type Ours = $crate::shared::schema::workloads::$message;
         type Crap = peers::protocrap::bench::workloads::$message::ProtoType;
-        vec![
-            Entry::new::<Ours, _>("xmldef", Xmldef::<Ours>::default(), $case, $encoded),
-            Entry::new::<Ours, _>(
-                "prost",
-                Prost::<peers::prost_hash::$message>::default(),
-                $case,
-                $encoded,
-            ),
-            Entry::new::<Ours, _>(
-                "prost",
-                Prost::<peers::prost_tree::$message>::default(),
-                $case,
-                $encoded,
-            ),
-            Entry::new::<Ours, _>(
-                "buffa",
-                Buffa::<peers::buffa_hash::bench::workloads::$message>::default(),
-                $case,
-                $encoded,
-            ),
-            Entry::new::<Ours, _>(
-                "buffa",
-                Buffa::<peers::buffa_tree::bench::workloads::$message>::default(),
-                $case,
-                $encoded,
-            ),
-            Entry::new::<Ours, _>(
-                "quick-protobuf",
-                Quick::<peers::quick::$message>::new(),
-                $case,
-                $encoded,
-            ),
-            Entry::new::<Ours, _>("protocrap", Protocrap::<Crap>::new(), $case, $encoded),
-        ]
+        macro_rules! entry {
+            ($library:literal, $codec:expr) => {
+                Entry::new::<Ours, _>($library, $codec, $case, $encoded)
+            };
+        }
+        let mut entries = vec![
+            entry!("prost", Prost::<peers::prost_hash::$message>::default()),
+            entry!("prost", Prost::<peers::prost_tree::$message>::default()),
+            entry!("buffa", Buffa::<peers::buffa_hash::bench::workloads::$message>::default()),
+            entry!("buffa", Buffa::<peers::buffa_tree::bench::workloads::$message>::default()),
+            entry!("quick-protobuf", Quick::<peers::quick::$message>::new()),
+            entry!("protocrap", Protocrap::<Crap>::new()),
+        ];
+        match $case {
+            Case::View => entries.extend(<Ours as $crate::views::Viewed>::entries($encoded)),
+            _ => entries.push(entry!("xmldef", Xmldef::<Ours>::default())),
+        }
+        entries
     }};
 }
 pub(crate) use entries;
@@ -89,6 +73,7 @@ pub mod generated {
         buffa_hash = "buffa_hash/all.rs" {}
         buffa_tree = "buffa_tree/all.rs" {}
         quick = "quick/workloads.rs" { use super::quick as workloads; }
+        quick_borrowed = "quick_borrowed/workloads.rs" { use super::quick_borrowed as workloads; }
         protocrap = "protocrap.rs" { use ::protocrap; }
     }
 }

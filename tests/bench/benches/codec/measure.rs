@@ -1,4 +1,4 @@
-//! The three cases of a workload.
+//! The four cases of a workload.
 
 use std::hint::black_box;
 
@@ -16,6 +16,8 @@ pub enum Case {
     Fresh,
     /// Into the value that the last message left.
     Reuse,
+    /// Into a borrowing value, all of which is then read. An owning decoder reuses, and need read nothing.
+    View,
 }
 
 /// One library's way through a whole workload.
@@ -58,11 +60,21 @@ impl<'a> Entry<'a> {
             Case::Fresh => {
                 Box::new(move || encoded.iter().for_each(|bytes| codec.fresh(black_box(bytes))))
             }
-            Case::Reuse => {
+            Case::Reuse | Case::View => {
                 Box::new(move || encoded.iter().for_each(|bytes| codec.reuse(black_box(bytes))))
             }
         };
         Self { library, pass }
+    }
+
+    /// `read` views a message, and gives a sum of all its values.
+    pub fn view(
+        library: &'static str,
+        encoded: &'a Encoded,
+        read: impl Fn(&[u8]) -> u64 + 'a,
+    ) -> Self {
+        let pass = move || encoded.iter().for_each(|bytes| _ = black_box(read(black_box(bytes))));
+        Self { library, pass: Box::new(pass) }
     }
 }
 
@@ -72,11 +84,40 @@ pub fn workload<'a>(
     workload: &'static str,
     encoded: &Encoded,
     entries: impl Fn(Case) -> Vec<Entry<'a>>,
-) -> [Row; 3] {
-    [Case::Encode, Case::Fresh, Case::Reuse].map(|case| {
+) -> [Row; 4] {
+    [Case::Encode, Case::Fresh, Case::Reuse, Case::View].map(|case| {
         let entries = entries(case).into_iter().map(|entry| (entry.library, entry.pass));
         let (libraries, mut passes): (Vec<_>, Vec<_>) = entries.unzip();
         let times = interleaved(&mut passes, encoded.iter().len(), ROUNDS_IN_A_RUN);
         Row { workload, case, times: libraries.into_iter().zip(times).collect() }
     })
+}
+
+/// Nanoseconds for what is not Protocol Buffers: copying the bytes, and bitcode's encoding and decoding.
+pub fn references<M>(encoded: &Encoded) -> Vec<f64>
+where
+    M: xmldef_rt::Message + bitcode::Encode + bitcode::DecodeOwned,
+{
+    let values = Vec::from_iter(encoded.iter().map(|bytes| M::decode(bytes).unwrap()));
+    let packed = Vec::from_iter(values.iter().map(bitcode::encode));
+    let (mut copy, mut writer, mut reader) =
+        (Vec::new(), bitcode::Buffer::new(), bitcode::Buffer::new());
+    let mut passes: [Pass<'_>; 3] = [
+        Box::new(|| {
+            for bytes in encoded.iter() {
+                copy.clear();
+                copy.extend_from_slice(black_box(bytes));
+                black_box(copy.as_ptr());
+            }
+        }),
+        Box::new(|| {
+            values.iter().for_each(|value| _ = black_box(writer.encode(black_box(value)).len()))
+        }),
+        Box::new(|| {
+            packed
+                .iter()
+                .for_each(|bytes| _ = black_box(&reader.decode::<M>(black_box(bytes)).unwrap()))
+        }),
+    ];
+    interleaved(&mut passes, values.len(), 3)
 }

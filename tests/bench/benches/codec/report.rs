@@ -1,44 +1,73 @@
-//! The results as a Markdown table.
+//! The results as Markdown tables.
 
+use crate::SIXTH;
 use crate::measure::{Case, Row};
+use crate::shared::timing::geometric_mean;
 
 const OURS: &str = "xmldef";
 const PEERS: [&str; 4] = ["prost", "buffa", "quick-protobuf", "protocrap"];
 
-pub fn table(rows: &[Row]) -> String {
-    let mut text = String::from("Each peer's time as a multiple of xmldef's:\n\n");
-    text += &format!("| {:<18} | xmldef, ns | {} | best peer |\n", "case", PEERS.join(" | "));
-    text += &format!("|---{}|\n", "|--:".repeat(PEERS.len() + 2));
-
-    let mut leads = Vec::new();
-    for row in rows {
-        // A library that ran in several set-ups counts with its fastest.
-        let time = |library| {
-            row.times
-                .iter()
-                .filter(|(name, _)| *name == library)
-                .map(|(_, time)| *time)
-                .fold(f64::INFINITY, f64::min)
-        };
-        let ratios = PEERS.map(|peer| time(peer) / time(OURS));
-        let lead = ratios.into_iter().fold(f64::INFINITY, f64::min);
-        let case = match row.case {
-            Case::Encode => "encode",
-            Case::Fresh => "fresh",
-            Case::Reuse => "reuse",
-        };
-        text += &format!("| {:<18} | {:>10.1} |", format!("{} {case}", row.workload), time(OURS));
-        for (peer, ratio) in PEERS.iter().zip(ratios) {
-            text += &format!(" {ratio:>width$.2} |", width = peer.len());
+impl Case {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Encode => "encode",
+            Self::Fresh => "fresh",
+            Self::Reuse => "reuse",
+            Self::View => "view",
         }
-        text += &format!(" {lead:>9.2} |\n");
-        leads.push(lead);
+    }
+}
+
+impl Row {
+    /// A library that ran in several set-ups counts with its fastest.
+    fn time(&self, library: &str) -> f64 {
+        self.times
+            .iter()
+            .filter(|(name, _)| *name == library)
+            .map(|(_, time)| *time)
+            .fold(f64::INFINITY, f64::min)
     }
 
-    let wins = leads.iter().filter(|lead| **lead > 1.0).count();
-    let mean = crate::shared::timing::geometric_mean(&leads);
+    fn ratios(&self) -> [f64; 4] {
+        PEERS.map(|peer| self.time(peer) / self.time(OURS))
+    }
+
+    /// Over the best peer.
+    pub fn lead(&self) -> f64 {
+        self.ratios().into_iter().fold(f64::INFINITY, f64::min)
+    }
+}
+
+pub fn table(rows: &[Row]) -> String {
+    let mut text = format!(
+        "| Case | xmldef, ns | {} | Best peer |\n|---{}|\n",
+        PEERS.join(" | "),
+        "|--:".repeat(PEERS.len() + 2)
+    );
+    for row in rows {
+        let ratios = row.ratios().map(|ratio| format!("{ratio:.2}")).join(" | ");
+        text += &format!(
+            "| {} {} | {:.1} | {ratios} | {:.2} |\n",
+            row.workload,
+            row.case.name(),
+            row.time(OURS),
+            row.lead()
+        );
+    }
+    let leads = Vec::from_iter(rows.iter().filter(|row| row.workload != SIXTH).map(Row::lead));
+    let (wins, mean) = (leads.iter().filter(|lead| **lead > 1.0).count(), geometric_mean(&leads));
     text + &format!(
-        "\nFastest in {wins} of {} cells; geometric mean over each cell's best peer: {mean:.2}x\n",
+        "\nWithout {SIXTH}: fastest in {wins} of {} cells, and {mean:.2}× the best peer in the geometric mean.\n",
         leads.len()
+    )
+}
+
+pub fn references(rows: &[(&str, Vec<f64>)]) -> String {
+    let lines = rows
+        .iter()
+        .map(|(name, it)| format!("| {name} | {:.0} | {:.0} | {:.0} |\n", it[0], it[1], it[2]));
+    format!(
+        "| Workload | memcpy | bitcode encode | bitcode decode |\n|---|--:|--:|--:|\n{}",
+        String::from_iter(lines)
     )
 }

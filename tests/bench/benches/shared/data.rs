@@ -1,4 +1,4 @@
-//! The five workloads: seeded random messages, too many for a branch predictor to learn.
+//! The workloads: seeded random messages, too many for a branch predictor to learn.
 
 use std::ops::Range;
 
@@ -26,6 +26,16 @@ impl Encoded {
 
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &[u8]> {
         self.spans.iter().map(|span| &self.bytes[span.clone()])
+    }
+
+    /// The message of median length again and again, which a branch predictor learns.
+    pub fn repeated(&self) -> Self {
+        let mut spans = self.spans.clone();
+        spans.sort_by_key(Range::len);
+        Self {
+            bytes: self.bytes.clone(),
+            spans: vec![spans[spans.len() / 2].clone(); spans.len() / 8],
+        }
     }
 
     pub fn mean_len(&self) -> usize {
@@ -57,6 +67,11 @@ impl Random {
 
     fn percent(&mut self, chance: u64) -> bool {
         self.between(1, 100) <= chance
+    }
+
+    /// A field that is absent nine times out of ten.
+    fn sometimes<T: Default>(&mut self, make: impl FnOnce(&mut Self) -> T) -> T {
+        if self.percent(10) { make(self) } else { T::default() }
     }
 
     fn float(&mut self, low: f32, high: f32) -> f32 {
@@ -144,5 +159,43 @@ pub fn paths() -> Vec<Path> {
     Random(5).several(1024, 1024, |r| Path {
         coords: r.several(1000, 1000, |r| r.float(-1000.0, 1000.0)),
         nodes: r.several(1000, 1000, |r| r.bits(1, 32) as u32),
+    })
+}
+
+pub fn deltas() -> Vec<Delta> {
+    Random(6).several(65_536, 65_536, |r| Delta {
+        id: r.bits(8, 14) as u32,
+        hp: r.sometimes(|r| r.bits(1, 9) as u32),
+        mp: r.sometimes(|r| r.bits(1, 9) as u32),
+        level: r.sometimes(|r| r.bits(1, 9) as u32),
+        experience: r.sometimes(|r| r.bits(1, 9) as u32),
+        gold: r.sometimes(|r| r.bits(1, 9) as u32),
+        target: r.sometimes(|r| r.bits(1, 9) as u32),
+        buff: r.sometimes(|r| r.bits(1, 9) as u32),
+        cooldown: r.sometimes(|r| r.bits(1, 9) as u32),
+        combo: r.sometimes(|r| r.bits(1, 9) as u32),
+        zone: r.sometimes(|r| r.bits(1, 9) as u32),
+        team: r.sometimes(|r| r.bits(1, 9) as u32),
+        dx: r.sometimes(|r| r.between(0, 100) as i32 - 50),
+        dy: r.sometimes(|r| r.between(0, 100) as i32 - 50),
+        dz: r.sometimes(|r| r.between(0, 100) as i32 - 50),
+        threat: r.sometimes(|r| r.between(0, 100) as i32 - 50),
+        is_running: r.sometimes(|_| true),
+        is_mounted: r.sometimes(|_| true),
+        is_hidden: r.sometimes(|_| true),
+        is_away: r.sometimes(|_| true),
+        speed: r.sometimes(|r| r.float(0.5, 8.0)),
+        scale: r.sometimes(|r| r.float(0.5, 8.0)),
+        mode: r.sometimes(Random::mode),
+        stance: r.sometimes(Random::mode),
+        title: r.sometimes(|r| r.text(4, 12, 'a', 'z')),
+        guild: r.sometimes(|r| r.bits(1, 14)),
+        event: match r.between(0, 7) {
+            0 => Some(delta::Event::Hit(r.bits(1, 9) as u32)),
+            1 => Some(delta::Event::Healed(r.bits(1, 9) as u32)),
+            2 => Some(delta::Event::Emote(r.text(3, 8, 'a', 'z'))),
+            3 => Some(delta::Event::Jumped(r.position())),
+            _ => None,
+        },
     })
 }

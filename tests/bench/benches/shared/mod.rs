@@ -1,23 +1,29 @@
 //! What the benchmarks of codecs share.
 
+#[allow(dead_code)]
 pub mod data;
 pub mod timing;
 
 #[allow(missing_docs)]
 pub mod schema {
-    xmldef_macros::include_xmldef!("schema/manifest.xml");
+    xmldef_macros::include_xmldef!(
+        "schema/manifest.xml",
+        views,
+        derive(bitcode::Encode, bitcode::Decode)
+    );
 }
 
-/// Calls `$run!(name, Message, encoded)` for each workload whose name contains a word
-/// of the command line, or for all.
+/// Calls `$run!(name, Message, encoded)` for each of the five workloads, and any others that
+/// are given, whose name contains a word of the command line, or for all.
 macro_rules! for_each_workload {
-    ($run:ident) => {
+    ($run:ident $(, $($others:tt)*)?) => {
         $crate::shared::for_each_workload!($run:
             "move" MoveRequest moves,
             "login_reply" LoginReply login_replies,
             "snapshot" Snapshot snapshots,
             "inventory" Inventory inventories,
             "path" Path paths,
+            $($($others)*,)?
         );
     };
     ($run:ident: $($name:literal $message:ident $data:ident,)*) => {
