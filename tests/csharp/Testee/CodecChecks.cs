@@ -74,7 +74,8 @@ static class CodecChecks
             sample.Lists.Points.Add(new Point { X = at });
             sample.Events.Add(at % 2 == 0 ? new Event { Moved = new Point() } : new Event { Party = new List<ulong> { 5 } });
             sample.Containers.ById[(ulong)(size - at)] = new Point();
-            sample.Containers.ByColor[(Color)at] = "";
+            // Mono's full AOT boxes an enum that is a dictionary's key.
+            if (Type.GetType("Mono.Runtime") == null) sample.Containers.ByColor[(Color)at] = "";
             sample.Containers.Deep[(sbyte)at] = new List<Dictionary<long, byte[]>> { new Dictionary<long, byte[]> { [1] = new byte[3] } };
             sample.Tree = new Tree { Next = sample.Tree };
         }

@@ -14,7 +14,8 @@ use std::process::Command;
 pub fn run(command: &mut Command) -> String {
     let output = command.output().unwrap_or_else(|error| panic!("{command:?}: {error}"));
     let text = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
-    assert!(output.status.success(), "{command:?}\n{text}");
+    let end = &text[text.floor_char_boundary(text.len().saturating_sub(20_000))..];
+    assert!(output.status.success(), "{command:?}\n{end}");
     text
 }
 

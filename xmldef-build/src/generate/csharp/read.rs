@@ -82,6 +82,8 @@ impl<'a> Reader<'_, 'a> {
                     && field.default_value.is_some()
                 {
                     self.code.line(format!("reader.Spares?.PutBytes({name});"));
+                    // If the read fails, the array must not be given up a second time.
+                    self.code.line(format!("{name} = {};", self.empty(shape)));
                 }
                 let value = self.single(tag, shape, name);
                 self.code.line(format!("{name} = {value};"));

@@ -57,7 +57,11 @@ impl Project {
     fn translate(&self, json: &Value, type_ref: &TypeRef) -> Value {
         match (Index::new(&self.descriptor.types).shape(type_ref), json) {
             (Shape::Scalar(ScalarKind::Bytes), _) => {
-                BASE64_STANDARD.encode(hex::decode(text(json)).unwrap()).into()
+                let zeros =
+                    text(json).strip_suffix(" zero bytes>").map(|it| it[1..].parse().unwrap());
+                let bytes =
+                    zeros.map_or_else(|| hex::decode(text(json)).unwrap(), |count| vec![0; count]);
+                BASE64_STANDARD.encode(bytes).into()
             }
             (Shape::List(item), Value::Array(all)) => {
                 all.iter().map(|it| self.translate(it, item)).collect()
@@ -152,8 +156,9 @@ fn captured_calls_and_updates_have_our_ids_and_bytes() {
 
 /// Returns how many members it checked.
 fn check_frame(project: &Project, frame: &Value) -> usize {
-    let (message, bytes, decoded) =
-        (text(&frame["message"]), text(&frame["hex"]), &frame["decoded"]);
+    let (message, decoded) = (text(&frame["message"]), &frame["decoded"]);
+    let zeros = "00".repeat(frame["thenZeroBytes"].as_u64().unwrap_or(0) as usize);
+    let bytes = text(&frame["hex"]).to_owned() + &zeros;
     let id = |ids: Option<EngineIds>| match ids.unwrap() {
         EngineIds { client_id: Some(alias), .. } if frame["from"] == "server" => {
             format!("{alias:02x}")

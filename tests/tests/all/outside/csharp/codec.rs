@@ -48,21 +48,15 @@ fn cases<M: Message>(count: usize) -> Vec<(String, String)> {
         .collect()
 }
 
-/// C# names no key of a map, and nothing inside a wrapper.
-fn without_indices(error: &str) -> String {
-    let (path, cause) = error.rsplit_once(": ").unwrap_or((error, ""));
-    format!(
-        "{}: {cause}",
-        path.split('[')
-            .next()
-            .unwrap()
-            .split(".named")
-            .next()
-            .unwrap()
-            .split(".by_")
-            .next()
-            .unwrap()
-    )
+/// C# names no key of a map and nothing inside a wrapper, but it does name the field of a malformed tag.
+fn comparable(outcome: &str) -> (&str, &str) {
+    match outcome.rsplit_once(": ").unwrap_or((outcome, "")) {
+        (_, cause @ "a field tag is malformed") => ("", cause),
+        (path, cause) => {
+            let end = ["[", ".by_", ".named"].iter().filter_map(|it| path.find(it)).min();
+            (&path[..end.unwrap_or(path.len())], cause)
+        }
+    }
 }
 
 #[test]
@@ -86,8 +80,9 @@ fn it_gives_rusts_bytes_and_errors() {
     for mut testee in testees(&["round-trips"]) {
         let output = run(testee.stdin(File::open(&input).unwrap()));
         assert_eq!(output.lines().count(), cases.len());
-        for (found, (line, expected)) in output.lines().zip(&cases) {
-            assert_eq!(without_indices(found), without_indices(expected), "{testee:?}: {line}");
-        }
+        let pairs = output.lines().zip(cases.iter().map(|(_, expected)| expected)).enumerate();
+        let differing = pairs.filter(|(_, (ours, rusts))| comparable(ours) != comparable(rusts));
+        let differing = Vec::from_iter(differing.take(20));
+        assert!(differing.is_empty(), "{testee:?}: {differing:#?}");
     }
 }
