@@ -45,6 +45,11 @@ macro_rules! fixed {
             fn write_nonzero(id: u32, value: &$number, output: &mut Output<'_>) {
                 Self::put(id, *value, false, output);
             }
+
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            fn is_zero_number(value: &$number) -> bool {
+                <$bits>::from_le_bytes(value.to_le_bytes()) == 0
+            }
         }
 
         impl Packable for $name {

@@ -123,6 +123,12 @@ pub trait Scalar: Codec {
     /// [`Codec::write`], unless the value is zero.
     fn write_nonzero(id: u32, value: &Self::Value, output: &mut Output<'_>);
 
+    /// Whether it is a zero that [`write_nonzero`](Self::write_nonzero) would store and then drop.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn is_zero_number(_value: &Self::Value) -> bool {
+        false
+    }
+
     /// The heap that `value` holds.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn capacity(_value: &Self::Value) -> usize {
@@ -144,6 +150,14 @@ impl Output<'_> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn field<F: Field>(&mut self, id: u32, value: &F::Value) {
         F::write(id, value, self);
+    }
+
+    /// Writes a [`Plain`] field of a wide struct, where a branch costs less than storing many zeros.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn sparse<C: Scalar>(&mut self, id: u32, value: &C::Value) {
+        if !C::is_zero_number(value) {
+            C::write_nonzero(id, value, self);
+        }
     }
 
     /// Writes back the fields that a `keepUnknown` struct kept.

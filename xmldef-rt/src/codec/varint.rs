@@ -144,6 +144,11 @@ impl<V: Varint> Scalar for V {
     fn write_nonzero(id: u32, value: &V::Number, output: &mut Output<'_>) {
         put::<V>(Some(Tag::new(id, WireType::Varint).piece()), *value, false, output);
     }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn is_zero_number(value: &V::Number) -> bool {
+        V::to_wire(*value) == 0
+    }
 }
 
 impl<V: Varint> Packable for V {

@@ -4,11 +4,15 @@ use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use syn::Ident;
 use syn::ext::IdentExt;
+use xmldef_rt::__private::descriptor::Shape;
 use xmldef_rt::descriptor::{Struct, Type};
 
 use super::names;
 use super::scope::Scope;
 use super::structure::Member;
+
+/// A wider struct is taken to be mostly zeros or mostly not, so that a branch on each field is predicted.
+const MOST_DENSE_FIELDS: usize = 16;
 
 pub(super) fn methods(
     scope: Scope<'_>,
@@ -31,7 +35,7 @@ pub(super) fn methods(
         false => (quote!(output), quote!(reader)),
     };
 
-    let writes = members.iter().map(write);
+    let writes = members.iter().map(|member| write(member, members.len() > MOST_DENSE_FIELDS));
     let oneofs: Vec<_> = definition.oneofs.iter().map(|oneof| names::field(&oneof.name)).collect();
     let earlier = oneofs.iter().map(earlier);
     let reads = members.iter().map(read);
@@ -60,12 +64,15 @@ pub(super) fn methods(
     }
 }
 
-fn write(member: &Member<'_>) -> TokenStream {
-    let Member { id, slot, layout, .. } = member;
+fn write(member: &Member<'_>, is_wide: bool) -> TokenStream {
+    let Member { field, shape, id, slot, codec, layout, default, .. } = member;
+    let is_plain =
+        matches!(shape, Shape::Scalar(_) | Shape::Enum(..)) && !field.optional && default.is_none();
     match &member.variant {
         Some(variant) => quote! {
             if let Some(#variant(value)) = &self.#slot { output.field::<#layout>(#id, value); }
         },
+        None if is_wide && is_plain => quote!(output.sparse::<#codec>(#id, &self.#slot);),
         None => quote!(output.field::<#layout>(#id, &self.#slot);),
     }
 }
