@@ -27,7 +27,9 @@ cat ../../docs/xmldef.xsd ../schemas/*/*.xml $realm/*.* $keep/* ../../xmldef-bui
 # The sanitizer is not in stable Rust yet.
 export RUSTC_BOOTSTRAP=1
 cargo fuzz build --fuzz-dir . --codegen-units 16
+# Lua frees late, which would set off a slow search for leaks after every input.
 [ $# -gt 0 ] || set -- $(cargo fuzz list --fuzz-dir .)
 printf '%s\n' "$@" | xargs -P "$(nproc)" -I{} sh -c "cargo fuzz run --fuzz-dir . --codegen-units 16 {} -- \
-    -max_total_time=${SECONDS_EACH:-300} -rss_limit_mb=2048 -timeout=20 -dict=corpus/words >corpus/{}.log 2>&1
+    -max_total_time=${SECONDS_EACH:-300} -rss_limit_mb=2048 -timeout=20 -len_control=0 -detect_leaks=0 \
+    -dict=corpus/words >corpus/{}.log 2>&1
     status=\$?; echo \"{}: \$(tail -n 1 corpus/{}.log)\"; exit \$status"
