@@ -30,8 +30,11 @@ use xmldef_rt::dynamic::{DescriptorRegistry, XmldefBodyCodec};
 /// Compiles a manifest with these `entries`. The input is the `files`, with a NUL between each two.
 pub fn compile(entries: &str, files: &[&str], input: &[u8]) {
     static FOLDER: LazyLock<TempDir> = LazyLock::new(|| tempfile::tempdir().unwrap());
-    let manifest = format!("<protocol-manifest name='a' version='1' packageId='a' codeNamespace='A'>{entries}</protocol-manifest>");
-    let parts = input.splitn(files.len(), |byte| *byte == 0).chain(std::iter::repeat(&b"<root/>"[..]));
+    let manifest = format!(
+        "<protocol-manifest name='a' version='1' packageId='a' codeNamespace='A'>{entries}</protocol-manifest>"
+    );
+    let parts =
+        input.splitn(files.len(), |byte| *byte == 0).chain(std::iter::repeat(&b"<root/>"[..]));
     for (file, bytes) in files.iter().zip(parts).chain([(&"manifest.xml", manifest.as_bytes())]) {
         let path = FOLDER.path().join(file);
         fs::create_dir_all(path.parent().unwrap()).and_then(|()| fs::write(path, bytes)).unwrap();

@@ -29,11 +29,20 @@ fn feed(session: &mut Session, bytes: &[u8], now: Instant) {
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let ([choice, bytes @ ..], now) = (input, Instant::now()) else { return };
     let mut client = Session::connect(&CONTRACT, Role::Server, Settings::default(), &[], now);
-    let mut server = Session::accept(&CONTRACT, Role::Client, Settings::default(), Policy::default().admit_any(), now);
+    let mut server = Session::accept(
+        &CONTRACT,
+        Role::Client,
+        Settings::default(),
+        Policy::default().admit_any(),
+        now,
+    );
     if choice & 1 == 1 {
         carry(&mut client, &mut server, now);
         carry(&mut server, &mut client, now);
-        client.call(routes::ARENA_ECHO, b"", None, now).and(client.open(routes::ARENA_COUNT, b"", None, now)).unwrap();
+        client
+            .call(routes::ARENA_ECHO, b"", None, now)
+            .and(client.open(routes::ARENA_COUNT, b"", None, now))
+            .unwrap();
     }
     for (piece, second) in bytes.chunks(usize::from(choice >> 1) + 1).zip(0..) {
         for session in [&mut client, &mut server] {

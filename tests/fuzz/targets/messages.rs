@@ -10,7 +10,8 @@ use xmldef_rt::lua::{decode_table, encode_table, mlua::Lua};
 use xmldef_rt::view::View;
 use xmldef_rt::{Limits, Message};
 
-static TYPE: LazyLock<MessageType> = LazyLock::new(|| xmldef_fuzz::codec(DESCRIPTOR).message_type(Everything::FULL_NAME).unwrap());
+static TYPE: LazyLock<MessageType> =
+    LazyLock::new(|| xmldef_fuzz::codec(DESCRIPTOR).message_type(Everything::FULL_NAME).unwrap());
 static LUA: LazyLock<Lua> = LazyLock::new(Lua::new);
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
@@ -19,7 +20,10 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     assert_eq!(TYPE.decode(input).ok().map(|it| it.encode_to_vec()), expected);
     let table = decode_table(&LUA, &TYPE, input, Limits::DEFAULT).ok();
     // Lua holds a float as a double, which may quiet a NaN.
-    assert_eq!(table.map(|it| encode_table(&TYPE, &it).unwrap().len()), expected.as_ref().map(Vec::len));
+    assert_eq!(
+        table.map(|it| encode_table(&TYPE, &it).unwrap().len()),
+        expected.as_ref().map(Vec::len)
+    );
 
     let mut reused = Everything::decode(&input[input.len() / 2..]).unwrap_or_default();
     assert_eq!(reused.decode_into(input).ok().map(|()| reused.encode_to_vec()), expected);
