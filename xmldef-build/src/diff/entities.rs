@@ -242,7 +242,7 @@ impl<'a> Diff<'a> {
             );
         }
         // A client profile stores nothing.
-        let has_rows = old.entities.as_ref().is_some_and(|all| all.engine_tables.is_some());
+        let has_rows = old.entities.as_ref().is_some_and(|all| !all.is_client_profile());
         for place in plan.retired.iter().filter(|_| has_rows) {
             let message =
                 "its stored values are kept, but no longer loaded; for a rename, use <RenamedFrom>";

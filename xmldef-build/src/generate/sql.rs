@@ -35,7 +35,7 @@ impl Generator for SqlGenerator {
         let mut generated = Generated::default();
         match &descriptor.entities {
             None => generated.errors.push("the schema has no entities, so it has no tables".into()),
-            Some(all) if all.engine_tables.is_none() => {
+            Some(all) if all.is_client_profile() => {
                 generated.errors.push("a client profile has no tables".into())
             }
             Some(_) => {

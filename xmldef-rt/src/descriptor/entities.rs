@@ -32,6 +32,12 @@ impl Entities {
         let found = self.definitions.binary_search_by(|entity| (*entity.name).cmp(name));
         found.ok().map(|at| &self.definitions[at])
     }
+
+    /// Whether they are cut down to what clients may know.
+    #[doc(hidden)]
+    pub fn is_client_profile(&self) -> bool {
+        self.engine_tables.is_none()
+    }
 }
 
 /// An engine whose definitions xmldef reads.

@@ -73,7 +73,7 @@ impl Store {
     /// The same, and allows the one migration that [asked for](StoreErrorKind::NeedsConsent) this `consent`.
     pub async fn open_with_consent(url: &str, descriptor: &[u8], consent: &str) -> Result<Self> {
         let registry = DescriptorRegistry::from_bytes(descriptor).map_err(StoreError::schema)?;
-        if registry.descriptor().entities.as_ref().is_none_or(|all| all.engine_tables.is_none()) {
+        if registry.descriptor().entities.as_ref().is_none_or(|all| all.is_client_profile()) {
             return Err(StoreError::schema(
                 "the descriptor has no entities, or is the client profile",
             ));

@@ -8,7 +8,7 @@ use crate::failure::Failure;
 use crate::print;
 
 pub fn run(old: &Descriptor, new: &Descriptor, as_json: bool) -> Result<(), Failure> {
-    let is_client = |it: &Descriptor| it.entities.as_ref().map(|all| all.engine_tables.is_none());
+    let is_client = |it: &Descriptor| it.entities.as_ref().map(|all| all.is_client_profile());
     if (is_client(old), is_client(new)) == (Some(false), Some(true)) {
         return Err(Failure::input("NEW is a client profile and OLD is not; give the full one"));
     }
