@@ -38,6 +38,12 @@ pub trait Enum: Copy + Debug + Default + Ord + 'static {
     }
 }
 
+/// The number of an open enum. One `match` would compile to a jump, which is hard to predict.
+#[inline(always)]
+pub fn number_or(declared: i32, unrecognized: Option<i32>) -> i32 {
+    std::hint::select_unpredictable(unrecognized.is_some(), unrecognized.unwrap_or(0), declared)
+}
+
 /// Implements the comparison traits by number. Derived ones would sort
 /// `Unrecognized(-1)` last, and maps would be written out of key order.
 #[doc(hidden)]

@@ -1,6 +1,6 @@
 //! What every generated struct can do.
 
-use crate::codec::{Budget, Fields, Reader};
+use crate::codec::{Budget, Fields, Reader, is_light};
 use crate::error::Located;
 use crate::wire::Output;
 use crate::{DecodeError, DecodeErrorKind, Limits, ValidationError};
@@ -47,17 +47,25 @@ pub trait Message: Fields + Send + Sync + 'static {
     }
 
     /// Decodes all of `bytes` under [`Limits::DEFAULT`]. It does not [`validate`](Self::validate).
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode(bytes: &[u8]) -> Result<Self, DecodeError> {
         Self::decode_with(bytes, Limits::DEFAULT)
     }
 
     /// [`decode`](Self::decode) under other limits.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode_with(bytes: &[u8], limits: Limits) -> Result<Self, DecodeError> {
-        let mut message = Self::default();
-        read(&mut message, bytes, limits)?;
-        Ok(message)
+        // A small value that a call has stored field by field is slow to copy as a whole.
+        if const { is_light::<Self>() } {
+            let mut message = Self::default();
+            return read_here(&mut message, bytes, limits).map(|()| message);
+        }
+        // Decoded in its place, which saves a copy.
+        let mut decoded = Ok(Self::default());
+        if let Ok(message) = &mut decoded {
+            read(message, bytes, limits)?;
+        }
+        decoded
     }
 
     /// Replaces `self` with what [`decode`](Self::decode) would return, and
@@ -81,6 +89,11 @@ pub trait Message: Fields + Send + Sync + 'static {
 
 #[inline]
 fn read<M: Message>(message: &mut M, bytes: &[u8], limits: Limits) -> Result<(), DecodeError> {
+    read_here(message, bytes, limits)
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn read_here<M: Message>(message: &mut M, bytes: &[u8], limits: Limits) -> Result<(), DecodeError> {
     let budget = Budget::new(limits.max_memory);
     let result = Reader::new(bytes, limits.max_depth, &budget).fill(message);
     result.and_then(|()| Ok(budget.check()?)).map_err(|error| error.within(M::FULL_NAME))

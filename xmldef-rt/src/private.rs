@@ -18,6 +18,7 @@ pub use std::{
 };
 
 pub use crate::codec::*;
+pub use crate::enumeration::number_or;
 pub use crate::member::{
     PROPERTY_ID, Variants, engine_ids, read_arguments, read_property, unknown_member,
 };

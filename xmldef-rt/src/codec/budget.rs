@@ -1,13 +1,21 @@
-//! Keeps one message within its memory limit.
+//! Keeps one message within its limits.
 
 use std::cell::Cell;
 
 use crate::DecodeErrorKind as Kind;
 
+/// What is left of both limits at one place in a message.
+#[derive(Clone, Copy)]
+pub struct Allowance<'a> {
+    pub(crate) budget: &'a Budget,
+    /// How many more levels may be entered.
+    pub(crate) depth: u32,
+}
+
 /// The bytes of heap that a decoder may still take.
 ///
 /// It is charged with capacity, not length, and before the allocation is made.
-pub(crate) struct Budget(Cell<i64>);
+pub struct Budget(Cell<i64>);
 
 impl Budget {
     #[cfg_attr(not(debug_assertions), inline(always))]

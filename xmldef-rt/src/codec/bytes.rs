@@ -1,8 +1,8 @@
 //! Strings and bytes: a length, then the contents.
 
-use super::{Codec, Decoded, Reader, Scalar};
+use super::{Allowance, Codec, Decoded, Delimited, Scalar};
 use crate::ByteString;
-use crate::wire::{Output, Tag, WireType, text};
+use crate::wire::{Input, Output, Tag, WireType, text};
 
 /// `string`.
 pub enum Text {}
@@ -23,7 +23,7 @@ macro_rules! byte_string {
     ($name:ident($value:ty), $merge:item) => {
         impl Codec for $name {
             type Value = $value;
-            const WIRE_TYPE: WireType = WireType::Delimited;
+            type Form = Delimited;
 
             #[cfg_attr(not(debug_assertions), inline(always))]
             fn empty() -> $value {
@@ -36,17 +36,17 @@ macro_rules! byte_string {
             }
 
             #[cfg_attr(not(debug_assertions), inline(always))]
-            fn read(value: &mut $value, reader: &mut Reader<'_>) -> Decoded {
-                reader.budget.retain(value.capacity());
-                Self::merge(value, reader)
+            fn read(contents: Input<'_>, value: &mut $value, left: Allowance<'_>) -> Decoded {
+                left.budget.retain(value.capacity());
+                Self::merge(contents, value, left)
             }
 
             #[cfg_attr(not(debug_assertions), inline(always))]
             $merge
 
             #[cfg_attr(not(debug_assertions), inline(always))]
-            fn reset(value: &mut $value, reader: &Reader<'_>) -> Decoded {
-                reader.budget.retain(value.capacity());
+            fn reset(value: &mut $value, left: Allowance<'_>) -> Decoded {
+                left.budget.retain(value.capacity());
                 value.clear();
                 Ok(())
             }
@@ -68,12 +68,11 @@ macro_rules! byte_string {
 
 byte_string! {
     Text(String),
-    fn merge(value: &mut String, reader: &mut Reader<'_>) -> Decoded {
-        let contents = reader.input.delimited()?;
+    fn merge(contents: Input<'_>, value: &mut String, left: Allowance<'_>) -> Decoded {
         if value.capacity() < contents.len() {
             // Allocators round up anyway, and a reused string then grows less often.
             let capacity = contents.len().next_multiple_of(16);
-            reader.budget.spend(capacity - value.capacity())?;
+            left.budget.spend(capacity - value.capacity())?;
             *value = String::with_capacity(capacity);
         }
         Ok(text::read(contents, value)?)
@@ -82,18 +81,17 @@ byte_string! {
 
 byte_string! {
     Bytes(Vec<u8>),
-    fn merge(value: &mut Vec<u8>, reader: &mut Reader<'_>) -> Decoded {
-        let contents = reader.input.delimited()?.rest();
+    fn merge(contents: Input<'_>, value: &mut Vec<u8>, left: Allowance<'_>) -> Decoded {
         value.clear();
-        reader.budget.reserve(value, contents.len())?;
-        value.extend_from_slice(contents);
+        left.budget.reserve(value, contents.len())?;
+        value.extend_from_slice(contents.rest());
         Ok(())
     }
 }
 
 byte_string! {
     RawText(ByteString),
-    fn merge(value: &mut ByteString, reader: &mut Reader<'_>) -> Decoded {
-        Bytes::merge(value, reader)
+    fn merge(contents: Input<'_>, value: &mut ByteString, left: Allowance<'_>) -> Decoded {
+        Bytes::merge(contents, value, left)
     }
 }

@@ -1,69 +1,71 @@
 //! Floats and fixed-width integers: little-endian on the wire.
 
-use super::{Codec, Decoded, Packable, Reader, Scalar};
+use super::{Budget, Decoded, Number, WireForm};
 use crate::DecodeErrorKind as Kind;
-use crate::wire::{Output, Piece, Tag, WireType};
+use crate::wire::{Input, Output, Piece, Tag, WireType};
 
 macro_rules! fixed {
     ($($(#[$doc:meta])* $name:ident($number:ty): $wire_type:ident, $piece:ident($bits:ty);)*) => {$(
         $(#[$doc])*
         pub enum $name {}
 
-        impl $name {
-            #[cfg_attr(not(debug_assertions), inline(always))]
-            fn put(id: u32, value: $number, keep_zero: bool, output: &mut Output<'_>) {
-                // By bits, not by value: -0.0 must be written.
-                let bits = <$bits>::from_le_bytes(value.to_le_bytes());
-                let tag = Tag::new(id, Self::WIRE_TYPE).piece();
-                output.put([tag, Piece::$piece(bits)], keep_zero | (bits != 0));
-            }
-        }
-
-        impl Codec for $name {
-            type Value = $number;
+        impl WireForm for $name {
+            type Raw<'a> = $number;
             const WIRE_TYPE: WireType = WireType::$wire_type;
 
             #[cfg_attr(not(debug_assertions), inline(always))]
-            fn empty() -> $number {
-                <$number>::default()
+            fn find<'a>(id: u32, input: &mut Input<'a>) -> Option<Self::Raw<'a>> {
+                input.find_array(Tag::new(id, Self::WIRE_TYPE)).map(<$number>::from_le_bytes)
             }
 
             #[cfg_attr(not(debug_assertions), inline(always))]
-            fn write(id: u32, value: &$number, output: &mut Output<'_>) {
-                Self::put(id, *value, true, output);
+            fn take<'a>(input: &mut Input<'a>) -> Result<Self::Raw<'a>, Kind> {
+                input.array().map(<$number>::from_le_bytes)
             }
 
             #[cfg_attr(not(debug_assertions), inline(always))]
-            fn read(value: &mut $number, reader: &mut Reader<'_>) -> Decoded {
-                *value = <$number>::from_le_bytes(reader.input.array()?);
-                Ok(())
+            fn fold_packed<'a, B>(
+                run: Input<'a>,
+                folded: B,
+                f: impl FnMut(B, Self::Raw<'a>) -> B,
+            ) -> (B, Result<(), Kind>) {
+                let (whole, rest) = run.rest().as_chunks();
+                let values = whole.iter().map(|bytes| <$number>::from_le_bytes(*bytes));
+                (values.fold(folded, f), if rest.is_empty() { Ok(()) } else { Err(Kind::Truncated) })
             }
         }
 
-        impl Scalar for $name {
-            #[cfg_attr(not(debug_assertions), inline(always))]
-            fn write_nonzero(id: u32, value: &$number, output: &mut Output<'_>) {
-                Self::put(id, *value, false, output);
-            }
+        impl Number for $name {
+            type Number = $number;
 
+            /// By bits, not by value: -0.0 must be written.
             #[cfg_attr(not(debug_assertions), inline(always))]
-            fn is_zero_number(value: &$number) -> bool {
+            fn is_zero(value: $number) -> bool {
                 <$bits>::from_le_bytes(value.to_le_bytes()) == 0
             }
-        }
 
-        impl Packable for $name {
             #[cfg_attr(not(debug_assertions), inline(always))]
-            fn write_run(values: &[$number], output: &mut Output<'_>) {
+            fn put(tag: Piece, value: $number, keep_zero: bool, output: &mut Output<'_>) {
+                let piece = Piece::$piece(<$bits>::from_le_bytes(value.to_le_bytes()));
+                let keep = keep_zero | !Self::is_zero(value);
+                match tag.len() + piece.len() {
+                    ..=8 => output.put([tag.then(piece)], keep),
+                    _ => output.put([tag, piece], keep),
+                }
+            }
+
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            fn write_run(tag: Tag, values: &[$number], output: &mut Output<'_>) {
+                output.varint(Some(tag.piece()), size_of_val(values) as u64, true);
                 output.arrays(values, <$number>::to_le_bytes);
             }
 
             #[cfg_attr(not(debug_assertions), inline(always))]
-            fn read_run(values: &mut Vec<$number>, run: Reader<'_>) -> Decoded {
-                let (whole, []) = run.input.rest().as_chunks() else {
+            fn read_run(run: Input<'_>, values: &mut Vec<$number>, budget: &Budget) -> Decoded {
+                let (whole, []) = run.rest().as_chunks() else {
                     return Err(Kind::Truncated.into());
                 };
-                run.budget.reserve(values, whole.len())?;
+                budget.reserve(values, whole.len())?;
                 values.extend(whole.iter().map(|bytes| <$number>::from_le_bytes(*bytes)));
                 Ok(())
             }

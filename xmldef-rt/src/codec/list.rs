@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 
-use super::{Codec, Decoded, Field, Packable, Reader};
+use super::{Codec, Decoded, Field, Number, Reader, WireForm};
 use crate::DecodeError;
 use crate::error::Located;
 use crate::wire::{Input, Output, Tag, WireType};
@@ -21,7 +21,7 @@ pub(super) fn at_item(error: DecodeError, index: usize) -> DecodeError {
     error.at(&index)
 }
 
-/// A guess at how many items are still to come, the one at the start of `rest` included.
+/// A guess at how many items are still to come, the one just before `rest` included.
 ///
 /// Growing step by step costs more than a look at the first few items' lengths.
 /// Past those the rest of the message is taken to be more of the same, within reason.
@@ -33,12 +33,12 @@ fn items_ahead(rest: &[u8], tag: Tag, count_so_far: usize) -> usize {
         return SAMPLE / 2;
     }
     for seen in 1..=SAMPLE {
-        if input.delimited().is_err() || !input.eat(tag) {
+        if !input.eat(tag) || input.delimited().is_err() {
             return seen;
         }
     }
     let extrapolated = rest.len() / ((rest.len() - input.len()) / SAMPLE);
-    (extrapolated + extrapolated / 8).min(SAMPLE * (count_so_far + SAMPLE))
+    (1 + extrapolated + extrapolated / 8).min(SAMPLE * (count_so_far + SAMPLE))
 }
 
 impl<C: Codec> Field for Repeated<C> {
@@ -58,18 +58,22 @@ impl<C: Codec> Field for Repeated<C> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn read(id: u32, values: &mut Self::Value, reader: &mut Reader<'_>) -> Decoded {
-        reader.budget.retain_vec(values);
+        reader.left.budget.retain_vec(values);
         // Old items are overwritten in place, which keeps what they have allocated.
         let mut count = 0;
-        while reader.eat::<C>(id) {
+        while let Some(raw) = reader.find::<C>(id) {
             if count == values.len() {
                 if count == values.capacity() {
-                    let tag = Tag::new(id, C::WIRE_TYPE);
-                    reader.budget.grow(values, 1, items_ahead(reader.input.rest(), tag, count))?;
+                    let tag = Tag::new(id, C::Form::WIRE_TYPE);
+                    reader.left.budget.grow(
+                        values,
+                        1,
+                        items_ahead(reader.input.rest(), tag, count),
+                    )?;
                 }
                 values.push(C::empty());
             }
-            C::read(&mut values[count], reader).map_err(|error| at_item(error, count))?;
+            C::read(raw, &mut values[count], reader.left).map_err(|error| at_item(error, count))?;
             count += 1;
         }
         values.truncate(count);
@@ -78,15 +82,15 @@ impl<C: Codec> Field for Repeated<C> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn merge(wire_type: WireType, values: &mut Self::Value, reader: &mut Reader<'_>) -> Decoded {
-        reader.budget.reserve(values, 1)?;
+        reader.left.budget.reserve(values, 1)?;
         let value = reader.merged::<C>(wire_type, None);
         values.push(value.map_err(|error| at_item(error, values.len()))?);
         Ok(())
     }
 }
 
-impl<C: Packable> Field for Packed<C> {
-    type Value = Vec<C::Value>;
+impl<C: Number> Field for Packed<C> {
+    type Value = Vec<C::Number>;
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn empty() -> Self::Value {
@@ -96,17 +100,16 @@ impl<C: Packable> Field for Packed<C> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn write(id: u32, values: &Self::Value, output: &mut Output<'_>) {
         if !values.is_empty() {
-            let tag = Tag::new(id, WireType::Delimited);
-            output.delimited(tag, |output| C::write_run(values, output));
+            C::write_run(Tag::new(id, WireType::Delimited), values, output);
         }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn read(id: u32, values: &mut Self::Value, reader: &mut Reader<'_>) -> Decoded {
-        reader.budget.retain_vec(values);
+        reader.left.budget.retain_vec(values);
         values.clear();
-        if reader.input.eat(Tag::new(id, WireType::Delimited)) {
-            C::read_run(values, reader.run()?)?;
+        if let Some(run) = reader.input.find_delimited(id) {
+            C::read_run(run, values, reader.left.budget)?;
         }
         Ok(())
     }
@@ -114,14 +117,16 @@ impl<C: Packable> Field for Packed<C> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn merge(wire_type: WireType, values: &mut Self::Value, reader: &mut Reader<'_>) -> Decoded {
         match wire_type {
-            WireType::Delimited => C::read_run(values, reader.run()?),
+            WireType::Delimited => {
+                C::read_run(reader.input.delimited()?, values, reader.left.budget)
+            }
             _ => Repeated::<C>::merge(wire_type, values, reader),
         }
     }
 }
 
-impl<C: Packable> Field for Unpacked<C> {
-    type Value = Vec<C::Value>;
+impl<C: Number> Field for Unpacked<C> {
+    type Value = Vec<C::Number>;
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn empty() -> Self::Value {

@@ -4,10 +4,9 @@ use std::collections::BTreeMap;
 use std::fmt::Debug;
 use std::marker::PhantomData;
 
-use super::reader::expect_wire_type;
-use super::{Always, Codec, Decoded, Field, Reader};
+use super::{Allowance, Always, Codec, Decoded, Delimited, Field, Reader, WireForm};
 use crate::error::Located;
-use crate::wire::{Output, Tag, WireType};
+use crate::wire::{Input, Output, Tag, WireType};
 
 const KEY: u32 = 1;
 const VALUE: u32 = 2;
@@ -28,14 +27,18 @@ pub(crate) fn map_entry_cost<K, V>(map: &BTreeMap<K, V>) -> usize {
 pub struct Map<K, V>(PhantomData<(K, V)>);
 
 impl<K: Codec<Value: Ord + Debug>, V: Codec> Map<K, V> {
-    fn read_entry(map: &mut BTreeMap<K::Value, V::Value>, reader: &mut Reader<'_>) -> Decoded {
-        let mut entry = reader.nested()?;
+    fn read_entry(
+        contents: Input<'_>,
+        map: &mut BTreeMap<K::Value, V::Value>,
+        left: Allowance<'_>,
+    ) -> Decoded {
+        let mut entry = Reader::enter(contents, left)?;
         let (mut key, mut value) = (K::empty(), V::empty());
-        if entry.eat::<K>(KEY) {
-            K::read(&mut key, &mut entry)?;
+        if let Some(raw) = entry.find::<K>(KEY) {
+            K::read(raw, &mut key, entry.left)?;
         }
-        if entry.eat::<V>(VALUE) {
-            V::read(&mut value, &mut entry).map_err(|error| error.at(&key))?;
+        if let Some(raw) = entry.find::<V>(VALUE) {
+            V::read(raw, &mut value, entry.left).map_err(|error| error.at(&key))?;
         }
         entry.finish(|tag, entry| match tag.id {
             KEY => Always::<K>::merge(tag.wire_type, &mut key, entry),
@@ -44,7 +47,7 @@ impl<K: Codec<Value: Ord + Debug>, V: Codec> Map<K, V> {
             }
             _ => entry.skip(tag),
         })?;
-        reader.budget.spend(map_entry_cost(map))?;
+        left.budget.spend(map_entry_cost(map))?;
         map.insert(key, value);
         Ok(())
     }
@@ -71,15 +74,14 @@ impl<K: Codec<Value: Ord + Debug>, V: Codec> Field for Map<K, V> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn read(id: u32, map: &mut Self::Value, reader: &mut Reader<'_>) -> Decoded {
         map.clear();
-        while reader.input.eat(Tag::new(id, WireType::Delimited)) {
-            Self::read_entry(map, reader)?;
+        while let Some(contents) = reader.input.find_delimited(id) {
+            Self::read_entry(contents, map, reader.left)?;
         }
         Ok(())
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn merge(wire_type: WireType, map: &mut Self::Value, reader: &mut Reader<'_>) -> Decoded {
-        expect_wire_type(WireType::Delimited, wire_type)?;
-        Self::read_entry(map, reader)
+        Self::read_entry(Delimited::take_as(wire_type, &mut reader.input)?, map, reader.left)
     }
 }

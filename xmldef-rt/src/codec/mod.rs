@@ -10,7 +10,7 @@
 //! Decoding has two passes. Nearly every encoder writes fields in id order, so
 //! the first pass expects them so: it replaces each field that it finds, and
 //! resets each that it does not. Whatever bytes are left then go through a
-//! general loop, which merges as Protocol Buffers demands.
+//! general loop, which merges as Protocol Buffers demands, or says what is wrong with them.
 
 mod budget;
 mod bytes;
@@ -18,24 +18,29 @@ mod fixed;
 mod list;
 mod map;
 mod nested;
+mod number;
 mod reader;
 mod single;
 mod varint;
+mod wire_form;
 
+pub use budget::Allowance;
 pub(crate) use budget::Budget;
 pub use bytes::{Bytes, RawText, Text};
 pub use fixed::{Double, Fixed32, Fixed64, Float, SFixed32, SFixed64};
 pub use list::{Packed, Repeated, Unpacked};
 pub use map::Map;
 pub use nested::{Boxed, Mapped, Struct, Wrapped};
+pub use number::Number;
 pub use reader::Reader;
+pub(crate) use reader::is_light;
 pub use single::{Always, Optional, Plain};
 pub use varint::{
     Bool, Enumerated, Int8, Int16, Int32, Int64, SInt32, SInt64, UInt8, UInt16, UInt32, UInt64,
 };
+pub(crate) use wire_form::{Delimited, WireForm, expect_wire_type};
 #[cfg(feature = "dynamic")]
-pub(crate) use {map::map_entry_cost, reader::keep_field};
-pub(crate) use {reader::expect_wire_type, varint::Varint};
+pub(crate) use {map::map_entry_cost, reader::keep_field, varint::Varint};
 
 use crate::wire::{Output, Tag, WireType};
 use crate::{DecodeError, UnknownFields, ValidationError};
@@ -87,13 +92,16 @@ pub trait Field {
     fn merge(wire_type: WireType, value: &mut Self::Value, reader: &mut Reader<'_>) -> Decoded;
 }
 
+/// What the wire holds for one value of `C`: a number, or the bytes that follow a length.
+pub type Raw<'a, C> = <<C as Codec>::Form as WireForm>::Raw<'a>;
+
 /// How one value is encoded.
 pub trait Codec {
     /// The value's Rust type.
     type Value;
 
-    /// The wire type in its tag.
-    const WIRE_TYPE: WireType;
+    /// How it is taken off the wire.
+    type Form: WireForm;
 
     /// The type's default value.
     fn empty() -> Self::Value;
@@ -102,17 +110,17 @@ pub trait Codec {
     fn write(id: u32, value: &Self::Value, output: &mut Output<'_>);
 
     /// Replaces `value`.
-    fn read(value: &mut Self::Value, reader: &mut Reader<'_>) -> Decoded;
+    fn read(raw: Raw<'_, Self>, value: &mut Self::Value, left: Allowance<'_>) -> Decoded;
 
     /// Handles a second occurrence: scalars are replaced, structs merged.
     #[inline]
-    fn merge(value: &mut Self::Value, reader: &mut Reader<'_>) -> Decoded {
-        Self::read(value, reader)
+    fn merge(raw: Raw<'_, Self>, value: &mut Self::Value, left: Allowance<'_>) -> Decoded {
+        Self::read(raw, value, left)
     }
 
     /// Makes `value` the default, and keeps its allocations.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn reset(value: &mut Self::Value, _reader: &Reader<'_>) -> Decoded {
+    fn reset(value: &mut Self::Value, _left: Allowance<'_>) -> Decoded {
         *value = Self::empty();
         Ok(())
     }
@@ -123,26 +131,11 @@ pub trait Scalar: Codec {
     /// [`Codec::write`], unless the value is zero.
     fn write_nonzero(id: u32, value: &Self::Value, output: &mut Output<'_>);
 
-    /// Whether it is a zero that [`write_nonzero`](Self::write_nonzero) would store and then drop.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn is_zero_number(_value: &Self::Value) -> bool {
-        false
-    }
-
     /// The heap that `value` holds.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn capacity(_value: &Self::Value) -> usize {
         0
     }
-}
-
-/// A number, of which many can share one tag.
-pub trait Packable: Codec {
-    /// Writes the values back to back.
-    fn write_run(values: &[Self::Value], output: &mut Output<'_>);
-
-    /// Appends every value that `run` holds.
-    fn read_run(values: &mut Vec<Self::Value>, run: Reader<'_>) -> Decoded;
 }
 
 impl Output<'_> {
@@ -152,11 +145,12 @@ impl Output<'_> {
         F::write(id, value, self);
     }
 
-    /// Writes a [`Plain`] field of a wide struct, where a branch costs less than storing many zeros.
+    /// Writes a [`Plain`] number of a wide struct, where a branch costs less than storing many zeros.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn sparse<C: Scalar>(&mut self, id: u32, value: &C::Value) {
-        if !C::is_zero_number(value) {
-            C::write_nonzero(id, value, self);
+    pub fn sparse<N: Number>(&mut self, id: u32, value: &N::Number) {
+        if !N::is_zero(*value) {
+            std::hint::cold_path();
+            N::write(id, value, self);
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 
-use super::{Budget, Codec, Decoded, Field, Fields, Reader};
+use super::{Allowance, Budget, Codec, Decoded, Delimited, Field, Fields, Raw, Reader};
 use crate::wire::{Output, Tag, WireType};
 
 /// A generated struct.
@@ -19,7 +19,7 @@ pub struct Wrapped<F>(PhantomData<F>);
 
 impl<M: Fields> Codec for Struct<M> {
     type Value = M;
-    const WIRE_TYPE: WireType = WireType::Delimited;
+    type Form = Delimited;
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn empty() -> M {
@@ -28,23 +28,23 @@ impl<M: Fields> Codec for Struct<M> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn write(id: u32, value: &M, output: &mut Output<'_>) {
-        output.delimited(Tag::new(id, Self::WIRE_TYPE), |output| value.write_fields(output));
+        output.delimited(Tag::new(id, WireType::Delimited), |output| value.write_fields(output));
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn read(value: &mut M, reader: &mut Reader<'_>) -> Decoded {
-        reader.nested()?.fill(value)
+    fn read(raw: Raw<'_, Self>, value: &mut M, left: Allowance<'_>) -> Decoded {
+        Reader::enter(raw, left)?.fill(value)
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn merge(value: &mut M, reader: &mut Reader<'_>) -> Decoded {
-        reader.nested()?.finish(|tag, reader| value.merge_field(tag, reader))
+    fn merge(raw: Raw<'_, Self>, value: &mut M, left: Allowance<'_>) -> Decoded {
+        Reader::enter(raw, left)?.finish(|tag, reader| value.merge_field(tag, reader))
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn reset(value: &mut M, reader: &Reader<'_>) -> Decoded {
+    fn reset(value: &mut M, left: Allowance<'_>) -> Decoded {
         if std::mem::needs_drop::<M>() {
-            return reset_fields(value, reader.budget);
+            return reset_fields(value, left.budget);
         }
         *value = M::blank();
         Ok(())
@@ -59,7 +59,7 @@ fn reset_fields<M: Fields>(value: &mut M, budget: &Budget) -> Decoded {
 
 impl<C: Codec> Codec for Boxed<C> {
     type Value = Box<C::Value>;
-    const WIRE_TYPE: WireType = C::WIRE_TYPE;
+    type Form = C::Form;
 
     fn empty() -> Self::Value {
         Box::new(C::empty())
@@ -69,19 +69,19 @@ impl<C: Codec> Codec for Boxed<C> {
         C::write(id, value, output);
     }
 
-    fn read(value: &mut Self::Value, reader: &mut Reader<'_>) -> Decoded {
-        reader.budget.spend(size_of::<C::Value>())?;
-        C::read(value, reader)
+    fn read(raw: Raw<'_, Self>, value: &mut Self::Value, left: Allowance<'_>) -> Decoded {
+        left.budget.spend(size_of::<C::Value>())?;
+        C::read(raw, value, left)
     }
 
-    fn merge(value: &mut Self::Value, reader: &mut Reader<'_>) -> Decoded {
-        C::merge(value, reader)
+    fn merge(raw: Raw<'_, Self>, value: &mut Self::Value, left: Allowance<'_>) -> Decoded {
+        C::merge(raw, value, left)
     }
 }
 
 impl<M: Fields + From<U>, U: Copy + From<M>> Codec for Mapped<M, U> {
     type Value = U;
-    const WIRE_TYPE: WireType = WireType::Delimited;
+    type Form = Delimited;
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn empty() -> U {
@@ -94,15 +94,15 @@ impl<M: Fields + From<U>, U: Copy + From<M>> Codec for Mapped<M, U> {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn read(value: &mut U, reader: &mut Reader<'_>) -> Decoded {
+    fn read(raw: Raw<'_, Self>, value: &mut U, left: Allowance<'_>) -> Decoded {
         let mut message = M::blank();
-        Struct::read(&mut message, reader).map(|()| *value = message.into())
+        Struct::<M>::read(raw, &mut message, left).map(|()| *value = message.into())
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn merge(value: &mut U, reader: &mut Reader<'_>) -> Decoded {
+    fn merge(raw: Raw<'_, Self>, value: &mut U, left: Allowance<'_>) -> Decoded {
         let mut message = M::from(*value);
-        Struct::merge(&mut message, reader).map(|()| *value = message.into())
+        Struct::<M>::merge(raw, &mut message, left).map(|()| *value = message.into())
     }
 }
 
@@ -119,23 +119,25 @@ impl<F: Field> Wrapped<F> {
 
 impl<F: Field> Codec for Wrapped<F> {
     type Value = F::Value;
-    const WIRE_TYPE: WireType = WireType::Delimited;
+    type Form = Delimited;
 
     fn empty() -> F::Value {
         F::empty()
     }
 
     fn write(id: u32, value: &F::Value, output: &mut Output<'_>) {
-        output.delimited(Tag::new(id, Self::WIRE_TYPE), |output| F::write(Self::ID, value, output));
+        output.delimited(Tag::new(id, WireType::Delimited), |output| {
+            F::write(Self::ID, value, output)
+        });
     }
 
-    fn read(value: &mut F::Value, reader: &mut Reader<'_>) -> Decoded {
-        let mut wrapper = reader.nested()?;
+    fn read(raw: Raw<'_, Self>, value: &mut F::Value, left: Allowance<'_>) -> Decoded {
+        let mut wrapper = Reader::enter(raw, left)?;
         F::read(Self::ID, value, &mut wrapper)?;
         Self::merge_rest(value, wrapper)
     }
 
-    fn merge(value: &mut F::Value, reader: &mut Reader<'_>) -> Decoded {
-        Self::merge_rest(value, reader.nested()?)
+    fn merge(raw: Raw<'_, Self>, value: &mut F::Value, left: Allowance<'_>) -> Decoded {
+        Self::merge_rest(value, Reader::enter(raw, left)?)
     }
 }

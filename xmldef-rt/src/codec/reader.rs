@@ -1,8 +1,8 @@
 //! The state of decoding one message, and the steps that generated code takes.
 
-use super::{Budget, Codec, Decoded, Field, Fields, Scalar};
+use super::{Allowance, Budget, Codec, Decoded, Field, Fields, Number, Raw, Scalar, WireForm};
 use crate::error::Located;
-use crate::wire::{Input, Tag, WireType};
+use crate::wire::{Input, Peek, Tag, WireType};
 use crate::{DecodeErrorKind as Kind, UnknownFields};
 
 /// The unread bytes of one message, and the limits left to it.
@@ -12,44 +12,33 @@ use crate::{DecodeErrorKind as Kind, UnknownFields};
 #[derive(Clone, Copy)]
 pub struct Reader<'a> {
     pub(super) input: Input<'a>,
-    pub(super) budget: &'a Budget,
-    depth: u32,
+    pub(super) left: Allowance<'a>,
 }
 
 impl<'a> Reader<'a> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn new(bytes: &'a [u8], depth: u32, budget: &'a Budget) -> Self {
-        Self { input: Input::new(bytes), budget, depth }
+        Self { input: Input::new(bytes), left: Allowance { budget, depth } }
     }
 
+    /// Starts on a nested message.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn over(input: Input<'a>, depth: u32, budget: &'a Budget) -> Self {
-        Self { input, budget, depth }
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn remaining(&self) -> usize {
-        self.input.len()
-    }
-
-    /// Splits off a length-prefixed run of scalars.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn run(&mut self) -> Result<Self, Kind> {
-        Ok(Self { input: self.input.delimited()?, ..*self })
-    }
-
-    /// Splits off a nested message.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn nested(&mut self) -> Result<Self, Kind> {
-        let (input, depth) = self.input.nested(self.depth)?;
-        Ok(Self { input, depth, ..*self })
+    pub(super) fn enter(input: Input<'a>, left: Allowance<'a>) -> Result<Self, Kind> {
+        let depth = left.depth.checked_sub(1).ok_or(Kind::TooDeep)?;
+        Ok(Self { input, left: Allowance { depth, ..left } })
     }
 
     /// Replaces `message` with all that is left, in both passes.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn fill<M: Fields>(mut self, message: &mut M) -> Decoded {
         message.read_fields(&mut self)?;
-        self.finish(|tag, reader| message.merge_field(tag, reader))
+        if !is_light::<M>() || self.input.is_empty() {
+            return self.finish(|tag, reader| message.merge_field(tag, reader));
+        }
+        std::hint::cold_path();
+        // Through a copy, so that the message needs no address either.
+        let mut merged = std::mem::replace(message, M::blank());
+        self.finish(|tag, reader| merged.merge_field(tag, reader)).map(|()| *message = merged)
     }
 
     /// Hands each field that is left, if any, to `merge`.
@@ -59,14 +48,32 @@ impl<'a> Reader<'a> {
             return Ok(());
         }
         std::hint::cold_path();
-        // A copy, so that `self` needs no address and stays in registers.
-        Self { ..self }.merge_each(merge)
+        // In parts, so that `self` needs no address and stays in registers.
+        Self::merge_each(self.input.lookahead(), self.input.len(), self.left, merge)
     }
 
-    /// Steps over the tag of field `id` if it comes next.
+    /// Takes field `id` off the wire, if it comes next.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn eat<C: Codec>(&mut self, id: u32) -> bool {
-        self.input.eat(Tag::new(id, C::WIRE_TYPE))
+    pub fn find<C: Codec>(&mut self, id: u32) -> Option<Raw<'a, C>> {
+        C::Form::find(id, &mut self.input)
+    }
+
+    /// The first pass over a [`Plain`](super::Plain) number.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn number<N: Number>(&mut self, id: u32, value: &mut N::Number) {
+        *value = N::find_or(id, &mut self.input, N::empty());
+    }
+
+    /// The same in a wide struct, where most are absent. The caller has made it zero.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn sparse<N: Number>(&mut self, id: u32, next: &mut Peek, value: &mut N::Number) {
+        N::read_sparse(id, next, &mut self.input, value);
+    }
+
+    /// Looks ahead for [`sparse`](Self::sparse).
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn peek(&self) -> Peek {
+        self.input.peek()
     }
 
     /// The first pass over one field.
@@ -84,33 +91,44 @@ impl<'a> Reader<'a> {
         value: &mut C::Value,
         default: impl Into<C::Value>,
     ) -> Decoded {
-        if self.eat::<C>(id) {
-            return C::read(value, self).map_err(|error| error.within(name));
+        if let Some(raw) = self.find::<C>(id) {
+            return C::read(raw, value, self.left).map_err(|error| error.within(name));
         }
         *value = default.into();
-        self.budget.retain(C::capacity(value));
+        self.left.budget.retain(C::capacity(value));
         Ok(())
     }
 
-    /// The first pass over a value whose tag was [eaten](Self::eat).
+    /// The first pass over a value that was [found](Self::find).
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn value<C: Codec>(&mut self, name: &str, old: Option<C::Value>) -> Decoded<C::Value> {
+    pub fn value<C: Codec>(
+        &self,
+        raw: Raw<'_, C>,
+        name: &str,
+        old: Option<C::Value>,
+    ) -> Decoded<C::Value> {
         let mut value = old.unwrap_or_else(C::empty);
-        C::read(&mut value, self).map_err(|error| error.within(name))?;
+        C::read(raw, &mut value, self.left).map_err(|error| error.within(name))?;
         Ok(value)
     }
 
     /// The first pass over the fields that a `keepUnknown` struct kept.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn reset_unknown(&self, fields: &mut UnknownFields) {
-        self.budget.retain_vec(&fields.0);
+        self.left.budget.retain_vec(&fields.0);
         fields.clear();
     }
 
     #[inline(never)]
-    fn merge_each(mut self, mut merge: impl FnMut(Tag, &mut Self) -> Decoded) -> Decoded {
-        while !self.input.is_empty() {
-            merge(self.input.tag()?, &mut self)?;
+    fn merge_each(
+        buffer: &'a [u8],
+        len: usize,
+        left: Allowance<'a>,
+        mut merge: impl FnMut(Tag, &mut Self) -> Decoded,
+    ) -> Decoded {
+        let mut reader = Self { input: Input::within(buffer, len), left };
+        while !reader.input.is_empty() {
+            merge(reader.input.tag()?, &mut reader)?;
         }
         Ok(())
     }
@@ -138,21 +156,26 @@ impl<'a> Reader<'a> {
         wire_type: WireType,
         old: Option<C::Value>,
     ) -> Decoded<C::Value> {
-        expect_wire_type(C::WIRE_TYPE, wire_type)?;
+        let raw = C::Form::take_as(wire_type, &mut self.input)?;
         let step = if old.is_some() { C::merge } else { C::read };
         let mut value = old.unwrap_or_else(C::empty);
-        step(&mut value, self).map(|()| value)
+        step(raw, &mut value, self.left).map(|()| value)
     }
 
     /// Skips a field that the struct does not declare.
     pub fn skip(&mut self, tag: Tag) -> Decoded {
-        Ok(self.input.skip(tag, self.depth)?)
+        Ok(self.input.skip(tag, self.left.depth)?)
     }
 
     /// Keeps a field that the struct does not declare.
     pub fn keep(&mut self, tag: Tag, fields: &mut UnknownFields) -> Decoded {
-        keep_field(tag, &mut self.input, self.depth, self.budget, &mut fields.0)
+        keep_field(tag, &mut self.input, self.left.depth, self.left.budget, &mut fields.0)
     }
+}
+
+/// Whether a message can be decoded in registers.
+pub(crate) const fn is_light<M>() -> bool {
+    !std::mem::needs_drop::<M>() && size_of::<M>() <= 64
 }
 
 /// Appends `tag` and the value that follows it to `kept`.
@@ -171,11 +194,4 @@ pub(crate) fn keep_field(
     kept.extend_from_slice(&tag.word().to_le_bytes()[..tag.len()]);
     kept.extend_from_slice(value);
     Ok(())
-}
-
-/// Other decoders skip a field that has the wrong wire type. That would lose
-/// its data in silence, so we refuse it.
-#[inline]
-pub(crate) fn expect_wire_type(expected: WireType, found: WireType) -> Result<(), Kind> {
-    if expected == found { Ok(()) } else { Err(Kind::WrongWireType) }
 }

@@ -2,8 +2,7 @@
 
 use std::marker::PhantomData;
 
-use super::reader::expect_wire_type;
-use super::{Codec, Decoded, Field, Reader, Scalar};
+use super::{Codec, Decoded, Field, Reader, Scalar, WireForm};
 use crate::wire::{Output, WireType};
 
 /// A scalar or enum that is left out when it is zero.
@@ -54,13 +53,15 @@ impl<C: Codec> Field for Always<C> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn read(id: u32, value: &mut C::Value, reader: &mut Reader<'_>) -> Decoded {
-        if reader.eat::<C>(id) { C::read(value, reader) } else { C::reset(value, reader) }
+        match reader.find::<C>(id) {
+            Some(raw) => C::read(raw, value, reader.left),
+            None => C::reset(value, reader.left),
+        }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn merge(wire_type: WireType, value: &mut C::Value, reader: &mut Reader<'_>) -> Decoded {
-        expect_wire_type(C::WIRE_TYPE, wire_type)?;
-        C::merge(value, reader)
+        C::merge(C::Form::take_as(wire_type, &mut reader.input)?, value, reader.left)
     }
 }
 
@@ -81,8 +82,8 @@ impl<C: Codec> Field for Optional<C> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn read(id: u32, value: &mut Self::Value, reader: &mut Reader<'_>) -> Decoded {
-        if reader.eat::<C>(id) {
-            return C::read(value.get_or_insert_with(C::empty), reader);
+        if let Some(raw) = reader.find::<C>(id) {
+            return C::read(raw, value.get_or_insert_with(C::empty), reader.left);
         }
         *value = None;
         Ok(())

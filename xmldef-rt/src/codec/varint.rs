@@ -3,46 +3,33 @@
 use std::marker::PhantomData;
 
 use super::list::at_item;
-use super::{Budget, Codec, Decoded, Packable, Reader, Scalar};
-use crate::wire::packed::{self, SMALL_COUNT, Small};
-use crate::wire::{Input, LANES, Output, Piece, Tag, WireType, with_best_instructions};
+use super::{Budget, Decoded, Number, WireForm};
+use crate::wire::packed::{self, Batches, Bits, Run, Short};
+use crate::wire::{Input, Output, Piece, Tag, WireType};
 use crate::{DecodeErrorKind as Kind, Enum};
-
-/// How large a type's varints mostly are, which picks the quickest way to handle them.
-pub enum Width {
-    Byte,
-    Bits32,
-    Bits64,
-}
 
 /// Converts a type to and from the number on the wire.
 pub trait Varint {
     type Number: Copy + Default;
-    const WIDTH: Width;
+    /// How much of that number [`from_wire`](Self::from_wire) looks at.
+    type Bits: Bits;
+    /// Whether it is most often one byte.
+    const IS_SMALL: bool;
 
     fn to_wire(value: Self::Number) -> u64;
     fn from_wire(raw: u64) -> Result<Self::Number, Kind>;
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    #[allow(private_interfaces)]
-    fn take(input: &mut Input<'_>) -> Result<Self::Number, Kind> {
-        Self::from_wire(match Self::WIDTH {
-            Width::Byte => input.small_varint()?,
-            Width::Bits32 => input.varint32()?,
-            Width::Bits64 => input.varint()?,
-        })
-    }
 }
 
 macro_rules! varints {
-    ($($(#[$doc:meta])* $name:ident($number:ty, $width:ident):
+    ($($(#[$doc:meta])* $name:ident($number:ty, $bits:ty):
         |$value:ident| $to_wire:expr, |$raw:ident| $from_wire:expr;)*) => {$(
         $(#[$doc])*
         pub enum $name {}
 
         impl Varint for $name {
             type Number = $number;
-            const WIDTH: Width = Width::$width;
+            type Bits = $bits;
+            const IS_SMALL: bool = false;
 
             #[cfg_attr(not(debug_assertions), inline(always))]
             fn to_wire($value: $number) -> u64 {
@@ -59,30 +46,47 @@ macro_rules! varints {
 
 // As in Protocol Buffers, a 32-bit type drops the higher bits of what it reads.
 varints! {
-    /// `bool`.
-    Bool(bool, Byte): |value| value.into(), |raw| Ok(raw != 0);
     /// `int32`, sign-extended to 64 bits.
-    Int32(i32, Bits32): |value| value as u64, |raw| Ok(raw as i32);
+    Int32(i32, u32): |value| value as u64, |raw| Ok(raw as i32);
     /// `int64`.
-    Int64(i64, Bits64): |value| value as u64, |raw| Ok(raw as i64);
+    Int64(i64, u64): |value| value as u64, |raw| Ok(raw as i64);
     /// `uint32`.
-    UInt32(u32, Bits32): |value| value.into(), |raw| Ok(raw as u32);
+    UInt32(u32, u32): |value| value.into(), |raw| Ok(raw as u32);
     /// `uint64`.
-    UInt64(u64, Bits64): |value| value, |raw| Ok(raw);
+    UInt64(u64, u64): |value| value, |raw| Ok(raw);
     /// `sint32`, zigzagged so that small negative numbers are short.
-    SInt32(i32, Bits32): |value| ((value << 1 ^ value >> 31) as u32).into(),
+    SInt32(i32, u32): |value| ((value << 1 ^ value >> 31) as u32).into(),
         |raw| Ok((raw as u32 >> 1) as i32 ^ -(raw as i32 & 1));
     /// `sint64`.
-    SInt64(i64, Bits64): |value| (value << 1 ^ value >> 63) as u64,
+    SInt64(i64, u64): |value| (value << 1 ^ value >> 63) as u64,
         |raw| Ok((raw >> 1) as i64 ^ -(raw as i64 & 1));
     /// `int8`, a range-checked `sint32`.
-    Int8(i8, Bits32): |value| SInt32::to_wire(value.into()), |raw| narrow(SInt32::from_wire(raw)?);
+    Int8(i8, u32): |value| SInt32::to_wire(value.into()), |raw| narrow(SInt32::from_wire(raw)?);
     /// `int16`, a range-checked `sint32`.
-    Int16(i16, Bits32): |value| SInt32::to_wire(value.into()), |raw| narrow(SInt32::from_wire(raw)?);
+    Int16(i16, u32): |value| SInt32::to_wire(value.into()), |raw| narrow(SInt32::from_wire(raw)?);
     /// `uint8`, a range-checked `uint32`.
-    UInt8(u8, Bits32): |value| value.into(), |raw| narrow(raw as u32);
+    UInt8(u8, u32): |value| value.into(), |raw| narrow(raw as u32);
     /// `uint16`, a range-checked `uint32`.
-    UInt16(u16, Bits32): |value| value.into(), |raw| narrow(raw as u32);
+    UInt16(u16, u32): |value| value.into(), |raw| narrow(raw as u32);
+}
+
+/// `bool`.
+pub enum Bool {}
+
+impl Varint for Bool {
+    type Number = bool;
+    type Bits = u64;
+    const IS_SMALL: bool = true;
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn to_wire(value: bool) -> u64 {
+        value.into()
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn from_wire(raw: u64) -> Result<bool, Kind> {
+        Ok(raw != 0)
+    }
 }
 
 /// A schema enum, encoded as an `int32`.
@@ -90,7 +94,8 @@ pub struct Enumerated<E>(PhantomData<E>);
 
 impl<E: Enum> Varint for Enumerated<E> {
     type Number = E;
-    const WIDTH: Width = Width::Byte;
+    type Bits = u32;
+    const IS_SMALL: bool = true;
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn to_wire(value: E) -> u64 {
@@ -108,115 +113,146 @@ fn narrow<Wide: Copy + Into<i64>, Narrow: TryFrom<Wide>>(value: Wide) -> Result<
     Narrow::try_from(value).map_err(|_| Kind::OutOfRange(value.into()))
 }
 
-#[cfg_attr(not(debug_assertions), inline(always))]
-fn put<V: Varint>(tag: Option<Piece>, value: V::Number, keep_zero: bool, output: &mut Output<'_>) {
-    let raw = V::to_wire(value);
-    match V::WIDTH {
-        Width::Byte => output.small_varint(tag, raw, keep_zero),
-        Width::Bits32 => output.varint32(tag, raw, keep_zero),
-        Width::Bits64 => output.varint(tag, raw, keep_zero),
-    }
-}
-
-impl<V: Varint> Codec for V {
-    type Value = V::Number;
+impl<V: Varint> WireForm for V {
+    type Raw<'a> = V::Number;
     const WIRE_TYPE: WireType = WireType::Varint;
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn empty() -> V::Number {
-        V::Number::default()
+    fn find<'a>(id: u32, input: &mut Input<'a>) -> Option<Self::Raw<'a>> {
+        convert::<V>(
+            input,
+            #[inline(always)]
+            |input| {
+                if V::IS_SMALL { input.find_small_varint(id) } else { input.find_varint(id) }
+            },
+        )
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn write(id: u32, value: &V::Number, output: &mut Output<'_>) {
-        put::<V>(Some(Tag::new(id, WireType::Varint).piece()), *value, true, output);
+    fn take<'a>(input: &mut Input<'a>) -> Result<Self::Raw<'a>, Kind> {
+        V::from_wire(if V::IS_SMALL { input.small_varint()? } else { input.varint()? })
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn read(value: &mut V::Number, reader: &mut Reader<'_>) -> Decoded {
-        *value = V::take(&mut reader.input)?;
+    fn take_packed<'a>(run: &mut Run<'a>) -> Result<Self::Raw<'a>, Kind> {
+        V::from_wire(run.varint()?)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn fold_packed<'a, B>(
+        run: Input<'a>,
+        mut folded: B,
+        mut f: impl FnMut(B, Self::Raw<'a>) -> B,
+    ) -> (B, Result<(), Kind>) {
+        if let Some((values, count)) = short_run::<V>(run) {
+            return (values[..count].iter().copied().fold(folded, f), Ok(()));
+        }
+        let mut batches = Batches::<V::Bits>::new(run);
+        while let Some(batch) = batches.next() {
+            let batch = match batch {
+                Ok(batch) => batch,
+                Err(kind) => return (folded, Err(kind)),
+            };
+            for raw in batch {
+                match V::from_wire((*raw).into()) {
+                    Ok(value) => folded = f(folded, value),
+                    Err(kind) => return (folded, Err(kind)),
+                }
+            }
+        }
+        (folded, Ok(()))
+    }
+}
+
+impl<V: Varint> Number for V {
+    type Number = V::Number;
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn is_zero(value: V::Number) -> bool {
+        V::to_wire(value) == 0
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn put(tag: Piece, value: V::Number, keep_zero: bool, output: &mut Output<'_>) {
+        match V::IS_SMALL {
+            true => output.small_varint(Some(tag), V::to_wire(value), keep_zero),
+            false => output.varint(Some(tag), V::to_wire(value), keep_zero),
+        }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn find_or(id: u32, input: &mut Input<'_>, otherwise: V::Number) -> V::Number {
+        let found = match V::IS_SMALL {
+            true => convert::<V>(
+                input,
+                #[inline(always)]
+                |it| Some(it.find_small_varint_or(id, V::to_wire(otherwise))),
+            ),
+            false => Self::find(id, input),
+        };
+        found.unwrap_or(otherwise)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn find_sparse(id: u32, input: &mut Input<'_>) -> Option<V::Number> {
+        match V::IS_SMALL {
+            true => Self::find(id, input),
+            false => convert::<V>(
+                input,
+                #[inline(always)]
+                |input| input.find_short_varint(id),
+            ),
+        }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn write_run(tag: Tag, values: &[V::Number], output: &mut Output<'_>) {
+        output.delimited(tag, |output| output.varints(values.iter().copied().map(V::to_wire)));
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn read_run(run: Input<'_>, values: &mut Vec<V::Number>, budget: &Budget) -> Decoded {
+        let Some((short, count)) = short_run::<V>(run) else {
+            return read_long_run::<V>(run.rest(), values, budget);
+        };
+        // A copy of fixed size needs no branch, and leaves room for the next message.
+        budget.reserve(values, short.len())?;
+        let len = values.len();
+        values.extend_from_slice(&short);
+        values.truncate(len + count);
         Ok(())
     }
 }
 
-impl<V: Varint> Scalar for V {
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn write_nonzero(id: u32, value: &V::Number, output: &mut Output<'_>) {
-        put::<V>(Some(Tag::new(id, WireType::Varint).piece()), *value, false, output);
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn is_zero_number(value: &V::Number) -> bool {
-        V::to_wire(*value) == 0
-    }
-}
-
-impl<V: Varint> Packable for V {
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn write_run(values: &[V::Number], output: &mut Output<'_>) {
-        if values.len() >= LANES {
-            return output.apart(|output| write_long_run::<V>(values, output));
-        }
-        for value in values {
-            put::<V>(None, *value, true, output);
-        }
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn read_run(values: &mut Vec<V::Number>, run: Reader<'_>) -> Decoded {
-        if let Some(small) = Small::read(run.input)
-            && let Some(numbers) = convert_all::<V>(small.values)
-        {
-            // A copy of fixed size needs no branch, and leaves room for the next message.
-            run.budget.reserve(values, SMALL_COUNT)?;
-            values.extend_from_slice(&numbers);
-            values.truncate(values.len() - SMALL_COUNT + small.count);
-            return Ok(());
-        }
-        read_any_run::<V>(values, run.input.rest(), run.budget)
-    }
-}
-
+/// What `find` finds. If the type refuses it, it stays in `input` for the general loop to report.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn convert_all<V: Varint>(raw: [u16; SMALL_COUNT]) -> Option<[V::Number; SMALL_COUNT]> {
-    let mut numbers = [V::Number::default(); SMALL_COUNT];
-    for (number, raw) in numbers.iter_mut().zip(raw) {
-        *number = V::from_wire(raw.into()).ok()?;
+fn convert<'a, V: Varint>(
+    input: &mut Input<'a>,
+    find: impl FnOnce(&mut Input<'a>) -> Option<u64>,
+) -> Option<V::Number> {
+    let mut after = *input;
+    let value = V::from_wire(find(&mut after)?).ok()?;
+    *input = after;
+    Some(value)
+}
+
+/// The values of a short run, with padding, and how many they are.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn short_run<V: Varint>(run: Input<'_>) -> Option<([V::Number; Short::MOST], usize)> {
+    let short = Short::read::<V::Bits>(run)?;
+    let mut values = [V::Number::default(); Short::MOST];
+    for (value, raw) in values.iter_mut().zip(short.values) {
+        *value = V::from_wire(raw.into()).ok()?;
     }
-    Some(numbers)
+    Some((values, short.count))
 }
 
 #[inline(never)]
-fn read_any_run<V: Varint>(values: &mut Vec<V::Number>, run: &[u8], budget: &Budget) -> Decoded {
-    with_best_instructions(
-        #[inline(always)]
-        || {
-            budget.reserve(values, packed::count(run))?;
-            packed::read(Input::new(run), values, V::from_wire)
-                .map_err(|kind| at_item(kind.into(), values.len()))
-        },
-    )
-}
-
-#[inline(never)]
-fn write_long_run<V: Varint>(values: &[V::Number], buffer: &mut Vec<u8>) {
-    with_best_instructions(
-        #[inline(always)]
-        || {
-            let mut output = Output::new(buffer);
-            for chunk in values.chunks(LANES) {
-                match chunk.first_chunk::<LANES>().map(|whole| whole.map(V::to_wire)) {
-                    Some(raw) if raw.iter().fold(0, |all, raw| all | raw) >> 32 == 0 => {
-                        output.varints32(raw.map(|raw| raw as u32))
-                    }
-                    _ => {
-                        for value in chunk {
-                            put::<V>(None, *value, true, &mut output)
-                        }
-                    }
-                }
-            }
-            output.finish();
-        },
-    );
+fn read_long_run<V: Varint>(run: &[u8], values: &mut Vec<V::Number>, budget: &Budget) -> Decoded {
+    // No varint is shorter than a byte, so a list that has this much room needs no count.
+    if values.capacity() - values.len() < run.len() {
+        budget.reserve(values, packed::count(run))?;
+    }
+    packed::read(Input::new(run), values, |raw: V::Bits| V::from_wire(raw.into()))
+        .map_err(|kind| at_item(kind.into(), values.len()))
 }

@@ -4,9 +4,9 @@
 //! blank, so here a field that is absent is simply left alone.
 
 use crate::DecodeErrorKind as Kind;
-use crate::codec::{Decoded, expect_wire_type};
+use crate::codec::{Decoded, Number, WireForm};
 use crate::error::Located;
-use crate::wire::{Input, Tag, WireType};
+use crate::wire::{Input, Peek, Tag};
 
 /// The fields of a view. This is what the generator writes.
 pub trait Fields<'a>: Copy {
@@ -48,31 +48,28 @@ pub trait Field<'a> {
     fn absent() -> Self::Value;
 }
 
+/// What the wire holds for one value of `I`.
+pub type Raw<'a, I> = <<I as Item<'a>>::Form as WireForm>::Raw<'a>;
+
 /// How one value is viewed.
 pub trait Item<'a> {
     /// The value's Rust type.
     type Value: Copy;
 
-    /// The wire type in its tag.
-    const WIRE_TYPE: WireType;
+    /// How it is taken off the wire.
+    type Form: WireForm;
 
     /// The type's default value.
     fn empty() -> Self::Value;
 
-    /// Reads the first occurrence into an empty `value`.
+    /// Reads the first occurrence. `depth` more levels may be entered.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn read(value: &mut Self::Value, cursor: &mut Cursor<'a>) -> Decoded {
-        Self::merge(value, cursor)
+    fn read(raw: Raw<'a, Self>, depth: u32) -> Decoded<Self::Value> {
+        Self::merge(raw, Self::empty(), depth)
     }
 
     /// Reads a later one.
-    fn merge(value: &mut Self::Value, cursor: &mut Cursor<'a>) -> Decoded;
-
-    /// The number that a varint of a packed run stands for.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn from_varint(_raw: u64) -> Result<Self::Value, Kind> {
-        Err(Kind::WrongWireType)
-    }
+    fn merge(raw: Raw<'a, Self>, old: Self::Value, depth: u32) -> Decoded<Self::Value>;
 }
 
 /// The unread bytes of one message, and the depth left to it.
@@ -83,44 +80,74 @@ pub struct Cursor<'a> {
 }
 
 impl<'a> Cursor<'a> {
+    /// Starts on a nested message.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn new(bytes: &'a [u8], depth: u32) -> Self {
-        Self { input: Input::new(bytes), depth }
+    pub(super) fn enter(input: Input<'a>, depth: u32) -> Result<Self, Kind> {
+        Ok(Self { input, depth: depth.checked_sub(1).ok_or(Kind::TooDeep)? })
     }
 
+    /// Views all that is left, in both passes.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn nested(&mut self) -> Result<Self, Kind> {
-        self.input.nested(self.depth).map(|(input, depth)| Self { input, depth })
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn fill<V: Fields<'a>>(mut self, view: &mut V) -> Decoded {
+    pub(super) fn view<V: Fields<'a>>(mut self) -> Decoded<V> {
+        let mut view = V::blank();
         view.read_fields(&mut self)?;
-        if !self.input.is_empty() {
-            std::hint::cold_path();
-            // Through a copy, so that the view needs no address and stays in registers.
-            let mut merged = *view;
-            self.merge_each(|tag, cursor| merged.merge_field(tag, cursor))?;
-            *view = merged;
+        self.finish(view, V::merge_field)
+    }
+
+    /// Merges each field that is left, if any, into `value`.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn finish<T: Copy>(
+        self,
+        value: T,
+        mut merge: impl FnMut(&mut T, Tag, &mut Self) -> Decoded,
+    ) -> Decoded<T> {
+        if self.input.is_empty() {
+            return Ok(value);
         }
-        Ok(())
+        std::hint::cold_path();
+        // Through copies, so that neither needs an address, and both stay in registers.
+        let mut merged = value;
+        let (buffer, len) = (self.input.lookahead(), self.input.len());
+        Self::merge_each(buffer, len, self.depth, |tag, cursor| merge(&mut merged, tag, cursor))?;
+        Ok(merged)
     }
 
     #[inline(never)]
-    pub(super) fn merge_each(
-        mut self,
+    fn merge_each(
+        buffer: &'a [u8],
+        len: usize,
+        depth: u32,
         mut merge: impl FnMut(Tag, &mut Self) -> Decoded,
     ) -> Decoded {
-        while !self.input.is_empty() {
-            merge(self.input.tag()?, &mut self)?;
+        let mut cursor = Self { input: Input::within(buffer, len), depth };
+        while !cursor.input.is_empty() {
+            merge(cursor.input.tag()?, &mut cursor)?;
         }
         Ok(())
     }
 
-    /// Steps over the tag of field `id` if it comes next.
+    /// Takes field `id` off the wire, if it comes next.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn eat<I: Item<'a>>(&mut self, id: u32) -> bool {
-        self.input.eat(Tag::new(id, I::WIRE_TYPE))
+    pub fn find<I: Item<'a>>(&mut self, id: u32) -> Option<Raw<'a, I>> {
+        I::Form::find(id, &mut self.input)
+    }
+
+    /// The first pass over a number.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn number<N: Number>(&mut self, id: u32, value: &mut N::Number) {
+        *value = N::find_or(id, &mut self.input, *value);
+    }
+
+    /// The same in a wide struct, where most are absent.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn sparse<N: Number>(&mut self, id: u32, next: &mut Peek, value: &mut N::Number) {
+        N::read_sparse(id, next, &mut self.input, value);
+    }
+
+    /// Looks ahead for [`sparse`](Self::sparse).
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn peek(&self) -> Peek {
+        self.input.peek()
     }
 
     /// The first pass over one field.
@@ -134,11 +161,10 @@ impl<'a> Cursor<'a> {
         F::read(id, name, value, self).map_err(|error| error.within(name))
     }
 
-    /// The first pass over a value whose tag was [eaten](Self::eat).
+    /// The first pass over a value that was [found](Self::find).
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn value<I: Item<'a>>(&mut self, name: &str) -> Decoded<I::Value> {
-        let mut value = I::empty();
-        I::read(&mut value, self).map(|()| value).map_err(|error| error.within(name))
+    pub fn value<I: Item<'a>>(&self, raw: Raw<'a, I>, name: &str) -> Decoded<I::Value> {
+        I::read(raw, self.depth).map_err(|error| error.within(name))
     }
 
     /// Merges one field.
@@ -167,9 +193,8 @@ impl<'a> Cursor<'a> {
         tag: Tag,
         old: Option<I::Value>,
     ) -> Decoded<I::Value> {
-        expect_wire_type(I::WIRE_TYPE, tag.wire_type)?;
-        let mut value = old.unwrap_or_else(I::empty);
-        I::merge(&mut value, self).map(|()| value)
+        let raw = I::Form::take_as(tag.wire_type, &mut self.input)?;
+        I::merge(raw, old.unwrap_or_else(I::empty), self.depth)
     }
 
     /// Skips a field that the struct does not declare.

@@ -1,21 +1,19 @@
 //! The marker types from which the generator composes a view's fields.
 
+use std::fmt::Debug;
 use std::marker::PhantomData;
 
-use super::cursor::{Cursor, Field, Fields, Item};
-use crate::DecodeErrorKind as Kind;
-use crate::codec::{Budget, Codec, Decoded, Reader, Varint};
+use super::cursor::{Cursor, Field, Fields, Item, Raw};
+use crate::codec::{Allowance, Budget, Codec, Decoded, Delimited};
 use crate::error::Located;
-use crate::wire::{Tag, WireType, text};
+use crate::wire::{Input, Tag, text};
 
 /// A field with one value.
 pub struct One<I>(PhantomData<I>);
 /// An optional field.
 pub struct Maybe<I>(PhantomData<I>);
 
-/// A varint.
-pub struct Number<V>(PhantomData<V>);
-/// A float, a fixed-width integer or a `Copy` struct. They borrow nothing, so the owning codec reads them.
+/// A number or a `Copy` struct. They borrow nothing, so the owning codec reads them.
 pub struct Owned<C>(PhantomData<C>);
 /// `string`.
 pub enum Text {}
@@ -33,7 +31,10 @@ impl<'a, I: Item<'a>> Field<'a> for One<I> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn read(id: u32, _: &'static str, value: &mut I::Value, cursor: &mut Cursor<'a>) -> Decoded {
-        if cursor.eat::<I>(id) { I::read(value, cursor) } else { Ok(()) }
+        if let Some(raw) = cursor.find::<I>(id) {
+            *value = I::read(raw, cursor.depth)?;
+        }
+        Ok(())
     }
 
     fn merge(tag: Tag, _: &'static str, value: &mut I::Value, cursor: &mut Cursor<'a>) -> Decoded {
@@ -51,7 +52,10 @@ impl<'a, I: Item<'a>> Field<'a> for Maybe<I> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn read(id: u32, _: &'static str, value: &mut Self::Value, cursor: &mut Cursor<'a>) -> Decoded {
-        if cursor.eat::<I>(id) { I::read(value.insert(I::empty()), cursor) } else { Ok(()) }
+        if let Some(raw) = cursor.find::<I>(id) {
+            *value = Some(I::read(raw, cursor.depth)?);
+        }
+        Ok(())
     }
 
     fn merge(
@@ -69,39 +73,10 @@ impl<'a, I: Item<'a>> Field<'a> for Maybe<I> {
     }
 }
 
-/// Lends the cursor's bytes to the owning codec, which allocates nothing for a `Copy` value.
-#[cfg_attr(not(debug_assertions), inline(always))]
-fn lend(cursor: &mut Cursor<'_>, read: impl FnOnce(&mut Reader<'_>) -> Decoded) -> Decoded {
-    let budget = Budget::new(0);
-    let mut reader = Reader::over(cursor.input, cursor.depth, &budget);
-    read(&mut reader)?;
-    Ok(cursor.input.advance(cursor.input.len() - reader.remaining())?)
-}
-
-impl<'a, V: Varint> Item<'a> for Number<V> {
-    type Value = V::Number;
-    const WIRE_TYPE: WireType = WireType::Varint;
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn empty() -> V::Number {
-        V::Number::default()
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn merge(value: &mut V::Number, cursor: &mut Cursor<'a>) -> Decoded {
-        *value = V::take(&mut cursor.input)?;
-        Ok(())
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn from_varint(raw: u64) -> Result<V::Number, Kind> {
-        V::from_wire(raw)
-    }
-}
-
+// The owning codec allocates nothing for a `Copy` value, so it needs no budget.
 impl<'a, C: Codec<Value: Copy>> Item<'a> for Owned<C> {
     type Value = C::Value;
-    const WIRE_TYPE: WireType = C::WIRE_TYPE;
+    type Form = C::Form;
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn empty() -> C::Value {
@@ -109,66 +84,49 @@ impl<'a, C: Codec<Value: Copy>> Item<'a> for Owned<C> {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn read(value: &mut C::Value, cursor: &mut Cursor<'a>) -> Decoded {
-        lend(
-            cursor,
-            #[inline(always)]
-            |reader| C::read(value, reader),
-        )
+    fn read(raw: Raw<'a, Self>, depth: u32) -> Decoded<C::Value> {
+        let mut value = C::empty();
+        C::read(raw, &mut value, Allowance { budget: &Budget::new(0), depth }).map(|()| value)
     }
 
-    fn merge(value: &mut C::Value, cursor: &mut Cursor<'a>) -> Decoded {
-        lend(cursor, |reader| C::merge(value, reader))
+    fn merge(raw: Raw<'a, Self>, mut value: C::Value, depth: u32) -> Decoded<C::Value> {
+        C::merge(raw, &mut value, Allowance { budget: &Budget::new(0), depth }).map(|()| value)
     }
 }
 
-macro_rules! delimited {
-    ($([$($generics:tt)*] $marker:ty => $value:ty = $empty:expr, |$held:ident, $cursor:ident| $merge:expr;)*) => {$(
-        impl<'a, $($generics)*> Item<'a> for $marker {
-            type Value = $value;
-            const WIRE_TYPE: WireType = WireType::Delimited;
+impl<'a> Item<'a> for Text {
+    type Value = &'a str;
+    type Form = Delimited;
 
-            #[cfg_attr(not(debug_assertions), inline(always))]
-            fn empty() -> Self::Value {
-                $empty
-            }
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn empty() -> &'a str {
+        ""
+    }
 
-            #[cfg_attr(not(debug_assertions), inline(always))]
-            fn merge($held: &mut Self::Value, $cursor: &mut Cursor<'a>) -> Decoded {
-                $merge
-            }
-        }
-    )*};
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn merge(contents: Input<'a>, _: &'a str, _: u32) -> Decoded<&'a str> {
+        Ok(text::check(contents)?)
+    }
 }
 
-delimited! {
-    [] Text => &'a str = "", |text, cursor| Ok(cursor.input.delimited().and_then(text::check).map(|it| *text = it)?);
-    [] Bytes => &'a [u8] = &[], |bytes, cursor| Ok(cursor.input.delimited().map(|it| *bytes = it.rest())?);
-    [F: Field<'a>] Wrapped<F> => F::Value = F::absent(), |value, cursor| {
-        cursor.nested()?.merge_each(|tag, cursor| match tag.id {
-            1 => F::merge(tag, "", value, cursor),
-            _ => cursor.skip(tag),
-        })
-    };
-    [K: Item<'a, Value: std::fmt::Debug>, V: Item<'a>] Entry<K, V> => (K::Value, V::Value) = (K::empty(), V::empty()),
-        |pair, cursor| {
-            let (mut entry, (key, value)) = (cursor.nested()?, pair);
-            One::<K>::read(1, "", key, &mut entry)?;
-            One::<V>::read(2, "", value, &mut entry).map_err(|error| error.at(key))?;
-            if entry.input.is_empty() {
-                return Ok(());
-            }
-            entry.merge_each(|tag, entry| match tag.id {
-                1 => One::<K>::merge(tag, "", key, entry),
-                2 => One::<V>::merge(tag, "", value, entry),
-                _ => entry.skip(tag),
-            })
-        };
+impl<'a> Item<'a> for Bytes {
+    type Value = &'a [u8];
+    type Form = Delimited;
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn empty() -> &'a [u8] {
+        &[]
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn merge(contents: Input<'a>, _: &'a [u8], _: u32) -> Decoded<&'a [u8]> {
+        Ok(contents.rest())
+    }
 }
 
 impl<'a, V: Fields<'a>> Item<'a> for Nested<V> {
     type Value = V;
-    const WIRE_TYPE: WireType = WireType::Delimited;
+    type Form = Delimited;
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn empty() -> V {
@@ -176,11 +134,53 @@ impl<'a, V: Fields<'a>> Item<'a> for Nested<V> {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn read(view: &mut V, cursor: &mut Cursor<'a>) -> Decoded {
-        cursor.nested()?.fill(view)
+    fn read(contents: Input<'a>, depth: u32) -> Decoded<V> {
+        Cursor::enter(contents, depth)?.view()
     }
 
-    fn merge(view: &mut V, cursor: &mut Cursor<'a>) -> Decoded {
-        cursor.nested()?.merge_each(|tag, cursor| view.merge_field(tag, cursor))
+    fn merge(contents: Input<'a>, old: V, depth: u32) -> Decoded<V> {
+        Cursor::enter(contents, depth)?.finish(old, V::merge_field)
+    }
+}
+
+impl<'a, F: Field<'a>> Item<'a> for Wrapped<F> {
+    type Value = F::Value;
+    type Form = Delimited;
+
+    fn empty() -> F::Value {
+        F::absent()
+    }
+
+    fn merge(contents: Input<'a>, old: F::Value, depth: u32) -> Decoded<F::Value> {
+        Cursor::enter(contents, depth)?.finish(old, |value, tag, cursor| match tag.id {
+            1 => F::merge(tag, "", value, cursor),
+            _ => cursor.skip(tag),
+        })
+    }
+}
+
+impl<'a, K: Item<'a, Value: Debug>, V: Item<'a>> Item<'a> for Entry<K, V> {
+    type Value = (K::Value, V::Value);
+    type Form = Delimited;
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn empty() -> Self::Value {
+        (K::empty(), V::empty())
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn merge(
+        contents: Input<'a>,
+        (mut key, mut value): Self::Value,
+        depth: u32,
+    ) -> Decoded<Self::Value> {
+        let mut entry = Cursor::enter(contents, depth)?;
+        One::<K>::read(1, "", &mut key, &mut entry)?;
+        One::<V>::read(2, "", &mut value, &mut entry).map_err(|error| error.at(&{ key }))?;
+        entry.finish((key, value), |(key, value), tag, entry| match tag.id {
+            1 => One::<K>::merge(tag, "", key, entry),
+            2 => One::<V>::merge(tag, "", value, entry).map_err(|error| error.at(key)),
+            _ => entry.skip(tag),
+        })
     }
 }

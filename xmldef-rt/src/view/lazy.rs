@@ -4,9 +4,9 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use super::cursor::{Cursor, Fields, Item};
-use crate::codec::Decoded;
+use crate::codec::{Decoded, Delimited};
 use crate::error::Located;
-use crate::wire::WireType;
+use crate::wire::Input;
 use crate::{DecodeError, DecodeErrorKind};
 
 /// A struct that is read when it is asked for.
@@ -20,30 +20,26 @@ pub struct Lazy<'a, V> {
 impl<'a, V: Fields<'a>> Lazy<'a, V> {
     /// Reads it, each time anew.
     pub fn get(&self) -> Result<V, DecodeError> {
-        let mut view = V::blank();
-        Cursor::new(self.bytes, self.depth)
-            .fill(&mut view)
-            .map(|()| view)
-            .map_err(|error| error.within(V::NAME))
+        let cursor = Cursor { input: Input::new(self.bytes), depth: self.depth };
+        cursor.view().map_err(|error| error.within(V::NAME))
     }
 }
 
 impl<'a, V: Fields<'a>> Item<'a> for Lazy<'a, V> {
     type Value = Self;
-    const WIRE_TYPE: WireType = WireType::Delimited;
+    type Form = Delimited;
 
     fn empty() -> Self {
         Self { bytes: &[], depth: 0, of: PhantomData }
     }
 
-    fn merge(lazy: &mut Self, cursor: &mut Cursor<'a>) -> Decoded {
-        let Cursor { input, depth } = cursor.nested()?;
-        match (lazy.bytes, input.rest()) {
-            (_, []) => {}
-            ([], bytes) => *lazy = Self { bytes, depth, of: PhantomData },
-            _ => return Err(DecodeErrorKind::Scattered.into()),
+    fn merge(contents: Input<'a>, old: Self, depth: u32) -> Decoded<Self> {
+        let Cursor { input, depth } = Cursor::enter(contents, depth)?;
+        match (old.bytes, input.rest()) {
+            (_, []) => Ok(old),
+            ([], bytes) => Ok(Self { bytes, depth, of: PhantomData }),
+            _ => Err(DecodeErrorKind::Scattered.into()),
         }
-        Ok(())
     }
 }
 

@@ -1,13 +1,11 @@
 //! Lists and maps that are read as they are visited.
 
 use std::fmt;
-use std::iter::FusedIterator;
 use std::marker::PhantomData;
 
+use super::Items;
 use super::cursor::{Cursor, Field, Item};
-use crate::codec::{Decoded, expect_wire_type};
-use crate::error::Located;
-use crate::wire::packed::Run;
+use crate::codec::{Decoded, WireForm, expect_wire_type};
 use crate::wire::{Input, Tag, WireType};
 use crate::{DecodeError, DecodeErrorKind as Kind};
 
@@ -28,33 +26,12 @@ pub struct List<'a, I> {
     of: PhantomData<fn() -> I>,
 }
 
-/// The items of a [`List`]. It ends after an error.
-pub struct Items<'a, I> {
-    /// What is left of a packed run.
-    run: Run<'a>,
-    rest: Cursor<'a>,
-    /// The tag of the value at which `rest` stands, if that has been read.
-    pending: Option<WireType>,
-    id: u32,
-    index: usize,
-    name: &'static str,
-    of: PhantomData<fn() -> I>,
-}
-
 impl<'a, I: Item<'a>> List<'a, I> {
     /// Reads the items, each time anew.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn iter(&self) -> Items<'a, I> {
-        let input = Input::within(self.bytes, self.len);
-        Items {
-            run: Run::new(Input::within(self.bytes, 0)),
-            rest: Cursor { input, depth: self.depth },
-            pending: (self.len > 0).then_some(self.first.wire_type),
-            id: self.first.id,
-            index: 0,
-            name: self.name,
-            of: PhantomData,
-        }
+        let values = Cursor { input: Input::within(self.bytes, self.len), depth: self.depth };
+        Items::new(self.first, values, self.name)
     }
 
     /// Whether it has no items.
@@ -64,17 +41,10 @@ impl<'a, I: Item<'a>> List<'a, I> {
 
     /// Takes in all from `start`, just after a tag, to where the cursor is now.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn start(tag: Tag, name: &'static str, start: Input<'a>, cursor: &Cursor<'a>) -> Self {
+    fn since(start: Input<'a>, first: Tag, name: &'static str, cursor: &Cursor<'a>) -> Self {
         let (bytes, len) = (start.lookahead(), start.len() - cursor.input.len());
-        Self {
-            bytes,
-            len,
-            after_message: bytes.len() - start.len(),
-            first: tag,
-            depth: cursor.depth,
-            name,
-            of: PhantomData,
-        }
+        let after_message = bytes.len() - start.len();
+        Self { bytes, len, after_message, first, depth: cursor.depth, name, of: PhantomData }
     }
 }
 
@@ -84,25 +54,22 @@ impl<'a, I: Item<'a>> Field<'a> for List<'a, I> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn read(id: u32, name: &'static str, list: &mut Self, cursor: &mut Cursor<'a>) -> Decoded {
         // Numbers that are not packed are left to the general loop.
-        let tag = Tag::new(id, WireType::Delimited);
-        if cursor.input.eat(tag) {
-            let start = cursor.input;
-            cursor.input.delimited()?;
-            while I::WIRE_TYPE == WireType::Delimited && cursor.input.eat(tag) {
-                cursor.input.delimited()?;
+        let (tag, before) = (Tag::new(id, WireType::Delimited), cursor.input);
+        if cursor.input.find_delimited(id).is_some() {
+            while I::Form::WIRE_TYPE == tag.wire_type && cursor.input.find_delimited(id).is_some() {
             }
-            *list = Self::start(tag, name, start, cursor);
+            *list = Self::since(before.after(tag.piece().len()), tag, name, cursor);
         }
         Ok(())
     }
 
     fn merge(tag: Tag, name: &'static str, list: &mut Self, cursor: &mut Cursor<'a>) -> Decoded {
         if tag.wire_type != WireType::Delimited {
-            expect_wire_type(I::WIRE_TYPE, tag.wire_type)?;
+            expect_wire_type(I::Form::WIRE_TYPE, tag.wire_type)?;
         }
         let start = cursor.input;
         cursor.skip(tag)?;
-        let latest = Self::start(tag, name, start, cursor);
+        let latest = Self::since(start, tag, name, cursor);
         match list.len {
             0 => *list = latest,
             _ if list.after_message == latest.after_message => {
@@ -119,74 +86,6 @@ impl<'a, I: Item<'a>> Field<'a> for List<'a, I> {
         Self { bytes: &[], len: 0, after_message: 0, first, depth: 0, name: "", of: PhantomData }
     }
 }
-
-impl<'a, I: Item<'a>> Items<'a, I> {
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn step(&mut self) -> Decoded<Option<I::Value>> {
-        let mut value = I::empty();
-        loop {
-            if I::WIRE_TYPE != WireType::Delimited && !self.run.input.is_empty() {
-                if I::WIRE_TYPE == WireType::Varint {
-                    return Ok(Some(I::from_varint(self.run.varint()?)?));
-                }
-                let mut cursor = Cursor { input: self.run.input, depth: 0 };
-                I::read(&mut value, &mut cursor)?;
-                self.run.input = cursor.input;
-                return Ok(Some(value));
-            }
-            let wire_type = match self.pending.take() {
-                Some(wire_type) => wire_type,
-                None if self.rest.input.is_empty() => return Ok(None),
-                None if self.rest.eat::<I>(self.id) => I::WIRE_TYPE,
-                None => {
-                    let wire_type;
-                    (wire_type, self.rest) = seek(self.id, self.rest)?;
-                    wire_type
-                }
-            };
-            if wire_type == I::WIRE_TYPE {
-                return I::read(&mut value, &mut self.rest).map(|()| Some(value));
-            }
-            self.run = Run::new(self.rest.input.delimited()?);
-        }
-    }
-}
-
-/// Steps over other fields, and over the next tag of field `id`.
-#[cold]
-fn seek(id: u32, mut cursor: Cursor<'_>) -> Decoded<(WireType, Cursor<'_>)> {
-    loop {
-        match cursor.input.tag()? {
-            tag if tag.id == id => return Ok((tag.wire_type, cursor)),
-            other => cursor.skip(other)?,
-        }
-    }
-}
-
-#[cold]
-fn locate(error: DecodeError, name: &str, index: usize) -> DecodeError {
-    if name.is_empty() { error.at(&index) } else { error.at(&index).within(name) }
-}
-
-impl<'a, I: Item<'a>> Iterator for Items<'a, I> {
-    type Item = Result<I::Value, DecodeError>;
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn next(&mut self) -> Option<Self::Item> {
-        match self.step() {
-            Ok(value) => {
-                self.index += 1;
-                value.map(Ok)
-            }
-            Err(error) => {
-                (self.run, self.rest.input) = (Run::new(Input::new(&[])), Input::new(&[]));
-                Some(Err(locate(error, self.name, self.index)))
-            }
-        }
-    }
-}
-
-impl<'a, I: Item<'a>> FusedIterator for Items<'a, I> {}
 
 impl<'a, I: Item<'a>> IntoIterator for List<'a, I> {
     type Item = Result<I::Value, DecodeError>;

@@ -16,13 +16,16 @@
 
 pub(crate) mod cursor;
 pub(crate) mod item;
+mod items;
 mod lazy;
-pub(crate) mod list;
+mod list;
 
+pub use items::Items;
 pub use lazy::Lazy;
-pub use list::{Items, List};
+pub use list::List;
 
 use crate::error::Located;
+use crate::wire::Input;
 use crate::{DecodeError, Limits};
 use cursor::{Cursor, Fields};
 
@@ -31,9 +34,8 @@ pub trait View<'a>: Fields<'a> {
     /// Reads the fields of all of `bytes`. The items of lists are read, and checked, as they are visited.
     #[inline]
     fn view(bytes: &'a [u8]) -> Result<Self, DecodeError> {
-        let mut view = Self::blank();
-        let outcome = Cursor::new(bytes, Limits::DEFAULT.max_depth).fill(&mut view);
-        outcome.map(|()| view).map_err(|error| error.within(Self::NAME))
+        let cursor = Cursor { input: Input::new(bytes), depth: Limits::DEFAULT.max_depth };
+        cursor.view().map_err(|error| error.within(Self::NAME))
     }
 }
 

@@ -12,7 +12,7 @@ use crate::DecodeErrorKind as Kind;
 /// Invariant: `next <= limit <= buffer_end`, all within one `&'a [u8]`. Slices
 /// would say the same safely, but every step would then update three numbers.
 #[derive(Clone, Copy)]
-pub(crate) struct Input<'a> {
+pub struct Input<'a> {
     next: *const u8,
     limit: *const u8,
     buffer_end: *const u8,
@@ -66,6 +66,28 @@ impl<'a> Input<'a> {
         Ok(())
     }
 
+    /// All but the next `count` bytes, or nothing if there are fewer.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn after(self, count: usize) -> Self {
+        Self { next: self.next.wrapping_add(count.min(self.len())), ..self }
+    }
+
+    /// # Safety
+    /// `count` bytes must be left.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) unsafe fn advance_unchecked(&mut self, count: usize) {
+        self.next = self.next.wrapping_add(count);
+    }
+
+    /// The next two bytes, or zero if there are fewer, with no branch.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn pair_or_zero(&self) -> u16 {
+        let zeros: &[u8; 2] = &[0; 2];
+        let pair = std::hint::select_unpredictable(self.len() >= 2, self.next, zeros.as_ptr());
+        // SAFETY: either way it points to two bytes.
+        u16::from_le_bytes(unsafe { pair.cast::<[u8; 2]>().read() })
+    }
+
     /// Splits off the next `count` bytes.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn take(&mut self, count: usize) -> Result<Self, Kind> {
@@ -82,10 +104,10 @@ impl<'a> Input<'a> {
     }
 
     /// Splits off a nested message, and says how many levels may still be entered inside it.
+    #[cfg(feature = "dynamic")]
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn nested(&mut self, depth: u32) -> Result<(Self, u32), Kind> {
-        let depth = depth.checked_sub(1).ok_or(Kind::TooDeep)?;
-        Ok((self.delimited()?, depth))
+        Ok((self.delimited()?, depth.checked_sub(1).ok_or(Kind::TooDeep)?))
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -105,8 +127,7 @@ pub(super) fn word_at(bytes: &[u8]) -> u64 {
 }
 
 /// Fewer than eight bytes as a word, by loads that overlap instead of a loop.
-#[cold]
-#[inline(never)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn short_word(bytes: &[u8]) -> u64 {
     let len = bytes.len();
     match (bytes.first_chunk(), bytes.last_chunk()) {

@@ -2,14 +2,12 @@
 
 use std::mem::MaybeUninit;
 
-use super::varint::{spread28, varint_pieces};
+use super::cpu::Quick;
+use super::varint::varint_pieces;
 use super::{Piece, Tag, text};
 
 /// The room that one capacity check secures: enough for a few whole pieces.
 const SLACK: usize = 32;
-
-/// How many varints [`Output::varints32`] takes.
-pub(crate) const LANES: usize = 16;
 
 /// Writes into the spare capacity of a `Vec`, whose length is set at the end.
 ///
@@ -38,7 +36,7 @@ impl<'a> Output<'a> {
     /// Lets `write` append to the buffer itself. Code that is not inlined gets
     /// that, and not `self`, which can then stay in registers.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn apart(&mut self, write: impl FnOnce(&mut Vec<u8>)) {
+    fn apart(&mut self, write: impl FnOnce(&mut Vec<u8>)) {
         // SAFETY: the first `len` bytes are initialised.
         unsafe { self.vec.set_len(self.len) };
         write(self.vec);
@@ -64,18 +62,13 @@ impl<'a> Output<'a> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn put<const N: usize>(&mut self, pieces: [Piece; N], keep: bool) {
         const { assert!(N * 8 <= SLACK) };
-        let start = self.room(0);
-        let mut written = 0;
-        for piece in pieces {
-            // SAFETY: a piece is at most 8 bytes long, so all N stores end
-            // within `SLACK`, and they leave no gap below `written`.
-            unsafe { start.add(written).cast::<u64>().write_unaligned(piece.word().to_le()) };
-            written += piece.len();
-        }
+        // SAFETY: they end within `SLACK`.
+        let written = unsafe { store(self.room(0), pieces) };
         self.len += std::hint::select_unpredictable(keep, written, 0);
     }
 
     /// [`put`](Self::put) for a value and, unless it is packed, its tag.
+    #[cfg(feature = "dynamic")]
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn put_after(&mut self, prefix: Option<Piece>, value: Piece, keep: bool) {
         match prefix {
@@ -84,30 +77,30 @@ impl<'a> Output<'a> {
         }
     }
 
-    /// Writes varints of 32 bits. They are worked out side by side, and only then stored in turn.
+    /// [`put`](Self::put) for `prefix` and the varint of `value`, which the caller may have `ready` in under eight bytes.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn varints32(&mut self, values: [u32; LANES]) {
-        let (mut lows, mut highs, mut lens) = ([0; LANES], [0; LANES], [0; LANES]);
-        for (at, value) in values.into_iter().enumerate() {
-            let [two, three, four, five] =
-                [7, 14, 21, 28].map(|bits| u32::from(value >> bits != 0));
-            lows[at] = spread28(value & 0x0fff_ffff) as u32
-                | two << 7
-                | three << 15
-                | four << 23
-                | five << 31;
-            (highs[at], lens[at]) = (value >> 28, 1 + two + three + four + five);
-        }
-        let (start, mut written) = (self.room(lens.iter().sum::<u32>() as usize), 0);
-        for at in 0..LANES {
-            // SAFETY: there is room for all the lengths, and `SLACK` for the last to overshoot.
-            unsafe {
-                start.add(written).cast::<u32>().write_unaligned(lows[at].to_le());
-                start.add(written + 4).write(highs[at] as u8);
+    pub(super) fn put_varint(
+        &mut self,
+        prefix: Option<Piece>,
+        ready: impl FnOnce() -> Option<Piece>,
+        value: u64,
+        keep: bool,
+    ) {
+        let start = self.room(0);
+        // SAFETY: three pieces end within `SLACK`.
+        let written = unsafe {
+            match (prefix.unwrap_or(Piece::EMPTY), ready()) {
+                (tag, Some(piece)) if tag.len() <= 1 => {
+                    store(start, [tag.then(Piece::new(piece.word(), piece.len() % 8))])
+                }
+                (tag, Some(piece)) => store(start, [tag, piece]),
+                (tag, None) => {
+                    std::hint::cold_path();
+                    store(start, [tag]) + store_varint(start.add(tag.len()), value)
+                }
             }
-            written += lens[at] as usize;
-        }
-        self.len += written;
+        };
+        self.len += std::hint::select_unpredictable(keep, written, 0);
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -163,7 +156,7 @@ impl<'a> Output<'a> {
         tag: Piece,
         body: impl FnOnce(&mut Self) -> T,
     ) -> T {
-        self.put([tag, Piece::byte(0)], true);
+        self.put([tag.then(Piece::byte(0))], true);
         let start = self.len;
         let outcome = body(self);
         let body_len = self.len - start;
@@ -174,6 +167,42 @@ impl<'a> Output<'a> {
             self.apart(|vec| widen_length(vec, start));
         }
         outcome
+    }
+}
+
+/// Stores the pieces with no gap between them, and returns their length.
+///
+/// # Safety
+/// `8 * N` bytes must be writable at `start`.
+#[cfg_attr(not(debug_assertions), inline(always))]
+unsafe fn store<const N: usize>(start: *mut u8, pieces: [Piece; N]) -> usize {
+    let mut written = 0;
+    for piece in pieces {
+        // SAFETY: no piece is longer than 8 bytes.
+        unsafe { start.add(written).cast::<u64>().write_unaligned(piece.word().to_le()) };
+        written += piece.len();
+    }
+    written
+}
+
+/// Any varint, out of line to keep the callers small.
+///
+/// # Safety
+/// 16 bytes must be writable at `start`.
+#[inline(never)]
+unsafe fn store_varint(start: *mut u8, value: u64) -> usize {
+    #[inline(never)]
+    unsafe fn portably(start: *mut u8, value: u64) -> usize {
+        Quick::look_for();
+        // SAFETY: the caller has said so.
+        unsafe { store(start, varint_pieces(value, None)) }
+    }
+    // SAFETY: likewise.
+    unsafe {
+        match Quick::at_hand() {
+            None => portably(start, value),
+            quick => store(start, varint_pieces(value, quick)),
+        }
     }
 }
 
@@ -190,7 +219,7 @@ fn grow(vec: &mut Vec<u8>, extra: usize) -> (*mut u8, usize) {
 fn widen_length(vec: &mut Vec<u8>, start: usize) {
     let end = vec.len();
     // No buffer holds 2^49 bytes, so the first piece is the whole length.
-    let [length, _] = varint_pieces((end - start) as u64);
+    let [length, _] = varint_pieces((end - start) as u64, None);
     let shift = length.len() - 1;
     vec.extend_from_slice(&[0; 8]);
     vec.truncate(end + shift);

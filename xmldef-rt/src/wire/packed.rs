@@ -1,63 +1,160 @@
 //! Reading runs of varints.
 //!
 //! Read one by one, each varint must wait for the length of the one before.
-//! Here the ends of all the varints in 64 bytes are found at once, so the
+//! Here the ends of all the varints in a block are found at once, so the
 //! processor can decode several at the same time.
 
+use std::mem::MaybeUninit;
+
 use super::Input;
+use super::cpu::{self, BLOCK, CONTINUATION_BITS, SHORT_RUN, SHORT_RUN_BYTES, portable, top_bits};
 use super::input::word_at;
-use super::simd::{small_varints, top_bits};
-use super::varint::{CONTINUATION_BITS, gather, through_first_stop};
+use super::varint::{gather, through_first_stop};
 use crate::DecodeErrorKind as Kind;
 
-const BLOCK: usize = 64;
-
-/// The most varints that are split off before any is decoded.
+/// The most varints that are decoded before any is handed on.
 const BATCH: usize = 256;
 
-/// The most bytes and varints of a run that [`Small`] handles.
-const SMALL_BYTES: usize = 16;
-pub(crate) const SMALL_COUNT: usize = 8;
+/// As much of a varint as its type keeps: the low 32 bits, or all.
+pub trait Bits: Copy + Into<u64> {
+    /// Decodes some of the next varints into `room`, and stops before a malformed one.
+    fn batch<'r>(run: &mut Input<'_>, room: &'r mut [MaybeUninit<Self>; BATCH]) -> &'r [Self];
 
-/// A few varints of one or two bytes each, read with no loop to mispredict.
-pub(crate) struct Small {
+    fn truncate(raw: u64) -> Self;
+}
+
+impl Bits for u32 {
+    #[inline]
+    fn batch<'r>(run: &mut Input<'_>, room: &'r mut [MaybeUninit<Self>; BATCH]) -> &'r [Self] {
+        cpu::long_run(run, room)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn truncate(raw: u64) -> Self {
+        raw as u32
+    }
+}
+
+impl Bits for u64 {
+    fn batch<'r>(run: &mut Input<'_>, room: &'r mut [MaybeUninit<Self>; BATCH]) -> &'r [Self] {
+        cpu::with_wide_vectors(
+            #[inline(always)]
+            || {
+                let words = split(run, room);
+                // A loop this plain compiles to vector code.
+                for word in &mut *words {
+                    let own = through_first_stop(*word, !*word & CONTINUATION_BITS);
+                    *word = portable::gather(own);
+                }
+                &*words
+            },
+        )
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn truncate(raw: u64) -> Self {
+        raw
+    }
+}
+
+/// A few varints, read with no loop to mispredict.
+pub(crate) struct Short {
     /// Those past `count` are zero.
-    pub(crate) values: [u16; SMALL_COUNT],
+    pub(crate) values: [u32; SHORT_RUN],
     pub(crate) count: usize,
 }
 
-impl Small {
-    /// All of `run`, if it is that small and the buffer goes on for long enough.
+impl Short {
+    pub(crate) const MOST: usize = SHORT_RUN;
+
+    /// All of `run`, if it is that short and the buffer goes on for long enough.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn read(run: Input<'_>) -> Option<Self> {
-        let len = run.len();
-        let block =
-            run.lookahead().first_chunk::<{ SMALL_BYTES + 1 }>().filter(|_| len <= SMALL_BYTES)?;
-        let in_run = (1_u32 << len) - 1;
-        let continued = u32::from(top_bits(block.first_chunk()?)) & in_run;
-        // A continued byte must be followed by a last byte, within the run.
-        if continued << 1 & (continued | !in_run) != 0 {
+    pub(crate) fn read<B: Bits>(run: Input<'_>) -> Option<Self> {
+        let bytes = run.lookahead().first_chunk().filter(|_| run.len() <= SHORT_RUN_BYTES)?;
+        let mut values = [0; SHORT_RUN];
+        let count = cpu::short_run(bytes, run.len(), size_of::<B>() > 4, &mut values)?;
+        Some(Self { values, count: count.min(SHORT_RUN) })
+    }
+}
+
+/// The varints of a run, many at a time.
+pub(crate) struct Batches<'a, B> {
+    run: Input<'a>,
+    room: [MaybeUninit<B>; BATCH],
+}
+
+impl<'a, B: Bits> Batches<'a, B> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn new(run: Input<'a>) -> Self {
+        Self { run, room: [const { MaybeUninit::uninit() }; BATCH] }
+    }
+
+    #[inline(never)]
+    pub(crate) fn next(&mut self) -> Option<Result<&[B], Kind>> {
+        if self.run.is_empty() {
             return None;
         }
-
-        // Decode as if a varint started at every byte, then pick those that do.
-        // Past the run come make-believe starts, whose values are zero.
-        let mut candidates = [0; u32::BITS as usize + 1];
-        candidates[..SMALL_BYTES].copy_from_slice(&small_varints(block));
-        let mut starts = in_run & !(continued << 1) | u32::MAX << SMALL_BYTES;
-        let mut values = [0; SMALL_COUNT];
-        for value in &mut values {
-            *value = candidates[starts.trailing_zeros() as usize];
-            starts &= starts - 1;
-        }
-        let made_up = (starts.trailing_zeros() as usize).checked_sub(SMALL_BYTES)?;
-        Some(Self { values, count: SMALL_COUNT - made_up })
+        let count = match B::batch(&mut self.run, &mut self.room).len() {
+            0 => return Some(one_by_one(&mut self.run, &mut self.room)),
+            count => count,
+        };
+        // SAFETY: a batch lies at the start of its room.
+        Some(Ok(unsafe { self.room[..count].assume_init_ref() }))
     }
+}
+
+/// For what [`Bits::batch`] leaves. It fails only if the first varint is malformed.
+#[inline(never)]
+fn one_by_one<'r, B: Bits>(
+    run: &mut Input<'_>,
+    room: &'r mut [MaybeUninit<B>; BATCH],
+) -> Result<&'r [B], Kind> {
+    let (mut rest, mut count) = (Run::new(*run), 0);
+    while count < BLOCK && !rest.input.is_empty() {
+        match rest.varint() {
+            Ok(raw) => room[count].write(B::truncate(raw)),
+            Err(kind) if count == 0 => return Err(kind),
+            Err(_) => break,
+        };
+        count += 1;
+    }
+    *run = rest.input;
+    // SAFETY: that many were written.
+    Ok(unsafe { room[..count].assume_init_ref() })
+}
+
+/// Appends every varint of `run` to `values`, up to the first that is refused.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(crate) fn read<B: Bits, T: Default>(
+    run: Input<'_>,
+    values: &mut Vec<T>,
+    convert: impl Fn(B) -> Result<T, Kind>,
+) -> Result<(), Kind> {
+    let mut batches = Batches::<B>::new(run);
+    while let Some(batch) = batches.next().transpose()? {
+        // Two plain loops compile to vector code, or for most types the first to nothing.
+        let good = batch.iter().take_while(|raw| convert(**raw).is_ok()).count();
+        values.extend(batch[..good].iter().map(|raw| convert(*raw).unwrap_or_default()));
+        batch.get(good).map_or(Ok(()), |bad| convert(*bad).map(drop))?;
+    }
+    Ok(())
+}
+
+/// How many varints end in `bytes`.
+pub(crate) fn count(bytes: &[u8]) -> usize {
+    // Sums of bytes vectorise far better than a sum of `usize`s.
+    let in_chunk = |chunk: &[u8]| chunk.iter().map(|byte| !byte >> 7).fold(0, u8::wrapping_add);
+    let (chunks, rest) = bytes.as_chunks::<128>();
+    let in_chunks = cpu::with_wide_vectors(
+        #[inline(always)]
+        || chunks.iter().map(|chunk| usize::from(in_chunk(chunk))).sum::<usize>(),
+    );
+    in_chunks + usize::from(in_chunk(rest))
 }
 
 /// A run that is read one varint at a time, with no varint waiting for the one before to be decoded.
 #[derive(Clone, Copy)]
-pub(crate) struct Run<'a> {
+pub struct Run<'a> {
     pub(crate) input: Input<'a>,
     /// A bit for each of the next bytes that is known to end a varint.
     ends: u64,
@@ -74,7 +171,7 @@ impl<'a> Run<'a> {
         let ahead = self.input.lookahead();
         if self.ends == 0 {
             self.ends = match (ahead.first_chunk::<BLOCK>(), ahead.first_chunk()) {
-                (Some(block), _) if self.input.len() > SMALL_BYTES => !continued(block),
+                (Some(block), _) if self.input.len() > SHORT_RUN_BYTES => !continued(block),
                 (_, Some(block)) => (!top_bits(block)).into(),
                 _ => 0,
             };
@@ -83,9 +180,8 @@ impl<'a> Run<'a> {
         match ahead.first_chunk().filter(|_| len <= 8) {
             Some(word) => {
                 self.ends >>= len;
-                self.input
-                    .advance(len)
-                    .map(|()| gather(u64::from_le_bytes(*word) & u64::MAX >> (64 - 8 * len)))
+                let own = u64::from_le_bytes(*word) & u64::MAX >> (64 - 8 * len);
+                self.input.advance(len).map(|()| gather(own))
             }
             None => {
                 self.ends = 0;
@@ -102,52 +198,11 @@ fn continued(block: &[u8]) -> u64 {
     quarters.fold(0, |bits, quarter| bits << 16 | u64::from(top_bits(quarter)))
 }
 
-/// Appends every varint of `run` to `values`.
+/// Loads the word at which each varint starts, block by block, until `room` is
+/// full, the run nears its end, or a varint does not fit a word.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(crate) fn read<T: Default>(
-    mut run: Input<'_>,
-    values: &mut Vec<T>,
-    convert: impl Fn(u64) -> Result<T, Kind>,
-) -> Result<(), Kind> {
-    let mut words = None;
-    while !run.is_empty() {
-        let mut one_by_one = 1;
-        if run.len() >= BLOCK + 8 {
-            let words = words.get_or_insert([0; BATCH]);
-            let (count, used) = split(run.rest(), words);
-            let words = &mut words[..count];
-            // Loops this plain compile to vector code.
-            for word in &mut *words {
-                *word = gather(through_first_stop(*word, !*word & CONTINUATION_BITS));
-            }
-            let good = words.iter().take_while(|word| convert(**word).is_ok()).count();
-            values.extend(words[..good].iter().map(|word| convert(*word).unwrap_or_default()));
-            words.get(good).map_or(Ok(()), |bad| convert(*bad).map(drop))?;
-            run.advance(used)?;
-            // If it stopped early, a long varint is near.
-            one_by_one = if count + BLOCK > BATCH { 0 } else { 16 };
-        }
-        while one_by_one > 0 && !run.is_empty() {
-            values.push(convert(run.varint()?)?);
-            one_by_one -= 1;
-        }
-    }
-    Ok(())
-}
-
-/// How many varints end in `bytes`.
-#[cfg_attr(not(debug_assertions), inline(always))]
-pub(crate) fn count(bytes: &[u8]) -> usize {
-    // Sums of bytes vectorise far better than a sum of `usize`s.
-    let in_chunk = |chunk: &[u8]| chunk.iter().map(|byte| !byte >> 7).fold(0, u8::wrapping_add);
-    bytes.chunks(224).map(|chunk| usize::from(in_chunk(chunk))).sum()
-}
-
-/// Loads the word at which each varint starts, block by block, until `words` is
-/// full or a varint does not fit one. Returns how many varints and bytes it took.
-#[cfg_attr(not(debug_assertions), inline(always))]
-fn split(bytes: &[u8], words: &mut [u64; BATCH]) -> (usize, usize) {
-    let (mut rest, mut count) = (bytes, 0);
+fn split<'r>(run: &mut Input<'_>, room: &'r mut [MaybeUninit<u64>; BATCH]) -> &'r mut [u64] {
+    let (mut rest, mut count) = (run.rest(), 0);
     while let Some(block) = rest.first_chunk::<{ BLOCK + 8 }>().filter(|_| count + BLOCK <= BATCH) {
         let continued = continued(block);
         let eight_in_a_row = [1, 2, 4].iter().fold(continued, |bits, step| bits & bits >> step);
@@ -156,14 +211,16 @@ fn split(bytes: &[u8], words: &mut [u64; BATCH]) -> (usize, usize) {
         }
         let (mut ends, mut start) = (!continued, 0);
         while ends != 0 {
-            words[count % BATCH] = word_at(&block[start % BLOCK..]);
+            room[count % BATCH].write(word_at(&block[start % BLOCK..]));
             count += 1;
             start = ends.trailing_zeros() as usize + 1;
             ends &= ends - 1;
         }
         rest = &rest[start..];
     }
-    (count, bytes.len() - rest.len())
+    *run = run.after(run.len() - rest.len());
+    // SAFETY: that many were written.
+    unsafe { room[..count].assume_init_mut() }
 }
 
 #[cfg(test)]
@@ -171,9 +228,16 @@ mod tests {
     use super::*;
     use crate::wire::varint::tests::{edge_values, plain_varint};
 
+    /// Reads them at both widths, with and without a buffer that goes on.
     fn read_all(bytes: &[u8]) -> Result<Vec<u64>, Kind> {
-        let mut values = Vec::new();
-        read(Input::new(bytes), &mut values, Ok)?;
+        let (mut values, buffer) = (Vec::<u64>::new(), [bytes, &[0xff; 80]].concat());
+        let outcome = read(Input::new(bytes), &mut values, Ok);
+        for run in [Input::new(bytes), Input::within(&buffer, bytes.len())] {
+            let mut low = Vec::<u32>::new();
+            assert_eq!(read(run, &mut low, Ok).is_ok(), outcome.is_ok());
+            assert!(low.into_iter().eq(values.iter().map(|value| *value as u32)));
+        }
+        outcome?;
         assert_eq!(count(bytes), values.len());
         Ok(values)
     }
@@ -197,25 +261,28 @@ mod tests {
         assert_eq!(read_all(&bytes).as_ref(), Ok(&all));
         let mut values = Vec::new();
         let refuse_one =
-            |value| if value == all[700] { Err(Kind::OutOfRange(0)) } else { Ok(value) };
+            |value: u64| if value == all[700] { Err(Kind::OutOfRange(0)) } else { Ok(value) };
         assert_eq!(read(Input::new(&bytes), &mut values, refuse_one), Err(Kind::OutOfRange(0)));
         assert_eq!(values, all[..700]);
     }
 
     #[test]
-    fn a_small_run_is_read_as_any_other_or_not_at_all() {
+    fn a_short_run_is_read_as_any_other_or_not_at_all() {
         for continued in 0..1_u32 << 16 {
-            let buffer: Vec<_> =
-                (0..17).map(|at| (continued >> at << 7) as u8 | (at * 7 + 5)).collect();
-            let len = continued as usize % 17;
-            let small = Small::read(Input::new(&buffer).take(len).unwrap());
-            let found = small.map(|small| {
-                small.values[..small.count].iter().map(|value| u64::from(*value)).collect()
-            });
-            let is_small = |values: &Vec<u64>| {
-                values.len() <= 8 && values.iter().all(|value| *value < 1 << 14)
-            };
-            assert_eq!(found, read_all(&buffer[..len]).ok().filter(is_small));
+            let groups = |at: u8| if continued % 3 == 0 { at & 1 } else { at * 7 + 5 };
+            let buffer =
+                Vec::from_iter((0..16).map(|at| (continued >> at << 7) as u8 | groups(at)));
+            let run = Input::within(&buffer, continued as usize % 17);
+            let expected = read_all(run.rest()).ok();
+            for (short, mask) in
+                [(Short::read::<u32>(run), 0xffff_ffff), (Short::read::<u64>(run), !0)]
+            {
+                let Some(Short { values, count }) = short else { continue };
+                let expected =
+                    Vec::from_iter(expected.as_ref().unwrap().iter().map(|it| it & mask));
+                assert_eq!(values.map(u64::from)[..count], expected);
+                assert!(values[count..].iter().all(|value| *value == 0));
+            }
         }
     }
 
@@ -225,6 +292,8 @@ mod tests {
             let run = |bad: &[u8], after| [&vec![1; before], bad, &vec![1; after]].concat();
             assert_eq!(read_all(&run(&[0x80], 0)), Err(Kind::Truncated));
             assert_eq!(read_all(&run(&[0x80; 10], 100)), Err(Kind::InvalidVarint));
+            let overflow = [[0xff; 9].as_slice(), &[2]].concat();
+            assert_eq!(read_all(&run(&overflow, 3)), Err(Kind::InvalidVarint));
             assert_eq!(read_all(&run(&[0x80; 70], 100)), Err(Kind::InvalidVarint));
         }
     }

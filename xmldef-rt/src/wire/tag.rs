@@ -1,5 +1,6 @@
 //! The key in front of each field: its id and how its value is laid out.
 
+use super::cpu::portable;
 use super::{Input, Piece};
 use crate::DecodeErrorKind as Kind;
 
@@ -37,10 +38,16 @@ impl Tag {
         Self { id, wire_type }
     }
 
+    /// The varint that stands for it.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn number(self) -> u32 {
+        self.id << 3 | self.wire_type as u32
+    }
+
     /// The tag's bytes. Ids are literals, so this folds to a constant.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn piece(self) -> Piece {
-        Piece::varint32(self.id << 3 | self.wire_type as u32)
+        portable::varint(self.number().into())
     }
 }
 
@@ -76,9 +83,12 @@ impl Input<'_> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn starts_with(&self, piece: Piece) -> bool {
-        match piece.len() {
-            1 => self.rest().first() == Some(&(piece.word() as u8)),
-            len => self.rest().starts_with(&piece.word().to_le_bytes()[..len]),
+        let word = piece.word();
+        match (piece.len(), self.rest()) {
+            (1, &[first, ..]) => first == word as u8,
+            (2, &[first, second, ..]) => u16::from_le_bytes([first, second]) == word as u16,
+            (..=2, _) => false,
+            (len, rest) => rest.starts_with(&word.to_le_bytes()[..len]),
         }
     }
 }

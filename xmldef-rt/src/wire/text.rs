@@ -3,7 +3,7 @@
 use std::mem::MaybeUninit;
 
 use super::Input;
-use super::simd::{self, top_bits};
+use super::cpu::{self, top_bits};
 use crate::DecodeErrorKind as Kind;
 
 /// Strings up to this length are checked and copied without a loop.
@@ -47,7 +47,7 @@ pub(crate) fn read(input: Input<'_>, text: &mut String) -> Result<(), Kind> {
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn is_common_utf8(block: &[u8; SHORT], len: usize) -> bool {
     let in_text = (1_u64 << len) - 1;
-    if !simd::HAS_VECTORS {
+    if !cpu::HAS_VECTORS {
         // Without them, the rest of this costs more than the general check.
         return flags(block, |byte| byte >= 0x80) & in_text == 0;
     }
@@ -108,9 +108,10 @@ pub(super) fn copy(from: &[u8], to: &mut [MaybeUninit<u8>]) {
 /// For a short string so near the end of the buffer that no whole block is left.
 #[inline(never)]
 fn is_common_utf8_unpadded(bytes: &[u8]) -> bool {
-    let mut block = [0; SHORT];
-    block[..bytes.len()].copy_from_slice(bytes);
-    is_common_utf8(&block, bytes.len())
+    let mut block = [MaybeUninit::new(0); SHORT];
+    copy(bytes, &mut block[..bytes.len()]);
+    // SAFETY: it started as zeros.
+    is_common_utf8(&block.map(|byte| unsafe { byte.assume_init() }), bytes.len())
 }
 
 #[cfg(test)]

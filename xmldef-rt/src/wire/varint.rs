@@ -1,52 +1,20 @@
 //! Varints without a branch for each byte.
 //!
 //! The length of an id or a count is close to random, and a byte-by-byte loop
-//! mispredicts its exit. So a whole word is handled at once, with masks and
-//! shifts. One branch remains, between up to seven bytes and more: a field
-//! that holds counters stays on one side of it, and one that holds random ids
-//! on the other.
+//! mispredicts its exit. So a whole word is handled at once. One branch remains,
+//! between up to seven bytes and more: a field that holds counters stays on one
+//! side of it, and one that holds random ids on the other.
 
+use super::cpu::{CONTINUATION_BITS, Quick, portable};
 use super::input::word_at;
 use super::{Input, Output, Piece};
 use crate::DecodeErrorKind as Kind;
 
-/// The top bit of each byte, which says that another byte follows.
-pub(super) const CONTINUATION_BITS: u64 = 0x8080_8080_8080_8080;
+/// The least value that takes eight bytes.
+const LONG: u64 = 1 << 49;
 
-const SHORT_LIMIT: u64 = 1 << 49;
-
-/// Moves each seven bits of a 28-bit value into a byte of their own.
-#[cfg_attr(not(debug_assertions), inline(always))]
-pub(super) fn spread28(value: u32) -> u64 {
-    let halves = value & 0x3fff | (value & 0x0fff_c000) << 2;
-    u64::from(halves + (halves & 0x3f80_3f80))
-}
-
-/// The same for the low 56 bits of a value.
-#[cfg_attr(not(debug_assertions), inline(always))]
-pub(super) fn spread56(value: u64) -> u64 {
-    let halves = value & 0x0fff_ffff | (value & 0x00ff_ffff_f000_0000) << 4;
-    let quarters = halves & 0x0000_3fff_0000_3fff | (halves & 0x0fff_c000_0fff_c000) << 2;
-    quarters + (quarters & 0x3f80_3f80_3f80_3f80)
-}
-
-/// The inverse of [`spread56`]. It ignores the continuation bits.
-#[cfg_attr(not(debug_assertions), inline(always))]
-pub(super) fn gather(word: u64) -> u64 {
-    // Adding a lower group to itself moves it up against its neighbour.
-    let groups = word & !CONTINUATION_BITS;
-    let quarters = groups + (groups & 0x007f_007f_007f_007f);
-    let halves = quarters + 3 * (quarters & 0x0000_ffff_0000_ffff);
-    u64::from(halves as u32 >> 3) | (halves >> 35) << 28
-}
-
-/// The low 32 bits of [`gather`], which need no 64-bit constants.
-#[cfg_attr(not(debug_assertions), inline(always))]
-fn gather32(word: u64) -> u32 {
-    let groups = word as u32 & 0x7f7f_7f7f;
-    let halves = groups + (groups & 0x007f_007f);
-    (halves + 3 * (halves & 0xffff)) >> 3 | ((word >> 32) as u32) << 28
-}
+/// The length of a varint that holds more than 64 bits.
+const OVERFLOWED: usize = usize::MAX;
 
 /// Clears the bytes of `word` after the one that holds the lowest bit of `stops`.
 #[cfg_attr(not(debug_assertions), inline(always))]
@@ -54,43 +22,50 @@ pub(super) fn through_first_stop(word: u64, stops: u64) -> u64 {
     word & (stops ^ stops.wrapping_sub(1))
 }
 
+/// Joins the low seven bits of each byte.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(super) fn gather(word: u64) -> u64 {
+    Quick::at_hand().map_or_else(|| portable::gather(word), |quick| quick.gather(word))
+}
+
 impl Input<'_> {
     /// Reads a varint whose length is hard to guess.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn varint(&mut self) -> Result<u64, Kind> {
-        self.word_varint(gather)
-    }
-
-    /// The same, where only the low 32 bits of the result matter.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn varint32(&mut self) -> Result<u64, Kind> {
-        self.word_varint(|word| gather32(word).into())
+        self.accept(next_varint(self.lookahead()))
     }
 
     /// Reads a varint that is most often one byte: a length, a tag, an enum.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn small_varint(&mut self) -> Result<u64, Kind> {
-        match *self.rest() {
-            [first @ ..0x80, ..] => self.accept((first.into(), 1)),
-            _ => self.accept(any_varint(self.lookahead())),
+        if let [first @ ..0x80, ..] = *self.rest() {
+            return self.accept((first.into(), 1));
         }
+        std::hint::cold_path();
+        self.accept(any_varint(self.lookahead()))
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn word_varint(&mut self, gather: impl Fn(u64) -> u64) -> Result<u64, Kind> {
-        match short_varint(word_at(self.lookahead())) {
-            Some((bytes, len)) => self.accept((gather(bytes), len)),
-            None => self.accept(long_varint(self.lookahead())),
+    pub(super) fn accept(&mut self, (value, len): (u64, usize)) -> Result<u64, Kind> {
+        match self.advance(len) {
+            Ok(()) => Ok(value),
+            Err(_) if len == OVERFLOWED => Err(Kind::InvalidVarint),
+            Err(truncated) => Err(truncated),
         }
     }
+}
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn accept(&mut self, (value, len): (u64, usize)) -> Result<u64, Kind> {
-        if len == 0 {
-            return Err(Kind::InvalidVarint);
-        }
-        self.advance(len).map(|()| value)
+/// The value and length of the next varint. The length may reach past the end of `bytes`.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(super) fn next_varint(bytes: &[u8]) -> (u64, usize) {
+    if let Some(word) = bytes.first_chunk()
+        && let Some((own, len)) = short_varint(u64::from_le_bytes(*word))
+        && let Some(quick) = Quick::at_hand()
+    {
+        return (quick.gather(own), len);
     }
+    std::hint::cold_path();
+    any_varint(bytes)
 }
 
 /// The bytes and length of a varint of up to seven bytes at the start of `word`.
@@ -100,81 +75,77 @@ fn short_varint(word: u64) -> Option<(u64, usize)> {
     (stops != 0).then(|| (through_first_stop(word, stops), stops.trailing_zeros() as usize / 8 + 1))
 }
 
-/// The value and length of the next varint. The length is 0 if it overflows
-/// 64 bits, and may reach past the end of `bytes`.
+/// [`next_varint`] in every case, out of line to keep the callers small.
 #[inline(never)]
 fn any_varint(bytes: &[u8]) -> (u64, usize) {
-    short_varint(word_at(bytes))
-        .map_or_else(|| long_varint(bytes), |(word, len)| (gather(word), len))
+    #[inline(never)]
+    fn portably(bytes: &[u8]) -> (u64, usize) {
+        Quick::look_for();
+        read_with(bytes, portable::gather)
+    }
+    match Quick::at_hand() {
+        Some(quick) => read_with(bytes, |word| quick.gather(word)),
+        None => portably(bytes),
+    }
 }
 
-/// [`any_varint`] for one whose first seven bytes are continued.
-#[inline(never)]
-fn long_varint(bytes: &[u8]) -> (u64, usize) {
-    let (low, high) = (word_at(bytes), word_at(bytes.get(8..).unwrap_or_default()));
-    let has_ninth = low >> 63;
-    let ninth = high & 0xff & has_ninth.wrapping_neg();
-    let has_tenth = ninth >> 7;
-    let tenth = (high >> 8) & 0xff & has_tenth.wrapping_neg();
-    let value = gather(low) | (ninth & 0x7f) << 56 | tenth << 63;
-    let len = 8 + (has_ninth + has_tenth) as usize;
-    (value, if tenth > 1 { 0 } else { len })
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn read_with(bytes: &[u8], gather: impl Fn(u64) -> u64) -> (u64, usize) {
+    let low = word_at(bytes);
+    if let Some((own, len)) = short_varint(low) {
+        return (gather(own), len);
+    }
+    // The eighth to tenth bytes. The tenth has room for one bit.
+    let high = word_at(bytes.get(7..).unwrap_or_default());
+    let stops = !high & 0x80_8080;
+    let [_, ninth, tenth, ..] = through_first_stop(high, stops).to_le_bytes().map(u64::from);
+    if tenth > 1 {
+        std::hint::cold_path();
+        return (0, OVERFLOWED);
+    }
+    (gather(low) | (ninth & 0x7f) << 56 | tenth << 63, 8 + stops.trailing_zeros() as usize / 8)
 }
 
 impl Output<'_> {
     /// Writes `prefix` and a varint, and keeps them if `keep` or the value is not zero.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn varint(&mut self, prefix: Option<Piece>, value: u64, keep: bool) {
-        let keep = keep | (value != 0);
-        if value < SHORT_LIMIT {
-            self.put_after(prefix, Piece::varint56(value), keep);
-        } else {
-            self.long_varint(prefix, value);
-        }
+        let short = || Some(Quick::at_hand().filter(|_| value < LONG)?.varint(value));
+        self.put_varint(prefix, short, value, keep | (value != 0));
     }
 
-    /// The same for a value that is most often below 2^32.
+    /// Writes varints back to back.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn varint32(&mut self, prefix: Option<Piece>, value: u64, keep: bool) {
-        match u32::try_from(value) {
-            Ok(value) => self.put_after(prefix, Piece::varint32(value), keep | (value != 0)),
-            Err(_) => self.rare_varint(prefix, value),
+    pub(crate) fn varints(&mut self, values: impl Iterator<Item = u64>) {
+        let quick = Quick::at_hand();
+        for value in values {
+            let short = || Some(quick.filter(|_| value < LONG)?.varint(value));
+            self.put_varint(None, short, value, true);
         }
     }
 
     /// The same for a value that is most often below 128.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn small_varint(&mut self, prefix: Option<Piece>, value: u64, keep: bool) {
-        if value < 0x80 {
-            self.put_after(prefix, Piece::byte(value as u8), keep | (value != 0));
-        } else {
-            self.rare_varint(prefix, value);
-        }
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn long_varint(&mut self, prefix: Option<Piece>, value: u64) {
-        let [low, high] = Piece::long_varint(value);
-        self.put_after(prefix, low, true);
-        self.put([high], true);
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn rare_varint(&mut self, prefix: Option<Piece>, value: u64) {
-        std::hint::cold_path();
-        let [low, high] = varint_pieces(value);
-        self.put_after(prefix, low, true);
-        self.put([high], true);
+        let short = || (value < 0x80).then(|| Piece::byte(value as u8));
+        self.put_varint(prefix, short, value, keep | (value != 0));
     }
 }
 
-/// Any varint, out of line to keep the callers small.
-#[inline(never)]
-pub(super) fn varint_pieces(value: u64) -> [Piece; 2] {
-    match value {
-        ..SHORT_LIMIT => [Piece::varint56(value), Piece::EMPTY],
-        _ => Piece::long_varint(value),
+/// Any varint.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(super) fn varint_pieces(value: u64, quick: Option<Quick>) -> [Piece; 2] {
+    if value < LONG {
+        return [
+            quick.map_or_else(|| portable::varint(value), |it| it.varint(value)),
+            Piece::EMPTY,
+        ];
     }
+    let groups = quick.map_or_else(|| portable::spread(value), |it| it.spread(value));
+    let top = value >> 56;
+    let (ninth, tenth) = (u64::from(top != 0), value >> 63);
+    let low = groups | CONTINUATION_BITS >> 8 | ninth << 63;
+    [Piece::fixed64(low), Piece::new(top | tenth << 8, (ninth + tenth) as usize)]
 }
 
 #[cfg(test)]
@@ -204,10 +175,9 @@ pub(super) mod tests {
             let mut bytes = Vec::new();
             let mut output = Output::new(&mut bytes);
             output.varint(None, value, true);
-            output.varint32(None, value, true);
             output.small_varint(None, value, true);
             output.finish();
-            assert_eq!(bytes, plain_varint(value).repeat(3), "{value:#x}");
+            assert_eq!(bytes, plain_varint(value).repeat(2), "{value:#x}");
         }
     }
 
@@ -218,7 +188,6 @@ pub(super) mod tests {
                 let mut bytes = plain_varint(value);
                 let len = bytes.len();
                 bytes.resize(len + padding, 0xff);
-                assert_eq!(Input::new(&bytes).varint32().map(|low| low as u32), Ok(value as u32));
                 for read in [Input::varint, Input::small_varint] {
                     let mut input = Input::new(&bytes);
                     assert_eq!((read(&mut input), input.len()), (Ok(value), padding));
@@ -226,6 +195,16 @@ pub(super) mod tests {
                     assert_eq!(read(&mut cut), Err(Kind::Truncated));
                 }
             }
+        }
+    }
+
+    #[test]
+    fn the_portable_forms_agree() {
+        Quick::look_for();
+        for value in edge_values() {
+            assert_eq!(varint_pieces(value, None), varint_pieces(value, Quick::at_hand()));
+            let bytes = plain_varint(value);
+            assert_eq!(read_with(&bytes, portable::gather), (value, bytes.len()));
         }
     }
 

@@ -41,11 +41,11 @@ macro_rules! sums {
 
 #[inline(always)]
 fn total<T: Sum>(items: impl IntoIterator<Item = T>) -> u64 {
-    let mut sum = 0_u64;
-    for item in items {
-        sum = sum.wrapping_add(item.sum());
-    }
-    sum
+    items.into_iter().fold(
+        0,
+        #[inline(always)]
+        |sum, item| sum.wrapping_add(item.sum()),
+    )
 }
 
 sums! {
@@ -59,7 +59,7 @@ sums! {
     [T: Sum + ?Sized] &T: |it| (**it).sum();
     [T: Sum] Box<T>: |it| (**it).sum();
     [T: Sum] Option<T>: |it| it.as_ref().map_or(0, Sum::sum);
-    [T: Sum, E: std::fmt::Debug] Result<T, E>: |it| it.as_ref().unwrap().sum();
+    [T: Sum, E] Result<T, E>: |it| it.as_ref().map_or_else(|_| panic!("not decoded"), Sum::sum);
     [K: Sum, V: Sum] (K, V): |it| it.0.sum().wrapping_add(it.1.sum());
 
     [] ours::MoveMode: |it| it.number() as u64;

@@ -4,7 +4,6 @@ use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use syn::Ident;
 use syn::ext::IdentExt;
-use xmldef_rt::__private::descriptor::Shape;
 use xmldef_rt::descriptor::{Struct, Type};
 
 use super::names;
@@ -35,10 +34,13 @@ pub(super) fn methods(
         false => (quote!(output), quote!(reader)),
     };
 
-    let writes = members.iter().map(|member| write(member, members.len() > MOST_DENSE_FIELDS));
+    let writes = members.iter().map(|member| write(member, is_wide(definition)));
     let oneofs: Vec<_> = definition.oneofs.iter().map(|oneof| names::field(&oneof.name)).collect();
     let earlier = oneofs.iter().map(earlier);
-    let reads = members.iter().map(read);
+    let is_sparse = |member: &Member<'_>| is_wide(definition) && member.is_plain_number;
+    let zeroed = members.iter().filter(|member| is_sparse(member)).map(|member| &member.slot);
+    let reads = members.iter().map(|member| (is_sparse(member), read(member, is_sparse(member))));
+    let reads = with_peeks(&quote!(reader), reads);
     let merges = members.iter().map(merge);
     let merge = if members.is_empty() {
         otherwise
@@ -54,7 +56,8 @@ pub(super) fn methods(
         #inline
         fn read_fields(&mut self, #reader: &mut rt::Reader<'_>) -> rt::Decoded {
             #(let mut #earlier = self.#oneofs.take();)*
-            #(#reads)*
+            #(self.#zeroed = rt::Default::default();)*
+            #reads
             #(reader.reset_unknown(&mut self.#unknown);)*
             Ok(())
         }
@@ -64,35 +67,58 @@ pub(super) fn methods(
     }
 }
 
+/// Whether a struct of these fields has its numbers read and written as `sparse`.
+pub(super) fn is_wide(definition: &Struct) -> bool {
+    definition.fields.len() > MOST_DENSE_FIELDS
+}
+
 fn write(member: &Member<'_>, is_wide: bool) -> TokenStream {
-    let Member { field, shape, id, slot, codec, layout, default, .. } = member;
-    let is_plain =
-        matches!(shape, Shape::Scalar(_) | Shape::Enum(..)) && !field.optional && default.is_none();
+    let Member { id, slot, codec, layout, .. } = member;
     match &member.variant {
         Some(variant) => quote! {
             if let Some(#variant(value)) = &self.#slot { output.field::<#layout>(#id, value); }
         },
-        None if is_wide && is_plain => quote!(output.sparse::<#codec>(#id, &self.#slot);),
+        None if is_wide && member.is_plain_number => {
+            quote!(output.sparse::<#codec>(#id, &self.#slot);)
+        }
         None => quote!(output.field::<#layout>(#id, &self.#slot);),
     }
 }
 
-fn read(member: &Member<'_>) -> TokenStream {
+/// Joins the steps of a first pass, and looks ahead before each stretch of sparse ones.
+pub(super) fn with_peeks(
+    reader: &TokenStream,
+    steps: impl Iterator<Item = (bool, TokenStream)>,
+) -> TokenStream {
+    let mut was_sparse = false;
+    let steps = steps.map(|(is_sparse, step)| {
+        let starts = !std::mem::replace(&mut was_sparse, is_sparse) && is_sparse;
+        let peek = starts.then(|| quote!(let next = &mut #reader.peek();));
+        quote!(#peek #step)
+    });
+    steps.collect()
+}
+
+fn read(member: &Member<'_>, is_sparse: bool) -> TokenStream {
     let Member { id, slot, codec, layout, .. } = member;
     let name = &member.field.name;
     match (&member.variant, &member.default) {
         (Some(variant), _) => {
             let old = same_member(variant, &earlier(slot));
             quote! {
-                if reader.eat::<#codec>(#id) {
+                if let Some(raw) = reader.find::<#codec>(#id) {
                     let old = #old;
-                    self.#slot = Some(#variant(reader.value::<#codec>(#name, old)?));
+                    self.#slot = Some(#variant(reader.value::<#codec>(raw, #name, old)?));
                 }
             }
         }
         (None, Some(default)) => {
             quote!(reader.field_or::<#codec>(#id, #name, &mut self.#slot, #default)?;)
         }
+        _ if is_sparse => {
+            quote!(reader.sparse::<#codec>(#id, next, &mut self.#slot);)
+        }
+        _ if member.is_plain_number => quote!(reader.number::<#codec>(#id, &mut self.#slot);),
         (None, None) => quote!(reader.field::<#layout>(#id, #name, &mut self.#slot)?;),
     }
 }

@@ -46,9 +46,16 @@ fn conversions(name: &Ident, definition: &Enum, unrecognized: Option<&Ident>) ->
     let variants: Vec<_> = definition.values.iter().map(|item| names::item(&item.name)).collect();
     let numbers: Vec<_> =
         definition.values.iter().map(|item| Literal::i32_unsuffixed(item.value)).collect();
-    let (other_number, from_number, from_i32) = match unrecognized {
+    let declared = quote!(#(Self::#variants => #numbers,)*);
+    // A number that continues the items' own lets the compiler turn the `match` into arithmetic.
+    let next = definition.values.last().map_or(0, |last| last.value.wrapping_add(1));
+    let next = Literal::i32_unsuffixed(next);
+    let (number, from_number, from_i32) = match unrecognized {
         Some(unrecognized) => (
-            quote!(Self::#unrecognized(number) => number,),
+            quote! {
+                let declared = match self { #declared Self::#unrecognized(_) => #next };
+                rt::number_or(declared, if let Self::#unrecognized(number) = self { Some(number) } else { None })
+            },
             quote!(Some(rt::From::from(number))),
             quote! {
                 impl rt::From<i32> for #name {
@@ -60,7 +67,7 @@ fn conversions(name: &Ident, definition: &Enum, unrecognized: Option<&Ident>) ->
             },
         ),
         None => (
-            quote!(),
+            quote!(match self { #declared }),
             quote!(match number { #(#numbers => Some(Self::#variants),)* _ => None }),
             quote!(),
         ),
@@ -70,7 +77,7 @@ fn conversions(name: &Ident, definition: &Enum, unrecognized: Option<&Ident>) ->
             const ITEMS: &'static [(&'static str, Self)] = &[#((#spellings, Self::#variants)),*];
             #[inline]
             fn number(self) -> i32 {
-                match self { #(Self::#variants => #numbers,)* #other_number }
+                #number
             }
             #[inline]
             fn from_number(number: i32) -> rt::Option<Self> {

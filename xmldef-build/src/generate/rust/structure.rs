@@ -26,6 +26,8 @@ pub(super) struct Member<'a> {
     pub layout: TokenStream,
     /// Its default, if that is not zero.
     pub default: Option<TokenStream>,
+    /// Whether it is a number, `bool` or enum that is left out when it is zero.
+    pub is_plain_number: bool,
 }
 
 pub(super) fn items<'a>(scope: Scope<'a>, ty: &'a Type, definition: &'a Struct) -> TokenStream {
@@ -90,6 +92,7 @@ impl<'a> Member<'a> {
             variant,
             codec,
             layout,
+            is_plain_number: is_bare && default.is_none() && shape.is_packable(),
             default: default.map(|default| scope.constant(&default, shape)),
         }
     }

@@ -13,7 +13,7 @@ use xmldef_rt::descriptor::{
 use super::analysis::Schema;
 use super::scope::Scope;
 use super::structure::{field_attributes, oneof_doc};
-use super::{docs, names};
+use super::{codec, docs, names};
 
 /// Naming things from inside `views::module`, or further in.
 #[derive(Clone, Copy)]
@@ -47,7 +47,8 @@ pub(super) fn items<'a>(schema: &'a Schema<'a>, descriptor: &'a Descriptor) -> T
 
 impl<'a> Namer<'a> {
     fn structure(self, ty: &'a Type, body: &'a Struct) -> TokenStream {
-        let [mut fields, mut blanks, mut reads, mut merges] = <[TokenStream; 4]>::default();
+        let [mut fields, mut blanks, mut merges] = <[TokenStream; 3]>::default();
+        let mut reads = Vec::new();
         let mut seen = HashSet::new();
         for field in &body.fields {
             let (id, key) = (Literal::u32_unsuffixed(field.field_id), &field.name);
@@ -60,7 +61,18 @@ impl<'a> Namer<'a> {
                     .unwrap_or(quote!(<#marker as rt::view::Field<'a>>::absent()));
                 fields.extend(quote!(#attributes pub #slot: #rust,));
                 blanks.extend(quote!(#slot: #blank,));
-                reads.extend(quote!(cursor.field::<#marker>(#id, #key, &mut self.#slot)?;));
+                let shape = self.scope.shape(&field.type_ref);
+                let (is_number, codec) =
+                    (shape.is_packable() && !field.optional, self.scope.codec(shape));
+                reads.push(match (is_number, codec::is_wide(body)) {
+                    (true, true) => {
+                        (true, quote!(cursor.sparse::<#codec>(#id, next, &mut self.#slot);))
+                    }
+                    (true, false) => {
+                        (false, quote!(cursor.number::<#codec>(#id, &mut self.#slot);))
+                    }
+                    _ => (false, quote!(cursor.field::<#marker>(#id, #key, &mut self.#slot)?;)),
+                });
                 merges.extend(quote!(#id => cursor.merge::<#marker>(tag, #key, &mut self.#slot),));
                 continue;
             };
@@ -72,9 +84,14 @@ impl<'a> Namer<'a> {
                 blanks.extend(quote!(#slot: None,));
             }
             let (variant, marker) = (quote!(#module::#name::#case), self.member(ty, field).marker);
-            reads.extend(quote! {
-                if cursor.eat::<#marker>(#id) { self.#slot = Some(#variant(cursor.value::<#marker>(#key)?)); }
-            });
+            reads.push((
+                false,
+                quote! {
+                    if let Some(raw) = cursor.find::<#marker>(#id) {
+                        self.#slot = Some(#variant(cursor.value::<#marker>(raw, #key)?));
+                    }
+                },
+            ));
             merges.extend(quote! {
                 #id => {
                     let old = match self.#slot { Some(#variant(old)) => Some(old), _ => None };
@@ -89,6 +106,7 @@ impl<'a> Namer<'a> {
         } else {
             quote!(#[inline])
         };
+        let reads = codec::with_peeks(&quote!(cursor), reads.into_iter());
         let label = name.to_string();
         let (oneofs, keys) = (self.oneofs(ty, body), slots(body));
         quote! {
@@ -191,9 +209,9 @@ impl<'a> Namer<'a> {
         if let Some(field) = shape.wrapped() {
             return wrapped(maybe(self.item(scope.shape(&field.type_ref))));
         }
-        let owned = |rust, how: TokenStream| {
+        let owned = |rust| {
             let codec = scope.codec(shape);
-            Held { rust, marker: quote!(rt::view::#how<#codec>) }
+            Held { rust, marker: quote!(rt::view::Owned<#codec>) }
         };
         match shape {
             Shape::Scalar(ScalarKind::String) => {
@@ -202,18 +220,10 @@ impl<'a> Namer<'a> {
             _ if shape.is_byte_string() => {
                 Held { rust: quote!(&'a [u8]), marker: quote!(rt::view::Bytes) }
             }
-            Shape::Scalar(scalar_kind) => {
-                use ScalarKind::*;
-                let is_fixed =
-                    matches!(scalar_kind, Float | Double | Fixed32 | Fixed64 | SFixed32 | SFixed64);
-                owned(
-                    scope.rust_type(&TypeRef::Scalar { scalar_kind }),
-                    if is_fixed { quote!(Owned) } else { quote!(Number) },
-                )
-            }
-            Shape::Enum(ty, _) => owned(scope.path(ty), quote!(Number)),
+            Shape::Scalar(scalar_kind) => owned(scope.rust_type(&TypeRef::Scalar { scalar_kind })),
+            Shape::Enum(ty, _) => owned(scope.path(ty)),
             Shape::Struct(ty, _) if scope.schema.is_copy(ty) => {
-                owned(scope.mapped(ty).unwrap_or_else(|| scope.path(ty)), quote!(Owned))
+                owned(scope.mapped(ty).unwrap_or_else(|| scope.path(ty)))
             }
             Shape::Struct(ty, _) => {
                 let root: TokenStream = std::iter::repeat_n(quote!(super::), self.depth).collect();

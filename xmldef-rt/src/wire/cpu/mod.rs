@@ -1,0 +1,25 @@
+//! The few operations for which a processor may have something better than plain Rust.
+//!
+//! `portable` defines each, and serves every processor. `x86` replaces them, as
+//! far as it finds the instructions at run time.
+
+pub(super) mod portable;
+#[cfg(target_arch = "x86_64")]
+mod x86;
+
+#[cfg(not(target_arch = "x86_64"))]
+pub(super) use portable::*;
+#[cfg(target_arch = "x86_64")]
+pub(super) use x86::*;
+
+/// The top bit of each byte, which says that another byte follows.
+pub(super) const CONTINUATION_BITS: u64 = 0x8080_8080_8080_8080;
+
+/// How many bytes of a packed run are looked at together.
+pub(super) const BLOCK: usize = 64;
+
+/// The most varints that [`short_run`] reads.
+pub(super) const SHORT_RUN: usize = 8;
+
+/// The most bytes that [`short_run`] reads.
+pub(super) const SHORT_RUN_BYTES: usize = 16;
