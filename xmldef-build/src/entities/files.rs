@@ -124,11 +124,7 @@ impl<'a> Files<'a> {
         self.parsed[path].as_ref().map(|(root, _)| root.clone())
     }
 
-    fn parse(
-        &mut self,
-        path: &str,
-        named_at: Option<Span>,
-    ) -> Option<(Rc<Node>, Option<&'static str>)> {
+    fn parse(&mut self, path: &str, named_at: Option<Span>) -> Option<Parsed> {
         let shown = self.shown(path);
         let error = match self.read(path) {
             Ok(decoded) => {

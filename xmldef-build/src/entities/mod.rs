@@ -5,6 +5,7 @@
 
 mod bigworld;
 mod dialect;
+mod faults;
 mod files;
 mod kbengine;
 mod lower;
@@ -25,6 +26,7 @@ pub(crate) use settings::Settings;
 
 const LIST: &str = "entities.xml";
 const DEFINITIONS: &str = "entity_defs";
+const VOLATILE_PARTS: [&str; 4] = ["position", "yaw", "pitch", "roll"];
 
 /// Whether `path` is a project's list of entities, and not a manifest.
 pub(crate) fn is_list(path: &Path) -> bool {

@@ -113,11 +113,7 @@ impl Loader<'_, '_> {
         let Some(&(_, side, own_client, other_clients)) =
             FLAGS.iter().find(|(name, ..)| *name == word.text)
         else {
-            let names = FLAGS.map(|(name, ..)| name);
-            self.files
-                .report
-                .error(word.span, format!("`{}` is not a name of flags", word.text))
-                .expected(&word.text, &names);
+            self.files.unknown_flags(word, &FLAGS.map(|(name, ..)| name));
             return None;
         };
         let mut facts = descriptor::Property::default();

@@ -9,15 +9,13 @@ use std::collections::HashMap;
 
 use xmldef_rt::descriptor::{DetailLevel, Side};
 
-use super::Settings;
 use super::files::Files;
 use super::markup::{Node, Word};
 use super::model::{Definition, Project};
-use super::numbers::leading_float;
+use super::{Settings, VOLATILE_PARTS};
 use members::Members;
 use types::TypeTable;
 
-const VOLATILE_PARTS: [&str; 4] = ["position", "yaw", "pitch", "roll"];
 const MAX_LEVELS: usize = 6;
 const DEFAULT_HYSTERESIS: f32 = 10.0;
 
@@ -65,7 +63,7 @@ pub(super) fn load(files: &mut Files<'_>, settings: &Settings) -> Option<Project
         None => list.entries().map(|entry| (entry, None)).collect(),
     };
     if listed.is_empty() {
-        loader.files.report.error(list.span(), "this lists no entity");
+        loader.files.no_entity(&list);
     }
     let mut entities: Vec<_> = listed
         .into_iter()
@@ -214,21 +212,13 @@ impl Loader<'_, '_> {
     }
 
     fn distance(&mut self, word: &Word) -> f32 {
-        let (number, is_whole) = leading_float(&word.text).unwrap_or_default();
-        if !is_whole {
-            self.files
-                .report
-                .warning(word.span, format!("BigWorld reads `{}` as {number}", word.text));
-        }
-        (number as f32).clamp(0.0, f32::MAX)
+        self.files.number(word).clamp(0.0, f32::MAX)
     }
 
     fn flag(&mut self, node: &Node, name: &'static str, default: bool) -> bool {
         let Some(word) = option(node, name) else { return default };
         word.text.to_ascii_lowercase().parse().unwrap_or_else(|_| {
-            self.files
-                .report
-                .warning(word.span, format!("BigWorld reads `{}` as {default}", word.text));
+            self.files.misread(word, default);
             default
         })
     }

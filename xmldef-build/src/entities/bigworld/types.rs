@@ -137,9 +137,7 @@ impl Loader<'_, '_> {
             .into_iter()
             .find(|(tag, _)| node.child(tag).is_some());
         let Some((_, keyword)) = implied else {
-            self.files
-                .report
-                .error(node.span(), format!("this `<{}>` names no type", node.name.text));
+            self.files.no_type(node);
             return None;
         };
         self.files.report.warning(
@@ -157,25 +155,11 @@ impl Loader<'_, '_> {
         if found.is_some() || self.types.is_incomplete {
             return found;
         }
-        let foreign =
-            FOREIGN_NAMES.iter().find(|(foreign, _)| *foreign == name.text).map(|(_, own)| *own);
-        let known = self
-            .types
-            .aliases
-            .keys()
-            .map(String::as_str)
-            .chain(BUILT_IN.map(|(name, _)| name))
-            .chain(CONTAINERS);
-        let meant = foreign.or_else(|| {
-            suggest::closest(&name.text, known.filter(|_| !self.files.report.is_full()))
-        });
-        let draft =
-            self.files.report.error(name.span, format!("cannot find the type `{}`", name.text));
-        if self.types.later.contains(&name.text) {
-            draft.help("an alias must be declared before it is used, so none can hold itself");
-        } else if let Some(meant) = meant {
-            draft.did_you_mean(meant);
-        }
+        let advice = (self.types.later.contains(&name.text))
+            .then_some("an alias must be declared before it is used, so none can hold itself");
+        let aliases = self.types.aliases.keys().map(String::as_str);
+        let known = aliases.chain(BUILT_IN.map(|(name, _)| name)).chain(CONTAINERS);
+        self.files.unknown_type(name, advice, FOREIGN_NAMES, known);
         None
     }
 
@@ -198,7 +182,7 @@ impl Loader<'_, '_> {
         )
     }
 
-    pub(super) fn count(&mut self, word: &Word) -> u32 {
+    fn count(&mut self, word: &Word) -> u32 {
         word.text.parse().unwrap_or_else(|_| {
             self.files
                 .report

@@ -38,13 +38,11 @@ pub(super) fn apply(default: &Word, item: &mut Item, report: &mut Report) {
         },
     };
     if !is_as_written {
-        let meaning = if value.is_object() || value.is_array() {
+        let meaning = if value.is_array() || value.is_object() && ty.is_zero(&value) {
             "its type's zero or empty value".into()
         } else {
             value.to_string()
         };
-        let meaning =
-            if ty.is_zero(&value) || !value.is_object() { meaning } else { value.to_string() };
         let draft = report
             .warning(default.span, format!("KBEngine reads the default `{text}` as {meaning}"));
         if let Form::BuiltIn(BuiltIn::Vector(axes)) = ty.form {

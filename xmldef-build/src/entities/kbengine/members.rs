@@ -132,12 +132,7 @@ impl Loader<'_, '_> {
         if let Some(word) = option(node, "DetailLevel") {
             match LEVELS.iter().position(|level| *level == word.text) {
                 Some(level) => row.level = level as u8,
-                None => drop(
-                    self.files
-                        .report
-                        .warning(word.span, format!("KBEngine reads `{}` as FAR", word.text))
-                        .expected(&word.text, &LEVELS),
-                ),
+                None => _ = self.files.misread(word, "FAR").expected(&word.text, &LEVELS),
             }
         }
 
@@ -363,11 +358,7 @@ impl Loader<'_, '_> {
     fn flags(&mut self, word: &Word) -> Option<u32> {
         let found = FLAGS.iter().find(|(name, _)| name.eq_ignore_ascii_case(&word.text));
         if found.is_none() {
-            let names = FLAGS.map(|(name, _)| name);
-            self.files
-                .report
-                .error(word.span, format!("`{}` is not a name of flags", word.text))
-                .expected(&word.text, &names[..8]);
+            self.files.unknown_flags(word, &FLAGS.map(|(name, _)| name)[..8]);
         }
         found.map(|(_, bits)| *bits)
     }
@@ -375,9 +366,7 @@ impl Loader<'_, '_> {
     fn is_true(&mut self, node: &Node, name: &'static str) -> bool {
         let Some(word) = option(node, name) else { return false };
         if !["true", "false"].iter().any(|known| word.text.eq_ignore_ascii_case(known)) {
-            self.files
-                .report
-                .warning(word.span, format!("KBEngine reads `{}` as false", word.text));
+            self.files.misread(word, false);
         }
         word.text.eq_ignore_ascii_case("true")
     }
@@ -385,9 +374,7 @@ impl Loader<'_, '_> {
     fn integer(&mut self, word: &Word) -> i128 {
         let (number, is_whole) = leading_integer(&word.text).unwrap_or_default();
         if !is_whole {
-            self.files
-                .report
-                .warning(word.span, format!("KBEngine reads `{}` as {number}", word.text));
+            self.files.misread(word, number);
         }
         number
     }

@@ -12,11 +12,10 @@ use std::rc::Rc;
 
 use xmldef_rt::descriptor::{DetailLevel, Side};
 
-use super::Settings;
 use super::files::Files;
 use super::markup::{Node, Word};
 use super::model::{Definition, Project};
-use super::numbers::leading_float;
+use super::{Settings, VOLATILE_PARTS};
 use digest::Digest;
 use members::{Members, Utypes};
 use types::TypeTable;
@@ -25,7 +24,6 @@ use types::TypeTable;
 const SIDE_ATTRIBUTES: [(&str, Side); 3] =
     [("hasClient", Side::Client), ("hasCell", Side::Cell), ("hasBase", Side::Base)];
 const INTERFACE_SPELLINGS: [&str; 4] = ["Interface", "interface", "Type", "type"];
-const VOLATILE_PARTS: [&str; 4] = ["position", "yaw", "pitch", "roll"];
 const LEVELS: [&str; 3] = ["NEAR", "MEDIUM", "FAR"];
 
 struct Loader<'a, 'f> {
@@ -68,7 +66,7 @@ pub(super) fn load(files: &mut Files<'_>, settings: &Settings) -> Option<Project
     };
     loader.declare_types();
     if list.peek().is_empty() {
-        loader.files.report.error(list.span(), "this lists no entity");
+        loader.files.no_entity(&list);
     }
     list.entries().for_each(|entry| loader.entity(entry));
 
@@ -155,9 +153,7 @@ impl Loader<'_, '_> {
             let word = value.text.to_ascii_lowercase();
             let is_true = "true".starts_with(&word);
             if word != is_true.to_string() {
-                self.files
-                    .report
-                    .warning(value.span, format!("KBEngine reads `{}` as {is_true}", value.text));
+                self.files.misread(value, is_true);
             }
             sides[at] = Some(is_true);
         }
@@ -284,22 +280,12 @@ impl Loader<'_, '_> {
         self.modules[at].definition.facts.sides = sides;
     }
 
-    fn number(&mut self, word: &Word) -> f32 {
-        let (number, is_whole) = leading_float(&word.text).unwrap_or_default();
-        if !is_whole {
-            self.files
-                .report
-                .warning(word.span, format!("KBEngine reads `{}` as {number}", word.text));
-        }
-        (number as f32).clamp(f32::MIN, f32::MAX)
-    }
-
     fn volatile(&mut self, at: usize, root: &Node) {
         let Some(block) = root.child("Volatile").filter(|block| block.first.is_some()) else {
             return;
         };
         let parts = VOLATILE_PARTS.map(|name| match block.child(name) {
-            Some(part) => part.leading_text().map_or(f32::MAX, |word| self.number(word)),
+            Some(part) => part.leading_text().map_or(f32::MAX, |word| self.files.number(word)),
             None => -1.0,
         });
         let is_optimized = option(block, "optimized").is_none_or(|word| word.text == "true");
@@ -322,8 +308,8 @@ impl Loader<'_, '_> {
                 );
                 return;
             };
-            let radius = (self.number(radius) + reached).clamp(f32::MIN, f32::MAX);
-            *level = DetailLevel { radius, hysteresis: self.number(hysteresis) };
+            let radius = (self.files.number(radius) + reached).clamp(f32::MIN, f32::MAX);
+            *level = DetailLevel { radius, hysteresis: self.files.number(hysteresis) };
             reached = level.radius + level.hysteresis;
         }
         self.modules[at].levels = Some(levels);

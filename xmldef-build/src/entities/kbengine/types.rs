@@ -8,7 +8,6 @@ use xmldef_rt::descriptor::ScalarKind;
 
 use super::digest::Digest;
 use super::{Loader, defaults, option};
-use crate::diagnostic::suggest;
 use crate::entities::DEFINITIONS;
 use crate::entities::markup::{Content, Node, Word};
 use crate::entities::model::{BuiltIn, Dict, Form, Item, Type, Types};
@@ -200,9 +199,7 @@ impl Loader<'_, '_> {
             Some(_) => {}
             None if node.child("of").is_some() && self.missing_keyword(node, "ARRAY") => {}
             None => {
-                self.files
-                    .report
-                    .error(node.span(), format!("this `<{}>` names no type", node.name.text));
+                self.files.no_type(node);
                 return None;
             }
         }
@@ -227,21 +224,15 @@ impl Loader<'_, '_> {
         } else if self.types.is_incomplete {
             return None;
         }
-        let foreign =
-            FOREIGN_NAMES.iter().find(|(foreign, _)| *foreign == name.text).map(|(_, own)| *own);
-        let known = self.types.by_name.keys().map(String::as_str).chain(["ARRAY"]);
-        let meant = foreign.or_else(|| {
-            suggest::closest(&name.text, known.filter(|_| !self.files.report.is_full()))
-        });
-        let draft =
-            self.files.report.error(name.span, format!("cannot find the type `{}`", name.text));
-        if name.text == "FIXED_DICT" {
-            draft.help("KBEngine takes a dict only by name; declare it in `types.xml`");
+        let advice = if name.text == "FIXED_DICT" {
+            Some("KBEngine takes a dict only by name; declare it in `types.xml`")
         } else if self.types.later.contains(&name.text) {
-            draft.help("a type must be declared before it is used, so none can hold itself");
-        } else if let Some(meant) = meant {
-            draft.did_you_mean(meant);
-        }
+            Some("a type must be declared before it is used, so none can hold itself")
+        } else {
+            None
+        };
+        let known = self.types.by_name.keys().map(String::as_str).chain(["ARRAY"]);
+        self.files.unknown_type(name, advice, FOREIGN_NAMES, known);
         None
     }
 
@@ -290,9 +281,7 @@ impl Loader<'_, '_> {
         let held = if let Form::Array { item, .. } = &ty.form { item } else { &ty };
         let persistence = option(node, "Persistent");
         if let Some(word) = persistence.filter(|word| !matches!(&*word.text, "true" | "false")) {
-            self.files
-                .report
-                .warning(word.span, format!("KBEngine reads `{}` as true on a key", word.text));
+            self.files.misread(word, "true on a key");
         }
         let is_stored =
             held.engine_name != "ENTITYCALL" && persistence.is_none_or(|word| word.text != "false");

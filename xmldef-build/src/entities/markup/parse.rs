@@ -101,7 +101,7 @@ impl<'a> Parser<'a> {
                 break;
             }
         }
-        let root = self.element(0)?.read_root();
+        let root = self.element(0)?;
         loop {
             self.skip_blanks();
             if !self.rest().starts_with("<!--") || !self.rest().contains("-->") {
@@ -306,11 +306,6 @@ impl Node {
             is_skipped: false.into(),
             wanted: Default::default(),
         }
-    }
-
-    fn read_root(self) -> Self {
-        self.read();
-        self
     }
 
     /// To BigWorld an attribute is one more child.
