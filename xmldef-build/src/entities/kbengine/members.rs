@@ -1,17 +1,16 @@
-//! Properties, methods and component slots, with their utypes and aliases.
+//! Properties, methods and component slots.
 
-use std::collections::{HashMap, HashSet};
+use xmldef_rt::descriptor::{self, EntityMethod, Exposure, Side, Storage};
 
-use xmldef_rt::EngineIds;
-use xmldef_rt::descriptor::{self, DetailLevel, EntityMethod, Exposure, Side, Storage};
-
+use super::claims::Role;
+use super::rows::{MethodRow, ON_BASE, PropertyRow, TO_CLIENTS, TO_OTHERS, TO_OWNER};
 use super::types::{MAX_ITEMS, Row, RowKind};
 use super::{LEVELS, Loader, defaults, option};
 use crate::entities::markup::{Node, Word};
-use crate::entities::model::{Definition, Item, Method, Property, Slot};
+use crate::entities::model::{Item, Method, Property, Slot};
 use crate::entities::numbers::leading_integer;
-use crate::source::Span;
 
+/// The last four are other names for earlier ones.
 const FLAGS: [(&str, u32); 12] = [
     ("CELL_PUBLIC", 0x01),
     ("CELL_PRIVATE", 0x02),
@@ -26,72 +25,8 @@ const FLAGS: [(&str, u32); 12] = [
     ("CELL_AND_CLIENT", 0x08),
     ("CELL_AND_OTHER_CLIENTS", 0x80),
 ];
-const ON_BASE: u32 = 0x60;
-const ON_CELL: u32 = 0x9f;
-const TO_OWNER: u32 = 0x3c;
-const TO_OTHERS: u32 = 0x84;
-pub(super) const TO_CLIENTS: u32 = TO_OWNER | TO_OTHERS;
-
-/// Position, direction and space come before the first alias of a property.
-const PROPERTY_ALIASES: std::ops::RangeInclusive<u16> = 4..=254;
-const METHOD_ALIASES: std::ops::RangeInclusive<u16> = 1..=254;
-
 const METHOD_BLOCKS: [(&str, Side); 3] =
     [("CellMethods", Side::Cell), ("BaseMethods", Side::Base), ("ClientMethods", Side::Client)];
-
-/// The engine's list lacks a comma, which joins `component` and `databaseID`.
-const RESERVED_NAMES: &str = "id position direction spaceID autoLoad cell base client cellData className \
-    componentdatabaseID isDestroyed shouldAutoArchive shouldAutoBackup __ACCOUNT_NAME__ __ACCOUNT_PASSWORD__ \
-    clientAddr clientEnabled hasClient roundTripTime timeSinceHeardFromClient allClients hasWitness isWitnessed \
-    otherClients topSpeed topSpeedY interface";
-
-/// One counter for the whole project, which steps over the utypes that were asked for.
-#[derive(Default)]
-pub(super) struct Utypes {
-    last: u16,
-    asked_for: HashSet<u16>,
-}
-
-/// What the engine knows of a module's members, in the order of loading.
-#[derive(Default)]
-pub(super) struct Members {
-    pub properties: Vec<PropertyRow>,
-    pub methods: Vec<MethodRow>,
-    pub has_property_aliases: bool,
-    pub has_method_aliases: bool,
-    names: HashMap<(String, Role), Span>,
-    /// By whether it is a method's.
-    utypes: HashMap<(bool, u16), Span>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Role {
-    Property(Side),
-    Method(Side),
-    Slot,
-}
-
-pub(super) struct PropertyRow {
-    pub name: Word,
-    pub ids: EngineIds,
-    pub flags: u32,
-    pub type_id: usize,
-    pub is_persistent: bool,
-    pub is_identifier: bool,
-    pub level: u8,
-    pub default: Option<Word>,
-    pub database_length: u32,
-    pub index: String,
-    is_slot: bool,
-}
-
-pub(super) struct MethodRow {
-    pub name: Word,
-    pub side: Side,
-    pub ids: EngineIds,
-    pub is_exposed: bool,
-    pub type_ids: Vec<usize>,
-}
 
 impl Loader<'_, '_> {
     pub(super) fn member_blocks(&mut self, at: usize, owner: &str, root: &Node) {
@@ -293,68 +228,6 @@ impl Loader<'_, '_> {
         Some(true)
     }
 
-    fn check_not_reserved(&mut self, name: &Word) {
-        if RESERVED_NAMES.split_whitespace().any(|reserved| reserved == name.text) {
-            self.files
-                .report
-                .error(name.span, format!("KBEngine keeps the name `{}` for itself", name.text));
-        }
-    }
-
-    fn claim_name(
-        &mut self,
-        at: usize,
-        name: &Word,
-        mut rivals: impl Iterator<Item = Role>,
-        roles: impl IntoIterator<Item = Role>,
-    ) {
-        let module = &mut self.modules[at];
-        let names = &mut module.members.names;
-        if let Some(&first) = rivals.find_map(|role| names.get(&(name.text.clone(), role))) {
-            let fault = format!(
-                "`{}` already has a member called `{}`",
-                module.definition.name.text, name.text
-            );
-            let draft = self.files.report.error(name.span, fault);
-            match first == name.span {
-                true => draft.help("this file is included twice"),
-                false => draft
-                    .also(first, "first declared here")
-                    .help("KBEngine lets nothing be overridden"),
-            };
-        }
-        names.extend(roles.into_iter().map(|role| ((name.text.clone(), role), name.span)));
-    }
-
-    fn utype(&mut self, at: usize, node: &Node, is_method: bool) -> Option<EngineIds> {
-        let written = option(node, "Utype");
-        let (asked, span) =
-            written.map_or((0, node.span()), |word| (self.integer(word), word.span));
-        let utypes = if is_method { &mut self.method_utypes } else { &mut self.property_utypes };
-        let utype = if asked > 0 || asked < 0 && is_method {
-            u16::try_from(asked).ok().inspect(|utype| _ = utypes.asked_for.insert(*utype))
-        } else {
-            let mut later = (utypes.last..u16::MAX).map(|last| last + 1);
-            later
-                .find(|utype| !utypes.asked_for.contains(utype))
-                .inspect(|utype| utypes.last = *utype)
-        };
-        let Some(utype) = utype else {
-            self.files.report.error(span, "a utype must be from 1 to 65535");
-            return None;
-        };
-        let module = &mut self.modules[at];
-        if let Some(first) =
-            module.members.utypes.insert((is_method, utype), span).filter(|first| *first != span)
-        {
-            let fault = format!("`{}` has the utype {utype} twice", module.definition.name.text);
-            self.files.report.error(span, fault).also(first, "this has it too");
-        }
-        let mut ids = EngineIds::default();
-        ids.id = utype;
-        Some(ids)
-    }
-
     fn flags(&mut self, word: &Word) -> Option<u32> {
         let found = FLAGS.iter().find(|(name, _)| name.eq_ignore_ascii_case(&word.text));
         if found.is_none() {
@@ -371,7 +244,7 @@ impl Loader<'_, '_> {
         word.text.eq_ignore_ascii_case("true")
     }
 
-    fn integer(&mut self, word: &Word) -> i128 {
+    pub(super) fn integer(&mut self, word: &Word) -> i128 {
         let (number, is_whole) = leading_integer(&word.text).unwrap_or_default();
         if !is_whole {
             self.files.misread(word, number);
@@ -381,72 +254,5 @@ impl Loader<'_, '_> {
 
     pub(super) fn database_length(&mut self, node: &Node) -> u32 {
         option(node, "DatabaseLength").map_or(0, |word| self.integer(word) as u32)
-    }
-}
-
-impl PropertyRow {
-    fn new(node: &Node, ids: EngineIds, flags: u32, type_id: usize) -> Self {
-        let (is_persistent, is_identifier, default, database_length, index, is_slot) =
-            Default::default();
-        let name = node.name.clone();
-        Self {
-            name,
-            ids,
-            flags,
-            type_id,
-            is_persistent,
-            is_identifier,
-            level: 2,
-            default,
-            database_length,
-            index,
-            is_slot,
-        }
-    }
-
-    /// A slot whose component has no side is nowhere.
-    pub fn is_anywhere(&self) -> bool {
-        self.flags & (ON_BASE | ON_CELL) != 0
-    }
-}
-
-impl Members {
-    pub fn assign_aliases(&mut self, is_enabled: bool) {
-        let assign = |mut members: Vec<(&Word, &mut EngineIds)>,
-                      aliases: std::ops::RangeInclusive<u16>| {
-            let fits = is_enabled && members.len() <= aliases.len();
-            members.sort_by_key(|(name, _)| &name.bytes);
-            members
-                .into_iter()
-                .zip(aliases)
-                .filter(|_| fits)
-                .for_each(|((_, ids), alias)| ids.client_id = Some(alias));
-            fits
-        };
-        let properties = self.properties.iter_mut().filter(|row| row.flags & TO_CLIENTS != 0);
-        self.has_property_aliases =
-            assign(properties.map(|row| (&row.name, &mut row.ids)).collect(), PROPERTY_ALIASES);
-        let methods = self.methods.iter_mut().filter(|row| row.side == Side::Client);
-        self.has_method_aliases =
-            assign(methods.map(|row| (&row.name, &mut row.ids)).collect(), METHOD_ALIASES);
-    }
-
-    pub fn copy_ids(&self, levels: Option<[DetailLevel; 3]>, definition: &mut Definition) {
-        let (slots, properties): (Vec<_>, Vec<_>) =
-            self.properties.iter().partition(|row| row.is_slot);
-        for (row, Property { facts, .. }) in properties.into_iter().zip(&mut definition.properties)
-        {
-            facts.engine_ids = Some(row.ids);
-            facts.detail_level =
-                levels.filter(|_| facts.other_clients).map(|levels| levels[usize::from(row.level)]);
-        }
-        slots
-            .into_iter()
-            .zip(&mut definition.slots)
-            .for_each(|(row, slot)| slot.facts.engine_ids = Some(row.ids));
-        self.methods
-            .iter()
-            .zip(&mut definition.methods)
-            .for_each(|(row, method)| method.facts.engine_ids = Some(row.ids));
     }
 }

@@ -1,9 +1,12 @@
 //! KBEngine 2.5's loader. Its ids and its digest depend on the order of every step here.
 
+mod claims;
 mod defaults;
 mod digest;
+mod import;
 mod members;
 mod python;
+mod rows;
 mod tables;
 mod types;
 
@@ -16,8 +19,9 @@ use super::files::Files;
 use super::markup::{Node, Word};
 use super::model::{Definition, Project};
 use super::{Settings, VOLATILE_PARTS};
+use claims::{Claims, Utypes};
 use digest::Digest;
-use members::{Members, Utypes};
+use rows::Members;
 use types::TypeTable;
 
 /// The attributes of an entity in `entities.xml`, in the order in which they are hashed.
@@ -42,6 +46,7 @@ struct Loader<'a, 'f> {
 struct Module {
     definition: Definition,
     members: Members,
+    claims: Claims,
     /// What `entities.xml` says of each of [`SIDE_ATTRIBUTES`].
     stated_sides: [Option<bool>; 3],
     /// False if the root of its file is empty, which leaves it with no sides and no aliases.
@@ -111,10 +116,11 @@ impl Loader<'_, '_> {
         self.modules_by_name.insert(name.text.clone(), self.modules.len());
         let mut definition = Definition::new(name.clone());
         (definition.facts.is_component, definition.facts.engine_id) = (is_component, Some(utype));
-        let (members, stated_sides, is_loaded, volatile, levels) = Default::default();
+        let (members, claims, stated_sides, is_loaded, volatile, levels) = Default::default();
         self.modules.push(Module {
             definition,
             members,
+            claims,
             stated_sides,
             is_loaded,
             volatile,

@@ -81,6 +81,16 @@ pub(super) struct Written {
     pub text: Vec<u8>,
 }
 
+impl Row {
+    pub fn ty(&self) -> Option<&Type> {
+        if let RowKind::Type(ty) = &self.kind { Some(ty) } else { None }
+    }
+
+    pub fn kind_name(&self) -> &str {
+        self.ty().map_or("ENTITY_COMPONENT", |ty| ty.engine_name)
+    }
+}
+
 impl TypeTable {
     pub fn new(digest: &mut Digest) -> Self {
         let mut table = Self::default();
