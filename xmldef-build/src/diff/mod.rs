@@ -5,9 +5,10 @@
 
 mod entities;
 mod enums;
+mod finding;
 mod routes;
-mod rule;
 mod structs;
+mod validation;
 
 use std::collections::{BTreeSet, HashMap, HashSet, VecDeque};
 use std::fmt::Display;
@@ -17,7 +18,7 @@ use xmldef_rt::descriptor::{
     Descriptor, Entities, NumberRange, ScalarKind, Type, TypeKind, TypeRef, Visibility,
 };
 
-pub use rule::{Finding, Hurt};
+pub use finding::{Finding, Hurt};
 
 /// Every change from `old` to `new` that a rule knows, the breaking ones first.
 ///

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use xmldef_rt::descriptor::{
     self, Alias, Descriptor, Dialect, EngineType, Entities, Entity, Field,
 };
-use xmldef_rt::descriptor::{Module, Rule, ScalarKind, Side, Struct, TypeRef, Visibility};
+use xmldef_rt::descriptor::{Module, Rule, Side, Struct, TypeRef, Visibility};
 
 use super::Settings;
 use super::markup::Word;
@@ -167,45 +167,7 @@ impl Lowering<'_> {
     }
 
     fn built_in(&mut self, built_in: BuiltIn) {
-        use ScalarKind::*;
-        let axes = BuiltIn::AXES.map(|axis| (axis, Float, "FLOAT"));
-        let (name, doc, fields): (_, _, &[_]) = match built_in {
-            BuiltIn::Vector(count) => {
-                (format!("Vector{count}"), "A point or a direction.", &axes[..count])
-            }
-            BuiltIn::EntityCall => (
-                "EntityCall".into(),
-                "Where an entity is, or all zeros for none. The kind is 0 for its cell, 1 for its base and 2 for its client.",
-                &[
-                    ("entity_id", SInt32, "INT32"),
-                    ("server", UInt64, "UINT64"),
-                    ("kind", UInt16, "UINT16"),
-                    ("entity_type", UInt16, "UINT16"),
-                ],
-            ),
-            BuiltIn::Mailbox => (
-                "Mailbox".into(),
-                "Where an entity is. The top three bits of the last field are its kind, and the others its type id.",
-                &[
-                    ("entity_id", SInt32, "INT32"),
-                    ("ip", UInt32, "UINT32"),
-                    ("port", UInt16, "UINT16"),
-                    ("kind_and_type", UInt16, "UINT16"),
-                ],
-            ),
-            BuiltIn::UdoRef => (
-                "UdoRef".into(),
-                "The id of a user data object, or all zeros for none.",
-                &["a", "b", "c", "d"].map(|name| (name, UInt32, "UINT32")),
-            ),
-        };
-        let mut body = Struct::default();
-        for &(name, scalar_kind, engine_name) in fields {
-            let field = body.fields.push_mut(Field::default());
-            (field.name, field.type_ref) = (name.into(), TypeRef::Scalar { scalar_kind });
-            let engine = &mut field.entity.insert(Box::default()).engine_type;
-            (engine.name, engine.big_endian) = (engine_name.into(), matches!(name, "ip" | "port"));
-        }
+        let (name, doc, body) = built_in.declaration();
         let name = self.names.invent(&name);
         let type_id = self.declare_struct(&name, body, Some(doc.into()));
         self.type_ids.insert(Origin::BuiltIn(built_in), type_id);

@@ -1,5 +1,6 @@
 //! What both front ends make of their files.
 
+mod built_in;
 mod types;
 
 use std::rc::Rc;
@@ -8,7 +9,8 @@ use serde_json::Value;
 use xmldef_rt::descriptor::{self, Entity, EntityField, EntityMethod, Side};
 
 use super::markup::Word;
-pub(super) use types::{BuiltIn, Dict, Form, Type, Types, byte_string, float};
+pub(super) use built_in::BuiltIn;
+pub(super) use types::{Dict, Form, Type, Types, byte_string, float};
 
 pub(super) struct Project {
     /// The names that `types.xml` or `alias.xml` declares.

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use xmldef_rt::__private::descriptor::Constant;
 use xmldef_rt::descriptor::ScalarKind;
 
-use super::Item;
+use super::{BuiltIn, Item};
 use crate::diagnostic::Report;
 use crate::entities::markup::Word;
 use crate::entities::names::Names;
@@ -36,15 +36,6 @@ pub(in crate::entities) enum Form {
     BuiltIn(BuiltIn),
     Array { item: Rc<Type>, size: Option<u32> },
     Dict(Rc<Dict>),
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(in crate::entities) enum BuiltIn {
-    /// With so many axes.
-    Vector(usize),
-    EntityCall,
-    Mailbox,
-    UdoRef,
 }
 
 pub(in crate::entities) struct Dict {
@@ -210,15 +201,6 @@ impl Dict {
             }
         }
         Some(object.into())
-    }
-}
-
-impl BuiltIn {
-    pub const AXES: [&str; 4] = ["x", "y", "z", "w"];
-
-    pub fn vector(numbers: &[f64]) -> Value {
-        let axes = Self::AXES.iter().zip(numbers).filter(|(_, number)| number.to_bits() != 0);
-        axes.map(|(axis, number)| (*axis, float(*number, ScalarKind::Float))).collect()
     }
 }
 

@@ -7,7 +7,8 @@ use xmldef_rt::__private::descriptor::Shape;
 use xmldef_rt::descriptor::{self, Definition, Field, Oneof, Struct, Type, TypeRef};
 
 use super::code::{Code, attributes};
-use super::names::{self, Paths};
+use super::names;
+use super::paths::Paths;
 use super::schema::{Schema, helper_name, is_plain};
 use super::{read, reset, write};
 use crate::generate::{Generated, render};

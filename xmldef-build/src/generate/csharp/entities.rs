@@ -7,7 +7,8 @@ use xmldef_rt::__private::descriptor::{Constant, Shape};
 use xmldef_rt::descriptor::{Entities, Entity, EntityMethod, Field, Side, TypeRef};
 
 use super::code::Code;
-use super::names::{self, Paths};
+use super::names;
+use super::paths::Paths;
 use super::read;
 use super::schema::Schema;
 use crate::generate::{Generated, render};

@@ -2,10 +2,12 @@
 
 mod api;
 mod code;
+mod collisions;
 mod dto;
 mod entities;
 mod names;
 mod options;
+mod paths;
 mod read;
 mod reset;
 mod runtime;
@@ -52,7 +54,7 @@ impl Generator for UnityGenerator {
         let descriptor = crate::client_profile(full);
         let mut generated = Generated::default();
         let schema = Schema::new(&descriptor, &self.options, &mut generated.warnings);
-        generated.errors = names::collisions(&schema);
+        generated.errors = collisions::find(&descriptor);
         if !generated.errors.is_empty() {
             return generated;
         }

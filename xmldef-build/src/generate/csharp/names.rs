@@ -3,12 +3,8 @@
 //! Recasing drops underscores, so a name that gains one here can never meet
 //! another name of the schema. No keyword of C# starts with a capital.
 
-use std::collections::HashMap;
-
 use heck::ToUpperCamelCase;
-use xmldef_rt::descriptor::{Definition, Entities, Type};
-
-use super::schema::Schema;
+use xmldef_rt::descriptor::{Entities, Type};
 
 /// What every class inherits.
 const OBJECT_MEMBERS: &[&str] = &[
@@ -109,74 +105,4 @@ pub(super) fn case_enum(ty: &Type, class: &str, oneof: &str) -> String {
 
 pub(super) fn case(field: &str) -> String {
     avoiding(field, &["None"])
-}
-
-/// Paths that stay apart, and legal, on Windows and macOS.
-#[derive(Default)]
-pub(super) struct Paths {
-    /// Each path that was given out, by its lower case.
-    given: HashMap<String, String>,
-}
-
-impl Paths {
-    /// The path of `name` in `folder`. The same name always gets the same.
-    pub fn child(&mut self, folder: &str, name: &str) -> String {
-        let stem = name.trim_end_matches(|last: char| last.is_ascii_digit()).to_lowercase();
-        let is_device =
-            matches!((&*stem, name.len()), ("con" | "prn" | "aux" | "nul", 3) | ("com" | "lpt", 4));
-        let mut path = format!("{folder}/{name}{}", if is_device { "_" } else { "" });
-        while *self.given.entry(path.to_lowercase()).or_insert_with(|| path.clone()) != path {
-            path.push('_');
-        }
-        path
-    }
-}
-
-/// The compiler finds these in XML, and with their places. A descriptor file may still have them.
-pub(super) fn collisions(schema: &Schema<'_>) -> Vec<String> {
-    let descriptor = schema.descriptor;
-    let mut errors = Vec::new();
-    let mut check = |what: &str, names: &mut dyn Iterator<Item = (String, &str)>| {
-        let mut seen = HashMap::new();
-        for (mapped, name) in names {
-            if let Some(first) = seen.insert(mapped.clone(), name) {
-                errors.push(format!(
-                    "the {what} `{first}` and `{name}` would both be `{mapped}` in C#"
-                ));
-            }
-        }
-    };
-    check(
-        "modules",
-        &mut descriptor.modules.iter().map(|module| (pascal(&module.name), &*module.name)),
-    );
-    check(
-        "methods",
-        &mut descriptor
-            .methods
-            .iter()
-            .map(|method| (pascal(&method.full_name), &*method.full_name)),
-    );
-    let types = descriptor.types.iter().filter(|ty| !matches!(ty.definition, Definition::Alias(_)));
-    check(
-        "types",
-        &mut types.map(|ty| (format!("{}.{}", module_of(ty), type_name(ty)), &*ty.full_name)),
-    );
-    for ty in &descriptor.types {
-        let names: Vec<_> = match &ty.definition {
-            Definition::Struct(body) => body
-                .fields
-                .iter()
-                .map(|field| &field.name)
-                .chain(body.oneofs.iter().map(|oneof| &oneof.name))
-                .collect(),
-            Definition::Enum(body) => body.values.iter().map(|item| &item.name).collect(),
-            _ => continue,
-        };
-        check(
-            &format!("members of `{}`", ty.full_name),
-            &mut names.into_iter().map(|name| (pascal(name), &**name)),
-        );
-    }
-    errors
 }

@@ -1,4 +1,4 @@
-//! The rules, and whom each protects. `docs/evolution.md` lists them for users.
+//! What a rule finds, and whom that hurts. `docs/evolution.md` lists the rules for users.
 
 use std::fmt;
 
