@@ -255,23 +255,11 @@ fn entities_have_ids_tables_and_the_engine_s_bytes() {
     let sql = xmldef(folder.path(), "generate sql scripts/entities.xml").1;
     assert!(sql.contains("    \"title\" bytea,\n") && sql.contains("`title` longblob"), "{sql}");
 
-    let convert = |verb: &str, input: &str| {
-        fs::write(folder.path().join("input"), input).unwrap();
-        let output = Command::new(env!("CARGO_BIN_EXE_xmldef"))
-            .current_dir(folder.path())
-            .args([
-                verb,
-                "scripts/entities.xml",
-                "--member",
-                "A.title",
-                "--wire",
-                "engine",
-                "--hex",
-            ])
-            .stdin(fs::File::open(folder.path().join("input")).unwrap())
-            .output();
-        String::from_utf8(output.unwrap().stdout).unwrap()
+    let run = |verb: &str, input: &str| {
+        let arguments = format!("{verb} scripts/entities.xml --member A.title --wire engine --hex");
+        piped(folder.path(), &arguments, input.as_bytes())
     };
+    let convert = |verb: &str, input: &str| String::from_utf8(run(verb, input).1).unwrap();
     let json = convert("decode", "686900\nbda300\n");
     assert_eq!(json, "\"hi\"\n{\"base64\":\"vaM=\"}\n");
     assert_eq!(convert("encode", &json), "686900\nbda300\n");

@@ -137,7 +137,6 @@ fn header(descriptor: &Descriptor) -> String {
 }
 
 /// The lines of a `doc`, cut at all that any language takes for the end of a comment.
-#[cfg(any(feature = "lua-stub", feature = "unity-csharp"))]
 fn doc_lines(doc: Option<&str>) -> impl Iterator<Item = String> {
     let is_break =
         |char: char| char.is_control() && char != '\t' || matches!(char, '\u{2028}' | '\u{2029}');

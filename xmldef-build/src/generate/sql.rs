@@ -3,7 +3,7 @@
 use xmldef_rt::__private::storage::{Catalog, Database, Plan, Wanted};
 use xmldef_rt::descriptor::Descriptor;
 
-use super::{Generated, Generator, header};
+use super::{Generated, Generator, notice};
 
 const FILES: [(&str, Database); 3] = [
     ("sqlite.sql", Database::Sqlite),
@@ -45,8 +45,10 @@ impl Generator for SqlGenerator {
                         .iter()
                         .filter_map(|step| database.statement(step))
                         .map(|sql| lay_out(&sql));
-                    let header = header(descriptor).replace("//", "--")
-                        + &format!("-- {file}: to be read. The store makes these tables itself.\n");
+                    let header = format!(
+                        "-- {}\n-- {file}: to be read. The store makes these tables itself.\n",
+                        notice(descriptor)
+                    );
                     generated.add_file(file, header + &statements.collect::<String>());
                 }
             }

@@ -9,7 +9,7 @@ use heck::ToSnakeCase;
 use xmldef_rt::__private::descriptor::Index;
 use xmldef_rt::descriptor::{Definition, Descriptor, Method, Module, NumberRange, Type};
 
-use super::{Generated, Generator};
+use super::{Generated, Generator, doc_lines};
 
 /// Writes one proto3 file for each module, with the same bytes on the wire.
 ///
@@ -143,11 +143,7 @@ impl<'a> File<'a> {
     }
 
     fn comment(&mut self, text: Option<&str>) {
-        for line in
-            text.unwrap_or_default().split(char::is_control).filter(|line| !line.trim().is_empty())
-        {
-            self.line(&format!("// {}", line.trim()));
-        }
+        doc_lines(text).for_each(|line| self.line(&format!("// {line}")));
     }
 
     fn reserve(&mut self, ranges: impl IntoIterator<Item = NumberRange>, names: &[String]) {

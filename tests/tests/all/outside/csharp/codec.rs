@@ -28,15 +28,11 @@ fn it_holds_the_right_values_and_reuses_them() {
     assert_checks_pass(&["codec"]);
 }
 
-fn hex(bytes: &[u8]) -> String {
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
-}
-
 /// The line for the testee, and what Rust makes of it.
 fn case<M: Message>(bytes: &[u8]) -> (String, String) {
     let outcome = M::decode(bytes)
-        .map_or_else(|error| error.to_string(), |message| hex(&message.encode_to_vec()));
-    (format!("{} {}\n", M::FULL_NAME, hex(bytes)), outcome)
+        .map_or_else(|error| error.to_string(), |message| hex::encode(message.encode_to_vec()));
+    (format!("{} {}\n", M::FULL_NAME, hex::encode(bytes)), outcome)
 }
 
 fn cases<M: Message>(count: usize) -> Vec<(String, String)> {
