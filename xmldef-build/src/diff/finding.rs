@@ -21,13 +21,6 @@ pub enum Hurt {
     SourceCode,
 }
 
-impl Hurt {
-    /// Whether something that is already out there stops working with xmldef.
-    pub fn is_breaking(self) -> bool {
-        matches!(self, Self::OldClients | Self::OldServers | Self::StoredRows)
-    }
-}
-
 impl fmt::Display for Hurt {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
@@ -55,9 +48,9 @@ pub struct Finding {
 }
 
 impl Finding {
-    /// See [`Hurt::is_breaking`].
+    /// Whether it hurts old clients, old servers or stored rows.
     pub fn is_breaking(&self) -> bool {
-        self.hurts.is_breaking()
+        matches!(self.hurts, Hurt::OldClients | Hurt::OldServers | Hurt::StoredRows)
     }
 }
 

@@ -9,9 +9,7 @@ use super::{client_profile, sha256};
 use crate::{Generated, Generator};
 
 /// Whom a descriptor is for.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Profile {
     /// The whole schema, for servers.
@@ -56,7 +54,7 @@ struct RouteConstant<'a> {
 #[derive(Serialize)]
 struct Manifest<'a> {
     format: &'static str,
-    profile: Profile,
+    profile: &'static str,
     package: &'a Package,
     client_hash: &'a str,
     module_hashes: BTreeMap<&'a str, &'a str>,
@@ -83,7 +81,10 @@ impl Generator for PackageGenerator {
 
     fn generate(&self, full: &Descriptor) -> Generated {
         let client = client_profile(full);
-        let descriptor = if self.profile == Profile::Client { &client } else { full };
+        let (profile, descriptor) = match self.profile {
+            Profile::Full => ("full", full),
+            Profile::Client => ("client", &client),
+        };
         let mut generated = Generated::default();
         generated.add_file("descriptor.debug.json", descriptor.to_json());
         generated.add_file("descriptor.bin", descriptor.to_binary());
@@ -91,7 +92,7 @@ impl Generator for PackageGenerator {
 
         let manifest = Manifest {
             format: "shield.xmldef.manifest.v1",
-            profile: self.profile,
+            profile,
             package: &descriptor.package,
             client_hash: &client.package.schema_root_hash,
             module_hashes: descriptor

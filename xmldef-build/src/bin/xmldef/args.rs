@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use clap::{Parser, Subcommand, ValueEnum};
-use xmldef_build::Profile;
 
 /// Compiles game protocols and entities written in XML.
 ///
@@ -116,6 +115,25 @@ pub struct Conversion {
     /// The bytes are in hex, and each line is one message
     #[arg(long)]
     pub hex: bool,
+}
+
+/// The library's own does not derive `ValueEnum`, which would tie its API to one version of clap.
+#[derive(Clone, Copy, Default, ValueEnum)]
+pub enum Profile {
+    /// The whole schema, for servers
+    #[default]
+    Full,
+    /// Only what clients may know
+    Client,
+}
+
+impl From<Profile> for xmldef_build::Profile {
+    fn from(profile: Profile) -> Self {
+        match profile {
+            Profile::Full => Self::Full,
+            Profile::Client => Self::Client,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Default, PartialEq, ValueEnum)]

@@ -39,7 +39,7 @@ fn run(command: Command) -> Result<(), Failure> {
             ))
         }
         Command::Compile { input, out, profile } => {
-            write(&PackageGenerator::new(profile), &input, &out)
+            write(&PackageGenerator::new(profile.into()), &input, &out)
         }
         Command::Generate { target, input, out, options } => {
             let generator = generate::generator(target, &options)?;
