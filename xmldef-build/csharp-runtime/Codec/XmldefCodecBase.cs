@@ -8,6 +8,8 @@ namespace Xmldef.Runtime
     {
         private readonly XmldefSpares _spares = new XmldefSpares();
 
+        private protected XmldefCodecBase() { }
+
         /// <summary>How many levels may nest inside the outermost message.</summary>
         public int MaxDepth { get; set; } = 100;
 
@@ -59,10 +61,10 @@ namespace Xmldef.Runtime
         public object DecodeReply(uint routeId, ReadOnlySpan<byte> payload) => Read(payload, Reply(routeId), null);
 
         /// <summary>An empty request of this route, if there is such a route.</summary>
-        protected abstract IXmldefMessage? NewRequest(uint routeId);
+        private protected abstract IXmldefMessage? NewRequest(uint routeId);
 
         /// <summary>An empty reply of this route, if it has one.</summary>
-        protected abstract IXmldefMessage? NewReply(uint routeId);
+        private protected abstract IXmldefMessage? NewReply(uint routeId);
 
         /// <summary>Merges into a message that has its defaults.</summary>
         internal T Read<T>(ReadOnlySpan<byte> payload, T message, XmldefSpares? spares) where T : IXmldefMessage

@@ -2,7 +2,6 @@
 using System;
 using System.Buffers.Binary;
 using System.Collections.Generic;
-using System.ComponentModel;
 using System.Runtime.CompilerServices;
 using System.Text;
 
@@ -12,8 +11,7 @@ namespace Xmldef.Runtime
     internal enum WireType { Varint, Fixed64, Delimited, StartGroup, EndGroup, Fixed32 }
 
     /// <summary>The steps that generated code takes to decode. Each throws a <see cref="FormatException"/> on bad bytes.</summary>
-    [EditorBrowsable(EditorBrowsableState.Never)]
-    public ref struct XmldefReader
+    internal ref struct XmldefReader
     {
         private const MethodImplOptions Inline = MethodImplOptions.AggressiveInlining;
         private const string Truncated = "the bytes end inside a value";

@@ -1,14 +1,12 @@
 #nullable enable
 using System;
 using System.Collections.Generic;
-using System.ComponentModel;
 using System.Threading;
 
 namespace Xmldef.Runtime
 {
     /// <summary>The parts of messages that were decoded over, waiting to be used again.</summary>
-    [EditorBrowsable(EditorBrowsableState.Never)]
-    public sealed class XmldefSpares
+    internal sealed class XmldefSpares
     {
         /// <summary>An array serves only its own length, so the others must not pile up.</summary>
         private const int MaxArrays = 1024;
@@ -18,8 +16,6 @@ namespace Xmldef.Runtime
 
         private Stack<object>?[] _byType = Array.Empty<Stack<object>?>();
         private readonly List<byte[]> _arrays = new List<byte[]>();
-
-        internal XmldefSpares() { }
 
         private static class Slot<T>
         {

@@ -11,6 +11,8 @@ namespace Xmldef.Runtime
         private XmldefReplica? _holder;
         private string _prefix = "";
 
+        private protected XmldefReplica() { }
+
         /// <summary>Its position or direction has changed.</summary>
         public event Action? Moved;
 

@@ -80,13 +80,13 @@ namespace {{ namespace }}.Entities
         /// <summary>The methods that the server calls.</summary>
         public sealed class XmldefClientMethods
         {
+            internal XmldefClientMethods() { }
 {%- for method in inbound %}
+
             /// <summary>The server has called <c>{{ method.spelling }}</c>.</summary>
             public event Sys::Action<{{ method.arguments }}>? {{ method.name }};
 
             internal Sys::Action XmldefRaise({{ method.arguments }} call) => () => {{ method.name }}?.Invoke(call);
-{%- if !loop.last %}
-{% endif %}
 {%- endfor %}
         }
     }
