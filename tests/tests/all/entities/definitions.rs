@@ -38,6 +38,24 @@ fn a_key_s_default_comes_with_a_warning() {
 }
 
 #[test]
+fn a_tag_is_suggested_only_where_it_could_be_added() {
+    let warning = |property: &str, method: &str| {
+        let definition = format!(
+            "<root><Properties><hp><Type>INT8</Type><Flags>BASE</Flags>{property}</hp></Properties>\
+             <BaseMethods><hit><Arg>INT8</Arg>{method}</hit></BaseMethods></root>"
+        );
+        let files = [("entities.xml", "<root><A/></root>"), ("entity_defs/A.def", &definition)];
+        let compiled = Schema::of_entities(r#"dialect="kbengine""#, &files).load().unwrap();
+        assert_eq!(compiled.warnings.len(), 1);
+        compiled.warnings[0].to_string()
+    };
+    assert!(warning("<Flag>BASE</Flag>", "").contains("it has no meaning inside this `<hp>`"));
+    assert!(warning("<Defualt>1</Defualt>", "").contains("did you mean `Default`?"));
+    assert!(warning("", "<Agr>INT8</Agr>").contains("did you mean `Arg`?"));
+    assert!(warning("", "<Args/>").contains("did you mean `Arg`?"));
+}
+
+#[test]
 fn properties_go_in_and_out_of_their_structs() {
     let mut cell = combat::CellProperties::default();
     assert!(cell.set(combat::Property::Power(9)));

@@ -35,7 +35,13 @@ pub(super) struct Node {
     is_text_read: Cell<bool>,
     is_skipped: Cell<bool>,
     /// The children that were looked for, to suggest for one that nobody read.
-    wanted: RefCell<Vec<&'static str>>,
+    wanted: RefCell<Vec<Wanted>>,
+}
+
+#[derive(PartialEq)]
+struct Wanted {
+    name: &'static str,
+    can_repeat: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -57,13 +63,13 @@ impl Node {
 
     /// Each child that has one of these names.
     pub fn all<'a>(&'a self, names: &'a [&'static str]) -> impl Iterator<Item = &'a Self> {
-        self.want(names);
-        self.children.iter().filter(|child| names.contains(&&*child.name.text)).map(Self::read)
+        self.want(names, true);
+        self.named(names)
     }
 
     /// The first child of that name.
     pub fn child(&self, name: &'static str) -> Option<&Self> {
-        self.want(&[name]);
+        self.want(&[name], false);
         self.children.iter().find(|child| child.name.text == name).map(Self::read)
     }
 
@@ -90,7 +96,8 @@ impl Node {
 
     /// Accepts these children, which mean something to the engine but nothing here.
     pub fn skip(&self, names: &[&'static str]) {
-        self.all(names).for_each(Self::skip_contents);
+        self.want(names, false);
+        self.named(names).for_each(Self::skip_contents);
     }
 
     pub fn skip_contents(&self) {
@@ -107,11 +114,15 @@ impl Node {
         self
     }
 
-    fn want(&self, names: &[&'static str]) {
+    fn named<'a>(&'a self, names: &'a [&'static str]) -> impl Iterator<Item = &'a Self> {
+        self.children.iter().filter(|child| names.contains(&&*child.name.text)).map(Self::read)
+    }
+
+    fn want(&self, names: &[&'static str], can_repeat: bool) {
         let mut wanted = self.wanted.borrow_mut();
-        for name in names {
-            if !wanted.contains(name) {
-                wanted.push(name);
+        for each in names.iter().map(|name| Wanted { name, can_repeat }) {
+            if !wanted.contains(&each) {
+                wanted.push(each);
             }
         }
     }

@@ -32,9 +32,9 @@ pub(in crate::entities) fn report_unread(
         report.warning(text.span, format!("{engine} ignores this text"));
     }
     let wanted = node.wanted.borrow();
-    // Beside a `<Type>`, KBEngine's `<Utype>` is no misspelling of it.
-    let has_type = node.children.iter().any(|child| child.name.text == "Type");
-    let possible = wanted.iter().copied().filter(|name| !has_type || *name != "Type");
+    // A tag that is there already, and cannot be there twice, is not what another was meant to be.
+    let is_there = |name| node.children.iter().any(|child| child.name.text == name);
+    let possible = wanted.iter().filter(|it| it.can_repeat || !is_there(it.name)).map(|it| it.name);
     for child in &node.children {
         if child.is_read.get() {
             report_unread(child, engine, misfit, report);
@@ -42,13 +42,10 @@ pub(in crate::entities) fn report_unread(
         }
         let name = &*child.name.text;
         let draft = report.warning(child.span(), format!("{engine} ignores this `<{name}>`"));
-        let counterpart =
-            COUNTERPARTS.iter().find(|(other, own)| *other == name && wanted.contains(own));
-        if wanted.contains(&name) {
+        let counterpart = || possible.clone().find(|own| COUNTERPARTS.contains(&(name, own)));
+        if wanted.iter().any(|it| it.name == name) {
             draft.help("only the first of that name counts");
-        } else if let Some(meant) =
-            suggest::closest(name, possible.clone()).or(counterpart.map(|pair| pair.1))
-        {
+        } else if let Some(meant) = suggest::closest(name, possible.clone()).or_else(counterpart) {
             draft.did_you_mean(meant);
         } else {
             draft.help(format!("it has no meaning inside this `<{}>`", node.name.text));
