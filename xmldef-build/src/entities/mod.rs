@@ -51,12 +51,13 @@ pub(crate) fn compile(
     let earlier_errors = report.error_count();
     let mut files = Files::new(base, list, settings.origin, inputs, report);
     let dialect = settings.dialect.or_else(|| dialect::detect(&mut files))?;
-    settings.check_against(dialect, files.report);
     files.dialect = dialect;
     let project = match dialect {
         Dialect::BigWorld => bigworld::load(&mut files, settings),
         _ => kbengine::load(&mut files, settings),
     }?;
+    // Only now: if the list cannot be read, the dialect may be a guess.
+    settings.check_against(dialect, files.report);
     // After an error some parts stay unread, which says nothing of the engine.
     if files.report.error_count() == earlier_errors {
         files.report_unread();

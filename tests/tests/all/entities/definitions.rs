@@ -56,6 +56,17 @@ fn a_tag_is_suggested_only_where_it_could_be_added() {
 }
 
 #[test]
+fn a_missing_list_is_one_error_whatever_the_settings() {
+    let errors = Schema::of_entities(r#"firstTypeId="1""#, &[]).errors();
+    assert!(matches!(&errors[..], [only] if only.starts_with("cannot read")), "{errors:?}");
+
+    let files =
+        [("entities.xml", "<root><A/></root>"), ("entity_defs/A.def", "<root><!----></root>")];
+    let errors = Schema::of_entities(r#"dialect="kbengine" firstTypeId="1""#, &files).errors();
+    assert_eq!(errors, ["KBEngine has no setting `firstTypeId`"]);
+}
+
+#[test]
 fn properties_go_in_and_out_of_their_structs() {
     let mut cell = combat::CellProperties::default();
     assert!(cell.set(combat::Property::Power(9)));
