@@ -2,6 +2,7 @@
 
 mod descriptor_files;
 mod hashes;
+mod hints;
 mod limits;
 mod output;
 mod saved_files;

@@ -31,6 +31,7 @@ const ITEMS: Bounds = Bounds {
     applies_to: "lists and maps",
     rules: [|n| Rule::MinItems(count(&n)), |n| Rule::MaxItems(count(&n))],
 };
+const ALL: [Bounds; 3] = [VALUE, LENGTH, ITEMS];
 
 /// The rules of `element`, a field whose type is `shape` and is written `spelled`.
 pub(super) fn lower(
@@ -47,14 +48,22 @@ pub(super) fn lower(
     {
         rules.push(Rule::Required);
     }
-    for bounds in [VALUE, LENGTH, ITEMS] {
-        let applies = shape.admits(&bounds.rules[0](0.into()));
-        let [min, max] = bounds.names.map(|name| {
+    let applies = |bounds: &Bounds| shape.admits(&bounds.rules[0](0.into()));
+    let fitting = ALL.into_iter().find(applies);
+    for bounds in ALL {
+        let [min, max] = [0, 1].map(|end| {
+            let name = bounds.names[end];
             let attribute = find(element, name, report)?;
-            if !applies {
+            if !applies(&bounds) {
+                let instead =
+                    fitting.as_ref().map(|it| format!("; did you mean `{}`?", it.names[end]));
                 report
                     .error(attribute.name_span, format!("`{name}` does not apply to `{spelled}`"))
-                    .help(format!("it is for {}", bounds.applies_to));
+                    .help(format!(
+                        "it is for {}{}",
+                        bounds.applies_to,
+                        instead.unwrap_or_default()
+                    ));
                 return None;
             }
             Some((bound(attribute, shape, report)?, attribute))
