@@ -263,6 +263,8 @@ fn entities_have_ids_tables_and_the_engine_s_bytes() {
     let json = convert("decode", "686900\nbda300\n");
     assert_eq!(json, "\"hi\"\n{\"base64\":\"vaM=\"}\n");
     assert_eq!(convert("encode", &json), "686900\nbda300\n");
+    let (status, _, error) = run("decode", "686900ff");
+    assert!(status == 1 && error.contains("cannot decode A.title: bytes are left"), "{error}");
 }
 
 #[test]

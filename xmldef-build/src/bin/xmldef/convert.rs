@@ -4,6 +4,7 @@ use std::io::{self, Read};
 
 use xmldef_build::descriptor::{Descriptor, Method};
 use xmldef_rt::__private::suggestion;
+use xmldef_rt::DecodeError;
 use xmldef_rt::dynamic::{DescriptorRegistry, MessageType, XmldefBodyCodec};
 
 use crate::args::{Conversion, Wire};
@@ -15,6 +16,7 @@ struct Subject {
     codec: XmldefBodyCodec,
     ty: MessageType,
     route_id: Option<u32>,
+    member: Option<String>,
     is_reply: bool,
     wire: Wire,
 }
@@ -91,22 +93,35 @@ impl Subject {
                 ty.full_name()
             )));
         }
-        Ok(Self { codec, ty, route_id, is_reply: options.reply, wire: options.wire })
+        let member = options.member.clone();
+        Ok(Self { codec, ty, route_id, member, is_reply: options.reply, wire: options.wire })
     }
 
     /// One line of JSON.
     fn decode(&self, bytes: &[u8]) -> Result<String, Failure> {
         let json = match self.route_id {
             Some(route_id) if self.is_reply => {
-                self.codec.decode_reply(route_id, bytes).map(|body| body.to_string())
+                self.codec.decode_reply(route_id, bytes).map_err(Failure::input)?.to_string()
             }
-            Some(route_id) => self.codec.decode(route_id, bytes).map(|body| body.to_string()),
-            None if self.wire == Wire::Engine => {
-                self.ty.decode_engine(bytes).map(|message| message.to_string()).map_err(Into::into)
+            Some(route_id) => {
+                self.codec.decode(route_id, bytes).map_err(Failure::input)?.to_string()
             }
-            None => self.ty.decode(bytes).map(|message| message.to_string()).map_err(Into::into),
+            None => match self.wire {
+                Wire::Protobuf => self.ty.decode(bytes),
+                Wire::Engine => self.ty.decode_engine(bytes),
+            }
+            .map_err(|error| self.fault(&error))?
+            .to_string(),
         };
-        Ok(json.map_err(Failure::input)? + "\n")
+        Ok(json + "\n")
+    }
+
+    /// A fault in no field has only the type's name, which for a member is not the member's.
+    fn fault(&self, error: &DecodeError) -> Failure {
+        match self.member.as_ref().filter(|_| error.path() == self.ty.full_name()) {
+            Some(member) => Failure::Input(format!("cannot decode {member}: {}", error.kind())),
+            None => Failure::input(error),
+        }
     }
 }
 
