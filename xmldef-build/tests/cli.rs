@@ -287,4 +287,12 @@ fn diff_exits_with_1_only_for_a_breaking_change() {
         (status, &findings[0]["hurts"], &findings[1]["hurts"]),
         (1, &"old_clients".into(), &"stored_rows".into())
     );
+
+    let unread = |new: &str| {
+        let (_, closed) = std::io::pipe().unwrap();
+        let mut command = Command::new(env!("CARGO_BIN_EXE_xmldef"));
+        command.current_dir(folder.path()).args(["diff", "old/descriptor.bin", new]).stdout(closed);
+        command.output().unwrap().status.code()
+    };
+    assert_eq!(["scripts/entities.xml", "old/descriptor.bin"].map(unread), [Some(1), Some(0)]);
 }

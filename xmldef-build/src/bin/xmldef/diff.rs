@@ -14,18 +14,17 @@ pub fn run(old: &Descriptor, new: &Descriptor, as_json: bool) -> Result<(), Fail
     }
     let findings = xmldef_build::diff(old, new);
     let breaking = findings.iter().filter(|finding| finding.is_breaking()).count();
-    if as_json {
-        print(format!(
-            "{:#}\n",
-            json!({ "breaking": breaking > 0, "findings": Vec::from_iter(findings.iter().map(to_json)) })
-        ))?;
+    let printed = print(if as_json {
+        let findings = Vec::from_iter(findings.iter().map(to_json));
+        format!("{:#}\n", json!({ "breaking": breaking > 0, "findings": findings }))
     } else {
         let severity = |finding: &Finding| if finding.is_breaking() { "breaking" } else { "note" };
-        print(String::from_iter(findings.iter().map(|it| format!("{}: {it}\n", severity(it)))))?;
-        print(if breaking == 0 { "no change is breaking\n" } else { "" })?;
-    }
+        let lines = findings.iter().map(|it| format!("{}: {it}\n", severity(it)));
+        String::from_iter(lines) + if breaking == 0 { "no change is breaking\n" } else { "" }
+    });
+    // The status must tell of a breaking change even if nobody reads the list.
     match breaking {
-        0 => Ok(()),
+        0 => printed,
         1 => Err(Failure::input("1 change is breaking")),
         count => Err(Failure::Input(format!("{count} changes are breaking"))),
     }

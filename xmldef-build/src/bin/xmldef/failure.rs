@@ -9,6 +9,8 @@ pub enum Failure {
     Schema(xmldef_build::Error),
     Input(String),
     Usage(String),
+    /// Whoever read the output has gone, as `head` does. That ends the command, but is no fault.
+    ReaderGone,
 }
 
 impl From<xmldef_build::Error> for Failure {
@@ -24,6 +26,7 @@ impl Failure {
 
     pub fn report(self) -> ExitCode {
         match &self {
+            Self::ReaderGone => return ExitCode::SUCCESS,
             Self::Schema(error) => show(error.diagnostics()),
             Self::Input(message) | Self::Usage(message) => {
                 drop(writeln!(anstream::stderr(), "error: {message}"))

@@ -81,11 +81,11 @@ fn write(generator: &dyn Generator, input: &Path, out: &Path) -> Result<(), Fail
     Ok(())
 }
 
-/// Unlike `print!`, this does not panic when the reader has gone, as `head` does.
+/// Unlike `print!`, this does not panic when the reader has gone.
 fn print(output: impl AsRef<[u8]>) -> Result<(), Failure> {
     match io::stdout().write_all(output.as_ref()).and_then(|()| io::stdout().flush()) {
         Ok(()) => Ok(()),
-        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => std::process::exit(0),
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Err(Failure::ReaderGone),
         Err(error) => Err(Failure::Input(format!("cannot write the output: {error}"))),
     }
 }
