@@ -14,6 +14,7 @@ static class CodecChecks
         ValuesAreTheSchemas();
         RoutesTakeTheirOwnType();
         BadValuesNameTheirField();
+        DeclaredErrorsSayWhatTheyHold();
         ReuseAllocatesNothing();
     }
 
@@ -62,6 +63,15 @@ static class CodecChecks
         byte[] many = Check.Bytes(string.Concat(System.Linq.Enumerable.Repeat("1200", 10000)));
         var small = new XmldefCodec { MaxMemory = 100000 };
         Check.Contains(Check.Throws<XmldefCodecException>(() => small.DecodeInto(many, new Tree())).Message, "memory limit");
+    }
+
+    static void DeclaredErrorsSayWhatTheyHold()
+    {
+        var hero = new Tests.Features.Rules.Hero { Name = "ann", Speed = 0.5f, Tags = { "a" }, Age = 7 };
+        Check.Equal(
+            new XmldefDeclaredException<Tests.Features.Rules.Hero>(hero).Message,
+            "the request failed with rules.Hero { name: \"ann\", level: 1, id: 0, speed: 0.5, tags: [...], age: 7 }");
+        Check.Equal(new XmldefDeclaredException<Rank>(Rank.Silver).Message, "the request failed with Silver");
     }
 
     static Everything Sample(int size)

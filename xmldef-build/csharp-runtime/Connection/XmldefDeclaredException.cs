@@ -5,7 +5,8 @@ namespace Xmldef.Runtime
     public sealed class XmldefDeclaredException<TError> : XmldefException where TError : notnull
     {
         /// <summary>A failure with this value.</summary>
-        public XmldefDeclaredException(TError error) : base($"the request failed with {error}")
+        public XmldefDeclaredException(TError error)
+            : base("the request failed with " + (error is IXmldefError fields ? fields.XmldefDescribe() : $"{error}"))
         {
             Error = error;
         }

@@ -34,7 +34,7 @@ namespace {{ namespace }}
 {%- endif %}
 {%- if let Some(dto) = dto %}
     {{ dto.doc|indent(4) }}
-    {{ dto.modifiers }} {{ dto.name }} : Rt::IXmldefMessage
+    {{ dto.modifiers }} {{ dto.name }} : Rt::IXmldefMessage{% if dto.description.is_some() %}, Rt::IXmldefError{% endif %}
     {
 {%- for member in dto.members %}
         {{ member|indent(8) }}
@@ -46,6 +46,10 @@ namespace {{ namespace }}
         void Rt::IXmldefMessage.XmldefRead(ref Rt::XmldefReader reader) => XmldefRead(ref reader);
 
         void Rt::IXmldefMessage.XmldefReset(Rt::XmldefSpares spares) => XmldefReset(spares);
+{%- if let Some(description) = dto.description %}
+
+        string Rt::IXmldefError.XmldefDescribe() => {{ description }};
+{%- endif %}
 {%- if let Some(size) = dto.heap_bytes %}
 
         internal static {{ dto.name }} XmldefNew(ref Rt::XmldefReader reader)

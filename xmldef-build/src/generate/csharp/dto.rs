@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use askama::Template;
 use xmldef_rt::__private::descriptor::Shape;
-use xmldef_rt::descriptor::{self, Definition, Field, Oneof, Struct, Type, TypeRef};
+use xmldef_rt::descriptor::{self, Definition, Field, Oneof, Struct, Type, TypeKind, TypeRef};
 
 use super::code::{Code, attributes};
 use super::names;
@@ -50,6 +50,8 @@ struct Dto<'a> {
     members: Vec<String>,
     /// A C# struct takes none.
     heap_bytes: Option<usize>,
+    /// The expression that describes it, if it is a route's `error`.
+    description: Option<String>,
     write: String,
     read: String,
     reset: String,
@@ -65,16 +67,20 @@ pub(super) struct Member<'a> {
 pub(super) fn add_files(schema: &Schema<'_>, generated: &mut Generated) {
     let errors = schema.descriptor.methods.iter().filter_map(|method| {
         match schema.index.named_shape(method.error_type_id?) {
-            Shape::Enum(ty, _) => Some(ty.type_id),
+            Shape::Struct(ty, _) | Shape::Enum(ty, _) => Some(ty.type_id),
             _ => None,
         }
     });
     let (errors, preamble, mut paths) =
         (errors.collect::<HashSet<_>>(), schema.preamble(), Paths::default());
     for ty in &schema.descriptor.types {
-        let wrapper = errors.contains(&ty.type_id).then(|| error_wrapper(ty));
+        let is_error = errors.contains(&ty.type_id);
+        let wrapper = (is_error && ty.kind == TypeKind::Enum).then(|| error_wrapper(ty));
         let (enumeration, dto) = match &ty.definition {
-            Definition::Struct(_) => (None, Some(dto(schema, ty, names::type_name(ty)))),
+            Definition::Struct(_) => {
+                let description = is_error.then(|| description(ty));
+                (None, Some(Dto { description, ..dto(schema, ty, names::type_name(ty)) }))
+            }
             Definition::Enum(items) => {
                 let wrapper =
                     wrapper.as_ref().map(|wrapper| dto(schema, wrapper, helper_name(ty, ERROR)));
@@ -103,6 +109,14 @@ fn error_wrapper(ty: &Type) -> Type {
     (wrapper.definition, wrapper.doc) =
         (Definition::Struct(body), Some("The enum as a route's error.".into()));
     wrapper
+}
+
+fn description(ty: &Type) -> String {
+    let class = names::type_name(ty);
+    let pair =
+        |field: &Field| format!(", (\"{}\", {})", field.name, names::member(&class, &field.name));
+    let fields: String = ty.fields().iter().map(pair).collect();
+    format!("Rt::ErrorText.Of(\"{}\"{fields})", ty.full_name)
 }
 
 fn enumeration(ty: &Type, definition: &descriptor::Enum) -> Enumeration {
@@ -150,6 +164,7 @@ fn dto<'a>(schema: &Schema<'a>, ty: &'a Type, name: String) -> Dto<'a> {
         full_name: &ty.full_name,
         members: declarations,
         heap_bytes: (!is_value).then(|| 24 + schema.fields_size(ty)),
+        description: None,
         write: write::body(schema, &members, body.keep_unknown),
         read: read::body(schema, &members, body.keep_unknown),
         reset: reset::body(schema, &members, body.keep_unknown),

@@ -19,6 +19,7 @@ const SOURCES: &[(&str, &str)] = sources![
     "Codec/XmldefCodecException.cs",
     "Codec/XmldefReader.cs",
     "Codec/XmldefSpares.cs",
+    "Connection/ErrorText.cs",
     "Connection/Frame.cs",
     "Connection/Hello.cs",
     "Connection/IMainThreadDispatcher.cs",
