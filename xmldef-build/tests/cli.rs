@@ -255,26 +255,16 @@ fn entities_have_ids_tables_and_the_engine_s_bytes() {
     let sql = xmldef(folder.path(), "generate sql scripts/entities.xml").1;
     assert!(sql.contains("    \"title\" bytea,\n") && sql.contains("`title` longblob"), "{sql}");
 
-    let convert = |verb: &str, input: &str| {
-        fs::write(folder.path().join("input"), input).unwrap();
-        let output = Command::new(env!("CARGO_BIN_EXE_xmldef"))
-            .current_dir(folder.path())
-            .args([
-                verb,
-                "scripts/entities.xml",
-                "--member",
-                "A.title",
-                "--wire",
-                "engine",
-                "--hex",
-            ])
-            .stdin(fs::File::open(folder.path().join("input")).unwrap())
-            .output();
-        String::from_utf8(output.unwrap().stdout).unwrap()
+    let run = |verb: &str, input: &str| {
+        let arguments = format!("{verb} scripts/entities.xml --member A.title --wire engine --hex");
+        piped(folder.path(), &arguments, input.as_bytes())
     };
+    let convert = |verb: &str, input: &str| String::from_utf8(run(verb, input).1).unwrap();
     let json = convert("decode", "686900\nbda300\n");
     assert_eq!(json, "\"hi\"\n{\"base64\":\"vaM=\"}\n");
     assert_eq!(convert("encode", &json), "686900\nbda300\n");
+    let (status, _, error) = run("decode", "686900ff");
+    assert!(status == 1 && error.contains("cannot decode A.title: bytes are left"), "{error}");
 }
 
 #[test]
@@ -297,4 +287,12 @@ fn diff_exits_with_1_only_for_a_breaking_change() {
         (status, &findings[0]["hurts"], &findings[1]["hurts"]),
         (1, &"old_clients".into(), &"stored_rows".into())
     );
+
+    let unread = |new: &str| {
+        let (_, closed) = std::io::pipe().unwrap();
+        let mut command = Command::new(env!("CARGO_BIN_EXE_xmldef"));
+        command.current_dir(folder.path()).args(["diff", "old/descriptor.bin", new]).stdout(closed);
+        command.output().unwrap().status.code()
+    };
+    assert_eq!(["scripts/entities.xml", "old/descriptor.bin"].map(unread), [Some(1), Some(0)]);
 }

@@ -1,9 +1,12 @@
 //! KBEngine 2.5's loader. Its ids and its digest depend on the order of every step here.
 
+mod claims;
 mod defaults;
 mod digest;
+mod import;
 mod members;
 mod python;
+mod rows;
 mod tables;
 mod types;
 
@@ -12,20 +15,19 @@ use std::rc::Rc;
 
 use xmldef_rt::descriptor::{DetailLevel, Side};
 
-use super::Settings;
 use super::files::Files;
 use super::markup::{Node, Word};
 use super::model::{Definition, Project};
-use super::numbers::leading_float;
+use super::{Settings, VOLATILE_PARTS};
+use claims::{Claims, Utypes};
 use digest::Digest;
-use members::{Members, Utypes};
+use rows::Members;
 use types::TypeTable;
 
 /// The attributes of an entity in `entities.xml`, in the order in which they are hashed.
 const SIDE_ATTRIBUTES: [(&str, Side); 3] =
     [("hasClient", Side::Client), ("hasCell", Side::Cell), ("hasBase", Side::Base)];
 const INTERFACE_SPELLINGS: [&str; 4] = ["Interface", "interface", "Type", "type"];
-const VOLATILE_PARTS: [&str; 4] = ["position", "yaw", "pitch", "roll"];
 const LEVELS: [&str; 3] = ["NEAR", "MEDIUM", "FAR"];
 
 struct Loader<'a, 'f> {
@@ -44,6 +46,7 @@ struct Loader<'a, 'f> {
 struct Module {
     definition: Definition,
     members: Members,
+    claims: Claims,
     /// What `entities.xml` says of each of [`SIDE_ATTRIBUTES`].
     stated_sides: [Option<bool>; 3],
     /// False if the root of its file is empty, which leaves it with no sides and no aliases.
@@ -68,7 +71,7 @@ pub(super) fn load(files: &mut Files<'_>, settings: &Settings) -> Option<Project
     };
     loader.declare_types();
     if list.peek().is_empty() {
-        loader.files.report.error(list.span(), "this lists no entity");
+        loader.files.no_entity(&list);
     }
     list.entries().for_each(|entry| loader.entity(entry));
 
@@ -113,10 +116,11 @@ impl Loader<'_, '_> {
         self.modules_by_name.insert(name.text.clone(), self.modules.len());
         let mut definition = Definition::new(name.clone());
         (definition.facts.is_component, definition.facts.engine_id) = (is_component, Some(utype));
-        let (members, stated_sides, is_loaded, volatile, levels) = Default::default();
+        let (members, claims, stated_sides, is_loaded, volatile, levels) = Default::default();
         self.modules.push(Module {
             definition,
             members,
+            claims,
             stated_sides,
             is_loaded,
             volatile,
@@ -155,9 +159,7 @@ impl Loader<'_, '_> {
             let word = value.text.to_ascii_lowercase();
             let is_true = "true".starts_with(&word);
             if word != is_true.to_string() {
-                self.files
-                    .report
-                    .warning(value.span, format!("KBEngine reads `{}` as {is_true}", value.text));
+                self.files.misread(value, is_true);
             }
             sides[at] = Some(is_true);
         }
@@ -284,22 +286,12 @@ impl Loader<'_, '_> {
         self.modules[at].definition.facts.sides = sides;
     }
 
-    fn number(&mut self, word: &Word) -> f32 {
-        let (number, is_whole) = leading_float(&word.text).unwrap_or_default();
-        if !is_whole {
-            self.files
-                .report
-                .warning(word.span, format!("KBEngine reads `{}` as {number}", word.text));
-        }
-        (number as f32).clamp(f32::MIN, f32::MAX)
-    }
-
     fn volatile(&mut self, at: usize, root: &Node) {
         let Some(block) = root.child("Volatile").filter(|block| block.first.is_some()) else {
             return;
         };
         let parts = VOLATILE_PARTS.map(|name| match block.child(name) {
-            Some(part) => part.leading_text().map_or(f32::MAX, |word| self.number(word)),
+            Some(part) => part.leading_text().map_or(f32::MAX, |word| self.files.number(word)),
             None => -1.0,
         });
         let is_optimized = option(block, "optimized").is_none_or(|word| word.text == "true");
@@ -322,8 +314,8 @@ impl Loader<'_, '_> {
                 );
                 return;
             };
-            let radius = (self.number(radius) + reached).clamp(f32::MIN, f32::MAX);
-            *level = DetailLevel { radius, hysteresis: self.number(hysteresis) };
+            let radius = (self.files.number(radius) + reached).clamp(f32::MIN, f32::MAX);
+            *level = DetailLevel { radius, hysteresis: self.files.number(hysteresis) };
             reached = level.radius + level.hysteresis;
         }
         self.modules[at].levels = Some(levels);

@@ -1,4 +1,4 @@
-//! The rules, and whom each protects. `docs/evolution.md` lists them for users.
+//! What a rule finds, and whom that hurts. `docs/evolution.md` lists the rules for users.
 
 use std::fmt;
 
@@ -19,13 +19,6 @@ pub enum Hurt {
     EnginePeers,
     /// Only Rust, C#, Lua and JSON that use the old names.
     SourceCode,
-}
-
-impl Hurt {
-    /// Whether something that is already out there stops working with xmldef.
-    pub fn is_breaking(self) -> bool {
-        matches!(self, Self::OldClients | Self::OldServers | Self::StoredRows)
-    }
 }
 
 impl fmt::Display for Hurt {
@@ -55,9 +48,9 @@ pub struct Finding {
 }
 
 impl Finding {
-    /// See [`Hurt::is_breaking`].
+    /// Whether it hurts old clients, old servers or stored rows.
     pub fn is_breaking(&self) -> bool {
-        self.hurts.is_breaking()
+        matches!(self.hurts, Hurt::OldClients | Hurt::OldServers | Hurt::StoredRows)
     }
 }
 
