@@ -75,9 +75,6 @@ pub(super) fn restore(json: &mut Value, form: &Form) -> bool {
 }
 
 /// Copies the values of retired keys from `old`, which was stored before, into `new`.
-///
-/// An item of a list continues the old one that is equal to it or, failing
-/// that, one with the same first key. Its place says nothing: the list may have been sorted.
 pub(super) fn carry(old: &Value, new: &mut Value, form: &Form) {
     match (form, old, new) {
         (Form::Dict(keys, _), Value::Object(old), Value::Object(new)) => {
@@ -89,25 +86,29 @@ pub(super) fn carry(old: &Value, new: &mut Value, form: &Form) {
                 }
             }
         }
-        (Form::List(item, _), Value::Array(old), Value::Array(new)) => {
-            let (mut old, mut new) = (Vec::from_iter(old), Vec::from_iter(new));
-            for likeness in [in_use, first_key] {
-                let mut alike: HashMap<_, VecDeque<_>> = HashMap::new();
-                for (at, json) in old.iter().enumerate() {
-                    alike.entry(likeness(json, item)).or_default().push_back(at);
-                }
-                let mut is_free = vec![true; old.len()];
-                new.retain_mut(|json| {
-                    let found = alike.get_mut(&likeness(json, item)).and_then(VecDeque::pop_front);
-                    let Some(at) = found else { return true };
-                    is_free[at] = false;
-                    carry(old[at], json, item);
-                    false
-                });
-                old = old.into_iter().zip(is_free).filter(|it| it.1).map(|it| it.0).collect();
-            }
-        }
+        (Form::List(item, _), Value::Array(old), Value::Array(new)) => carry_items(old, new, item),
         _ => {}
+    }
+}
+
+/// An item continues the old one that is equal to it or, failing that, one with the
+/// same first key. Its place says nothing: the list may have been sorted.
+fn carry_items(old: &[Value], new: &mut [Value], form: &Form) {
+    let old_in_use = Vec::from_iter(old.iter().map(|json| in_use(json, form)));
+    let mut is_free = vec![true; old.len()];
+    let mut unmatched = Vec::from_iter(new.iter_mut().map(|json| (in_use(json, form), json)));
+    for likeness in [whole, first_key] {
+        let mut alike: HashMap<&Value, VecDeque<usize>> = HashMap::new();
+        for (at, in_use) in old_in_use.iter().enumerate().filter(|(at, _)| is_free[*at]) {
+            alike.entry(likeness(in_use, form)).or_default().push_back(at);
+        }
+        unmatched.retain_mut(|(in_use, json)| {
+            let found = alike.get_mut(likeness(in_use, form)).and_then(VecDeque::pop_front);
+            let Some(at) = found else { return true };
+            is_free[at] = false;
+            carry(&old[at], json, form);
+            false
+        });
     }
 }
 
@@ -117,10 +118,13 @@ fn in_use(json: &Value, form: &Form) -> Value {
     json
 }
 
-fn first_key(json: &Value, form: &Form) -> Value {
-    let Form::Dict(keys, _) = form else { return Value::Null };
-    let first = keys.iter().find(|key| !key.label.is_retired);
-    first.and_then(|key| in_use(json, form).get_mut(&key.name).map(Value::take)).into()
+fn whole<'a>(json: &'a Value, _: &Form) -> &'a Value {
+    json
+}
+
+fn first_key<'a>(json: &'a Value, form: &Form) -> &'a Value {
+    let Form::Dict(keys, _) = form else { return &Value::Null };
+    keys.iter().find(|key| !key.label.is_retired).map_or(&Value::Null, |key| &json[&key.name])
 }
 
 /// `json` with a value for every key that is in use. With none, it is the zero of `form`.
@@ -184,4 +188,29 @@ fn convert_keys(values: &Map<String, Value>, old: &[Key], new: &[Key]) -> Map<St
         Some((new.name.clone(), convert(values.get(&old?.name)?, &old?.form, &new.form)?))
     });
     converted.collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::descriptor::storage::{Key, Label};
+
+    #[test]
+    fn an_equal_item_goes_before_one_with_the_same_first_key() {
+        let keys = ["id", "count", "luck"].map(|name| Key {
+            name: name.into(),
+            label: Label { is_retired: name == "luck", ..Label::new(name, None, &[]) },
+            form: Form::Integer(0, 255),
+            is_transient: false,
+            initial: None,
+        });
+        let form = Form::List(Form::Dict(keys.into(), false).into(), None);
+        let old = json!([{ "id": 1, "luck": 5 }, { "id": 1, "count": 2, "luck": 6 }]);
+        let mut new =
+            json!([{ "id": 2, "count": 0 }, { "id": 1, "count": 9 }, { "id": 1, "count": 0 }]);
+        carry(&old, &mut new, &form);
+        assert_eq!(json!([new[0]["luck"], new[1]["luck"], new[2]["luck"]]), json!([null, 6, 5]));
+    }
 }
