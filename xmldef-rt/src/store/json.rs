@@ -2,11 +2,11 @@
 
 use std::collections::{HashMap, VecDeque};
 
-use serde_json::{Map, Value};
+use serde_json::Value;
 
-use super::cell::{bytes, bytes_json, float, float_json};
+use super::cell::bytes;
 use super::{Result, StoreError};
-use crate::descriptor::storage::{Form, Key};
+use crate::descriptor::storage::Form;
 use crate::error::Located;
 
 /// Drops the keys that are not stored, and checks each `DatabaseLength` and `size`.
@@ -145,49 +145,6 @@ pub(super) fn complete(json: Option<&Value>, form: &Form) -> Value {
         (Form::List(..), None) => Value::Array(Vec::new()),
         (Form::Text(_) | Form::ByteString(_) | Form::Bytes(_), None) => "".into(),
     }
-}
-
-/// A value of the form `old` as one of the form `new`, if it is one. A key that does not fit is left out.
-pub(super) fn convert(json: &Value, old: &Form, new: &Form) -> Option<Value> {
-    match (old, new) {
-        (Form::Integer(..) | Form::Float | Form::Double, Form::Integer(min, max)) => {
-            let whole = || float(json, old).filter(|it| it.fract() == 0.0).map(|it| it as i128);
-            let number = json.as_number().and_then(|it| it.as_i128()).or_else(whole)?;
-            let is_within = (i128::from(*min)..=i128::from(*max)).contains(&number);
-            serde_json::Number::from_i128(number).filter(|_| is_within).map(Value::from)
-        }
-        (Form::Integer(..) | Form::Float | Form::Double, Form::Float | Form::Double) => {
-            let number = float(json, old)?;
-            let fits = *new == Form::Double || (number as f32).is_finite() || !number.is_finite();
-            fits.then(|| float_json(number))
-        }
-        (_, Form::Text(_) | Form::ByteString(_) | Form::Bytes(_)) => {
-            let mut json = bytes_json(bytes(json, old)?, new);
-            let fits = (json.is_string() || !matches!(new, Form::Text(_)))
-                && prepare(&mut json, new).is_ok();
-            fits.then_some(json)
-        }
-        (Form::List(old, _), Form::List(new, size)) => {
-            let items =
-                json.as_array().filter(|it| size.is_none_or(|size| size as usize == it.len()))?;
-            items.iter().map(|item| convert(item, old, new)).collect()
-        }
-        (Form::Dict(..), Form::Dict(_, is_nullable)) if json.is_null() => {
-            is_nullable.then_some(Value::Null)
-        }
-        (Form::Dict(old, _), Form::Dict(new, _)) => {
-            Some(convert_keys(json.as_object()?, old, new).into())
-        }
-        _ => None,
-    }
-}
-
-fn convert_keys(values: &Map<String, Value>, old: &[Key], new: &[Key]) -> Map<String, Value> {
-    let pairs = new.iter().zip(Form::pair_keys(old, new));
-    let converted = pairs.filter_map(|(new, old)| {
-        Some((new.name.clone(), convert(values.get(&old?.name)?, &old?.form, &new.form)?))
-    });
-    converted.collect()
 }
 
 #[cfg(test)]
