@@ -47,29 +47,8 @@ impl StoreError {
         Self::new(StoreErrorKind::Unavailable, "the store's task has stopped")
     }
 
-    pub(super) fn adding(self, more: impl fmt::Display) -> Self {
-        Self { reason: format!("{}; {more}", self.reason), ..self }
-    }
-
-    /// The cause.
-    pub fn kind(&self) -> StoreErrorKind {
-        self.kind
-    }
-
-    /// The place, such as `Avatar.bag[2].name`. It is empty if the fault has none.
-    pub fn path(&self) -> &str {
-        &self.path
-    }
-}
-
-impl crate::error::Located for StoreError {
-    fn path_mut(&mut self) -> &mut String {
-        &mut self.path
-    }
-}
-
-impl From<sqlx::Error> for StoreError {
-    fn from(error: sqlx::Error) -> Self {
+    /// Not a `From`, which would make sqlx's version part of the public surface.
+    pub(super) fn of_driver(error: sqlx::Error) -> Self {
         // The SQL standard's classes: a bad value, a constraint, and a limit.
         let is_of_data = |code: &str| {
             code.len() == 5 && ["22", "23", "54"].iter().any(|it| code.starts_with(it))
@@ -89,6 +68,26 @@ impl From<sqlx::Error> for StoreError {
             _ => StoreErrorKind::Unavailable,
         };
         Self::new(kind, error)
+    }
+
+    pub(super) fn adding(self, more: impl fmt::Display) -> Self {
+        Self { reason: format!("{}; {more}", self.reason), ..self }
+    }
+
+    /// The cause.
+    pub fn kind(&self) -> StoreErrorKind {
+        self.kind
+    }
+
+    /// The place, such as `Avatar.bag[2].name`. It is empty if the fault has none.
+    pub fn path(&self) -> &str {
+        &self.path
+    }
+}
+
+impl crate::error::Located for StoreError {
+    fn path_mut(&mut self) -> &mut String {
+        &mut self.path
     }
 }
 

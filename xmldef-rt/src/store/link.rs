@@ -49,6 +49,15 @@ macro_rules! with_driver {
     };
 }
 
+/// Runs `$body` on the link's connection, within its timeout.
+macro_rules! attempt {
+    ($link:expr, $inner:ident => $body:expr) => {{
+        let (timeout, connection) = ($link.timeout, $link.connection().await?);
+        let outcome = within(timeout, async { with_driver!(connection, $inner => $body) }).await;
+        $link.watch(outcome)
+    }};
+}
+
 macro_rules! bound {
     ($sql:expr, $values:expr) => {
         // sea-query has quoted every name, and every value is a parameter.
@@ -65,32 +74,7 @@ macro_rules! bound {
 
 impl Link {
     pub async fn open(url: &str) -> Result<Self> {
-        let url = url.trim();
-        let (database, url) = match url
-            .split_once(':')
-            .map(|(scheme, rest)| (scheme.to_lowercase(), rest))
-        {
-            Some((scheme, rest)) if scheme == "sqlite" => {
-                (Database::Sqlite, format!("sqlite:{rest}"))
-            }
-            Some((scheme, _)) if scheme == "postgres" || scheme == "postgresql" => {
-                (Database::Postgres, url.into())
-            }
-            Some((scheme, _)) if scheme == "mysql" || scheme == "mariadb" => {
-                (Database::Mysql, url.into())
-            }
-            Some((scheme, rest)) if rest.starts_with("//") => {
-                let reason = format!(
-                    "`{scheme}:` is none of `sqlite:`, `postgres:`, `mysql:` and `mariadb:`"
-                );
-                return Err(StoreError::schema(reason));
-            }
-            _ if url.is_empty() => return Err(StoreError::schema("the database's URL is empty")),
-            _ => (
-                Database::Sqlite,
-                format!("sqlite:{}", url.replace('%', "%25").replace('?', "%3F")),
-            ),
-        };
+        let (database, url) = parse_url(url.trim())?;
         let (timeout, max_row_bytes) = (Duration::MAX, MAX_ROW_BYTES);
         let mut link = Self {
             database,
@@ -110,36 +94,22 @@ impl Link {
     }
 
     async fn connection(&mut self) -> Result<&mut Connection> {
-        match self.connection.take() {
-            Some(connection) => Ok(self.connection.insert(connection)),
-            None => Ok(self
-                .connection
-                .insert(within(CONNECT_TIMEOUT, connect(self.database, &self.url)).await?)),
-        }
+        let connection = match self.connection.take() {
+            Some(connection) => connection,
+            None => within(CONNECT_TIMEOUT, connect(self.database, &self.url)).await?,
+        };
+        Ok(self.connection.insert(connection))
     }
 
     /// Returns how many rows it matched.
     pub async fn execute(&mut self, (sql, values): Statement) -> Result<u64> {
-        let (timeout, connection) = (self.timeout, self.connection().await?);
-        let work = async {
-            Ok(
-                with_driver!(connection, it => bound!(sql, values).execute(it).await?.rows_affected()),
-            )
-        };
-        let outcome = within(timeout, work).await;
-        self.watch(outcome)
+        attempt!(self, it => bound!(sql, values).execute(it).await.map(|done| done.rows_affected()))
     }
 
     /// Runs statements that have no parameters.
     pub async fn run(&mut self, sql: &str) -> Result {
-        let (timeout, connection, sql) =
-            (self.timeout, self.connection().await?, AssertSqlSafe(sql.to_owned()));
-        let work = async {
-            with_driver!(connection, it => sqlx::raw_sql(sql).execute(it).await.map(drop))
-                .map_err(Into::into)
-        };
-        let outcome = within(timeout, work).await;
-        self.watch(outcome)
+        let sql = AssertSqlSafe(sql.to_owned());
+        attempt!(self, it => sqlx::raw_sql(sql).execute(it).await.map(drop))
     }
 
     pub async fn fetch(&mut self, (sql, values): Statement) -> Result<Vec<Vec<Cell>>> {
@@ -147,26 +117,21 @@ impl Link {
     }
 
     pub async fn fetch_sql(&mut self, sql: &str, values: Vec<Value>) -> Result<Vec<Vec<Cell>>> {
-        let database = self.database;
-        let (timeout, connection, sql) = (self.timeout, self.connection().await?, sql.to_owned());
-        let work = async {
-            with_driver!(connection, it => {
-                let rows = bound!(sql, values).fetch_all(it).await?;
-                let cells = rows.iter().map(|row| {
-                    let cell = |at| match row.try_get_raw(at)?.is_null() {
-                        true => Ok(Cell::Null),
-                        false => (row.try_get(at).map(Cell::Integer))
-                            .or_else(|_| row.try_get(at).map(|number| Cell::real(number, database)))
-                            .or_else(|_| row.try_get(at).map(Cell::Text))
-                            .or_else(|_| row.try_get(at).map(Cell::Bytes)),
-                    };
-                    (0..row.len()).map(cell).collect()
-                });
-                Ok(cells.collect::<sqlx::Result<_>>()?)
-            })
-        };
-        let outcome = within(timeout, work).await;
-        self.watch(outcome)
+        let (database, sql) = (self.database, sql.to_owned());
+        attempt!(self, it => {
+            let rows = bound!(sql, values).fetch_all(it).await?;
+            let cells = rows.iter().map(|row| {
+                let cell = |at| match row.try_get_raw(at)?.is_null() {
+                    true => Ok(Cell::Null),
+                    false => (row.try_get(at).map(Cell::Integer))
+                        .or_else(|_| row.try_get(at).map(|number| Cell::real(number, database)))
+                        .or_else(|_| row.try_get(at).map(Cell::Text))
+                        .or_else(|_| row.try_get(at).map(Cell::Bytes)),
+                };
+                (0..row.len()).map(cell).collect()
+            });
+            cells.collect::<sqlx::Result<_>>()
+        })
     }
 
     pub async fn begin(&mut self) -> Result {
@@ -212,7 +177,25 @@ impl Link {
 /// SQL and its parameters.
 pub(super) type Statement = (String, Vec<Value>);
 
-async fn connect(database: Database, url: &str) -> Result<Connection> {
+/// The database, and the URL as its driver takes it.
+fn parse_url(url: &str) -> Result<(Database, String)> {
+    let (scheme, rest) = url.split_once(':').unwrap_or_default();
+    match &*scheme.to_lowercase() {
+        "sqlite" => Ok((Database::Sqlite, format!("sqlite:{rest}"))),
+        "postgres" | "postgresql" => Ok((Database::Postgres, url.into())),
+        "mysql" | "mariadb" => Ok((Database::Mysql, url.into())),
+        scheme if rest.starts_with("//") => Err(StoreError::schema(format_args!(
+            "`{scheme}:` is none of `sqlite:`, `postgres:`, `mysql:` and `mariadb:`"
+        ))),
+        _ if url.is_empty() => Err(StoreError::schema("the database's URL is empty")),
+        _ => {
+            let path = url.replace('%', "%25").replace('?', "%3F");
+            Ok((Database::Sqlite, format!("sqlite:{path}")))
+        }
+    }
+}
+
+async fn connect(database: Database, url: &str) -> sqlx::Result<Connection> {
     Ok(match database {
         #[cfg(feature = "sqlite")]
         Database::Sqlite => {
@@ -236,19 +219,18 @@ async fn connect(database: Database, url: &str) -> Result<Connection> {
         #[allow(unreachable_patterns)]
         _ => {
             let feature = format!("{database:?}").to_lowercase();
-            return Err(StoreError::schema(format_args!(
-                "this URL needs xmldef-rt's feature `{feature}`"
-            )));
+            let reason = format!("this URL needs xmldef-rt's feature `{feature}`");
+            return Err(sqlx::Error::Configuration(reason.into()));
         }
     })
 }
 
-async fn within<T>(limit: Duration, work: impl Future<Output = Result<T>>) -> Result<T> {
+async fn within<T>(limit: Duration, work: impl Future<Output = sqlx::Result<T>>) -> Result<T> {
     let late = |_| {
         StoreError::new(
             StoreErrorKind::Unavailable,
             format_args!("the database did not answer in {limit:?}"),
         )
     };
-    tokio::time::timeout(limit, work).await.map_err(late)?
+    tokio::time::timeout(limit, work).await.map_err(late)?.map_err(StoreError::of_driver)
 }
