@@ -9,10 +9,11 @@ use tokio::sync::oneshot;
 
 use super::cell::Cell;
 use super::link::{Link, Statement};
-use super::queries::{about, check_size, conflict, settle_version};
+use super::queries::settle_version;
 use super::row::Shared;
 use super::{Result, RowId, StoreError, StoreErrorKind};
 use crate::descriptor::storage::{ID, VERSION, WRITER};
+use crate::error::Located;
 use crate::sql::name;
 
 const MAX_TRANSACTION_ROWS: usize = 2048;
@@ -77,9 +78,9 @@ async fn transaction(link: &mut Link, writes: &[Write]) -> Result {
             while let Some(first) = rest.first() {
                 let group;
                 (group, rest) = rest.split_at(group_len(rest, link.max_row_bytes));
-                let matched = link.execute(update(link, group)).await;
-                if matched.map_err(|error| about(&first.row.sheet, error))? != group.len() as u64 {
-                    return Err(conflict(&first.row.sheet, first.id));
+                let (sheet, matched) = (&first.row.sheet, link.execute(update(link, group)).await);
+                if matched.map_err(|error| error.within(&sheet.entity))? != group.len() as u64 {
+                    return Err(sheet.conflict(first.id));
                 }
             }
         }
@@ -143,7 +144,7 @@ impl Write {
             .map(|(at, it)| row.sheet.cell(*at, &it, &mut carried, link.database));
         let cells = cells.collect::<Result<Vec<_>>>();
         let sized =
-            cells.and_then(|cells| Ok((check_size(link, &row.sheet, cells.iter())?, cells)));
+            cells.and_then(|cells| Ok((row.sheet.check_size(&cells, link.max_row_bytes)?, cells)));
         row.lock().carried = carried;
         let write = Self { row, id, version, columns, cells: Vec::new(), size: 0, waiters };
         match sized {

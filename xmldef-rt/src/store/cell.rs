@@ -5,6 +5,7 @@ use sea_query::{Expr, ExprTrait};
 use serde_json::{Value, json};
 
 use super::{Result, StoreError};
+use crate::descriptor::constant::Constant;
 use crate::descriptor::storage::{Column, Form, Native};
 use crate::float_name;
 use crate::sql::{Database, name};
@@ -173,7 +174,7 @@ pub(super) fn float(json: &Value, form: &Form) -> Option<f64> {
 }
 
 pub(super) fn float_json(number: f64) -> Value {
-    float_name::of(number).map_or(number.into(), Value::from)
+    Constant::Float(number).to_json()
 }
 
 /// The bytes that JSON of `form` stands for.

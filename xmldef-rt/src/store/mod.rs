@@ -30,6 +30,7 @@ mod migrate;
 mod queries;
 mod row;
 mod sheet;
+pub(crate) mod untyped;
 mod worker;
 
 use std::collections::BTreeMap;
@@ -40,8 +41,9 @@ use tokio::sync::{mpsc, oneshot};
 
 pub use error::{StoreError, StoreErrorKind};
 use link::Link;
+use row::State;
 pub use row::{Row, RowId, Saving};
-use sheet::Sheet;
+use sheet::{Encoded, Sheet};
 use worker::{Job, Request};
 
 use crate::Member;
@@ -92,17 +94,21 @@ impl Store {
         &self,
         values: &E,
     ) -> impl Future<Output = Result<Row<E>>> + Send + use<E> {
-        let (store, encoded) =
-            (self.clone(), self.sheet(E::NAME).map(|sheet| sheet.encode(values)));
-        async move { store.create_encoded(E::NAME, encoded?).await.map(Row::typed) }
+        let prepared = self.sheet(E::NAME).map(|sheet| (sheet.encode(values), sheet));
+        let store = self.clone();
+        async move {
+            let (encoded, sheet) = prepared?;
+            store.insert(sheet, encoded).await
+        }
     }
 
     /// The entity in the row `id`. What is not persistent has its default.
     pub async fn load<E: Entity>(&self, id: RowId) -> Result<Option<(Row<E>, E)>> {
-        let Some((row, encoded)) = self.load_encoded(E::NAME, id).await? else { return Ok(None) };
+        let sheet = self.sheet(E::NAME)?;
+        let Some((row, encoded)) = self.fetch(sheet.clone(), id).await? else { return Ok(None) };
         let mut values = E::default();
-        self.sheet(E::NAME)?.decode(&encoded, &mut values)?;
-        Ok(Some((row.typed(), values)))
+        sheet.decode(&encoded, &mut values)?;
+        Ok(Some((row, values)))
     }
 
     /// The first entity that has this value of a persistent property, such as its `Identifier`.
@@ -138,30 +144,17 @@ impl Store {
         })
     }
 
-    /// For tests that know entities only from a descriptor: each column in our encoding.
-    #[doc(hidden)]
-    pub async fn create_encoded(&self, entity: &str, encoded: Vec<Vec<u8>>) -> Result<Row<()>> {
-        let row = Row::new(self, self.sheet(entity)?, encoded);
+    async fn insert<E>(&self, sheet: Arc<Sheet>, encoded: Encoded) -> Result<Row<E>> {
+        let row = Row::new(self, sheet, State { encoded, ..State::default() });
         self.ask(|reply| Request::Create(row.shared(), reply)).await.map(|()| row)
     }
 
-    /// The reverse.
-    #[doc(hidden)]
-    pub async fn load_encoded(
-        &self,
-        entity: &str,
-        id: RowId,
-    ) -> Result<Option<(Row<()>, Vec<Vec<u8>>)>> {
-        let sheet = self.sheet(entity)?;
-        let Some((version, cells)) =
-            self.ask(|reply| Request::Load(sheet.clone(), id, reply)).await?
-        else {
-            return Ok(None);
-        };
+    async fn fetch<E>(&self, sheet: Arc<Sheet>, id: RowId) -> Result<Option<(Row<E>, Encoded)>> {
+        let found = self.ask(|reply| Request::Load(sheet.clone(), id, reply)).await?;
+        let Some((version, cells)) = found else { return Ok(None) };
         let (encoded, carried) = sheet.read(id, cells)?;
-        let row = Row::new(self, sheet, encoded.clone());
-        row.shared().lock().loaded(id, version, carried);
-        Ok(Some((row, encoded)))
+        let state = State { id, version, encoded: encoded.clone(), carried, ..State::default() };
+        Ok(Some((Row::new(self, sheet, state), encoded)))
     }
 
     async fn search<E: Entity>(

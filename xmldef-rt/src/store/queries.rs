@@ -6,7 +6,7 @@ use super::cell::{Cell, selected};
 use super::link::Link;
 use super::row::Shared;
 use super::sheet::{Carried, Sheet};
-use super::{Result, RowId, StoreError, StoreErrorKind};
+use super::{Result, RowId};
 use crate::descriptor::storage::{Form, ID, VERSION, WRITER};
 use crate::error::Located;
 use crate::sql::{Database, name};
@@ -19,7 +19,7 @@ pub(super) async fn create(link: &mut Link, row: &Shared) -> Result {
         .enumerate()
         .map(|(at, it)| sheet.cell(at, it, &mut Carried::new(), database));
     let cells = cells.collect::<Result<Vec<_>>>()?;
-    check_size(link, sheet, cells.iter())?;
+    sheet.check_size(&cells, link.max_row_bytes)?;
     let statement = {
         let columns = sheet.columns.iter().map(|bound| &bound.column);
         let values =
@@ -37,7 +37,7 @@ pub(super) async fn create(link: &mut Link, row: &Shared) -> Result {
     if database == Database::Mysql && rows.is_ok() {
         rows = link.fetch_sql("SELECT CAST(LAST_INSERT_ID() AS SIGNED)", Vec::new()).await;
     }
-    let rows = link.end(rows).await.map_err(|error| about(sheet, error))?;
+    let rows = link.end(rows).await.map_err(|error| error.within(&sheet.entity))?;
     row.lock().id = RowId(rows[0][0].integer());
     Ok(())
 }
@@ -112,7 +112,7 @@ pub(super) async fn delete(link: &mut Link, row: &Shared) -> Result {
             row.sheet.untold_failures().remove(&id);
             Ok(())
         }
-        false => Err(conflict(&row.sheet, id)),
+        false => Err(row.sheet.conflict(id)),
     }
 }
 
@@ -132,28 +132,4 @@ pub(super) async fn settle_version(link: &mut Link, row: &Shared) -> Result {
             (found.map_or(state.version, |it| it[0].integer()), false);
     }
     Ok(())
-}
-
-pub(super) fn check_size<'a>(
-    link: &Link,
-    sheet: &Sheet,
-    cells: impl Iterator<Item = &'a Cell>,
-) -> Result<usize> {
-    match (cells.map(Cell::len).sum(), link.max_row_bytes) {
-        (size, limit) if size > limit => Err(about(
-            sheet,
-            StoreError::refused(format_args!("one save takes {limit} bytes, not {size}")),
-        )),
-        (size, _) => Ok(size),
-    }
-}
-
-pub(super) fn conflict(sheet: &Sheet, id: RowId) -> StoreError {
-    let reason =
-        format!("row {id} has been written or deleted by someone else since it was loaded");
-    about(sheet, StoreError::new(StoreErrorKind::Conflict, reason))
-}
-
-pub(super) fn about(sheet: &Sheet, error: StoreError) -> StoreError {
-    error.within(&sheet.entity)
 }

@@ -9,7 +9,7 @@ use std::task::{Context, Poll};
 
 use tokio::sync::oneshot;
 
-use super::sheet::{Carried, Sheet};
+use super::sheet::{Carried, Encoded, Sheet};
 use super::worker::{Job, Request};
 use super::{Result, Store, StoreError};
 use crate::entity::Entity;
@@ -45,7 +45,7 @@ pub(super) struct State {
     /// Whether a write may have raised the version without our knowing.
     pub is_uncertain: bool,
     /// Each column as it was last saved, and whether that is still to be written.
-    pub encoded: Vec<Vec<u8>>,
+    pub encoded: Encoded,
     pub is_changed: Vec<bool>,
     pub carried: Carried,
     pub waiters: Vec<oneshot::Sender<Result>>,
@@ -59,26 +59,14 @@ impl Shared {
     }
 }
 
-impl State {
-    pub fn loaded(&mut self, id: RowId, version: i64, carried: Carried) {
-        (self.id, self.version, self.carried) = (id, version, carried);
-    }
-}
-
-impl Row<()> {
-    pub(super) fn new(store: &Store, sheet: Arc<Sheet>, encoded: Vec<Vec<u8>>) -> Self {
-        let state = State { is_changed: vec![false; encoded.len()], encoded, ..State::default() };
+impl<E> Row<E> {
+    pub(super) fn new(store: &Store, sheet: Arc<Sheet>, state: State) -> Self {
+        let state = State { is_changed: vec![false; state.encoded.len()], ..state };
         let writer = RandomState::new().hash_one(()) as i64;
         let shared = Arc::new(Shared { sheet, writer, state: Mutex::new(state) });
         Self { store: store.clone(), shared, of: PhantomData }
     }
 
-    pub(super) fn typed<E>(self) -> Row<E> {
-        Row { store: self.store, shared: self.shared, of: PhantomData }
-    }
-}
-
-impl<E> Row<E> {
     /// Its number, which stays the same for as long as it exists.
     pub fn id(&self) -> RowId {
         self.shared.lock().id

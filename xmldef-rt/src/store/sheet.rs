@@ -13,6 +13,9 @@ use crate::entity::definition::Values;
 use crate::error::Located;
 use crate::sql::Database;
 
+/// A row's columns, each in our encoding.
+pub(super) type Encoded = Vec<Vec<u8>>;
+
 /// By column, the stored JSON that holds values of retired keys.
 pub(super) type Carried = HashMap<usize, Value>;
 
@@ -48,6 +51,22 @@ impl Sheet {
         self.untold.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    pub fn conflict(&self, id: RowId) -> StoreError {
+        let reason =
+            format!("row {id} has been written or deleted by someone else since it was loaded");
+        StoreError::new(StoreErrorKind::Conflict, reason).within(&self.entity)
+    }
+
+    /// The bytes of one save, unless they are over `limit`.
+    pub fn check_size(&self, cells: &[Cell], limit: usize) -> Result<usize> {
+        let size: usize = cells.iter().map(Cell::len).sum();
+        if size > limit {
+            let reason = format!("one save takes {limit} bytes, not {size}");
+            return Err(StoreError::refused(reason).within(&self.entity));
+        }
+        Ok(size)
+    }
+
     pub fn column_of(&self, property: &str) -> Result<usize> {
         let found =
             self.columns.iter().position(|it| it.wanted.name == property && it.ty.is_some());
@@ -58,7 +77,7 @@ impl Sheet {
         })
     }
 
-    pub fn encode(&self, values: &dyn Values) -> Vec<Vec<u8>> {
+    pub fn encode(&self, values: &dyn Values) -> Encoded {
         let mut encoded = vec![Vec::new(); self.columns.len()];
         self.columns
             .iter()
@@ -110,7 +129,7 @@ impl Sheet {
     }
 
     /// A stored row in our encoding.
-    pub fn read(&self, id: RowId, cells: Vec<Cell>) -> Result<(Vec<Vec<u8>>, Carried)> {
+    pub fn read(&self, id: RowId, cells: Vec<Cell>) -> Result<(Encoded, Carried)> {
         let (mut encoded, mut carried) = (Vec::new(), Carried::new());
         for (at, (Bound { column, wanted, ty }, cell)) in self.columns.iter().zip(cells).enumerate()
         {

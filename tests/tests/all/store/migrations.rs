@@ -1,5 +1,5 @@
 use serde_json::{Value, json};
-use xmldef_rt::__private::storage::{Origin, Wanted};
+use xmldef_rt::__private::storage::{Origin, Wanted, load_encoded};
 use xmldef_rt::dynamic::{DescriptorRegistry, XmldefBodyCodec};
 use xmldef_rt::store::{RowId, Store, StoreError, StoreErrorKind};
 use xmldef_tests::realm::entities::avatar::Avatar;
@@ -38,7 +38,7 @@ pub async fn load(
 ) -> Result<Value, StoreError> {
     let descriptor = schema.descriptor();
     let store = Store::open_with_consent(url, &descriptor.to_binary(), consent).await?;
-    let (_, encoded) = store.load_encoded(entity, RowId(1)).await?.unwrap();
+    let encoded = load_encoded(&store, entity, RowId(1)).await?.unwrap();
     let columns =
         Wanted::all(&descriptor).into_iter().find(|it| it.name == entity).unwrap().columns;
     let codec = XmldefBodyCodec::new(&DescriptorRegistry::new(descriptor).unwrap());

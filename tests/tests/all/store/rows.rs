@@ -1,5 +1,5 @@
 use serde_json::Value;
-use xmldef_rt::__private::storage::{Form, Origin, Wanted};
+use xmldef_rt::__private::storage::{Form, Origin, Wanted, create_encoded, load_encoded};
 use xmldef_rt::descriptor::Descriptor;
 use xmldef_rt::dynamic::{DescriptorRegistry, XmldefBodyCodec};
 use xmldef_rt::entity::Pose;
@@ -262,9 +262,9 @@ pub async fn round_trip(database: &Database, descriptor: &Descriptor) {
                 Origin::Pose(_) => rng.f32().to_le_bytes().into(),
             }
         }));
-        let id = store.create_encoded(&entity.name, encoded.clone()).await.unwrap().id();
+        let id = create_encoded(&store, &entity.name, encoded.clone()).await.unwrap();
         assert_eq!(
-            (id, store.load_encoded(&entity.name, id).await.unwrap().unwrap().1),
+            (id, load_encoded(&store, &entity.name, id).await.unwrap().unwrap()),
             (RowId(1), encoded),
             "{}",
             entity.name
