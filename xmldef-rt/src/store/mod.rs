@@ -28,6 +28,7 @@ mod json;
 mod link;
 mod migrate;
 mod queries;
+mod roster;
 mod row;
 mod sheet;
 pub(crate) mod untyped;
@@ -67,7 +68,8 @@ impl Store {
     /// Opens a database, and brings its tables up to the generated `DESCRIPTOR`.
     ///
     /// `url` starts with `sqlite:`, `postgres:`, `mysql:` or `mariadb:`, or is the path of an SQLite file.
-    /// It must be called inside a tokio runtime.
+    /// It must be called inside a tokio runtime. An entity whose properties are not those of the
+    /// descriptor is [refused](StoreErrorKind::Schema) where it is used.
     pub async fn open(url: &str, descriptor: &[u8]) -> Result<Self> {
         Self::open_with_consent(url, descriptor, "").await
     }
@@ -75,16 +77,15 @@ impl Store {
     /// The same, and allows the one migration that [asked for](StoreErrorKind::NeedsConsent) this `consent`.
     pub async fn open_with_consent(url: &str, descriptor: &[u8], consent: &str) -> Result<Self> {
         let registry = DescriptorRegistry::from_bytes(descriptor).map_err(StoreError::schema)?;
-        if registry.descriptor().entities.as_ref().is_none_or(|all| all.is_client_profile()) {
-            return Err(StoreError::schema(
-                "the descriptor has no entities, or is the client profile",
-            ));
-        }
+        let entities = registry.descriptor().entities.as_ref();
+        let entities = entities.filter(|all| !all.is_client_profile()).ok_or_else(|| {
+            StoreError::schema("the descriptor has no entities, or is the client profile")
+        })?;
         let (wanted, codec) = (Wanted::all(registry.descriptor()), XmldefBodyCodec::new(&registry));
         let mut link = Link::open(url).await?;
         let catalog = migrate::run(&mut link, &wanted, consent.trim()).await?;
         let sheets = wanted.into_iter().zip(catalog.tables).map(|(wanted, table)| {
-            (wanted.name.clone(), Arc::new(Sheet::new(wanted, table, &codec)))
+            (wanted.name.clone(), Arc::new(Sheet::new(wanted, table, entities, &codec)))
         });
         Ok(Self { sheets: Arc::new(sheets.collect()), jobs: worker::spawn(link) })
     }
@@ -94,7 +95,7 @@ impl Store {
         &self,
         values: &E,
     ) -> impl Future<Output = Result<Row<E>>> + Send + use<E> {
-        let prepared = self.sheet(E::NAME).map(|sheet| (sheet.encode(values), sheet));
+        let prepared = self.sheet_of::<E>().map(|sheet| (sheet.encode(values), sheet));
         let store = self.clone();
         async move {
             let (encoded, sheet) = prepared?;
@@ -104,7 +105,7 @@ impl Store {
 
     /// The entity in the row `id`. What is not persistent has its default.
     pub async fn load<E: Entity>(&self, id: RowId) -> Result<Option<(Row<E>, E)>> {
-        let sheet = self.sheet(E::NAME)?;
+        let sheet = self.sheet_of::<E>()?;
         let Some((row, encoded)) = self.fetch(sheet.clone(), id).await? else { return Ok(None) };
         let mut values = E::default();
         sheet.decode(&encoded, &mut values)?;
@@ -162,11 +163,16 @@ impl Store {
         property: Option<E::Property>,
         limit: Option<u64>,
     ) -> Result<Vec<RowId>> {
-        let sheet = self.sheet(E::NAME)?;
+        let sheet = self.sheet_of::<E>()?;
         let filter =
             property.map(|it| sheet.column_of(it.name()).map(|at| (at, it.encode_to_vec())));
         let filter = filter.transpose()?;
         self.ask(|reply| Request::Search(sheet, filter, limit, reply)).await
+    }
+
+    fn sheet_of<E: Entity>(&self) -> Result<Arc<Sheet>> {
+        let sheet = self.sheet(E::NAME)?;
+        sheet.roster.check::<E>().map(|()| sheet)
     }
 
     fn sheet(&self, entity: &str) -> Result<Arc<Sheet>> {

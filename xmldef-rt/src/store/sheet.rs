@@ -6,7 +6,9 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use serde_json::Value;
 
 use super::cell::{self, Cell};
+use super::roster::Roster;
 use super::{Result, RowId, StoreError, StoreErrorKind, json};
+use crate::descriptor::Entities;
 use crate::descriptor::storage::{Column, Form, Origin, Table, Wanted, WantedColumn};
 use crate::dynamic::{MessageType, XmldefBodyCodec};
 use crate::entity::definition::Values;
@@ -23,6 +25,7 @@ pub(super) struct Sheet {
     pub entity: String,
     pub table: String,
     pub columns: Vec<Bound>,
+    pub roster: Roster,
     untold: Mutex<BTreeMap<RowId, StoreError>>,
 }
 
@@ -34,7 +37,7 @@ pub(super) struct Bound {
 }
 
 impl Sheet {
-    pub fn new(wanted: Wanted, table: Table, codec: &XmldefBodyCodec) -> Self {
+    pub fn new(wanted: Wanted, table: Table, entities: &Entities, codec: &XmldefBodyCodec) -> Self {
         let columns = wanted.columns.into_iter().zip(table.columns).map(|(wanted, column)| {
             let ty = match &wanted.origin {
                 Origin::Property { member, .. } => codec.member_type(member),
@@ -43,7 +46,8 @@ impl Sheet {
             Bound { column, wanted, ty }
         });
         let (columns, untold) = (columns.collect(), Mutex::default());
-        Self { entity: wanted.name, table: table.name, columns, untold }
+        let roster = Roster::new(entities, &wanted.name);
+        Self { entity: wanted.name, table: table.name, columns, roster, untold }
     }
 
     /// The rows whose last save failed with nobody waiting for it.

@@ -3,6 +3,7 @@ use xmldef_rt::__private::storage::{Origin, Wanted, load_encoded};
 use xmldef_rt::dynamic::{DescriptorRegistry, XmldefBodyCodec};
 use xmldef_rt::store::{RowId, Store, StoreError, StoreErrorKind};
 use xmldef_tests::realm::entities::avatar::Avatar;
+use xmldef_tests::realm::entities::ledger::Ledger;
 use xmldef_tests::realm::entities::types::Item;
 
 use super::{Database, avatar};
@@ -241,4 +242,30 @@ pub async fn what_would_fail_halfway_is_refused_first(database: &Database) {
         StoreErrorKind::Schema
     );
     assert_eq!(database.store().await.ids::<Avatar>().await.unwrap().len(), 2);
+}
+
+#[tokio::test]
+async fn types_that_are_not_those_of_the_descriptor_are_refused() {
+    let rank = "<rank><Type>INT8</Type><Flags>ALL_CLIENTS</Flags></rank>";
+    let plan = "<plan> <Type>UNICODE</Type> <Flags>OWN_CLIENT</Flags> </plan>";
+    for (file, old, new, fault) in [
+        (AVATAR, "<hp>", format!("{rank}<hp>"), "`rank` where the generated code has `hp`"),
+        (
+            COMBAT,
+            "<power>",
+            format!("{rank}<power>"),
+            "`rank` where the generated code has `power`",
+        ),
+        (COMBAT, plan, String::new(), "nothing where the generated code has `plan`"),
+    ] {
+        let (database, schema) = (Database::sqlite(), Schema::copy_of("realm"));
+        let descriptor = schema.edit(file, old, &new).descriptor().to_binary();
+        let store = Store::open(&database.url, &descriptor).await.unwrap();
+        let error = store.create(&ann()).await.unwrap_err();
+        assert_eq!((error.kind(), error.path()), (StoreErrorKind::Schema, "Avatar"));
+        assert!(error.to_string().contains(fault), "{error}");
+        assert_eq!(store.load::<Avatar>(RowId(1)).await.unwrap_err(), error);
+        assert_eq!(store.ids::<Avatar>().await.unwrap_err(), error);
+        store.create(&Ledger::default()).await.unwrap();
+    }
 }
