@@ -42,7 +42,7 @@ pub(super) struct Rounded {
     pub direction: [i8; 3],
 }
 
-/// The casts saturate, and make NaN zero.
+/// The casts saturate.
 impl From<&Pose> for Rounded {
     fn from(pose: &Pose) -> Self {
         Self {

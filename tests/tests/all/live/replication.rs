@@ -1,4 +1,4 @@
-use xmldef_rt::entity::{ClientId, Replicas, Settings, SpaceId};
+use xmldef_rt::entity::{ClientId, Pose, Replicas, Settings, SpaceId};
 use xmldef_tests::keep::entities as keep;
 use xmldef_tests::realm::entities::SCHEMA;
 use xmldef_tests::realm::entities::avatar::{Avatar, slots};
@@ -185,11 +185,26 @@ fn a_client_profile_is_enough_for_a_client() {
 }
 
 #[test]
-fn positions_that_are_no_numbers_do_no_harm() {
+fn a_live_pose_is_always_finite() {
+    let mut stage = Stage::new();
+    for bad in [f32::NAN, f32::INFINITY, f32::NEG_INFINITY] {
+        let pose = Pose { position: [1.0, bad, 0.0], direction: [bad; 3] };
+        let avatar = stage.spawn(Avatar { pose, ..Avatar::default() });
+        let mut cell = stage.world.cell(avatar).unwrap();
+        cell.move_to([2.0, 0.0, bad]);
+        cell.turn_to([1.0, bad, 0.0]);
+        cell.teleport(Pose { direction: [bad; 3], ..at(3.0) });
+        assert_eq!(cell.pose(), at(1.0));
+    }
+    assert_eq!(stage.world.stats().ignored_poses, 9);
+}
+
+#[test]
+fn the_farthest_position_does_no_harm() {
     let mut stage = Stage::new();
     let avatar = stage.join(1, 0.0);
     stage.monster(0.0);
-    for (x, count) in [(f32::NAN, 2), (f32::INFINITY, 1), (f32::MIN, 1), (0.0, 2)] {
+    for (x, count) in [(0.0, 2), (f32::MAX, 1), (f32::MIN, 1), (0.0, 2)] {
         stage.walk(avatar, x);
         assert_eq!(stage.clients[&1].ids().count(), count);
     }

@@ -5,7 +5,7 @@ use super::view::Beacon;
 use super::{Index, Record, World};
 use crate::entity::definition::{BASE, CELL, Hook};
 use crate::entity::pose::Ground;
-use crate::entity::{Entity, EntityId, HasPart, Ref, SpaceId, side};
+use crate::entity::{Entity, EntityId, HasPart, Pose, Ref, SpaceId, side};
 
 /// These run hooks, so they wait while a method of the same entity is running.
 #[derive(Clone, Copy)]
@@ -18,7 +18,13 @@ pub(super) enum Change {
 
 impl World {
     /// Creates an entity with these values, and starts its base part.
-    pub fn create<E: Entity>(&mut self, values: E) -> Ref<E> {
+    ///
+    /// A NaN or an infinity in its pose becomes 0.
+    pub fn create<E: Entity>(&mut self, mut values: E) -> Ref<E> {
+        if let Some(Pose { position, direction }) = values.pose_mut() {
+            let numbers = position.iter_mut().chain(direction);
+            numbers.filter(|number| !number.is_finite()).for_each(|number| *number = 0.0);
+        }
         let (id, layout) = (self.next_id(), &self.layouts[E::KIND]);
         let record = Record {
             id,

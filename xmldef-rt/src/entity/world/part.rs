@@ -119,21 +119,37 @@ impl<E: Definition> Part<'_, E, side::Cell> {
     }
 
     /// Moves it. Other clients see that as far as its `<Volatile>` says.
+    ///
+    /// Like the two below, it does nothing if a number is NaN or infinite, and
+    /// [counts](super::Stats::ignored_poses) that.
     pub fn move_to(&mut self, position: [f32; 3]) {
-        self.change_pose(|pose| pose.position = position);
-        self.world.moved(self.place.index, position);
+        if self.admits(&[position]) {
+            self.change_pose(|pose| pose.position = position);
+            self.world.moved(self.place.index, position);
+        }
     }
 
     /// Sets its yaw, pitch and roll, likewise.
     pub fn turn_to(&mut self, direction: [f32; 3]) {
-        self.change_pose(|pose| pose.direction = direction);
+        if self.admits(&[direction]) {
+            self.change_pose(|pose| pose.direction = direction);
+        }
     }
 
     /// Sets both, and every client that has it in view is told, whatever its `<Volatile>` says.
     pub fn teleport(&mut self, to: Pose) {
-        self.move_to(to.position);
-        self.turn_to(to.direction);
-        self.world.history_mut(self.place.index).is_teleported = true;
+        if self.admits(&[to.position, to.direction]) {
+            self.change_pose(|pose| *pose = to);
+            self.world.moved(self.place.index, to.position);
+            self.world.history_mut(self.place.index).is_teleported = true;
+        }
+    }
+
+    /// These often come from a client, and with NaN a game's `distance > reach` is never true.
+    fn admits(&mut self, numbers: &[[f32; 3]]) -> bool {
+        let is_finite = numbers.as_flattened().iter().all(|number| number.is_finite());
+        self.world.stats.ignored_poses += u64::from(!is_finite);
+        is_finite
     }
 
     fn change_pose(&mut self, change: impl FnOnce(&mut Pose)) {

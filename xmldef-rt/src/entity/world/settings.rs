@@ -43,4 +43,6 @@ pub struct Stats {
     pub undelivered_calls: u64,
     /// Updates that a client's budget put off to a later tick.
     pub postponed_updates: u64,
+    /// Moves, turns and teleports that had a NaN or an infinity.
+    pub ignored_poses: u64,
 }
