@@ -52,6 +52,7 @@ pub mod side {
 pub(crate) const BASE: usize = <side::Base as side::sealed::Position>::POSITION;
 pub(crate) const CELL: usize = <side::Cell as side::sealed::Position>::POSITION;
 pub(crate) const CLIENT: usize = <side::Client as side::sealed::Position>::POSITION;
+pub(crate) const SERVER_SIDES: [(usize, &str); 2] = [(BASE, "base"), (CELL, "cell")];
 
 /// The struct of an entity or a component, such as `entities::avatar::Avatar`.
 pub trait Definition: Values + Default {

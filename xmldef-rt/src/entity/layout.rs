@@ -1,6 +1,6 @@
 //! An entity with its components as clients see it: flat lists of members, in name order.
 
-use super::definition::{BASE, CELL, CLIENT, Node};
+use super::definition::{CELL, CLIENT, Node, SERVER_SIDES};
 use super::schema::{Callers, Kind, Schema};
 
 /// A set of an entity's detail levels, or one of the two bits below.
@@ -12,8 +12,6 @@ pub(super) const EVERYWHERE: Levels = 1 << 31;
 pub(super) const OWNER: Levels = 1 << 30;
 /// A level beyond these has no radius either.
 const MAX_RINGS: usize = 30;
-
-const SIDE_NAMES: [&str; 2] = ["base", "cell"];
 
 /// A property or a method, by its place in the tables.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -93,11 +91,11 @@ impl Layout {
             }
             let methods = kind.methods[CLIENT].iter().enumerate();
             client_methods.extend(methods.map(|(at, method)| shown(method.name, CLIENT, at, 0)));
-            for side in [BASE, CELL] {
+            for (side, side_name) in SERVER_SIDES {
                 let methods = kind.methods[side].iter().enumerate();
                 let methods = methods.filter(|(_, method)| method.callers != Callers::Servers);
                 exposed.extend(methods.map(|(at, method)| {
-                    shown(&format!("{}.{}", SIDE_NAMES[side], method.name), side, at, 0)
+                    shown(&format!("{side_name}.{}", method.name), side, at, 0)
                 }));
             }
         }

@@ -1,12 +1,13 @@
-//! Applying one packet. What this client does not know is skipped.
+//! Applying the server's packets. What this client does not know is skipped.
 
+use super::error::Fault;
 use super::numbering::Numbering;
-use super::{Held, ReplicaError, Replicas};
+use super::{Held, Replicas};
 use crate::DecodeErrorKind as Kind;
 use crate::entity::EntityId;
 use crate::entity::definition::{News, Node};
 use crate::entity::pose::Rounded;
-use crate::entity::record::{Take, control, flag, patch};
+use crate::entity::record::{MAX_BYTES, Take, control, flag, patch};
 use crate::error::Located;
 use crate::wire::Input;
 
@@ -21,7 +22,27 @@ enum Step<'a> {
 }
 
 impl Replicas {
-    pub(super) fn apply(&mut self, mut packet: Input<'_>) -> Result<(), ReplicaError> {
+    /// Applies each packet that `bytes` complete, and keeps the rest.
+    pub(super) fn apply_packets(&mut self, bytes: &[u8]) -> Result<(), Fault> {
+        let mut pending = std::mem::take(&mut self.input);
+        pending.extend_from_slice(bytes);
+        let mut rest = Input::new(&pending);
+        loop {
+            let mut next = rest;
+            match next.delimited() {
+                Ok(packet) => self.apply(packet)?,
+                Err(Kind::Truncated) if rest.len() <= MAX_BYTES => break,
+                Err(Kind::Truncated) => return Err(Kind::TooLarge.into()),
+                Err(other) => return Err(other.into()),
+            }
+            rest = next;
+        }
+        pending.drain(..pending.len() - rest.len());
+        self.input = pending;
+        Ok(())
+    }
+
+    fn apply(&mut self, mut packet: Input<'_>) -> Result<(), Fault> {
         let mut steps = Vec::new();
         while !packet.is_empty() {
             let (id, [flags]) = (packet.entity()?, packet.array()?);
@@ -50,7 +71,7 @@ impl Replicas {
         steps.into_iter().try_for_each(|step| self.take_step(step))
     }
 
-    fn take_step(&mut self, step: Step<'_>) -> Result<(), ReplicaError> {
+    fn take_step(&mut self, step: Step<'_>) -> Result<(), Fault> {
         match step {
             Step::Enter(id) => self.welcome(id),
             Step::Tell(id, node, news) => self.tell(id, node, news),
@@ -58,7 +79,7 @@ impl Replicas {
                 let number = call.number()?;
                 let address = self.numbering(id).and_then(|it| *it.client_methods.get(number)?);
                 let outcome = address.map_or(Ok(()), |address| self.call(id, address, call.rest()));
-                outcome.map_err(|error| ReplicaError::of(id, &error))?;
+                outcome.map_err(|error| Fault::Entity(id, error))?;
             }
             Step::Leave(id) => self.remove(id),
             Step::Reset => self.remove_all(),
@@ -90,7 +111,7 @@ impl Replicas {
         flags: u8,
         packet: &mut Input<'_>,
         steps: &mut Vec<Step<'_>>,
-    ) -> Result<(), ReplicaError> {
+    ) -> Result<(), Fault> {
         let mut held = self.held.get_mut(&id);
         let unknown = &mut Rounded::default();
         read_pose(flags, packet, held.as_mut().map_or(unknown, |held| &mut held.pose))?;
@@ -111,7 +132,7 @@ impl Replicas {
             if let Some(values) = held.values.node_mut(address.node) {
                 let name = self.layouts[numbering.kind].nodes[address.node].1.name;
                 let outcome = values.read(address.position, bytes);
-                outcome.map_err(|error| ReplicaError::of(id, &error.within(name)))?;
+                outcome.map_err(|error| Fault::Entity(id, error.within(name)))?;
             }
             if bytes.len() >= patch::MIN_BYTES {
                 held.encoded.insert(number, bytes.into());

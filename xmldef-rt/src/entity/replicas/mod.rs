@@ -1,6 +1,7 @@
 //! The client's side: copies of the entities that it sees.
 
 mod apply;
+mod error;
 mod listener;
 mod numbering;
 mod replica;
@@ -12,12 +13,10 @@ use std::fmt;
 use rustc_hash::FxHashMap;
 
 use super::definition::Values;
-use super::layout::{Layout, name_table};
+use super::layout::Layout;
 use super::pose::Rounded;
-use super::record::MAX_BYTES;
 use super::{Entity, EntityId, Ref, Replicated, Schema};
-use crate::wire::Input;
-use crate::{DecodeError, DecodeErrorKind};
+pub use error::ReplicaError;
 use listener::Listeners;
 use numbering::Numbering;
 pub use replica::Replica;
@@ -44,16 +43,12 @@ struct Held {
     encoded: FxHashMap<usize, Vec<u8>>,
 }
 
-/// The server's bytes make no sense. The replicas are then incomplete, so connect again.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct ReplicaError(String);
-
 impl Replicas {
     /// None yet. Make new ones for each connection, or [`clear`](Self::clear) them.
     pub fn new(schema: &'static Schema) -> Self {
         let layouts = Layout::all(schema);
         Self {
-            numberings: Numbering::all(&name_table(&layouts), &layouts),
+            numberings: Numbering::ours(&layouts),
             listeners: Listeners::new(layouts.len()),
             layouts,
             held: BTreeMap::new(),
@@ -67,22 +62,7 @@ impl Replicas {
     ///
     /// All the state of a tick is applied before its first callback.
     pub fn receive(&mut self, bytes: &[u8]) -> Result<(), ReplicaError> {
-        let mut pending = std::mem::take(&mut self.input);
-        pending.extend_from_slice(bytes);
-        let mut rest = Input::new(&pending);
-        loop {
-            let mut next = rest;
-            match next.delimited() {
-                Ok(packet) => self.apply(packet)?,
-                Err(DecodeErrorKind::Truncated) if rest.len() <= MAX_BYTES => break,
-                Err(DecodeErrorKind::Truncated) => return Err(DecodeErrorKind::TooLarge.into()),
-                Err(other) => return Err(other.into()),
-            }
-            rest = next;
-        }
-        pending.drain(..pending.len() - rest.len());
-        self.input = pending;
-        Ok(())
+        self.apply_packets(bytes).map_err(ReplicaError)
     }
 
     /// Hands over each call that waits for the server's [`receive`](super::World::receive).
@@ -93,7 +73,7 @@ impl Replicas {
     /// Forgets the server, as for a new connection. Each behaviour's `left` is called.
     pub fn clear(&mut self) {
         self.remove_all();
-        self.numberings = Numbering::all(&name_table(&self.layouts), &self.layouts);
+        self.numberings = Numbering::ours(&self.layouts);
         (self.input, self.output) = Default::default();
     }
 
@@ -127,23 +107,3 @@ impl fmt::Debug for Replicas {
         f.debug_list().entries(self.ids()).finish()
     }
 }
-
-impl From<DecodeErrorKind> for ReplicaError {
-    fn from(kind: DecodeErrorKind) -> Self {
-        Self(format!("cannot decode an entity update: {kind}"))
-    }
-}
-
-impl ReplicaError {
-    fn of(id: EntityId, error: &DecodeError) -> Self {
-        Self(format!("entity {}: {error}", id.0))
-    }
-}
-
-impl fmt::Display for ReplicaError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
-    }
-}
-
-impl std::error::Error for ReplicaError {}

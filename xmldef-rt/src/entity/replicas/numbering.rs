@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::entity::layout::{Address, Layout, Shown};
+use crate::entity::layout::{Address, Layout, Shown, name_table};
 
 /// For one kind that both sides have. `None` is a member that only the server has.
 pub(super) struct Numbering {
@@ -17,6 +17,11 @@ impl Numbering {
     /// One for each line of the server's name table.
     pub fn all(table: &str, layouts: &[Layout]) -> Vec<Option<Self>> {
         table.lines().map(|line| Self::new(line, layouts)).collect()
+    }
+
+    /// Those of a server with our own schema, which sends no table.
+    pub fn ours(layouts: &[Layout]) -> Vec<Option<Self>> {
+        Self::all(&name_table(layouts), layouts)
     }
 
     fn new(line: &str, layouts: &[Layout]) -> Option<Self> {

@@ -4,7 +4,7 @@ use std::any::Any;
 use std::marker::PhantomData;
 
 use super::{Index, Part, Place, World};
-use crate::entity::definition::{BASE, CELL, Hook, Returned};
+use crate::entity::definition::{Hook, Returned, SERVER_SIDES};
 use crate::entity::{HasPart, Refusal, side};
 use crate::member::{Member, Variants};
 
@@ -91,7 +91,7 @@ impl World {
     pub fn missing_behaviours(&self) -> Vec<String> {
         let mut missing = Vec::new();
         for (kind, makers) in self.schema.kinds.iter().zip(&self.makers) {
-            for (side, name) in [(BASE, "base"), (CELL, "cell")] {
+            for (side, name) in SERVER_SIDES {
                 if kind.parts[side] && !kind.methods[side].is_empty() && makers[side].is_none() {
                     missing.push(format!("{}.{name}", kind.name));
                 }

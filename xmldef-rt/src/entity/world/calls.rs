@@ -99,7 +99,7 @@ impl<E: Replicated> Clients<'_, E> {
         let layout = &world.layouts[record.kind];
         let Some(number) = layout.method_numbers[node][M::POSITION] else { return };
 
-        let view = world.settings.view_radius + world.settings.view_hysteresis;
+        let view = world.settings.view_reach();
         let reach = layout.nodes[node].1.methods[CLIENT][M::POSITION].distance;
         let reach = reach.map_or(view, |reach| reach.min(view)).powi(2);
         let outbox = &mut *world.outbox.borrow_mut();

@@ -118,7 +118,7 @@ impl World {
             free: Vec::new(),
             ended: Vec::new(),
             postponed: Vec::new(),
-            grid: Grid::new(settings.view_radius + settings.view_hysteresis),
+            grid: Grid::new(settings.view_reach()),
             queue: RefCell::default(),
             outbox: RefCell::default(),
             clock: 0,

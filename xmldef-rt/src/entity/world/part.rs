@@ -77,7 +77,7 @@ impl<'w, E: HasPart<S>, S: side::Server> Part<'w, E, S> {
     where
         E: HasPart<side::Base>,
     {
-        self.world.base_of(Ref::new(self.id(), self.place.node))
+        self.world.base_of(self.to_ref())
     }
 
     /// For calls to its cell part.
@@ -85,7 +85,7 @@ impl<'w, E: HasPart<S>, S: side::Server> Part<'w, E, S> {
     where
         E: HasPart<side::Cell>,
     {
-        self.world.cell_of(Ref::new(self.id(), self.place.node))
+        self.world.cell_of(self.to_ref())
     }
 }
 

@@ -31,6 +31,11 @@ impl Settings {
             (self.view_radius.max(0.0), self.view_hysteresis.max(0.0));
         Self { view_radius, view_hysteresis, ..self }
     }
+
+    /// The distance beyond which an entity leaves a view.
+    pub(super) fn view_reach(&self) -> f32 {
+        self.view_radius + self.view_hysteresis
+    }
 }
 
 /// Counts since the world was made.

@@ -113,6 +113,6 @@ impl Sight {
 
 /// The squared distance beyond which the owner of `own` loses sight of an entity.
 fn reach(world: &World, own: Index) -> f32 {
-    let reach = (world.settings.view_radius + world.settings.view_hysteresis).powi(2);
+    let reach = world.settings.view_reach().powi(2);
     if world.beacons[own].space.is_some() { reach } else { -1.0 }
 }
