@@ -33,6 +33,7 @@ mod message;
 pub(crate) mod number;
 #[cfg_attr(not(feature = "lua"), allow(dead_code))]
 pub(crate) mod plan;
+mod planner;
 mod registry;
 pub(crate) mod rules;
 pub(crate) mod value;

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::ffi::CString;
 use std::sync::Arc;
 
-use super::plan::c_name;
+use super::planner::c_name;
 use crate::DecodeErrorKind as Kind;
 use crate::codec::{Int8, Int16, SInt32, SInt64, UInt8, UInt16, Varint};
 use crate::descriptor::{self, ScalarKind};

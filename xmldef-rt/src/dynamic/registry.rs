@@ -55,6 +55,13 @@ impl DescriptorRegistry {
         }))
     }
 
+    /// The end of a message about an unknown method.
+    #[cfg(feature = "lua")]
+    pub(crate) fn suggest_method(&self, unknown: &str) -> String {
+        let known = self.descriptor().methods.iter().map(|method| &*method.full_name);
+        super::suggestion(unknown, known)
+    }
+
     /// All of it.
     pub fn descriptor(&self) -> &Descriptor {
         &self.0.descriptor

@@ -12,7 +12,7 @@ use mlua::{UserData, UserDataMethods, UserDataRef, Value};
 use super::bridge::{encode_table, receive};
 use crate::connection::{Answer, Code, Role, Status};
 use crate::dynamic::body::RoutePlan;
-use crate::dynamic::{MessageType, XmldefBodyCodec, suggestion};
+use crate::dynamic::{MessageType, XmldefBodyCodec};
 use crate::route::Kind;
 use crate::tokio::remote::{self, Remote};
 use crate::tokio::{Peer, RawItems};
@@ -51,8 +51,8 @@ impl Outgoing {
             _ => route.as_u32().and_then(|id| registry.find_method_by_route(id)),
         };
         let Some(method) = method else {
-            let (name, known) = (route.to_string()?, registry.descriptor().methods.iter());
-            let hint = suggestion(&name, known.map(|method| &*method.full_name));
+            let name = route.to_string()?;
+            let hint = registry.suggest_method(&name);
             return Err(Error::runtime(format!("the schema has no route `{name}`{hint}")));
         };
         if method.kind != kind {

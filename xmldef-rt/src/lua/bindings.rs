@@ -81,10 +81,9 @@ impl<End: Remote> Binder<'_, End> {
         let mut faults = Vec::new();
         match method {
             None => {
-                let known = registry.descriptor().methods.iter().map(|method| &*method.full_name);
                 faults.push(format!(
                     "`{full_name}` is bound, but is no method of the schema{}",
-                    suggestion(full_name, known)
+                    registry.suggest_method(full_name)
                 ));
             }
             Some(method) if !End::ROLE.may_send(method.direction) => {

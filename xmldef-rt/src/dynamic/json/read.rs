@@ -23,8 +23,8 @@ pub fn message<'de>(
     plan: &StructPlan,
     json: impl Deserializer<'de>,
 ) -> Result<Box<[Value]>, ValueError> {
-    if plan.is_wrapper {
-        return Ok([field(plans, plan, &plan.fields[0], json)?].into());
+    if let Some(wrapped) = plan.wrapped() {
+        return Ok([field(plans, plan, wrapped, json)?].into());
     }
     match Context::new(plans).read(plan, Wanted::Struct(plan), json)? {
         Value::Struct(slots) => Ok(slots),
@@ -213,8 +213,8 @@ impl<'de> DeserializeSeed<'de> for Seed<'_> {
                 };
                 value.map_err(|error| self.context.locate(error, |place| place.within(&field.name)))
             }
-            Wanted::Struct(plan) if plan.is_wrapper => {
-                let value = self.of(Wanted::Field(&plan.fields[0])).deserialize(json)?;
+            Wanted::Struct(plan) if let Some(wrapped) = plan.wrapped() => {
+                let value = self.of(Wanted::Field(wrapped)).deserialize(json)?;
                 Ok(Value::Struct([value].into()))
             }
             Wanted::Struct(_) if self.context.plans.is_engine_json => json.deserialize_any(self),

@@ -47,7 +47,7 @@ pub(super) fn message(
         let mut decoder =
             Decoder { stack, plans: &ty.plans, memory_left: limits.max_memory, validate };
         let (plan, mut input) = (ty.plan(), Input::new(bytes));
-        match plan.fields.first().filter(|_| plan.is_wrapper) {
+        match plan.wrapped() {
             Some(field) => {
                 decoder.whole(field.tag, &field.layout, &mut input, limits.max_depth).map(drop)
             }
@@ -131,9 +131,7 @@ impl Decoder<'_> {
         while !input.is_empty() {
             let mut before = input;
             let tag = input.tag()?;
-            if !before.eat(tag)
-                || plan.fields.binary_search_by_key(&tag.id, |field| field.id).is_ok()
-            {
+            if !before.eat(tag) || plan.declares(tag.id) {
                 return Err(Stop::Irregular);
             }
             input.skip(tag, depth)?;

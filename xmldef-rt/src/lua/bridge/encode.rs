@@ -12,6 +12,7 @@ use crate::dynamic::plan::{FIRST, Layout, Plans, SECOND, Single, StructPlan};
 use crate::dynamic::value::Key;
 use crate::dynamic::{MessageType, ValueError, encode};
 use crate::error::Located;
+use crate::serde::Token;
 use crate::wire::{Input, Output, Piece};
 use crate::{DecodeErrorKind, Limits};
 
@@ -24,7 +25,7 @@ pub(super) fn message(ty: &MessageType, value: &Value, limits: Limits) -> Writte
     let encoder = Encoder { plans: &ty.plans, budget: Budget::new(limits.max_memory) };
     let (plan, mut bytes) = (ty.plan(), Vec::new());
     let mut output = Output::new(&mut bytes);
-    match plan.fields.first().filter(|_| plan.is_wrapper) {
+    match plan.wrapped() {
         Some(field) => {
             encoder.field(field.tag, &field.layout, value, limits.max_depth, &mut output)
         }
@@ -100,10 +101,7 @@ impl Encoder<'_> {
         let bytes = value.as_string().ok_or_else(refuse)?.as_bytes();
         let mut input = Input::new(&bytes);
         while !input.is_empty() {
-            let tag = input
-                .tag()
-                .ok()
-                .filter(|tag| plan.fields.binary_search_by_key(&tag.id, |field| field.id).is_err());
+            let tag = input.tag().ok().filter(|tag| !plan.declares(tag.id));
             tag.and_then(|tag| input.skip(tag, depth).ok()).ok_or_else(refuse)?;
         }
         self.spend(bytes.len()).map(|()| output.bytes(&bytes))
@@ -263,8 +261,6 @@ fn string(single: &Single, value: &Value) -> Written<mlua::BorrowedBytes> {
 }
 
 fn bits(number: &Number, value: &Value) -> Written<u64> {
-    /// Past this, a float no longer tells neighbouring integers apart.
-    const EXACT: f64 = (1_u64 << 53) as f64;
     let float = |float: f64| {
         number.float_bits(float).ok_or_else(|| format!("{float:e} is out of range for float"))
     };
@@ -276,8 +272,8 @@ fn bits(number: &Number, value: &Value) -> Written<u64> {
         (kind, ..) if kind.is_float() => return Err(wrong("a number", value)),
         (ScalarKind::UInt64 | ScalarKind::Fixed64, _, Value::Integer(value)) => Ok(*value as u64),
         (.., Value::Integer(value)) => number.checked_bits((*value).into()),
-        (.., Value::Number(value)) if value.fract() == 0.0 && value.abs() < EXACT => {
-            number.checked_bits(*value as i128)
+        (.., Value::Number(value)) if let Some(whole) = Token::Float(*value).integer() => {
+            number.checked_bits(whole)
         }
         (.., Value::Number(_)) => return Err(wrong("an exact integer", value)),
         (_, Some(items), Value::String(name)) => items.named(&name.to_string_lossy()),
