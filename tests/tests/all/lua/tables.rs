@@ -1,6 +1,7 @@
 //! Messages as tables.
 
 use mlua::Lua;
+use xmldef_rt::dynamic::{DescriptorRegistry, XmldefBodyCodec};
 use xmldef_rt::lua::{decode_table, encode_table};
 use xmldef_rt::{DecodeErrorKind, Limits, Message};
 use xmldef_tests::features::{base, shapes};
@@ -38,6 +39,18 @@ fn empty_bytes_give_defaults_nil_and_fresh_tables() {
         assert(next(m.containers.by_name) == nil and m.tree ~= again.tree)
         return {}";
     assert_eq!(through(&[], code), Ok(shapes::Everything::default()));
+}
+
+#[test]
+fn a_property_that_is_none_is_nil() {
+    let registry = DescriptorRegistry::from_bytes(xmldef_tests::keep::DESCRIPTOR).unwrap();
+    let (hand, lua) =
+        (XmldefBodyCodec::new(&registry).member_type("Guard.hand").unwrap(), Lua::new());
+    for (bytes, type_name) in [(&b""[..], "nil"), (b"\x0a\x00", "table")] {
+        let value = decode_table(&lua, &hand, bytes, Limits::DEFAULT).unwrap();
+        assert_eq!(value.type_name(), type_name);
+        assert_eq!(encode_table(&hand, &value).unwrap(), bytes);
+    }
 }
 
 #[test]

@@ -48,6 +48,10 @@ pub(super) fn message(
             Decoder { stack, plans: &ty.plans, memory_left: limits.max_memory, validate };
         let (plan, mut input) = (ty.plan(), Input::new(bytes));
         match plan.wrapped() {
+            Some(field) if field.can_be_unset() && input.is_empty() => {
+                decoder.stack.nil();
+                Ok(())
+            }
             Some(field) => {
                 decoder.whole(field.tag, &field.layout, &mut input, limits.max_depth).map(drop)
             }

@@ -26,6 +26,7 @@ pub(super) fn message(ty: &MessageType, value: &Value, limits: Limits) -> Writte
     let (plan, mut bytes) = (ty.plan(), Vec::new());
     let mut output = Output::new(&mut bytes);
     match plan.wrapped() {
+        Some(field) if field.can_be_unset() && value.is_nil() => Ok(()),
         Some(field) => {
             encoder.field(field.tag, &field.layout, value, limits.max_depth, &mut output)
         }
