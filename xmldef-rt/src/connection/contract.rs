@@ -32,6 +32,12 @@ impl Role {
         }
     }
 
+    /// A server checks the rules of what it gets. A client does not, so they can be loosened later.
+    #[cfg(feature = "tokio")]
+    pub(crate) fn is_validated(self) -> bool {
+        self != Self::Server
+    }
+
     pub(crate) fn may_send(self, direction: Direction) -> bool {
         match direction {
             Direction::ClientToServer => self == Self::Client,
@@ -47,7 +53,7 @@ impl Role {
 pub struct Contract(pub(crate) Arc<Terms>);
 
 /// The contents of a [`Contract`], as generated code writes them.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Terms {
     /// The manifest's `packageId`.
     pub package_id: String,
@@ -66,7 +72,7 @@ pub struct Terms {
 }
 
 /// The hashes of one profile.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Hashes {
     pub(crate) root: String,
     pub(crate) modules: BTreeMap<String, String>,

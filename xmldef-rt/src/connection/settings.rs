@@ -48,7 +48,7 @@ impl Default for Settings {
 }
 
 /// `start + wait`, where `Duration::MAX` means never and does not overflow.
-pub(crate) fn after(start: Instant, wait: Duration) -> Instant {
+pub(super) fn after(start: Instant, wait: Duration) -> Instant {
     const YEAR: Duration = Duration::from_secs(365 * 24 * 60 * 60);
     start + wait.min(YEAR)
 }

@@ -10,7 +10,7 @@ use mlua::{
 use mlua::{UserData, UserDataMethods, UserDataRef, Value};
 
 use super::bridge::{encode_table, receive};
-use crate::connection::{Answer, Code, Role, Status};
+use crate::connection::{Answer, Code, Status};
 use crate::dynamic::body::RoutePlan;
 use crate::dynamic::{MessageType, XmldefBodyCodec};
 use crate::route::Kind;
@@ -92,7 +92,7 @@ impl Outgoing {
         };
         let invalid = |reason: String| failure(lua, &Status::new(Code::INVALID_RESPONSE, reason));
         let Some(ty) = ty else { return invalid("the route declares no `error`".into()) };
-        match receive(lua, ty, &body, peer.limits(), End::ROLE != Role::Server) {
+        match receive(lua, ty, &body, peer.limits(), End::ROLE.is_validated()) {
             Ok(error) if has_failed => (Value::Nil, error).into_lua_multi(lua),
             Ok(reply) => reply.into_lua_multi(lua),
             Err(refusal) => invalid(refusal.to_string()),

@@ -10,7 +10,7 @@ use mlua::{Function, Thread, Value};
 use super::LuaHost;
 use super::api::LuaItems;
 use super::bridge::{self, Refusal};
-use crate::connection::{Code, Role, Status};
+use crate::connection::{Code, Status};
 use crate::dynamic::body::RoutePlan;
 use crate::route::Kind;
 use crate::tokio::remote::Remote;
@@ -77,7 +77,7 @@ impl<'a> Coroutine<'a> {
             &route.request,
             &body,
             peer.limits(),
-            End::ROLE != Role::Server,
+            End::ROLE.is_validated(),
         )?;
         let items = items.zip(route.reply.clone()).map(|(raw, ty)| LuaItems { raw, ty });
         let enter: Function = host.prelude.raw_get("enter")?;

@@ -12,10 +12,10 @@ use tokio::io::{AsyncWriteExt, ReadBuf};
 use tokio::time::{Sleep, sleep_until, timeout};
 
 use super::dispatch::Dispatcher;
-use super::endpoint::{Caller, Endpoint, Progress, State, now};
+use super::endpoint::{Caller, Endpoint, Progress, State, now, shutting_down, task_stopped};
 use super::remote::Remote;
 use super::{Peer, Router, Transport};
-use crate::connection::{Code, Event, Status};
+use crate::connection::Event;
 
 /// On the stack for each read, so that an idle connection holds no buffer.
 const READ_BYTES: usize = 16 << 10;
@@ -89,9 +89,7 @@ impl<End: Remote, T: Transport> Driver<End, T> {
 
             let mut state = self.endpoint.lock();
             if self.is_draining && state.session.drain() && self.dispatcher.is_idle() {
-                state
-                    .session
-                    .close(Status::new(Code::SHUTTING_DOWN, "the server is shutting down"));
+                state.session.close(shutting_down());
             }
             if state.session.closed().is_some() {
                 drop(state);
@@ -237,15 +235,16 @@ fn deliver(endpoint: &Endpoint, state: &mut State, event: Event) {
 impl<End: Remote, T> Drop for Driver<End, T> {
     fn drop(&mut self) {
         let mut state = self.endpoint.lock();
-        let dropped = Status::new(Code::CONNECTION_LOST, "the connection's task was stopped");
-        state.session.close(dropped.clone());
+        state.session.close(task_stopped());
         while let Some(event) = state.session.poll(now()) {
             deliver(&self.endpoint, &mut state, event);
         }
         // A `Peer` may be kept for long after, and its buffers should not be.
         state.session.take_output(&mut Vec::new());
         state.driver = None;
-        self.endpoint.end.get_or_init(|| state.session.closed().cloned().unwrap_or(dropped));
+        self.endpoint
+            .end
+            .get_or_init(|| state.session.closed().cloned().unwrap_or_else(task_stopped));
         self.endpoint.changed.notify_waiters();
     }
 }

@@ -113,6 +113,15 @@ impl Endpoint {
     }
 }
 
+/// For those who wait on a connection whose task was dropped, or panicked.
+pub(super) fn task_stopped() -> Status {
+    Status::new(Code::CONNECTION_LOST, "the connection's task was stopped")
+}
+
+pub(super) fn shutting_down() -> Status {
+    Status::new(Code::SHUTTING_DOWN, "the server is shutting down")
+}
+
 /// By tokio's clock, which tests can stop.
 pub(super) fn now() -> Instant {
     tokio::time::Instant::now().into_std()

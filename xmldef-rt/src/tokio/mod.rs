@@ -32,6 +32,7 @@
 //! # }
 //! ```
 
+mod body;
 mod client;
 mod dispatch;
 mod driver;

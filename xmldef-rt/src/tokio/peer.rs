@@ -10,11 +10,12 @@ use bytes::Bytes;
 use tokio::sync::{mpsc, oneshot};
 
 use super::Items;
-use super::endpoint::{Caller, Endpoint, now};
+use super::body::{decode_answer, success};
+use super::endpoint::{Caller, Endpoint, now, task_stopped};
 use super::remote::{self, Receives, Remote};
 use super::stream::RawStream;
-use crate::connection::{Answer, Code, Failure, Hello, Role, Status};
-use crate::route::{Body, CallRoute, SendRoute, StreamRoute};
+use crate::connection::{Answer, Failure, Hello, Status};
+use crate::route::{CallRoute, SendRoute, StreamRoute};
 use crate::{Limits, Message};
 
 /// The other end of a connection: by default a client, as its server sees it.
@@ -145,7 +146,7 @@ impl<End: Remote> Peer<End> {
         async move {
             match pending {
                 Ok(pending) => {
-                    let answer = receiver.await.unwrap_or_else(|_| abandoned());
+                    let answer = receiver.await.unwrap_or_else(|_| Answer::Status(task_stopped()));
                     pending.finish();
                     answer
                 }
@@ -228,38 +229,6 @@ impl<End: Remote> Drop for Pending<End> {
                 state.session.cancel(id);
             });
         }
-    }
-}
-
-/// The answer when the connection's task is gone without having given one.
-pub(super) fn abandoned() -> Answer<Bytes> {
-    Answer::Status(Status::new(Code::CONNECTION_LOST, "the connection's task has stopped"))
-}
-
-/// Decodes what an `End` sent. A server checks the rules; a client does not, so they can be loosened later.
-pub(super) fn decode<End: Remote, M: Body>(body: &[u8], limits: Limits) -> Result<M, String> {
-    M::decode_body(body, limits, End::ROLE != Role::Server)
-}
-
-pub(super) fn decode_answer<End: Remote, M: Body>(
-    body: &[u8],
-    limits: Limits,
-) -> Result<M, Status> {
-    decode::<End, M>(body, limits).map_err(|fault| Status::new(Code::INVALID_RESPONSE, fault))
-}
-
-/// The body of a successful answer, or the failure.
-pub(super) fn success<End: Remote, E: Body>(
-    answer: Answer<Bytes>,
-    limits: Limits,
-) -> Result<Bytes, Failure<E>> {
-    match answer {
-        Answer::Done(body) => Ok(body),
-        Answer::Failed(body) => {
-            Err(decode_answer::<End, E>(&body, limits)
-                .map_or_else(Failure::Status, Failure::Declared))
-        }
-        Answer::Status(status) => Err(Failure::Status(status)),
     }
 }
 

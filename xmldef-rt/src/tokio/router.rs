@@ -7,11 +7,12 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 
-use super::peer::decode;
+use super::body::decode;
 use super::remote::{self, Remote, Sends};
 use super::stream::RawItems;
 use super::{ItemSender, Peer};
 use crate::Message;
+use crate::connection::contract::RouteTerms;
 use crate::connection::{Code, Contract, Failure, Role, Status};
 use crate::route::{Body, CallRoute, Route, SendRoute, StreamRoute};
 
@@ -167,10 +168,9 @@ impl<End: Remote> Router<End> {
     /// A server must handle all that its clients may send. A client may ignore
     /// some pushes, and each of several servers serves only its own routes.
     pub(super) fn check(&self, contract: &Contract) -> Result<(), RouterError> {
-        let inbound =
-            || contract.0.routes.iter().filter(|route| End::ROLE.may_send(route.direction));
+        let is_inbound = |route: &RouteTerms| End::ROLE.may_send(route.direction);
         let mut faults = Vec::new();
-        for route in inbound() {
+        for route in contract.0.routes.iter().filter(|route| is_inbound(route)) {
             match self.handlers.get(&route.id).map_or(0, Vec::len) {
                 0 if End::ROLE == Role::Client => {
                     faults.push(format!("`{}` has no handler", route.full_name))
@@ -179,9 +179,8 @@ impl<End: Remote> Router<End> {
                 count => faults.push(format!("`{}` has {count} handlers", route.full_name)),
             }
         }
-        let is_inbound =
-            |id: u32| contract.0.route(id).is_some_and(|route| End::ROLE.may_send(route.direction));
-        let strays = self.handlers.keys().filter(|id| !is_inbound(**id));
+        let strays =
+            self.handlers.keys().filter(|id| !contract.0.route(**id).is_some_and(is_inbound));
         faults.extend(strays.map(|id| {
             format!("the route {id:#x} has a handler, but is no inbound route of this schema")
         }));

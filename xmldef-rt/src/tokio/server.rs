@@ -9,11 +9,11 @@ use tokio::sync::watch;
 use tokio::time::{sleep, timeout};
 
 use super::driver::{Driver, OnConnect};
-use super::endpoint::{Endpoint, now};
+use super::endpoint::{Endpoint, now, shutting_down, task_stopped};
 use super::remote::{self, Remote};
 use super::stats::Counters;
 use super::{Peer, Router, RouterError, Stats, Transport, WebSocket};
-use crate::connection::{Code, Contract, Policy, Session, Settings, Status};
+use crate::connection::{Contract, Policy, Session, Settings, Status};
 
 /// After a failed accept, as when the process is out of file descriptors.
 const ACCEPT_PAUSE: Duration = Duration::from_millis(100);
@@ -204,8 +204,7 @@ impl<End: Remote> Server<End> {
         async move {
             let overdue = async {
                 closing.await;
-                let reason = Status::new(Code::SHUTTING_DOWN, "the server is shutting down");
-                goodbye.endpoint.update(|state| state.session.close(reason));
+                goodbye.endpoint.update(|state| state.session.close(shutting_down()));
                 stopped.await;
             };
             tokio::select! {
@@ -238,14 +237,8 @@ struct Goodbye<End: Remote> {
 impl<End: Remote> Drop for Goodbye<End> {
     fn drop(&mut self) {
         if let (Some(hook), Some(_)) = (&self.hook, self.endpoint.hello.get()) {
-            let reason = self.endpoint.end.get().cloned();
-            hook(
-                Peer::new(self.endpoint.clone()),
-                reason.unwrap_or(Status::new(
-                    Code::CONNECTION_LOST,
-                    "the connection's task was stopped",
-                )),
-            );
+            let reason = self.endpoint.end.get().cloned().unwrap_or_else(task_stopped);
+            hook(Peer::new(self.endpoint.clone()), reason);
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Counts of what went wrong without anyone being there to be told.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use crate::connection::Code;
 
@@ -28,13 +28,17 @@ pub struct Stats {
 pub(super) struct Counters(Arc<Mutex<Stats>>);
 
 impl Counters {
+    fn lock(&self) -> MutexGuard<'_, Stats> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     pub fn read(&self) -> Stats {
-        *self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        *self.lock()
     }
 
     /// Counts a request that ended with `code`.
     pub fn request(&self, code: Code) {
-        let mut stats = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut stats = self.lock();
         match code {
             Code::UNIMPLEMENTED => stats.unimplemented += 1,
             Code::UNAUTHENTICATED => stats.unauthenticated += 1,
@@ -47,7 +51,7 @@ impl Counters {
 
     /// Counts a connection that ended with `code`.
     pub fn connection(&self, code: Code) {
-        let mut stats = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut stats = self.lock();
         match code {
             Code::SLOW_READER => stats.slow_readers += 1,
             Code::PROTOCOL_ERROR | Code::TOO_LARGE => stats.bad_frames += 1,

@@ -7,8 +7,9 @@ use std::sync::Arc;
 use bytes::Bytes;
 use tokio::sync::mpsc::UnboundedReceiver;
 
-use super::endpoint::{Endpoint, Progress};
-use super::peer::{Pending, abandoned, decode_answer, success};
+use super::body::{decode_answer, success};
+use super::endpoint::{Endpoint, Progress, task_stopped};
+use super::peer::Pending;
 use super::remote::{self, Remote};
 use crate::connection::{Answer, Failure, Status};
 use crate::route::StreamRoute;
@@ -103,7 +104,7 @@ impl<End: Remote> RawStream<End> {
                     return ControlFlow::Continue(body);
                 }
                 Some(Progress::End(answer)) => answer,
-                None => abandoned(),
+                None => Answer::Status(task_stopped()),
             },
         };
         self.pending = None;

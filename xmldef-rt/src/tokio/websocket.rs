@@ -48,22 +48,13 @@ impl<T: Transport> WebSocket<T> {
     /// Answers the HTTP upgrade that arrives on `transport`, within the handshake's time.
     pub async fn accept(transport: T, settings: &Settings) -> io::Result<Self> {
         let upgrade = accept_async_with_config(transport, Some(config(settings)));
-        Ok(Self::new(
-            timeout(settings.handshake_timeout, Box::pin(upgrade))
-                .await?
-                .map_err(io::Error::other)?,
-        ))
+        in_time(settings, Box::pin(upgrade)).await.map(Self::new)
     }
 
     /// Asks for the upgrade to `url` on `transport`, within the handshake's time.
     pub async fn connect(url: &str, transport: T, settings: &Settings) -> io::Result<Self> {
         let upgrade = client_async_with_config(url, transport, Some(config(settings)));
-        Ok(Self::new(
-            timeout(settings.handshake_timeout, Box::pin(upgrade))
-                .await?
-                .map_err(io::Error::other)?
-                .0,
-        ))
+        in_time(settings, Box::pin(upgrade)).await.map(|(socket, _)| Self::new(socket))
     }
 
     fn new(socket: WebSocketStream<T>) -> Self {
@@ -79,6 +70,13 @@ impl WebSocket<TcpStream> {
             uri.and_then(|uri| Some(format!("{}:{}", uri.host()?, uri.port_u16().unwrap_or(80))));
         address.ok_or_else(|| io::Error::other(format!("`{url}` is not a ws:// URL")))
     }
+}
+
+async fn in_time<T>(
+    settings: &Settings,
+    upgrade: impl Future<Output = Result<T, Error>>,
+) -> io::Result<T> {
+    timeout(settings.handshake_timeout, upgrade).await?.map_err(io::Error::other)
 }
 
 /// A peer may put one whole frame in a message, with its length in front.

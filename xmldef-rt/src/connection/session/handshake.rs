@@ -5,7 +5,7 @@ use std::time::Instant;
 use bytes::Bytes;
 
 use super::{Event, Phase, Session, protocol_error};
-use crate::connection::contract::{Hashes, Terms};
+use crate::connection::contract::Terms;
 use crate::connection::frame::{Frame, Kind};
 use crate::connection::hello::FRAME_VERSION;
 use crate::connection::{Code, Contract, Hello, Policy, Role, Settings, Status};
@@ -57,19 +57,10 @@ impl Session {
 
     /// A client with no schema, which asks for the server's and then ends.
     pub fn download(settings: Settings, now: Instant) -> Self {
-        let nothing = Terms {
-            package_id: String::new(),
-            version: String::new(),
-            client: Hashes::new("", []),
-            full: Hashes::new("", []),
-            released: &[],
-            routes: Vec::new(),
-            client_descriptor: Vec::new().into(),
-        };
         let hello =
             Hello { frame_version: FRAME_VERSION, wants_descriptor: true, ..Hello::default() };
         let mut session =
-            Self::new(&nothing.seal(), Role::Server, settings, Handshake::Descriptor, now);
+            Self::new(&Terms::default().seal(), Role::Server, settings, Handshake::Descriptor, now);
         session.push(Kind::Hello, 0, 0, &hello.encode_to_vec());
         session
     }

@@ -128,12 +128,10 @@ impl Session {
     /// after [`Event::Credit`], or once the output has been taken.
     pub fn item(&mut self, id: u64, body: &[u8]) -> Result<bool, Status> {
         self.check_fits(FrameKind::Item, id, 0, body)?;
-        let credit = self
-            .inbound
-            .in_flight
-            .get_mut(&id)
-            .ok_or_else(|| Status::new(Code::CANCELLED, "the stream has ended"))?;
-        if *credit == 0 || self.output.len() > self.settings.max_queued_bytes / 2 {
+        let is_congested = self.is_congested();
+        let credit = self.inbound.in_flight.get_mut(&id);
+        let credit = credit.ok_or_else(|| Status::new(Code::CANCELLED, "the stream has ended"))?;
+        if *credit == 0 || is_congested {
             return Ok(false);
         }
         *credit -= 1;

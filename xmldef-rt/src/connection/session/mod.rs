@@ -16,7 +16,7 @@ use handshake::Handshake;
 pub use inbound::Request;
 
 /// How many items a stream may send before the first `Credit`.
-pub(crate) const STREAM_WINDOW: u32 = 64;
+const STREAM_WINDOW: u32 = 64;
 
 /// A larger buffer is given back once it is empty, so that idle connections stay small.
 const KEPT_BUFFER_BYTES: usize = 32 << 10;
@@ -299,8 +299,9 @@ impl Session {
         }
     }
 
-    fn is_backlogged(&self) -> bool {
-        self.output.len() > self.settings.max_queued_bytes
+    /// Whether those who can wait for the output to be taken should.
+    fn is_congested(&self) -> bool {
+        self.output.len() > self.settings.max_queued_bytes / 2
     }
 
     /// Queues a frame, or drops a peer that lets too many pile up.
@@ -308,7 +309,7 @@ impl Session {
         if self.closed().is_some() {
             return;
         }
-        if self.is_backlogged() {
+        if self.output.len() > self.settings.max_queued_bytes {
             self.output = Vec::new();
             let reason =
                 format!("over {} bytes were waiting to be read", self.settings.max_queued_bytes);

@@ -104,7 +104,7 @@ impl Session {
         self.check_open()?;
         self.check_fits(kind, id, route_id, body)?;
         // A slow client is dropped. A slow server is worth keeping, so its caller is told to wait.
-        if self.remote != Role::Client && self.output.len() > self.settings.max_queued_bytes / 2 {
+        if self.remote != Role::Client && self.is_congested() {
             return Err(Status::new(Code::BUSY, "too many bytes are waiting to be written"));
         }
         self.push(kind, id, route_id, body);
