@@ -32,6 +32,12 @@
 //! | `sqlite`, `postgres`, `mysql` | Persistence in that database, in the module `store` |
 //!
 //! Each of the others but `serde` adds the module of its name.
+//!
+//! # Compatibility
+//!
+//! What these pages show keeps working in later releases. What they hide is for generated code and
+//! xmldef's own crates, and may change. The traits that generated code implements, such as [`Message`],
+//! [`Member`] and those of [`route`] and `entity`, may gain items: use them, but do not implement them.
 
 mod byte_string;
 mod codec;

@@ -17,17 +17,13 @@ pub use std::{
     vec::Vec,
 };
 
+pub use crate::__compare_by_number as compare_by_number;
 pub use crate::codec::*;
 pub use crate::member::{
     PROPERTY_ID, Variants, engine_ids, read_arguments, read_property, unknown_member,
 };
 pub use crate::route::*;
 pub use crate::wire::{Output, Tag};
-pub use crate::{
-    __compare_by_number as compare_by_number, __if_connection as if_connection,
-    __if_engine as if_engine, __if_entity as if_entity, __if_serde as if_serde,
-    __if_tokio as if_tokio,
-};
 pub use crate::{ByteString, EngineIds, Enum, Message, UnknownFields};
 
 /// The `<validate>` rules.
@@ -99,65 +95,31 @@ pub use crate::dynamic::error::suggestion;
 #[cfg(feature = "tokio")]
 pub use crate::tokio;
 
-// Each of these macros keeps its input only if this crate has the feature,
+// Each `if_*` macro keeps its input only if this crate has the feature,
 // which a procedural macro cannot find out.
-
-#[cfg(feature = "connection")]
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __if_connection { ($($tokens:tt)*) => { $($tokens)* }; }
-
-#[cfg(not(feature = "connection"))]
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __if_connection {
-    ($($tokens:tt)*) => {};
+macro_rules! gates {
+    ($($name:ident $feature:literal,)*) => {$(
+        #[cfg(feature = $feature)]
+        pub use crate::__keep as $name;
+        #[cfg(not(feature = $feature))]
+        pub use crate::__omit as $name;
+    )*};
 }
 
-#[cfg(feature = "engine")]
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __if_engine { ($($tokens:tt)*) => { $($tokens)* }; }
-
-#[cfg(not(feature = "engine"))]
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __if_engine {
-    ($($tokens:tt)*) => {};
+gates! {
+    if_connection "connection",
+    if_engine "engine",
+    if_entity "entity",
+    if_serde "serde",
+    if_tokio "tokio",
 }
 
-#[cfg(feature = "entity")]
 #[doc(hidden)]
 #[macro_export]
-macro_rules! __if_entity { ($($tokens:tt)*) => { $($tokens)* }; }
+macro_rules! __keep { ($($tokens:tt)*) => { $($tokens)* }; }
 
-#[cfg(not(feature = "entity"))]
 #[doc(hidden)]
 #[macro_export]
-macro_rules! __if_entity {
-    ($($tokens:tt)*) => {};
-}
-
-#[cfg(feature = "serde")]
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __if_serde { ($($tokens:tt)*) => { $($tokens)* }; }
-
-#[cfg(not(feature = "serde"))]
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __if_serde {
-    ($($tokens:tt)*) => {};
-}
-
-#[cfg(feature = "tokio")]
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __if_tokio { ($($tokens:tt)*) => { $($tokens)* }; }
-
-#[cfg(not(feature = "tokio"))]
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __if_tokio {
+macro_rules! __omit {
     ($($tokens:tt)*) => {};
 }

@@ -18,7 +18,7 @@
 use std::convert::Infallible;
 use std::time::Duration;
 
-use crate::{Limits, Message};
+use crate::Message;
 
 /// What a route's sender gets back.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -116,37 +116,11 @@ pub trait StreamRoute: Route {
 }
 
 /// What a route can carry: a [`Message`], or [`Infallible`] for an `error` that it does not declare.
-pub trait Body: Sized + Send + 'static {
-    #[doc(hidden)]
-    fn encode_body(&self) -> Vec<u8>;
+pub trait Body: sealed::Coded + Send + 'static {}
 
-    #[doc(hidden)]
-    fn decode_body(body: &[u8], limits: Limits, validate: bool) -> Result<Self, String>;
-}
+impl<M: Message> Body for M {}
 
-impl<M: Message> Body for M {
-    fn encode_body(&self) -> Vec<u8> {
-        self.encode_to_vec()
-    }
-
-    fn decode_body(body: &[u8], limits: Limits, validate: bool) -> Result<Self, String> {
-        let message = M::decode_with(body, limits).map_err(|error| error.to_string())?;
-        if validate {
-            message.validate().map_err(|error| error.to_string())?;
-        }
-        Ok(message)
-    }
-}
-
-impl Body for Infallible {
-    fn encode_body(&self) -> Vec<u8> {
-        match *self {}
-    }
-
-    fn decode_body(_: &[u8], _: Limits, _: bool) -> Result<Self, String> {
-        Err("it failed with an error that this version of the schema does not declare".into())
-    }
-}
+impl Body for Infallible {}
 
 /// A route that a client may send to its server.
 #[diagnostic::on_unimplemented(
@@ -168,3 +142,39 @@ pub trait ServerToClient: Route {}
     label = "its direction is not `server_to_server`"
 )]
 pub trait ServerToServer: Route {}
+
+mod sealed {
+    use std::convert::Infallible;
+
+    use crate::{Limits, Message};
+
+    pub trait Coded: Sized {
+        fn encode_body(&self) -> Vec<u8>;
+
+        fn decode_body(body: &[u8], limits: Limits, validate: bool) -> Result<Self, String>;
+    }
+
+    impl<M: Message> Coded for M {
+        fn encode_body(&self) -> Vec<u8> {
+            self.encode_to_vec()
+        }
+
+        fn decode_body(body: &[u8], limits: Limits, validate: bool) -> Result<Self, String> {
+            let message = M::decode_with(body, limits).map_err(|error| error.to_string())?;
+            if validate {
+                message.validate().map_err(|error| error.to_string())?;
+            }
+            Ok(message)
+        }
+    }
+
+    impl Coded for Infallible {
+        fn encode_body(&self) -> Vec<u8> {
+            match *self {}
+        }
+
+        fn decode_body(_: &[u8], _: Limits, _: bool) -> Result<Self, String> {
+            Err("it failed with an error that this version of the schema does not declare".into())
+        }
+    }
+}

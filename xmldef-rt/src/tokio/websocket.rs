@@ -63,7 +63,8 @@ impl<T: Transport> WebSocket<T> {
 }
 
 impl WebSocket<TcpStream> {
-    /// The host and port of a `ws://` URL.
+    /// The host and port of a `ws://` URL. The CLI dials with it too.
+    #[doc(hidden)]
     pub fn address_of(url: &str) -> io::Result<String> {
         let uri = url.parse::<Uri>().ok().filter(|uri| uri.scheme_str() == Some("ws"));
         let address =

@@ -54,6 +54,7 @@ pub enum Event {
         id: u64,
     },
     /// A guard stopped one of the peer's requests, and answered it if it was a call or stream.
+    #[non_exhaustive]
     Stopped {
         /// The route that it named.
         route_id: u32,
