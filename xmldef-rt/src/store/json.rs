@@ -2,11 +2,11 @@
 
 use std::collections::{HashMap, VecDeque};
 
-use serde_json::{Map, Value};
+use serde_json::Value;
 
-use super::cell::{bytes, bytes_json, float, float_json};
+use super::cell::bytes;
 use super::{Result, StoreError};
-use crate::descriptor::storage::{Form, Key};
+use crate::descriptor::storage::Form;
 use crate::error::Located;
 
 /// Drops the keys that are not stored, and checks each `DatabaseLength` and `size`.
@@ -75,9 +75,6 @@ pub(super) fn restore(json: &mut Value, form: &Form) -> bool {
 }
 
 /// Copies the values of retired keys from `old`, which was stored before, into `new`.
-///
-/// An item of a list continues the old one that is equal to it or, failing
-/// that, one with the same first key. Its place says nothing: the list may have been sorted.
 pub(super) fn carry(old: &Value, new: &mut Value, form: &Form) {
     match (form, old, new) {
         (Form::Dict(keys, _), Value::Object(old), Value::Object(new)) => {
@@ -89,25 +86,29 @@ pub(super) fn carry(old: &Value, new: &mut Value, form: &Form) {
                 }
             }
         }
-        (Form::List(item, _), Value::Array(old), Value::Array(new)) => {
-            let (mut old, mut new) = (Vec::from_iter(old), Vec::from_iter(new));
-            for likeness in [in_use, first_key] {
-                let mut alike: HashMap<_, VecDeque<_>> = HashMap::new();
-                for (at, json) in old.iter().enumerate() {
-                    alike.entry(likeness(json, item)).or_default().push_back(at);
-                }
-                let mut is_free = vec![true; old.len()];
-                new.retain_mut(|json| {
-                    let found = alike.get_mut(&likeness(json, item)).and_then(VecDeque::pop_front);
-                    let Some(at) = found else { return true };
-                    is_free[at] = false;
-                    carry(old[at], json, item);
-                    false
-                });
-                old = old.into_iter().zip(is_free).filter(|it| it.1).map(|it| it.0).collect();
-            }
-        }
+        (Form::List(item, _), Value::Array(old), Value::Array(new)) => carry_items(old, new, item),
         _ => {}
+    }
+}
+
+/// An item continues the old one that is equal to it or, failing that, one with the
+/// same first key. Its place says nothing: the list may have been sorted.
+fn carry_items(old: &[Value], new: &mut [Value], form: &Form) {
+    let old_in_use = Vec::from_iter(old.iter().map(|json| in_use(json, form)));
+    let mut is_free = vec![true; old.len()];
+    let mut unmatched = Vec::from_iter(new.iter_mut().map(|json| (in_use(json, form), json)));
+    for likeness in [whole, first_key] {
+        let mut alike: HashMap<&Value, VecDeque<usize>> = HashMap::new();
+        for (at, in_use) in old_in_use.iter().enumerate().filter(|(at, _)| is_free[*at]) {
+            alike.entry(likeness(in_use, form)).or_default().push_back(at);
+        }
+        unmatched.retain_mut(|(in_use, json)| {
+            let found = alike.get_mut(likeness(in_use, form)).and_then(VecDeque::pop_front);
+            let Some(at) = found else { return true };
+            is_free[at] = false;
+            carry(&old[at], json, form);
+            false
+        });
     }
 }
 
@@ -117,10 +118,13 @@ fn in_use(json: &Value, form: &Form) -> Value {
     json
 }
 
-fn first_key(json: &Value, form: &Form) -> Value {
-    let Form::Dict(keys, _) = form else { return Value::Null };
-    let first = keys.iter().find(|key| !key.label.is_retired);
-    first.and_then(|key| in_use(json, form).get_mut(&key.name).map(Value::take)).into()
+fn whole<'a>(json: &'a Value, _: &Form) -> &'a Value {
+    json
+}
+
+fn first_key<'a>(json: &'a Value, form: &Form) -> &'a Value {
+    let Form::Dict(keys, _) = form else { return &Value::Null };
+    keys.iter().find(|key| !key.label.is_retired).map_or(&Value::Null, |key| &json[&key.name])
 }
 
 /// `json` with a value for every key that is in use. With none, it is the zero of `form`.
@@ -143,45 +147,27 @@ pub(super) fn complete(json: Option<&Value>, form: &Form) -> Value {
     }
 }
 
-/// A value of the form `old` as one of the form `new`, if it is one. A key that does not fit is left out.
-pub(super) fn convert(json: &Value, old: &Form, new: &Form) -> Option<Value> {
-    match (old, new) {
-        (Form::Integer(..) | Form::Float | Form::Double, Form::Integer(min, max)) => {
-            let whole = || float(json, old).filter(|it| it.fract() == 0.0).map(|it| it as i128);
-            let number = json.as_number().and_then(|it| it.as_i128()).or_else(whole)?;
-            let is_within = (i128::from(*min)..=i128::from(*max)).contains(&number);
-            serde_json::Number::from_i128(number).filter(|_| is_within).map(Value::from)
-        }
-        (Form::Integer(..) | Form::Float | Form::Double, Form::Float | Form::Double) => {
-            let number = float(json, old)?;
-            let fits = *new == Form::Double || (number as f32).is_finite() || !number.is_finite();
-            fits.then(|| float_json(number))
-        }
-        (_, Form::Text(_) | Form::ByteString(_) | Form::Bytes(_)) => {
-            let mut json = bytes_json(bytes(json, old)?, new);
-            let fits = (json.is_string() || !matches!(new, Form::Text(_)))
-                && prepare(&mut json, new).is_ok();
-            fits.then_some(json)
-        }
-        (Form::List(old, _), Form::List(new, size)) => {
-            let items =
-                json.as_array().filter(|it| size.is_none_or(|size| size as usize == it.len()))?;
-            items.iter().map(|item| convert(item, old, new)).collect()
-        }
-        (Form::Dict(..), Form::Dict(_, is_nullable)) if json.is_null() => {
-            is_nullable.then_some(Value::Null)
-        }
-        (Form::Dict(old, _), Form::Dict(new, _)) => {
-            Some(convert_keys(json.as_object()?, old, new).into())
-        }
-        _ => None,
-    }
-}
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
 
-fn convert_keys(values: &Map<String, Value>, old: &[Key], new: &[Key]) -> Map<String, Value> {
-    let pairs = new.iter().zip(Form::pair_keys(old, new));
-    let converted = pairs.filter_map(|(new, old)| {
-        Some((new.name.clone(), convert(values.get(&old?.name)?, &old?.form, &new.form)?))
-    });
-    converted.collect()
+    use super::*;
+    use crate::descriptor::storage::{Key, Label};
+
+    #[test]
+    fn an_equal_item_goes_before_one_with_the_same_first_key() {
+        let keys = ["id", "count", "luck"].map(|name| Key {
+            name: name.into(),
+            label: Label { is_retired: name == "luck", ..Label::new(name, None, &[]) },
+            form: Form::Integer(0, 255),
+            is_transient: false,
+            initial: None,
+        });
+        let form = Form::List(Form::Dict(keys.into(), false).into(), None);
+        let old = json!([{ "id": 1, "luck": 5 }, { "id": 1, "count": 2, "luck": 6 }]);
+        let mut new =
+            json!([{ "id": 2, "count": 0 }, { "id": 1, "count": 9 }, { "id": 1, "count": 0 }]);
+        carry(&old, &mut new, &form);
+        assert_eq!(json!([new[0]["luck"], new[1]["luck"], new[2]["luck"]]), json!([null, 6, 5]));
+    }
 }

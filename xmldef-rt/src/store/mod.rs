@@ -28,8 +28,10 @@ mod json;
 mod link;
 mod migrate;
 mod queries;
+mod roster;
 mod row;
 mod sheet;
+pub(crate) mod untyped;
 mod worker;
 
 use std::collections::BTreeMap;
@@ -40,8 +42,9 @@ use tokio::sync::{mpsc, oneshot};
 
 pub use error::{StoreError, StoreErrorKind};
 use link::Link;
+use row::State;
 pub use row::{Row, RowId, Saving};
-use sheet::Sheet;
+use sheet::{Encoded, Sheet};
 use worker::{Job, Request};
 
 use crate::Member;
@@ -65,7 +68,8 @@ impl Store {
     /// Opens a database, and brings its tables up to the generated `DESCRIPTOR`.
     ///
     /// `url` starts with `sqlite:`, `postgres:`, `mysql:` or `mariadb:`, or is the path of an SQLite file.
-    /// It must be called inside a tokio runtime.
+    /// It must be called inside a tokio runtime. An entity whose properties are not those of the
+    /// descriptor is [refused](StoreErrorKind::Schema) where it is used.
     pub async fn open(url: &str, descriptor: &[u8]) -> Result<Self> {
         Self::open_with_consent(url, descriptor, "").await
     }
@@ -73,16 +77,15 @@ impl Store {
     /// The same, and allows the one migration that [asked for](StoreErrorKind::NeedsConsent) this `consent`.
     pub async fn open_with_consent(url: &str, descriptor: &[u8], consent: &str) -> Result<Self> {
         let registry = DescriptorRegistry::from_bytes(descriptor).map_err(StoreError::schema)?;
-        if registry.descriptor().entities.as_ref().is_none_or(|all| all.is_client_profile()) {
-            return Err(StoreError::schema(
-                "the descriptor has no entities, or is the client profile",
-            ));
-        }
+        let entities = registry.descriptor().entities.as_ref();
+        let entities = entities.filter(|all| !all.is_client_profile()).ok_or_else(|| {
+            StoreError::schema("the descriptor has no entities, or is the client profile")
+        })?;
         let (wanted, codec) = (Wanted::all(registry.descriptor()), XmldefBodyCodec::new(&registry));
         let mut link = Link::open(url).await?;
         let catalog = migrate::run(&mut link, &wanted, consent.trim()).await?;
         let sheets = wanted.into_iter().zip(catalog.tables).map(|(wanted, table)| {
-            (wanted.name.clone(), Arc::new(Sheet::new(wanted, table, &codec)))
+            (wanted.name.clone(), Arc::new(Sheet::new(wanted, table, entities, &codec)))
         });
         Ok(Self { sheets: Arc::new(sheets.collect()), jobs: worker::spawn(link) })
     }
@@ -92,17 +95,21 @@ impl Store {
         &self,
         values: &E,
     ) -> impl Future<Output = Result<Row<E>>> + Send + use<E> {
-        let (store, encoded) =
-            (self.clone(), self.sheet(E::NAME).map(|sheet| sheet.encode(values)));
-        async move { store.create_encoded(E::NAME, encoded?).await.map(Row::typed) }
+        let prepared = self.sheet_of::<E>().map(|sheet| (sheet.encode(values), sheet));
+        let store = self.clone();
+        async move {
+            let (encoded, sheet) = prepared?;
+            store.insert(sheet, encoded).await
+        }
     }
 
     /// The entity in the row `id`. What is not persistent has its default.
     pub async fn load<E: Entity>(&self, id: RowId) -> Result<Option<(Row<E>, E)>> {
-        let Some((row, encoded)) = self.load_encoded(E::NAME, id).await? else { return Ok(None) };
+        let sheet = self.sheet_of::<E>()?;
+        let Some((row, encoded)) = self.fetch(sheet.clone(), id).await? else { return Ok(None) };
         let mut values = E::default();
-        self.sheet(E::NAME)?.decode(&encoded, &mut values)?;
-        Ok(Some((row.typed(), values)))
+        sheet.decode(&encoded, &mut values)?;
+        Ok(Some((row, values)))
     }
 
     /// The first entity that has this value of a persistent property, such as its `Identifier`.
@@ -138,30 +145,17 @@ impl Store {
         })
     }
 
-    /// For tests that know entities only from a descriptor: each column in our encoding.
-    #[doc(hidden)]
-    pub async fn create_encoded(&self, entity: &str, encoded: Vec<Vec<u8>>) -> Result<Row<()>> {
-        let row = Row::new(self, self.sheet(entity)?, encoded);
+    async fn insert<E>(&self, sheet: Arc<Sheet>, encoded: Encoded) -> Result<Row<E>> {
+        let row = Row::new(self, sheet, State { encoded, ..State::default() });
         self.ask(|reply| Request::Create(row.shared(), reply)).await.map(|()| row)
     }
 
-    /// The reverse.
-    #[doc(hidden)]
-    pub async fn load_encoded(
-        &self,
-        entity: &str,
-        id: RowId,
-    ) -> Result<Option<(Row<()>, Vec<Vec<u8>>)>> {
-        let sheet = self.sheet(entity)?;
-        let Some((version, cells)) =
-            self.ask(|reply| Request::Load(sheet.clone(), id, reply)).await?
-        else {
-            return Ok(None);
-        };
+    async fn fetch<E>(&self, sheet: Arc<Sheet>, id: RowId) -> Result<Option<(Row<E>, Encoded)>> {
+        let found = self.ask(|reply| Request::Load(sheet.clone(), id, reply)).await?;
+        let Some((version, cells)) = found else { return Ok(None) };
         let (encoded, carried) = sheet.read(id, cells)?;
-        let row = Row::new(self, sheet, encoded.clone());
-        row.shared().lock().loaded(id, version, carried);
-        Ok(Some((row, encoded)))
+        let state = State { id, version, encoded: encoded.clone(), carried, ..State::default() };
+        Ok(Some((Row::new(self, sheet, state), encoded)))
     }
 
     async fn search<E: Entity>(
@@ -169,11 +163,16 @@ impl Store {
         property: Option<E::Property>,
         limit: Option<u64>,
     ) -> Result<Vec<RowId>> {
-        let sheet = self.sheet(E::NAME)?;
+        let sheet = self.sheet_of::<E>()?;
         let filter =
             property.map(|it| sheet.column_of(it.name()).map(|at| (at, it.encode_to_vec())));
         let filter = filter.transpose()?;
         self.ask(|reply| Request::Search(sheet, filter, limit, reply)).await
+    }
+
+    fn sheet_of<E: Entity>(&self) -> Result<Arc<Sheet>> {
+        let sheet = self.sheet(E::NAME)?;
+        sheet.roster.check::<E>().map(|()| sheet)
     }
 
     fn sheet(&self, entity: &str) -> Result<Arc<Sheet>> {

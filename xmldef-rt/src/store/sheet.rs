@@ -6,12 +6,17 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use serde_json::Value;
 
 use super::cell::{self, Cell};
+use super::roster::Roster;
 use super::{Result, RowId, StoreError, StoreErrorKind, json};
+use crate::descriptor::Entities;
 use crate::descriptor::storage::{Column, Form, Origin, Table, Wanted, WantedColumn};
 use crate::dynamic::{MessageType, XmldefBodyCodec};
 use crate::entity::definition::Values;
 use crate::error::Located;
 use crate::sql::Database;
+
+/// A row's columns, each in our encoding.
+pub(super) type Encoded = Vec<Vec<u8>>;
 
 /// By column, the stored JSON that holds values of retired keys.
 pub(super) type Carried = HashMap<usize, Value>;
@@ -20,6 +25,7 @@ pub(super) struct Sheet {
     pub entity: String,
     pub table: String,
     pub columns: Vec<Bound>,
+    pub roster: Roster,
     untold: Mutex<BTreeMap<RowId, StoreError>>,
 }
 
@@ -31,7 +37,7 @@ pub(super) struct Bound {
 }
 
 impl Sheet {
-    pub fn new(wanted: Wanted, table: Table, codec: &XmldefBodyCodec) -> Self {
+    pub fn new(wanted: Wanted, table: Table, entities: &Entities, codec: &XmldefBodyCodec) -> Self {
         let columns = wanted.columns.into_iter().zip(table.columns).map(|(wanted, column)| {
             let ty = match &wanted.origin {
                 Origin::Property { member, .. } => codec.member_type(member),
@@ -40,12 +46,29 @@ impl Sheet {
             Bound { column, wanted, ty }
         });
         let (columns, untold) = (columns.collect(), Mutex::default());
-        Self { entity: wanted.name, table: table.name, columns, untold }
+        let roster = Roster::new(entities, &wanted.name);
+        Self { entity: wanted.name, table: table.name, columns, roster, untold }
     }
 
     /// The rows whose last save failed with nobody waiting for it.
     pub fn untold_failures(&self) -> MutexGuard<'_, BTreeMap<RowId, StoreError>> {
         self.untold.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn conflict(&self, id: RowId) -> StoreError {
+        let reason =
+            format!("row {id} has been written or deleted by someone else since it was loaded");
+        StoreError::new(StoreErrorKind::Conflict, reason).within(&self.entity)
+    }
+
+    /// The bytes of one save, unless they are over `limit`.
+    pub fn check_size(&self, cells: &[Cell], limit: usize) -> Result<usize> {
+        let size: usize = cells.iter().map(Cell::len).sum();
+        if size > limit {
+            let reason = format!("one save takes {limit} bytes, not {size}");
+            return Err(StoreError::refused(reason).within(&self.entity));
+        }
+        Ok(size)
     }
 
     pub fn column_of(&self, property: &str) -> Result<usize> {
@@ -58,7 +81,7 @@ impl Sheet {
         })
     }
 
-    pub fn encode(&self, values: &dyn Values) -> Vec<Vec<u8>> {
+    pub fn encode(&self, values: &dyn Values) -> Encoded {
         let mut encoded = vec![Vec::new(); self.columns.len()];
         self.columns
             .iter()
@@ -110,7 +133,7 @@ impl Sheet {
     }
 
     /// A stored row in our encoding.
-    pub fn read(&self, id: RowId, cells: Vec<Cell>) -> Result<(Vec<Vec<u8>>, Carried)> {
+    pub fn read(&self, id: RowId, cells: Vec<Cell>) -> Result<(Encoded, Carried)> {
         let (mut encoded, mut carried) = (Vec::new(), Carried::new());
         for (at, (Bound { column, wanted, ty }, cell)) in self.columns.iter().zip(cells).enumerate()
         {

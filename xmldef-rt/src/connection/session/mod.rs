@@ -16,7 +16,7 @@ use handshake::Handshake;
 pub use inbound::Request;
 
 /// How many items a stream may send before the first `Credit`.
-pub(crate) const STREAM_WINDOW: u32 = 64;
+const STREAM_WINDOW: u32 = 64;
 
 /// A larger buffer is given back once it is empty, so that idle connections stay small.
 const KEPT_BUFFER_BYTES: usize = 32 << 10;
@@ -54,6 +54,7 @@ pub enum Event {
         id: u64,
     },
     /// A guard stopped one of the peer's requests, and answered it if it was a call or stream.
+    #[non_exhaustive]
     Stopped {
         /// The route that it named.
         route_id: u32,
@@ -299,8 +300,9 @@ impl Session {
         }
     }
 
-    fn is_backlogged(&self) -> bool {
-        self.output.len() > self.settings.max_queued_bytes
+    /// Whether those who can wait for the output to be taken should.
+    fn is_congested(&self) -> bool {
+        self.output.len() > self.settings.max_queued_bytes / 2
     }
 
     /// Queues a frame, or drops a peer that lets too many pile up.
@@ -308,7 +310,7 @@ impl Session {
         if self.closed().is_some() {
             return;
         }
-        if self.is_backlogged() {
+        if self.output.len() > self.settings.max_queued_bytes {
             self.output = Vec::new();
             let reason =
                 format!("over {} bytes were waiting to be read", self.settings.max_queued_bytes);
