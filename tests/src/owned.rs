@@ -69,7 +69,15 @@ impl<'a, T, V: Fields<'a> + Own<T>> Own<Box<T>> for Lazy<'a, V> {
 
 impl<'a, T, I: Item<'a, Value: Own<T>>> Own<Vec<T>> for List<'a, I> {
     fn own(self) -> Decoded<Vec<T>> {
-        self.iter().map(|item| item?.own()).collect()
+        // `fold` has a way of its own through a packed run, which must end as `next` does.
+        let ending = |(count, _), item: Decoded<_>| (count + 1, item.err());
+        let mut items = self.iter();
+        let stepped = std::iter::from_fn(|| items.next()).fold((0, None), ending);
+        assert_eq!(self.iter().fold((0, None), ending), stepped);
+
+        let mut all = Vec::new();
+        self.iter().for_each(|item| all.push(item.and_then(Own::own)));
+        all.into_iter().collect()
     }
 }
 

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::limits::MAX_FILE_BYTES;
+use crate::limits::MAX_DESCRIPTOR_BYTES;
 use crate::package::sha256;
 
 /// Every file and folder that a compilation read, with a checksum of each.
@@ -64,7 +64,7 @@ impl Inputs {
     /// Whether compiling again would read the same bytes.
     pub(crate) fn are_unchanged(&self) -> bool {
         let same_file = |(path, checksum): (&PathBuf, &String)| {
-            read_limited(path, MAX_FILE_BYTES).is_ok_and(|bytes| sha256(&bytes) == *checksum)
+            read_limited(path, MAX_DESCRIPTOR_BYTES).is_ok_and(|bytes| sha256(&bytes) == *checksum)
         };
         let same_folder = |(path, checksum): (&PathBuf, &String)| {
             Listing::of(path).is_ok_and(|listing| listing.checksum() == *checksum)

@@ -29,6 +29,7 @@ use proc_macro::{Span, TokenStream};
 /// | Option | Effect |
 /// |---|---|
 /// | `serde` | `Serialize` and `Deserialize`, if xmldef-rt has its feature `serde` |
+/// | `views` | A module `views`, of types that borrow their bytes |
 /// | `derive(Eq, Hash)` | More derives, on structs, enums and oneofs |
 /// | `attribute(#[non_exhaustive])` | More attributes, on the same |
 /// | `map("common.Vector3" => glam::Vec3)` | Fields hold your type, converted through `From` both ways |

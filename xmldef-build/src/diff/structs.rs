@@ -135,9 +135,7 @@ fn is_reserved(body: &Struct, id: u32) -> bool {
 
 /// An enum's by number, so that a renamed item is no change.
 fn default(field: &Field, shape: Shape<'_>) -> String {
-    match Constant::nonzero_default(field, shape)
-        .filter(|_| !field.optional && field.oneof.is_none())
-    {
+    match Constant::nonzero_default(field, shape).filter(|_| !field.can_be_unset()) {
         Some(Constant::Item(item)) => item.value.to_string(),
         Some(constant) => constant.to_json().to_string(),
         None if matches!(shape, Shape::Scalar(ScalarKind::Bool)) => "false".into(),

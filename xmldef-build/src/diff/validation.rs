@@ -23,7 +23,7 @@ impl<'a> Diff<'a> {
         let (mut pending, mut seen) = (vec![field], HashSet::new());
         while let Some(field) = pending.pop() {
             let (shape, rules) = (self.new.shape(&field.type_ref), &field.validation_rules);
-            if field.optional || field.oneof.is_some() {
+            if field.can_be_unset() {
                 match field.optional && rules.contains(&Rule::Required) {
                     true => return false,
                     false => continue,

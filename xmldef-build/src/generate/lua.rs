@@ -152,7 +152,7 @@ fn declaration(ty: &Type, index: &Index<'_>) -> Declaration {
         }
         _ => {
             let fields = ty.fields().iter().map(|field| {
-                let unset = if field.optional || field.oneof.is_some() { "?" } else { "" };
+                let unset = if field.can_be_unset() { "?" } else { "" };
                 let doc: String =
                     comment(field.doc.as_deref()).iter().map(|line| format!(" {line}")).collect();
                 let remark = if doc.is_empty() { "" } else { " #" };

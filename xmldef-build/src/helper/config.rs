@@ -126,6 +126,10 @@ impl fmt::Debug for Config {
             .iter()
             .map(|(generator, folder)| (generator.target(), folder))
             .collect();
-        f.debug_struct("Config").field("rust", &self.rust).field("generators", &generators).finish()
+        f.debug_struct("Config")
+            .field("rust", &self.rust)
+            .field("released", &self.released)
+            .field("generators", &generators)
+            .finish()
     }
 }

@@ -176,6 +176,11 @@ pub struct Field {
 }
 
 impl Field {
+    /// Whether it can have no value, being optional or in a oneof.
+    pub fn can_be_unset(&self) -> bool {
+        self.optional || self.oneof.is_some()
+    }
+
     /// Its first value as a property or a dict's key, unless that is zero or empty.
     pub fn initial(&self) -> Option<&Value> {
         self.entity.as_ref()?.initial.as_ref()

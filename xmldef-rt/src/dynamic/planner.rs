@@ -120,7 +120,7 @@ impl Planner<'_> {
         let shape = self.index.shape(&field.type_ref);
         let always = || Layout::One { single: self.single(shape), keep_zero: true };
         let (layout, default) = match Constant::nonzero_default(field, shape) {
-            _ if field.optional || field.oneof.is_some() => (always(), Value::Absent),
+            _ if field.can_be_unset() => (always(), Value::Absent),
             Some(default) => (always(), constant(default, &self.single(shape))),
             None => {
                 let layout = self.layout(shape, !field.unpacked);

@@ -5,9 +5,9 @@ use std::any::Any;
 pub use super::ids::slot;
 pub use super::world::edit;
 use super::{Part, Pose, Replica};
-use crate::Member;
 use crate::codec::Decoded;
 use crate::wire::Output;
+use crate::{EngineIds, Member};
 
 /// Where a part of an entity lives, as a type.
 pub mod side {
@@ -145,6 +145,11 @@ pub trait Values: Any + Send {
 
     /// Replaces one.
     fn read(&mut self, position: usize, bytes: &[u8]) -> Decoded;
+
+    /// The name and ids of each, on a server.
+    fn members(&self) -> &'static [(&'static str, Option<EngineIds>)] {
+        &[]
+    }
 
     /// That of an entity with a cell part.
     fn pose(&self) -> Option<&Pose> {

@@ -6,7 +6,6 @@ use std::any::TypeId;
 use std::sync::OnceLock;
 
 use super::{Result, StoreError};
-use crate::DecodeErrorKind;
 use crate::descriptor::Entities;
 use crate::entity::Entity;
 use crate::entity::definition::{Node, Values};
@@ -34,7 +33,7 @@ impl Roster {
         if self.checked.get() == Some(&TypeId::of::<E>()) {
             return Ok(());
         }
-        let (ours, theirs) = (&self.properties, &properties_of(&mut E::default()));
+        let (ours, theirs) = (&self.properties, &properties_of(&E::default()));
         let count = ours.len().max(theirs.len());
         let Some(at) = (0..count).find(|at| ours.get(*at) != theirs.get(*at)) else {
             self.checked.get_or_init(TypeId::of::<E>);
@@ -50,15 +49,8 @@ impl Roster {
     }
 }
 
-/// A component's type is hidden here, so each name is taken from the path of a failed read.
-fn properties_of(values: &mut dyn Values) -> Vec<(Node, String)> {
-    const MALFORMED: &[u8] = &[0];
-    let mut properties = Vec::new();
-    for node in 0.. {
-        let Some(values) = values.node_mut(node) else { break };
-        let errors = (0..).map_while(|position| values.read(position, MALFORMED).err());
-        let errors = errors.take_while(|error| error.kind() != DecodeErrorKind::UnknownMember);
-        properties.extend(errors.map(|error| (node, error.path().to_owned())));
-    }
-    properties
+fn properties_of(entity: &dyn Values) -> Vec<(Node, String)> {
+    let nodes = (0..).map_while(|node| Some((node, entity.node(node)?.members())));
+    let named = nodes.flat_map(|(node, members)| members.iter().map(move |it| (node, it.0.into())));
+    named.collect()
 }

@@ -259,5 +259,5 @@ pub(super) fn helper_name(ty: &Type, role: &str) -> String {
 
 /// Whether it always has a value.
 pub(super) fn is_plain(field: &Field) -> bool {
-    !field.optional && field.oneof.is_none()
+    !field.can_be_unset()
 }

@@ -58,7 +58,7 @@ impl<'a> File<'a> {
             }
             None => self.bare(&field.type_ref, field, wrappers),
         };
-        let is_bare = field.oneof.is_none() && !field.optional;
+        let is_bare = !field.can_be_unset();
         let options = [(field.unpacked, "packed = false"), (field.deprecated, "deprecated = true")];
         let options: Vec<_> =
             options.iter().filter(|(is_set, _)| *is_set).map(|(_, option)| *option).collect();

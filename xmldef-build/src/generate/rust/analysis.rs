@@ -81,7 +81,7 @@ impl<'a> Schema<'a> {
     /// Whether `field` leads back to its `owner`, so that it needs a box.
     pub fn is_boxed(&self, owner: &Type, field: &'a Field) -> bool {
         let is_cycle = |held: &Type| self.cycles[&held.type_id] == self.cycles[&owner.type_id];
-        (field.optional || field.oneof.is_some())
+        field.can_be_unset()
             && matches!(self.index.shape(&field.type_ref), Shape::Struct(held, _) if is_cycle(held))
     }
 
@@ -113,7 +113,7 @@ impl<'a> Schema<'a> {
 
     /// Whether `field` starts as anything but what its absence decodes to, or its type does.
     pub fn is_initialised(&self, field: &'a Field) -> bool {
-        let is_bare = !field.optional && field.oneof.is_none();
+        let is_bare = !field.can_be_unset();
         field.initial().is_some()
             || matches!(self.index.shape(&field.type_ref), Shape::Struct(held, _) if is_bare && self.initialised.contains(&held.type_id))
     }
@@ -146,7 +146,7 @@ impl<'a> Schema<'a> {
 
     fn find_initialised(&mut self, types: &'a [Type]) {
         // Bare fields form no cycle, so each group is one struct, after those that it holds.
-        let held = |field: &'a Field| match field.optional || field.oneof.is_some() {
+        let held = |field: &'a Field| match field.can_be_unset() {
             true => Shape::List(&field.type_ref),
             false => self.index.shape(&field.type_ref),
         };

@@ -69,7 +69,7 @@ impl<'a> Member<'a> {
     /// A property has no `owner`.
     pub fn new(scope: Scope<'a>, owner: Option<&Type>, field: &'a Field) -> Self {
         let shape = scope.shape(&field.type_ref);
-        let is_bare = !field.optional && field.oneof.is_none();
+        let is_bare = !field.can_be_unset();
         let default = Constant::nonzero_default(field, shape).filter(|_| is_bare);
         let mut codec = scope.codec(shape);
         if owner.is_some_and(|owner| scope.schema.is_boxed(owner, field)) {
@@ -113,7 +113,7 @@ impl<'a> Member<'a> {
 
     /// What its absence decodes to, likewise.
     fn blank_value(&self, scope: Scope<'a>) -> Option<TokenStream> {
-        let is_bare = !self.field.optional && self.variant.is_none();
+        let is_bare = !self.field.can_be_unset();
         match (self.shape, &self.default) {
             (Shape::Struct(..), _) if is_bare => initial::blank(scope, self.shape),
             (shape, Some(default)) if shape.is_byte_string() => {

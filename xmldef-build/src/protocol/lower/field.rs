@@ -65,7 +65,7 @@ fn default<'a>(
     report: &mut Report,
 ) -> Option<Constant<'a>> {
     let attribute = element.attribute("default")?;
-    if field.optional || field.oneof.is_some() {
+    if field.can_be_unset() {
         let what = if field.optional { "an optional field" } else { "a member of a oneof" };
         report
             .error(attribute.span, format!("{what} cannot have a default"))
@@ -101,7 +101,7 @@ fn is_unpacked<'a>(
         return false;
     }
     let is_unpacked = attribute.boolean(report) == Some(false);
-    if is_unpacked && (field.optional || field.oneof.is_some()) {
+    if is_unpacked && field.can_be_unset() {
         report.error(attribute.span, "a list that is optional or in a oneof is always packed");
     }
     is_unpacked

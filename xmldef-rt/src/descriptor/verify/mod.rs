@@ -167,7 +167,7 @@ fn field(field: &Field, index: &Index<'_>) -> Verdict {
     ensure!(is_legal, "protobuf forbids the id {id}");
     let shape = index.shape(&field.type_ref);
     ensure!(!(field.optional && field.oneof.is_some()), "a member of a oneof cannot be optional");
-    let is_plain = !field.optional && field.oneof.is_none();
+    let is_plain = !field.can_be_unset();
     let is_packable = matches!(shape, Shape::List(item) if index.shape(item).is_packable());
     ensure!(
         !field.unpacked || (is_packable && is_plain),
@@ -204,7 +204,7 @@ fn struct_depth(
         return Ok(*depth);
     }
     let mut depth = 1;
-    for field in ty.fields().iter().filter(|field| !field.optional && field.oneof.is_none()) {
+    for field in ty.fields().iter().filter(|field| !field.can_be_unset()) {
         if let Shape::Struct(inner, _) = index.shape(&field.type_ref) {
             depth = depth.max(1 + struct_depth(inner, level + 1, index, depths)?);
         }

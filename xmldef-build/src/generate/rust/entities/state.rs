@@ -61,6 +61,9 @@ impl Subject<'_> {
                 fn read(&mut self, position: usize, bytes: &[u8]) -> rt::Decoded {
                     <Property as rt::Variants>::read(position, bytes).map(|property| { #read }).map(drop)
                 }
+                fn members(&self) -> &'static [(&'static str, rt::Option<rt::EngineIds>)] {
+                    <Property as rt::Variants>::MEMBERS
+                }
                 #pose
                 #components
             }
