@@ -2,26 +2,45 @@
 
 use std::collections::HashMap;
 
-use petgraph::algo::kosaraju_scc;
-use petgraph::graph::{DiGraph, NodeIndex};
 use xmldef_rt::__private::descriptor::Shape;
 use xmldef_rt::descriptor::{Field, Type};
 
 /// The groups of nodes that can all reach one another, each after the groups that it reaches.
+///
+/// This is Kosaraju's algorithm. A graph library would add seconds to every user's first build.
 pub(crate) fn components(
     nodes: usize,
     edges: impl IntoIterator<Item = (usize, usize)>,
 ) -> Vec<Vec<usize>> {
-    let mut graph = DiGraph::<(), ()>::new();
-    for _ in 0..nodes {
-        graph.add_node(());
-    }
+    let (mut forward, mut backward) = (vec![Vec::new(); nodes], vec![Vec::new(); nodes]);
     for (from, to) in edges {
-        graph.add_edge(NodeIndex::new(from), NodeIndex::new(to), ());
+        forward[from].push(to);
+        backward[to].push(from);
     }
-    // Unlike petgraph's Tarjan, this does not recurse, so no schema can overflow the stack.
-    let groups = kosaraju_scc(&graph).into_iter();
-    groups.map(|group| group.into_iter().map(NodeIndex::index).collect()).collect()
+    let mut is_seen = vec![false; nodes];
+    let mut finished = Vec::new();
+    for node in 0..nodes {
+        finished.extend(search(node, &mut backward, &mut is_seen));
+    }
+    is_seen.fill(false);
+    let groups = finished.into_iter().rev().map(|node| search(node, &mut forward, &mut is_seen));
+    groups.filter(|group| !group.is_empty()).collect()
+}
+
+/// The unseen nodes that `start` reaches, each after its descendants. It uses up their `edges`,
+/// and does not recurse, so no schema can overflow the stack.
+fn search(start: usize, edges: &mut [Vec<usize>], is_seen: &mut [bool]) -> Vec<usize> {
+    let (mut path, mut finished) = (Vec::new(), Vec::new());
+    let mut next = Some(start);
+    loop {
+        match next {
+            Some(node) if !std::mem::replace(&mut is_seen[node], true) => path.push(node),
+            Some(_) => {}
+            None => finished.extend(path.pop()),
+        }
+        let Some(&last) = path.last() else { return finished };
+        next = edges[last].pop();
+    }
 }
 
 /// Types that reach one another through the structs that `held` finds, innermost first.
@@ -41,4 +60,29 @@ pub(crate) fn type_groups<'a>(
     });
     let groups = components(types.len(), edges).into_iter();
     groups.map(|group| group.into_iter().map(|at| &types[at]).collect()).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::components;
+
+    #[test]
+    fn every_graph_of_four_nodes_is_grouped_by_what_reaches_what() {
+        for bits in 0..1_u32 << 16 {
+            let pairs = || (0..16).map(|at| (at / 4, at % 4));
+            let edges = pairs().filter(|(from, to)| bits >> (from * 4 + to) & 1 == 1);
+            let mut reaches = [1, 2, 4, 8];
+            for (from, to) in std::iter::repeat_n(edges.clone(), 3).flatten() {
+                reaches[from] |= reaches[to];
+            }
+            let groups = components(4, edges);
+            assert_eq!(groups.concat().len(), 4);
+            let place = |node| groups.iter().position(|group| group.contains(&node)).unwrap();
+            for (from, to) in pairs() {
+                let (there, back) = (reaches[from] >> to & 1 == 1, reaches[to] >> from & 1 == 1);
+                assert_eq!(place(from) == place(to), there && back);
+                assert!(!there || place(to) <= place(from));
+            }
+        }
+    }
 }

@@ -55,17 +55,18 @@ pub trait Message: Fields + Send + Sync + 'static {
     /// [`decode`](Self::decode) under other limits.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode_with(bytes: &[u8], limits: Limits) -> Result<Self, DecodeError> {
+        let mut message = Self::default();
         // A small value that a call has stored field by field is slow to copy as a whole.
-        if const { is_light::<Self>() } {
-            let mut message = Self::default();
-            return read_here(&mut message, bytes, limits).map(|()| message);
+        let outcome = if const { is_light::<Self>() } {
+            read_here(&mut message, bytes, limits)
+        } else {
+            read(&mut message, bytes, limits)
+        };
+        // Not `?` or `map`, which a debug build would compile anew for every message.
+        match outcome {
+            Ok(()) => Ok(message),
+            Err(error) => Err(error),
         }
-        // Decoded in its place, which saves a copy.
-        let mut decoded = Ok(Self::default());
-        if let Ok(message) = &mut decoded {
-            read(message, bytes, limits)?;
-        }
-        decoded
     }
 
     /// Replaces `self` with what [`decode`](Self::decode) would return, and
@@ -95,8 +96,8 @@ fn read<M: Message>(message: &mut M, bytes: &[u8], limits: Limits) -> Result<(),
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn read_here<M: Message>(message: &mut M, bytes: &[u8], limits: Limits) -> Result<(), DecodeError> {
     let budget = Budget::new(limits.max_memory);
-    let result = Reader::new(bytes, limits.max_depth, &budget).fill(message);
-    result.and_then(|()| Ok(budget.check()?)).map_err(|error| error.within(M::FULL_NAME))
+    let outcome = Reader::new(bytes, limits.max_depth, &budget).fill(message);
+    budget.settle(outcome, M::FULL_NAME)
 }
 
 /// Capacity kept from earlier messages counts against the memory limit, or a

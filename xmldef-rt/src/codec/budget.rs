@@ -2,7 +2,9 @@
 
 use std::cell::Cell;
 
+use super::Decoded;
 use crate::DecodeErrorKind as Kind;
+use crate::error::Located;
 
 /// What is left of both limits at one place in a message.
 #[derive(Clone, Copy)]
@@ -38,6 +40,12 @@ impl Budget {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn check(&self) -> Result<(), Kind> {
         if self.0.get() < 0 { Err(Kind::TooLarge) } else { Ok(()) }
+    }
+
+    /// The `outcome` of decoding the message called `name`, with the last check made.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn settle(&self, outcome: Decoded, name: &str) -> Decoded {
+        outcome.and_then(|()| Ok(self.check()?)).map_err(|error| error.within(name))
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

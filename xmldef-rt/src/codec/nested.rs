@@ -38,7 +38,7 @@ impl<M: Fields> Codec for Struct<M> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn merge(raw: Raw<'_, Self>, value: &mut M, left: Allowance<'_>) -> Decoded {
-        Reader::enter(raw, left)?.finish(|tag, reader| value.merge_field(tag, reader))
+        Reader::enter(raw, left)?.merge_into(value)
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

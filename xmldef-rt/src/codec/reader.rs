@@ -32,24 +32,35 @@ impl<'a> Reader<'a> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn fill<M: Fields>(mut self, message: &mut M) -> Decoded {
         message.read_fields(&mut self)?;
-        if !is_light::<M>() || self.input.is_empty() {
-            return self.finish(|tag, reader| message.merge_field(tag, reader));
-        }
-        std::hint::cold_path();
-        // Through a copy, so that the message needs no address either.
-        let mut merged = std::mem::replace(message, M::blank());
-        self.finish(|tag, reader| merged.merge_field(tag, reader)).map(|()| *message = merged)
-    }
-
-    /// Hands each field that is left, if any, to `merge`.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn finish(self, merge: impl FnMut(Tag, &mut Self) -> Decoded) -> Decoded {
         if self.input.is_empty() {
             return Ok(());
         }
         std::hint::cold_path();
-        // In parts, so that `self` needs no address and stays in registers.
-        Self::merge_each(self.input.lookahead(), self.input.len(), self.left, merge)
+        if const { is_light::<M>() } {
+            // Through a copy, so that the message needs no address and stays in registers.
+            let mut merged = std::mem::replace(message, M::blank());
+            self.merge_into(&mut merged)?;
+            *message = merged;
+            return Ok(());
+        }
+        self.merge_into(message)
+    }
+
+    /// The general loop, over all that is left.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn merge_into(self, message: &mut dyn Merge) -> Decoded {
+        // In parts, so that `self` needs no address either.
+        general_loop(self.input.lookahead(), self.input.len(), self.left, message)
+    }
+
+    /// The same for a message with no struct of its own, if anything is left.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn finish(self, merge: impl FnMut(Tag, &mut Reader<'_>) -> Decoded) -> Decoded {
+        if self.input.is_empty() {
+            return Ok(());
+        }
+        std::hint::cold_path();
+        self.merge_into(&mut MergeWith(merge))
     }
 
     /// Takes field `id` off the wire, if it comes next.
@@ -119,20 +130,6 @@ impl<'a> Reader<'a> {
         fields.clear();
     }
 
-    #[inline(never)]
-    fn merge_each(
-        buffer: &'a [u8],
-        len: usize,
-        left: Allowance<'a>,
-        mut merge: impl FnMut(Tag, &mut Self) -> Decoded,
-    ) -> Decoded {
-        let mut reader = Self { input: Input::within(buffer, len), left };
-        while !reader.input.is_empty() {
-            merge(reader.input.tag()?, &mut reader)?;
-        }
-        Ok(())
-    }
-
     /// Merges one field. Not inlined, so all fields of a type share this code.
     #[inline(never)]
     pub fn merge<F: Field>(&mut self, tag: Tag, name: &str, value: &mut F::Value) -> Decoded {
@@ -171,6 +168,39 @@ impl<'a> Reader<'a> {
     pub fn keep(&mut self, tag: Tag, fields: &mut UnknownFields) -> Decoded {
         keep_field(tag, &mut self.input, self.left.depth, self.left.budget, &mut fields.0)
     }
+}
+
+/// What the general loop fills. It is a trait object, so that a program holds that loop once.
+pub(super) trait Merge {
+    fn merge(&mut self, tag: Tag, reader: &mut Reader<'_>) -> Decoded;
+}
+
+impl<M: Fields> Merge for M {
+    fn merge(&mut self, tag: Tag, reader: &mut Reader<'_>) -> Decoded {
+        self.merge_field(tag, reader)
+    }
+}
+
+struct MergeWith<F>(F);
+
+impl<F: FnMut(Tag, &mut Reader<'_>) -> Decoded> Merge for MergeWith<F> {
+    fn merge(&mut self, tag: Tag, reader: &mut Reader<'_>) -> Decoded {
+        self.0(tag, reader)
+    }
+}
+
+#[inline(never)]
+fn general_loop(
+    buffer: &[u8],
+    len: usize,
+    left: Allowance<'_>,
+    message: &mut dyn Merge,
+) -> Decoded {
+    let mut reader = Reader { input: Input::within(buffer, len), left };
+    while !reader.input.is_empty() {
+        message.merge(reader.input.tag()?, &mut reader)?;
+    }
+    Ok(())
 }
 
 /// Whether a message can be decoded in registers.
