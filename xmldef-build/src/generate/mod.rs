@@ -20,7 +20,7 @@ use crate::{Diagnostic, Result};
 pub use csharp::UnityGenerator;
 #[cfg(feature = "lua-stub")]
 pub use lua::LuaStubGenerator;
-pub(crate) use output::write_if_changed;
+pub(crate) use output::{write, write_if_changed};
 pub use proto::ProtoGenerator;
 pub use rust::RustGenerator;
 #[cfg(feature = "sql")]
@@ -77,8 +77,7 @@ pub trait Generator {
     /// wrote and this one does not is removed, and a file of the user's is an
     /// error. The hidden file `.xmldef-files.json` tells them apart.
     fn write_to(&self, descriptor: &Descriptor, folder: &Path) -> Result<Vec<Diagnostic>> {
-        let owner = format!("{} {}", self.target(), descriptor.package.id);
-        output::write(self.generate(descriptor), &owner, folder)
+        write(self.generate(descriptor), self.target(), descriptor, folder)
     }
 }
 

@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Component, Path};
 
+use xmldef_rt::descriptor::Descriptor;
+
 use super::{Generated, MARKER};
 use crate::package::sha256;
 use crate::{Diagnostic, Error, Result};
@@ -13,7 +15,14 @@ const LEDGER: &str = ".xmldef-files.json";
 /// For each generator and package, the checksum of each file that it wrote.
 type Ledger = BTreeMap<String, BTreeMap<String, String>>;
 
-pub(super) fn write(generated: Generated, owner: &str, folder: &Path) -> Result<Vec<Diagnostic>> {
+/// Writes what the generator of `target` made of `descriptor`, and returns its warnings.
+pub(crate) fn write(
+    generated: Generated,
+    target: &str,
+    descriptor: &Descriptor,
+    folder: &Path,
+) -> Result<Vec<Diagnostic>> {
+    let owner = format!("{target} {}", descriptor.package.id);
     let Generated { files, mut warnings, mut errors } = generated;
     let ledger_path = folder.join(LEDGER);
     // Without a ledger nothing is removed, and only marked files are replaced.
@@ -42,7 +51,7 @@ pub(super) fn write(generated: Generated, owner: &str, folder: &Path) -> Result<
     let written: BTreeMap<_, _> =
         files.iter().map(|file| (file.path.clone(), sha256(&file.contents))).collect();
     // Stale files go first: where letter case is ignored, one may be a new file's old name.
-    let earlier = ledger.remove(owner).unwrap_or_default();
+    let earlier = ledger.remove(&owner).unwrap_or_default();
     for (stale, checksum) in &earlier {
         let path = folder.join(stale);
         let is_stale = !written.contains_key(stale) && stays_inside(stale);
@@ -60,7 +69,7 @@ pub(super) fn write(generated: Generated, owner: &str, folder: &Path) -> Result<
             warnings.push(format!("`{path}` has been edited, so it is kept; generate into an empty folder to see what is new"));
         }
     }
-    ledger.insert(owner.into(), written);
+    ledger.insert(owner, written);
     write_if_changed(
         &ledger_path,
         &serde_json::to_vec_pretty(&ledger).expect("every key is a string"),

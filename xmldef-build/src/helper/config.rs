@@ -1,12 +1,17 @@
 //! What a build script calls.
 
 use std::collections::BTreeMap;
+use std::panic::resume_unwind;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
-use std::{env, fmt};
+use std::{env, fmt, thread};
+
+use xmldef_rt::descriptor::Descriptor;
 
 use super::{record, released};
-use crate::{Compiled, Error, Generator, PackageGenerator, Profile, Result, RustGenerator};
+use crate::{
+    Compiled, Error, Generator, PackageGenerator, Profile, Result, RustGenerator, generate,
+};
 
 /// Compiles the schema at `manifest`, from a build script. It is [`Config::compile`]
 /// with nothing configured.
@@ -86,9 +91,15 @@ impl Config {
         let released = released.transpose()?.unwrap_or_default();
         claim_package(&descriptor.package.id, manifest)?;
         let folder = out_dir.join("xmldef").join(&descriptor.package.id);
-        PackageGenerator::new(Profile::Full).write_to(&descriptor, &folder)?;
-        PackageGenerator::new(Profile::Client).write_to(&descriptor, &folder.join("client"))?;
-        self.rust.clone().admitting(&released).write_to(&descriptor, &folder)?;
+        // A build script is not optimised, and the crate waits for it, so it uses two cores.
+        let generator = self.rust.clone().admitting(&released);
+        let (packages, rust) = thread::scope(|scope| {
+            let packages = scope.spawn(|| write_packages(&descriptor, &folder));
+            let rust = generator.generate(&descriptor);
+            (packages.join().unwrap_or_else(|panic| resume_unwind(panic)), rust)
+        });
+        packages?;
+        generate::write(rust, generator.target(), &descriptor, &folder)?;
         record::save(&out_dir, manifest, inputs, folder.join("descriptor.bin"), released)?;
         for (generator, folder) in &self.generators {
             warnings.extend(generator.write_to(&descriptor, folder)?);
@@ -102,6 +113,11 @@ impl Config {
         }
         Ok(())
     }
+}
+
+fn write_packages(descriptor: &Descriptor, folder: &Path) -> Result {
+    PackageGenerator::new(Profile::Full).write_to(descriptor, folder)?;
+    PackageGenerator::new(Profile::Client).write_to(descriptor, &folder.join("client")).map(drop)
 }
 
 /// Two schemas with one package id would overwrite each other's output.

@@ -8,7 +8,6 @@ mod stored;
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use sha2::{Digest, Sha256};
 use xmldef_rt::descriptor::Descriptor;
 
 pub use client::client_profile;
@@ -52,5 +51,5 @@ fn fill_dependencies(descriptor: &mut Descriptor) {
 
 /// In hex.
 pub(crate) fn sha256(bytes: &[u8]) -> String {
-    hex::encode(Sha256::digest(bytes))
+    hex::encode(hmac_sha256::Hash::hash(bytes))
 }

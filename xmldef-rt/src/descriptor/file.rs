@@ -2,8 +2,8 @@
 
 use std::fmt;
 
+use hmac_sha256::Hash as Sha256;
 use serde::Deserialize;
-use sha2::{Digest, Sha256};
 
 use super::{Definition, Descriptor, verify};
 
@@ -46,7 +46,7 @@ impl Descriptor {
     /// The contents of `descriptor.bin`: magic, format version, checksum, compact JSON.
     pub fn to_binary(&self) -> Vec<u8> {
         let json = serde_json::to_vec(self).expect("every key is a string");
-        [MAGIC.as_slice(), &BINARY_VERSION.to_le_bytes(), &Sha256::digest(&json), &json].concat()
+        [MAGIC.as_slice(), &BINARY_VERSION.to_le_bytes(), &Sha256::hash(&json), &json].concat()
     }
 
     /// Puts every table in its documented order.
@@ -82,7 +82,7 @@ fn unwrap_binary(binary: &[u8]) -> Result<&[u8], String> {
         ));
     }
     let (checksum, json) = rest.split_at_checked(CHECKSUM_LEN).ok_or_else(cut_short)?;
-    if *Sha256::digest(json) != *checksum {
+    if Sha256::hash(json) != *checksum {
         return Err("the checksum does not match: the file is damaged or cut short".into());
     }
     Ok(json)

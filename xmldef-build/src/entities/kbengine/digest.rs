@@ -1,15 +1,13 @@
 //! The MD5 by which KBEngine's clients and servers compare their definitions.
 
-use md5::{Digest as _, Md5};
-
 use crate::entities::markup::Word;
 
 #[derive(Default)]
-pub(super) struct Digest(Md5);
+pub(super) struct Digest(md5::Context);
 
 impl Digest {
     pub fn bytes(&mut self, bytes: &[u8]) -> &mut Self {
-        self.0.update(bytes);
+        self.0.consume(bytes);
         self
     }
 
@@ -26,6 +24,6 @@ impl Digest {
     }
 
     pub fn finish(self) -> String {
-        hex::encode_upper(self.0.finalize())
+        hex::encode_upper(*self.0.finalize())
     }
 }

@@ -1,7 +1,7 @@
 //! Why a plan is refused before its first step.
 
+use hmac_sha256::Hash as Sha256;
 use sea_query::{Expr, ExprTrait, Func, Query};
-use sha2::{Digest, Sha256};
 
 use super::steps::has_taken_effect;
 use super::to_json;
@@ -66,7 +66,7 @@ fn exactly(column: &Column, database: Database) -> Expr {
 
 /// The consent is a hash of the plan, so one that is left in a program allows no later plan.
 pub(super) fn check_consent(plan: &Plan, consent: &str) -> Result {
-    let hash = Sha256::digest(to_json(&(&plan.risks, &plan.steps)));
+    let hash = Sha256::hash(to_json(&(&plan.risks, &plan.steps)).as_bytes());
     let needed: String = hash[..6].iter().map(|byte| format!("{byte:02x}")).collect();
     if plan.risks.is_empty() || consent.eq_ignore_ascii_case(&needed) {
         return Ok(());
