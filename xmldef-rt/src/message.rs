@@ -55,18 +55,20 @@ pub trait Message: Fields + Send + Sync + 'static {
     /// [`decode`](Self::decode) under other limits.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode_with(bytes: &[u8], limits: Limits) -> Result<Self, DecodeError> {
-        let mut message = Self::default();
-        // A small value that a call has stored field by field is slow to copy as a whole.
-        let outcome = if const { is_light::<Self>() } {
-            read_here(&mut message, bytes, limits)
-        } else {
-            read(&mut message, bytes, limits)
-        };
-        // Not `?` or `map`, which a debug build would compile anew for every message.
-        match outcome {
-            Ok(()) => Ok(message),
-            Err(error) => Err(error),
+        // Decoded in its place, which saves a copy.
+        let mut decoded = Ok(Self::default());
+        if let Ok(message) = &mut decoded {
+            // A small value that a call has stored field by field is slow to copy as a whole.
+            let outcome = if const { is_light::<Self>() } {
+                read_here(message, bytes, limits)
+            } else {
+                read(message, bytes, limits)
+            };
+            if let Err(error) = outcome {
+                decoded = Err(error);
+            }
         }
+        decoded
     }
 
     /// Replaces `self` with what [`decode`](Self::decode) would return, and

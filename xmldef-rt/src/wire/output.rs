@@ -36,7 +36,7 @@ impl<'a> Output<'a> {
     /// Lets `write` append to the buffer itself. Code that is not inlined gets
     /// that, and not `self`, which can then stay in registers.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn apart(&mut self, write: impl FnOnce(&mut Vec<u8>)) {
+    pub(super) fn apart(&mut self, write: impl FnOnce(&mut Vec<u8>)) {
         // SAFETY: the first `len` bytes are initialised.
         unsafe { self.vec.set_len(self.len) };
         write(self.vec);

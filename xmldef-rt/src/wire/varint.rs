@@ -114,22 +114,37 @@ impl Output<'_> {
         self.put_varint(prefix, short, value, keep | (value != 0));
     }
 
-    /// Writes varints back to back.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn varints(&mut self, values: impl Iterator<Item = u64>) {
-        let quick = Quick::at_hand();
-        for value in values {
-            let short = || Some(quick.filter(|_| value < LONG)?.varint(value));
-            self.put_varint(None, short, value, true);
-        }
-    }
-
     /// The same for a value that is most often below 128.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn small_varint(&mut self, prefix: Option<Piece>, value: u64, keep: bool) {
         let short = || (value < 0x80).then(|| Piece::byte(value as u8));
         self.put_varint(prefix, short, value, keep | (value != 0));
     }
+
+    /// Writes varints back to back.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn varints(&mut self, values: impl Iterator<Item = u64>) {
+        match Quick::at_hand() {
+            Some(quick) => self.varints_with(values, |value| quick.varint(value)),
+            None => self.apart(|buffer| write_portably(values, buffer)),
+        }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn varints_with(&mut self, values: impl Iterator<Item = u64>, short: impl Fn(u64) -> Piece) {
+        for value in values {
+            self.put_varint(None, || (value < LONG).then(|| short(value)), value, true);
+        }
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn write_portably(values: impl Iterator<Item = u64>, buffer: &mut Vec<u8>) {
+    Quick::look_for();
+    let mut output = Output::new(buffer);
+    output.varints_with(values, portable::varint);
+    output.finish();
 }
 
 /// Any varint.
