@@ -28,6 +28,7 @@ fn main() -> Outcome {
         .compile("schemas/awkward/manifest.xml")?;
     xmldef_build::compile("schemas/conformance/manifest.xml")?;
     entity_schemas(&out)?;
+    pages_about_a_users_crate(&out)?;
     Config::new().released("schemas/shop_new/released").compile("schemas/shop_new/manifest.xml")?;
 
     let descriptors = protox::compile(["shapes.proto"], [&proto])?;
@@ -35,6 +36,16 @@ fn main() -> Outcome {
         .btree_map(["."])
         .include_file("prost.rs")
         .compile_fds(descriptors)?)
+}
+
+/// These name the schema as a user's crate would. Their doctests get the example game's.
+fn pages_about_a_users_crate(out: &Path) -> Outcome {
+    for (page, copy) in [("../README.md", "README.md"), ("../docs/rust.md", "rust.md")] {
+        println!("cargo::rerun-if-changed={page}");
+        let text = fs::read_to_string(page)?;
+        fs::write(out.join(copy), text.replace("!(\"protocol/", "!(\"../example-game/protocol/"))?;
+    }
+    Ok(())
 }
 
 /// Not through `Config`, which would print the warnings that these schemas earn on purpose.

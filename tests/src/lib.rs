@@ -78,5 +78,10 @@ mod manual {
             mod $page {}
         )*};
     }
-    pages!(rust connections dynamic engines entities evolution lua persistence);
+    pages!(connections dynamic engines entities evolution lua persistence);
+
+    #[doc = include_str!(concat!(env!("OUT_DIR"), "/README.md"))]
+    mod readme {}
+    #[doc = include_str!(concat!(env!("OUT_DIR"), "/rust.md"))]
+    mod rust {}
 }

@@ -148,10 +148,10 @@ impl<V: Varint> WireForm for V {
             return (values[..count].iter().copied().fold(folded, f), Ok(()));
         }
         let mut batches = Batches::<V::Bits>::new(run);
-        while let Some(batch) = batches.next() {
-            let batch = match batch {
-                Ok(batch) => batch,
-                Err(kind) => return (folded, Err(kind)),
+        loop {
+            let batch = match batches.next() {
+                Ok(Some(batch)) => batch,
+                ended => return (folded, ended.map(drop)),
             };
             for raw in batch {
                 match V::from_wire((*raw).into()) {
@@ -160,7 +160,6 @@ impl<V: Varint> WireForm for V {
                 }
             }
         }
-        (folded, Ok(()))
     }
 }
 

@@ -77,7 +77,8 @@ impl<'a> Output<'a> {
         }
     }
 
-    /// [`put`](Self::put) for `prefix` and the varint of `value`, which the caller may have `ready` in under eight bytes.
+    /// [`put`](Self::put) for `prefix` and the varint of `value`. The caller may have that
+    /// `ready`, if it is under eight bytes.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn put_varint(
         &mut self,

@@ -4,8 +4,6 @@
 //! Here the ends of all the varints in a block are found at once, so the
 //! processor can decode several at the same time.
 
-use std::mem::MaybeUninit;
-
 use super::Input;
 use super::cpu::{self, BLOCK, CONTINUATION_BITS, SHORT_RUN, SHORT_RUN_BYTES, portable, top_bits};
 use super::input::word_at;
@@ -15,17 +13,20 @@ use crate::DecodeErrorKind as Kind;
 /// The most varints that are decoded before any is handed on.
 const BATCH: usize = 256;
 
+/// Fewer bytes than this are read sooner than the room for a batch is cleared.
+const WORTH_A_BATCH: usize = 32;
+
 /// As much of a varint as its type keeps: the low 32 bits, or all.
-pub trait Bits: Copy + Into<u64> {
-    /// Decodes some of the next varints into `room`, and stops before a malformed one.
-    fn batch<'r>(run: &mut Input<'_>, room: &'r mut [MaybeUninit<Self>; BATCH]) -> &'r [Self];
+pub trait Bits: Copy + Default + Into<u64> {
+    /// Decodes some of the next varints into `room`, and counts them. It stops before a malformed one.
+    fn batch(run: &mut Input<'_>, room: &mut [Self; BATCH]) -> usize;
 
     fn truncate(raw: u64) -> Self;
 }
 
 impl Bits for u32 {
     #[inline]
-    fn batch<'r>(run: &mut Input<'_>, room: &'r mut [MaybeUninit<Self>; BATCH]) -> &'r [Self] {
+    fn batch(run: &mut Input<'_>, room: &mut [Self; BATCH]) -> usize {
         cpu::long_run(run, room)
     }
 
@@ -36,17 +37,16 @@ impl Bits for u32 {
 }
 
 impl Bits for u64 {
-    fn batch<'r>(run: &mut Input<'_>, room: &'r mut [MaybeUninit<Self>; BATCH]) -> &'r [Self] {
+    fn batch(run: &mut Input<'_>, room: &mut [Self; BATCH]) -> usize {
         cpu::with_wide_vectors(
             #[inline(always)]
             || {
-                let words = split(run, room);
+                let count = split(run, room);
                 // A loop this plain compiles to vector code.
-                for word in &mut *words {
-                    let own = through_first_stop(*word, !*word & CONTINUATION_BITS);
-                    *word = portable::gather(own);
+                for word in &mut room[..count] {
+                    *word = portable::gather(through_first_stop(*word, !*word & CONTINUATION_BITS));
                 }
-                &*words
+                count
             },
         )
     }
@@ -57,7 +57,7 @@ impl Bits for u64 {
     }
 }
 
-/// A few varints, read with no loop to mispredict.
+/// A few varints, which vectors read with no loop to mispredict.
 pub(crate) struct Short {
     /// Those past `count` are zero.
     pub(crate) values: [u32; SHORT_RUN],
@@ -80,47 +80,33 @@ impl Short {
 /// The varints of a run, many at a time.
 pub(crate) struct Batches<'a, B> {
     run: Input<'a>,
-    room: [MaybeUninit<B>; BATCH],
+    room: [B; BATCH],
 }
 
 impl<'a, B: Bits> Batches<'a, B> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn new(run: Input<'a>) -> Self {
-        Self { run, room: [const { MaybeUninit::uninit() }; BATCH] }
+        Self { run, room: [B::default(); BATCH] }
     }
 
+    /// It fails only once all before the malformed varint have been given.
     #[inline(never)]
-    pub(crate) fn next(&mut self) -> Option<Result<&[B], Kind>> {
-        if self.run.is_empty() {
-            return None;
+    pub(crate) fn next(&mut self) -> Result<Option<&[B]>, Kind> {
+        let mut count = B::batch(&mut self.run, &mut self.room);
+        if count == 0 {
+            let mut rest = Run::new(self.run);
+            while count < BLOCK && !rest.input.is_empty() {
+                self.room[count] = match rest.varint() {
+                    Ok(raw) => B::truncate(raw),
+                    Err(kind) if count == 0 => return Err(kind),
+                    Err(_) => break,
+                };
+                count += 1;
+            }
+            self.run = rest.input;
         }
-        let count = match B::batch(&mut self.run, &mut self.room).len() {
-            0 => return Some(one_by_one(&mut self.run, &mut self.room)),
-            count => count,
-        };
-        // SAFETY: a batch lies at the start of its room.
-        Some(Ok(unsafe { self.room[..count].assume_init_ref() }))
+        Ok((count > 0).then(|| &self.room[..count]))
     }
-}
-
-/// For what [`Bits::batch`] leaves. It fails only if the first varint is malformed.
-#[inline(never)]
-fn one_by_one<'r, B: Bits>(
-    run: &mut Input<'_>,
-    room: &'r mut [MaybeUninit<B>; BATCH],
-) -> Result<&'r [B], Kind> {
-    let (mut rest, mut count) = (Run::new(*run), 0);
-    while count < BLOCK && !rest.input.is_empty() {
-        match rest.varint() {
-            Ok(raw) => room[count].write(B::truncate(raw)),
-            Err(kind) if count == 0 => return Err(kind),
-            Err(_) => break,
-        };
-        count += 1;
-    }
-    *run = rest.input;
-    // SAFETY: that many were written.
-    Ok(unsafe { room[..count].assume_init_ref() })
 }
 
 /// Appends every varint of `run` to `values`, up to the first that is refused.
@@ -130,8 +116,15 @@ pub(crate) fn read<B: Bits, T: Default>(
     values: &mut Vec<T>,
     convert: impl Fn(B) -> Result<T, Kind>,
 ) -> Result<(), Kind> {
+    if run.len() < WORTH_A_BATCH {
+        let mut run = Run::new(run);
+        while !run.input.is_empty() {
+            values.push(convert(B::truncate(run.varint()?))?);
+        }
+        return Ok(());
+    }
     let mut batches = Batches::<B>::new(run);
-    while let Some(batch) = batches.next().transpose()? {
+    while let Some(batch) = batches.next()? {
         // Two plain loops compile to vector code, or for most types the first to nothing.
         let good = batch.iter().take_while(|raw| convert(**raw).is_ok()).count();
         values.extend(batch[..good].iter().map(|raw| convert(*raw).unwrap_or_default()));
@@ -199,9 +192,9 @@ fn continued(block: &[u8]) -> u64 {
 }
 
 /// Loads the word at which each varint starts, block by block, until `room` is
-/// full, the run nears its end, or a varint does not fit a word.
+/// full, the run nears its end, or a varint does not fit a word. Returns how many.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn split<'r>(run: &mut Input<'_>, room: &'r mut [MaybeUninit<u64>; BATCH]) -> &'r mut [u64] {
+fn split(run: &mut Input<'_>, room: &mut [u64; BATCH]) -> usize {
     let (mut rest, mut count) = (run.rest(), 0);
     while let Some(block) = rest.first_chunk::<{ BLOCK + 8 }>().filter(|_| count + BLOCK <= BATCH) {
         let continued = continued(block);
@@ -211,7 +204,7 @@ fn split<'r>(run: &mut Input<'_>, room: &'r mut [MaybeUninit<u64>; BATCH]) -> &'
         }
         let (mut ends, mut start) = (!continued, 0);
         while ends != 0 {
-            room[count % BATCH].write(word_at(&block[start % BLOCK..]));
+            room[count % BATCH] = word_at(&block[start % BLOCK..]);
             count += 1;
             start = ends.trailing_zeros() as usize + 1;
             ends &= ends - 1;
@@ -219,8 +212,7 @@ fn split<'r>(run: &mut Input<'_>, room: &'r mut [MaybeUninit<u64>; BATCH]) -> &'
         rest = &rest[start..];
     }
     *run = run.after(run.len() - rest.len());
-    // SAFETY: that many were written.
-    unsafe { room[..count].assume_init_mut() }
+    count
 }
 
 #[cfg(test)]

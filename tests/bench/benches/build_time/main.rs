@@ -7,6 +7,8 @@ use std::{fs, io};
 
 use xmldef_build::{Generator, ProtoGenerator};
 
+const NAMES: [&str; 2] = ["xmldef", "prost"];
+const ROUNDS: usize = 3;
 const MESSAGES: usize = 500;
 const TYPES: [&str; 8] =
     ["uint64", "string", "int32", "float", "bool", "list[uint32]", "bytes", "sint64"];
@@ -21,17 +23,23 @@ fn main() -> io::Result<()> {
     println!(
         "| | Clean debug build | After one edit | With ten times the schema | Added to a release binary |\n|---|--:|--:|--:|--:|"
     );
-    for (name, is_ours) in [("xmldef", true), ("prost", false)] {
-        let project = Project {
-            root: Path::new(env!("CARGO_TARGET_TMPDIR")).join("build-time").join(name),
-            is_ours,
-        };
-        let _ = fs::remove_dir_all(&project.root);
-        project.write(MESSAGES, 8)?;
-        project.cargo(&["fetch"]);
-        let clean = project.cargo(&["build"]);
-        project.write(MESSAGES, 9)?;
-        let edited = project.cargo(&["build"]);
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("build-time");
+    let _ = fs::remove_dir_all(&folder);
+    let projects = NAMES.map(|name| Project { root: folder.join(name), is_ours: name == "xmldef" });
+    let mut rounds = [[[0.0; ROUNDS]; 2]; 2];
+    for round in 0..ROUNDS {
+        for (project, [clean, edited]) in projects.iter().zip(&mut rounds) {
+            project.write(MESSAGES, 8)?;
+            project.cargo(&["fetch"]);
+            project.cargo(&["clean"]);
+            clean[round] = project.cargo(&["build"]);
+            project.write(MESSAGES, 9)?;
+            edited[round] = project.cargo(&["build"]);
+        }
+    }
+    for ((name, project), rounds) in NAMES.into_iter().zip(&projects).zip(rounds) {
+        let [clean, edited] =
+            rounds.map(|mut times| *times.select_nth_unstable_by(ROUNDS / 2, f64::total_cmp).1);
         let mut scaled = [0.0; 2];
         for (seconds, count) in scaled.iter_mut().zip([MESSAGES, 10 * MESSAGES]) {
             project.cargo(&["clean", "--package", "game"]);
@@ -40,7 +48,7 @@ fn main() -> io::Result<()> {
         }
         let [none, all] = [project.release_size(0)?, project.release_size(MESSAGES)?];
         println!(
-            "| {name} | {clean:.0} s | {edited:.1} s | {:.1}× | {} KiB |",
+            "| {name} | {clean:.1} s | {edited:.1} s | {:.1}× | {} KiB |",
             scaled[1] / scaled[0],
             (all - none) >> 10
         );
@@ -85,7 +93,9 @@ impl Project {
             )
         };
         let package = "[workspace]\n[package]\nname = \"game\"\nedition = \"2024\"\n[profile.release]\nstrip = true";
-        self.put("Cargo.toml", &format!("{package}\n[dependencies]\n{dependencies}\n"))?;
+        // A path dependency would build incrementally, as one from git or a registry does not.
+        let profile = "[profile.dev.package.'*']\nincremental = false";
+        self.put("Cargo.toml", &format!("{package}\n{profile}\n[dependencies]\n{dependencies}\n"))?;
         self.put("build.rs", &format!("fn main() {{ {script}.unwrap(); }}"))?;
         let uses = String::from_iter((0..count).map(|n| format!("    echo::<all::M{n}>,\n")));
         let echo = "fn echo<M: Message + Default>(bytes: &[u8]) -> usize { M::decode(bytes).map_or(0, |it| it.encode_to_vec().len()) }";

@@ -4,5 +4,6 @@ mod descriptor_files;
 mod hashes;
 mod hints;
 mod limits;
+mod manual;
 mod output;
 mod saved_files;

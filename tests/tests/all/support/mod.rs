@@ -111,3 +111,10 @@ pub fn delimited(id: u32, body: &[u8]) -> Vec<u8> {
     prost::encoding::bytes::encode(id, &body.to_vec(), &mut bytes);
     bytes
 }
+
+/// The code blocks of one language in a page of the repository.
+pub fn snippets(page: &str, language: &str) -> Vec<String> {
+    let text = fs::read_to_string(repository().join(page)).unwrap();
+    let blocks = text.split("```").skip(1).step_by(2);
+    blocks.filter_map(|block| Some(block.strip_prefix(language)?.trim().to_owned())).collect()
+}

@@ -1,15 +1,15 @@
 //! The few operations for which a processor may have something better than plain Rust.
 //!
 //! `portable` defines each, and serves every processor. `x86` replaces them, as
-//! far as it finds the instructions at run time.
+//! far as it finds the instructions at run time. Miri runs no assembly, so it gets the portable forms.
 
 pub(super) mod portable;
-#[cfg(target_arch = "x86_64")]
+#[cfg(all(target_arch = "x86_64", not(miri)))]
 mod x86;
 
-#[cfg(not(target_arch = "x86_64"))]
+#[cfg(not(all(target_arch = "x86_64", not(miri))))]
 pub(super) use portable::*;
-#[cfg(target_arch = "x86_64")]
+#[cfg(all(target_arch = "x86_64", not(miri)))]
 pub(super) use x86::*;
 
 /// The top bit of each byte, which says that another byte follows.

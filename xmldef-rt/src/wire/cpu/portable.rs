@@ -1,7 +1,5 @@
 //! Each operation in plain Rust, with masks and shifts in place of branches.
-#![cfg_attr(target_arch = "x86_64", allow(dead_code, reason = "x86 replaces some"))]
-
-use std::mem::MaybeUninit;
+#![cfg_attr(all(target_arch = "x86_64", not(miri)), allow(dead_code, reason = "x86 replaces some"))]
 
 use super::{CONTINUATION_BITS, SHORT_RUN, SHORT_RUN_BYTES};
 use crate::wire::{Input, Piece};
@@ -94,12 +92,9 @@ pub(in crate::wire) fn short_run(
     None
 }
 
-/// With vectors, moves the low 32 bits of the next varints of `run` to `room`, and returns them.
+/// With vectors, moves the low 32 bits of the next varints of `run` to `room`, and counts them.
 /// It stops before a malformed one.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(in crate::wire) fn long_run<'r>(
-    _run: &mut Input<'_>,
-    _room: &'r mut [MaybeUninit<u32>],
-) -> &'r [u32] {
-    &[]
+pub(in crate::wire) fn long_run(_run: &mut Input<'_>, _room: &mut [u32]) -> usize {
+    0
 }

@@ -1,6 +1,7 @@
 //! The generated C#, under .NET and under Mono's full AOT, which stands in for IL2CPP.
 
 mod codec;
+mod manual;
 mod play;
 mod replicas;
 

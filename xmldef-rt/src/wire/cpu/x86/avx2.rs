@@ -4,7 +4,7 @@
 //! into positions, and one shuffle then moves each varint to a lane of its own.
 
 use std::arch::x86_64::*;
-use std::mem::{MaybeUninit, transmute};
+use std::mem::transmute;
 
 use super::{AVX2, holds};
 use crate::wire::Input;
@@ -47,12 +47,9 @@ pub(in crate::wire) fn short_run(
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(in crate::wire) fn long_run<'r>(
-    run: &mut Input<'_>,
-    room: &'r mut [MaybeUninit<u32>],
-) -> &'r [u32] {
+pub(in crate::wire) fn long_run(run: &mut Input<'_>, room: &mut [u32]) -> usize {
     // SAFETY: the processor has each of the features.
-    if holds(AVX2) { unsafe { read_long(run, room) } } else { &[] }
+    if holds(AVX2) { unsafe { read_long(run, room) } } else { 0 }
 }
 
 #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
@@ -81,7 +78,7 @@ fn read_short(
 }
 
 #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
-fn read_long<'r>(run: &mut Input<'_>, room: &'r mut [MaybeUninit<u32>]) -> &'r [u32] {
+fn read_long(run: &mut Input<'_>, room: &mut [u32]) -> usize {
     let (mut rest, mut count) = (*run, 0);
     while let Some(slots) = room[count..].first_chunk_mut::<WINDOW>().filter(|_| !rest.is_empty()) {
         let mut padded;
@@ -105,15 +102,14 @@ fn read_long<'r>(run: &mut Input<'_>, room: &'r mut [MaybeUninit<u32>]) -> &'r [
         for (at, starts) in _bzhi_u64(!(continued << 1), len).to_le_bytes().into_iter().enumerate()
         {
             let values = numbers(decode(twice(&window[8 * at..]), POSITIONS[usize::from(starts)]));
-            slots[filled % BLOCK..][..8].write_copy_of_slice(&values);
+            slots[filled % BLOCK..][..8].copy_from_slice(&values);
             filled += starts.count_ones() as usize;
         }
         count += filled;
         rest = rest.after(len as usize);
     }
     *run = rest;
-    // SAFETY: each store began where the counted values of the last had ended.
-    unsafe { room[..count].assume_init_ref() }
+    count
 }
 
 /// The low 32 bits of the varint at each of eight `positions` in sixteen `bytes`.
