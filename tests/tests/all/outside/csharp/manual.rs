@@ -6,7 +6,7 @@ use std::path::Path;
 use xmldef_build::{Generator, UnityGenerator};
 
 use super::build;
-use crate::support::{repository, snippets, write};
+use crate::support::{copy_folder, repository, snippets, write};
 
 /// What the snippets take for granted, from Unity and from the reader's own code.
 const CONTEXT: &str = "
@@ -51,7 +51,12 @@ fn its_snippets_compile() {
     let root = Path::new(env!("CARGO_TARGET_TMPDIR")).join("csharp-manual");
     let _ = fs::remove_dir_all(&root);
     let example = repository().join("example-game");
-    let descriptor = xmldef_build::load(example.join("protocol/manifest.xml")).unwrap().descriptor;
+    // The routes are the example game's, and the entity is the manual's own.
+    let [list, avatar] = snippets("docs/entities.md", "xml").try_into().unwrap();
+    copy_folder(&example.join("protocol"), &root.join("protocol"));
+    write(&root.join("protocol/world/entities.xml"), list);
+    write(&root.join("protocol/world/entity_defs/Avatar.def"), avatar);
+    let descriptor = xmldef_build::load(root.join("protocol/manifest.xml")).unwrap().descriptor;
     UnityGenerator::default().write_to(&descriptor, &root.join("Generated")).unwrap();
     for file in ["nuget.config", "TcpTransport.cs"] {
         fs::copy(example.join("csharp").join(file), root.join(file)).unwrap();
