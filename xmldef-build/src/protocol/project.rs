@@ -90,7 +90,7 @@ pub(crate) fn load(
 }
 
 /// One spelling for a path, whichever system it was typed on.
-fn normalize(path: &Attribute) -> String {
+pub(super) fn normalize(path: &Attribute) -> String {
     let path = path.value.trim().replace('\\', "/");
     let root = if path.starts_with('/') { "/" } else { "" };
     let parts: Vec<_> = path.split('/').filter(|part| !matches!(*part, "" | ".")).collect();

@@ -46,6 +46,12 @@ pub trait Field<'a> {
 
     /// The value of a field that is absent.
     fn absent() -> Self::Value;
+
+    /// See [`Item::placed`].
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn placed(value: Self::Value, _place: Place) -> Self::Value {
+        value
+    }
 }
 
 /// What the wire holds for one value of `I`.
@@ -70,6 +76,28 @@ pub trait Item<'a> {
 
     /// Reads a later one.
     fn merge(raw: Raw<'a, Self>, old: Self::Value, depth: u32) -> Decoded<Self::Value>;
+
+    /// Tells a wrapped container, which has no name of its own, where it lies.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn placed(value: Self::Value, _place: Place) -> Self::Value {
+        value
+    }
+}
+
+/// Where a list lies, for its errors.
+#[derive(Clone, Copy)]
+pub struct Place {
+    /// The name of its field.
+    pub(super) name: &'static str,
+    /// Whether it is an item of that field, and not the field itself.
+    pub(super) is_inner: bool,
+}
+
+impl Place {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn field(name: &'static str) -> Self {
+        Self { name, is_inner: false }
+    }
 }
 
 /// The unread bytes of one message, and the depth left to it.
@@ -163,8 +191,9 @@ impl<'a> Cursor<'a> {
 
     /// The first pass over a value that was [found](Self::find).
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn value<I: Item<'a>>(&self, raw: Raw<'a, I>, name: &str) -> Decoded<I::Value> {
-        I::read(raw, self.depth).map_err(|error| error.within(name))
+    pub fn value<I: Item<'a>>(&self, raw: Raw<'a, I>, name: &'static str) -> Decoded<I::Value> {
+        let value = I::read(raw, self.depth).map_err(|error| error.within(name))?;
+        Ok(I::placed(value, Place::field(name)))
     }
 
     /// Merges one field.
@@ -182,10 +211,11 @@ impl<'a> Cursor<'a> {
     pub fn merge_member<I: Item<'a>>(
         &mut self,
         tag: Tag,
-        name: &str,
+        name: &'static str,
         old: Option<I::Value>,
     ) -> Decoded<I::Value> {
-        self.merged::<I>(tag, old).map_err(|error| error.within(name))
+        let value = self.merged::<I>(tag, old).map_err(|error| error.within(name))?;
+        Ok(I::placed(value, Place::field(name)))
     }
 
     pub(super) fn merged<I: Item<'a>>(

@@ -3,7 +3,7 @@
 use std::fmt::Debug;
 use std::marker::PhantomData;
 
-use super::cursor::{Cursor, Field, Fields, Item, Raw};
+use super::cursor::{Cursor, Field, Fields, Item, Place, Raw};
 use crate::codec::{Allowance, Budget, Codec, Decoded, Delimited};
 use crate::error::Located;
 use crate::wire::{Input, Tag, text};
@@ -51,20 +51,27 @@ impl<'a, I: Item<'a>> Field<'a> for Maybe<I> {
     type Value = Option<I::Value>;
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn read(id: u32, _: &'static str, value: &mut Self::Value, cursor: &mut Cursor<'a>) -> Decoded {
+    fn read(
+        id: u32,
+        name: &'static str,
+        value: &mut Self::Value,
+        cursor: &mut Cursor<'a>,
+    ) -> Decoded {
         if let Some(raw) = cursor.find::<I>(id) {
-            *value = Some(I::read(raw, cursor.depth)?);
+            *value = Some(I::placed(I::read(raw, cursor.depth)?, Place::field(name)));
         }
         Ok(())
     }
 
     fn merge(
         tag: Tag,
-        _: &'static str,
+        name: &'static str,
         value: &mut Self::Value,
         cursor: &mut Cursor<'a>,
     ) -> Decoded {
-        cursor.merged::<I>(tag, *value).map(|merged| *value = Some(merged))
+        cursor
+            .merged::<I>(tag, *value)
+            .map(|merged| *value = Some(I::placed(merged, Place::field(name))))
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -151,6 +158,10 @@ impl<'a, F: Field<'a>> Item<'a> for Wrapped<F> {
         F::absent()
     }
 
+    fn placed(value: F::Value, place: Place) -> F::Value {
+        F::placed(value, place)
+    }
+
     fn merge(contents: Input<'a>, old: F::Value, depth: u32) -> Decoded<F::Value> {
         Cursor::enter(contents, depth)?.finish(old, |value, tag, cursor| match tag.id {
             1 => F::merge(tag, "", value, cursor),
@@ -166,6 +177,11 @@ impl<'a, K: Item<'a, Value: Debug>, V: Item<'a>> Item<'a> for Entry<K, V> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn empty() -> Self::Value {
         (K::empty(), V::empty())
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn placed((key, value): Self::Value, place: Place) -> Self::Value {
+        (key, V::placed(value, place))
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

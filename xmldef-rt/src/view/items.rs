@@ -3,7 +3,7 @@
 use std::iter::FusedIterator;
 use std::marker::PhantomData;
 
-use super::cursor::{Cursor, Item};
+use super::cursor::{Cursor, Item, Place};
 use crate::codec::{Decoded, WireForm};
 use crate::error::Located;
 use crate::wire::packed::Run;
@@ -21,7 +21,7 @@ pub struct Items<'a, I> {
     /// That tag.
     tag: Tag,
     index: usize,
-    name: &'static str,
+    place: Place,
     of: PhantomData<fn() -> I>,
 }
 
@@ -29,8 +29,8 @@ impl<'a, I: Item<'a>> Items<'a, I> {
     const CAN_BE_PACKED: bool = !matches!(I::Form::WIRE_TYPE, WireType::Delimited);
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn new(tag: Tag, rest: Cursor<'a>, name: &'static str) -> Self {
-        Self { run: Run::new(Input::new(&[])), rest, tag, index: 0, name, of: PhantomData }
+    pub(super) fn new(tag: Tag, rest: Cursor<'a>, place: Place) -> Self {
+        Self { run: Run::new(Input::new(&[])), rest, tag, index: 0, place, of: PhantomData }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -72,13 +72,14 @@ impl<'a, I: Item<'a>> Items<'a, I> {
                 break self.split(I::Form::take)?;
             }
         };
-        I::read(raw, self.rest.depth).map(Some)
+        let value = I::read(raw, self.rest.depth)?;
+        Ok(Some(I::placed(value, Place { is_inner: true, ..self.place })))
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn fail(&mut self, error: DecodeError) -> DecodeError {
         (self.run, self.rest.input) = (Run::new(Input::new(&[])), Input::new(&[]));
-        locate(error, self.name, self.index)
+        locate(error, self.place.name, self.place.is_inner, self.index)
     }
 }
 
@@ -97,8 +98,10 @@ fn seek(id: u32, bytes: &[u8], depth: u32) -> Result<(WireType, usize), Kind> {
 
 #[cold]
 #[inline(never)]
-fn locate(error: DecodeError, name: &str, index: usize) -> DecodeError {
-    if name.is_empty() { error.at(&index) } else { error.at(&index).within(name) }
+fn locate(error: DecodeError, name: &str, is_inner: bool, index: usize) -> DecodeError {
+    let error = error.at(&index);
+    // An inner list does not know its own position.
+    if is_inner { error.at(&(..)) } else { error }.within(name)
 }
 
 impl<'a, I: Item<'a>> Iterator for Items<'a, I> {

@@ -4,7 +4,7 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use super::Items;
-use super::cursor::{Cursor, Field, Item};
+use super::cursor::{Cursor, Field, Item, Place};
 use crate::codec::{Decoded, WireForm, expect_wire_type};
 use crate::wire::{Input, Tag, WireType};
 use crate::{DecodeError, DecodeErrorKind as Kind};
@@ -22,7 +22,7 @@ pub struct List<'a, I> {
     after_message: usize,
     first: Tag,
     depth: u32,
-    name: &'static str,
+    place: Place,
     of: PhantomData<fn() -> I>,
 }
 
@@ -31,7 +31,7 @@ impl<'a, I: Item<'a>> List<'a, I> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn iter(&self) -> Items<'a, I> {
         let values = Cursor { input: Input::within(self.bytes, self.len), depth: self.depth };
-        Items::new(self.first, values, self.name)
+        Items::new(self.first, values, self.place)
     }
 
     /// Whether it has no items.
@@ -44,7 +44,15 @@ impl<'a, I: Item<'a>> List<'a, I> {
     fn since(start: Input<'a>, first: Tag, name: &'static str, cursor: &Cursor<'a>) -> Self {
         let (bytes, len) = (start.lookahead(), start.len() - cursor.input.len());
         let after_message = bytes.len() - start.len();
-        Self { bytes, len, after_message, first, depth: cursor.depth, name, of: PhantomData }
+        Self {
+            bytes,
+            len,
+            after_message,
+            first,
+            depth: cursor.depth,
+            place: Place::field(name),
+            of: PhantomData,
+        }
     }
 }
 
@@ -83,7 +91,20 @@ impl<'a, I: Item<'a>> Field<'a> for List<'a, I> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn absent() -> Self {
         let first = Tag::new(1, WireType::Delimited);
-        Self { bytes: &[], len: 0, after_message: 0, first, depth: 0, name: "", of: PhantomData }
+        Self {
+            bytes: &[],
+            len: 0,
+            after_message: 0,
+            first,
+            depth: 0,
+            place: Place::field(""),
+            of: PhantomData,
+        }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn placed(list: Self, place: Place) -> Self {
+        Self { place, ..list }
     }
 }
 

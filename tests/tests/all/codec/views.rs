@@ -99,3 +99,10 @@ fn a_long_list_is_the_same_stepped_folded_or_decoded() {
     assert!(view.many_int32.iter().map(Result::unwrap).eq(lists.many_int32));
     assert!(view.many_uint64.iter().map(Result::unwrap).eq(lists.many_uint64));
 }
+
+#[test]
+fn an_error_in_an_inner_list_names_the_field() {
+    let bytes = delimited(5, &delimited(1, b"\x01\x80"));
+    let row = views::shapes::Containers::view(&bytes).unwrap().grid.iter().next().unwrap().unwrap();
+    assert_eq!(row.iter().last().unwrap().unwrap_err().path(), "grid[..][1]");
+}

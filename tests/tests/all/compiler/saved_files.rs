@@ -161,3 +161,11 @@ fn damaged_schemas_are_refused_or_generate_cleanly() {
     }
     assert!((50..150).contains(&refused), "{refused}");
 }
+
+#[test]
+fn the_path_of_the_entities_has_one_spelling() {
+    let files = [("entities.xml", "<root><Rock/></root>"), ("entity_defs/Rock.def", "<root/>")];
+    let schema = Schema::of_entities(r#"dialect="kbengine""#, &files);
+    let clean = schema.descriptor();
+    assert_eq!(schema.edit("manifest.xml", "scripts", ".\\scripts\\").descriptor(), clean);
+}

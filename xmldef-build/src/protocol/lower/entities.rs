@@ -7,6 +7,7 @@ use xmldef_rt::descriptor::{Definition, Descriptor, Entities, Module, TypeRef, V
 use super::symbols::{ModuleSymbol, Symbols, TypeSymbol};
 use crate::package::{ids, retarget_types};
 use crate::protocol::check::{Graph, User};
+use crate::protocol::project::normalize;
 use crate::xml::Element;
 
 /// `compiled` is absent after an error, and the module then answers for no name.
@@ -23,7 +24,7 @@ pub(super) fn declare<'a>(
     let module = descriptor.modules.push_mut(Module::default());
     (module.module_id, module.name) =
         (ids::modules(&module_ids)[position], Entities::MODULE.into());
-    module.path = element.optional_text("path").unwrap_or_default().replace('\\', "/");
+    module.path = element.attribute("path").map(normalize).unwrap_or_default();
     let module_id = module.module_id;
     symbols.modules_by_name.insert(Entities::MODULE, position);
     let (name, is_complete) = (Entities::MODULE, compiled.is_some());
