@@ -20,7 +20,7 @@ pub trait Number: for<'a> WireForm<Raw<'a> = Self::Number> {
         Self::find(id, input).unwrap_or(otherwise)
     }
 
-    /// [`find`](WireForm::find) in a wide struct.
+    /// Takes field `id` of a wide struct, if it comes next.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn find_sparse(id: u32, input: &mut Input<'_>) -> Option<Self::Number> {
         Self::find(id, input)
