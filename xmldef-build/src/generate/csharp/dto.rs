@@ -9,7 +9,7 @@ use xmldef_rt::descriptor::{self, Definition, Field, Oneof, Struct, Type, TypeKi
 use super::code::{Code, attributes};
 use super::names;
 use super::paths::Paths;
-use super::schema::{Schema, helper_name, is_plain};
+use super::schema::{Schema, helper_name};
 use super::{read, reset, write};
 use crate::generate::{Generated, render};
 
@@ -191,7 +191,9 @@ fn property<'a>(schema: &Schema<'a>, owner: &Type, class: &str, member: &Member<
         return format!("private {held}? {backing};\n\n{doc}\npublic {held}? {name}\n{accessors}");
     }
     let initial = match schema.default(field) {
-        _ if !is_plain(field) => return format!("{doc}\npublic {held}? {name} {{ get; set; }}"),
+        _ if field.can_be_unset() => {
+            return format!("{doc}\npublic {held}? {name} {{ get; set; }}");
+        }
         Some(default) => format!(" = {default};"),
         None if schema.is_object(*shape) => " = new();".into(),
         None if !shape.is_byte_string() => String::new(),

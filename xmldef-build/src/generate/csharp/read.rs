@@ -5,7 +5,7 @@ use xmldef_rt::descriptor::{Field, ScalarKind};
 
 use super::code::Code;
 use super::dto::{CLOSED, Member, UNKNOWN};
-use super::schema::{Schema, is_plain, scalar, wire_type};
+use super::schema::{Schema, scalar, wire_type};
 
 /// Roughly what an empty list or dictionary takes, and a dictionary's entry besides its contents.
 const CONTAINER_BYTES: usize = 64;
@@ -28,7 +28,7 @@ pub(super) fn body<'a>(schema: &Schema<'a>, members: &[Member<'a>], keep_unknown
     };
     let steps = |code: &mut Code| {
         for Member { field, shape, name } in members {
-            let index = matches!(shape, Shape::List(_) if is_plain(field))
+            let index = matches!(shape, Shape::List(_) if !field.can_be_unset())
                 .then(|| format!("[\" + {name}.Count + \"]"));
             code.line(format!(
                 "{} => \".{}{}\",",
@@ -71,7 +71,7 @@ impl<'a> Reader<'_, 'a> {
     fn member(&mut self, tag: &str, Member { field, shape, name }: &Member<'a>) {
         let shape = *shape;
         match shape {
-            _ if !is_plain(field) => {
+            _ if field.can_be_unset() => {
                 let value = self.single(tag, shape, &format!("{name} ?? {}", self.empty(shape)));
                 self.code.line(format!("{name} = {value};"));
             }

@@ -8,7 +8,7 @@ use xmldef_rt::descriptor::ScalarKind;
 
 use super::code::Code;
 use super::dto::{Member, UNKNOWN};
-use super::schema::{Schema, is_plain};
+use super::schema::Schema;
 
 pub(super) fn body<'a>(schema: &Schema<'a>, members: &[Member<'a>], keep_unknown: bool) -> String {
     Code::body(|code| {
@@ -21,7 +21,7 @@ pub(super) fn body<'a>(schema: &Schema<'a>, members: &[Member<'a>], keep_unknown
 
 fn reset<'a>(schema: &Schema<'a>, Member { field, shape, name }: &Member<'a>, code: &mut Code) {
     let default = match (*shape, schema.default(field)) {
-        _ if !is_plain(field) => "null".into(),
+        _ if field.can_be_unset() => "null".into(),
         (Shape::List(_) | Shape::Map(..), _) => return empty(schema, *shape, name, code),
         _ if schema.is_object(*shape) => return code.line(format!("{name}.XmldefReset(spares);")),
         // The compiler keeps such bytes in static data, and makes no array for them.
@@ -30,7 +30,7 @@ fn reset<'a>(schema: &Schema<'a>, Member { field, shape, name }: &Member<'a>, co
     };
     if shape.is_container() {
         code.block(format!("if ({name} != null)"), |code| give_up(schema, *shape, name, code));
-    } else if is_plain(field) || schema.is_reference(*shape) {
+    } else if !field.can_be_unset() || schema.is_reference(*shape) {
         give_up(schema, *shape, name, code);
     }
     code.line(format!("{name} = {default};"));

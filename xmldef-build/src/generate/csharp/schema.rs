@@ -203,8 +203,10 @@ impl<'a> Schema<'a> {
     /// The same for its fields, and the objects that it is made with.
     pub fn fields_size(&self, ty: &'a Type) -> usize {
         let size = |field: &'a Field| match self.shape(&field.type_ref) {
-            Shape::Struct(held, _) if is_plain(field) => self.fields_size(held).saturating_add(24),
-            shape if shape.is_container() && is_plain(field) => 64,
+            Shape::Struct(held, _) if !field.can_be_unset() => {
+                self.fields_size(held).saturating_add(24)
+            }
+            shape if shape.is_container() && !field.can_be_unset() => 64,
             shape => self.size(shape),
         };
         ty.fields().iter().map(size).fold(0, usize::saturating_add).min(1 << 28)
@@ -213,7 +215,7 @@ impl<'a> Schema<'a> {
     /// The default of a plain field, if it is not zero.
     pub fn default(&self, field: &'a Field) -> Option<String> {
         let shape = self.shape(&field.type_ref);
-        let constant = Constant::nonzero_default(field, shape).filter(|_| is_plain(field))?;
+        let constant = Constant::nonzero_default(field, shape).filter(|_| !field.can_be_unset())?;
         Some(self.constant(constant, shape))
     }
 
@@ -255,9 +257,4 @@ impl<'a> Schema<'a> {
 
 pub(super) fn helper_name(ty: &Type, role: &str) -> String {
     format!("Xmldef{role}Of{}", names::pascal(ty.name()))
-}
-
-/// Whether it always has a value.
-pub(super) fn is_plain(field: &Field) -> bool {
-    !field.can_be_unset()
 }

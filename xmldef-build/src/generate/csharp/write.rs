@@ -5,7 +5,7 @@ use xmldef_rt::descriptor::ScalarKind;
 
 use super::code::Code;
 use super::dto::{Member, UNKNOWN};
-use super::schema::{DELIMITED, Schema, is_plain, scalar, wire_type};
+use super::schema::{DELIMITED, Schema, scalar, wire_type};
 
 pub(super) fn body<'a>(schema: &Schema<'a>, members: &[Member<'a>], keep_unknown: bool) -> String {
     let can_fail = |member: &Member<'a>| !member.shape.is_packable();
@@ -45,7 +45,7 @@ impl<'a> Writer<'_, 'a> {
         let Member { field, shape, name } = member;
         let (id, shape) = (field.field_id, *shape);
         let is_set = match shape {
-            _ if !is_plain(field) => {
+            _ if field.can_be_unset() => {
                 let value = self.code.local("value");
                 return self.block(format!("if ({name} is {{ }} {value})"), |writer| {
                     writer.single(id, shape, &value)

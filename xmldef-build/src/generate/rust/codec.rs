@@ -34,10 +34,10 @@ pub(super) fn methods(
         false => (quote!(output), quote!(reader)),
     };
 
-    let writes = members.iter().map(|member| write(member, is_wide(definition)));
     let oneofs: Vec<_> = definition.oneofs.iter().map(|oneof| names::field(&oneof.name)).collect();
     let earlier = oneofs.iter().map(earlier);
     let is_sparse = |member: &Member<'_>| is_wide(definition) && member.is_plain_number;
+    let writes = members.iter().map(|member| write(member, is_sparse(member)));
     let zeroed = members.iter().filter(|member| is_sparse(member)).map(|member| &member.slot);
     let reads = members.iter().map(|member| (is_sparse(member), read(member, is_sparse(member))));
     let reads = with_peeks(&quote!(reader), reads);
@@ -72,13 +72,13 @@ pub(super) fn is_wide(definition: &Struct) -> bool {
     definition.fields.len() > MOST_DENSE_FIELDS
 }
 
-fn write(member: &Member<'_>, is_wide: bool) -> TokenStream {
+fn write(member: &Member<'_>, is_sparse: bool) -> TokenStream {
     let Member { id, slot, codec, layout, .. } = member;
     match &member.variant {
         Some(variant) => quote! {
             if let Some(#variant(value)) = &self.#slot { output.field::<#layout>(#id, value); }
         },
-        None if is_wide && member.is_plain_number => {
+        None if is_sparse => {
             quote!(output.sparse::<#codec>(#id, &self.#slot);)
         }
         None => quote!(output.field::<#layout>(#id, &self.#slot);),
