@@ -7,6 +7,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
+use xmldef_rt::__private::descriptor::Order;
 
 use crate::limits::MAX_DESCRIPTOR_BYTES;
 use crate::package::sha256;
@@ -80,7 +81,7 @@ impl Listing {
         let mut names: Vec<_> =
             fs::read_dir(folder)?.map(|entry| Ok(entry?.file_name())).collect::<io::Result<_>>()?;
         names.retain(|name| !name.as_encoded_bytes().starts_with(b"."));
-        names.sort();
+        names.order();
         let (subfolders, mut xml_files): (Vec<_>, Vec<_>) =
             names.into_iter().partition(|name| folder.join(name).is_dir());
         xml_files.retain(|name| has_extension(Path::new(name), "xml"));

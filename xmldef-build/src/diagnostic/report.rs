@@ -2,6 +2,8 @@
 
 use std::collections::HashSet;
 
+use xmldef_rt::__private::descriptor::Order;
+
 use super::{Diagnostic, Severity, render, suggest};
 use crate::limits::MAX_DIAGNOSTICS;
 use crate::source::{Sources, Span};
@@ -91,7 +93,7 @@ impl Report {
 
     /// Everything found, in the order of the files and their lines.
     pub fn finish(mut self) -> Vec<Diagnostic> {
-        self.drafts.sort_by_key(|draft| draft.labels[0].0);
+        self.drafts.order_by_key(|draft| draft.labels[0].0);
         let mut diagnostics: Vec<_> =
             self.drafts.into_iter().map(|draft| render::located(draft, &self.sources)).collect();
         for (severity, count, noun) in [

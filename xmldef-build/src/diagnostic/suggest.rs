@@ -7,13 +7,17 @@ pub(crate) fn closest<'a>(
     found: &str,
     candidates: impl IntoIterator<Item = &'a str>,
 ) -> Option<&'a str> {
+    closest_of(found, &mut candidates.into_iter())
+}
+
+/// Not generic, so that it is compiled once.
+fn closest_of<'a>(found: &str, candidates: &mut dyn Iterator<Item = &'a str>) -> Option<&'a str> {
     if found.len() > 2 * MAX_NAME_LEN {
         return None;
     }
     let found = found.to_lowercase();
     let tolerance = (found.chars().count() / 3).max(1);
     candidates
-        .into_iter()
         .filter(|candidate| candidate.len().abs_diff(found.len()) <= tolerance)
         .map(|candidate| (strsim::osa_distance(&found, &candidate.to_lowercase()), candidate))
         .filter(|(distance, _)| *distance <= tolerance)

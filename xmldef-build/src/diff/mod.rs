@@ -13,7 +13,7 @@ mod validation;
 use std::collections::{BTreeSet, HashMap, HashSet, VecDeque};
 use std::fmt::Display;
 
-use xmldef_rt::__private::descriptor::{Index, Shape};
+use xmldef_rt::__private::descriptor::{Index, Order, Shape};
 use xmldef_rt::descriptor::{
     Descriptor, Entities, NumberRange, ScalarKind, Type, TypeKind, TypeRef, Visibility,
 };
@@ -57,7 +57,7 @@ pub fn diff(old: &Descriptor, new: &Descriptor) -> Vec<Finding> {
     diff.unused_types(old, new);
 
     let mut findings = diff.findings;
-    findings.sort_by(|a, b| (a.hurts, &a.place).cmp(&(b.hurts, &b.place)));
+    findings.order_by(|a, b| (a.hurts, &a.place).cmp(&(b.hurts, &b.place)));
     findings
 }
 

@@ -1,8 +1,9 @@
 //! The model as a descriptor: names for code, and a struct for each dict and argument list.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
+use xmldef_rt::__private::descriptor::Order;
 use xmldef_rt::descriptor::{
     self, Alias, Descriptor, Dialect, EngineType, Entities, Entity, Field,
 };
@@ -63,7 +64,7 @@ pub(super) fn project(
     (descriptor.types, descriptor.entities) = (lowering.types, Some(entities));
     show_to_clients(&mut descriptor);
     // By name, so that no server-only edit changes the order of what clients see.
-    descriptor.types.sort_by(|a, b| a.full_name.cmp(&b.full_name));
+    descriptor.types.order_by(|a, b| a.full_name.cmp(&b.full_name));
     let count = descriptor.types.len();
     let fresh = ids::types(&vec![MODULE_ID; count], &vec![None; count]);
     let fresh = descriptor.types.iter().map(|ty| ty.type_id).zip(fresh).collect();
@@ -109,10 +110,12 @@ fn claim_all<'a, T>(
     report: &mut Report,
 ) -> Vec<String> {
     let mut members: Vec<_> = members.into_iter().map(describe).enumerate().collect();
-    members.sort_by_key(|(_, (_, is_seen))| !is_seen);
+    members.order_by_key(|(_, (_, is_seen))| !is_seen);
     let claimed =
         members.into_iter().map(|(position, (word, _))| (position, names.claim(word, report)));
-    claimed.collect::<BTreeMap<_, _>>().into_values().collect()
+    let mut claimed = Vec::from_iter(claimed);
+    claimed.order();
+    claimed.into_iter().map(|(_, name)| name).collect()
 }
 
 fn spelling(word: &Word, name: &str) -> Option<String> {

@@ -20,7 +20,8 @@ use crate::{Diagnostic, Result};
 pub use csharp::UnityGenerator;
 #[cfg(feature = "lua-stub")]
 pub use lua::LuaStubGenerator;
-pub(crate) use output::{write, write_if_changed};
+use output::write;
+pub(crate) use output::write_if_changed;
 pub use proto::ProtoGenerator;
 pub use rust::RustGenerator;
 #[cfg(feature = "sql")]

@@ -16,7 +16,7 @@ const LEDGER: &str = ".xmldef-files.json";
 type Ledger = BTreeMap<String, BTreeMap<String, String>>;
 
 /// Writes what the generator of `target` made of `descriptor`, and returns its warnings.
-pub(crate) fn write(
+pub(super) fn write(
     generated: Generated,
     target: &str,
     descriptor: &Descriptor,

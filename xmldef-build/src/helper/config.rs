@@ -1,6 +1,5 @@
 //! What a build script calls.
 
-use std::collections::BTreeMap;
 use std::panic::resume_unwind;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
@@ -9,8 +8,9 @@ use std::{env, fmt, thread};
 use xmldef_rt::descriptor::Descriptor;
 
 use super::{record, released};
+use crate::generate::write_if_changed;
 use crate::{
-    Compiled, Error, Generator, PackageGenerator, Profile, Result, RustGenerator, generate,
+    Compiled, Error, Generated, Generator, PackageGenerator, Profile, Result, RustGenerator,
 };
 
 /// Compiles the schema at `manifest`, from a build script. It is [`Config::compile`]
@@ -99,7 +99,7 @@ impl Config {
             (packages.join().unwrap_or_else(|panic| resume_unwind(panic)), rust)
         });
         packages?;
-        generate::write(rust, generator.target(), &descriptor, &folder)?;
+        write_own(rust, &folder)?;
         record::save(&out_dir, manifest, inputs, folder.join("descriptor.bin"), released)?;
         for (generator, folder) in &self.generators {
             warnings.extend(generator.write_to(&descriptor, folder)?);
@@ -116,18 +116,27 @@ impl Config {
 }
 
 fn write_packages(descriptor: &Descriptor, folder: &Path) -> Result {
-    PackageGenerator::new(Profile::Full).write_to(descriptor, folder)?;
-    PackageGenerator::new(Profile::Client).write_to(descriptor, &folder.join("client")).map(drop)
+    write_own(PackageGenerator::new(Profile::Full).generate(descriptor), folder)?;
+    write_own(PackageGenerator::new(Profile::Client).generate(descriptor), &folder.join("client"))
+}
+
+/// Under `OUT_DIR` there is no file of the user's to spare, so none needs a checksum in a ledger.
+fn write_own(generated: Generated, folder: &Path) -> Result {
+    if !generated.errors.is_empty() {
+        return Err(Error::new(generated.errors));
+    }
+    let mut files = generated.files.iter();
+    files.try_for_each(|file| write_if_changed(&folder.join(&file.path), &file.contents))
 }
 
 /// Two schemas with one package id would overwrite each other's output.
 fn claim_package(id: &str, manifest: &Path) -> Result {
-    static CLAIMED: Mutex<BTreeMap<String, PathBuf>> = Mutex::new(BTreeMap::new());
+    static CLAIMED: Mutex<Vec<(String, PathBuf)>> = Mutex::new(Vec::new());
     let mut claimed = CLAIMED.lock().unwrap_or_else(PoisonError::into_inner);
-    let first = claimed.entry(id.into()).or_insert_with(|| manifest.into());
-    if first == manifest {
+    let Some((_, first)) = claimed.iter().find(|(taken, by)| taken == id && by != manifest) else {
+        claimed.push((id.into(), manifest.into()));
         return Ok(());
-    }
+    };
     let (first, second) = (first.display(), manifest.display());
     Err(Error::new([format!(
         "`{first}` and `{second}` both have the packageId `{id}`; give each its own. \

@@ -1,6 +1,6 @@
 //! What `include_xmldef!` expands to.
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 use std::env;
 use std::path::{Path, PathBuf};
 
@@ -8,7 +8,7 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use syn::parse::{ParseStream, Parser};
 use syn::{LitStr, Token};
-use xmldef_rt::__private::descriptor::{is_dotted_name, is_identifier};
+use xmldef_rt::__private::descriptor::{Order, is_dotted_name, is_identifier};
 
 use super::record;
 use crate::compile::{Outline, load_from};
@@ -77,17 +77,19 @@ fn load(manifest: &Path, caller: Option<&Path>) -> Result<(Compiled, Vec<String>
 /// the first error, and imports its names from nowhere for glob imports to find.
 fn failure(errors: syn::Error, outline: &Outline) -> TokenStream {
     let first = errors.clone().into_iter().next().map(syn::Error::into_compile_error);
-    let stand_in = |module: syn::Ident, items: BTreeSet<syn::Ident>| {
+    let stand_in = |module: syn::Ident, mut items: Vec<syn::Ident>| {
+        items.order();
+        items.dedup();
         quote! {
             #[allow(missing_docs, unused_imports)]
             pub mod #module { #first #(pub use self::__failed::#items;)* }
         }
     };
-    let mut seen = BTreeSet::new();
+    let mut seen = HashSet::new();
     let modules = outline
         .modules
         .iter()
-        .filter(|(name, _)| is_identifier(name) && seen.insert(names::module(name)));
+        .filter(|(name, _)| is_identifier(name) && seen.insert(names::module(name).to_string()));
     let modules = modules.map(|(name, types)| {
         let types = types.iter().filter(|name| is_identifier(name));
         stand_in(
@@ -98,9 +100,9 @@ fn failure(errors: syn::Error, outline: &Outline) -> TokenStream {
     let methods = outline.methods.iter().filter(|name| is_dotted_name(name));
     let routes = methods.flat_map(|name| [names::route_constant(name), names::route_marker(name)]);
     let routes = stand_in(names::ident(names::ROUTES), routes.collect());
-    let handlers = stand_in(names::ident(names::HANDLERS), BTreeSet::new());
-    let entities = stand_in(names::ident(names::ENTITIES), BTreeSet::new());
-    let views = stand_in(names::ident(names::VIEWS), BTreeSet::new());
+    let handlers = stand_in(names::ident(names::HANDLERS), Vec::new());
+    let entities = stand_in(names::ident(names::ENTITIES), Vec::new());
+    let views = stand_in(names::ident(names::VIEWS), Vec::new());
     let errors = errors.into_compile_error();
     quote! { #errors #(#modules)* #routes #handlers #entities #views }
 }

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+use xmldef_rt::__private::descriptor::Order;
 use xmldef_rt::descriptor::Descriptor;
 
 use crate::inputs::has_extension;
@@ -23,7 +24,7 @@ pub(super) fn check(folder: &Path, current: &Descriptor) -> Result<Vec<String>> 
         );
         hashes.push(client_profile(&released).package.schema_root_hash);
     }
-    hashes.sort();
+    hashes.order();
     hashes.dedup();
     if faults.is_empty() { Ok(hashes) } else { Err(Error::new(faults)) }
 }
@@ -47,6 +48,6 @@ fn descriptors(folder: &Path, descends: bool) -> io::Result<Vec<PathBuf>> {
             found.push(path);
         }
     }
-    found.sort();
+    found.order();
     Ok(found)
 }

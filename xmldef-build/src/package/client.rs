@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use xmldef_rt::__private::descriptor::Order;
 use xmldef_rt::descriptor::{Definition, Descriptor, Entities, Field, Side, Visibility};
 use xmldef_rt::route::Direction;
 
@@ -75,20 +76,20 @@ fn drop_server_entities(client: &mut Descriptor) {
         entity.sides = vec![Side::Client];
         (entity.volatile, entity.engine_id, entity.renamed_from) = Default::default();
         entity.properties.retain(|property| property.is_client_visible());
-        entity.properties.sort_by(|a, b| a.field.name.cmp(&b.field.name));
+        entity.properties.order_by(|a, b| a.field.name.cmp(&b.field.name));
         for property in &mut entity.properties {
             let mut field = std::mem::take(property).field;
             drop_storage(&mut field);
             (property.field, property.side) = (field, Side::Client);
         }
         entity.methods.retain(|method| method.is_client_visible());
-        entity.methods.sort_by(|a, b| (a.side, &a.name).cmp(&(b.side, &b.name)));
+        entity.methods.order_by(|a, b| (a.side, &a.name).cmp(&(b.side, &b.name)));
         for method in &mut entity.methods {
             (method.returns_type_id, method.detail_distance, method.engine_ids) =
                 Default::default();
         }
         entity.slots.retain(|slot| known.contains(&slot.component));
-        entity.slots.sort_by(|a, b| a.name.cmp(&b.name));
+        entity.slots.order_by(|a, b| a.name.cmp(&b.name));
         for slot in &mut entity.slots {
             (slot.persistent, slot.engine_ids, slot.renamed_from) = Default::default();
         }

@@ -4,9 +4,10 @@
 //! with type ids replaced by names. A key for a feature is absent unless the
 //! feature is used, so a later xmldef gives an old schema the same hashes.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 
 use serde_json::{Value, json};
+use xmldef_rt::__private::descriptor::Order;
 use xmldef_rt::descriptor::{Descriptor, Entities};
 
 use super::sha256;
@@ -41,12 +42,12 @@ pub(super) fn fill(descriptor: &mut Descriptor) {
             let meaning = json!([entities.dialect, entities.wide_counts, entities.definitions]);
             members.push(digest(&meaning, &names));
         }
-        members.sort();
+        members.order();
         let meaning = json!({ "module": module.name, "members": members, "reserved": module.reserved_route_ids });
         module.hash = digest(&meaning, &names);
     }
     let mut modules: Vec<_> = descriptor.modules.iter().map(|module| &module.hash).collect();
-    modules.sort();
+    modules.order();
     let meaning = json!({ "package": descriptor.package.id, "modules": modules });
     descriptor.package.schema_root_hash = digest(&meaning, &names);
 }
@@ -75,10 +76,11 @@ fn write_canonical(value: &Value, type_names: Option<&HashMap<u64, String>>, out
         }
         Value::Object(object) => {
             out.push('{');
-            let entries: BTreeMap<_, _> = object
+            let mut entries: Vec<_> = object
                 .iter()
                 .filter(|(key, _)| type_names.is_none() || !WITHOUT_MEANING.contains(&&***key))
                 .collect();
+            entries.order_by_key(|(key, _)| *key);
             for (key, value) in entries {
                 write_text(key, out);
                 match type_names.zip(value.as_u64()).filter(|_| key.ends_with("_type_id")) {

@@ -6,8 +6,9 @@ mod hash;
 pub(crate) mod ids;
 mod stored;
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 
+use xmldef_rt::__private::descriptor::Order;
 use xmldef_rt::descriptor::Descriptor;
 
 pub use client::client_profile;
@@ -25,7 +26,7 @@ pub(crate) fn seal(descriptor: &mut Descriptor) {
 fn fill_dependencies(descriptor: &mut Descriptor) {
     let owners: HashMap<_, _> =
         descriptor.types.iter().map(|ty| (ty.type_id, ty.module_id)).collect();
-    let mut needs: HashMap<u32, BTreeSet<u32>> = HashMap::new();
+    let mut needs: HashMap<u32, HashSet<u32>> = HashMap::new();
     for ty in &descriptor.types {
         let named = ty.type_refs().flat_map(|type_ref| type_ref.type_ids());
         needs.entry(ty.module_id).or_default().extend(named.map(|id| owners[&id]));
@@ -46,6 +47,7 @@ fn fill_dependencies(descriptor: &mut Descriptor) {
             common.push(module.module_id);
         }
         module.dependencies = needed.into_iter().collect();
+        module.dependencies.order();
     }
 }
 

@@ -5,6 +5,7 @@ use std::fmt;
 use hmac_sha256::Hash as Sha256;
 use serde::Deserialize;
 
+use super::order::Order;
 use super::{Definition, Descriptor, verify};
 
 const MAGIC: &[u8; 8] = b"XMLDEF\0\x1a";
@@ -52,20 +53,20 @@ impl Descriptor {
     /// Puts every table in its documented order.
     #[doc(hidden)]
     pub fn sort(&mut self) {
-        self.modules.sort_by_key(|module| module.module_id);
-        self.types.sort_by_key(|ty| ty.type_id);
-        self.methods.sort_by_key(|method| method.method_id);
-        self.routes.sort_by_key(|route| route.route_id);
+        self.modules.order_by_key(|module| module.module_id);
+        self.types.order_by_key(|ty| ty.type_id);
+        self.methods.order_by_key(|method| method.method_id);
+        self.routes.order_by_key(|route| route.route_id);
         if let Some(entities) = &mut self.entities {
-            entities.definitions.sort_by(|a, b| a.name.cmp(&b.name));
+            entities.definitions.order_by(|a, b| a.name.cmp(&b.name));
         }
         for ty in &mut self.types {
             match &mut ty.definition {
                 Definition::Struct(definition) => {
-                    definition.fields.sort_by_key(|field| field.field_id);
-                    definition.oneofs.sort_by(|a, b| a.name.cmp(&b.name));
+                    definition.fields.order_by_key(|field| field.field_id);
+                    definition.oneofs.order_by(|a, b| a.name.cmp(&b.name));
                 }
-                Definition::Enum(definition) => definition.values.sort_by_key(|item| item.value),
+                Definition::Enum(definition) => definition.values.order_by_key(|item| item.value),
                 Definition::Alias(_) => {}
             }
         }

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use xmldef_rt::__private::descriptor::Order;
 use xmldef_rt::descriptor::{self, EntityMethod, Exposure, Side, Storage};
 
 use super::numbering::stream_size;
@@ -52,7 +53,7 @@ impl Loader<'_, '_> {
         for node in root.block("Properties") {
             self.property(entity, file, node);
         }
-        entity.members.client_properties.sort_by_key(|(_, size)| size_order(*size));
+        entity.members.client_properties.order_by_key(|(_, size)| size_order(*size));
         for (block, side) in METHOD_BLOCKS {
             root.block(block).for_each(|node| self.method(entity, file, side, node));
         }
@@ -73,7 +74,7 @@ impl Loader<'_, '_> {
             facts.detail_level = entity.levels.get(&label.text).copied();
             if facts.detail_level.is_none() {
                 let mut labels = Vec::from_iter(entity.levels.keys().map(String::as_str));
-                labels.sort_unstable();
+                labels.order();
                 self.files
                     .report
                     .error(

@@ -7,6 +7,7 @@ mod types;
 
 use std::collections::HashMap;
 
+use xmldef_rt::__private::descriptor::Order;
 use xmldef_rt::descriptor::{DetailLevel, Side};
 
 use super::files::Files;
@@ -69,7 +70,7 @@ pub(super) fn load(files: &mut Files<'_>, settings: &Settings) -> Option<Project
         .into_iter()
         .filter_map(|(entry, has_client)| loader.entity(entry, has_client))
         .collect();
-    entities.sort_by_key(|entity| !entity.definition.facts.has(Side::Client));
+    entities.order_by_key(|entity| !entity.definition.facts.has(Side::Client));
     let services = loader.files.open_if_there("services.xml");
     entities.extend(
         services.iter().flat_map(|root| root.entries()).filter_map(|entry| loader.service(entry)),

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::ops::RangeInclusive;
 
 use serde_json::{Value, json};
+use xmldef_rt::__private::descriptor::Order;
 use xmldef_rt::EngineIds;
 use xmldef_rt::descriptor::{ScalarKind, Side};
 
@@ -112,7 +113,7 @@ fn exposed(entity: &Entity, side: Side) -> Vec<usize> {
     let listed =
         methods.filter(|(_, method)| method.facts.side == side && method.facts.is_client_visible());
     let mut positions: Vec<_> = listed.map(|(at, _)| at).collect();
-    positions.sort_by_key(|at| size_order(entity.members.method_sizes[*at]));
+    positions.order_by_key(|at| size_order(entity.members.method_sizes[*at]));
     positions
 }
 

@@ -54,7 +54,7 @@ pub(super) struct TypeTable {
     /// An alias that has an error is here as `None`.
     aliases: BTreeMap<String, (Span, Option<Rc<Type>>)>,
     /// So that an interface's dict is one type, however many entities include it.
-    by_place: BTreeMap<Span, Option<Rc<Type>>>,
+    by_place: HashMap<Span, Option<Rc<Type>>>,
     later: HashSet<String>,
     is_incomplete: bool,
     implementations: HashSet<String>,

@@ -1,5 +1,6 @@
 //! The stream from which the engine's clients learn the definitions.
 
+use xmldef_rt::__private::descriptor::Order;
 use xmldef_rt::descriptor::Side;
 
 use super::Module;
@@ -57,12 +58,12 @@ pub(super) fn stream(modules: &[Module], types: &TypeTable) -> Vec<u8> {
 fn import_module(Module { definition, members, .. }: &Module, stream: &mut Stream) {
     let mut properties: Vec<&PropertyRow> =
         members.properties.iter().filter(|row| row.flags & TO_CLIENTS != 0).collect();
-    properties.sort_by_key(|row| &row.name.bytes);
+    properties.order_by_key(|row| &row.name.bytes);
     let methods = [Side::Client, Side::Base, Side::Cell].map(|side| {
         let is_listed =
             |row: &&MethodRow| row.side == side && (row.is_exposed || side == Side::Client);
         let mut methods = Vec::from_iter(members.methods.iter().filter(is_listed));
-        methods.sort_by_key(|row| &row.name.bytes);
+        methods.order_by_key(|row| &row.name.bytes);
         methods
     });
 

@@ -2,6 +2,7 @@
 
 use std::ops::RangeInclusive;
 
+use xmldef_rt::__private::descriptor::Order;
 use xmldef_rt::EngineIds;
 use xmldef_rt::descriptor::{DetailLevel, Side};
 
@@ -79,7 +80,7 @@ impl Members {
     pub fn assign_aliases(&mut self, is_enabled: bool) {
         let assign = |mut members: Vec<(&Word, &mut EngineIds)>, aliases: RangeInclusive<u16>| {
             let fits = is_enabled && members.len() <= aliases.len();
-            members.sort_by_key(|(name, _)| &name.bytes);
+            members.order_by_key(|(name, _)| &name.bytes);
             members
                 .into_iter()
                 .zip(aliases)

@@ -1,6 +1,7 @@
 //! The engine's own tables of types and modules, as `xmldef ids --json` shows them.
 
 use serde_json::{Map, Value, json};
+use xmldef_rt::__private::descriptor::Order;
 use xmldef_rt::descriptor::Side;
 
 use super::digest::Digest;
@@ -54,7 +55,7 @@ fn distance(number: f32) -> Value {
 fn module_row(module: &Module) -> Value {
     let (definition, members) = (&module.definition, &module.members);
     let mut properties = Vec::from_iter(members.properties.iter().filter(|row| row.is_anywhere()));
-    properties.sort_by_key(|row| row.ids.id);
+    properties.order_by_key(|row| row.ids.id);
     let properties = properties.into_iter().map(|row| {
         let default = row.default.as_ref().map_or("", |default| &default.text);
         json!([
@@ -72,7 +73,7 @@ fn module_row(module: &Module) -> Value {
         ])
     });
     let mut methods = Vec::from_iter(&members.methods);
-    methods.sort_by_key(|row| row.ids.id);
+    methods.order_by_key(|row| row.ids.id);
     let methods = methods.into_iter().map(|row| {
         json!([row.side, row.name.text, row.ids.id, alias(row.ids), row.is_exposed, row.type_ids])
     });

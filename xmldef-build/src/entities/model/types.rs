@@ -1,6 +1,6 @@
 //! The engines' types, and their first values.
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 use std::rc::Rc;
 
 use serde_json::{Value, json};
@@ -24,7 +24,7 @@ pub(in crate::entities) struct Type {
     /// Unique in the project. For KBEngine it is the engine's own.
     pub id: usize,
     /// The engine names of all that is inside it.
-    held: BTreeSet<&'static str>,
+    held: HashSet<&'static str>,
     depth: usize,
     /// How many numbers, strings and lists its first value holds.
     values: usize,
@@ -71,7 +71,7 @@ impl Types {
             form,
             initial,
             id: self.next_id(),
-            held: BTreeSet::new(),
+            held: HashSet::new(),
             depth: 1,
             values: 1,
         })

@@ -1,6 +1,7 @@
 //! An enum as a protobuf `enum`.
 
 use heck::ToShoutySnakeCase;
+use xmldef_rt::__private::descriptor::Order;
 use xmldef_rt::descriptor::{Enum, NumberRange, Type};
 
 use super::File;
@@ -18,7 +19,7 @@ impl File<'_> {
             definition.reserved_value_names.iter().map(|name| claim(name)).collect();
         // Proto3 wants a zero, and wants it first.
         let placeholder = definition.item(0).is_none().then(|| claim("Unspecified"));
-        items.sort_by_key(|(_, item)| item.value != 0);
+        items.order_by_key(|(_, item)| item.value != 0);
 
         self.block(&format!("enum {}", ty.name()), |file| {
             if let Some(name) = placeholder {

@@ -2,7 +2,7 @@
 
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
-use xmldef_rt::__private::descriptor::Shape;
+use xmldef_rt::__private::descriptor::{Order, Shape};
 use xmldef_rt::descriptor::{Descriptor, Method};
 use xmldef_rt::route::Direction;
 
@@ -11,7 +11,7 @@ use super::{docs, names};
 
 pub(super) fn items(scope: Scope<'_>, descriptor: &Descriptor) -> TokenStream {
     let mut methods: Vec<_> = descriptor.methods.iter().collect();
-    methods.sort_by_key(|method| method.route_id);
+    methods.order_by_key(|method| method.route_id);
     methods.into_iter().map(|method| route(scope, method)).collect()
 }
 

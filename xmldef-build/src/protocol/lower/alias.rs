@@ -1,7 +1,5 @@
 //! `<alias>`.
 
-use std::collections::BTreeMap;
-
 use xmldef_rt::__private::descriptor::Index;
 use xmldef_rt::descriptor::{Alias, Definition, Type};
 
@@ -19,7 +17,7 @@ pub(super) fn lower_all(
     report: &mut Report,
 ) {
     let mut resolver = Resolver { symbols, graph, report };
-    let mut targets = BTreeMap::new();
+    let mut targets = Vec::from_iter(types.iter().map(|_| None));
     let mut links = Links::new(types.len());
     for (position, symbol) in
         symbols.types.iter().enumerate().filter(|(_, s)| s.element.name == "alias")
@@ -30,14 +28,14 @@ pub(super) fn lower_all(
             links.add(Link { from: position, to, span });
             resolver.graph.add_use(User::Type(position), to, span);
         }
-        targets.insert(position, target);
+        targets[position] = Some(target);
     }
 
     for component in links.components() {
         let is_cycle =
             links.report_cycle(&component, "aliases", |at| &types[at].full_name, report).is_some();
         for position in component {
-            let Some(target) = targets.get_mut(&position) else { continue };
+            let Some(target) = &mut targets[position] else { continue };
             let depth = target
                 .as_ref()
                 .filter(|_| !is_cycle)
@@ -56,7 +54,7 @@ pub(super) fn lower_all(
     }
 
     let index = Index::new(types);
-    for target in targets.values().flatten() {
+    for target in targets.iter().flatten().flatten() {
         target.check_keys(&index, report);
     }
 }

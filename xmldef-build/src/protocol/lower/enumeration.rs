@@ -1,5 +1,6 @@
 //! `<enum>`.
 
+use xmldef_rt::__private::descriptor::Order;
 use xmldef_rt::descriptor::{Enum, EnumValue};
 
 use super::reserved::Reserved;
@@ -41,7 +42,7 @@ pub(super) fn lower(element: &Element, report: &mut Report) -> (Enum, bool) {
             .error(element.span, "an enum needs at least one item")
             .help("add one: <item name=\"None\" value=\"0\"/>");
     }
-    definition.values.sort_by_key(|item| item.value);
+    definition.values.order_by_key(|item| item.value);
     definition.closed = element.flag("closed", report);
     definition.reserved_value_names = reserved.names();
     definition.reserved_value_ranges = reserved.ranges;

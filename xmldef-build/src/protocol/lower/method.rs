@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use xmldef_rt::__private::descriptor::{Index, Shape};
+use xmldef_rt::__private::descriptor::{Index, Order, Shape};
 use xmldef_rt::descriptor::{Method, Module, RouteEntry, TypeRef};
 use xmldef_rt::route::{Direction, Kind};
 
@@ -82,7 +82,7 @@ fn reserved_routes(
                 module.reserved_route_ids.push(id);
             }
         }
-        module.reserved_route_ids.sort_unstable();
+        module.reserved_route_ids.order();
         module.reserved_route_ids.dedup();
     }
     reserved

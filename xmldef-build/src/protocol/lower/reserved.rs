@@ -1,8 +1,9 @@
 //! `<reserved>` in a struct or an enum.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::ops::RangeInclusive;
 
+use xmldef_rt::__private::descriptor::Order;
 use xmldef_rt::descriptor::NumberRange;
 
 use crate::diagnostic::Report;
@@ -15,7 +16,7 @@ pub(super) struct Reserved<'a> {
     /// Sorted, with those that overlap or adjoin merged.
     pub ranges: Vec<NumberRange>,
     written: Vec<(RangeInclusive<i32>, Span)>,
-    names: BTreeMap<&'a str, Span>,
+    names: HashMap<&'a str, Span>,
 }
 
 impl<'a> Reserved<'a> {
@@ -26,7 +27,7 @@ impl<'a> Reserved<'a> {
         legal: &RangeInclusive<i32>,
         report: &mut Report,
     ) -> Self {
-        let (mut written, mut names) = (Vec::new(), BTreeMap::new());
+        let (mut written, mut names) = (Vec::new(), HashMap::new());
         for element in parent.children_named("reserved") {
             if [single, "range", "name"].iter().all(|name| element.attribute(name).is_none()) {
                 report.error(
@@ -48,7 +49,7 @@ impl<'a> Reserved<'a> {
             }
         }
 
-        written.sort_by_key(|(range, _)| *range.start());
+        written.order_by_key(|(range, _)| *range.start());
         let mut ranges: Vec<NumberRange> = Vec::new();
         for (range, _) in &written {
             match ranges.last_mut() {
@@ -62,7 +63,9 @@ impl<'a> Reserved<'a> {
     }
 
     pub fn names(&self) -> Vec<String> {
-        self.names.keys().map(|name| (*name).to_owned()).collect()
+        let mut names = Vec::from_iter(self.names.keys().map(|name| (*name).to_owned()));
+        names.order();
+        names
     }
 
     pub fn check_number(

@@ -2,52 +2,58 @@
 //!
 //! A [`Catalog`] is stored as JSON, so what a release wrote must stay readable.
 
-use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{Form, Label, MAX_INDEXED_BYTES};
-use crate::descriptor::{Descriptor, Entities, Entity, Side, Storage, index, is_default};
+use crate::descriptor::{Descriptor, Entities, Entity, Side, Storage, index};
 
 const POSE: [&str; 6] = ["position_x", "position_y", "position_z", "yaw", "pitch", "roll"];
 
 /// Every table that was ever made, with every column that was kept.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "sql", derive(serde::Serialize, serde::Deserialize))]
 pub struct Catalog {
     /// First those that are wanted, in that order, and then the retired ones.
     pub tables: Vec<Table>,
 }
 
 /// The table of one entity.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "sql", derive(serde::Serialize, serde::Deserialize))]
 pub struct Table {
     /// In the database.
     pub name: String,
     /// In the definitions.
-    #[serde(flatten)]
+    #[cfg_attr(feature = "sql", serde(flatten))]
     pub label: Label,
     /// In the same order as tables.
     pub columns: Vec<Column>,
 }
 
 /// The column of one property, or of a sixth of a pose.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "sql", derive(serde::Serialize, serde::Deserialize))]
 pub struct Column {
     /// In the database.
     pub name: String,
     /// In the definitions. A copy that a migration kept has an empty one, and is never used again.
-    #[serde(flatten)]
+    #[cfg_attr(feature = "sql", serde(flatten))]
     pub label: Label,
     /// What it holds.
     pub form: Form,
     /// How.
     pub native: Native,
     /// Its index.
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[cfg_attr(
+        feature = "sql",
+        serde(default, skip_serializing_if = "crate::descriptor::is_default")
+    )]
     pub index: Option<Index>,
 }
 
 /// An index on one column.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "sql", derive(serde::Serialize, serde::Deserialize))]
 pub struct Index {
     /// In the database.
     pub name: String,
@@ -56,8 +62,9 @@ pub struct Index {
 }
 
 /// The kinds of column, for which each database has a type.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "sql", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "sql", serde(rename_all = "snake_case"))]
 pub enum Native {
     /// Every integer but `UINT64`.
     Integer,

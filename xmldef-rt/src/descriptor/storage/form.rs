@@ -1,15 +1,15 @@
 //! The type of a stored value, in a form that outlives the descriptor which declared it.
 
-use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{Label, pair};
 use crate::descriptor::index::{Index, Shape};
-use crate::descriptor::{EngineType, Field, ScalarKind, TypeRef, is_default};
+use crate::descriptor::{EngineType, Field, ScalarKind, TypeRef};
 
 /// What values a column, a key or an item can hold.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "sql", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "sql", serde(rename_all = "snake_case"))]
 pub enum Form {
     /// The least and the greatest.
     Integer(i64, u64),
@@ -30,20 +30,27 @@ pub enum Form {
 }
 
 /// A key of a dict.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "sql", derive(serde::Serialize, serde::Deserialize))]
 pub struct Key {
     /// In the JSON.
     pub name: String,
     /// In the definitions. One that is not `Persistent` counts as retired.
-    #[serde(flatten)]
+    #[cfg_attr(feature = "sql", serde(flatten))]
     pub label: Label,
     /// What it holds.
     pub form: Form,
     /// Whether the present definitions have it, and say that it is not stored.
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[cfg_attr(
+        feature = "sql",
+        serde(default, skip_serializing_if = "crate::descriptor::is_default")
+    )]
     pub is_transient: bool,
     /// What it is where the JSON lacks it, unless that is zero or empty.
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[cfg_attr(
+        feature = "sql",
+        serde(default, skip_serializing_if = "crate::descriptor::is_default")
+    )]
     pub initial: Option<Value>,
 }
 

@@ -1,6 +1,7 @@
 //! What a descriptor asks of a database, and how a database gets from one such demand to the next.
 //!
 //! Nothing here knows SQL. The store runs a [`Plan`], and `xmldef diff` reports its risks.
+//! Only the store writes these types as JSON, so a build script does not compile that.
 
 mod catalog;
 mod form;

@@ -2,20 +2,26 @@
 
 use std::collections::HashMap;
 
-use serde::{Deserialize, Serialize};
-
-use crate::descriptor::{Field, is_default};
+use crate::descriptor::Field;
+use crate::descriptor::order::Order;
 
 /// How the definitions name something.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "sql", derive(serde::Serialize, serde::Deserialize))]
 pub struct Label {
     /// As the XML spells it. A component's property starts with its slot and a dot.
     pub spelling: String,
     /// Each `<RenamedFrom>`, in the same form.
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[cfg_attr(
+        feature = "sql",
+        serde(default, skip_serializing_if = "crate::descriptor::is_default")
+    )]
     pub renamed_from: Vec<String>,
     /// Whether the definitions no longer have it.
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[cfg_attr(
+        feature = "sql",
+        serde(default, skip_serializing_if = "crate::descriptor::is_default")
+    )]
     pub is_retired: bool,
 }
 
@@ -66,7 +72,7 @@ pub fn pair(old: &[&Label], new: &[&Label]) -> Vec<Option<Pair>> {
     let (mut by_name, mut by_former_name) = (Shelf::default(), Shelf::default());
     // What is in use goes before what is retired.
     let mut order = Vec::from_iter(0..old.len());
-    order.sort_by_key(|at| old[*at].is_retired);
+    order.order_by_key(|at| old[*at].is_retired);
     for at in order {
         by_name.put(&old[at].spelling, at);
         old[at].renamed_from.iter().for_each(|name| by_former_name.put(name, at));

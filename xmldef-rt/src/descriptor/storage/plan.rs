@@ -6,7 +6,6 @@
 
 use std::fmt;
 
-use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::form::Passage;
@@ -14,7 +13,8 @@ use super::names::Names;
 use super::{Catalog, Column, Index, Label, Pair, Table, Wanted, WantedColumn, pair};
 
 /// A migration.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "sql", derive(serde::Serialize, serde::Deserialize))]
 pub struct Plan {
     /// In order.
     pub steps: Vec<Step>,
@@ -29,8 +29,9 @@ pub struct Plan {
 }
 
 /// One change. Each starts with the name of its table.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "sql", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "sql", serde(rename_all = "snake_case"))]
 pub enum Step {
     /// With these columns.
     CreateTable(String, Vec<Column>),
