@@ -47,14 +47,16 @@ impl Game {
 }
 
 impl State {
+    /// Whether the account or the peer is playing. Whoever has just left is saved first.
+    pub fn is_playing(&mut self, account: &str, peer: &Peer) -> bool {
+        self.see_off();
+        let mut avatars = self.players.values().filter_map(|player| self.world.get(player.avatar));
+        self.avatar_of(peer).is_some() || avatars.any(|avatar| avatar.cell.name == account)
+    }
+
     /// Puts a stored avatar into the world, unless it or the peer is playing already.
     pub fn join(&mut self, peer: Peer, row: Row<Avatar>, values: Avatar) -> Option<Ref<Avatar>> {
-        self.see_off();
-        if self
-            .players
-            .values()
-            .any(|player| player.row.id() == row.id() || player.peer.id() == peer.id())
-        {
+        if self.is_playing(&values.cell.name, &peer) {
             return None;
         }
         let avatar = self.world.create(values);

@@ -36,6 +36,10 @@ impl handlers::login::Server for Game {
         if request.password != crate::PASSWORD {
             return Err(Failure::Declared(LoginError::WrongPassword));
         }
+        // Asked before the load too: one who has just left must be saved before being read again.
+        if self.state().is_playing(&request.account, &peer) {
+            return Err(Failure::Declared(LoginError::AlreadyLoggedIn));
+        }
         let found = self.find_or_create(&request.account).await;
         let (row, values) =
             found.map_err(|error| Status::new(Code::INTERNAL, error.to_string()))?;
