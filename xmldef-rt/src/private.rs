@@ -45,6 +45,7 @@ pub mod descriptor {
     pub use crate::descriptor::constant::Constant;
     pub use crate::descriptor::index::{Index, Shape};
     pub use crate::descriptor::limits::*;
+    pub use crate::descriptor::nearest::closest;
     pub use crate::descriptor::order::Order;
 }
 

@@ -23,6 +23,7 @@ mod entities;
 mod file;
 pub(crate) mod index;
 pub(crate) mod limits;
+pub(crate) mod nearest;
 pub(crate) mod order;
 mod package;
 mod scalar;

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use crate::DecodeError;
+use crate::descriptor::nearest::closest;
 use crate::error::Located;
 
 /// JSON or a Lua table that is not a value of its type, and in which field.
@@ -95,12 +96,5 @@ impl From<ValueError> for CodecError {
 
 /// The end of a message about an unknown name: the nearest known one, if any is near.
 pub fn suggestion<'a>(unknown: &str, known: impl IntoIterator<Item = &'a str>) -> String {
-    if unknown.len() > crate::descriptor::limits::MAX_NAME_LEN {
-        return String::new();
-    }
-    let unknown = unknown.to_lowercase();
-    let distance = |name: &str| strsim::osa_distance(&unknown, &name.to_lowercase());
-    let nearest = known.into_iter().map(|name| (distance(name), name)).min();
-    let near = nearest.filter(|(distance, _)| *distance <= unknown.len().div_ceil(3));
-    near.map(|(_, name)| format!("; did you mean `{name}`?")).unwrap_or_default()
+    closest(unknown, known).map(|name| format!("; did you mean `{name}`?")).unwrap_or_default()
 }

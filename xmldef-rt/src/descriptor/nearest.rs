@@ -1,0 +1,26 @@
+//! Guessing what a misspelt name was meant to be.
+
+use super::limits::MAX_NAME_LEN;
+
+/// The candidate nearest to `found`, if about one letter in three differs at most.
+pub fn closest<'a>(found: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    closest_of(found, &mut candidates.into_iter())
+}
+
+/// Not generic, so that it is compiled once.
+fn closest_of<'a>(found: &str, candidates: &mut dyn Iterator<Item = &'a str>) -> Option<&'a str> {
+    if found.len() > 2 * MAX_NAME_LEN {
+        return None;
+    }
+    let found = found.to_lowercase();
+    let tolerance = (found.chars().count() / 3).max(1);
+    candidates
+        .filter(|candidate| candidate.len().abs_diff(found.len()) <= tolerance)
+        .map(|candidate| (strsim::osa_distance(&found, &candidate.to_lowercase()), candidate))
+        .filter(|(distance, _)| *distance <= tolerance)
+        // Of equally near ones, `uint46` is `uint64` with two keys swapped, not `uint16`.
+        .min_by_key(|(distance, candidate)| {
+            (*distance, !found.chars().all(|c| candidate.to_lowercase().contains(c)))
+        })
+        .map(|(_, candidate)| candidate)
+}
