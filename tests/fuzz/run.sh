@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Fuzzes the targets that are named, or all, each for SECONDS_EACH under AddressSanitizer and 2 GiB.
-# It needs cargo-fuzz and a C++ compiler. Findings go to artifacts/.
+# It needs `cargo install --locked cargo-fuzz` and a C++ compiler. Findings go to artifacts/.
 set -euo pipefail
 cd "$(dirname "$0")"
 
