@@ -55,6 +55,9 @@ pub fn table(rows: &[Row]) -> String {
         );
     }
     let leads = Vec::from_iter(rows.iter().filter(|row| row.workload != SIXTH).map(Row::lead));
+    if leads.is_empty() {
+        return text;
+    }
     let (wins, mean) = (leads.iter().filter(|lead| **lead > 1.0).count(), geometric_mean(&leads));
     text + &format!(
         "\nWithout {SIXTH}: fastest in {wins} of {} cells, and {mean:.2}× the best peer in the geometric mean.\n",
