@@ -2,12 +2,11 @@
 
 use std::panic::resume_unwind;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
 use std::{env, fmt, thread};
 
 use xmldef_rt::descriptor::Descriptor;
 
-use super::{record, released};
+use super::{folders, record, released};
 use crate::generate::write_if_changed;
 use crate::{
     Compiled, Error, Generated, Generator, PackageGenerator, Profile, Result, RustGenerator,
@@ -89,8 +88,7 @@ impl Config {
 
         let released = self.released.as_ref().map(|folder| released::check(folder, &descriptor));
         let released = released.transpose()?.unwrap_or_default();
-        claim_package(&descriptor.package.id, manifest)?;
-        let folder = out_dir.join("xmldef").join(&descriptor.package.id);
+        let folder = folders::claim(&out_dir, &descriptor.package.id, manifest)?;
         // A build script is not optimised, and the crate waits for it, so it uses two cores.
         let generator = self.rust.clone().admitting(&released);
         let (packages, rust) = thread::scope(|scope| {
@@ -127,21 +125,6 @@ fn write_own(generated: Generated, folder: &Path) -> Result {
     }
     let mut files = generated.files.iter();
     files.try_for_each(|file| write_if_changed(&folder.join(&file.path), &file.contents))
-}
-
-/// Two schemas with one package id would overwrite each other's output.
-fn claim_package(id: &str, manifest: &Path) -> Result {
-    static CLAIMED: Mutex<Vec<(String, PathBuf)>> = Mutex::new(Vec::new());
-    let mut claimed = CLAIMED.lock().unwrap_or_else(PoisonError::into_inner);
-    let Some((_, first)) = claimed.iter().find(|(taken, by)| taken == id && by != manifest) else {
-        claimed.push((id.into(), manifest.into()));
-        return Ok(());
-    };
-    let (first, second) = (first.display(), manifest.display());
-    Err(Error::new([format!(
-        "`{first}` and `{second}` both have the packageId `{id}`; give each its own. \
-         An entities.xml gets one from a manifest that names its folder in `<entities>`"
-    )]))
 }
 
 impl fmt::Debug for Config {

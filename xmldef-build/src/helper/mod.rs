@@ -2,6 +2,7 @@
 
 mod config;
 mod expand;
+mod folders;
 mod record;
 mod released;
 

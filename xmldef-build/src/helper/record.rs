@@ -38,9 +38,18 @@ pub(super) fn save(
     }
 }
 
+fn read(out_dir: &Path, manifest: &Path) -> Option<Record> {
+    serde_json::from_slice(&fs::read(path(out_dir, manifest)?).ok()?).ok()
+}
+
+/// The package id that `manifest` had in the last build.
+pub(super) fn last_package(out_dir: &Path, manifest: &Path) -> Option<String> {
+    Some(read(out_dir, manifest)?.descriptor.parent()?.file_name()?.to_str()?.into())
+}
+
 /// What the build script made of `manifest`, if no input has changed since, and the released hashes.
 pub(super) fn load(out_dir: &Path, manifest: &Path) -> Option<(Compiled, Vec<String>)> {
-    let record: Record = serde_json::from_slice(&fs::read(path(out_dir, manifest)?).ok()?).ok()?;
+    let record = read(out_dir, manifest)?;
     let inputs = Some(record.inputs).filter(Inputs::are_unchanged)?;
     let descriptor = Descriptor::from_bytes(&fs::read(record.descriptor).ok()?).ok()?;
     Some((Compiled { descriptor, warnings: Vec::new(), inputs }, record.released))

@@ -167,6 +167,28 @@ fn a_project_is_rebuilt_exactly_when_its_schema_changes() {
 
 #[test]
 #[ignore = "slow: builds a project with cargo"]
+fn a_renamed_package_leaves_no_code_to_include() {
+    let project = Project::on_this_checkout("renames");
+    let manifest = "protocol/manifest.xml";
+    let id = xmldef_build::load(project.root.join(manifest)).unwrap().descriptor.package.id;
+    project.edit("build.rs", |_| {
+        format!("fn main() {{ for at in [{manifest:?}, \"./{manifest}\"] {{ xmldef_build::compile(at).unwrap(); }} }}")
+    });
+    project.edit("src/main.rs", |_| {
+        format!("include!(concat!(env!(\"OUT_DIR\"), \"/xmldef/{id}/{id}.rs\")); fn main() {{}}")
+    });
+    assert!(project.is_rebuilt());
+
+    project.edit(manifest, |text| text.replace("packageId=\"", "packageId=\"new_"));
+    let failure = String::from_utf8(project.cargo("build").output().unwrap().stderr).unwrap();
+    assert!(
+        failure.contains("couldn't read") && failure.contains(&format!("{id}.rs")),
+        "{failure}"
+    );
+}
+
+#[test]
+#[ignore = "slow: builds a project with cargo"]
 fn a_change_that_breaks_a_release_fails_the_build() {
     let project = Project::on_this_checkout("releases");
     let released =
