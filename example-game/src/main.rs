@@ -37,7 +37,7 @@ struct Args {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Run the server until Ctrl-C
+    /// Run the server until Ctrl-C or SIGTERM
     Serve {
         #[arg(long, default_value = ADDRESS)]
         address: String,
@@ -88,6 +88,21 @@ async fn demo(database: &str) -> Outcome {
 async fn serve(address: &str, database: &str) -> Outcome {
     let server = Running::start(address, database).await?;
     println!("any account may log in, with the password \"{PASSWORD}\"");
-    tokio::signal::ctrl_c().await?;
+    tokio::select! {
+        outcome = tokio::signal::ctrl_c() => outcome?,
+        outcome = termination() => outcome?,
+    }
     server.stop().await.map(drop)
+}
+
+/// How a service manager asks a server to stop.
+async fn termination() -> std::io::Result<()> {
+    #[cfg(unix)]
+    {
+        use tokio::signal::unix::{SignalKind, signal};
+        signal(SignalKind::terminate())?.recv().await;
+        Ok(())
+    }
+    #[cfg(not(unix))]
+    std::future::pending().await
 }

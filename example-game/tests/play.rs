@@ -41,7 +41,7 @@ fn the_bots_play_and_a_second_run_goes_on_from_the_first() {
 }
 
 #[test]
-fn the_watcher_draws_the_monsters() {
+fn the_watcher_draws_the_monsters_and_the_server_stops_when_asked() {
     let folder = tempfile::tempdir().unwrap();
     let serve = ["serve", "--address", "127.0.0.1:0", "--database", "sqlite::memory:"];
     let mut server = game(folder.path()).args(serve).stdout(Stdio::piped()).spawn().unwrap();
@@ -49,7 +49,12 @@ fn the_watcher_draws_the_monsters() {
     let address = lines.next().unwrap().unwrap().replace("serving on ", "");
     let watched =
         game(folder.path()).args(["watch", "--frames", "20", "--address", &address]).output();
-    server.kill().and_then(|()| server.wait()).unwrap();
+    if cfg!(unix) {
+        printed(Command::new("sh").arg("-c").arg(format!("kill {}", server.id())));
+    } else {
+        server.kill().unwrap();
+    }
+    assert_eq!(server.wait().unwrap().success(), cfg!(unix));
     let pictures = String::from_utf8(watched.unwrap().stdout).unwrap();
     assert!(
         pictures.contains(".W.") && (pictures.contains(".w.") || pictures.contains(".b.")),
