@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Fuzzes the targets that are named, or all, each for SECONDS_EACH under AddressSanitizer and 2 GiB.
+# SANITIZER=none gives the compiler's targets, which have no `unsafe`, many more runs.
 # It needs `cargo install --locked cargo-fuzz` and a C++ compiler. Findings go to artifacts/.
 set -euo pipefail
 cd "$(dirname "$0")"
@@ -26,10 +27,11 @@ cat ../../docs/xmldef.xsd ../schemas/*/*.xml $realm/*.* $keep/* ../../xmldef-bui
 
 # The sanitizer is not in stable Rust yet.
 export RUSTC_BOOTSTRAP=1
-cargo fuzz build --fuzz-dir . --codegen-units 16
+options="--fuzz-dir . --codegen-units 16 --sanitizer ${SANITIZER:-address}"
+cargo fuzz build $options
 # Lua frees late, which would set off a slow search for leaks after every input.
 [ $# -gt 0 ] || set -- $(cargo fuzz list --fuzz-dir .)
-printf '%s\n' "$@" | xargs -P "$(nproc)" -I{} sh -c "cargo fuzz run --fuzz-dir . --codegen-units 16 {} -- \
+printf '%s\n' "$@" | xargs -P "$(nproc)" -I{} sh -c "cargo fuzz run $options {} -- \
     -max_total_time=${SECONDS_EACH:-300} -rss_limit_mb=2048 -timeout=20 -len_control=0 -detect_leaks=0 \
     -dict=corpus/words >corpus/{}.log 2>&1
     status=\$?; echo \"{}: \$(tail -n 1 corpus/{}.log)\"; exit \$status"
