@@ -9,7 +9,7 @@ use quick_xml::{Reader, XmlVersion};
 
 use super::text::{Decoded, check_encoding, report_misfit};
 use super::{Attribute, Element};
-use crate::diagnostic::{Draft, Report};
+use crate::diagnostic::{Draft, Report, suggest};
 use crate::limits::{MAX_ATTRIBUTES, MAX_ELEMENT_DEPTH};
 use crate::source::Span;
 
@@ -185,9 +185,12 @@ impl Parser<'_> {
                 if let Some(opened) = opened {
                     draft.also(opened, "this element is still open");
                 }
-                draft.help(format!(
-                    "an element with no children ends in `/>`, as in `<{expected} … />`"
-                ))
+                draft.help(match suggest::closest(found, [&**expected]) {
+                    Some(meant) => format!("did you mean `</{meant}>`?"),
+                    None => format!(
+                        "an element with no children ends in `/>`, as in `<{expected} … />`"
+                    ),
+                })
             }
             Error::Syntax(
                 SyntaxError::UnclosedSingleQuotedAttributeValue

@@ -40,7 +40,7 @@ pub(crate) fn check_encoding(decoded: &Decoded, file: Span, report: &mut Report)
     if let Some(label) = &decoded.unknown_label {
         report
             .error(report.sources.narrow(file, label), format!("unknown encoding `{label}`"))
-            .help("save the file as UTF-8, and declare that");
+            .help("use a name such as `GBK`, `Big5` or `Shift_JIS`, or save the file as UTF-8 and declare that");
     } else if let Some(at) = decoded.text.find('\0') {
         report
             .error(file.visible(&decoded.text, at..at), "the file holds a NUL character")

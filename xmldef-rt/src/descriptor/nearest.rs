@@ -13,7 +13,9 @@ fn closest_of<'a>(found: &str, candidates: &mut dyn Iterator<Item = &'a str>) ->
         return None;
     }
     let found = found.to_lowercase();
-    let tolerance = (found.chars().count() / 3).max(1);
+    // A shared module or entity makes no two names alike, and any letter is near any other.
+    let letters = found.chars().rev().take_while(|c| *c != '.').count();
+    let tolerance = (letters / 3).max(usize::from(letters > 1));
     candidates
         .filter(|candidate| candidate.len().abs_diff(found.len()) <= tolerance)
         .map(|candidate| (strsim::osa_distance(&found, &candidate.to_lowercase()), candidate))

@@ -17,3 +17,17 @@ fn a_bound_of_the_wrong_kind_points_to_the_right_one() {
         assert!(error.trim_end().ends_with(help), "{error}");
     }
 }
+
+#[test]
+fn a_slip_or_a_habit_gets_help_of_its_own() {
+    for (xml, help) in [
+        (r#"<struct name="A"></strcut>"#, "did you mean `</struct>`?"),
+        (
+            r#"<struct name="A"><field id="1" name="a" type="Option<bool>"/></struct>"#,
+            "`optional=\"true\"`",
+        ),
+    ] {
+        let error = Schema::new(&[("game", xml)]).load().unwrap_err().to_string();
+        assert!(error.contains(help), "{error}");
+    }
+}

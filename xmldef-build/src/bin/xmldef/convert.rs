@@ -154,14 +154,13 @@ fn member_type(codec: &XmldefBodyCodec, name: &str) -> Result<MessageType, Failu
 fn named_type(codec: &XmldefBodyCodec, name: &str) -> Result<MessageType, Failure> {
     codec.message_type(name).ok_or_else(|| {
         let types = &codec.registry().descriptor().types;
-        let meant = types.iter().find(|ty| ty.name() == name).map_or(name, |ty| &ty.full_name);
         let known = types
             .iter()
             .map(|ty| &*ty.full_name)
             .filter(|known| codec.message_type(known).is_some());
         Failure::Input(format!(
             "the schema has no struct or enum `{name}`{}",
-            suggestion(meant, known)
+            suggestion(name, known)
         ))
     })
 }

@@ -67,10 +67,14 @@ impl Resolver<'_> {
     pub fn resolve(&mut self, attribute: &Attribute, module: usize) -> Option<Resolved> {
         let span = attribute.span;
         let expr = type_expr::parse(&attribute.value).map_err(|fault| {
+            let help = match attribute.text().to_lowercase().starts_with("option") {
+                true => "for a field that may be unset, write `optional=\"true\"` beside its type",
+                false => "a type is a scalar, `Name`, `module.Name`, `list<T>` or `map<K,V>`",
+            };
             self.report
                 .error(span, format!("`{}` is not a type", attribute.text()))
                 .label(fault)
-                .help("a type is a scalar, `Name`, `module.Name`, `list<T>` or `map<K,V>`");
+                .help(help);
         });
         let mut resolved =
             Resolved { type_ref: TypeRef::default(), named: Vec::new(), containers: 0, span };
