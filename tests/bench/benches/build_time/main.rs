@@ -8,7 +8,7 @@ use std::{fs, io};
 use xmldef_build::{Generator, ProtoGenerator};
 
 const NAMES: [&str; 2] = ["xmldef", "prost"];
-const ROUNDS: usize = 3;
+const ROUNDS: usize = 9;
 const MESSAGES: usize = 500;
 const TYPES: [&str; 8] =
     ["uint64", "string", "int32", "float", "bool", "list[uint32]", "bytes", "sint64"];
