@@ -1,7 +1,6 @@
 //! One test program, because linking many is slow.
 
 mod codec;
-mod compile_fail;
 mod compiler;
 mod connection;
 mod diff;

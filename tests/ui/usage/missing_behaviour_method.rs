@@ -1,4 +1,8 @@
-use xmldef_tests::realm::entities::avatar::{Cell, CellBehaviour, cell};
+mod realm {
+    xmldef_macros::include_xmldef!("../../schemas/realm/manifest.xml");
+}
+
+use realm::entities::avatar::{Cell, CellBehaviour, cell};
 
 struct Hero;
 

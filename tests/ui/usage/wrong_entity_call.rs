@@ -1,5 +1,9 @@
+mod realm {
+    xmldef_macros::include_xmldef!("../../schemas/realm/manifest.xml");
+}
+
+use realm::entities::avatar::{self, Avatar};
 use xmldef_rt::entity::{Ref, World};
-use xmldef_tests::realm::entities::avatar::{self, Avatar};
 
 fn not_exposed(replica: avatar::Client<'_>) {
     replica.call(avatar::cell::Die {});

@@ -7,7 +7,11 @@ mod new_project;
 mod specification;
 mod xsd;
 
+use std::env::consts::EXE_SUFFIX;
+use std::path::Path;
 use std::process::Command;
+
+use crate::support::repository;
 
 /// Runs `command` to success, and returns both its outputs.
 #[track_caller]
@@ -17,6 +21,15 @@ pub fn run(command: &mut Command) -> String {
     let end = &text[text.floor_char_boundary(text.len().saturating_sub(20_000))..];
     assert!(output.status.success(), "{command:?}\n{end}");
     text
+}
+
+/// A program of another package, up to date.
+fn workspace_program(name: &str) -> Command {
+    // `cargo run` would choose fewer features than the tests did, and build every library again.
+    let build = ["build", "--workspace", "--all-features", "--tests", "--bins"];
+    run(Command::new(env!("CARGO")).current_dir(repository()).args(build));
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).with_file_name("debug");
+    Command::new(folder.join(format!("{name}{EXE_SUFFIX}")))
 }
 
 pub fn variable(name: &str) -> String {

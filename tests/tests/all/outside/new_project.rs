@@ -6,7 +6,7 @@ use std::process::Command;
 
 use tempfile::TempDir;
 
-use super::run;
+use super::{run, workspace_program};
 use crate::support::{repository, write};
 
 const GREETING: &str = "received MoveRequest { entity_id: 7";
@@ -27,9 +27,7 @@ impl Project {
     fn new(name: &str, source: impl FnOnce(&Path) -> [String; 2]) -> Self {
         let parent = tempfile::tempdir().unwrap();
         let root = parent.path().join(name);
-        let xmldef =
-            ["run", "--quiet", "--package", "xmldef-build", "--features", "cli", "--", "init"];
-        run(cargo_in(repository()).args(xmldef).arg(&root).args(source(parent.path())));
+        run(workspace_program("xmldef").arg("init").arg(&root).args(source(parent.path())));
         // The same versions as the workspace, so that the libraries are built once.
         fs::copy(repository().join("Cargo.lock"), root.join("Cargo.lock")).unwrap();
         Self { parent, root }

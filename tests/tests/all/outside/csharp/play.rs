@@ -1,7 +1,7 @@
 //! The C# client against real servers.
 
 use std::io::{BufRead, BufReader};
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 
 use xmldef_rt::connection::Contract;
 use xmldef_rt::dynamic::DescriptorRegistry;
@@ -12,7 +12,7 @@ use xmldef_tests::net::{DESCRIPTOR, handlers, routes};
 
 use super::{assert_checks_pass, build, dotnet, scratch_copy};
 use crate::connection::loopback;
-use crate::outside::run;
+use crate::outside::{run, workspace_program};
 use crate::support::{repository, test_schema};
 
 const ARENA: &str = r#"
@@ -90,13 +90,8 @@ fn it_withstands_a_faulty_server() {
 #[test]
 #[ignore = "needs .NET, named by DOTNET_ROOT, and runs cargo"]
 fn the_example_client_plays_the_example_game() {
-    let mut server = Command::new(env!("CARGO"));
+    let mut server = workspace_program("example-game");
     server.current_dir(repository()).args([
-        "run",
-        "-q",
-        "-p",
-        "example-game",
-        "--",
         "serve",
         "--address",
         "127.0.0.1:0",

@@ -5,6 +5,6 @@
 #[test]
 fn mistakes_do_not_compile() {
     let cases = trybuild::TestCases::new();
-    cases.compile_fail("ui/schema/*.rs");
-    cases.compile_fail("ui/usage/*.rs");
+    cases.compile_fail("schema/*.rs");
+    cases.compile_fail("usage/*.rs");
 }
