@@ -159,7 +159,6 @@ impl Write {
     fn finish(self, outcome: Result) {
         let mut state = self.row.lock();
         state.is_being_written = false;
-        let is_awaited = self.waiters.iter().any(|waiter| !waiter.is_closed());
         let mut untold = self.row.sheet.untold_failures();
         untold.remove(&self.id);
         match &outcome {
@@ -168,7 +167,8 @@ impl Write {
                 self.columns.iter().for_each(|at| state.is_changed[*at] = true);
                 if error.kind() != StoreErrorKind::Unavailable {
                     tracing::error!(row = self.id.0, %error, "a save failed");
-                    untold.extend((!is_awaited).then(|| (self.id, error.clone())));
+                    // Even with a waiter, which may yet be dropped unread.
+                    untold.insert(self.id, error.clone());
                 }
             }
         }

@@ -5,7 +5,7 @@ use std::hash::{BuildHasher, RandomState};
 use std::marker::PhantomData;
 use std::pin::Pin;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::task::{Context, Poll};
+use std::task::{Context, Poll, ready};
 
 use tokio::sync::oneshot;
 
@@ -28,8 +28,7 @@ pub struct Row<E> {
 }
 
 /// Ends when a save is durable, or has failed. Dropping it cancels nothing.
-#[derive(Debug)]
-pub struct Saving(Option<oneshot::Receiver<Result>>);
+pub struct Saving(Option<(oneshot::Receiver<Result>, Arc<Shared>)>);
 
 pub(super) struct Shared {
     pub sheet: Arc<Sheet>,
@@ -56,6 +55,15 @@ pub(super) struct State {
 impl Shared {
     pub fn lock(&self) -> MutexGuard<'_, State> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The caller has this failure, so a flush need not report it. A different, later one stays.
+    fn note_told(&self, error: &StoreError) {
+        let id = self.lock().id;
+        let mut untold = self.sheet.untold_failures();
+        if untold.get(&id) == Some(error) {
+            untold.remove(&id);
+        }
     }
 }
 
@@ -103,7 +111,7 @@ impl<E: Entity> Row<E> {
             state.waiters.retain(|waiter| !waiter.is_closed());
             state.waiters.push(reply);
         }
-        Saving(Some(answer))
+        Saving(Some((answer, self.shared())))
     }
 }
 
@@ -111,11 +119,18 @@ impl Future for Saving {
     type Output = Result;
 
     fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Result> {
-        self.0.as_mut().map_or(Poll::Ready(Ok(())), |answer| {
-            Pin::new(answer)
-                .poll(context)
-                .map(|it| it.unwrap_or_else(|_| Err(StoreError::stopped())))
-        })
+        let Some((answer, row)) = &mut self.0 else { return Poll::Ready(Ok(())) };
+        let outcome = ready!(Pin::new(answer).poll(context));
+        if let Ok(Err(error)) = &outcome {
+            row.note_told(error);
+        }
+        Poll::Ready(outcome.unwrap_or_else(|_| Err(StoreError::stopped())))
+    }
+}
+
+impl fmt::Debug for Saving {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Saving").finish_non_exhaustive()
     }
 }
 

@@ -50,7 +50,7 @@ impl Sheet {
         Self { entity: wanted.name, table: table.name, columns, roster, untold }
     }
 
-    /// The rows whose last save failed with nobody waiting for it.
+    /// The rows whose last save failed, until a `Saving` or a flush has returned that failure.
     pub fn untold_failures(&self) -> MutexGuard<'_, BTreeMap<RowId, StoreError>> {
         self.untold.lock().unwrap_or_else(PoisonError::into_inner)
     }

@@ -172,12 +172,17 @@ pub async fn one_bad_row_fails_alone_and_keeps_its_changes(database: &Database) 
 
 pub async fn flush_reports_the_failures_that_nobody_awaited(database: &Database) {
     let (store, too_long) = (database.store().await, avatar(&"n".repeat(33)));
-    for name in ["mended", "lost", "lost too"] {
+    for name in ["mended", "lost", "lost too", "told"] {
         let row = store.create(&avatar(name)).await.unwrap();
-        drop(row.save(&too_long));
+        let mut saving = Some(row.save(&too_long));
+        // One is dropped before it has failed, and the others after.
+        saving.take_if(|_| name == "lost");
         store.ids::<Avatar>().await.unwrap();
-        if name == "mended" {
-            drop(row.save(&avatar(name)));
+        drop(saving);
+        match name {
+            "mended" => drop(row.save(&avatar(name))),
+            "told" => assert!(row.save(&too_long).await.is_err()),
+            _ => {}
         }
     }
     let error = store.flush().await.unwrap_err();
