@@ -23,11 +23,17 @@ pub fn run(command: &mut Command) -> String {
     text
 }
 
+fn cargo_in(folder: &Path) -> Command {
+    let mut command = Command::new(env!("CARGO"));
+    command.current_dir(folder).env("CARGO_TERM_COLOR", "never");
+    command
+}
+
 /// A program of another package, up to date.
 fn workspace_program(name: &str) -> Command {
     // `cargo run` would choose fewer features than the tests did, and build every library again.
     let build = ["build", "--workspace", "--all-features", "--tests", "--bins"];
-    run(Command::new(env!("CARGO")).current_dir(repository()).args(build));
+    run(cargo_in(repository()).args(build));
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).with_file_name("debug");
     Command::new(folder.join(format!("{name}{EXE_SUFFIX}")))
 }

@@ -6,7 +6,7 @@ use std::process::Command;
 
 use tempfile::TempDir;
 
-use super::{run, workspace_program};
+use super::{cargo_in, run, workspace_program};
 use crate::support::{repository, write};
 
 const GREETING: &str = "received MoveRequest { entity_id: 7";
@@ -14,12 +14,6 @@ const GREETING: &str = "received MoveRequest { entity_id: 7";
 pub struct Project {
     parent: TempDir,
     root: PathBuf,
-}
-
-fn cargo_in(folder: &Path) -> Command {
-    let mut command = Command::new(env!("CARGO"));
-    command.current_dir(folder).env("CARGO_TERM_COLOR", "never");
-    command
 }
 
 impl Project {
