@@ -82,13 +82,15 @@ pub struct Method {
     pub distance: Option<f32>,
 }
 
-/// Each includes those before it.
+/// The clients that may call a method.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Callers {
     /// No client.
     Servers,
     /// The entity's own client.
     Owner,
+    /// The entity's own client if the entity has a base part or an owner, and else each viewer.
+    OwnerOrViewers,
     /// Each client that has it in view.
     Viewers,
 }

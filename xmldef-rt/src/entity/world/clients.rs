@@ -5,7 +5,7 @@ use std::fmt;
 use super::lifecycle::Change;
 use super::view::Viewer;
 use super::{Index, Place, World};
-use crate::entity::definition::CELL;
+use crate::entity::definition::{BASE, CELL};
 use crate::entity::layout::{Address, name_table};
 use crate::entity::record::{NOBODY, Put, Take, control};
 use crate::entity::schema::Callers;
@@ -141,9 +141,12 @@ impl World {
         let Address { node, side, position } =
             layout.exposed.get(number).ok_or(Refusal::NotExposed)?.address;
         if record.owner != Some(client) {
-            if side != CELL
-                || layout.nodes[node].1.methods[side][position].callers != Callers::Viewers
-            {
+            let is_open = match layout.nodes[node].1.methods[side][position].callers {
+                Callers::Viewers => true,
+                Callers::OwnerOrViewers => record.owner.is_none() && !layout.kind().parts[BASE],
+                Callers::Owner | Callers::Servers => false,
+            };
+            if side != CELL || !is_open {
                 return Err(Refusal::NotOwner);
             }
             if !viewer.is_some_and(|viewer| viewer.known().any(|known| known == index)) {
