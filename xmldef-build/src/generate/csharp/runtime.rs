@@ -6,7 +6,7 @@ use super::schema::Schema;
 use crate::generate::Generated;
 
 macro_rules! sources {
-    ($($path:literal,)*) => { &[$(($path, include_str!(concat!("../../../csharp-runtime/", $path))),)*] };
+    ($($path:literal,)*) => { &[$(($path, include_str!(concat!("../../../runtimes/csharp/", $path))),)*] };
 }
 
 const SOURCES: &[(&str, &str)] = sources![
