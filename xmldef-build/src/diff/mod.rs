@@ -7,6 +7,7 @@ mod entities;
 mod enums;
 mod finding;
 mod routes;
+mod stored;
 mod structs;
 mod validation;
 

@@ -11,7 +11,7 @@ use xmldef_rt::descriptor::{Module, Rule, Side, Struct, TypeRef, Visibility};
 
 use super::Settings;
 use super::markup::Word;
-use super::model::{BuiltIn, Definition, Dict, Form, Item, Project, Type};
+use super::model::{BuiltIn, Definition, Dict, Form, Item, Project, Type, retired};
 use super::names::Names;
 use crate::diagnostic::Report;
 use crate::package::{ids, retarget_types};
@@ -55,6 +55,7 @@ pub(super) fn project(
     );
     let mut entities = Entities::default();
     (entities.dialect, entities.wide_counts) = (dialect, settings.wide_counts);
+    entities.retired = retired::spellings(&project.retired);
     entities.engine_tables = Some(project.engine_tables);
     for (definition, name) in project.definitions.iter().zip(&entity_names) {
         entities.definitions.push(lowering.entity(definition, name, &entity_names));
@@ -211,6 +212,7 @@ impl Lowering<'_> {
         let mut body = Struct::default();
         body.fields = dict.keys.iter().map(|(name, key)| self.field(name, key)).collect();
         body.implemented_by.clone_from(&dict.implemented_by);
+        body.retired = retired::spellings(&dict.retired);
         let name = self
             .dict_names
             .remove(&Rc::as_ptr(dict))
@@ -248,6 +250,7 @@ impl Lowering<'_> {
     fn entity(&mut self, definition: &Definition, name: &str, entity_names: &[String]) -> Entity {
         let mut entity = definition.facts.clone();
         (entity.name, entity.spelling) = (name.into(), spelling(&definition.name, name));
+        entity.retired = retired::spellings(&definition.retired);
 
         let properties = definition
             .properties

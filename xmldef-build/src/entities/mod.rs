@@ -58,6 +58,7 @@ pub(crate) fn compile(
     }?;
     // Only now: if the list cannot be read, the dialect may be a guess.
     settings.check_against(dialect, files.report);
+    model::retired::check_project(&project, files.report);
     // After an error some parts stay unread, which says nothing of the engine.
     if files.report.error_count() == earlier_errors {
         files.report_unread();

@@ -59,11 +59,15 @@ fn drop_server_entities(client: &mut Descriptor) {
     for ty in &mut client.types {
         if let Definition::Struct(body) = &mut ty.definition {
             body.implemented_by = None;
+            body.retired.clear();
             body.fields.iter_mut().for_each(drop_storage);
         }
     }
-    let Some(Entities { definitions, engine_tables, .. }) = &mut client.entities else { return };
+    let Some(Entities { definitions, engine_tables, retired, .. }) = &mut client.entities else {
+        return;
+    };
     *engine_tables = None;
+    retired.clear();
     definitions.retain(|entity| entity.has(Side::Client));
     let known: HashSet<_> = definitions.iter().map(|entity| entity.name.clone()).collect();
     let held: HashSet<_> = definitions
@@ -74,6 +78,7 @@ fn drop_server_entities(client: &mut Descriptor) {
     definitions.retain(|entity| !entity.is_component || held.contains(&entity.name));
     for entity in definitions {
         entity.sides = vec![Side::Client];
+        entity.retired.clear();
         (entity.volatile, entity.engine_id, entity.renamed_from) = Default::default();
         entity.properties.retain(|property| property.is_client_visible());
         entity.properties.order_by(|a, b| a.field.name.cmp(&b.field.name));

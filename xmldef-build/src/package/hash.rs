@@ -41,6 +41,9 @@ pub(super) fn fill(descriptor: &mut Descriptor) {
             // The engine's tables follow from the rest.
             let meaning = json!([entities.dialect, entities.wide_counts, entities.definitions]);
             members.push(digest(&meaning, &names));
+            if !entities.retired.is_empty() {
+                members.push(digest(&json!({ "retired": entities.retired }), &names));
+            }
         }
         members.order();
         let meaning = json!({ "module": module.name, "members": members, "reserved": module.reserved_route_ids });

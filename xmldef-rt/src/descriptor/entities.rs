@@ -21,6 +21,9 @@ pub struct Entities {
     /// The engine's own tables, as `xmldef ids --json` prints them. The client profile has none.
     #[serde(default, skip_serializing_if = "is_default")]
     pub engine_tables: Option<Value>,
+    /// The entities whose stored rows are given up with `<Retired>`: sorted, as the XML spells them.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub retired: Vec<String>,
 }
 
 impl Entities {
@@ -83,6 +86,10 @@ pub struct Entity {
     /// Each `<RenamedFrom>`.
     #[serde(skip_serializing_if = "is_default")]
     pub renamed_from: Vec<String>,
+    /// The properties and slots whose stored values are given up with `<Retired>`, here or in a
+    /// parent or an interface: sorted, as the XML spells them.
+    #[serde(skip_serializing_if = "is_default")]
+    pub retired: Vec<String>,
 }
 
 impl Entity {

@@ -136,6 +136,10 @@ pub struct Struct {
     /// A `FIXED_DICT`'s `implementedBy`.
     #[serde(default, skip_serializing_if = "is_default")]
     pub implemented_by: Option<String>,
+    /// The keys of a dict whose stored values are given up with `<Retired>`: sorted, as the XML
+    /// spells them.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub retired: Vec<String>,
 }
 
 /// A `<field>`.

@@ -50,7 +50,8 @@ pub(super) fn size_order(size: i64) -> (bool, u64) {
 impl Loader<'_, '_> {
     /// `file` is the name of the `.def`.
     pub(super) fn member_blocks(&mut self, entity: &mut Entity, file: &Word, root: &Node) {
-        for node in root.block("Properties") {
+        entity.definition.retired.extend(root.retired_properties());
+        for node in root.members_of("Properties") {
             self.property(entity, file, node);
         }
         entity.members.client_properties.order_by_key(|(_, size)| size_order(*size));

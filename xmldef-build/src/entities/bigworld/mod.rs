@@ -56,13 +56,12 @@ pub(super) fn load(files: &mut Files<'_>, settings: &Settings) -> Option<Project
     };
     loader.declare_aliases();
 
-    let listed: Vec<_> = match list.child("ClientServerEntities") {
-        Some(shared) => {
-            let own = list.block("ServerOnlyEntities").map(|entry| (entry, Some(false)));
-            shared.entries().map(|entry| (entry, Some(true))).chain(own).collect()
-        }
-        None => list.entries().map(|entry| (entry, None)).collect(),
-    };
+    let mut retired = list.retired_names();
+    let mut listed = Vec::new();
+    for (group, has_client) in groups(&list) {
+        retired.extend(group.retired_members());
+        listed.extend(group.members().map(|entry| (entry, has_client)));
+    }
     if listed.is_empty() {
         loader.files.no_entity(&list);
     }
@@ -81,8 +80,19 @@ pub(super) fn load(files: &mut Files<'_>, settings: &Settings) -> Option<Project
     Some(Project {
         engine_tables: numbering::assign(&mut entities, settings.first_type_id, files.report),
         declared: types.declared,
+        retired,
         definitions: entities.into_iter().map(|entity| entity.definition).collect(),
     })
+}
+
+/// The lists of entities in `entities.xml`, each with what it says of their client parts.
+fn groups(list: &Node) -> Vec<(&Node, Option<bool>)> {
+    let Some(shared) = list.child("ClientServerEntities") else { return vec![(list, None)] };
+    let mut groups = vec![(shared, Some(true))];
+    if let Some(server_only) = list.child("ServerOnlyEntities") {
+        groups.push((server_only, Some(false)));
+    }
+    groups
 }
 
 /// The text of the first child called `name`.
@@ -157,7 +167,10 @@ impl Loader<'_, '_> {
         entity.client_name = option(root, "ClientName").cloned().or(entity.client_name.take());
         entity.is_persistent = self.flag(root, "Persistent", entity.is_persistent);
         self.interface(entity, name, root);
-        for component in root.block("Components") {
+        if let Some(components) = root.child("Components") {
+            entity.definition.retired.extend(components.retired_members());
+        }
+        for component in root.members_of("Components") {
             self.include(entity, "component_defs/", &component.name);
         }
     }

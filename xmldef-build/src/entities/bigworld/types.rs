@@ -193,10 +193,14 @@ impl Loader<'_, '_> {
 
     fn dict(&mut self, container: &'static str, node: &Node, name: &Word) -> Option<Rc<Type>> {
         node.skip(&["TypeName"]);
-        let mut keys = node
-            .child("Parent")
-            .map_or(Some(Vec::new()), |parent| self.inherited_keys(container, parent, name))?;
-        let own: Vec<_> = node.block("Properties").map(|key| self.key(key, name)).collect();
+        let mut keys = Vec::new();
+        let mut retired = node.retired_properties();
+        if let Some(parent) = node.child("Parent") {
+            let parent = self.parent_dict(container, parent, name)?;
+            keys.extend(parent.keys.iter().map(|(_, key)| key.clone()));
+            retired.extend_from_slice(&parent.retired);
+        }
+        let own: Vec<_> = node.members_of("Properties").map(|key| self.key(key, name)).collect();
         keys.extend(own.into_iter().collect::<Option<Vec<_>>>()?);
         if keys.is_empty() {
             self.files.report.error(
@@ -205,7 +209,7 @@ impl Loader<'_, '_> {
             );
             return None;
         }
-        let mut dict = Dict::new(name.clone(), keys, self.files.report);
+        let mut dict = Dict::new(name.clone(), keys, retired, self.files.report);
         dict.allows_none = self.flag(node, "AllowNone", false);
         dict.implemented_by = option(node, "implementedBy").map(|word| word.text.clone());
         self.types.implementations.extend(dict.implemented_by.clone());
@@ -227,12 +231,10 @@ impl Loader<'_, '_> {
         Type::dict(container, self.types.ids.next_id(), dict, self.files.report)
     }
 
-    fn inherited_keys(&mut self, container: &str, parent: &Node, name: &Word) -> Option<Vec<Item>> {
+    fn parent_dict(&mut self, container: &str, parent: &Node, name: &Word) -> Option<Rc<Dict>> {
         let ty = self.type_of(parent, &inner_name(&name.text, "parent", parent))?;
         match &ty.form {
-            Form::Dict(dict) if ty.engine_name == container => {
-                Some(dict.keys.iter().map(|(_, key)| key.clone()).collect())
-            }
+            Form::Dict(dict) if ty.engine_name == container => Some(dict.clone()),
             _ => {
                 self.files.report.error(
                     parent.span(),

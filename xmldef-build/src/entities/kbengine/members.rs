@@ -30,7 +30,8 @@ const METHOD_BLOCKS: [(&str, Side); 3] =
 
 impl Loader<'_, '_> {
     pub(super) fn member_blocks(&mut self, at: usize, owner: &str, root: &Node) {
-        for node in root.block("Properties") {
+        self.modules[at].definition.retired.extend(root.retired_properties());
+        for node in root.members_of("Properties") {
             self.property(at, owner, node);
         }
         for (block, side) in METHOD_BLOCKS {
@@ -166,7 +167,9 @@ impl Loader<'_, '_> {
     }
 
     pub(super) fn components(&mut self, at: usize, root: &Node) {
-        for node in root.block("Components") {
+        let Some(slots) = root.child("Components") else { return };
+        self.modules[at].definition.retired.extend(slots.retired_members());
+        for node in slots.members() {
             if self.slot(at, node) == Some(false) {
                 return;
             }

@@ -70,16 +70,19 @@ pub(super) fn load(files: &mut Files<'_>, settings: &Settings) -> Option<Project
         method_utypes: Utypes::default(),
     };
     loader.declare_types();
-    if list.peek().is_empty() {
+    if list.members().next().is_none() {
         loader.files.no_entity(&list);
     }
-    list.entries().for_each(|entry| loader.entity(entry));
+    for entry in list.members() {
+        loader.entity(entry);
+    }
 
     let Loader { mut modules, types, digest, .. } = loader;
     modules.iter_mut().for_each(|module| module.finish(!settings.lacks_alias_ids));
     Some(Project {
         engine_tables: tables::all(&modules, &types, digest),
         declared: types.declared,
+        retired: list.retired_members(),
         definitions: modules.into_iter().map(|module| module.definition).collect(),
     })
 }

@@ -258,7 +258,7 @@ impl Loader<'_, '_> {
         let id = self.next_type_id(node)?;
         self.digest.id(id);
         let (mut keys, mut is_whole) = (Vec::new(), true);
-        for key in node.block("Properties") {
+        for key in node.members_of("Properties") {
             let Some(written) = key.child("Type").filter(|written| written.first.is_some()) else {
                 key.skip_contents();
                 self.files.report.warning(
@@ -278,7 +278,8 @@ impl Loader<'_, '_> {
             self.files.report.error(node.span(), fault);
             return None;
         }
-        let mut dict = Dict::new(node.name.clone(), keys, self.files.report);
+        let mut dict =
+            Dict::new(node.name.clone(), keys, node.retired_properties(), self.files.report);
         if let Some(implementation) = option(node, "implementedBy") {
             self.digest.text(implementation);
             dict.implemented_by = Some(implementation.text.clone());

@@ -12,6 +12,8 @@ pub(super) use unread::report_unread;
 
 use crate::source::Span;
 
+const RETIRED: &str = "Retired";
+
 /// A name or a text.
 #[derive(Clone, Debug)]
 pub(super) struct Word {
@@ -107,6 +109,46 @@ impl Node {
     /// Each `<RenamedFrom>`, which is our own tag.
     pub fn former_names(&self) -> Vec<String> {
         self.all(&["RenamedFrom"]).filter_map(Self::text).map(|name| name.text.clone()).collect()
+    }
+
+    /// Each child that is not a `<Retired>`.
+    pub fn members(&self) -> impl Iterator<Item = &Self> {
+        self.children.iter().filter(|child| !child.is_retirement()).map(Self::read)
+    }
+
+    /// The members of the first child of that name.
+    pub fn members_of(&self, name: &'static str) -> impl Iterator<Item = &Self> {
+        self.child(name).into_iter().flat_map(Self::members)
+    }
+
+    /// The name in each `<Retired>` among its children, which is our own tag.
+    pub fn retired_names(&self) -> Vec<Word> {
+        self.want(&[RETIRED], true);
+        let tags = self.children.iter().filter(|child| child.is_retirement());
+        tags.filter_map(|tag| tag.read().text()).cloned().collect()
+    }
+
+    /// The names that a list of members retires, between its members or inside one.
+    pub fn retired_members(&self) -> Vec<Word> {
+        let mut names = self.retired_names();
+        for member in self.children.iter().filter(|child| !child.is_retirement()) {
+            names.extend(member.retired_names());
+        }
+        names
+    }
+
+    /// The names that a `.def` or a dict retires, beside or within its `<Properties>`.
+    pub fn retired_properties(&self) -> Vec<Word> {
+        let mut names = self.retired_names();
+        if let Some(properties) = self.child("Properties") {
+            names.extend(properties.retired_members());
+        }
+        names
+    }
+
+    /// An entity or a property may be called `Retired` too, but holds no text of its own.
+    fn is_retirement(&self) -> bool {
+        self.name.text == RETIRED && self.children.is_empty() && !self.texts.is_empty()
     }
 
     pub fn read(&self) -> &Self {

@@ -1,6 +1,6 @@
 //! Warnings for all that the engine would pass over in silence.
 
-use super::{Node, Word};
+use super::{Node, RETIRED, Word};
 use crate::diagnostic::{Report, suggest};
 use crate::xml;
 
@@ -43,7 +43,9 @@ pub(in crate::entities) fn report_unread(
         let name = &*child.name.text;
         let draft = report.warning(child.span(), format!("{engine} ignores this `<{name}>`"));
         let counterpart = || possible.clone().find(|own| COUNTERPARTS.contains(&(name, own)));
-        if wanted.iter().any(|it| it.name == name) {
+        if name == RETIRED && wanted.iter().any(|tag| tag.name == name) {
+            draft.help("it holds one name and nothing else, as in <Retired>score</Retired>");
+        } else if wanted.iter().any(|tag| tag.name == name) {
             draft.help("only the first of that name counts");
         } else if let Some(meant) = suggest::closest(name, possible.clone()).or_else(counterpart) {
             draft.did_you_mean(meant);

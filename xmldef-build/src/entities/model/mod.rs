@@ -1,6 +1,7 @@
 //! What both front ends make of their files.
 
 mod built_in;
+pub(super) mod retired;
 mod types;
 
 use std::rc::Rc;
@@ -17,6 +18,8 @@ pub(super) struct Project {
     pub declared: Vec<(Word, Rc<Type>)>,
     pub definitions: Vec<Definition>,
     pub engine_tables: Value,
+    /// The entities that `entities.xml` retires.
+    pub retired: Vec<Word>,
 }
 
 /// An entity or a component. Each `facts` has all that needs no name and no type id.
@@ -26,6 +29,8 @@ pub(super) struct Definition {
     pub properties: Vec<Property>,
     pub methods: Vec<Method>,
     pub slots: Vec<Slot>,
+    /// The properties and slots that its files retire.
+    pub retired: Vec<Word>,
 }
 
 pub(super) struct Property {
@@ -70,8 +75,14 @@ impl Item {
 
 impl Definition {
     pub fn new(name: Word) -> Self {
-        let (facts, properties, methods, slots) = Default::default();
-        Self { name, facts, properties, methods, slots }
+        Self {
+            name,
+            facts: Entity::default(),
+            properties: Vec::new(),
+            methods: Vec::new(),
+            slots: Vec::new(),
+            retired: Vec::new(),
+        }
     }
 
     /// Whether its own members need a part on `side`.

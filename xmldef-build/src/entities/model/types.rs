@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use xmldef_rt::__private::descriptor::Constant;
 use xmldef_rt::descriptor::ScalarKind;
 
-use super::{BuiltIn, Item};
+use super::{BuiltIn, Item, retired};
 use crate::diagnostic::Report;
 use crate::entities::markup::Word;
 use crate::entities::names::Names;
@@ -44,6 +44,7 @@ pub(in crate::entities) struct Dict {
     pub keys: Vec<(String, Item)>,
     pub allows_none: bool,
     pub implemented_by: Option<String>,
+    pub retired: Vec<Word>,
 }
 
 /// Makes types, and numbers them from 1.
@@ -185,10 +186,12 @@ impl Form {
 }
 
 impl Dict {
-    pub fn new(name: Word, keys: Vec<Item>, report: &mut Report) -> Self {
+    pub fn new(name: Word, keys: Vec<Item>, retired: Vec<Word>, report: &mut Report) -> Self {
+        let stored = keys.iter().filter(|key| !key.facts.transient);
+        retired::check(&retired, stored.map(|key| &key.name), report);
         let mut names = Names::default();
         let keys = keys.into_iter().map(|key| (names.claim(&key.name, report), key)).collect();
-        Self { name, keys, allows_none: false, implemented_by: None }
+        Self { name, keys, allows_none: false, implemented_by: None, retired }
     }
 
     /// The value whose keys `value_of` gives, by name and declaration, if it gives them all.
