@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+pub(super) type Result<T = ()> = std::result::Result<T, StoreError>;
+
 /// A failure, with its place and its cause.
 #[derive(Clone, PartialEq, Eq)]
 pub struct StoreError {
@@ -22,6 +24,8 @@ pub enum StoreErrorKind {
     Duplicate,
     /// Someone else has written or deleted the row since it was loaded. Load it again.
     Conflict,
+    /// Another release has changed the table since this store was opened. It is neither read nor written.
+    Fenced,
     /// A stored value does not fit its property.
     Damaged,
     /// The migration could lose data. The message has its plan, and the consent that allows it.

@@ -21,16 +21,14 @@
 //! # }
 //! ```
 
-mod batch;
-mod cell;
+mod commit;
+mod driver;
 mod error;
-mod json;
-mod link;
 mod migrate;
-mod queries;
-mod roster;
+mod query;
 mod row;
-mod sheet;
+mod row_id;
+mod table;
 pub(crate) mod untyped;
 mod worker;
 
@@ -40,11 +38,13 @@ use std::sync::Arc;
 
 use tokio::sync::{mpsc, oneshot};
 
+use driver::Connection;
+use error::Result;
 pub use error::{StoreError, StoreErrorKind};
-use link::Link;
 use row::State;
-pub use row::{Row, RowId, Saving};
-use sheet::{Encoded, Sheet};
+pub use row::{Row, Saving};
+pub use row_id::RowId;
+use table::{Encoded, StoredTable};
 use worker::{Job, Request};
 
 use crate::Member;
@@ -52,15 +52,14 @@ use crate::descriptor::storage::Wanted;
 use crate::dynamic::{DescriptorRegistry, XmldefBodyCodec};
 use crate::entity::Entity;
 
-type Result<T = ()> = std::result::Result<T, StoreError>;
-
 /// A database with a table for each entity. See [the module](self) for an example.
 ///
 /// It is cheap to clone. One task and one connection do all its work, in the
 /// order in which that was asked for, so a load sees every earlier save.
 #[derive(Clone)]
 pub struct Store {
-    sheets: Arc<BTreeMap<String, Arc<Sheet>>>,
+    tables: Arc<BTreeMap<String, Arc<StoredTable>>>,
+    untold: Arc<row::Untold>,
     jobs: mpsc::UnboundedSender<Job>,
 }
 
@@ -82,12 +81,16 @@ impl Store {
             StoreError::schema("the descriptor has no entities, or is the client profile")
         })?;
         let (wanted, codec) = (Wanted::all(registry.descriptor()), XmldefBodyCodec::new(&registry));
-        let mut link = Link::open(url).await?;
-        let catalog = migrate::run(&mut link, &wanted, consent.trim()).await?;
-        let sheets = wanted.into_iter().zip(catalog.tables).map(|(wanted, table)| {
-            (wanted.name.clone(), Arc::new(Sheet::new(wanted, table, entities, &codec)))
+        let mut connection = Connection::open(url).await?;
+        let catalog = migrate::run(&mut connection, &wanted, consent.trim()).await?;
+        let tables = wanted.into_iter().zip(catalog.tables).map(|(wanted, table)| {
+            (wanted.name.clone(), Arc::new(StoredTable::new(wanted, table, entities, &codec)))
         });
-        Ok(Self { sheets: Arc::new(sheets.collect()), jobs: worker::spawn(link) })
+        Ok(Self {
+            tables: Arc::new(tables.collect()),
+            untold: Arc::default(),
+            jobs: worker::spawn(connection),
+        })
     }
 
     /// Adds a row with these values. It is durable when the future ends.
@@ -95,20 +98,20 @@ impl Store {
         &self,
         values: &E,
     ) -> impl Future<Output = Result<Row<E>>> + Send + use<E> {
-        let prepared = self.sheet_of::<E>().map(|sheet| (sheet.encode(values), sheet));
+        let prepared = self.table_of::<E>().map(|table| (table.encode(values), table));
         let store = self.clone();
         async move {
-            let (encoded, sheet) = prepared?;
-            store.insert(sheet, encoded).await
+            let (encoded, table) = prepared?;
+            store.insert(table, encoded).await
         }
     }
 
     /// The entity in the row `id`. What is not persistent has its default.
     pub async fn load<E: Entity>(&self, id: RowId) -> Result<Option<(Row<E>, E)>> {
-        let sheet = self.sheet_of::<E>()?;
-        let Some((row, encoded)) = self.fetch(sheet.clone(), id).await? else { return Ok(None) };
+        let table = self.table_of::<E>()?;
+        let Some((row, encoded)) = self.fetch(table.clone(), id).await? else { return Ok(None) };
         let mut values = E::default();
-        sheet.decode(&encoded, &mut values)?;
+        table.decode(&encoded, &mut values)?;
         Ok(Some((row, values)))
     }
 
@@ -136,26 +139,33 @@ impl Store {
     /// fails, once, for the rows whose last save has failed and was not awaited.
     pub async fn flush(&self) -> Result {
         self.ask(Request::Flush).await?;
-        let mut failures =
-            self.sheets.values().flat_map(|sheet| std::mem::take(&mut *sheet.untold_failures()));
-        let Some((id, first)) = failures.next() else { return Ok(()) };
+        let mut failures = std::mem::take(
+            &mut *self.untold.lock().unwrap_or_else(std::sync::PoisonError::into_inner),
+        )
+        .into_iter();
+        let Some(((_, id), first)) = failures.next() else { return Ok(()) };
         Err(match failures.count() {
             0 => first.adding(format_args!("row {id} is not saved")),
             more => first.adding(format_args!("row {id} and {more} more are not saved")),
         })
     }
 
-    async fn insert<E>(&self, sheet: Arc<Sheet>, encoded: Encoded) -> Result<Row<E>> {
-        let row = Row::new(self, sheet, State { encoded, ..State::default() });
+    async fn insert<E>(&self, table: Arc<StoredTable>, encoded: Encoded) -> Result<Row<E>> {
+        let row = Row::new(self, table, State { encoded, ..State::default() });
         self.ask(|reply| Request::Create(row.shared(), reply)).await.map(|()| row)
     }
 
-    async fn fetch<E>(&self, sheet: Arc<Sheet>, id: RowId) -> Result<Option<(Row<E>, Encoded)>> {
-        let found = self.ask(|reply| Request::Load(sheet.clone(), id, reply)).await?;
+    async fn fetch<E>(
+        &self,
+        table: Arc<StoredTable>,
+        id: RowId,
+    ) -> Result<Option<(Row<E>, Encoded)>> {
+        let found = self.ask(|reply| Request::Load(table.clone(), id, reply)).await?;
         let Some((version, cells)) = found else { return Ok(None) };
-        let (encoded, carried) = sheet.read(id, cells)?;
-        let state = State { id, version, encoded: encoded.clone(), carried, ..State::default() };
-        Ok(Some((Row::new(self, sheet, state), encoded)))
+        let (encoded, retired_keys) = table.read(id, cells)?;
+        let state =
+            State { id, version, encoded: encoded.clone(), retired_keys, ..State::default() };
+        Ok(Some((Row::new(self, table, state), encoded)))
     }
 
     async fn search<E: Entity>(
@@ -163,22 +173,22 @@ impl Store {
         property: Option<E::Property>,
         limit: Option<u64>,
     ) -> Result<Vec<RowId>> {
-        let sheet = self.sheet_of::<E>()?;
+        let table = self.table_of::<E>()?;
         let filter =
-            property.map(|it| sheet.column_of(it.name()).map(|at| (at, it.encode_to_vec())));
+            property.map(|it| table.column_of(it.name()).map(|at| (at, it.encode_to_vec())));
         let filter = filter.transpose()?;
-        self.ask(|reply| Request::Search(sheet, filter, limit, reply)).await
+        self.ask(|reply| Request::Search(table, filter, limit, reply)).await
     }
 
-    fn sheet_of<E: Entity>(&self) -> Result<Arc<Sheet>> {
-        let sheet = self.sheet(E::NAME)?;
-        sheet.roster.check::<E>().map(|()| sheet)
+    fn table_of<E: Entity>(&self) -> Result<Arc<StoredTable>> {
+        let table = self.table(E::NAME)?;
+        table.type_check.check::<E>().map(|()| table)
     }
 
-    fn sheet(&self, entity: &str) -> Result<Arc<Sheet>> {
+    fn table(&self, entity: &str) -> Result<Arc<StoredTable>> {
         let missing =
             || StoreError::schema(format_args!("the store's descriptor has no entity `{entity}`"));
-        self.sheets.get(entity).cloned().ok_or_else(missing)
+        self.tables.get(entity).cloned().ok_or_else(missing)
     }
 
     async fn ask<T>(
@@ -193,6 +203,6 @@ impl Store {
 
 impl fmt::Debug for Store {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Store of {} tables", self.sheets.len())
+        write!(f, "Store of {} tables", self.tables.len())
     }
 }

@@ -9,14 +9,11 @@ use std::task::{Context, Poll, ready};
 
 use tokio::sync::oneshot;
 
-use super::sheet::{Carried, Encoded, Sheet};
+use super::table::{Encoded, RetiredKeys, StoredTable};
 use super::worker::{Job, Request};
-use super::{Result, Store, StoreError};
+use super::{Result, RowId, Store, StoreError};
 use crate::entity::Entity;
-
-/// The number of a row in its entity's table.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct RowId(pub i64);
+use crate::error::Located;
 
 /// The right to write one row, which lasts until someone else writes it.
 ///
@@ -31,9 +28,10 @@ pub struct Row<E> {
 pub struct Saving(Option<(oneshot::Receiver<Result>, Arc<Shared>)>);
 
 pub(super) struct Shared {
-    pub sheet: Arc<Sheet>,
+    pub table: Arc<StoredTable>,
     /// Goes into the row with each write, so that a write whose answer was lost can be recognised.
     pub writer: i64,
+    untold: Arc<Untold>,
     state: Mutex<State>,
 }
 
@@ -46,21 +44,36 @@ pub(super) struct State {
     /// Each column as it was last saved, and whether that is still to be written.
     pub encoded: Encoded,
     pub is_changed: Vec<bool>,
-    pub carried: Carried,
+    pub retired_keys: RetiredKeys,
     pub waiters: Vec<oneshot::Sender<Result>>,
     pub is_queued: bool,
     pub is_being_written: bool,
 }
 
+/// By table and row, each last save that failed, until a `Saving` or a flush has returned the failure.
+pub(super) type Untold = Mutex<std::collections::BTreeMap<(String, RowId), StoreError>>;
+
 impl Shared {
+    pub fn untold_failures(
+        &self,
+    ) -> MutexGuard<'_, std::collections::BTreeMap<(String, RowId), StoreError>> {
+        self.untold.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn conflict(&self, id: RowId) -> StoreError {
+        let reason =
+            format!("row {id} has been written or deleted by someone else since it was loaded");
+        StoreError::new(super::StoreErrorKind::Conflict, reason).within(&self.table.entity)
+    }
+
     pub fn lock(&self) -> MutexGuard<'_, State> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// The caller has this failure, so a flush need not report it. A different, later one stays.
     fn note_told(&self, error: &StoreError) {
-        let id = self.lock().id;
-        let mut untold = self.sheet.untold_failures();
+        let id = (self.table.name.clone(), self.lock().id);
+        let mut untold = self.untold_failures();
         if untold.get(&id) == Some(error) {
             untold.remove(&id);
         }
@@ -68,10 +81,15 @@ impl Shared {
 }
 
 impl<E> Row<E> {
-    pub(super) fn new(store: &Store, sheet: Arc<Sheet>, state: State) -> Self {
+    pub(super) fn new(store: &Store, table: Arc<StoredTable>, state: State) -> Self {
         let state = State { is_changed: vec![false; state.encoded.len()], ..state };
         let writer = RandomState::new().hash_one(()) as i64;
-        let shared = Arc::new(Shared { sheet, writer, state: Mutex::new(state) });
+        let shared = Arc::new(Shared {
+            table,
+            writer,
+            untold: store.untold.clone(),
+            state: Mutex::new(state),
+        });
         Self { store: store.clone(), shared, of: PhantomData }
     }
 
@@ -95,7 +113,7 @@ impl<E: Entity> Row<E> {
     pub fn save(&self, values: &E) -> Saving {
         let (state, mut bytes) = (&mut *self.shared.lock(), Vec::new());
         let saved = state.encoded.iter_mut().zip(&mut state.is_changed);
-        for (column, (saved, is_changed)) in self.shared.sheet.columns.iter().zip(saved) {
+        for (column, (saved, is_changed)) in self.shared.table.columns.iter().zip(saved) {
             column.encode(values, &mut bytes);
             if *saved != bytes {
                 saved.clone_from(&bytes);
@@ -136,12 +154,6 @@ impl fmt::Debug for Saving {
 
 impl<E> fmt::Debug for Row<E> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "row {} of {}", self.id(), self.shared.sheet.entity)
-    }
-}
-
-impl fmt::Display for RowId {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(f)
+        write!(f, "row {} of {}", self.id(), self.shared.table.entity)
     }
 }

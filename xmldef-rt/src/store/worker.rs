@@ -7,11 +7,11 @@ use std::time::Duration;
 use tokio::sync::{mpsc, oneshot};
 use tokio::time::{Instant, sleep_until};
 
-use super::cell::Cell;
-use super::link::Link;
+use super::driver::Connection;
+use super::driver::value::SqlValue;
 use super::row::Shared;
-use super::sheet::Sheet;
-use super::{Result, RowId, StoreErrorKind, batch, queries};
+use super::table::StoredTable;
+use super::{Result, RowId, StoreErrorKind, commit, query};
 
 const STATEMENT_TIMEOUT: Duration = Duration::from_secs(30);
 
@@ -28,23 +28,23 @@ pub(super) enum Job {
 /// Each waits for the saves before it.
 pub(super) enum Request {
     Create(Arc<Shared>, Reply),
-    Load(Arc<Sheet>, RowId, Reply<Option<(i64, Vec<Cell>)>>),
-    Search(Arc<Sheet>, Option<(usize, Vec<u8>)>, Option<u64>, Reply<Vec<RowId>>),
+    Load(Arc<StoredTable>, RowId, Reply<Option<(i64, Vec<SqlValue>)>>),
+    Search(Arc<StoredTable>, Option<(usize, Vec<u8>)>, Option<u64>, Reply<Vec<RowId>>),
     Delete(Arc<Shared>, Reply),
     Flush(Reply),
 }
 
 struct Worker {
-    link: Link,
+    connection: Connection,
     queue: VecDeque<Arc<Shared>>,
     /// How the last try went.
     health: Result,
 }
 
-pub(super) fn spawn(mut link: Link) -> mpsc::UnboundedSender<Job> {
+pub(super) fn spawn(mut connection: Connection) -> mpsc::UnboundedSender<Job> {
     let (jobs, inbox) = mpsc::unbounded_channel();
-    link.timeout = STATEMENT_TIMEOUT;
-    tokio::spawn(Worker { link, queue: VecDeque::new(), health: Ok(()) }.run(inbox));
+    connection.timeout = STATEMENT_TIMEOUT;
+    tokio::spawn(Worker { connection, queue: VecDeque::new(), health: Ok(()) }.run(inbox));
     jobs
 }
 
@@ -55,11 +55,11 @@ impl Worker {
         loop {
             let idle_since = Instant::now();
             if self.queue.is_empty() && inbox.recv_many(&mut jobs, usize::MAX).await == 0 {
-                return self.link.close().await;
+                return self.connection.close().await;
             }
             // A server may have hung up meanwhile. Then this fails, and no job has to.
             if self.health.is_ok() && idle_since.elapsed() > PAUSE {
-                let _ = self.link.run("SELECT 1").await;
+                let _ = self.connection.run("SELECT 1").await;
             }
             jobs.extend((0..inbox.len()).map_while(|_| inbox.try_recv().ok()));
             let mut requests = Vec::new();
@@ -81,7 +81,7 @@ impl Worker {
     }
 
     async fn write(&mut self) -> Result {
-        let outcome = batch::write_all(&mut self.link, &mut self.queue).await;
+        let outcome = commit::write_all(&mut self.connection, &mut self.queue).await;
         if let Err(error) = &outcome {
             let waiters = self.queue.iter().flat_map(|row| std::mem::take(&mut row.lock().waiters));
             waiters.for_each(|waiter| drop(waiter.send(Err(error.clone()))));
@@ -91,7 +91,7 @@ impl Worker {
 
     /// Once the database has failed, the rest of a round is refused at once.
     async fn answer(&mut self, request: Request, health: &mut Result) {
-        let link = &mut self.link;
+        let connection = &mut self.connection;
         macro_rules! answer {
             ($reply:expr, $work:expr) => {{
                 let outcome = match health.clone() {
@@ -107,14 +107,14 @@ impl Worker {
             }};
         }
         match request {
-            Request::Create(row, reply) => answer!(reply, queries::create(link, &row).await),
-            Request::Load(sheet, id, reply) => {
-                answer!(reply, queries::load(link, &sheet, id).await)
+            Request::Create(row, reply) => answer!(reply, query::create(connection, &row).await),
+            Request::Load(table, id, reply) => {
+                answer!(reply, query::load(connection, &table, id).await)
             }
-            Request::Search(sheet, filter, limit, reply) => {
-                answer!(reply, queries::search(link, &sheet, filter.as_ref(), limit).await)
+            Request::Search(table, filter, limit, reply) => {
+                answer!(reply, query::search(connection, &table, filter.as_ref(), limit).await)
             }
-            Request::Delete(row, reply) => answer!(reply, queries::delete(link, &row).await),
+            Request::Delete(row, reply) => answer!(reply, query::delete(connection, &row).await),
             Request::Flush(reply) => answer!(reply, Result::Ok(())),
         }
     }

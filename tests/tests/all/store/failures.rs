@@ -1,20 +1,21 @@
 use std::io::{BufRead, BufReader};
 use std::process::{Command, Stdio};
-use std::sync::Arc;
-use std::sync::atomic::{AtomicI64, Ordering::SeqCst};
+use std::sync::atomic::Ordering::SeqCst;
 use std::time::Duration;
 
-use tokio::io::{AsyncReadExt, AsyncWriteExt};
-use tokio::net::TcpStream;
 use xmldef_rt::store::{RowId, Store, StoreErrorKind};
 use xmldef_tests::realm::DESCRIPTOR;
 use xmldef_tests::realm::entities::avatar::Avatar;
 
-use super::migrations::{assert_renamed, load, prepared, rename_everything};
+use super::cable::Cable;
 use super::{Database, avatar};
-use crate::connection::loopback;
 
-pub async fn no_acknowledged_save_is_lost_to_kill_9(database: &Database) {
+on_each_database! {
+    no_acknowledged_save_is_lost_to_kill_9,
+    a_database_that_goes_away_and_returns_loses_nothing,
+}
+
+async fn no_acknowledged_save_is_lost_to_kill_9(database: &Database) {
     let (store, mut rng) = (database.store().await, fastrand::Rng::with_seed(9));
     store.create(&avatar("ann")).await.unwrap();
     let mut kills = 0;
@@ -42,56 +43,7 @@ pub async fn no_acknowledged_save_is_lost_to_kill_9(database: &Database) {
     }
 }
 
-/// A way to a server that passes so many more of its answers, and then fails until it is given more.
-struct Cable {
-    url: String,
-    answers: Arc<AtomicI64>,
-}
-
-impl Cable {
-    async fn to(database: &Database) -> Self {
-        let server = database.url.split(['@', '/']).nth(3).unwrap().to_owned();
-        let ((listener, address), answers) = (loopback().await, Arc::new(AtomicI64::new(i64::MAX)));
-        let cable = Self {
-            url: database.url.replace(&server, &address.to_string()),
-            answers: answers.clone(),
-        };
-        tokio::spawn(async move {
-            while let Ok((near, _)) = listener.accept().await {
-                tokio::spawn(carry(
-                    near,
-                    TcpStream::connect(&server).await.unwrap(),
-                    answers.clone(),
-                ));
-            }
-        });
-        cable
-    }
-}
-
-async fn carry(
-    mut near: TcpStream,
-    mut far: TcpStream,
-    answers: Arc<AtomicI64>,
-) -> std::io::Result<()> {
-    near.set_nodelay(true).and(far.set_nodelay(true))?;
-    let ((mut from_near, mut to_near), (mut from_far, mut to_far)) = (near.split(), far.split());
-    let back = async {
-        let mut bytes = vec![0; 1 << 16];
-        while let count @ 1.. = from_far.read(&mut bytes).await?
-            && answers.fetch_sub(1, SeqCst) > 0
-        {
-            to_near.write_all(&bytes[..count]).await?;
-        }
-        Ok(())
-    };
-    tokio::select! {
-        outcome = back => outcome,
-        outcome = tokio::io::copy(&mut from_near, &mut to_far) => outcome.map(drop),
-    }
-}
-
-pub async fn a_database_that_goes_away_and_returns_loses_nothing(database: &Database) {
+async fn a_database_that_goes_away_and_returns_loses_nothing(database: &Database) {
     let mut ann = avatar("ann");
     if database.is("sqlite") {
         let store = database.store().await;
@@ -121,26 +73,4 @@ pub async fn a_database_that_goes_away_and_returns_loses_nothing(database: &Data
         assert_eq!(database.store().await.load::<Avatar>(row.id()).await.unwrap().unwrap().1, ann);
     }
     assert!((3..8).contains(&failures), "{failures}");
-}
-
-pub async fn an_interrupted_migration_can_be_run_again(database: &Database) {
-    let schema = prepared(database).await;
-    rename_everything(&schema);
-    if database.is("sqlite") {
-        let (mut wait, descriptor) = (Duration::ZERO, schema.descriptor().to_binary());
-        while tokio::time::timeout(wait, Store::open(&database.url, &descriptor)).await.is_err() {
-            wait += Duration::from_micros(500);
-        }
-    } else {
-        // Each try gets one answer further than the one before.
-        let cable = Cable::to(database).await;
-        for answers in 0.. {
-            cable.answers.store(answers, SeqCst);
-            match load(&cable.url, &schema, "Hero", "").await {
-                Ok(_) => break,
-                Err(error) => assert_eq!(error.kind(), StoreErrorKind::Unavailable, "{error}"),
-            }
-        }
-    }
-    assert_renamed(&load(&database.url, &schema, "Hero", "").await.unwrap());
 }

@@ -1,3 +1,6 @@
+use std::sync::atomic::Ordering::SeqCst;
+use std::time::Duration;
+
 use serde_json::{Value, json};
 use xmldef_rt::__private::storage::{Origin, Wanted, load_encoded};
 use xmldef_rt::dynamic::{DescriptorRegistry, XmldefBodyCodec};
@@ -6,8 +9,20 @@ use xmldef_tests::realm::entities::avatar::Avatar;
 use xmldef_tests::realm::entities::ledger::Ledger;
 use xmldef_tests::realm::entities::types::Item;
 
+use super::cable::Cable;
 use super::{Database, avatar};
 use crate::support::Schema;
+
+on_each_database! {
+    additions_and_wider_types_need_no_consent,
+    renames_carry_the_data_over,
+    a_renamed_property_leaves_its_name_to_another,
+    a_server_that_runs_through_a_conversion_gets_a_conflict,
+    what_is_removed_is_kept,
+    a_narrower_type_needs_consent,
+    what_would_fail_halfway_is_refused_first,
+    an_interrupted_migration_can_be_run_again,
+}
 
 pub const AVATAR: &str = "scripts/entity_defs/Avatar.def";
 pub const TYPES: &str = "scripts/entity_defs/types.xml";
@@ -59,7 +74,7 @@ fn property(name: &str, ty: &str, more: &str) -> String {
     )
 }
 
-pub async fn additions_and_wider_types_need_no_consent(database: &Database) {
+async fn additions_and_wider_types_need_no_consent(database: &Database) {
     let schema = prepared(database).await;
     database.store().await.create(&avatar("bob")).await.unwrap();
     schema.write(
@@ -131,7 +146,7 @@ pub fn assert_renamed(row: &Value) {
     );
 }
 
-pub async fn renames_carry_the_data_over(database: &Database) {
+async fn renames_carry_the_data_over(database: &Database) {
     let schema = prepared(database).await;
     rename_everything(&schema);
     for _ in 0..2 {
@@ -140,7 +155,7 @@ pub async fn renames_carry_the_data_over(database: &Database) {
     assert_eq!(database.sql("SELECT hp + fight_power FROM hero").await, ["309"]);
 }
 
-pub async fn a_renamed_property_leaves_its_name_to_another(database: &Database) {
+async fn a_renamed_property_leaves_its_name_to_another(database: &Database) {
     let schema = prepared(database).await;
     schema
         .edit(AVATAR, "<gold>", "<coins><RenamedFrom>gold</RenamedFrom>")
@@ -150,7 +165,7 @@ pub async fn a_renamed_property_leaves_its_name_to_another(database: &Database) 
     assert_eq!(database.sql("SELECT coins * 10 + gold FROM avatar").await, ["3004"]);
 }
 
-pub async fn a_server_that_runs_through_a_conversion_gets_a_conflict(database: &Database) {
+async fn a_server_that_runs_through_a_conversion_gets_a_conflict(database: &Database) {
     let schema = prepared(database).await;
     let (row, mut values) = database.store().await.load::<Avatar>(RowId(1)).await.unwrap().unwrap();
     schema.edit(TYPES, COUNT, "<n><Type>UINT16</Type><RenamedFrom>count</RenamedFrom></n>");
@@ -159,7 +174,7 @@ pub async fn a_server_that_runs_through_a_conversion_gets_a_conflict(database: &
     assert_eq!(row.save(&values).await.unwrap_err().kind(), StoreErrorKind::Conflict);
 }
 
-pub async fn what_is_removed_is_kept(database: &Database) {
+async fn what_is_removed_is_kept(database: &Database) {
     let fuller = Schema::copy_of("realm");
     fuller.edit(AVATAR, "<Properties>", &property("rank", "INT8", "")).edit(
         TYPES,
@@ -189,7 +204,7 @@ pub async fn what_is_removed_is_kept(database: &Database) {
     assert_eq!(database.sql("SELECT count(bag_old) FROM avatar").await, ["1"]);
 }
 
-pub async fn a_narrower_type_needs_consent(database: &Database) {
+async fn a_narrower_type_needs_consent(database: &Database) {
     let schema = prepared(database).await;
     schema.edit(AVATAR, "<hp> <Type>INT32", "<hp> <Type>INT16").edit(
         TYPES,
@@ -223,7 +238,7 @@ pub async fn a_narrower_type_needs_consent(database: &Database) {
     );
 }
 
-pub async fn what_would_fail_halfway_is_refused_first(database: &Database) {
+async fn what_would_fail_halfway_is_refused_first(database: &Database) {
     let schema = prepared(database).await;
     let store = database.store().await;
     store.create(&Avatar { cell: avatar("bob").cell, ..ann() }).await.unwrap();
@@ -268,4 +283,26 @@ async fn types_that_are_not_those_of_the_descriptor_are_refused() {
         assert_eq!(store.ids::<Avatar>().await.unwrap_err(), error);
         store.create(&Ledger::default()).await.unwrap();
     }
+}
+
+async fn an_interrupted_migration_can_be_run_again(database: &Database) {
+    let schema = prepared(database).await;
+    rename_everything(&schema);
+    if database.is("sqlite") {
+        let (mut wait, descriptor) = (Duration::ZERO, schema.descriptor().to_binary());
+        while tokio::time::timeout(wait, Store::open(&database.url, &descriptor)).await.is_err() {
+            wait += Duration::from_micros(500);
+        }
+    } else {
+        // Each try gets one answer further than the one before.
+        let cable = Cable::to(database).await;
+        for answers in 0.. {
+            cable.answers.store(answers, SeqCst);
+            match load(&cable.url, &schema, "Hero", "").await {
+                Ok(_) => break,
+                Err(error) => assert_eq!(error.kind(), StoreErrorKind::Unavailable, "{error}"),
+            }
+        }
+    }
+    assert_renamed(&load(&database.url, &schema, "Hero", "").await.unwrap());
 }

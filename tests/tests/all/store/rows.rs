@@ -1,17 +1,19 @@
-use serde_json::Value;
-use xmldef_rt::__private::storage::{Form, Origin, Wanted, create_encoded, load_encoded};
-use xmldef_rt::descriptor::Descriptor;
-use xmldef_rt::dynamic::{DescriptorRegistry, XmldefBodyCodec};
 use xmldef_rt::entity::Pose;
-use xmldef_rt::store::{RowId, Store, StoreErrorKind};
+use xmldef_rt::store::StoreErrorKind;
 use xmldef_tests::realm::entities::avatar::{Avatar, Property};
-use xmldef_tests::realm::entities::ledger::{self, Ledger};
 use xmldef_tests::realm::entities::types::Item;
 
 use super::{Database, avatar};
-use crate::support::{Schema, test_schema};
 
-pub async fn entities_are_created_found_saved_and_deleted(database: &Database) {
+on_each_database! {
+    entities_are_created_found_saved_and_deleted,
+    a_save_writes_only_what_changed,
+    one_bad_row_fails_alone_and_keeps_its_changes,
+    flush_reports_the_failures_that_nobody_awaited,
+    a_stale_writer_gets_a_conflict,
+}
+
+async fn entities_are_created_found_saved_and_deleted(database: &Database) {
     let (store, mut ann) = (database.store().await, avatar("ann"));
     let row = store.create(&ann).await.unwrap();
     for other in ["Ann", "ann ", "'; DROP TABLE avatar; --"] {
@@ -50,69 +52,7 @@ pub async fn entities_are_created_found_saved_and_deleted(database: &Database) {
     assert_eq!(database.store().await.ids::<Avatar>().await.unwrap().len(), 3);
 }
 
-pub async fn every_value_comes_back_or_is_refused_by_path(database: &Database) {
-    use ledger::Property::*;
-    let (store, odd) =
-        (database.store().await, [f64::NAN, f64::INFINITY, f64::NEG_INFINITY, -0.0, 5e-324, 0.1]);
-    let mut values = vec![
-        Order(u64::MAX),
-        Order(1 << 63),
-        Order(i64::MAX as u64),
-        Select(i64::MIN),
-        Rowid(i8::MIN),
-        Version(255),
-        Ratio(0.1),
-        Ratio(f32::MAX),
-        Ratio(1e-45),
-        Ratio(f32::NAN),
-        Exact(f64::MAX),
-        Exact(2.0),
-        Ratios(odd.into()),
-        Text("😀 '\\\" ".into()),
-        Text("a\0b".into()),
-        Text("123".into()),
-        Text("x".repeat(1 << 20)),
-        Raw(b"\xff\0\xfe".into()),
-        Raw("007".into()),
-        Raw("a\0b".into()),
-        Blob((0..=255).collect()),
-        Blob(b"text".into()),
-        Texts(vec!["\0😀".into(), "".into()]),
-    ];
-    values.extend(odd.map(Exact));
-    let mut refused = Vec::new();
-    for value in values {
-        let mut ledger = Ledger::default();
-        ledger.base.set(value.clone());
-        let row = store.create(&Ledger::default()).await.unwrap();
-        match row.save(&ledger).await {
-            Ok(()) => {
-                let (_, loaded) = store.load::<Ledger>(row.id()).await.unwrap().unwrap();
-                assert_eq!(format!("{loaded:?}"), format!("{ledger:?}"));
-                if matches!(value, Order(_) | Text(_) | Raw(_) | Blob(_)) {
-                    assert_eq!(store.find_all::<Ledger>(value).await.unwrap(), [row.id()]);
-                }
-            }
-            Err(error) => refused.push(
-                (error.kind() == StoreErrorKind::Refused).then(|| error.path().to_owned()).unwrap(),
-            ),
-        }
-    }
-    let expected: &[&str] = match () {
-        () if database.is("postgres") => &["Ledger.text"],
-        () if database.is("mysql") => {
-            &["Ledger.ratio", "Ledger.exact", "Ledger.exact", "Ledger.exact"]
-        }
-        () => &[],
-    };
-    assert_eq!(refused, expected);
-
-    let mut huge = Ledger::default();
-    huge.base.blob = vec![1; 16 << 20];
-    assert_eq!(store.create(&huge).await.unwrap_err().kind(), StoreErrorKind::Refused);
-}
-
-pub async fn a_save_writes_only_what_changed(database: &Database) {
+async fn a_save_writes_only_what_changed(database: &Database) {
     let (store, mut ann) = (database.store().await, avatar("ann"));
     let row = store.create(&ann).await.unwrap();
     database
@@ -134,7 +74,7 @@ pub async fn a_save_writes_only_what_changed(database: &Database) {
     assert_eq!((error.kind(), error.path()), (StoreErrorKind::Damaged, "Avatar.combat.power"));
 }
 
-pub async fn one_bad_row_fails_alone_and_keeps_its_changes(database: &Database) {
+async fn one_bad_row_fails_alone_and_keeps_its_changes(database: &Database) {
     let (store, mut all) = (database.store().await, Vec::new());
     for number in 0..40 {
         let values = avatar(&number.to_string());
@@ -170,7 +110,7 @@ pub async fn one_bad_row_fails_alone_and_keeps_its_changes(database: &Database) 
     }
 }
 
-pub async fn flush_reports_the_failures_that_nobody_awaited(database: &Database) {
+async fn flush_reports_the_failures_that_nobody_awaited(database: &Database) {
     let (store, too_long) = (database.store().await, avatar(&"n".repeat(33)));
     for name in ["mended", "lost", "lost too", "told"] {
         let row = store.create(&avatar(name)).await.unwrap();
@@ -191,7 +131,7 @@ pub async fn flush_reports_the_failures_that_nobody_awaited(database: &Database)
     assert_eq!(store.flush().await, Ok(()));
 }
 
-pub async fn a_stale_writer_gets_a_conflict(database: &Database) {
+async fn a_stale_writer_gets_a_conflict(database: &Database) {
     let (store, other) = (database.store().await, database.store().await);
     let (first, bystander) =
         (store.create(&avatar("ann")).await.unwrap(), store.create(&avatar("x")).await.unwrap());
@@ -206,105 +146,4 @@ pub async fn a_stale_writer_gets_a_conflict(database: &Database) {
     }
     assert_eq!(first.delete().await.unwrap_err().kind(), StoreErrorKind::Conflict);
     assert_eq!(database.sql("SELECT name FROM avatar ORDER BY _id").await, ["bob", "z"]);
-}
-
-pub async fn random_values_make_the_round_trip(database: &Database) {
-    round_trip(database, &test_schema("realm")).await;
-    round_trip(&database.sibling().await, &test_schema("keep")).await;
-}
-
-pub async fn any_legal_name_works(database: &Database) {
-    let long = "n".repeat(90);
-    let names = [
-        "order",
-        "select",
-        "_id",
-        "_version",
-        "xmin",
-        "DB_ROW_ID",
-        "roomId",
-        "ROOMID",
-        "名字",
-        "a.b",
-        &long,
-        &(long.clone() + "2"),
-    ];
-    let property = |name: &&str| {
-        format!(
-            "<{name}><Type>UNICODE</Type><Flags>BASE</Flags><Persistent>true</Persistent><Index>UNIQUE</Index></{name}>"
-        )
-    };
-    let definition = format!(
-        "<root><Properties>{}</Properties></root>",
-        String::from_iter(names.iter().map(property))
-    );
-    let entities = ["Table", "sqlite_master", "pg_class", "_xmldef", "User"];
-    let list =
-        format!("<root>{}</root>", String::from_iter(entities.map(|name| format!("<{name}/>"))));
-    let schema = Schema::of_entities("", &[("entities.xml", &list)]);
-    entities
-        .iter()
-        .for_each(|name| schema.write(&format!("scripts/entity_defs/{name}.def"), &definition));
-    round_trip(database, &schema.descriptor()).await;
-}
-
-/// Stores a random value in every column of every entity.
-pub async fn round_trip(database: &Database, descriptor: &Descriptor) {
-    let codec = XmldefBodyCodec::new(&DescriptorRegistry::new(descriptor.clone()).unwrap());
-    let (store, mut rng) = (
-        Store::open(&database.url, &descriptor.to_binary()).await.unwrap(),
-        fastrand::Rng::with_seed(7),
-    );
-    for entity in Wanted::all(descriptor) {
-        let encoded = Vec::from_iter(entity.columns.iter().map(|column| {
-            match &column.origin {
-                Origin::Property { member, .. } => codec
-                    .member_type(member)
-                    .unwrap()
-                    .read_json(&random(&column.form, &mut rng))
-                    .unwrap()
-                    .encode_to_vec(),
-                Origin::Pose(_) => rng.f32().to_le_bytes().into(),
-            }
-        }));
-        let id = create_encoded(&store, &entity.name, encoded.clone()).await.unwrap();
-        assert_eq!(
-            (id, load_encoded(&store, &entity.name, id).await.unwrap().unwrap()),
-            (RowId(1), encoded),
-            "{}",
-            entity.name
-        );
-    }
-}
-
-fn random(form: &Form, rng: &mut fastrand::Rng) -> Value {
-    use base64::prelude::*;
-    let mut bytes = |limit: &Option<u32>| {
-        BASE64_STANDARD.encode(Vec::from_iter(
-            (0..rng.u32(..=limit.unwrap_or(20).min(20))).map(|_| rng.u8(..)),
-        ))
-    };
-    match form {
-        Form::ByteString(limit) => serde_json::json!({ "base64": bytes(limit) }),
-        Form::Bytes(limit) => bytes(limit).into(),
-        Form::Integer(0, max) => rng.u64(..=*max).into(),
-        Form::Integer(min, max) => rng.i64(*min..=*max as i64).into(),
-        Form::Float | Form::Double => ((rng.f64() - 0.5) * 10_f64.powi(rng.i32(-30..30))).into(),
-        Form::Text(limit) => {
-            String::from_iter((0..limit.unwrap_or(9).min(9)).map(|_| rng.char('\x01'..))).into()
-        }
-        Form::List(item, size) => {
-            (0..size.unwrap_or_else(|| rng.u32(..4))).map(|_| random(item, rng)).collect()
-        }
-        Form::Dict(_, true) if rng.bool() => Value::Null,
-        Form::Dict(keys, _) => {
-            let values = keys.iter().filter_map(|key| {
-                Some((
-                    &key.name,
-                    if key.is_transient { key.initial.clone()? } else { random(&key.form, rng) },
-                ))
-            });
-            values.collect()
-        }
-    }
 }

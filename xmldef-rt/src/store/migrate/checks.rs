@@ -7,12 +7,12 @@ use super::steps::has_taken_effect;
 use super::to_json;
 use crate::descriptor::storage::{Column, ID, Native, Plan, Step};
 use crate::sql::{Database, name};
-use crate::store::cell::selected;
-use crate::store::link::Link;
-use crate::store::{Result, StoreError, StoreErrorKind};
+use crate::store::driver::Connection;
+use crate::store::error::{Result, StoreError, StoreErrorKind};
+use crate::store::table::value::selected;
 
 /// Refuses, before anything is changed, what would fail halfway.
-pub(super) async fn check_room(link: &mut Link, plan: &Plan) -> Result {
+pub(super) async fn check_room(connection: &mut Connection, plan: &Plan) -> Result {
     let mut vacated = Vec::new();
     for step in &plan.steps {
         let needs_room = match step {
@@ -24,25 +24,25 @@ pub(super) async fn check_room(link: &mut Link, plan: &Plan) -> Result {
         if let Step::RenameColumn(table, name, _) | Step::DropColumn(table, name) = step {
             vacated.push((table, name));
         }
-        if needs_room && has_taken_effect(link, step).await? {
+        if needs_room && has_taken_effect(connection, step).await? {
             return Err(StoreError::schema(format_args!(
                 "cannot {step}: the name is taken by something that xmldef did not make"
             )));
         }
     }
     for (table, column) in &plan.newly_unique {
-        let twice = link.statement(
+        let twice = connection.statement(
             (Query::select()
                 .expr(Func::min(Expr::col(ID)))
                 .expr(Func::max(Expr::col(ID)))
                 .from(name(table)))
             .and_where(Expr::col(name(&column.name)).is_not_null())
-            .add_group_by([exactly(column, link.database)])
+            .add_group_by([exactly(column, connection.database)])
             .and_having(Func::count(Expr::col(ID)).gt(1_i64))
             .limit(1),
         );
         if let Some([a, b]) =
-            link.fetch(twice).await?.pop().map(|ids| [0, 1].map(|at| ids[at].integer()))
+            connection.fetch(twice).await?.pop().map(|ids| [0, 1].map(|at| ids[at].integer()))
         {
             let reason = format!(
                 "{table}.{} cannot become unique: the rows {a} and {b} have one value",

@@ -5,36 +5,42 @@ use serde_json::{Map, Value};
 
 use crate::descriptor::storage::{Column, Form, ID, Key, VERSION};
 use crate::sql::{Database, name};
-use crate::store::Result;
-use crate::store::cell::{Cell, bytes, bytes_json, float, float_json, selected};
-use crate::store::json::prepare;
-use crate::store::link::Link;
+use crate::store::driver::Connection;
+use crate::store::driver::value::SqlValue;
+use crate::store::error::Result;
+use crate::store::table::json::prepare;
+use crate::store::table::value::{bytes, bytes_json, float, float_json, selected};
 
 /// How many rows are converted at a time.
 const PAGE: u64 = 500;
 
-pub(super) async fn column(link: &mut Link, table: &str, old: &Column, new: &Column) -> Result {
-    let (database, mut last) = (link.database, i64::MIN);
+pub(super) async fn column(
+    connection: &mut Connection,
+    table: &str,
+    old: &Column,
+    new: &Column,
+) -> Result {
+    let (database, mut last) = (connection.database, i64::MIN);
     loop {
-        let select = link.statement(
+        let select = connection.statement(
             (Query::select().column(ID).expr(selected(old, database)).from(name(table)))
                 .and_where(Expr::col(ID).gt(last))
                 .order_by(ID, Order::Asc)
                 .limit(PAGE),
         );
-        let page = link.fetch(select).await?;
+        let page = connection.fetch(select).await?;
         if page.is_empty() {
             return Ok(());
         }
         // Elsewhere the whole migration is one transaction already.
         if database == Database::Mysql {
-            link.run("BEGIN").await?;
+            connection.run("BEGIN").await?;
         }
-        for [id, cell] in page.into_iter().flat_map(<[Cell; 2]>::try_from) {
+        for [id, cell] in page.into_iter().flat_map(<[SqlValue; 2]>::try_from) {
             last = id.integer();
             let Some(json) = cell.into_json(&old.form) else { continue };
             let Some(cell) = convert(&json, &old.form, &new.form)
-                .and_then(|it| Cell::new(&it, new, database).ok())
+                .and_then(|it| SqlValue::new(&it, new, database).ok())
             else {
                 tracing::warn!(
                     "row {last} of {table} has a value in {} that does not fit {}",
@@ -43,7 +49,7 @@ pub(super) async fn column(link: &mut Link, table: &str, old: &Column, new: &Col
                 );
                 continue;
             };
-            let update = link.statement(
+            let update = connection.statement(
                 (Query::update()
                     .table(name(table))
                     .value(name(&new.name), cell.into_expr(new, database)))
@@ -51,10 +57,10 @@ pub(super) async fn column(link: &mut Link, table: &str, old: &Column, new: &Col
                 .value(VERSION, Expr::col(VERSION).add(1_i64))
                 .and_where(Expr::col(ID).eq(last)),
             );
-            link.execute(update).await?;
+            connection.execute(update).await?;
         }
         if database == Database::Mysql {
-            link.run("COMMIT").await?;
+            connection.run("COMMIT").await?;
         }
     }
 }

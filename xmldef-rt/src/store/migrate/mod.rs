@@ -11,9 +11,9 @@ mod steps;
 use sea_query::{ColumnDef, Query};
 use serde::{Deserialize, Serialize};
 
-use super::cell::Cell;
-use super::link::Link;
-use super::{Result, StoreError};
+use super::driver::Connection;
+use super::driver::value::SqlValue;
+use super::error::{Result, StoreError};
 use crate::descriptor::storage::{CATALOG_TABLE, Catalog, Native, Plan, Step, Wanted};
 use crate::sql::{Database, name};
 use checks::{check_consent, check_room};
@@ -34,46 +34,50 @@ struct Record {
     steps: Vec<Step>,
 }
 
-pub(super) async fn run(link: &mut Link, wanted: &[Wanted], consent: &str) -> Result<Catalog> {
+pub(super) async fn run(
+    connection: &mut Connection,
+    wanted: &[Wanted],
+    consent: &str,
+) -> Result<Catalog> {
     // Two servers may start at once. After a failure the lock goes with the connection.
-    let (lock, unlock) = match link.database {
+    let (lock, unlock) = match connection.database {
         Database::Sqlite => ("SELECT 1", "SELECT 1"),
         Database::Postgres => {
             ("SELECT pg_advisory_lock(2020437092)", "SELECT pg_advisory_unlock_all()")
         }
         Database::Mysql => ("DO GET_LOCK('xmldef', 86400)", "DO RELEASE_LOCK('xmldef')"),
     };
-    link.run(lock).await?;
-    link.begin().await?;
-    let outcome = migrate(link, wanted, consent).await;
-    let catalog = link.end(outcome).await?;
-    link.run(unlock).await.map(|()| catalog)
+    connection.run(lock).await?;
+    connection.begin().await?;
+    let outcome = migrate(connection, wanted, consent).await;
+    let catalog = connection.end(outcome).await?;
+    connection.run(unlock).await.map(|()| catalog)
 }
 
-async fn migrate(link: &mut Link, wanted: &[Wanted], consent: &str) -> Result<Catalog> {
-    let (held, done) = read_record(link).await?;
+async fn migrate(connection: &mut Connection, wanted: &[Wanted], consent: &str) -> Result<Catalog> {
+    let (held, done) = read_record(connection).await?;
     if let Some(step) = held.steps.get(done) {
-        let done = done + usize::from(has_taken_effect(link, step).await?);
-        finish(link, &held, done).await?;
+        let done = done + usize::from(has_taken_effect(connection, step).await?);
+        finish(connection, &held, done).await?;
     }
     let plan = Plan::new(&held.catalog, wanted);
     if plan.catalog != held.catalog {
-        check_room(link, &plan).await?;
+        check_room(connection, &plan).await?;
         check_consent(&plan, consent)?;
         plan.retired
             .iter()
             .for_each(|place| tracing::warn!("{place} is no longer stored; its values are kept"));
         let record = Record { format: FORMAT, catalog: plan.catalog.clone(), steps: plan.steps };
-        write_record(link, &record).await?;
-        finish(link, &record, 0).await?;
+        write_record(connection, &record).await?;
+        finish(connection, &record, 0).await?;
     }
     Ok(plan.catalog)
 }
 
 /// With the count of its steps that are done.
-async fn read_record(link: &mut Link) -> Result<(Record, usize)> {
-    let database = link.database;
-    if columns_of(link, CATALOG_TABLE).await?.is_empty() {
+async fn read_record(connection: &mut Connection) -> Result<(Record, usize)> {
+    let database = connection.database;
+    if columns_of(connection, CATALOG_TABLE).await?.is_empty() {
         let create = database.render(
             (database.new_table(CATALOG_TABLE))
                 .col(ColumnDef::new(STEPS_DONE).big_integer().not_null().primary_key())
@@ -82,16 +86,19 @@ async fn read_record(link: &mut Link) -> Result<(Record, usize)> {
                         .custom(name(&database.type_name(Native::Text(None)).unwrap_or_default())),
                 ),
         );
-        link.run(&create).await?;
+        connection.run(&create).await?;
     }
-    let select = link.statement(Query::select().columns([STEPS_DONE, RECORD]).from(CATALOG_TABLE));
-    let Some(Ok([done, text])) = link.fetch(select).await?.pop().map(<[Cell; 2]>::try_from) else {
-        let insert = link.statement(
+    let select =
+        connection.statement(Query::select().columns([STEPS_DONE, RECORD]).from(CATALOG_TABLE));
+    let Some(Ok([done, text])) =
+        connection.fetch(select).await?.pop().map(<[SqlValue; 2]>::try_from)
+    else {
+        let insert = connection.statement(
             (Query::insert().into_table(CATALOG_TABLE).columns([STEPS_DONE, RECORD])).values_panic(
                 [0_i64.into(), to_json(&Record { format: FORMAT, ..Record::default() }).into()],
             ),
         );
-        return link.execute(insert).await.map(|_| Default::default());
+        return connection.execute(insert).await.map(|_| Default::default());
     };
     let damaged =
         |error| StoreError::schema(format_args!("the table {CATALOG_TABLE} is damaged: {error}"));
@@ -109,30 +116,30 @@ fn to_json(value: &impl Serialize) -> String {
     serde_json::to_string(value).expect("it has no map whose keys are not text")
 }
 
-async fn write_record(link: &mut Link, record: &Record) -> Result {
-    let update = link.statement(
+async fn write_record(connection: &mut Connection, record: &Record) -> Result {
+    let update = connection.statement(
         Query::update()
             .table(CATALOG_TABLE)
             .value(RECORD, to_json(record))
             .value(STEPS_DONE, 0_i64),
     );
-    link.execute(update).await.map(drop)
+    connection.execute(update).await.map(drop)
 }
 
-async fn finish(link: &mut Link, record: &Record, done: usize) -> Result {
+async fn finish(connection: &mut Connection, record: &Record, done: usize) -> Result {
     for (number, step) in record.steps.iter().enumerate().skip(done) {
         // Before the step, so that a count that was one short is put right.
-        let count =
-            link.statement(Query::update().table(CATALOG_TABLE).value(STEPS_DONE, number as i64));
-        link.execute(count).await?;
+        let count = connection
+            .statement(Query::update().table(CATALOG_TABLE).value(STEPS_DONE, number as i64));
+        connection.execute(count).await?;
         tracing::debug!("migrating: {step}");
         let failed = |error: StoreError| {
             StoreError::new(error.kind(), format_args!("cannot {step}: {error}"))
         };
-        take(link, step).await.map_err(failed)?;
+        take(connection, step).await.map_err(failed)?;
     }
     write_record(
-        link,
+        connection,
         &Record { format: FORMAT, catalog: record.catalog.clone(), steps: Vec::new() },
     )
     .await

@@ -7,9 +7,9 @@ use std::sync::Arc;
 use sea_query::{CaseStatement, Expr, ExprTrait, Query};
 use tokio::sync::oneshot;
 
-use super::cell::Cell;
-use super::link::{Link, Statement};
-use super::queries::settle_version;
+use super::driver::value::SqlValue;
+use super::driver::{Connection, Statement};
+use super::query::settle_version;
 use super::row::Shared;
 use super::{Result, RowId, StoreError, StoreErrorKind};
 use crate::descriptor::storage::{ID, VERSION, WRITER};
@@ -29,23 +29,27 @@ struct Write {
     id: RowId,
     version: i64,
     columns: Vec<usize>,
-    cells: Vec<Cell>,
+    cells: Vec<SqlValue>,
     size: usize,
     waiters: Vec<oneshot::Sender<Result>>,
 }
 
 /// Writes the rows, in order. If the database is unavailable, those that are not written stay queued.
-pub(super) async fn write_all(link: &mut Link, queue: &mut VecDeque<Arc<Shared>>) -> Result {
+pub(super) async fn write_all(
+    connection: &mut Connection,
+    queue: &mut VecDeque<Arc<Shared>>,
+) -> Result {
     while !queue.is_empty() {
         let count = queue.len().min(MAX_TRANSACTION_ROWS);
         for row in queue.range(..count) {
-            settle_version(link, row).await?;
+            settle_version(connection, row).await?;
         }
-        let mut parts =
-            vec![Vec::from_iter(queue.drain(..count).filter_map(|row| Write::take(row, link)))];
+        let mut parts = vec![Vec::from_iter(
+            queue.drain(..count).filter_map(|row| Write::take(row, connection)),
+        )];
         // A row that is at fault fails its whole transaction. Halving finds it, and lets the others through.
         while let Some(mut writes) = parts.pop() {
-            match transaction(link, &writes).await {
+            match transaction(connection, &writes).await {
                 Err(error) if error.kind() == StoreErrorKind::Unavailable => {
                     let unwritten =
                         parts.into_iter().chain([writes]).flat_map(|it| it.into_iter().rev());
@@ -64,30 +68,31 @@ pub(super) async fn write_all(link: &mut Link, queue: &mut VecDeque<Arc<Shared>>
     Ok(())
 }
 
-async fn transaction(link: &mut Link, writes: &[Write]) -> Result {
+async fn transaction(connection: &mut Connection, writes: &[Write]) -> Result {
     let mut alike: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for write in writes.iter().filter(|write| !write.columns.is_empty()) {
-        alike.entry((&write.row.sheet.table, &write.columns)).or_default().push(write);
+        alike.entry((&write.row.table.name, &write.columns)).or_default().push(write);
     }
     if alike.is_empty() {
         return Ok(());
     }
-    link.begin().await?;
+    connection.begin().await?;
     let work = async {
         for mut rest in alike.values().map(Vec::as_slice) {
             while let Some(first) = rest.first() {
                 let group;
-                (group, rest) = rest.split_at(group_len(rest, link.max_row_bytes));
-                let (sheet, matched) = (&first.row.sheet, link.execute(update(link, group)).await);
-                if matched.map_err(|error| error.within(&sheet.entity))? != group.len() as u64 {
-                    return Err(sheet.conflict(first.id));
+                (group, rest) = rest.split_at(group_len(rest, connection.max_row_bytes));
+                let (table, matched) =
+                    (&first.row.table, connection.execute(update(connection, group)).await);
+                if matched.map_err(|error| error.within(&table.entity))? != group.len() as u64 {
+                    return Err(first.row.conflict(first.id));
                 }
             }
         }
         Ok(())
     };
     let outcome = work.await;
-    link.end(outcome).await
+    connection.end(outcome).await
 }
 
 fn group_len(writes: &[&Write], max_bytes: usize) -> usize {
@@ -100,7 +105,7 @@ fn group_len(writes: &[&Write], max_bytes: usize) -> usize {
 }
 
 /// `UPDATE … SET hp = CASE WHEN _id = 1 THEN 80 … END WHERE …`, which all three databases take.
-fn update(link: &Link, group: &[&Write]) -> Statement {
+fn update(connection: &Connection, group: &[&Write]) -> Statement {
     let by_row = |value: &dyn Fn(&Write) -> Expr| match group {
         [only] => value(only),
         _ => {
@@ -110,23 +115,25 @@ fn update(link: &Link, group: &[&Write]) -> Statement {
             group.iter().fold(CaseStatement::new(), arm).into()
         }
     };
-    let sheet = &group[0].row.sheet;
-    let mut update = Query::update().table(name(&sheet.table)).to_owned();
+    let table = &group[0].row.table;
+    let mut update = Query::update().table(name(&table.name)).to_owned();
     for (place, at) in group[0].columns.iter().enumerate() {
-        let column = &sheet.columns[*at].column;
-        let value = by_row(&|write| write.cells[place].clone().into_expr(column, link.database));
+        let column = &table.columns[*at].column;
+        let value =
+            by_row(&|write| write.cells[place].clone().into_expr(column, connection.database));
         update.value(name(&column.name), value);
     }
     update
         .value(VERSION, Expr::col(VERSION).add(1_i64))
         .value(WRITER, by_row(&|it| it.row.writer.into()));
     update.and_where(Expr::col(ID).is_in(group.iter().map(|write| write.id.0)));
-    link.statement(update.and_where(Expr::col(VERSION).eq(by_row(&|write| write.version.into()))))
+    connection
+        .statement(update.and_where(Expr::col(VERSION).eq(by_row(&|write| write.version.into()))))
 }
 
 impl Write {
     /// A row with a value that is refused is finished here.
-    fn take(row: Arc<Shared>, link: &Link) -> Option<Self> {
+    fn take(row: Arc<Shared>, connection: &Connection) -> Option<Self> {
         let mut state = row.lock();
         (state.is_queued, state.is_being_written) = (false, true);
         let columns = Vec::from_iter(
@@ -134,18 +141,19 @@ impl Write {
         );
         let encoded = Vec::from_iter(columns.iter().map(|at| state.encoded[*at].clone()));
         let (id, version) = (state.id, state.version);
-        let (waiters, mut carried) = (mem::take(&mut state.waiters), mem::take(&mut state.carried));
+        let (waiters, mut retired_keys) =
+            (mem::take(&mut state.waiters), mem::take(&mut state.retired_keys));
         // The game's next save must not wait for the JSON.
         drop(state);
 
         let cells = columns
             .iter()
             .zip(encoded)
-            .map(|(at, it)| row.sheet.cell(*at, &it, &mut carried, link.database));
+            .map(|(at, it)| row.table.sql_value(*at, &it, &mut retired_keys, connection.database));
         let cells = cells.collect::<Result<Vec<_>>>();
-        let sized =
-            cells.and_then(|cells| Ok((row.sheet.check_size(&cells, link.max_row_bytes)?, cells)));
-        row.lock().carried = carried;
+        let sized = cells
+            .and_then(|cells| Ok((row.table.check_size(&cells, connection.max_row_bytes)?, cells)));
+        row.lock().retired_keys = retired_keys;
         let write = Self { row, id, version, columns, cells: Vec::new(), size: 0, waiters };
         match sized {
             Ok((size, cells)) => Some(Self { size, cells, ..write }),
@@ -159,8 +167,9 @@ impl Write {
     fn finish(self, outcome: Result) {
         let mut state = self.row.lock();
         state.is_being_written = false;
-        let mut untold = self.row.sheet.untold_failures();
-        untold.remove(&self.id);
+        let mut untold = self.row.untold_failures();
+        let key = (self.row.table.name.clone(), self.id);
+        untold.remove(&key);
         match &outcome {
             Ok(()) => state.version += i64::from(!self.columns.is_empty()),
             Err(error) => {
@@ -168,7 +177,7 @@ impl Write {
                 if error.kind() != StoreErrorKind::Unavailable {
                     tracing::error!(row = self.id.0, %error, "a save failed");
                     // Even with a waiter, which may yet be dropped unread.
-                    untold.insert(self.id, error.clone());
+                    untold.insert(key, error.clone());
                 }
             }
         }

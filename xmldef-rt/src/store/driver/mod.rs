@@ -1,5 +1,7 @@
 //! The connection, which is made again when it has failed. Only this file knows the drivers.
 
+pub(super) mod value;
+
 use std::time::Duration;
 
 use sea_query::{
@@ -7,8 +9,8 @@ use sea_query::{
 };
 use sqlx::{AssertSqlSafe, Connection as _, Row as _, ValueRef as _};
 
-use super::cell::Cell;
-use super::{Result, StoreError, StoreErrorKind};
+use self::value::SqlValue;
+use super::error::{Result, StoreError, StoreErrorKind};
 use crate::sql::Database;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
@@ -16,17 +18,17 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 /// The most bytes of one row. MariaDB drops a connection that sends 16 MiB at once.
 const MAX_ROW_BYTES: usize = 15 << 20;
 
-pub(super) struct Link {
+pub(in crate::store) struct Connection {
     pub database: Database,
     pub max_row_bytes: usize,
     /// How long a statement may take. A migration's have no limit.
     pub timeout: Duration,
     url: String,
-    connection: Option<Connection>,
+    driver: Option<Driver>,
     is_in_transaction: bool,
 }
 
-enum Connection {
+enum Driver {
     #[cfg(feature = "sqlite")]
     Sqlite(sqlx::SqliteConnection),
     #[cfg(feature = "postgres")]
@@ -40,21 +42,21 @@ macro_rules! with_driver {
     ($connection:expr, $inner:ident => $body:expr) => {
         match $connection {
             #[cfg(feature = "sqlite")]
-            Connection::Sqlite($inner) => $body,
+            Driver::Sqlite($inner) => $body,
             #[cfg(feature = "postgres")]
-            Connection::Postgres($inner) => $body,
+            Driver::Postgres($inner) => $body,
             #[cfg(feature = "mysql")]
-            Connection::Mysql($inner) => $body,
+            Driver::Mysql($inner) => $body,
         }
     };
 }
 
-/// Runs `$body` on the link's connection, within its timeout.
+/// Runs `$body` on the driver, within its timeout.
 macro_rules! attempt {
-    ($link:expr, $inner:ident => $body:expr) => {{
-        let (timeout, connection) = ($link.timeout, $link.connection().await?);
+    ($owner:expr, $inner:ident => $body:expr) => {{
+        let (timeout, connection) = ($owner.timeout, $owner.driver().await?);
         let outcome = within(timeout, async { with_driver!(connection, $inner => $body) }).await;
-        $link.watch(outcome)
+        $owner.watch(outcome)
     }};
 }
 
@@ -72,33 +74,28 @@ macro_rules! bound {
     };
 }
 
-impl Link {
+impl Connection {
     pub async fn open(url: &str) -> Result<Self> {
         let (database, url) = parse_url(url.trim())?;
         let (timeout, max_row_bytes) = (Duration::MAX, MAX_ROW_BYTES);
-        let mut link = Self {
-            database,
-            max_row_bytes,
-            timeout,
-            url,
-            connection: None,
-            is_in_transaction: false,
-        };
-        link.connection().await?;
+        let mut connection =
+            Self { database, max_row_bytes, timeout, url, driver: None, is_in_transaction: false };
+        connection.driver().await?;
         if database == Database::Mysql {
-            let rows =
-                link.fetch_sql("SELECT CAST(@@max_allowed_packet AS SIGNED)", Vec::new()).await?;
-            link.max_row_bytes = MAX_ROW_BYTES.min(rows[0][0].integer() as usize / 16 * 15);
+            let rows = connection
+                .fetch_sql("SELECT CAST(@@max_allowed_packet AS SIGNED)", Vec::new())
+                .await?;
+            connection.max_row_bytes = MAX_ROW_BYTES.min(rows[0][0].integer() as usize / 16 * 15);
         }
-        Ok(link)
+        Ok(connection)
     }
 
-    async fn connection(&mut self) -> Result<&mut Connection> {
-        let connection = match self.connection.take() {
+    async fn driver(&mut self) -> Result<&mut Driver> {
+        let connection = match self.driver.take() {
             Some(connection) => connection,
             None => within(CONNECT_TIMEOUT, connect(self.database, &self.url)).await?,
         };
-        Ok(self.connection.insert(connection))
+        Ok(self.driver.insert(connection))
     }
 
     /// Returns how many rows it matched.
@@ -112,21 +109,21 @@ impl Link {
         attempt!(self, it => sqlx::raw_sql(sql).execute(it).await.map(drop))
     }
 
-    pub async fn fetch(&mut self, (sql, values): Statement) -> Result<Vec<Vec<Cell>>> {
+    pub async fn fetch(&mut self, (sql, values): Statement) -> Result<Vec<Vec<SqlValue>>> {
         self.fetch_sql(&sql, values).await
     }
 
-    pub async fn fetch_sql(&mut self, sql: &str, values: Vec<Value>) -> Result<Vec<Vec<Cell>>> {
+    pub async fn fetch_sql(&mut self, sql: &str, values: Vec<Value>) -> Result<Vec<Vec<SqlValue>>> {
         let (database, sql) = (self.database, sql.to_owned());
         attempt!(self, it => {
             let rows = bound!(sql, values).fetch_all(it).await?;
             let cells = rows.iter().map(|row| {
                 let cell = |at| match row.try_get_raw(at)?.is_null() {
-                    true => Ok(Cell::Null),
-                    false => (row.try_get(at).map(Cell::Integer))
-                        .or_else(|_| row.try_get(at).map(|number| Cell::real(number, database)))
-                        .or_else(|_| row.try_get(at).map(Cell::Text))
-                        .or_else(|_| row.try_get(at).map(Cell::Bytes)),
+                    true => Ok(SqlValue::Null),
+                    false => (row.try_get(at).map(SqlValue::Integer))
+                        .or_else(|_| row.try_get(at).map(|number| SqlValue::real(number, database)))
+                        .or_else(|_| row.try_get(at).map(SqlValue::Text))
+                        .or_else(|_| row.try_get(at).map(SqlValue::Bytes)),
                 };
                 (0..row.len()).map(cell).collect()
             });
@@ -144,14 +141,14 @@ impl Link {
 
     /// Commits if the `outcome` of the transaction is good, and else undoes it.
     pub async fn end<T>(&mut self, outcome: Result<T>) -> Result<T> {
-        if std::mem::take(&mut self.is_in_transaction) && self.connection.is_some() {
+        if std::mem::take(&mut self.is_in_transaction) && self.driver.is_some() {
             self.run(if outcome.is_ok() { "COMMIT" } else { "ROLLBACK" }).await?;
         }
         outcome
     }
 
     pub async fn close(self) {
-        if let Some(connection) = self.connection {
+        if let Some(connection) = self.driver {
             let _ = with_driver!(connection, it => it.close().await);
         }
     }
@@ -159,7 +156,7 @@ impl Link {
     /// After a fault that is not about the data, nothing is known of the connection's state.
     fn watch<T>(&mut self, outcome: Result<T>) -> Result<T> {
         if outcome.as_ref().is_err_and(|error| error.kind() == StoreErrorKind::Unavailable) {
-            self.connection = None;
+            self.driver = None;
         }
         outcome
     }
@@ -175,7 +172,7 @@ impl Link {
 }
 
 /// SQL and its parameters.
-pub(super) type Statement = (String, Vec<Value>);
+pub(in crate::store) type Statement = (String, Vec<Value>);
 
 /// The database, and the URL as its driver takes it.
 fn parse_url(url: &str) -> Result<(Database, String)> {
@@ -195,7 +192,7 @@ fn parse_url(url: &str) -> Result<(Database, String)> {
     }
 }
 
-async fn connect(database: Database, url: &str) -> sqlx::Result<Connection> {
+async fn connect(database: Database, url: &str) -> sqlx::Result<Driver> {
     Ok(match database {
         #[cfg(feature = "sqlite")]
         Database::Sqlite => {
@@ -203,10 +200,10 @@ async fn connect(database: Database, url: &str) -> sqlx::Result<Connection> {
             let options = url.parse::<SqliteConnectOptions>()?.create_if_missing(true);
             let options =
                 options.journal_mode(SqliteJournalMode::Wal).synchronous(SqliteSynchronous::Full);
-            Connection::Sqlite(sqlx::SqliteConnection::connect_with(&options).await?)
+            Driver::Sqlite(sqlx::SqliteConnection::connect_with(&options).await?)
         }
         #[cfg(feature = "postgres")]
-        Database::Postgres => Connection::Postgres(sqlx::PgConnection::connect(url).await?),
+        Database::Postgres => Driver::Postgres(sqlx::PgConnection::connect(url).await?),
         #[cfg(feature = "mysql")]
         Database::Mysql => {
             let mut connection = sqlx::MySqlConnection::connect(url).await?;
@@ -214,7 +211,7 @@ async fn connect(database: Database, url: &str) -> sqlx::Result<Connection> {
             let strict =
                 "SET SESSION sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION', autocommit = 1";
             sqlx::raw_sql(strict).execute(&mut connection).await?;
-            Connection::Mysql(connection)
+            Driver::Mysql(connection)
         }
         #[allow(unreachable_patterns)]
         _ => {

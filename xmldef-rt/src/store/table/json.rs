@@ -4,13 +4,13 @@ use std::collections::{HashMap, VecDeque};
 
 use serde_json::Value;
 
-use super::cell::bytes;
-use super::{Result, StoreError};
+use super::value::bytes;
 use crate::descriptor::storage::Form;
 use crate::error::Located;
+use crate::store::error::{Result, StoreError};
 
 /// Drops the keys that are not stored, and checks each `DatabaseLength` and `size`.
-pub(super) fn prepare(json: &mut Value, form: &Form) -> Result {
+pub(in crate::store) fn prepare(json: &mut Value, form: &Form) -> Result {
     let (limit, length, unit) = match (form, &mut *json) {
         (Form::Text(Some(limit)), Value::String(text)) => {
             (limit, text.chars().count(), "characters")
@@ -52,7 +52,7 @@ pub(super) fn prepare(json: &mut Value, form: &Form) -> Result {
 /// Drops the values of retired keys, and gives each key that has no value its initial one.
 ///
 /// Says whether it dropped any.
-pub(super) fn restore(json: &mut Value, form: &Form) -> bool {
+pub(in crate::store) fn restore(json: &mut Value, form: &Form) -> bool {
     match (form, json) {
         (Form::List(item, _), Value::Array(items)) => {
             items.iter_mut().fold(false, |any, json| restore(json, item) | any)
@@ -75,7 +75,7 @@ pub(super) fn restore(json: &mut Value, form: &Form) -> bool {
 }
 
 /// Copies the values of retired keys from `old`, which was stored before, into `new`.
-pub(super) fn carry(old: &Value, new: &mut Value, form: &Form) {
+pub(in crate::store) fn carry(old: &Value, new: &mut Value, form: &Form) {
     match (form, old, new) {
         (Form::Dict(keys, _), Value::Object(old), Value::Object(new)) => {
             for (key, old) in keys.iter().filter_map(|key| Some((key, old.get(&key.name)?))) {
@@ -128,7 +128,7 @@ fn first_key<'a>(json: &'a Value, form: &Form) -> &'a Value {
 }
 
 /// `json` with a value for every key that is in use. With none, it is the zero of `form`.
-pub(super) fn complete(json: Option<&Value>, form: &Form) -> Value {
+pub(in crate::store) fn complete(json: Option<&Value>, form: &Form) -> Value {
     match (form, json) {
         (Form::List(item, _), Some(Value::Array(items))) => {
             items.iter().map(|it| complete(Some(it), item)).collect()

@@ -5,20 +5,20 @@
 use std::any::TypeId;
 use std::sync::OnceLock;
 
-use super::{Result, StoreError};
 use crate::descriptor::Entities;
 use crate::entity::Entity;
 use crate::entity::definition::{Node, Values};
 use crate::error::Located;
+use crate::store::error::{Result, StoreError};
 
-pub(super) struct Roster {
+pub(in crate::store) struct TypeCheck {
     /// Of the entity, and then of each component.
     properties: Vec<(Node, String)>,
     /// The type that has passed.
     checked: OnceLock<TypeId>,
 }
 
-impl Roster {
+impl TypeCheck {
     pub fn new(all: &Entities, entity: &str) -> Self {
         let entity = all.find(entity);
         let slots = entity.into_iter().flat_map(|entity| &entity.slots);

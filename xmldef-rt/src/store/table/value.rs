@@ -4,25 +4,14 @@ use base64::prelude::*;
 use sea_query::{Expr, ExprTrait};
 use serde_json::{Value, json};
 
-use super::{Result, StoreError};
 use crate::descriptor::constant::Constant;
 use crate::descriptor::storage::{Column, Form, Native};
 use crate::float_name;
 use crate::sql::{Database, name};
+use crate::store::driver::value::{MYSQL_NEGATIVE_ZERO, SqlValue};
+use crate::store::error::{Result, StoreError};
 
-/// MySQL stores -0 as 0. The number nearest to it stands in for it there, and is itself refused.
-const MYSQL_NEGATIVE_ZERO: f64 = -5e-324;
-
-#[derive(Clone, Debug, PartialEq)]
-pub(super) enum Cell {
-    Null,
-    Integer(i64),
-    Real(f64),
-    Text(String),
-    Bytes(Vec<u8>),
-}
-
-impl Cell {
+impl SqlValue {
     /// It fails where the database would not give the same value back.
     pub fn new(json: &Value, column: &Column, database: Database) -> Result<Self> {
         let cell = match &column.form {
@@ -84,15 +73,6 @@ impl Cell {
         }
     }
 
-    /// A float as the driver read it.
-    pub fn real(number: f64, database: Database) -> Self {
-        Self::Real(if database == Database::Mysql && number == MYSQL_NEGATIVE_ZERO {
-            -0.0
-        } else {
-            number
-        })
-    }
-
     /// The JSON of what was stored as `form`. What is not of that form is left for the caller to refuse.
     pub fn into_json(self, form: &Form) -> Option<Value> {
         let bytes = match self {
@@ -112,26 +92,6 @@ impl Cell {
             }
             _ => bytes_json(bytes, form),
         })
-    }
-
-    pub fn len(&self) -> usize {
-        match self {
-            Self::Text(text) => text.len(),
-            Self::Bytes(bytes) => bytes.len(),
-            _ => 8,
-        }
-    }
-
-    pub fn integer(&self) -> i64 {
-        if let Self::Integer(number) = self { *number } else { 0 }
-    }
-
-    pub fn text(self) -> String {
-        match self {
-            Self::Text(text) => text,
-            Self::Bytes(bytes) => String::from_utf8_lossy(&bytes).into(),
-            _ => String::new(),
-        }
     }
 
     /// As a bound parameter of the column's type.
@@ -157,8 +117,8 @@ impl Cell {
     }
 }
 
-/// The column, as something that the driver reads into a [`Cell`].
-pub(super) fn selected(column: &Column, database: Database) -> Expr {
+/// The column, as something that the driver reads into a [`SqlValue`].
+pub(in crate::store) fn selected(column: &Column, database: Database) -> Expr {
     let value = Expr::col(name(&column.name));
     match (database, column.native) {
         (Database::Postgres, Native::Unsigned | Native::Json) => value.cast_as("text"),
@@ -168,17 +128,17 @@ pub(super) fn selected(column: &Column, database: Database) -> Expr {
 }
 
 /// The number that JSON of `form` stands for. The text of a `FLOAT` is the shortest for 32 bits.
-pub(super) fn float(json: &Value, form: &Form) -> Option<f64> {
+pub(in crate::store) fn float(json: &Value, form: &Form) -> Option<f64> {
     let number = json.as_f64().or_else(|| float_name::parse(json.as_str()?))?;
     Some(if *form == Form::Float { f64::from(number as f32) } else { number })
 }
 
-pub(super) fn float_json(number: f64) -> Value {
+pub(in crate::store) fn float_json(number: f64) -> Value {
     Constant::Float(number).to_json()
 }
 
 /// The bytes that JSON of `form` stands for.
-pub(super) fn bytes(json: &Value, form: &Form) -> Option<Vec<u8>> {
+pub(in crate::store) fn bytes(json: &Value, form: &Form) -> Option<Vec<u8>> {
     match (form, json) {
         (Form::Text(_) | Form::ByteString(_), Value::String(text)) => Some(text.clone().into()),
         (Form::ByteString(_), _) => BASE64_STANDARD.decode(json["base64"].as_str()?).ok(),
@@ -187,7 +147,7 @@ pub(super) fn bytes(json: &Value, form: &Form) -> Option<Vec<u8>> {
     }
 }
 
-pub(super) fn bytes_json(bytes: Vec<u8>, form: &Form) -> Value {
+pub(in crate::store) fn bytes_json(bytes: Vec<u8>, form: &Form) -> Value {
     match (form, String::from_utf8(bytes)) {
         (Form::Bytes(_), Ok(text)) => BASE64_STANDARD.encode(text).into(),
         (Form::Bytes(_), Err(bytes)) => BASE64_STANDARD.encode(bytes.as_bytes()).into(),

@@ -1,13 +1,17 @@
 //! The table of one entity, joined to the entity's properties.
 
-use std::collections::{BTreeMap, HashMap};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+pub(super) mod json;
+mod type_check;
+pub(super) mod value;
+
+use std::collections::HashMap;
 
 use serde_json::Value;
 
-use super::cell::{self, Cell};
-use super::roster::Roster;
-use super::{Result, RowId, StoreError, StoreErrorKind, json};
+use self::type_check::TypeCheck;
+use super::driver::value::SqlValue;
+use super::error::{Result, StoreError, StoreErrorKind};
+use super::row_id::RowId;
 use crate::descriptor::Entities;
 use crate::descriptor::storage::{Column, Form, Origin, Table, Wanted, WantedColumn};
 use crate::dynamic::{MessageType, XmldefBodyCodec};
@@ -16,54 +20,42 @@ use crate::error::Located;
 use crate::sql::Database;
 
 /// A row's columns, each in our encoding.
-pub(super) type Encoded = Vec<Vec<u8>>;
+pub(in crate::store) type Encoded = Vec<Vec<u8>>;
 
 /// By column, the stored JSON that holds values of retired keys.
-pub(super) type Carried = HashMap<usize, Value>;
+pub(in crate::store) type RetiredKeys = HashMap<usize, Value>;
 
-pub(super) struct Sheet {
+pub(in crate::store) struct StoredTable {
     pub entity: String,
-    pub table: String,
-    pub columns: Vec<Bound>,
-    pub roster: Roster,
-    untold: Mutex<BTreeMap<RowId, StoreError>>,
+    pub name: String,
+    pub columns: Vec<StoredColumn>,
+    pub type_check: TypeCheck,
 }
 
-pub(super) struct Bound {
+pub(in crate::store) struct StoredColumn {
     pub column: Column,
     wanted: WantedColumn,
     /// A number of the pose has none, and is encoded as its four bytes.
     ty: Option<MessageType>,
 }
 
-impl Sheet {
+impl StoredTable {
     pub fn new(wanted: Wanted, table: Table, entities: &Entities, codec: &XmldefBodyCodec) -> Self {
         let columns = wanted.columns.into_iter().zip(table.columns).map(|(wanted, column)| {
             let ty = match &wanted.origin {
                 Origin::Property { member, .. } => codec.member_type(member),
                 Origin::Pose(_) => None,
             };
-            Bound { column, wanted, ty }
+            StoredColumn { column, wanted, ty }
         });
-        let (columns, untold) = (columns.collect(), Mutex::default());
-        let roster = Roster::new(entities, &wanted.name);
-        Self { entity: wanted.name, table: table.name, columns, roster, untold }
-    }
-
-    /// The rows whose last save failed, until a `Saving` or a flush has returned that failure.
-    pub fn untold_failures(&self) -> MutexGuard<'_, BTreeMap<RowId, StoreError>> {
-        self.untold.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    pub fn conflict(&self, id: RowId) -> StoreError {
-        let reason =
-            format!("row {id} has been written or deleted by someone else since it was loaded");
-        StoreError::new(StoreErrorKind::Conflict, reason).within(&self.entity)
+        let columns = columns.collect();
+        let type_check = TypeCheck::new(entities, &wanted.name);
+        Self { entity: wanted.name, name: table.name, columns, type_check }
     }
 
     /// The bytes of one save, unless they are over `limit`.
-    pub fn check_size(&self, cells: &[Cell], limit: usize) -> Result<usize> {
-        let size: usize = cells.iter().map(Cell::len).sum();
+    pub fn check_size(&self, cells: &[SqlValue], limit: usize) -> Result<usize> {
+        let size: usize = cells.iter().map(SqlValue::len).sum();
         if size > limit {
             let reason = format!("one save takes {limit} bytes, not {size}");
             return Err(StoreError::refused(reason).within(&self.entity));
@@ -108,40 +100,41 @@ impl Sheet {
         Ok(())
     }
 
-    /// What to store for the column `at`. It brings `carried` up to date.
-    pub fn cell(
+    /// What to store for the column `at`. It brings `retired_keys` up to date.
+    pub fn sql_value(
         &self,
         at: usize,
         bytes: &[u8],
-        carried: &mut Carried,
+        retired_keys: &mut RetiredKeys,
         database: Database,
-    ) -> Result<Cell> {
-        let Bound { column, wanted, ty } = &self.columns[at];
+    ) -> Result<SqlValue> {
+        let StoredColumn { column, wanted, ty } = &self.columns[at];
         let mut make = || {
             let mut json = match ty {
                 Some(ty) => ty.decode(bytes).map_err(StoreError::refused)?.to_json(),
-                None => cell::float_json(pose_number(bytes).into()),
+                None => value::float_json(pose_number(bytes).into()),
             };
             json::prepare(&mut json, &column.form)?;
-            if let Some(old) = carried.get_mut(&at) {
+            if let Some(old) = retired_keys.get_mut(&at) {
                 json::carry(old, &mut json, &column.form);
                 old.clone_from(&json);
             }
-            Cell::new(&json, column, database)
+            SqlValue::new(&json, column, database)
         };
         make().map_err(|error| error.within(&wanted.name).within(&self.entity))
     }
 
     /// A stored row in our encoding.
-    pub fn read(&self, id: RowId, cells: Vec<Cell>) -> Result<(Encoded, Carried)> {
-        let (mut encoded, mut carried) = (Vec::new(), Carried::new());
-        for (at, (Bound { column, wanted, ty }, cell)) in self.columns.iter().zip(cells).enumerate()
+    pub fn read(&self, id: RowId, cells: Vec<SqlValue>) -> Result<(Encoded, RetiredKeys)> {
+        let (mut encoded, mut retired_keys) = (Vec::new(), RetiredKeys::new());
+        for (at, (StoredColumn { column, wanted, ty }, cell)) in
+            self.columns.iter().zip(cells).enumerate()
         {
             let json = match cell.into_json(&column.form) {
                 Some(stored) => {
                     let mut json = stored.clone();
                     if json::restore(&mut json, &column.form) {
-                        carried.insert(at, stored);
+                        retired_keys.insert(at, stored);
                     }
                     json
                 }
@@ -153,23 +146,23 @@ impl Sheet {
                 Some(ty) => {
                     ty.read_json(&json).map(|it| it.encode_to_vec()).map_err(|it| it.to_string())
                 }
-                None => cell::float(&json, &Form::Float)
+                None => value::float(&json, &Form::Float)
                     .map(|number| (number as f32).to_le_bytes().into())
                     .ok_or("it is no number".into()),
             };
             encoded.push(bytes.map_err(|reason| {
                 let reason =
-                    format!("row {id} has a bad value in {}.{}: {reason}", self.table, column.name);
+                    format!("row {id} has a bad value in {}.{}: {reason}", self.name, column.name);
                 StoreError::new(StoreErrorKind::Damaged, reason)
                     .within(&wanted.name)
                     .within(&self.entity)
             })?);
         }
-        Ok((encoded, carried))
+        Ok((encoded, retired_keys))
     }
 }
 
-impl Bound {
+impl StoredColumn {
     /// Replaces `bytes` with the column's value in `values`.
     pub fn encode(&self, values: &dyn Values, bytes: &mut Vec<u8>) {
         match self.wanted.origin {
