@@ -62,6 +62,9 @@ pub trait Definition: Values + Default {
     type Property: Member;
     #[doc(hidden)]
     const KIND: usize;
+    /// Stands for its whole types, so that a store can tell whether its descriptor has the same.
+    #[doc(hidden)]
+    const TYPE_FINGERPRINT: u64;
 }
 
 /// A [`Definition`] that is no component, and so can be created.

@@ -4,12 +4,14 @@
 //! Only the store writes these types as JSON, so a build script does not compile that.
 
 mod catalog;
+mod fingerprint;
 mod form;
 mod names;
 mod pairing;
 mod plan;
 
 pub use catalog::{Catalog, Column, Index, Native, Origin, Table, Wanted, WantedColumn};
+pub use fingerprint::type_fingerprint;
 pub use form::{Form, Key};
 pub use pairing::{Label, Pair, pair};
 pub use plan::{Plan, Step};

@@ -2,6 +2,7 @@
 
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
+use xmldef_rt::__private::storage::type_fingerprint;
 use xmldef_rt::descriptor::{Side, Slot};
 
 use super::{Subject, choose, doc, lower, names, numbered, upper};
@@ -43,6 +44,7 @@ impl Subject<'_> {
         let read = choose(&quote!(position), &reads.collect(), &quote!(false));
         let components = components(numbered(entity.slots.iter()), names::slot);
         let (position, entity_name) = (Literal::usize_unsuffixed(position), &entity.name);
+        let fingerprint = type_fingerprint(&self.scope.schema.index, self.all, entity);
         let (slots, replica) = (self.slots_module(), self.replica());
         let doc = doc(format_args!("All that a server holds of a `{entity_name}`."));
         let whole = (!entity.is_component).then(|| quote!(impl rt::entity::Entity for #name {}));
@@ -53,6 +55,7 @@ impl Subject<'_> {
             impl rt::entity::Definition for #name {
                 const NAME: &'static str = #entity_name;
                 const KIND: usize = #position;
+                const TYPE_FINGERPRINT: u64 = #fingerprint;
                 type Property = Property;
             }
             #whole
