@@ -64,6 +64,7 @@ fn entity_schemas(out: &Path) -> Outcome {
     for (folder, descriptor) in [
         ("next", load(&next.join("manifest.xml"))?),
         ("client", client),
+        ("doors", load(Path::new("schemas/doors/entities.xml"))?),
         ("keep", load(Path::new("schemas/keep/entities.xml"))?),
     ] {
         RustGenerator::default().write_to(&descriptor, &out.join(folder))?;

@@ -59,6 +59,11 @@ pub mod keep_file {
     include!(concat!(env!("OUT_DIR"), "/keep/entities.rs"));
 }
 
+/// Each wording of `<Exposed>`.
+pub mod doors {
+    include!(concat!(env!("OUT_DIR"), "/doors/entities.rs"));
+}
+
 /// A released version.
 pub mod shop_old {
     xmldef_macros::include_xmldef!("schemas/shop_old/manifest.xml");

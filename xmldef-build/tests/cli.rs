@@ -59,6 +59,23 @@ fn check_points_at_the_fault() {
 }
 
 #[test]
+fn check_fails_for_a_warning_only_if_asked_to() {
+    let folder = project();
+    assert_eq!(xmldef(folder.path(), &format!("check {MANIFEST} --deny-warnings")).0, 0);
+    fs::create_dir(folder.path().join("entity_defs")).unwrap();
+    for (file, text) in [
+        ("entities.xml", r#"<root><A hasClient="true"/></root>"#),
+        ("entity_defs/A.def", "<root><Propreties/></root>"),
+    ] {
+        fs::write(folder.path().join(file), text).unwrap();
+    }
+    assert_eq!(xmldef(folder.path(), "check entities.xml").0, 0);
+    let (status, stdout, stderr) = xmldef(folder.path(), "check --deny-warnings entities.xml");
+    assert_eq!((status, &*stdout), (1, ""));
+    assert!(stderr.contains("did you mean `Properties`?"), "{stderr}");
+}
+
+#[test]
 fn a_compiled_package_is_an_input_like_the_xml() {
     let folder = project();
     assert_eq!(xmldef(folder.path(), &format!("compile {MANIFEST} --out full")).0, 0);

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use xmldef_rt::EngineIds;
 use xmldef_rt::descriptor::{Definition, Descriptor, Entities, Entity, Exposure, Side};
 
+use super::access::callers_on;
 use super::{Diff, Hurt};
 
 /// The entity in the old and the new definitions, or the component in one of its slots.
@@ -14,6 +15,10 @@ struct Nodes<'a> {
     new: &'a Entity,
     /// Whether old clients know of it.
     is_seen: bool,
+    /// The entity itself, or the one that has the slot.
+    old_owner: &'a Entity,
+    new_owner: &'a Entity,
+    is_client_profile: bool,
 }
 
 impl Nodes<'_> {
@@ -37,8 +42,15 @@ impl<'a> Diff<'a> {
                     if is_seen && !successor.has(Side::Client) {
                         self.report("ENTITY_REMOVED", place, "clients no longer see it", hurts);
                     }
-                    let nodes =
-                        Nodes { place: place.clone(), old: entity, new: successor, is_seen };
+                    let nodes = Nodes {
+                        place: place.clone(),
+                        old: entity,
+                        new: successor,
+                        is_seen,
+                        old_owner: entity,
+                        new_owner: successor,
+                        is_client_profile: before.is_client_profile(),
+                    };
                     all.extend(self.slots(&nodes, before, after));
                     all.push(nodes);
                 }
@@ -66,6 +78,7 @@ impl<'a> Diff<'a> {
         }
         all.iter().for_each(|nodes| self.engine_ids(nodes));
         self.digest(before, new.entities.as_ref());
+        self.entity_access(before, new.entities.as_ref());
         self.storage(old, new);
     }
 
@@ -108,7 +121,7 @@ impl<'a> Diff<'a> {
                     owner.hurts(is_seen),
                 );
             }
-            Some(Nodes { place, old, new: new?, is_seen })
+            Some(Nodes { place, old, new: new?, is_seen, ..*owner })
         });
         pairs.collect()
     }
@@ -167,12 +180,13 @@ impl<'a> Diff<'a> {
                 );
                 continue;
             };
-            let reach = |exposure| match exposure {
-                None => 0,
-                Some(Exposure::AllClients) => 2,
-                Some(_) => 1,
+            // A client profile does not say whom the server lets call.
+            let is_narrower = if nodes.is_client_profile {
+                engine_reach(new.exposure) < engine_reach(old.exposure)
+            } else {
+                callers_on(nodes.new_owner, new) < callers_on(nodes.old_owner, old)
             };
-            if reach(new.exposure) < reach(old.exposure) {
+            if is_narrower {
                 self.report(
                     "METHOD_HIDDEN",
                     place,
@@ -217,6 +231,14 @@ impl<'a> Diff<'a> {
                 Hurt::EnginePeers,
             );
         }
+    }
+}
+
+fn engine_reach(exposure: Option<Exposure>) -> u8 {
+    match exposure {
+        None => 0,
+        Some(Exposure::AllClients) => 2,
+        Some(_) => 1,
     }
 }
 

@@ -15,6 +15,8 @@ pub enum Hurt {
     OldServers,
     /// What a database holds.
     StoredRows,
+    /// Nobody, if it is meant: clients can now see or do more than before.
+    Access,
     /// KBEngine's or BigWorld's own clients, and captures. xmldef's do not use the engine's numbers.
     EnginePeers,
     /// Only Rust, C#, Lua and JSON that use the old names.
@@ -27,6 +29,7 @@ impl fmt::Display for Hurt {
             Self::OldClients => "old clients",
             Self::OldServers => "old servers",
             Self::StoredRows => "stored rows",
+            Self::Access => "nobody if meant, but widens access",
             Self::EnginePeers => "the engine's own clients",
             Self::SourceCode => "only source code",
         })

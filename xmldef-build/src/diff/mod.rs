@@ -3,6 +3,7 @@
 //! Names do not go on the wire. So types are paired by where they are used,
 //! starting from routes and entity members, and only then by name.
 
+mod access;
 mod entities;
 mod enums;
 mod finding;
@@ -158,6 +159,10 @@ impl<'a> Diff<'a> {
             } else {
                 audience(ty)
             };
+            if let Some(new) = by_name.get(name).copied().or(successor.map(|id| self.new.get(*id)))
+            {
+                self.type_access(ty, new);
+            }
             match (by_name.get(name), successor) {
                 (None, Some(new)) => {
                     let new = &self.new.get(*new).full_name;

@@ -32,12 +32,11 @@ impl<'a> Diff<'a> {
                     "it is retired, and old callers get UNIMPLEMENTED",
                     Hurt::SourceCode,
                 ),
-                (_, Some(moved)) => self.report(
-                    "ROUTE_ID_CHANGED",
-                    name,
-                    format_args!("its id was {id:#x}, and is now {:#x}", moved.route_id),
-                    hurts,
-                ),
+                (_, Some(moved)) => {
+                    let message = format!("its id was {id:#x}, and is now {:#x}", moved.route_id);
+                    self.report("ROUTE_ID_CHANGED", name, message, hurts);
+                    self.route_access(method, moved);
+                }
                 (None, None) => self.report(
                     "ROUTE_REMOVED",
                     name,
@@ -63,6 +62,7 @@ impl<'a> Diff<'a> {
                 Hurt::SourceCode,
             );
         }
+        self.route_access(old, new);
         if old.kind != new.kind {
             let message =
                 format!("it was a {}, and is now a {}", old.kind.as_str(), new.kind.as_str());

@@ -28,6 +28,20 @@ impl Files<'_> {
         self.report.error(list.span(), "this lists no entity");
     }
 
+    /// Warns of a tag such as `<Persistent/>`, which looks as if it said yes.
+    pub fn no_value(&mut self, node: &Node) {
+        let engine = dialect::name(self.dialect);
+        let fault = format!("{engine} ignores a `<{}>` that has no value", node.name.text);
+        self.report.warning(node.span(), fault);
+    }
+
+    /// Warns of a `tag` that only a stored property can use.
+    pub fn not_stored(&mut self, property: &Word, tag: &str) {
+        let fault =
+            format!("`{}` is not persistent, so its `<{tag}>` has no effect", property.text);
+        self.report.warning(property.span, fault);
+    }
+
     pub fn no_type(&mut self, node: &Node) {
         self.report.error(node.span(), format!("this `<{}>` names no type", node.name.text));
     }

@@ -1,6 +1,6 @@
 //! A project's folder: its definition files, and which scripts it has.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Component, Path, PathBuf};
 use std::rc::Rc;
 
@@ -9,13 +9,22 @@ use xmldef_rt::descriptor::Dialect;
 use super::markup::{self, Node, Word};
 use super::{DEFINITIONS, dialect};
 use crate::diagnostic::{Report, suggest};
-use crate::inputs::{Entries, Inputs, cause};
+use crate::inputs::{Entries, Inputs, cause, has_extension};
 use crate::limits::{MAX_FILE_BYTES, MAX_INCLUSION_DEPTH, MAX_INCLUSIONS};
 use crate::source::Span;
 use crate::xml::{self, Decoded};
 
 const SCRIPT_FOLDERS: &[&str] = &["base", "cell", "client", "base/components", "cell/components"];
 const SCRIPT_EXTENSIONS: &[&str] = &["py", "pyc", "pyo", "pyd"];
+
+/// The folders that hold `.def` files, each with what names one of its files.
+const COMMON_FOLDERS: &[(&str, &str)] = &[
+    ("entity_defs", "`entities.xml` or a `<Parent>`"),
+    ("entity_defs/interfaces", "an `<Interface>`"),
+];
+const KBENGINE_FOLDERS: &[(&str, &str)] = &[("entity_defs/components", "a slot's `<Type>`")];
+const BIGWORLD_FOLDERS: &[(&str, &str)] =
+    &[("component_defs", "`<Components>`"), ("service_defs", "`services.xml`")];
 
 /// A file's tree, and its encoding if some bytes do not fit it.
 type Parsed = (Rc<Node>, Option<&'static str>);
@@ -195,6 +204,26 @@ impl<'a> Files<'a> {
     pub fn report_unread(&mut self) {
         for (root, misfit) in self.parsed.values().flatten() {
             markup::report_unread(root, dialect::name(self.dialect), *misfit, self.report);
+        }
+    }
+
+    /// Warns of each `.def` that was never opened, such as an entity's that the list forgets.
+    pub fn report_unnamed(&mut self) {
+        // Some file systems open a file by its name in any letter case.
+        let opened: HashSet<_> = self.parsed.keys().map(|path| path.to_lowercase()).collect();
+        let own =
+            if self.dialect == Dialect::BigWorld { BIGWORLD_FOLDERS } else { KBENGINE_FOLDERS };
+        for (folder, namer) in COMMON_FOLDERS.iter().chain(own) {
+            for name in self.entries(folder.as_ref()).keys() {
+                let path = format!("{folder}/{name}");
+                let is_definition = has_extension(name.as_ref(), "def") && !name.starts_with('.');
+                if is_definition && !opened.contains(&path.to_lowercase()) {
+                    let span = self.report.sources.add(&self.shown(&path), String::new());
+                    self.report
+                        .warning(span, format!("nothing names `{path}`, so it is not read"))
+                        .help(format!("name it in {namer}, or delete it"));
+                }
+            }
         }
     }
 }

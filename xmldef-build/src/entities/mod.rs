@@ -62,6 +62,7 @@ pub(crate) fn compile(
     // After an error some parts stay unread, which says nothing of the engine.
     if files.report.error_count() == earlier_errors {
         files.report_unread();
+        files.report_unnamed();
     }
     (report.error_count() == earlier_errors)
         .then(|| lower::project(project, dialect, settings, report))

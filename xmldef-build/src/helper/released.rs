@@ -16,7 +16,8 @@ const COMPANIONS: [&str; 2] = ["manifest.json", "route_constants.json"];
 pub(super) fn check(folder: &Path, current: &Descriptor) -> Result<Vec<String>> {
     let (mut hashes, mut faults) = (Vec::new(), Vec::new());
     for path in descriptors(folder, true).map_err(|error| Error::io("read", folder, &error))? {
-        let released = crate::load(&path)?.descriptor;
+        let mut released = crate::load(&path)?.descriptor;
+        assume_callers(&mut released, current);
         let findings = diff(&released, current).into_iter().filter(|finding| finding.is_breaking());
         faults.extend(
             findings
@@ -27,6 +28,27 @@ pub(super) fn check(folder: &Path, current: &Descriptor) -> Result<Vec<String>> 
     hashes.order();
     hashes.dedup();
     if faults.is_empty() { Ok(hashes) } else { Err(Error::new(faults)) }
+}
+
+/// xmldef 0.1.0 recorded no `callers`, so its descriptors cannot tell that a KBEngine method already
+/// said `OWN_CLIENT` or `false`. A build must not fail because the server now obeys those words.
+fn assume_callers(released: &mut Descriptor, current: &Descriptor) {
+    let (Some(before), Some(after)) = (&mut released.entities, &current.entities) else { return };
+    if released.package.compiler_version != "0.1.0" {
+        return;
+    }
+    for entity in &mut before.definitions {
+        let methods = after.find(&entity.name).map_or(&[][..], |successor| &successor.methods);
+        for stated in methods.iter().filter(|method| method.callers.is_some()) {
+            for method in &mut entity.methods {
+                if (method.side, &method.name, method.exposure)
+                    == (stated.side, &stated.name, stated.exposure)
+                {
+                    method.callers = method.callers.or(stated.callers);
+                }
+            }
+        }
+    }
 }
 
 /// The descriptor files in `folder`, and one level down.
@@ -50,4 +72,28 @@ fn descriptors(folder: &Path, descends: bool) -> io::Result<Vec<PathBuf>> {
     }
     found.order();
     Ok(found)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_word_that_the_first_release_ignored_fails_no_build() {
+        let folder = tempfile::tempdir().unwrap();
+        let root = folder.path();
+        fs::create_dir(root.join("entity_defs")).unwrap();
+        fs::write(root.join("entities.xml"), r#"<root><A hasClient="true"/></root>"#).unwrap();
+        let compile = |tag: &str| {
+            let definition = format!("<root><BaseMethods><act>{tag}</act></BaseMethods></root>");
+            fs::write(root.join("entity_defs/A.def"), definition).unwrap();
+            crate::load(root.join("entities.xml")).unwrap().descriptor
+        };
+        let mut released = compile("<Exposed/>");
+        released.package.compiler_version = "0.1.0".into();
+        fs::write(root.join("1.bin"), released.to_binary()).unwrap();
+
+        assert!(check(root, &compile("<Exposed>false</Exposed>")).is_ok());
+        assert!(check(root, &compile("")).is_err());
+    }
 }

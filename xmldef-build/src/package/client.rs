@@ -90,8 +90,10 @@ fn drop_server_entities(client: &mut Descriptor) {
         entity.methods.retain(|method| method.is_client_visible());
         entity.methods.order_by(|a, b| (a.side, &a.name).cmp(&(b.side, &b.name)));
         for method in &mut entity.methods {
-            (method.returns_type_id, method.detail_distance, method.engine_ids) =
-                Default::default();
+            method.returns_type_id = None;
+            method.callers = None;
+            method.detail_distance = None;
+            method.engine_ids = None;
         }
         entity.slots.retain(|slot| known.contains(&slot.component));
         entity.slots.order_by(|a, b| a.name.cmp(&b.name));

@@ -12,7 +12,8 @@ use xmldef_rt::descriptor::{Descriptor, Entities};
 
 use super::sha256;
 
-const WITHOUT_MEANING: &[&str] = &["doc", "hash", "method_id", "module_id", "type_id"];
+/// `callers` is the server's own policy, which no peer and no stored byte depends on.
+const WITHOUT_MEANING: &[&str] = &["callers", "doc", "hash", "method_id", "module_id", "type_id"];
 
 /// The key under which the keys are the user's own, and mean nothing to us.
 const USER_DATA: &str = "initial";

@@ -224,9 +224,13 @@ pub struct EntityMethod {
     /// The struct of its `ReturnValues`, if it is two-way.
     #[serde(skip_serializing_if = "is_default")]
     pub returns_type_id: Option<u32>,
-    /// Which clients may call it.
+    /// Whom the engine lets call it. With any, it has a number in clients' calls.
     #[serde(skip_serializing_if = "is_default")]
     pub exposure: Option<Exposure>,
+    /// Whom xmldef's server lets call it, where that does not follow from `exposure`: see
+    /// [`allowed_callers`](Self::allowed_callers). No hash and no client profile includes it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub callers: Option<Callers>,
     /// How near other clients must be to get a call of this client method.
     #[serde(skip_serializing_if = "is_default")]
     pub detail_distance: Option<f32>,
@@ -240,9 +244,32 @@ impl EntityMethod {
     pub fn is_client_visible(&self) -> bool {
         self.side == Side::Client || self.exposure.is_some()
     }
+
+    /// The clients whose calls of this method xmldef's server runs.
+    pub fn allowed_callers(&self) -> Callers {
+        self.callers.unwrap_or(match self.exposure {
+            None => Callers::Server,
+            Some(Exposure::OwnClient) => Callers::Owner,
+            Some(Exposure::AllClients) => Callers::OwnerOrViewers,
+        })
+    }
 }
 
-/// Which clients may call a method.
+/// Whom xmldef's server lets call a method. Each variant allows all that those before it do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Callers {
+    /// No client.
+    Server,
+    /// The client that owns the entity.
+    Owner,
+    /// The owner if the entity has a base part or an owner, and else each client that sees it.
+    OwnerOrViewers,
+    /// Each client that has the entity in view.
+    Viewers,
+}
+
+/// Which clients the engine lets call a method.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]

@@ -32,8 +32,8 @@ mod types;
 mod verify;
 
 pub use entities::{
-    DetailLevel, Dialect, EngineType, Entities, Entity, EntityField, EntityMethod, Exposure,
-    Property, Side, Slot, Storage,
+    Callers, DetailLevel, Dialect, EngineType, Entities, Entity, EntityField, EntityMethod,
+    Exposure, Property, Side, Slot, Storage,
 };
 pub use file::LoadError;
 pub use package::{Descriptor, Method, Module, Package, RouteEntry};

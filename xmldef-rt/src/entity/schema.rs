@@ -87,6 +87,8 @@ pub struct Method {
 pub enum Callers {
     /// No client.
     Servers,
+    /// No client, though the method has a number: the engine takes it for an exposed one.
+    Closed,
     /// The entity's own client.
     Owner,
     /// The entity's own client if the entity has a base part or an owner, and else each viewer.

@@ -23,6 +23,8 @@ const GAME: &str = r#"
 <message id="2" name="A.stop" direction="c2s" request="Done"/>
 <message id="3" name="A.sync" direction="s2s" request="Sync"/>
 <message id="4" name="A.ping" direction="c2s" request="Done" response="Done"/>
+<message id="5" name="A.news" direction="s2c" request="Done"/>
+<message id="6" name="A.pay" direction="c2s" request="Done" requiresAuth="true"/>
 <reserved route="9"/>"#;
 
 const STOP: &str = r#"<message id="2" name="A.stop" direction="c2s" request="Done"/>"#;
@@ -37,6 +39,22 @@ const PROTOCOL_CASES: &[(&str, &str, &str)] = &[
     (r#"id="2" name="A"#, r#"id="7" name="A"#, "!ROUTE_ID_CHANGED A.stop"),
     (r#"response="Done" error"#, r#"item="Done" error"#, "!ROUTE_KIND_CHANGED A.move"),
     (r#"stop" direction="c2s"#, r#"stop" direction="s2c"#, "!ROUTE_DIRECTION_CHANGED A.stop"),
+    (
+        r#"direction="s2s""#,
+        r#"direction="c2s""#,
+        "!ROUTE_DIRECTION_CHANGED A.sync, ROUTE_OPENED A.sync, TYPE_SHOWN game.Sync",
+    ),
+    (
+        r#"direction="s2s""#,
+        r#"direction="s2c""#,
+        "!ROUTE_DIRECTION_CHANGED A.sync, ROUTE_OPENED A.sync, TYPE_SHOWN game.Sync",
+    ),
+    (
+        r#"news" direction="s2c""#,
+        r#"news" direction="bidi""#,
+        "ROUTE_OPENED A.news, ROUTE_DIRECTION_CHANGED A.news",
+    ),
+    (r#" requiresAuth="true""#, "", "ROUTE_AUTH_DROPPED A.pay"),
     (r#"stop" direction="c2s"#, r#"stop" direction="bidi"#, "ROUTE_DIRECTION_CHANGED A.stop"),
     (r#""A.stop""#, r#""A.stop" requiresAuth="true""#, "!ROUTE_AUTH_REQUIRED A.stop"),
     (r#""A.ping""#, r#""A.ping" error="Fault""#, "!ROUTE_ERROR_CHANGED A.ping"),
@@ -143,6 +161,38 @@ const ENTITY_CASES: &[(&str, &str, &str, &str)] = &[
     ("Avatar.def", "spend>", "pay>", "!METHOD_REMOVED Avatar.base.spend"),
     ("Avatar.def", "onSaid>", "onHeard>", "METHOD_REMOVED Avatar.client.onSaid"),
     ("Avatar.def", "<say> <Exposed/>", "<say>", "!METHOD_HIDDEN Avatar.cell.say"),
+    (
+        "Avatar.def",
+        "<say> <Exposed/>",
+        "<say><Exposed>false</Exposed>",
+        "!METHOD_HIDDEN Avatar.cell.say",
+    ),
+    (
+        "components/Combat.def",
+        "ALL_CLIENTS</Exposed>",
+        "</Exposed>",
+        "!METHOD_HIDDEN Avatar.combat.cell.strike",
+    ),
+    ("Avatar.def", "<say> <Exposed/>", "<say><Exposed>OWN_CLIENT</Exposed>", ""),
+    (
+        "Avatar.def",
+        "<say> <Exposed/>",
+        "<say><Exposed>ALL_CLIENTS</Exposed>",
+        "METHOD_OPENED Avatar.cell.say",
+    ),
+    ("Avatar.def", "<earn>", "<earn><Exposed/>", "METHOD_OPENED Avatar.base.earn"),
+    ("Avatar.def", "CELL_PRIVATE", "OWN_CLIENT", "PROPERTY_SHOWN Avatar.notes"),
+    ("components/Combat.def", "OWN_CLIENT", "ALL_CLIENTS", "PROPERTY_SHOWN Avatar.combat.plan"),
+    ("Avatar.def", "<DetailLevel>NEAR", "<DetailLevel>FAR", "PROPERTY_SHOWN Avatar.mood"),
+    ("Monster.def", "<position/>", "<position/><yaw/>", "PROPERTY_SHOWN Monster.yaw"),
+    (
+        "Avatar.def",
+        "<notes> <Type>UNICODE</Type> <Flags>CELL_PRIVATE</Flags> </notes>",
+        "<memo><Type>UNICODE</Type><Flags>ALL_CLIENTS</Flags><RenamedFrom>notes</RenamedFrom></memo>",
+        "PROPERTY_SHOWN Avatar.notes, PROPERTY_RENAMED Avatar.notes",
+    ),
+    ("../entities.xml", "<Ledger/>", r#"<Ledger hasClient="true"/>"#, "ENTITY_SHOWN Ledger"),
+    ("../entities.xml", "<Avatar ", r#"<Avatar hasBase="false" "#, "METHOD_OPENED Avatar.cell.say"),
     (
         "Account.def",
         "<Arg>UNICODE",

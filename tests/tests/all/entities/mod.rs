@@ -3,3 +3,4 @@
 mod definitions;
 mod encodings;
 mod retired;
+mod warnings;

@@ -180,9 +180,9 @@ fn forged_calls_are_refused_and_counted() {
     // In name order: base.spend, cell.say, combat.cell.strike.
     let calls: [(&[u8], _); 8] = [
         (b"\x01\x00\x08\x05", Ok(())),
-        (b"\x02\x01", Ok(())),
+        (b"\x02\x01", Err(Refusal::NotOwner)),
         (b"\x02\x00", Err(Refusal::NotOwner)),
-        (b"\x03\x01", Err(Refusal::OutOfView)),
+        (b"\x03\x02", Err(Refusal::OutOfView)),
         (b"\x04\x01", Err(Refusal::Destroyed)),
         (b"\x01\x03", Err(Refusal::NotExposed)),
         (b"\x01\x01\x0a\x01\xff", Err(Refusal::Malformed)),
@@ -191,9 +191,9 @@ fn forged_calls_are_refused_and_counted() {
     for (call, outcome) in calls {
         assert_eq!(stage.world.receive(ClientId(1), call), outcome, "{call:?}");
     }
-    assert_eq!(stage.world.receive(ClientId(99), b"\x01\x01"), Err(Refusal::OutOfView));
+    assert_eq!(stage.world.receive(ClientId(99), b"\x01\x02"), Err(Refusal::OutOfView));
     assert_eq!(server.take(), ["Some(\"ann\") spends 5"]);
-    assert_eq!(stage.world.stats().refused_calls, 7);
+    assert_eq!(stage.world.stats().refused_calls, 8);
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! Worlds and their clients.
 
 mod behaviour;
+mod exposure;
 mod network;
 pub mod random;
 mod replication;

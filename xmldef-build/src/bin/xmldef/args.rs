@@ -31,6 +31,9 @@ pub enum Command {
     Check {
         /// A manifest, an entities.xml or a descriptor file
         input: PathBuf,
+        /// Exit with 1 if there is a warning
+        #[arg(long)]
+        deny_warnings: bool,
     },
     /// Write the descriptor package
     Compile {

@@ -27,17 +27,7 @@ fn main() -> ExitCode {
 fn run(command: Command) -> Result<(), Failure> {
     match command {
         Command::Init { dir, git, path } => init::run(&dir, git.as_deref(), path.as_deref()),
-        Command::Check { input } => {
-            let Descriptor { package, modules, types, routes, entities, .. } = load(&input)?;
-            let (modules, types, routes) = (modules.len(), types.len(), routes.len());
-            let entities = entities
-                .map(|all| format!(", entities: {}", all.definitions.len()))
-                .unwrap_or_default();
-            print(format!(
-                "{} {} is fine (modules: {modules}, types: {types}, routes: {routes}{entities})\n",
-                package.id, package.version
-            ))
-        }
+        Command::Check { input, deny_warnings } => check(&input, deny_warnings),
         Command::Compile { input, out, profile } => {
             write(&PackageGenerator::new(profile.into()), &input, &out)
         }
@@ -56,6 +46,21 @@ fn run(command: Command) -> Result<(), Failure> {
         Command::Ids { input, json: true } => print(ids::json(&load(&input)?)),
         Command::Ids { input, json: false } => print(ids::table(&load(&input)?)),
     }
+}
+
+fn check(input: &Path, deny_warnings: bool) -> Result<(), Failure> {
+    let compiled = xmldef_build::load(input)?;
+    show(&compiled.warnings);
+    if deny_warnings && !compiled.warnings.is_empty() {
+        return Err(Failure::input("there are warnings, and `--deny-warnings` was given"));
+    }
+    let Descriptor { package, modules, types, routes, entities, .. } = compiled.descriptor;
+    let mut counts =
+        format!("modules: {}, types: {}, routes: {}", modules.len(), types.len(), routes.len());
+    if let Some(entities) = entities {
+        counts += &format!(", entities: {}", entities.definitions.len());
+    }
+    print(format!("{} {} is fine ({counts})\n", package.id, package.version))
 }
 
 fn load(input: &Path) -> Result<Descriptor, Failure> {

@@ -3,13 +3,13 @@
 use std::collections::HashMap;
 
 use xmldef_rt::__private::descriptor::Order;
-use xmldef_rt::descriptor::{self, EntityMethod, Exposure, Side, Storage};
+use xmldef_rt::descriptor::{self, Callers, EntityMethod, Exposure, Side, Storage};
 
 use super::numbering::stream_size;
 use super::types::inner_name;
 use super::{Entity, Loader, defaults, option};
 use crate::entities::markup::{Node, Word};
-use crate::entities::model::{Item, Method, Property};
+use crate::entities::model::{Item, Method, Property, expose};
 use crate::source::Span;
 
 /// Each name with its side, and whether the own client and the others see it.
@@ -159,7 +159,10 @@ impl Loader<'_, '_> {
         let returns =
             returned.map(|named| self.items(named.entries(), "value", &format!("{stem}_returns")));
         let mut facts = EntityMethod::default();
-        (facts.side, facts.exposure) = (side, self.exposure(node, side));
+        facts.side = side;
+        if let Some((exposure, callers)) = self.exposure(node, side) {
+            expose(&mut facts, exposure, callers);
+        }
         facts.detail_distance = option(node, "DetailDistance")
             .map(|word| self.distance(word))
             .filter(|_| side == Side::Client);
@@ -217,19 +220,38 @@ impl Loader<'_, '_> {
         items
     }
 
-    fn exposure(&mut self, node: &Node, side: Side) -> Option<Exposure> {
+    /// Whom the engine and whom xmldef's server let call a method.
+    fn exposure(&mut self, node: &Node, side: Side) -> Option<(Exposure, Callers)> {
         let exposed = node.child("Exposed")?;
-        let (span, fault) = match (side, exposed.text().map(|word| &*word.text)) {
-            (Side::Client, _) => (exposed.span(), "a client method cannot be `<Exposed>`"),
-            (Side::Cell, None | Some("ALL_CLIENTS")) => return Some(Exposure::AllClients),
-            (_, None | Some("OWN_CLIENT")) => return Some(Exposure::OwnClient),
-            _ => (
-                exposed.text()?.span,
-                "`<Exposed>` is empty, `OWN_CLIENT` or, on a cell method, `ALL_CLIENTS`",
-            ),
+        if side == Side::Client {
+            self.files.report.error(exposed.span(), "a client method cannot be `<Exposed>`");
+            return None;
+        }
+        let for_owner = (Exposure::OwnClient, Callers::Owner);
+        let Some(word) = exposed.text() else {
+            let bare = (Exposure::AllClients, Callers::OwnerOrViewers);
+            return Some(if side == Side::Cell { bare } else { for_owner });
         };
-        self.files.report.error(span, fault);
-        None
+        let keyword = word.text.to_ascii_uppercase();
+        let stated = match &*keyword {
+            "OWN_CLIENT" => for_owner,
+            "ALL_CLIENTS" if side == Side::Cell => (Exposure::AllClients, Callers::Viewers),
+            _ => {
+                let fault =
+                    "`<Exposed>` is empty, `OWN_CLIENT` or, on a cell method, `ALL_CLIENTS`";
+                self.files
+                    .report
+                    .error(word.span, fault)
+                    .help("for a method that no client may call, remove the tag");
+                return None;
+            }
+        };
+        if keyword != word.text {
+            self.files
+                .report
+                .warning(word.span, format!("BigWorld itself needs `{keyword}` in capitals"));
+        }
+        Some(stated)
     }
 
     /// The stream size of `items`, and the checks of what goes to or comes from clients.

@@ -8,7 +8,7 @@ mod types;
 use std::collections::HashMap;
 
 use xmldef_rt::__private::descriptor::Order;
-use xmldef_rt::descriptor::{DetailLevel, Side};
+use xmldef_rt::descriptor::{DetailLevel, Side, Storage};
 
 use super::files::Files;
 use super::markup::{Node, Word};
@@ -134,7 +134,11 @@ impl Loader<'_, '_> {
             definition.facts.sides.extend(has_side.then_some(side));
         }
         if !entity.is_persistent {
-            definition.properties.iter_mut().for_each(|property| property.facts.storage = None);
+            for property in &mut definition.properties {
+                if property.facts.storage.take() == Some(Storage::Identifier) {
+                    self.files.not_stored(&property.value.name, "Identifier");
+                }
+            }
         }
         Some(entity)
     }
@@ -230,7 +234,11 @@ impl Loader<'_, '_> {
     }
 
     fn flag(&mut self, node: &Node, name: &'static str, default: bool) -> bool {
-        let Some(word) = option(node, name) else { return default };
+        let Some(tag) = node.child(name) else { return default };
+        let Some(word) = tag.text() else {
+            self.files.no_value(tag);
+            return default;
+        };
         word.text.to_ascii_lowercase().parse().unwrap_or_else(|_| {
             self.files.misread(word, default);
             default

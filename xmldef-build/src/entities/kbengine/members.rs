@@ -1,13 +1,13 @@
 //! Properties, methods and component slots.
 
-use xmldef_rt::descriptor::{self, EntityMethod, Exposure, Side, Storage};
+use xmldef_rt::descriptor::{self, Callers, EntityMethod, Exposure, Side, Storage};
 
 use super::claims::Role;
 use super::rows::{MethodRow, ON_BASE, PropertyRow, TO_CLIENTS, TO_OTHERS, TO_OWNER};
 use super::types::{MAX_ITEMS, Row, RowKind};
 use super::{LEVELS, Loader, defaults, option};
 use crate::entities::markup::{Node, Word};
-use crate::entities::model::{Item, Method, Property, Slot};
+use crate::entities::model::{Item, Method, Property, Slot, expose};
 use crate::entities::numbers::leading_integer;
 
 /// The last four are other names for earlier ones.
@@ -25,6 +25,8 @@ const FLAGS: [(&str, u32); 12] = [
     ("CELL_AND_CLIENT", 0x08),
     ("CELL_AND_OTHER_CLIENTS", 0x80),
 ];
+const EXPOSED_WORDS: [&str; 4] = ["OWN_CLIENT", "ALL_CLIENTS", "true", "false"];
+const INDEX_WORDS: [&str; 2] = ["UNIQUE", "INDEX"];
 const METHOD_BLOCKS: [(&str, Side); 3] =
     [("CellMethods", Side::Cell), ("BaseMethods", Side::Base), ("ClientMethods", Side::Client)];
 
@@ -58,13 +60,9 @@ impl Loader<'_, '_> {
             (self.flags(flags), self.type_of(written, "", &format!("{owner}_{}", node.name.text)));
         let (flags, written) = flags.zip(written)?;
         let mut row = PropertyRow::new(node, self.utype(at, node, false)?, flags, written.ty.id);
-        row.is_persistent =
-            self.is_true(node, "Persistent") && written.ty.engine_name != "ENTITYCALL";
-        row.is_identifier = self.is_true(node, "Identifier");
-        (row.default, row.database_length) =
-            (option(node, "Default").cloned(), self.database_length(node));
-        row.index =
-            option(node, "Index").map(|word| word.text.to_ascii_uppercase()).unwrap_or_default();
+        self.storage(node, written.ty.engine_name, &mut row);
+        row.default = option(node, "Default").cloned();
+        row.database_length = self.database_length(node);
         if let Some(word) = option(node, "DetailLevel") {
             match LEVELS.iter().position(|level| *level == word.text) {
                 Some(level) => row.level = level as u8,
@@ -75,9 +73,9 @@ impl Loader<'_, '_> {
         let mut value = Item::new(node.name.clone(), written.ty);
         value.facts.database_length = Some(row.database_length).filter(|length| *length > 0);
         value.facts.renamed_from = node.former_names();
-        row.default
-            .iter()
-            .for_each(|default| defaults::apply(default, &mut value, self.files.report));
+        if let Some(default) = &row.default {
+            defaults::apply(default, &mut value, self.files.report);
+        }
         let mut facts = descriptor::Property::default();
         facts.side = if flags & ON_BASE != 0 { Side::Base } else { Side::Cell };
         (facts.own_client, facts.other_clients) = (flags & TO_OWNER != 0, flags & TO_OTHERS != 0);
@@ -98,6 +96,41 @@ impl Loader<'_, '_> {
         Some(())
     }
 
+    /// Reads `<Persistent>`, `<Identifier>` and `<Index>` into `row`.
+    fn storage(&mut self, node: &Node, type_name: &str, row: &mut PropertyRow) {
+        row.is_persistent = self.flag(node, "Persistent", false);
+        if row.is_persistent && type_name == "ENTITYCALL" {
+            row.is_persistent = false;
+            self.files
+                .report
+                .warning(node.span(), "KBEngine stores no `ENTITYCALL`, and neither does xmldef");
+        }
+        row.is_identifier = self.flag(node, "Identifier", false);
+        if let Some(word) = self.stated(node, "Index") {
+            row.index = word.text.to_ascii_uppercase();
+            if !INDEX_WORDS.contains(&&*row.index) {
+                self.files
+                    .misread(word, "an index that is not unique")
+                    .expected(&word.text, &INDEX_WORDS);
+            }
+        }
+        if !row.is_persistent && row.is_identifier {
+            self.files.not_stored(&node.name, "Identifier");
+        } else if !row.is_persistent && !row.index.is_empty() {
+            self.files.not_stored(&node.name, "Index");
+        }
+    }
+
+    /// The text of the first child called `name`, with a warning if that child has none.
+    pub(super) fn stated<'n>(&mut self, node: &'n Node, name: &'static str) -> Option<&'n Word> {
+        let child = node.child(name)?;
+        let word = child.leading_text();
+        if word.is_none() {
+            self.files.no_value(child);
+        }
+        word
+    }
+
     fn add_row(&mut self, at: usize, row: PropertyRow, type_text: &[u8]) {
         let default = row.default.as_ref().map_or(&[][..], |default| &default.bytes);
         self.digest
@@ -115,18 +148,13 @@ impl Loader<'_, '_> {
 
     fn method(&mut self, at: usize, owner: &str, side: Side, node: &Node) -> Option<()> {
         self.digest.text(&node.name).id(0).word(0);
-        let (mut arguments, mut is_exposed) = (Vec::new(), false);
+        let mut arguments = Vec::new();
+        let mut callers: Option<Callers> = None;
         for child in node.all(if side == Side::Client { &["Arg"] } else { &["Arg", "Exposed"] }) {
             if child.name.text == "Exposed" {
-                if let Some(word) =
-                    child.text().filter(|word| word.text.eq_ignore_ascii_case("false"))
-                {
-                    self.files
-                        .report
-                        .warning(word.span, "KBEngine exposes this method all the same")
-                        .help("remove the `<Exposed>`");
-                }
-                is_exposed = true;
+                // Of several tags, the narrowest counts.
+                let stated = self.callers(child, side);
+                callers = Some(callers.map_or(stated, |earlier| earlier.min(stated)));
                 self.digest.word(1);
                 continue;
             }
@@ -136,7 +164,7 @@ impl Loader<'_, '_> {
             else {
                 continue;
             };
-            self.digest.id(written.ty.id).word(is_exposed.into());
+            self.digest.id(written.ty.id).word(callers.is_some().into());
             arguments.push(Item::numbered("arg", arguments.len(), &child.name, written.ty));
         }
         if arguments.len() > MAX_ITEMS {
@@ -151,19 +179,55 @@ impl Loader<'_, '_> {
         self.claim_name(at, &node.name, rivals, [Role::Method(side)]);
 
         let mut facts = EntityMethod::default();
-        let exposure = if side == Side::Base { Exposure::OwnClient } else { Exposure::AllClients };
-        (facts.side, facts.exposure) = (side, is_exposed.then_some(exposure));
-        let (module, name) = (&mut self.modules[at], node.name.clone());
+        facts.side = side;
+        if let Some(callers) = callers {
+            let exposure =
+                if side == Side::Base { Exposure::OwnClient } else { Exposure::AllClients };
+            expose(&mut facts, exposure, callers);
+        }
+        let module = &mut self.modules[at];
+        let name = node.name.clone();
         let type_ids = arguments.iter().map(|argument| argument.ty.id).collect();
         module.members.methods.push(MethodRow {
             name: name.clone(),
             side,
             ids,
-            is_exposed,
+            is_exposed: callers.is_some(),
             type_ids,
         });
         module.definition.methods.push(Method { name, arguments, returns: None, facts });
         Some(())
+    }
+
+    /// Whom an `<Exposed>` lets call a method. KBEngine itself reads nothing inside the tag.
+    fn callers(&mut self, exposed: &Node, side: Side) -> Callers {
+        let bare = if side == Side::Cell { Callers::OwnerOrViewers } else { Callers::Owner };
+        let word = exposed.text().or(exposed.peek().first().map(|inner| &inner.name));
+        let Some(word) = word else { return bare };
+        let report = &mut self.files.report;
+        match &*word.text.to_ascii_uppercase() {
+            "TRUE" => bare,
+            "OWN_CLIENT" => Callers::Owner,
+            "ALL_CLIENTS" if side == Side::Cell => Callers::Viewers,
+            "ALL_CLIENTS" => {
+                report.warning(word.span, "only the entity's own client can call a base method");
+                Callers::Owner
+            }
+            "FALSE" => {
+                report
+                    .warning(word.span, "KBEngine exposes this method all the same")
+                    .help("xmldef's server lets no client call it; to close it on both, remove the `<Exposed>`");
+                Callers::Server
+            }
+            _ => {
+                let fault = format!(
+                    "`{}` names no callers, so xmldef's server lets no client call this method",
+                    word.text
+                );
+                report.warning(word.span, fault).expected(&word.text, &EXPOSED_WORDS);
+                Callers::Server
+            }
+        }
     }
 
     pub(super) fn components(&mut self, at: usize, root: &Node) {
@@ -194,8 +258,7 @@ impl Loader<'_, '_> {
             return None;
         };
         let ids = self.utype(at, node, false)?;
-        let is_persistent =
-            option(node, "Persistent").is_none_or(|word| !word.text.eq_ignore_ascii_case("false"));
+        let is_persistent = self.flag(node, "Persistent", true);
         let (component, is_new) = self.module(name, true)?;
         if is_new && !self.component_file(component, name) {
             return Some(false);
@@ -239,12 +302,13 @@ impl Loader<'_, '_> {
         found.map(|(_, bits)| *bits)
     }
 
-    fn is_true(&mut self, node: &Node, name: &'static str) -> bool {
-        let Some(word) = option(node, name) else { return false };
-        if !["true", "false"].iter().any(|known| word.text.eq_ignore_ascii_case(known)) {
-            self.files.misread(word, false);
-        }
-        word.text.eq_ignore_ascii_case("true")
+    /// A tag that says `true` or `false`, in any letter case.
+    fn flag(&mut self, node: &Node, name: &'static str, default: bool) -> bool {
+        let Some(word) = self.stated(node, name) else { return default };
+        word.text.to_ascii_lowercase().parse().unwrap_or_else(|_| {
+            self.files.misread(word, default);
+            default
+        })
     }
 
     pub(super) fn integer(&mut self, word: &Word) -> i128 {

@@ -290,7 +290,7 @@ impl Loader<'_, '_> {
 
     fn key(&mut self, node: &Node, Written { ty, text }: Written) -> Item {
         let held = if let Form::Array { item, .. } = &ty.form { item } else { &ty };
-        let persistence = option(node, "Persistent");
+        let persistence = self.stated(node, "Persistent");
         if let Some(word) = persistence.filter(|word| !matches!(&*word.text, "true" | "false")) {
             self.files.misread(word, "true on a key");
         }

@@ -12,6 +12,7 @@ pub(super) use unread::report_unread;
 
 use crate::source::Span;
 
+const RENAMED_FROM: &str = "RenamedFrom";
 const RETIRED: &str = "Retired";
 
 /// A name or a text.
@@ -108,7 +109,12 @@ impl Node {
 
     /// Each `<RenamedFrom>`, which is our own tag.
     pub fn former_names(&self) -> Vec<String> {
-        self.all(&["RenamedFrom"]).filter_map(Self::text).map(|name| name.text.clone()).collect()
+        self.want(&[RENAMED_FROM], true);
+        let tags = self
+            .children
+            .iter()
+            .filter(|child| child.name.text == RENAMED_FROM && !child.texts.is_empty());
+        tags.filter_map(|tag| tag.read().text()).map(|name| name.text.clone()).collect()
     }
 
     /// Each child that is not a `<Retired>`.

@@ -1,6 +1,6 @@
 //! Warnings for all that the engine would pass over in silence.
 
-use super::{Node, RETIRED, Word};
+use super::{Node, RENAMED_FROM, RETIRED, Word};
 use crate::diagnostic::{Report, suggest};
 use crate::xml;
 
@@ -11,6 +11,8 @@ const COUNTERPARTS: &[(&str, &str)] = &[
     ("LoDLevels", "DetailLevels"),
     ("DetailLevels", "LoDLevels"),
     ("Args", "Arg"),
+    ("Index", "Indexed"),
+    ("Unique", "Index"),
 ];
 
 /// `misfit` is the file's encoding, if some of its bytes are not valid in it.
@@ -34,7 +36,8 @@ pub(in crate::entities) fn report_unread(
     let wanted = node.wanted.borrow();
     // A tag that is there already, and cannot be there twice, is not what another was meant to be.
     let is_there = |name| node.children.iter().any(|child| child.name.text == name);
-    let possible = wanted.iter().filter(|it| it.can_repeat || !is_there(it.name)).map(|it| it.name);
+    let possible = wanted.iter().filter(|tag| tag.can_repeat || !is_there(tag.name));
+    let possible: Vec<_> = possible.map(|tag| tag.name).collect();
     for child in &node.children {
         if child.is_read.get() {
             report_unread(child, engine, misfit, report);
@@ -42,15 +45,20 @@ pub(in crate::entities) fn report_unread(
         }
         let name = &*child.name.text;
         let draft = report.warning(child.span(), format!("{engine} ignores this `<{name}>`"));
-        let counterpart = || possible.clone().find(|own| COUNTERPARTS.contains(&(name, own)));
-        if name == RETIRED && wanted.iter().any(|tag| tag.name == name) {
-            draft.help("it holds one name and nothing else, as in <Retired>score</Retired>");
-        } else if wanted.iter().any(|tag| tag.name == name) {
+        let is_wanted = wanted.iter().any(|tag| tag.name == name);
+        if is_wanted && [RENAMED_FROM, RETIRED].contains(&name) {
+            draft.help(format!("it holds one name and nothing else, as in <{name}>score</{name}>"));
+        } else if is_wanted {
             draft.help("only the first of that name counts");
-        } else if let Some(meant) = suggest::closest(name, possible.clone()).or_else(counterpart) {
+        } else if let Some(meant) = meant_tag(name, &possible) {
             draft.did_you_mean(meant);
         } else {
             draft.help(format!("it has no meaning inside this `<{}>`", node.name.text));
         }
     }
+}
+
+fn meant_tag<'a>(name: &str, possible: &[&'a str]) -> Option<&'a str> {
+    let counterpart = possible.iter().copied().find(|own| COUNTERPARTS.contains(&(name, own)));
+    suggest::closest(name, possible.iter().copied()).or(counterpart)
 }

@@ -7,7 +7,7 @@ mod types;
 use std::rc::Rc;
 
 use serde_json::Value;
-use xmldef_rt::descriptor::{self, Entity, EntityField, EntityMethod, Side};
+use xmldef_rt::descriptor::{self, Callers, Entity, EntityField, EntityMethod, Exposure, Side};
 
 use super::markup::Word;
 pub(super) use built_in::BuiltIn;
@@ -60,6 +60,14 @@ pub(super) struct Item {
     /// Its first value in JSON.
     pub initial: Value,
     pub facts: EntityField,
+}
+
+/// Makes `method` one that the engine exposes, and that xmldef's server lets `callers` call.
+pub(super) fn expose(method: &mut EntityMethod, exposure: Exposure, callers: Callers) {
+    method.exposure = Some(exposure);
+    if method.allowed_callers() != callers {
+        method.callers = Some(callers);
+    }
 }
 
 impl Item {

@@ -71,6 +71,11 @@ fn entity(entity: &Entity, entities: &Entities, index: &Index<'_>) -> Verdict {
         unique_names("method", methods.map(|method| &*method.name))?;
     }
     for method in &entity.methods {
+        ensure!(
+            method.callers.is_none() || method.exposure.is_some(),
+            "`{}` has `callers`, but no `exposure`",
+            method.name
+        );
         for type_id in [method.arguments_type_id].into_iter().chain(method.returns_type_id) {
             let ty = find(type_id, index)?;
             let is_struct = matches!(&ty.definition, Definition::Struct(body) if !body.wrapper);

@@ -140,11 +140,15 @@ impl World {
         let layout = &self.layouts[record.kind];
         let Address { node, side, position } =
             layout.exposed.get(number).ok_or(Refusal::NotExposed)?.address;
+        let callers = layout.nodes[node].1.methods[side][position].callers;
+        if callers == Callers::Closed {
+            return Err(Refusal::NotExposed);
+        }
         if record.owner != Some(client) {
-            let is_open = match layout.nodes[node].1.methods[side][position].callers {
+            let is_open = match callers {
                 Callers::Viewers => true,
                 Callers::OwnerOrViewers => record.owner.is_none() && !layout.kind().parts[BASE],
-                Callers::Owner | Callers::Servers => false,
+                Callers::Owner | Callers::Closed | Callers::Servers => false,
             };
             if side != CELL || !is_open {
                 return Err(Refusal::NotOwner);

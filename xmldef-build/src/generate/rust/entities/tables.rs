@@ -2,7 +2,7 @@
 
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
-use xmldef_rt::descriptor::{Dialect, Entities, Entity, EntityMethod, Exposure, Property, Side};
+use xmldef_rt::descriptor::{Callers, Dialect, Entities, Entity, EntityMethod, Property, Side};
 
 use super::{names, option};
 
@@ -62,10 +62,12 @@ fn property(property: &Property) -> TokenStream {
 
 fn method(method: &EntityMethod) -> TokenStream {
     let (name, distance) = (&method.name, option(method.detail_distance.map(float)));
-    let callers = match method.exposure {
-        None => quote!(Servers),
-        Some(Exposure::AllClients) => quote!(Viewers),
-        Some(_) => quote!(Owner),
+    let callers = match method.allowed_callers() {
+        Callers::Server if method.exposure.is_some() => quote!(Closed),
+        Callers::Server => quote!(Servers),
+        Callers::Owner => quote!(Owner),
+        Callers::OwnerOrViewers => quote!(OwnerOrViewers),
+        Callers::Viewers => quote!(Viewers),
     };
     quote!(Method { name: #name, callers: Callers::#callers, distance: #distance })
 }

@@ -1,0 +1,4 @@
+<root>
+  <Beast hasClient="true"/>
+  <Player hasClient="true"/>
+</root>
