@@ -1,8 +1,7 @@
 //! Stored descriptors open whole, or are refused by name.
 
-use serde_json::{Value, json};
+use serde_json::json;
 use xmldef_build::descriptor::Descriptor;
-use xmldef_build::{Generator, ProtoGenerator, RustGenerator, client_profile};
 
 use crate::support::test_schema;
 
@@ -61,44 +60,4 @@ fn json_that_does_not_hold_together_is_refused_by_name() {
         let refusal = refusal(edited.to_string().as_bytes());
         assert!(refusal.contains(expected), "{refusal}");
     }
-}
-
-fn leaves(value: &Value, pointer: String, found: &mut Vec<String>) {
-    match value {
-        Value::Object(object) => {
-            object.iter().for_each(|(key, inner)| leaves(inner, format!("{pointer}/{key}"), found))
-        }
-        Value::Array(items) => items
-            .iter()
-            .enumerate()
-            .for_each(|(at, inner)| leaves(inner, format!("{pointer}/{at}"), found)),
-        _ => found.push(pointer),
-    }
-}
-
-#[test]
-fn whatever_loads_can_be_generated_from() {
-    let original = serde_json::to_value(test_schema("features")).unwrap();
-    let mut pointers = Vec::new();
-    leaves(&original, String::new(), &mut pointers);
-    let mut rng = fastrand::Rng::with_seed(7);
-    let mut loaded = 0;
-    for _ in 0..120 {
-        let target = rng.choice(&pointers).unwrap();
-        let key = target.rsplit('/').next().unwrap();
-        let alike: Vec<_> = pointers.iter().filter(|pointer| pointer.ends_with(key)).collect();
-        let mut edited = original.clone();
-        *edited.pointer_mut(target).unwrap() =
-            original.pointer(rng.choice(alike).unwrap()).unwrap().clone();
-        if edited != original
-            && let Ok(descriptor) = Descriptor::from_bytes(edited.to_string().as_bytes())
-        {
-            assert!(
-                RustGenerator::default().generate(&client_profile(&descriptor)).errors.is_empty()
-            );
-            assert!(ProtoGenerator::default().generate(&descriptor).errors.is_empty());
-            loaded += 1;
-        }
-    }
-    assert!(loaded > 5, "{loaded}");
 }

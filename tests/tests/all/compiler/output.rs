@@ -4,19 +4,20 @@ use std::fs::{self, File};
 use std::time::SystemTime;
 
 use xmldef_build::descriptor::Descriptor;
-use xmldef_build::{Generated, Generator, PackageGenerator, ProtoGenerator, RustGenerator};
+use xmldef_build::{Generated, Generator, PackageGenerator, ProtoGenerator};
 
 use crate::support::{Schema, test_schema};
 
 #[test]
 fn two_runs_give_identical_bytes() {
-    let generators: [&dyn Generator; 3] =
-        [&PackageGenerator::default(), &RustGenerator::default(), &ProtoGenerator::default()];
-    for generator in generators {
-        assert_eq!(
-            generator.generate(&test_schema("features")).files,
-            generator.generate(&test_schema("features")).files
-        );
+    // Each run has hash maps in an order of its own.
+    for schema in ["features", "keep", "realm"] {
+        let first = test_schema(schema);
+        let second = test_schema(schema);
+        for (name, generator) in super::generators() {
+            let is_same = generator.generate(&first).files == generator.generate(&second).files;
+            assert!(is_same, "{name} of {schema}");
+        }
     }
 }
 

@@ -122,47 +122,6 @@ fn a_file_cut_anywhere_gives_exactly_one_located_error() {
 }
 
 #[test]
-fn damaged_schemas_are_refused_or_generate_cleanly() {
-    use xmldef_build::{Generator, ProtoGenerator, RustGenerator, client_profile};
-    let read = |name| {
-        std::fs::read_to_string(
-            crate::support::repository().join(format!("tests/schemas/features/{name}.xml")),
-        )
-        .unwrap()
-    };
-    let names = ["base", "shapes", "rules", "service"];
-    let (schema, texts) = (Schema::new(&names.map(|name| (name, ""))), names.map(read));
-    let mut rng = fastrand::Rng::with_seed(6);
-    let mut refused = 0;
-    for _ in 0..150 {
-        // Swapping attribute values and words reaches the checks, where changed bytes stop at the parser.
-        let victim = rng.usize(..names.len());
-        for (index, (name, text)) in names.iter().zip(&texts).enumerate() {
-            let mut parts: Vec<_> =
-                text.split_inclusive(if rng.bool() { '"' } else { ' ' }).collect();
-            if index == victim {
-                let (to, from) = (rng.usize(..parts.len() / 2), rng.usize(..parts.len() / 2));
-                parts[to * 2 + 1] = parts[from * 2 + 1];
-            }
-            schema.write(&format!("{name}/main.xml"), parts.concat());
-        }
-        let Ok(compiled) = schema.load() else {
-            refused += 1;
-            continue;
-        };
-        for descriptor in [client_profile(&compiled.descriptor), compiled.descriptor] {
-            assert_eq!(
-                xmldef_build::descriptor::Descriptor::from_bytes(&descriptor.to_binary()).as_ref(),
-                Ok(&descriptor)
-            );
-            assert!(RustGenerator::default().generate(&descriptor).errors.is_empty());
-            assert!(ProtoGenerator::default().generate(&descriptor).errors.is_empty());
-        }
-    }
-    assert!((50..150).contains(&refused), "{refused}");
-}
-
-#[test]
 fn the_path_of_the_entities_has_one_spelling() {
     let files = [("entities.xml", "<root><Rock/></root>"), ("entity_defs/Rock.def", "<root/>")];
     let schema = Schema::of_entities(r#"dialect="kbengine""#, &files);

@@ -1,8 +1,8 @@
-//! The XSD accepts good schemas.
+//! The XSD accepts good schemas, and rejects what the compiler does.
 
 use std::process::Command;
 
-use crate::support::repository;
+use crate::support::{Schema, repository};
 
 #[test]
 #[ignore = "needs xmllint"]
@@ -10,6 +10,9 @@ fn the_xsd_accepts_our_schemas() {
     let files = [
         "example-game/protocol/manifest.xml",
         "example-game/protocol/chat/messages.xml",
+        "tests/golden/schemas/bigworld/manifest.xml",
+        "tests/golden/schemas/language/common.xml",
+        "tests/golden/schemas/language/game.xml",
         "tests/schemas/awkward/type.xml",
         "tests/schemas/features/base.xml",
         "tests/schemas/features/rules.xml",
@@ -23,4 +26,33 @@ fn the_xsd_accepts_our_schemas() {
             .args(files),
     );
     assert_eq!(report.matches(" validates").count(), files.len());
+}
+
+#[test]
+#[ignore = "needs xmllint"]
+fn the_xsd_rejects_mistakes_by_name() {
+    let cases = [
+        (r#"<strcut name="A"/>"#, "Element 'strcut'"),
+        (r#"<struct name="A" keepUnkown="true"/>"#, "attribute 'keepUnkown' is not allowed"),
+        (r#"<struct name="A"><field id="1" name="a"/></struct>"#, "attribute 'type' is required"),
+        (r#"<struct name="A"><item name="a" value="0"/></struct>"#, "Element 'item'"),
+        (r#"<struct name="1st"/>"#, "attribute 'name'"),
+        (r#"<struct name="A" keepUnknown="maybe"/>"#, "attribute 'keepUnknown'"),
+        (r#"<struct name="A"><field id="one" name="a" type="bool"/></struct>"#, "attribute 'id'"),
+        (
+            r#"<struct name="A"/><message id="1" name="A.b" direction="up" request="A"/>"#,
+            "attribute 'direction'",
+        ),
+    ];
+    for (declarations, expected) in cases {
+        let schema = Schema::new(&[("game", declarations)]);
+        assert!(schema.load().is_err(), "{declarations}");
+        let output = Command::new("xmllint")
+            .args(["--noout", "--schema"])
+            .args([repository().join("docs/xmldef.xsd"), schema.path("game/main.xml")])
+            .output()
+            .unwrap();
+        let report = String::from_utf8_lossy(&output.stderr);
+        assert!(!output.status.success() && report.contains(expected), "{declarations}: {report}");
+    }
 }

@@ -1,0 +1,3 @@
+<root>
+  <ClientServerEntities> <Guard/> </ClientServerEntities>
+</root>

@@ -1,0 +1,4 @@
+<root>
+  <Avatar hasClient="true"> <RenamedFrom>Player</RenamedFrom> </Avatar>
+  <Retired>Guild</Retired>
+</root>
