@@ -11,44 +11,37 @@
 //! [`Config`] adds generators. [`load`] compiles a schema for a tool of your
 //! own. The feature `cli` builds the `xmldef` program.
 //!
-//! Data flows one way, and the source is laid out along it:
+//! Each folder of the source uses only those before it:
 //!
 //! ```text
-//! bytes -> protocol | entities -> package -> Descriptor -> generate
+//! source -> package -> frontend -> diff -> generate -> driver
 //! ```
 
-mod compile;
-mod diagnostic;
 mod diff;
-mod entities;
-mod error;
+mod driver;
+mod frontend;
 mod generate;
-mod graph;
-mod helper;
-mod inputs;
-mod limits;
 mod package;
-mod protocol;
 mod source;
-mod xml;
 
-pub use compile::{Compiled, load};
-pub use diagnostic::{Diagnostic, Location, Severity};
 pub use diff::{Finding, Hurt, diff};
-pub use error::{Error, Result};
+pub use driver::{Config, compile};
+pub use frontend::{Compiled, load};
 #[cfg(feature = "lua-stub")]
 pub use generate::LuaStubGenerator;
 #[cfg(feature = "sql")]
 pub use generate::SqlGenerator;
 #[cfg(feature = "unity-csharp")]
 pub use generate::UnityGenerator;
-pub use generate::{Generated, GeneratedFile, Generator, ProtoGenerator, RustGenerator};
-pub use helper::{Config, compile};
-pub use package::{PackageGenerator, Profile, client_profile};
+pub use generate::{
+    Generated, GeneratedFile, Generator, PackageGenerator, Profile, ProtoGenerator, RustGenerator,
+};
+pub use package::client_profile;
+pub use source::{Diagnostic, Error, Location, Result, Severity};
 pub use xmldef_rt::descriptor;
 
 /// What xmldef-macros calls. It is outside the compatibility promise.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::helper::include_xmldef;
+    pub use crate::driver::include_xmldef;
 }

@@ -11,4 +11,5 @@ mod live;
 mod lua;
 mod outside;
 mod store;
+mod structure;
 mod support;

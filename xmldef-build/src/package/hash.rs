@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use xmldef_rt::__private::descriptor::Order;
 use xmldef_rt::descriptor::{Descriptor, Entities};
 
-use super::sha256;
+use crate::source::sha256;
 
 /// `callers` is the server's own policy, which no peer and no stored byte depends on.
 const WITHOUT_MEANING: &[&str] = &["callers", "doc", "hash", "method_id", "module_id", "type_id"];

@@ -1,7 +1,7 @@
-//! The descriptor package: its ids, its hashes, its two profiles and its files.
+//! The descriptor package: its ids, its hashes and its two profiles.
 
 mod client;
-mod files;
+pub(crate) mod graph;
 mod hash;
 pub(crate) mod ids;
 mod stored;
@@ -12,7 +12,6 @@ use xmldef_rt::__private::descriptor::Order;
 use xmldef_rt::descriptor::Descriptor;
 
 pub use client::client_profile;
-pub use files::{PackageGenerator, Profile};
 pub(crate) use ids::retarget_types;
 pub(crate) use stored::read;
 
@@ -51,7 +50,7 @@ fn fill_dependencies(descriptor: &mut Descriptor) {
     }
 }
 
-/// In hex.
-pub(crate) fn sha256(bytes: &[u8]) -> String {
-    hex::encode(hmac_sha256::Hash::hash(bytes))
+/// The name of a method's script handler, if the schema gives none.
+pub(crate) fn default_binding(full_name: &str) -> String {
+    format!("on_{}", heck::AsSnakeCase(full_name))
 }

@@ -4,9 +4,9 @@ use std::path::Path;
 
 use xmldef_rt::descriptor::Descriptor;
 
-use crate::inputs::Inputs;
-use crate::limits::MAX_DESCRIPTOR_BYTES;
-use crate::{Error, Result};
+use crate::source::inputs::Inputs;
+use crate::source::limits::MAX_DESCRIPTOR_BYTES;
+use crate::source::{Error, Result};
 
 const FORMS: [&str; 2] = ["descriptor.debug.json", "descriptor.bin"];
 

@@ -9,7 +9,7 @@ use super::code::{attributes, literal};
 use super::dto::ERROR;
 use super::names;
 use super::schema::Schema;
-use crate::generate::{Generated, render};
+use crate::generate::common::{Generated, render};
 
 struct Api<'a> {
     descriptor: &'a Descriptor,

@@ -1,6 +1,6 @@
 //! Pieces of C# source.
 
-use crate::generate::doc_lines;
+use crate::generate::common::doc_lines;
 
 /// The statements of one method.
 #[derive(Default)]

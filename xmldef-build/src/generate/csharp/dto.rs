@@ -8,10 +8,9 @@ use xmldef_rt::descriptor::{self, Definition, Field, Oneof, Struct, Type, TypeKi
 
 use super::code::{Code, attributes};
 use super::names;
-use super::paths::Paths;
 use super::schema::{Schema, helper_name};
 use super::{read, reset, write};
-use crate::generate::{Generated, render};
+use crate::generate::common::{Generated, Paths, render};
 
 /// The roles of an enum's helper classes.
 pub(super) const CLOSED: &str = "Items";

@@ -8,10 +8,9 @@ use xmldef_rt::descriptor::{Entities, Entity, EntityMethod, Field, Side, TypeRef
 
 use super::code::Code;
 use super::names;
-use super::paths::Paths;
 use super::read;
 use super::schema::Schema;
-use crate::generate::{Generated, render};
+use crate::generate::common::{Generated, Paths, render};
 
 #[derive(Template)]
 #[template(path = "csharp/XmldefEntities.cs", escape = "none")]

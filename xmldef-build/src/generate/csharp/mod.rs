@@ -7,7 +7,6 @@ mod dto;
 mod entities;
 mod names;
 mod options;
-mod paths;
 mod read;
 mod reset;
 mod runtime;
@@ -17,7 +16,7 @@ mod write;
 use serde_json::json;
 use xmldef_rt::descriptor::Descriptor;
 
-use super::{Generated, Generator};
+use super::common::{Generated, Generator};
 use options::Options;
 use schema::Schema;
 
@@ -39,8 +38,10 @@ pub struct UnityGenerator {
 
 impl UnityGenerator {
     /// Sets one of the options that `docs/unity.md` lists, as `-O key=value` does.
-    pub fn option(mut self, key: &str, value: &str) -> crate::Result<Self> {
-        self.options.set(key.trim(), value.trim()).map_err(|fault| crate::Error::new([fault]))?;
+    pub fn option(mut self, key: &str, value: &str) -> crate::source::Result<Self> {
+        self.options
+            .set(key.trim(), value.trim())
+            .map_err(|fault| crate::source::Error::new([fault]))?;
         Ok(self)
     }
 }
@@ -51,7 +52,7 @@ impl Generator for UnityGenerator {
     }
 
     fn generate(&self, full: &Descriptor) -> Generated {
-        let descriptor = crate::client_profile(full);
+        let descriptor = crate::package::client_profile(full);
         let mut generated = Generated::default();
         let schema = Schema::new(&descriptor, &self.options, &mut generated.warnings);
         generated.errors = collisions::find(&descriptor);

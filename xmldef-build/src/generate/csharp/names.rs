@@ -6,6 +6,8 @@
 use heck::ToUpperCamelCase;
 use xmldef_rt::descriptor::{Entities, Type};
 
+use crate::generate::common::naming::{Keywords, underscored};
+
 /// What every class inherits.
 const OBJECT_MEMBERS: &[&str] = &[
     "Equals",
@@ -37,12 +39,17 @@ const REPLICA_MEMBERS: &[&str] = &[
     "Replicas",
 ];
 
-const KEYWORDS: &str = "abstract as base bool break byte case catch char checked class const continue \
-    decimal default delegate do double else enum event explicit extern false finally fixed float for \
-    foreach goto if implicit in int interface internal is lock long namespace new null object operator \
-    out override params private protected public readonly ref return sbyte sealed short sizeof \
-    stackalloc static string struct switch this throw true try typeof uint ulong unchecked unsafe \
-    ushort using virtual void volatile while";
+#[rustfmt::skip]
+const KEYWORDS: Keywords = Keywords(&[
+    "abstract", "as", "base", "bool", "break", "byte", "case", "catch", "char", "checked", "class",
+    "const", "continue", "decimal", "default", "delegate", "do", "double", "else", "enum", "event",
+    "explicit", "extern", "false", "finally", "fixed", "float", "for", "foreach", "goto", "if",
+    "implicit", "in", "int", "interface", "internal", "is", "lock", "long", "namespace", "new",
+    "null", "object", "operator", "out", "override", "params", "private", "protected", "public",
+    "readonly", "ref", "return", "sbyte", "sealed", "short", "sizeof", "stackalloc", "static",
+    "string", "struct", "switch", "this", "throw", "true", "try", "typeof", "uint", "ulong",
+    "unchecked", "unsafe", "ushort", "using", "virtual", "void", "volatile", "while",
+]);
 
 pub(super) fn pascal(name: &str) -> String {
     name.to_upper_camel_case()
@@ -53,17 +60,12 @@ fn avoiding(name: &str, taken: &[&str]) -> String {
     if name.starts_with("Xmldef") || name.starts_with("IXmldef") {
         name.push('_');
     }
-    while taken.contains(&&*name) {
-        name.push('_');
-    }
-    name
+    underscored(name, |name| taken.contains(&name))
 }
 
 /// A namespace as the user wrote it.
 pub(super) fn namespace(name: &str) -> String {
-    let escape = |part: &str| {
-        format!("{}{part}", if KEYWORDS.split(' ').any(|word| word == part) { "@" } else { "" })
-    };
+    let escape = |part: &str| format!("{}{part}", if KEYWORDS.contains(part) { "@" } else { "" });
     name.split('.').map(escape).collect::<Vec<_>>().join(".")
 }
 

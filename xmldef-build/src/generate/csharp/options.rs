@@ -2,7 +2,7 @@
 
 use xmldef_rt::__private::descriptor::is_dotted_name;
 
-use crate::diagnostic::suggest;
+use crate::source::diagnostic::suggest;
 
 pub(super) const DEFAULT_RUNTIME_NAMESPACE: &str = "Xmldef.Runtime";
 

@@ -3,7 +3,7 @@
 use super::names;
 use super::options::DEFAULT_RUNTIME_NAMESPACE;
 use super::schema::Schema;
-use crate::generate::Generated;
+use crate::generate::common::Generated;
 
 macro_rules! sources {
     ($($path:literal,)*) => { &[$(($path, include_str!(concat!("../../../runtimes/csharp/", $path))),)*] };

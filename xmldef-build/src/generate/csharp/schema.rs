@@ -8,8 +8,8 @@ use xmldef_rt::descriptor::{Definition, Descriptor, Field, ScalarKind, Type, Typ
 use super::code::literal;
 use super::names;
 use super::options::Options;
-use crate::generate::header;
-use crate::graph::type_groups;
+use crate::generate::common::header;
+use crate::package::graph::type_groups;
 
 pub(super) const DELIMITED: u32 = 2;
 

@@ -12,7 +12,7 @@ impl File<'_> {
         self.comment(ty.doc.as_deref());
         let prefix = ty.name().to_shouty_snake_case();
         let mut claim =
-            |name: &str| self.names.claim(format!("{prefix}_{}", name.to_shouty_snake_case()));
+            |name: &str| self.names.claim(&format!("{prefix}_{}", name.to_shouty_snake_case()));
         let mut items: Vec<_> =
             definition.values.iter().map(|item| (claim(&item.name), item)).collect();
         let reserved_names: Vec<_> =

@@ -4,12 +4,13 @@ use heck::ToUpperCamelCase;
 use xmldef_rt::__private::descriptor::{Constant, Shape};
 use xmldef_rt::descriptor::{Field, NumberRange, ScalarKind, Struct, Type, TypeRef};
 
-use super::{File, Names};
+use super::File;
+use crate::generate::common::naming::UniqueNames;
 
 /// The messages that wrap one struct's nested containers.
 #[derive(Default)]
 struct Wrappers {
-    names: Names,
+    names: UniqueNames,
     /// The name of each, and the type of its one field.
     declared: Vec<(String, String)>,
 }
@@ -18,10 +19,9 @@ impl<'a> File<'a> {
     pub(super) fn message(&mut self, ty: &Type, definition: &'a Struct) {
         let mut wrappers = Wrappers::default();
         let oneof_names = definition.oneofs.iter().map(|oneof| &oneof.name);
-        wrappers
-            .names
-            .0
-            .extend(definition.fields.iter().map(|field| &field.name).chain(oneof_names).cloned());
+        for name in definition.fields.iter().map(|field| &field.name).chain(oneof_names) {
+            wrappers.names.claim(name);
+        }
 
         self.line("");
         self.comment(ty.doc.as_deref());
@@ -98,7 +98,7 @@ impl<'a> File<'a> {
         if !self.index.shape(type_ref).is_container() {
             return held;
         }
-        let name = wrappers.names.claim(format!("{}Value", field.name.to_upper_camel_case()));
+        let name = wrappers.names.claim(&format!("{}Value", field.name.to_upper_camel_case()));
         wrappers.declared.push((name.clone(), held));
         name
     }

@@ -3,13 +3,14 @@
 mod enumeration;
 mod message;
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap};
 
 use heck::ToSnakeCase;
 use xmldef_rt::__private::descriptor::Index;
 use xmldef_rt::descriptor::{Definition, Descriptor, Method, Module, NumberRange, Type};
 
-use super::{Generated, Generator, doc_lines};
+use super::common::naming::UniqueNames;
+use super::common::{Generated, Generator, doc_lines};
 
 /// Writes one proto3 file for each module, with the same bytes on the wire.
 ///
@@ -39,7 +40,7 @@ impl Generator for ProtoGenerator {
             .collect();
         // Enum values live beside the types, so the types take their names first.
         for ty in &descriptor.types {
-            files.entry(ty.module_id).and_modify(|file| drop(file.names.claim(ty.name().into())));
+            files.entry(ty.module_id).and_modify(|file| drop(file.names.claim(ty.name())));
         }
         for ty in &descriptor.types {
             files.entry(ty.module_id).and_modify(|file| file.declare(ty));
@@ -50,7 +51,7 @@ impl Generator for ProtoGenerator {
 
         let mut generated = Generated::default();
         for module in &descriptor.modules {
-            let text = super::header(descriptor) + &files[&module.module_id].finish();
+            let text = super::common::header(descriptor) + &files[&module.module_id].finish();
             generated.add_file(file_name(&module.name), text);
         }
         generated
@@ -62,7 +63,7 @@ struct File<'a> {
     index: &'a Index<'a>,
     package: &'a str,
     module: &'a Module,
-    names: Names,
+    names: UniqueNames,
     imports: BTreeSet<String>,
     body: String,
     depth: usize,
@@ -74,7 +75,7 @@ impl<'a> File<'a> {
             index,
             package,
             module,
-            names: Names::default(),
+            names: UniqueNames::default(),
             imports: BTreeSet::new(),
             body: String::new(),
             depth: 0,
@@ -162,17 +163,4 @@ impl<'a> File<'a> {
 
 fn file_name(module: &str) -> String {
     format!("{}.proto", module.to_snake_case())
-}
-
-/// The names of one protobuf scope.
-#[derive(Default)]
-struct Names(HashSet<String>);
-
-impl Names {
-    /// `wanted`, with a number after it if it is taken.
-    fn claim(&mut self, wanted: String) -> String {
-        let numbered = (2..).map(|number| format!("{wanted}_{number}"));
-        let mut candidates = std::iter::once(wanted.clone()).chain(numbered);
-        candidates.find(|name| self.0.insert(name.clone())).unwrap_or_default()
-    }
 }

@@ -9,8 +9,8 @@ use xmldef_rt::descriptor::{
 };
 
 use super::Options;
-use crate::diagnostic::suggest;
-use crate::graph::type_groups;
+use crate::package::graph::type_groups;
+use crate::source::diagnostic::suggest;
 
 /// Up to this weight, a call to a struct's codec costs a fair part of its work.
 const MAX_INLINED_WEIGHT: usize = 12;

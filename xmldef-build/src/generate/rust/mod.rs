@@ -24,8 +24,8 @@ use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 use xmldef_rt::descriptor::{Definition, Descriptor, Entities, Type};
 
-use super::{Generated, Generator};
-use crate::{Error, Result};
+use super::common::{Generated, Generator};
+use crate::source::{Error, Result};
 use analysis::Schema;
 pub(crate) use options::Options;
 use scope::Scope;
@@ -71,7 +71,7 @@ impl RustGenerator {
         let file = file.map_err(|errors| {
             errors.into_iter().map(|error| error.to_string()).collect::<Vec<_>>()
         })?;
-        Ok(super::header(descriptor) + "\n" + &file)
+        Ok(super::common::header(descriptor) + "\n" + &file)
     }
 }
 
@@ -101,7 +101,7 @@ pub(crate) fn tokens(descriptor: &Descriptor, options: &Options) -> syn::Result<
             .or_default()
             .extend(declaration(Scope::module(&schema, ty.module_id), ty));
     }
-    let client = crate::client_profile(descriptor);
+    let client = crate::package::client_profile(descriptor);
     let modules = descriptor.modules.iter().map(|module| {
         let doc =
             docs::attributes(module.doc.as_deref(), &format!("The module `{}`.", module.name));

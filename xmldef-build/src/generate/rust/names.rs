@@ -8,6 +8,8 @@ use proc_macro2::Span;
 use quote::format_ident;
 use syn::Ident;
 
+use crate::generate::common::naming::{Keywords, underscored};
+
 pub(crate) const ROUTES: &str = "routes";
 pub(crate) const HANDLERS: &str = "handlers";
 pub(crate) const ENTITIES: &str = "entities";
@@ -43,28 +45,29 @@ const HOOKS: &[&str] =
 const OUR_MODULES: &[&str] = &[ROUTES, ENTITIES, HANDLERS, VIEWS];
 
 /// The keywords that cannot be raw identifiers.
-const PATH_KEYWORDS: &[&str] = &["crate", "self", "Self", "super"];
+const PATH_KEYWORDS: Keywords = Keywords(&["Self", "crate", "self", "super"]);
 
 /// The other keywords of every edition, reserved ones included.
-const KEYWORDS: &[&str] = &[
+#[rustfmt::skip]
+const KEYWORDS: Keywords = Keywords(&[
     "abstract", "as", "async", "await", "become", "box", "break", "const", "continue", "do", "dyn",
     "else", "enum", "extern", "false", "final", "fn", "for", "gen", "if", "impl", "in", "let",
     "loop", "macro", "match", "mod", "move", "mut", "override", "priv", "pub", "ref", "return",
     "static", "struct", "trait", "true", "try", "type", "typeof", "unsafe", "unsized", "use",
     "virtual", "where", "while", "yield",
-];
+]);
 
 pub(crate) fn ident(name: &str) -> Ident {
     avoiding(name, &[])
 }
 
 fn avoiding(name: &str, generated: &[&str]) -> Ident {
-    if PATH_KEYWORDS.contains(&name) || generated.contains(&name) {
-        format_ident!("{name}_")
-    } else if KEYWORDS.contains(&name) {
-        Ident::new_raw(name, Span::call_site())
+    let name =
+        underscored(name.into(), |name| PATH_KEYWORDS.contains(name) || generated.contains(&name));
+    if KEYWORDS.contains(&name) {
+        Ident::new_raw(&name, Span::call_site())
     } else {
-        Ident::new(name, Span::call_site())
+        Ident::new(&name, Span::call_site())
     }
 }
 

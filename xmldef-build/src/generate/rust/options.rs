@@ -6,7 +6,7 @@ use syn::parse::{Parse, ParseStream};
 use syn::{Attribute, Ident, LitBool, LitStr, Path, Token, parenthesized, parse_quote};
 use xmldef_rt::descriptor::Type;
 
-use crate::diagnostic::suggest;
+use crate::source::diagnostic::suggest;
 
 const NAMES: &[&str] = &["serde", "views", "derive", "attribute", "map", "runtime"];
 

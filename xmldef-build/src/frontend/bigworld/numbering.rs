@@ -1,0 +1,173 @@
+//! Type ids, exposed indices, stream sizes and message ids.
+
+use std::collections::HashMap;
+use std::ops::RangeInclusive;
+
+use serde_json::{Value, json};
+use xmldef_rt::__private::descriptor::Order;
+use xmldef_rt::EngineIds;
+use xmldef_rt::descriptor::{ScalarKind, Side};
+
+use super::Entity;
+use super::members::size_order;
+use crate::frontend::entities::model::{BuiltIn, Form, Type};
+use crate::source::diagnostic::Report;
+
+/// The message ids of version 14.4.1.
+const METHOD_LISTS: [(&str, Side, RangeInclusive<u8>); 3] = [
+    ("client_methods", Side::Client, 59..=157),
+    ("base_methods", Side::Base, 134..=254),
+    ("cell_methods", Side::Cell, 12..=133),
+];
+const PROPERTY_IDS: RangeInclusive<u8> = 158..=254;
+/// A property past [`PROPERTY_IDS`] goes as a nested change with an empty path.
+const NESTED_CHANGE_ID: u8 = 56;
+const MAX_CLIENT_PROPERTIES: usize = 256;
+const MAX_MEMBERS: usize = 10_000;
+
+/// How many bytes a value takes, if that is always the same.
+pub(super) fn stream_size(ty: &Type) -> Option<i64> {
+    match &ty.form {
+        Form::Scalar(ScalarKind::Float) => Some(4),
+        Form::Scalar(ScalarKind::Double) => Some(8),
+        Form::Scalar(kind) => kind
+            .integer_range()
+            .map(|range| i64::from((range.end() - range.start() + 1).ilog2() / 8)),
+        Form::BuiltIn(BuiltIn::Vector(axes)) => Some(4 * *axes as i64),
+        Form::BuiltIn(BuiltIn::Mailbox) => Some(12),
+        Form::BuiltIn(_) => Some(16),
+        Form::Array { item, size } => Some(i64::from((*size)?) * stream_size(item)?),
+        Form::Dict(dict) if dict.allows_none || ty.engine_name == "CLASS" => None,
+        Form::Dict(dict) => dict.keys.iter().map(|(_, key)| stream_size(&key.ty)).sum(),
+    }
+}
+
+/// Numbers every entity and member, and returns the tables.
+pub(super) fn assign(entities: &mut [Entity], first_type_id: u16, report: &mut Report) -> Value {
+    check(entities, report);
+    let longest = METHOD_LISTS.map(|(_, side, _)| {
+        entities.iter().map(|entity| exposed(entity, side).len()).max().unwrap_or(0)
+    });
+    let (mut rows, mut services) = (Vec::new(), Vec::new());
+    for (entity, type_id) in entities.iter_mut().zip(first_type_id..=u16::MAX) {
+        entity.definition.facts.engine_id = Some(type_id);
+        let mut row = json!({ "name": entity.definition.name.text, "index": type_id, "client": entity.definition.facts.has(Side::Client) });
+        entity.client_name.iter().for_each(|name| row["client_name"] = json!(name.text));
+        number_properties(entity, &mut row);
+        METHOD_LISTS
+            .into_iter()
+            .zip(longest)
+            .for_each(|(list, longest)| number_methods(entity, list, longest, &mut row));
+        if entity.is_service { &mut services } else { &mut rows }.push(row);
+    }
+    let mut tables = json!({ "entities": rows });
+    if !services.is_empty() {
+        tables["services"] = services.into();
+    }
+    tables
+}
+
+fn check(entities: &[Entity], report: &mut Report) {
+    let mut by_name = HashMap::new();
+    for (position, entity) in entities.iter().enumerate() {
+        let (definition, name) = (&entity.definition, &entity.definition.name);
+        if let Some(first) = by_name.insert(&name.text, entity) {
+            report
+                .error(name.span, format!("`{}` is listed twice", name.text))
+                .also(first.definition.name.span, "and here");
+        }
+        if entity.members.client_properties.len() > MAX_CLIENT_PROPERTIES {
+            report.error(
+                name.span,
+                format!(
+                    "BigWorld allows an entity at most {MAX_CLIENT_PROPERTIES} client properties"
+                ),
+            );
+        }
+        if definition.properties.len().max(definition.methods.len()).max(position) > MAX_MEMBERS {
+            report.error(
+                name.span,
+                format!("this is past the limit of {MAX_MEMBERS} entities, properties or methods"),
+            );
+        }
+    }
+    let counts = |entity: &Entity| {
+        (entity.members.client_properties.len(), exposed(entity, Side::Client).len())
+    };
+    for (entity, name) in
+        entities.iter().filter_map(|entity| Some((entity, entity.client_name.as_ref()?)))
+    {
+        if by_name.get(&name.text).is_none_or(|other| counts(other) != counts(entity)) {
+            let fault = format!(
+                "`{}` must be an entity with as many client properties and methods as `{}`",
+                name.text, entity.definition.name.text
+            );
+            report.error(name.span, fault);
+        }
+    }
+}
+
+/// The positions of a side's exposed methods, in the order of their exposed indices.
+fn exposed(entity: &Entity, side: Side) -> Vec<usize> {
+    let methods = entity.definition.methods.iter().enumerate();
+    let listed =
+        methods.filter(|(_, method)| method.facts.side == side && method.facts.is_client_visible());
+    let mut positions: Vec<_> = listed.map(|(at, _)| at).collect();
+    positions.order_by_key(|at| size_order(entity.members.method_sizes[*at]));
+    positions
+}
+
+fn declared(ids: &mut Option<EngineIds>, position: usize) {
+    ids.get_or_insert_default().id = position as u16;
+}
+
+fn expose(ids: &mut Option<EngineIds>, index: usize, message_id: (u8, Option<u8>)) -> Value {
+    let ids = ids.get_or_insert_default();
+    (ids.client_id, ids.message_id) = (Some(index as u16), Some(message_id));
+    json!(message_id)
+}
+
+fn number_properties(entity: &mut Entity, row: &mut Value) {
+    let properties = &mut entity.definition.properties;
+    properties
+        .iter_mut()
+        .enumerate()
+        .for_each(|(at, property)| declared(&mut property.facts.engine_ids, at));
+    let listed = entity.members.client_properties.iter().enumerate().map(|(index, &(at, size))| {
+        let message_id = PROPERTY_IDS.clone().nth(index).unwrap_or(NESTED_CHANGE_ID);
+        (
+            json!([properties[at].value.name.text, size]),
+            expose(&mut properties[at].facts.engine_ids, index, (message_id, None)),
+        )
+    });
+    let (members, message_ids): (Vec<_>, Vec<_>) = listed.unzip();
+    (row["client_properties"], row["message_ids"]["client_properties"]) =
+        (members.into(), message_ids.into());
+}
+
+/// The last ids of the range each stand for 256 methods, if the `longest` list needs that.
+fn number_methods(
+    entity: &mut Entity,
+    (list, side, range): (&str, Side, RangeInclusive<u8>),
+    longest: usize,
+    row: &mut Value,
+) {
+    let shared = longest.checked_sub(range.len() + 1).map_or(0, |excess| (excess + 1) / 255 + 1);
+    let direct = range.len().saturating_sub(shared);
+    let positions = exposed(entity, side);
+    let methods = &mut entity.definition.methods;
+    let of_side = methods.iter_mut().filter(|method| method.facts.side == side);
+    of_side.enumerate().for_each(|(at, method)| declared(&mut method.facts.engine_ids, at));
+    let listed = positions.into_iter().enumerate().map(|(index, at)| {
+        let (offset, sub_id) = index
+            .checked_sub(direct)
+            .map_or((index, None), |past| (direct + past / 256, Some(past as u8)));
+        let message_id = (range.start().wrapping_add(offset as u8), sub_id);
+        (
+            json!([methods[at].name.text, entity.members.method_sizes[at]]),
+            expose(&mut methods[at].facts.engine_ids, index, message_id),
+        )
+    });
+    let (members, message_ids): (Vec<_>, Vec<_>) = listed.unzip();
+    (row[list], row["message_ids"][list]) = (members.into(), message_ids.into());
+}

@@ -1,0 +1,302 @@
+//! The model as a descriptor: names for code, and a struct for each dict and argument list.
+
+use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
+
+use xmldef_rt::__private::descriptor::Order;
+use xmldef_rt::descriptor::{
+    self, Alias, Descriptor, Dialect, EngineType, Entities, Entity, Field,
+};
+use xmldef_rt::descriptor::{Module, Rule, Side, Struct, TypeRef, Visibility};
+
+use super::Settings;
+use super::markup::Word;
+use super::model::{BuiltIn, Definition, Dict, Form, Item, Project, Type, retired};
+use super::names::Names;
+use crate::package::{ids, retarget_types};
+use crate::source::diagnostic::Report;
+
+const MODULE_ID: u32 = 1;
+
+/// What a named type stands for. Each gets one declaration, however often it is used.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Origin {
+    BuiltIn(BuiltIn),
+    Dict(*const Dict),
+    OrNone(*const Dict),
+}
+
+struct Lowering<'a> {
+    /// Until the end, a type's id is its position here.
+    types: Vec<descriptor::Type>,
+    type_ids: HashMap<Origin, u32>,
+    names: Names,
+    /// The names that the project's own declarations have claimed for their dicts.
+    dict_names: HashMap<*const Dict, String>,
+    report: &'a mut Report,
+}
+
+pub(crate) fn project(
+    project: Project,
+    dialect: Dialect,
+    settings: &Settings,
+    report: &mut Report,
+) -> Descriptor {
+    let (types, type_ids, names, dict_names) = Default::default();
+    let mut lowering = Lowering { types, type_ids, names, dict_names, report };
+    lowering.declarations(&project.declared, dialect);
+
+    let mut names = Names::default();
+    let entity_names = claim_all(
+        &project.definitions,
+        |each| (&each.name, each.facts.has(Side::Client)),
+        &mut names,
+        lowering.report,
+    );
+    let mut entities = Entities::default();
+    (entities.dialect, entities.wide_counts) = (dialect, settings.wide_counts);
+    entities.retired = retired::spellings(&project.retired);
+    entities.engine_tables = Some(project.engine_tables);
+    for (definition, name) in project.definitions.iter().zip(&entity_names) {
+        entities.definitions.push(lowering.entity(definition, name, &entity_names));
+    }
+
+    let mut descriptor = package();
+    (descriptor.types, descriptor.entities) = (lowering.types, Some(entities));
+    show_to_clients(&mut descriptor);
+    // By name, so that no server-only edit changes the order of what clients see.
+    descriptor.types.order_by(|a, b| a.full_name.cmp(&b.full_name));
+    let count = descriptor.types.len();
+    let fresh = ids::types(&vec![MODULE_ID; count], &vec![None; count]);
+    let fresh = descriptor.types.iter().map(|ty| ty.type_id).zip(fresh).collect();
+    retarget_types(&mut descriptor, &fresh);
+    descriptor
+}
+
+/// What stands in for a manifest.
+fn package() -> Descriptor {
+    let (mut descriptor, mut module) = (Descriptor::default(), Module::default());
+    (module.module_id, module.name, module.path) = (MODULE_ID, Entities::MODULE.into(), ".".into());
+    descriptor.format = Descriptor::FORMAT.into();
+    descriptor.modules.push(module);
+    let package = &mut descriptor.package;
+    (package.id, package.name) = (Entities::MODULE.into(), Entities::MODULE.into());
+    (package.version, package.code_namespace) = ("0".into(), "Game".into());
+    package.compiler_version = env!("CARGO_PKG_VERSION").into();
+    descriptor
+}
+
+fn show_to_clients(descriptor: &mut Descriptor) {
+    let definitions = descriptor.entities.iter().flat_map(|entities| &entities.definitions);
+    let mut pending = Vec::new();
+    for entity in definitions.filter(|entity| entity.has(Side::Client)) {
+        let properties = entity.properties.iter().filter(|property| property.is_client_visible());
+        pending.extend(properties.flat_map(|property| property.field.type_ref.type_ids()));
+        let methods = entity.methods.iter().filter(|method| method.is_client_visible());
+        pending.extend(methods.map(|method| method.arguments_type_id));
+    }
+    while let Some(position) = pending.pop() {
+        let ty = &mut descriptor.types[position as usize];
+        if std::mem::replace(&mut ty.client_visibility, Visibility::Client) != Visibility::Client {
+            pending.extend(ty.type_refs().flat_map(TypeRef::type_ids));
+        }
+    }
+}
+
+/// A name for each of `members`. Those that clients see choose first, so theirs depend on no other.
+fn claim_all<'a, T>(
+    members: impl IntoIterator<Item = T>,
+    describe: impl Fn(T) -> (&'a Word, bool),
+    names: &mut Names,
+    report: &mut Report,
+) -> Vec<String> {
+    let mut members: Vec<_> = members.into_iter().map(describe).enumerate().collect();
+    members.order_by_key(|(_, (_, is_seen))| !is_seen);
+    let claimed =
+        members.into_iter().map(|(position, (word, _))| (position, names.claim(word, report)));
+    let mut claimed = Vec::from_iter(claimed);
+    claimed.order();
+    claimed.into_iter().map(|(_, name)| name).collect()
+}
+
+fn spelling(word: &Word, name: &str) -> Option<String> {
+    (word.text != name).then(|| word.text.clone())
+}
+
+impl Lowering<'_> {
+    fn declarations(&mut self, declared: &[(Word, Rc<Type>)], dialect: Dialect) {
+        let own: &[_] = if dialect == Dialect::BigWorld {
+            &[BuiltIn::Mailbox, BuiltIn::UdoRef]
+        } else {
+            &[BuiltIn::EntityCall]
+        };
+        for built_in in [2, 3, 4].map(BuiltIn::Vector).iter().chain(own) {
+            self.built_in(*built_in);
+        }
+        let names = claim_all(declared, |(word, _)| (word, true), &mut self.names, self.report);
+        let mut aliases = HashSet::new();
+        for (position, ((word, ty), name)) in declared.iter().zip(&names).enumerate() {
+            match &ty.form {
+                Form::Dict(dict) if dict.name.span == word.span => {
+                    drop(self.dict_names.insert(Rc::as_ptr(dict), name.clone()))
+                }
+                _ => drop(aliases.insert(position)),
+            }
+        }
+        for (position, ((_, ty), name)) in declared.iter().zip(&names).enumerate() {
+            let mut alias = Alias::default();
+            (alias.type_ref, alias.engine_type) = (self.type_ref(ty), Some(engine_type(ty)));
+            if aliases.contains(&position) {
+                self.declare(name, descriptor::Definition::Alias(alias), None);
+            }
+        }
+    }
+
+    fn declare(
+        &mut self,
+        name: &str,
+        definition: descriptor::Definition,
+        doc: Option<String>,
+    ) -> u32 {
+        let mut ty = descriptor::Type::default();
+        (ty.type_id, ty.module_id) = (self.types.len() as u32, MODULE_ID);
+        ty.full_name = format!("{}.{name}", Entities::MODULE);
+        (ty.kind, ty.definition, ty.doc) = (definition.kind(), definition, doc);
+        self.types.push_mut(ty).type_id
+    }
+
+    fn declare_struct(&mut self, name: &str, mut body: Struct, doc: Option<String>) -> u32 {
+        body.fields.iter_mut().zip(1..).for_each(|(field, id)| field.field_id = id);
+        self.declare(name, descriptor::Definition::Struct(body), doc)
+    }
+
+    fn built_in(&mut self, built_in: BuiltIn) {
+        let (name, doc, body) = built_in.declaration();
+        let name = self.names.invent(&name);
+        let type_id = self.declare_struct(&name, body, Some(doc.into()));
+        self.type_ids.insert(Origin::BuiltIn(built_in), type_id);
+    }
+
+    /// For a dict that may be none, it is the dict's: the field says the rest.
+    fn type_ref(&mut self, ty: &Type) -> TypeRef {
+        let named_type_id = match &ty.form {
+            Form::Scalar(scalar_kind) => return TypeRef::Scalar { scalar_kind: *scalar_kind },
+            Form::Array { item, .. } => return TypeRef::List { item: self.item_ref(item).into() },
+            Form::BuiltIn(built_in) => self.type_ids[&Origin::BuiltIn(*built_in)],
+            Form::Dict(dict) => self.once(Origin::Dict(Rc::as_ptr(dict)), |this| this.dict(dict)),
+        };
+        TypeRef::Named { named_type_id }
+    }
+
+    fn item_ref(&mut self, item: &Rc<Type>) -> TypeRef {
+        let Form::Dict(dict) = &item.form else { return self.type_ref(item) };
+        if !dict.allows_none {
+            return self.type_ref(item);
+        }
+        let named_type_id = self.once(Origin::OrNone(Rc::as_ptr(dict)), |this| {
+            let mut body = Struct::default();
+            let value = Item::new(Word { text: "value".into(), ..dict.name.clone() }, item.clone());
+            (body.wrapper, body.fields) = (true, vec![this.field("value", &value)]);
+            let name = this.names.invent(&format!("{}_or_none", dict.name.text));
+            this.declare_struct(&name, body, None)
+        });
+        TypeRef::Named { named_type_id }
+    }
+
+    fn once(&mut self, origin: Origin, declare: impl FnOnce(&mut Self) -> u32) -> u32 {
+        let type_id = self.type_ids.get(&origin).copied().unwrap_or_else(|| declare(self));
+        *self.type_ids.entry(origin).or_insert(type_id)
+    }
+
+    fn dict(&mut self, dict: &Rc<Dict>) -> u32 {
+        let mut body = Struct::default();
+        body.fields = dict.keys.iter().map(|(name, key)| self.field(name, key)).collect();
+        body.implemented_by.clone_from(&dict.implemented_by);
+        body.retired = retired::spellings(&dict.retired);
+        let name = self
+            .dict_names
+            .remove(&Rc::as_ptr(dict))
+            .unwrap_or_else(|| self.names.invent(&dict.name.text));
+        self.declare_struct(&name, body, None)
+    }
+
+    fn field(&mut self, name: &str, item: &Item) -> Field {
+        let (mut field, mut more) = (Field::default(), item.facts.clone());
+        (field.field_id, field.name, field.type_ref) = (1, name.into(), self.type_ref(&item.ty));
+        match &item.ty.form {
+            Form::Dict(dict) => field.optional = dict.allows_none,
+            Form::Array { size: Some(size), .. } => {
+                field.validation_rules = vec![Rule::MinItems(*size), Rule::MaxItems(*size)]
+            }
+            _ => {}
+        }
+        (more.engine_type, more.spelling) = (engine_type(&item.ty), spelling(&item.name, name));
+        more.initial = (!item.ty.is_zero(&item.initial)).then(|| item.initial.clone());
+        field.entity = Some(more.into());
+        field
+    }
+
+    /// The struct of a method's arguments or return values.
+    fn values(&mut self, name: &str, items: &[Item]) -> u32 {
+        let (mut body, mut names) = (Struct::default(), Names::default());
+        for item in items {
+            let name = names.claim(&item.name, self.report);
+            body.fields.push(self.field(&name, item));
+        }
+        let name = self.names.invent(name);
+        self.declare_struct(&name, body, None)
+    }
+
+    fn entity(&mut self, definition: &Definition, name: &str, entity_names: &[String]) -> Entity {
+        let mut entity = definition.facts.clone();
+        (entity.name, entity.spelling) = (name.into(), spelling(&definition.name, name));
+        entity.retired = retired::spellings(&definition.retired);
+
+        let properties = definition
+            .properties
+            .iter()
+            .map(|each| (&each.value.name, each.facts.is_client_visible()));
+        let members = properties.chain(definition.slots.iter().map(|slot| (&slot.name, true)));
+        let mut names =
+            claim_all(members, |member| member, &mut Names::default(), self.report).into_iter();
+        for (property, name) in definition.properties.iter().zip(&mut names) {
+            entity.properties.push_mut(property.facts.clone()).field =
+                self.field(&name, &property.value);
+        }
+        for (slot, name) in definition.slots.iter().zip(names) {
+            let facts = entity.slots.push_mut(slot.facts.clone());
+            (facts.spelling, facts.name) = (spelling(&slot.name, &name), name);
+            facts.component.clone_from(&entity_names[slot.component]);
+        }
+
+        for side in Side::ALL {
+            let methods = definition.methods.iter().filter(|method| method.facts.side == side);
+            let names = claim_all(
+                methods.clone(),
+                |each| (&each.name, each.facts.is_client_visible()),
+                &mut Names::default(),
+                self.report,
+            );
+            for (method, method_name) in methods.zip(names) {
+                let stem = format!("{name}_{}_{method_name}", side.as_str());
+                let facts = entity.methods.push_mut(method.facts.clone());
+                (facts.name, facts.arguments_type_id) =
+                    (method_name, self.values(&stem, &method.arguments));
+                facts.returns_type_id = method
+                    .returns
+                    .as_ref()
+                    .map(|items| self.values(&format!("{stem}_returns"), items));
+            }
+        }
+        entity
+    }
+}
+
+fn engine_type(ty: &Type) -> EngineType {
+    let mut engine = EngineType::default();
+    engine.name = ty.engine_name.into();
+    if let Form::Array { item, size } = &ty.form {
+        (engine.size, engine.item) = (*size, Some(engine_type(item).into()));
+    }
+    engine
+}

@@ -1,0 +1,66 @@
+//! The attributes of `<entities>`: the engine settings that change ids or bytes.
+
+use xmldef_rt::descriptor::Dialect;
+
+use crate::source::Span;
+use crate::source::diagnostic::Report;
+use crate::source::xml::Element;
+
+const DIALECTS: &[(&str, Dialect)] =
+    &[("kbengine", Dialect::KbEngine), ("bigworld", Dialect::BigWorld)];
+
+/// The settings that only one engine has.
+const OWNERS: &[(&str, Dialect)] = &[
+    ("aliasIds", Dialect::KbEngine),
+    ("firstTypeId", Dialect::BigWorld),
+    ("arrayCounts", Dialect::BigWorld),
+    ("streamedTypes", Dialect::BigWorld),
+];
+
+/// The default is each engine's own.
+#[derive(Default)]
+pub(crate) struct Settings {
+    /// The manifest's `path` attribute.
+    pub(crate) origin: Option<Span>,
+    pub(crate) dialect: Option<Dialect>,
+    pub(crate) lacks_alias_ids: bool,
+    pub(crate) first_type_id: u16,
+    pub(crate) wide_counts: bool,
+    /// The `implementedBy` objects that have `addToStream`, and where they are listed.
+    pub(crate) streamed_types: Vec<(String, Span)>,
+    given: Vec<(&'static str, Dialect, Span)>,
+}
+
+impl Settings {
+    pub(crate) fn of(element: &Element, report: &mut Report) -> Self {
+        let attribute = |name| element.attribute(name);
+        let widths = [("packed", false), ("int32", true)];
+        let streamed = attribute("streamedTypes").into_iter().flat_map(|list| {
+            let names = list.value.split([',', ' ']).filter(|name| !name.is_empty());
+            names.map(|name| (name.into(), list.span))
+        });
+        let given = OWNERS
+            .iter()
+            .filter_map(|&(name, owner)| Some((name, owner, attribute(name)?.name_span)));
+        Self {
+            origin: attribute("path").map(|path| path.span),
+            dialect: attribute("dialect").and_then(|word| word.keyword(DIALECTS, report)),
+            lacks_alias_ids: attribute("aliasIds").and_then(|flag| flag.boolean(report))
+                == Some(false),
+            first_type_id: attribute("firstTypeId")
+                .and_then(|id| id.integer(0..=1, report))
+                .unwrap_or(0),
+            wide_counts: attribute("arrayCounts").and_then(|word| word.keyword(&widths, report))
+                == Some(true),
+            streamed_types: streamed.collect(),
+            given: given.collect(),
+        }
+    }
+
+    pub(crate) fn check_against(&self, dialect: Dialect, report: &mut Report) {
+        for (name, _, span) in self.given.iter().filter(|(_, owner, _)| *owner != dialect) {
+            report
+                .error(*span, format!("{} has no setting `{name}`", super::dialect::name(dialect)));
+        }
+    }
+}

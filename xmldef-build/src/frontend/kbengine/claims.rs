@@ -1,0 +1,102 @@
+//! The names and utypes that members take, and which of them may not be taken twice.
+
+use std::collections::{HashMap, HashSet};
+
+use xmldef_rt::EngineIds;
+use xmldef_rt::descriptor::Side;
+
+use super::{Loader, option};
+use crate::frontend::entities::markup::{Node, Word};
+use crate::source::Span;
+
+/// The engine's list lacks a comma, which joins `component` and `databaseID`.
+const RESERVED_NAMES: &str = "id position direction spaceID autoLoad cell base client cellData className \
+    componentdatabaseID isDestroyed shouldAutoArchive shouldAutoBackup __ACCOUNT_NAME__ __ACCOUNT_PASSWORD__ \
+    clientAddr clientEnabled hasClient roundTripTime timeSinceHeardFromClient allClients hasWitness isWitnessed \
+    otherClients topSpeed topSpeedY interface";
+
+/// One counter for the whole project, which steps over the utypes that were asked for.
+#[derive(Default)]
+pub(super) struct Utypes {
+    last: u16,
+    asked_for: HashSet<u16>,
+}
+
+/// What a module's members have taken, and where.
+#[derive(Default)]
+pub(super) struct Claims {
+    names: HashMap<(String, Role), Span>,
+    /// By whether it is a method's.
+    utypes: HashMap<(bool, u16), Span>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Role {
+    Property(Side),
+    Method(Side),
+    Slot,
+}
+
+impl Loader<'_, '_> {
+    pub(super) fn check_not_reserved(&mut self, name: &Word) {
+        if RESERVED_NAMES.split_whitespace().any(|reserved| reserved == name.text) {
+            self.files
+                .report
+                .error(name.span, format!("KBEngine keeps the name `{}` for itself", name.text));
+        }
+    }
+
+    pub(super) fn claim_name(
+        &mut self,
+        at: usize,
+        name: &Word,
+        mut rivals: impl Iterator<Item = Role>,
+        roles: impl IntoIterator<Item = Role>,
+    ) {
+        let module = &mut self.modules[at];
+        let names = &mut module.claims.names;
+        if let Some(&first) = rivals.find_map(|role| names.get(&(name.text.clone(), role))) {
+            let fault = format!(
+                "`{}` already has a member called `{}`",
+                module.definition.name.text, name.text
+            );
+            let draft = self.files.report.error(name.span, fault);
+            match first == name.span {
+                true => draft.help("this file is included twice"),
+                false => draft
+                    .also(first, "first declared here")
+                    .help("KBEngine lets nothing be overridden"),
+            };
+        }
+        names.extend(roles.into_iter().map(|role| ((name.text.clone(), role), name.span)));
+    }
+
+    pub(super) fn utype(&mut self, at: usize, node: &Node, is_method: bool) -> Option<EngineIds> {
+        let written = option(node, "Utype");
+        let (asked, span) =
+            written.map_or((0, node.span()), |word| (self.integer(word), word.span));
+        let utypes = if is_method { &mut self.method_utypes } else { &mut self.property_utypes };
+        let utype = if asked > 0 || asked < 0 && is_method {
+            u16::try_from(asked).ok().inspect(|utype| _ = utypes.asked_for.insert(*utype))
+        } else {
+            let mut later = (utypes.last..u16::MAX).map(|last| last + 1);
+            later
+                .find(|utype| !utypes.asked_for.contains(utype))
+                .inspect(|utype| utypes.last = *utype)
+        };
+        let Some(utype) = utype else {
+            self.files.report.error(span, "a utype must be from 1 to 65535");
+            return None;
+        };
+        let module = &mut self.modules[at];
+        if let Some(first) =
+            module.claims.utypes.insert((is_method, utype), span).filter(|first| *first != span)
+        {
+            let fault = format!("`{}` has the utype {utype} twice", module.definition.name.text);
+            self.files.report.error(span, fault).also(first, "this has it too");
+        }
+        let mut ids = EngineIds::default();
+        ids.id = utype;
+        Some(ids)
+    }
+}

@@ -1,0 +1,101 @@
+//! The stream from which the engine's clients learn the definitions.
+
+use xmldef_rt::__private::descriptor::Order;
+use xmldef_rt::descriptor::Side;
+
+use super::Module;
+use super::rows::{MethodRow, PropertyRow, TO_CLIENTS, alias};
+use super::types::TypeTable;
+use crate::frontend::entities::model::Form;
+
+/// What every entity has: its name, utype, flags and type id.
+const IMPLICIT_PROPERTIES: [(&str, usize, u32, usize); 3] =
+    [("position", 40000, 4, 20), ("direction", 40001, 4, 20), ("spaceID", 40002, 2, 4)];
+
+#[derive(Default)]
+struct Stream(Vec<u8>);
+
+impl Stream {
+    fn raw(&mut self, bytes: &[u8]) -> &mut Self {
+        self.0.extend(bytes);
+        self
+    }
+
+    fn short(&mut self, number: usize) -> &mut Self {
+        self.raw(&(number as u16).to_le_bytes())
+    }
+
+    fn text(&mut self, text: impl AsRef<[u8]>) -> &mut Self {
+        self.raw(text.as_ref()).raw(&[0])
+    }
+}
+
+/// The body of `Client_onImportClientEntityDef`.
+pub(super) fn stream(modules: &[Module], types: &TypeTable) -> Vec<u8> {
+    let mut stream = Stream::default();
+    stream.short(types.by_id.len());
+    for (id, row) in &types.by_id {
+        stream.short(*id).text(row.kind_name()).text(&row.alias.1);
+        match row.ty().map(|ty| &ty.form) {
+            Some(Form::Array { item, .. }) => _ = stream.short(item.id),
+            Some(Form::Dict(dict)) => {
+                stream
+                    .raw(&[dict.keys.len() as u8])
+                    .text(dict.implemented_by.as_deref().unwrap_or_default());
+                dict.keys
+                    .iter()
+                    .for_each(|(_, key)| _ = stream.text(&key.name.bytes).short(key.ty.id));
+            }
+            _ => {}
+        }
+    }
+    for module in modules.iter().filter(|module| module.definition.facts.has(Side::Client)) {
+        import_module(module, &mut stream);
+    }
+    stream.0
+}
+
+fn import_module(Module { definition, members, .. }: &Module, stream: &mut Stream) {
+    let mut properties: Vec<&PropertyRow> =
+        members.properties.iter().filter(|row| row.flags & TO_CLIENTS != 0).collect();
+    properties.order_by_key(|row| &row.name.bytes);
+    let methods = [Side::Client, Side::Base, Side::Cell].map(|side| {
+        let is_listed =
+            |row: &&MethodRow| row.side == side && (row.is_exposed || side == Side::Client);
+        let mut methods = Vec::from_iter(members.methods.iter().filter(is_listed));
+        methods.order_by_key(|row| &row.name.bytes);
+        methods
+    });
+
+    stream.text(&definition.name.bytes).short(definition.facts.engine_id.unwrap_or(0).into());
+    stream.short(IMPLICIT_PROPERTIES.len() + properties.len());
+    methods.iter().for_each(|list| _ = stream.short(list.len()));
+    for ((name, utype, flags, type_id), alias) in IMPLICIT_PROPERTIES.into_iter().zip(1_i16..) {
+        let alias = if members.has_property_aliases { alias } else { -1 };
+        stream
+            .short(utype)
+            .raw(&flags.to_le_bytes())
+            .raw(&alias.to_le_bytes())
+            .text(name)
+            .text("")
+            .short(type_id);
+    }
+    for row in properties {
+        stream
+            .short(row.ids.id.into())
+            .raw(&row.flags.to_le_bytes())
+            .raw(&alias(row.ids).to_le_bytes());
+        stream
+            .text(&row.name.bytes)
+            .text(row.default.as_ref().map_or(&[][..], |default| &default.bytes))
+            .short(row.type_id);
+    }
+    for row in methods.into_iter().flatten() {
+        stream
+            .short(row.ids.id.into())
+            .raw(&alias(row.ids).to_le_bytes())
+            .text(&row.name.bytes)
+            .raw(&[row.type_ids.len() as u8]);
+        row.type_ids.iter().for_each(|type_id| _ = stream.short(*type_id));
+    }
+}

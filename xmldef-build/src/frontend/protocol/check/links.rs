@@ -1,0 +1,85 @@
+//! Finding a cycle among declarations, and showing each step of it.
+
+use std::collections::{HashMap, HashSet, VecDeque};
+
+use crate::package::graph::components;
+use crate::source::Span;
+use crate::source::diagnostic::{Draft, Report};
+
+/// A longer chain would bury the error.
+pub(super) const MAX_STEPS_SHOWN: usize = 8;
+
+/// One declaration depends on another, because of the text at `span`.
+#[derive(Clone, Copy)]
+pub(crate) struct Link {
+    pub from: usize,
+    pub to: usize,
+    pub span: Span,
+}
+
+/// The links that start at each declaration.
+pub(crate) struct Links(Vec<Vec<Link>>);
+
+impl Links {
+    pub fn new(declarations: usize) -> Self {
+        Self(vec![Vec::new(); declarations])
+    }
+
+    pub fn add(&mut self, link: Link) {
+        self.0[link.from].push(link);
+    }
+
+    pub fn from(&self, declaration: usize) -> &[Link] {
+        &self.0[declaration]
+    }
+
+    /// Groups that depend on one another, each after those on which it depends.
+    pub fn components(&self) -> Vec<Vec<usize>> {
+        components(self.0.len(), self.0.iter().flatten().map(|link| (link.from, link.to)))
+    }
+
+    /// Reports the shortest cycle through the first member of `component`, if there is one.
+    pub fn report_cycle<'r, 'n>(
+        &self,
+        component: &[usize],
+        what: &str,
+        name: impl Fn(usize) -> &'n String,
+        report: &'r mut Report,
+    ) -> Option<&'r mut Draft> {
+        let cycle = self.shortest_cycle(component)?;
+        let step = |link: &Link| format!("`{}` needs `{}`", name(link.from), name(link.to));
+        let mut chain: Vec<_> =
+            cycle.iter().take(MAX_STEPS_SHOWN).map(|link| name(link.from).as_str()).collect();
+        chain.extend((cycle.len() > MAX_STEPS_SHOWN).then_some("…"));
+        chain.push(chain[0]);
+
+        let draft =
+            report.error(cycle[0].span, format!("a cycle of {what}: {}", chain.join(" -> ")));
+        draft.label(step(&cycle[0]));
+        for link in cycle.iter().take(MAX_STEPS_SHOWN).skip(1) {
+            draft.also(link.span, step(link));
+        }
+        Some(draft)
+    }
+
+    fn shortest_cycle(&self, component: &[usize]) -> Option<Vec<Link>> {
+        let start = *component.iter().min()?;
+        let members: HashSet<_> = component.iter().collect();
+        let mut reached_by: HashMap<usize, Link> = HashMap::new();
+        let mut queue = VecDeque::from([start]);
+        while !reached_by.contains_key(&start) {
+            for link in
+                self.from(queue.pop_front()?).iter().filter(|link| members.contains(&link.to))
+            {
+                reached_by.entry(link.to).or_insert_with(|| {
+                    queue.push_back(link.to);
+                    *link
+                });
+            }
+        }
+        let earlier = |link: &Link| (link.from != start).then(|| reached_by[&link.from]);
+        let mut cycle: Vec<_> = std::iter::successors(Some(reached_by[&start]), earlier).collect();
+        cycle.reverse();
+        Some(cycle)
+    }
+}

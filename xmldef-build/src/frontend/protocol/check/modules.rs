@@ -1,0 +1,27 @@
+//! Modules must not depend on one another in a circle: each becomes a `.proto` file.
+
+use xmldef_rt::descriptor::Descriptor;
+
+use super::{Graph, Link, Links, User};
+use crate::source::diagnostic::Report;
+
+pub(crate) fn modules(descriptor: &Descriptor, graph: &Graph, report: &mut Report) {
+    let mut links = Links::new(descriptor.modules.len());
+    for named in &graph.uses {
+        let from = match named.user {
+            User::Type(position) => graph.type_modules[position],
+            User::Method(position) => graph.method_modules[position],
+        };
+        let to = graph.type_modules[named.used];
+        if from != to {
+            links.add(Link { from, to, span: named.span });
+        }
+    }
+    for component in links.components() {
+        if let Some(draft) =
+            links.report_cycle(&component, "modules", |at| &descriptor.modules[at].name, report)
+        {
+            draft.help("move the types that they share to a module of their own");
+        }
+    }
+}

@@ -1,0 +1,60 @@
+//! `<alias>`.
+
+use xmldef_rt::__private::descriptor::Index;
+use xmldef_rt::descriptor::{Alias, Definition, Type};
+
+use super::resolve::Resolver;
+use super::symbols::Symbols;
+use crate::frontend::protocol::check::{Graph, Link, Links, User};
+use crate::source::diagnostic::Report;
+
+/// Defines every alias. One that cannot be defined is marked broken, so that
+/// nothing later follows it into a cycle.
+pub(super) fn lower_all(
+    symbols: &mut Symbols<'_>,
+    types: &mut [Type],
+    graph: &mut Graph,
+    report: &mut Report,
+) {
+    let mut resolver = Resolver { symbols, graph, report };
+    let mut targets = Vec::from_iter(types.iter().map(|_| None));
+    let mut links = Links::new(types.len());
+    for (position, symbol) in
+        symbols.types.iter().enumerate().filter(|(_, s)| s.element.name == "alias")
+    {
+        let target =
+            symbol.element.attribute("type").and_then(|ty| resolver.resolve(ty, symbol.module));
+        for &(to, span) in target.iter().flat_map(|target| &target.named) {
+            links.add(Link { from: position, to, span });
+            resolver.graph.add_use(User::Type(position), to, span);
+        }
+        targets[position] = Some(target);
+    }
+
+    for component in links.components() {
+        let is_cycle =
+            links.report_cycle(&component, "aliases", |at| &types[at].full_name, report).is_some();
+        for position in component {
+            let Some(target) = &mut targets[position] else { continue };
+            let depth = target
+                .as_ref()
+                .filter(|_| !is_cycle)
+                .and_then(|target| target.depth(1, symbols, report));
+            target.take_if(|_| depth.is_none());
+            let is_partial = target.as_ref().is_some_and(|target| target.is_partial(symbols));
+            let symbol = &mut symbols.types[position];
+            (symbol.depth, symbol.is_broken, symbol.is_partial) =
+                (depth.unwrap_or(0), depth.is_none(), is_partial);
+
+            let mut alias = Alias::default();
+            alias.type_ref =
+                target.as_ref().map(|target| target.type_ref.clone()).unwrap_or_default();
+            types[position].definition = Definition::Alias(alias);
+        }
+    }
+
+    let index = Index::new(types);
+    for target in targets.iter().flatten().flatten() {
+        target.check_keys(&index, report);
+    }
+}

@@ -1,0 +1,80 @@
+//! `<entities>`: its types become one more module, which the others can use.
+
+use std::collections::HashMap;
+
+use xmldef_rt::descriptor::{Definition, Descriptor, Entities, Module, TypeRef, Visibility};
+
+use super::symbols::{ModuleSymbol, Symbols, TypeSymbol};
+use crate::frontend::protocol::check::{Graph, User};
+use crate::frontend::protocol::project::normalize;
+use crate::package::{ids, retarget_types};
+use crate::source::xml::Element;
+
+/// `compiled` is absent after an error, and the module then answers for no name.
+pub(super) fn declare<'a>(
+    (element, compiled): &'a (Element, Option<Descriptor>),
+    symbols: &mut Symbols<'a>,
+    descriptor: &mut Descriptor,
+    graph: &mut Graph,
+) {
+    let (position, first) = (symbols.modules.len(), symbols.types.len());
+    let mut module_ids: Vec<_> =
+        descriptor.modules.iter().map(|module| Some(module.module_id)).collect();
+    module_ids.push(None);
+    let module = descriptor.modules.push_mut(Module::default());
+    (module.module_id, module.name) =
+        (ids::modules(&module_ids)[position], Entities::MODULE.into());
+    module.path = element.attribute("path").map(normalize).unwrap_or_default();
+    let module_id = module.module_id;
+    symbols.modules_by_name.insert(Entities::MODULE, position);
+    let (name, is_complete) = (Entities::MODULE, compiled.is_some());
+    symbols.modules.push(ModuleSymbol { name, types_by_name: HashMap::new(), is_complete });
+    let Some(compiled) = compiled else { return };
+
+    let taken = descriptor.types.iter().map(|ty| (ty.module_id, Some(ty.type_id)));
+    let (owners, given): (Vec<_>, Vec<_>) =
+        taken.chain(compiled.types.iter().map(|_| (module_id, None))).unzip();
+    let fresh = ids::types(&owners, &given).split_off(first);
+    let mut moved = compiled.clone();
+    retarget_types(&mut moved, &compiled.types.iter().map(|ty| ty.type_id).zip(fresh).collect());
+    let positions: HashMap<_, _> = moved.types.iter().map(|ty| ty.type_id).zip(first..).collect();
+
+    for (original, mut ty) in compiled.types.iter().zip(moved.types) {
+        let at = positions[&ty.type_id];
+        // The checks that follow show it to clients again, along with all that it holds.
+        let is_seen = std::mem::take(&mut ty.client_visibility) == Visibility::Client;
+        graph.add_type(position, is_seen.then_some((Visibility::Client, element.span)));
+        for held in ty.type_refs().flat_map(TypeRef::type_ids) {
+            graph.add_use(User::Type(at), positions[&held], element.span);
+        }
+        for field in ty.fields().iter().filter(|field| !field.optional) {
+            if let TypeRef::Named { named_type_id } = field.type_ref {
+                graph.add_plain_field(at, named_type_id, element.span);
+            }
+        }
+        let depth = match &ty.definition {
+            Definition::Alias(alias) => 1 + lists_in(&alias.type_ref),
+            _ => 0,
+        };
+        let (name, type_id) = (original.name(), ty.type_id);
+        if !matches!(&ty.definition, Definition::Struct(body) if body.wrapper) {
+            symbols.modules[position].types_by_name.insert(name, at);
+        }
+        symbols.types.push(TypeSymbol {
+            element,
+            module: position,
+            name,
+            type_id,
+            depth,
+            is_broken: false,
+            is_partial: false,
+        });
+        ty.module_id = module_id;
+        descriptor.types.push(ty);
+    }
+    descriptor.entities = moved.entities;
+}
+
+fn lists_in(type_ref: &TypeRef) -> usize {
+    if let TypeRef::List { item } = type_ref { 1 + lists_in(item) } else { 0 }
+}

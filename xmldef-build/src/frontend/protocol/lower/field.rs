@@ -1,0 +1,108 @@
+//! `<field>`: its type, and the attributes that must fit that type.
+
+use xmldef_rt::__private::descriptor::{Constant, Index, Shape};
+use xmldef_rt::descriptor::Field;
+
+use super::resolve::Resolver;
+use super::rules;
+use crate::frontend::protocol::check::User;
+use crate::frontend::protocol::syntax::literal;
+use crate::source::diagnostic::Report;
+use crate::source::xml::Element;
+
+/// All of a field of the struct at `owner` but its name and id.
+pub(super) fn lower(
+    element: &Element,
+    owner: usize,
+    oneof: Option<&str>,
+    index: &Index<'_>,
+    resolver: &mut Resolver<'_>,
+) -> Field {
+    let mut field = Field::default();
+    field.oneof = oneof.map(String::from);
+    field.doc = element.optional_text("doc");
+    field.deprecated = element.flag("deprecated", resolver.report);
+    let optional =
+        element.attribute("optional").map(|optional| (optional, optional.boolean(resolver.report)));
+    field.optional = matches!(optional, Some((_, Some(true))));
+    if let (Some((optional, Some(true))), Some(_)) = (optional, oneof) {
+        resolver
+            .report
+            .error(optional.span, "a member of a oneof cannot be optional")
+            .help("the oneof as a whole already is");
+    }
+
+    let module = resolver.symbols.types[owner].module;
+    let Some(ty) = element.attribute("type") else { return field };
+    let Some(resolved) = resolver.resolve_checked(ty, module, index) else { return field };
+    let shape = index.shape(&resolved.type_ref);
+    for &(to, span) in &resolved.named {
+        resolver.graph.add_use(User::Type(owner), to, span);
+    }
+    // A misspelt `optional` was probably meant to be true, so it makes no cycle.
+    let is_plain = oneof.is_none() && matches!(optional, None | Some((_, Some(false))));
+    if let (Shape::Struct(inner, _), true) = (shape, is_plain) {
+        resolver.graph.add_plain_field(owner, inner.type_id, ty.span);
+    }
+
+    let is_partial = resolved.is_partial(resolver.symbols);
+    let report = &mut *resolver.report;
+    let default = (!is_partial).then(|| default(element, &field, shape, report)).flatten();
+    field.unpacked = is_unpacked(element, &field, shape, index, report);
+    let spelled = index.spell(&resolved.type_ref);
+    field.validation_rules =
+        rules::lower(element, &field, shape, &spelled, default.as_ref(), report);
+    field.default_value =
+        default.filter(|default| !is_own_default(default, shape)).map(|default| default.to_json());
+    field.type_ref = resolved.type_ref;
+    field
+}
+
+fn default<'a>(
+    element: &Element,
+    field: &Field,
+    shape: Shape<'a>,
+    report: &mut Report,
+) -> Option<Constant<'a>> {
+    let attribute = element.attribute("default")?;
+    if field.can_be_unset() {
+        let what = if field.optional { "an optional field" } else { "a member of a oneof" };
+        report
+            .error(attribute.span, format!("{what} cannot have a default"))
+            .help("when it is absent it reads as unset, so the default would never apply");
+        return None;
+    }
+    literal::constant(attribute, shape, report)
+}
+
+/// Stating a type's own default changes no meaning, and so must change no hash.
+fn is_own_default(default: &Constant<'_>, shape: Shape<'_>) -> bool {
+    match (default, shape) {
+        (Constant::Item(item), Shape::Enum(_, definition)) => {
+            item.value == definition.default_number()
+        }
+        _ => default.is_zero(),
+    }
+}
+
+fn is_unpacked<'a>(
+    element: &Element,
+    field: &Field,
+    shape: Shape<'a>,
+    index: &Index<'a>,
+    report: &mut Report,
+) -> bool {
+    let Some(attribute) = element.attribute("packed") else { return false };
+    if !matches!(shape, Shape::List(item) if index.shape(item).is_packable()) {
+        report.error(
+            attribute.name_span,
+            "`packed` applies only to a list of numbers, bools or enums",
+        );
+        return false;
+    }
+    let is_unpacked = attribute.boolean(report) == Some(false);
+    if is_unpacked && field.can_be_unset() {
+        report.error(attribute.span, "a list that is optional or in a oneof is always packed");
+    }
+    is_unpacked
+}

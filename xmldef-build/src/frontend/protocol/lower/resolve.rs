@@ -1,0 +1,238 @@
+//! Finding the types that a `type` attribute names.
+
+use xmldef_rt::__private::descriptor::{Index, MAX_TYPE_DEPTH};
+use xmldef_rt::descriptor::{ScalarKind, TypeRef};
+
+use super::symbols::Symbols;
+use crate::frontend::protocol::check::Graph;
+use crate::frontend::protocol::syntax::type_expr::{self, TypeExpr};
+use crate::source::Span;
+use crate::source::diagnostic::{Report, suggest};
+use crate::source::xml::Attribute;
+
+/// What other languages call our scalars.
+const FOREIGN_NAMES: &[(&str, &str)] = &[
+    ("boolean", "bool"),
+    ("byte", "uint8"),
+    ("f32", "float"),
+    ("f64", "double"),
+    ("float32", "float"),
+    ("float64", "double"),
+    ("i8", "int8"),
+    ("i16", "int16"),
+    ("i32", "int32"),
+    ("i64", "int64"),
+    ("int", "int32"),
+    ("integer", "int32"),
+    ("long", "int64"),
+    ("short", "int16"),
+    ("str", "string"),
+    ("u8", "uint8"),
+    ("u16", "uint16"),
+    ("u32", "uint32"),
+    ("u64", "uint64"),
+    ("uint", "uint32"),
+    ("ulong", "uint64"),
+    ("list", "list<T>"),
+    ("map", "map<K,V>"),
+];
+
+pub(super) struct Resolver<'a> {
+    pub symbols: &'a Symbols<'a>,
+    pub graph: &'a mut Graph,
+    pub report: &'a mut Report,
+}
+
+/// A `type` attribute whose names were all found.
+pub(super) struct Resolved {
+    pub type_ref: TypeRef,
+    /// The position of each declared type that it names, and where it does.
+    pub named: Vec<(usize, Span)>,
+    /// How many containers it has.
+    containers: usize,
+    span: Span,
+}
+
+/// Only entity definitions have byte strings.
+fn scalars() -> impl Iterator<Item = &'static ScalarKind> {
+    ScalarKind::ALL.iter().filter(|kind| **kind != ScalarKind::ByteString)
+}
+
+pub(super) fn is_built_in(name: &str) -> bool {
+    scalars().any(|kind| kind.as_str() == name)
+}
+
+impl Resolver<'_> {
+    /// Reads `attribute` as it stands in `module`.
+    pub fn resolve(&mut self, attribute: &Attribute, module: usize) -> Option<Resolved> {
+        let span = attribute.span;
+        let expr = type_expr::parse(&attribute.value).map_err(|fault| {
+            let help = match attribute.text().to_lowercase().starts_with("option") {
+                true => "for a field that may be unset, write `optional=\"true\"` beside its type",
+                false => "a type is a scalar, `Name`, `module.Name`, `list<T>` or `map<K,V>`",
+            };
+            self.report
+                .error(span, format!("`{}` is not a type", attribute.text()))
+                .label(fault)
+                .help(help);
+        });
+        let mut resolved =
+            Resolved { type_ref: TypeRef::default(), named: Vec::new(), containers: 0, span };
+        resolved.type_ref = self.expr(&expr.ok()?, module, &mut resolved)?;
+        Some(resolved)
+    }
+
+    /// [`resolve`](Self::resolve) with its checks, for use once the aliases are known.
+    pub fn resolve_checked(
+        &mut self,
+        attribute: &Attribute,
+        module: usize,
+        index: &Index<'_>,
+    ) -> Option<Resolved> {
+        let resolved = self.resolve(attribute, module)?;
+        resolved.depth(0, self.symbols, self.report)?;
+        resolved.check_keys(index, self.report).then_some(resolved)
+    }
+
+    fn expr(
+        &mut self,
+        expr: &TypeExpr<'_>,
+        module: usize,
+        resolved: &mut Resolved,
+    ) -> Option<TypeRef> {
+        resolved.containers += usize::from(!matches!(expr, TypeExpr::Name(_)));
+        match expr {
+            TypeExpr::Name(name) => self.name(name, module, resolved),
+            TypeExpr::List(item) => {
+                Some(TypeRef::List { item: self.expr(item, module, resolved)?.into() })
+            }
+            TypeExpr::Map(key, value) => {
+                let (key, value) =
+                    (self.expr(key, module, resolved), self.expr(value, module, resolved));
+                Some(TypeRef::Map { key: key?.into(), value: value?.into() })
+            }
+        }
+    }
+
+    fn name(&mut self, written: &str, here: usize, resolved: &mut Resolved) -> Option<TypeRef> {
+        let symbols = self.symbols;
+        let span = self.report.sources.narrow(resolved.span, written);
+        let (module, name) = match written.rsplit_once('.') {
+            Some((module, name)) => (self.module(module, span)?, name),
+            None => (here, written),
+        };
+        if let Some(&position) =
+            symbols.modules[module].types_by_name.get(name).filter(|_| !is_built_in(written))
+        {
+            resolved.named.push((position, span));
+            return Some(TypeRef::Named { named_type_id: symbols.types[position].type_id });
+        }
+
+        let scalar = scalars().find(|kind| kind.as_str().eq_ignore_ascii_case(written));
+        let elsewhere =
+            || symbols.modules.iter().find(|other| other.types_by_name.contains_key(name));
+        match scalar {
+            Some(&scalar_kind) => match (!is_built_in(written)).then(elsewhere).flatten() {
+                None => return Some(TypeRef::Scalar { scalar_kind }),
+                Some(other) => {
+                    let help =
+                        format!("write `{}` or `{}.{name}`", scalar_kind.as_str(), other.name);
+                    self.report.error(span, format!("the type `{name}` is ambiguous")).help(help);
+                }
+            },
+            None if symbols.modules[module].is_complete => {
+                let hint = || {
+                    elsewhere()
+                        .map(|other| format!("{}.{name}", other.name))
+                        .or_else(|| self.near(written, name, module))
+                };
+                let meant = (!self.report.is_full()).then(hint).flatten();
+                let draft = self.report.error(span, format!("cannot find the type `{written}`"));
+                draft.label(format!("not in module `{}`", symbols.modules[module].name));
+                if let Some(meant) = meant {
+                    draft.did_you_mean(&meant);
+                }
+            }
+            None => {}
+        }
+        None
+    }
+
+    fn module(&mut self, name: &str, span: Span) -> Option<usize> {
+        let found = self.symbols.modules_by_name.get(name).copied();
+        if found.is_none() && self.symbols.is_complete {
+            let meant =
+                suggest::closest(name, self.symbols.modules.iter().map(|module| module.name));
+            let draft = self.report.error(span, format!("cannot find the module `{name}`"));
+            match meant {
+                Some(meant) => draft.did_you_mean(meant),
+                None => draft.help("every module must be listed in the manifest"),
+            };
+        }
+        found
+    }
+
+    /// What a type that does not exist may have been meant to be.
+    fn near(&self, written: &str, name: &str, module: usize) -> Option<String> {
+        if let Some((_, ours)) =
+            FOREIGN_NAMES.iter().find(|(foreign, _)| foreign.eq_ignore_ascii_case(written))
+        {
+            return Some((*ours).into());
+        }
+        let types = &self.symbols.types;
+        let local = types.iter().filter(|symbol| symbol.module == module).map(|symbol| symbol.name);
+        let scalars = scalars().map(|kind| kind.as_str()).filter(|_| written == name);
+        if let Some(meant) = suggest::closest(name, local.chain(scalars)) {
+            return Some(written[..written.len() - name.len()].to_owned() + meant);
+        }
+        let meant = suggest::closest(name, types.iter().map(|symbol| symbol.name))?;
+        let owner = types.iter().find(|symbol| symbol.name == meant)?.module;
+        Some(format!("{}.{meant}", self.symbols.modules[owner].name))
+    }
+}
+
+impl Resolved {
+    /// Its containers and aliases plus `extra`, unless it names a broken alias or is too deep.
+    pub fn depth(&self, extra: usize, symbols: &Symbols<'_>, report: &mut Report) -> Option<usize> {
+        let named = self.named.iter().map(|(position, _)| &symbols.types[*position]);
+        if named.clone().any(|symbol| symbol.is_broken) {
+            return None;
+        }
+        let depth = extra + self.containers + named.map(|symbol| symbol.depth).max().unwrap_or(0);
+        if depth > MAX_TYPE_DEPTH {
+            report.error(
+                self.span,
+                format!("containers and aliases nest deeper than the limit of {MAX_TYPE_DEPTH}"),
+            );
+            return None;
+        }
+        Some(depth)
+    }
+
+    /// Whether it names an enum that has lost an item to an error.
+    pub fn is_partial(&self, symbols: &Symbols<'_>) -> bool {
+        self.named.iter().any(|(position, _)| symbols.types[*position].is_partial)
+    }
+
+    /// Whether every map in it has a legal key.
+    pub fn check_keys(&self, index: &Index<'_>, report: &mut Report) -> bool {
+        let mut type_ref = &self.type_ref;
+        loop {
+            match type_ref {
+                TypeRef::Map { key, .. } if !index.shape(key).is_map_key() => {
+                    report
+                        .error(
+                            self.span,
+                            format!("`{}` cannot be the key of a map", index.spell(key)),
+                        )
+                        .help("a key is an integer, `bool`, `string` or an enum");
+                    return false;
+                }
+                TypeRef::List { item: inner } | TypeRef::Map { value: inner, .. } => {
+                    type_ref = inner
+                }
+                _ => return true,
+            }
+        }
+    }
+}

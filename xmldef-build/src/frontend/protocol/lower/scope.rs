@@ -1,0 +1,86 @@
+//! Names and numbers that must be unique.
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::hash::Hash;
+
+use heck::{ToSnakeCase, ToUpperCamelCase};
+
+use crate::source::Span;
+use crate::source::diagnostic::Report;
+use crate::source::xml::Attribute;
+
+/// Names that must differ, also after a generator has recased them.
+pub(super) struct Names<'a> {
+    what: &'static str,
+    by_snake_case: HashMap<String, &'a Attribute>,
+    by_camel_case: HashMap<String, &'a Attribute>,
+}
+
+impl<'a> Names<'a> {
+    pub fn new(what: &'static str) -> Self {
+        Self { what, by_snake_case: HashMap::new(), by_camel_case: HashMap::new() }
+    }
+
+    pub fn claim(&mut self, attribute: &'a Attribute, report: &mut Report) {
+        let (what, name) = (self.what, attribute.text());
+        let (snake, camel) = (name.to_snake_case(), name.to_upper_camel_case());
+        let by_snake = self.by_snake_case.get(&snake).map(|first| (first, &snake));
+        match by_snake.or(self.by_camel_case.get(&camel).map(|first| (first, &camel))) {
+            Some((first, _)) if first.text() == name => {
+                report
+                    .error(attribute.span, format!("duplicate {what} name `{name}`"))
+                    .label("declared again here")
+                    .also(first.span, "first declared here");
+            }
+            Some((first, recased)) => {
+                report
+                    .error(
+                        attribute.span,
+                        format!(
+                            "the {what} names `{}` and `{name}` collide once recased",
+                            first.text()
+                        ),
+                    )
+                    .label(format!("this also becomes `{recased}`"))
+                    .also(first.span, format!("this becomes `{recased}`"))
+                    .help(
+                        "generated code follows each language's letter case, so rename one of them",
+                    );
+            }
+            None => {
+                self.by_snake_case.insert(snake, attribute);
+                self.by_camel_case.insert(camel, attribute);
+            }
+        }
+    }
+}
+
+/// Numbers that must differ.
+pub(super) struct Numbers<T> {
+    what: &'static str,
+    first_uses: HashMap<T, Span>,
+}
+
+impl<T: Eq + Hash> Numbers<T> {
+    pub fn new(what: &'static str) -> Self {
+        Self { what, first_uses: HashMap::new() }
+    }
+
+    /// Whether `number`, which `attribute` gave, was still free.
+    pub fn claim(&mut self, number: T, attribute: &Attribute, report: &mut Report) -> bool {
+        match self.first_uses.entry(number) {
+            Entry::Vacant(entry) => {
+                entry.insert(attribute.span);
+                true
+            }
+            Entry::Occupied(first) => {
+                report
+                    .error(attribute.span, format!("duplicate {} {}", self.what, attribute.text()))
+                    .label("used again here")
+                    .also(*first.get(), "first used here");
+                false
+            }
+        }
+    }
+}

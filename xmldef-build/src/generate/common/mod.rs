@@ -1,0 +1,20 @@
+//! What every generator uses: the trait, its output, and names and text that are safe anywhere.
+
+mod generated;
+mod generator;
+pub(super) mod naming;
+mod output;
+#[cfg(feature = "unity-csharp")]
+mod paths;
+mod text;
+
+pub use generated::{Generated, GeneratedFile};
+pub use generator::Generator;
+pub(crate) use output::write_if_changed;
+#[cfg(feature = "unity-csharp")]
+pub(super) use paths::Paths;
+#[cfg(any(feature = "lua-stub", feature = "sql"))]
+pub(super) use text::notice;
+#[cfg(any(feature = "lua-stub", feature = "unity-csharp"))]
+pub(super) use text::render;
+pub(super) use text::{doc_lines, header};

@@ -1,0 +1,100 @@
+//! Writing generated files into a folder that may hold the user's files too.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Component, Path};
+
+use xmldef_rt::descriptor::Descriptor;
+
+use super::Generated;
+use super::text::MARKER;
+use crate::source::sha256;
+use crate::source::{Diagnostic, Error, Result};
+
+const LEDGER: &str = ".xmldef-files.json";
+
+/// For each generator and package, the checksum of each file that it wrote.
+type Ledger = BTreeMap<String, BTreeMap<String, String>>;
+
+/// Writes what the generator of `target` made of `descriptor`, and returns its warnings.
+pub(super) fn write(
+    generated: Generated,
+    target: &str,
+    descriptor: &Descriptor,
+    folder: &Path,
+) -> Result<Vec<Diagnostic>> {
+    let owner = format!("{target} {}", descriptor.package.id);
+    let Generated { files, mut warnings, mut errors } = generated;
+    let ledger_path = folder.join(LEDGER);
+    // Without a ledger nothing is removed, and only marked files are replaced.
+    let ledger = fs::read(&ledger_path).ok().and_then(|json| serde_json::from_slice(&json).ok());
+    let mut ledger: Ledger = ledger.unwrap_or_default();
+
+    for file in &files {
+        let path = folder.join(&file.path);
+        let is_listed = ledger.values().any(|listed| listed.contains_key(&file.path));
+        if !stays_inside(&file.path) {
+            errors.push(format!("the generated path {:?} leaves the output folder", file.path));
+        } else if !is_listed
+            && !file.is_editable
+            && fs::read(&path).is_ok_and(|old| old != file.contents && !is_marked(&old))
+        {
+            errors.push(format!(
+                "`{}` was not written by xmldef; move it, or choose another folder",
+                path.display()
+            ));
+        }
+    }
+    if !errors.is_empty() {
+        return Err(Error::new(errors));
+    }
+
+    let written: BTreeMap<_, _> =
+        files.iter().map(|file| (file.path.clone(), sha256(&file.contents))).collect();
+    // Stale files go first: where letter case is ignored, one may be a new file's old name.
+    let earlier = ledger.remove(&owner).unwrap_or_default();
+    for (stale, checksum) in &earlier {
+        let path = folder.join(stale);
+        let is_stale = !written.contains_key(stale) && stays_inside(stale);
+        if is_stale && fs::read(&path).is_ok_and(|old| sha256(&old) == *checksum) {
+            fs::remove_file(&path).map_err(|error| Error::io("remove", &path, &error))?;
+        }
+    }
+    for file in &files {
+        let (path, checksum) = (folder.join(&file.path), earlier.get(&file.path));
+        let is_ours = |old: Vec<u8>| old == file.contents || Some(&sha256(&old)) == checksum;
+        if !file.is_editable || !path.exists() || fs::read(&path).is_ok_and(is_ours) {
+            write_if_changed(&path, &file.contents)?;
+        } else if checksum != written.get(&file.path) {
+            let path = path.display();
+            warnings.push(format!("`{path}` has been edited, so it is kept; generate into an empty folder to see what is new"));
+        }
+    }
+    ledger.insert(owner, written);
+    write_if_changed(
+        &ledger_path,
+        &serde_json::to_vec_pretty(&ledger).expect("every key is a string"),
+    )?;
+    Ok(warnings.into_iter().map(Diagnostic::warning).collect())
+}
+
+/// Leaves an unchanged file alone, so that nothing that watches it is rebuilt.
+pub(crate) fn write_if_changed(path: &Path, contents: &[u8]) -> Result {
+    if fs::read(path).is_ok_and(|old| old == contents) {
+        return Ok(());
+    }
+    let written =
+        path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(path, contents));
+    written.map_err(|error| Error::io("write", path, &error))
+}
+
+fn stays_inside(path: &str) -> bool {
+    !path.is_empty()
+        && Path::new(path).components().all(|part| matches!(part, Component::Normal(_)))
+}
+
+/// Whether the top of a file says that xmldef wrote it: in a comment, or as a JSON `format`.
+fn is_marked(contents: &[u8]) -> bool {
+    let top = String::from_utf8_lossy(&contents[..contents.len().min(200)]);
+    top.contains(MARKER) || top.contains("\"shield.xmldef.")
+}
