@@ -29,24 +29,29 @@ mod query;
 mod row;
 mod row_id;
 mod table;
+mod table_set;
+mod transaction;
 pub(crate) mod untyped;
 mod worker;
 
-use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
-use tokio::sync::{mpsc, oneshot};
+use tokio::sync::oneshot;
 
-use driver::Connection;
-use error::Result;
-pub use error::{StoreError, StoreErrorKind};
-use row::State;
-pub use row::{Row, Saving};
-pub use row_id::RowId;
-use table::{Encoded, StoredTable};
-use worker::{Job, Request};
-
+use self::commit::row_state::{RowState, SharedRow};
+use self::commit::write::{Action, Write};
+use self::driver::Connection;
+use self::error::Result;
+pub use self::error::{StoreError, StoreErrorKind};
+use self::query::Filter;
+pub use self::row::{Row, Saving};
+pub use self::row_id::RowId;
+use self::table::StoredTable;
+use self::table_set::TableSet;
+pub use self::transaction::Transaction;
+use self::worker::queue::Sender;
+use self::worker::request::{Flush, Loaded, Read, ReadReply, Request, Target};
 use crate::Member;
 use crate::descriptor::storage::Wanted;
 use crate::dynamic::{DescriptorRegistry, XmldefBodyCodec};
@@ -54,13 +59,12 @@ use crate::entity::Entity;
 
 /// A database with a table for each entity. See [the module](self) for an example.
 ///
-/// It is cheap to clone. One task and one connection do all its work, in the
-/// order in which that was asked for, so a load sees every earlier save.
+/// It is cheap to clone. Each request is queued when its method is called, and not when its future
+/// is polled. Requests take effect in that order, so a load sees every earlier write and no later one.
 #[derive(Clone)]
 pub struct Store {
-    tables: Arc<BTreeMap<String, Arc<StoredTable>>>,
-    untold: Arc<row::Untold>,
-    jobs: mpsc::UnboundedSender<Job>,
+    tables: Arc<TableSet>,
+    queue: Sender,
 }
 
 impl Store {
@@ -73,24 +77,29 @@ impl Store {
         Self::open_with_consent(url, descriptor, "").await
     }
 
-    /// The same, and allows the one migration that [asked for](StoreErrorKind::NeedsConsent) this `consent`.
+    /// Opens a database as [`open`](Self::open) does, and allows the one migration that
+    /// [asked for](StoreErrorKind::NeedsConsent) this `consent`.
     pub async fn open_with_consent(url: &str, descriptor: &[u8], consent: &str) -> Result<Self> {
         let registry = DescriptorRegistry::from_bytes(descriptor).map_err(StoreError::schema)?;
         let entities = registry.descriptor().entities.as_ref();
         let entities = entities.filter(|all| !all.is_client_profile()).ok_or_else(|| {
             StoreError::schema("the descriptor has no entities, or is the client profile")
         })?;
-        let (wanted, codec) = (Wanted::all(registry.descriptor()), XmldefBodyCodec::new(&registry));
+        let wanted = Wanted::all(registry.descriptor());
+        let codec = XmldefBodyCodec::new(&registry);
         let mut connection = Connection::open(url).await?;
         let catalog = migrate::run(&mut connection, &wanted, consent.trim()).await?;
-        let tables = wanted.into_iter().zip(catalog.tables).map(|(wanted, table)| {
-            (wanted.name.clone(), Arc::new(StoredTable::new(wanted, table, entities, &codec)))
-        });
-        Ok(Self {
-            tables: Arc::new(tables.collect()),
-            untold: Arc::default(),
-            jobs: worker::spawn(connection),
-        })
+        let mut tables = Vec::new();
+        for (wanted, table) in wanted.into_iter().zip(catalog.tables) {
+            tables.push(StoredTable::new(wanted, table, entities, &codec));
+        }
+        let queue = worker::spawn(connection).await?;
+        Ok(Self { tables: Arc::new(TableSet::new(tables)), queue })
+    }
+
+    /// Starts a set of writes that land all or none. See [`Transaction`] for an example.
+    pub fn transaction(&self) -> Transaction {
+        Transaction::new(self.tables.clone(), self.queue.clone())
     }
 
     /// Adds a row with these values. It is durable when the future ends.
@@ -98,107 +107,106 @@ impl Store {
         &self,
         values: &E,
     ) -> impl Future<Output = Result<Row<E>>> + Send + use<E> {
-        let prepared = self.table_of::<E>().map(|table| (table.encode(values), table));
-        let store = self.clone();
+        let queued = self.tables.of::<E>().map(|table| {
+            let shared = SharedRow::new(table, RowState::default());
+            let write = Write::lone(shared.clone(), Action::Create(shared.snapshot(values)));
+            (Row::new(self.queue.clone(), shared), Saving::queue(&self.queue, write))
+        });
         async move {
-            let (encoded, table) = prepared?;
-            store.insert(table, encoded).await
+            let (row, saving) = queued?;
+            saving.await?;
+            Ok(row)
         }
     }
 
-    /// The entity in the row `id`. What is not persistent has its default.
-    pub async fn load<E: Entity>(&self, id: RowId) -> Result<Option<(Row<E>, E)>> {
-        let table = self.table_of::<E>()?;
-        let Some((row, encoded)) = self.fetch(table.clone(), id).await? else { return Ok(None) };
-        let mut values = E::default();
-        table.decode(&encoded, &mut values)?;
-        Ok(Some((row, values)))
+    /// Loads the entity in the row `id`. What is not persistent has its default.
+    pub fn load<E: Entity>(
+        &self,
+        id: RowId,
+    ) -> impl Future<Output = Result<Option<(Row<E>, E)>>> + Send + use<E> {
+        self.read_entity(Ok(Target::Row(id)))
     }
 
-    /// The first entity that has this value of a persistent property, such as its `Identifier`.
-    pub async fn find<E: Entity>(&self, property: E::Property) -> Result<Option<(Row<E>, E)>> {
-        match self.search::<E>(Some(property), Some(1)).await?.first() {
-            Some(id) => self.load(*id).await,
-            None => Ok(None),
-        }
+    /// Loads the first entity that has this value of a persistent property, such as its `Identifier`.
+    pub fn find<E: Entity>(
+        &self,
+        property: E::Property,
+    ) -> impl Future<Output = Result<Option<(Row<E>, E)>>> + Send + use<E> {
+        self.read_entity(self.matching::<E>(&property))
     }
 
-    /// The rows of all that have it, in order. Give the property an `Index`, or every row is read.
-    pub async fn find_all<E: Entity>(&self, property: E::Property) -> Result<Vec<RowId>> {
-        self.search::<E>(Some(property), None).await
+    /// Lists the rows that have this value of a property, in order. Give it an `Index`, or every row is read.
+    pub fn find_all<E: Entity>(
+        &self,
+        property: E::Property,
+    ) -> impl Future<Output = Result<Vec<RowId>>> + Send + use<E> {
+        self.read_ids::<E>(self.matching::<E>(&property))
     }
 
-    /// The rows of every `E`, in order.
-    pub async fn ids<E: Entity>(&self) -> Result<Vec<RowId>> {
-        self.search::<E>(None, None).await
+    /// Lists the rows of every `E`, in order.
+    pub fn ids<E: Entity>(&self) -> impl Future<Output = Result<Vec<RowId>>> + Send + use<E> {
+        self.read_ids::<E>(Ok(Target::All))
     }
 
-    /// Waits for each earlier save. Call it before the program ends.
+    /// Waits for each earlier write. Call it before the program ends.
     ///
-    /// It fails if the database is [unavailable](StoreErrorKind::Unavailable). It also
-    /// fails, once, for the rows whose last save has failed and was not awaited.
-    pub async fn flush(&self) -> Result {
-        self.ask(Request::Flush).await?;
-        let mut failures = std::mem::take(
-            &mut *self.untold.lock().unwrap_or_else(std::sync::PoisonError::into_inner),
-        )
-        .into_iter();
-        let Some(((_, id), first)) = failures.next() else { return Ok(()) };
-        Err(match failures.count() {
-            0 => first.adding(format_args!("row {id} is not saved")),
-            more => first.adding(format_args!("row {id} and {more} more are not saved")),
-        })
+    /// It waits 30 s for a database that is away, and then returns a [pending](StoreError::is_pending)
+    /// error. It also fails, once, for the writes that have failed for good and were not awaited.
+    pub fn flush(&self) -> impl Future<Output = Result> + Send + use<> {
+        let (reply, answer) = oneshot::channel();
+        self.queue.send(Request::Flush(Flush::new(reply)));
+        let untold = self.queue.untold.clone();
+        async move {
+            receive(answer).await?;
+            untold.tell_all()
+        }
     }
 
-    async fn insert<E>(&self, table: Arc<StoredTable>, encoded: Encoded) -> Result<Row<E>> {
-        let row = Row::new(self, table, State { encoded, ..State::default() });
-        self.ask(|reply| Request::Create(row.shared(), reply)).await.map(|()| row)
+    fn matching<E: Entity>(&self, property: &E::Property) -> Result<Target> {
+        let column = self.tables.of::<E>()?.column_of(property.name())?;
+        Ok(Target::Matching(Filter { column, value: property.encode_to_vec().into() }))
     }
 
-    async fn fetch<E>(
+    fn read_entity<E: Entity>(
+        &self,
+        target: Result<Target>,
+    ) -> impl Future<Output = Result<Option<(Row<E>, E)>>> + Send + use<E> {
+        let queued = target.and_then(|target| Ok(self.read_row(self.tables.of::<E>()?, target)));
+        let queue = self.queue.clone();
+        async move {
+            let Some((shared, encoded)) = queued?.await? else { return Ok(None) };
+            let mut values = E::default();
+            shared.table.decode(&encoded, &mut values)?;
+            Ok(Some((Row::new(queue, shared), values)))
+        }
+    }
+
+    fn read_row(
         &self,
         table: Arc<StoredTable>,
-        id: RowId,
-    ) -> Result<Option<(Row<E>, Encoded)>> {
-        let found = self.ask(|reply| Request::Load(table.clone(), id, reply)).await?;
-        let Some((version, cells)) = found else { return Ok(None) };
-        let (encoded, retired_keys) = table.read(id, cells)?;
-        let state =
-            State { id, version, encoded: encoded.clone(), retired_keys, ..State::default() };
-        Ok(Some((Row::new(self, table, state), encoded)))
-    }
-
-    async fn search<E: Entity>(
-        &self,
-        property: Option<E::Property>,
-        limit: Option<u64>,
-    ) -> Result<Vec<RowId>> {
-        let table = self.table_of::<E>()?;
-        let filter =
-            property.map(|it| table.column_of(it.name()).map(|at| (at, it.encode_to_vec())));
-        let filter = filter.transpose()?;
-        self.ask(|reply| Request::Search(table, filter, limit, reply)).await
-    }
-
-    fn table_of<E: Entity>(&self) -> Result<Arc<StoredTable>> {
-        let table = self.table(E::NAME)?;
-        table.type_check.check::<E>().map(|()| table)
-    }
-
-    fn table(&self, entity: &str) -> Result<Arc<StoredTable>> {
-        let missing =
-            || StoreError::schema(format_args!("the store's descriptor has no entity `{entity}`"));
-        self.tables.get(entity).cloned().ok_or_else(missing)
-    }
-
-    async fn ask<T>(
-        &self,
-        request: impl FnOnce(oneshot::Sender<Result<T>>) -> Request,
-    ) -> Result<T> {
+        target: Target,
+    ) -> impl Future<Output = Result<Option<Loaded>>> + Send + use<> {
         let (reply, answer) = oneshot::channel();
-        let _ = self.jobs.send(Job::Request(request(reply)));
-        answer.await.unwrap_or_else(|_| Err(StoreError::stopped()))
+        self.queue.send(Request::Read(Read::new(table, target, ReadReply::FirstRow(reply))));
+        receive(answer)
     }
+
+    fn read_ids<E: Entity>(
+        &self,
+        target: Result<Target>,
+    ) -> impl Future<Output = Result<Vec<RowId>>> + Send + use<E> {
+        let queued = target.and_then(|target| {
+            let (reply, answer) = oneshot::channel();
+            let read = Read::new(self.tables.of::<E>()?, target, ReadReply::Ids(reply));
+            self.queue.send(Request::Read(read));
+            Ok(answer)
+        });
+        async move { receive(queued?).await }
+    }
+}
+
+async fn receive<T>(answer: oneshot::Receiver<Result<T>>) -> Result<T> {
+    answer.await.unwrap_or_else(|_| Err(StoreError::stopped()))
 }
 
 impl fmt::Debug for Store {

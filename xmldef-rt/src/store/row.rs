@@ -1,135 +1,99 @@
-//! One stored entity: what has been saved of it, and what is still to be written.
+//! The game's hold on one stored entity.
 
 use std::fmt;
-use std::hash::{BuildHasher, RandomState};
 use std::marker::PhantomData;
 use std::pin::Pin;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::task::{Context, Poll, ready};
 
 use tokio::sync::oneshot;
 
-use super::table::{Encoded, RetiredKeys, StoredTable};
-use super::worker::{Job, Request};
-use super::{Result, RowId, Store, StoreError};
+use super::commit::failure::Untold;
+use super::commit::row_state::{SharedRow, Snapshot, Standing};
+use super::commit::write::{Action, Outcome, Write};
+use super::error::{Result, StoreError};
+use super::row_id::RowId;
+use super::worker::queue::Sender;
+use super::worker::request::Request;
 use crate::entity::Entity;
-use crate::error::Located;
 
 /// The right to write one row, which lasts until someone else writes it.
 ///
-/// Keep it beside the live entity. Saves that are queued when it is dropped are still written.
+/// Keep it beside the live entity. Writes that are queued when it is dropped are still made.
+/// One that is loaded while another of the same row lives in that store [can never write](Self::can_write).
 pub struct Row<E> {
-    store: Store,
-    shared: Arc<Shared>,
-    of: PhantomData<fn(E)>,
+    pub(super) queue: Sender,
+    pub(super) shared: Arc<SharedRow>,
+    entity: PhantomData<fn(E)>,
 }
 
-/// Ends when a save is durable, or has failed. Dropping it cancels nothing.
-pub struct Saving(Option<(oneshot::Receiver<Result>, Arc<Shared>)>);
-
-pub(super) struct Shared {
-    pub table: Arc<StoredTable>,
-    /// Goes into the row with each write, so that a write whose answer was lost can be recognised.
-    pub writer: i64,
-    untold: Arc<Untold>,
-    state: Mutex<State>,
-}
-
-#[derive(Default)]
-pub(super) struct State {
-    pub id: RowId,
-    pub version: i64,
-    /// Whether a write may have raised the version without our knowing.
-    pub is_uncertain: bool,
-    /// Each column as it was last saved, and whether that is still to be written.
-    pub encoded: Encoded,
-    pub is_changed: Vec<bool>,
-    pub retired_keys: RetiredKeys,
-    pub waiters: Vec<oneshot::Sender<Result>>,
-    pub is_queued: bool,
-    pub is_being_written: bool,
-}
-
-/// By table and row, each last save that failed, until a `Saving` or a flush has returned the failure.
-pub(super) type Untold = Mutex<std::collections::BTreeMap<(String, RowId), StoreError>>;
-
-impl Shared {
-    pub fn untold_failures(
-        &self,
-    ) -> MutexGuard<'_, std::collections::BTreeMap<(String, RowId), StoreError>> {
-        self.untold.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    pub fn conflict(&self, id: RowId) -> StoreError {
-        let reason =
-            format!("row {id} has been written or deleted by someone else since it was loaded");
-        StoreError::new(super::StoreErrorKind::Conflict, reason).within(&self.table.entity)
-    }
-
-    pub fn lock(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    /// The caller has this failure, so a flush need not report it. A different, later one stays.
-    fn note_told(&self, error: &StoreError) {
-        let id = (self.table.name.clone(), self.lock().id);
-        let mut untold = self.untold_failures();
-        if untold.get(&id) == Some(error) {
-            untold.remove(&id);
-        }
-    }
-}
+/// Ends when a queued write is durable, has failed, or is [still pending](StoreError::is_pending) after a while.
+///
+/// Dropping it cancels nothing. [`Store::flush`](super::Store::flush) then reports a failure.
+pub struct Saving(Option<(oneshot::Receiver<Outcome>, Arc<Untold>)>);
 
 impl<E> Row<E> {
-    pub(super) fn new(store: &Store, table: Arc<StoredTable>, state: State) -> Self {
-        let state = State { is_changed: vec![false; state.encoded.len()], ..state };
-        let writer = RandomState::new().hash_one(()) as i64;
-        let shared = Arc::new(Shared {
-            table,
-            writer,
-            untold: store.untold.clone(),
-            state: Mutex::new(state),
-        });
-        Self { store: store.clone(), shared, of: PhantomData }
+    pub(super) fn new(queue: Sender, shared: Arc<SharedRow>) -> Self {
+        Self { queue, shared, entity: PhantomData }
     }
 
-    /// Its number, which stays the same for as long as it exists.
+    /// The row's number, which never changes. It is 0 until the transaction that creates the row has landed.
     pub fn id(&self) -> RowId {
         self.shared.lock().id
     }
 
-    /// Deletes the row, unless someone else has written it since.
-    pub async fn delete(&self) -> Result {
-        self.store.ask(|reply| Request::Delete(self.shared(), reply)).await
+    /// Whether this `Row` has the right to write, as far as the store knows.
+    ///
+    /// It has not if it was loaded while another lived, after a
+    /// [`Conflict`](super::StoreErrorKind::Conflict), or while the row does not exist.
+    pub fn can_write(&self) -> bool {
+        self.shared.lock().standing == Standing::Writer
     }
 
-    pub(super) fn shared(&self) -> Arc<Shared> {
-        self.shared.clone()
+    /// Queues the row's deletion, which fails if someone else has written the row since it was loaded.
+    pub fn delete(&self) -> Saving {
+        Saving::queue(&self.queue, Write::lone(self.shared.clone(), Action::Delete))
+    }
+
+    /// Lets the row be written again after a transaction has failed for good.
+    ///
+    /// Until then its writes are [`Suspended`](super::StoreErrorKind::Suspended), as each could store
+    /// half of that transaction. Call this once the live values hold nothing of it any more.
+    pub fn resume(&self) {
+        self.queue.send(Request::Write(Write::lone(self.shared.clone(), Action::Resume)));
+    }
+
+    fn is_stored_as(&self, snapshot: &Snapshot) -> bool {
+        let state = self.shared.lock();
+        // Each queued write holds the row too.
+        let is_idle = Arc::strong_count(&self.shared) == 1;
+        is_idle
+            && state.standing == Standing::Writer
+            && !state.has_failed
+            && state.suspension.transactions.is_empty()
+            && state.changed_columns(snapshot).next().is_none()
     }
 }
 
 impl<E: Entity> Row<E> {
-    /// Queues the columns in which `values` differ from the last save. It never waits.
+    /// Queues these values, of which only the columns that have changed are written. It never waits.
+    ///
+    /// A column whose value cannot be stored keeps its stored one, and the error names it. The rest is saved.
     pub fn save(&self, values: &E) -> Saving {
-        let (state, mut bytes) = (&mut *self.shared.lock(), Vec::new());
-        let saved = state.encoded.iter_mut().zip(&mut state.is_changed);
-        for (column, (saved, is_changed)) in self.shared.table.columns.iter().zip(saved) {
-            column.encode(values, &mut bytes);
-            if *saved != bytes {
-                saved.clone_from(&bytes);
-                *is_changed = true;
-            }
-        }
-        if !state.is_being_written && !state.is_changed.contains(&true) {
+        let snapshot = self.shared.snapshot(values);
+        if self.is_stored_as(&snapshot) {
             return Saving(None);
         }
-        let (reply, answer) = oneshot::channel();
-        if state.is_queued || self.store.jobs.send(Job::Save(self.shared())).is_ok() {
-            state.is_queued = true;
-            state.waiters.retain(|waiter| !waiter.is_closed());
-            state.waiters.push(reply);
-        }
-        Saving(Some((answer, self.shared())))
+        Saving::queue(&self.queue, Write::lone(self.shared.clone(), Action::Save(snapshot)))
+    }
+}
+
+impl Saving {
+    pub(super) fn queue(queue: &Sender, mut write: Write) -> Self {
+        let (waiter, outcome) = oneshot::channel();
+        write.waiters.push(waiter);
+        queue.send(Request::Write(write));
+        Self(Some((outcome, queue.untold.clone())))
     }
 }
 
@@ -137,12 +101,12 @@ impl Future for Saving {
     type Output = Result;
 
     fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Result> {
-        let Some((answer, row)) = &mut self.0 else { return Poll::Ready(Ok(())) };
-        let outcome = ready!(Pin::new(answer).poll(context));
-        if let Ok(Err(error)) = &outcome {
-            row.note_told(error);
-        }
-        Poll::Ready(outcome.unwrap_or_else(|_| Err(StoreError::stopped())))
+        let Some((outcome, untold)) = &mut self.0 else { return Poll::Ready(Ok(())) };
+        Poll::Ready(match ready!(Pin::new(outcome).poll(context)) {
+            Ok(Ok(())) => Ok(()),
+            Ok(Err(failure)) => Err(untold.tell(&failure)),
+            Err(_) => Err(StoreError::stopped()),
+        })
     }
 }
 

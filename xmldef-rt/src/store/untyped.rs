@@ -1,14 +1,24 @@
-//! For tests that know entities only from a descriptor: each column in our encoding.
+//! For tests whose schemas are edited as they run, and so have no generated types. Each column is in our encoding.
 
+use super::Store;
+use super::commit::row_state::{RowState, SharedRow, snapshot_of};
+use super::commit::write::{Action, Write};
+use super::error::Result;
+use super::row::Saving;
+use super::row_id::RowId;
 use super::table::Encoded;
-use super::{Result, RowId, Store};
+use super::worker::request::Target;
 
-/// [`Store::create`] with no generated type.
+/// Creates a row of the entity with this name, as [`Store::create`] does.
 pub async fn create_encoded(store: &Store, entity: &str, encoded: Encoded) -> Result<RowId> {
-    Ok(store.insert::<()>(store.table(entity)?, encoded).await?.id())
+    let row = SharedRow::new(store.tables.named(entity)?, RowState::default());
+    let write = Write::lone(row.clone(), Action::Create(snapshot_of(&encoded)));
+    Saving::queue(&store.queue, write).await?;
+    Ok(row.lock().id)
 }
 
-/// [`Store::load`], likewise.
+/// Loads a row of the entity with this name, as [`Store::load`] does.
 pub async fn load_encoded(store: &Store, entity: &str, id: RowId) -> Result<Option<Encoded>> {
-    Ok(store.fetch::<()>(store.table(entity)?, id).await?.map(|(_, encoded)| encoded))
+    let loaded = store.read_row(store.tables.named(entity)?, Target::Row(id)).await?;
+    Ok(loaded.map(|(_, encoded)| encoded))
 }

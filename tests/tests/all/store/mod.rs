@@ -18,29 +18,52 @@ macro_rules! on_each_database {
                 #[tokio::test(flavor = "multi_thread")]
                 #[$attribute]
                 async fn $test() {
-                    super::$test(&$database).await;
+                    let database = $database;
+                    let test = tokio::time::timeout(crate::store::DEADLINE, super::$test(&database));
+                    test.await.expect("the test hangs");
                 }
             )*
         }
     };
 }
 
+/// Runs each of these functions of the calling file on an empty database of each server.
+macro_rules! on_each_server {
+    ($($test:ident,)*) => {
+        on_each_database!(@ postgres_server, Database::on_server("XMLDEF_POSTGRES").await,
+            ignore = "needs a PostgreSQL server, named by XMLDEF_POSTGRES", $($test)*);
+        on_each_database!(@ mariadb_server, Database::on_server("XMLDEF_MARIADB").await,
+            ignore = "needs a MariaDB server, named by XMLDEF_MARIADB", $($test)*);
+        on_each_database!(@ mysql_server, Database::on_server("XMLDEF_MYSQL").await,
+            ignore = "needs a MySQL server, named by XMLDEF_MYSQL", $($test)*);
+    };
+}
+
 mod cable;
 mod failures;
+mod kills;
+mod locks;
 mod migrations;
+mod order;
 mod released;
 mod rows;
+mod transactions;
+mod urls;
 mod values;
 
 use std::sync::atomic::{AtomicU32, Ordering};
+use std::time::Duration;
 
-use sqlx::{AnyConnection, AssertSqlSafe, Connection, Row};
+use sqlx::{AnyConnection, AssertSqlSafe, Connection, Row as _};
 use tempfile::TempDir;
-use xmldef_rt::store::Store;
+use xmldef_rt::store::{Row, Store};
 use xmldef_tests::realm::DESCRIPTOR;
 use xmldef_tests::realm::entities::avatar::Avatar;
 
 use crate::outside::variable;
+
+/// Far more than any test takes on a busy machine.
+const DEADLINE: Duration = Duration::from_secs(600);
 
 /// The variables that name the servers.
 const SERVERS: [&str; 3] = ["XMLDEF_POSTGRES", "XMLDEF_MARIADB", "XMLDEF_MYSQL"];
@@ -118,4 +141,18 @@ fn avatar(name: &str) -> Avatar {
     let mut avatar = Avatar::default();
     avatar.cell.name = name.into();
     avatar
+}
+
+/// Creates an avatar with 100 gold.
+async fn player(store: &Store, name: &str) -> (Row<Avatar>, Avatar) {
+    let mut values = avatar(name);
+    values.base.gold = 100;
+    (store.create(&values).await.unwrap(), values)
+}
+
+impl Database {
+    /// One column of each avatar, in the order of their ids.
+    async fn avatars(&self, column: &str) -> Vec<String> {
+        self.sql(&format!("SELECT {column} FROM avatar ORDER BY _id")).await
+    }
 }

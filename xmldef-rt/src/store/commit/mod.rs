@@ -1,197 +1,244 @@
-//! Writing many rows' changes in one transaction.
+//! Committing a batch of writes in one transaction of the database, so that each lands whole or not at all.
 
-use std::collections::{BTreeMap, VecDeque};
+pub(super) mod clock;
+pub(super) mod failure;
+mod locks;
+mod prepared;
+mod receipts;
+pub(super) mod row_state;
+mod statements;
+mod suspension;
+pub(super) mod write;
+mod writers;
+
 use std::mem;
 use std::sync::Arc;
+use std::time::Duration;
 
-use sea_query::{CaseStatement, Expr, ExprTrait, Query};
-use tokio::sync::oneshot;
+use tokio::time::Instant;
 
-use super::driver::value::SqlValue;
-use super::driver::{Connection, Statement};
-use super::query::settle_version;
-use super::row::Shared;
-use super::{Result, RowId, StoreError, StoreErrorKind};
-use crate::descriptor::storage::{ID, VERSION, WRITER};
-use crate::error::Located;
-use crate::sql::name;
+use self::failure::Untold;
+use self::locks::TableFault;
+use self::prepared::{ChangeKind, Prepared};
+use self::receipts::Receipts;
+use self::row_state::TableKey;
+use self::write::Write;
+use self::writers::Writers;
+use super::driver::Connection;
+use super::error::{Result, StoreError, StoreErrorKind};
+use crate::sql::Database;
 
-const MAX_TRANSACTION_ROWS: usize = 2048;
+/// The least time for which something that was locked is left alone.
+pub(super) const MIN_PAUSE: Duration = Duration::from_millis(50);
 
-/// Rows that change the same columns share a statement. It looks for each row's value in a list of all.
-const MAX_STATEMENT_ROWS: usize = 32;
-/// SQLite takes 32,766 parameters, and the others twice as many.
-const MAX_STATEMENT_CELLS: usize = 2048;
-
-/// The changes of one row, taken out of it while they are written.
-struct Write {
-    row: Arc<Shared>,
-    id: RowId,
-    version: i64,
-    columns: Vec<usize>,
-    cells: Vec<SqlValue>,
-    size: usize,
-    waiters: Vec<oneshot::Sender<Result>>,
+pub(super) struct Committer {
+    pub writers: Writers,
+    receipts: Receipts,
+    untold: Arc<Untold>,
+    /// The writes of a commit whose answer was lost.
+    in_doubt: Vec<Prepared>,
 }
 
-/// Writes the rows, in order. If the database is unavailable, those that are not written stay queued.
-pub(super) async fn write_all(
-    connection: &mut Connection,
-    queue: &mut VecDeque<Arc<Shared>>,
-) -> Result {
-    while !queue.is_empty() {
-        let count = queue.len().min(MAX_TRANSACTION_ROWS);
-        for row in queue.range(..count) {
-            settle_version(connection, row).await?;
-        }
-        let mut parts = vec![Vec::from_iter(
-            queue.drain(..count).filter_map(|row| Write::take(row, connection)),
-        )];
-        // A row that is at fault fails its whole transaction. Halving finds it, and lets the others through.
-        while let Some(mut writes) = parts.pop() {
-            match transaction(connection, &writes).await {
-                Err(error) if error.kind() == StoreErrorKind::Unavailable => {
-                    let unwritten =
-                        parts.into_iter().chain([writes]).flat_map(|it| it.into_iter().rev());
-                    unwritten
-                        .filter_map(|write| write.put_back(&error))
-                        .for_each(|row| queue.push_front(row));
-                    return Err(error);
-                }
-                Err(_) if writes.len() > 1 => {
-                    parts.extend([writes.split_off(writes.len() / 2), writes])
-                }
-                outcome => writes.into_iter().for_each(|write| write.finish(outcome.clone())),
-            }
-        }
-    }
-    Ok(())
+/// What a batch leaves to be tried again.
+#[derive(Default)]
+pub(super) struct Remainder {
+    pub writes: Vec<Write>,
+    pub outage: Option<StoreError>,
+    /// The tables that someone else has locked as a whole, each with its error and when to try again.
+    pub busy_tables: Vec<(TableKey, (StoreError, Instant))>,
 }
 
-async fn transaction(connection: &mut Connection, writes: &[Write]) -> Result {
-    let mut alike: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    for write in writes.iter().filter(|write| !write.columns.is_empty()) {
-        alike.entry((&write.row.table.name, &write.columns)).or_default().push(write);
+/// Why a transaction did not end with a commit.
+enum Fault {
+    /// Some writes have their `obstacle` set.
+    Obstacles,
+    Table(TableFault),
+    /// Any of the writes may be the cause.
+    Statement(StoreError),
+    InDoubt(StoreError),
+}
+
+/// When to try again what has just waited in vain since `started`. Waiting then takes a fifth of the time at most.
+pub(super) fn end_of_pause(started: Instant) -> Instant {
+    Instant::now() + MIN_PAUSE.max(started.elapsed() * 4)
+}
+
+impl Committer {
+    /// Makes a migrated database ready for writes.
+    pub async fn open(connection: &mut Connection, untold: Arc<Untold>) -> Result<Self> {
+        let receipts = Receipts::open(connection).await?;
+        connection.limit_waits().await?;
+        receipts::purge(connection).await;
+        Ok(Self { writers: Writers::default(), receipts, untold, in_doubt: Vec::new() })
     }
-    if alike.is_empty() {
-        return Ok(());
-    }
-    connection.begin().await?;
-    let work = async {
-        for mut rest in alike.values().map(Vec::as_slice) {
-            while let Some(first) = rest.first() {
-                let group;
-                (group, rest) = rest.split_at(group_len(rest, connection.max_row_bytes));
-                let (table, matched) =
-                    (&first.row.table, connection.execute(update(connection, group)).await);
-                if matched.map_err(|error| error.within(&table.entity))? != group.len() as u64 {
-                    return Err(first.row.conflict(first.id));
-                }
+
+    /// No two of the writes may share a row or a unique value. One that fails does not fail the others.
+    pub async fn commit(&mut self, connection: &mut Connection, writes: Vec<Write>) -> Remainder {
+        let mut remainder = Remainder::default();
+        let mut batch = Vec::new();
+        for write in writes {
+            let mut prepared = Prepared::new(write, connection);
+            // A name that was taken is likely to be taken still, and would fail the whole batch again.
+            let has_failed =
+                prepared.write.lone_save().is_some_and(|(row, _)| row.lock().has_failed);
+            if has_failed && prepared.obstacle.is_none() && remainder.outage.is_none() {
+                prepared.obstacle = prepared.leave_out_taken_values(connection).await.err();
             }
+            batch.extend(self.sift(prepared, Instant::now(), &mut remainder));
         }
-        Ok(())
+
+        let mut parts = vec![batch];
+        while let Some(mut part) = parts.pop() {
+            if part.is_empty() || remainder.outage.is_some() {
+                remainder.writes.extend(part.into_iter().map(|prepared| prepared.write));
+                continue;
+            }
+            let started = Instant::now();
+            match self.attempt(connection, &mut part).await {
+                Ok(()) => {
+                    self.succeed(part);
+                    continue;
+                }
+                Err(Fault::InDoubt(error)) => {
+                    self.in_doubt = part;
+                    remainder.outage = Some(error);
+                    continue;
+                }
+                Err(Fault::Obstacles) => {}
+                Err(Fault::Table(TableFault { table, error })) => {
+                    for prepared in &mut part {
+                        if prepared.changes.iter().any(|change| change.row.table_key() == table) {
+                            prepared.obstacle = Some(error.clone());
+                        }
+                    }
+                    if error.is_contention() {
+                        remainder.busy_tables.push((table, (error, end_of_pause(started))));
+                    }
+                }
+                Err(Fault::Statement(error)) if error.is_outage() => remainder.outage = Some(error),
+                Err(Fault::Statement(error)) if part.len() == 1 => {
+                    blame(connection, &mut part[0], error).await;
+                }
+                // Halving finds the write that is at fault, and lets the others through.
+                Err(Fault::Statement(_)) => parts.push(part.split_off(part.len() / 2)),
+            }
+            let mut rest = Vec::new();
+            for prepared in part {
+                rest.extend(self.sift(prepared, started, &mut remainder));
+            }
+            parts.push(rest);
+        }
+        remainder
+    }
+
+    /// Finds out what became of a commit in doubt, and returns its writes if they are still to be made.
+    pub async fn settle_doubt(&mut self, connection: &mut Connection) -> Result<Vec<Write>> {
+        if self.in_doubt.is_empty() {
+            return Ok(Vec::new());
+        }
+        let has_landed = self.receipts.has_last_landed(connection).await.map_err(|error| {
+            StoreError::unavailable(format_args!("a commit is in doubt: {error}"))
+        })?;
+        let writes = mem::take(&mut self.in_doubt);
+        if has_landed {
+            self.succeed(writes);
+            return Ok(Vec::new());
+        }
+        Ok(writes.into_iter().map(|prepared| prepared.write).collect())
+    }
+
+    pub fn writes_in_doubt(&mut self) -> impl Iterator<Item = &mut Write> {
+        self.in_doubt.iter_mut().map(|prepared| &mut prepared.write)
+    }
+
+    /// Ends a write that has failed for good.
+    pub fn fail(&self, write: Write, error: StoreError) {
+        prepared::fail(write, error, &self.untold);
+    }
+
+    fn succeed(&mut self, writes: Vec<Prepared>) {
+        for prepared in writes {
+            for change in prepared.changes.iter().filter(|change| change.kind == ChangeKind::Insert)
+            {
+                self.writers.add(&change.row, change.id);
+            }
+            prepared.succeed(&self.untold);
+        }
+    }
+
+    /// Returns the write if it is to be tried now. Otherwise it ends here, or goes to the remainder.
+    fn sift(
+        &self,
+        mut prepared: Prepared,
+        started: Instant,
+        remainder: &mut Remainder,
+    ) -> Option<Prepared> {
+        match prepared.obstacle.take() {
+            None if prepared.needs_database() => return Some(prepared),
+            None => prepared.succeed(&self.untold),
+            Some(error) if error.is_outage() => {
+                remainder.outage = Some(error);
+                remainder.writes.push(prepared.write);
+            }
+            Some(error) if error.is_contention() => {
+                prepared.write.pause = Some((error, end_of_pause(started)));
+                remainder.writes.push(prepared.write);
+            }
+            Some(error) => self.fail(prepared.write, error),
+        }
+        None
+    }
+
+    async fn attempt(
+        &mut self,
+        connection: &mut Connection,
+        writes: &mut [Prepared],
+    ) -> std::result::Result<(), Fault> {
+        if let Err(error) = connection.begin().await {
+            return Err(obstruct_all(writes, &error));
+        }
+        if let Err(fault) = self.make_changes(connection, writes).await {
+            connection.roll_back().await;
+            return Err(fault);
+        }
+        match connection.commit().await {
+            Ok(()) => Ok(()),
+            Err(error) if error.is_outage() && connection.database != Database::Sqlite => {
+                Err(Fault::InDoubt(error))
+            }
+            Err(error) => Err(Fault::Statement(error)),
+        }
+    }
+
+    async fn make_changes(
+        &mut self,
+        connection: &mut Connection,
+        writes: &mut [Prepared],
+    ) -> std::result::Result<(), Fault> {
+        locks::lock_rows(connection, writes).await.map_err(Fault::Table)?;
+        if writes.iter().any(|prepared| prepared.obstacle.is_some()) {
+            return Err(Fault::Obstacles);
+        }
+        let writer = self.receipts.writer;
+        statements::execute(connection, writes, writer).await.map_err(Fault::Statement)?;
+        self.receipts.write(connection).await.map_err(|error| obstruct_all(writes, &error))
+    }
+}
+
+fn obstruct_all(writes: &mut [Prepared], error: &StoreError) -> Fault {
+    for prepared in writes {
+        prepared.obstacle = Some(error.clone());
+    }
+    Fault::Obstacles
+}
+
+/// Deals with a write that has failed by itself. A lone save gets another try without its taken values.
+async fn blame(connection: &mut Connection, prepared: &mut Prepared, error: StoreError) {
+    prepared.obstacle = if error.kind() != StoreErrorKind::Duplicate {
+        Some(error)
+    } else if prepared.write.lone_save().is_some() && !prepared.are_unique_values_checked {
+        prepared.leave_out_taken_values(connection).await.err()
+    } else {
+        Some(prepared.find_taken_value(connection).await.unwrap_or(error))
     };
-    let outcome = work.await;
-    connection.end(outcome).await
-}
-
-fn group_len(writes: &[&Write], max_bytes: usize) -> usize {
-    let sizes = writes.iter().scan(0, |total, write| {
-        *total += write.size;
-        Some(*total)
-    });
-    let most = MAX_STATEMENT_ROWS.min(MAX_STATEMENT_CELLS / writes[0].columns.len());
-    sizes.take(most).take_while(|total| *total <= max_bytes).count().max(1)
-}
-
-/// `UPDATE … SET hp = CASE WHEN _id = 1 THEN 80 … END WHERE …`, which all three databases take.
-fn update(connection: &Connection, group: &[&Write]) -> Statement {
-    let by_row = |value: &dyn Fn(&Write) -> Expr| match group {
-        [only] => value(only),
-        _ => {
-            let arm = |case: CaseStatement, write: &&Write| {
-                case.case(Expr::col(ID).eq(write.id.0), value(write))
-            };
-            group.iter().fold(CaseStatement::new(), arm).into()
-        }
-    };
-    let table = &group[0].row.table;
-    let mut update = Query::update().table(name(&table.name)).to_owned();
-    for (place, at) in group[0].columns.iter().enumerate() {
-        let column = &table.columns[*at].column;
-        let value =
-            by_row(&|write| write.cells[place].clone().into_expr(column, connection.database));
-        update.value(name(&column.name), value);
-    }
-    update
-        .value(VERSION, Expr::col(VERSION).add(1_i64))
-        .value(WRITER, by_row(&|it| it.row.writer.into()));
-    update.and_where(Expr::col(ID).is_in(group.iter().map(|write| write.id.0)));
-    connection
-        .statement(update.and_where(Expr::col(VERSION).eq(by_row(&|write| write.version.into()))))
-}
-
-impl Write {
-    /// A row with a value that is refused is finished here.
-    fn take(row: Arc<Shared>, connection: &Connection) -> Option<Self> {
-        let mut state = row.lock();
-        (state.is_queued, state.is_being_written) = (false, true);
-        let columns = Vec::from_iter(
-            (0..state.encoded.len()).filter(|at| mem::take(&mut state.is_changed[*at])),
-        );
-        let encoded = Vec::from_iter(columns.iter().map(|at| state.encoded[*at].clone()));
-        let (id, version) = (state.id, state.version);
-        let (waiters, mut retired_keys) =
-            (mem::take(&mut state.waiters), mem::take(&mut state.retired_keys));
-        // The game's next save must not wait for the JSON.
-        drop(state);
-
-        let cells = columns
-            .iter()
-            .zip(encoded)
-            .map(|(at, it)| row.table.sql_value(*at, &it, &mut retired_keys, connection.database));
-        let cells = cells.collect::<Result<Vec<_>>>();
-        let sized = cells
-            .and_then(|cells| Ok((row.table.check_size(&cells, connection.max_row_bytes)?, cells)));
-        row.lock().retired_keys = retired_keys;
-        let write = Self { row, id, version, columns, cells: Vec::new(), size: 0, waiters };
-        match sized {
-            Ok((size, cells)) => Some(Self { size, cells, ..write }),
-            Err(error) => {
-                write.finish(Err(error));
-                None
-            }
-        }
-    }
-
-    fn finish(self, outcome: Result) {
-        let mut state = self.row.lock();
-        state.is_being_written = false;
-        let mut untold = self.row.untold_failures();
-        let key = (self.row.table.name.clone(), self.id);
-        untold.remove(&key);
-        match &outcome {
-            Ok(()) => state.version += i64::from(!self.columns.is_empty()),
-            Err(error) => {
-                self.columns.iter().for_each(|at| state.is_changed[*at] = true);
-                if error.kind() != StoreErrorKind::Unavailable {
-                    tracing::error!(row = self.id.0, %error, "a save failed");
-                    // Even with a waiter, which may yet be dropped unread.
-                    untold.insert(key, error.clone());
-                }
-            }
-        }
-        self.waiters.into_iter().for_each(|waiter| drop(waiter.send(outcome.clone())));
-    }
-
-    /// Returns the row, unless a later save has queued it already.
-    fn put_back(self, error: &StoreError) -> Option<Arc<Shared>> {
-        let row = self.row.clone();
-        self.finish(Err(error.clone()));
-        let mut state = row.lock();
-        state.is_uncertain = true;
-        let was_queued = mem::replace(&mut state.is_queued, true);
-        drop(state);
-        (!was_queued).then_some(row)
-    }
 }

@@ -1,5 +1,7 @@
-//! The connection, which is made again when it has failed. Only this file knows the drivers.
+//! The connection, which is made again when it has failed. Only this folder knows the drivers.
 
+mod faults;
+mod url;
 pub(super) mod value;
 
 use std::time::Duration;
@@ -10,21 +12,25 @@ use sea_query::{
 use sqlx::{AssertSqlSafe, Connection as _, Row as _, ValueRef as _};
 
 use self::value::SqlValue;
-use super::error::{Result, StoreError, StoreErrorKind};
+use super::error::{Result, StoreError};
 use crate::sql::Database;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+const STATEMENT_TIMEOUT: Duration = Duration::from_secs(30);
 
 /// The most bytes of one row. MariaDB drops a connection that sends 16 MiB at once.
 const MAX_ROW_BYTES: usize = 15 << 20;
 
-pub(in crate::store) struct Connection {
+/// SQL and its parameters.
+pub(super) type Statement = (String, Vec<Value>);
+
+pub(super) struct Connection {
     pub database: Database,
     pub max_row_bytes: usize,
-    /// How long a statement may take. A migration's have no limit.
-    pub timeout: Duration,
     url: String,
     driver: Option<Driver>,
+    /// A migration may wait for as long as it takes. The running store may not.
+    are_waits_limited: bool,
     is_in_transaction: bool,
 }
 
@@ -39,8 +45,8 @@ enum Driver {
 
 /// The drivers share no type, so the same code is written out for each.
 macro_rules! with_driver {
-    ($connection:expr, $inner:ident => $body:expr) => {
-        match $connection {
+    ($driver:expr, $inner:ident => $body:expr) => {
+        match $driver {
             #[cfg(feature = "sqlite")]
             Driver::Sqlite($inner) => $body,
             #[cfg(feature = "postgres")]
@@ -51,62 +57,94 @@ macro_rules! with_driver {
     };
 }
 
-/// Runs `$body` on the driver, within its timeout.
+/// Runs `$body` on the connection's driver, within its timeout.
 macro_rules! attempt {
-    ($owner:expr, $inner:ident => $body:expr) => {{
-        let (timeout, connection) = ($owner.timeout, $owner.driver().await?);
-        let outcome = within(timeout, async { with_driver!(connection, $inner => $body) }).await;
-        $owner.watch(outcome)
+    ($connection:expr, $inner:ident => $body:expr) => {{
+        let database = $connection.database;
+        let timeout = $connection.statement_timeout();
+        let driver = $connection.driver().await?;
+        let work = async { with_driver!(driver, $inner => $body) };
+        let outcome = within(timeout, database, work).await;
+        $connection.watch(outcome)
     }};
 }
 
-macro_rules! bound {
-    ($sql:expr, $values:expr) => {
+macro_rules! query {
+    ($sql:expr, $values:expr) => {{
         // sea-query has quoted every name, and every value is a parameter.
-        $values.into_iter().fold(sqlx::query(AssertSqlSafe($sql)), |query, value| match value {
-            Value::BigInt(number) => query.bind(number),
-            Value::BigUnsigned(count) => query.bind(count.map(u64::cast_signed)),
-            Value::Double(number) => query.bind(number),
-            Value::String(text) => query.bind(text),
-            Value::Bytes(bytes) => query.bind(bytes),
-            other => unreachable!("no cell is a {other:?}"),
-        })
-    };
+        let mut query = sqlx::query(AssertSqlSafe($sql));
+        for value in $values {
+            query = match value {
+                Value::BigInt(number) => query.bind(number),
+                Value::BigUnsigned(count) => query.bind(count.map(u64::cast_signed)),
+                Value::Double(number) => query.bind(number),
+                Value::String(text) => query.bind(text),
+                Value::Bytes(bytes) => query.bind(bytes),
+                other => unreachable!("no column holds a {other:?}"),
+            };
+        }
+        query
+    }};
 }
 
 impl Connection {
     pub async fn open(url: &str) -> Result<Self> {
-        let (database, url) = parse_url(url.trim())?;
-        let (timeout, max_row_bytes) = (Duration::MAX, MAX_ROW_BYTES);
-        let mut connection =
-            Self { database, max_row_bytes, timeout, url, driver: None, is_in_transaction: false };
-        connection.driver().await?;
+        let (database, url) = url::parse(url)?;
+        let driver = within(CONNECT_TIMEOUT, database, connect(database, &url, false)).await?;
+        let mut connection = Self {
+            database,
+            max_row_bytes: MAX_ROW_BYTES,
+            url,
+            driver: Some(driver),
+            are_waits_limited: false,
+            is_in_transaction: false,
+        };
         if database == Database::Mysql {
-            let rows = connection
-                .fetch_sql("SELECT CAST(@@max_allowed_packet AS SIGNED)", Vec::new())
-                .await?;
-            connection.max_row_bytes = MAX_ROW_BYTES.min(rows[0][0].integer() as usize / 16 * 15);
+            let sql = "SELECT CAST(@@max_allowed_packet AS SIGNED)";
+            let max_packet = connection.fetch_sql(sql, Vec::new()).await?[0][0].integer();
+            connection.max_row_bytes = MAX_ROW_BYTES.min(max_packet as usize / 16 * 15);
         }
         Ok(connection)
     }
 
-    async fn driver(&mut self) -> Result<&mut Driver> {
-        let connection = match self.driver.take() {
-            Some(connection) => connection,
-            None => within(CONNECT_TIMEOUT, connect(self.database, &self.url)).await?,
-        };
-        Ok(self.driver.insert(connection))
+    /// From now on a statement soon gives up on a lock, so that it holds up no other work.
+    pub async fn limit_waits(&mut self) -> Result {
+        self.are_waits_limited = true;
+        self.run(wait_limits(self.database)).await
     }
 
-    /// Returns how many rows it matched.
+    /// SQLite runs in this process, so its answer cannot be lost.
+    fn statement_timeout(&self) -> Duration {
+        if self.are_waits_limited && self.database != Database::Sqlite {
+            STATEMENT_TIMEOUT
+        } else {
+            Duration::MAX
+        }
+    }
+
+    async fn driver(&mut self) -> Result<&mut Driver> {
+        let driver = match self.driver.take() {
+            Some(driver) => driver,
+            None if self.is_in_transaction => return Err(lost_transaction()),
+            None => {
+                let connecting = connect(self.database, &self.url, self.are_waits_limited);
+                // The URL has worked before. Even a refused login is no reason to drop a queued write.
+                let outcome = within(CONNECT_TIMEOUT, self.database, connecting).await;
+                outcome.map_err(StoreError::unavailable)?
+            }
+        };
+        Ok(self.driver.insert(driver))
+    }
+
+    /// Returns how many rows the statement matched.
     pub async fn execute(&mut self, (sql, values): Statement) -> Result<u64> {
-        attempt!(self, it => bound!(sql, values).execute(it).await.map(|done| done.rows_affected()))
+        attempt!(self, driver => Ok(query!(sql, values).execute(driver).await?.rows_affected()))
     }
 
     /// Runs statements that have no parameters.
     pub async fn run(&mut self, sql: &str) -> Result {
         let sql = AssertSqlSafe(sql.to_owned());
-        attempt!(self, it => sqlx::raw_sql(sql).execute(it).await.map(drop))
+        attempt!(self, driver => sqlx::raw_sql(sql).execute(driver).await.map(drop))
     }
 
     pub async fn fetch(&mut self, (sql, values): Statement) -> Result<Vec<Vec<SqlValue>>> {
@@ -114,48 +152,81 @@ impl Connection {
     }
 
     pub async fn fetch_sql(&mut self, sql: &str, values: Vec<Value>) -> Result<Vec<Vec<SqlValue>>> {
-        let (database, sql) = (self.database, sql.to_owned());
-        attempt!(self, it => {
-            let rows = bound!(sql, values).fetch_all(it).await?;
-            let cells = rows.iter().map(|row| {
-                let cell = |at| match row.try_get_raw(at)?.is_null() {
-                    true => Ok(SqlValue::Null),
-                    false => (row.try_get(at).map(SqlValue::Integer))
-                        .or_else(|_| row.try_get(at).map(|number| SqlValue::real(number, database)))
-                        .or_else(|_| row.try_get(at).map(SqlValue::Text))
-                        .or_else(|_| row.try_get(at).map(SqlValue::Bytes)),
-                };
-                (0..row.len()).map(cell).collect()
-            });
-            cells.collect::<sqlx::Result<_>>()
+        let database = self.database;
+        let sql = sql.to_owned();
+        attempt!(self, driver => {
+            let mut rows = Vec::new();
+            for row in query!(sql, values).fetch_all(driver).await? {
+                let mut columns = Vec::with_capacity(row.len());
+                for at in 0..row.len() {
+                    columns.push(if row.try_get_raw(at)?.is_null() {
+                        SqlValue::Null
+                    } else if let Ok(number) = row.try_get(at) {
+                        SqlValue::Integer(number)
+                    } else if let Ok(number) = row.try_get(at) {
+                        SqlValue::real(number, database)
+                    } else if let Ok(text) = row.try_get(at) {
+                        SqlValue::Text(text)
+                    } else {
+                        SqlValue::Bytes(row.try_get(at)?)
+                    });
+                }
+                rows.push(columns);
+            }
+            Ok(rows)
         })
     }
 
     pub async fn begin(&mut self) -> Result {
-        // SQLite would otherwise fail, not wait, if another writer came between a read and a write.
-        self.run(if self.database == Database::Sqlite { "BEGIN IMMEDIATE" } else { "BEGIN" })
-            .await?;
+        let sql = match self.database {
+            // SQLite would otherwise fail, not wait, if another writer came between a read and a write.
+            Database::Sqlite => "BEGIN IMMEDIATE",
+            Database::Postgres => "BEGIN ISOLATION LEVEL READ COMMITTED",
+            Database::Mysql => "BEGIN",
+        };
+        self.run(sql).await?;
         self.is_in_transaction = true;
         Ok(())
     }
 
+    /// After an outage here, a server may or may not have committed.
+    pub async fn commit(&mut self) -> Result {
+        let outcome = self.run("COMMIT").await;
+        if outcome.is_err() {
+            self.roll_back().await;
+        }
+        self.is_in_transaction = false;
+        outcome
+    }
+
+    /// This fails only if the transaction is over already: SQLite has undone it, or the connection is gone.
+    pub async fn roll_back(&mut self) {
+        if self.is_in_transaction {
+            let _ = self.run("ROLLBACK").await;
+            self.is_in_transaction = false;
+        }
+    }
+
     /// Commits if the `outcome` of the transaction is good, and else undoes it.
     pub async fn end<T>(&mut self, outcome: Result<T>) -> Result<T> {
-        if std::mem::take(&mut self.is_in_transaction) && self.driver.is_some() {
-            self.run(if outcome.is_ok() { "COMMIT" } else { "ROLLBACK" }).await?;
+        if outcome.is_ok() {
+            self.commit().await?;
+        } else {
+            self.roll_back().await;
         }
         outcome
     }
 
     pub async fn close(self) {
-        if let Some(connection) = self.driver {
-            let _ = with_driver!(connection, it => it.close().await);
+        if let Some(driver) = self.driver {
+            let _ = with_driver!(driver, driver => driver.close().await);
         }
     }
 
-    /// After a fault that is not about the data, nothing is known of the connection's state.
+    /// After an outage nothing is known of a server's session. An SQLite database in memory would go with its connection.
     fn watch<T>(&mut self, outcome: Result<T>) -> Result<T> {
-        if outcome.as_ref().is_err_and(|error| error.kind() == StoreErrorKind::Unavailable) {
+        let is_outage = outcome.as_ref().is_err_and(StoreError::is_outage);
+        if is_outage && self.database != Database::Sqlite {
             self.driver = None;
         }
         outcome
@@ -171,35 +242,37 @@ impl Connection {
     }
 }
 
-/// SQL and its parameters.
-pub(in crate::store) type Statement = (String, Vec<Value>);
+fn lost_transaction() -> StoreError {
+    StoreError::unavailable("the connection was lost during a transaction")
+}
 
-/// The database, and the URL as its driver takes it.
-fn parse_url(url: &str) -> Result<(Database, String)> {
-    let (scheme, rest) = url.split_once(':').unwrap_or_default();
-    match &*scheme.to_lowercase() {
-        "sqlite" => Ok((Database::Sqlite, format!("sqlite:{rest}"))),
-        "postgres" | "postgresql" => Ok((Database::Postgres, url.into())),
-        "mysql" | "mariadb" => Ok((Database::Mysql, url.into())),
-        scheme if rest.starts_with("//") => Err(StoreError::schema(format_args!(
-            "`{scheme}:` is none of `sqlite:`, `postgres:`, `mysql:` and `mariadb:`"
-        ))),
-        _ if url.is_empty() => Err(StoreError::schema("the database's URL is empty")),
-        _ => {
-            let path = url.replace('%', "%25").replace('?', "%3F");
-            Ok((Database::Sqlite, format!("sqlite:{path}")))
+/// The server gives up before we do, so no blocked session is left behind. It also ends
+/// an idle one, which frees the locks of a connection whose loss it has not noticed.
+fn wait_limits(database: Database) -> &'static str {
+    match database {
+        Database::Sqlite => "PRAGMA busy_timeout = 200",
+        Database::Postgres => {
+            "SET lock_timeout = '200ms'; SET statement_timeout = '25s'; \
+             SET idle_in_transaction_session_timeout = '60s'"
+        }
+        // With the default isolation, a statement would also wait for rows that it only passes.
+        Database::Mysql => {
+            "SET SESSION innodb_lock_wait_timeout = 1, lock_wait_timeout = 1, wait_timeout = 60; \
+             SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED"
         }
     }
 }
 
-async fn connect(database: Database, url: &str) -> sqlx::Result<Driver> {
-    Ok(match database {
+async fn connect(database: Database, url: &str, are_waits_limited: bool) -> sqlx::Result<Driver> {
+    let mut driver = match database {
         #[cfg(feature = "sqlite")]
         Database::Sqlite => {
             use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqliteSynchronous};
-            let options = url.parse::<SqliteConnectOptions>()?.create_if_missing(true);
-            let options =
-                options.journal_mode(SqliteJournalMode::Wal).synchronous(SqliteSynchronous::Full);
+            let options = url
+                .parse::<SqliteConnectOptions>()?
+                .create_if_missing(true)
+                .journal_mode(SqliteJournalMode::Wal)
+                .synchronous(SqliteSynchronous::Full);
             Driver::Sqlite(sqlx::SqliteConnection::connect_with(&options).await?)
         }
         #[cfg(feature = "postgres")]
@@ -219,15 +292,23 @@ async fn connect(database: Database, url: &str) -> sqlx::Result<Driver> {
             let reason = format!("this URL needs xmldef-rt's feature `{feature}`");
             return Err(sqlx::Error::Configuration(reason.into()));
         }
-    })
+    };
+    if are_waits_limited {
+        let limits = sqlx::raw_sql(wait_limits(database));
+        with_driver!(&mut driver, driver => limits.execute(driver).await.map(drop))?;
+    }
+    Ok(driver)
 }
 
-async fn within<T>(limit: Duration, work: impl Future<Output = sqlx::Result<T>>) -> Result<T> {
-    let late = |_| {
-        StoreError::new(
-            StoreErrorKind::Unavailable,
-            format_args!("the database did not answer in {limit:?}"),
-        )
-    };
-    tokio::time::timeout(limit, work).await.map_err(late)?.map_err(StoreError::of_driver)
+async fn within<T>(
+    limit: Duration,
+    database: Database,
+    work: impl Future<Output = sqlx::Result<T>>,
+) -> Result<T> {
+    match tokio::time::timeout(limit, work).await {
+        Ok(outcome) => outcome.map_err(|error| faults::translate(error, database)),
+        Err(_) => {
+            Err(StoreError::unavailable(format_args!("the database did not answer in {limit:?}")))
+        }
+    }
 }

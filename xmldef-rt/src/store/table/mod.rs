@@ -53,16 +53,6 @@ impl StoredTable {
         Self { entity: wanted.name, name: table.name, columns, type_check }
     }
 
-    /// The bytes of one save, unless they are over `limit`.
-    pub fn check_size(&self, cells: &[SqlValue], limit: usize) -> Result<usize> {
-        let size: usize = cells.iter().map(SqlValue::len).sum();
-        if size > limit {
-            let reason = format!("one save takes {limit} bytes, not {size}");
-            return Err(StoreError::refused(reason).within(&self.entity));
-        }
-        Ok(size)
-    }
-
     pub fn column_of(&self, property: &str) -> Result<usize> {
         let found =
             self.columns.iter().position(|it| it.wanted.name == property && it.ty.is_some());
@@ -71,15 +61,6 @@ impl StoredTable {
                 StoreError::schema("only a persistent number, text or blob can be searched for");
             error.within(property).within(&self.entity)
         })
-    }
-
-    pub fn encode(&self, values: &dyn Values) -> Encoded {
-        let mut encoded = vec![Vec::new(); self.columns.len()];
-        self.columns
-            .iter()
-            .zip(&mut encoded)
-            .for_each(|(bound, bytes)| bound.encode(values, bytes));
-        encoded
     }
 
     pub fn decode(&self, encoded: &[Vec<u8>], values: &mut dyn Values) -> Result {
@@ -163,6 +144,15 @@ impl StoredTable {
 }
 
 impl StoredColumn {
+    /// Its name in code, such as `hp` or `combat.power`.
+    pub fn property(&self) -> &str {
+        &self.wanted.name
+    }
+
+    pub fn is_unique(&self) -> bool {
+        self.column.index.as_ref().is_some_and(|index| index.is_unique)
+    }
+
     /// Replaces `bytes` with the column's value in `values`.
     pub fn encode(&self, values: &dyn Values, bytes: &mut Vec<u8>) {
         match self.wanted.origin {

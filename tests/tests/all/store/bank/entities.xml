@@ -1,0 +1,4 @@
+<root>
+  <ClientServerEntities/>
+  <ServerOnlyEntities> <Vault/> </ServerOnlyEntities>
+</root>

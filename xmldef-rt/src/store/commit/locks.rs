@@ -1,0 +1,134 @@
+//! The start of each write transaction: locking its rows, and finding those that cannot be written.
+//!
+//! No statement here waits for a row, so one that someone else has locked delays only its own writes.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
+
+use sea_query::{Expr, ExprTrait, LockBehavior, LockType, Query};
+
+use super::prepared::{Change, ChangeKind, Prepared};
+use super::row_state::{Standing, TableKey};
+use crate::descriptor::storage::{ID, VERSION};
+use crate::error::Located;
+use crate::sql::{Database, name};
+use crate::store::driver::Connection;
+use crate::store::error::{Result, StoreError};
+use crate::store::row_id::RowId;
+use crate::store::table::StoredTable;
+
+const MAX_STATEMENT_IDS: usize = 1024;
+
+/// How a row was found. One that is gone has no entry.
+#[derive(Clone, Copy)]
+enum Found {
+    Locked { version: i64 },
+    HeldByAnother,
+}
+
+/// A table that cannot be written as a whole.
+pub(super) struct TableFault {
+    pub table: TableKey,
+    pub error: StoreError,
+}
+
+/// Sets the `obstacle` of each write that has a row in the way.
+pub(super) async fn lock_rows(
+    connection: &mut Connection,
+    writes: &mut [Prepared],
+) -> std::result::Result<(), TableFault> {
+    let mut tables: BTreeMap<TableKey, (Arc<StoredTable>, Vec<RowId>)> = BTreeMap::new();
+    for change in writes.iter().flat_map(|write| &write.changes) {
+        let entry = tables.entry(change.row.table_key());
+        let (_, ids) = entry.or_insert_with(|| (change.row.table.clone(), Vec::new()));
+        if change.kind != ChangeKind::Insert {
+            ids.push(change.id);
+        }
+    }
+    let mut found = BTreeMap::new();
+    for (key, (table, ids)) in tables {
+        match lock_table_rows(connection, &table, &ids).await {
+            Ok(rows) => found.insert(key, rows),
+            Err(error) => {
+                return Err(TableFault { table: key, error: error.within(&table.entity) });
+            }
+        };
+    }
+    for write in writes {
+        for change in &write.changes {
+            let row = found[&change.row.table_key()].get(&change.id).copied();
+            let Err(error) = check(change, row, write.write.is_transaction) else { continue };
+            // A conflict is final, so it counts for more than a lock.
+            if write.obstacle.as_ref().is_none_or(StoreError::is_contention) {
+                write.obstacle = Some(error);
+            }
+        }
+    }
+    Ok(())
+}
+
+fn check(change: &Change, found: Option<Found>, is_in_transaction: bool) -> Result {
+    match (change.kind, found) {
+        (ChangeKind::Insert, _) => Ok(()),
+        (_, Some(Found::Locked { version })) if version == change.version => Ok(()),
+        (_, Some(Found::HeldByAnother)) => {
+            let reason = format!("someone else has locked row {}", change.id);
+            Err(StoreError::contention(reason).within(&change.row.table.entity))
+        }
+        // A transaction may pay for the row that it deletes, which only one may do.
+        (ChangeKind::Delete, None) if !is_in_transaction => Ok(()),
+        _ => {
+            change.row.lock().standing = Standing::Overtaken;
+            Err(change.row.conflict(Standing::Overtaken, change.id))
+        }
+    }
+}
+
+/// Every write to an entity's table starts here, inside its transaction.
+async fn lock_table_rows(
+    connection: &mut Connection,
+    table: &StoredTable,
+    ids: &[RowId],
+) -> Result<HashMap<RowId, Found>> {
+    // Waiting for the whole table here, and not in a later statement, keeps it from being blamed on each row in turn.
+    match connection.database {
+        Database::Postgres => {
+            let quoted = table.name.replace('"', "\"\"");
+            connection.run(&format!("LOCK TABLE \"{quoted}\" IN ROW EXCLUSIVE MODE")).await?;
+        }
+        Database::Mysql if ids.is_empty() => {
+            versions(connection, table, &[RowId(0)], true).await?;
+        }
+        Database::Mysql | Database::Sqlite => {}
+    }
+    let mut found = HashMap::with_capacity(ids.len());
+    for ids in ids.chunks(MAX_STATEMENT_IDS) {
+        let locked = versions(connection, table, ids, true).await?;
+        if locked.len() < ids.len() {
+            for (id, _) in versions(connection, table, ids, false).await? {
+                found.insert(id, Found::HeldByAnother);
+            }
+        }
+        for (id, version) in locked {
+            found.insert(id, Found::Locked { version });
+        }
+    }
+    Ok(found)
+}
+
+async fn versions(
+    connection: &mut Connection,
+    table: &StoredTable,
+    ids: &[RowId],
+    is_locking: bool,
+) -> Result<Vec<(RowId, i64)>> {
+    let mut select = Query::select();
+    select.columns([ID, VERSION]).from(name(&table.name));
+    select.and_where(Expr::col(ID).is_in(ids.iter().map(|id| id.0)));
+    // SQLite's transaction has locked the whole database.
+    if is_locking && connection.database != Database::Sqlite {
+        select.lock_with_behavior(LockType::Update, LockBehavior::SkipLocked);
+    }
+    let rows = connection.fetch(connection.statement(&select)).await?;
+    Ok(rows.iter().map(|row| (RowId(row[0].integer()), row[1].integer())).collect())
+}

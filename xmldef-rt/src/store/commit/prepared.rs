@@ -1,0 +1,271 @@
+//! A write whose turn has come, as the values that it changes.
+
+use std::collections::HashSet;
+use std::mem;
+use std::sync::Arc;
+
+use super::failure::Untold;
+use super::row_state::{SharedRow, Snapshot, Standing, Suspension};
+use super::suspension;
+use super::write::{Action, Operation, Write};
+use crate::error::Located;
+use crate::store::driver::Connection;
+use crate::store::driver::value::SqlValue;
+use crate::store::error::{Result, StoreError, StoreErrorKind};
+use crate::store::query::{self, Filter};
+use crate::store::row_id::RowId;
+use crate::store::table::RetiredKeys;
+
+pub(super) struct Prepared {
+    pub write: Write,
+    pub changes: Vec<Change>,
+    /// Why a lone save leaves some columns as they are stored.
+    left_out: Vec<StoreError>,
+    /// What the last attempt found in its way.
+    pub obstacle: Option<StoreError>,
+    pub are_unique_values_checked: bool,
+}
+
+/// What is to happen to one row.
+pub(super) struct Change {
+    pub row: Arc<SharedRow>,
+    pub kind: ChangeKind,
+    /// An insert gets it from the database.
+    pub id: RowId,
+    pub version: i64,
+    pub columns: Vec<usize>,
+    /// One for each of `columns`.
+    pub values: Vec<SqlValue>,
+    snapshot: Snapshot,
+    retired_keys: RetiredKeys,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum ChangeKind {
+    Insert,
+    Update,
+    Delete,
+}
+
+impl Prepared {
+    /// A write that cannot be made has its `obstacle` set.
+    pub fn new(write: Write, connection: &Connection) -> Self {
+        let mut prepared = Self {
+            write,
+            changes: Vec::new(),
+            left_out: Vec::new(),
+            obstacle: None,
+            are_unique_values_checked: false,
+        };
+        prepared.obstacle = prepared.find_changes(connection).err();
+        prepared
+    }
+
+    fn find_changes(&mut self, connection: &Connection) -> Result {
+        if let Some(fault) = &self.write.fault {
+            return Err(fault.clone());
+        }
+        for operation in &self.write.operations {
+            if let Some(change) = Change::new(operation, self.write.is_transaction)? {
+                self.changes.push(change);
+            }
+        }
+        suspension::check(&self.write)?;
+        for change in &mut self.changes {
+            self.left_out.extend(change.convert(connection));
+        }
+        if self.write.lone_save().is_none() && !self.left_out.is_empty() {
+            return Err(self.left_out.swap_remove(0));
+        }
+        Ok(())
+    }
+
+    pub fn needs_database(&self) -> bool {
+        match self.write.lone_save() {
+            Some(_) => !self.changes[0].columns.is_empty(),
+            None => !self.changes.is_empty(),
+        }
+    }
+
+    /// Takes out of a lone save each unique value that another row has.
+    pub async fn leave_out_taken_values(&mut self, connection: &mut Connection) -> Result {
+        self.are_unique_values_checked = true;
+        let change = &mut self.changes[0];
+        for at in change.unique_columns().collect::<Vec<_>>() {
+            if let Some(holder) = change.holder(connection, at).await? {
+                self.left_out.push(change.taken(at, holder));
+                change.leave_out(at);
+            }
+        }
+        Ok(())
+    }
+
+    /// Names a unique value that is taken, which the databases' own messages do not do alike.
+    pub async fn find_taken_value(&self, connection: &mut Connection) -> Option<StoreError> {
+        let mut freed = HashSet::new();
+        for change in &self.changes {
+            let table = change.row.table_key();
+            if change.kind == ChangeKind::Delete {
+                freed.extend((0..change.row.table.columns.len()).map(|at| (table, change.id, at)));
+            }
+            freed.extend(change.unique_columns().map(|at| (table, change.id, at)));
+        }
+        let mut claimed = HashSet::new();
+        for change in &self.changes {
+            let table = change.row.table_key();
+            for at in change.unique_columns() {
+                if !claimed.insert((table, at, &change.snapshot[at])) {
+                    let reason = "the transaction gives two rows the same value";
+                    return Some(
+                        change.locate(StoreError::new(StoreErrorKind::Duplicate, reason), at),
+                    );
+                }
+                let holder = change.holder(connection, at).await.ok()?;
+                if let Some(holder) = holder.filter(|id| !freed.contains(&(table, *id, at))) {
+                    return Some(change.taken(at, holder));
+                }
+            }
+        }
+        None
+    }
+
+    /// Notes that the changes are durable.
+    pub fn succeed(mut self, untold: &Untold) {
+        for change in mem::take(&mut self.changes) {
+            change.apply(untold);
+        }
+        for operation in &self.write.operations {
+            operation.row.lock().suspension = Suspension::default();
+        }
+        let mut left_out = self.left_out.into_iter();
+        let Some(mut error) = left_out.next() else { return self.write.answer(&Ok(())) };
+        for other in left_out {
+            error = error.adding(other);
+        }
+        fail(self.write, error.adding("the row's other values are stored"), untold);
+    }
+}
+
+/// Ends a write that has failed for good.
+pub(super) fn fail(mut write: Write, error: StoreError, untold: &Untold) {
+    let failure = write.failure(error);
+    for operation in &write.operations {
+        operation.row.lock().has_failed = true;
+    }
+    if write.is_transaction {
+        suspension::suspend_rows(&write, failure.clone());
+    }
+    // This is needed even if there is a waiter, which may yet be dropped unread.
+    untold.add(failure.clone());
+    write.answer(&Err(failure));
+}
+
+impl Change {
+    /// Returns nothing if the database is as the operation wants it.
+    fn new(Operation { row, action }: &Operation, is_in_transaction: bool) -> Result<Option<Self>> {
+        let state = row.lock();
+        let (kind, snapshot) = match (action, state.standing) {
+            (Action::Resume, _) => return Ok(None),
+            (Action::Create(snapshot), _) => (ChangeKind::Insert, snapshot.clone()),
+            (Action::Save(snapshot), Standing::Writer) => (ChangeKind::Update, snapshot.clone()),
+            (Action::Delete, Standing::Deleted) if !is_in_transaction => return Ok(None),
+            // A row that was overtaken may be gone, which is all that a lone delete asks for.
+            (Action::Delete, Standing::Writer | Standing::Overtaken) => {
+                (ChangeKind::Delete, Snapshot::new())
+            }
+            (_, standing) => return Err(row.conflict(standing, state.id)),
+        };
+        Ok(Some(Self {
+            row: row.clone(),
+            kind,
+            id: state.id,
+            version: state.version,
+            columns: state.changed_columns(&snapshot).collect(),
+            values: Vec::new(),
+            snapshot,
+            retired_keys: state.retired_keys.clone(),
+        }))
+    }
+
+    /// Fills `values`. It leaves out each column that cannot be stored, and returns why.
+    fn convert(&mut self, connection: &Connection) -> Vec<StoreError> {
+        let mut refusals = Vec::new();
+        for at in mem::take(&mut self.columns) {
+            let bytes = &self.snapshot[at];
+            match self.row.table.sql_value(at, bytes, &mut self.retired_keys, connection.database) {
+                Ok(value) => {
+                    self.columns.push(at);
+                    self.values.push(value);
+                }
+                Err(error) => refusals.push(error),
+            }
+        }
+        let limit = connection.max_row_bytes;
+        while self.size() > limit {
+            let reason = format!("one write of a row takes {limit} bytes, not {}", self.size());
+            let sizes = self.values.iter().map(SqlValue::len);
+            let Some((_, &largest)) = sizes.zip(&self.columns).max() else { break };
+            refusals.push(self.locate(StoreError::refused(reason), largest));
+            self.leave_out(largest);
+        }
+        refusals
+    }
+
+    fn leave_out(&mut self, at: usize) {
+        if let Ok(place) = self.columns.binary_search(&at) {
+            self.columns.remove(place);
+            self.values.remove(place);
+        }
+    }
+
+    pub fn size(&self) -> usize {
+        self.values.iter().map(SqlValue::len).sum()
+    }
+
+    /// The unique columns that it writes.
+    pub fn unique_columns(&self) -> impl Iterator<Item = usize> {
+        self.columns.iter().copied().filter(|at| self.row.table.columns[*at].is_unique())
+    }
+
+    /// The other row that has this one's new value of a unique column.
+    async fn holder(&self, connection: &mut Connection, at: usize) -> Result<Option<RowId>> {
+        let filter = Filter { column: at, value: self.snapshot[at].clone() };
+        let found = query::search(connection, &self.row.table, Some(&filter), Some(1)).await?;
+        Ok(found.into_iter().find(|id| *id != self.id))
+    }
+
+    fn taken(&self, at: usize, holder: RowId) -> StoreError {
+        let reason = format!("row {holder} has this unique value already");
+        self.locate(StoreError::new(StoreErrorKind::Duplicate, reason), at)
+    }
+
+    fn locate(&self, error: StoreError, at: usize) -> StoreError {
+        let table = &self.row.table;
+        error.within(table.columns[at].property()).within(&table.entity)
+    }
+
+    fn apply(mut self, untold: &Untold) {
+        let mut state = self.row.lock();
+        match self.kind {
+            ChangeKind::Insert => {
+                state.standing = Standing::Writer;
+                state.id = self.id;
+                state.stored = self.snapshot;
+            }
+            ChangeKind::Update if self.columns.is_empty() => {}
+            ChangeKind::Update => {
+                state.version += 1;
+                for at in self.columns {
+                    state.stored[at] = self.snapshot[at].clone();
+                    if let Some(keys) = self.retired_keys.remove(&at) {
+                        state.retired_keys.insert(at, keys);
+                    }
+                }
+            }
+            ChangeKind::Delete => state.standing = Standing::Deleted,
+        }
+        if mem::take(&mut state.has_failed) {
+            untold.forget(self.row.key);
+        }
+    }
+}

@@ -1,0 +1,193 @@
+//! Making changes to rows that are locked. Like changes share a statement.
+
+use std::collections::BTreeMap;
+
+use sea_query::{CaseStatement, Expr, ExprTrait, Query};
+
+use super::prepared::{Change, ChangeKind, Prepared};
+use super::row_state::TableKey;
+use crate::descriptor::storage::{ID, VERSION, WRITER};
+use crate::error::Located;
+use crate::sql::{Database, name};
+use crate::store::driver::Connection;
+use crate::store::error::{Result, StoreError};
+use crate::store::row_id::RowId;
+
+/// An update looks for each row's value in a list of all, so it must not have many.
+const MAX_UPDATE_ROWS: usize = 32;
+/// SQLite takes 32,766 parameters, and the others twice as many.
+const MAX_STATEMENT_VALUES: usize = 2048;
+
+/// The writes share no row and no unique value, so their order does not matter. `writer` names this store.
+pub(super) async fn execute(
+    connection: &mut Connection,
+    writes: &mut [Prepared],
+    writer: i64,
+) -> Result {
+    // Deletes go first and inserts last, so that a unique value is given up before it is taken.
+    delete_rows(connection, writes).await?;
+    for write in writes.iter().filter(|write| write.changes.len() > 1) {
+        vacate_unique_columns(connection, write).await?;
+    }
+    for changes in alike(writes, ChangeKind::Update) {
+        let mut rest = changes.as_slice();
+        while !rest.is_empty() {
+            let count = fitting_count(rest, MAX_UPDATE_ROWS, connection.max_row_bytes);
+            let (group, later) = rest.split_at(count);
+            let outcome = update(connection, group, writer).await;
+            outcome.map_err(|error| error.within(&group[0].row.table.entity))?;
+            rest = later;
+        }
+    }
+    for mut changes in alike(writes, ChangeKind::Insert) {
+        let mut rest = changes.as_mut_slice();
+        while !rest.is_empty() {
+            let count = fitting_count(rest, MAX_STATEMENT_VALUES, connection.max_row_bytes);
+            let (group, later) = rest.split_at_mut(count);
+            let outcome = insert(connection, group, writer).await;
+            outcome.map_err(|error| error.within(&group[0].row.table.entity))?;
+            rest = later;
+        }
+    }
+    Ok(())
+}
+
+/// The changes of one kind, grouped by their table and their columns.
+fn alike(writes: &mut [Prepared], kind: ChangeKind) -> Vec<Vec<&mut Change>> {
+    let mut groups: BTreeMap<(TableKey, Vec<usize>), Vec<&mut Change>> = BTreeMap::new();
+    for change in writes.iter_mut().flat_map(|write| &mut write.changes) {
+        let is_unchanged = kind == ChangeKind::Update && change.columns.is_empty();
+        if change.kind == kind && !is_unchanged {
+            let key = (change.row.table_key(), change.columns.clone());
+            groups.entry(key).or_default().push(change);
+        }
+    }
+    groups.into_values().collect()
+}
+
+/// How many of these changes go into the next statement.
+fn fitting_count(changes: &[&mut Change], max_rows: usize, max_bytes: usize) -> usize {
+    let max_rows = max_rows.min(MAX_STATEMENT_VALUES / changes[0].columns.len().max(1));
+    let mut count: usize = 0;
+    let mut bytes = 0;
+    for change in changes.iter().take(max_rows) {
+        bytes += change.size();
+        if bytes > max_bytes {
+            break;
+        }
+        count += 1;
+    }
+    count.max(1)
+}
+
+async fn delete_rows(connection: &mut Connection, writes: &mut [Prepared]) -> Result {
+    for changes in alike(writes, ChangeKind::Delete) {
+        let table = &changes[0].row.table;
+        for group in changes.chunks(MAX_STATEMENT_VALUES) {
+            let statement = connection.statement(
+                Query::delete()
+                    .from_table(name(&table.name))
+                    .and_where(Expr::col(ID).is_in(group.iter().map(|change| change.id.0))),
+            );
+            connection.execute(statement).await.map_err(|error| error.within(&table.entity))?;
+        }
+    }
+    Ok(())
+}
+
+/// Databases check a unique index after each row, so values that change places must first make way.
+async fn vacate_unique_columns(connection: &mut Connection, write: &Prepared) -> Result {
+    let mut by_column: BTreeMap<(TableKey, usize), Vec<&Change>> = BTreeMap::new();
+    for change in write.changes.iter().filter(|change| change.kind == ChangeKind::Update) {
+        for at in change.unique_columns() {
+            by_column.entry((change.row.table_key(), at)).or_default().push(change);
+        }
+    }
+    for ((_, at), changes) in by_column {
+        if changes.len() == 1 {
+            continue;
+        }
+        let table = &changes[0].row.table;
+        for group in changes.chunks(MAX_STATEMENT_VALUES) {
+            let statement = connection.statement(
+                Query::update()
+                    .table(name(&table.name))
+                    .value(name(&table.columns[at].column.name), Expr::null())
+                    .and_where(Expr::col(ID).is_in(group.iter().map(|change| change.id.0))),
+            );
+            connection.execute(statement).await.map_err(|error| error.within(&table.entity))?;
+        }
+    }
+    Ok(())
+}
+
+/// Runs `UPDATE … SET hp = CASE WHEN _id = 1 THEN 80 … END WHERE …`, which all the databases take.
+async fn update(connection: &mut Connection, group: &[&mut Change], writer: i64) -> Result {
+    let table = &group[0].row.table;
+    let mut update = Query::update();
+    update.table(name(&table.name));
+    for (place, at) in group[0].columns.iter().enumerate() {
+        let column = &table.columns[*at].column;
+        let value_of =
+            |change: &Change| change.values[place].clone().into_expr(column, connection.database);
+        if let [only] = group {
+            update.value(name(&column.name), value_of(only));
+            continue;
+        }
+        let mut by_row = CaseStatement::new();
+        for change in group {
+            by_row = by_row.case(Expr::col(ID).eq(change.id.0), value_of(change));
+        }
+        update.value(name(&column.name), by_row);
+    }
+    update.value(VERSION, Expr::col(VERSION).add(1_i64)).value(WRITER, writer);
+    update.and_where(Expr::col(ID).is_in(group.iter().map(|change| change.id.0)));
+    let matched = connection.execute(connection.statement(&update)).await?;
+    check_count(matched as usize, group.len())
+}
+
+/// Inserts the rows, and gives each change its id.
+async fn insert(connection: &mut Connection, group: &mut [&mut Change], writer: i64) -> Result {
+    let database = connection.database;
+    let table = group[0].row.table.clone();
+    let mut insert = Query::insert();
+    let names = table.columns.iter().map(|stored| name(&stored.column.name));
+    insert.into_table(name(&table.name)).columns(names.chain([name(WRITER)]));
+    for change in group.iter() {
+        let mut values = Vec::new();
+        for (value, stored) in change.values.iter().zip(&table.columns) {
+            values.push(value.clone().into_expr(&stored.column, database));
+        }
+        values.push(Expr::val(writer));
+        insert.values_panic(values);
+    }
+    let rows = if database == Database::Mysql {
+        connection.execute(connection.statement(&insert)).await?;
+        // MySQL has no RETURNING. It tells the first id, and the others need not be the next numbers.
+        let select = connection.statement(
+            Query::select()
+                .column(ID)
+                .from(name(&table.name))
+                .and_where(Expr::col(ID).gte(Expr::cust("LAST_INSERT_ID()")))
+                .and_where(Expr::col(WRITER).eq(writer)),
+        );
+        connection.fetch(select).await?
+    } else {
+        connection.fetch(connection.statement(insert.returning_col(ID))).await?
+    };
+    check_count(rows.len(), group.len())?;
+    // Ids rise in the order of the values, but may be returned in any.
+    let mut ids: Vec<RowId> = rows.iter().map(|row| RowId(row[0].integer())).collect();
+    ids.sort_unstable();
+    for (change, id) in group.iter_mut().zip(ids) {
+        change.id = id;
+    }
+    Ok(())
+}
+
+fn check_count(written: usize, wanted: usize) -> Result {
+    if written != wanted {
+        return Err(StoreError::refused("a trigger or a policy of the database skipped the row"));
+    }
+    Ok(())
+}

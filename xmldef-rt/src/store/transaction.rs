@@ -1,0 +1,110 @@
+//! Several writes that land together.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::{fmt, mem};
+
+use super::commit::clock::Moment;
+use super::commit::row_state::{RowState, SharedRow};
+use super::commit::write::{Action, Operation, Write};
+use super::error::{Result, StoreError};
+use super::row::{Row, Saving};
+use super::table_set::TableSet;
+use super::worker::queue::Sender;
+use crate::entity::Entity;
+use crate::error::Located;
+
+/// Saves, creates and deletes that land all or none, even if the process is killed.
+///
+/// Rows may swap unique values. Nothing is queued until [`commit`](Self::commit).
+///
+/// ```
+/// # mod game { xmldef_macros::include_xmldef!("doc-schema/scripts/entities.xml"); }
+/// # use game::entities::avatar::Avatar;
+/// # #[tokio::main]
+/// # async fn main() -> Result<(), xmldef_rt::store::StoreError> {
+/// # let store = xmldef_rt::store::Store::open("sqlite::memory:", game::DESCRIPTOR).await?;
+/// # let mut ann = Avatar::default();
+/// # ann.base.gold = 50;
+/// # let mut bob = Avatar::default();
+/// # bob.cell.name = "bob".into();
+/// # let ann_row = store.create(&ann).await?;
+/// # let bob_row = store.create(&bob).await?;
+/// ann.base.gold -= 50;
+/// bob.base.gold += 50;
+/// store.transaction().save(&ann_row, &ann).save(&bob_row, &bob).commit().await?;
+/// # Ok(())
+/// # }
+/// ```
+#[must_use = "nothing is written until `commit`"]
+pub struct Transaction {
+    tables: Arc<TableSet>,
+    queue: Sender,
+    operations: BTreeMap<Moment, Operation>,
+    fault: Option<StoreError>,
+}
+
+impl Transaction {
+    pub(super) fn new(tables: Arc<TableSet>, queue: Sender) -> Self {
+        Self { tables, queue, operations: BTreeMap::new(), fault: None }
+    }
+
+    /// Adds a save of the values as they are now. It replaces an earlier one of the same row.
+    pub fn save<E: Entity>(&mut self, row: &Row<E>, values: &E) -> &mut Self {
+        self.add(row, Action::Save(row.shared.snapshot(values)));
+        self
+    }
+
+    /// Adds a new row with these values.
+    ///
+    /// The `Row` gets its id when the transaction lands, and can be saved as soon as that is queued.
+    /// This fails, and so will the commit, if `E` is not an entity of the store's descriptor.
+    pub fn create<E: Entity>(&mut self, values: &E) -> Result<Row<E>> {
+        let table = self.tables.of::<E>().inspect_err(|error| self.fault = Some(error.clone()))?;
+        let row = Row::new(self.queue.clone(), SharedRow::new(table, RowState::default()));
+        self.add(&row, Action::Create(row.shared.snapshot(values)));
+        Ok(row)
+    }
+
+    /// Adds the deletion of a row. The transaction fails if the row is gone already.
+    pub fn delete<E>(&mut self, row: &Row<E>) -> &mut Self {
+        self.add(row, Action::Delete);
+        self
+    }
+
+    /// Queues all that was added, and leaves this empty. It never waits.
+    ///
+    /// If the transaction fails for good, nothing of it is stored, and its rows are suspended: see [`Row::resume`].
+    pub fn commit(&mut self) -> Saving {
+        let operations = mem::take(&mut self.operations).into_values().collect();
+        Saving::queue(&self.queue, Write::transaction(operations, self.fault.take()))
+    }
+
+    fn add<E>(&mut self, row: &Row<E>, action: Action) {
+        let shared = &row.shared;
+        if !self.queue.is_of_same_store(&row.queue) {
+            let error = StoreError::refused(format_args!("{row:?} belongs to another store"));
+            self.fault = Some(error.within(&shared.table.entity));
+            return;
+        }
+        let earlier = self.operations.remove(&shared.key).map(|operation| operation.action);
+        let action = match (earlier, action) {
+            (Some(Action::Create(_)), Action::Save(snapshot)) => Action::Create(snapshot),
+            (Some(Action::Create(_)), Action::Delete) => return,
+            (Some(Action::Delete), Action::Save(_)) => {
+                let error =
+                    StoreError::refused(format_args!("{row:?} is saved after its deletion"));
+                self.fault = Some(error.within(&shared.table.entity));
+                Action::Delete
+            }
+            (_, action) => action,
+        };
+        self.operations.insert(shared.key, Operation { row: shared.clone(), action });
+    }
+}
+
+impl fmt::Debug for Transaction {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Transaction of {} rows", self.operations.len())
+    }
+}

@@ -1,0 +1,126 @@
+//! Which requests must wait for which. Those that touch nothing in common may pass each other.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use super::request::{Read, Target};
+use crate::store::commit::clock::Moment;
+use crate::store::commit::row_state::{Snapshot, Standing, TableKey};
+use crate::store::commit::write::{Action, Operation, Write};
+use crate::store::row_id::RowId;
+
+/// All that some unfinished requests touch.
+#[derive(Default)]
+pub(super) struct Footprint(HashSet<(TableKey, Mark)>);
+
+#[derive(PartialEq, Eq, Hash)]
+enum Mark {
+    Row(RowId),
+    UncreatedRow(Moment),
+    /// A value of a unique column is taken or given up.
+    UniqueValue(usize, Arc<[u8]>),
+    /// A column that is not unique changes in some row.
+    Column(usize),
+    Creation,
+    Deletion,
+    /// A read waits whose rows are not known yet, so it could see any later write.
+    Search,
+}
+
+impl Footprint {
+    pub fn add_write(&mut self, write: &Write) {
+        for operation in &write.operations {
+            let table = operation.row.table_key();
+            self.0.extend(marks(operation).into_iter().map(|mark| (table, mark)));
+        }
+    }
+
+    pub fn add_read(&mut self, read: &Read) {
+        let mark = match read.target {
+            Target::Row(id) => Mark::Row(id),
+            Target::NewRow(_) | Target::Matching(_) | Target::All => Mark::Search,
+        };
+        self.0.insert((TableKey::of(&read.table), mark));
+    }
+
+    pub fn holds_up_write(&self, write: &Write) -> bool {
+        if self.0.is_empty() {
+            return false;
+        }
+        for operation in &write.operations {
+            let table = operation.row.table_key();
+            if self.has(table, Mark::Search) {
+                return true;
+            }
+            for mark in marks(operation) {
+                let is_exclusive =
+                    matches!(mark, Mark::Row(_) | Mark::UncreatedRow(_) | Mark::UniqueValue(..));
+                if is_exclusive && self.has(table, mark) {
+                    return true;
+                }
+            }
+        }
+        false
+    }
+
+    pub fn holds_up_read(&self, read: &Read) -> bool {
+        let table = TableKey::of(&read.table);
+        let rows_come_or_go = self.has_creation(table) || self.has(table, Mark::Deletion);
+        match &read.target {
+            Target::Row(id) => self.has(table, Mark::Row(*id)),
+            Target::NewRow(id) => self.has_creation(table) || self.has(table, Mark::Row(*id)),
+            Target::Matching(filter) if read.table.columns[filter.column].is_unique() => {
+                self.has(table, Mark::UniqueValue(filter.column, filter.value.clone()))
+            }
+            Target::Matching(filter) => {
+                rows_come_or_go || self.has(table, Mark::Column(filter.column))
+            }
+            Target::All => rows_come_or_go,
+        }
+    }
+
+    pub fn has_creation(&self, table: TableKey) -> bool {
+        self.has(table, Mark::Creation)
+    }
+
+    fn has(&self, table: TableKey, mark: Mark) -> bool {
+        self.0.contains(&(table, mark))
+    }
+}
+
+fn marks(Operation { row, action }: &Operation) -> Vec<Mark> {
+    let state = row.lock();
+    let mut marks = Vec::new();
+    if state.standing == Standing::Uncreated {
+        marks.push(Mark::UncreatedRow(row.key));
+    } else {
+        marks.push(Mark::Row(state.id));
+    }
+    let mut mark_column = |at: usize, snapshots: &[&Snapshot]| {
+        if !row.table.columns[at].is_unique() {
+            return marks.push(Mark::Column(at));
+        }
+        for value in snapshots.iter().filter_map(|snapshot| snapshot.get(at)) {
+            marks.push(Mark::UniqueValue(at, value.clone()));
+        }
+    };
+    match action {
+        Action::Create(snapshot) | Action::Save(snapshot) => {
+            for at in state.changed_columns(snapshot) {
+                mark_column(at, &[&state.stored, snapshot]);
+            }
+        }
+        Action::Delete => {
+            for at in 0..state.stored.len() {
+                mark_column(at, &[&state.stored]);
+            }
+        }
+        Action::Resume => {}
+    }
+    match action {
+        Action::Create(_) => marks.push(Mark::Creation),
+        Action::Delete => marks.push(Mark::Deletion),
+        Action::Save(_) | Action::Resume => {}
+    }
+    marks
+}

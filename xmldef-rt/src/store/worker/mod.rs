@@ -1,0 +1,139 @@
+//! The task that does all of a store's work, off the game's tick.
+
+mod footprint;
+pub(super) mod queue;
+pub(super) mod request;
+mod round;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::time::{sleep, timeout};
+
+use self::queue::{Receiver, Sender};
+use self::request::Request;
+use self::round::{BusyTables, Held, Round};
+use super::commit::failure::Untold;
+use super::commit::{Committer, MIN_PAUSE};
+use super::driver::Connection;
+use super::error::{Result, StoreError};
+
+/// How long a request can be held up before whoever waits for it is told.
+const PATIENCE: Duration = Duration::from_secs(2);
+const FLUSH_PATIENCE: Duration = Duration::from_secs(30);
+
+/// How long a database that has failed twice is left alone.
+const OUTAGE_PAUSE: Duration = Duration::from_millis(250);
+
+struct Worker {
+    connection: Connection,
+    committer: Committer,
+    queue: Receiver,
+    busy_tables: BusyTables,
+    /// How many rounds in a row have ended in an outage.
+    failed_rounds: u32,
+}
+
+pub(super) async fn spawn(mut connection: Connection) -> Result<Sender> {
+    let untold = Arc::<Untold>::default();
+    let committer = Committer::open(&mut connection, untold.clone()).await?;
+    let (sender, queue) = queue::channel(untold);
+    let busy_tables = BusyTables::default();
+    tokio::spawn(Worker { connection, committer, queue, busy_tables, failed_rounds: 0 }.run());
+    Ok(sender)
+}
+
+impl Worker {
+    async fn run(mut self) {
+        while self.queue.wait().await {
+            while !self.run_round().await {
+                self.pause().await;
+            }
+        }
+        self.connection.close().await;
+    }
+
+    /// Returns whether it has finished all that it took.
+    async fn run_round(&mut self) -> bool {
+        let round = Round::new(&mut self.connection, &mut self.committer, &mut self.busy_tables);
+        let held = round.run(self.queue.take_all()).await;
+        self.note_outage(held.outage.as_ref());
+        let requests = self.answer_held(held);
+        let is_finished = requests.is_empty() && self.committer.writes_in_doubt().next().is_none();
+        self.queue.put_back(requests);
+        is_finished
+    }
+
+    async fn pause(&mut self) {
+        match self.failed_rounds {
+            // Only locks are in the way, which a new request need not wait for.
+            0 => {
+                if timeout(MIN_PAUSE, self.queue.wait()).await == Ok(false) {
+                    sleep(MIN_PAUSE).await;
+                }
+            }
+            // The server may only have hung up on an idle connection.
+            1 => {}
+            _ => sleep(OUTAGE_PAUSE).await,
+        }
+    }
+
+    fn note_outage(&mut self, outage: Option<&StoreError>) {
+        if let Some(error) = outage {
+            self.failed_rounds = self.failed_rounds.saturating_add(1);
+            if self.failed_rounds == 2 {
+                tracing::warn!(%error, "the database is unavailable; writes are kept");
+            }
+            return;
+        }
+        if self.failed_rounds >= 2 {
+            tracing::info!("the database is back");
+        }
+        self.failed_rounds = 0;
+    }
+
+    /// Answers the flushes that are complete and all who have waited long enough, and returns what stays queued.
+    fn answer_held(&mut self, held: Held) -> Vec<Request> {
+        let cause = held.outage.or(held.contention);
+        let cause =
+            cause.unwrap_or_else(|| StoreError::unavailable("an earlier request is held up"));
+        let mut first_unwritten = self.committer.writes_in_doubt().map(|write| write.place).min();
+        for write in self.committer.writes_in_doubt() {
+            if write.queued_at.elapsed() > PATIENCE {
+                write.answer_pending(&cause);
+            }
+        }
+        let mut kept = Vec::new();
+        for request in held.requests {
+            match request {
+                // Its caller would get no `Row` for it, and would most likely create another.
+                Request::Write(write)
+                    if write.is_lone_create() && write.queued_at.elapsed() > PATIENCE =>
+                {
+                    self.committer.fail(write, cause.clone().adding("the row was not created"));
+                }
+                Request::Write(mut write) => {
+                    if write.queued_at.elapsed() > PATIENCE {
+                        write.answer_pending(&cause);
+                    }
+                    first_unwritten =
+                        Some(first_unwritten.map_or(write.place, |first| first.min(write.place)));
+                    kept.push(Request::Write(write));
+                }
+                Request::Read(read) if read.queued_at.elapsed() > PATIENCE => {
+                    read.fail(cause.clone())
+                }
+                Request::Flush(flush)
+                    if first_unwritten.is_none_or(|first| first > flush.place) =>
+                {
+                    let _ = flush.reply.send(Ok(()));
+                }
+                Request::Flush(flush) if flush.queued_at.elapsed() > FLUSH_PATIENCE => {
+                    let _ = flush.reply.send(Err(cause.clone().into_pending()));
+                }
+                request => kept.push(request),
+            }
+        }
+        kept
+    }
+}

@@ -1,0 +1,89 @@
+//! What the game can ask of the store's task.
+
+use std::sync::Arc;
+
+use tokio::sync::oneshot;
+use tokio::time::Instant;
+
+use crate::store::commit::clock::Moment;
+use crate::store::commit::row_state::SharedRow;
+use crate::store::commit::write::Write;
+use crate::store::error::{Result, StoreError};
+use crate::store::query::Filter;
+use crate::store::row_id::RowId;
+use crate::store::table::{Encoded, StoredTable};
+
+pub(in crate::store) enum Request {
+    Write(Write),
+    Read(Read),
+    Flush(Flush),
+}
+
+pub(in crate::store) struct Read {
+    pub table: Arc<StoredTable>,
+    pub target: Target,
+    pub reply: ReadReply,
+    pub place: Moment,
+    pub queued_at: Instant,
+}
+
+pub(in crate::store) enum Target {
+    Row(RowId),
+    /// A row that was not found, but that an earlier write may yet create.
+    NewRow(RowId),
+    Matching(Filter),
+    All,
+}
+
+pub(in crate::store) type Loaded = (Arc<SharedRow>, Encoded);
+
+pub(in crate::store) enum ReadReply {
+    FirstRow(oneshot::Sender<Result<Option<Loaded>>>),
+    Ids(oneshot::Sender<Result<Vec<RowId>>>),
+}
+
+pub(in crate::store) struct Flush {
+    pub reply: oneshot::Sender<Result>,
+    pub place: Moment,
+    pub queued_at: Instant,
+}
+
+impl Request {
+    pub fn place(&self) -> Moment {
+        match self {
+            Self::Write(write) => write.place,
+            Self::Read(read) => read.place,
+            Self::Flush(flush) => flush.place,
+        }
+    }
+
+    pub fn set_place(&mut self, place: Moment) {
+        match self {
+            Self::Write(write) => {
+                write.place = place;
+                write.made_at = place;
+            }
+            Self::Read(read) => read.place = place,
+            Self::Flush(flush) => flush.place = place,
+        }
+    }
+}
+
+impl Read {
+    pub fn new(table: Arc<StoredTable>, target: Target, reply: ReadReply) -> Self {
+        Self { table, target, reply, place: Moment::default(), queued_at: Instant::now() }
+    }
+
+    pub fn fail(self, error: StoreError) {
+        match self.reply {
+            ReadReply::FirstRow(reply) => drop(reply.send(Err(error))),
+            ReadReply::Ids(reply) => drop(reply.send(Err(error))),
+        }
+    }
+}
+
+impl Flush {
+    pub fn new(reply: oneshot::Sender<Result>) -> Self {
+        Self { reply, place: Moment::default(), queued_at: Instant::now() }
+    }
+}

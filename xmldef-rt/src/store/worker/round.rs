@@ -1,0 +1,228 @@
+//! One pass over the queue.
+//!
+//! Writes gather in a batch, which is committed when a later request depends on it. A read that
+//! does not depend on it runs at once. What meets a lock is held for a later round, and with it
+//! only what depends on it.
+
+use std::collections::HashMap;
+use std::mem;
+use std::sync::Arc;
+
+use tokio::time::Instant;
+
+use super::footprint::Footprint;
+use super::request::{Loaded, Read, ReadReply, Request, Target};
+use crate::store::commit::row_state::{RowState, SharedRow, Standing, TableKey, snapshot_of};
+use crate::store::commit::write::Write;
+use crate::store::commit::{Committer, end_of_pause};
+use crate::store::driver::Connection;
+use crate::store::error::{Result, StoreError};
+use crate::store::query;
+use crate::store::row_id::RowId;
+use crate::store::table::StoredTable;
+
+/// The tables that someone else has locked as a whole, each with its error and when to try again.
+#[derive(Default)]
+pub(super) struct BusyTables {
+    for_writes: HashMap<TableKey, (StoreError, Instant)>,
+    for_reads: HashMap<TableKey, (StoreError, Instant)>,
+}
+
+/// What a round could not finish.
+#[derive(Default)]
+pub(super) struct Held {
+    pub requests: Vec<Request>,
+    pub outage: Option<StoreError>,
+    /// The first lock that was in the way.
+    pub contention: Option<StoreError>,
+    footprint: Footprint,
+}
+
+pub(super) struct Round<'a> {
+    connection: &'a mut Connection,
+    committer: &'a mut Committer,
+    busy_tables: &'a mut BusyTables,
+    batch: Vec<Write>,
+    batch_footprint: Footprint,
+    held: Held,
+}
+
+/// What one statement has found out for a read.
+enum Progress {
+    Narrowed(Target),
+    Row(Option<Loaded>),
+    Ids(Vec<RowId>),
+}
+
+impl<'a> Round<'a> {
+    pub fn new(
+        connection: &'a mut Connection,
+        committer: &'a mut Committer,
+        busy_tables: &'a mut BusyTables,
+    ) -> Self {
+        Self {
+            connection,
+            committer,
+            busy_tables,
+            batch: Vec::new(),
+            batch_footprint: Footprint::default(),
+            held: Held::default(),
+        }
+    }
+
+    /// Flushes are always among the held requests that it returns.
+    pub async fn run(mut self, mut requests: Vec<Request>) -> Held {
+        match self.committer.settle_doubt(self.connection).await {
+            Ok(writes) => requests.extend(writes.into_iter().map(Request::Write)),
+            Err(error) => self.held.outage = Some(error),
+        }
+        requests.sort_by_key(Request::place);
+        for request in requests {
+            match request {
+                Request::Write(write) => self.write(write).await,
+                Request::Read(read) => self.read(read).await,
+                Request::Flush(_) => self.held.requests.push(request),
+            }
+        }
+        self.commit_batch().await;
+        self.held.requests.sort_by_key(Request::place);
+        self.held
+    }
+
+    async fn write(&mut self, write: Write) {
+        if self.batch_footprint.holds_up_write(&write) {
+            self.commit_batch().await;
+        }
+        let mut is_paused = self.held.is_paused(write.pause.as_ref());
+        for operation in &write.operations {
+            let pause = self.busy_tables.for_writes.get(&operation.row.table_key());
+            is_paused |= self.held.is_paused(pause);
+        }
+        if is_paused || self.held.outage.is_some() || self.held.footprint.holds_up_write(&write) {
+            return self.held.add_write(write);
+        }
+        self.batch_footprint.add_write(&write);
+        self.batch.push(write);
+    }
+
+    async fn commit_batch(&mut self) {
+        self.batch_footprint = Footprint::default();
+        let mut writes = mem::take(&mut self.batch);
+        if self.held.outage.is_none() {
+            let remainder = self.committer.commit(self.connection, writes).await;
+            self.held.outage = remainder.outage;
+            self.busy_tables.for_writes.extend(remainder.busy_tables);
+            writes = remainder.writes;
+        }
+        for write in writes {
+            self.held.add_write(write);
+        }
+    }
+
+    async fn read(&mut self, mut read: Read) {
+        let table = TableKey::of(&read.table);
+        loop {
+            if self.batch_footprint.holds_up_read(&read) {
+                self.commit_batch().await;
+            }
+            let is_paused = self.held.is_paused(self.busy_tables.for_reads.get(&table));
+            if is_paused || self.held.outage.is_some() || self.held.footprint.holds_up_read(&read) {
+                return self.held.add_read(read);
+            }
+            let started = Instant::now();
+            match self.advance(&read).await {
+                Ok(Progress::Narrowed(target)) => read.target = target,
+                Ok(Progress::Row(row)) => {
+                    if let ReadReply::FirstRow(reply) = read.reply {
+                        let _ = reply.send(Ok(row));
+                    }
+                    return;
+                }
+                Ok(Progress::Ids(ids)) => {
+                    if let ReadReply::Ids(reply) = read.reply {
+                        let _ = reply.send(Ok(ids));
+                    }
+                    return;
+                }
+                Err(error) if error.is_outage() => self.held.outage = Some(error),
+                Err(error) if error.is_contention() => {
+                    self.busy_tables.for_reads.insert(table, (error, end_of_pause(started)));
+                }
+                Err(error) => return read.fail(error),
+            }
+        }
+    }
+
+    async fn advance(&mut self, read: &Read) -> Result<Progress> {
+        let filter = match &read.target {
+            Target::Row(id) => {
+                let row = self.load(&read.table, *id).await?;
+                let table = TableKey::of(&read.table);
+                let may_come = self.batch_footprint.has_creation(table)
+                    || self.held.footprint.has_creation(table);
+                if row.is_none() && may_come {
+                    return Ok(Progress::Narrowed(Target::NewRow(*id)));
+                }
+                return Ok(Progress::Row(row));
+            }
+            Target::NewRow(id) => return Ok(Progress::Row(self.load(&read.table, *id).await?)),
+            Target::Matching(filter) => Some(filter),
+            Target::All => None,
+        };
+        if let ReadReply::Ids(_) = read.reply {
+            return Ok(Progress::Ids(
+                query::search(self.connection, &read.table, filter, None).await?,
+            ));
+        }
+        match query::search(self.connection, &read.table, filter, Some(1)).await?.first() {
+            Some(id) => Ok(Progress::Narrowed(Target::Row(*id))),
+            None => Ok(Progress::Row(None)),
+        }
+    }
+
+    async fn load(&mut self, table: &Arc<StoredTable>, id: RowId) -> Result<Option<Loaded>> {
+        let Some((version, values)) = query::load(self.connection, table, id).await? else {
+            return Ok(None);
+        };
+        let (encoded, retired_keys) = table.read(id, values)?;
+        let writers = &mut self.committer.writers;
+        let standing =
+            if writers.has(TableKey::of(table), id) { Standing::Copy } else { Standing::Writer };
+        let stored = snapshot_of(&encoded);
+        let state = RowState { standing, id, version, stored, retired_keys, ..RowState::default() };
+        let row = SharedRow::new(table.clone(), state);
+        if standing == Standing::Writer {
+            writers.add(&row, id);
+        }
+        Ok(Some((row, encoded)))
+    }
+}
+
+impl Held {
+    fn add_write(&mut self, write: Write) {
+        if let Some((error, _)) = &write.pause {
+            self.contention.get_or_insert_with(|| error.clone());
+        }
+        // In an outage everything is held anyway.
+        if self.outage.is_none() {
+            self.footprint.add_write(&write);
+        }
+        self.requests.push(Request::Write(write));
+    }
+
+    fn add_read(&mut self, read: Read) {
+        self.footprint.add_read(&read);
+        self.requests.push(Request::Read(read));
+    }
+
+    /// Says whether the pause still lasts, and if so notes its cause.
+    fn is_paused(&mut self, pause: Option<&(StoreError, Instant)>) -> bool {
+        match pause {
+            Some((error, end)) if Instant::now() < *end => {
+                self.contention.get_or_insert_with(|| error.clone());
+                true
+            }
+            _ => false,
+        }
+    }
+}
