@@ -56,7 +56,8 @@ impl State {
 
     /// Puts a stored avatar into the world, unless it or the peer is playing already.
     pub fn join(&mut self, peer: Peer, row: Row<Avatar>, values: Avatar) -> Option<Ref<Avatar>> {
-        if self.is_playing(&values.cell.name, &peer) {
+        // Of two logins at once, only the first to load the row can save it.
+        if !row.can_write() || self.is_playing(&values.cell.name, &peer) {
             return None;
         }
         let avatar = self.world.create(values);
