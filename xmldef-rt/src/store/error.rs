@@ -64,7 +64,7 @@ impl StoreError {
         Self::new(StoreErrorKind::Unavailable, reason)
     }
 
-    /// Someone else's lock is in the way. The connection is sound, and other work can go on.
+    /// Something that may pass, such as a lock, is in the way. The connection is sound, and other work can go on.
     pub(super) fn contention(reason: impl fmt::Display) -> Self {
         Self { is_contention: true, ..Self::unavailable(reason) }
     }

@@ -58,7 +58,8 @@ impl<E> Row<E> {
     /// Lets the row be written again after a transaction has failed for good.
     ///
     /// Until then its writes are [`Suspended`](super::StoreErrorKind::Suspended), as each could store
-    /// half of that transaction. Call this once the live values hold nothing of it any more.
+    /// half of that transaction. Call this once the live values hold nothing of it any more. It
+    /// counts only for the failures that an awaited transaction or a flush has returned.
     pub fn resume(&self) {
         self.queue.send(Request::Write(Write::lone(self.shared.clone(), Action::Resume)));
     }

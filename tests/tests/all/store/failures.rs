@@ -97,7 +97,10 @@ async fn each_error_says_whether_the_write_will_still_land(database: &Database) 
     let (ann_row, mut ann) = player(&store, "ann").await;
     let (bob_row, _) = player(&store, "bob").await;
     cable.cut();
-    ann.base.gold = 1;
+    for gold in (1..100).rev() {
+        ann.base.gold = gold;
+        ann_row.save(&ann);
+    }
     let mut transaction = store.transaction();
     transaction.create(&avatar("cat")).unwrap();
     let kept = [ann_row.save(&ann), bob_row.delete(), transaction.commit()];
@@ -116,6 +119,8 @@ async fn each_error_says_whether_the_write_will_still_land(database: &Database) 
     flush.await.unwrap();
     assert_eq!(database.avatars("name").await, ["ann", "cat"]);
     assert_eq!(database.avatars("gold").await, ["1", "0"]);
+    // The saves were merged as they waited.
+    assert_eq!(database.avatars("_version").await, ["1", "0"]);
 }
 
 async fn a_commit_whose_answer_is_lost_takes_effect_once(database: &Database) {

@@ -123,22 +123,27 @@ async fn what_is_queued_behind_a_failure_stores_no_part_of_it(database: &Databas
     bob.1.cell.hp = 1;
     let earlier = bob.0.save(&bob.1);
     let failing = pay(&store, &mut ann, &mut bob, 50);
-    let mut later = vec![bob.0.save(&bob.1)];
+    let bob_s_save = bob.0.save(&bob.1);
     // This leaves Bob with what is stored, but he could not have paid it.
-    later.push(pay(&store, &mut bob, &mut cat, 50));
-    later.push(cat.0.save(&cat.1));
+    let second_trade = pay(&store, &mut bob, &mut cat, 50);
+    let cat_s_save = cat.0.save(&cat.1);
     earlier.await.unwrap();
     assert_eq!(fault(failing).await, StoreErrorKind::Conflict);
-    for saving in later {
+
+    // Undoing the first trade does not let the second out.
+    bob.1.base.gold -= 50;
+    bob.0.resume();
+    for saving in [bob.0.save(&bob.1), bob_s_save, second_trade, cat_s_save] {
         assert_eq!(fault(saving).await, StoreErrorKind::Suspended);
     }
 
     // A game that ignores the errors goes on earning and saving.
     cat.1.base.gold += 1;
     assert_eq!(fault(cat.0.save(&cat.1)).await, StoreErrorKind::Suspended);
-    assert_eq!(fault(pay(&store, &mut cat, &mut bob, 5)).await, StoreErrorKind::Suspended);
-    assert_eq!(database.avatars("gold").await, ["100", "100", "100"]);
-    assert_eq!(database.avatars("hp").await, ["100", "1", "100"]);
+    let mut dan = player(&store, "dan").await;
+    assert_eq!(fault(pay(&store, &mut cat, &mut dan, 5)).await, StoreErrorKind::Suspended);
+    assert_eq!(database.avatars("gold").await, ["100"; 4]);
+    assert_eq!(database.avatars("hp").await, ["100", "1", "100", "100"]);
 }
 
 async fn a_failed_transaction_can_be_repeated_only_whole(database: &Database) {
@@ -239,6 +244,13 @@ async fn like_rows_share_statements(database: &Database) {
         transaction.save(row, values);
     }
     transaction.commit().await.unwrap();
+    // Lone saves that wait together are written together.
+    let answers_left = cable.answers.swap(0, SeqCst);
+    for (row, values) in &mut players {
+        values.cell.hp = 1;
+        row.save(values);
+    }
+    cable.answers.store(answers_left, SeqCst);
     for (row, _) in &players[2..] {
         transaction.delete(row);
     }

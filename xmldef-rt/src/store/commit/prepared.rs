@@ -5,7 +5,7 @@ use std::mem;
 use std::sync::Arc;
 
 use super::failure::Untold;
-use super::row_state::{SharedRow, Snapshot, Standing, Suspension};
+use super::row_state::{SharedRow, Snapshot, Standing};
 use super::suspension;
 use super::write::{Action, Operation, Write};
 use crate::error::Located;
@@ -134,9 +134,7 @@ impl Prepared {
         for change in mem::take(&mut self.changes) {
             change.apply(untold);
         }
-        for operation in &self.write.operations {
-            operation.row.lock().suspension = Suspension::default();
-        }
+        suspension::lift(&self.write);
         let mut left_out = self.left_out.into_iter();
         let Some(mut error) = left_out.next() else { return self.write.answer(&Ok(())) };
         for other in left_out {

@@ -55,8 +55,8 @@ pub(super) fn check(write: &Write) -> Result {
                 }
             }
             let mut reason = format!(
-                "row {id} may hold values of a transaction that failed; commit all of that again, \
-                 or undo it and call `Row::resume`"
+                "row {id} may hold values of a transaction that failed; await that or a flush, \
+                 and then commit all of it again, or undo it and call `Row::resume`"
             );
             // One that was itself suspended would only repeat this message.
             if failed.failure.error.kind() != StoreErrorKind::Suspended {
@@ -68,6 +68,18 @@ pub(super) fn check(write: &Write) -> Result {
         }
     }
     Ok(())
+}
+
+/// Ends the suspensions that a successful write has dealt with. A `resume` can
+/// come from one who has undone one transaction, and has not heard of the next yet.
+pub(super) fn lift(write: &Write) {
+    for operation in &write.operations {
+        let suspension = &mut operation.row.lock().suspension;
+        suspension.transactions.retain(|failed| !failed.failure.was_told_before(write.made_at));
+        if suspension.transactions.is_empty() {
+            suspension.columns.clear();
+        }
+    }
 }
 
 fn is_undone(state: &RowState, action: &Action) -> bool {

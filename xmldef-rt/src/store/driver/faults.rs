@@ -8,7 +8,7 @@ use crate::store::error::{StoreError, StoreErrorKind};
 enum Class {
     /// The server, its disk or the way to it has failed.
     Outage,
-    /// A lock was not granted, or the statement took too long.
+    /// A lock, or something else that may pass, has stopped this one statement.
     Contention,
     Permanent(StoreErrorKind),
 }
@@ -67,8 +67,10 @@ fn of_sql_state(state: &str) -> Class {
     match (state.get(..2).unwrap_or_default(), state) {
         // A deadlock, a lock's timeout, an object in use, a statement's timeout.
         ("40", _) | (_, "55P03" | "55006" | "57014") => Class::Contention,
-        // The connection, resources, a shutdown, the disk, a standby after a failover, an idle transaction.
-        ("08" | "53" | "57" | "58", _) | (_, "25006" | "25P03") => Class::Outage,
+        // A file of one table cannot be read.
+        ("58", _) => Class::Contention,
+        // The connection, resources, a shutdown, a standby after a failover, an idle transaction.
+        ("08" | "53" | "57", _) | (_, "25006" | "25P03") => Class::Outage,
         // A bad value, a constraint, a limit, a trigger's objection.
         ("22" | "23" | "54" | "45" | "P0", _) => Class::Permanent(StoreErrorKind::Refused),
         _ => Class::Permanent(StoreErrorKind::Schema),
@@ -83,10 +85,10 @@ fn of_mysql(number: u16, state: &str) -> Class {
         1020 | 1205 | 1213 | 1412 | 1615 | 3572 => Class::Contention,
         // The statement was killed, or took too long.
         1317 | 1969 | 3024 => Class::Contention,
+        // One table is full, or its engine has failed.
+        1030 | 1114 => Class::Contention,
         // The disk, memory, connections or threads have run out.
-        1021 | 1026 | 1030 | 1037 | 1038 | 1040 | 1041 | 1114 | 1135 | 1203 | 1226 | 1637 => {
-            Class::Outage
-        }
+        1021 | 1026 | 1037 | 1038 | 1040 | 1041 | 1135 | 1203 | 1226 | 1637 => Class::Outage,
         // A commit that broke off, or a connection that was killed or idle.
         1180 | 1181 | 1927 | 3100 | 3101 | 4031 => Class::Outage,
         // A server that is read-only or offline, as during a failover.

@@ -8,7 +8,7 @@ mod round;
 use std::sync::Arc;
 use std::time::Duration;
 
-use tokio::time::{sleep, timeout};
+use tokio::time::{Instant, sleep, timeout};
 
 use self::queue::{Receiver, Sender};
 use self::request::Request;
@@ -97,9 +97,12 @@ impl Worker {
         let cause = held.outage.or(held.contention);
         let cause =
             cause.unwrap_or_else(|| StoreError::unavailable("an earlier request is held up"));
+        // After one failure, a new connection may well succeed.
+        let is_retry_due = self.failed_rounds == 1;
+        let has_waited = |since: Instant, patience| !is_retry_due && since.elapsed() > patience;
         let mut first_unwritten = self.committer.writes_in_doubt().map(|write| write.place).min();
         for write in self.committer.writes_in_doubt() {
-            if write.queued_at.elapsed() > PATIENCE {
+            if has_waited(write.queued_at, PATIENCE) {
                 write.answer_pending(&cause);
             }
         }
@@ -108,19 +111,19 @@ impl Worker {
             match request {
                 // Its caller would get no `Row` for it, and would most likely create another.
                 Request::Write(write)
-                    if write.is_lone_create() && write.queued_at.elapsed() > PATIENCE =>
+                    if write.is_lone_create() && has_waited(write.queued_at, PATIENCE) =>
                 {
                     self.committer.fail(write, cause.clone().adding("the row was not created"));
                 }
                 Request::Write(mut write) => {
-                    if write.queued_at.elapsed() > PATIENCE {
+                    if has_waited(write.queued_at, PATIENCE) {
                         write.answer_pending(&cause);
                     }
                     first_unwritten =
                         Some(first_unwritten.map_or(write.place, |first| first.min(write.place)));
                     kept.push(Request::Write(write));
                 }
-                Request::Read(read) if read.queued_at.elapsed() > PATIENCE => {
+                Request::Read(read) if has_waited(read.queued_at, PATIENCE) => {
                     read.fail(cause.clone())
                 }
                 Request::Flush(flush)
@@ -128,7 +131,7 @@ impl Worker {
                 {
                     let _ = flush.reply.send(Ok(()));
                 }
-                Request::Flush(flush) if flush.queued_at.elapsed() > FLUSH_PATIENCE => {
+                Request::Flush(flush) if has_waited(flush.queued_at, FLUSH_PATIENCE) => {
                     let _ = flush.reply.send(Err(cause.clone().into_pending()));
                 }
                 request => kept.push(request),
