@@ -83,7 +83,7 @@ mod manual {
             mod $page {}
         )*};
     }
-    pages!(connections dynamic engines entities evolution lua persistence);
+    pages!(connections descriptor dynamic engines entities evolution lua persistence);
 
     #[doc = include_str!(concat!(env!("OUT_DIR"), "/README.md"))]
     mod readme {}

@@ -43,6 +43,7 @@ pub mod view {
 #[cfg(feature = "descriptor")]
 pub mod descriptor {
     pub use crate::descriptor::constant::Constant;
+    pub use crate::descriptor::graph::components;
     pub use crate::descriptor::index::{Index, Shape};
     pub use crate::descriptor::limits::*;
     pub use crate::descriptor::nearest::closest;

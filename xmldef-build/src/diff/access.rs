@@ -59,7 +59,7 @@ impl Diff<'_> {
 
     /// The entities' types are left out, as they are shown along with a member.
     pub(super) fn type_access(&mut self, old: &Type, new: &Type) {
-        let is_of_entities = old.full_name.split('.').next() == Some(Entities::MODULE);
+        let is_of_entities = old.module_name() == Entities::MODULE;
         let is_shown = old.client_visibility == Visibility::Server
             && new.client_visibility == Visibility::Client;
         if is_shown && !is_of_entities {
@@ -67,9 +67,11 @@ impl Diff<'_> {
         }
     }
 
-    pub(super) fn entity_access(&mut self, before: &Entities, after: Option<&Entities>) {
+    pub(super) fn entity_access(&mut self, before: &Entities, after: &Entities) {
         // A client profile tells neither what was hidden nor who saw the rest.
-        let Some(after) = after.filter(|_| !before.is_client_profile()) else { return };
+        if before.is_client_profile() {
+            return;
+        }
         let entities = after.definitions.iter().filter(|entity| !entity.is_component);
         let entities =
             successors(entities.map(|entity| (&entity.name, &entity.renamed_from[..], entity)));
@@ -204,7 +206,7 @@ fn describe(callers: Callers) -> &'static str {
     }
 }
 
-fn clients_send(route: &Method) -> bool {
+pub(super) fn clients_send(route: &Method) -> bool {
     matches!(route.direction, Direction::ClientToServer | Direction::Bidirectional)
 }
 

@@ -3,93 +3,143 @@
 use std::collections::HashMap;
 
 use xmldef_rt::EngineIds;
-use xmldef_rt::descriptor::{Definition, Descriptor, Entities, Entity, Exposure, Side};
+use xmldef_rt::descriptor::{Descriptor, Entities, Entity, EntityMethod, Exposure, Side};
 
 use super::access::callers_on;
 use super::{Diff, Hurt};
 
-/// The entity in the old and the new definitions, or the component in one of its slots.
-struct Nodes<'a> {
+/// An entity, or the component in one of its slots, in the old and the new definitions.
+struct Versions<'a> {
     place: String,
     old: &'a Entity,
     new: &'a Entity,
-    /// Whether old clients know of it.
-    is_seen: bool,
     /// The entity itself, or the one that has the slot.
     old_owner: &'a Entity,
     new_owner: &'a Entity,
-    is_client_profile: bool,
+    /// Whether old clients know of it.
+    is_seen: bool,
 }
 
-impl Nodes<'_> {
+impl Versions<'_> {
     fn hurts(&self, is_visible: bool) -> Hurt {
         if self.is_seen && is_visible { Hurt::OldClients } else { Hurt::SourceCode }
+    }
+}
+
+/// The present name for each `<RenamedFrom>`. Of several claims, the first counts.
+#[derive(Default)]
+struct Renames<'a>(HashMap<&'a str, &'a str>);
+
+impl<'a> Renames<'a> {
+    fn add(&mut self, former_names: &'a [String], name: &'a str) {
+        for former in former_names {
+            self.0.entry(former).or_insert(name);
+        }
+    }
+
+    fn get(&self, former: &str) -> Option<&'a str> {
+        self.0.get(former).copied()
     }
 }
 
 impl<'a> Diff<'a> {
     pub(super) fn entities(&mut self, old: &'a Descriptor, new: &'a Descriptor) {
         let Some(before) = &old.entities else { return };
-        let mut all = Vec::new();
-        for entity in before.definitions.iter().filter(|entity| !entity.is_component) {
-            let (place, is_seen) = (&entity.name, entity.has(Side::Client));
-            let hurts = if is_seen { Hurt::OldClients } else { Hurt::SourceCode };
-            let after = new.entities.as_ref();
-            match after
-                .and_then(|after| Some((after, after.find(place).filter(|it| !it.is_component)?)))
-            {
-                Some((after, successor)) => {
-                    if is_seen && !successor.has(Side::Client) {
-                        self.report("ENTITY_REMOVED", place, "clients no longer see it", hurts);
-                    }
-                    let nodes = Nodes {
-                        place: place.clone(),
-                        old: entity,
-                        new: successor,
-                        is_seen,
-                        old_owner: entity,
-                        new_owner: successor,
-                        is_client_profile: before.is_client_profile(),
-                    };
-                    all.extend(self.slots(&nodes, before, after));
-                    all.push(nodes);
-                }
-                None => {
-                    let mut others = after.into_iter().flat_map(|after| &after.definitions);
-                    let renamed = others.find(|it| {
-                        it.renamed_from.contains(entity.spelling.as_ref().unwrap_or(place))
-                    });
-                    self.gone(
-                        ["ENTITY_REMOVED", "ENTITY_RENAMED"],
-                        place,
-                        renamed.map(|it| &it.name),
-                        hurts,
-                    );
-                }
-            }
-        }
+        let none = Entities::default();
+        let after = new.entities.as_ref().unwrap_or(&none);
+        let all = self.pair_entities(before, after);
         // What clients see goes first, so that a type which both use counts as theirs.
-        for is_for_clients in [true, false] {
-            for nodes in &all {
-                self.properties(nodes, is_for_clients);
-                self.methods(nodes, is_for_clients);
+        for hurts in [Hurt::OldClients, Hurt::SourceCode] {
+            for versions in &all {
+                self.properties(versions, hurts);
+                self.methods(versions, hurts, before.is_client_profile());
             }
             self.compare_pending();
         }
-        all.iter().for_each(|nodes| self.engine_ids(nodes));
-        self.digest(before, new.entities.as_ref());
-        self.entity_access(before, new.entities.as_ref());
+        for versions in &all {
+            self.engine_ids(versions);
+        }
+        self.digest(before, after);
+        self.entity_access(before, after);
         self.storage(old, new);
+    }
+
+    /// Reports each entity and slot that is gone, and returns the rest.
+    fn pair_entities<'e>(
+        &mut self,
+        before: &'e Entities,
+        after: &'e Entities,
+    ) -> Vec<Versions<'e>> {
+        let mut renames = Renames::default();
+        for entity in &after.definitions {
+            renames.add(&entity.renamed_from, &entity.name);
+        }
+        let mut all = Vec::new();
+        for old in before.definitions.iter().filter(|entity| !entity.is_component) {
+            let place = &old.name;
+            let is_seen = old.has(Side::Client);
+            let hurts = if is_seen { Hurt::OldClients } else { Hurt::SourceCode };
+            let Some(new) = after.find(place).filter(|entity| !entity.is_component) else {
+                let new_name = renames.get(old.spelling.as_ref().unwrap_or(place));
+                self.gone(["ENTITY_REMOVED", "ENTITY_RENAMED"], place, new_name, hurts);
+                continue;
+            };
+            if is_seen && !new.has(Side::Client) {
+                self.report("ENTITY_REMOVED", place, "clients no longer see it", hurts);
+            }
+            let versions = Versions {
+                place: place.clone(),
+                old,
+                new,
+                old_owner: old,
+                new_owner: new,
+                is_seen,
+            };
+            all.extend(self.pair_slots(&versions, before, after));
+            all.push(versions);
+        }
+        all
+    }
+
+    fn pair_slots<'e>(
+        &mut self,
+        owner: &Versions<'e>,
+        before: &'e Entities,
+        after: &'e Entities,
+    ) -> Vec<Versions<'e>> {
+        let mut components = HashMap::new();
+        let mut renames = Renames::default();
+        for slot in &owner.new.slots {
+            components.insert(&slot.name, &slot.component);
+            renames.add(&slot.renamed_from, &slot.name);
+        }
+        let mut all = Vec::new();
+        for slot in &owner.old.slots {
+            let Some(old) = before.find(&slot.component) else { continue };
+            let place = format!("{}.{}", owner.place, slot.name);
+            let is_seen = owner.is_seen && old.has(Side::Client);
+            let successor = components.get(&slot.name).and_then(|component| after.find(component));
+            match successor.filter(|component| component.has(Side::Client) || !is_seen) {
+                Some(new) => all.push(Versions { place, old, new, is_seen, ..*owner }),
+                None => self.gone(
+                    ["PROPERTY_REMOVED", "PROPERTY_RENAMED"],
+                    &place,
+                    renames.get(&slot.name),
+                    owner.hurts(is_seen),
+                ),
+            }
+        }
+        all
     }
 
     fn gone(
         &mut self,
         [removed, renamed]: [&'static str; 2],
         place: &str,
-        now: Option<&String>,
+        new_name: Option<&str>,
         hurts: Hurt,
     ) {
-        match now {
+        match new_name {
             Some(name) => {
                 self.report(renamed, place, format_args!("it is now called `{name}`"), hurts)
             }
@@ -97,60 +147,41 @@ impl<'a> Diff<'a> {
         }
     }
 
-    fn slots(
-        &mut self,
-        owner: &Nodes<'a>,
-        before: &'a Entities,
-        after: &'a Entities,
-    ) -> Vec<Nodes<'a>> {
-        let pairs = owner.old.slots.iter().filter_map(|slot| {
-            let (place, old) =
-                (format!("{}.{}", owner.place, slot.name), before.find(&slot.component)?);
-            let is_seen = owner.is_seen && old.has(Side::Client);
-            let successor = owner.new.slots.iter().find(|it| it.name == slot.name);
-            let new = successor
-                .and_then(|it| after.find(&it.component))
-                .filter(|it| it.has(Side::Client) || !is_seen);
-            if new.is_none() {
-                let renamed =
-                    owner.new.slots.iter().find(|it| it.renamed_from.contains(&slot.name));
-                self.gone(
-                    ["PROPERTY_REMOVED", "PROPERTY_RENAMED"],
-                    &place,
-                    renamed.map(|it| &it.name),
-                    owner.hurts(is_seen),
-                );
+    /// Compares the properties whose changes hurt as `hurts` says.
+    fn properties(&mut self, versions: &Versions<'_>, hurts: Hurt) {
+        let mut by_name = HashMap::new();
+        let mut renames = Renames::default();
+        for property in &versions.new.properties {
+            by_name.insert(&property.field.name, property);
+            if let Some(more) = &property.field.entity {
+                renames.add(&more.renamed_from, &property.field.name);
             }
-            Some(Nodes { place, old, new: new?, is_seen, ..*owner })
-        });
-        pairs.collect()
-    }
-
-    fn properties(&mut self, nodes: &Nodes<'a>, is_for_clients: bool) {
-        let by_name: HashMap<_, _> =
-            nodes.new.properties.iter().map(|it| (&it.field.name, it)).collect();
-        for old in &nodes.old.properties {
-            let (name, hurts) = (&old.field.name, nodes.hurts(old.is_client_visible()));
-            if is_for_clients != (hurts == Hurt::OldClients) {
+        }
+        for old in &versions.old.properties {
+            if versions.hurts(old.is_client_visible()) != hurts {
                 continue;
             }
-            let place = &format!("{}.{name}", nodes.place);
+            let name = &old.field.name;
+            let place = &format!("{}.{name}", versions.place);
             let Some(new) = by_name.get(name) else {
-                let mut fields = nodes.new.properties.iter().map(|it| &it.field);
-                let renamed = fields
-                    .find(|it| it.entity.as_ref().is_some_and(|it| it.renamed_from.contains(name)));
                 self.gone(
                     ["PROPERTY_REMOVED", "PROPERTY_RENAMED"],
                     place,
-                    renamed.map(|it| &it.name),
+                    renames.get(name),
                     hurts,
                 );
                 continue;
             };
-            self.field("PROPERTY_TYPE_CHANGED", place, &old.field, &new.field, hurts);
+            self.field(
+                "PROPERTY_TYPE_CHANGED",
+                place,
+                &self.old.property(old),
+                &self.new.property(new),
+                hurts,
+            );
             let is_narrower =
                 old.own_client && !new.own_client || old.other_clients && !new.other_clients;
-            if is_for_clients && (is_narrower || !new.is_client_visible()) {
+            if hurts == Hurt::OldClients && (is_narrower || !new.is_client_visible()) {
                 self.report(
                     "PROPERTY_HIDDEN",
                     place,
@@ -161,30 +192,31 @@ impl<'a> Diff<'a> {
         }
     }
 
-    fn methods(&mut self, nodes: &Nodes<'a>, is_for_clients: bool) {
+    /// Compares the methods whose changes hurt as `hurts` says.
+    fn methods(&mut self, versions: &Versions<'_>, hurts: Hurt, is_old_for_clients: bool) {
+        let methods = versions.new.methods.iter();
         let by_name: HashMap<_, _> =
-            nodes.new.methods.iter().map(|it| ((it.side, &it.name), it)).collect();
-        for old in &nodes.old.methods {
-            let hurts = nodes.hurts(old.is_client_visible());
-            if is_for_clients != (hurts == Hurt::OldClients) {
+            methods.map(|method| ((method.side, &method.name), method)).collect();
+        for old in &versions.old.methods {
+            if versions.hurts(old.is_client_visible()) != hurts {
                 continue;
             }
-            let place = &format!("{}.{}.{}", nodes.place, old.side.as_str(), old.name);
+            let place = &format!("{}.{}", versions.place, method_name(old));
             let Some(new) = by_name.get(&(old.side, &old.name)) else {
                 // No client misses a call that the server no longer makes.
                 self.report(
                     "METHOD_REMOVED",
                     place,
                     "it is gone",
-                    nodes.hurts(old.exposure.is_some()),
+                    versions.hurts(old.exposure.is_some()),
                 );
                 continue;
             };
             // A client profile does not say whom the server lets call.
-            let is_narrower = if nodes.is_client_profile {
+            let is_narrower = if is_old_for_clients {
                 engine_reach(new.exposure) < engine_reach(old.exposure)
             } else {
-                callers_on(nodes.new_owner, new) < callers_on(nodes.old_owner, old)
+                callers_on(versions.new_owner, new) < callers_on(versions.old_owner, old)
             };
             if is_narrower {
                 self.report(
@@ -194,44 +226,43 @@ impl<'a> Diff<'a> {
                     hurts,
                 );
             }
-            let [before, after] =
-                [self.old.get(old.arguments_type_id), self.new.get(new.arguments_type_id)];
-            if let (Definition::Struct(before), Definition::Struct(after)) =
-                (&before.definition, &after.definition)
-            {
-                self.structs(place, before, after, hurts);
-            }
+            let before = self.old.structure(old.arguments_type_id);
+            let after = self.new.structure(new.arguments_type_id);
+            self.structs(place, before, after, hurts);
         }
     }
 
-    fn engine_ids(&mut self, nodes: &Nodes<'_>) {
-        let (old, new) =
-            (numbered_members(nodes.old), HashMap::<_, _>::from_iter(numbered_members(nodes.new)));
-        let shifted =
-            old.into_iter().filter(|(name, ids)| new.get(name).is_some_and(|now| now != ids));
-        let mut shifted = Vec::from_iter(shifted.map(|(name, _)| name));
-        if nodes.old.engine_id.zip(nodes.new.engine_id).is_some_and(|(old, new)| old != new) {
-            shifted.insert(0, "its own type id".into());
+    fn engine_ids(&mut self, versions: &Versions<'_>) {
+        let mut shifted = Vec::new();
+        if let (Some(old), Some(new)) = (versions.old.engine_id, versions.new.engine_id)
+            && old != new
+        {
+            shifted.push("its own type id".into());
+        }
+        let new_ids: HashMap<_, _> = numbered_members(versions.new).into_iter().collect();
+        for (name, old_ids) in numbered_members(versions.old) {
+            if new_ids.get(&name).is_some_and(|ids| *ids != old_ids) {
+                shifted.push(name);
+            }
         }
         if !shifted.is_empty() {
             let message = format!("the engine's ids have shifted for {}", shifted.join(", "));
-            self.report("ENGINE_IDS_SHIFTED", &nodes.place, message, Hurt::EnginePeers);
+            self.report("ENGINE_IDS_SHIFTED", &versions.place, message, Hurt::EnginePeers);
         }
     }
 
-    fn digest(&mut self, old: &Entities, new: Option<&Entities>) {
-        let digests = [Some(old), new].map(|all| all?.engine_tables.as_ref()?["md5"].as_str());
-        if let [Some(old), Some(new)] = digests
+    fn digest(&mut self, before: &Entities, after: &Entities) {
+        if let (Some(old), Some(new)) = (engine_digest(before), engine_digest(after))
             && old != new
         {
-            self.report(
-                "ENGINE_DIGEST_CHANGED",
-                Entities::MODULE,
-                format_args!("the digest was {old}, and is now {new}"),
-                Hurt::EnginePeers,
-            );
+            let message = format!("the digest was {old}, and is now {new}");
+            self.report("ENGINE_DIGEST_CHANGED", Entities::MODULE, message, Hurt::EnginePeers);
         }
     }
+}
+
+fn engine_digest(entities: &Entities) -> Option<&str> {
+    entities.engine_tables.as_ref()?["md5"].as_str()
 }
 
 fn engine_reach(exposure: Option<Exposure>) -> u8 {
@@ -242,12 +273,15 @@ fn engine_reach(exposure: Option<Exposure>) -> u8 {
     }
 }
 
+/// Such as `cell.say`.
+fn method_name(method: &EntityMethod) -> String {
+    format!("{}.{}", method.side.as_str(), method.name)
+}
+
 fn numbered_members(entity: &Entity) -> Vec<(String, EngineIds)> {
-    let properties = entity.properties.iter().map(|it| (it.field.name.clone(), it.engine_ids));
-    let slots = entity.slots.iter().map(|it| (it.name.clone(), it.engine_ids));
-    let methods = entity
-        .methods
-        .iter()
-        .map(|it| (format!("{}.{}", it.side.as_str(), it.name), it.engine_ids));
+    let properties =
+        entity.properties.iter().map(|property| (property.field.name.clone(), property.engine_ids));
+    let slots = entity.slots.iter().map(|slot| (slot.name.clone(), slot.engine_ids));
+    let methods = entity.methods.iter().map(|method| (method_name(method), method.engine_ids));
     properties.chain(slots).chain(methods).filter_map(|(name, ids)| Some((name, ids?))).collect()
 }

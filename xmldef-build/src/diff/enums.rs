@@ -4,54 +4,47 @@ use std::collections::HashMap;
 
 use xmldef_rt::descriptor::Enum;
 
-use super::{Diff, Hurt, is_in};
+use super::reserved::Reserved;
+use super::{Diff, Hurt};
 
 impl Diff<'_> {
     pub(super) fn enums(&mut self, name: &str, old: &Enum, new: &Enum, hurts: Hurt) {
-        let by_name: HashMap<_, _> =
+        let values_by_name: HashMap<_, _> =
             new.values.iter().map(|item| (&item.name, item.value)).collect();
+        let now_reserved = Reserved::new(&[], &new.reserved_value_ranges);
         for item in &old.values {
-            let (place, value) = (&format!("{name}.{}", item.name), item.value);
-            match (new.item(value), by_name.get(&item.name).filter(|moved| **moved != value)) {
-                (None, _) if is_in(&new.reserved_value_ranges, value) && !new.closed => {
-                    self.report("ENUM_ITEM_RETIRED", place, "it is retired", Hurt::SourceCode)
+            let value = item.value;
+            let place = &format!("{name}.{}", item.name);
+            let successor = new.item(value);
+            let new_value = values_by_name.get(&item.name).filter(|new_value| **new_value != value);
+            if successor.is_none() && now_reserved.contains(value) && !new.closed {
+                self.report("ENUM_ITEM_RETIRED", place, "it is retired", Hurt::SourceCode);
+            } else if let Some(new_value) = new_value {
+                let message = format!("its value was {value}, and is now {new_value}");
+                self.report("ENUM_VALUE_CHANGED", place, message, hurts);
+            } else if let Some(successor) = successor {
+                if successor.name != item.name {
+                    let message = format!("it is now called `{}`", successor.name);
+                    self.report("ENUM_ITEM_RENAMED", place, message, Hurt::SourceCode);
                 }
-                (_, Some(moved)) => self.report(
-                    "ENUM_VALUE_CHANGED",
-                    place,
-                    format_args!("its value was {value}, and is now {moved}"),
-                    hurts,
-                ),
-                (None, None) if new.closed => self.report(
+            } else if new.closed {
+                self.report(
                     "ENUM_ITEM_REMOVED",
                     place,
                     "it is gone, and the closed enum refuses it",
                     hurts,
-                ),
-                (None, None) => self.report(
-                    "ENUM_ITEM_REMOVED",
-                    place,
-                    format_args!("it is gone; retire it with <reserved value=\"{value}\"/>"),
-                    hurts,
-                ),
-                (Some(new), None) if new.name != item.name => self.report(
-                    "ENUM_ITEM_RENAMED",
-                    place,
-                    format_args!("it is now called `{}`", new.name),
-                    Hurt::SourceCode,
-                ),
-                (Some(_), None) => {}
+                );
+            } else {
+                let message = format!("it is gone; retire it with <reserved value=\"{value}\"/>");
+                self.report("ENUM_ITEM_REMOVED", place, message, hurts);
             }
         }
+        let once_reserved = Reserved::new(&[], &old.reserved_value_ranges);
         for item in new.values.iter().filter(|item| old.item(item.value).is_none()) {
             let place = &format!("{name}.{}", item.name);
-            if is_in(&old.reserved_value_ranges, item.value) {
-                self.report(
-                    "RESERVED_REUSED",
-                    place,
-                    format_args!("it has the value {}, which was reserved", item.value),
-                    hurts,
-                );
+            if once_reserved.contains(item.value) {
+                let message = format!("it has the value {}, which was reserved", item.value);
+                self.report("RESERVED_REUSED", place, message, hurts);
             } else if old.closed {
                 self.report(
                     "CLOSED_ENUM_ITEM_ADDED",

@@ -5,48 +5,38 @@ use std::collections::{HashMap, HashSet};
 use xmldef_rt::descriptor::{Descriptor, Method};
 use xmldef_rt::route::Direction;
 
+use super::access::clients_send;
 use super::{Diff, Hurt};
 
-impl<'a> Diff<'a> {
-    pub(super) fn routes(&mut self, old: &'a Descriptor, new: &'a Descriptor) {
+impl Diff<'_> {
+    pub(super) fn routes(&mut self, old: &Descriptor, new: &Descriptor) {
         let by_id: HashMap<_, _> =
             new.methods.iter().map(|method| (method.route_id, method)).collect();
         let by_name: HashMap<_, _> =
             new.methods.iter().map(|method| (&method.full_name, method)).collect();
-        let [was_reserved, is_reserved] = [old, new].map(|it| {
-            HashSet::<u32>::from_iter(
-                it.modules.iter().flat_map(|it| &it.reserved_route_ids).copied(),
-            )
-        });
+        let now_reserved = reserved_routes(new);
         for method in &old.methods {
-            let (name, id) = (&method.full_name, method.route_id);
-            let hurts = if method.direction == Direction::ServerToServer {
-                Hurt::OldServers
+            let name = &method.full_name;
+            let id = method.route_id;
+            let is_between_servers = method.direction == Direction::ServerToServer;
+            let hurts = if is_between_servers { Hurt::OldServers } else { Hurt::OldClients };
+            let successor = by_id.get(&id);
+            if successor.is_none() && now_reserved.contains(&id) {
+                let message = "it is retired, and old callers get UNIMPLEMENTED";
+                self.report("ROUTE_RETIRED", name, message, Hurt::SourceCode);
+            } else if let Some(moved) = by_name.get(name).filter(|moved| moved.route_id != id) {
+                let message = format!("its id was {id:#x}, and is now {:#x}", moved.route_id);
+                self.report("ROUTE_ID_CHANGED", name, message, hurts);
+                self.route_access(method, moved);
+            } else if let Some(successor) = successor {
+                self.route(method, successor, hurts);
             } else {
-                Hurt::OldClients
-            };
-            match (by_id.get(&id), by_name.get(name).filter(|moved| moved.route_id != id)) {
-                (None, _) if is_reserved.contains(&id) => self.report(
-                    "ROUTE_RETIRED",
-                    name,
-                    "it is retired, and old callers get UNIMPLEMENTED",
-                    Hurt::SourceCode,
-                ),
-                (_, Some(moved)) => {
-                    let message = format!("its id was {id:#x}, and is now {:#x}", moved.route_id);
-                    self.report("ROUTE_ID_CHANGED", name, message, hurts);
-                    self.route_access(method, moved);
-                }
-                (None, None) => self.report(
-                    "ROUTE_REMOVED",
-                    name,
-                    format_args!("it is gone; retire it with <reserved route=\"{id:#x}\"/>"),
-                    hurts,
-                ),
-                (Some(new), None) => self.route(method, new, hurts),
+                let message = format!("it is gone; retire it with <reserved route=\"{id:#x}\"/>");
+                self.report("ROUTE_REMOVED", name, message, hurts);
             }
         }
-        for method in new.methods.iter().filter(|method| was_reserved.contains(&method.route_id)) {
+        let once_reserved = reserved_routes(old);
+        for method in new.methods.iter().filter(|method| once_reserved.contains(&method.route_id)) {
             let message = format!("it has the id {:#x}, which was reserved", method.route_id);
             self.report("RESERVED_REUSED", &method.full_name, message, Hurt::OldClients);
         }
@@ -55,54 +45,54 @@ impl<'a> Diff<'a> {
     fn route(&mut self, old: &Method, new: &Method, hurts: Hurt) {
         let name = &old.full_name;
         if *name != new.full_name {
-            self.report(
-                "ROUTE_RENAMED",
-                name,
-                format_args!("it is now called `{}`", new.full_name),
-                Hurt::SourceCode,
-            );
+            let message = format!("it is now called `{}`", new.full_name);
+            self.report("ROUTE_RENAMED", name, message, Hurt::SourceCode);
         }
         self.route_access(old, new);
         if old.kind != new.kind {
             let message =
                 format!("it was a {}, and is now a {}", old.kind.as_str(), new.kind.as_str());
-            return self.report("ROUTE_KIND_CHANGED", name, message, hurts);
+            self.report("ROUTE_KIND_CHANGED", name, message, hurts);
+            return;
         }
         if old.direction != new.direction {
             let is_wider = new.direction == Direction::Bidirectional && hurts == Hurt::OldClients;
+            let hurts = if is_wider { Hurt::SourceCode } else { hurts };
             let message =
                 format!("it was {}, and is now {}", old.direction.as_str(), new.direction.as_str());
-            self.report(
-                "ROUTE_DIRECTION_CHANGED",
-                name,
-                message,
-                if is_wider { Hurt::SourceCode } else { hurts },
-            );
+            self.report("ROUTE_DIRECTION_CHANGED", name, message, hurts);
         }
-        let is_from_clients =
-            matches!(old.direction, Direction::ClientToServer | Direction::Bidirectional);
-        if is_from_clients && new.requires_auth && !old.requires_auth {
+        if clients_send(old) && new.requires_auth && !old.requires_auth {
             self.report("ROUTE_AUTH_REQUIRED", name, "it now needs a login", hurts);
         }
 
-        let bodies = |it: &Method| {
-            [Some(it.request_type_id), it.response_type_id, it.item_type_id, it.error_type_id]
-        };
-        for pair in bodies(old).into_iter().zip(bodies(new)) {
-            // Only the error can be added, taken away, or be of another kind.
-            let (message, hurts) = match pair {
-                (Some(old), Some(new))
-                    if !self.pair(self.old.named_shape(old), self.new.named_shape(new), hurts) =>
-                {
-                    ("its error is now another kind of type", hurts)
-                }
-                (None, Some(_)) => {
-                    ("it can now fail with an error that old callers cannot read", hurts)
-                }
-                (Some(_), None) => ("it no longer declares an error", Hurt::SourceCode),
-                _ => continue,
-            };
-            self.report("ROUTE_ERROR_CHANGED", name, message, hurts);
+        self.pair_bodies(old.request_type_id, new.request_type_id, hurts);
+        let old_reply = old.response_type_id.or(old.item_type_id);
+        let new_reply = new.response_type_id.or(new.item_type_id);
+        if let (Some(old_reply), Some(new_reply)) = (old_reply, new_reply) {
+            self.pair_bodies(old_reply, new_reply, hurts);
         }
+        self.route_error(old, new, hurts);
     }
+
+    fn route_error(&mut self, old: &Method, new: &Method, hurts: Hurt) {
+        let (message, hurts) = match (old.error_type_id, new.error_type_id) {
+            (None, None) => return,
+            (Some(old), Some(new)) if self.pair_bodies(old, new, hurts) => return,
+            (Some(_), Some(_)) => ("its error is now another kind of type", hurts),
+            (None, Some(_)) => {
+                ("it can now fail with an error that old callers cannot read", hurts)
+            }
+            (Some(_), None) => ("it no longer declares an error", Hurt::SourceCode),
+        };
+        self.report("ROUTE_ERROR_CHANGED", &old.full_name, message, hurts);
+    }
+
+    fn pair_bodies(&mut self, old: u32, new: u32, hurts: Hurt) -> bool {
+        self.pair(&self.old.value_type(old), &self.new.value_type(new), hurts)
+    }
+}
+
+fn reserved_routes(descriptor: &Descriptor) -> HashSet<u32> {
+    descriptor.modules.iter().flat_map(|module| &module.reserved_route_ids).copied().collect()
 }

@@ -2,81 +2,63 @@
 
 use std::collections::HashMap;
 
-use xmldef_rt::__private::descriptor::{Constant, Shape};
-use xmldef_rt::descriptor::{Field, ScalarKind, Struct};
+use xmldef_rt::descriptor::ScalarKind;
+use xmldef_rt::descriptor::resolved::{Constant, Field, Presence, Struct, ValueType};
 
-use super::{Diff, Hurt, is_in};
+use super::reserved::Reserved;
+use super::types::spell;
+use super::{Diff, Hurt};
 
-impl<'a> Diff<'a> {
-    pub(super) fn structs(&mut self, name: &str, old: &'a Struct, new: &'a Struct, hurts: Hurt) {
-        let by_id = |body: &'a Struct, id| {
-            body.fields.binary_search_by_key(&id, |it| it.field_id).ok().map(|at| &body.fields[at])
-        };
-        let by_name: HashMap<_, _> = new.fields.iter().map(|field| (&field.name, field)).collect();
+impl Diff<'_> {
+    pub(super) fn structs(&mut self, name: &str, old: &Struct<'_>, new: &Struct<'_>, hurts: Hurt) {
+        let ids_by_name: HashMap<_, _> =
+            new.fields.iter().map(|field| (field.name, field.id)).collect();
+        let now_reserved = reserved(new);
+        let mut groups = HashMap::new();
+        let old_groups = exclusion_groups(old, new, &mut groups);
+        let new_groups = exclusion_groups(new, old, &mut groups);
         for field in &old.fields {
-            let (place, id) = (&format!("{name}.{}", field.name), field.field_id);
-            match (by_id(new, id), by_name.get(&field.name).filter(|moved| moved.field_id != id)) {
-                (None, _) if is_reserved(new, id) => {
-                    self.report("FIELD_RETIRED", place, "it is retired", Hurt::SourceCode)
+            let id = field.id;
+            let place = &format!("{name}.{}", field.name);
+            let successor = new.field(id);
+            let new_id = ids_by_name.get(field.name).filter(|new_id| **new_id != id);
+            if successor.is_none() && now_reserved.contains(id.cast_signed()) {
+                self.report("FIELD_RETIRED", place, "it is retired", Hurt::SourceCode);
+            } else if let Some(new_id) = new_id {
+                let what = if field.entity.is_some() { "position" } else { "id" };
+                let message = format!("its {what} was {id}, and is now {new_id}");
+                self.report("FIELD_ID_CHANGED", place, message, hurts);
+            } else if let Some(successor) = successor {
+                self.field("FIELD_TYPE_CHANGED", place, field, successor, hurts);
+                if field.name != successor.name {
+                    let message = format!("it is now called `{}`", successor.name);
+                    self.report("FIELD_RENAMED", place, message, Hurt::SourceCode);
                 }
-                (_, Some(moved)) => {
-                    let what = if field.entity.is_some() { "position" } else { "id" };
+                if group_of(field, &old_groups) != group_of(successor, &new_groups) {
                     self.report(
-                        "FIELD_ID_CHANGED",
+                        "FIELD_ONEOF_CHANGED",
                         place,
-                        format_args!("its {what} was {id}, and is now {}", moved.field_id),
+                        "it no longer excludes the same fields",
                         hurts,
-                    )
+                    );
                 }
-                (None, None) if field.entity.is_some() => {
-                    self.report("FIELD_REMOVED", place, "it is gone", hurts)
-                }
-                (None, None) => self.report(
-                    "FIELD_REMOVED",
-                    place,
-                    format_args!("it is gone; retire it with <reserved id=\"{id}\"/>"),
-                    hurts,
-                ),
-                (Some(successor), None) => {
-                    self.field("FIELD_TYPE_CHANGED", place, field, successor, hurts);
-                    if field.name != successor.name {
-                        self.report(
-                            "FIELD_RENAMED",
-                            place,
-                            format_args!("it is now called `{}`", successor.name),
-                            Hurt::SourceCode,
-                        );
-                    }
-                    let rivals = |body: &'a Struct, other: &'a Struct, field: &'a Field| {
-                        let members = body
-                            .fields
-                            .iter()
-                            .filter(|it| it.oneof == field.oneof)
-                            .map(|it| it.field_id);
-                        field.oneof.as_ref().map(|_| {
-                            Vec::from_iter(members.filter(|id| by_id(other, *id).is_some()))
-                        })
-                    };
-                    if rivals(old, new, field) != rivals(new, old, successor) {
-                        self.report(
-                            "FIELD_ONEOF_CHANGED",
-                            place,
-                            "it no longer excludes the same fields",
-                            hurts,
-                        );
-                    }
-                }
+            } else if field.entity.is_some() {
+                self.report("FIELD_REMOVED", place, "it is gone", hurts);
+            } else {
+                let message = format!("it is gone; retire it with <reserved id=\"{id}\"/>");
+                self.report("FIELD_REMOVED", place, message, hurts);
             }
         }
-        for field in new.fields.iter().filter(|field| by_id(old, field.field_id).is_none()) {
+        self.added_fields(name, old, new, hurts);
+    }
+
+    fn added_fields(&mut self, name: &str, old: &Struct<'_>, new: &Struct<'_>, hurts: Hurt) {
+        let once_reserved = reserved(old);
+        for field in new.fields.iter().filter(|field| old.field(field.id).is_none()) {
             let place = &format!("{name}.{}", field.name);
-            if is_reserved(old, field.field_id) {
-                self.report(
-                    "RESERVED_REUSED",
-                    place,
-                    format_args!("it has the id {}, which was reserved", field.field_id),
-                    hurts,
-                );
+            if once_reserved.contains(field.id.cast_signed()) {
+                let message = format!("it has the id {}, which was reserved", field.id);
+                self.report("RESERVED_REUSED", place, message, hurts);
             } else if !self.admits_absence(field) {
                 self.report(
                     "REQUIRED_FIELD_ADDED",
@@ -88,36 +70,38 @@ impl<'a> Diff<'a> {
         }
     }
 
-    /// Compares a field or a property.
+    /// Compares a field or a property. `type_rule` is the rule for one that holds something else.
     pub(super) fn field(
         &mut self,
         type_rule: &'static str,
         place: &str,
-        old: &'a Field,
-        new: &'a Field,
+        old: &Field<'_>,
+        new: &Field<'_>,
         hurts: Hurt,
     ) {
-        if !self.compare_types(type_rule, place, &old.type_ref, &new.type_ref, hurts) {
+        if !self.pair(&old.value_type, &new.value_type, hurts) {
+            let message = format!(
+                "its type was {}, and is now {}",
+                spell(&old.value_type),
+                spell(&new.value_type)
+            );
+            self.report(type_rule, place, message, hurts);
             return;
         }
-        if old.optional != new.optional {
+        if old.is_optional() != new.is_optional() {
             let message =
-                if new.optional { "it is now optional" } else { "it is no longer optional" };
+                if new.is_optional() { "it is now optional" } else { "it is no longer optional" };
             self.report("FIELD_PRESENCE_CHANGED", place, message, hurts);
         }
-        let (before, after) = (
-            default(old, self.old.shape(&old.type_ref)),
-            default(new, self.new.shape(&new.type_ref)),
-        );
+        let before = default(old);
+        let after = default(new);
         if before != after {
-            self.report(
-                "DEFAULT_CHANGED",
-                place,
-                format_args!("its default was {before}, and is now {after}"),
-                hurts,
-            );
+            let message = format!("its default was {before}, and is now {after}");
+            self.report("DEFAULT_CHANGED", place, message, hurts);
         }
-        if old.initial() != new.initial() {
+        if old.entity.and_then(|more| more.initial.as_ref())
+            != new.entity.and_then(|more| more.initial.as_ref())
+        {
             self.report(
                 "INITIAL_VALUE_CHANGED",
                 place,
@@ -129,17 +113,39 @@ impl<'a> Diff<'a> {
     }
 }
 
-fn is_reserved(body: &Struct, id: u32) -> bool {
-    body.reserved_field_ids.contains(&id) || is_in(&body.reserved_field_ranges, id as i32)
+fn reserved(body: &Struct<'_>) -> Reserved {
+    Reserved::new(&body.definition.reserved_field_ids, &body.definition.reserved_field_ranges)
+}
+
+/// A number for each oneof of `body`, which is the same for oneofs that hold the same ids.
+///
+/// Only the fields that `other` has too count. `groups` has the numbers given out so far.
+fn exclusion_groups(
+    body: &Struct<'_>,
+    other: &Struct<'_>,
+    groups: &mut HashMap<Vec<u32>, usize>,
+) -> Vec<usize> {
+    let mut numbers = Vec::new();
+    for oneof in &body.oneofs {
+        let mut ids: Vec<_> = body.fields_of(oneof).iter().map(|field| field.id).collect();
+        ids.retain(|id| other.field(*id).is_some());
+        let fresh = groups.len();
+        numbers.push(*groups.entry(ids).or_insert(fresh));
+    }
+    numbers
+}
+
+fn group_of(field: &Field<'_>, groups: &[usize]) -> Option<usize> {
+    if let Presence::Oneof(position) = field.presence { Some(groups[position]) } else { None }
 }
 
 /// An enum's by number, so that a renamed item is no change.
-fn default(field: &Field, shape: Shape<'_>) -> String {
-    match Constant::nonzero_default(field, shape).filter(|_| !field.can_be_unset()) {
+fn default(field: &Field<'_>) -> String {
+    match field.default() {
         Some(Constant::Item(item)) => item.value.to_string(),
         Some(constant) => constant.to_json().to_string(),
-        None if matches!(shape, Shape::Scalar(ScalarKind::Bool)) => "false".into(),
-        None if shape.is_packable() => "0".into(),
+        None if field.value_type == ValueType::Scalar(ScalarKind::Bool) => "false".into(),
+        None if field.value_type.is_number() => "0".into(),
         None => "empty".into(),
     }
 }

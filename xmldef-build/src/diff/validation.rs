@@ -1,93 +1,107 @@
 //! Rules for `<validate>`: whether what old peers send still passes.
 
-use std::collections::HashSet;
+use std::cmp::Ordering;
 use std::mem::discriminant;
 
 use serde_json::Number;
-use xmldef_rt::__private::descriptor::{Constant, Shape};
-use xmldef_rt::descriptor::{Field, Rule};
+use xmldef_rt::descriptor::Rule;
+use xmldef_rt::descriptor::resolved::{Constant, Field, Presence};
 
 use super::{Diff, Hurt};
 
-impl<'a> Diff<'a> {
-    pub(super) fn validation_rules(&mut self, place: &str, old: &Field, new: &Field, hurts: Hurt) {
-        for rule in
-            new.validation_rules.iter().filter(|rule| !is_implied(rule, &old.validation_rules))
-        {
+/// A rule that limits a number, a length or a count.
+struct Bound {
+    attribute: &'static str,
+    number: Number,
+    /// How a value that breaks it compares with `number`.
+    forbidden: Ordering,
+}
+
+impl Diff<'_> {
+    pub(super) fn validation_rules(
+        &mut self,
+        place: &str,
+        old: &Field<'_>,
+        new: &Field<'_>,
+        hurts: Hurt,
+    ) {
+        for rule in new.rules.iter().filter(|rule| !is_implied(rule, old.rules)) {
             self.report("RULE_TIGHTENED", place, format_args!("it now has {}", spell(rule)), hurts);
         }
     }
 
     /// Whether a message with no such field passes the field's rules, and those of the structs that it holds.
-    pub(super) fn admits_absence(&self, field: &'a Field) -> bool {
-        let (mut pending, mut seen) = (vec![field], HashSet::new());
-        while let Some(field) = pending.pop() {
-            let (shape, rules) = (self.new.shape(&field.type_ref), &field.validation_rules);
-            if field.can_be_unset() {
-                match field.optional && rules.contains(&Rule::Required) {
-                    true => return false,
-                    false => continue,
-                }
+    pub(super) fn admits_absence(&mut self, field: &Field<'_>) -> bool {
+        match field.presence {
+            Presence::Oneof(_) => true,
+            Presence::Optional => !field.rules.contains(&Rule::Required),
+            Presence::Implicit | Presence::Default(_) => {
+                field.rules.iter().all(|rule| holds_for(rule, field.default()))
             }
-            match shape {
-                Shape::Struct(ty, body) if seen.insert(ty.type_id) => pending.extend(&body.fields),
-                Shape::Struct(..) => {}
-                _ if !rules
-                    .iter()
-                    .all(|rule| holds_for(rule, Constant::nonzero_default(field, shape))) =>
-                {
-                    return false;
-                }
-                _ => {}
-            }
+            Presence::Always => field
+                .value_type
+                .as_struct()
+                .is_none_or(|held| self.struct_admits_absence(held.type_id)),
         }
-        true
+    }
+
+    /// Structs that are always there nest only so deep, which bounds the recursion.
+    fn struct_admits_absence(&mut self, type_id: u32) -> bool {
+        if let Some(known) = self.admits_absence.get(&type_id) {
+            return *known;
+        }
+        let fields = &self.new.structure(type_id).fields;
+        let is_admitted = fields.iter().all(|field| self.admits_absence(field));
+        self.admits_absence.insert(type_id, is_admitted);
+        is_admitted
     }
 }
 
 /// `None` is zero or empty.
-fn holds_for(rule: &Rule, value: Option<Constant<'_>>) -> bool {
-    let size = match &value {
+fn holds_for(rule: &Rule, value: Option<&Constant<'_>>) -> bool {
+    let Some(bound) = Bound::of(rule) else { return value.is_some() };
+    let measure = match value {
         Some(Constant::Integer(number)) => *number as f64,
         Some(Constant::Float(number)) => *number,
         Some(Constant::Text(text)) => text.chars().count() as f64,
         Some(Constant::Bytes(bytes)) => bytes.len() as f64,
-        _ => 0.0,
+        Some(Constant::Bool(_) | Constant::Item(_)) | None => 0.0,
     };
-    match bound(rule) {
-        Some((_, bound, is_least)) => {
-            bound.as_f64().is_some_and(|it| if is_least { size >= it } else { size <= it })
-        }
-        None => value.is_some(),
+    Some(measure).partial_cmp(&bound.number.as_f64()).is_some_and(|order| order != bound.forbidden)
+}
+
+impl Bound {
+    fn of(rule: &Rule) -> Option<Self> {
+        let (attribute, number, forbidden) = match rule {
+            Rule::Required => return None,
+            Rule::Min(number) => ("min", number.clone(), Ordering::Less),
+            Rule::Max(number) => ("max", number.clone(), Ordering::Greater),
+            Rule::MinLength(number) => ("minLength", (*number).into(), Ordering::Less),
+            Rule::MaxLength(number) => ("maxLength", (*number).into(), Ordering::Greater),
+            Rule::MinItems(number) => ("minItems", (*number).into(), Ordering::Less),
+            Rule::MaxItems(number) => ("maxItems", (*number).into(), Ordering::Greater),
+        };
+        Some(Self { attribute, number, forbidden })
     }
 }
 
-/// The attribute, its number, and whether that is a least one.
-fn bound(rule: &Rule) -> Option<(&'static str, Number, bool)> {
-    Some(match rule {
-        Rule::Min(bound) => ("min", bound.clone(), true),
-        Rule::Max(bound) => ("max", bound.clone(), false),
-        Rule::MinLength(bound) => ("minLength", (*bound).into(), true),
-        Rule::MaxLength(bound) => ("maxLength", (*bound).into(), false),
-        Rule::MinItems(bound) => ("minItems", (*bound).into(), true),
-        Rule::MaxItems(bound) => ("maxItems", (*bound).into(), false),
-        _ => return None,
-    })
-}
-
-fn is_implied(rule: &Rule, old: &[Rule]) -> bool {
-    let earlier = old.iter().find(|old| discriminant(*old) == discriminant(rule));
-    let (Some((_, old, _)), Some((_, new, is_least))) = (earlier.and_then(bound), bound(rule))
+/// Whether all that passes the `old_rules` passes `rule`.
+fn is_implied(rule: &Rule, old_rules: &[Rule]) -> bool {
+    let Some(earlier) = old_rules.iter().find(|old| discriminant(*old) == discriminant(rule))
     else {
-        return earlier.is_some() || matches!(rule, Rule::MinLength(0) | Rule::MinItems(0));
+        return matches!(rule, Rule::MinLength(0) | Rule::MinItems(0));
     };
-    let order = match (new.as_i128(), old.as_i128()) {
-        (Some(new), Some(old)) => Some(new.cmp(&old)),
-        _ => new.as_f64().partial_cmp(&old.as_f64()),
+    let (Some(old), Some(new)) = (Bound::of(earlier), Bound::of(rule)) else { return true };
+    let order = match (old.number.as_i128(), new.number.as_i128()) {
+        (Some(old), Some(new)) => Some(old.cmp(&new)),
+        _ => old.number.as_f64().partial_cmp(&new.number.as_f64()),
     };
-    order.is_some_and(|order| if is_least { order.is_le() } else { order.is_ge() })
+    order.is_some_and(|order| order != new.forbidden)
 }
 
 fn spell(rule: &Rule) -> String {
-    bound(rule).map_or("required=\"true\"".into(), |(name, bound, _)| format!("{name}=\"{bound}\""))
+    match Bound::of(rule) {
+        Some(bound) => format!("{}=\"{}\"", bound.attribute, bound.number),
+        None => "required=\"true\"".into(),
+    }
 }

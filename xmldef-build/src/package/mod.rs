@@ -1,7 +1,6 @@
 //! The descriptor package: its ids, its hashes and its two profiles.
 
 mod client;
-pub(crate) mod graph;
 mod hash;
 pub(crate) mod ids;
 mod stored;

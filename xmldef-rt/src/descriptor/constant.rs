@@ -4,8 +4,7 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use serde_json::{Number, Value};
 
-use super::index::Shape;
-use super::{EnumValue, Field, ScalarKind};
+use super::{EnumValue, ScalarKind};
 use crate::float_name;
 
 /// A value of a scalar or enum type.
@@ -26,15 +25,8 @@ pub enum Constant<'a> {
 }
 
 impl<'a> Constant<'a> {
-    /// Reads `value` as a `shape`, if it is one.
-    pub fn from_json(value: &Value, shape: Shape<'a>) -> Option<Self> {
-        let kind = match shape {
-            Shape::Scalar(kind) => kind,
-            Shape::Enum(_, definition) => {
-                return definition.values.iter().find(|item| *value == item.name).map(Self::Item);
-            }
-            _ => return None,
-        };
+    /// Reads `value` as the JSON form of a `kind`, if it is that.
+    pub fn of_scalar(value: &Value, kind: ScalarKind) -> Option<Self> {
         match (kind, value) {
             (ScalarKind::Bool, Value::Bool(value)) => Some(Self::Bool(*value)),
             (ScalarKind::String, Value::String(text)) => Some(Self::Text(text.clone())),
@@ -43,7 +35,7 @@ impl<'a> Constant<'a> {
             }
             (ScalarKind::ByteString, Value::String(text)) => Some(Self::Bytes(text.clone().into())),
             (ScalarKind::ByteString, Value::Object(object)) if object.len() == 1 => {
-                Self::from_json(object.get("base64")?, Shape::Scalar(ScalarKind::Bytes))
+                Self::of_scalar(object.get("base64")?, ScalarKind::Bytes)
             }
             (_, Value::String(name)) if kind.is_float() => float_name::parse(name).map(Self::Float),
             (_, Value::Number(number)) if kind.is_float() => {
@@ -57,16 +49,6 @@ impl<'a> Constant<'a> {
             }
             _ => None,
         }
-    }
-
-    /// The default of a scalar or enum field, if it is not zero. Such a field is always written.
-    pub fn nonzero_default(field: &Field, shape: Shape<'a>) -> Option<Self> {
-        let default = match (&field.default_value, shape) {
-            (Some(value), _) => Self::from_json(value, shape),
-            (None, Shape::Enum(_, items)) => items.item(items.default_number()).map(Self::Item),
-            (None, _) => None,
-        };
-        default.filter(|default| !default.is_zero())
     }
 
     /// The JSON form.

@@ -1,11 +1,19 @@
 //! Looking types up by id, and seeing through aliases.
 
 use std::collections::HashMap;
+use std::sync::OnceLock;
 
-use super::{Definition, Enum, Field, Rule, ScalarKind, Struct, Type, TypeRef};
+use serde_json::Value;
+
+use super::constant::Constant;
+use super::{Definition, Enum, EnumValue, Field, Rule, ScalarKind, Struct, Type, TypeRef};
 
 /// The types of a checked descriptor. Its methods panic on a dangling id.
-pub struct Index<'a>(HashMap<u32, &'a Type>);
+pub struct Index<'a> {
+    types: HashMap<u32, &'a Type>,
+    /// For each enum's id, the position of each of its items by name. Few schemas need it.
+    item_positions: OnceLock<HashMap<u32, HashMap<String, usize>>>,
+}
 
 /// What a [`TypeRef`] comes to once aliases are followed.
 #[derive(Clone, Copy)]
@@ -25,17 +33,20 @@ pub enum Shape<'a> {
 impl<'a> Index<'a> {
     /// Indexes `types`.
     pub fn new(types: &'a [Type]) -> Self {
-        Self(types.iter().map(|ty| (ty.type_id, ty)).collect())
+        Self {
+            types: types.iter().map(|ty| (ty.type_id, ty)).collect(),
+            item_positions: OnceLock::new(),
+        }
     }
 
     /// The type with this id, if there is one.
     pub fn find(&self, type_id: u32) -> Option<&'a Type> {
-        self.0.get(&type_id).copied()
+        self.types.get(&type_id).copied()
     }
 
     /// The type with this id.
     pub fn get(&self, type_id: u32) -> &'a Type {
-        self.0[&type_id]
+        self.types[&type_id]
     }
 
     /// What `type_ref` stands for.
@@ -58,12 +69,31 @@ impl<'a> Index<'a> {
         }
     }
 
-    /// What is left of `type_ref` inside all its lists and map values.
-    pub fn innermost(&self, type_ref: &'a TypeRef) -> Shape<'a> {
-        match self.shape(type_ref) {
-            Shape::List(inner) | Shape::Map(_, inner) => self.innermost(inner),
-            shape => shape,
+    /// Reads `json` as a value of a scalar or enum type, if it is one.
+    pub fn constant(&self, json: &Value, shape: Shape<'a>) -> Option<Constant<'a>> {
+        match shape {
+            Shape::Scalar(kind) => Constant::of_scalar(json, kind),
+            Shape::Enum(ty, _) => self.item(ty, json.as_str()?).map(Constant::Item),
+            Shape::Struct(..) | Shape::List(_) | Shape::Map(..) => None,
         }
+    }
+
+    /// The item called `name` of the enum `ty`.
+    pub fn item(&self, ty: &'a Type, name: &str) -> Option<&'a EnumValue> {
+        let Definition::Enum(definition) = &ty.definition else { return None };
+        let positions = self.item_positions.get_or_init(|| self.find_item_positions());
+        Some(&definition.values[*positions.get(&ty.type_id)?.get(name)?])
+    }
+
+    fn find_item_positions(&self) -> HashMap<u32, HashMap<String, usize>> {
+        let mut by_enum = HashMap::new();
+        for ty in self.types.values() {
+            if let Definition::Enum(definition) = &ty.definition {
+                let names = definition.values.iter().map(|item| item.name.clone());
+                by_enum.insert(ty.type_id, names.zip(0..).collect());
+            }
+        }
+        by_enum
     }
 
     /// `type_ref` as a schema would write it.

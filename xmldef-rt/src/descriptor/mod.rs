@@ -1,7 +1,8 @@
 //! The compiled schema as data (feature `descriptor`).
 //!
 //! The compiler makes a [`Descriptor`], and generators see nothing else. Its
-//! types mirror `descriptor.debug.json` key for key.
+//! types mirror `descriptor.debug.json` key for key. Back ends read it through
+//! the [`resolved`] model.
 //!
 //! ```
 //! use xmldef_rt::descriptor::Descriptor;
@@ -21,11 +22,13 @@
 pub(crate) mod constant;
 mod entities;
 mod file;
+pub(crate) mod graph;
 pub(crate) mod index;
 pub(crate) mod limits;
 pub(crate) mod nearest;
 pub(crate) mod order;
 mod package;
+pub mod resolved;
 mod scalar;
 pub(crate) mod storage;
 mod types;

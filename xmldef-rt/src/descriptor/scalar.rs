@@ -8,7 +8,6 @@ macro_rules! scalar_kinds {
     ($($kind:ident $name:literal $(: $integer:ty)?,)*) => {
         /// The fifteen scalars of Protocol Buffers, four narrower integers, and the engines' `STRING`.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-        #[non_exhaustive]
         pub enum ScalarKind {$(
             #[doc = concat!("`", $name, "`.")]
             #[serde(rename = $name)]

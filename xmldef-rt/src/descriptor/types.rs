@@ -35,6 +35,11 @@ impl Type {
         self.full_name.rsplit_once('.').map_or(&self.full_name, |(_, name)| name)
     }
 
+    /// The name of the module that declares it.
+    pub fn module_name(&self) -> &str {
+        self.full_name.split('.').next().unwrap_or_default()
+    }
+
     /// Its fields, which only a struct has.
     pub fn fields(&self) -> &[Field] {
         match &self.definition {
@@ -216,7 +221,6 @@ pub struct Oneof {
 /// One attribute of `<validate>`. Bounds are inclusive.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", content = "value", rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Rule {
     /// Set, or not empty or zero.
     Required,

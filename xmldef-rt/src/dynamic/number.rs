@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::planner::c_name;
 use crate::DecodeErrorKind as Kind;
 use crate::codec::{Int8, Int16, SInt32, SInt64, UInt8, UInt16, Varint};
-use crate::descriptor::{self, ScalarKind};
+use crate::descriptor::{self, ScalarKind, resolved};
 use crate::wire::{Input, Output, Piece, WireType};
 
 /// How the bits of one numeric type are read, written and understood.
@@ -56,10 +56,11 @@ impl Items {
 
 impl Number {
     pub fn scalar(kind: ScalarKind) -> Self {
-        let wire_type = match kind {
-            ScalarKind::Float | ScalarKind::Fixed32 | ScalarKind::SFixed32 => WireType::Fixed32,
-            ScalarKind::Double | ScalarKind::Fixed64 | ScalarKind::SFixed64 => WireType::Fixed64,
-            _ => WireType::Varint,
+        let wire_type = match resolved::WireType::of(kind) {
+            resolved::WireType::Varint => WireType::Varint,
+            resolved::WireType::Fixed32 => WireType::Fixed32,
+            resolved::WireType::Fixed64 => WireType::Fixed64,
+            resolved::WireType::Delimited => unreachable!("text and bytes are no numbers"),
         };
         Self { kind, wire_type, items: None }
     }

@@ -1,21 +1,21 @@
-//! Works out the plans, once, from the descriptor.
+//! Turns the resolved model into the codec's plans, once.
 
 use std::collections::HashMap;
 use std::ffi::CString;
 use std::sync::Arc;
 
 use super::number::{Items, Number};
-use super::plan::{FIRST, FieldPlan, Layout, Oneof, Plans, Single, StructPlan};
+use super::plan::{FieldPlan, Layout, Oneof, Plans, Single, StructPlan};
 use super::value::{Value, mismatch};
-use crate::descriptor::constant::Constant;
-use crate::descriptor::index::{Index, Shape};
-use crate::descriptor::{Definition, Descriptor, Dialect, Entities, Field};
-use crate::descriptor::{ScalarKind, Struct, Type, TypeRef};
+use crate::descriptor::resolved::{
+    Constant, Declaration, Field, Model, Packing, Presence, Struct, ValueType,
+};
+use crate::descriptor::{Descriptor, Dialect, Entities, ScalarKind};
 use crate::serde::TextRule;
 
 impl Plans {
     pub fn new(descriptor: &Descriptor, is_engine_json: bool) -> Self {
-        let index = Index::new(&descriptor.types);
+        let model = Model::new(descriptor);
         let schema_hash = descriptor.package.schema_root_hash.clone();
         let engine = descriptor.entities.as_ref().map(|all| (all.dialect, all.wide_counts));
         let text_rule = match engine {
@@ -23,52 +23,68 @@ impl Plans {
             _ => TextRule::Utf8,
         };
         let plans = Self { schema_hash, engine, is_engine_json, ..Self::default() };
-        let mut planner = Planner { index, enums: HashMap::new(), text_rule, plans };
-        let planned =
-            || descriptor.types.iter().filter(|ty| !matches!(ty.definition, Definition::Alias(_)));
-        for (position, ty) in planned().enumerate() {
-            planner.declare(ty, position);
+        let mut planner = Planner { model: &model, enums: HashMap::new(), text_rule, plans };
+        planner.declare_types();
+        planner.plan_types();
+        if let Some(entities) = &descriptor.entities {
+            planner.plan_members(entities);
         }
-        for ty in planned() {
-            let plan = match &ty.definition {
-                Definition::Struct(definition) => planner.structure(&ty.full_name, definition),
-                _ => planner.enum_wrapper(ty),
-            };
-            planner.plans.structs.push(plan);
-        }
-        for ty in &descriptor.types {
-            if let Shape::Struct(target, _) | Shape::Enum(target, _) =
-                planner.index.named_shape(ty.type_id)
-            {
-                planner.plans.by_type.insert(ty.type_id, planner.plans.by_type[&target.type_id]);
-            }
-        }
-        descriptor.entities.iter().for_each(|entities| planner.members(entities));
         planner.plans
     }
 }
 
 struct Planner<'a> {
-    index: Index<'a>,
+    model: &'a Model<'a>,
     enums: HashMap<u32, Arc<Items>>,
     text_rule: TextRule,
     plans: Plans,
 }
 
-impl Planner<'_> {
-    /// Makes `ty` known, so that fields can name it before it is planned.
-    fn declare(&mut self, ty: &Type, position: usize) {
-        self.plans.by_type.insert(ty.type_id, position);
-        if let Definition::Enum(definition) = &ty.definition {
-            let items = Items::new(&ty.full_name, definition);
-            self.enums.insert(ty.type_id, Arc::new(items));
+impl<'a> Planner<'a> {
+    /// Gives each struct and enum its position, so that a field can name one before it is planned.
+    fn declare_types(&mut self) {
+        for declaration in self.model.declarations() {
+            let ty = declaration.ty();
+            match declaration {
+                Declaration::Struct(_) => {}
+                Declaration::Enum(items) => {
+                    self.enums
+                        .insert(ty.type_id, Arc::new(Items::new(&ty.full_name, items.definition)));
+                }
+                Declaration::Alias(_) => continue,
+            }
+            self.plans.by_type.insert(ty.type_id, self.plans.by_type.len());
         }
     }
 
-    fn members(&mut self, entities: &Entities) {
+    fn plan_types(&mut self) {
+        for declaration in self.model.declarations() {
+            match declaration {
+                Declaration::Struct(body) => self.plans.structs.push(self.structure(body)),
+                Declaration::Enum(items) => {
+                    self.plans.structs.push(self.wrapper(&items.ty.full_name, &items.as_field()));
+                }
+                Declaration::Alias(alias) => {
+                    let target = self.model.value_type(alias.ty.type_id);
+                    let target = if let ValueType::Enum(ty, _) = target {
+                        Some(ty)
+                    } else {
+                        target.as_struct()
+                    };
+                    if let Some(target) = target {
+                        self.plans
+                            .by_type
+                            .insert(alias.ty.type_id, self.plans.by_type[&target.type_id]);
+                    }
+                }
+            }
+        }
+    }
+
+    fn plan_members(&mut self, entities: &'a Entities) {
         for entity in &entities.definitions {
             for property in &entity.properties {
-                let plan = self.wrapper(&entity.name, property.field.clone());
+                let plan = self.wrapper(&entity.name, &self.model.property(property));
                 let name = format!("{}.{}", entity.name, property.field.name);
                 self.plans.by_member.insert(name, self.plans.structs.len());
                 self.plans.structs.push(plan);
@@ -80,90 +96,92 @@ impl Planner<'_> {
         }
     }
 
-    fn structure(&self, full_name: &str, definition: &Struct) -> StructPlan {
-        let mut members: HashMap<&str, Vec<usize>> = HashMap::new();
-        let mut fields = Vec::new();
-        for (at, field) in definition.fields.iter().enumerate() {
-            fields.push(self.field(field));
-            if let Some(oneof) = &field.oneof {
-                members.entry(oneof).or_default().push(at);
+    fn structure(&self, body: &Struct<'_>) -> StructPlan {
+        let mut plan = self.message(&body.ty.full_name, &body.fields);
+        plan.keep_unknown = body.definition.keep_unknown;
+        plan.is_wrapper = body.definition.wrapper;
+        for oneof in &body.oneofs {
+            let shared =
+                Arc::new(Oneof { name: oneof.name.into(), members: oneof.members.clone() });
+            for &position in &oneof.members {
+                plan.fields[position].oneof = Some(shared.clone());
             }
         }
-        for (name, members) in members {
-            let oneof = Arc::new(Oneof { name: name.into(), members });
-            oneof.members.iter().for_each(|at| fields[*at].oneof = Some(oneof.clone()));
-        }
+        plan
+    }
+
+    /// The plan of a message that stands for its one `field`.
+    fn wrapper(&self, full_name: &str, field: &Field<'_>) -> StructPlan {
+        StructPlan { is_wrapper: true, ..self.message(full_name, std::slice::from_ref(field)) }
+    }
+
+    fn message(&self, full_name: &str, fields: &[Field<'_>]) -> StructPlan {
         StructPlan {
             full_name: full_name.into(),
-            by_name: fields.iter().map(|field| field.name.clone()).zip(0..).collect(),
+            fields: fields.iter().map(|field| self.field(field)).collect(),
+            by_name: fields.iter().map(|field| field.name.to_owned()).zip(0..).collect(),
             always_set: fields.iter().filter(|field| !field.can_be_unset()).count(),
-            fields,
-            keep_unknown: definition.keep_unknown,
-            is_wrapper: definition.wrapper,
+            keep_unknown: false,
+            is_wrapper: false,
         }
     }
 
-    fn enum_wrapper(&self, ty: &Type) -> StructPlan {
-        let type_ref = TypeRef::Named { named_type_id: ty.type_id };
-        let field = Field { field_id: FIRST, name: "value".into(), type_ref, ..Field::default() };
-        self.wrapper(&ty.full_name, field)
-    }
-
-    fn wrapper(&self, full_name: &str, field: Field) -> StructPlan {
-        self.structure(
-            full_name,
-            &Struct { fields: vec![field], wrapper: true, ..Struct::default() },
-        )
-    }
-
-    fn field(&self, field: &Field) -> FieldPlan {
-        let shape = self.index.shape(&field.type_ref);
-        let always = || Layout::One { single: self.single(shape), keep_zero: true };
-        let (layout, default) = match Constant::nonzero_default(field, shape) {
-            _ if field.can_be_unset() => (always(), Value::Absent),
-            Some(default) => (always(), constant(default, &self.single(shape))),
-            None => {
-                let layout = self.layout(shape, !field.unpacked);
+    fn field(&self, field: &Field<'_>) -> FieldPlan {
+        let always_written =
+            || Layout::One { single: self.single(&field.value_type), keep_zero: true };
+        let (layout, default) = match &field.presence {
+            Presence::Optional | Presence::Oneof(_) => (always_written(), Value::Absent),
+            Presence::Default(default) => {
+                (always_written(), constant(default, &self.single(&field.value_type)))
+            }
+            Presence::Implicit | Presence::Always => {
+                let layout = self.layout(&field.value_type);
                 let default = layout.empty();
                 (layout, default)
             }
         };
         FieldPlan {
-            id: field.field_id,
-            tag: layout.tag(field.field_id),
+            id: field.id,
+            tag: layout.tag(field.id),
             layout,
             default,
-            name: field.name.clone(),
-            c_name: c_name(&field.name),
+            name: field.name.into(),
+            c_name: c_name(field.name),
             oneof: None,
-            rules: field.validation_rules.clone(),
-            entity: field.entity.clone(),
+            rules: field.rules.to_vec(),
+            entity: field.entity.cloned().map(Box::new),
         }
     }
 
-    fn layout(&self, shape: Shape<'_>, is_packed: bool) -> Layout {
-        let single = |type_ref| self.single(self.index.shape(type_ref));
-        match shape {
-            Shape::List(item) => match single(item) {
-                Single::Number(number) => Layout::Numbers { number, is_packed },
+    fn layout(&self, value_type: &ValueType<'_>) -> Layout {
+        match value_type {
+            ValueType::List { item, packing } => match self.single(item) {
+                Single::Number(number) => {
+                    Layout::Numbers { number, is_packed: *packing == Packing::Packed }
+                }
                 item => Layout::List(item),
             },
-            Shape::Map(key, value) => Layout::Map(single(key), single(value)),
-            _ => Layout::One { single: self.single(shape), keep_zero: false },
+            ValueType::Map { key, value } => Layout::Map(self.single(key), self.single(value)),
+            single => Layout::One { single: self.single(single), keep_zero: false },
         }
     }
 
-    fn single(&self, shape: Shape<'_>) -> Single {
-        match shape {
-            Shape::Scalar(ScalarKind::String) => Single::Text,
-            Shape::Scalar(ScalarKind::Bytes) => Single::Bytes(None),
-            Shape::Scalar(ScalarKind::ByteString) => Single::Bytes(Some(self.text_rule)),
-            Shape::Scalar(kind) => Single::Number(Number::scalar(kind)),
-            Shape::Enum(ty, _) => {
+    fn single(&self, value_type: &ValueType<'_>) -> Single {
+        match value_type {
+            ValueType::Scalar(ScalarKind::String) => Single::Text,
+            ValueType::Scalar(ScalarKind::Bytes) => Single::Bytes(None),
+            ValueType::Scalar(ScalarKind::ByteString) => Single::Bytes(Some(self.text_rule)),
+            ValueType::Scalar(kind) => Single::Number(Number::scalar(*kind)),
+            ValueType::Enum(ty, _) => {
                 Single::Number(Number::enumeration(self.enums[&ty.type_id].clone()))
             }
-            Shape::Struct(ty, _) => Single::Struct(self.plans.by_type[&ty.type_id]),
-            Shape::List(_) | Shape::Map(..) => Single::Wrapped(Box::new(self.layout(shape, true))),
+            ValueType::Struct(ty) | ValueType::Nullable { wrapper: ty, .. } => {
+                Single::Struct(self.plans.by_type[&ty.type_id])
+            }
+            ValueType::Wrapped(container) => Single::Wrapped(Box::new(self.layout(container))),
+            ValueType::List { .. } | ValueType::Map { .. } => {
+                unreachable!("the model wraps a container that must be one value")
+            }
         }
     }
 }
@@ -173,14 +191,18 @@ pub(super) fn c_name(name: &str) -> CString {
     CString::new(name).unwrap_or_default()
 }
 
-fn constant(constant: Constant<'_>, single: &Single) -> Value {
-    Value::Number(match (constant, single) {
-        (Constant::Text(text), _) => return Value::Text(text),
-        (Constant::Bytes(bytes), _) => return Value::Bytes(bytes),
-        (Constant::Bool(value), _) => value.into(),
-        (Constant::Item(item), _) => item.value as u64,
-        (Constant::Integer(value), Single::Number(number)) => number.integer_bits(value),
-        (Constant::Float(value), Single::Number(number)) => number.float_bits(value).unwrap_or(0),
-        _ => mismatch(),
-    })
+fn constant(constant: &Constant<'_>, single: &Single) -> Value {
+    match (constant, single) {
+        (Constant::Text(text), _) => Value::Text(text.clone()),
+        (Constant::Bytes(bytes), _) => Value::Bytes(bytes.clone()),
+        (Constant::Bool(value), _) => Value::Number((*value).into()),
+        (Constant::Item(item), _) => Value::Number(item.value as u64),
+        (Constant::Integer(value), Single::Number(number)) => {
+            Value::Number(number.integer_bits(*value))
+        }
+        (Constant::Float(value), Single::Number(number)) => {
+            Value::Number(number.float_bits(*value).unwrap_or(0))
+        }
+        (Constant::Integer(_) | Constant::Float(_), _) => mismatch(),
+    }
 }

@@ -8,6 +8,7 @@ mod hints;
 mod limits;
 mod manual;
 mod output;
+mod resolved;
 mod saved_files;
 
 use xmldef_build::{Generator, LuaStubGenerator, PackageGenerator, Profile, ProtoGenerator};

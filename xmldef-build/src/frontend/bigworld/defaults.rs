@@ -1,7 +1,7 @@
 //! A `<Default>` as BigWorld reads it: text for a number or string, and children for a container.
 
 use serde_json::Value;
-use xmldef_rt::__private::descriptor::{Constant, Shape};
+use xmldef_rt::__private::descriptor::Constant;
 use xmldef_rt::descriptor::ScalarKind;
 
 use crate::frontend::entities::markup::{Node, Word};
@@ -60,7 +60,7 @@ fn scalar(word: &Word, ty: &Type, report: &mut Report) -> Option<Value> {
         Form::Scalar(ScalarKind::String) => (text.into(), true),
         Form::Scalar(ScalarKind::ByteString) => (byte_string(&word.bytes), true),
         Form::Scalar(ScalarKind::Bytes) if ty.engine_name == "BLOB" || text.ends_with('=') => {
-            (Constant::from_json(&text.into(), Shape::Scalar(ScalarKind::Bytes))?.to_json(), true)
+            (Constant::of_scalar(&text.into(), ScalarKind::Bytes)?.to_json(), true)
         }
         Form::Scalar(ScalarKind::Bytes) => {
             report

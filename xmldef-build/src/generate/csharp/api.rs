@@ -1,7 +1,7 @@
 //! The files that are about routes: their ids, the codec, the client and its handler.
 
 use askama::Template;
-use xmldef_rt::__private::descriptor::Shape;
+use xmldef_rt::descriptor::resolved::{self, RouteError};
 use xmldef_rt::descriptor::{Descriptor, Method};
 use xmldef_rt::route::{Direction, Kind};
 
@@ -65,7 +65,7 @@ files! {
 pub(super) fn add_files(schema: &Schema<'_>, generated: &mut Generated) {
     let options = schema.options;
     let mut routes: Vec<_> =
-        schema.descriptor.methods.iter().map(|method| Route::new(schema, method)).collect();
+        schema.model.routes().iter().map(|route| Route::new(schema, route)).collect();
     routes.sort_by_key(|route| route.method.route_id);
     let api = &Api {
         descriptor: schema.descriptor,
@@ -95,23 +95,30 @@ impl SchemaInfo<'_> {
     }
 }
 
-impl<'a> Route<'a> {
-    fn new(schema: &Schema<'a>, method: &'a Method) -> Self {
-        let spell = |type_id| schema.spell(schema.index.named_shape(type_id));
-        let error = method.error_type_id.map(|type_id| {
-            let name = spell(type_id);
-            let (read, write) = match schema.index.named_shape(type_id) {
-                Shape::Enum(ty, _) => {
-                    let wrapper = schema.helper(ty, ERROR);
-                    (
-                        format!("Read(error, new {wrapper}()).Value"),
-                        format!("new {wrapper} {{ Value = failure.Error }}"),
-                    )
+impl DeclaredError {
+    fn new(schema: &Schema<'_>, error: &RouteError<'_>) -> Self {
+        let name = schema.path(error.ty());
+        match error {
+            RouteError::Struct(_) => Self {
+                read: format!("Read(error, new {name}())"),
+                write: "failure.Error".into(),
+                name,
+            },
+            RouteError::Enum(items) => {
+                let wrapper = schema.helper(items.ty, ERROR);
+                Self {
+                    read: format!("Read(error, new {wrapper}()).Value"),
+                    write: format!("new {wrapper} {{ Value = failure.Error }}"),
+                    name,
                 }
-                _ => (format!("Read(error, new {name}())"), "failure.Error".into()),
-            };
-            DeclaredError { name, read, write }
-        });
+            }
+        }
+    }
+}
+
+impl<'a> Route<'a> {
+    fn new(schema: &Schema<'_>, route: &resolved::Route<'a>) -> Self {
+        let method = route.method;
         Self {
             method,
             doc: attributes(
@@ -122,9 +129,9 @@ impl<'a> Route<'a> {
             id: format!("{:#06x}", method.route_id),
             name: names::pascal(&method.full_name),
             constant: names::member("RouteIds", &method.full_name),
-            request: spell(method.request_type_id),
-            reply: method.response_type_id.or(method.item_type_id).map(spell).unwrap_or_default(),
-            error,
+            request: schema.path(route.request),
+            reply: route.reply.ty().map(|reply| schema.path(reply)).unwrap_or_default(),
+            error: route.error.as_ref().map(|error| DeclaredError::new(schema, error)),
             is_inbound: method.direction != Direction::ClientToServer,
             is_outbound: method.direction != Direction::ServerToClient,
         }

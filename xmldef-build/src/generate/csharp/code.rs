@@ -17,7 +17,9 @@ impl Code {
 
     /// Goes on with the last line.
     pub fn append(&mut self, text: &str) {
-        self.lines.last_mut().into_iter().for_each(|line| line.push_str(text));
+        if let Some(line) = self.lines.last_mut() {
+            line.push_str(text);
+        }
     }
 
     /// `head`, and `body` in braces.
@@ -52,7 +54,7 @@ impl Code {
         code.lines.join("\n")
     }
 
-    /// The same, in braces.
+    /// What `body` writes, in braces.
     pub fn body(body: impl FnOnce(&mut Self)) -> String {
         Self::text(|code| code.block("", body))
     }

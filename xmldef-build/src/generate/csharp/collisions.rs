@@ -2,54 +2,56 @@
 
 use std::collections::HashMap;
 
-use xmldef_rt::descriptor::{Definition, Descriptor};
+use xmldef_rt::descriptor::resolved::{Declaration, Model};
 
 use super::names::{module_of, pascal, type_name};
 
 /// The compiler finds these in XML, and with their places. A descriptor file may still have them.
-pub(super) fn find(descriptor: &Descriptor) -> Vec<String> {
+pub(super) fn find(model: &Model<'_>) -> Vec<String> {
+    let descriptor = model.descriptor();
     let mut errors = Vec::new();
-    let mut check = |what: &str, names: &mut dyn Iterator<Item = (String, &str)>| {
-        let mut seen = HashMap::new();
-        for (mapped, name) in names {
-            if let Some(first) = seen.insert(mapped.clone(), name) {
-                errors.push(format!(
-                    "the {what} `{first}` and `{name}` would both be `{mapped}` in C#"
-                ));
-            }
+    let modules = descriptor.modules.iter().map(|module| recased(&module.name));
+    check("modules", modules.collect(), &mut errors);
+    let methods = descriptor.methods.iter().map(|method| recased(&method.full_name));
+    check("methods", methods.collect(), &mut errors);
+
+    let mut types = Vec::new();
+    for declaration in model.declarations() {
+        let ty = declaration.ty();
+        if !matches!(declaration, Declaration::Alias(_)) {
+            types.push((&*ty.full_name, format!("{}.{}", module_of(ty), type_name(ty))));
         }
-    };
-    check(
-        "modules",
-        &mut descriptor.modules.iter().map(|module| (pascal(&module.name), &*module.name)),
-    );
-    check(
-        "methods",
-        &mut descriptor
-            .methods
-            .iter()
-            .map(|method| (pascal(&method.full_name), &*method.full_name)),
-    );
-    let types = descriptor.types.iter().filter(|ty| !matches!(ty.definition, Definition::Alias(_)));
-    check(
-        "types",
-        &mut types.map(|ty| (format!("{}.{}", module_of(ty), type_name(ty)), &*ty.full_name)),
-    );
-    for ty in &descriptor.types {
-        let names: Vec<_> = match &ty.definition {
-            Definition::Struct(body) => body
-                .fields
-                .iter()
-                .map(|field| &field.name)
-                .chain(body.oneofs.iter().map(|oneof| &oneof.name))
-                .collect(),
-            Definition::Enum(body) => body.values.iter().map(|item| &item.name).collect(),
-            _ => continue,
-        };
-        check(
-            &format!("members of `{}`", ty.full_name),
-            &mut names.into_iter().map(|name| (pascal(name), &**name)),
-        );
+    }
+    check("types", types, &mut errors);
+
+    for declaration in model.declarations() {
+        let mut members = Vec::new();
+        match declaration {
+            Declaration::Struct(body) => {
+                members.extend(body.fields.iter().map(|field| recased(field.name)));
+                members.extend(body.oneofs.iter().map(|oneof| recased(oneof.name)));
+            }
+            Declaration::Enum(items) => {
+                members.extend(items.definition.values.iter().map(|item| recased(&item.name)))
+            }
+            Declaration::Alias(_) => {}
+        }
+        check(&format!("members of `{}`", declaration.ty().full_name), members, &mut errors);
     }
     errors
+}
+
+fn recased(name: &str) -> (&str, String) {
+    (name, pascal(name))
+}
+
+/// `names` are those of one scope, each with what it becomes.
+fn check(what: &str, names: Vec<(&str, String)>, errors: &mut Vec<String>) {
+    let mut seen = HashMap::new();
+    for (name, mapped) in names {
+        if let Some(first) = seen.insert(mapped.clone(), name) {
+            errors
+                .push(format!("the {what} `{first}` and `{name}` would both be `{mapped}` in C#"));
+        }
+    }
 }

@@ -3,12 +3,12 @@
 use std::collections::HashSet;
 
 use askama::Template;
-use xmldef_rt::__private::descriptor::Shape;
-use xmldef_rt::descriptor::{self, Definition, Field, Oneof, Struct, Type, TypeKind, TypeRef};
+use xmldef_rt::descriptor::Type;
+use xmldef_rt::descriptor::resolved::{Declaration, Enum, Field, Oneof, Presence, Struct};
 
 use super::code::{Code, attributes};
 use super::names;
-use super::schema::{Schema, helper_name};
+use super::schema::{OBJECT_BYTES, Schema, helper_name};
 use super::{read, reset, write};
 use crate::generate::common::{Generated, Paths, render};
 
@@ -25,7 +25,7 @@ struct File<'a> {
     preamble: &'a str,
     namespace: String,
     enumeration: Option<Enumeration>,
-    dto: Option<Dto<'a>>,
+    dto: Option<Dto>,
 }
 
 struct Enumeration {
@@ -41,11 +41,11 @@ struct Item {
     number: i32,
 }
 
-struct Dto<'a> {
+struct Dto {
     doc: String,
     modifiers: &'static str,
     name: String,
-    full_name: &'a str,
+    full_name: String,
     members: Vec<String>,
     /// A C# struct takes none.
     heap_bytes: Option<usize>,
@@ -56,69 +56,79 @@ struct Dto<'a> {
     reset: String,
 }
 
-/// A field, and the property that holds it.
-pub(super) struct Member<'a> {
-    pub field: &'a Field,
-    pub shape: Shape<'a>,
+/// A field, and the name of the C# property that holds it.
+pub(super) struct Property<'a> {
+    pub field: &'a Field<'a>,
     pub name: String,
 }
 
+/// What a class is made from: a struct, or the message in which an enum travels as an error.
+struct Class<'a> {
+    ty: &'a Type,
+    name: String,
+    fields: &'a [Field<'a>],
+    oneofs: &'a [Oneof<'a>],
+    keeps_unknown: bool,
+    /// The name of the enum of each oneof.
+    case_enums: Vec<String>,
+}
+
 pub(super) fn add_files(schema: &Schema<'_>, generated: &mut Generated) {
-    let errors = schema.descriptor.methods.iter().filter_map(|method| {
-        match schema.index.named_shape(method.error_type_id?) {
-            Shape::Struct(ty, _) | Shape::Enum(ty, _) => Some(ty.type_id),
-            _ => None,
-        }
-    });
-    let (errors, preamble, mut paths) =
-        (errors.collect::<HashSet<_>>(), schema.preamble(), Paths::default());
-    for ty in &schema.descriptor.types {
+    let errors = schema.model.routes().iter().filter_map(|route| route.error.as_ref());
+    let errors: HashSet<_> = errors.map(|error| error.ty().type_id).collect();
+    let preamble = schema.preamble();
+    let mut paths = Paths::default();
+    for declaration in schema.model.declarations() {
+        let ty = declaration.ty();
         let is_error = errors.contains(&ty.type_id);
-        let wrapper = (is_error && ty.kind == TypeKind::Enum).then(|| error_wrapper(ty));
-        let (enumeration, dto) = match &ty.definition {
-            Definition::Struct(_) => {
-                let description = is_error.then(|| description(ty));
-                (None, Some(Dto { description, ..dto(schema, ty, names::type_name(ty)) }))
-            }
-            Definition::Enum(items) => {
-                let wrapper =
-                    wrapper.as_ref().map(|wrapper| dto(schema, wrapper, helper_name(ty, ERROR)));
-                (
-                    Some(enumeration(ty, items)),
-                    wrapper.map(|dto| Dto { modifiers: "internal sealed class", ..dto }),
-                )
-            }
-            _ => continue,
+        let mut file = File {
+            preamble: &preamble,
+            namespace: schema.namespace_of(ty),
+            enumeration: None,
+            dto: None,
         };
+        match declaration {
+            Declaration::Struct(body) => file.dto = Some(structure(schema, body, is_error)),
+            Declaration::Enum(items) => {
+                file.enumeration = Some(enumeration(items));
+                file.dto = is_error.then(|| error_wrapper(schema, items));
+            }
+            // C# has no aliases that other files can see.
+            Declaration::Alias(_) => continue,
+        }
         let folder = paths.child("Messages", &names::module_of(ty));
-        let file =
-            File { preamble: &preamble, namespace: schema.namespace_of(ty), enumeration, dto };
         generated.add_file(paths.child(&folder, &names::type_name(ty)) + ".cs", render(&file));
     }
 }
 
-/// An enum that is a route's `error` goes as field 1 of a message.
-fn error_wrapper(ty: &Type) -> Type {
-    let mut field = Field::default();
-    (field.field_id, field.name, field.type_ref) =
-        (1, "value".into(), TypeRef::Named { named_type_id: ty.type_id });
-    let mut body = Struct::default();
-    body.fields.push(field);
-    let mut wrapper = ty.clone();
-    (wrapper.definition, wrapper.doc) =
-        (Definition::Struct(body), Some("The enum as a route's error.".into()));
-    wrapper
+fn structure(schema: &Schema<'_>, body: &Struct<'_>, is_error: bool) -> Dto {
+    let name = names::type_name(body.ty);
+    let class = Class {
+        ty: body.ty,
+        case_enums: names::case_enums(&name, &body.fields, &body.oneofs),
+        name,
+        fields: &body.fields,
+        oneofs: &body.oneofs,
+        keeps_unknown: body.definition.keep_unknown,
+    };
+    Dto { description: is_error.then(|| class.description()), ..class.dto(schema) }
 }
 
-fn description(ty: &Type) -> String {
-    let class = names::type_name(ty);
-    let pair =
-        |field: &Field| format!(", (\"{}\", {})", field.name, names::member(&class, &field.name));
-    let fields: String = ty.fields().iter().map(pair).collect();
-    format!("Rt::ErrorText.Of(\"{}\"{fields})", ty.full_name)
+fn error_wrapper(schema: &Schema<'_>, items: &Enum<'_>) -> Dto {
+    let class = Class {
+        ty: items.ty,
+        name: helper_name(items.ty, ERROR),
+        fields: &[items.as_field()],
+        oneofs: &[],
+        keeps_unknown: false,
+        case_enums: Vec::new(),
+    };
+    let doc = attributes(None, "The enum as a route's error.", false);
+    Dto { doc, modifiers: "internal sealed class", ..class.dto(schema) }
 }
 
-fn enumeration(ty: &Type, definition: &descriptor::Enum) -> Enumeration {
+fn enumeration(declared: &Enum<'_>) -> Enumeration {
+    let Enum { ty, definition, .. } = declared;
     let items = definition.values.iter().map(|item| Item {
         attributes: attributes(
             item.doc.as_deref(),
@@ -136,102 +146,133 @@ fn enumeration(ty: &Type, definition: &descriptor::Enum) -> Enumeration {
     }
 }
 
-fn dto<'a>(schema: &Schema<'a>, ty: &'a Type, name: String) -> Dto<'a> {
-    let Definition::Struct(body) = &ty.definition else { unreachable!("only a struct has fields") };
-    let member = |field: &'a Field| Member {
-        field,
-        shape: schema.shape(&field.type_ref),
-        name: names::member(&name, &field.name),
-    };
-    let members: Vec<_> = body.fields.iter().map(member).collect();
-    let is_value = schema.is_value(ty);
-
-    let mut declarations: Vec<_> =
-        members.iter().map(|member| property(schema, ty, &name, member)).collect();
-    declarations.extend(body.oneofs.iter().map(|declared| oneof(ty, &name, declared)));
-    if body.keep_unknown {
-        let doc = attributes(
-            None,
-            "What was received that this schema does not declare. It is written back.",
-            false,
-        );
-        declarations.push(format!("{doc}\npublic Rt::XmldefBuffer {UNKNOWN} {{ get; }} = new Rt::XmldefBuffer(Sys::Array.Empty<byte>());"));
+impl Class<'_> {
+    fn dto(&self, schema: &Schema<'_>) -> Dto {
+        let mut properties = Vec::new();
+        for field in self.fields {
+            properties.push(Property { field, name: names::member(&self.name, field.name) });
+        }
+        let mut members: Vec<_> =
+            properties.iter().map(|property| self.property(schema, property)).collect();
+        for (oneof, cases) in self.oneofs.iter().zip(&self.case_enums) {
+            members.push(self.oneof(oneof, cases));
+        }
+        if self.keeps_unknown {
+            let summary =
+                "What was received that this schema does not declare. It is written back.";
+            let doc = attributes(None, summary, false);
+            let empty = "new Rt::XmldefBuffer(Sys::Array.Empty<byte>())";
+            members.push(format!("{doc}\npublic Rt::XmldefBuffer {UNKNOWN} {{ get; }} = {empty};"));
+        }
+        let is_value = schema.is_value(self.ty);
+        Dto {
+            doc: attributes(
+                self.ty.doc.as_deref(),
+                &format!("The struct <c>{}</c>.", self.ty.full_name),
+                false,
+            ),
+            modifiers: if is_value {
+                "public partial struct"
+            } else {
+                "public sealed partial class"
+            },
+            name: self.name.clone(),
+            full_name: self.ty.full_name.clone(),
+            members,
+            heap_bytes: (!is_value).then(|| OBJECT_BYTES + schema.fields_size(self.fields)),
+            description: None,
+            write: write::body(schema, &properties, self.keeps_unknown),
+            read: read::body(schema, &properties, self.keeps_unknown),
+            reset: reset::body(schema, &properties, self.keeps_unknown),
+        }
     }
-    Dto {
-        doc: attributes(ty.doc.as_deref(), &format!("The struct <c>{}</c>.", ty.full_name), false),
-        modifiers: if is_value { "public partial struct" } else { "public sealed partial class" },
-        full_name: &ty.full_name,
-        members: declarations,
-        heap_bytes: (!is_value).then(|| 24 + schema.fields_size(ty)),
-        description: None,
-        write: write::body(schema, &members, body.keep_unknown),
-        read: read::body(schema, &members, body.keep_unknown),
-        reset: reset::body(schema, &members, body.keep_unknown),
-        name,
-    }
-}
 
-fn property<'a>(schema: &Schema<'a>, owner: &Type, class: &str, member: &Member<'a>) -> String {
-    let Member { field, shape, name } = member;
-    let doc =
-        attributes(field.doc.as_deref(), &format!("Field {}.", field.field_id), field.deprecated);
-    let (held, backing) = (schema.spell(*shape), format!("_{name}"));
-    if let Some(oneof) = &field.oneof {
-        let (which, cases) = (names::member(class, oneof), names::case_enum(owner, class, oneof));
-        let case = format!("{cases}.{}", names::case(&field.name));
-        let accessors = Code::body(|code| {
-            code.line(format!("get => {which} == {case} ? {backing} : null;"));
+    fn description(&self) -> String {
+        let mut arguments = format!("\"{}\"", self.ty.full_name);
+        for field in self.fields {
+            arguments +=
+                &format!(", (\"{}\", {})", field.name, names::member(&self.name, field.name));
+        }
+        format!("Rt::ErrorText.Of({arguments})")
+    }
+
+    fn property(&self, schema: &Schema<'_>, property: &Property<'_>) -> String {
+        let Property { field, name } = property;
+        let value_type = &field.value_type;
+        let doc = attributes(field.doc, &format!("Field {}.", field.id), field.is_deprecated);
+        let held = schema.spell(value_type);
+        let automatic = format!("{doc}\npublic {held} {name} {{ get; set; }}");
+        match &field.presence {
+            Presence::Oneof(position) => {
+                let accessors = self.member_accessors(property, *position);
+                format!("private {held}? _{name};\n\n{doc}\npublic {held}? {name}\n{accessors}")
+            }
+            Presence::Optional => format!("{doc}\npublic {held}? {name} {{ get; set; }}"),
+            Presence::Default(default) => {
+                format!("{automatic} = {};", schema.constant(default, value_type))
+            }
+            Presence::Implicit | Presence::Always => {
+                let zero = schema.zero(value_type);
+                if schema.is_object(value_type) {
+                    format!("{automatic} = new();")
+                } else if !value_type.is_byte_string() {
+                    automatic
+                } else if schema.is_value(self.ty) {
+                    // A C# struct starts with null there.
+                    let accessors = format!("get => _{name} ?? {zero}; set => _{name} = value;");
+                    format!(
+                        "private {held}? _{name};\n\n{doc}\npublic {held} {name} {{ {accessors} }}"
+                    )
+                } else {
+                    format!("{automatic} = {zero};")
+                }
+            }
+        }
+    }
+
+    /// The getter and the setter of a member of the oneof at `position`.
+    fn member_accessors(&self, property: &Property<'_>, position: usize) -> String {
+        let name = &property.name;
+        let which = names::member(&self.name, self.oneofs[position].name);
+        let cases = &self.case_enums[position];
+        let case = format!("{cases}.{}", names::case(property.field.name));
+        Code::body(|code| {
+            code.line(format!("get => {which} == {case} ? _{name} : null;"));
             code.block("set", |code| {
-                code.line(format!("{backing} = value;"));
+                code.line(format!("_{name} = value;"));
                 code.line(format!("if (value != null) {which} = {case};"));
                 code.line(format!("else if ({which} == {case}) {which} = {cases}.None;"));
             });
-        });
-        return format!("private {held}? {backing};\n\n{doc}\npublic {held}? {name}\n{accessors}");
+        })
     }
-    let initial = match schema.default(field) {
-        _ if field.can_be_unset() => {
-            return format!("{doc}\npublic {held}? {name} {{ get; set; }}");
-        }
-        Some(default) => format!(" = {default};"),
-        None if schema.is_object(*shape) => " = new();".into(),
-        None if !shape.is_byte_string() => String::new(),
-        None if !schema.is_value(owner) => format!(" = {};", schema.zero(*shape)),
-        None => {
-            let accessors =
-                format!("get => {backing} ?? {}; set => {backing} = value;", schema.zero(*shape));
-            return format!(
-                "private {held}? {backing};\n\n{doc}\npublic {held} {name} {{ {accessors} }}"
-            );
-        }
-    };
-    format!("{doc}\npublic {held} {name} {{ get; set; }}{initial}")
-}
 
-fn oneof(owner: &Type, class: &str, oneof: &Oneof) -> String {
-    let (name, cases) =
-        (names::member(class, &oneof.name), names::case_enum(owner, class, &oneof.name));
-    Code::text(|code| {
-        code.line(attributes(
-            oneof.doc.as_deref(),
-            "Which member is set. Setting one unsets the others.",
-            false,
-        ));
-        code.line(format!("public {cases} {name} {{ get; private set; }}\n"));
-        code.line(attributes(
-            None,
-            &format!("The members of the oneof <c>{}</c>.", oneof.name),
-            false,
-        ));
-        code.block(format!("public enum {cases}"), |code| {
-            code.line(attributes(None, "No member.", false));
-            code.line("None = 0,");
-            for field in
-                owner.fields().iter().filter(|field| field.oneof.as_ref() == Some(&oneof.name))
-            {
-                code.line(attributes(None, &format!("The member <c>{}</c>.", field.name), false));
-                code.line(format!("{} = {},", names::case(&field.name), field.field_id));
-            }
-        });
-    })
+    fn oneof(&self, oneof: &Oneof<'_>, cases: &str) -> String {
+        let name = names::member(&self.name, oneof.name);
+        Code::text(|code| {
+            code.line(attributes(
+                oneof.doc,
+                "Which member is set. Setting one unsets the others.",
+                false,
+            ));
+            code.line(format!("public {cases} {name} {{ get; private set; }}\n"));
+            code.line(attributes(
+                None,
+                &format!("The members of the oneof <c>{}</c>.", oneof.name),
+                false,
+            ));
+            code.block(format!("public enum {cases}"), |code| {
+                code.line(attributes(None, "No member.", false));
+                code.line("None = 0,");
+                for &position in &oneof.members {
+                    let field = &self.fields[position];
+                    code.line(attributes(
+                        None,
+                        &format!("The member <c>{}</c>.", field.name),
+                        false,
+                    ));
+                    code.line(format!("{} = {},", names::case(field.name), field.id));
+                }
+            });
+        })
+    }
 }

@@ -2,9 +2,8 @@
 
 use askama::Template;
 use heck::ToLowerCamelCase;
-use serde_json::Value;
-use xmldef_rt::__private::descriptor::{Constant, Shape};
-use xmldef_rt::descriptor::{Entities, Entity, EntityMethod, Field, Side, TypeRef};
+use xmldef_rt::descriptor::resolved::{Field, InitialValue, ValueType};
+use xmldef_rt::descriptor::{Entities, Entity, EntityMethod, Side};
 
 use super::code::Code;
 use super::names;
@@ -54,16 +53,17 @@ struct Method<'a> {
 }
 
 pub(super) fn add_files<'a>(schema: &Schema<'a>, all: &'a Entities, generated: &mut Generated) {
-    let (preamble, namespace) = (&schema.preamble(), &names::namespace(&schema.namespace));
+    let preamble = &schema.preamble();
+    let namespace = &names::namespace(&schema.namespace);
     let mut paths = Paths::default();
     for entity in &all.definitions {
         let replica = Replica::new(schema, entity, preamble, namespace);
         generated.add_file(paths.child("Entities", &replica.class) + ".cs", render(&replica));
     }
-    let wholes = all.definitions.iter().filter(|entity| !entity.is_component);
-    let lines = wholes.clone().map(|entity| table_line(all, entity)).collect();
+    let entities = all.definitions.iter().filter(|entity| !entity.is_component);
+    let lines = entities.clone().map(|entity| table_line(all, entity)).collect();
     let classes =
-        wholes.map(|entity| (&*entity.name, class_path(namespace, &entity.name))).collect();
+        entities.map(|entity| (&*entity.name, class_path(namespace, &entity.name))).collect();
     generated.add_file("XmldefEntities.cs", render(&Table { preamble, namespace, lines, classes }));
 }
 
@@ -73,33 +73,45 @@ fn class_path(namespace: &str, entity: &str) -> String {
 
 /// As `docs/replication.md` specifies it.
 fn table_line(all: &Entities, entity: &Entity) -> String {
-    let slots = entity
-        .slots
-        .iter()
-        .filter_map(|it| Some((format!("{}.", it.name), all.find(&it.component)?)));
-    let mut columns = <[Vec<String>; 3]>::default();
-    for (prefix, node) in slots.chain([(String::new(), entity)]) {
-        columns[0].extend(node.properties.iter().map(|it| format!("{prefix}{}", it.field.name)));
-        for EntityMethod { name, side, .. } in &node.methods {
-            match side {
-                Side::Client => columns[1].push(format!("{prefix}{name}")),
-                _ => columns[2].push(format!("{prefix}{}.{name}", side.as_str())),
+    let mut holders = vec![(String::new(), entity)];
+    for slot in &entity.slots {
+        if let Some(component) = all.find(&slot.component) {
+            holders.push((format!("{}.", slot.name), component));
+        }
+    }
+    let mut properties = Vec::new();
+    let mut client_methods = Vec::new();
+    let mut exposed_methods = Vec::new();
+    for (prefix, holder) in holders {
+        for property in &holder.properties {
+            properties.push(format!("{prefix}{}", property.field.name));
+        }
+        for EntityMethod { name, side, .. } in &holder.methods {
+            if *side == Side::Client {
+                client_methods.push(format!("{prefix}{name}"));
+            } else {
+                exposed_methods.push(format!("{prefix}{}.{name}", side.as_str()));
             }
         }
     }
-    columns.iter_mut().for_each(|column| column.sort());
-    format!("{}|{}", entity.name, columns.map(|column| column.join(",")).join("|"))
+    let mut line = entity.name.clone();
+    for mut column in [properties, client_methods, exposed_methods] {
+        column.sort();
+        line += &format!("|{}", column.join(","));
+    }
+    line
 }
 
 impl<'a> Replica<'a> {
     fn new(schema: &Schema<'a>, entity: &'a Entity, preamble: &'a str, namespace: &'a str) -> Self {
         let class = names::entity(&entity.name);
-        let fields = entity.properties.iter().map(|property| &property.field);
-        let properties = Vec::from_iter(fields.clone().map(|field| Held {
-            spelling: &field.name,
-            name: names::replica_member(&class, &field.name),
+        let fields: Vec<_> =
+            entity.properties.iter().map(|property| schema.model.property(property)).collect();
+        let properties = Vec::from_iter(fields.iter().map(|field| Held {
+            spelling: field.name,
+            name: names::replica_member(&class, field.name),
             held: field_type(schema, field),
-            initial: initial(schema, field, field.initial()),
+            initial: initial(schema, field, schema.model.initial_value(field).as_ref()),
         }));
         let slots = entity.slots.iter().map(|slot| Held {
             spelling: &slot.name,
@@ -114,7 +126,8 @@ impl<'a> Replica<'a> {
         let exposed =
             [Side::Base, Side::Cell].map(|side| (names::pascal(side.as_str()), methods(side)));
         let read = Code::body(|code| {
-            for (position, (field, Held { name, held, .. })) in fields.zip(&properties).enumerate()
+            for (position, (field, Held { name, held, .. })) in
+                fields.iter().zip(&properties).enumerate()
             {
                 let otherwise = if position == 0 { "" } else { "else " };
                 code.block(format!("{otherwise}if (position == {position})"), |code| {
@@ -140,59 +153,70 @@ impl<'a> Replica<'a> {
 
 impl<'a> Method<'a> {
     fn new(schema: &Schema<'a>, method: &'a EntityMethod) -> Self {
-        let ty = schema.index.get(method.arguments_type_id);
-        let each = ty.fields().iter().map(|field| {
+        let arguments = schema.model.structure(method.arguments_type_id);
+        let mut parameters = Vec::new();
+        let mut assignments = Vec::new();
+        for field in &arguments.fields {
             let parameter = names::namespace(&field.name.to_lower_camel_case());
-            let member = names::member(&names::type_name(ty), &field.name);
-            (
-                format!("{} {parameter}", field_type(schema, field)),
-                format!("{member} = {parameter}"),
-            )
-        });
-        let (parameters, assignments): (Vec<_>, Vec<_>) = each.unzip();
+            let member = names::member(&names::type_name(arguments.ty), field.name);
+            parameters.push(format!("{} {parameter}", field_type(schema, field)));
+            assignments.push(format!("{member} = {parameter}"));
+        }
         Self {
             spelling: &method.name,
             name: names::member("", &method.name),
-            arguments: schema.path(ty),
+            arguments: schema.path(arguments.ty),
             parameters: parameters.join(", "),
             assignments: assignments.join(", "),
         }
     }
 }
 
-fn field_type<'a>(schema: &Schema<'a>, field: &'a Field) -> String {
-    schema.spell(schema.shape(&field.type_ref)) + if field.optional { "?" } else { "" }
+fn field_type(schema: &Schema<'_>, field: &Field<'_>) -> String {
+    schema.spell(&field.value_type) + if field.is_optional() { "?" } else { "" }
 }
 
-/// What is left out of the JSON is zero.
-fn initial<'a>(schema: &Schema<'a>, field: &'a Field, json: Option<&Value>) -> String {
-    match json.filter(|json| !json.is_null()) {
-        None if field.optional => "null".into(),
-        json => value(schema, &field.type_ref, json.unwrap_or(&Value::Null)),
+/// A property or a dict's key, which is zero if it has no `given` value.
+fn initial(schema: &Schema<'_>, field: &Field<'_>, given: Option<&InitialValue<'_>>) -> String {
+    match given {
+        None | Some(InitialValue::Unset) if field.is_optional() => "null".into(),
+        Some(given) => value(schema, &field.value_type, given),
+        None if field.value_type.is_number() || field.value_type.is_byte_string() => {
+            schema.zero(&field.value_type)
+        }
+        None => format!("new {}()", schema.spell(&field.value_type)),
     }
 }
 
-fn value<'a>(schema: &Schema<'a>, type_ref: &'a TypeRef, json: &Value) -> String {
-    let shape = schema.shape(type_ref);
-    let contents: Vec<_> = match shape {
-        Shape::List(item) => {
-            json.as_array().into_iter().flatten().map(|it| value(schema, item, it)).collect()
-        }
-        Shape::Struct(ty, body) => {
-            let given = body.fields.iter().filter_map(|key| {
-                let json = if body.wrapper { json } else { json.get(&key.name)? };
-                let member = names::member(&names::type_name(ty), &key.name);
-                Some(format!("{member} = {}", initial(schema, key, Some(json))))
-            });
-            given.collect()
-        }
-        _ => {
-            let constant = Constant::from_json(json, schema.index.shape(type_ref));
-            return constant.map_or(schema.zero(shape), |it| schema.constant(it, shape));
-        }
+fn value(schema: &Schema<'_>, value_type: &ValueType<'_>, given: &InitialValue<'_>) -> String {
+    let assignment = |owner, key: &Field<'_>, given| {
+        let member = names::member(&names::type_name(owner), key.name);
+        format!("{member} = {}", initial(schema, key, Some(given)))
     };
-    match contents.is_empty() {
-        true => format!("new {}()", schema.spell(shape)),
-        false => format!("new {} {{ {} }}", schema.spell(shape), contents.join(", ")),
+    let mut contents = Vec::new();
+    match (value_type.unwrapped(), given) {
+        (ValueType::Nullable { wrapper, .. }, _) => {
+            let key = &schema.model.structure(wrapper.type_id).fields[0];
+            contents.push(assignment(wrapper, key, given));
+        }
+        (_, InitialValue::Constant(constant)) => return schema.constant(constant, value_type),
+        (ValueType::List { item, .. }, InitialValue::List(items)) => {
+            contents.extend(items.iter().map(|given| value(schema, item, given)));
+        }
+        (ValueType::Struct(ty), InitialValue::Struct(values)) => {
+            for (key, given) in schema.model.structure(ty.type_id).fields.iter().zip(values) {
+                if let Some(given) = given {
+                    contents.push(assignment(ty, key, given));
+                }
+            }
+        }
+        (_, InitialValue::Unset | InitialValue::List(_) | InitialValue::Struct(_)) => {
+            unreachable!("an initial value is read against its type")
+        }
+    }
+    if contents.is_empty() {
+        format!("new {}()", schema.spell(value_type))
+    } else {
+        format!("new {} {{ {} }}", schema.spell(value_type), contents.join(", "))
     }
 }

@@ -15,6 +15,7 @@ mod write;
 
 use serde_json::json;
 use xmldef_rt::descriptor::Descriptor;
+use xmldef_rt::descriptor::resolved::Model;
 
 use super::common::{Generated, Generator};
 use options::Options;
@@ -54,8 +55,9 @@ impl Generator for UnityGenerator {
     fn generate(&self, full: &Descriptor) -> Generated {
         let descriptor = crate::package::client_profile(full);
         let mut generated = Generated::default();
-        let schema = Schema::new(&descriptor, &self.options, &mut generated.warnings);
-        generated.errors = collisions::find(&descriptor);
+        let model = Model::new(&descriptor);
+        let schema = Schema::new(&model, &self.options, &mut generated.warnings);
+        generated.errors = collisions::find(&model);
         if !generated.errors.is_empty() {
             return generated;
         }
@@ -69,13 +71,16 @@ impl Generator for UnityGenerator {
 
         let folder = self.options.output_root.iter().chain([&schema.namespace]);
         let folder: String = folder.map(|part| format!("{part}/")).collect();
-        generated.files.iter_mut().for_each(|file| file.path.insert_str(0, &folder));
+        for file in &mut generated.files {
+            file.path.insert_str(0, &folder);
+        }
         generated
     }
 }
 
 fn add_package_files(schema: &Schema<'_>, generated: &mut Generated) {
-    let (package, namespace) = (&schema.descriptor.package, &schema.namespace);
+    let package = &schema.descriptor.package;
+    let namespace = &schema.namespace;
     // Unity takes only three numbers.
     let numbers = package.version.split(['.', '-', '+']).map_while(|part| part.parse().ok());
     let version: Vec<_> =

@@ -3,7 +3,10 @@
 //! Recasing drops underscores, so a name that gains one here can never meet
 //! another name of the schema. No keyword of C# starts with a capital.
 
+use std::collections::HashSet;
+
 use heck::ToUpperCamelCase;
+use xmldef_rt::descriptor::resolved::{Field, Oneof};
 use xmldef_rt::descriptor::{Entities, Type};
 
 use crate::generate::common::naming::{Keywords, underscored};
@@ -78,7 +81,7 @@ pub(super) fn type_name(ty: &Type) -> String {
 }
 
 pub(super) fn module_of(ty: &Type) -> String {
-    match ty.full_name.split('.').next().unwrap_or_default() {
+    match ty.module_name() {
         Entities::MODULE => "Entities.Types".into(),
         name => module(name),
     }
@@ -97,12 +100,15 @@ pub(super) fn replica_member(class: &str, name: &str) -> String {
     avoiding(name, &[OBJECT_MEMBERS, REPLICA_MEMBERS, &[class]].concat())
 }
 
-/// The enum that says which member of a oneof is set.
-pub(super) fn case_enum(ty: &Type, class: &str, oneof: &str) -> String {
-    let names =
-        ty.fields().iter().flat_map(|field| [Some(&field.name), field.oneof.as_ref()]).flatten();
-    let taken: Vec<_> = names.map(|name| member(class, name)).chain([class.into()]).collect();
-    avoiding(&format!("{oneof}_case"), &taken.iter().map(String::as_str).collect::<Vec<_>>())
+/// For each of `oneofs`, the enum that says which member is set. It avoids the class's other names.
+pub(super) fn case_enums(class: &str, fields: &[Field<'_>], oneofs: &[Oneof<'_>]) -> Vec<String> {
+    let mut taken = HashSet::from([class.to_owned()]);
+    taken.extend(fields.iter().map(|field| member(class, field.name)));
+    taken.extend(oneofs.iter().map(|oneof| member(class, oneof.name)));
+    let case_enum = |oneof: &Oneof<'_>| {
+        underscored(avoiding(&format!("{}_case", oneof.name), &[]), |name| taken.contains(name))
+    };
+    oneofs.iter().map(case_enum).collect()
 }
 
 pub(super) fn case(field: &str) -> String {

@@ -1,41 +1,37 @@
 //! The statements that decode a struct.
 
-use xmldef_rt::__private::descriptor::Shape;
-use xmldef_rt::descriptor::{Field, ScalarKind};
+use xmldef_rt::descriptor::resolved::{Field, Packing, ValueType, WireType};
 
 use super::code::Code;
-use super::dto::{CLOSED, Member, UNKNOWN};
-use super::schema::{Schema, scalar, wire_type};
+use super::dto::{CLOSED, Property, UNKNOWN};
+use super::schema::{CONTAINER_BYTES, Schema, is_bytes, scalar};
 
-/// Roughly what an empty list or dictionary takes, and a dictionary's entry besides its contents.
-const CONTAINER_BYTES: usize = 64;
+/// Roughly what a dictionary's entry takes besides its contents.
 const ENTRY_BYTES: usize = 12;
 
-pub(super) fn body<'a>(schema: &Schema<'a>, members: &[Member<'a>], keep_unknown: bool) -> String {
+pub(super) fn body(schema: &Schema<'_>, properties: &[Property<'_>], keep_unknown: bool) -> String {
     let unknown = if keep_unknown {
         format!("reader.Keep(tag, {UNKNOWN});")
     } else {
         "reader.Skip(tag);".into()
     };
     let cases = |code: &mut Code| {
-        for member in members {
-            code.block(format!("case {}:", member.field.field_id), |code| {
-                Reader { schema, code }.member("tag", member);
+        for Property { field, name } in properties {
+            code.block(format!("case {}:", field.id), |code| {
+                Reader { schema, code }.field("tag", field, name);
                 code.line("break;");
             });
         }
         code.line(format!("default: {unknown} break;"));
     };
+    // What each field adds to the path in an error.
     let steps = |code: &mut Code| {
-        for Member { field, shape, name } in members {
-            let index = matches!(shape, Shape::List(_) if !field.can_be_unset())
-                .then(|| format!("[\" + {name}.Count + \"]"));
-            code.line(format!(
-                "{} => \".{}{}\",",
-                field.field_id,
-                field.name,
-                index.unwrap_or_default()
-            ));
+        for Property { field, name } in properties {
+            let mut step = format!(".{}", field.name);
+            if let ValueType::List { .. } = field.value_type {
+                step += &format!("[\" + {name}.Count + \"]");
+            }
+            code.line(format!("{} => \"{step}\",", field.id));
         }
         code.line("_ => \"\",");
     };
@@ -51,73 +47,79 @@ pub(super) fn body<'a>(schema: &Schema<'a>, members: &[Member<'a>], keep_unknown
     })
 }
 
-/// The loop that reads a property, which is field 1 of its message, into the local `name`.
-pub(super) fn property<'a>(schema: &Schema<'a>, field: &'a Field, name: &str, code: &mut Code) {
-    let member = Member { field, shape: schema.shape(&field.type_ref), name: name.into() };
-    Reader { schema, code }.fields(1, |reader, _, tag| reader.member(tag, &member));
+/// The loop that reads an entity's property, which is field 1 of its message, into the local `name`.
+pub(super) fn property(schema: &Schema<'_>, field: &Field<'_>, name: &str, code: &mut Code) {
+    Reader { schema, code }.fields(1, |reader, _, tag| reader.field(tag, field, name));
 }
 
-struct Reader<'s, 'a> {
-    schema: &'s Schema<'a>,
-    code: &'s mut Code,
+struct Reader<'a> {
+    schema: &'a Schema<'a>,
+    code: &'a mut Code,
 }
 
-impl<'a> Reader<'_, 'a> {
-    fn block(&mut self, head: String, body: impl FnOnce(&mut Reader<'_, 'a>)) {
+impl Reader<'_> {
+    fn block(&mut self, head: String, body: impl FnOnce(&mut Reader<'_>)) {
         let schema = self.schema;
         self.code.block(head, |code| body(&mut Reader { schema, code }));
     }
 
-    fn member(&mut self, tag: &str, Member { field, shape, name }: &Member<'a>) {
-        let shape = *shape;
-        match shape {
-            _ if field.can_be_unset() => {
-                let value = self.single(tag, shape, &format!("{name} ?? {}", self.empty(shape)));
-                self.code.line(format!("{name} = {value};"));
-            }
-            Shape::List(_) | Shape::Map(..) => self.container(tag, shape, name),
-            _ if self.schema.is_object(shape) => self.merge(tag, shape, name),
-            _ => {
-                if matches!(shape, Shape::Scalar(ScalarKind::Bytes))
-                    && field.default_value.is_some()
-                {
-                    self.code.line(format!("reader.Spares?.PutBytes({name});"));
-                    // If the read fails, the array must not be given up a second time.
-                    self.code.line(format!("{name} = {};", self.empty(shape)));
-                }
-                let value = self.single(tag, shape, name);
-                self.code.line(format!("{name} = {value};"));
-            }
+    /// Reads one occurrence of `field` into the property or local `name`.
+    fn field(&mut self, tag: &str, field: &Field<'_>, name: &str) {
+        let value_type = &field.value_type;
+        if self.schema.is_object(value_type) && !field.can_be_unset() {
+            return self.merge(tag, value_type, name);
         }
+        let empty = self.empty(value_type);
+        if is_bytes(value_type) && field.default().is_some() {
+            self.code.line(format!("reader.Spares?.PutBytes({name});"));
+            // If the read fails, the array must not be given up a second time.
+            self.code.line(format!("{name} = {empty};"));
+        }
+        let old = if field.can_be_unset() { format!("{name} ?? {empty}") } else { name.into() };
+        let value = self.value(tag, value_type, &old);
+        self.code.line(format!("{name} = {value};"));
     }
 
-    fn empty(&self, shape: Shape<'a>) -> String {
-        let held = self.schema.spell(shape);
-        match shape {
-            Shape::List(_) | Shape::Map(..) => {
-                format!("reader.Take<{held}>({CONTAINER_BYTES}) ?? new {held}()")
-            }
-            _ if self.schema.is_object(shape) => format!("{held}.XmldefNew(ref reader)"),
-            _ => self.schema.zero(shape),
+    fn empty(&self, value_type: &ValueType<'_>) -> String {
+        let held = self.schema.spell(value_type);
+        if value_type.is_container() {
+            format!("reader.Take<{held}>({CONTAINER_BYTES}) ?? new {held}()")
+        } else if self.schema.is_object(value_type) {
+            format!("{held}.XmldefNew(ref reader)")
+        } else {
+            self.schema.zero(value_type)
         }
     }
 
     /// Returns the expression for the next value. A message is merged into `old`.
-    fn single(&mut self, tag: &str, shape: Shape<'a>, old: &str) -> String {
-        if let Shape::Scalar(_) | Shape::Enum(..) = shape {
-            self.code.line(format!("reader.Expect({tag}, {});", wire_type_name(shape)));
-            return self.scalar_call(shape);
+    fn value(&mut self, tag: &str, value_type: &ValueType<'_>, old: &str) -> String {
+        if let ValueType::Scalar(_) | ValueType::Enum(..) = value_type {
+            self.code.line(format!("reader.Expect({tag}, {});", wire_type(value_type)));
+            return self.scalar_call(value_type);
         }
         let value = self.code.declare("value", old);
-        self.merge(tag, shape, &value);
+        self.merge(tag, value_type, &value);
         value
     }
 
-    fn merge(&mut self, tag: &str, shape: Shape<'a>, value: &str) {
-        self.message(tag, |reader| match shape {
-            Shape::Struct(..) => reader.code.line(format!("{value}.XmldefRead(ref reader);")),
-            _ => reader.fields(1, |reader, _, tag| reader.container(tag, shape, value)),
-        });
+    /// Merges what follows `tag` into `place`, which holds a value already.
+    fn merge(&mut self, tag: &str, value_type: &ValueType<'_>, place: &str) {
+        match value_type {
+            ValueType::Scalar(_) | ValueType::Enum(..) => {
+                let value = self.value(tag, value_type, place);
+                self.code.line(format!("{place} = {value};"));
+            }
+            ValueType::Struct(_) | ValueType::Nullable { .. } => {
+                self.message(tag, |reader| {
+                    reader.code.line(format!("{place}.XmldefRead(ref reader);"))
+                });
+            }
+            ValueType::List { item, packing } => self.items(tag, item, *packing, place),
+            ValueType::Map { key, value } => self.entry(tag, key, value, place),
+            ValueType::Wrapped(container) => self.message(tag, |reader| {
+                reader.fields(1, |reader, _, tag| reader.merge(tag, container, place));
+            }),
+        }
     }
 
     fn message(&mut self, tag: &str, contents: impl FnOnce(&mut Self)) {
@@ -127,7 +129,7 @@ impl<'a> Reader<'_, 'a> {
     }
 
     /// The loop over a wrapper or a map's entry, whose ids run up to `last_id`.
-    fn fields(&mut self, last_id: u32, field: impl Fn(&mut Reader<'_, 'a>, u32, &str)) {
+    fn fields(&mut self, last_id: u32, field: impl Fn(&mut Reader<'_>, u32, &str)) {
         self.block("while (reader.HasMore)".into(), |reader| {
             let tag = reader.code.declare("tag", "reader.Tag()");
             for id in 1..=last_id {
@@ -140,69 +142,66 @@ impl<'a> Reader<'_, 'a> {
         });
     }
 
-    fn container(&mut self, tag: &str, shape: Shape<'a>, all: &str) {
-        match shape {
-            Shape::Map(key, value) => {
-                self.entry(tag, [self.schema.shape(key), self.schema.shape(value)], all)
+    fn items(&mut self, tag: &str, item: &ValueType<'_>, packing: Packing, list: &str) {
+        let size = self.schema.size(item);
+        match packing {
+            Packing::Packed | Packing::Unpacked => {
+                let run = format!("reader.BeginRun({tag}, {}, {size}, {list})", wire_type(item));
+                let outer = self.code.declare("outer", run);
+                self.code.line(format!(
+                    "while (reader.HasMore) {list}.Add({});",
+                    self.scalar_call(item)
+                ));
+                self.code.line(format!("reader.EndRun({outer});"));
             }
-            Shape::List(item) => match self.schema.shape(item) {
-                item if item.is_packable() => {
-                    let (wire_type, size) = (wire_type_name(item), self.schema.size(item));
-                    let outer = self.code.declare(
-                        "outer",
-                        format!("reader.BeginRun({tag}, {wire_type}, {size}, {all})"),
-                    );
-                    self.code.line(format!(
-                        "while (reader.HasMore) {all}.Add({});",
-                        self.scalar_call(item)
-                    ));
-                    self.code.line(format!("reader.EndRun({outer});"));
-                }
-                item => {
-                    self.code.line(format!("reader.Spend({});", self.schema.size(item)));
-                    let value = self.single(tag, item, &self.empty(item));
-                    self.code.line(format!("{all}.Add({value});"));
-                }
-            },
-            _ => unreachable!("only a list or a map is a container"),
+            Packing::Repeated => {
+                self.code.line(format!("reader.Spend({size});"));
+                let value = self.value(tag, item, &self.empty(item));
+                self.code.line(format!("{list}.Add({value});"));
+            }
         }
     }
 
-    fn entry(&mut self, tag: &str, shapes: [Shape<'a>; 2], map: &str) {
-        self.code.line(format!(
-            "reader.Spend({});",
-            ENTRY_BYTES + self.schema.size(shapes[0]) + self.schema.size(shapes[1])
-        ));
-        let parts = [
-            self.code.declare("key", self.empty(shapes[0])),
-            self.code.declare("value", self.empty(shapes[1])),
-        ];
+    fn entry(
+        &mut self,
+        tag: &str,
+        key_type: &ValueType<'_>,
+        value_type: &ValueType<'_>,
+        map: &str,
+    ) {
+        let size = ENTRY_BYTES + self.schema.size(key_type) + self.schema.size(value_type);
+        self.code.line(format!("reader.Spend({size});"));
+        let key = self.code.declare("key", self.empty(key_type));
+        let value = self.code.declare("value", self.empty(value_type));
         self.message(tag, |reader| {
             reader.fields(2, |reader, id, tag| {
-                match (shapes[id as usize - 1], &parts[id as usize - 1]) {
-                    (shape @ (Shape::Scalar(_) | Shape::Enum(..)), part) => {
-                        let value = reader.single(tag, shape, part);
-                        reader.code.line(format!("{part} = {value};"));
-                    }
-                    (shape, part) => reader.merge(tag, shape, part),
+                if id == 1 {
+                    reader.merge(tag, key_type, &key)
+                } else {
+                    reader.merge(tag, value_type, &value)
                 }
             });
         });
-        self.code.line(format!("{map}[{}] = {};", parts[0], parts[1]));
+        self.code.line(format!("{map}[{key}] = {value};"));
     }
 
-    fn scalar_call(&self, shape: Shape<'a>) -> String {
-        match shape {
-            Shape::Scalar(kind) => format!("reader.{}()", scalar(kind).reader),
-            Shape::Enum(ty, items) if items.closed => {
+    /// The call that reads a scalar or an enum.
+    fn scalar_call(&self, value_type: &ValueType<'_>) -> String {
+        match value_type {
+            ValueType::Scalar(kind) => format!("reader.{}()", scalar(*kind).reader),
+            ValueType::Enum(ty, items) if items.closed => {
                 format!("{}.Read(ref reader)", self.schema.helper(ty, CLOSED))
             }
-            _ => format!("({})reader.Enum()", self.schema.spell(shape)),
+            _ => format!("({})reader.Enum()", self.schema.spell(value_type)),
         }
     }
 }
 
-fn wire_type_name(shape: Shape<'_>) -> String {
-    let names = ["Varint", "Fixed64", "Delimited", "StartGroup", "EndGroup", "Fixed32"];
-    format!("Rt::WireType.{}", names[wire_type(shape) as usize])
+fn wire_type(value_type: &ValueType<'_>) -> &'static str {
+    match value_type.wire_type() {
+        WireType::Varint => "Rt::WireType.Varint",
+        WireType::Fixed64 => "Rt::WireType.Fixed64",
+        WireType::Delimited => "Rt::WireType.Delimited",
+        WireType::Fixed32 => "Rt::WireType.Fixed32",
+    }
 }

@@ -1,26 +1,32 @@
 //! The schema's types, as C# spells and stores them.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 
-use xmldef_rt::__private::descriptor::{Constant, Index, Shape};
-use xmldef_rt::descriptor::{Definition, Descriptor, Field, ScalarKind, Type, TypeRef};
+use xmldef_rt::descriptor::resolved::{Constant, Field, Model, Struct, ValueType};
+use xmldef_rt::descriptor::{Descriptor, ScalarKind, Type};
 
 use super::code::literal;
 use super::names;
 use super::options::Options;
 use crate::generate::common::header;
-use crate::package::graph::type_groups;
 
-pub(super) const DELIMITED: u32 = 2;
+/// Roughly what an object takes besides its fields, and what an empty list or dictionary does.
+pub(super) const OBJECT_BYTES: usize = 24;
+pub(super) const CONTAINER_BYTES: usize = 64;
+
+/// No estimate of a size is larger, so that it fits C#'s `int`.
+const MAX_SIZE: usize = 1 << 28;
 
 pub(super) struct Schema<'a> {
     pub descriptor: &'a Descriptor,
+    pub model: &'a Model<'a>,
     pub options: &'a Options,
-    pub index: Index<'a>,
     /// As the user wrote it.
     pub namespace: String,
-    /// The structs that are C# structs.
-    values: HashSet<u32>,
+    /// The structs that are C# structs, and whether each has a field of bytes.
+    values: HashMap<u32, bool>,
+    /// The [`fields_size`](Self::fields_size) of each struct.
+    sizes: HashMap<u32, usize>,
 }
 
 /// How a scalar is held, written and read.
@@ -28,93 +34,101 @@ pub(super) struct Scalar {
     pub name: &'static str,
     pub writer: &'static str,
     pub reader: &'static str,
-    pub wire_type: u32,
 }
 
 pub(super) fn scalar(kind: ScalarKind) -> Scalar {
-    let (name, writer, reader, wire_type) = match kind {
-        ScalarKind::Bool => ("bool", "Bool", "Bool", 0),
-        ScalarKind::Int8 => ("sbyte", "SInt64", "Int8", 0),
-        ScalarKind::Int16 => ("short", "SInt64", "Int16", 0),
-        ScalarKind::Int32 => ("int", "Int64", "Int32", 0),
-        ScalarKind::Int64 => ("long", "Int64", "Int64", 0),
-        ScalarKind::UInt8 => ("byte", "UInt64", "UInt8", 0),
-        ScalarKind::UInt16 => ("ushort", "UInt64", "UInt16", 0),
-        ScalarKind::UInt32 => ("uint", "UInt64", "UInt32", 0),
-        ScalarKind::UInt64 => ("ulong", "UInt64", "UInt64", 0),
-        ScalarKind::SInt32 => ("int", "SInt64", "SInt32", 0),
-        ScalarKind::SInt64 => ("long", "SInt64", "SInt64", 0),
-        ScalarKind::Fixed32 => ("uint", "Fixed32", "Fixed32", 5),
-        ScalarKind::Fixed64 => ("ulong", "Fixed64", "Fixed64", 1),
-        ScalarKind::SFixed32 => ("int", "SFixed32", "SFixed32", 5),
-        ScalarKind::SFixed64 => ("long", "SFixed64", "SFixed64", 1),
-        ScalarKind::Float => ("float", "Float", "Float", 5),
-        ScalarKind::Double => ("double", "Double", "Double", 1),
-        ScalarKind::String => ("string", "String", "String", DELIMITED),
-        ScalarKind::Bytes => ("byte[]", "Bytes", "Bytes", DELIMITED),
-        _ => unreachable!("xmldef-rt is pinned to this crate's version"),
+    let (name, writer, reader) = match kind {
+        ScalarKind::Bool => ("bool", "Bool", "Bool"),
+        ScalarKind::Int8 => ("sbyte", "SInt64", "Int8"),
+        ScalarKind::Int16 => ("short", "SInt64", "Int16"),
+        ScalarKind::Int32 => ("int", "Int64", "Int32"),
+        ScalarKind::Int64 => ("long", "Int64", "Int64"),
+        ScalarKind::UInt8 => ("byte", "UInt64", "UInt8"),
+        ScalarKind::UInt16 => ("ushort", "UInt64", "UInt16"),
+        ScalarKind::UInt32 => ("uint", "UInt64", "UInt32"),
+        ScalarKind::UInt64 => ("ulong", "UInt64", "UInt64"),
+        ScalarKind::SInt32 => ("int", "SInt64", "SInt32"),
+        ScalarKind::SInt64 => ("long", "SInt64", "SInt64"),
+        ScalarKind::Fixed32 => ("uint", "Fixed32", "Fixed32"),
+        ScalarKind::Fixed64 => ("ulong", "Fixed64", "Fixed64"),
+        ScalarKind::SFixed32 => ("int", "SFixed32", "SFixed32"),
+        ScalarKind::SFixed64 => ("long", "SFixed64", "SFixed64"),
+        ScalarKind::Float => ("float", "Float", "Float"),
+        ScalarKind::Double => ("double", "Double", "Double"),
+        ScalarKind::String => ("string", "String", "String"),
+        ScalarKind::Bytes | ScalarKind::ByteString => ("byte[]", "Bytes", "Bytes"),
     };
-    Scalar { name, writer, reader, wire_type }
+    Scalar { name, writer, reader }
 }
 
-pub(super) fn wire_type(shape: Shape<'_>) -> u32 {
-    match shape {
-        Shape::Scalar(kind) => scalar(kind).wire_type,
-        Shape::Enum(..) => 0,
-        _ => DELIMITED,
-    }
+/// Whether C# holds it in a `byte[]`.
+pub(super) fn is_bytes(value_type: &ValueType<'_>) -> bool {
+    matches!(value_type, ValueType::Scalar(ScalarKind::Bytes | ScalarKind::ByteString))
 }
 
 impl<'a> Schema<'a> {
-    pub fn new(
-        descriptor: &'a Descriptor,
-        options: &'a Options,
-        warnings: &mut Vec<String>,
-    ) -> Self {
+    pub fn new(model: &'a Model<'a>, options: &'a Options, warnings: &mut Vec<String>) -> Self {
+        let descriptor = model.descriptor();
         let namespace =
             options.namespace_override.as_ref().unwrap_or(&descriptor.package.code_namespace);
-        let index = Index::new(&descriptor.types);
         let mut schema = Self {
             descriptor,
+            model,
             options,
-            index,
             namespace: namespace.clone(),
-            values: HashSet::new(),
+            values: HashMap::new(),
+            sizes: HashMap::new(),
         };
-        if options.prefers_structs {
-            // What a struct holds is decided before it. In a cycle nothing is, so all stay classes.
-            let groups = type_groups(&descriptor.types, |field| schema.shape(&field.type_ref));
-            for ty in groups
-                .into_iter()
-                .flatten()
-                .filter(|ty| matches!(ty.definition, Definition::Struct(_)))
-            {
-                match schema.reason_for_class(ty) {
-                    Some(reason) => {
-                        warnings.push(format!("`{}` stays a class, because {reason}", ty.full_name))
-                    }
-                    None => drop(schema.values.insert(ty.type_id)),
-                }
+        // What a struct holds is decided before it. In a cycle nothing is, so all stay classes.
+        for body in model.structs_innermost_first() {
+            if options.prefers_structs {
+                schema.choose_style(body, warnings);
             }
+            schema.measure(body);
         }
         schema
     }
 
+    fn choose_style(&mut self, body: &Struct<'_>, warnings: &mut Vec<String>) {
+        if let Some(reason) = self.reason_for_class(body) {
+            warnings.push(format!("`{}` stays a class, because {reason}", body.ty.full_name));
+        } else {
+            let has_bytes = body.fields.iter().any(|field| is_bytes(&field.value_type));
+            self.values.insert(body.ty.type_id, has_bytes);
+        }
+    }
+
     /// C# 9 starts every struct as all zeros, and runs no code for that.
-    fn reason_for_class(&self, ty: &'a Type) -> Option<String> {
-        if matches!(&ty.definition, Definition::Struct(body) if body.keep_unknown) {
+    fn reason_for_class(&self, body: &Struct<'_>) -> Option<String> {
+        if body.definition.keep_unknown {
             return Some("it keeps unknown fields".into());
         }
-        ty.fields().iter().find_map(|field| {
-            let reason = match self.shape(&field.type_ref) {
-                Shape::List(_) | Shape::Map(..) => "is a list or map",
-                shape @ Shape::Struct(..) if self.is_object(shape) => {
-                    "holds a class, or leads back to it"
-                }
-                _ => self.default(field).map(|_| "has a default that is not zero")?,
+        for field in &body.fields {
+            let reason = if field.value_type.is_container() {
+                "is a list or map"
+            } else if self.is_object(&field.value_type) {
+                "holds a class, or leads back to it"
+            } else if field.default().is_some() {
+                "has a default that is not zero"
+            } else {
+                continue;
             };
-            Some(format!("its field `{}` {reason}", field.name))
-        })
+            return Some(format!("its field `{}` {reason}", field.name));
+        }
+        None
+    }
+
+    /// Records the size of `body`. In a cycle, a struct that it always holds may not have one yet.
+    fn measure(&mut self, body: &Struct<'_>) {
+        if self.sizes.contains_key(&body.ty.type_id) {
+            return;
+        }
+        for field in body.fields.iter().filter(|field| !field.can_be_unset()) {
+            if let Some(held) = field.value_type.as_struct() {
+                self.measure(self.model.structure(held.type_id));
+            }
+        }
+        self.sizes.insert(body.ty.type_id, self.fields_size(&body.fields));
     }
 
     /// The top of every generated file.
@@ -140,24 +154,21 @@ impl<'a> Schema<'a> {
         header(self.descriptor) + "// <auto-generated/>\n"
     }
 
-    pub fn shape(&self, type_ref: &'a TypeRef) -> Shape<'a> {
-        match self.index.shape(type_ref) {
-            Shape::Scalar(ScalarKind::ByteString) => Shape::Scalar(ScalarKind::Bytes),
-            shape => shape,
-        }
-    }
-
     pub fn is_value(&self, ty: &Type) -> bool {
-        self.values.contains(&ty.type_id)
+        self.values.contains_key(&ty.type_id)
     }
 
     /// Whether it is a class or a container: what is changed in place, and can be reused.
-    pub fn is_object(&self, shape: Shape<'a>) -> bool {
-        shape.is_container() || matches!(shape, Shape::Struct(ty, _) if !self.is_value(ty))
+    pub fn is_object(&self, value_type: &ValueType<'_>) -> bool {
+        value_type.is_container() || value_type.as_struct().is_some_and(|ty| !self.is_value(ty))
     }
 
-    pub fn is_reference(&self, shape: Shape<'a>) -> bool {
-        self.is_object(shape) || shape.is_byte_string()
+    /// Whether it is, or holds, something that a later decode can use again.
+    pub fn has_spares(&self, value_type: &ValueType<'_>) -> bool {
+        let holds_bytes = |ty: &Type| self.values.get(&ty.type_id) == Some(&true);
+        self.is_object(value_type)
+            || is_bytes(value_type)
+            || value_type.as_struct().is_some_and(holds_bytes)
     }
 
     pub fn namespace_of(&self, ty: &Type) -> String {
@@ -174,58 +185,58 @@ impl<'a> Schema<'a> {
         format!("global::{}.{}", self.namespace_of(ty), helper_name(ty, role))
     }
 
-    pub fn spell(&self, shape: Shape<'a>) -> String {
-        let inner = |type_ref| self.spell(self.shape(type_ref));
-        match shape {
-            Shape::Scalar(kind) => scalar(kind).name.into(),
-            Shape::Enum(ty, _) | Shape::Struct(ty, _) => self.path(ty),
-            Shape::List(item) => format!("Generic::List<{}>", inner(item)),
-            Shape::Map(key, value) => {
-                format!("Generic::Dictionary<{}, {}>", inner(key), inner(value))
+    pub fn spell(&self, value_type: &ValueType<'_>) -> String {
+        match value_type {
+            ValueType::Scalar(kind) => scalar(*kind).name.into(),
+            ValueType::Enum(ty, _)
+            | ValueType::Struct(ty)
+            | ValueType::Nullable { wrapper: ty, .. } => self.path(ty),
+            ValueType::List { item, .. } => format!("Generic::List<{}>", self.spell(item)),
+            ValueType::Map { key, value } => {
+                format!("Generic::Dictionary<{}, {}>", self.spell(key), self.spell(value))
             }
+            ValueType::Wrapped(container) => self.spell(container),
         }
     }
 
     /// Roughly how many bytes it takes in a field or a list.
-    pub fn size(&self, shape: Shape<'a>) -> usize {
-        match shape {
-            Shape::Struct(ty, _) if self.is_value(ty) => self.fields_size(ty).max(1),
-            Shape::Scalar(ScalarKind::Bool | ScalarKind::Int8 | ScalarKind::UInt8) => 1,
-            Shape::Scalar(kind)
-                if matches!(scalar(kind).name, "short" | "ushort" | "int" | "uint" | "float") =>
-            {
-                4
-            }
+    pub fn size(&self, value_type: &ValueType<'_>) -> usize {
+        if let Some(ty) = value_type.as_struct().filter(|ty| self.is_value(ty)) {
+            return self.sizes[&ty.type_id].max(1);
+        }
+        let ValueType::Scalar(kind) = value_type else { return 8 };
+        match scalar(*kind).name {
+            "bool" | "sbyte" | "byte" => 1,
+            "short" | "ushort" | "int" | "uint" | "float" => 4,
             _ => 8,
         }
     }
 
-    /// The same for its fields, and the objects that it is made with.
-    pub fn fields_size(&self, ty: &'a Type) -> usize {
-        let size = |field: &'a Field| match self.shape(&field.type_ref) {
-            Shape::Struct(held, _) if !field.can_be_unset() => {
-                self.fields_size(held).saturating_add(24)
-            }
-            shape if shape.is_container() && !field.can_be_unset() => 64,
-            shape => self.size(shape),
-        };
-        ty.fields().iter().map(size).fold(0, usize::saturating_add).min(1 << 28)
+    /// Roughly how many bytes `fields` take, with the objects that they are made with.
+    pub fn fields_size(&self, fields: &[Field<'_>]) -> usize {
+        let mut total = 0;
+        for field in fields {
+            let size = if field.can_be_unset() {
+                self.size(&field.value_type)
+            } else if let Some(held) = field.value_type.as_struct() {
+                self.sizes[&held.type_id] + OBJECT_BYTES
+            } else if field.value_type.is_container() {
+                CONTAINER_BYTES
+            } else {
+                self.size(&field.value_type)
+            };
+            total = MAX_SIZE.min(total + size);
+        }
+        total
     }
 
-    /// The default of a plain field, if it is not zero.
-    pub fn default(&self, field: &'a Field) -> Option<String> {
-        let shape = self.shape(&field.type_ref);
-        let constant = Constant::nonzero_default(field, shape).filter(|_| !field.can_be_unset())?;
-        Some(self.constant(constant, shape))
-    }
-
-    pub fn constant(&self, constant: Constant<'_>, shape: Shape<'a>) -> String {
-        let name = self.spell(shape);
-        match constant {
+    pub fn constant(&self, constant: &Constant<'_>, value_type: &ValueType<'_>) -> String {
+        let name = self.spell(value_type);
+        match *constant {
             Constant::Bool(value) => value.to_string(),
             Constant::Integer(value) => value.to_string(),
-            Constant::Text(text) => literal(&text),
-            Constant::Bytes(bytes) => format!(
+            Constant::Text(ref text) => literal(text),
+            Constant::Bytes(ref bytes) => format!(
                 "new byte[] {{ {} }}",
                 bytes.iter().map(u8::to_string).collect::<Vec<_>>().join(", ")
             ),
@@ -245,12 +256,14 @@ impl<'a> Schema<'a> {
     }
 
     /// The default of a type that is no object.
-    pub fn zero(&self, shape: Shape<'a>) -> String {
-        match shape {
-            Shape::Scalar(ScalarKind::String) => "\"\"".into(),
-            Shape::Scalar(ScalarKind::Bytes) => "Sys::Array.Empty<byte>()".into(),
-            Shape::Enum(ty, items) => format!("({})({})", self.path(ty), items.default_number()),
-            _ => format!("default({})", self.spell(shape)),
+    pub fn zero(&self, value_type: &ValueType<'_>) -> String {
+        match value_type {
+            ValueType::Scalar(ScalarKind::String) => "\"\"".into(),
+            _ if is_bytes(value_type) => "Sys::Array.Empty<byte>()".into(),
+            ValueType::Enum(ty, items) => {
+                format!("({})({})", self.path(ty), items.default_number())
+            }
+            _ => format!("default({})", self.spell(value_type)),
         }
     }
 }

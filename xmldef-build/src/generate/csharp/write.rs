@@ -1,27 +1,27 @@
 //! The statements that encode a struct.
 
-use xmldef_rt::__private::descriptor::Shape;
 use xmldef_rt::descriptor::ScalarKind;
+use xmldef_rt::descriptor::resolved::{Packing, Presence, ValueType, WireType};
 
 use super::code::Code;
-use super::dto::{Member, UNKNOWN};
-use super::schema::{DELIMITED, Schema, scalar, wire_type};
+use super::dto::{Property, UNKNOWN};
+use super::schema::{Schema, scalar};
 
-pub(super) fn body<'a>(schema: &Schema<'a>, members: &[Member<'a>], keep_unknown: bool) -> String {
-    let can_fail = |member: &Member<'a>| !member.shape.is_packable();
+pub(super) fn body(schema: &Schema<'_>, properties: &[Property<'_>], keep_unknown: bool) -> String {
+    let can_fail = |property: &Property<'_>| !property.field.value_type.is_number();
     let fields = |code: &mut Code| {
-        for member in members {
-            if can_fail(member) {
-                code.line(format!("step = \".{}\";", member.field.name));
+        for property in properties {
+            if can_fail(property) {
+                code.line(format!("step = \".{}\";", property.field.name));
             }
-            Writer { schema, code }.member(member);
+            Writer { schema, code }.property(property);
         }
         if keep_unknown {
             code.line(format!("buffer.Raw({UNKNOWN}.Written);"));
         }
     };
     Code::body(|code| {
-        if !members.iter().any(can_fail) {
+        if !properties.iter().any(can_fail) {
             return fields(code);
         }
         code.line("string step = \"\";");
@@ -30,105 +30,125 @@ pub(super) fn body<'a>(schema: &Schema<'a>, members: &[Member<'a>], keep_unknown
     })
 }
 
-struct Writer<'s, 'a> {
-    schema: &'s Schema<'a>,
-    code: &'s mut Code,
+struct Writer<'a> {
+    schema: &'a Schema<'a>,
+    code: &'a mut Code,
 }
 
-impl<'a> Writer<'_, 'a> {
-    fn block(&mut self, head: String, body: impl FnOnce(&mut Writer<'_, 'a>)) {
+impl Writer<'_> {
+    fn block(&mut self, head: String, body: impl FnOnce(&mut Writer<'_>)) {
         let schema = self.schema;
         self.code.block(head, |code| body(&mut Writer { schema, code }));
     }
 
-    fn member(&mut self, member: &Member<'a>) {
-        let Member { field, shape, name } = member;
-        let (id, shape) = (field.field_id, *shape);
-        let is_set = match shape {
-            _ if field.can_be_unset() => {
+    fn property(&mut self, Property { field, name }: &Property<'_>) {
+        let value_type = &field.value_type;
+        match field.presence {
+            Presence::Optional | Presence::Oneof(_) => {
                 let value = self.code.local("value");
-                return self.block(format!("if ({name} is {{ }} {value})"), |writer| {
-                    writer.single(id, shape, &value)
+                self.block(format!("if ({name} is {{ }} {value})"), |writer| {
+                    writer.field(field.id, value_type, &value)
                 });
             }
-            Shape::List(_) | Shape::Map(..) => {
-                return self.container(id, shape, name, field.unpacked);
+            Presence::Implicit if !value_type.is_container() => {
+                let statement = scalar_field(field.id, value_type, name);
+                self.code.line(format!("if ({}) {statement}", is_not_zero(value_type, name)));
             }
-            Shape::Struct(..) => return self.single(id, shape, name),
-            _ if self.schema.default(field).is_some() => return self.single(id, shape, name),
-            Shape::Scalar(ScalarKind::Bool) => name.clone(),
-            Shape::Scalar(kind) if kind.is_float() => format!("Rt::XmldefBuffer.IsSet({name})"),
-            _ if shape.is_byte_string() => format!("{name}.Length != 0"),
-            _ => format!("{name} != 0"),
-        };
-        self.code.line(format!(
-            "if ({is_set}) {}{};",
-            tag(id, wire_type(shape)),
-            scalar_call(shape, name)
-        ));
+            Presence::Implicit | Presence::Always | Presence::Default(_) => {
+                self.field(field.id, value_type, name)
+            }
+        }
     }
 
-    fn single(&mut self, id: u32, shape: Shape<'a>, value: &str) {
-        match shape {
-            Shape::Struct(..) => {
-                self.message(id, |writer| writer.code.line(format!("{value}.XmldefWrite(buffer);")))
+    /// Writes `value` as the field `id`.
+    fn field(&mut self, id: u32, value_type: &ValueType<'_>, value: &str) {
+        match value_type {
+            ValueType::Scalar(_) | ValueType::Enum(..) => {
+                self.code.line(scalar_field(id, value_type, value))
             }
-            Shape::List(_) | Shape::Map(..) => {
-                self.message(id, |writer| writer.container(1, shape, value, false))
+            ValueType::Struct(_) | ValueType::Nullable { .. } => {
+                self.message(id, |writer| {
+                    writer.code.line(format!("{value}.XmldefWrite(buffer);"))
+                });
             }
-            _ => self.code.line(format!(
-                "{}{};",
-                tag(id, wire_type(shape)),
-                scalar_call(shape, value)
-            )),
+            ValueType::List { item, packing } => self.list(id, item, *packing, value),
+            ValueType::Map { key, value: held } => self.map(id, key, held, value),
+            ValueType::Wrapped(container) => {
+                self.message(id, |writer| writer.field(1, container, value))
+            }
         }
     }
 
     fn message(&mut self, id: u32, fields: impl FnOnce(&mut Self)) {
-        let start = self.code.declare("start", format!("{}.BeginMessage()", tag(id, DELIMITED)));
+        let start =
+            self.code.declare("start", format!("{}.BeginMessage()", tag(id, WireType::Delimited)));
         fields(self);
         self.code.line(format!("buffer.EndMessage({start});"));
     }
 
-    fn container(&mut self, id: u32, shape: Shape<'a>, all: &str, is_unpacked: bool) {
+    fn list(&mut self, id: u32, item_type: &ValueType<'_>, packing: Packing, list: &str) {
         let item = self.code.local("item");
-        match shape {
-            Shape::Map(key, value) => self.block(format!("if ({all}.Count != 0)"), |writer| {
-                let (key, value) = (writer.schema.shape(key), writer.schema.shape(value));
-                let order = match key {
-                    Shape::Scalar(ScalarKind::String) => "Rt::MapOrder.Compare(a.Key, b.Key)",
-                    Shape::Enum(..) => "((int)a.Key).CompareTo((int)b.Key)",
-                    _ => "a.Key.CompareTo(b.Key)",
-                };
-                let (keys, values, sorted) = (writer.schema.spell(key), writer.schema.spell(value), writer.code.local("sorted"));
-                writer.code.line(format!("using var {sorted} = new Rt::SortedEntries<{keys}, {values}>({all}, (a, b) => {order});"));
-                writer.block(format!("foreach (var {item} in {sorted})"), |writer| {
-                    writer.message(id, |writer| {
-                        writer.single(1, key, &format!("{item}.Key"));
-                        writer.single(2, value, &format!("{item}.Value"));
-                    });
-                });
+        let each_item = format!("foreach (var {item} in {list})");
+        match packing {
+            Packing::Packed => self.block(format!("if ({list}.Count != 0)"), |writer| {
+                let start = writer
+                    .code
+                    .declare("start", format!("{}.BeginRun()", tag(id, WireType::Delimited)));
+                writer.code.line(format!("{each_item} buffer{};", scalar_call(item_type, &item)));
+                writer.code.line(format!("buffer.EndRun({start});"));
             }),
-            Shape::List(held) => match self.schema.shape(held) {
-                held if held.is_packable() && !is_unpacked => self.block(format!("if ({all}.Count != 0)"), |writer| {
-                    let start = writer.code.declare("start", format!("{}.BeginRun()", tag(id, DELIMITED)));
-                    writer.code.line(format!("foreach (var {item} in {all}) buffer{};", scalar_call(held, &item)));
-                    writer.code.line(format!("buffer.EndRun({start});"));
-                }),
-                held => self.block(format!("foreach (var {item} in {all})"), |writer| writer.single(id, held, &item)),
-            },
-            _ => unreachable!("only a list or a map is a container"),
+            Packing::Unpacked | Packing::Repeated => {
+                self.block(each_item, |writer| writer.field(id, item_type, &item))
+            }
         }
+    }
+
+    /// Entries go in the order of their keys, so that equal maps give equal bytes.
+    fn map(&mut self, id: u32, key: &ValueType<'_>, value: &ValueType<'_>, map: &str) {
+        let entry = self.code.local("item");
+        let sorted = self.code.local("sorted");
+        let order = match key {
+            ValueType::Scalar(ScalarKind::String) => "Rt::MapOrder.Compare(a.Key, b.Key)",
+            ValueType::Enum(..) => "((int)a.Key).CompareTo((int)b.Key)",
+            _ => "a.Key.CompareTo(b.Key)",
+        };
+        let entries =
+            format!("Rt::SortedEntries<{}, {}>", self.schema.spell(key), self.schema.spell(value));
+        self.block(format!("if ({map}.Count != 0)"), |writer| {
+            writer
+                .code
+                .line(format!("using var {sorted} = new {entries}({map}, (a, b) => {order});"));
+            writer.block(format!("foreach (var {entry} in {sorted})"), |writer| {
+                writer.message(id, |writer| {
+                    writer.field(1, key, &format!("{entry}.Key"));
+                    writer.field(2, value, &format!("{entry}.Value"));
+                });
+            });
+        });
     }
 }
 
-fn tag(id: u32, wire_type: u32) -> String {
-    format!("buffer.Tag({})", id << 3 | wire_type)
+fn is_not_zero(value_type: &ValueType<'_>, value: &str) -> String {
+    match value_type {
+        ValueType::Scalar(ScalarKind::Bool) => value.into(),
+        ValueType::Scalar(kind) if kind.is_float() => format!("Rt::XmldefBuffer.IsSet({value})"),
+        _ if value_type.is_byte_string() => format!("{value}.Length != 0"),
+        _ => format!("{value} != 0"),
+    }
 }
 
-fn scalar_call(shape: Shape<'_>, value: &str) -> String {
-    match shape {
-        Shape::Scalar(kind) => format!(".{}({value})", scalar(kind).writer),
+fn tag(id: u32, wire_type: WireType) -> String {
+    format!("buffer.Tag({})", id << 3 | wire_type as u32)
+}
+
+fn scalar_field(id: u32, value_type: &ValueType<'_>, value: &str) -> String {
+    format!("{}{};", tag(id, value_type.wire_type()), scalar_call(value_type, value))
+}
+
+/// The call that writes a scalar or an enum.
+fn scalar_call(value_type: &ValueType<'_>, value: &str) -> String {
+    match value_type {
+        ValueType::Scalar(kind) => format!(".{}({value})", scalar(*kind).writer),
         _ => format!(".Enum((int){value})"),
     }
 }

@@ -4,8 +4,9 @@ use std::collections::HashSet;
 
 use askama::Template;
 use heck::ToShoutySnakeCase;
-use xmldef_rt::__private::descriptor::{Index, is_identifier};
-use xmldef_rt::descriptor::{Definition, Descriptor, Method, ScalarKind, Type, TypeRef};
+use xmldef_rt::__private::descriptor::is_identifier;
+use xmldef_rt::descriptor::resolved::{self, Field, Model, Spelling};
+use xmldef_rt::descriptor::{Descriptor, Method, ScalarKind};
 use xmldef_rt::route::Direction;
 
 use super::common::naming::Keywords;
@@ -83,15 +84,16 @@ impl Generator for LuaStubGenerator {
     }
 
     fn generate(&self, descriptor: &Descriptor) -> Generated {
-        let index = Index::new(&descriptor.types);
+        let model = Model::new(descriptor);
         let routes: Vec<_> = descriptor.methods.iter().map(route).collect();
         let inbound: Vec<_> = routes.iter().filter(|route| is_inbound(route.method)).collect();
         // Methods may share a function.
         let mut defined = HashSet::new();
         let firsts = inbound.iter().filter(|route| defined.insert(&route.binding));
-        let handlers = firsts.map(|route| handler(route.method, &index)).collect();
-        let declarations = descriptor.types.iter().map(|ty| declaration(ty, &index)).collect();
-        let (package, header) = (&*descriptor.package.id, &*format!("-- {}", notice(descriptor)));
+        let handlers = firsts.map(|route| handler(route.method, &model)).collect();
+        let declarations = model.declarations().iter().map(declaration).collect();
+        let package = &descriptor.package.id;
+        let header = &format!("-- {}", notice(descriptor));
 
         let mut generated = Generated::default();
         generated.add_editable_file(
@@ -124,65 +126,77 @@ fn route(method: &Method) -> Route<'_> {
     }
 }
 
-fn handler<'a>(method: &'a Method, index: &Index<'a>) -> Handler<'a> {
-    let name_of = |type_id| &*index.get(type_id).full_name;
+fn handler<'a>(method: &'a Method, model: &Model<'a>) -> Handler<'a> {
+    let name_of = |type_id| &*model.declaration(type_id).ty().full_name;
     let name = binding(method);
-    let definition = match is_identifier(&name) && !KEYWORDS.contains(&name) {
-        true => format!("function M.{name}"),
-        false => format!("M[{}] = function", literal(&name)),
+    let definition = if is_identifier(&name) && !KEYWORDS.contains(&name) {
+        format!("function M.{name}")
+    } else {
+        format!("M[{}] = function", literal(&name))
     };
     let returned = match (method.response_type_id.map(name_of), method.error_type_id.map(name_of)) {
         (Some(reply), Some(error)) => Some(format!("{reply}? reply, {error}? error")),
         (None, Some(error)) => Some(format!("nil, {error}? error")),
         (reply, None) => reply.map(String::from),
     };
-    let (request, item) = (name_of(method.request_type_id), method.item_type_id.map(name_of));
+    let request = name_of(method.request_type_id);
+    let item = method.item_type_id.map(name_of);
     Handler { method, doc: comment(method.doc.as_deref()), definition, request, item, returned }
 }
 
-fn declaration(ty: &Type, index: &Index<'_>) -> Declaration {
-    let name = &ty.full_name;
-    let lines = match &ty.definition {
-        Definition::Enum(definition) => {
-            let items = definition.values.iter().map(|item| literal(&item.name));
-            let choices: Vec<_> =
-                items.chain((!definition.closed).then(|| "integer".into())).collect();
-            vec![format!("alias {name} {}", choices.join("|"))]
+fn declaration(declared: &resolved::Declaration<'_>) -> Declaration {
+    let name = &declared.ty().full_name;
+    let mut lines = Vec::new();
+    match declared {
+        resolved::Declaration::Struct(body) => {
+            lines.push(format!("class {name}"));
+            lines.extend(body.fields.iter().map(field));
         }
-        Definition::Alias(alias) => {
-            vec![format!("alias {name} {}", annotation(&alias.type_ref, index))]
+        resolved::Declaration::Enum(items) => {
+            let mut choices: Vec<_> =
+                items.definition.values.iter().map(|item| literal(&item.name)).collect();
+            if !items.definition.closed {
+                choices.push("integer".into());
+            }
+            lines.push(format!("alias {name} {}", choices.join("|")));
         }
-        _ => {
-            let fields = ty.fields().iter().map(|field| {
-                let unset = if field.can_be_unset() { "?" } else { "" };
-                let doc: String =
-                    comment(field.doc.as_deref()).iter().map(|line| format!(" {line}")).collect();
-                let remark = if doc.is_empty() { "" } else { " #" };
-                format!(
-                    "field public {}{unset} {}{remark}{doc}",
-                    field.name,
-                    annotation(&field.type_ref, index)
-                )
-            });
-            [format!("class {name}")].into_iter().chain(fields).collect()
+        resolved::Declaration::Alias(alias) => {
+            lines.push(format!("alias {name} {}", annotation(&alias.target)))
         }
-    };
-    Declaration { doc: comment(ty.doc.as_deref()), lines }
+    }
+    Declaration { doc: comment(declared.ty().doc.as_deref()), lines }
 }
 
-fn annotation(type_ref: &TypeRef, index: &Index<'_>) -> String {
-    match type_ref {
-        TypeRef::Scalar { scalar_kind: ScalarKind::Bool } => "boolean".into(),
-        TypeRef::Scalar { scalar_kind } if scalar_kind.is_float() => "number".into(),
-        TypeRef::Scalar { scalar_kind } if scalar_kind.integer_range().is_some() => {
-            "integer".into()
+fn field(field: &Field<'_>) -> String {
+    let unset = if field.can_be_unset() { "?" } else { "" };
+    let mut line = format!("field public {}{unset} {}", field.name, annotation(&field.spelling));
+    let doc = comment(field.doc);
+    if !doc.is_empty() {
+        line += &format!(" # {}", doc.join(" "));
+    }
+    line
+}
+
+fn annotation(spelling: &Spelling<'_>) -> String {
+    match spelling {
+        Spelling::Scalar(kind) => scalar(*kind).into(),
+        Spelling::Named(ty) => ty.full_name.clone(),
+        Spelling::List(item) => annotation(item) + "[]",
+        Spelling::Map(key, value) => format!("table<{}, {}>", annotation(key), annotation(value)),
+    }
+}
+
+fn scalar(kind: ScalarKind) -> &'static str {
+    use ScalarKind as Kind;
+    match kind {
+        Kind::Bool => "boolean",
+        Kind::Float | Kind::Double => "number",
+        Kind::Int8 | Kind::Int16 | Kind::Int32 | Kind::Int64 | Kind::SInt32 | Kind::SInt64 => {
+            "integer"
         }
-        TypeRef::Scalar { .. } => "string".into(),
-        TypeRef::List { item } => annotation(item, index) + "[]",
-        TypeRef::Map { key, value } => {
-            format!("table<{}, {}>", annotation(key, index), annotation(value, index))
-        }
-        _ => index.spell(type_ref),
+        Kind::UInt8 | Kind::UInt16 | Kind::UInt32 | Kind::UInt64 => "integer",
+        Kind::Fixed32 | Kind::Fixed64 | Kind::SFixed32 | Kind::SFixed64 => "integer",
+        Kind::String | Kind::Bytes | Kind::ByteString => "string",
     }
 }
 

@@ -1,8 +1,8 @@
 //! A struct as a protobuf `message`.
 
 use heck::ToUpperCamelCase;
-use xmldef_rt::__private::descriptor::{Constant, Shape};
-use xmldef_rt::descriptor::{Field, NumberRange, ScalarKind, Struct, Type, TypeRef};
+use xmldef_rt::descriptor::resolved::{Field, Packing, Presence, Struct, ValueType};
+use xmldef_rt::descriptor::{NumberRange, ScalarKind};
 
 use super::File;
 use crate::generate::common::naming::UniqueNames;
@@ -15,31 +15,36 @@ struct Wrappers {
     declared: Vec<(String, String)>,
 }
 
-impl<'a> File<'a> {
-    pub(super) fn message(&mut self, ty: &Type, definition: &'a Struct) {
+impl File<'_> {
+    pub(super) fn message(&mut self, body: &Struct<'_>) {
         let mut wrappers = Wrappers::default();
-        let oneof_names = definition.oneofs.iter().map(|oneof| &oneof.name);
-        for name in definition.fields.iter().map(|field| &field.name).chain(oneof_names) {
-            wrappers.names.claim(name);
+        for field in &body.fields {
+            wrappers.names.claim(field.name);
+        }
+        for oneof in &body.oneofs {
+            wrappers.names.claim(oneof.name);
         }
 
         self.line("");
-        self.comment(ty.doc.as_deref());
-        self.block(&format!("message {}", ty.name()), |file| {
-            let members =
-                |oneof| definition.fields.iter().filter(move |field| field.oneof.as_ref() == oneof);
-            members(None).for_each(|field| file.field(field, &mut wrappers));
-            for oneof in &definition.oneofs {
-                file.comment(oneof.doc.as_deref());
+        self.comment(body.ty.doc.as_deref());
+        self.block(&format!("message {}", body.ty.name()), |file| {
+            for field in body.fields.iter().filter(|field| body.oneof_of(field).is_none()) {
+                file.field(field, &mut wrappers);
+            }
+            for oneof in &body.oneofs {
+                file.comment(oneof.doc);
                 file.block(&format!("oneof {}", oneof.name), |file| {
-                    members(Some(&oneof.name)).for_each(|field| file.field(field, &mut wrappers));
+                    for field in body.fields_of(oneof) {
+                        file.field(field, &mut wrappers);
+                    }
                 });
             }
-            let ids = definition.reserved_field_ids.iter().map(|id| id.cast_signed());
-            let ranges = ids
-                .map(|id| NumberRange { start: id, end: id })
-                .chain(definition.reserved_field_ranges.clone());
-            file.reserve(ranges, &definition.reserved_field_names);
+            let mut ranges = Vec::new();
+            for id in &body.definition.reserved_field_ids {
+                ranges.push(NumberRange { start: id.cast_signed(), end: id.cast_signed() });
+            }
+            ranges.extend(&body.definition.reserved_field_ranges);
+            file.reserve(ranges, &body.definition.reserved_field_names);
             for (name, held) in &wrappers.declared {
                 file.block(&format!("message {name}"), |file| {
                     file.line(&format!("{held} value = 1;"))
@@ -48,58 +53,72 @@ impl<'a> File<'a> {
         });
     }
 
-    fn field(&mut self, field: &'a Field, wrappers: &mut Wrappers) {
-        let shape = self.index.shape(&field.type_ref);
-        let default = Constant::nonzero_default(field, shape);
-        let ty = match field.oneof {
-            Some(_) => self.single(&field.type_ref, field, wrappers),
-            None if field.optional || default.is_some() => {
-                format!("optional {}", self.single(&field.type_ref, field, wrappers))
-            }
-            None => self.bare(&field.type_ref, field, wrappers),
+    fn field(&mut self, field: &Field<'_>, wrappers: &mut Wrappers) {
+        let label = match field.presence {
+            // Proto3 has no defaults, so a reader must be able to tell that the field is absent.
+            Presence::Optional | Presence::Default(_) => "optional ",
+            Presence::Implicit | Presence::Always | Presence::Oneof(_) => "",
         };
-        let is_bare = !field.can_be_unset();
-        let options = [(field.unpacked, "packed = false"), (field.deprecated, "deprecated = true")];
-        let options: Vec<_> =
-            options.iter().filter(|(is_set, _)| *is_set).map(|(_, option)| *option).collect();
+        let ty = self.spell(&field.value_type, field.name, wrappers);
+        let mut options = Vec::new();
+        if matches!(field.value_type, ValueType::List { packing: Packing::Unpacked, .. }) {
+            options.push("packed = false");
+        }
+        if field.is_deprecated {
+            options.push("deprecated = true");
+        }
         let options =
             if options.is_empty() { String::new() } else { format!(" [{}]", options.join(", ")) };
 
-        self.comment(field.doc.as_deref());
-        if let Some(default) = default.filter(|_| is_bare) {
+        self.comment(field.doc);
+        if let Some(default) = field.default() {
             self.comment(Some(&format!("Absent means {}.", default.to_json())));
         }
-        self.line(&format!("{ty} {} = {}{options};", field.name, field.field_id));
+        self.line(&format!("{label}{ty} {} = {}{options};", field.name, field.id));
     }
 
-    /// The type as a field states it, with `repeated` or `map` if it is a container.
-    fn bare(&mut self, type_ref: &'a TypeRef, field: &Field, wrappers: &mut Wrappers) -> String {
-        match self.index.shape(type_ref) {
-            Shape::Scalar(ScalarKind::Int8 | ScalarKind::Int16) => "sint32".into(),
-            Shape::Scalar(ScalarKind::UInt8 | ScalarKind::UInt16) => "uint32".into(),
-            Shape::Scalar(ScalarKind::ByteString) => "bytes".into(),
-            Shape::Scalar(kind) => kind.as_str().into(),
-            Shape::Enum(ty, _) | Shape::Struct(ty, _) => self.reference(ty),
-            Shape::List(item) => format!("repeated {}", self.single(item, field, wrappers)),
-            Shape::Map(key, value) => {
+    /// The type as a field states it. A wrapper is named after the field.
+    fn spell(
+        &mut self,
+        value_type: &ValueType<'_>,
+        field_name: &str,
+        wrappers: &mut Wrappers,
+    ) -> String {
+        match value_type {
+            ValueType::Scalar(kind) => scalar(*kind).into(),
+            ValueType::Enum(ty, _)
+            | ValueType::Struct(ty)
+            | ValueType::Nullable { wrapper: ty, .. } => self.reference(ty),
+            ValueType::List { item, .. } => {
+                format!("repeated {}", self.spell(item, field_name, wrappers))
+            }
+            ValueType::Map { key, value } => {
                 // Protobuf allows no enum as a key, but its bytes are those of an int32.
-                let key = match self.index.shape(key) {
-                    Shape::Enum(..) => "int32".into(),
-                    _ => self.bare(key, field, wrappers),
-                };
-                format!("map<{key}, {}>", self.single(value, field, wrappers))
+                let key = if let ValueType::Scalar(kind) = **key { scalar(kind) } else { "int32" };
+                format!("map<{key}, {}>", self.spell(value, field_name, wrappers))
+            }
+            ValueType::Wrapped(container) => {
+                let held = self.spell(container, field_name, wrappers);
+                let name =
+                    wrappers.names.claim(&format!("{}Value", field_name.to_upper_camel_case()));
+                wrappers.declared.push((name.clone(), held));
+                name
             }
         }
     }
+}
 
-    /// The type as one value: a container gets a wrapper.
-    fn single(&mut self, type_ref: &'a TypeRef, field: &Field, wrappers: &mut Wrappers) -> String {
-        let held = self.bare(type_ref, field, wrappers);
-        if !self.index.shape(type_ref).is_container() {
-            return held;
+/// The scalar of Protocol Buffers that has the bytes of `kind`.
+fn scalar(kind: ScalarKind) -> &'static str {
+    use ScalarKind as Kind;
+    match kind {
+        Kind::Int8 | Kind::Int16 => "sint32",
+        Kind::UInt8 | Kind::UInt16 => "uint32",
+        Kind::ByteString => "bytes",
+        Kind::Bool | Kind::Float | Kind::Double | Kind::String | Kind::Bytes => kind.as_str(),
+        Kind::Int32 | Kind::Int64 | Kind::UInt32 | Kind::UInt64 | Kind::SInt32 | Kind::SInt64 => {
+            kind.as_str()
         }
-        let name = wrappers.names.claim(&format!("{}Value", field.name.to_upper_camel_case()));
-        wrappers.declared.push((name.clone(), held));
-        name
+        Kind::Fixed32 | Kind::Fixed64 | Kind::SFixed32 | Kind::SFixed64 => kind.as_str(),
     }
 }

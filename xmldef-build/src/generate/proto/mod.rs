@@ -6,8 +6,8 @@ mod message;
 use std::collections::{BTreeSet, HashMap};
 
 use heck::ToSnakeCase;
-use xmldef_rt::__private::descriptor::Index;
-use xmldef_rt::descriptor::{Definition, Descriptor, Method, Module, NumberRange, Type};
+use xmldef_rt::descriptor::resolved::{Declaration, Model};
+use xmldef_rt::descriptor::{Descriptor, Method, Module, NumberRange, Type};
 
 use super::common::naming::UniqueNames;
 use super::common::{Generated, Generator, doc_lines};
@@ -33,20 +33,21 @@ impl Generator for ProtoGenerator {
     }
 
     fn generate(&self, descriptor: &Descriptor) -> Generated {
-        let index = Index::new(&descriptor.types);
+        let model = Model::new(descriptor);
         let package = descriptor.package.id.replace('-', "_");
-        let mut files: HashMap<_, _> = (descriptor.modules.iter())
-            .map(|module| (module.module_id, File::new(&index, &package, module)))
-            .collect();
+        let mut files = HashMap::new();
+        for module in &descriptor.modules {
+            files.insert(module.module_id, File::new(&package, module));
+        }
         // Enum values live beside the types, so the types take their names first.
         for ty in &descriptor.types {
-            files.entry(ty.module_id).and_modify(|file| drop(file.names.claim(ty.name())));
+            files.entry(ty.module_id).and_modify(|file| _ = file.names.claim(ty.name()));
         }
-        for ty in &descriptor.types {
-            files.entry(ty.module_id).and_modify(|file| file.declare(ty));
+        for declaration in model.declarations() {
+            files.entry(declaration.ty().module_id).and_modify(|file| file.declare(declaration));
         }
         for method in &descriptor.methods {
-            files.entry(method.module_id).and_modify(|file| file.describe(method));
+            files.entry(method.module_id).and_modify(|file| file.describe(method, &model));
         }
 
         let mut generated = Generated::default();
@@ -60,7 +61,6 @@ impl Generator for ProtoGenerator {
 
 /// The file of one module, as it is being written.
 struct File<'a> {
-    index: &'a Index<'a>,
     package: &'a str,
     module: &'a Module,
     names: UniqueNames,
@@ -70,9 +70,8 @@ struct File<'a> {
 }
 
 impl<'a> File<'a> {
-    fn new(index: &'a Index<'a>, package: &'a str, module: &'a Module) -> Self {
+    fn new(package: &'a str, module: &'a Module) -> Self {
         Self {
-            index,
             package,
             module,
             names: UniqueNames::default(),
@@ -82,31 +81,34 @@ impl<'a> File<'a> {
         }
     }
 
-    fn declare(&mut self, ty: &'a Type) {
-        match &ty.definition {
-            Definition::Struct(definition) => self.message(ty, definition),
-            Definition::Enum(definition) => self.enumeration(ty, definition),
+    fn declare(&mut self, declaration: &Declaration<'_>) {
+        match declaration {
+            Declaration::Struct(body) => self.message(body),
+            Declaration::Enum(items) => self.enumeration(items.ty, items.definition),
             // Protobuf has no aliases, so fields name what they stand for.
-            _ => {}
+            Declaration::Alias(_) => {}
         }
     }
 
     /// A route becomes a comment. A `service` would promise gRPC.
-    fn describe(&mut self, method: &Method) {
+    fn describe(&mut self, method: &Method, model: &Model<'_>) {
         let roles = [
             ("request", Some(method.request_type_id)),
             ("response", method.response_type_id),
             ("item", method.item_type_id),
             ("error", method.error_type_id),
         ];
-        let (kind, direction) = (method.kind.as_str(), method.direction.as_str());
+        let kind = method.kind.as_str();
+        let direction = method.direction.as_str();
         self.line("");
         self.line(&format!(
             "// Route {:#x}, {}: a {kind}, {direction}",
             method.route_id, method.full_name
         ));
-        for (role, type_id) in roles.into_iter().filter_map(|(role, id)| Some((role, id?))) {
-            self.line(&format!("//   {role}: {}", self.index.get(type_id).full_name));
+        for (role, type_id) in roles {
+            if let Some(type_id) = type_id {
+                self.line(&format!("//   {role}: {}", model.declaration(type_id).ty().full_name));
+            }
         }
     }
 
@@ -122,10 +124,8 @@ impl<'a> File<'a> {
 
     /// The absolute name of a struct or enum, whose file is then imported.
     fn reference(&mut self, ty: &Type) -> String {
-        if let Some((module, _)) =
-            ty.full_name.split_once('.').filter(|_| ty.module_id != self.module.module_id)
-        {
-            self.imports.insert(file_name(module));
+        if ty.module_id != self.module.module_id {
+            self.imports.insert(file_name(ty.module_name()));
         }
         format!(".{}.{}", self.package, ty.full_name)
     }
@@ -144,7 +144,9 @@ impl<'a> File<'a> {
     }
 
     fn comment(&mut self, text: Option<&str>) {
-        doc_lines(text).for_each(|line| self.line(&format!("// {line}")));
+        for line in doc_lines(text) {
+            self.line(&format!("// {line}"));
+        }
     }
 
     fn reserve(&mut self, ranges: impl IntoIterator<Item = NumberRange>, names: &[String]) {

@@ -4,61 +4,85 @@ use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use syn::Ident;
 use syn::ext::IdentExt;
-use xmldef_rt::descriptor::{Struct, Type};
+use xmldef_rt::descriptor::resolved::Struct;
 
+use super::field::FieldCode;
 use super::names;
 use super::scope::Scope;
-use super::structure::Member;
 
 /// A wider struct is taken to be mostly zeros or mostly not, so that a branch on each field is predicted.
 const MOST_DENSE_FIELDS: usize = 16;
 
+/// The steps of a first pass over a message, with a look ahead before each stretch of sparse ones.
+pub(super) struct FirstPass {
+    reader: TokenStream,
+    pub steps: TokenStream,
+    was_sparse: bool,
+}
+
+impl FirstPass {
+    pub fn new(reader: TokenStream) -> Self {
+        Self { reader, steps: TokenStream::new(), was_sparse: false }
+    }
+
+    pub fn push(&mut self, step: TokenStream, is_sparse: bool) {
+        if is_sparse && !self.was_sparse {
+            let reader = &self.reader;
+            self.steps.extend(quote!(let next = &mut #reader.peek();));
+        }
+        self.was_sparse = is_sparse;
+        self.steps.extend(step);
+    }
+}
+
 pub(super) fn methods(
     scope: Scope<'_>,
-    ty: &Type,
-    definition: &Struct,
-    members: &[Member<'_>],
+    body: &Struct<'_>,
+    fields: &[FieldCode<'_>],
 ) -> TokenStream {
-    let inline = match scope.schema.is_inlined(ty) {
-        true => quote!(#[inline(always)]),
-        false => quote!(#[inline]),
-    };
-    let unknown = definition.keep_unknown.then(|| names::ident(names::UNKNOWN_FIELDS));
-    let otherwise = match &unknown {
-        Some(unknown) => quote!(reader.keep(tag, &mut self.#unknown)),
-        None => quote!(reader.skip(tag)),
-    };
-    let unknown = unknown.as_slice();
-    let (output, reader) = match members.is_empty() && unknown.is_empty() {
-        true => (quote!(_), quote!(_)),
-        false => (quote!(output), quote!(reader)),
-    };
+    let mut preparation = TokenStream::new();
+    for oneof in &body.oneofs {
+        let slot = names::field(oneof.name);
+        let earlier = earlier(&slot);
+        preparation.extend(quote!(let mut #earlier = self.#slot.take();));
+    }
+    let mut writes = TokenStream::new();
+    let mut first_pass = FirstPass::new(quote!(reader));
+    for code in fields {
+        let is_sparse = is_wide(body) && code.is_plain_number();
+        if is_sparse {
+            let slot = &code.slot;
+            preparation.extend(quote!(self.#slot = rt::Default::default();));
+        }
+        writes.extend(write(code, is_sparse));
+        first_pass.push(read(scope, code, is_sparse), is_sparse);
+    }
+    let mut reads = first_pass.steps;
 
-    let oneofs: Vec<_> = definition.oneofs.iter().map(|oneof| names::field(&oneof.name)).collect();
-    let earlier = oneofs.iter().map(earlier);
-    let is_sparse = |member: &Member<'_>| is_wide(definition) && member.is_plain_number;
-    let writes = members.iter().map(|member| write(member, is_sparse(member)));
-    let zeroed = members.iter().filter(|member| is_sparse(member)).map(|member| &member.slot);
-    let reads = members.iter().map(|member| (is_sparse(member), read(member, is_sparse(member))));
-    let reads = with_peeks(&quote!(reader), reads);
-    let merges = members.iter().map(merge);
-    let merge = if members.is_empty() {
-        otherwise
-    } else {
-        quote!(match tag.id { #(#merges)* _ => #otherwise })
-    };
+    let mut merge = quote!(reader.skip(tag));
+    if body.definition.keep_unknown {
+        let unknown = names::ident(names::UNKNOWN_FIELDS);
+        writes.extend(quote!(output.unknown(&self.#unknown);));
+        reads.extend(quote!(reader.reset_unknown(&mut self.#unknown);));
+        merge = quote!(reader.keep(tag, &mut self.#unknown));
+    }
+    if !fields.is_empty() {
+        let arms = fields.iter().map(merge_arm);
+        merge = quote!(match tag.id { #(#arms)* _ => #merge });
+    }
+
+    let inline = scope.schema.inline_attribute(body.ty);
+    let output = parameter("output", !writes.is_empty());
+    let reader = parameter("reader", !reads.is_empty());
     quote! {
         #inline
         fn write_fields(&self, #output: &mut rt::Output<'_>) {
-            #(#writes)*
-            #(output.unknown(&self.#unknown);)*
+            #writes
         }
         #inline
         fn read_fields(&mut self, #reader: &mut rt::Reader<'_>) -> rt::Decoded {
-            #(let mut #earlier = self.#oneofs.take();)*
-            #(self.#zeroed = rt::Default::default();)*
+            #preparation
             #reads
-            #(reader.reset_unknown(&mut self.#unknown);)*
             Ok(())
         }
         fn merge_field(&mut self, tag: rt::Tag, reader: &mut rt::Reader<'_>) -> rt::Decoded {
@@ -67,66 +91,55 @@ pub(super) fn methods(
     }
 }
 
-/// Whether a struct of these fields has its numbers read and written as `sparse`.
-pub(super) fn is_wide(definition: &Struct) -> bool {
-    definition.fields.len() > MOST_DENSE_FIELDS
+/// A parameter's name, or `_` if the body has no use for it.
+pub(super) fn parameter(name: &str, is_used: bool) -> TokenStream {
+    let name = names::ident(name);
+    if is_used { quote!(#name) } else { quote!(_) }
 }
 
-fn write(member: &Member<'_>, is_sparse: bool) -> TokenStream {
-    let Member { id, slot, codec, layout, .. } = member;
-    match &member.variant {
-        Some(variant) => quote! {
-            if let Some(#variant(value)) = &self.#slot { output.field::<#layout>(#id, value); }
-        },
-        None if is_sparse => {
-            quote!(output.sparse::<#codec>(#id, &self.#slot);)
-        }
-        None => quote!(output.field::<#layout>(#id, &self.#slot);),
+/// Whether the struct has its numbers read and written as `sparse`.
+pub(super) fn is_wide(body: &Struct<'_>) -> bool {
+    body.fields.len() > MOST_DENSE_FIELDS
+}
+
+fn write(code: &FieldCode<'_>, is_sparse: bool) -> TokenStream {
+    let FieldCode { id, slot, codec, layout, .. } = code;
+    if let Some((_, variant)) = &code.variant {
+        quote!(if let Some(#variant(value)) = &self.#slot { output.field::<#layout>(#id, value); })
+    } else if is_sparse {
+        quote!(output.sparse::<#codec>(#id, &self.#slot);)
+    } else {
+        quote!(output.field::<#layout>(#id, &self.#slot);)
     }
 }
 
-/// Joins the steps of a first pass, and looks ahead before each stretch of sparse ones.
-pub(super) fn with_peeks(
-    reader: &TokenStream,
-    steps: impl Iterator<Item = (bool, TokenStream)>,
-) -> TokenStream {
-    let mut was_sparse = false;
-    let steps = steps.map(|(is_sparse, step)| {
-        let starts = !std::mem::replace(&mut was_sparse, is_sparse) && is_sparse;
-        let peek = starts.then(|| quote!(let next = &mut #reader.peek();));
-        quote!(#peek #step)
-    });
-    steps.collect()
-}
-
-fn read(member: &Member<'_>, is_sparse: bool) -> TokenStream {
-    let Member { id, slot, codec, layout, .. } = member;
-    let name = &member.field.name;
-    match (&member.variant, &member.default) {
-        (Some(variant), _) => {
-            let old = same_member(variant, &earlier(slot));
-            quote! {
-                if let Some(raw) = reader.find::<#codec>(#id) {
-                    let old = #old;
-                    self.#slot = Some(#variant(reader.value::<#codec>(raw, #name, old)?));
-                }
+fn read(scope: Scope<'_>, code: &FieldCode<'_>, is_sparse: bool) -> TokenStream {
+    let FieldCode { field, id, slot, codec, layout, .. } = code;
+    let name = field.name;
+    if let Some((_, variant)) = &code.variant {
+        let old = same_member(variant, &earlier(slot));
+        quote! {
+            if let Some(raw) = reader.find::<#codec>(#id) {
+                let old = #old;
+                self.#slot = Some(#variant(reader.value::<#codec>(raw, #name, old)?));
             }
         }
-        (None, Some(default)) => {
-            quote!(reader.field_or::<#codec>(#id, #name, &mut self.#slot, #default)?;)
-        }
-        _ if is_sparse => {
-            quote!(reader.sparse::<#codec>(#id, next, &mut self.#slot);)
-        }
-        _ if member.is_plain_number => quote!(reader.number::<#codec>(#id, &mut self.#slot);),
-        (None, None) => quote!(reader.field::<#layout>(#id, #name, &mut self.#slot)?;),
+    } else if let Some(default) = field.default() {
+        let default = scope.constant(default, &field.value_type);
+        quote!(reader.field_or::<#codec>(#id, #name, &mut self.#slot, #default)?;)
+    } else if is_sparse {
+        quote!(reader.sparse::<#codec>(#id, next, &mut self.#slot);)
+    } else if code.is_plain_number() {
+        quote!(reader.number::<#codec>(#id, &mut self.#slot);)
+    } else {
+        quote!(reader.field::<#layout>(#id, #name, &mut self.#slot)?;)
     }
 }
 
-fn merge(member: &Member<'_>) -> TokenStream {
-    let Member { id, slot, codec, layout, .. } = member;
-    let name = &member.field.name;
-    let Some(variant) = &member.variant else {
+fn merge_arm(code: &FieldCode<'_>) -> TokenStream {
+    let FieldCode { field, id, slot, codec, layout, .. } = code;
+    let name = field.name;
+    let Some((_, variant)) = &code.variant else {
         return quote!(#id => reader.merge::<#layout>(tag, #name, &mut self.#slot),);
     };
     let old = same_member(variant, &quote!(self.#slot));

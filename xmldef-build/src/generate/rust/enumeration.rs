@@ -3,7 +3,7 @@
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 use syn::Ident;
-use xmldef_rt::descriptor::{Enum, Type};
+use xmldef_rt::descriptor::{Enum, resolved};
 
 use super::scope::Scope;
 use super::{docs, names, serde};
@@ -11,21 +11,24 @@ use super::{docs, names, serde};
 const DERIVED: &[&str] = &["Clone", "Copy", "Debug", "Default"];
 const COMPARED_BY_NUMBER: &[&str] = &["PartialEq", "Eq", "PartialOrd", "Ord", "Hash"];
 
-pub(super) fn items(scope: Scope<'_>, ty: &Type, definition: &Enum) -> TokenStream {
+pub(super) fn items(scope: Scope<'_>, declared: &resolved::Enum<'_>) -> TokenStream {
+    let resolved::Enum { ty, definition, .. } = declared;
     let name = names::upper_camel(ty.name());
     let doc = docs::attributes(ty.doc.as_deref(), &format!("The enum `{}`.", ty.full_name));
     let attributes = scope.schema.options.attributes_for(ty, DERIVED, COMPARED_BY_NUMBER);
     let default_number = definition.default_number();
     let variants = definition.values.iter().map(|item| {
         let doc = docs::attributes(item.doc.as_deref(), &format!("Number {}.", item.value));
-        let (deprecation, name) = (docs::deprecation(item.deprecated), names::item(&item.name));
+        let deprecation = docs::deprecation(item.deprecated);
+        let name = names::item(&item.name);
         let default = (item.value == default_number).then(|| quote!(#[default]));
         quote!(#doc #deprecation #default #name)
     });
     let unrecognized = (!definition.closed).then(|| names::ident(names::UNRECOGNIZED));
     let conversions = conversions(&name, definition, unrecognized.as_ref());
     let unrecognized = unrecognized.as_slice();
-    let message = scope.schema.error_enums.contains(&ty.type_id).then(|| as_message(&name, ty));
+    let message =
+        scope.schema.error_enums.contains(&ty.type_id).then(|| as_message(&name, declared));
     let serde = scope.schema.options.serde.then(|| serde::enumeration(&name));
     quote! {
         #doc
@@ -95,8 +98,11 @@ fn conversions(name: &Ident, definition: &Enum, unrecognized: Option<&Ident>) ->
 }
 
 /// A route's error is a body of its own, so the enum travels as field 1 of a message.
-fn as_message(name: &Ident, ty: &Type) -> TokenStream {
-    let full_name = &ty.full_name;
+fn as_message(name: &Ident, declared: &resolved::Enum<'_>) -> TokenStream {
+    let full_name = &declared.ty.full_name;
+    let field = declared.as_field();
+    let id = Literal::u32_unsuffixed(field.id);
+    let key = field.name;
     let layout = quote!(rt::Always<rt::Enumerated<Self>>);
     quote! {
         impl rt::Message for #name {
@@ -104,13 +110,13 @@ fn as_message(name: &Ident, ty: &Type) -> TokenStream {
         }
         impl rt::Fields for #name {
             fn write_fields(&self, output: &mut rt::Output<'_>) {
-                output.field::<#layout>(1, self);
+                output.field::<#layout>(#id, self);
             }
             fn read_fields(&mut self, reader: &mut rt::Reader<'_>) -> rt::Decoded {
-                reader.field::<#layout>(1, "value", self)
+                reader.field::<#layout>(#id, #key, self)
             }
             fn merge_field(&mut self, tag: rt::Tag, reader: &mut rt::Reader<'_>) -> rt::Decoded {
-                if tag.id == 1 { reader.merge::<#layout>(tag, "value", self) } else { reader.skip(tag) }
+                if tag.id == #id { reader.merge::<#layout>(tag, #key, self) } else { reader.skip(tag) }
             }
         }
     }

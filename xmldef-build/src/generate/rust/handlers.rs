@@ -4,8 +4,9 @@ use std::collections::HashMap;
 
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
-use xmldef_rt::descriptor::{Descriptor, Method};
-use xmldef_rt::route::{Direction, Kind};
+use xmldef_rt::descriptor::Descriptor;
+use xmldef_rt::descriptor::resolved::{Reply, Route};
+use xmldef_rt::route::Direction;
 
 use super::scope::Scope;
 use super::{docs, names, routes};
@@ -41,26 +42,22 @@ const SIDES: [Side; 3] = [
     },
 ];
 
-pub(super) fn items(scope: Scope<'_>, descriptor: &Descriptor, client: &Descriptor) -> TokenStream {
-    let mut methods: HashMap<u32, Vec<&Method>> = HashMap::new();
-    for method in &descriptor.methods {
-        methods.entry(method.module_id).or_default().push(method);
+pub(super) fn items(scope: Scope<'_>, client: &Descriptor) -> TokenStream {
+    let descriptor = scope.schema.model.descriptor();
+    let mut routes_by_module: HashMap<u32, Vec<&Route<'_>>> = HashMap::new();
+    for route in scope.schema.model.routes() {
+        routes_by_module.entry(route.method.module_id).or_default().push(route);
     }
     let mut modules = TokenStream::new();
+    // For each side, the modules that have a trait for it.
     let mut served = SIDES.each_ref().map(|_| Vec::new());
-    for (module, methods) in descriptor
-        .modules
-        .iter()
-        .filter_map(|module| Some((module, methods.get(&module.module_id)?)))
-    {
+    for module in &descriptor.modules {
+        let Some(routes) = routes_by_module.get(&module.module_id) else { continue };
         let name = names::inner_module(&module.name);
         let mut traits = TokenStream::new();
         for (side, served) in SIDES.iter().zip(&mut served) {
-            let inbound: Vec<_> = methods
-                .iter()
-                .copied()
-                .filter(|method| side.receives.contains(&method.direction))
-                .collect();
+            let mut inbound = routes.clone();
+            inbound.retain(|route| side.receives.contains(&route.method.direction));
             if !inbound.is_empty() {
                 traits.extend(side.module_items(scope.nested(), &inbound));
                 served.push(name.clone());
@@ -69,29 +66,24 @@ pub(super) fn items(scope: Scope<'_>, descriptor: &Descriptor, client: &Descript
         let doc = docs::attributes(None, &format!("The handlers of the module `{}`.", module.name));
         modules.extend(quote! { #doc pub mod #name { use super::rt; #traits } });
     }
-    let wholes = SIDES
-        .iter()
-        .zip(&served)
-        .filter(|(_, served)| !served.is_empty())
-        .map(|(side, served)| side.whole(served));
+    let mut routers = TokenStream::new();
+    for (side, served) in SIDES.iter().zip(&served) {
+        if !served.is_empty() {
+            routers.extend(side.router(served));
+        }
+    }
     let contract = contract(descriptor, client, &scope.schema.options.released);
     quote! {
         rt::if_connection! { #contract }
-        rt::if_tokio! { #(#wholes)* #modules }
+        rt::if_tokio! { #routers #modules }
     }
 }
 
 fn contract(full: &Descriptor, client: &Descriptor, released: &[String]) -> TokenStream {
-    let [client_hashes, full_hashes] = [client, full].map(|descriptor| {
-        let root = &descriptor.package.schema_root_hash;
-        let modules = descriptor
-            .modules
-            .iter()
-            .map(|module| [&module.name, &module.hash])
-            .map(|[name, hash]| quote!((#name, #hash)));
-        quote!(rt::connection::Hashes::new(#root, [#(#modules),*]))
-    });
-    let (id, version) = (&full.package.id, &full.package.version);
+    let client_hashes = hashes(client);
+    let full_hashes = hashes(full);
+    let id = &full.package.id;
+    let version = &full.package.version;
     let markers = full.methods.iter().map(|method| names::route_marker(&method.full_name));
     let client_descriptor = Literal::byte_string(&client.to_binary());
     quote! {
@@ -111,6 +103,13 @@ fn contract(full: &Descriptor, client: &Descriptor, released: &[String]) -> Toke
     }
 }
 
+fn hashes(descriptor: &Descriptor) -> TokenStream {
+    let root = &descriptor.package.schema_root_hash;
+    let names = descriptor.modules.iter().map(|module| &module.name);
+    let hashes = descriptor.modules.iter().map(|module| &module.hash);
+    quote!(rt::connection::Hashes::new(#root, [#((#names, #hashes)),*]))
+}
+
 impl Side {
     /// The trait's name, the function's, and the type of the sender.
     fn names(&self) -> (syn::Ident, syn::Ident, TokenStream) {
@@ -123,7 +122,7 @@ impl Side {
     }
 
     /// The router of the whole schema, which needs the trait of every module.
-    fn whole(&self, modules: &[syn::Ident]) -> TokenStream {
+    fn router(&self, modules: &[syn::Ident]) -> TokenStream {
         let (name, function, remote) = self.names();
         let doc = docs::attributes(None, &format!("Routes all that {} to `handler`.", self.who));
         quote! {
@@ -134,16 +133,16 @@ impl Side {
         }
     }
 
-    fn module_items(&self, scope: Scope<'_>, methods: &[&Method]) -> TokenStream {
+    fn module_items(&self, scope: Scope<'_>, routes: &[&Route<'_>]) -> TokenStream {
         let (name, function, remote) = self.names();
-        let signatures = methods.iter().map(|method| signature(scope, method, &remote));
-        let registrations = methods.iter().map(|method| {
-            let (marker, handle) =
-                (names::route_marker(&method.full_name), names::handler(&method.full_name));
-            let (register, items) = match method.kind {
-                Kind::Call => (quote!(on_call), None),
-                Kind::Stream => (quote!(on_stream), Some(quote!(, items))),
-                _ => (quote!(on_send), None),
+        let signatures = routes.iter().map(|route| signature(scope, route, &remote));
+        let registrations = routes.iter().map(|route| {
+            let marker = names::route_marker(&route.method.full_name);
+            let handle = names::handler(&route.method.full_name);
+            let (register, items) = match route.reply {
+                Reply::Nothing => (quote!(on_send), None),
+                Reply::Response(_) => (quote!(on_call), None),
+                Reply::Items(_) => (quote!(on_stream), Some(quote!(, items))),
             };
             quote! {
                 .#register(super::super::routes::#marker, {
@@ -174,19 +173,24 @@ impl Side {
     }
 }
 
-fn signature(scope: Scope<'_>, method: &Method, remote: &TokenStream) -> TokenStream {
+fn signature(scope: Scope<'_>, route: &Route<'_>, remote: &TokenStream) -> TokenStream {
+    let method = route.method;
     let doc = docs::attributes(method.doc.as_deref(), &format!("Handles `{}`.", method.full_name));
-    let (name, request) =
-        (names::handler(&method.full_name), routes::body(scope, method.request_type_id));
-    let error = routes::error(scope, method);
-    let answer = |type_id: Option<u32>| type_id.map(|type_id| routes::body(scope, type_id));
-    let (items, output) = match (answer(method.response_type_id), answer(method.item_type_id)) {
-        (Some(response), _) => (None, quote!(Result<#response, rt::connection::Failure<#error>>)),
-        (_, Some(item)) => (
-            Some(quote!(, items: rt::tokio::ItemSender<#item>)),
-            quote!(Result<(), rt::connection::Failure<#error>>),
-        ),
-        _ => (None, quote!(())),
+    let name = names::handler(&method.full_name);
+    let request = scope.path(route.request);
+    let error = routes::error(scope, route);
+    let mut items = None;
+    let output = match route.reply {
+        Reply::Nothing => quote!(()),
+        Reply::Response(response) => {
+            let response = scope.path(response);
+            quote!(Result<#response, rt::connection::Failure<#error>>)
+        }
+        Reply::Items(item) => {
+            let item = scope.path(item);
+            items = Some(quote!(, items: rt::tokio::ItemSender<#item>));
+            quote!(Result<(), rt::connection::Failure<#error>>)
+        }
     };
     quote! {
         #doc

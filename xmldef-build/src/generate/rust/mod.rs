@@ -5,6 +5,7 @@ mod codec;
 mod docs;
 mod entities;
 mod enumeration;
+mod field;
 mod format;
 mod handlers;
 mod initial;
@@ -22,7 +23,8 @@ use std::collections::HashMap;
 
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
-use xmldef_rt::descriptor::{Definition, Descriptor, Entities, Type};
+use xmldef_rt::descriptor::resolved::Declaration;
+use xmldef_rt::descriptor::{Descriptor, Entities};
 
 use super::common::{Generated, Generator};
 use crate::source::{Error, Result};
@@ -94,12 +96,12 @@ impl Generator for RustGenerator {
 pub(crate) fn tokens(descriptor: &Descriptor, options: &Options) -> syn::Result<TokenStream> {
     let schema = Schema::new(descriptor, options)?;
     let mut items: HashMap<u32, TokenStream> = HashMap::new();
-    for ty in descriptor.types.iter().filter(|ty| !schema.method_structs.contains_key(&ty.type_id))
-    {
-        items
-            .entry(ty.module_id)
-            .or_default()
-            .extend(declaration(Scope::module(&schema, ty.module_id), ty));
+    for declaration in schema.model.declarations() {
+        let ty = declaration.ty();
+        if !schema.method_structs.contains_key(&ty.type_id) {
+            let scope = Scope::module(&schema, ty.module_id);
+            items.entry(ty.module_id).or_default().extend(declare(scope, declaration));
+        }
     }
     let client = crate::package::client_profile(descriptor);
     let modules = descriptor.modules.iter().map(|module| {
@@ -117,7 +119,7 @@ pub(crate) fn tokens(descriptor: &Descriptor, options: &Options) -> syn::Result<
     let routes = module(
         &docs::attributes(None, "The id and the marker type of each route."),
         &names::ident(names::ROUTES),
-        &routes::items(Scope::beside_modules(&schema), descriptor),
+        &routes::items(Scope::beside_modules(&schema)),
     );
 
     let handlers = module(
@@ -126,14 +128,14 @@ pub(crate) fn tokens(descriptor: &Descriptor, options: &Options) -> syn::Result<
             "What connections need, if xmldef-rt has the feature `connection` or `tokio`.",
         ),
         &names::ident(names::HANDLERS),
-        &handlers::items(Scope::beside_modules(&schema), descriptor, &client),
+        &handlers::items(Scope::beside_modules(&schema), &client),
     );
     let views = options.views.then(|| {
         let doc = docs::attributes(
             None,
             "The structs that hold strings, bytes or lists, as views of their bytes.",
         );
-        module(&doc, &names::ident(names::VIEWS), &views::items(&schema, descriptor))
+        module(&doc, &names::ident(names::VIEWS), &views::items(&schema))
     });
     let embedded = Literal::byte_string(&descriptor.to_binary());
 
@@ -175,17 +177,18 @@ fn module(doc: &TokenStream, name: &syn::Ident, items: &TokenStream) -> TokenStr
     }
 }
 
-fn declaration<'a>(scope: Scope<'a>, ty: &'a Type) -> TokenStream {
-    match &ty.definition {
-        Definition::Struct(definition) if definition.wrapper => TokenStream::new(),
-        Definition::Struct(definition) => structure::items(scope, ty, definition),
-        Definition::Enum(definition) => enumeration::items(scope, ty, definition),
-        Definition::Alias(alias) => {
-            let doc =
-                docs::attributes(ty.doc.as_deref(), &format!("The alias `{}`.", ty.full_name));
-            let (name, target) = (names::upper_camel(ty.name()), scope.rust_type(&alias.type_ref));
+fn declare(scope: Scope<'_>, declaration: &Declaration<'_>) -> TokenStream {
+    match declaration {
+        // Rust has `Option` for that.
+        Declaration::Struct(body) if body.definition.wrapper => TokenStream::new(),
+        Declaration::Struct(body) => structure::items(scope, body),
+        Declaration::Enum(items) => enumeration::items(scope, items),
+        Declaration::Alias(alias) => {
+            let summary = format!("The alias `{}`.", alias.ty.full_name);
+            let doc = docs::attributes(alias.ty.doc.as_deref(), &summary);
+            let name = names::upper_camel(alias.ty.name());
+            let target = scope.rust_type(&alias.target);
             quote! { #doc pub type #name = #target; }
         }
-        _ => unreachable!("xmldef-rt is pinned to this crate's version"),
     }
 }

@@ -3,19 +3,20 @@
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 use syn::Ident;
-use xmldef_rt::__private::descriptor::Shape;
-use xmldef_rt::descriptor::{Dialect, EngineType, Field, ScalarKind, TypeRef};
+use xmldef_rt::descriptor::resolved::{Field, ValueType};
+use xmldef_rt::descriptor::{Dialect, EngineType, ScalarKind};
 
-use super::scope::Scope;
-use super::structure::Member;
+use super::codec::parameter;
+use super::field::FieldCode;
+use super::scope::{Scope, scalar_type};
 
-pub(super) fn structure<'a>(scope: Scope<'a>, name: &Ident, members: &[Member<'a>]) -> TokenStream {
+pub(super) fn structure(scope: Scope<'_>, name: &Ident, fields: &[FieldCode<'_>]) -> TokenStream {
     let format = format(scope);
-    let names: Vec<_> = members.iter().map(|member| &member.field.name).collect();
-    let slots: Vec<_> = members.iter().map(|member| &member.slot).collect();
-    let layouts: Vec<_> = members.iter().map(|member| layout(scope, member.field)).collect();
-    let (writer, reader) =
-        if members.is_empty() { (quote!(_), quote!(_)) } else { (quote!(writer), quote!(reader)) };
+    let names: Vec<_> = fields.iter().map(|code| code.field.name).collect();
+    let slots: Vec<_> = fields.iter().map(|code| &code.slot).collect();
+    let layouts: Vec<_> = fields.iter().map(|code| layout(scope, code.field)).collect();
+    let writer = parameter("writer", !fields.is_empty());
+    let reader = parameter("reader", !fields.is_empty());
     quote! {
         rt::if_engine! {
             impl rt::engine::Positional for #name {
@@ -43,37 +44,45 @@ pub(super) fn format(scope: Scope<'_>) -> TokenStream {
 }
 
 /// The run time's `Layout` for a property, a key or an argument.
-pub(super) fn layout<'a>(scope: Scope<'a>, field: &'a Field) -> TokenStream {
-    let engine = field.entity.as_ref().map(|more| &more.engine_type);
-    let held = value_layout(scope, &field.type_ref, engine);
-    if field.optional { quote!(rt::engine::Nullable<#held>) } else { held }
+pub(super) fn layout(scope: Scope<'_>, field: &Field<'_>) -> TokenStream {
+    let engine = field.entity.map(|more| &more.engine_type);
+    let held = value_layout(scope, &field.value_type, engine);
+    if field.is_optional() { quote!(rt::engine::Nullable<#held>) } else { held }
 }
 
-fn value_layout<'a>(
-    scope: Scope<'a>,
-    type_ref: &'a TypeRef,
+fn value_layout(
+    scope: Scope<'_>,
+    value_type: &ValueType<'_>,
     engine: Option<&EngineType>,
 ) -> TokenStream {
-    let shape = scope.shape(type_ref);
-    if let Some(field) = shape.wrapped() {
-        return layout(scope, field);
-    }
-    match shape {
-        Shape::Scalar(ScalarKind::Bytes) => quote!(rt::engine::Blob),
-        Shape::Scalar(scalar_kind) => {
-            let held = scope.rust_type(&TypeRef::Scalar { scalar_kind });
+    match value_type {
+        ValueType::Scalar(ScalarKind::Bytes) => quote!(rt::engine::Blob),
+        ValueType::Scalar(kind) => {
+            let held = scalar_type(*kind);
             let is_big = engine.is_some_and(|engine| engine.big_endian);
             if is_big { quote!(rt::engine::BigEndian<#held>) } else { held }
         }
-        Shape::List(item) => {
+        ValueType::List { item, .. } => {
             let item = value_layout(scope, item, engine.and_then(|array| array.item.as_deref()));
-            let size = engine.and_then(|array| array.size).map(Literal::u32_unsuffixed).into_iter();
-            quote!(rt::engine::Array<#item #(, #size)*>)
+            match engine.and_then(|array| array.size).map(Literal::u32_unsuffixed) {
+                Some(size) => quote!(rt::engine::Array<#item, #size>),
+                None => quote!(rt::engine::Array<#item>),
+            }
         }
-        Shape::Struct(ty, _) => match (scope.path(ty), scope.mapped(ty)) {
-            (path, Some(user)) => quote!(rt::engine::Mapped<#path, #user>),
-            (path, None) => quote!(rt::engine::Dict<#path>),
-        },
-        Shape::Enum(..) | Shape::Map(..) => unreachable!("the engines have no enums and no maps"),
+        ValueType::Struct(ty) => {
+            let path = scope.path(ty);
+            match scope.mapped(ty) {
+                Some(user) => quote!(rt::engine::Mapped<#path, #user>),
+                None => quote!(rt::engine::Dict<#path>),
+            }
+        }
+        ValueType::Nullable { held, .. } => {
+            let held = value_layout(scope, &ValueType::Struct(held), None);
+            quote!(rt::engine::Nullable<#held>)
+        }
+        ValueType::Wrapped(container) => value_layout(scope, container, engine),
+        ValueType::Enum(..) | ValueType::Map { .. } => {
+            unreachable!("the engines have no enums and no maps")
+        }
     }
 }

@@ -3,8 +3,8 @@
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 use syn::Ident;
-use xmldef_rt::__private::descriptor::{Constant, Shape};
-use xmldef_rt::descriptor::{Field, ScalarKind, Type, TypeRef};
+use xmldef_rt::descriptor::resolved::{Constant, Field, Packing, Spelling, ValueType};
+use xmldef_rt::descriptor::{ScalarKind, Type};
 
 use super::analysis::Schema;
 use super::names;
@@ -41,10 +41,6 @@ impl<'a> Scope<'a> {
         Self { module_id: None, depth: self.depth + 1, ..self }
     }
 
-    pub fn shape(self, type_ref: &'a TypeRef) -> Shape<'a> {
-        self.schema.index.shape(type_ref)
-    }
-
     fn root(self) -> TokenStream {
         std::iter::repeat_n(quote!(super::), self.depth).collect()
     }
@@ -57,141 +53,165 @@ impl<'a> Scope<'a> {
 
     /// The generated type, even if a user's type stands in for it.
     pub fn path(self, ty: &Type) -> TokenStream {
-        let (root, name) = (self.root(), self.name(ty));
+        let root = self.root();
+        let name = self.name(ty);
         if let Some((entity, method)) = self.schema.method_structs.get(&ty.type_id) {
-            let (entity, side) =
-                (names::entity_module(&entity.name), names::ident(method.side.as_str()));
+            let entity = names::entity_module(&entity.name);
+            let side = names::ident(method.side.as_str());
             let returns = (method.arguments_type_id != ty.type_id).then(|| quote!(returns::));
             return quote!(#root entities::#entity::#side::#returns #name);
         }
-        match ty.full_name.split_once('.').filter(|_| Some(ty.module_id) != self.module_id) {
-            Some(_) if self.is_in_entity => quote!(types::#name),
-            Some(_) if self.schema.entities_module == Some(ty.module_id) => {
-                quote!(#root entities::types::#name)
-            }
-            Some((module, _)) => {
-                let module = names::module(module);
-                quote!(#root #module::#name)
-            }
-            None => quote!(#name),
+        if self.module_id == Some(ty.module_id) {
+            quote!(#name)
+        } else if self.is_in_entity {
+            quote!(types::#name)
+        } else if self.schema.entities_module == Some(ty.module_id) {
+            quote!(#root entities::types::#name)
+        } else {
+            let module = names::module(ty.module_name());
+            quote!(#root #module::#name)
         }
     }
 
     /// The user's type that stands in for `ty`.
     pub fn mapped(self, ty: &Type) -> Option<TokenStream> {
-        let (root, alias) = (self.root(), names::mapped(ty.type_id));
-        self.schema.mapped.contains_key(&ty.type_id).then(|| quote!(#root #alias))
+        if !self.schema.mapped.contains_key(&ty.type_id) {
+            return None;
+        }
+        let root = self.root();
+        let alias = names::mapped(ty.type_id);
+        Some(quote!(#root #alias))
     }
 
-    pub fn rust_type(self, type_ref: &TypeRef) -> TokenStream {
-        match type_ref {
-            TypeRef::Scalar { scalar_kind: ScalarKind::String } => quote!(rt::String),
-            TypeRef::Scalar { scalar_kind: ScalarKind::Bytes } => quote!(rt::Vec<u8>),
-            TypeRef::Scalar { scalar_kind: ScalarKind::ByteString } => quote!(rt::ByteString),
-            TypeRef::Scalar { scalar_kind } => {
-                let name = names::ident(scalar(*scalar_kind).0);
-                quote!(#name)
-            }
-            TypeRef::Named { named_type_id } => {
-                if let Some(field) = self.schema.index.named_shape(*named_type_id).wrapped() {
-                    return self.field_type(field);
+    /// What a field of the named type holds: the user's type, or else the generated one.
+    pub fn named_type(self, ty: &Type) -> TokenStream {
+        self.mapped(ty).unwrap_or_else(|| self.path(ty))
+    }
+
+    pub fn rust_type(self, spelling: &Spelling<'_>) -> TokenStream {
+        match spelling {
+            Spelling::Scalar(kind) => scalar_type(*kind),
+            Spelling::Named(ty) => {
+                if let ValueType::Nullable { held, .. } = self.schema.model.value_type(ty.type_id) {
+                    let held = self.named_type(held);
+                    return quote!(rt::Option<#held>);
                 }
-                let ty = self.schema.index.get(*named_type_id);
-                self.mapped(ty).unwrap_or_else(|| self.path(ty))
+                self.named_type(ty)
             }
-            TypeRef::List { item } => {
+            Spelling::List(item) => {
                 let item = self.rust_type(item);
                 quote!(rt::Vec<#item>)
             }
-            TypeRef::Map { key, value } => {
-                let (key, value) = (self.rust_type(key), self.rust_type(value));
+            Spelling::Map(key, value) => {
+                let key = self.rust_type(key);
+                let value = self.rust_type(value);
                 quote!(rt::BTreeMap<#key, #value>)
             }
-            _ => unreachable!("xmldef-rt is pinned to this crate's version"),
         }
     }
 
-    /// The type of a field that needs no box.
-    pub fn field_type(self, field: &Field) -> TokenStream {
-        let held = self.rust_type(&field.type_ref);
-        if field.optional { quote!(rt::Option<#held>) } else { held }
+    /// The type of a field's value, once it is set.
+    pub fn held_type(self, field: &Field<'_>) -> TokenStream {
+        let held = self.rust_type(&field.spelling);
+        if field.is_recursive { quote!(rt::Box<#held>) } else { held }
     }
 
-    /// The run time's `Codec` for one value of this shape.
-    pub fn codec(self, shape: Shape<'a>) -> TokenStream {
-        if let Some(field) = shape.wrapped() {
-            let held = self.codec(self.shape(&field.type_ref));
-            return quote!(rt::Wrapped<rt::Optional<#held>>);
-        }
-        match shape {
-            Shape::Scalar(kind) => {
-                let name = names::ident(scalar(kind).1);
+    /// The type of a field outside any oneof.
+    pub fn field_type(self, field: &Field<'_>) -> TokenStream {
+        let held = self.held_type(field);
+        if field.is_optional() { quote!(rt::Option<#held>) } else { held }
+    }
+
+    /// The run time's marker for `value_type`: a `Field` for a list or a map, and else a `Codec`.
+    pub fn codec(self, value_type: &ValueType<'_>) -> TokenStream {
+        match value_type {
+            ValueType::Scalar(kind) => {
+                let name = names::ident(scalar(*kind).1);
                 quote!(rt::#name)
             }
-            Shape::Enum(ty, _) => {
+            ValueType::Enum(ty, _) => {
                 let path = self.path(ty);
                 quote!(rt::Enumerated<#path>)
             }
-            Shape::Struct(ty, _) => match (self.path(ty), self.mapped(ty)) {
-                (path, Some(user)) => quote!(rt::Mapped<#path, #user>),
-                (path, None) => quote!(rt::Struct<#path>),
-            },
-            Shape::List(_) | Shape::Map(..) => {
-                let container = self.bare_field(shape, false);
+            ValueType::Struct(ty) => {
+                let path = self.path(ty);
+                match self.mapped(ty) {
+                    Some(user) => quote!(rt::Mapped<#path, #user>),
+                    None => quote!(rt::Struct<#path>),
+                }
+            }
+            ValueType::Nullable { held, .. } => {
+                let held = self.codec(&ValueType::Struct(held));
+                quote!(rt::Wrapped<rt::Optional<#held>>)
+            }
+            ValueType::List { item, packing } => {
+                let item = self.codec(item);
+                match packing {
+                    Packing::Packed => quote!(rt::Packed<#item>),
+                    Packing::Unpacked => quote!(rt::Unpacked<#item>),
+                    Packing::Repeated => quote!(rt::Repeated<#item>),
+                }
+            }
+            ValueType::Map { key, value } => {
+                let key = self.codec(key);
+                let value = self.codec(value);
+                quote!(rt::Map<#key, #value>)
+            }
+            ValueType::Wrapped(container) => {
+                let container = self.codec(container);
                 quote!(rt::Wrapped<#container>)
             }
         }
     }
 
-    /// The run time's `Field` for a field that is neither optional nor has a default.
-    pub fn bare_field(self, shape: Shape<'a>, is_unpacked: bool) -> TokenStream {
-        let (kind, inner) = match shape {
-            Shape::Map(key, value) => {
-                let (key, value) = (self.codec(self.shape(key)), self.codec(self.shape(value)));
-                return quote!(rt::Map<#key, #value>);
-            }
-            Shape::List(item) => match self.shape(item) {
-                item if is_unpacked => (quote!(Unpacked), item),
-                item if item.is_packable() => (quote!(Packed), item),
-                item => (quote!(Repeated), item),
-            },
-            Shape::Struct(..) => (quote!(Always), shape),
-            Shape::Scalar(_) | Shape::Enum(..) => (quote!(Plain), shape),
-        };
-        let inner = self.codec(inner);
-        quote!(rt::#kind<#inner>)
-    }
-
-    /// `constant` as an expression: of the type of `shape`, or a `&str` or `&[u8; N]`.
-    pub fn constant(self, constant: &Constant<'_>, shape: Shape<'a>) -> TokenStream {
-        let number = |digits: String, kind| {
-            format!("{digits}_{}", scalar(kind).0).parse().expect("a number is a token")
-        };
-        match (constant, shape) {
+    /// `constant` as an expression: of the type `value_type`, or a `&str` or `&[u8; N]`.
+    pub fn constant(self, constant: &Constant<'_>, value_type: &ValueType<'_>) -> TokenStream {
+        match (constant, value_type) {
             (Constant::Bool(value), _) => quote!(#value),
             (Constant::Text(text), _) => quote!(#text),
             (Constant::Bytes(bytes), _) => {
                 let literal = Literal::byte_string(bytes);
                 quote!(#literal)
             }
-            (Constant::Item(item), Shape::Enum(ty, _)) => {
-                let (path, item) = (self.path(ty), names::item(&item.name));
+            (Constant::Item(item), ValueType::Enum(ty, _)) => {
+                let path = self.path(ty);
+                let item = names::item(&item.name);
                 quote!(#path::#item)
             }
-            (Constant::Integer(value), Shape::Scalar(kind)) => number(value.to_string(), kind),
-            (Constant::Float(value), Shape::Scalar(kind)) => {
-                let float = names::ident(scalar(kind).0);
-                match *value {
-                    f64::INFINITY => quote!(<#float>::INFINITY),
-                    f64::NEG_INFINITY => quote!(<#float>::NEG_INFINITY),
-                    value if value.is_nan() => quote!(<#float>::NAN),
-                    value if kind == ScalarKind::Float => {
-                        number(format!("{:?}", value as f32), kind)
-                    }
-                    value => number(format!("{value:?}"), kind),
-                }
+            (Constant::Integer(value), ValueType::Scalar(kind)) => {
+                number(&value.to_string(), *kind)
             }
-            _ => unreachable!("a constant is read against its field's shape"),
+            (Constant::Float(value), ValueType::Scalar(kind)) => float(*value, *kind),
+            (Constant::Item(_) | Constant::Integer(_) | Constant::Float(_), _) => {
+                unreachable!("a constant is read against its field's type")
+            }
+        }
+    }
+}
+
+fn number(digits: &str, kind: ScalarKind) -> TokenStream {
+    format!("{digits}_{}", scalar(kind).0).parse().expect("a number is a token")
+}
+
+fn float(value: f64, kind: ScalarKind) -> TokenStream {
+    let float = names::ident(scalar(kind).0);
+    match value {
+        f64::INFINITY => quote!(<#float>::INFINITY),
+        f64::NEG_INFINITY => quote!(<#float>::NEG_INFINITY),
+        _ if value.is_nan() => quote!(<#float>::NAN),
+        _ if kind == ScalarKind::Float => number(&format!("{:?}", value as f32), kind),
+        _ => number(&format!("{value:?}"), kind),
+    }
+}
+
+pub(super) fn scalar_type(kind: ScalarKind) -> TokenStream {
+    match kind {
+        ScalarKind::String => quote!(rt::String),
+        ScalarKind::Bytes => quote!(rt::Vec<u8>),
+        ScalarKind::ByteString => quote!(rt::ByteString),
+        _ => {
+            let name = names::ident(scalar(kind).0);
+            quote!(#name)
         }
     }
 }
@@ -219,6 +239,5 @@ fn scalar(kind: ScalarKind) -> (&'static str, &'static str) {
         ScalarKind::String => ("String", "Text"),
         ScalarKind::Bytes => ("Vec<u8>", "Bytes"),
         ScalarKind::ByteString => ("ByteString", "RawText"),
-        _ => unreachable!("xmldef-rt is pinned to this crate's version"),
     }
 }

@@ -4,16 +4,20 @@ use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 use syn::Ident;
 
-use super::structure::Member;
+use super::codec::parameter;
+use super::field::FieldCode;
 
-pub(super) fn structure(name: &Ident, members: &[Member<'_>]) -> TokenStream {
-    let keys = members.iter().map(|member| &member.field.name);
-    let puts = members.iter().map(put);
-    let takes = members.iter().enumerate().map(|(index, member)| take(index, member));
-    let (index, map, take) = match members {
-        [] => (quote!(_), quote!(_), quote!(Ok(()))),
-        _ => (quote!(index), quote!(map), quote!(match index { #(#takes)* _ => Ok(()) })),
+pub(super) fn structure(name: &Ident, fields: &[FieldCode<'_>]) -> TokenStream {
+    let keys = fields.iter().map(|code| code.field.name);
+    let puts = fields.iter().map(put);
+    let takes = fields.iter().enumerate().map(|(index, code)| take(index, code));
+    let take = if fields.is_empty() {
+        quote!(Ok(()))
+    } else {
+        quote!(match index { #(#takes)* _ => Ok(()) })
     };
+    let index = parameter("index", !fields.is_empty());
+    let map = parameter("map", !fields.is_empty());
     let traits = traits(name, &quote!(serialize), &quote!(deserialize));
     quote! {
         rt::if_serde! {
@@ -52,27 +56,29 @@ fn traits(name: &Ident, serialize: &TokenStream, deserialize: &TokenStream) -> T
     }
 }
 
-fn put(member: &Member<'_>) -> TokenStream {
-    let Member { field, slot, codec, layout, .. } = member;
-    let key = &field.name;
-    let set = match &member.variant {
-        Some(variant) => quote!(Some(#variant(value))),
-        None if field.optional => quote!(Some(value)),
+fn put(code: &FieldCode<'_>) -> TokenStream {
+    let FieldCode { field, slot, codec, layout, .. } = code;
+    let key = field.name;
+    let set = match &code.variant {
+        Some((_, variant)) => quote!(Some(#variant(value))),
+        None if field.is_optional() => quote!(Some(value)),
         None => return quote!(rt::serde::put::<#layout, _>(map, #key, &self.#slot)?;),
     };
     quote!(if let #set = &self.#slot { rt::serde::put::<#codec, _>(map, #key, value)?; })
 }
 
-fn take(index: usize, member: &Member<'_>) -> TokenStream {
-    let Member { field, slot, codec, layout, .. } = member;
+fn take(index: usize, code: &FieldCode<'_>) -> TokenStream {
+    let FieldCode { slot, codec, layout, .. } = code;
     let index = Literal::usize_unsuffixed(index);
-    match (&member.variant, &field.oneof) {
-        (Some(variant), Some(oneof)) => quote! {
+    match &code.variant {
+        Some((oneof, variant)) => quote! {
             #index => {
                 let member = rt::serde::take::<rt::Optional<#codec>, _>(map)?;
                 rt::serde::choose(&mut self.#slot, #oneof, member.map(#variant))
             }
         },
-        _ => quote!(#index => rt::serde::take::<#layout, _>(map).map(|value| self.#slot = value),),
+        None => {
+            quote!(#index => rt::serde::take::<#layout, _>(map).map(|value| self.#slot = value),)
+        }
     }
 }

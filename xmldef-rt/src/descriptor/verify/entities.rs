@@ -3,7 +3,6 @@
 use serde_json::Value;
 
 use super::{Verdict, field, find, reference, unique, unique_names, visible, within};
-use crate::descriptor::constant::Constant;
 use crate::descriptor::index::{Index, Shape};
 use crate::descriptor::{Definition, Descriptor, EngineType, Entities, Entity, Field};
 use crate::descriptor::{ScalarKind, Side, Type, TypeRef};
@@ -45,7 +44,10 @@ fn own_type(ty: &Type, index: &Index<'_>) -> Verdict {
         !body.wrapper || matches!(&body.fields[..], [only] if only.optional && only.field_id == 1),
         "a wrapper has only the optional field 1"
     );
-    body.fields.iter().try_for_each(|field| within("field", &field.name, value(field, index)))
+    for field in &body.fields {
+        within("field", &field.name, value(field, index))?;
+    }
+    Ok(())
 }
 
 fn entity(entity: &Entity, entities: &Entities, index: &Index<'_>) -> Verdict {
@@ -89,7 +91,7 @@ fn entity(entity: &Entity, entities: &Entities, index: &Index<'_>) -> Verdict {
 /// A property, a dict's key or an argument.
 fn value(field: &Field, index: &Index<'_>) -> Verdict {
     let Some(more) = &field.entity else { return Err("it has no `entity` key".into()) };
-    let is_struct = matches!(index.shape(&field.type_ref), Shape::Struct(..));
+    let is_struct = matches!(index.shape(&field.type_ref), Shape::Struct(_, body) if !body.wrapper);
     let is_plain = field.oneof.is_none() && field.default_value.is_none() && !field.unpacked;
     ensure!(
         is_plain
@@ -124,10 +126,18 @@ fn fits<'a>(shape: Shape<'a>, value: &Value, index: &Index<'a>) -> bool {
         (_, Shape::List(item), Value::Array(items)) => {
             items.iter().all(|each| fits(index.shape(item), each, index))
         }
-        (_, Shape::Struct(_, body), Value::Object(object)) => object.iter().all(|(key, each)| {
-            body.fields.iter().any(|field| field.name == *key && holds(field, each, index))
-        }),
-        _ => Constant::from_json(value, shape).is_some(),
+        (_, Shape::Struct(_, body), Value::Object(object)) => {
+            let mut known_keys = 0;
+            for field in &body.fields {
+                let Some(given) = object.get(&field.name) else { continue };
+                if !holds(field, given, index) {
+                    return false;
+                }
+                known_keys += 1;
+            }
+            known_keys == object.len()
+        }
+        _ => index.constant(value, shape).is_some(),
     }
 }
 

@@ -7,7 +7,6 @@ use std::collections::{HashMap, HashSet};
 use std::fmt::Display;
 use std::hash::Hash;
 
-use super::constant::Constant;
 use super::index::{Index, Shape};
 use super::limits::{self, is_dotted_name, is_identifier};
 use super::{Definition, Descriptor, Field, Method, Rule, Type, TypeRef, Visibility};
@@ -175,14 +174,14 @@ fn field(field: &Field, index: &Index<'_>) -> Verdict {
     );
     if let Some(value) = &field.default_value {
         ensure!(
-            is_plain && Constant::from_json(value, shape).is_some(),
+            is_plain && index.constant(value, shape).is_some(),
             "{value} cannot be its default"
         );
     }
     for rule in &field.validation_rules {
         let bound_fits = match rule {
             Rule::Min(bound) | Rule::Max(bound) => {
-                Constant::from_json(&bound.clone().into(), shape).is_some()
+                index.constant(&bound.clone().into(), shape).is_some()
             }
             _ => true,
         };

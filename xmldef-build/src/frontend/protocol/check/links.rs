@@ -2,7 +2,8 @@
 
 use std::collections::{HashMap, HashSet, VecDeque};
 
-use crate::package::graph::components;
+use xmldef_rt::__private::descriptor::components;
+
 use crate::source::Span;
 use crate::source::diagnostic::{Draft, Report};
 
@@ -35,7 +36,8 @@ impl Links {
 
     /// Groups that depend on one another, each after those on which it depends.
     pub fn components(&self) -> Vec<Vec<usize>> {
-        components(self.0.len(), self.0.iter().flatten().map(|link| (link.from, link.to)))
+        let edges: Vec<_> = self.0.iter().flatten().map(|link| (link.from, link.to)).collect();
+        components(self.0.len(), &edges)
     }
 
     /// Reports the shortest cycle through the first member of `component`, if there is one.

@@ -41,13 +41,13 @@ pub(super) fn lower(
     }
     // A misspelt `optional` was probably meant to be true, so it makes no cycle.
     let is_plain = oneof.is_none() && matches!(optional, None | Some((_, Some(false))));
-    if let (Shape::Struct(inner, _), true) = (shape, is_plain) {
+    if is_plain && let Shape::Struct(inner, _) = shape {
         resolver.graph.add_plain_field(owner, inner.type_id, ty.span);
     }
 
     let is_partial = resolved.is_partial(resolver.symbols);
     let report = &mut *resolver.report;
-    let default = (!is_partial).then(|| default(element, &field, shape, report)).flatten();
+    let default = if is_partial { None } else { default(element, &field, shape, index, report) };
     field.unpacked = is_unpacked(element, &field, shape, index, report);
     let spelled = index.spell(&resolved.type_ref);
     field.validation_rules =
@@ -62,6 +62,7 @@ fn default<'a>(
     element: &Element,
     field: &Field,
     shape: Shape<'a>,
+    index: &Index<'a>,
     report: &mut Report,
 ) -> Option<Constant<'a>> {
     let attribute = element.attribute("default")?;
@@ -72,7 +73,7 @@ fn default<'a>(
             .help("when it is absent it reads as unset, so the default would never apply");
         return None;
     }
-    literal::constant(attribute, shape, report)
+    literal::constant(attribute, shape, index, report)
 }
 
 /// Stating a type's own default changes no meaning, and so must change no hash.

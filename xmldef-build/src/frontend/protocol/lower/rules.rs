@@ -15,6 +15,18 @@ struct Bounds {
     rules: [fn(Number) -> Rule; 2],
 }
 
+impl Bounds {
+    fn apply_to(&self, shape: Shape<'_>) -> bool {
+        shape.admits(&self.rules[0](0.into()))
+    }
+}
+
+/// A minimum or a maximum, and where it is given.
+struct Bound<'a> {
+    number: Number,
+    attribute: &'a Attribute,
+}
+
 fn count(bound: &Number) -> u32 {
     bound.as_u64().and_then(|count| count.try_into().ok()).unwrap_or(u32::MAX)
 }
@@ -43,61 +55,72 @@ pub(super) fn lower(
     report: &mut Report,
 ) -> Vec<Rule> {
     let mut rules = Vec::new();
-    if find(element, "required", report)
-        .is_some_and(|required| is_required(required, field, shape, report))
+    if let Some(required) = find(element, "required", report)
+        && is_required(required, field, shape, report)
     {
         rules.push(Rule::Required);
     }
-    let applies = |bounds: &Bounds| shape.admits(&bounds.rules[0](0.into()));
-    let fitting = ALL.into_iter().find(applies);
     for bounds in ALL {
         let [min, max] = [0, 1].map(|end| {
-            let name = bounds.names[end];
-            let attribute = find(element, name, report)?;
-            if !applies(&bounds) {
-                let instead =
-                    fitting.as_ref().map(|it| format!("; did you mean `{}`?", it.names[end]));
-                report
-                    .error(attribute.name_span, format!("`{name}` does not apply to `{spelled}`"))
-                    .help(format!(
-                        "it is for {}{}",
-                        bounds.applies_to,
-                        instead.unwrap_or_default()
-                    ));
+            let attribute = find(element, bounds.names[end], report)?;
+            if !bounds.apply_to(shape) {
+                report_misplaced(attribute, &bounds, end, shape, spelled, report);
                 return None;
             }
-            Some((bound(attribute, shape, report)?, attribute))
+            Some(Bound { number: bound(attribute, shape, report)?, attribute })
         });
-
-        if let (Some((low, min)), Some((high, max))) = (&min, &max)
-            && is_less(high, low)
-        {
-            report
-                .error(
-                    min.span,
-                    format!("`{}` is greater than `{}`, so no value can pass", min.name, max.name),
-                )
-                .also(max.span, "the upper bound");
-        } else if let (Some(measure), Some(given)) =
-            (default.and_then(measure), element.attribute("default"))
-        {
-            let below = min.as_ref().filter(|(low, _)| is_less(&measure, low));
-            if let Some((_, broken)) =
-                below.or(max.as_ref().filter(|(high, _)| is_less(high, &measure)))
-            {
-                report
-                    .error(
-                        given.span,
-                        format!("the default breaks the field's own rule `{}`", broken.name),
-                    )
-                    .also(broken.span, "the rule");
+        check_bounds(min.as_ref(), max.as_ref(), default.zip(element.attribute("default")), report);
+        for (rule, bound) in bounds.rules.into_iter().zip([min, max]) {
+            if let Some(bound) = bound {
+                rules.push(rule(bound.number));
             }
         }
-        rules.extend(
-            bounds.rules.iter().zip([min, max]).filter_map(|(rule, bound)| Some(rule(bound?.0))),
-        );
     }
     rules
+}
+
+/// Reports an attribute that bounds a measure which `shape` does not have. `end` is 0 for a minimum.
+fn report_misplaced(
+    attribute: &Attribute,
+    bounds: &Bounds,
+    end: usize,
+    shape: Shape<'_>,
+    spelled: &str,
+    report: &mut Report,
+) {
+    let mut help = format!("it is for {}", bounds.applies_to);
+    if let Some(fitting) = ALL.iter().find(|other| other.apply_to(shape)) {
+        help += &format!("; did you mean `{}`?", fitting.names[end]);
+    }
+    let fault = format!("`{}` does not apply to `{spelled}`", bounds.names[end]);
+    report.error(attribute.name_span, fault).help(help);
+}
+
+/// Reports bounds that no value can pass, or that the field's own default breaks.
+fn check_bounds(
+    min: Option<&Bound<'_>>,
+    max: Option<&Bound<'_>>,
+    default: Option<(&Constant<'_>, &Attribute)>,
+    report: &mut Report,
+) {
+    if let (Some(min), Some(max)) = (min, max)
+        && is_less(&max.number, &min.number)
+    {
+        let fault = format!(
+            "`{}` is greater than `{}`, so no value can pass",
+            min.attribute.name, max.attribute.name
+        );
+        report.error(min.attribute.span, fault).also(max.attribute.span, "the upper bound");
+        return;
+    }
+    let Some((default, given)) = default else { return };
+    let Some(measure) = measure(default) else { return };
+    let too_small = min.filter(|min| is_less(&measure, &min.number));
+    let too_large = max.filter(|max| is_less(&max.number, &measure));
+    if let Some(broken) = too_small.or(too_large) {
+        let fault = format!("the default breaks the field's own rule `{}`", broken.attribute.name);
+        report.error(given.span, fault).also(broken.attribute.span, "the rule");
+    }
 }
 
 /// The rule `name`, from whichever `<validate>` of the field gives it.
@@ -140,7 +163,8 @@ fn bound(attribute: &Attribute, shape: Shape<'_>, report: &mut Report) -> Option
     if !VALUE.names.contains(&&*attribute.name) {
         return attribute.integer(0..=u32::MAX, report).map(Number::from);
     }
-    let Value::Number(number) = literal::constant(attribute, shape, report)?.to_json() else {
+    let Shape::Scalar(kind) = shape else { return None };
+    let Value::Number(number) = literal::scalar(attribute, kind, report)?.to_json() else {
         report.error(attribute.span, format!("`{}` must be a finite number", attribute.name));
         return None;
     };

@@ -1,34 +1,44 @@
 //! Reading a `default`, `min` or `max` as a value of its field's type.
 
-use xmldef_rt::__private::descriptor::{Constant, Shape};
+use xmldef_rt::__private::descriptor::{Constant, Index, Shape};
 use xmldef_rt::descriptor::{Enum, ScalarKind, Type};
 
 use crate::source::diagnostic::{Report, suggest};
-use crate::source::xml::Attribute;
-use crate::source::xml::parse_integer;
+use crate::source::xml::{Attribute, parse_integer};
 
 pub(crate) fn constant<'a>(
     attribute: &Attribute,
     shape: Shape<'a>,
+    index: &Index<'a>,
     report: &mut Report,
 ) -> Option<Constant<'a>> {
     match shape {
-        Shape::Scalar(ScalarKind::Bool) => attribute.boolean(report).map(Constant::Bool),
-        Shape::Scalar(ScalarKind::String | ScalarKind::ByteString) => {
-            Some(Constant::Text(attribute.value.clone()))
-        }
-        Shape::Scalar(ScalarKind::Bytes) => bytes(attribute, report).map(Constant::Bytes),
-        Shape::Scalar(kind) => match kind.integer_range() {
-            Some(range) => attribute.integer(range, report).map(Constant::Integer),
-            None => float(attribute, kind, report).map(Constant::Float),
-        },
-        Shape::Enum(ty, definition) => item(attribute, ty, definition, report),
+        Shape::Scalar(kind) => scalar(attribute, kind, report),
+        Shape::Enum(ty, definition) => item(attribute, ty, definition, index, report),
         Shape::Struct(..) | Shape::List(_) | Shape::Map(..) => {
             report.error(attribute.span, "only a scalar or enum field can have a default").help(
                 "a list or map starts empty, and a struct with the defaults of its own fields",
             );
             None
         }
+    }
+}
+
+pub(crate) fn scalar(
+    attribute: &Attribute,
+    kind: ScalarKind,
+    report: &mut Report,
+) -> Option<Constant<'static>> {
+    match kind {
+        ScalarKind::Bool => attribute.boolean(report).map(Constant::Bool),
+        ScalarKind::String | ScalarKind::ByteString => {
+            Some(Constant::Text(attribute.value.clone()))
+        }
+        ScalarKind::Bytes => bytes(attribute, report).map(Constant::Bytes),
+        _ => match kind.integer_range() {
+            Some(range) => attribute.integer(range, report).map(Constant::Integer),
+            None => float(attribute, kind, report).map(Constant::Float),
+        },
     }
 }
 
@@ -66,15 +76,17 @@ fn float(attribute: &Attribute, kind: ScalarKind, report: &mut Report) -> Option
 
 fn item<'a>(
     attribute: &Attribute,
-    ty: &Type,
+    ty: &'a Type,
     definition: &'a Enum,
+    index: &Index<'a>,
     report: &mut Report,
 ) -> Option<Constant<'a>> {
     let text = attribute.text();
     let by_number = parse_integer(text).and_then(|number| definition.item(number.try_into().ok()?));
-    let item = by_number.or_else(|| definition.values.iter().find(|item| item.name == text));
+    let item = by_number.or_else(|| index.item(ty, text));
     if item.is_none() {
-        let meant = suggest::closest(text, definition.values.iter().map(|item| &*item.name));
+        let names = definition.values.iter().map(|item| &*item.name);
+        let meant = if report.is_full() { None } else { suggest::closest(text, names) };
         let draft =
             report.error(attribute.span, format!("`{}` has no item `{text}`", ty.full_name));
         if let Some(meant) = meant {

@@ -47,9 +47,9 @@ impl Subject<'_> {
     fn part(&self, side: Side) -> TokenStream {
         let (owner, name) = (names::entity(&self.entity.name), upper(side, ""));
         let accessors = self.values_of(side).map(|(position, value)| {
-            let (property, slot) = (&value.field.name, &value.slot);
+            let (property, slot) = (value.field.name, &value.slot);
             let (held, set) = (self.scope.field_type(value.field), names::accessor("set", property));
-            let edit = (!value.shape.is_packable()).then(|| {
+            let edit = (!value.field.value_type.is_number()).then(|| {
                 let (doc, edit) =
                     (doc(format_args!("`{property}`, to be changed in place.")), names::accessor("edit", property));
                 quote!(#doc pub fn #edit(&mut self) -> &mut #held { &mut rt::entity::edit(&mut self.0, #position).#slot })
@@ -137,7 +137,7 @@ impl Subject<'_> {
         for (position, value) in self.values_of(Side::Client) {
             let (doc, case) = (
                 doc(format_args!("`{}`.", value.field.name)),
-                names::upper_camel(&value.field.name),
+                names::upper_camel(value.field.name),
             );
             cases.extend(quote!(#doc #case,));
             changes.extend(quote!(#position => behaviour.changed(this, Changed::#case),));

@@ -47,7 +47,8 @@ impl Subject<'_> {
         let variants = self.methods(side).map(|method| {
             let arguments = names::upper_camel(&method.name);
             let held = quote!(#group::#arguments);
-            let is_validated = self.scope.schema.validated.contains(&method.arguments_type_id);
+            let is_validated =
+                self.scope.schema.model.structure(method.arguments_type_id).has_rules;
             let name = &*method.name;
             Variant {
                 name,

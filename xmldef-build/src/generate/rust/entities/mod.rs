@@ -13,9 +13,9 @@ use syn::Ident;
 use xmldef_rt::descriptor::{Dialect, Entities, Entity, EntityMethod, Side, Slot};
 
 use super::analysis::Schema;
+use super::field::FieldCode;
 use super::scope::Scope;
-use super::structure::Member;
-use super::{declaration, docs, names};
+use super::{docs, names, structure};
 
 /// An entity or a component, with what the generator has worked out for it.
 struct Subject<'a> {
@@ -23,7 +23,7 @@ struct Subject<'a> {
     all: &'a Entities,
     entity: &'a Entity,
     /// Its properties, in the entity's order.
-    values: Vec<Member<'a>>,
+    values: Vec<FieldCode<'a>>,
 }
 
 pub(super) fn items<'a>(
@@ -34,7 +34,9 @@ pub(super) fn items<'a>(
 ) -> TokenStream {
     let scope = Scope::entity(schema);
     let modules = all.definitions.iter().enumerate().map(|(position, entity)| {
-        let values = entity.properties.iter().map(|each| Member::new(scope, None, &each.field));
+        let fields: Vec<_> =
+            entity.properties.iter().map(|property| schema.model.property(property)).collect();
+        let values = fields.iter().map(|field| FieldCode::new(scope, None, field));
         Subject { scope, all, entity, values: values.collect() }.module(position)
     });
     let addresses = addresses(schema, all);
@@ -51,6 +53,8 @@ pub(super) fn items<'a>(
 fn addresses(schema: &Schema<'_>, all: &Entities) -> Option<TokenStream> {
     let name = if all.dialect == Dialect::BigWorld { "Mailbox" } else { "EntityCall" };
     schema
+        .model
+        .descriptor()
         .types
         .iter()
         .find(|ty| Some(ty.module_id) == schema.entities_module && ty.name() == name)?;
@@ -95,13 +99,16 @@ impl<'a> Subject<'a> {
 
     fn arguments_module(&self, side: Side) -> Option<TokenStream> {
         self.methods(side).next()?;
-        let (scope, index) = (self.scope.nested(), &self.scope.schema.index);
-        let arguments = self
-            .methods(side)
-            .map(|method| declaration(scope, index.get(method.arguments_type_id)));
-        let returns = self.methods(side).filter_map(|method| method.returns_type_id);
-        let returns: TokenStream =
-            returns.map(|type_id| declaration(scope.nested(), index.get(type_id))).collect();
+        let scope = self.scope.nested();
+        let model = &scope.schema.model;
+        let mut arguments = TokenStream::new();
+        let mut returns = TokenStream::new();
+        for method in self.methods(side) {
+            arguments.extend(structure::items(scope, model.structure(method.arguments_type_id)));
+            if let Some(type_id) = method.returns_type_id {
+                returns.extend(structure::items(scope.nested(), model.structure(type_id)));
+            }
+        }
         let returns = (!returns.is_empty()).then(|| {
             quote! {
                 #[doc = " What the two-way methods return."]
@@ -110,7 +117,7 @@ impl<'a> Subject<'a> {
         });
         let (doc, name) =
             (doc(format_args!("The arguments of its {} methods.", side.as_str())), lower(side));
-        Some(quote! { #doc pub mod #name { use super::{rt, types}; #(#arguments)* #returns } })
+        Some(quote! { #doc pub mod #name { use super::{rt, types}; #arguments #returns } })
     }
 
     fn methods(&self, side: Side) -> impl Iterator<Item = &'a EntityMethod> + Clone + use<'a> {
@@ -118,7 +125,7 @@ impl<'a> Subject<'a> {
     }
 
     /// The properties that `side` holds or sees, each with its position among all.
-    fn values_of(&self, side: Side) -> impl Iterator<Item = (Literal, &Member<'a>)> + Clone {
+    fn values_of(&self, side: Side) -> impl Iterator<Item = (Literal, &FieldCode<'a>)> + Clone {
         let all = self.entity.properties.iter().zip(&self.values).enumerate();
         all.filter(move |(_, (property, _))| match side {
             Side::Client => property.is_client_visible(),

@@ -15,8 +15,8 @@ impl Subject<'_> {
         let [mut fields, mut initial, mut sets, mut gets] = <[TokenStream; 4]>::default();
         for (_, value) in self.values_of(side) {
             let (field, slot) = (value.field, &value.slot);
-            let (held, case) = (self.scope.field_type(field), names::upper_camel(&field.name));
-            let first = value.initial_value(self.scope).unwrap_or_else(initial::default);
+            let (held, case) = (self.scope.field_type(field), names::upper_camel(field.name));
+            let first = initial::when_new(self.scope, field).unwrap_or_else(initial::default);
             let doc = doc(format_args!("The property `{}`.", field.name));
             fields.extend(quote!(#doc pub #slot: #held,));
             initial.extend(quote!(#slot: #first,));

@@ -44,7 +44,7 @@ impl Subject<'_> {
         let read = choose(&quote!(position), &reads.collect(), &quote!(false));
         let components = components(numbered(entity.slots.iter()), names::slot);
         let (position, entity_name) = (Literal::usize_unsuffixed(position), &entity.name);
-        let fingerprint = type_fingerprint(&self.scope.schema.index, self.all, entity);
+        let fingerprint = type_fingerprint(self.scope.schema.model.index(), self.all, entity);
         let (slots, replica) = (self.slots_module(), self.replica());
         let doc = doc(format_args!("All that a server holds of a `{entity_name}`."));
         let whole = (!entity.is_component).then(|| quote!(impl rt::entity::Entity for #name {}));

@@ -1,19 +1,12 @@
-//! The one graph question that both the checks and the generators ask.
-
-use std::collections::HashMap;
-
-use xmldef_rt::__private::descriptor::Shape;
-use xmldef_rt::descriptor::{Field, Type};
+//! The one graph question that both the checks and the resolved model ask.
 
 /// The groups of nodes that can all reach one another, each after the groups that it reaches.
 ///
 /// This is Kosaraju's algorithm. A graph library would add seconds to every user's first build.
-pub(crate) fn components(
-    nodes: usize,
-    edges: impl IntoIterator<Item = (usize, usize)>,
-) -> Vec<Vec<usize>> {
-    let (mut forward, mut backward) = (vec![Vec::new(); nodes], vec![Vec::new(); nodes]);
-    for (from, to) in edges {
+pub fn components(nodes: usize, edges: &[(usize, usize)]) -> Vec<Vec<usize>> {
+    let mut forward = vec![Vec::new(); nodes];
+    let mut backward = vec![Vec::new(); nodes];
+    for &(from, to) in edges {
         forward[from].push(to);
         backward[to].push(from);
     }
@@ -30,7 +23,8 @@ pub(crate) fn components(
 /// The unseen nodes that `start` reaches, each after its descendants. It uses up their `edges`,
 /// and does not recurse, so no schema can overflow the stack.
 fn search(start: usize, edges: &mut [Vec<usize>], is_seen: &mut [bool]) -> Vec<usize> {
-    let (mut path, mut finished) = (Vec::new(), Vec::new());
+    let mut path = Vec::new();
+    let mut finished = Vec::new();
     let mut next = Some(start);
     loop {
         match next {
@@ -41,25 +35,6 @@ fn search(start: usize, edges: &mut [Vec<usize>], is_seen: &mut [bool]) -> Vec<u
         let Some(&last) = path.last() else { return finished };
         next = edges[last].pop();
     }
-}
-
-/// Types that reach one another through the structs that `held` finds, innermost first.
-pub(crate) fn type_groups<'a>(
-    types: &'a [Type],
-    held: impl Fn(&'a Field) -> Shape<'a>,
-) -> Vec<Vec<&'a Type>> {
-    let positions: HashMap<_, _> =
-        types.iter().enumerate().map(|(at, ty)| (ty.type_id, at)).collect();
-    let fields = types
-        .iter()
-        .enumerate()
-        .flat_map(|(at, ty)| ty.fields().iter().map(move |field| (at, field)));
-    let edges = fields.filter_map(|(from, field)| match held(field) {
-        Shape::Struct(to, _) => Some((from, positions[&to.type_id])),
-        _ => None,
-    });
-    let groups = components(types.len(), edges).into_iter();
-    groups.map(|group| group.into_iter().map(|at| &types[at]).collect()).collect()
 }
 
 #[cfg(test)]
@@ -75,7 +50,7 @@ mod tests {
             for (from, to) in std::iter::repeat_n(edges.clone(), 3).flatten() {
                 reaches[from] |= reaches[to];
             }
-            let groups = components(4, edges);
+            let groups = components(4, &edges.collect::<Vec<_>>());
             assert_eq!(groups.concat().len(), 4);
             let place = |node| groups.iter().position(|group| group.contains(&node)).unwrap();
             for (from, to) in pairs() {

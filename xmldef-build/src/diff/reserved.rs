@@ -1,0 +1,39 @@
+//! Asking whether a number is reserved, without a search through every range.
+
+use xmldef_rt::__private::descriptor::Order;
+use xmldef_rt::descriptor::NumberRange;
+
+/// Ranges in the order of their starts. Each ends no earlier than those before it.
+pub(super) struct Reserved(Vec<NumberRange>);
+
+impl Reserved {
+    pub fn new(numbers: &[u32], ranges: &[NumberRange]) -> Self {
+        let mut ranges = ranges.to_vec();
+        for number in numbers {
+            ranges.push(NumberRange { start: number.cast_signed(), end: number.cast_signed() });
+        }
+        ranges.order_by_key(|range| range.start);
+        for at in 1..ranges.len() {
+            ranges[at].end = ranges[at].end.max(ranges[at - 1].end);
+        }
+        Self(ranges)
+    }
+
+    pub fn contains(&self, number: i32) -> bool {
+        let started = self.0.partition_point(|range| range.start <= number);
+        self.0[..started].last().is_some_and(|range| number <= range.end)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn ranges_may_overlap_and_come_in_any_order() {
+        let ranges = [(8, 9), (-1, 4), (1, 2)].map(|(start, end)| NumberRange { start, end });
+        let reserved = Reserved::new(&[6, 2], &ranges);
+        let found: Vec<_> = (-3..12).filter(|number| reserved.contains(*number)).collect();
+        assert_eq!(found, [-1, 0, 1, 2, 3, 4, 6, 8, 9]);
+    }
+}
