@@ -64,6 +64,11 @@ pub mod doors {
     include!(concat!(env!("OUT_DIR"), "/doors/entities.rs"));
 }
 
+/// Routes and entities for a client that tries to hurt the others.
+pub mod plaza {
+    xmldef_macros::include_xmldef!("schemas/plaza/manifest.xml");
+}
+
 /// A released version.
 pub mod shop_old {
     xmldef_macros::include_xmldef!("schemas/shop_old/manifest.xml");

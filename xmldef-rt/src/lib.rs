@@ -55,6 +55,8 @@ mod enumeration;
 mod error;
 #[cfg(any(feature = "descriptor", feature = "serde"))]
 mod float_name;
+#[cfg(all(feature = "entity", feature = "tokio"))]
+mod gateway;
 mod limits;
 #[cfg(feature = "lua")]
 pub mod lua;

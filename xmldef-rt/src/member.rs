@@ -91,8 +91,13 @@ pub trait Variants: Sized {
     /// Writes what it holds.
     fn write(&self, output: &mut Output<'_>);
 
-    /// Reads the variant at `position`.
-    fn read(position: usize, bytes: &[u8]) -> Decoded<Self>;
+    /// Reads the variant at `position`, from all that is left to `reader`.
+    fn read_from(position: usize, reader: Reader<'_>) -> Decoded<Self>;
+
+    /// Reads the variant at `position`, under the default limits.
+    fn read(position: usize, bytes: &[u8]) -> Decoded<Self> {
+        read_counting(position, bytes, Limits::DEFAULT).map(|(member, _)| member)
+    }
 
     /// Checks the rules of what it holds.
     fn check(&self) -> Validated {
@@ -103,10 +108,20 @@ pub trait Variants: Sized {
 /// The id of a property's value in its message.
 pub const PROPERTY_ID: u32 = 1;
 
+/// Decodes the member at `position`, and says how many bytes of heap it takes.
+pub(crate) fn read_counting<V: Variants>(
+    position: usize,
+    bytes: &[u8],
+    limits: Limits,
+) -> Decoded<(V, usize)> {
+    let budget = Budget::new(limits.max_memory);
+    let member = V::read_from(position, Reader::new(bytes, limits.max_depth, &budget))?;
+    Ok((member, budget.spent(limits.max_memory)))
+}
+
 /// Decodes a property.
-pub fn read_property<F: Field>(name: &str, bytes: &[u8]) -> Decoded<F::Value> {
-    let (mut value, budget) = (F::empty(), Budget::new(Limits::DEFAULT.max_memory));
-    let mut reader = Reader::new(bytes, Limits::DEFAULT.max_depth, &budget);
+pub fn read_property<F: Field>(name: &str, mut reader: Reader<'_>) -> Decoded<F::Value> {
+    let mut value = F::empty();
     reader.field::<F>(PROPERTY_ID, name, &mut value)?;
     let rest = reader.finish(|tag, reader| match tag.id {
         PROPERTY_ID => F::merge(tag.wire_type, &mut value, reader),
@@ -116,10 +131,10 @@ pub fn read_property<F: Field>(name: &str, bytes: &[u8]) -> Decoded<F::Value> {
 }
 
 /// Decodes the arguments of the method called `name`.
-pub fn read_arguments<M: Fields>(name: &str, bytes: &[u8]) -> Decoded<M> {
-    let (mut arguments, budget) = (M::blank(), Budget::new(Limits::DEFAULT.max_memory));
-    let result = Reader::new(bytes, Limits::DEFAULT.max_depth, &budget).fill(&mut arguments);
-    result.map(|()| arguments).map_err(|error| error.within(name))
+pub fn read_arguments<M: Fields>(name: &str, reader: Reader<'_>) -> Decoded<M> {
+    let mut arguments = M::blank();
+    reader.fill(&mut arguments).map_err(|error| error.within(name))?;
+    Ok(arguments)
 }
 
 /// What to say of an id or a name that is no member's.

@@ -90,6 +90,19 @@ pub trait Message: Fields + Send + Sync + 'static {
     }
 }
 
+/// Decodes a message, and says how many bytes of heap it takes.
+#[cfg(feature = "tokio")]
+pub(crate) fn decode_counting<M: Message>(
+    bytes: &[u8],
+    limits: Limits,
+) -> Result<(M, usize), DecodeError> {
+    let mut message = M::default();
+    let budget = Budget::new(limits.max_memory);
+    let outcome = Reader::new(bytes, limits.max_depth, &budget).fill(&mut message);
+    budget.settle(outcome, M::FULL_NAME)?;
+    Ok((message, budget.spent(limits.max_memory)))
+}
+
 #[inline]
 fn read<M: Message>(message: &mut M, bytes: &[u8], limits: Limits) -> Result<(), DecodeError> {
     read_here(message, bytes, limits)

@@ -78,12 +78,16 @@ pub mod engine {
 /// Live entities.
 #[cfg(feature = "entity")]
 pub mod entity {
-    pub use crate::entity::definition::*;
+    pub use crate::entity::ids::slot;
+    pub use crate::entity::replicas::ReplicaEvent;
+    pub use crate::entity::values::Values;
+    pub use crate::entity::world::{Returned, edit};
     pub use crate::entity::*;
 
     /// What `SCHEMA` is written in.
     pub mod tables {
-        pub use crate::entity::schema::*;
+        pub use crate::entity::schema::generated as schema;
+        pub use crate::entity::schema::tables::*;
     }
 }
 

@@ -17,7 +17,7 @@ pub async fn play(address: &str, count: u16, hunts: u32) -> Outcome {
     for number in 1..=count {
         bots.push(arrive(address, number).await?);
     }
-    // The second breaks the schema's `minLength`, so no handler ever sees it.
+    // The second breaks the schema's `minLength`, so no handler ever sees it, and the bot is told.
     for text in ["well met, any dragon here?", ""] {
         let say = Say { content: Some(Content::Text(text.into())) };
         bots[bots.len() - 1].server.send::<routes::ChatSay>(&say)?;
@@ -29,9 +29,10 @@ pub async fn play(address: &str, count: u16, hunts: u32) -> Outcome {
 }
 
 async fn arrive(address: &str, number: u16) -> Outcome<Session> {
-    let (name, is_first) = (format!("bot{number}"), number == 1);
+    let name = format!("bot{number}");
+    let is_first = number == 1;
     let pushes = Router::new().on_send(routes::ChatHeard, move |_, heard| async move {
-        if let (Some(Content::Text(text)), true) = (heard.said.content, is_first) {
+        if is_first && let Some(Content::Text(text)) = heard.said.content {
             println!("bot1 hears {}: {text}", heard.speaker);
         }
     });
@@ -47,7 +48,8 @@ async fn arrive(address: &str, number: u16) -> Outcome<Session> {
 /// Returns what to say of the bot.
 async fn hunt(mut bot: Session, hunts: u32) -> Outcome<String> {
     let finds = |bot: &Session| {
-        bot.avatar().map(|it| it.bag.iter().map(|it| u32::from(it.count)).sum::<u32>())
+        bot.avatar()
+            .map(|avatar| avatar.bag.iter().map(|stack| u32::from(stack.count)).sum::<u32>())
     };
     // One find is in a chest, and each other on a monster.
     let wanted = finds(&bot)?.saturating_add(hunts).saturating_add(1);

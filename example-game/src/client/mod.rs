@@ -4,7 +4,7 @@ pub mod bots;
 pub mod watch;
 
 use xmldef_rt::connection::Failure;
-use xmldef_rt::entity::{Replicas, Uplink};
+use xmldef_rt::entity::{RefusalReason, Replicas, Uplink};
 use xmldef_rt::tokio::{Client, Peer, Router, remote};
 
 use crate::protocol::entities::SCHEMA;
@@ -23,12 +23,16 @@ impl Session {
     /// `pushes` handles the protocol's own messages.
     async fn connect(address: &str, pushes: Router<remote::Server>) -> Outcome<Self> {
         let uplink = Uplink::new();
-        let client = Client::new(handlers::contract(), pushes.merge(uplink.router()));
-        Ok(Self {
-            server: client.connect_tcp(address).await?,
-            replicas: Replicas::new(&SCHEMA),
-            uplink,
-        })
+        let client = Client::new(handlers::contract(), pushes.merge(uplink.router()))
+            .on_refused(|_route, status| println!("the server refuses a message: {status}"));
+        let mut replicas = Replicas::new(&SCHEMA);
+        // Another player may have looted the monster first.
+        replicas.on_refused(|refused| {
+            if refused.reason != RefusalReason::NotInView {
+                println!("{refused}");
+            }
+        });
+        Ok(Self { server: client.connect_tcp(address).await?, replicas, uplink })
     }
 
     async fn try_password(&self, account: &str, password: &str) -> Outcome<Option<LoginError>> {

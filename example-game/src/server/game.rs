@@ -1,7 +1,7 @@
 //! Who is playing, and the tick that joins them, the world and the database.
 
 use std::collections::BTreeMap;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use xmldef_rt::entity::{ClientId, Gateway, Ref, World};
 use xmldef_rt::store::{Row, Store};
@@ -27,7 +27,7 @@ pub struct State {
 struct Player {
     peer: Peer,
     avatar: Ref<Avatar>,
-    row: Row<Avatar>,
+    row: Arc<Row<Avatar>>,
 }
 
 impl Game {
@@ -49,7 +49,7 @@ impl Game {
 impl State {
     /// Whether the account or the peer is playing. Whoever has just left is saved first.
     pub fn is_playing(&mut self, account: &str, peer: &Peer) -> bool {
-        self.see_off();
+        self.receive();
         let mut avatars = self.players.values().filter_map(|player| self.world.get(player.avatar));
         self.avatar_of(peer).is_some() || avatars.any(|avatar| avatar.cell.name == account)
     }
@@ -62,6 +62,9 @@ impl State {
         }
         let avatar = self.world.create(values);
         self.world.enter_space(avatar, rules::MEADOW);
+        let row = Arc::new(row);
+        let last_save = row.clone();
+        self.world.on_destroyed(avatar, move |values| _ = last_save.save(values));
         self.gateway.admitter()(peer.clone());
         self.players.insert(ClientId(peer.id()), Player { peer, avatar, row });
         Some(avatar)
@@ -75,36 +78,34 @@ impl State {
         self.players.values().map(|player| player.peer.clone()).collect()
     }
 
-    pub fn tick(&mut self) {
+    /// Runs the clients' calls, welcomes those who have logged in, and forgets those who have left.
+    pub fn receive(&mut self) {
         for client in self.gateway.receive(&mut self.world) {
             if let Some(player) = self.players.get(&client) {
                 self.world.give(player.avatar, client);
             }
         }
+        self.players.retain(|_, player| self.world.get(player.avatar).is_some());
+    }
+
+    pub fn tick(&mut self) {
+        self.receive();
         rules::advance(&mut self.world);
         self.world.tick();
         self.gateway.send(&mut self.world);
 
-        self.see_off();
         self.ticks += 1;
         if self.ticks.is_multiple_of(TICKS_BETWEEN_SAVES) {
-            self.players.values().for_each(|player| player.save(&self.world));
+            self.save();
         }
     }
 
-    fn see_off(&mut self) {
-        for (_, player) in self.players.extract_if(.., |_, player| !player.peer.is_connected()) {
-            player.save(&self.world);
-            self.world.destroy(player.avatar);
-        }
-    }
-}
-
-impl Player {
-    /// It writes only what has changed, and the tick does not wait for it.
-    fn save(&self, world: &World) {
-        if let Some(values) = world.get(self.avatar) {
-            self.row.save(values);
+    /// Writes only what has changed, and the tick does not wait for it.
+    pub fn save(&self) {
+        for player in self.players.values() {
+            if let Some(values) = self.world.get(player.avatar) {
+                player.row.save(values);
+            }
         }
     }
 }

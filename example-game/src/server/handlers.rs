@@ -53,8 +53,10 @@ impl handlers::login::Server for Game {
 
 impl handlers::movement::Server for Game {
     async fn avatar_move(&self, peer: Peer, MoveRequest { position, mode }: MoveRequest) {
-        let (state, Vector3 { x, y, z }) = (&mut *self.state(), position);
-        if let Some(mut avatar) = state.avatar_of(&peer).and_then(|it| state.world.cell(it)) {
+        let state = &mut *self.state();
+        let Vector3 { x, y, z } = position;
+        if let Some(mut avatar) = state.avatar_of(&peer).and_then(|avatar| state.world.cell(avatar))
+        {
             avatar.set_goal(types::Vector3 { x, y, z });
             avatar.set_speed(if mode == MoveMode::Run { 12.0 } else { 4.0 });
         }
@@ -79,7 +81,8 @@ impl handlers::inventory::Server for Game {
         for name in rules::TREASURES.into_iter().cycle().take(loot.chests.into()) {
             {
                 let state = &mut *self.state();
-                if let Some(mut avatar) = state.avatar_of(&peer).and_then(|it| state.world.base(it))
+                if let Some(mut avatar) =
+                    state.avatar_of(&peer).and_then(|avatar| state.world.base(avatar))
                 {
                     rules::stow(&mut avatar, name);
                 }

@@ -38,24 +38,29 @@ impl Running {
         let address = listener.local_addr()?.to_string();
         tokio::spawn(server.serve_tcp(listener));
 
-        let ticking = game.clone();
-        tokio::spawn(async move {
-            let mut ticks = tokio::time::interval(TICK);
-            loop {
-                ticks.tick().await;
-                ticking.state().tick();
-            }
-        });
+        tokio::spawn(run(game.clone()));
         println!("serving on {address}");
         Ok(Self { address, server, game })
     }
 
     pub async fn stop(self) -> Outcome<Stats> {
         self.server.shutdown(GRACE).await;
-        // Everyone has left now, so this tick saves them all.
         self.game.state().tick();
+        self.game.state().save();
         self.game.store.flush().await?;
         Ok(self.server.stats())
+    }
+}
+
+/// The game loop. Between ticks it runs each call as it arrives, so the route behind one need not wait.
+async fn run(game: Arc<Game>) {
+    let mut ticks = tokio::time::interval(TICK);
+    loop {
+        let arrival = game.state().gateway.arrival();
+        tokio::select! {
+            _ = ticks.tick() => game.state().tick(),
+            () = arrival => game.state().receive(),
+        }
     }
 }
 

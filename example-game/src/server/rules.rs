@@ -31,11 +31,15 @@ pub fn world() -> World {
 /// What happens in every tick by itself.
 pub fn advance(world: &mut World) {
     for avatar in Vec::from_iter(world.all::<Avatar>()) {
-        world.cell(avatar).into_iter().for_each(|mut avatar| walk(&mut avatar));
+        if let Some(mut avatar) = world.cell(avatar) {
+            walk(&mut avatar);
+        }
     }
     let monsters = Vec::from_iter(world.all::<Monster>());
     for monster in &monsters {
-        world.cell(*monster).into_iter().for_each(|mut monster| roam(&mut monster));
+        if let Some(mut monster) = world.cell(*monster) {
+            roam(&mut monster);
+        }
     }
     if monsters.len() < MONSTERS {
         let mut values =
@@ -48,7 +52,8 @@ pub fn advance(world: &mut World) {
 }
 
 fn walk(this: &mut avatar::Cell<'_>) {
-    let (here, goal) = (this.pose(), Pose::at([this.goal.x, 0.0, this.goal.z]));
+    let here = this.pose();
+    let goal = Pose::at([this.goal.x, 0.0, this.goal.z]);
     let stride = here.distance_to(&goal).min(this.speed * TICK.as_secs_f32());
     if stride > 0.0 {
         let yaw = heading(&here, &goal);
@@ -58,7 +63,8 @@ fn walk(this: &mut avatar::Cell<'_>) {
 }
 
 fn roam(this: &mut monster::Cell<'_>) {
-    let (here, middle) = (this.pose(), Pose::default());
+    let here = this.pose();
+    let middle = Pose::default();
     if this.component(monster::slots::COMBAT).hp > 0 {
         let yaw = if here.distance_to(&middle) > RANGE {
             heading(&here, &middle)
@@ -80,6 +86,10 @@ pub fn stow(this: &mut avatar::Base<'_>, name: &str) {
 }
 
 impl avatar::BaseBehaviour for Rules {
+    fn link_lost(&mut self, this: &mut avatar::Base<'_>) {
+        this.destroy();
+    }
+
     fn stow(&mut self, this: &mut avatar::Base<'_>, found: avatar::base::Stow) {
         stow(this, &found.arg0);
     }
@@ -95,11 +105,9 @@ impl avatar::CellBehaviour for Rules {
 
 impl combat::CellBehaviour for Rules {
     fn attack(&mut self, this: &mut combat::Cell<'_>, attack: combat::cell::Attack) {
-        // In KBEngine's dialect, whoever sees an entity may call its exposed cell methods.
-        let (world, is_allowed) = (this.world(), this.caller() == this.owner());
+        let world = this.world();
         let is_in_reach = |monster: &Monster| monster.pose.distance_to(&this.pose()) <= REACH;
         if let Some(target) = world.find::<Monster>(EntityId(attack.arg0))
-            && is_allowed
             && world.get(target).is_some_and(is_in_reach)
         {
             let blow = combat::cell::Suffer { arg0: this.id().0, arg1: this.power };
@@ -108,11 +116,14 @@ impl combat::CellBehaviour for Rules {
     }
 
     fn suffer(&mut self, this: &mut combat::Cell<'_>, blow: combat::cell::Suffer) {
-        let (attacker, damage) = (EntityId(blow.arg0), blow.arg1.min(this.hp));
+        let attacker = EntityId(blow.arg0);
+        let damage = blow.arg1.min(this.hp);
         if damage > 0 {
             this.set_hp(this.hp - damage);
             this.all_clients().call(combat::client::OnHit { arg0: damage });
-            if let Some(victor) = this.world().find::<Avatar>(attacker).filter(|_| this.hp == 0) {
+            if this.hp == 0
+                && let Some(victor) = this.world().find::<Avatar>(attacker)
+            {
                 this.world().cell_of(victor).call(avatar::cell::OnVictory {});
             }
         }
@@ -124,8 +135,11 @@ impl monster::CellBehaviour for Rules {
         let is_dead = this.component(monster::slots::COMBAT).hp == 0;
         let world = this.world();
         let looter = this.caller().and_then(|client| world.find::<Avatar>(world.owned_by(client)?));
-        if let Some(looter) = looter.filter(|_| is_dead)
-            && world.get(looter).is_some_and(|it| it.pose.distance_to(&this.pose()) <= REACH)
+        if is_dead
+            && let Some(looter) = looter
+            && world
+                .get(looter)
+                .is_some_and(|avatar| avatar.pose.distance_to(&this.pose()) <= REACH)
         {
             world.base_of(looter).call(avatar::base::Stow { arg0: this.treasure.clone() });
             this.destroy();

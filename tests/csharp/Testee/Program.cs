@@ -13,6 +13,7 @@ static class Program
             case "codec": CodecChecks.Run(); break;
             case "play": Play.Run(int.Parse(arguments[1]), int.Parse(arguments[2])).GetAwaiter().GetResult(); break;
             case "replicas": ReplicaChecks.Run(arguments[1]); break;
+            case "refusals": RefusalChecks.Run(int.Parse(arguments[1])); break;
             case "frames": FrameChecks.Run().GetAwaiter().GetResult(); break;
             default: throw new ArgumentException(arguments[0]);
         }

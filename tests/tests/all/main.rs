@@ -10,6 +10,7 @@ mod generated;
 mod live;
 mod lua;
 mod outside;
+mod safety;
 mod store;
 mod structure;
 mod support;

@@ -90,6 +90,8 @@ namespace {{ api.namespace }}
         private XmldefEntities NewEntities() =>
             new XmldefEntities(Codec) { Send = call => Post(XmldefEntities.RouteId, call), OnError = Report };
 
+        private protected override void Forget() => Entities.End();
+
         private void ReceiveEntities(Rt::Frame push)
         {
             try

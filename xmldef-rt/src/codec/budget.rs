@@ -25,6 +25,11 @@ impl Budget {
         Self(Cell::new(i64::try_from(bytes).unwrap_or(i64::MAX)))
     }
 
+    /// How much is gone of the `bytes` that it began with.
+    pub(crate) fn spent(&self, bytes: usize) -> usize {
+        Self::new(bytes).0.get().saturating_sub(self.0.get()) as usize
+    }
+
     /// Counts memory that a reused value holds already. Nothing grows
     /// here, so the check can wait for the next allocation or the end.
     #[cfg_attr(not(debug_assertions), inline(always))]

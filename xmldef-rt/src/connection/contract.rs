@@ -4,6 +4,8 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use bytes::Bytes;
+
 use crate::route::{Direction, Kind, Route};
 
 /// The route that no schema can declare: it carries the records of live entities.
@@ -68,7 +70,17 @@ pub struct Terms {
     /// In the order of their ids.
     pub routes: Vec<RouteTerms>,
     /// The client profile's `descriptor.bin`.
-    pub client_descriptor: Cow<'static, [u8]>,
+    pub client_descriptor: DescriptorBytes,
+}
+
+/// A binary descriptor, which all the connections that ask for it share.
+#[derive(Debug, Default)]
+pub struct DescriptorBytes(pub(crate) Bytes);
+
+impl<const N: usize> From<&'static [u8; N]> for DescriptorBytes {
+    fn from(bytes: &'static [u8; N]) -> Self {
+        Self(Bytes::from_static(bytes))
+    }
 }
 
 /// The hashes of one profile.
@@ -130,6 +142,13 @@ impl Terms {
         self.routes.binary_search_by_key(&id, |route| route.id).ok().map(|at| &self.routes[at])
     }
 
+    /// Whether a client must log in for anything.
+    pub(crate) fn requires_login(&self) -> bool {
+        self.routes
+            .iter()
+            .any(|route| route.requires_auth && Role::Client.may_send(route.direction))
+    }
+
     /// Servers compare whole schemas, and clients only what they see.
     pub(crate) fn hashes(&self, remote: Role) -> &Hashes {
         if remote == Role::Link { &self.full } else { &self.client }
@@ -162,7 +181,7 @@ impl Contract {
             full: full_hashes,
             released: &[],
             routes: routes.collect(),
-            client_descriptor: client.to_binary().into(),
+            client_descriptor: DescriptorBytes(client.to_binary().into()),
         };
         terms.seal()
     }

@@ -51,11 +51,13 @@ kinds! {
     Done = 14 (id: true, number: false),
     Failed = 15 (id: true, number: false),
     Status = 16 (id: true, number: true),
+    Refused = 17 (id: true, number: true),
 }
 
 #[derive(Debug, PartialEq)]
 pub(super) struct Frame<Body> {
     pub kind: Kind,
+    /// The id of a call, or of the route of a send that is refused.
     pub id: u64,
     /// A route id, a status code or a count of items.
     pub number: u32,
@@ -85,11 +87,16 @@ impl<'a> Frame<&'a [u8]> {
     }
 
     pub fn write(&self, buffer: &mut Vec<u8>) {
+        self.write_header(buffer);
+        buffer.extend_from_slice(self.body);
+    }
+
+    /// Writes all that comes before the body.
+    pub fn write_header(&self, buffer: &mut Vec<u8>) {
         let mut output = Output::new(buffer);
         for value in [self.len() as u64, self.kind as u64].into_iter().chain(self.numbers()) {
             output.varint(None, value, true);
         }
-        output.bytes(self.body);
         output.finish();
     }
 }

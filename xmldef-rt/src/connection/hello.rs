@@ -53,6 +53,7 @@ hello! {
     6 pub application: Vec<u8> = Plain<Bytes>,
     7 pub(super) max_frame_bytes: u64 = Plain<UInt64>,
     8 pub(super) wants_descriptor: bool = Plain<Bool>,
+    9 pub(super) max_entity_calls_per_second: u32 = Plain<UInt32>,
 }
 
 impl Message for Hello {
@@ -62,7 +63,9 @@ impl Message for Hello {
 impl Hello {
     /// What both sides say.
     pub(super) fn ours(contract: &Contract, remote: Role, settings: &Settings) -> Self {
+        let call_rate = if remote == Role::Client { settings.max_requests_per_second } else { 0 };
         Self {
+            max_entity_calls_per_second: call_rate,
             frame_version: FRAME_VERSION,
             package_id: contract.0.package_id.clone(),
             version: contract.0.version.clone(),

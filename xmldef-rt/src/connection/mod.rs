@@ -30,22 +30,30 @@
 //! # Ok::<(), xmldef_rt::connection::Status>(())
 //! ```
 
+pub(crate) mod bucket;
 pub(crate) mod contract;
 mod envelope;
 mod frame;
 mod hello;
+mod memory;
 mod policy;
+mod queue;
 mod session;
 mod settings;
 mod status;
 
 pub use bytes::Bytes;
-#[cfg(all(feature = "entity", feature = "tokio"))]
 pub(crate) use contract::ENTITY_ROUTE;
 pub use contract::{Contract, Role};
 pub use envelope::{ByteOrder, Envelope, Width};
 pub use hello::Hello;
+#[cfg(feature = "tokio")]
+pub(crate) use memory::MemoryPool;
 pub use policy::Policy;
+#[cfg(feature = "tokio")]
+pub(crate) use queue::MIN_SHARED_BYTES;
+#[cfg(all(feature = "entity", feature = "tokio"))]
+pub(crate) use session::Barrier;
 pub use session::{Answer, Event, Request, Session};
 pub use settings::Settings;
 pub use status::{Code, Failure, Status};

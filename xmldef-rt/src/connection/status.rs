@@ -43,7 +43,7 @@ codes! {
     UNAUTHENTICATED = 102,
     /// The request does not decode, or breaks a rule.
     INVALID_REQUEST = 103,
-    /// A limit on calls in flight, on the rate or on a queue is reached.
+    /// A limit on calls in flight, on a rate or on memory is reached.
     BUSY = 104,
     /// The message is over the receiver's frame limit.
     TOO_LARGE = 105,
@@ -59,7 +59,7 @@ codes! {
     REFUSED = 203,
     /// The bytes are not valid frames.
     PROTOCOL_ERROR = 204,
-    /// The peer did not read as fast as it was sent to.
+    /// The peer stopped reading, or fell too far behind.
     SLOW_READER = 205,
 }
 

@@ -4,8 +4,8 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::marker::PhantomData;
 
-use super::Definition;
-use super::definition::Node;
+use super::definition::Definition;
+use super::values::Holder;
 
 /// An entity's number, the same on the server and on clients. It is never 0.
 ///
@@ -24,7 +24,7 @@ pub struct SpaceId(pub u32);
 /// An entity or a component of the type `E`, which may since have been destroyed.
 pub struct Ref<E> {
     pub(super) id: EntityId,
-    pub(super) node: Node,
+    pub(super) holder: Holder,
     /// Where the world is likely to have it, which spares a search.
     pub(super) hint: u32,
     of: PhantomData<fn() -> E>,
@@ -32,18 +32,18 @@ pub struct Ref<E> {
 
 /// The place of a component `C` in an entity `E`. The generated `slots` modules hold them.
 pub struct Slot<E, C> {
-    pub(super) node: Node,
+    pub(super) holder: Holder,
     of: PhantomData<fn(E) -> C>,
 }
 
 /// For the generated constants.
 pub const fn slot<E, C>(position: usize) -> Slot<E, C> {
-    Slot { node: position + 1, of: PhantomData }
+    Slot { holder: position + 1, of: PhantomData }
 }
 
 impl<E> Ref<E> {
-    pub(super) fn new(id: EntityId, node: Node) -> Self {
-        Self { id, node, hint: 0, of: PhantomData }
+    pub(super) fn new(id: EntityId, holder: Holder) -> Self {
+        Self { id, holder, hint: 0, of: PhantomData }
     }
 
     pub(super) fn at(self, index: usize) -> Self {
@@ -55,9 +55,9 @@ impl<E> Ref<E> {
         self.id
     }
 
-    /// Its component in `slot`.
+    /// The entity's component in `slot`.
     pub fn component<C>(self, slot: Slot<E, C>) -> Ref<C> {
-        Ref { id: self.id, node: slot.node, hint: self.hint, of: PhantomData }
+        Ref { id: self.id, holder: slot.holder, hint: self.hint, of: PhantomData }
     }
 }
 
@@ -79,7 +79,7 @@ impl<E> Copy for Ref<E> {}
 
 impl<E> PartialEq for Ref<E> {
     fn eq(&self, other: &Self) -> bool {
-        (self.id, self.node) == (other.id, other.node)
+        (self.id, self.holder) == (other.id, other.holder)
     }
 }
 
@@ -87,7 +87,7 @@ impl<E> Eq for Ref<E> {}
 
 impl<E> Hash for Ref<E> {
     fn hash<H: Hasher>(&self, hasher: &mut H) {
-        (self.id, self.node).hash(hasher);
+        (self.id, self.holder).hash(hasher);
     }
 }
 

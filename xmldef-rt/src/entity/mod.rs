@@ -20,22 +20,35 @@
 //! assert_eq!(replicas.own::<Avatar>().unwrap().hp, 80);
 //! ```
 
-pub(crate) mod definition;
-#[cfg(feature = "tokio")]
-mod gateway;
-mod ids;
-mod layout;
-mod pose;
-mod record;
-mod replicas;
-pub(crate) mod schema;
-mod world;
+// Each of these imports only those before it.
+pub mod side;
 
-pub use definition::{Definition, Entity, Exposed, HasPart, Method, Replicated, TwoWay, side};
-#[cfg(feature = "tokio")]
-pub use gateway::{Gateway, Uplink};
+pub(crate) mod error;
+mod pose;
+pub(crate) mod values;
+
+pub(crate) mod definition;
+pub(crate) mod ids;
+
+pub(crate) mod schema;
+
+pub(crate) mod record;
+
+pub(crate) mod replicas;
+
+pub(crate) mod world;
+
+pub use definition::{Definition, Entity, Exposed, Method, TwoWay};
+pub use error::EntityError;
 pub use ids::{ClientId, EntityId, Ref, Slot, SpaceId};
 pub use pose::Pose;
-pub use replicas::{Replica, ReplicaError, Replicas};
-pub use schema::Schema;
-pub use world::{Clients, Handle, Part, Refusal, Settings, Stats, Undelivered, World};
+pub use record::RefusalReason;
+pub use replicas::{RefusedCall, Replica, ReplicaError, Replicas, Replicated};
+pub use schema::{EntityType, EntityValues, Schema};
+pub use world::{
+    Audience, Changes, Clients, Handle, HasPart, Hook, Part, Refusal, Settings, Stats, Undelivered,
+    UntypedBehaviour, UntypedEntity, World,
+};
+
+#[cfg(feature = "tokio")]
+pub use crate::gateway::{Gateway, Uplink};

@@ -30,7 +30,8 @@ impl Pose {
     /// assert_eq!(Pose::default().distance_to(&Pose::at([3.0, 99.0, 4.0])), 5.0);
     /// ```
     pub fn distance_to(&self, other: &Self) -> f32 {
-        let ([x, _, z], [other_x, _, other_z]) = (self.position, other.position);
+        let [x, _, z] = self.position;
+        let [other_x, _, other_z] = other.position;
         (x - other_x).hypot(z - other_z)
     }
 }
@@ -82,7 +83,8 @@ impl Ground {
 
     #[inline]
     pub fn squared_distance(self, other: Self) -> f32 {
-        let (x, z) = (self.x - other.x, self.z - other.z);
+        let x = self.x - other.x;
+        let z = self.z - other.z;
         x * x + z * z
     }
 }

@@ -10,7 +10,7 @@ use mlua::{
 use mlua::{UserData, UserDataMethods, UserDataRef, Value};
 
 use super::bridge::{encode_table, receive};
-use crate::connection::{Answer, Code, Status};
+use crate::connection::{Answer, Bytes, Code, Status};
 use crate::dynamic::body::RoutePlan;
 use crate::dynamic::{MessageType, XmldefBodyCodec};
 use crate::route::Kind;
@@ -23,7 +23,9 @@ pub(super) fn install(lua: &Lua, codec: &XmldefBodyCodec) -> Result<()> {
     xmldef.set("state", lua.create_table()?)?;
     xmldef.set("broadcast", lua.create_function(broadcast)?)?;
     let sleep = |_, seconds: f64| async move {
-        tokio::time::sleep(Duration::try_from_secs_f64(seconds).into_lua_err()?).await;
+        let time = Duration::try_from_secs_f64(seconds).into_lua_err()?;
+        // A time that is over already must end the turn too.
+        tokio::join!(tokio::time::sleep(time), tokio::task::yield_now());
         Ok(())
     };
     xmldef.set("sleep", lua.create_async_function(sleep)?)?;
@@ -38,7 +40,7 @@ fn codec(lua: &Lua) -> Result<AppDataRef<'_, XmldefBodyCodec>> {
 /// A request that a script sends, checked and encoded.
 struct Outgoing {
     route: Arc<RoutePlan>,
-    body: Vec<u8>,
+    body: Bytes,
 }
 
 impl Outgoing {
@@ -60,7 +62,8 @@ impl Outgoing {
             return Err(Error::runtime(format!("`{name}` is a {found}, not a {wanted}")));
         }
         let route = codec.route(method.route_id).into_lua_err()?.clone();
-        Ok(Self { body: encode_table(&route.request, message).into_lua_err()?, route })
+        let body = encode_table(&route.request, message).into_lua_err()?;
+        Ok(Self { body: body.into(), route })
     }
 
     fn check_direction<End: Remote>(&self) -> Result<()> {
@@ -72,10 +75,14 @@ impl Outgoing {
         Err(Error::runtime(format!("`{name}` is {direction}, so it cannot go to this peer")))
     }
 
-    /// Whether it was queued.
-    fn send<End: Remote>(&self, peer: &Peer<End>) -> Result<std::result::Result<(), Status>> {
+    /// Whether it was queued for this one of so many `readers`.
+    fn send<End: Remote>(
+        &self,
+        peer: &Peer<End>,
+        readers: usize,
+    ) -> Result<std::result::Result<(), Status>> {
         self.check_direction::<End>()?;
-        Ok(peer.send_raw(self.route.method.route_id, &self.body))
+        Ok(peer.send_shared(self.route.method.route_id, &self.body, readers))
     }
 
     /// The reply; or `nil`, the declared error and `nil`; or `nil`, a text and a status code.
@@ -93,8 +100,8 @@ impl Outgoing {
         let invalid = |reason: String| failure(lua, &Status::new(Code::INVALID_RESPONSE, reason));
         let Some(ty) = ty else { return invalid("the route declares no `error`".into()) };
         match receive(lua, ty, &body, peer.limits(), End::ROLE.is_validated()) {
-            Ok(error) if has_failed => (Value::Nil, error).into_lua_multi(lua),
-            Ok(reply) => reply.into_lua_multi(lua),
+            Ok((error, _)) if has_failed => (Value::Nil, error).into_lua_multi(lua),
+            Ok((reply, _)) => reply.into_lua_multi(lua),
             Err(refusal) => invalid(refusal.to_string()),
         }
     }
@@ -107,16 +114,21 @@ fn failure(lua: &Lua, status: &Status) -> Result<MultiValue> {
 /// Takes the values of `peers`, so a list and a table by id both serve.
 fn broadcast(lua: &Lua, (peers, route, message): (Table, Value, Value)) -> Result<usize> {
     let outgoing = Outgoing::new(lua, Kind::Send, &route, &message)?;
+    let mut readers = Vec::new();
+    for entry in peers.pairs::<Value, AnyUserData>() {
+        readers.push(entry?.1);
+    }
     let mut queued = 0;
-    peers.for_each(|_: Value, peer: AnyUserData| {
-        let sent =
-            match (peer.borrow::<Peer<remote::Link>>(), peer.borrow::<Peer<remote::Server>>()) {
-                (Ok(link), _) => outgoing.send(&link),
-                (_, Ok(server)) => outgoing.send(&server),
-                _ => outgoing.send(&*peer.borrow::<Peer>()?),
-            };
-        sent.map(|sent| queued += usize::from(sent.is_ok()))
-    })?;
+    for peer in &readers {
+        let sent = if let Ok(link) = peer.borrow::<Peer<remote::Link>>() {
+            outgoing.send(&link, readers.len())?
+        } else if let Ok(server) = peer.borrow::<Peer<remote::Server>>() {
+            outgoing.send(&server, readers.len())?
+        } else {
+            outgoing.send(&*peer.borrow::<Peer>()?, readers.len())?
+        };
+        queued += usize::from(sent.is_ok());
+    }
     Ok(queued)
 }
 
@@ -138,7 +150,7 @@ impl<End: Remote> UserData for Peer<End> {
             Ok(())
         });
         methods.add_method("send", |lua, peer, (route, message): (Value, Value)| {
-            match Outgoing::new(lua, Kind::Send, &route, &message)?.send(peer)? {
+            match Outgoing::new(lua, Kind::Send, &route, &message)?.send(peer, 1)? {
                 Ok(()) => true.into_lua_multi(lua),
                 Err(status) => failure(lua, &status),
             }
@@ -172,7 +184,10 @@ impl UserData for LuaItems {
     fn add_methods<M: UserDataMethods<Self>>(methods: &mut M) {
         methods.add_async_method("send", |_, items, item: Value| async move {
             let body = encode_table(&items.ty, &item).into_lua_err()?;
-            items.raw.send(&body).await.into_lua_err()
+            items.raw.send(&body).await.into_lua_err()?;
+            // For a reader that keeps up, the whole stream would otherwise be one turn.
+            tokio::task::yield_now().await;
+            Ok(())
         });
     }
 }

@@ -10,8 +10,13 @@ use crate::dynamic::{XmldefBodyCodec, suggestion};
 use crate::tokio::Router;
 use crate::tokio::remote::Remote;
 
-/// By route id.
-pub(super) type Bindings = HashMap<u32, Function>;
+/// The functions of a script that the host calls.
+#[derive(Default)]
+pub(super) struct Bindings {
+    /// By route id.
+    pub routes: HashMap<u32, Function>,
+    pub on_disconnect: Option<Function>,
+}
 
 /// The bindings, or every fault.
 pub(super) fn compile<End: Remote>(
@@ -46,10 +51,11 @@ pub(super) fn compile<End: Remote>(
     }
 
     let mut binder =
-        Binder { module, codec, rust, bindings: HashMap::new(), first_uses: HashMap::new() };
+        Binder { module, codec, rust, bindings: Bindings::default(), first_uses: HashMap::new() };
     for (method, name) in &listed {
         faults.extend(binder.bind(method, name)?);
     }
+    faults.extend(binder.bind_disconnect()?);
     // As in Rust, only a server for clients must handle all that it may be sent.
     let unserved = codec.registry().descriptor().methods.iter().filter(|method| {
         End::ROLE == Role::Client
@@ -107,24 +113,46 @@ impl<End: Remote> Binder<'_, End> {
                         first.full_name
                     ));
                 }
-                self.bindings.insert(method.route_id, function);
+                self.bindings.routes.insert(method.route_id, function);
             }
             (Value::Function(_), None) => {}
             (other, _) => {
-                let functions = self
-                    .module
-                    .pairs::<Value, Value>()
-                    .flatten()
-                    .filter(|(_, value)| value.is_function());
-                let functions: Vec<_> = functions.flat_map(|(name, _)| name.to_string()).collect();
-                faults.push(format!(
-                    "`{full_name}` is bound to `M.{name}`, which is {}, not a function{}",
-                    other.type_name(),
-                    suggestion(name, functions.iter().map(String::as_str))
-                ));
+                let fault = self.no_function(name, &other);
+                faults.push(format!("`{full_name}` is bound to {fault}"));
             }
         }
         Ok(faults)
+    }
+
+    /// Returns the fault of `M.xmldef.on_disconnect`, if it has one.
+    fn bind_disconnect(&mut self) -> mlua::Result<Option<String>> {
+        let name = match self.module.get::<Table>("xmldef")?.get("on_disconnect")? {
+            Value::Nil => return Ok(None),
+            Value::String(name) => name.to_string_lossy(),
+            other => {
+                let found = other.type_name();
+                return Ok(Some(format!("`on_disconnect` is a function's name, not a {found}")));
+            }
+        };
+        match self.module.get(&*name)? {
+            Value::Function(function) => self.bindings.on_disconnect = Some(function),
+            other => {
+                return Ok(Some(format!("`on_disconnect` is {}", self.no_function(&name, &other))));
+            }
+        }
+        Ok(None)
+    }
+
+    /// What to say of `M.name`, which is `found`.
+    fn no_function(&self, name: &str, found: &Value) -> String {
+        let mut functions = Vec::new();
+        for (key, value) in self.module.pairs::<Value, Value>().flatten() {
+            if value.is_function() {
+                functions.extend(key.to_string());
+            }
+        }
+        let hint = suggestion(name, functions.iter().map(String::as_str));
+        format!("`M.{name}`, which is {}, not a function{hint}", found.type_name())
     }
 
     fn signature(&self, method: &Method) -> String {

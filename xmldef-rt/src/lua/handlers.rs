@@ -5,15 +5,20 @@ use std::sync::Arc;
 use parking_lot::RwLock;
 
 use super::bindings::{self, Bindings};
+use super::executor::Executor;
 use super::{LuaError, LuaHost, Script, request};
-use crate::tokio::Router;
+use crate::connection::Status;
+use crate::dynamic::body::RoutePlan;
+use crate::tokio::claims::UnstartedRoute;
 use crate::tokio::remote::{self, Remote};
+use crate::tokio::{Peer, Request, Router, Started};
 
 /// A script whose bindings have been checked. [`LuaHost::start`] makes one, and it is cheap to clone.
 pub struct LuaHandlers<End: Remote = remote::Client>(Arc<Serving<End>>);
 
 struct Serving<End: Remote> {
     host: Arc<LuaHost>,
+    executor: Executor,
     rust: Router<End>,
     bindings: RwLock<Arc<Bindings>>,
 }
@@ -24,30 +29,33 @@ impl<End: Remote> LuaHandlers<End> {
         script: &Script,
         rust: Router<End>,
     ) -> Result<Self, LuaError> {
-        let handlers =
-            Self(Arc::new(Serving { host: Arc::new(host), rust, bindings: RwLock::default() }));
-        handlers.reload(script).map(|()| handlers)
+        let serving = Serving {
+            host: Arc::new(host),
+            executor: Executor::default(),
+            rust,
+            bindings: RwLock::default(),
+        };
+        let handlers = Self(Arc::new(serving));
+        handlers.reload(script)?;
+        Ok(handlers)
     }
 
     /// The Rust handlers that it was started with, and the script's for every other inbound route.
     pub fn router(&self) -> Router<End> {
         let Serving { host, rust, .. } = &*self.0;
-        let codec = &host.codec;
-        let methods = codec.registry().descriptor().methods.iter();
-        let ours = methods.filter(|method| {
-            End::ROLE.may_send(method.direction) && !rust.handles(method.route_id)
-        });
-        ours.filter_map(|method| codec.route(method.route_id).ok()).fold(
-            rust.clone(),
-            |router, route| {
-                let (serving, route) = (self.0.clone(), route.clone());
-                router.raw(route.method.route_id, move |request| {
-                    let bindings = serving.bindings.read().clone();
-                    let handler = bindings.get(&route.method.route_id).cloned();
-                    Box::pin(request::serve(serving.host.clone(), route.clone(), handler, request))
-                })
-            },
-        )
+        let mut router = rust.clone();
+        for method in &host.codec.registry().descriptor().methods {
+            if End::ROLE.may_send(method.direction)
+                && !rust.handles(method.route_id)
+                && let Ok(route) = host.codec.route(method.route_id)
+            {
+                let serving = self.0.clone();
+                let route = route.clone();
+                router = router.raw(method.route_id, move |request| serving.start(&route, request));
+            }
+        }
+        let serving = self.0.clone();
+        router.on_disconnect(move |peer, reason| Box::pin(serving.clone().disconnect(peer, reason)))
     }
 
     /// Runs `script`, and if it passes the checks of start-up, gives it all later requests.
@@ -55,13 +63,40 @@ impl<End: Remote> LuaHandlers<End> {
     /// Handlers that are waiting finish as they began. The script gets fresh
     /// globals and modules; the table `xmldef.state` lives on.
     pub fn reload(&self, script: &Script) -> Result<(), LuaError> {
-        let Serving { host, rust, bindings } = &*self.0;
+        let Serving { host, rust, bindings, .. } = &*self.0;
         let compiled = host.load(script, |module| bindings::compile(module, &host.codec, rust))?;
         let compiled = compiled.map_err(|faults| LuaError { script: script.name(), faults })?;
         // Dropping functions takes Lua's lock, so it waits until ours is free again.
         let replaced = std::mem::replace(&mut *bindings.write(), Arc::new(compiled));
         drop(replaced);
         Ok(())
+    }
+}
+
+impl<End: Remote> Serving<End> {
+    fn start(&self, route: &Arc<RoutePlan>, request: Request<End>) -> Started {
+        let bindings = self.bindings.read().clone();
+        let host = self.host.clone();
+        let route = route.clone();
+        let unstarted = UnstartedRoute::new(&request.peer.endpoint);
+        let task = self.executor.spawn(async move {
+            // Touching a function may wait for Lua's lock, so it is not done on the connection's task.
+            let handler = bindings.routes.get(&route.method.route_id).cloned();
+            drop(bindings);
+            request::serve(host, route, handler, request, unstarted).await
+        });
+        Started { running: Box::pin(task), memory: 0 }
+    }
+
+    async fn disconnect(self: Arc<Self>, peer: Peer<End>, reason: Status) {
+        let bindings = self.bindings.read().clone();
+        let host = self.host.clone();
+        let telling = async move {
+            if let Some(hook) = bindings.on_disconnect.clone() {
+                request::tell_disconnect(host, hook, peer, reason).await;
+            }
+        };
+        self.executor.spawn(telling).await;
     }
 }
 
@@ -73,6 +108,6 @@ impl<End: Remote> Clone for LuaHandlers<End> {
 
 impl<End: Remote> std::fmt::Debug for LuaHandlers<End> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_set().entries(self.0.bindings.read().keys()).finish()
+        f.debug_set().entries(self.0.bindings.read().routes.keys()).finish()
     }
 }

@@ -4,22 +4,27 @@ use std::cell::Cell;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use cpu_time::ThreadTime;
 use mlua::{HookTriggers, Lua, VmState};
 use parking_lot::ReentrantMutex;
 
 const INSTRUCTIONS_BETWEEN_CHECKS: u32 = 2000;
 
+/// How many times its processor time a turn may take by the clock.
+const CLOCK_FACTOR: u32 = 10;
+
 /// What scripts may use. A *turn* is a stretch of a handler in which it does not wait.
 ///
 /// ```
 /// let mut limits = xmldef_rt::lua::LuaLimits::default();
-/// limits.max_turn_time = std::time::Duration::from_millis(50);
+/// limits.max_turn_time = std::time::Duration::from_millis(200);
 /// assert_eq!(limits.max_memory, 1 << 30);
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct LuaLimits {
-    /// How long one turn may take: 500 ms. All other Lua waits for it.
+    /// How much processor time one turn may take: 50 ms. All other Lua waits for it. By the clock it
+    /// may take ten times as long, so that a busy machine fails no handler.
     pub max_turn_time: Duration,
     /// How much one turn may add to the heap: 128 MiB.
     pub max_turn_memory: usize,
@@ -32,7 +37,7 @@ pub struct LuaLimits {
 impl Default for LuaLimits {
     fn default() -> Self {
         Self {
-            max_turn_time: Duration::from_millis(500),
+            max_turn_time: Duration::from_millis(50),
             max_turn_memory: 128 << 20,
             max_handler_time: Duration::from_secs(60),
             max_memory: 1 << 30,
@@ -47,6 +52,7 @@ pub(super) struct Turns(Arc<ReentrantMutex<Cell<Option<Turn>>>>);
 #[derive(Clone, Copy)]
 struct Turn {
     start: Instant,
+    processor_start: Duration,
     max_time: Duration,
     memory_limit: usize,
 }
@@ -79,8 +85,14 @@ impl Turns {
     /// What to say, if this turn's time is up.
     pub fn overdue(&self) -> Option<String> {
         // The hook runs inside Lua's own lock, so it must not wait for this one.
-        let turn = self.0.try_lock()?.get().filter(|turn| turn.start.elapsed() > turn.max_time)?;
-        Some(format!("the script ran for more than {:?} without waiting", turn.max_time))
+        let turn = self.0.try_lock()?.get()?;
+        let elapsed = turn.start.elapsed();
+        // The processor's time takes a system call to read, so the clock is asked first.
+        let is_overdue = elapsed > turn.max_time
+            && (ThreadTime::now().as_duration() - turn.processor_start > turn.max_time
+                || elapsed > turn.max_time.saturating_mul(CLOCK_FACTOR));
+        is_overdue
+            .then(|| format!("the script ran for more than {:?} without waiting", turn.max_time))
     }
 
     pub fn take<T>(&self, lua: &Lua, limits: LuaLimits, work: impl FnOnce() -> T) -> T {
@@ -88,7 +100,12 @@ impl Turns {
         let memory_limit = lua.used_memory().saturating_add(limits.max_turn_memory);
         // To mlua, 0 means no limit.
         let memory_limit = memory_limit.min(limits.max_memory).clamp(1, isize::MAX as usize);
-        let turn = Turn { start: Instant::now(), max_time: limits.max_turn_time, memory_limit };
+        let turn = Turn {
+            start: Instant::now(),
+            processor_start: ThreadTime::now().as_duration(),
+            max_time: limits.max_turn_time,
+            memory_limit,
+        };
         let _ending = Ending { lua, current: &current, outer: current.replace(Some(turn)) };
         let _ = lua.set_memory_limit(memory_limit);
         work()

@@ -26,7 +26,9 @@
 mod api;
 mod bindings;
 mod bridge;
+mod coroutine;
 mod error;
+mod executor;
 mod handlers;
 mod host;
 mod limits;

@@ -9,12 +9,12 @@ use bytes::Bytes;
 use tokio::net::{TcpStream, ToSocketAddrs};
 use tokio::time::timeout;
 
-use super::driver::Driver;
+use super::driver::{Driver, OnRefused};
 use super::endpoint::{Endpoint, now};
 use super::remote::{self, Remote};
 use super::stats::Counters;
 use super::{Peer, Router, Stats, Transport, WebSocket};
-use crate::connection::{Code, Contract, Session, Settings, Status};
+use crate::connection::{Code, Contract, Role, Session, Settings, Status};
 
 /// Makes connections to servers. See [the module](super) for an example.
 ///
@@ -25,6 +25,7 @@ pub struct Client<End: Remote = remote::Server> {
     router: Arc<Router<End>>,
     settings: Settings,
     application: Vec<u8>,
+    on_refused: Option<OnRefused>,
     counters: Counters,
 }
 
@@ -49,6 +50,7 @@ impl<End: Remote> Client<End> {
             router: Arc::new(router),
             settings: Settings::default(),
             application: Vec::new(),
+            on_refused: None,
             counters: Counters::default(),
         }
     }
@@ -61,6 +63,12 @@ impl<End: Remote> Client<End> {
     /// Adds bytes of your own to the hello, such as a ticket.
     pub fn application(self, bytes: impl Into<Vec<u8>>) -> Self {
         Self { application: bytes.into(), ..self }
+    }
+
+    /// Runs `hook` with the route id and the reason for each send that the server refuses, or whose
+    /// handler fails. With no hook, that is logged as a warning.
+    pub fn on_refused(self, hook: impl Fn(u32, Status) + Send + Sync + 'static) -> Self {
+        Self { on_refused: Some(Arc::new(hook)), ..self }
     }
 
     /// What its guards have stopped so far.
@@ -108,11 +116,12 @@ impl<End: Remote> Client<End> {
             .map_err(|error| Status::new(Code::NOT_SENT, error.to_string()))?;
         let session =
             Session::connect(&self.contract, End::ROLE, self.settings, &self.application, now());
-        let endpoint = Endpoint::new(session, address, self.settings.body, self.counters.clone());
+        let endpoint =
+            Endpoint::new(session, End::ROLE, address, &self.settings, self.counters.clone());
         let peer = Peer::owning(endpoint.clone());
-        tokio::spawn(
-            Driver::new(transport, endpoint.clone(), self.router.clone(), None).run(pending()),
-        );
+        let mut driver = Driver::new(endpoint.clone(), self.router.clone());
+        driver.on_refused = self.on_refused.clone();
+        tokio::spawn(driver.run(transport, pending()));
         let verdict = || {
             let closed = endpoint.lock().session.closed().cloned();
             endpoint.hello.get().map(|_| Ok(())).or(closed.map(Err))
@@ -124,11 +133,9 @@ impl<End: Remote> Client<End> {
 /// Asks a server for its client `descriptor.bin`, which [its policy](crate::connection::Policy::share_descriptor) must allow.
 pub async fn download_descriptor(transport: impl Transport) -> Result<Bytes, Status> {
     let settings = Settings::default();
-    let endpoint =
-        Endpoint::new(Session::download(settings, now()), None, settings.body, Counters::default());
-    Driver::<remote::Server, _>::new(transport, endpoint.clone(), Arc::default(), None)
-        .run(pending())
-        .await;
+    let session = Session::download(settings, now());
+    let endpoint = Endpoint::new(session, Role::Server, None, &settings, Counters::default());
+    Driver::<remote::Server>::new(endpoint.clone(), Arc::default()).run(transport, pending()).await;
     let reason = endpoint.ended().await;
     endpoint.lock().descriptor.take().ok_or(reason)
 }

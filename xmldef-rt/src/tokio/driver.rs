@@ -1,204 +1,230 @@
-//! A connection's task: it moves bytes between the transport and the session.
+//! A connection's task: it reads, dispatches and writes in turn, from the handshake to the farewell.
 
 use std::future::poll_fn;
-use std::mem::MaybeUninit;
+use std::mem;
 use std::pin::{Pin, pin};
 use std::sync::Arc;
-use std::task::{Context, Poll, ready};
-use std::time::Duration;
-use std::{io, mem};
+use std::task::{Context, Poll};
+use std::time::{Duration, Instant};
 
-use tokio::io::{AsyncWriteExt, ReadBuf};
 use tokio::time::{Sleep, sleep_until, timeout};
 
-use super::dispatch::Dispatcher;
+use super::dispatch::{Dispatcher, TIME_SLICE};
 use super::endpoint::{Caller, Endpoint, Progress, State, now, shutting_down, task_stopped};
 use super::remote::Remote;
+use super::socket::Socket;
+use super::throttle::{Cost, Verdict};
 use super::{Peer, Router, Transport};
-use crate::connection::Event;
-
-/// On the stack for each read, so that an idle connection holds no buffer.
-const READ_BYTES: usize = 16 << 10;
-
-/// How long a closed connection tries to deliver its last bytes.
-const LINGER: Duration = Duration::from_secs(2);
+use crate::connection::{Event, Role, Status};
 
 /// How often the task goes round before it lets others run.
 const TURNS: usize = 32;
 
-pub(super) type OnConnect<End> = Arc<dyn Fn(Peer<End>) + Send + Sync>;
+/// A client that is throttled is still read this often, so that its pings and its end are noticed.
+const THROTTLED_READS: Duration = Duration::from_millis(50);
 
-pub(super) struct Driver<End: Remote, T> {
-    transport: T,
+/// How long the news of a disconnect waits for the peer's last sends.
+const FAREWELL_PATIENCE: Duration = Duration::from_secs(10);
+
+/// How long those sends, and the last bytes of a slow reader, get in all.
+const MAX_AFTERLIFE: Duration = Duration::from_secs(300);
+
+pub(super) type OnConnect<End> = Arc<dyn Fn(Peer<End>) + Send + Sync>;
+pub(super) type OnRefused = Arc<dyn Fn(u32, Status) + Send + Sync>;
+
+pub(super) struct Driver<End: Remote> {
     endpoint: Arc<Endpoint>,
+    router: Arc<Router<End>>,
     dispatcher: Dispatcher<End>,
-    on_connect: Option<OnConnect<End>>,
-    /// Output taken from the session, and how much of it the transport has.
-    writing: Vec<u8>,
-    written: usize,
-    is_flushed: bool,
+    pub on_connect: Option<OnConnect<End>>,
+    pub on_refused: Option<OnRefused>,
+    /// Set while a client is throttled.
+    next_read: Option<Instant>,
     is_draining: bool,
 }
 
-impl<End: Remote, T: Transport> Driver<End, T> {
-    pub fn new(
-        transport: T,
-        endpoint: Arc<Endpoint>,
-        router: Arc<Router<End>>,
-        on_connect: Option<OnConnect<End>>,
-    ) -> Self {
-        let dispatcher = Dispatcher::new(router, endpoint.clone());
+impl<End: Remote> Driver<End> {
+    pub fn new(endpoint: Arc<Endpoint>, router: Arc<Router<End>>) -> Self {
         Self {
-            transport,
+            dispatcher: Dispatcher::new(router.clone(), endpoint.clone()),
+            router,
             endpoint,
-            dispatcher,
-            on_connect,
-            writing: Vec::new(),
-            written: 0,
-            is_flushed: true,
+            on_connect: None,
+            on_refused: None,
+            next_read: None,
             is_draining: false,
         }
     }
 
     /// Runs the connection to its end. Once `drain` is ready it takes no more
     /// requests, and closes when those that it has are done.
-    pub async fn run(mut self, drain: impl Future<Output = ()>) {
-        let (mut drain, mut timer) =
-            (pin!(drain), pin!(sleep_until(self.endpoint.lock().session.deadline().into())));
+    pub async fn run(mut self, transport: impl Transport, drain: impl Future<Output = ()>) {
+        let mut socket = Socket::new(transport);
+        let mut drain = pin!(drain);
+        let mut timer = pin!(sleep_until(self.endpoint.lock().session.deadline().into()));
         poll_fn(|context| {
             self.is_draining = self.is_draining || drain.as_mut().poll(context).is_ready();
-            self.poll_open(timer.as_mut(), context)
+            self.poll_open(&mut socket, timer.as_mut(), context)
         })
         .await;
-        // Sends that had arrived are still handled.
-        poll_fn(|context| {
-            self.dispatcher.run(context);
-            if self.dispatcher.is_idle() { Poll::Ready(()) } else { Poll::Pending }
-        })
-        .await;
-        let _ = timeout(LINGER, self.linger()).await;
+        // Boxed, so that an open connection's task stays small.
+        Box::pin(self.wind_up(socket, timer)).await;
     }
 
-    fn poll_open(&mut self, mut timer: Pin<&mut Sleep>, context: &mut Context<'_>) -> Poll<()> {
+    /// Sends that had arrived are still handled, but one that hangs holds up nothing else for long.
+    async fn wind_up(&mut self, socket: Socket<impl Transport>, mut timer: Pin<&mut Sleep>) {
+        let endpoint = self.endpoint.clone();
+        let router = self.router.clone();
+        let mut last_sends = pin!(poll_fn(|context| self.poll_closed(timer.as_mut(), context)));
+        let last_bytes = timeout(MAX_AFTERLIFE, socket.close(&endpoint));
+        let farewell = async {
+            let are_handled = timeout(FAREWELL_PATIENCE, last_sends.as_mut()).await.is_ok();
+            endpoint.finish();
+            if endpoint.hello.get().is_some() {
+                let reason = endpoint.lock().reason();
+                router.tell_disconnect(Peer::new(endpoint.clone()), reason).await;
+            }
+            are_handled
+        };
+        let (are_handled, _) = tokio::join!(farewell, last_bytes);
+        end(&endpoint);
+        if !are_handled && timeout(MAX_AFTERLIFE, last_sends).await.is_err() {
+            tracing::error!(peer = endpoint.id, "a send's handler hung, and is dropped");
+        }
+    }
+
+    fn poll_open(
+        &mut self,
+        socket: &mut Socket<impl Transport>,
+        mut timer: Pin<&mut Sleep>,
+        context: &mut Context<'_>,
+    ) -> Poll<()> {
+        let entered = now();
+        let mut time = entered;
         for _ in 0..TURNS {
-            self.endpoint.lock().driver = None;
-            let mut is_busy = self.read(context);
-            is_busy |= self.deliver_events();
-            is_busy |= self.dispatcher.run(context);
-            is_busy |= self.write(context);
+            let has_read = self.may_read(time) && socket.read(&self.endpoint, context, time);
+            let mut is_busy = self.deliver_events(context, time) || has_read;
+            if has_read && End::ROLE == Role::Client {
+                let start = mem::replace(&mut time, now());
+                self.endpoint.charge(Cost { time: time - start, fan_out: 0 }, time);
+            }
+            is_busy |= self.dispatcher.run(context, time);
+            is_busy |= socket.write(&self.endpoint, context, time);
 
             let mut state = self.endpoint.lock();
-            if self.is_draining && state.session.drain() && self.dispatcher.is_idle() {
+            if self.is_draining && state.session.drain() && self.dispatcher.is_idle(&state) {
                 state.session.close(shutting_down());
             }
             if state.session.closed().is_some() {
                 drop(state);
-                self.deliver_events();
+                self.deliver_events(context, time);
                 return Poll::Ready(());
             }
-            // A timer that fires early costs one turn, and resetting it for every call would cost more.
-            let deadline = state.session.deadline().into();
-            if timer.is_elapsed() || deadline < timer.deadline() {
-                timer.as_mut().reset(deadline);
+            is_busy |= state.is_updated || state.session.has_events();
+            is_busy |= state.session.has_output() && socket.is_written();
+            if !is_busy {
+                state.session.watch_output();
+                let ours = [socket.deadline(), self.dispatcher.resume_at, self.next_read];
+                let deadline =
+                    ours.into_iter().flatten().fold(state.session.deadline(), Instant::min);
+                if sleep(timer.as_mut(), deadline, context).is_pending() {
+                    state.driver = Some(context.waker().clone());
+                    socket.shrink();
+                    return Poll::Pending;
+                }
             }
-            is_busy |=
-                state.session.has_events() || state.session.has_output() && self.writing.is_empty();
-            if !is_busy && timer.as_mut().poll(context).is_pending() {
-                state.driver = Some(context.waker().clone());
-                return Poll::Pending;
+            drop(state);
+            time = now();
+            if time > entered + TIME_SLICE {
+                break;
             }
         }
-        context.waker().wake_by_ref();
+        yield_to_others(context)
+    }
+
+    fn poll_closed(&mut self, timer: Pin<&mut Sleep>, context: &mut Context<'_>) -> Poll<()> {
+        self.endpoint.lock().is_updated = false;
+        let has_progressed = self.dispatcher.run(context, now());
+        let mut state = self.endpoint.lock();
+        if self.dispatcher.is_idle(&state) {
+            return Poll::Ready(());
+        }
+        let is_due =
+            self.dispatcher.resume_at.is_some_and(|at| sleep(timer, at, context).is_ready());
+        if has_progressed || state.is_updated || is_due {
+            return yield_to_others(context);
+        }
+        state.driver = Some(context.waker().clone());
         Poll::Pending
     }
 
-    fn read(&mut self, context: &mut Context<'_>) -> bool {
-        if !self.endpoint.lock().session.wants_input() {
+    /// Starts a turn, and says whether to read in it.
+    fn may_read(&mut self, now: Instant) -> bool {
+        let mut state = self.endpoint.lock();
+        state.driver = None;
+        state.is_updated = false;
+        if state.verdict(now) == Verdict::Run {
+            self.next_read = None;
+        } else if self.next_read.is_some_and(|next_read| now < next_read) {
             return false;
+        } else if self.next_read.replace(now + THROTTLED_READS).is_none() {
+            self.endpoint.counters.throttle();
         }
-        let mut space = [MaybeUninit::uninit(); READ_BYTES];
-        let mut buffer = ReadBuf::uninit(&mut space);
-        let Poll::Ready(result) = Pin::new(&mut self.transport).poll_read(context, &mut buffer)
-        else {
-            return false;
-        };
-        let session = &mut self.endpoint.lock().session;
-        match (result, buffer.filled()) {
-            (Err(error), _) => session.lose(&error.to_string()),
-            (Ok(()), []) => session.lose("the peer hung up"),
-            (Ok(()), bytes) => session.receive(bytes, now()),
-        }
-        true
+        state.session.wants_input()
     }
 
     /// Says whether there were any.
-    fn deliver_events(&mut self) -> bool {
-        let (now, mut has_any) = (now(), false);
+    fn deliver_events(&mut self, context: &mut Context<'_>, now: Instant) -> bool {
+        let mut has_any = false;
         let mut state = self.endpoint.lock();
         while let Some(event) = state.session.poll(now) {
             has_any = true;
-            if event != Event::Ready {
-                deliver(&self.endpoint, &mut state, event);
-                continue;
+            match event {
+                Event::Ready => {
+                    self.endpoint.hello.get_or_init(|| state.session.hello().clone());
+                    drop(state);
+                    if let Some(on_connect) = &self.on_connect {
+                        on_connect(Peer::new(self.endpoint.clone()));
+                    }
+                    self.endpoint.changed.notify_waiters();
+                    state = self.endpoint.lock();
+                }
+                Event::Refused { route_id, status } if let Some(on_refused) = &self.on_refused => {
+                    drop(state);
+                    on_refused(route_id, status);
+                    state = self.endpoint.lock();
+                }
+                // An answer must not overtake the updates and pushes that came before it.
+                Event::Answered { .. } | Event::Item { .. } | Event::Closed(_)
+                    if state.session.first_waiting().is_some() =>
+                {
+                    drop(state);
+                    self.dispatcher.run(context, now);
+                    state = self.endpoint.lock();
+                    deliver::<End>(&self.endpoint, &mut state, event);
+                }
+                event => deliver::<End>(&self.endpoint, &mut state, event),
             }
-            self.endpoint.hello.get_or_init(|| state.session.hello().clone());
-            drop(state);
-            self.on_connect
-                .iter()
-                .for_each(|on_connect| on_connect(Peer::new(self.endpoint.clone())));
-            self.endpoint.changed.notify_waiters();
-            state = self.endpoint.lock();
         }
         has_any
     }
-
-    /// Says whether the transport has failed.
-    fn write(&mut self, context: &mut Context<'_>) -> bool {
-        let Poll::Ready(Err(error)) = self.poll_write(context) else { return false };
-        // The peer may have said why before it went, so reading goes on to its own end.
-        tracing::debug!(peer = self.endpoint.id, %error, "a write failed");
-        (self.writing, self.written, self.is_flushed) = (Vec::new(), 0, true);
-        if !self.read(context) {
-            self.endpoint.lock().session.lose(&error.to_string());
-        }
-        true
-    }
-
-    fn poll_write(&mut self, context: &mut Context<'_>) -> Poll<io::Result<()>> {
-        if self.writing.is_empty() {
-            self.endpoint.lock().session.take_output(&mut self.writing);
-            if !self.writing.is_empty() {
-                self.endpoint.changed.notify_waiters();
-            }
-        }
-        while self.written < self.writing.len() {
-            self.is_flushed = false;
-            match ready!(
-                Pin::new(&mut self.transport).poll_write(context, &self.writing[self.written..])
-            )? {
-                0 => return Poll::Ready(Err(io::ErrorKind::WriteZero.into())),
-                count => self.written += count,
-            }
-        }
-        self.writing.clear();
-        self.written = 0;
-        if !self.is_flushed {
-            ready!(Pin::new(&mut self.transport).poll_flush(context))?;
-            self.is_flushed = true;
-        }
-        Poll::Ready(Ok(()))
-    }
-
-    /// Closing a socket with unread bytes resets it, and the peer could miss why. So we read to its end.
-    async fn linger(&mut self) -> io::Result<()> {
-        self.endpoint.lock().session.take_output(&mut self.writing);
-        self.transport.write_all(&self.writing[self.written..]).await?;
-        self.transport.shutdown().await?;
-        tokio::io::copy(&mut self.transport, &mut tokio::io::sink()).await.map(drop)
-    }
 }
 
-fn deliver(endpoint: &Endpoint, state: &mut State, event: Event) {
+/// A timer that fires early costs one turn, and resetting it for every call would cost more.
+fn sleep(mut timer: Pin<&mut Sleep>, deadline: Instant, context: &mut Context<'_>) -> Poll<()> {
+    if timer.is_elapsed() || deadline < timer.deadline().into_std() {
+        timer.as_mut().reset(deadline.into());
+    }
+    timer.poll(context)
+}
+
+/// Waking ourselves would not do: tokio then looks for others' bytes only once in many turns.
+fn yield_to_others(context: &mut Context<'_>) -> Poll<()> {
+    let _ = pin!(tokio::task::yield_now()).poll(context);
+    Poll::Pending
+}
+
+fn deliver<End: Remote>(endpoint: &Endpoint, state: &mut State, event: Event) {
     // A failed send means that the caller has just gone, and is about to cancel.
     match event {
         Event::Item { id, body } => {
@@ -213,38 +239,54 @@ fn deliver(endpoint: &Endpoint, state: &mut State, event: Event) {
         },
         Event::Credit { .. } => endpoint.changed.notify_waiters(),
         Event::Cancelled { id } => {
-            state.handlers.remove(&id).iter().for_each(|task| task.abort());
+            if let Some(task) = state.handlers.remove(&id) {
+                task.abort();
+            }
             endpoint.changed.notify_waiters();
         }
         Event::Stopped { route_id, code } => {
             tracing::debug!(peer = endpoint.id, route_id, ?code, "a guard stopped a request");
             endpoint.counters.request(code);
         }
+        // A client has no say in what a server logs.
+        Event::Refused { .. } if End::ROLE == Role::Client => {}
+        Event::Refused { route_id, status } => {
+            tracing::warn!(peer = endpoint.id, route_id, %status, "a send was refused");
+        }
         Event::Descriptor(bytes) => state.descriptor = Some(bytes),
         Event::Closed(reason) => {
             tracing::debug!(peer = endpoint.id, %reason, "a connection ended");
             endpoint.counters.connection(reason.code());
-            mem::take(&mut state.handlers).values().for_each(|task| task.abort());
+            for task in mem::take(&mut state.handlers).values() {
+                task.abort();
+            }
             endpoint.changed.notify_waiters();
         }
         Event::Ready => {}
     }
 }
 
+/// Tells those who wait for the end of the connection.
+fn end(endpoint: &Endpoint) {
+    let mut state = endpoint.lock();
+    state.session.discard_output();
+    endpoint.end.get_or_init(|| state.reason());
+    endpoint.changed.notify_waiters();
+}
+
 /// Also when the task is dropped or panics, nobody is left waiting.
-impl<End: Remote, T> Drop for Driver<End, T> {
+impl<End: Remote> Drop for Driver<End> {
     fn drop(&mut self) {
         let mut state = self.endpoint.lock();
         state.session.close(task_stopped());
         while let Some(event) = state.session.poll(now()) {
-            deliver(&self.endpoint, &mut state, event);
+            deliver::<End>(&self.endpoint, &mut state, event);
         }
         // A `Peer` may be kept for long after, and its buffers should not be.
-        state.session.take_output(&mut Vec::new());
+        state.session.clear();
         state.driver = None;
-        self.endpoint
-            .end
-            .get_or_init(|| state.session.closed().cloned().unwrap_or_else(task_stopped));
-        self.endpoint.changed.notify_waiters();
+        drop(state);
+        self.endpoint.finish();
+        end(&self.endpoint);
     }
 }

@@ -1,7 +1,9 @@
 //! What a connection's task shares with everyone who holds its `Peer`.
 
 use std::collections::BTreeMap;
+use std::mem;
 use std::net::SocketAddr;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::task::Waker;
@@ -12,33 +14,45 @@ use tokio::sync::{Notify, mpsc, oneshot};
 use tokio::task::AbortHandle;
 
 use super::stats::Counters;
+use super::throttle::{Cost, Throttle, Verdict};
 use crate::Limits;
-use crate::connection::{Answer, Code, Hello, Session, Status};
+use crate::connection::{Answer, Code, Hello, Role, Session, Settings, Status};
 
-pub(super) struct Endpoint {
+pub(crate) struct Endpoint {
     pub id: u64,
-    pub address: Option<SocketAddr>,
-    pub limits: Limits,
-    pub counters: Counters,
+    pub(super) address: Option<SocketAddr>,
+    pub(super) limits: Limits,
+    pub(super) counters: Counters,
     /// Set once the handshake has succeeded.
-    pub hello: OnceLock<Hello>,
+    pub(super) hello: OnceLock<Hello>,
     /// Set once the connection has ended and its last bytes are out.
-    pub end: OnceLock<Status>,
+    pub(super) end: OnceLock<Status>,
     /// Wakes those who wait for either of the two, or for room to send an item.
-    pub changed: Notify,
+    pub(super) changed: Notify,
     state: Mutex<State>,
 }
 
-pub(super) struct State {
+pub(crate) struct State {
     pub session: Session,
     /// Who waits for each of our calls and streams.
-    pub callers: BTreeMap<u64, Caller>,
+    pub(super) callers: BTreeMap<u64, Caller>,
     /// The tasks that work on the peer's.
-    pub handlers: BTreeMap<u64, AbortHandle>,
+    pub(super) handlers: BTreeMap<u64, AbortHandle>,
     /// The connection's task, while it sleeps.
-    pub driver: Option<Waker>,
-    pub descriptor: Option<Bytes>,
+    pub(super) driver: Option<Waker>,
+    /// Whether that task has something new to look at.
+    pub(super) is_updated: bool,
+    pub(super) descriptor: Option<Bytes>,
+    /// Only a client has one.
+    throttle: Option<Throttle>,
+    /// Requests that were handed on to start elsewhere: in a world, and in Lua.
+    pub(super) unstarted_entity_calls: usize,
+    pub(super) unstarted_routes: usize,
+    /// `None` once they have run.
+    farewells: Option<Vec<Farewell>>,
 }
+
+type Farewell = Box<dyn FnOnce(&Arc<Endpoint>, &Status) + Send>;
 
 pub(super) enum Caller {
     Call(oneshot::Sender<Answer<Bytes>>),
@@ -52,10 +66,11 @@ pub(super) enum Progress {
 }
 
 impl Endpoint {
-    pub fn new(
+    pub(super) fn new(
         session: Session,
+        remote: Role,
         address: Option<SocketAddr>,
-        limits: Limits,
+        settings: &Settings,
         counters: Counters,
     ) -> Arc<Self> {
         static NEXT_ID: AtomicU64 = AtomicU64::new(1);
@@ -64,12 +79,17 @@ impl Endpoint {
             callers: BTreeMap::new(),
             handlers: BTreeMap::new(),
             driver: None,
+            is_updated: false,
             descriptor: None,
+            throttle: (remote == Role::Client).then(|| Throttle::new(settings, now())),
+            unstarted_entity_calls: 0,
+            unstarted_routes: 0,
+            farewells: Some(Vec::new()),
         };
         Arc::new(Self {
             id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
             address,
-            limits,
+            limits: settings.body,
             counters,
             hello: OnceLock::new(),
             end: OnceLock::new(),
@@ -86,18 +106,32 @@ impl Endpoint {
     pub fn update<T>(&self, change: impl FnOnce(&mut State) -> T) -> T {
         let mut state = self.lock();
         let result = change(&mut state);
+        state.is_updated = true;
         let driver = state.driver.take();
         drop(state);
-        driver.into_iter().for_each(Waker::wake);
+        if let Some(driver) = driver {
+            driver.wake();
+        }
         result
     }
 
-    pub fn close(&self, reason: &str) {
-        self.update(|state| state.session.close(Status::new(Code::CLOSED, reason)));
+    pub(super) fn close(&self, reason: Status) {
+        self.update(|state| state.session.close(reason));
+    }
+
+    /// How many connections its server has.
+    #[cfg(feature = "lua")]
+    pub fn peers(&self) -> usize {
+        self.counters.connections()
+    }
+
+    /// Has a client pay for work that was done for it.
+    pub fn charge(&self, cost: Cost, now: Instant) {
+        self.lock().charge(cost, &self.counters, now);
     }
 
     /// Waits until `check` gives something. It is asked again after each [`changed`](Self::changed).
-    pub async fn wait_for<T>(&self, mut check: impl FnMut() -> Option<T>) -> T {
+    pub(super) async fn wait_for<T>(&self, mut check: impl FnMut() -> Option<T>) -> T {
         loop {
             // Made before the check, so that no change falls between the two.
             let changed = self.changed.notified();
@@ -108,8 +142,58 @@ impl Endpoint {
         }
     }
 
-    pub async fn ended(&self) -> Status {
+    pub(super) async fn ended(&self) -> Status {
         self.wait_for(|| self.end.get().cloned()).await
+    }
+
+    /// Runs `farewell` when the connection has ended and the peer's last sends are handled, or now.
+    pub fn when_finished(
+        self: &Arc<Self>,
+        farewell: impl FnOnce(&Arc<Self>, &Status) + Send + 'static,
+    ) {
+        let mut state = self.lock();
+        if let Some(farewells) = &mut state.farewells {
+            return farewells.push(Box::new(farewell));
+        }
+        let reason = state.reason();
+        drop(state);
+        farewell(self, &reason);
+    }
+
+    /// Runs the farewells, unless they have run.
+    pub(super) fn finish(self: &Arc<Self>) {
+        let mut state = self.lock();
+        let farewells = mem::take(&mut state.farewells);
+        let reason = state.reason();
+        drop(state);
+        for farewell in farewells.into_iter().flatten() {
+            if catch_unwind(AssertUnwindSafe(|| farewell(self, &reason))).is_err() {
+                tracing::error!(peer = self.id, "a disconnect hook panicked");
+            }
+        }
+    }
+}
+
+impl State {
+    /// Why the connection ended.
+    pub(super) fn reason(&self) -> Status {
+        self.session.closed().cloned().unwrap_or_else(task_stopped)
+    }
+
+    pub(super) fn charge(&mut self, cost: Cost, counters: &Counters, now: Instant) {
+        if let Some(throttle) = &mut self.throttle {
+            throttle.charge(cost, counters.connections(), now);
+        }
+    }
+
+    pub fn verdict(&self, now: Instant) -> Verdict {
+        self.throttle.as_ref().map_or(Verdict::Run, |throttle| throttle.verdict(now))
+    }
+
+    /// Whether the connection has ended, and the peer's last sends are handled.
+    #[cfg(feature = "entity")]
+    pub fn is_finished(&self) -> bool {
+        self.farewells.is_none()
     }
 }
 
@@ -123,6 +207,6 @@ pub(super) fn shutting_down() -> Status {
 }
 
 /// By tokio's clock, which tests can stop.
-pub(super) fn now() -> Instant {
+pub(crate) fn now() -> Instant {
     tokio::time::Instant::now().into_std()
 }

@@ -32,23 +32,29 @@
 //! # }
 //! ```
 
+mod admission;
 mod body;
+pub(crate) mod claims;
 mod client;
 mod dispatch;
 mod driver;
-mod endpoint;
+pub(crate) mod endpoint;
 mod peer;
 pub mod remote;
 mod router;
 mod server;
+mod socket;
 mod stats;
 mod stream;
+pub(crate) mod throttle;
 mod websocket;
 
+#[cfg(feature = "lua")]
+pub(crate) use body::refusal_of;
 pub use client::{Client, download_descriptor};
 pub use peer::{Peer, broadcast};
 #[cfg(any(feature = "entity", feature = "lua"))]
-pub(crate) use router::{Outcome, Request};
+pub(crate) use router::{Outcome, Request, Started};
 pub use router::{Router, RouterError};
 pub use server::Server;
 pub use stats::Stats;

@@ -14,7 +14,8 @@ use super::body::{decode_answer, success};
 use super::endpoint::{Caller, Endpoint, now, task_stopped};
 use super::remote::{self, Receives, Remote};
 use super::stream::RawStream;
-use crate::connection::{Answer, Failure, Hello, Status};
+use super::throttle::note_sent;
+use crate::connection::{Answer, Code, Failure, Hello, MIN_SHARED_BYTES, Session, Status};
 use crate::route::{CallRoute, SendRoute, StreamRoute};
 use crate::{Limits, Message};
 
@@ -23,7 +24,7 @@ use crate::{Limits, Message};
 /// It is cheap to clone and may outlive the connection. One that a
 /// [`Client`](super::Client) returned closes it when its last clone is dropped.
 pub struct Peer<End: Remote = remote::Client> {
-    pub(super) endpoint: Arc<Endpoint>,
+    pub(crate) endpoint: Arc<Endpoint>,
     owner: Option<Arc<CloseOnDrop>>,
     end: PhantomData<End>,
 }
@@ -32,7 +33,7 @@ struct CloseOnDrop(Arc<Endpoint>);
 
 impl Drop for CloseOnDrop {
     fn drop(&mut self) {
-        self.0.close("the connection is no longer used");
+        self.0.close(Status::new(Code::CLOSED, "the connection is no longer used"));
     }
 }
 
@@ -67,7 +68,7 @@ impl<End: Remote> Peer<End> {
 
     /// Records who it has proven to be, which satisfies `requiresAuth`.
     pub fn authenticate(&self, identity: impl Into<String>) {
-        self.endpoint.lock().session.authenticate(identity.into());
+        self.endpoint.update(|state| state.session.authenticate(identity.into()));
     }
 
     /// What [`authenticate`](Self::authenticate) was given.
@@ -77,7 +78,7 @@ impl<End: Remote> Peer<End> {
 
     /// Ends the connection after what is already queued, and tells the peer the `reason`.
     pub fn disconnect(&self, reason: &str) {
-        self.endpoint.close(reason);
+        self.endpoint.close(Status::new(Code::CLOSED, reason));
     }
 
     /// Whether the connection is still open.
@@ -94,7 +95,8 @@ impl<End: Remote> Peer<End> {
         self.endpoint.ended().await
     }
 
-    /// Queues a request that is not answered. It never waits.
+    /// Queues a request that is not answered. It never waits, and fails with `BUSY` if the peer has
+    /// too much to read.
     pub fn send<R: SendRoute>(&self, request: &R::Request) -> Result<(), Status>
     where
         End: Receives<R>,
@@ -131,7 +133,32 @@ impl<End: Remote> Peer<End> {
 
     #[doc(hidden)]
     pub fn send_raw(&self, route_id: u32, body: &[u8]) -> Result<(), Status> {
-        self.endpoint.update(|state| state.session.send(route_id, body))
+        self.queue_send(body.len(), |session| session.send(route_id, body))
+    }
+
+    /// Sends a `body` that goes to so many `readers` in all.
+    pub(crate) fn send_shared(
+        &self,
+        route_id: u32,
+        body: &Bytes,
+        readers: usize,
+    ) -> Result<(), Status> {
+        if body.len() < MIN_SHARED_BYTES {
+            return self.send_raw(route_id, body);
+        }
+        self.queue_send(body.len(), |session| session.send_shared(route_id, body, readers))
+    }
+
+    fn queue_send(
+        &self,
+        bytes: usize,
+        send: impl FnOnce(&mut Session) -> Result<(), Status>,
+    ) -> Result<(), Status> {
+        self.endpoint.update(|state| {
+            send(&mut state.session)?;
+            note_sent(self.id(), bytes, state.session.is_lagging());
+            Ok(())
+        })
     }
 
     #[doc(hidden)]
@@ -182,14 +209,16 @@ impl<End: Remote> Peer<End> {
             let id = match caller {
                 Caller::Call(_) => state.session.call(route_id, body, timeout, now),
                 Caller::Stream(_) => state.session.open(route_id, body, timeout, now),
-            };
-            id.inspect(|id| drop(state.callers.insert(*id, caller)))
+            }?;
+            state.callers.insert(id, caller);
+            note_sent(self.id(), body.len(), state.session.is_lagging());
+            Ok(id)
         })?;
         Ok(Pending { peer: self.clone(), id: Some(id) })
     }
 }
 
-/// Sends one request to many peers, and encodes it once. Returns how many it was queued for.
+/// Sends one request to many peers, and encodes and keeps it once. Returns how many it was queued for.
 ///
 /// ```
 /// # use xmldef_rt::{route::*, tokio::*};
@@ -201,8 +230,9 @@ pub fn broadcast<'a, R: SendRoute, End: Receives<R>>(
     peers: impl IntoIterator<Item = &'a Peer<End>>,
     request: &R::Request,
 ) -> usize {
-    let body = request.encode_to_vec();
-    peers.into_iter().filter(|peer| peer.send_raw(R::ID, &body).is_ok()).count()
+    let body = Bytes::from(request.encode_to_vec());
+    let peers = Vec::from_iter(peers);
+    peers.iter().filter(|peer| peer.send_shared(R::ID, &body, peers.len()).is_ok()).count()
 }
 
 /// Our call or stream, which is cancelled if this is dropped before its end.

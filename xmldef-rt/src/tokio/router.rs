@@ -7,14 +7,14 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 
-use super::body::decode;
+use super::body::decode_request;
 use super::remote::{self, Remote, Sends};
 use super::stream::RawItems;
 use super::{ItemSender, Peer};
-use crate::Message;
 use crate::connection::contract::RouteTerms;
 use crate::connection::{Code, Contract, Failure, Role, Status};
 use crate::route::{Body, CallRoute, Route, SendRoute, StreamRoute};
+use crate::{Limits, Message};
 
 /// A request that has passed the session's guards.
 pub(crate) struct Request<End: Remote = remote::Client> {
@@ -22,13 +22,32 @@ pub(crate) struct Request<End: Remote = remote::Client> {
     pub body: Bytes,
     /// Only a stream has them.
     pub items: Option<RawItems>,
+    /// For decoding the body, with no more memory than the peer has left.
+    pub limits: Limits,
 }
 
 pub(crate) type Outcome = crate::connection::Answer<Vec<u8>>;
 
 pub(crate) type Running = Pin<Box<dyn Future<Output = Outcome> + Send>>;
 
-type Handler<End> = Arc<dyn Fn(Request<End>) -> Running + Send + Sync>;
+/// A handler's future, and the bytes of heap that its decoded request takes.
+pub(crate) struct Started {
+    pub running: Running,
+    pub memory: usize,
+}
+
+impl Started {
+    /// A request that has its outcome already.
+    pub fn ended(outcome: Outcome) -> Self {
+        Self { running: Box::pin(std::future::ready(outcome)), memory: 0 }
+    }
+}
+
+type Handler<End> = Arc<dyn Fn(Request<End>) -> Started + Send + Sync>;
+
+type OnDisconnect<End> = Arc<dyn Fn(Peer<End>, Status) -> Farewell + Send + Sync>;
+
+type Farewell = Pin<Box<dyn Future<Output = ()> + Send>>;
 
 /// The handlers for what an `End` sends: by default a server's, for its clients.
 ///
@@ -47,6 +66,8 @@ type Handler<End> = Arc<dyn Fn(Request<End>) -> Running + Send + Sync>;
 pub struct Router<End: Remote = remote::Client> {
     /// More than one for a route is a fault, which start-up reports.
     handlers: BTreeMap<u32, Vec<Handler<End>>>,
+    /// What the handlers want to know of each peer's end.
+    farewells: Vec<OnDisconnect<End>>,
 }
 
 /// Every route that has no handler, or more than one.
@@ -56,7 +77,7 @@ pub struct RouterError(Vec<String>);
 impl<End: Remote> Router<End> {
     /// No handlers.
     pub fn new() -> Self {
-        Self { handlers: BTreeMap::new() }
+        Self { handlers: BTreeMap::new(), farewells: Vec::new() }
     }
 
     /// Handles a `send`. The peer's next request starts when this one has finished.
@@ -123,6 +144,7 @@ impl<End: Remote> Router<End> {
         for (route_id, handlers) in other.handlers {
             self.handlers.entry(route_id).or_default().extend(handlers);
         }
+        self.farewells.extend(other.farewells);
         self
     }
 
@@ -135,10 +157,26 @@ impl<End: Remote> Router<End> {
     pub(crate) fn raw(
         mut self,
         route_id: u32,
-        handler: impl Fn(Request<End>) -> Running + Send + Sync + 'static,
+        handler: impl Fn(Request<End>) -> Started + Send + Sync + 'static,
     ) -> Self {
         self.handlers.entry(route_id).or_default().push(Arc::new(handler));
         self
+    }
+
+    /// Adds a hook that runs once for each peer, when its connection has ended.
+    #[cfg(feature = "lua")]
+    pub(crate) fn on_disconnect(
+        mut self,
+        hook: impl Fn(Peer<End>, Status) -> Farewell + Send + Sync + 'static,
+    ) -> Self {
+        self.farewells.push(Arc::new(hook));
+        self
+    }
+
+    pub(super) async fn tell_disconnect(&self, peer: Peer<End>, reason: Status) {
+        for hook in &self.farewells {
+            hook(peer.clone(), reason.clone()).await;
+        }
     }
 
     fn typed<R: Route, F>(
@@ -148,21 +186,22 @@ impl<End: Remote> Router<End> {
     where
         F: Future<Output = Outcome> + Send + 'static,
     {
-        self.raw(R::ID, move |Request { peer, body, items }| {
-            match decode::<End, _>(&body, peer.limits()) {
-                Ok(request) => Box::pin(handler(peer, request, items)),
-                Err(fault) => refuse(Code::INVALID_REQUEST, fault),
+        self.raw(R::ID, move |Request { peer, body, items, limits }| {
+            match decode_request::<End, _>(&body, limits, peer.limits()) {
+                Ok((request, memory)) => {
+                    Started { running: Box::pin(handler(peer, request, items)), memory }
+                }
+                Err(status) => Started::ended(Outcome::Status(status)),
             }
         })
     }
 
-    pub(super) fn start(&self, route_id: u32, request: Request<End>) -> Running {
-        match self.handlers.get(&route_id).and_then(|handlers| handlers.first()) {
-            Some(handler) => handler(request),
-            None => {
-                refuse(Code::UNIMPLEMENTED, format!("the route {route_id:#x} has no handler here"))
-            }
+    pub(super) fn start(&self, route_id: u32, request: Request<End>) -> Started {
+        if let Some(handler) = self.handlers.get(&route_id).and_then(|handlers| handlers.first()) {
+            return handler(request);
         }
+        let reason = format!("the route {route_id:#x} has no handler here");
+        Started::ended(Outcome::Status(Status::new(Code::UNIMPLEMENTED, reason)))
     }
 
     /// A server must handle all that its clients may send. A client may ignore
@@ -188,10 +227,6 @@ impl<End: Remote> Router<End> {
     }
 }
 
-fn refuse(code: Code, reason: String) -> Running {
-    Box::pin(std::future::ready(Outcome::Status(Status::new(code, reason))))
-}
-
 fn outcome<E: Body>(result: Result<Vec<u8>, Failure<E>>) -> Outcome {
     match result {
         Ok(body) => Outcome::Done(body),
@@ -202,7 +237,7 @@ fn outcome<E: Body>(result: Result<Vec<u8>, Failure<E>>) -> Outcome {
 
 impl<End: Remote> Clone for Router<End> {
     fn clone(&self) -> Self {
-        Self { handlers: self.handlers.clone() }
+        Self { handlers: self.handlers.clone(), farewells: self.farewells.clone() }
     }
 }
 

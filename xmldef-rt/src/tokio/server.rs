@@ -1,5 +1,7 @@
 //! The listening side.
 
+use std::future::ready;
+use std::io;
 use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
@@ -8,12 +10,13 @@ use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::watch;
 use tokio::time::{sleep, timeout};
 
+use super::admission::Admissions;
 use super::driver::{Driver, OnConnect};
-use super::endpoint::{Endpoint, now, shutting_down, task_stopped};
+use super::endpoint::{Endpoint, now, shutting_down};
 use super::remote::{self, Remote};
 use super::stats::Counters;
 use super::{Peer, Router, RouterError, Stats, Transport, WebSocket};
-use crate::connection::{Contract, Policy, Session, Settings, Status};
+use crate::connection::{Contract, MemoryPool, Policy, Session, Settings, Status};
 
 /// After a failed accept, as when the process is out of file descriptors.
 const ACCEPT_PAUSE: Duration = Duration::from_millis(100);
@@ -44,6 +47,8 @@ pub struct Server<End: Remote = remote::Client> {
     on_connect: Option<OnConnect<End>>,
     on_disconnect: Option<OnDisconnect<End>>,
     counters: Counters,
+    admissions: Admissions,
+    memory: Arc<MemoryPool>,
     /// Every listener and connection holds a receiver.
     stage: watch::Sender<Stage>,
 }
@@ -77,6 +82,8 @@ impl<End: Remote> Server<End> {
             on_connect: None,
             on_disconnect: None,
             counters: Counters::default(),
+            admissions: Admissions::default(),
+            memory: Arc::default(),
             stage: watch::Sender::new(Stage::Serving),
         })
     }
@@ -97,6 +104,8 @@ impl<End: Remote> Server<End> {
     }
 
     /// Runs `hook` once for each peer that was admitted, when its connection has ended.
+    ///
+    /// The peer's last sends are handled first, unless they take over 10 s.
     pub fn on_disconnect(self, hook: impl Fn(Peer<End>, Status) + Send + Sync + 'static) -> Self {
         Self { on_disconnect: Some(Arc::new(hook)), ..self }
     }
@@ -104,6 +113,11 @@ impl<End: Remote> Server<End> {
     /// What its guards have stopped so far.
     pub fn stats(&self) -> Stats {
         self.counters.read()
+    }
+
+    /// How many bytes its peers hold now of [`Settings::max_server_memory`].
+    pub fn memory(&self) -> usize {
+        self.memory.total()
     }
 
     /// Accepts plain TCP connections until [`shutdown`](Self::shutdown).
@@ -118,13 +132,8 @@ impl<End: Remote> Server<End> {
         listener: TcpListener,
     ) -> impl Future<Output = ()> + Send + use<End> {
         self.clone().accept(listener, |server, stream, address| {
-            let server = server.clone();
-            async move {
-                match WebSocket::accept(stream, &server.settings).await {
-                    Ok(socket) => server.serve_stream_from(socket, address).await,
-                    Err(error) => tracing::debug!(%address, %error, "a WebSocket handshake failed"),
-                }
-            }
+            let settings = server.settings;
+            server.serve(async move { WebSocket::accept(stream, &settings).await }, Some(address))
         })
     }
 
@@ -133,16 +142,16 @@ impl<End: Remote> Server<End> {
         &self,
         transport: T,
     ) -> impl Future<Output = ()> + Send + use<End, T> {
-        self.serve(transport, None)
+        self.serve(ready(Ok(transport)), None)
     }
 
-    /// The same, with the address that [`Peer::address`] should give.
+    /// Serves one connection that you accepted, whose [`Peer::address`] is `address`.
     pub fn serve_stream_from<T: Transport>(
         &self,
         transport: T,
         address: SocketAddr,
     ) -> impl Future<Output = ()> + Send + use<End, T> {
-        self.serve(transport, Some(address))
+        self.serve(ready(Ok(transport)), Some(address))
     }
 
     /// Stops accepting, refuses new requests, and closes each connection once
@@ -173,6 +182,7 @@ impl<End: Remote> Server<End> {
                     }
                     Err(error) => {
                         tracing::warn!(%error, "cannot accept a connection");
+                        self.admissions.make_room();
                         sleep(ACCEPT_PAUSE).await;
                     }
                 }
@@ -184,36 +194,61 @@ impl<End: Remote> Server<End> {
         }
     }
 
-    fn serve<T: Transport>(
+    /// The connection counts from now, even while `opening` is still making its transport.
+    fn serve<T: Transport, F: Future<Output = io::Result<T>> + Send>(
         &self,
-        transport: T,
+        opening: F,
         address: Option<SocketAddr>,
-    ) -> impl Future<Output = ()> + Send + use<End, T> {
-        let session =
-            Session::accept(&self.contract, End::ROLE, self.settings, self.policy.clone(), now());
-        let endpoint = Endpoint::new(session, address, self.settings.body, self.counters.clone());
-        let driver =
-            Driver::new(transport, endpoint.clone(), self.router.clone(), self.on_connect.clone());
-        let [draining, closing, stopped] =
-            [Stage::Draining, Stage::Closing, Stage::Stopped].map(|stage| self.reaches(stage));
-        let goodbye = Goodbye {
-            hook: self.on_disconnect.clone(),
-            endpoint,
-            _shutdown_waits: self.stage.subscribe(),
-        };
+    ) -> impl Future<Output = ()> + Send + use<End, T, F> {
+        let endpoint = self.endpoint(address);
+        let place = self.admissions.admit(&endpoint, self.settings.max_connections);
+        let mut driver = Driver::new(endpoint.clone(), self.router.clone());
+        driver.on_connect = self.on_connect.clone();
+        let draining = self.reaches(Stage::Draining);
+        let closing = self.reaches(Stage::Closing);
+        let stopped = self.reaches(Stage::Stopped);
+        let shutdown_waits = self.stage.subscribe();
         async move {
+            let serving = async {
+                let closed = endpoint.wait_for(|| endpoint.lock().session.closed().map(drop));
+                let opened = tokio::select! {
+                    biased;
+                    opened = opening => opened,
+                    () = closed => return,
+                };
+                match opened {
+                    Ok(transport) => driver.run(transport, draining).await,
+                    Err(error) => tracing::debug!(?address, %error, "a connection did not open"),
+                }
+            };
             let overdue = async {
                 closing.await;
-                goodbye.endpoint.update(|state| state.session.close(shutting_down()));
+                endpoint.close(shutting_down());
                 stopped.await;
             };
             tokio::select! {
                 biased;
-                () = driver.run(draining) => {}
+                () = serving => {}
                 () = overdue => {}
             }
-            drop(goodbye);
+            drop((place, shutdown_waits));
         }
+    }
+
+    fn endpoint(&self, address: Option<SocketAddr>) -> Arc<Endpoint> {
+        let mut session =
+            Session::accept(&self.contract, End::ROLE, self.settings, self.policy.clone(), now());
+        session.join_pool(self.memory.clone());
+        let endpoint =
+            Endpoint::new(session, End::ROLE, address, &self.settings, self.counters.clone());
+        if let Some(hook) = self.on_disconnect.clone() {
+            endpoint.when_finished(move |endpoint, reason| {
+                if endpoint.hello.get().is_some() {
+                    hook(Peer::new(endpoint.clone()), reason.clone());
+                }
+            });
+        }
+        endpoint
     }
 
     /// Dropping the server stops nothing: only `shutdown` does.
@@ -227,23 +262,7 @@ impl<End: Remote> Server<End> {
     }
 }
 
-/// Runs the disconnect hook, however the connection's task ends.
-struct Goodbye<End: Remote> {
-    hook: Option<OnDisconnect<End>>,
-    endpoint: Arc<Endpoint>,
-    _shutdown_waits: watch::Receiver<Stage>,
-}
-
-impl<End: Remote> Drop for Goodbye<End> {
-    fn drop(&mut self) {
-        if let (Some(hook), Some(_)) = (&self.hook, self.endpoint.hello.get()) {
-            let reason = self.endpoint.end.get().cloned().unwrap_or_else(task_stopped);
-            hook(Peer::new(self.endpoint.clone()), reason);
-        }
-    }
-}
-
-/// A clone shares the handlers, the stats and the shutdown.
+/// A clone shares the handlers, the budgets, the stats and the shutdown.
 impl<End: Remote> Clone for Server<End> {
     fn clone(&self) -> Self {
         Self {
@@ -254,6 +273,8 @@ impl<End: Remote> Clone for Server<End> {
             on_connect: self.on_connect.clone(),
             on_disconnect: self.on_disconnect.clone(),
             counters: self.counters.clone(),
+            admissions: self.admissions.clone(),
+            memory: self.memory.clone(),
             stage: self.stage.clone(),
         }
     }

@@ -1,5 +1,6 @@
 //! Counts of what went wrong without anyone being there to be told.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use crate::connection::Code;
@@ -14,7 +15,7 @@ pub struct Stats {
     pub unauthenticated: u64,
     /// Requests that did not decode, or broke a rule.
     pub invalid: u64,
-    /// Requests over the limit on the rate or on calls in flight.
+    /// Requests over a limit on a rate, on calls in flight or on memory.
     pub over_limit: u64,
     /// Requests whose handler panicked or failed with `INTERNAL`.
     pub handler_failures: u64,
@@ -22,14 +23,46 @@ pub struct Stats {
     pub slow_readers: u64,
     /// Connections dropped for a malformed or oversized frame.
     pub bad_frames: u64,
+    /// Connections refused or dropped because the server had too many.
+    pub turned_away: u64,
+    /// Times that a client began to wait for having taken too much time, or sent others too much.
+    pub throttled: u64,
 }
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Counters(Arc<Mutex<Stats>>);
+pub(super) struct Counters(Arc<Shared>);
+
+#[derive(Debug, Default)]
+struct Shared {
+    stats: Mutex<Stats>,
+    connections: AtomicUsize,
+}
 
 impl Counters {
     fn lock(&self) -> MutexGuard<'_, Stats> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.0.stats.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// How many connections the server has now.
+    pub fn connections(&self) -> usize {
+        self.0.connections.load(Ordering::Relaxed)
+    }
+
+    /// Returns how many there were before.
+    pub fn add_connection(&self) -> usize {
+        self.0.connections.fetch_add(1, Ordering::Relaxed)
+    }
+
+    pub fn remove_connection(&self) {
+        self.0.connections.fetch_sub(1, Ordering::Relaxed);
+    }
+
+    pub fn turn_away(&self) {
+        self.lock().turned_away += 1;
+    }
+
+    pub fn throttle(&self) {
+        self.lock().throttled += 1;
     }
 
     pub fn read(&self) -> Stats {

@@ -8,10 +8,11 @@ use bytes::Bytes;
 use tokio::sync::mpsc::UnboundedReceiver;
 
 use super::body::{decode_answer, success};
+use super::claims::Reservation;
 use super::endpoint::{Endpoint, Progress, task_stopped};
 use super::peer::Pending;
 use super::remote::{self, Remote};
-use crate::connection::{Answer, Failure, Status};
+use crate::connection::{Answer, Code, Failure, Status};
 use crate::route::StreamRoute;
 use crate::{Limits, Message};
 
@@ -31,7 +32,9 @@ impl<Item: Message> ItemSender<Item> {
         Self { raw, item: PhantomData }
     }
 
-    /// Sends an item, and waits first if the reader is 64 items behind.
+    /// Sends an item, and waits first if the reader is 64 items behind or has much to read.
+    ///
+    /// It fails with `BUSY` if the items that wait for this reader would take more than its memory.
     pub async fn send(&self, item: &Item) -> Result<(), Status> {
         self.raw.send(&item.encode_to_vec()).await
     }
@@ -45,6 +48,14 @@ impl RawItems {
             Ok(false) => None,
             outcome => Some(outcome.map(drop)),
         };
+        if let Some(outcome) = attempt() {
+            return outcome;
+        }
+        // The handler keeps the item, and we its encoding.
+        let mut memory = Reservation::new(&self.endpoint, 0);
+        if !memory.try_add(2 * body.len()) {
+            return Err(Status::new(Code::BUSY, "too many items wait for this reader"));
+        }
         self.endpoint.wait_for(attempt).await
     }
 }

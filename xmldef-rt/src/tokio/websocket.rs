@@ -20,6 +20,9 @@ use crate::connection::Settings;
 /// The largest message that we send, and that every peer must take.
 const CHUNK_BYTES: usize = 64 << 10;
 
+/// How many pings or empty messages may have arrived at once.
+const MAX_EMPTY_MESSAGES: usize = 256;
+
 /// A [`Transport`] made of a WebSocket's binary messages, over any other transport.
 ///
 /// Frames run on from one message to the next, as they do over TCP.
@@ -86,6 +89,8 @@ fn config(settings: &Settings) -> WebSocketConfig {
     WebSocketConfig::default()
         .read_buffer_size(4 << 10)
         .write_buffer_size(0)
+        // Pongs pile up here if the peer does not read. Once it is full, only the latest is kept.
+        .max_write_buffer_size(CHUNK_BYTES + (1 << 10))
         .max_message_size(limit)
         .max_frame_size(limit)
 }
@@ -96,7 +101,15 @@ impl<T: Transport> AsyncRead for WebSocket<T> {
         context: &mut Context<'_>,
         buffer: &mut ReadBuf<'_>,
     ) -> Poll<io::Result<()>> {
+        let mut skipped = 0;
         while self.unread.is_empty() {
+            // A flood of pings or of empty messages has no byte to show for the time that it takes.
+            skipped += 1;
+            if skipped > MAX_EMPTY_MESSAGES {
+                return Poll::Ready(Err(io::Error::other(
+                    "a flood of WebSocket messages with no data",
+                )));
+            }
             match ready!(self.socket.poll_next_unpin(context)) {
                 Some(Ok(Message::Binary(bytes))) => self.unread = bytes,
                 Some(Ok(Message::Text(_))) => {
@@ -114,6 +127,9 @@ impl<T: Transport> AsyncRead for WebSocket<T> {
         }
         let count = self.unread.len().min(buffer.remaining());
         buffer.put_slice(&self.unread.split_to(count));
+        if self.unread.is_empty() {
+            self.unread = Bytes::new();
+        }
         Poll::Ready(Ok(()))
     }
 }
@@ -124,7 +140,8 @@ impl<T: Transport> AsyncWrite for WebSocket<T> {
         context: &mut Context<'_>,
         bytes: &[u8],
     ) -> Poll<io::Result<usize>> {
-        ready!(self.socket.poll_ready_unpin(context)).map_err(io::Error::other)?;
+        // Pongs may have filled the buffer.
+        ready!(self.socket.poll_flush_unpin(context)).map_err(io::Error::other)?;
         let chunk = &bytes[..bytes.len().min(CHUNK_BYTES)];
         self.socket
             .start_send_unpin(Message::Binary(Bytes::copy_from_slice(chunk)))

@@ -108,6 +108,7 @@ async fn a_stream_waits_for_its_reader_and_ends_when_that_goes() {
 async fn a_streams_timeout_limits_only_its_opening() {
     let (_arena, server) = arena();
     let peer = join(&server).await;
+    peer.call::<routes::ArenaLogin>(&text("ann")).await.unwrap();
     let mut silent = peer.stream::<routes::ArenaCount>(&Number { value: 0 });
     assert!(tokio::time::timeout(Duration::from_secs(600), silent.next()).await.is_err());
 

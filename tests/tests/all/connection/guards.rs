@@ -115,11 +115,11 @@ async fn a_frame_that_is_too_large_is_not_sent_or_ends_the_connection() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_slow_reader_is_dropped_and_nobody_waits_for_it() {
+async fn a_reader_that_has_stopped_is_dropped_and_nobody_waits_for_it() {
     let (joined, mut peers) = unbounded_channel();
     let server = arena()
         .1
-        .settings(settings(|settings| settings.max_queued_bytes = 20_000))
+        .settings(settings(|settings| settings.max_memory_before_login = 20_000))
         .on_connect(move |peer| joined.send(peer).unwrap());
     let (_never_read, quick) = (bare_client(&server).await, join(&server).await);
     let room = [peers.recv().await.unwrap(), peers.recv().await.unwrap()];
@@ -133,6 +133,7 @@ async fn a_slow_reader_is_dropped_and_nobody_waits_for_it() {
         assert!(echo(&quick, "on time").await.is_ok());
     }
     assert_eq!((reached[15], reached[35], reached[99]), (2, 1, 1));
+    assert!(room[0].is_connected(), "being behind is no reason yet");
     assert_eq!(
         (room[0].closed().await.code(), server.stats().slow_readers),
         (Code::SLOW_READER, 1)

@@ -52,6 +52,7 @@ async fn heartbeats_keep_an_idle_link_and_find_a_dead_one() {
     let (idle, _silent, start) = (join(&server).await, bare_client(&server).await, Instant::now());
     assert_eq!(leavers.recv().await, Some(Code::TIMED_OUT));
     assert!((45..=47).contains(&start.elapsed().as_secs()));
+    idle.call::<routes::ArenaLogin>(&text("ann")).await.unwrap();
     sleep(Duration::from_secs(3600)).await;
     assert!(echo(&idle, "awake").await.is_ok());
     drop(idle);

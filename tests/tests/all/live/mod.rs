@@ -5,6 +5,7 @@ mod exposure;
 mod network;
 pub mod random;
 mod replication;
+mod untyped;
 pub mod versions;
 
 use std::collections::BTreeMap;

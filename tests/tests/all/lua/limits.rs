@@ -50,7 +50,8 @@ async fn so_does_one_that_waits() {
 #[tokio::test]
 async fn so_does_eating_memory() {
     let mut limits = LuaLimits::default();
-    (limits.max_turn_memory, limits.max_turn_time) = (2 << 20, Duration::MAX);
+    limits.max_turn_memory = 2 << 20;
+    limits.max_turn_time = Duration::MAX;
     for body in [
         "local all = {} while true do all[#all + 1] = {} end",
         "local text = 'x' while true do text = text .. text end",
@@ -59,6 +60,7 @@ async fn so_does_eating_memory() {
     ] {
         assert_stopped(limits, body, "not enough memory").await;
     }
-    assert_stopped(LuaLimits::default(), "local function dive() return 1 + dive() end dive()", "")
-        .await;
+    limits.max_turn_memory = LuaLimits::default().max_turn_memory;
+    let recursion = "local function dive() return 1 + dive() end dive()";
+    assert_stopped(limits, recursion, "stack overflow").await;
 }

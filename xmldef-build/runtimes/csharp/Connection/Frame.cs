@@ -6,7 +6,7 @@ namespace Xmldef.Runtime
 {
     internal enum FrameKind : byte
     {
-        Hello = 1, Welcome, Descriptor, Close, Ping, Pong, Send, Call, Open, Cancel, Credit, Opened, Item, Done, Failed, Status,
+        Hello = 1, Welcome, Descriptor, Close, Ping, Pong, Send, Call, Open, Cancel, Credit, Opened, Item, Done, Failed, Status, Refused,
     }
 
     /// <summary>One frame: <c>length kind [extensions] [id] [number] body</c>.</summary>
@@ -71,7 +71,7 @@ namespace Xmldef.Runtime
 
             var kind = (FrameKind)(bytes[prefix] & ~HasExtensions);
             var reader = new XmldefReader(bytes.Slice(prefix + 1, (int)length - 1), 0, 0, null);
-            if (kind >= FrameKind.Hello && kind <= FrameKind.Status)
+            if (kind >= FrameKind.Hello && kind <= FrameKind.Refused)
             {
                 if (bytes[prefix] >= HasExtensions) reader.Skip((uint)WireType.Delimited);
                 ulong id = HasId(kind) ? reader.UInt64() : 0, number = HasNumber(kind) ? reader.UInt64() : 0;
@@ -84,7 +84,8 @@ namespace Xmldef.Runtime
         private static bool HasId(FrameKind kind) => kind >= FrameKind.Call;
 
         private static bool HasNumber(FrameKind kind) =>
-            kind is FrameKind.Close or FrameKind.Send or FrameKind.Call or FrameKind.Open or FrameKind.Credit or FrameKind.Status;
+            kind is FrameKind.Close or FrameKind.Send or FrameKind.Call or FrameKind.Open or FrameKind.Credit or FrameKind.Status
+                or FrameKind.Refused;
 
         private static int Size(ulong value) => value < 0x80 ? 1 : 1 + Size(value >> 7);
     }

@@ -16,6 +16,8 @@ namespace Xmldef.Runtime
         public (string Name, string Hash)[] Modules = Array.Empty<(string, string)>();
         /// <summary>0 if it is not stated.</summary>
         public ulong MaxFrameBytes;
+        /// <summary>0 if it is not stated.</summary>
+        public uint MaxEntityCallsPerSecond;
 
         public ArraySegment<byte> Encode(XmldefOptions options)
         {
@@ -47,6 +49,7 @@ namespace Xmldef.Runtime
                 else if (tag == Key(3)) hello.Version = reader.String();
                 else if (tag == Key(4)) hello.Hash = reader.String();
                 else if (tag == Key(7, WireType.Varint)) hello.MaxFrameBytes = reader.UInt64();
+                else if (tag == Key(9, WireType.Varint)) hello.MaxEntityCallsPerSecond = (uint)Math.Min(reader.UInt64(), uint.MaxValue);
                 else reader.Skip(tag);
             }
             if (frameVersion == FrameVersion) return hello;

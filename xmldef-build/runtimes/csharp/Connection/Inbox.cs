@@ -16,6 +16,7 @@ namespace Xmldef.Runtime
         private readonly XmldefClient _client;
         private readonly XmldefOptions _options;
         private readonly SemaphoreSlim _drained = new SemaphoreSlim(0);
+        private readonly object _running = new object();
         private ulong _lastId;
         private int _queuedBytes;
 
@@ -32,11 +33,20 @@ namespace Xmldef.Runtime
             switch (frame.Kind)
             {
                 case FrameKind.Send: return Post(frame, () => _client.Dispatch(frame));
+                case FrameKind.Refused: return Post(frame, () => _client.TellRefusal(frame));
                 case FrameKind.Cancel: Guarded(() => request?.Cancel()); break;
                 case FrameKind.Credit: request?.Grant(frame.Number); break;
                 default: return Start(frame);
             }
             return Task.CompletedTask;
+        }
+
+        /// <summary>Runs <paramref name="handler"/> after all that has arrived.</summary>
+        public void Finish(Action handler)
+        {
+            // With no dispatcher, the transport's thread may be inside a handler.
+            if (_options.Dispatcher == null) lock (_running) Guarded(handler);
+            else _options.Dispatcher.Post(() => Guarded(handler));
         }
 
         public void CancelAll()
@@ -68,7 +78,7 @@ namespace Xmldef.Runtime
         {
             if (_options.Dispatcher == null)
             {
-                Guarded(handler);
+                lock (_running) Guarded(handler);
                 return Task.CompletedTask;
             }
             int size = frame.Body.Count + Overhead, limit = _options.MaxQueuedBytes;

@@ -13,6 +13,9 @@ namespace Xmldef.Runtime
         /// <summary>How long the last bytes get to leave.</summary>
         private static readonly TimeSpan Farewell = TimeSpan.FromSeconds(1);
 
+        /// <summary>How often entity calls that wait for the server's rate are looked at.</summary>
+        private static readonly TimeSpan PacingStep = TimeSpan.FromMilliseconds(10);
+
         private readonly IXmldefTransport _transport;
         private readonly XmldefOptions _options;
         private readonly object _lock = new object();
@@ -24,6 +27,8 @@ namespace Xmldef.Runtime
         private readonly Action<XmldefStatusException> _ended;
 
         private XmldefBuffer _output = new XmldefBuffer();
+        private Pacer _pacer = new Pacer(0);
+        private bool _isPacing;
         private XmldefStatusException? _reason;
         private bool _isStarted;
         /// <summary>Heartbeats since the last bytes came. It is negative while we choose not to read.</summary>
@@ -80,7 +85,7 @@ namespace Xmldef.Runtime
                 {
                     throw new XmldefStatusException(XmldefCode.TooLarge, $"{frame.Length} bytes are over the server's limit of {limit}");
                 }
-                if (_output.Length > _options.MaxQueuedBytes / 2) throw new XmldefStatusException(XmldefCode.Busy, "too much waits to be sent");
+                if (_output.Length + _pacer.WaitingBytes > _options.MaxQueuedBytes / 2) throw new XmldefStatusException(XmldefCode.Busy, "too much waits to be sent");
                 Push(frame);
             }
         }
@@ -91,8 +96,31 @@ namespace Xmldef.Runtime
             lock (_lock)
             {
                 if (_reason != null) return;
-                if (_output.Length == 0) _hasOutput.Release();
-                frame.Write(_output);
+                if (_pacer.Admit(frame))
+                {
+                    if (_output.Length == 0) _hasOutput.Release();
+                    frame.Write(_output);
+                }
+                else if (!_isPacing)
+                {
+                    _isPacing = true;
+                    _ = PaceAsync();
+                }
+            }
+        }
+
+        private async Task PaceAsync()
+        {
+            while (true)
+            {
+                await Task.Delay(PacingStep).ConfigureAwait(false);
+                lock (_lock)
+                {
+                    if (_output.Length == 0) _hasOutput.Release();
+                    _pacer.Release(_output, all: false);
+                    _isPacing = !_pacer.IsEmpty;
+                    if (!_isPacing) return;
+                }
             }
         }
 
@@ -103,6 +131,8 @@ namespace Xmldef.Runtime
             lock (_lock)
             {
                 if (_reason != null) return;
+                // The server takes what is over its rate at its own pace, so nothing is lost.
+                _pacer.Release(_output, all: true);
                 if (tellServer) Push(Frame.Of(FrameKind.Close, 0, reason));
                 _reason = reason;
                 _hasOutput.Release();
@@ -218,7 +248,9 @@ namespace Xmldef.Runtime
                     End(frame.ToStatus(), tellServer: false);
                     break;
                 case FrameKind.Welcome when Server == null:
-                    Server = Hello.Decode(frame.Body);
+                    Hello server = Hello.Decode(frame.Body);
+                    _pacer = new Pacer(server.MaxEntityCallsPerSecond);
+                    Server = server;
                     _greeted.TrySetResult(null);
                     break;
                 case FrameKind kind when Server == null || kind < FrameKind.Close:

@@ -33,6 +33,10 @@ namespace Xmldef.Runtime
         /// <summary>A push and its route id, if the client has no handler. It comes through the dispatcher.</summary>
         public event Action<uint, object>? Pushed;
 
+        /// <summary>The route id of a send that the server did not handle, and why. It comes through the dispatcher.</summary>
+        /// <remarks>With no listener, the reason goes to <see cref="XmldefOptions.OnError"/>.</remarks>
+        public event Action<uint, XmldefStatusException>? Refused;
+
         /// <summary>The codec that it uses, whose limits can be changed.</summary>
         public XmldefCodecBase Codec { get; }
 
@@ -61,7 +65,7 @@ namespace Xmldef.Runtime
             return Closed;
         }
 
-        /// <summary>The same, without waiting.</summary>
+        /// <summary>Ends the connection as <see cref="CloseAsync"/> does, without waiting.</summary>
         public void Dispose() => CloseAsync();
 
         /// <summary>Hands a push to the handler, and says whether there is one for it.</summary>
@@ -72,6 +76,9 @@ namespace Xmldef.Runtime
 
         /// <summary>Whether the server may send this route unasked.</summary>
         private protected abstract bool IsPush(uint routeId);
+
+        /// <summary>Forgets all that came from the server.</summary>
+        private protected virtual void Forget() { }
 
         private protected void Post<T>(uint routeId, T request) where T : IXmldefMessage => Post(routeId, Encode(request));
 
@@ -144,6 +151,13 @@ namespace Xmldef.Runtime
             else listeners(push.Number, Codec.Decode(push.Number, push.Body));
         }
 
+        internal void TellRefusal(Frame refusal)
+        {
+            Action<uint, XmldefStatusException>? listeners = Refused;
+            if (listeners == null) Report(refusal.ToStatus());
+            else listeners(unchecked((uint)refusal.Id), refusal.ToStatus());
+        }
+
         internal Task Answer(FrameKind kind, ServerRequest request) =>
             Handle(kind, request)
             ?? throw new XmldefStatusException(XmldefCode.Unimplemented, $"the route 0x{request.RouteId:x} has no handler here");
@@ -156,7 +170,7 @@ namespace Xmldef.Runtime
 
         private Task Receive(Frame frame)
         {
-            if (frame.Kind < FrameKind.Opened) return _inbox.Take(frame);
+            if (frame.Kind < FrameKind.Opened || frame.Kind == FrameKind.Refused) return _inbox.Take(frame);
             _calls.Answer(frame);
             return Task.CompletedTask;
         }
@@ -165,6 +179,7 @@ namespace Xmldef.Runtime
         {
             _calls.FailAll(reason);
             _inbox.CancelAll();
+            _inbox.Finish(Forget);
         }
     }
 }

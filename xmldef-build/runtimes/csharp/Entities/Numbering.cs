@@ -14,8 +14,8 @@ namespace Xmldef.Runtime
             Name = columns[0];
             Properties = Array.ConvertAll(Column(1), name => Find(sample, name, isMethod: false));
             Methods = Array.ConvertAll(Column(2), name => Find(sample, name, isMethod: true));
-            string[] exposed = Column(3);
-            for (int number = 0; number < exposed.Length; number++) Exposed[exposed[number]] = number;
+            ExposedNames = Column(3);
+            for (int number = 0; number < ExposedNames.Length; number++) Exposed[ExposedNames[number]] = number;
         }
 
         public string Name { get; }
@@ -24,6 +24,8 @@ namespace Xmldef.Runtime
         public Address?[] Properties { get; }
 
         public Address?[] Methods { get; }
+
+        public string[] ExposedNames { get; }
 
         public Dictionary<string, int> Exposed { get; } = new Dictionary<string, int>();
 

@@ -6,10 +6,11 @@ namespace Xmldef.Runtime
     /// <summary>The unread part of a packet of entity records.</summary>
     internal ref struct Records
     {
+        /// <summary>The most that one property takes. A packet holds one of that size, and room for more.</summary>
         public const int MaxBytes = 64 << 20;
 
         /// <summary>The flag of an update that holds properties, and the kinds of the records that are no updates.</summary>
-        public const int Properties = 0x40, Enter = 0x80, Leave = 0x81, Call = 0x82, Reset = 0x83, Names = 0x84;
+        public const int Properties = 0x40, Enter = 0x80, Leave = 0x81, Call = 0x82, Reset = 0x83, Names = 0x84, Refused = 0x85;
 
         public Records(ReadOnlySpan<byte> bytes) => Rest = bytes;
 
@@ -54,7 +55,7 @@ namespace Xmldef.Runtime
             if (last == Rest.Length) return false;
             Records ahead = this;
             int length = ahead.Number();
-            if ((uint)length > MaxBytes) XmldefReader.Fail("a packet of entity records is too large");
+            if ((uint)length > 2 * MaxBytes) XmldefReader.Fail("a packet of entity records is too large");
             if (length > ahead.Rest.Length) return false;
             packet = ahead.Take(length);
             Rest = ahead.Rest;

@@ -9,12 +9,17 @@ namespace Xmldef.Runtime
     /// <summary>What this client knows of the server's entities. Use it on the dispatcher's thread alone.</summary>
     public abstract class XmldefReplicas
     {
+        /// <summary>A larger buffer is given back once its packet is applied.</summary>
+        private const int KeptInputBytes = 64 << 10;
+
         private readonly Dictionary<int, XmldefReplica> _held = new Dictionary<int, XmldefReplica>();
         private readonly MemoryStream _input = new MemoryStream();
         /// <summary>What is left to do once all the state of a packet is in place.</summary>
         private readonly List<Step> _steps = new List<Step>();
         private readonly XmldefBuffer _call = new XmldefBuffer();
         private Numbering?[] _numberings;
+        private bool _isApplying;
+        private bool _isEnded;
 
         private protected XmldefReplicas(XmldefCodecBase codec, string names)
         {
@@ -29,6 +34,9 @@ namespace Xmldef.Runtime
 
         /// <summary>An entity is about to go.</summary>
         public event Action<XmldefReplica>? Left;
+
+        /// <summary>The server did not run a call. With no listener, that goes to <see cref="OnError"/>.</summary>
+        public event Action<XmldefRefusedCall>? Refused;
 
         /// <summary>The entity that this client owns.</summary>
         public XmldefReplica? Own { get; private set; }
@@ -51,19 +59,35 @@ namespace Xmldef.Runtime
         /// <exception cref="XmldefCodecException">They make no sense, and the replicas are incomplete.</exception>
         public void Receive(ReadOnlySpan<byte> bytes)
         {
+            if (_isEnded) return;
             _input.Write(bytes);
             var pending = new Records(_input.GetBuffer().AsSpan(0, (int)_input.Length));
             try
             {
-                while (pending.TryPacket(out ReadOnlySpan<byte> packet)) Apply(new Records(packet));
+                _isApplying = true;
+                while (!_isEnded && pending.TryPacket(out ReadOnlySpan<byte> packet)) Apply(new Records(packet));
             }
             catch (FormatException error)
             {
                 throw new XmldefCodecException("decode", "an entity update", error);
             }
+            finally
+            {
+                _isApplying = false;
+                if (_isEnded) Run(new Step(Kind.Reset));
+            }
             if (pending.Rest.Length == _input.Length) return;
             pending.Rest.CopyTo(_input.GetBuffer());
             _input.SetLength(pending.Rest.Length);
+            if (_input.Capacity > KeptInputBytes && _input.Length < KeptInputBytes) _input.Capacity = KeptInputBytes;
+        }
+
+        /// <summary>The connection has ended, so every entity leaves.</summary>
+        internal void End()
+        {
+            _isEnded = true;
+            // A listener may have closed the connection, in the middle of a packet.
+            if (!_isApplying) Run(new Step(Kind.Reset));
         }
 
         internal bool Call(HeldEntity entity, string method, IXmldefMessage arguments)
@@ -112,6 +136,12 @@ namespace Xmldef.Runtime
                 case Records.Call when replica != null && Numbering.At(replica.Entity!.Numbering.Methods, contents.Number()) is { } method:
                     _steps.Add(new Step(Kind.Call, call: replica.XmldefNode(method.Prefix).XmldefCall(method.Position, contents.Rest)));
                     break;
+                case Records.Refused:
+                    int number = contents.Number();
+                    string? name = replica == null ? null : Numbering.At<string>(replica.Entity!.Numbering.ExposedNames, number);
+                    var refused = new XmldefRefusedCall(id, name, (XmldefRefusalReason)contents.Byte());
+                    _steps.Add(new Step(Kind.Call, call: () => TellRefusal(refused)));
+                    break;
                 case Records.Leave when replica != null:
                     _steps.Add(new Step(Kind.Leave, replica));
                     break;
@@ -122,6 +152,12 @@ namespace Xmldef.Runtime
                     _numberings = Number(Encoding.UTF8.GetString(contents.Rest));
                     break;
             }
+        }
+
+        private void TellRefusal(XmldefRefusedCall refused)
+        {
+            if (Refused == null) throw new InvalidOperationException(refused.ToString());
+            Refused(refused);
         }
 
         private void Update(XmldefReplica? replica, int flags, ref Records packet)

@@ -27,6 +27,7 @@ const SOURCES: &[(&str, &str)] = sources![
     "Connection/Inbox.cs",
     "Connection/Link.cs",
     "Connection/OurCalls.cs",
+    "Connection/Pacer.cs",
     "Connection/ServerRequest.cs",
     "Connection/XmldefClient.cs",
     "Connection/XmldefDeclaredException.cs",
@@ -40,6 +41,7 @@ const ENTITY_SOURCES: &[(&str, &str)] = sources![
     "Entities/Numbering.cs",
     "Entities/Records.cs",
     "Entities/RoundedPose.cs",
+    "Entities/XmldefRefusedCall.cs",
     "Entities/XmldefReplica.cs",
     "Entities/XmldefReplicas.cs",
 ];

@@ -40,7 +40,7 @@ impl Session {
             ..Hello::ours(contract, remote, &settings)
         };
         let mut session = Self::new(contract, remote, settings, Handshake::Welcome, now);
-        session.push(Kind::Hello, 0, 0, &hello.encode_to_vec());
+        session.push_ahead(Kind::Hello, &hello.encode_to_vec());
         session
     }
 
@@ -61,7 +61,7 @@ impl Session {
             Hello { frame_version: FRAME_VERSION, wants_descriptor: true, ..Hello::default() };
         let mut session =
             Self::new(&Terms::default().seal(), Role::Server, settings, Handshake::Descriptor, now);
-        session.push(Kind::Hello, 0, 0, &hello.encode_to_vec());
+        session.push_ahead(Kind::Hello, &hello.encode_to_vec());
         session
     }
 
@@ -74,6 +74,7 @@ impl Session {
     }
 
     pub(super) fn greet(&mut self, frame: Frame<Bytes>) -> Result<(), Status> {
+        let hello_bytes = frame.body.len();
         let hello = match (&self.phase, frame.kind) {
             (Phase::Greeting(Handshake::Hello(policy)), Kind::Hello) => {
                 let hello = read_hello(&frame.body)?;
@@ -81,12 +82,8 @@ impl Session {
                     return Err(self.offer_descriptor(policy.shares_descriptor));
                 }
                 policy.judge(&hello, &self.contract, self.remote)?;
-                self.push(
-                    Kind::Welcome,
-                    0,
-                    0,
-                    &Hello::ours(&self.contract, self.remote, &self.settings).encode_to_vec(),
-                );
+                let welcome = Hello::ours(&self.contract, self.remote, &self.settings);
+                self.push_ahead(Kind::Welcome, &welcome.encode_to_vec());
                 hello
             }
             (Phase::Greeting(Handshake::Welcome), Kind::Welcome) => read_hello(&frame.body)?,
@@ -96,7 +93,11 @@ impl Session {
             }
             _ => return Err(protocol_error("something other than a handshake")),
         };
-        (self.their_hello, self.phase) = (hello, Phase::Open);
+        self.outbound.pace_for(&hello, self.timers.now);
+        self.is_logged_in = self.remote != Role::Client || !self.contract.0.requires_login();
+        self.hello_bytes = hello_bytes;
+        self.their_hello = hello;
+        self.phase = Phase::Open;
         self.events.push_back(Event::Ready);
         Ok(())
     }
@@ -109,8 +110,9 @@ impl Session {
                 "this server does not share its descriptor; its policy needs `share_descriptor()`",
             );
         }
-        Frame::new(Kind::Descriptor, 0, 0, &self.contract.0.client_descriptor)
-            .write(&mut self.output);
+        // The contract keeps these bytes in any case, so they count for no connection.
+        let descriptor = &self.contract.0.client_descriptor.0;
+        self.output.ready.push_shared(Kind::Descriptor, 0, descriptor, usize::MAX);
         Status::new(Code::CLOSED, "the descriptor was sent")
     }
 }

@@ -1,17 +1,22 @@
 //! What the peer asks of this side, and the guards that it must pass.
 
 use std::collections::{BTreeMap, VecDeque};
+use std::ops::ControlFlow;
 use std::time::Instant;
 
 use bytes::Bytes;
 
 use super::{Answer, Event, STREAM_WINDOW, Session, protocol_error};
+use crate::connection::bucket::Bucket;
 use crate::connection::frame::{Frame, Kind as FrameKind};
-use crate::connection::{Code, Role, Settings, Status};
+use crate::connection::{Code, ENTITY_ROUTE, Role, Settings, Status};
 use crate::route::Kind;
 
 /// How many requests may wait to be started before the peer must wait too.
 const MAX_WAITING: usize = 256;
+
+/// An answer of this size is queued even for a peer that has used up its memory.
+const MAX_SMALL_ANSWER_BYTES: usize = 1 << 10;
 
 /// A request that has passed the guards. Its body is still to be decoded and validated.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -30,25 +35,27 @@ pub struct Request {
 #[derive(Debug)]
 pub(super) struct Inbound {
     waiting: VecDeque<Request>,
-    waiting_bytes: usize,
+    pub waiting_bytes: usize,
     last_id: u64,
     /// Each open call or stream, with the items that it may still be sent.
     in_flight: BTreeMap<u64, u32>,
-    /// A token bucket: the requests that the peer may send now, as of `refilled`.
-    allowance: f64,
-    refilled: Instant,
+    /// A request beyond this allowance is refused.
+    requests: Bucket,
+    /// An entity call beyond this one waits, as a released client would not hear of a refusal.
+    entity_calls: Bucket,
     is_draining: bool,
 }
 
 impl Inbound {
     pub fn new(settings: &Settings, now: Instant) -> Self {
+        let rate = f64::from(settings.max_requests_per_second);
         Self {
             waiting: VecDeque::new(),
             waiting_bytes: 0,
             last_id: 0,
             in_flight: BTreeMap::new(),
-            allowance: settings.max_requests_per_second.into(),
-            refilled: now,
+            requests: Bucket::per_second(rate, now),
+            entity_calls: Bucket::per_second(rate, now),
             is_draining: false,
         }
     }
@@ -61,39 +68,90 @@ impl Inbound {
     pub fn end(&mut self) {
         self.in_flight.clear();
     }
+}
 
-    fn is_within_rate(&mut self, per_second: f64, now: Instant) -> bool {
-        let earned = now.saturating_duration_since(self.refilled).as_secs_f64() * per_second;
-        (self.allowance, self.refilled) = ((self.allowance + earned).min(per_second), now);
-        let is_within = self.allowance >= 1.0;
-        self.allowance -= f64::from(is_within);
-        is_within
+impl Request {
+    /// Whether it is the call of an entity's method, or on a client the server's updates.
+    pub(crate) fn is_for_entities(&self) -> bool {
+        self.route_id == ENTITY_ROUTE && self.kind == Kind::Send
     }
 }
 
 impl Session {
     /// The peer's next request, in the order of arrival.
     ///
-    /// `requiresAuth` is checked here, not on arrival, so a request that
-    /// follows a login sees what its handler did.
+    /// `requiresAuth` is checked here, not on arrival, so a request that follows a login sees what
+    /// its handler did. A client's call waits while it has much to read, and an entity call while
+    /// the client is over its rate.
     pub fn next_request(&mut self) -> Option<Request> {
-        while let Some(request) = self.inbound.waiting.pop_front() {
-            self.inbound.waiting_bytes -= request.body.len();
-            if request.kind != Kind::Send && !self.is_in_flight(request.id) {
-                continue;
-            }
-            let route = self.contract.0.route(request.route_id)?;
-            if route.requires_auth && self.remote == Role::Client && self.identity.is_none() {
-                let status = Status::new(
-                    Code::UNAUTHENTICATED,
-                    format!("{} needs a login", route.full_name),
-                );
-                self.stop(&request, status);
-            } else {
-                return Some(request);
+        while let ControlFlow::Continue(request) = self.take_first_waiting() {
+            if request.is_some() {
+                return request;
             }
         }
         None
+    }
+
+    /// Takes the request that has waited longest, unless it must wait on. It is `None` if it was
+    /// cancelled or needs a login.
+    pub(crate) fn take_first_waiting(&mut self) -> ControlFlow<(), Option<Request>> {
+        if self.must_wait() {
+            return ControlFlow::Break(());
+        }
+        let Some(request) = self.inbound.waiting.pop_front() else { return ControlFlow::Break(()) };
+        self.inbound.waiting_bytes -= request.body.len();
+        if request.kind != Kind::Send && !self.is_in_flight(request.id) {
+            return ControlFlow::Continue(None);
+        }
+        if self.remote == Role::Client
+            && self.identity.is_none()
+            && let Some(route) = self.contract.0.route(request.route_id)
+            && route.requires_auth
+        {
+            let reason = format!("{} needs a login", route.full_name);
+            self.stop(&request, Status::new(Code::UNAUTHENTICATED, reason));
+            return ControlFlow::Continue(None);
+        }
+        ControlFlow::Continue(Some(request))
+    }
+
+    /// The request that has waited longest.
+    #[cfg(feature = "tokio")]
+    pub(crate) fn first_waiting(&self) -> Option<&Request> {
+        self.inbound.waiting.front()
+    }
+
+    fn must_wait(&mut self) -> bool {
+        let Some(first) = self.inbound.waiting.front() else { return true };
+        if self.remote != Role::Client || self.closed().is_some() {
+            return false;
+        }
+        if first.is_for_entities() {
+            return !self.inbound.entity_calls.take(self.timers.now);
+        }
+        if first.kind == Kind::Send || !self.is_in_flight(first.id) {
+            return false;
+        }
+        // Each stream that waits to send holds an item.
+        let holds_much = self.memory.reserved > self.memory_limit() / 2;
+        self.is_congested() || (first.kind == Kind::Stream && holds_much)
+    }
+
+    /// When the entity call that has waited longest is within the client's rate, unless it is now.
+    pub(super) fn rate_deadline(&self) -> Option<Instant> {
+        let first = self.inbound.waiting.front()?;
+        let allowed_at = self.inbound.entity_calls.time_of(1.0);
+        (first.is_for_entities() && allowed_at > self.timers.now).then_some(allowed_at)
+    }
+
+    /// Tells the peer that its send on this route was not handled. A server is not told.
+    pub fn refuse_send(&mut self, route_id: u32, status: &Status) {
+        let frame = Frame::status(FrameKind::Refused, route_id.into(), status);
+        let is_too_large = self.check_fits(frame.kind, frame.id, frame.number, frame.body).is_err();
+        let text = if is_too_large { &[] } else { frame.body };
+        if self.remote != Role::Server {
+            self.push(frame.kind, frame.id, frame.number, text);
+        }
     }
 
     /// Ends the peer's call or stream, unless it has ended already.
@@ -108,11 +166,17 @@ impl Session {
         if self.inbound.in_flight.remove(&id).is_none() {
             return;
         }
-        match self.check_fits(kind, id, code, body) {
+        let mut verdict = self.check_fits(kind, id, code, body);
+        if body.len() > MAX_SMALL_ANSWER_BYTES && body.len() > self.room() {
+            verdict =
+                Err(Status::new(Code::BUSY, "the caller has too much to read for its answer"));
+        }
+        match verdict {
             Ok(()) => self.push(kind, id, code, body),
             Err(_) if kind == FrameKind::Status => self.push(kind, id, code, &[]),
-            Err(too_large) => {
-                self.push(FrameKind::Status, id, Code::INTERNAL.0, too_large.message().as_bytes())
+            // The handler has run, so no code that says otherwise will do.
+            Err(unsent) => {
+                self.push(FrameKind::Status, id, Code::INTERNAL.0, unsent.message().as_bytes())
             }
         }
     }
@@ -179,9 +243,10 @@ impl Session {
     }
 
     fn guard(&mut self, request: &Request, now: Instant) -> Result<(), Status> {
-        let Settings { max_requests_per_second: rate, max_calls_in_flight: max_calls, .. } =
-            self.settings;
-        if self.remote == Role::Client && !self.inbound.is_within_rate(rate.into(), now) {
+        let rate = self.settings.max_requests_per_second;
+        let max_calls = self.settings.max_calls_in_flight;
+        let is_counted = self.remote == Role::Client && !request.is_for_entities();
+        if is_counted && !self.inbound.requests.take(now) {
             return Err(Status::new(
                 Code::BUSY,
                 format!("over the limit of {rate} requests a second"),
@@ -212,7 +277,11 @@ impl Session {
 
     fn stop(&mut self, request: &Request, status: Status) {
         self.events.push_back(Event::Stopped { route_id: request.route_id, code: status.code() });
-        self.answer(request.id, Answer::Status(status));
+        if request.kind == Kind::Send {
+            self.refuse_send(request.route_id, &status);
+        } else {
+            self.answer(request.id, Answer::Status(status));
+        }
     }
 
     pub(super) fn cancelled(&mut self, id: u64) {

@@ -1,8 +1,10 @@
-//! One end of a connection: its bytes, its timers and its end.
+//! One end of a connection: what comes in, and how it ends.
 
 mod handshake;
 mod inbound;
 mod outbound;
+mod output;
+mod timers;
 
 use std::collections::VecDeque;
 use std::time::Instant;
@@ -10,16 +12,18 @@ use std::time::Instant;
 use bytes::{Bytes, BytesMut};
 
 use super::frame::{Frame, Kind};
-use super::settings::after;
+use super::memory::MemoryAccount;
 use super::{Code, Contract, Hello, Role, Settings, Status};
 use handshake::Handshake;
 pub use inbound::Request;
+#[cfg(all(feature = "entity", feature = "tokio"))]
+pub(crate) use output::Barrier;
 
 /// How many items a stream may send before the first `Credit`.
 const STREAM_WINDOW: u32 = 64;
 
 /// A larger buffer is given back once it is empty, so that idle connections stay small.
-const KEPT_BUFFER_BYTES: usize = 32 << 10;
+const KEPT_INPUT_BYTES: usize = 16 << 10;
 
 /// What [`Session::poll`] has to tell.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -53,13 +57,21 @@ pub enum Event {
         /// The call or stream.
         id: u64,
     },
-    /// A guard stopped one of the peer's requests, and answered it if it was a call or stream.
+    /// A guard stopped one of the peer's requests, and told the peer.
     #[non_exhaustive]
     Stopped {
         /// The route that it named.
         route_id: u32,
         /// Why.
         code: Code,
+    },
+    /// The peer did not handle one of our sends.
+    #[non_exhaustive]
+    Refused {
+        /// The route of the send.
+        route_id: u32,
+        /// Why.
+        status: Status,
     },
     /// The connection is over. Write what output is left, then close the transport.
     Closed(Status),
@@ -95,15 +107,16 @@ pub struct Session {
     settings: Settings,
     phase: Phase,
     their_hello: Hello,
+    hello_bytes: usize,
     identity: Option<String>,
+    is_logged_in: bool,
     input: BytesMut,
-    output: Vec<u8>,
+    output: output::Output,
+    memory: MemoryAccount,
     events: VecDeque<Event>,
     inbound: inbound::Inbound,
     outbound: outbound::Outbound,
-    started: Instant,
-    last_heard: Instant,
-    has_pinged: bool,
+    timers: timers::Timers,
     /// Why the transport ended, kept until the frames that came before are read.
     lost: Option<Status>,
 }
@@ -122,15 +135,16 @@ impl Session {
             settings,
             phase: Phase::Greeting(handshake),
             their_hello: Hello::default(),
+            hello_bytes: 0,
             identity: None,
+            is_logged_in: remote != Role::Client,
             input: BytesMut::new(),
-            output: Vec::new(),
+            output: output::Output::default(),
+            memory: MemoryAccount::default(),
             events: VecDeque::new(),
             inbound: inbound::Inbound::new(&settings, now),
             outbound: outbound::Outbound::default(),
-            started: now,
-            last_heard: now,
-            has_pinged: false,
+            timers: timers::Timers::new(now),
             lost: None,
         }
     }
@@ -143,6 +157,18 @@ impl Session {
     /// Records who the peer has proven to be, which satisfies `requiresAuth`.
     pub fn authenticate(&mut self, identity: String) {
         self.identity = Some(identity);
+        self.log_in();
+    }
+
+    /// Gives the peer the memory of one that has logged in, and ends its deadline for doing so.
+    pub fn log_in(&mut self) {
+        self.is_logged_in = true;
+        self.report_memory();
+    }
+
+    /// Whether the peer is authenticated, was [logged in](Self::log_in), or has no need to be.
+    pub fn is_logged_in(&self) -> bool {
+        self.is_logged_in
     }
 
     /// What [`authenticate`](Self::authenticate) was given.
@@ -158,14 +184,20 @@ impl Session {
     /// Whether to read from the transport. While requests wait for
     /// [`next_request`](Self::next_request), the peer is made to wait too.
     pub fn wants_input(&self) -> bool {
-        self.closed().is_none() && self.lost.is_none() && !self.inbound.is_full(&self.settings)
+        self.closed().is_none() && self.lost.is_none() && self.is_listening()
+    }
+
+    /// A client that has used up its memory is not read, or each refusal would add to that.
+    fn is_listening(&self) -> bool {
+        !self.inbound.is_full(&self.settings) && (self.remote != Role::Client || self.room() > 0)
     }
 
     /// Takes bytes from the transport, cut anywhere.
     pub fn receive(&mut self, bytes: &[u8], now: Instant) {
         if self.closed().is_none() && !bytes.is_empty() {
             self.input.extend_from_slice(bytes);
-            (self.last_heard, self.has_pinged) = (now, false);
+            self.timers.hear(now);
+            self.report_memory();
         }
     }
 
@@ -176,17 +208,20 @@ impl Session {
 
     /// The next event, from the bytes received or from the passing of time.
     pub fn poll(&mut self, now: Instant) -> Option<Event> {
+        self.timers.now = self.timers.now.max(now);
         while self.events.is_empty() && self.closed().is_none() {
-            if self.inbound.is_full(&self.settings) {
-                // We are not listening, so the peer's silence means nothing.
-                self.last_heard = self.last_heard.max(now);
-                self.check_timers(now);
+            // What is left of a lost transport is little, and its end must not wait for a handler.
+            if self.inbound.is_full(&self.settings) && self.lost.is_none() {
+                self.check_timers();
                 break;
             }
             let max_len = self.max_frame_bytes();
             match Frame::read(&mut self.input, max_len) {
                 Ok(Some(frame)) => {
-                    self.handle(frame, now).unwrap_or_else(|status| self.close(status))
+                    self.timers.frame_started = None;
+                    if let Err(status) = self.handle(frame, now) {
+                        self.close(status);
+                    }
                 }
                 Err(status) => self.close(status),
                 Ok(None) => {
@@ -195,32 +230,8 @@ impl Session {
                 }
             }
         }
+        self.report_memory();
         self.events.pop_front()
-    }
-
-    /// When [`poll`](Self::poll) may next have something to do with no new bytes.
-    pub fn deadline(&self) -> Instant {
-        match self.phase {
-            Phase::Greeting(_) => after(self.started, self.settings.handshake_timeout),
-            _ => self.outbound.earliest.into_iter().fold(self.silence_deadline(), Instant::min),
-        }
-    }
-
-    /// Moves the bytes that are to be written to the end of `buffer`.
-    pub fn take_output(&mut self, buffer: &mut Vec<u8>) {
-        if buffer.is_empty() {
-            std::mem::swap(buffer, &mut self.output);
-        } else {
-            buffer.append(&mut self.output);
-        }
-        if self.output.capacity() > KEPT_BUFFER_BYTES {
-            self.output = Vec::new();
-        }
-    }
-
-    /// Whether [`take_output`](Self::take_output) has anything.
-    pub fn has_output(&self) -> bool {
-        !self.output.is_empty()
     }
 
     #[cfg(feature = "tokio")]
@@ -231,7 +242,8 @@ impl Session {
     /// Ends the connection, and tells the peer why. Our calls that are pending fail.
     pub fn close(&mut self, reason: Status) {
         if self.closed().is_none() {
-            Frame::status(Kind::Close, 0, &reason).write(&mut self.output);
+            self.output.release_through(u64::MAX);
+            self.output.ready.push(Frame::status(Kind::Close, 0, &reason));
             self.end(reason);
         }
     }
@@ -239,18 +251,22 @@ impl Session {
     fn end(&mut self, reason: Status) {
         self.fail_pending(&reason);
         self.inbound.end();
+        self.output.release_through(u64::MAX);
         self.input = BytesMut::new();
         self.events.push_back(Event::Closed(reason.clone()));
         self.phase = Phase::Closed(reason);
     }
 
     fn end_of_input(&mut self, now: Instant) {
-        if self.input.is_empty() && self.input.try_reclaim(KEPT_BUFFER_BYTES + 1) {
+        if self.input.is_empty() && self.input.try_reclaim(KEPT_INPUT_BYTES + 1) {
             self.input = BytesMut::new();
+        }
+        if !self.input.is_empty() && self.remote == Role::Client {
+            self.timers.frame_started.get_or_insert(now);
         }
         match self.lost.take() {
             Some(reason) => self.end(reason),
-            None => self.check_timers(now),
+            None => self.check_timers(),
         }
     }
 
@@ -261,8 +277,13 @@ impl Session {
             Kind::Hello | Kind::Welcome | Kind::Descriptor => {
                 return Err(protocol_error("a second handshake"));
             }
-            Kind::Ping => self.push(Kind::Pong, 0, 0, &[]),
-            Kind::Pong => {}
+            // What waits to be written is a sign of life already.
+            Kind::Ping if !self.is_congested() => self.push_ahead(Kind::Pong, &[]),
+            Kind::Ping | Kind::Pong => {}
+            Kind::Refused => {
+                let route_id = frame.id.try_into().unwrap_or(u32::MAX);
+                self.events.push_back(Event::Refused { route_id, status: frame.to_status() });
+            }
             Kind::Send | Kind::Call | Kind::Open => return self.admit(frame, now),
             Kind::Cancel => self.cancelled(frame.id),
             Kind::Credit => self.credited(frame.id, frame.number),
@@ -274,62 +295,58 @@ impl Session {
         Ok(())
     }
 
-    fn silence_deadline(&self) -> Instant {
-        after(
-            self.last_heard,
-            self.settings.heartbeat.saturating_mul(if self.has_pinged { 3 } else { 1 }),
-        )
+    /// The memory that the peer holds, with `output` bytes for what waits to be written.
+    fn held(&self, output: usize) -> usize {
+        let input = self.hello_bytes + self.input.len() + self.inbound.waiting_bytes;
+        input + output + self.memory.reserved
     }
 
-    fn check_timers(&mut self, now: Instant) {
-        if now < self.deadline() {
-            return;
-        }
-        if matches!(self.phase, Phase::Greeting(_)) {
-            return self.close(Status::new(Code::TIMED_OUT, "the handshake took too long"));
-        }
-        self.expire_calls(now);
-        if now >= self.silence_deadline() {
-            if self.has_pinged {
-                return self.close(Status::new(Code::TIMED_OUT, "the peer has gone silent"));
-            }
-            // Counted from now, so that a program that was suspended still waits for the pong.
-            self.last_heard = now.checked_sub(self.settings.heartbeat).unwrap_or(now);
-            self.has_pinged = true;
-            self.push(Kind::Ping, 0, 0, &[]);
+    /// How many more bytes the peer may hold.
+    ///
+    /// A body that several peers share counts in full against each, and once against the server.
+    pub(crate) fn room(&self) -> usize {
+        let own = self.memory_limit().saturating_sub(self.held(self.output.len()));
+        let held = self.held(self.output.memory());
+        own.min(self.memory.room_in_pool(held, self.is_logged_in, &self.settings))
+    }
+
+    fn memory_limit(&self) -> usize {
+        if self.is_logged_in {
+            self.settings.max_memory_per_peer
+        } else {
+            self.settings.max_memory_before_login
         }
     }
 
-    /// Whether those who can wait for the output to be taken should.
-    fn is_congested(&self) -> bool {
-        self.output.len() > self.settings.max_queued_bytes / 2
+    fn report_memory(&mut self) {
+        let held = self.held(self.output.memory());
+        self.memory.report(held, self.is_logged_in);
+    }
+}
+
+#[cfg(feature = "tokio")]
+impl Session {
+    pub(crate) fn join_pool(&mut self, pool: std::sync::Arc<super::MemoryPool>) {
+        self.memory.join(pool);
     }
 
-    /// Queues a frame, or drops a peer that lets too many pile up.
-    fn push(&mut self, kind: Kind, id: u64, number: u32, body: &[u8]) {
-        if self.closed().is_some() {
-            return;
-        }
-        if self.output.len() > self.settings.max_queued_bytes {
-            self.output = Vec::new();
-            let reason =
-                format!("over {} bytes were waiting to be read", self.settings.max_queued_bytes);
-            return self.close(Status::new(Code::SLOW_READER, reason));
-        }
-        Frame::new(kind, id, number, body).write(&mut self.output);
+    /// Counts memory that is held for the peer elsewhere, until it is given back.
+    pub(crate) fn reserve(&mut self, bytes: usize) {
+        self.memory.reserved += bytes;
+        self.report_memory();
     }
 
-    /// Refuses a frame that would cost us the connection.
-    fn check_fits(&self, kind: Kind, id: u64, number: u32, body: &[u8]) -> Result<(), Status> {
-        let (len, limit) =
-            (Frame::new(kind, id, number, body).len() as u64, self.their_hello.max_frame_bytes);
-        if limit != 0 && len > limit {
-            return Err(Status::new(
-                Code::TOO_LARGE,
-                format!("a frame of {len} bytes is over the receiver's limit of {limit}"),
-            ));
-        }
-        Ok(())
+    pub(crate) fn give_back(&mut self, bytes: usize) {
+        self.memory.reserved -= bytes;
+        self.report_memory();
+    }
+
+    /// Lets go of all the buffers of a session that has ended.
+    pub(crate) fn clear(&mut self) {
+        self.inbound = inbound::Inbound::new(&self.settings, self.timers.now);
+        self.their_hello = Hello::default();
+        self.hello_bytes = 0;
+        self.discard_output();
     }
 }
 

@@ -6,9 +6,9 @@ use std::time::{Duration, Instant};
 use bytes::Bytes;
 
 use super::{Answer, Event, Phase, STREAM_WINDOW, Session, protocol_error};
+use crate::connection::bucket::{Bucket, after};
 use crate::connection::frame::{Frame, Kind};
-use crate::connection::settings::after;
-use crate::connection::{Code, Role, Status};
+use crate::connection::{Code, ENTITY_ROUTE, Hello, Role, Status};
 
 #[derive(Debug, Default)]
 pub(super) struct Outbound {
@@ -17,6 +17,17 @@ pub(super) struct Outbound {
     /// No deadline is before this. It is not moved on when a call ends, which
     /// spares most calls any work on timers.
     pub earliest: Option<Instant>,
+    /// The entity calls that the server will take now, if it has stated a rate.
+    pace: Option<Bucket>,
+}
+
+impl Outbound {
+    pub fn pace_for(&mut self, server: &Hello, now: Instant) {
+        let rate = server.max_entity_calls_per_second;
+        if rate > 0 {
+            self.pace = Some(Bucket::per_second(rate.into(), now));
+        }
+    }
 }
 
 #[derive(Debug)]
@@ -37,7 +48,47 @@ struct Window {
 impl Session {
     /// Sends a request that is not answered.
     pub fn send(&mut self, route_id: u32, body: &[u8]) -> Result<(), Status> {
-        self.request(Kind::Send, 0, route_id, body)
+        self.check_request(Kind::Send, 0, route_id, body)?;
+        if route_id == ENTITY_ROUTE
+            && self.remote == Role::Server
+            && let Some(pace) = &mut self.outbound.pace
+            && (self.output.is_holding() || !pace.take(self.timers.now))
+        {
+            self.output.hold_next();
+        }
+        self.push(Kind::Send, 0, route_id, body);
+        Ok(())
+    }
+
+    /// A [`send`](Self::send) whose `body` is kept once for all its `readers`.
+    #[cfg(feature = "tokio")]
+    pub(crate) fn send_shared(
+        &mut self,
+        route_id: u32,
+        body: &Bytes,
+        readers: usize,
+    ) -> Result<(), Status> {
+        self.check_open()?;
+        self.check_fits(Kind::Send, 0, route_id, body)?;
+        self.check_room(body.len() / readers)?;
+        self.enqueue(|queue| queue.push_shared(Kind::Send, route_id, body, readers));
+        Ok(())
+    }
+
+    /// Lets out the entity calls that the server's rate allows by now, each with what came after it.
+    pub(super) fn release_paced(&mut self) {
+        let Some(pace) = &mut self.outbound.pace else { return };
+        while self.remote == Role::Server && self.output.is_holding() && pace.take(self.timers.now)
+        {
+            self.output.release_first();
+        }
+    }
+
+    /// When the next entity call that waits may go.
+    pub(super) fn pace_deadline(&self) -> Option<Instant> {
+        let pace = self.outbound.pace.as_ref()?;
+        let is_waiting = self.remote == Role::Server && self.output.is_holding();
+        is_waiting.then(|| pace.time_of(1.0))
     }
 
     /// Starts a call, and returns its id. With no `timeout`, that of the settings applies.
@@ -90,7 +141,8 @@ impl Session {
         now: Instant,
     ) -> Result<u64, Status> {
         let id = self.outbound.last_id + 1;
-        self.request(kind, id, route_id, body)?;
+        self.check_request(kind, id, route_id, body)?;
+        self.push(kind, id, route_id, body);
         let deadline = after(now, timeout.unwrap_or(self.settings.call_timeout));
         let stream = (kind == Kind::Open).then_some(Window { credit: STREAM_WINDOW, consumed: 0 });
         self.outbound.last_id = id;
@@ -100,15 +152,19 @@ impl Session {
         Ok(id)
     }
 
-    fn request(&mut self, kind: Kind, id: u64, route_id: u32, body: &[u8]) -> Result<(), Status> {
+    fn check_request(&self, kind: Kind, id: u64, route_id: u32, body: &[u8]) -> Result<(), Status> {
         self.check_open()?;
         self.check_fits(kind, id, route_id, body)?;
-        // A slow client is dropped. A slow server is worth keeping, so its caller is told to wait.
-        if self.remote != Role::Client && self.is_congested() {
+        self.check_room(body.len())
+    }
+
+    fn check_room(&self, bytes: usize) -> Result<(), Status> {
+        // Whoever sends to a server can wait. A server that pushes to its clients cannot.
+        let must_wait = self.remote != Role::Client && self.is_congested();
+        if must_wait || bytes > self.room() {
             return Err(Status::new(Code::BUSY, "too many bytes are waiting to be written"));
         }
-        self.push(kind, id, route_id, body);
-        self.check_open()
+        Ok(())
     }
 
     fn check_open(&self) -> Result<(), Status> {
@@ -144,16 +200,22 @@ impl Session {
     }
 
     pub(super) fn expire_calls(&mut self, now: Instant) {
-        let deadlines =
-            self.outbound.pending.iter().filter_map(|(id, pending)| Some((*id, pending.deadline?)));
-        let (expired, waiting): (Vec<_>, Vec<_>) =
-            deadlines.partition(|(_, deadline)| *deadline <= now);
-        self.outbound.earliest = waiting.into_iter().map(|(_, deadline)| deadline).min();
-        for (id, _) in expired {
-            self.answered(
-                id,
-                Answer::Status(Status::new(Code::TIMED_OUT, "no answer came in time")),
-            );
+        if self.outbound.earliest.is_none_or(|earliest| earliest > now) {
+            return;
+        }
+        let mut expired = Vec::new();
+        let mut earliest = None;
+        for (id, pending) in &self.outbound.pending {
+            match pending.deadline {
+                Some(deadline) if deadline <= now => expired.push(*id),
+                Some(deadline) => earliest = Some(deadline.min(earliest.unwrap_or(deadline))),
+                None => {}
+            }
+        }
+        self.outbound.earliest = earliest;
+        for id in expired {
+            let status = Status::new(Code::TIMED_OUT, "no answer came in time");
+            self.answered(id, Answer::Status(status));
             self.push(Kind::Cancel, id, 0, &[]);
         }
     }

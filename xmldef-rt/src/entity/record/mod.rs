@@ -2,7 +2,9 @@
 
 pub(super) mod patch;
 
-use super::EntityId;
+use std::fmt;
+
+use super::ids::EntityId;
 use crate::DecodeErrorKind as Kind;
 use crate::wire::Input;
 
@@ -22,6 +24,72 @@ pub(super) mod control {
     pub const CALL: u8 = 0x82;
     pub const RESET: u8 = 0x83;
     pub const NAMES: u8 = 0x84;
+    pub const REFUSED: u8 = 0x85;
+}
+
+/// What a client is told of why its call was not run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum RefusalReason {
+    /// The client has no such entity in view, whether or not one exists.
+    NotInView = 1,
+    /// This client may not call that method.
+    NotAllowed = 2,
+    /// The arguments do not fit their types, or the server's limits.
+    Invalid = 3,
+    /// The client's earlier calls took more than its share of the server.
+    Busy = 4,
+    /// The part that was called does not live, or has no behaviour.
+    Unhandled = 5,
+    /// The method ran and panicked, so it may have had an effect. A reason from a newer server reads as this.
+    Failed = 6,
+}
+
+impl RefusalReason {
+    pub(crate) fn from_byte(byte: u8) -> Self {
+        match byte {
+            1 => Self::NotInView,
+            2 => Self::NotAllowed,
+            3 => Self::Invalid,
+            4 => Self::Busy,
+            5 => Self::Unhandled,
+            _ => Self::Failed,
+        }
+    }
+}
+
+impl fmt::Display for RefusalReason {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::NotInView => "the entity is not in view",
+            Self::NotAllowed => "this client may not call the method",
+            Self::Invalid => "the arguments do not fit their types or the server's limits",
+            Self::Busy => "earlier calls took more than this client's share of the server",
+            Self::Unhandled => "the part does not live, or has no behaviour",
+            Self::Failed => "the method failed",
+        })
+    }
+}
+
+/// The start of a client's call: whom it calls, and the number of the exposed method.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct CallHeader {
+    pub entity: EntityId,
+    pub method: usize,
+}
+
+impl CallHeader {
+    /// The header, and the arguments that follow it.
+    pub fn read(call: &[u8]) -> Option<(Self, &[u8])> {
+        let mut input = Input::new(call);
+        let header = Self { entity: input.entity().ok()?, method: input.number().ok()? };
+        Some((header, input.rest()))
+    }
+
+    /// Appends the record that tells the client of this call's refusal.
+    pub fn put_refusal(self, reason: RefusalReason, bytes: &mut Vec<u8>) {
+        bytes.put_control(self.entity, control::REFUSED, Some(self.method), &[reason as u8]);
+    }
 }
 
 /// The id of a record that concerns no one entity.
@@ -31,7 +99,7 @@ pub(super) const NOBODY: EntityId = EntityId(0);
 pub(super) const MAX_BYTES: usize = 64 << 20;
 
 /// Appending the format's pieces to bytes.
-pub(super) trait Put {
+pub(crate) trait Put {
     fn put_number(&mut self, value: usize);
     fn put_signed(&mut self, value: i32);
     fn put_delimited(&mut self, bytes: &[u8]);
@@ -64,7 +132,9 @@ impl Put for Vec<u8> {
         self.put_number(id.0 as usize);
         self.push(kind);
         self.put_number(number.map_or(0, number_len) + rest.len());
-        number.into_iter().for_each(|number| self.put_number(number));
+        if let Some(number) = number {
+            self.put_number(number);
+        }
         self.extend_from_slice(rest);
     }
 }
@@ -73,7 +143,7 @@ pub(super) fn number_len(value: usize) -> usize {
     (value | 1).ilog2() as usize / 7 + 1
 }
 
-/// Reading the same pieces.
+/// Reading the format's pieces.
 pub(super) trait Take {
     fn number(&mut self) -> Result<usize, Kind>;
     fn signed(&mut self) -> Result<i32, Kind>;

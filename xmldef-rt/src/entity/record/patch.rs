@@ -4,7 +4,7 @@
 //! if its effect is, however the game made it, and the patch suits a client
 //! whose dicts have other keys than ours.
 
-use rustc_hash::FxHashMap;
+use std::collections::HashMap;
 
 use super::{MAX_BYTES, Put, Take};
 use crate::DecodeErrorKind as Kind;
@@ -34,16 +34,14 @@ pub fn make(old: &[u8], new: &[u8], patch: &mut Vec<u8>) {
 
 /// `old` starts at `offset` in the whole.
 fn make_middle(old: &[u8], offset: usize, new: &[u8], patch: &mut Vec<u8>) {
-    // Backwards, so that the first of equal blocks stays: its run is the longest.
-    let blocks: FxHashMap<_, _> = old
-        .as_chunks::<BLOCK>()
-        .0
-        .iter()
-        .enumerate()
-        .rev()
-        .map(|(n, it)| (it, n * BLOCK))
-        .collect();
-    let (mut done, mut next) = (0, 0);
+    // With a keyed hash, as these bytes often come from a client.
+    let mut blocks = HashMap::with_capacity(old.len() / BLOCK);
+    for (number, block) in old.as_chunks::<BLOCK>().0.iter().enumerate() {
+        // The first of equal blocks stays, as its run is the longest.
+        blocks.entry(block).or_insert(number * BLOCK);
+    }
+    let mut done = 0;
+    let mut next = 0;
     while let Some(block) = new[next..].first_chunk() {
         let Some(&found) = blocks.get(block) else {
             next += 1;
@@ -78,15 +76,16 @@ fn insert(bytes: &[u8], patch: &mut Vec<u8>) {
 }
 
 pub fn apply(old: &[u8], patch: &[u8]) -> Result<Vec<u8>, Kind> {
-    let (mut steps, mut new) = (Input::new(patch), Vec::with_capacity(old.len()));
+    let mut steps = Input::new(patch);
+    let mut new = Vec::with_capacity(old.len());
     while !steps.is_empty() {
         let step = steps.number()?;
-        let bytes = match step & 1 {
-            0 => steps.take(step >> 1)?.rest(),
-            _ => old
-                .get(steps.number()?..)
-                .and_then(|it| it.get(..step >> 1))
-                .ok_or(Kind::Truncated)?,
+        let count = step >> 1;
+        let bytes = if step & 1 == 0 {
+            steps.take(count)?.rest()
+        } else {
+            let from = old.get(steps.number()?..).ok_or(Kind::Truncated)?;
+            from.get(..count).ok_or(Kind::Truncated)?
         };
         if new.len() + bytes.len() > MAX_BYTES {
             return Err(Kind::TooLarge);

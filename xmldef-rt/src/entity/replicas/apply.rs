@@ -2,21 +2,28 @@
 
 use super::error::Fault;
 use super::numbering::Numbering;
-use super::{Held, Replicas};
+use super::{HeldEntity, RefusedCall, ReplicaEvent, Replicas};
 use crate::DecodeErrorKind as Kind;
-use crate::entity::EntityId;
-use crate::entity::definition::{News, Node};
+use crate::entity::ids::EntityId;
 use crate::entity::pose::Rounded;
-use crate::entity::record::{MAX_BYTES, Take, control, flag, patch};
+use crate::entity::record::{MAX_BYTES, RefusalReason, Take, control, flag, patch};
+use crate::entity::values::Holder;
 use crate::error::Located;
 use crate::wire::Input;
+
+/// A packet holds a property of the largest size, and room for more.
+const MAX_PACKET_BYTES: usize = 2 * MAX_BYTES;
+
+/// A larger buffer is given back once its packet is applied.
+const KEPT_INPUT_BYTES: usize = 64 << 10;
 
 /// What is left to do once all the state of a packet is in place.
 enum Step<'a> {
     Enter(EntityId),
-    /// With no node, the entity and its components all hear it.
-    Tell(EntityId, Option<Node>, News),
+    /// With no holder, the entity and its components all hear it.
+    Tell(EntityId, Option<Holder>, ReplicaEvent),
     Call(EntityId, Input<'a>),
+    Refusal(RefusedCall),
     Leave(EntityId),
     Reset,
 }
@@ -31,13 +38,17 @@ impl Replicas {
             let mut next = rest;
             match next.delimited() {
                 Ok(packet) => self.apply(packet)?,
-                Err(Kind::Truncated) if rest.len() <= MAX_BYTES => break,
+                Err(Kind::Truncated) if rest.len() <= MAX_PACKET_BYTES => break,
                 Err(Kind::Truncated) => return Err(Kind::TooLarge.into()),
                 Err(other) => return Err(other.into()),
             }
             rest = next;
         }
-        pending.drain(..pending.len() - rest.len());
+        let applied = pending.len() - rest.len();
+        if applied > 0 {
+            pending.drain(..applied);
+            pending.shrink_to(KEPT_INPUT_BYTES);
+        }
         self.input = pending;
         Ok(())
     }
@@ -45,13 +56,16 @@ impl Replicas {
     fn apply(&mut self, mut packet: Input<'_>) -> Result<(), Fault> {
         let mut steps = Vec::new();
         while !packet.is_empty() {
-            let (id, [flags]) = (packet.entity()?, packet.array()?);
+            let id = packet.entity()?;
+            let [flags] = packet.array()?;
             if flags < control::ENTER {
                 // The update that follows an entry holds first values, not changes.
-                let (start, is_first) =
-                    (steps.len(), matches!(steps.last(), Some(Step::Enter(it)) if *it == id));
+                let is_first = matches!(steps.last(), Some(Step::Enter(entered)) if *entered == id);
+                let earlier_steps = steps.len();
                 self.update(id, flags, &mut packet, &mut steps)?;
-                steps.truncate(if is_first { start } else { steps.len() });
+                if is_first {
+                    steps.truncate(earlier_steps);
+                }
                 continue;
             }
             let contents = packet.delimited()?;
@@ -59,28 +73,35 @@ impl Replicas {
                 control::ENTER => steps.extend(self.enter(id, contents)?),
                 control::LEAVE => steps.push(Step::Leave(id)),
                 control::CALL => steps.push(Step::Call(id, contents)),
+                control::REFUSED => steps.push(Step::Refusal(self.refusal(id, contents)?)),
                 control::RESET => steps.push(Step::Reset),
                 control::NAMES => {
                     let table = str::from_utf8(contents.rest()).or(Err(Kind::InvalidUtf8))?;
                     self.remove_all();
-                    self.numberings = Numbering::all(table, &self.layouts);
+                    self.numberings = Numbering::all(table, &self.model);
                 }
                 _ => {}
             }
         }
-        steps.into_iter().try_for_each(|step| self.take_step(step))
+        for step in steps {
+            self.take_step(step)?;
+        }
+        Ok(())
     }
 
     fn take_step(&mut self, step: Step<'_>) -> Result<(), Fault> {
         match step {
             Step::Enter(id) => self.welcome(id),
-            Step::Tell(id, node, news) => self.tell(id, node, news),
+            Step::Tell(id, holder, event) => self.tell(id, holder, event),
             Step::Call(id, mut call) => {
                 let number = call.number()?;
-                let address = self.numbering(id).and_then(|it| *it.client_methods.get(number)?);
-                let outcome = address.map_or(Ok(()), |address| self.call(id, address, call.rest()));
-                outcome.map_err(|error| Fault::Entity(id, error))?;
+                if let Some(numbering) = self.numbering(id)
+                    && let Some(&Some(method)) = numbering.client_methods.get(number)
+                {
+                    self.call(id, method, call.rest()).map_err(|error| Fault::Entity(id, error))?;
+                }
             }
+            Step::Refusal(refused) => self.tell_refusal(refused),
             Step::Leave(id) => self.remove(id),
             Step::Reset => self.remove_all(),
         }
@@ -92,17 +113,26 @@ impl Replicas {
         id: EntityId,
         mut contents: Input<'_>,
     ) -> Result<Option<Step<'a>>, Kind> {
-        let (number, [is_own]) = (contents.number()?, contents.array()?);
-        let numbering = self.numberings.get(number).and_then(Option::as_ref);
-        let Some(make) = numbering.and_then(|it| self.layouts[it.kind].kind().replica) else {
-            return Ok(None);
-        };
-        let (pose, encoded) = Default::default();
-        self.held.insert(id, Held { number, values: make(), pose, encoded });
+        let number = contents.number()?;
+        let [is_own] = contents.array()?;
+        let Some(Some(numbering)) = self.numberings.get(number) else { return Ok(None) };
+        let Some(values) = self.model.new_replica(numbering.kind) else { return Ok(None) };
+        let pose = Rounded::default();
+        self.entities.insert(id, HeldEntity { number, values, pose, encoded: Default::default() });
         if is_own & 1 == 1 {
             self.own = Some(id);
         }
         Ok(Some(Step::Enter(id)))
+    }
+
+    fn refusal(&self, entity: EntityId, mut contents: Input<'_>) -> Result<RefusedCall, Kind> {
+        let number = contents.number()?;
+        let [reason] = contents.array()?;
+        let method = self.numbering(entity).and_then(|numbering| {
+            let method = (*numbering.exposed_methods.get(number)?)?;
+            Some(self.model.types[numbering.kind].method_at(method).name.clone())
+        });
+        Ok(RefusedCall { entity, method, reason: RefusalReason::from_byte(reason) })
     }
 
     fn update(
@@ -112,16 +142,19 @@ impl Replicas {
         packet: &mut Input<'_>,
         steps: &mut Vec<Step<'_>>,
     ) -> Result<(), Fault> {
-        let mut held = self.held.get_mut(&id);
+        let mut held = self.entities.get_mut(&id);
         let unknown = &mut Rounded::default();
         read_pose(flags, packet, held.as_mut().map_or(unknown, |held| &mut held.pose))?;
-        steps.extend((flags & !flag::PROPERTIES != 0).then_some(Step::Tell(id, None, News::Moved)));
+        if flags & !flag::PROPERTIES != 0 {
+            steps.push(Step::Tell(id, None, ReplicaEvent::Moved));
+        }
 
         while flags & flag::PROPERTIES != 0
             && let Some(number) = packet.number()?.checked_sub(1)
         {
             let header = packet.number()?;
-            let (bytes, is_patch) = (packet.take(header >> 1)?.rest(), header & 1 == 1);
+            let bytes = packet.take(header >> 1)?.rest();
+            let is_patch = header & 1 == 1;
             let Some(held) = &mut held else { continue };
             let Some(numbering) = &self.numberings[held.number] else { continue };
             let Some(&Some(address)) = numbering.properties.get(number) else { continue };
@@ -129,15 +162,20 @@ impl Replicas {
             let old = held.encoded.remove(&number).unwrap_or_default();
             let patched = is_patch.then(|| patch::apply(&old, bytes)).transpose()?;
             let bytes = patched.as_deref().unwrap_or(bytes);
-            if let Some(values) = held.values.node_mut(address.node) {
-                let name = self.layouts[numbering.kind].nodes[address.node].1.name;
+            if let Some(values) = held.values.node_mut(address.holder) {
+                let declarer = self.model.types[numbering.kind].holders[address.holder].kind;
+                let name = self.model.types[declarer].name();
                 let outcome = values.read(address.position, bytes);
                 outcome.map_err(|error| Fault::Entity(id, error.within(name)))?;
             }
             if bytes.len() >= patch::MIN_BYTES {
                 held.encoded.insert(number, bytes.into());
             }
-            steps.push(Step::Tell(id, Some(address.node), News::Changed(address.position)));
+            steps.push(Step::Tell(
+                id,
+                Some(address.holder),
+                ReplicaEvent::Changed(address.position),
+            ));
         }
         Ok(())
     }

@@ -1,34 +1,38 @@
 //! The game's client behaviours, behind one type.
 
 use std::mem;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use rustc_hash::FxHashMap;
 
-use super::{Replica, Replicas};
+use super::{RefusedCall, Replica, ReplicaEvent, Replicas, Replicated};
 use crate::codec::Decoded;
-use crate::entity::definition::{News, Node};
-use crate::entity::layout::Address;
-use crate::entity::{EntityId, Ref, Replicated};
+use crate::entity::ids::{EntityId, Ref};
+use crate::entity::schema::Address;
+use crate::entity::values::Holder;
 use crate::error::Located;
 use crate::member::Variants;
 
 type Maker = Box<dyn Fn() -> Box<dyn Listener> + Send>;
 
 pub(super) struct Listeners {
-    /// By kind.
+    /// By entity type.
     makers: Vec<Option<Maker>>,
-    /// By entity and node.
+    /// By entity and holder.
     live: FxHashMap<EntityId, Vec<Option<Box<dyn Listener>>>>,
+    on_refused: Option<Box<dyn FnMut(RefusedCall) + Send>>,
 }
 
 impl Listeners {
-    pub fn new(kinds: usize) -> Self {
-        Self { makers: (0..kinds).map(|_| None).collect(), live: FxHashMap::default() }
+    pub fn new(types: usize) -> Self {
+        let makers = (0..types).map(|_| None).collect();
+        Self { makers, live: FxHashMap::default(), on_refused: None }
     }
 }
 
 trait Listener: Send {
-    fn tell(&mut self, replicas: &Replicas, id: EntityId, node: Node, news: News);
+    fn tell(&mut self, replicas: &Replicas, id: EntityId, holder: Holder, event: ReplicaEvent);
+
     fn call(
         &mut self,
         replicas: &Replicas,
@@ -41,9 +45,9 @@ trait Listener: Send {
 struct Typed<E: Replicated>(Box<E::Behaviour>);
 
 impl<E: Replicated> Listener for Typed<E> {
-    fn tell(&mut self, replicas: &Replicas, id: EntityId, node: Node, news: News) {
-        if let Some(this) = Replica::new(replicas, Ref::new(id, node)) {
-            E::notify(&mut self.0, &this, news);
+    fn tell(&mut self, replicas: &Replicas, id: EntityId, holder: Holder, event: ReplicaEvent) {
+        if let Some(this) = Replica::new(replicas, Ref::new(id, holder)) {
+            guarded(|| E::notify(&mut self.0, &this, event));
         }
     }
 
@@ -54,13 +58,19 @@ impl<E: Replicated> Listener for Typed<E> {
         method: Address,
         arguments: &[u8],
     ) -> Decoded {
-        let call =
-            E::Call::read(method.position, arguments).map_err(|it| it.within(E::Call::OWNER))?;
-        if let Some(this) = Replica::new(replicas, Ref::new(id, method.node)) {
-            E::call(&mut self.0, &this, call);
+        let call = E::Call::read(method.position, arguments);
+        let call = call.map_err(|error| error.within(E::Call::OWNER))?;
+        if let Some(this) = Replica::new(replicas, Ref::new(id, method.holder)) {
+            guarded(|| E::call(&mut self.0, &this, call));
         }
         Ok(())
     }
+}
+
+/// A panic must not lose the rest of the packet, on which all later ones build.
+fn guarded<T>(callback: impl FnOnce() -> T) -> Option<T> {
+    let outcome = catch_unwind(AssertUnwindSafe(callback));
+    outcome.inspect_err(|_| tracing::error!("a client's behaviour panicked")).ok()
 }
 
 impl Replicas {
@@ -72,24 +82,35 @@ impl Replicas {
         self.listeners.makers[E::KIND] = Some(Box::new(move || Box::new(Typed::<E>(make()))));
     }
 
-    pub(super) fn welcome(&mut self, id: EntityId) {
-        let Some(numbering) = self.numbering(id) else { return };
-        let makers = self.layouts[numbering.kind]
-            .nodes
-            .iter()
-            .map(|(kind, _)| &self.listeners.makers[*kind]);
-        let listeners = makers.map(|maker| maker.as_ref().map(|make| make())).collect();
-        self.listeners.live.insert(id, listeners);
-        self.tell(id, None, News::Entered);
+    /// Runs `hook` for each call that the server refuses. With no hook, that is logged as a warning.
+    pub fn on_refused(&mut self, hook: impl FnMut(RefusedCall) + Send + 'static) {
+        self.listeners.on_refused = Some(Box::new(hook));
     }
 
-    pub(super) fn tell(&mut self, id: EntityId, only: Option<Node>, news: News) {
+    pub(super) fn tell_refusal(&mut self, refused: RefusedCall) {
+        match &mut self.listeners.on_refused {
+            Some(hook) => _ = guarded(|| hook(refused)),
+            None => tracing::warn!("{refused}"),
+        }
+    }
+
+    pub(super) fn welcome(&mut self, id: EntityId) {
+        let Some(numbering) = self.numbering(id) else { return };
+        let holders = self.model.types[numbering.kind].holders.iter();
+        let listeners = holders.map(|holder| guarded(self.listeners.makers[holder.kind].as_ref()?));
+        let listeners = listeners.collect();
+        self.listeners.live.insert(id, listeners);
+        self.tell(id, None, ReplicaEvent::Entered);
+    }
+
+    /// With no holder, the entity and its components all hear it.
+    pub(super) fn tell(&mut self, id: EntityId, only: Option<Holder>, event: ReplicaEvent) {
         let mut live = mem::take(&mut self.listeners.live);
-        for (node, listener) in live.get_mut(&id).into_iter().flatten().enumerate() {
-            if let Some(listener) =
-                listener.as_mut().filter(|_| only.is_none_or(|only| only == node))
+        for (holder, listener) in live.get_mut(&id).into_iter().flatten().enumerate() {
+            if let Some(listener) = listener
+                && only.is_none_or(|only| only == holder)
             {
-                listener.tell(self, id, node, news);
+                listener.tell(self, id, holder, event);
             }
         }
         self.listeners.live = live;
@@ -97,23 +118,28 @@ impl Replicas {
 
     pub(super) fn call(&mut self, id: EntityId, method: Address, arguments: &[u8]) -> Decoded {
         let mut live = mem::take(&mut self.listeners.live);
-        let listener = live.get_mut(&id).and_then(|nodes| nodes.get_mut(method.node)?.as_mut());
-        let outcome =
-            listener.map_or(Ok(()), |listener| listener.call(self, id, method, arguments));
+        let outcome = match live.get_mut(&id).and_then(|holders| holders.get_mut(method.holder)) {
+            Some(Some(listener)) => listener.call(self, id, method, arguments),
+            _ => Ok(()),
+        };
         self.listeners.live = live;
         outcome
     }
 
     pub(super) fn remove(&mut self, id: EntityId) {
-        self.tell(id, None, News::Left);
+        self.tell(id, None, ReplicaEvent::Left);
         self.listeners.live.remove(&id);
-        self.held.remove(&id);
-        self.own.take_if(|own| *own == id);
+        self.entities.remove(&id);
+        if self.own == Some(id) {
+            self.own = None;
+        }
     }
 
     /// The client's own entity goes last.
     pub(super) fn remove_all(&mut self) {
         let others = self.ids().filter(|id| Some(*id) != self.own);
-        Vec::from_iter(others.chain(self.own)).into_iter().for_each(|id| self.remove(id));
+        for id in Vec::from_iter(others.chain(self.own)) {
+            self.remove(id);
+        }
     }
 }

@@ -4,38 +4,43 @@ mod apply;
 mod error;
 mod listener;
 mod numbering;
+mod outbox;
 mod replica;
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::fmt;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::definition::Values;
-use super::layout::Layout;
+use super::definition::Entity;
+use super::ids::{EntityId, Ref};
 use super::pose::Rounded;
-use super::{Entity, EntityId, Ref, Replicated, Schema};
-pub use error::ReplicaError;
+use super::schema::{Model, Schema};
+use super::values::Values;
+pub use error::{RefusedCall, ReplicaError};
 use listener::Listeners;
 use numbering::Numbering;
-pub use replica::Replica;
+pub(crate) use outbox::Outbox;
+pub use replica::{Replica, ReplicaEvent, Replicated};
 
 /// What one client knows of a [`World`](super::World). See [the module](super) for an example.
 pub struct Replicas {
-    layouts: Vec<Layout>,
-    /// By the server's number for each kind.
+    model: Arc<Model>,
+    /// By the server's number for each entity type.
     numberings: Vec<Option<Numbering>>,
-    held: BTreeMap<EntityId, Held>,
+    entities: BTreeMap<EntityId, HeldEntity>,
     own: Option<EntityId>,
     listeners: Listeners,
     /// The start of a packet whose end has not come yet.
     input: Vec<u8>,
-    output: RefCell<Vec<Vec<u8>>>,
+    /// Behind a cell, so that a replica can call while its properties are read.
+    pub(crate) outbox: RefCell<Outbox>,
 }
 
-struct Held {
-    /// The server's number for its kind.
+struct HeldEntity {
+    /// The server's number for its type.
     number: usize,
     values: Box<dyn Values>,
     pose: Rounded,
@@ -44,37 +49,43 @@ struct Held {
 }
 
 impl Replicas {
-    /// None yet. Make new ones for each connection, or [`clear`](Self::clear) them.
-    pub fn new(schema: &'static Schema) -> Self {
-        let layouts = Layout::all(schema);
+    /// Replicas that know no entity yet.
+    pub fn new(schema: &Schema) -> Self {
+        let model = schema.model().clone();
         Self {
-            numberings: Numbering::ours(&layouts),
-            listeners: Listeners::new(layouts.len()),
-            layouts,
-            held: BTreeMap::new(),
+            numberings: Numbering::ours(&model),
+            listeners: Listeners::new(model.types.len()),
+            model,
+            entities: BTreeMap::new(),
             own: None,
             input: Vec::new(),
-            output: RefCell::default(),
+            outbox: RefCell::default(),
         }
     }
 
     /// Applies the server's next bytes, which may end anywhere, and calls the behaviours.
     ///
-    /// All the state of a tick is applied before its first callback.
+    /// All the state of a tick is applied before its first callback. A callback that panics is
+    /// logged, and the others still run.
     pub fn receive(&mut self, bytes: &[u8]) -> Result<(), ReplicaError> {
         self.apply_packets(bytes).map_err(ReplicaError)
     }
 
     /// Hands over each call that waits for the server's [`receive`](super::World::receive).
-    pub fn take_output(&mut self, send: impl FnMut(&[u8])) {
-        self.output.take().iter().map(Vec::as_slice).for_each(send);
+    pub fn take_output(&mut self, mut send: impl FnMut(&[u8])) {
+        while let Some(call) = self.outbox.get_mut().waiting.pop_front() {
+            send(&call);
+        }
     }
 
     /// Forgets the server, as for a new connection. Each behaviour's `left` is called.
     pub fn clear(&mut self) {
+        self.outbox.take();
         self.remove_all();
-        self.numberings = Numbering::ours(&self.layouts);
-        (self.input, self.output) = Default::default();
+        self.numberings = Numbering::ours(&self.model);
+        self.input = Vec::new();
+        // `left` may have made calls.
+        self.outbox.take();
     }
 
     /// The entity that this client owns, if it is an `E`.
@@ -94,11 +105,11 @@ impl Replicas {
 
     /// The ids of all the entities, in order.
     pub fn ids(&self) -> impl Iterator<Item = EntityId> {
-        self.held.keys().copied()
+        self.entities.keys().copied()
     }
 
     fn numbering(&self, id: EntityId) -> Option<&Numbering> {
-        self.numberings.get(self.held.get(&id)?.number)?.as_ref()
+        self.numberings.get(self.entities.get(&id)?.number)?.as_ref()
     }
 }
 

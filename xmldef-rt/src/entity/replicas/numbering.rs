@@ -2,43 +2,49 @@
 
 use std::collections::HashMap;
 
-use crate::entity::layout::{Address, Layout, Shown, name_table};
+use crate::entity::schema::{Address, Model, NumberedMember};
 
-/// For one kind that both sides have. `None` is a member that only the server has.
+/// For one entity type that both sides have. `None` is a member that only the server has.
 pub(super) struct Numbering {
-    /// Ours.
+    /// The type's place in our schema.
     pub kind: usize,
     pub properties: Vec<Option<Address>>,
     pub client_methods: Vec<Option<Address>>,
-    pub exposed: HashMap<Address, usize>,
+    pub exposed_methods: Vec<Option<Address>>,
+    pub exposed_numbers: HashMap<Address, usize>,
 }
 
 impl Numbering {
     /// One for each line of the server's name table.
-    pub fn all(table: &str, layouts: &[Layout]) -> Vec<Option<Self>> {
-        table.lines().map(|line| Self::new(line, layouts)).collect()
+    pub fn all(table: &str, model: &Model) -> Vec<Option<Self>> {
+        table.lines().map(|line| Self::new(line, model)).collect()
     }
 
-    /// Those of a server with our own schema, which sends no table.
-    pub fn ours(layouts: &[Layout]) -> Vec<Option<Self>> {
-        Self::all(&name_table(layouts), layouts)
+    /// The numberings of a server with our own schema, which sends no table.
+    pub fn ours(model: &Model) -> Vec<Option<Self>> {
+        Self::all(&model.name_table(), model)
     }
 
-    fn new(line: &str, layouts: &[Layout]) -> Option<Self> {
+    fn new(line: &str, model: &Model) -> Option<Self> {
         let mut columns = line.split('|');
-        let name = columns.next()?;
-        let kind = layouts.binary_search_by_key(&name, |layout| layout.kind().name).ok()?;
-        layouts[kind].number?;
-        let [properties, client_methods, exposed] = layouts[kind].lists().map(|ours| {
+        let kind = model.position_of(columns.next()?)?;
+        let entity_type = &model.types[kind];
+        entity_type.number?;
+        let [properties, client_methods, exposed_methods] = entity_type.numbered().map(|ours| {
             let theirs = columns.next().unwrap_or_default().split(',');
             Vec::from_iter(theirs.map(|name| find(ours, name)))
         });
-        let exposed =
-            exposed.into_iter().zip(0..).filter_map(|(ours, number)| Some((ours?, number)));
-        Some(Self { kind, properties, client_methods, exposed: exposed.collect() })
+        let mut exposed_numbers = HashMap::new();
+        for (number, method) in exposed_methods.iter().enumerate() {
+            if let Some(method) = method {
+                exposed_numbers.insert(*method, number);
+            }
+        }
+        Some(Self { kind, properties, client_methods, exposed_methods, exposed_numbers })
     }
 }
 
-fn find(list: &[Shown], name: &str) -> Option<Address> {
-    list.binary_search_by_key(&name, |shown| &shown.name).ok().map(|at| list[at].address)
+fn find(list: &[NumberedMember], name: &str) -> Option<Address> {
+    let position = list.binary_search_by_key(&name, |member| &member.name).ok()?;
+    Some(list[position].address)
 }

@@ -2,26 +2,59 @@
 
 use std::ops::Deref;
 
-use super::{Held, Replicas};
-use crate::entity::definition::side::sealed::Position;
-use crate::entity::layout::Address;
+use super::{HeldEntity, Replicas};
+use crate::Member;
+use crate::entity::definition::{Definition, Exposed};
+use crate::entity::ids::{EntityId, Ref, Slot};
+use crate::entity::pose::Pose;
 use crate::entity::record::Put;
-use crate::entity::{EntityId, Exposed, Pose, Ref, Replicated, Slot};
+use crate::entity::schema::Address;
+use crate::entity::side::sealed::Position;
+use crate::entity::values::Values;
+
+/// An entity or a component of which clients have copies. Only generated code implements it.
+#[diagnostic::on_unimplemented(message = "`{Self}` has no client part")]
+pub trait Replicated: Definition {
+    /// `ClientProperties`.
+    type Properties: Values;
+    /// `dyn ClientBehaviour`.
+    type Behaviour: ?Sized + Send;
+    /// `ClientCall`.
+    type Call: Member;
+
+    #[doc(hidden)]
+    fn notify(behaviour: &mut Self::Behaviour, this: &Replica<'_, Self>, event: ReplicaEvent);
+    #[doc(hidden)]
+    fn call(behaviour: &mut Self::Behaviour, this: &Replica<'_, Self>, call: Self::Call);
+}
+
+/// Which hook of a client's behaviour to call.
+#[derive(Clone, Copy)]
+pub enum ReplicaEvent {
+    /// `entered`.
+    Entered,
+    /// `left`.
+    Left,
+    /// `moved`.
+    Moved,
+    /// `changed`, for the property at this position.
+    Changed(usize),
+}
 
 /// A client's copy of an entity or a component. It derefs to the `ClientProperties`.
 ///
 /// A property that this client may not see keeps its default.
 pub struct Replica<'r, E: Replicated> {
     replicas: &'r Replicas,
-    held: &'r Held,
+    held: &'r HeldEntity,
     reference: Ref<E>,
     properties: &'r E::Properties,
 }
 
 impl<'r, E: Replicated> Replica<'r, E> {
     pub(super) fn new(replicas: &'r Replicas, reference: Ref<E>) -> Option<Self> {
-        let held = replicas.held.get(&reference.id)?;
-        Some(Self { replicas, held, reference, properties: held.values.typed(reference.node)? })
+        let held = replicas.entities.get(&reference.id)?;
+        Some(Self { replicas, held, reference, properties: held.values.typed(reference.holder)? })
     }
 
     /// The id of the entity, or of the one that holds the component.
@@ -50,19 +83,23 @@ impl<'r, E: Replicated> Replica<'r, E> {
             .expect("a replica holds each component that has a client part")
     }
 
-    /// Queues a call of the exposed method whose `arguments` these are.
+    /// Calls the exposed method whose `arguments` these are.
     ///
-    /// It is `false` if the server is of a version that has no such method.
+    /// It is `false` if the server is of a version that has no such method. If the server refuses
+    /// the call, [`Replicas::on_refused`] hears of it.
     pub fn call<M: Exposed<Of = E>>(&self, arguments: M) -> bool {
-        let address =
-            Address { node: self.reference.node, side: M::Side::POSITION, position: M::POSITION };
-        let number = self.replicas.numbering(self.id()).and_then(|it| it.exposed.get(&address));
-        let Some(number) = number else { return false };
+        let address = Address {
+            holder: self.reference.holder,
+            side: M::Side::POSITION,
+            position: M::POSITION,
+        };
+        let Some(numbering) = self.replicas.numbering(self.id()) else { return false };
+        let Some(number) = numbering.exposed_numbers.get(&address) else { return false };
         let mut call = Vec::new();
         call.put_number(self.id().0 as usize);
         call.put_number(*number);
         arguments.encode(&mut call);
-        self.replicas.output.borrow_mut().push(call);
+        self.replicas.outbox.borrow_mut().send(call);
         true
     }
 }

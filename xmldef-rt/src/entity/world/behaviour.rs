@@ -1,52 +1,191 @@
-//! The game's behaviours, behind one type.
+//! The game's behaviours, typed or not, and running them so that a panic costs one call.
 
 use std::any::Any;
 use std::marker::PhantomData;
+use std::mem;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use super::{Index, Part, Place, World};
-use crate::entity::definition::{Hook, Returned, SERVER_SIDES};
-use crate::entity::{HasPart, Refusal, side};
+use super::mailbox::Origin;
+use super::table::EntityIndex;
+use super::{Part, UntypedEntity, World};
+use crate::entity::definition::Definition;
+use crate::entity::error::EntityError;
+use crate::entity::ids::{ClientId, EntityId};
+use crate::entity::schema::Address;
+use crate::entity::side::{self, BASE, CELL};
+use crate::entity::values::{Arguments, Holder, Values};
 use crate::member::{Member, Variants};
 
-pub(super) type Maker = Box<dyn Fn() -> Box<dyn Runner> + Send>;
+/// An entity or a component that has a part on the side `S`. Only generated code implements it.
+#[diagnostic::on_unimplemented(message = "`{Self}` has no `{S}` part")]
+pub trait HasPart<S: side::Server>: Definition {
+    /// `BaseProperties` or `CellProperties`.
+    type Properties;
+    /// `Base` or `Cell`: a [`Part`] with a setter for each property.
+    type Part<'w>;
+    /// `dyn BaseBehaviour` or `dyn CellBehaviour`.
+    type Behaviour: ?Sized + Send;
+    /// `BaseCall` or `CellCall`.
+    type Call: Member;
 
-pub(super) trait Runner: Send {
-    fn hook(&mut self, world: &mut World, place: Place, hook: Hook);
+    #[doc(hidden)]
+    fn properties(&self) -> &Self::Properties;
+    #[doc(hidden)]
+    fn properties_mut(&mut self) -> &mut Self::Properties;
+    #[doc(hidden)]
+    fn wrap(part: Part<'_, Self, S>) -> Self::Part<'_>;
+    #[doc(hidden)]
+    fn hook(behaviour: &mut Self::Behaviour, this: &mut Self::Part<'_>, hook: Hook);
+    #[doc(hidden)]
+    fn call(
+        behaviour: &mut Self::Behaviour,
+        this: &mut Self::Part<'_>,
+        call: Self::Call,
+    ) -> Returned;
+}
 
-    /// `call` is one of the side's enum.
-    fn call(&mut self, world: &mut World, place: Place, call: Box<dyn Any + Send>) -> Returned;
+/// What happens to a part beside the calls of its methods.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Hook {
+    /// The part has come to life.
+    Created,
+    /// The part is about to end.
+    Destroying,
+    /// The client that owned the entity is gone, or has been given another.
+    LinkLost,
+}
 
-    fn call_encoded(
+/// The return values of a two-way method: their struct, or from an untyped behaviour their bytes.
+pub type Returned = Option<Box<dyn Any + Send>>;
+
+/// What one part of an entity or a component does, for code that has no generated types.
+///
+/// See [`UntypedEntity`] for an example.
+pub trait UntypedBehaviour: Send + 'static {
+    /// Runs the method at `position` of the entity's [type](UntypedEntity::entity_type).
+    ///
+    /// `arguments` fit it. A two-way method returns the bytes of its return values.
+    fn call(
         &mut self,
-        world: &mut World,
-        place: Place,
+        this: &mut UntypedEntity<'_>,
         position: usize,
         arguments: &[u8],
-    ) -> Result<(), Refusal>;
+    ) -> Option<Vec<u8>>;
+
+    /// Is told what happens to the part.
+    fn hook(&mut self, _this: &mut UntypedEntity<'_>, _hook: Hook) {}
+}
+
+/// One live behaviour of either sort.
+pub(super) trait Runner: Send {
+    fn hook(&mut self, this: UntypedEntity<'_>, holder: Holder, hook: Hook);
+
+    fn call(
+        &mut self,
+        this: UntypedEntity<'_>,
+        method: Address,
+        arguments: Box<dyn Arguments>,
+    ) -> Returned;
 }
 
 struct Typed<E: HasPart<S>, S: side::Server>(Box<E::Behaviour>, PhantomData<fn() -> S>);
 
 impl<E: HasPart<S>, S: side::Server> Runner for Typed<E, S> {
-    fn hook(&mut self, world: &mut World, place: Place, hook: Hook) {
-        E::hook(&mut self.0, &mut E::wrap(Part::new(world, place)), hook);
+    fn hook(&mut self, this: UntypedEntity<'_>, holder: Holder, hook: Hook) {
+        E::hook(&mut self.0, &mut E::wrap(Part::new(this, holder)), hook);
     }
 
-    fn call(&mut self, world: &mut World, place: Place, call: Box<dyn Any + Send>) -> Returned {
-        E::call(&mut self.0, &mut E::wrap(Part::new(world, place)), *call.downcast().ok()?)
-    }
-
-    fn call_encoded(
+    fn call(
         &mut self,
-        world: &mut World,
-        place: Place,
-        position: usize,
-        arguments: &[u8],
-    ) -> Result<(), Refusal> {
-        let call = E::Call::read(position, arguments).or(Err(Refusal::Malformed))?;
-        call.validate().or(Err(Refusal::Malformed))?;
-        E::call(&mut self.0, &mut E::wrap(Part::new(world, place)), call);
-        Ok(())
+        this: UntypedEntity<'_>,
+        method: Address,
+        arguments: Box<dyn Arguments>,
+    ) -> Returned {
+        let call = if (&*arguments as &dyn Any).is::<E::Call>() {
+            *(arguments as Box<dyn Any>).downcast().ok()?
+        } else {
+            E::Call::read(method.position, &arguments.encode())
+                .expect("the arguments fit their method")
+        };
+        E::call(&mut self.0, &mut E::wrap(Part::new(this, method.holder)), call)
+    }
+}
+
+impl Runner for Box<dyn UntypedBehaviour> {
+    fn hook(&mut self, mut this: UntypedEntity<'_>, _: Holder, hook: Hook) {
+        (**self).hook(&mut this, hook);
+    }
+
+    fn call(
+        &mut self,
+        mut this: UntypedEntity<'_>,
+        method: Address,
+        arguments: Box<dyn Arguments>,
+    ) -> Returned {
+        let position = this.entity_type().method_position(method);
+        let returned = (**self).call(&mut this, position, &arguments.encode())?;
+        Some(Box::new(returned))
+    }
+}
+
+type Maker = Box<dyn Fn() -> Box<dyn Runner> + Send>;
+
+pub(super) type OnDestroyed = Box<dyn FnOnce(&dyn Values) + Send>;
+
+pub(super) struct Behaviours {
+    /// By entity type and side.
+    makers: Vec<[Option<Maker>; 2]>,
+    /// By entity.
+    pub live: Vec<LiveBehaviours>,
+}
+
+#[derive(Default)]
+pub(super) struct LiveBehaviours {
+    /// By holder and side. One that is running is taken out.
+    runners: Vec<[Option<Box<dyn Runner>>; 2]>,
+    /// How many of them are running.
+    pub running: usize,
+    pub is_ending: bool,
+    pub on_destroyed: Vec<OnDestroyed>,
+}
+
+/// What the game's code that is running was started for.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Context {
+    pub is_inside_game: bool,
+    /// Whether it is a method or the callback of one, and no hook.
+    pub is_method: bool,
+    pub entity: Option<EntityId>,
+    pub origin: Option<Origin>,
+}
+
+/// Why a behaviour gave no result.
+pub(super) enum NotRun {
+    NoBehaviour,
+    Panicked,
+}
+
+impl Context {
+    /// The client that pays for what the code sends.
+    pub fn payer(&self) -> Option<ClientId> {
+        match self.origin {
+            Some(Origin::Client(client)) => Some(client),
+            _ => None,
+        }
+    }
+}
+
+impl Behaviours {
+    pub fn new(types: usize) -> Self {
+        Self { makers: (0..types).map(|_| [None, None]).collect(), live: Vec::new() }
+    }
+
+    pub fn add_entity(&mut self, index: EntityIndex, holders: usize) {
+        if self.live.len() <= index {
+            self.live.resize_with(index + 1, LiveBehaviours::default);
+        }
+        let runners = (0..holders).map(|_| [None, None]).collect();
+        self.live[index] = LiveBehaviours { runners, ..LiveBehaviours::default() };
     }
 }
 
@@ -56,10 +195,10 @@ impl World {
         &mut self,
         make: impl Fn() -> Box<E::Behaviour> + Send + 'static,
     ) {
-        self.behaviour::<E, _>(make);
+        self.typed_behaviour::<E, _>(make);
     }
 
-    /// The same for cell parts, each of which gets one when it first enters a space.
+    /// Gives each cell part of an `E` that enters its first space from now on a behaviour of its own.
     ///
     /// ```
     /// # mod game { xmldef_macros::include_xmldef!("doc-schema/scripts/entities.xml"); }
@@ -84,82 +223,124 @@ impl World {
         &mut self,
         make: impl Fn() -> Box<E::Behaviour> + Send + 'static,
     ) {
-        self.behaviour::<E, _>(make);
+        self.typed_behaviour::<E, _>(make);
+    }
+
+    /// Gives each `part` that starts from now on, such as `Avatar.cell`, an untyped behaviour of its own.
+    pub fn untyped_behaviour(
+        &mut self,
+        part: &str,
+        make: impl Fn() -> Box<dyn UntypedBehaviour> + Send + 'static,
+    ) -> Result<(), EntityError> {
+        let unknown = || EntityError::Unknown(format!("part `{part}`"));
+        let (name, side_name) = part.split_once('.').ok_or_else(unknown)?;
+        let kind = self.model.position_of(name).ok_or_else(unknown)?;
+        let is_named =
+            |side: &usize| side::NAMES[*side] == side_name && self.model.types[kind].parts[*side];
+        let side = [BASE, CELL].into_iter().find(is_named).ok_or_else(unknown)?;
+        self.behaviours.makers[kind][side] = Some(Box::new(move || Box::new(make())));
+        Ok(())
     }
 
     /// The parts that declare methods and have no behaviour, such as `Avatar.cell`.
     pub fn missing_behaviours(&self) -> Vec<String> {
         let mut missing = Vec::new();
-        for (kind, makers) in self.schema.kinds.iter().zip(&self.makers) {
-            for (side, name) in SERVER_SIDES {
-                if kind.parts[side] && !kind.methods[side].is_empty() && makers[side].is_none() {
-                    missing.push(format!("{}.{name}", kind.name));
+        for (entity_type, makers) in self.model.types.iter().zip(&self.behaviours.makers) {
+            for side in [BASE, CELL] {
+                let mut methods = entity_type.methods.iter().map(|method| method.address);
+                let has_methods = methods.any(|method| method.holder == 0 && method.side == side);
+                if entity_type.parts[side] && has_methods && makers[side].is_none() {
+                    missing.push(format!("{}.{}", entity_type.name(), side::NAMES[side]));
                 }
             }
         }
         missing
     }
 
-    fn behaviour<E: HasPart<S>, S: side::Server>(
+    fn typed_behaviour<E: HasPart<S>, S: side::Server>(
         &mut self,
         make: impl Fn() -> Box<E::Behaviour> + Send + 'static,
     ) {
-        self.makers[E::KIND][S::POSITION] =
+        self.behaviours.makers[E::KIND][S::POSITION] =
             Some(Box::new(move || Box::new(Typed::<E, S>(make(), PhantomData))));
     }
 
-    /// Brings one side of an entity and its components to life.
-    pub(super) fn start(&mut self, index: Index, side: usize) {
-        let Some(record) = &mut self.records[index] else { return };
-        let layout = &self.layouts[record.kind];
-        if layout.kind().parts[side] {
-            for (behaviours, (kind, _)) in record.behaviours.iter_mut().zip(&layout.nodes) {
-                behaviours[side] = self.makers[*kind][side].as_ref().map(|make| make());
+    /// Makes the behaviours of one side of an entity and its components.
+    pub(super) fn make_behaviours(&mut self, index: EntityIndex, side: usize) {
+        let entity_type = &self.model.types[self.table.get(index).kind];
+        if entity_type.parts[side] {
+            let runners = self.behaviours.live[index].runners.iter_mut();
+            for (runners, holder) in runners.zip(&entity_type.holders) {
+                runners[side] =
+                    self.behaviours.makers[holder.kind][side].as_ref().map(|make| make());
             }
-            self.tell(index, side, Hook::Created);
         }
     }
 
-    pub(super) fn stop(&mut self, index: Index, side: usize) {
-        self.tell(index, side, Hook::Destroying);
-        self.record_mut(index).behaviours.iter_mut().for_each(|sides| sides[side] = None);
+    pub(super) fn drop_behaviours(&mut self, index: EntityIndex, side: usize) {
+        for runners in &mut self.behaviours.live[index].runners {
+            runners[side] = None;
+        }
     }
 
     /// The entity hears first, then its components.
-    pub(super) fn tell(&mut self, index: Index, side: usize, hook: Hook) {
-        for node in 0..self.record(index).behaviours.len() {
-            let place = Place { index, node, caller: None };
-            self.lend(place, side, |runner, world| runner.hook(world, place, hook));
+    pub(super) fn tell(&mut self, index: EntityIndex, side: usize, hook: Hook) {
+        let context = Context { is_method: false, ..self.context };
+        for holder in 0..self.behaviours.live[index].runners.len() {
+            let _ = self.lend(index, holder, side, context, |runner, world| {
+                runner.hook(UntypedEntity::new(world, index, None), holder, hook);
+            });
         }
     }
 
-    /// Runs a method of the behaviour at `place`, if there is one, and then what the method put off.
-    pub(super) fn run<T>(
+    /// Runs a method. What it puts off waits for the caller to [`settle`](Self::settle) the entity.
+    pub(super) fn run_method(
         &mut self,
-        place: Place,
-        side: usize,
-        method: impl FnOnce(&mut dyn Runner, &mut Self) -> T,
-    ) -> Option<T> {
-        let result = self.lend(place, side, method);
-        self.settle(place.index);
-        result
+        index: EntityIndex,
+        method: Address,
+        arguments: Box<dyn Arguments>,
+        caller: Option<ClientId>,
+        origin: Origin,
+    ) -> Result<Returned, NotRun> {
+        let context = Context { is_method: true, origin: Some(origin), ..self.context };
+        self.lend(index, method.holder, method.side, context, |runner, world| {
+            runner.call(UntypedEntity::new(world, index, caller), method, arguments)
+        })
     }
 
     fn lend<T>(
         &mut self,
-        Place { index, node, .. }: Place,
+        index: EntityIndex,
+        holder: Holder,
         side: usize,
+        context: Context,
         work: impl FnOnce(&mut dyn Runner, &mut Self) -> T,
+    ) -> Result<T, NotRun> {
+        let live = &mut self.behaviours.live[index];
+        let runners = live.runners.get_mut(holder).ok_or(NotRun::NoBehaviour)?;
+        let mut runner = runners[side].take().ok_or(NotRun::NoBehaviour)?;
+        live.running += 1;
+        let context = Context { entity: Some(self.table.get(index).id), ..context };
+        let result = self.run_game_code(context, |world| work(&mut *runner, world));
+        let live = &mut self.behaviours.live[index];
+        live.running -= 1;
+        live.runners[holder][side] = Some(runner);
+        result.ok_or(NotRun::Panicked)
+    }
+
+    /// Gives `None` if `work` panics.
+    pub(super) fn run_game_code<T>(
+        &mut self,
+        context: Context,
+        work: impl FnOnce(&mut Self) -> T,
     ) -> Option<T> {
-        let record = self.record_mut(index);
-        let mut runner = record.behaviours.get_mut(node)?[side].take()?;
-        record.running += 1;
-        self.running += 1;
-        let result = work(&mut *runner, self);
-        self.running -= 1;
-        let record = self.record_mut(index);
-        record.running -= 1;
-        record.behaviours[node][side] = Some(runner);
-        Some(result)
+        let outer = mem::replace(&mut self.context, Context { is_inside_game: true, ..context });
+        let result = catch_unwind(AssertUnwindSafe(|| work(self)));
+        self.context = outer;
+        if result.is_err() {
+            self.stats.panics += 1;
+            tracing::error!(entity = context.entity.map(|id| id.0), "a behaviour panicked");
+        }
+        result.ok()
     }
 }

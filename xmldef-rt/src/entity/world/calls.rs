@@ -1,46 +1,31 @@
 //! Calls that the server makes: to base and cell parts, and to clients.
 
-use std::any::Any;
 use std::fmt;
 use std::marker::PhantomData;
-use std::ops::Range;
 
-use super::{Index, Place, World};
-use crate::entity::definition::{CLIENT, Node, Returned};
-use crate::entity::pose::Ground;
+use super::behaviour::{Context, NotRun};
+use super::mailbox::{Delivery, Origin};
+use super::replicator::{Earshot, Recipients};
+use super::table::EntityIndex;
+use super::{HasPart, Returned, World};
+use crate::Message;
+use crate::entity::definition::{Method, TwoWay};
+use crate::entity::ids::{EntityId, Ref};
 use crate::entity::record::{Put, control};
-use crate::entity::{ClientId, EntityId, HasPart, Method, Ref, Replicated, SpaceId, TwoWay, side};
-
-/// How long a chain of calls may grow in one tick. The rest of it runs in the next.
-const MAX_ROUNDS: usize = 32;
+use crate::entity::replicas::Replicated;
+use crate::entity::schema::Address;
+use crate::entity::side::{self, CLIENT};
+use crate::entity::values::Arguments;
 
 type Callback = Box<dyn FnOnce(&mut World, Returned) + Send>;
 
-pub(super) struct Queued {
-    id: EntityId,
-    node: Node,
-    side: usize,
-    call: Box<dyn Any + Send>,
-    callback: Option<Callback>,
-}
-
-/// The calls to clients of this tick, each encoded once.
-#[derive(Default)]
-pub(super) struct Outbox {
-    pub calls: Vec<ClientCall>,
-    pub bytes: Vec<u8>,
-    /// How many of them their entities and owners have been told of.
-    pub announced: usize,
-}
-
-/// Who gets it is decided by how things stood when it was made.
-pub(super) struct ClientCall {
-    pub index: Index,
-    pub record: Range<usize>,
-    pub owner: Option<ClientId>,
-    pub is_for_owner: bool,
-    /// Where it was made and its squared reach, if it is for other clients.
-    pub origin: Option<(SpaceId, Ground, f32)>,
+/// A call of a base or cell method, as it waits in the mailbox.
+pub(super) struct LocalCall {
+    pub method: Address,
+    pub arguments: Box<dyn Arguments>,
+    pub callback: Option<Callback>,
+    /// The entity whose behaviour made it.
+    pub sender: Option<EntityId>,
 }
 
 /// Calls the base or the cell part of an entity or a component. The calls run in the next tick, in order.
@@ -56,11 +41,22 @@ pub struct Handle<'w, E, S> {
 pub struct Clients<'w, E> {
     world: &'w World,
     target: Ref<E>,
-    owner: bool,
-    others: bool,
+    audience: Audience,
 }
 
-/// The entity has ended, its cell part is in no space, or the part has no behaviour.
+/// The clients that get the call of a client method.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Audience {
+    /// The client that owns the entity.
+    Owner,
+    /// Each other client that has the entity in view.
+    Others,
+    /// The owner and the others.
+    All,
+}
+
+/// A call gave no answer: the entity has ended, its cell part is in no space, the part has no
+/// behaviour, or the method panicked.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Undelivered;
@@ -68,7 +64,7 @@ pub struct Undelivered;
 impl<E: HasPart<S>, S: side::Server> Handle<'_, E, S> {
     /// Calls the method whose `arguments` these are.
     pub fn call<M: Method<Of = E, Side = S>>(&self, arguments: M) {
-        self.push(arguments, None);
+        self.post(arguments, None);
     }
 
     /// Calls a method that has `<ReturnValues>`, and gives them to `then`.
@@ -78,121 +74,145 @@ impl<E: HasPart<S>, S: side::Server> Handle<'_, E, S> {
         then: impl FnOnce(&mut World, Result<M::Returns, Undelivered>) + Send + 'static,
     ) {
         let callback = |world: &mut World, returned: Returned| {
-            let returned = returned.and_then(|values| values.downcast().ok());
-            then(world, returned.map(|values| *values).ok_or(Undelivered));
+            then(world, return_values(returned).ok_or(Undelivered));
         };
-        self.push(arguments, Some(Box::new(callback)));
+        self.post(arguments, Some(Box::new(callback)));
     }
 
-    fn push(&self, arguments: impl Method, callback: Option<Callback>) {
-        let (Ref { id, node, .. }, call) = (self.target, Box::new(arguments.into_call()));
-        self.world.queue.borrow_mut().push(Queued { id, node, side: S::POSITION, call, callback });
+    fn post<M: Method>(&self, arguments: M, callback: Option<Callback>) {
+        let method =
+            Address { holder: self.target.holder, side: S::POSITION, position: M::POSITION };
+        self.world.post(self.target.id, method, Box::new(arguments.into_call()), callback);
+    }
+}
+
+fn return_values<Returns: Message>(returned: Returned) -> Option<Returns> {
+    match returned?.downcast() {
+        Ok(values) => Some(*values),
+        Err(untyped) => Returns::decode(untyped.downcast_ref::<Vec<u8>>()?).ok(),
     }
 }
 
 impl<E: Replicated> Clients<'_, E> {
     /// Calls the client method whose `arguments` these are.
     pub fn call<M: Method<Of = E, Side = side::Client>>(&self, arguments: M) {
-        let (world, node) = (self.world, self.target.node);
-        let Some(index) = world.get(self.target).and(world.index(self.target.id)) else { return };
-        let (record, beacon) = (world.record(index), &world.beacons[index]);
-        let layout = &world.layouts[record.kind];
-        let Some(number) = layout.method_numbers[node][M::POSITION] else { return };
-
-        let view = world.settings.view_reach();
-        let reach = layout.nodes[node].1.methods[CLIENT][M::POSITION].distance;
-        let reach = reach.map_or(view, |reach| reach.min(view)).powi(2);
-        let outbox = &mut *world.outbox.borrow_mut();
-        let start = outbox.bytes.len();
-        outbox.bytes.put_control(
-            record.id,
-            control::CALL,
-            Some(number),
-            &arguments.encode_to_vec(),
-        );
-        outbox.calls.push(ClientCall {
-            index,
-            record: start..outbox.bytes.len(),
-            owner: record.owner,
-            is_for_owner: self.owner,
-            origin: beacon.space.filter(|_| self.others).map(|space| (space, beacon.ground, reach)),
-        });
+        if self.world.get(self.target).is_some()
+            && let Some(index) = self.world.index_of(self.target)
+        {
+            let method =
+                Address { holder: self.target.holder, side: CLIENT, position: M::POSITION };
+            self.world.call_clients(index, method, self.audience, &arguments.encode_to_vec());
+        }
     }
 }
 
 impl World {
-    /// For calls to its base part.
+    /// For calls to the base part of `target`.
     pub fn base_of<E: HasPart<side::Base>>(&self, target: Ref<E>) -> Handle<'_, E, side::Base> {
         Handle { world: self, target, side: PhantomData }
     }
 
-    /// For calls to its cell part.
+    /// For calls to the cell part of `target`.
     pub fn cell_of<E: HasPart<side::Cell>>(&self, target: Ref<E>) -> Handle<'_, E, side::Cell> {
         Handle { world: self, target, side: PhantomData }
     }
 
-    /// For calls to the client that owns it.
+    /// For calls to the client that owns `target`.
     pub fn own_client_of<E: Replicated>(&self, target: Ref<E>) -> Clients<'_, E> {
-        Clients { world: self, target, owner: true, others: false }
+        Clients { world: self, target, audience: Audience::Owner }
     }
 
-    /// For calls to that client and each that has it in view.
+    /// For calls to the client that owns `target`, and to each that has it in view.
     pub fn all_clients_of<E: Replicated>(&self, target: Ref<E>) -> Clients<'_, E> {
-        Clients { world: self, target, owner: true, others: true }
+        Clients { world: self, target, audience: Audience::All }
     }
 
-    /// For calls to the latter alone.
+    /// For calls to each client that has `target` in view and does not own it.
     pub fn other_clients_of<E: Replicated>(&self, target: Ref<E>) -> Clients<'_, E> {
-        Clients { world: self, target, owner: false, others: true }
+        Clients { world: self, target, audience: Audience::Others }
     }
 
-    pub(super) fn run_queue(&mut self) {
-        for _ in 0..MAX_ROUNDS {
-            let round = self.queue.take();
-            if round.is_empty() {
-                return;
-            }
-            round.into_iter().for_each(|queued| self.deliver(queued));
-        }
+    pub(super) fn post(
+        &self,
+        target: EntityId,
+        method: Address,
+        arguments: Box<dyn Arguments>,
+        callback: Option<Callback>,
+    ) {
+        let call = LocalCall { method, arguments, callback, sender: self.context.entity };
+        self.mailbox.borrow_mut().post(target, call, self.context.origin);
+        self.tally.add();
     }
 
-    fn deliver(&mut self, Queued { id, node, side, call, callback }: Queued) {
-        let returned = self.index(id).and_then(|index| {
-            let place = Place { index, node, caller: None };
-            self.run(place, side, |runner, world| runner.call(world, place, call))
+    pub(super) fn call_clients(
+        &self,
+        index: EntityIndex,
+        method: Address,
+        audience: Audience,
+        arguments: &[u8],
+    ) {
+        let entity = self.table.get(index);
+        let method = self.model.types[entity.kind].method_at(method);
+        let Some(number) = method.number else { return };
+        let reach = method.distance.unwrap_or(f32::MAX).min(self.settings.view_reach()).powi(2);
+        let location = self.spaces.location(index).filter(|_| audience != Audience::Owner);
+        let recipients = Recipients {
+            owner: entity.owner,
+            is_for_owner: audience != Audience::Others,
+            viewers: location.map(|location| Earshot { entity: index, location, reach }),
+        };
+        self.replicator.call(recipients, self.context.payer(), |record| {
+            record.put_control(entity.id, control::CALL, Some(number), arguments);
         });
-        self.stats.undelivered_calls += u64::from(returned.is_none());
-        if let Some(callback) = callback {
-            self.running += 1;
-            callback(self, returned.flatten());
-            self.running -= 1;
+    }
+
+    pub(super) fn run_mailbox(&mut self) {
+        self.mailbox.get_mut().begin_tick();
+        while let Some(delivery) = self.mailbox.get_mut().next() {
+            self.deliver(delivery, Self::settle);
+        }
+        for origin in self.mailbox.get_mut().runaways() {
+            let limit = self.settings.max_caused_calls_waiting;
+            tracing::error!(?origin, "a chain of calls grew to over {limit}, and was dropped");
+            if let Origin::Client(client) = origin {
+                self.replicator.debts.get_mut().penalise(*client);
+            }
         }
     }
 
-    /// Tells owners and viewers that there are calls for them.
-    pub(super) fn announce_calls(&mut self) {
-        let mut outbox = self.outbox.take();
-        for (number, call) in outbox.calls.iter().enumerate().skip(outbox.announced) {
-            if let Some(viewer) =
-                call.owner.filter(|_| call.is_for_owner).and_then(|it| self.wake(it))
-            {
-                viewer.calls.push(number);
-            }
-            if let Some((space, ground, _)) = call.origin {
-                self.grid.touch(space, ground);
-                self.beacons[call.index].has_calls = true;
-                self.round.news.alert(call.index);
-                self.round.calls.entry(call.index).or_default().push(number);
-            }
+    /// `after` gets the entity between the method and its callback.
+    pub(super) fn deliver(
+        &mut self,
+        delivery: Delivery<LocalCall>,
+        after: fn(&mut Self, EntityIndex),
+    ) {
+        let Delivery { target, call, origin, is_dropped } = delivery;
+        let mut outcome = Err(NotRun::NoBehaviour);
+        if !is_dropped && let Some(index) = self.table.index(target) {
+            outcome = self.run_method(index, call.method, call.arguments, None, origin);
+            // The hooks that the method has put off are its origin's doing too.
+            let outer = self.context.origin.replace(origin);
+            after(self, index);
+            self.context.origin = outer;
         }
-        outbox.announced = outbox.calls.len();
-        self.outbox.replace(outbox);
+        if let Err(NotRun::NoBehaviour) = outcome {
+            self.stats.undelivered_calls += 1;
+        }
+        if let Some(callback) = call.callback {
+            let context = Context {
+                is_method: true,
+                entity: call.sender,
+                origin: Some(origin),
+                ..self.context
+            };
+            self.run_game_code(context, |world| callback(world, outcome.ok().flatten()));
+        }
     }
 }
 
 impl fmt::Display for Undelivered {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("the part that was called does not live, or has no behaviour")
+        f.write_str("the part that was called does not live, has no behaviour, or panicked")
     }
 }
 

@@ -1,36 +1,11 @@
-//! Clients: their links, what they own, and the guards on their calls.
+//! Clients: their links, what they own, and the bytes that wait for them.
 
-use std::fmt;
-
+use super::World;
 use super::lifecycle::Change;
-use super::view::Viewer;
-use super::{Index, Place, World};
-use crate::entity::definition::{BASE, CELL};
-use crate::entity::layout::{Address, name_table};
-use crate::entity::record::{NOBODY, Put, Take, control};
-use crate::entity::schema::Callers;
-use crate::entity::{ClientId, Entity, EntityId, Ref, Replicated};
-use crate::wire::Input;
-
-/// Why a client's call was not run.
-///
-/// An honest client can earn all but the first two, as its view lags behind the server's.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Refusal {
-    /// The bytes are no call, or the arguments do not fit their types.
-    Malformed,
-    /// The entity has no `<Exposed/>` method with that number.
-    NotExposed,
-    /// Only the entity's own client may call the method.
-    NotOwner,
-    /// The client does not see the entity.
-    OutOfView,
-    /// No entity has that id.
-    Destroyed,
-    /// The part has no behaviour, or is a cell part in no space.
-    Unhandled,
-}
+use super::table::EntityIndex;
+use crate::entity::definition::Entity;
+use crate::entity::ids::{ClientId, EntityId, Ref};
+use crate::entity::replicas::Replicated;
 
 impl World {
     /// Adds a client whose hello had `client_hash`. If that is not ours, it is first sent our names.
@@ -38,158 +13,127 @@ impl World {
     /// One that is connected already is disconnected first.
     pub fn connect(&mut self, client: ClientId, client_hash: &str) {
         self.disconnect(client);
-        let mut viewer = Viewer::new(self.settings.bytes_per_tick);
-        if client_hash != self.schema.client_hash() {
-            let mut packet = Vec::new();
-            packet.put_control(NOBODY, control::NAMES, None, name_table(&self.layouts).as_bytes());
-            viewer.post(&packet, client, &mut self.with_output);
-        }
-        self.viewers.insert(client, viewer);
+        self.replicator.add_client(client, client_hash);
     }
 
     /// Removes a client. Its entity lives on, and its behaviours' `link_lost` is called.
     pub fn disconnect(&mut self, client: ClientId) {
-        // Calls to it must not reach whoever connects under the same number.
-        self.announce_calls();
-        if let Some(index) = self.viewers.remove(&client).and_then(|viewer| viewer.own_index()) {
-            self.set_owner(index, None);
-            self.change(self.record(index).id, Change::LinkLost);
+        if let Some(index) = self.replicator.remove_client(client, &mut self.spaces) {
+            self.table.get_mut(index).owner = None;
+            self.change(index, Change::LinkLost);
         }
     }
 
     /// Records who the client has proven to be. A `Gateway` does so from the peer.
     pub fn identify(&mut self, client: ClientId, identity: Option<String>) {
-        if let Some(viewer) = self.viewers.get_mut(&client) {
+        if let Some(viewer) = self.replicator.viewer_mut(client) {
             viewer.identity = identity;
         }
     }
 
     /// What [`identify`](Self::identify) was given.
     pub fn identity(&self, client: ClientId) -> Option<&str> {
-        self.viewers.get(&client)?.identity.as_deref()
+        self.replicator.viewer(client)?.identity.as_deref()
     }
 
     /// Limits what the client is sent in one tick.
     ///
-    /// Its own entity, calls, leaves and the most urgent other update go even if they exceed it.
+    /// Its own entity, calls with the entities that make them, leaves and the most urgent other update
+    /// go even if they exceed it. Half of it is always kept for the other updates.
     pub fn set_budget(&mut self, client: ClientId, bytes_per_tick: usize) {
-        if let Some(viewer) = self.viewers.get_mut(&client) {
+        if let Some(viewer) = self.replicator.viewer_mut(client) {
             viewer.budget = bytes_per_tick;
         }
     }
 
-    /// Makes `entity` the client's own, in place of any other, and takes it from any other client.
+    /// Makes `entity` the client's own, and takes it from any other client.
     ///
-    /// The client starts afresh from a snapshot. It is `false` if either of the two is gone.
+    /// The client starts afresh from a snapshot, and an entity that it owned before gets `link_lost`.
+    /// It is `false` if the entity or the client is gone.
     pub fn give<E: Entity + Replicated>(&mut self, entity: Ref<E>, client: ClientId) -> bool {
-        let (Some(index), Some(viewer)) = (self.index(entity.id), self.viewers.get(&client)) else {
-            return false;
-        };
+        self.index_of(entity).is_some_and(|index| self.give_at(index, client))
+    }
+
+    pub(super) fn give_at(&mut self, index: EntityIndex, client: ClientId) -> bool {
+        let Some(viewer) = self.replicator.viewer(client) else { return false };
         let earlier = viewer.own_index();
-        if earlier != Some(index) {
-            earlier.into_iter().chain([index]).for_each(|index| self.disown(index));
-            self.set_owner(index, Some(client));
-            self.wake(client).into_iter().for_each(|viewer| viewer.own(index));
+        if earlier == Some(index) {
+            return true;
+        }
+        if let Some(earlier) = earlier {
+            self.disown(earlier);
+        }
+        self.disown(index);
+        let entity = self.table.get_mut(index);
+        entity.owner = Some(client);
+        entity.has_had_owner = true;
+        self.replicator.give(index, client);
+        if let Some(earlier) = earlier {
+            self.change(earlier, Change::LinkLost);
         }
         true
     }
 
     /// Takes the entity from its client, which then sees nothing.
     pub fn take_back(&mut self, id: impl Into<EntityId>) {
-        self.index(id.into()).into_iter().for_each(|index| self.disown(index));
+        if let Some(index) = self.table.index(id.into()) {
+            self.disown(index);
+        }
     }
 
     /// The client that owns the entity.
     pub fn owner_of(&self, id: impl Into<EntityId>) -> Option<ClientId> {
-        self.record(self.index(id.into())?).owner
+        self.table.get(self.table.index(id.into())?).owner
     }
 
     /// The entity that the client owns.
     pub fn owned_by(&self, client: ClientId) -> Option<EntityId> {
-        Some(self.record(self.viewers.get(&client)?.own_index()?).id)
+        Some(self.table.get(self.replicator.viewer(client)?.own_index()?).id)
     }
 
     /// The other entities that the client has been told of, in no order.
     pub fn view_of(&self, client: ClientId) -> impl Iterator<Item = EntityId> {
-        let known = self.viewers.get(&client).into_iter().flat_map(Viewer::known);
-        known.map(|index| self.record(index).id)
-    }
-
-    /// Checks and runs one call that the client's [`Replicas`](crate::entity::Replicas) made.
-    pub fn receive(&mut self, client: ClientId, call: &[u8]) -> Result<(), Refusal> {
-        self.run_call(client, call).inspect_err(|_| self.stats.refused_calls += 1)
+        let known = self.replicator.viewer(client).into_iter().flat_map(|viewer| viewer.known());
+        known.map(|index| self.table.get(index).id)
     }
 
     /// Hands over the bytes that wait for each client, which must arrive whole and in order.
     pub fn take_output(&mut self, mut send: impl FnMut(ClientId, &[u8])) {
-        for client in self.with_output.drain(..) {
-            if let Some(viewer) = self.viewers.get_mut(&client).filter(|it| !it.output.is_empty()) {
-                send(client, &viewer.output);
-                viewer.output.clear();
-            }
-        }
+        let mut bytes = Vec::new();
+        let mut prefix = Vec::new();
+        self.replicator.take_output(|client, output| {
+            bytes.clear();
+            output.write_to(&mut bytes, &mut prefix);
+            send(client, &bytes);
+        });
     }
 
-    fn run_call(&mut self, client: ClientId, call: &[u8]) -> Result<(), Refusal> {
-        let mut input = Input::new(call);
-        let (Ok(id), Ok(number)) = (input.entity(), input.number()) else {
-            return Err(Refusal::Malformed);
-        };
-        let index = self.index(id).ok_or(Refusal::Destroyed)?;
-        let (record, viewer) = (self.record(index), self.viewers.get(&client));
-        let layout = &self.layouts[record.kind];
-        let Address { node, side, position } =
-            layout.exposed.get(number).ok_or(Refusal::NotExposed)?.address;
-        let callers = layout.nodes[node].1.methods[side][position].callers;
-        if callers == Callers::Closed {
-            return Err(Refusal::NotExposed);
+    /// The entity's client gets what it is still owed, and is then told to forget everything.
+    pub(super) fn disown(&mut self, index: EntityIndex) {
+        if self.table.get(index).owner.is_some() {
+            self.replicator.publish(&mut self.table, &mut self.spaces);
+            self.replicator.take_back(index);
+            self.table.get_mut(index).owner = None;
         }
-        if record.owner != Some(client) {
-            let is_open = match callers {
-                Callers::Viewers => true,
-                Callers::OwnerOrViewers => record.owner.is_none() && !layout.kind().parts[BASE],
-                Callers::Owner | Callers::Closed | Callers::Servers => false,
-            };
-            if side != CELL || !is_open {
-                return Err(Refusal::NotOwner);
-            }
-            if !viewer.is_some_and(|viewer| viewer.known().any(|known| known == index)) {
-                return Err(Refusal::OutOfView);
-            }
-        }
-        let place = Place { index, node, caller: Some(client) };
-        self.run(place, side, |runner, world| {
-            runner.call_encoded(world, place, position, input.rest())
-        })
-        .unwrap_or(Err(Refusal::Unhandled))
-    }
-
-    /// Its client gets what it is still owed, and is then told to forget everything.
-    pub(super) fn disown(&mut self, index: Index) {
-        if let Some(client) = self.record(index).owner {
-            self.publish();
-            self.reset_viewer(client);
-            self.set_owner(index, None);
-        }
-    }
-
-    fn set_owner(&mut self, index: Index, owner: Option<ClientId>) {
-        self.record_mut(index).owner = owner;
-        self.is_owned[index] = owner.is_some();
     }
 }
 
-impl fmt::Display for Refusal {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Malformed => "the call cannot be decoded, or its arguments break their types",
-            Self::NotExposed => "the entity exposes no such method",
-            Self::NotOwner => "only the entity's own client may call the method",
-            Self::OutOfView => "the entity is not in the client's view",
-            Self::Destroyed => "there is no such entity",
-            Self::Unhandled => "the part does not live, or has no behaviour",
-        })
+/// What a `Gateway` needs beyond the public methods.
+#[cfg(feature = "tokio")]
+impl World {
+    /// As [`take_output`](Self::take_output), with no copy of what clients share.
+    pub(crate) fn take_packets(&mut self, take: impl FnMut(ClientId, &mut super::Output)) {
+        self.replicator.take_output(take);
+    }
+
+    pub(crate) fn set_pace(&mut self, client: ClientId, pace: super::Pace) {
+        if let Some(viewer) = self.replicator.viewer_mut(client) {
+            viewer.pace = pace;
+        }
+    }
+
+    /// How much of the [`Tally`](super::Tally) the ticks so far have written.
+    pub(crate) fn served_count(&self) -> u64 {
+        self.replicator.served_count
     }
 }
-
-impl std::error::Error for Refusal {}

@@ -1,149 +1,257 @@
 //! Creating and destroying entities, and moving them between spaces.
 
-use super::history::History;
-use super::view::Beacon;
-use super::{Index, Record, World};
-use crate::entity::definition::{BASE, CELL, Hook};
-use crate::entity::pose::Ground;
-use crate::entity::{Entity, EntityId, HasPart, Pose, Ref, SpaceId, side};
+use std::mem;
+
+use super::mailbox::MAX_LINKS;
+use super::spaces::Location;
+use super::table::{EntityIndex, Mark};
+use super::{HasPart, Hook, World};
+use crate::entity::definition::Entity;
+use crate::entity::error::EntityError;
+use crate::entity::ids::{EntityId, Ref, SpaceId};
+use crate::entity::pose::{Ground, Pose};
+use crate::entity::schema::EntityValues;
+use crate::entity::side::{self, BASE, CELL};
+use crate::entity::values::Values;
 
 /// These run hooks, so they wait while a method of the same entity is running.
 #[derive(Clone, Copy)]
 pub(super) enum Change {
     Enter(SpaceId),
-    Leave,
+    Leave { by_method: bool },
     LinkLost,
-    Destroy,
+    Destroy { by_method: bool },
 }
 
 impl World {
     /// Creates an entity with these values, and starts its base part.
     ///
     /// A NaN or an infinity in its pose becomes 0.
-    pub fn create<E: Entity>(&mut self, mut values: E) -> Ref<E> {
-        if let Some(Pose { position, direction }) = values.pose_mut() {
-            let numbers = position.iter_mut().chain(direction);
-            numbers.filter(|number| !number.is_finite()).for_each(|number| *number = 0.0);
-        }
-        let (id, layout) = (self.next_id(), &self.layouts[E::KIND]);
-        let record = Record {
-            id,
-            kind: E::KIND,
-            behaviours: layout.nodes.iter().map(|_| [None, None]).collect(),
-            running: 0,
-            is_ending: false,
-            has_ended: false,
-            owner: None,
-            history: History::new(layout, &values),
-            values: Box::new(values),
-        };
-        let beacon = Beacon::new(E::KIND, layout);
-        let index = self.free.pop().unwrap_or(self.records.len());
-        if index == self.records.len() {
-            self.records.push(Some(record));
-            self.beacons.push(beacon);
-            self.is_owned.push(false);
-        } else {
-            (self.records[index], self.beacons[index]) = (Some(record), beacon);
-        }
-        self.indices.insert(id, index);
-        self.edited.push(index);
-        self.start(index, BASE);
-        self.settle(index);
+    pub fn create<E: Entity>(&mut self, values: E) -> Ref<E> {
+        let index = self.insert(E::KIND, Box::new(values));
+        let id = self.start(index);
         Ref::new(id, 0).at(index)
     }
 
-    /// Puts it into `space` at its pose. Its cell part starts, unless it comes from another space.
+    /// [Creates](Self::create) an entity whose type is not known to the caller's code.
     ///
-    /// Like the two below, this waits for the end of any method that the entity is running.
+    /// It fails if the values are of another schema than the world's.
+    pub fn spawn(&mut self, values: EntityValues) -> Result<EntityId, EntityError> {
+        if !std::sync::Arc::ptr_eq(&values.model, &self.model) {
+            let name = values.entity_type().name();
+            return Err(EntityError::Unknown(format!("{name} of that schema in this world")));
+        }
+        let index = self.insert(values.kind, values.values);
+        Ok(self.start(index))
+    }
+
+    /// Puts the entity into `space` at its pose. Its cell part starts, unless it comes from another space.
+    ///
+    /// This waits for the end of any method that the entity is running.
     pub fn enter_space<E: Entity + HasPart<side::Cell>>(&mut self, entity: Ref<E>, space: SpaceId) {
-        self.change(entity.id, Change::Enter(space));
+        if let Some(index) = self.index_of(entity) {
+            self.change(index, Change::Enter(space));
+        }
     }
 
-    /// Takes it out of its space. Its cell part ends, and keeps its properties for the next one.
+    /// Takes the entity out of its space. Its cell part ends, and keeps its properties for the next one.
+    ///
+    /// This waits, and runs the calls that wait for the part, as [`destroy`](Self::destroy) does.
     pub fn leave_space(&mut self, id: impl Into<EntityId>) {
-        self.change(id.into(), Change::Leave);
+        if let Some(index) = self.table.index(id.into()) {
+            self.change(index, Change::Leave { by_method: self.context.is_method });
+        }
     }
 
-    /// Ends its cell part and then its base part. Its clients still get the calls that it has made.
+    /// Ends the entity's cell part and then its base part, after any method that it is running.
+    ///
+    /// The calls that wait for it run first, and its clients still get the calls that it has made.
+    /// But when a *method* destroys it, others' calls run only if they are to the base part of a
+    /// player's entity. So two players cannot both loot one chest, and no player loses a payment.
     pub fn destroy(&mut self, id: impl Into<EntityId>) {
-        self.change(id.into(), Change::Destroy);
+        if let Some(index) = self.table.index(id.into()) {
+            self.change(index, Change::Destroy { by_method: self.context.is_method });
+        }
     }
 
-    fn next_id(&mut self) -> EntityId {
-        loop {
-            self.last_id = EntityId(self.last_id.0 % i32::MAX as u32 + 1);
-            if !self.indices.contains_key(&self.last_id) {
-                return self.last_id;
+    /// Hands `hook` the entity's final values, once it is destroyed and its last hooks have run.
+    ///
+    /// It is `false`, and `hook` is dropped, if the entity is gone already.
+    ///
+    /// ```
+    /// # mod game { xmldef_macros::include_xmldef!("doc-schema/scripts/entities.xml"); }
+    /// use game::entities::{SCHEMA, avatar::Avatar};
+    ///
+    /// let mut world = xmldef_rt::entity::World::new(&SCHEMA);
+    /// let avatar = world.create(Avatar::default());
+    /// let (save, saved) = std::sync::mpsc::channel();
+    /// world.on_destroyed(avatar, move |values| save.send(values.base.gold).unwrap());
+    ///
+    /// world.base(avatar).unwrap().set_gold(5);
+    /// world.destroy(avatar);
+    /// assert_eq!(saved.recv(), Ok(5));
+    /// ```
+    pub fn on_destroyed<E: Entity>(
+        &mut self,
+        entity: Ref<E>,
+        hook: impl FnOnce(&E) + Send + 'static,
+    ) -> bool {
+        let Some(index) = self.index_of(entity) else { return false };
+        self.behaviours.live[index].on_destroyed.push(Box::new(|values| {
+            if let Some(values) = values.typed(0) {
+                hook(values);
+            }
+        }));
+        true
+    }
+
+    /// Adds an entity to each part of the world, and runs none of the game's code.
+    pub(super) fn insert(&mut self, kind: usize, mut values: Box<dyn Values>) -> EntityIndex {
+        if let Some(Pose { position, direction }) = values.pose_mut() {
+            for number in position.iter_mut().chain(direction) {
+                if !number.is_finite() {
+                    *number = 0.0;
+                }
             }
         }
+        let entity_type = &self.model.types[kind];
+        let index = self.table.insert(kind, values, entity_type.properties.len());
+        let id = self.table.get(index).id;
+        self.behaviours.add_entity(index, entity_type.holders.len());
+        self.replicator.add_entity(index, id, kind);
+        self.directory.insert(id, kind);
+        index
     }
 
-    pub(super) fn change(&mut self, id: EntityId, change: Change) {
-        if let Some(index) = self.index(id) {
-            self.postponed.push((index, change));
-            self.settle(index);
-        }
+    fn start(&mut self, index: EntityIndex) -> EntityId {
+        self.make_behaviours(index, BASE);
+        self.tell(index, BASE, Hook::Created);
+        self.settle(index);
+        self.table.get(index).id
+    }
+
+    pub(super) fn change(&mut self, index: EntityIndex, change: Change) {
+        self.postponed.push((index, change));
+        self.settle(index);
     }
 
     /// Makes the changes that wait for this entity, if they can be made now.
-    pub(super) fn settle(&mut self, index: Index) {
-        while self.record(index).running == 0
-            && let Some(at) = self.postponed.iter().position(|(waiting, _)| *waiting == index)
+    pub(super) fn settle(&mut self, index: EntityIndex) {
+        while self.behaviours.live[index].running == 0
+            && let Some(position) = self.postponed.iter().position(|(waiting, _)| *waiting == index)
         {
-            match self.postponed.remove(at).1 {
-                _ if self.record(index).is_ending => {}
+            let (_, change) = self.postponed.remove(position);
+            if self.behaviours.live[index].is_ending {
+                continue;
+            }
+            match change {
                 Change::Enter(space) => self.enter(index, space),
-                Change::Leave => self.leave(index),
-                Change::LinkLost => {
-                    [BASE, CELL].into_iter().for_each(|side| self.tell(index, side, Hook::LinkLost))
-                }
-                Change::Destroy => self.end(index),
+                Change::Leave { by_method } => self.leave(index, by_method),
+                Change::LinkLost => self.lose_link(index),
+                Change::Destroy { by_method } => self.end(index, by_method),
             }
         }
     }
 
-    fn enter(&mut self, index: Index, space: SpaceId) {
-        let was_outside = self.beacons[index].space.is_none();
+    fn enter(&mut self, index: EntityIndex, space: SpaceId) {
+        let was_outside = self.spaces.location(index).is_none();
         self.relocate(index, Some(space));
-        // A viewer who follows it there must not add up steps from two spaces.
-        self.history_mut(index).is_teleported = true;
         if was_outside {
-            self.start(index, CELL);
+            self.make_behaviours(index, CELL);
+            self.tell(index, CELL, Hook::Created);
         }
     }
 
-    fn leave(&mut self, index: Index) {
-        if self.beacons[index].space.is_some() {
-            self.stop(index, CELL);
+    fn leave(&mut self, index: EntityIndex, by_method: bool) {
+        if self.spaces.location(index).is_some() {
+            self.run_last_calls(index, by_method, &[CELL]);
+            self.end_cell(index);
+        }
+    }
+
+    fn end_cell(&mut self, index: EntityIndex) {
+        self.tell(index, CELL, Hook::Destroying);
+        self.drop_behaviours(index, CELL);
+        self.relocate(index, None);
+    }
+
+    fn lose_link(&mut self, index: EntityIndex) {
+        // What the client's last calls asked of the entity comes first.
+        self.run_last_calls(index, false, &[BASE, CELL]);
+        self.tell(index, BASE, Hook::LinkLost);
+        self.tell(index, CELL, Hook::LinkLost);
+    }
+
+    fn end(&mut self, index: EntityIndex, by_method: bool) {
+        self.behaviours.live[index].is_ending = true;
+        self.run_last_calls(index, by_method, &[BASE, CELL]);
+        if self.spaces.location(index).is_some() {
+            self.end_cell(index);
+            self.run_last_calls(index, by_method, &[BASE]);
+        }
+        self.tell(index, BASE, Hook::Destroying);
+        for hook in mem::take(&mut self.behaviours.live[index].on_destroyed) {
+            self.run_game_code(self.context, |world| hook(&*world.table.get(index).values));
+        }
+        self.remove(index);
+    }
+
+    /// Takes an entity out of each part of the world, and runs none of the game's hooks.
+    pub(super) fn remove(&mut self, index: EntityIndex) {
+        self.drop_behaviours(index, CELL);
+        self.drop_behaviours(index, BASE);
+        if self.spaces.location(index).is_some() {
             self.relocate(index, None);
         }
-    }
-
-    fn end(&mut self, index: Index) {
-        self.record_mut(index).is_ending = true;
-        self.leave(index);
-        self.stop(index, BASE);
         self.disown(index);
-        let id = self.record(index).id;
-        self.indices.remove(&id);
-        self.record_mut(index).has_ended = true;
-        self.ended.push(index);
+        self.directory.remove(self.table.get(index).id);
+        self.table.end(index);
     }
 
-    /// Brings the grid and the beacon up to date with the entity's pose.
-    fn relocate(&mut self, index: Index, space: Option<SpaceId>) {
-        let pose = self.record(index).values.pose().copied().unwrap_or_default();
-        self.beacons[index].space = space;
-        self.round.news.alert(index);
-        self.moved(index, pose.position);
+    /// Runs the calls that wait for these `sides` of an entity now, and those that they make to it.
+    fn run_last_calls(&mut self, index: EntityIndex, by_method: bool, sides: &[usize]) {
+        let id = self.table.get(index).id;
+        // Changes that the calls ask for wait until this one is made.
+        self.behaviours.live[index].running += 1;
+        let mut allowance = usize::MAX;
+        for _ in 0..MAX_LINKS {
+            let waiting = self.mailbox.get_mut().waiting_for(id);
+            let waiting = waiting.filter(|(_, call)| sides.contains(&call.method.side));
+            let waiting = waiting.map(|(number, call)| (number, call.method.side, call.sender));
+            let mut count = 0;
+            for (number, side, sender) in Vec::from_iter(waiting.take(allowance)) {
+                let is_to_player = side == BASE && self.table.get(index).has_had_owner;
+                let is_due = sender == Some(id)
+                    || is_to_player
+                    || !(by_method || self.is_ended_by_method(index));
+                if is_due && let Some(delivery) = self.mailbox.get_mut().take_early(id, number) {
+                    self.deliver(delivery, |_, _| ());
+                    count += 1;
+                }
+            }
+            if count == 0 {
+                break;
+            }
+            allowance = (allowance - count).min(self.settings.max_caused_calls_per_tick);
+        }
+        self.behaviours.live[index].running -= 1;
     }
 
-    pub(super) fn moved(&mut self, index: Index, position: [f32; 3]) {
-        let beacon = &mut self.beacons[index];
-        beacon.ground = Ground::under(position);
-        self.grid.relocate(index, beacon.space.map(|space| (space, beacon.ground)));
-        // This wakes its owner too.
-        self.history_mut(index);
+    /// Whether a method has asked for the end of the entity or its cell part, which is still to come.
+    fn is_ended_by_method(&self, index: EntityIndex) -> bool {
+        self.postponed.iter().any(|(waiting, change)| {
+            let is_end = matches!(
+                change,
+                Change::Destroy { by_method: true } | Change::Leave { by_method: true }
+            );
+            *waiting == index && is_end
+        })
+    }
+
+    pub(super) fn relocate(&mut self, index: EntityIndex, space: Option<SpaceId>) {
+        // A viewer who follows it into a space must not add up steps from two.
+        let mark = if space.is_some() { Mark::Teleport } else { Mark::Pose };
+        let ground = Ground::under(self.table.mark(index, mark).pose().position);
+        self.spaces.relocate(index, space.map(|space| Location { space, ground }));
     }
 }

@@ -1,135 +1,105 @@
 //! The server's side: entities, their behaviour, and what each client is told of them.
 //!
-//! A tick has three steps. [`calls`] runs what was queued. [`history`] encodes
-//! each change once and gives it a version. [`view`] brings each client that is
-//! near a change from the version that it has to the present one.
+//! [`World`] is a front over four parts that do not know it: the entity [`table`], the [`mailbox`]
+//! of calls, the [`spaces`] and the [`replicator`]. The other files are the front. Of them,
+//! [`untyped`] is the core that works by position and bytes, and [`part`] its typed user.
+
+mod directory;
+mod mailbox;
+mod settings;
+mod tally;
+
+mod table;
+
+mod spaces;
+
+mod replicator;
 
 mod behaviour;
 mod calls;
+mod changes;
 mod clients;
-mod grid;
-mod history;
+mod frozen;
+mod guard;
 mod lifecycle;
 mod part;
-mod settings;
-mod update;
-mod view;
+mod untyped;
 
 use std::cell::RefCell;
 use std::fmt;
+use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
-
-use super::definition::{Node, Values};
-use super::layout::Layout;
+use super::definition::{Definition, Entity};
+use super::ids::{EntityId, Ref, SpaceId};
 use super::pose::Ground;
-use super::{ClientId, Definition, Entity, EntityId, HasPart, Ref, Schema, SpaceId, side};
-use behaviour::{Maker, Runner};
-pub use calls::{Clients, Handle, Undelivered};
-use calls::{Outbox, Queued};
-pub use clients::Refusal;
-use grid::Grid;
-use history::History;
+use super::schema::{Model, Schema};
+use super::side;
+use behaviour::{Behaviours, Context};
+pub use behaviour::{HasPart, Hook, Returned, UntypedBehaviour};
+use calls::LocalCall;
+pub use calls::{Audience, Clients, Handle, Undelivered};
+pub use changes::Changes;
+#[cfg(feature = "tokio")]
+pub(crate) use directory::{ClientCall, Directory};
+pub use guard::Refusal;
 use lifecycle::Change;
+use mailbox::Mailbox;
 pub use part::{Part, edit};
+use replicator::Replicator;
+#[cfg(feature = "tokio")]
+pub(crate) use replicator::{Output, Pace, Sink, Standing};
 pub use settings::{Settings, Stats};
-use view::{Beacon, Round, Viewer};
-
-/// An entity's place in [`World::records`]. It is used again after the tick in which the entity ends.
-type Index = usize;
+use spaces::{Location, Spaces};
+use table::{EntityIndex, EntityTable};
+pub(crate) use tally::Tally;
+pub use untyped::UntypedEntity;
 
 /// All the entities of one server process. See [the module](super) for an example.
 pub struct World {
-    schema: &'static Schema,
+    model: Arc<Model>,
     settings: Settings,
-    layouts: Vec<Layout>,
-    /// By kind and side.
-    makers: Vec<[Option<Maker>; 2]>,
+    table: EntityTable,
+    /// Behind a cell, so that a handle can be used while a part's properties are read.
+    mailbox: RefCell<Mailbox<LocalCall>>,
+    spaces: Spaces,
+    replicator: Replicator,
 
-    records: Vec<Option<Record>>,
-    /// What views read of each record, kept apart so that it stays in the cache.
-    beacons: Vec<Beacon>,
-    is_owned: Vec<bool>,
-    indices: FxHashMap<EntityId, Index>,
-    last_id: EntityId,
-    free: Vec<Index>,
-    ended: Vec<Index>,
+    behaviours: Behaviours,
+    /// What the game's code that is running now was started for.
+    context: Context,
     /// Changes to entities whose own methods are running.
-    postponed: Vec<(Index, Change)>,
-    grid: Grid,
-
-    /// Behind cells, so that a handle can be used while a part's properties are read.
-    queue: RefCell<Vec<Queued>>,
-    outbox: RefCell<Outbox>,
-
-    /// The latest version. 0 stands for never.
-    clock: u64,
-    /// That of the last tick.
-    served_at: u64,
-    edited: Vec<Index>,
-    viewers: FxHashMap<ClientId, Viewer>,
-    awake: Vec<ClientId>,
-    with_output: Vec<ClientId>,
-    round: Round,
-    running: usize,
+    postponed: Vec<(EntityIndex, Change)>,
+    pub(crate) directory: directory::Directory,
+    pub(crate) tally: Tally,
     stats: Stats,
-}
-
-struct Record {
-    id: EntityId,
-    kind: usize,
-    values: Box<dyn Values>,
-    /// By node and side. One that is running is taken out.
-    behaviours: Vec<[Option<Box<dyn Runner>>; 2]>,
-    running: usize,
-    is_ending: bool,
-    has_ended: bool,
-    owner: Option<ClientId>,
-    history: History,
-}
-
-/// An entity or a component, and who made the call that it is handling.
-#[derive(Clone, Copy)]
-struct Place {
-    index: Index,
-    node: Node,
-    caller: Option<ClientId>,
 }
 
 impl World {
     /// An empty world with the default [`Settings`].
-    pub fn new(schema: &'static Schema) -> Self {
+    pub fn new(schema: &Schema) -> Self {
         Self::with_settings(schema, Settings::default())
     }
 
     /// An empty world.
-    pub fn with_settings(schema: &'static Schema, settings: Settings) -> Self {
+    pub fn with_settings(schema: &Schema, settings: Settings) -> Self {
         let settings = settings.sanitised();
+        let model = schema.model().clone();
+        let tally = Tally::default();
+        let mailbox =
+            Mailbox::new(settings.max_caused_calls_per_tick, settings.max_caused_calls_waiting);
         Self {
-            schema,
             settings,
-            layouts: Layout::all(schema),
-            makers: schema.kinds.iter().map(|_| [None, None]).collect(),
-            records: Vec::new(),
-            beacons: Vec::new(),
-            is_owned: Vec::new(),
-            indices: FxHashMap::default(),
-            last_id: EntityId(0),
-            free: Vec::new(),
-            ended: Vec::new(),
+            table: EntityTable::new(tally.clone()),
+            mailbox: RefCell::new(mailbox),
+            spaces: Spaces::new(settings.view_reach()),
+            replicator: Replicator::new(model.clone(), settings, tally.clone()),
+            behaviours: Behaviours::new(model.types.len()),
+            context: Context::default(),
             postponed: Vec::new(),
-            grid: Grid::new(settings.view_reach()),
-            queue: RefCell::default(),
-            outbox: RefCell::default(),
-            clock: 0,
-            served_at: 0,
-            edited: Vec::new(),
-            viewers: FxHashMap::default(),
-            awake: Vec::new(),
-            with_output: Vec::new(),
-            round: Round::default(),
-            running: 0,
+            directory: directory::Directory::new(model.clone()),
+            tally,
             stats: Stats::default(),
+            model,
         }
     }
 
@@ -137,55 +107,52 @@ impl World {
     ///
     /// From inside a behaviour it does nothing.
     pub fn tick(&mut self) {
-        if self.running > 0 {
+        if self.context.is_inside_game {
             return;
         }
-        self.run_queue();
-        self.publish();
-        self.serve_viewers();
-        for index in self.ended.drain(..) {
-            self.records[index] = None;
-            self.free.push(index);
-        }
+        self.run_mailbox();
+        self.replicator.publish(&mut self.table, &mut self.spaces);
+        self.replicator.serve(&mut self.spaces, &mut self.stats);
+        self.table.sweep(|index| self.replicator.remove_entity(index));
     }
 
     /// The entity with this id, if it lives and is an `E`. An `EntityCall` or a `Mailbox` is an id too.
     pub fn find<E: Entity>(&self, id: impl Into<EntityId>) -> Option<Ref<E>> {
         let id = id.into();
-        let entity = Ref::new(id, 0).at(self.index(id)?);
+        let entity = Ref::new(id, 0).at(self.table.index(id)?);
         self.get(entity).map(|_| entity)
     }
 
-    /// All that it holds of an entity or a component, as a store saves it.
+    /// All that the world holds of an entity or a component, as a store saves it.
     pub fn get<E: Definition>(&self, entity: Ref<E>) -> Option<&E> {
-        self.record(self.index_of(entity)?).values.typed(entity.node)
+        self.table.get(self.index_of(entity)?).values.typed(entity.holder)
     }
 
     /// Every `E`.
     pub fn all<E: Entity>(&self) -> impl Iterator<Item = Ref<E>> {
-        let records = self.records.iter().flatten().filter(|record| record.kind == E::KIND);
-        records.filter_map(|record| self.find(record.id))
+        let entities = self.table.iter().filter(|(_, entity)| entity.kind == E::KIND);
+        entities.map(|(index, entity)| Ref::new(entity.id, 0).at(index))
     }
 
     /// The entities within `radius` of `position`, over the ground and in no order.
     pub fn near(&self, space: SpaceId, position: [f32; 3], radius: f32) -> Vec<EntityId> {
-        let found = self.grid.within(space, Ground::under(position), radius);
-        found.into_iter().map(|index| self.record(index).id).collect()
+        let found = self.spaces.within(Location { space, ground: Ground::under(position) }, radius);
+        found.into_iter().map(|index| self.table.get(index).id).collect()
     }
 
-    /// Its base part, to be read and changed.
+    /// The entity's base part, to be read and changed.
     pub fn base<E: HasPart<side::Base>>(&mut self, entity: Ref<E>) -> Option<E::Part<'_>> {
         self.part(entity)
     }
 
-    /// Its cell part, likewise. The properties are there even while it is in no space.
+    /// The entity's cell part, to be read and changed. Its properties are there even while it is in no space.
     pub fn cell<E: HasPart<side::Cell>>(&mut self, entity: Ref<E>) -> Option<E::Part<'_>> {
         self.part(entity)
     }
 
-    /// The space that it is in.
+    /// The space that the entity is in.
     pub fn space_of(&self, id: impl Into<EntityId>) -> Option<SpaceId> {
-        self.beacons[self.index(id.into())?].space
+        Some(self.spaces.location(self.table.index(id.into())?)?.space)
     }
 
     /// What has been refused and dropped so far.
@@ -194,37 +161,20 @@ impl World {
     }
 
     fn part<E: HasPart<S>, S: side::Server>(&mut self, entity: Ref<E>) -> Option<E::Part<'_>> {
-        self.get(entity)?;
-        let place = Place { index: self.index_of(entity)?, node: entity.node, caller: None };
-        Some(E::wrap(Part::new(self, place)))
-    }
-
-    fn index(&self, id: EntityId) -> Option<Index> {
-        self.indices.get(&id).copied()
-    }
-
-    fn index_of<E>(&self, Ref { id, hint, .. }: Ref<E>) -> Option<Index> {
-        match self.records.get(hint as Index) {
-            Some(Some(record)) if record.id == id && !record.has_ended => Some(hint as Index),
-            _ => self.index(id),
-        }
+        let index = self.index_of(entity)?;
+        self.table.get(index).values.typed::<E>(entity.holder)?;
+        Some(E::wrap(Part::new(UntypedEntity::new(self, index, None), entity.holder)))
     }
 
     #[inline]
-    fn record(&self, index: Index) -> &Record {
-        self.records[index].as_ref().expect(GONE)
-    }
-
-    #[inline]
-    fn record_mut(&mut self, index: Index) -> &mut Record {
-        self.records[index].as_mut().expect(GONE)
+    fn index_of<E>(&self, entity: Ref<E>) -> Option<EntityIndex> {
+        self.table.index_near(entity.id, entity.hint as EntityIndex)
     }
 }
 
-const GONE: &str = "a part was kept beyond the tick in which its entity ended";
-
 impl fmt::Debug for World {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "World of {} entities and {} clients", self.indices.len(), self.viewers.len())
+        let entities = self.table.len();
+        write!(f, "World of {entities} entities and {} clients", self.replicator.client_count())
     }
 }

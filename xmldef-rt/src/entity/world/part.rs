@@ -1,19 +1,24 @@
-//! What a behaviour works on.
+//! What a typed behaviour works on.
 
 use std::marker::PhantomData;
 use std::ops::Deref;
 
-use super::{Clients, GONE, Handle, Place, World};
-use crate::entity::{
-    ClientId, Definition, EntityId, HasPart, Pose, Ref, Replicated, Slot, SpaceId, side,
-};
+use super::{Clients, Handle, HasPart, UntypedEntity, World};
+use crate::entity::definition::Definition;
+use crate::entity::ids::{ClientId, EntityId, Ref, Slot, SpaceId};
+use crate::entity::pose::Pose;
+use crate::entity::replicas::Replicated;
+use crate::entity::side;
+use crate::entity::values::Holder;
+
+const UNTYPED: &str = "a typed behaviour needs a world of the generated `SCHEMA`";
 
 /// One side of a live entity or component. It derefs to that side's properties.
 ///
 /// The generated `Base` and `Cell` wrap it, and add a setter for each property.
 pub struct Part<'w, E, S> {
-    world: &'w mut World,
-    place: Place,
+    entity: UntypedEntity<'w>,
+    holder: Holder,
     of: PhantomData<fn() -> (E, S)>,
 }
 
@@ -22,142 +27,119 @@ pub fn edit<'p, E: HasPart<S>, S: side::Server>(
     part: &'p mut Part<'_, E, S>,
     position: usize,
 ) -> &'p mut E::Properties {
-    let Place { index, node, .. } = part.place;
-    part.world.mark(index, node, position);
-    part.world.record_mut(index).values.typed_mut::<E>(node).expect(GONE).properties_mut()
+    let position = part.entity.entity_type().property_position(part.holder, position);
+    let values = &mut part.entity.mark_property(position).values;
+    values.typed_mut::<E>(part.holder).expect(UNTYPED).properties_mut()
 }
 
 impl<'w, E: HasPart<S>, S: side::Server> Part<'w, E, S> {
-    pub(super) fn new(world: &'w mut World, place: Place) -> Self {
-        Self { world, place, of: PhantomData }
+    pub(super) fn new(entity: UntypedEntity<'w>, holder: Holder) -> Self {
+        Self { entity, holder, of: PhantomData }
     }
 
     /// The id of the entity, or of the one that holds the component.
     pub fn id(&self) -> EntityId {
-        self.world.record(self.place.index).id
+        self.entity.id()
     }
 
-    /// A reference to it that can be kept.
+    /// A reference to the entity or the component that can be kept.
     pub fn to_ref(&self) -> Ref<E> {
-        Ref::new(self.id(), self.place.node).at(self.place.index)
+        Ref::new(self.id(), self.holder).at(self.entity.index)
     }
 
     /// The client that owns the entity.
     pub fn owner(&self) -> Option<ClientId> {
-        self.world.record(self.place.index).owner
+        self.entity.owner()
     }
 
     /// The client whose call is being handled, as its connection says. It is `None` for a server's call.
     pub fn caller(&self) -> Option<ClientId> {
-        self.place.caller
+        self.entity.caller()
     }
 
-    /// The world that it lives in.
+    /// The world that the entity lives in.
     pub fn world(&self) -> &World {
-        self.world
+        self.entity.world()
     }
 
-    /// The same, to create and destroy entities or to hand them on.
+    /// The world, to create and destroy entities or to hand them on.
     pub fn world_mut(&mut self) -> &mut World {
-        self.world
+        self.entity.world_mut()
     }
 
     /// [Destroys](World::destroy) the entity.
     pub fn destroy(&mut self) {
-        self.world.destroy(self.id());
+        let id = self.id();
+        self.world_mut().destroy(id);
     }
 
-    /// The same side of its component in `slot`.
+    /// This side of the entity's component in `slot`.
     pub fn component<C: HasPart<S>>(&mut self, slot: Slot<E, C>) -> C::Part<'_> {
-        C::wrap(Part::new(self.world, Place { node: slot.node, ..self.place }))
+        C::wrap(Part::new(self.entity.reborrow(), slot.holder))
     }
 
-    /// For calls to its base part.
+    /// For calls to the base part.
     pub fn base(&self) -> Handle<'_, E, side::Base>
     where
         E: HasPart<side::Base>,
     {
-        self.world.base_of(self.to_ref())
+        self.world().base_of(self.to_ref())
     }
 
-    /// For calls to its cell part.
+    /// For calls to the cell part.
     pub fn cell(&self) -> Handle<'_, E, side::Cell>
     where
         E: HasPart<side::Cell>,
     {
-        self.world.cell_of(self.to_ref())
+        self.world().cell_of(self.to_ref())
     }
 }
 
 impl<E: HasPart<S> + Replicated, S: side::Server> Part<'_, E, S> {
-    /// For calls to the client that owns it.
+    /// For calls to the client that owns the entity.
     pub fn own_client(&self) -> Clients<'_, E> {
-        self.world.own_client_of(self.to_ref())
+        self.world().own_client_of(self.to_ref())
     }
 
-    /// For calls to that client and each that has it in view.
+    /// For calls to the client that owns the entity, and to each that has it in view.
     pub fn all_clients(&self) -> Clients<'_, E> {
-        self.world.all_clients_of(self.to_ref())
+        self.world().all_clients_of(self.to_ref())
     }
 
-    /// For calls to the latter alone.
+    /// For calls to each client that has the entity in view and does not own it.
     pub fn other_clients(&self) -> Clients<'_, E> {
-        self.world.other_clients_of(self.to_ref())
+        self.world().other_clients_of(self.to_ref())
     }
 }
 
 /// A component has the place of its entity.
 impl<E: Definition> Part<'_, E, side::Cell> {
-    /// The space that it is in.
+    /// The space that the entity is in.
     pub fn space(&self) -> Option<SpaceId> {
-        self.world.beacons[self.place.index].space
+        self.entity.space()
     }
 
-    /// Where it is.
+    /// Where the entity is.
     pub fn pose(&self) -> Pose {
-        self.world.record(self.place.index).values.pose().copied().unwrap_or_default()
+        self.entity.pose()
     }
 
-    /// Moves it. Other clients see that as far as its `<Volatile>` says.
+    /// Moves the entity. Other clients see that as far as its `<Volatile>` says.
     ///
-    /// Like the two below, it does nothing if a number is NaN or infinite, and
-    /// [counts](super::Stats::ignored_poses) that.
+    /// It does nothing if a number is NaN or infinite, and [counts](super::Stats::ignored_poses) that.
     pub fn move_to(&mut self, position: [f32; 3]) {
-        if self.admits(&[position]) {
-            self.change_pose(|pose| pose.position = position);
-            self.world.moved(self.place.index, position);
-        }
+        self.entity.move_to(position);
     }
 
-    /// Sets its yaw, pitch and roll, likewise.
+    /// Sets the entity's yaw, pitch and roll, unless a number is NaN or infinite.
     pub fn turn_to(&mut self, direction: [f32; 3]) {
-        if self.admits(&[direction]) {
-            self.change_pose(|pose| pose.direction = direction);
-        }
+        self.entity.turn_to(direction);
     }
 
-    /// Sets both, and every client that has it in view is told, whatever its `<Volatile>` says.
+    /// Sets the whole pose, unless a number is NaN or infinite. Every client that has the entity in
+    /// view is told, whatever its `<Volatile>` says.
     pub fn teleport(&mut self, to: Pose) {
-        if self.admits(&[to.position, to.direction]) {
-            self.change_pose(|pose| *pose = to);
-            self.world.moved(self.place.index, to.position);
-            self.world.history_mut(self.place.index).is_teleported = true;
-        }
-    }
-
-    /// These often come from a client, and with NaN a game's `distance > reach` is never true.
-    fn admits(&mut self, numbers: &[[f32; 3]]) -> bool {
-        let is_finite = numbers.as_flattened().iter().all(|number| number.is_finite());
-        self.world.stats.ignored_poses += u64::from(!is_finite);
-        is_finite
-    }
-
-    fn change_pose(&mut self, change: impl FnOnce(&mut Pose)) {
-        if let Some(pose) = self.world.record_mut(self.place.index).values.pose_mut() {
-            change(pose);
-            let rounded = (&*pose).into();
-            self.world.history_mut(self.place.index).next_pose = rounded;
-        }
+        self.entity.teleport(to);
     }
 }
 
@@ -165,7 +147,6 @@ impl<E: HasPart<S>, S: side::Server> Deref for Part<'_, E, S> {
     type Target = E::Properties;
 
     fn deref(&self) -> &E::Properties {
-        let values = &self.world.record(self.place.index).values;
-        values.typed::<E>(self.place.node).expect(GONE).properties()
+        self.entity.live().values.typed::<E>(self.holder).expect(UNTYPED).properties()
     }
 }

@@ -2,6 +2,8 @@
 //!
 //! Lua may jump out of any push, so nothing here owns anything that needs dropping.
 
+use std::cell::Cell;
+
 use mlua::Lua;
 
 use super::UNKNOWN_KEY;
@@ -36,28 +38,31 @@ impl From<DecodeErrorKind> for Stop {
 
 type Pushed<T = Measure> = Result<T, Stop>;
 
+/// The table, and roughly how much of the heap it takes.
 pub(super) fn message(
     lua: &Lua,
     ty: &MessageType,
     bytes: &[u8],
     limits: Limits,
     validate: bool,
-) -> mlua::Result<Pushed<mlua::Value>> {
-    stack::build(lua, |stack| {
+) -> mlua::Result<Pushed<(mlua::Value, usize)>> {
+    let memory = Cell::new(0);
+    let built = stack::build(lua, |stack| {
         let mut decoder =
             Decoder { stack, plans: &ty.plans, memory_left: limits.max_memory, validate };
-        let (plan, mut input) = (ty.plan(), Input::new(bytes));
+        let plan = ty.plan();
+        let mut input = Input::new(bytes);
         match plan.wrapped() {
-            Some(field) if field.can_be_unset() && input.is_empty() => {
-                decoder.stack.nil();
-                Ok(())
-            }
+            Some(field) if field.can_be_unset() && input.is_empty() => decoder.stack.nil(),
             Some(field) => {
-                decoder.whole(field.tag, &field.layout, &mut input, limits.max_depth).map(drop)
+                decoder.whole(field.tag, &field.layout, &mut input, limits.max_depth)?;
             }
-            None => decoder.structure(plan, input, limits.max_depth),
+            None => decoder.structure(plan, input, limits.max_depth)?,
         }
-    })
+        memory.set(limits.max_memory - decoder.memory_left);
+        Ok(())
+    })?;
+    Ok(built.map(|table| (table, memory.get())))
 }
 
 /// Each method pushes one value.

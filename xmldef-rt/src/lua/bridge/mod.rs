@@ -49,11 +49,12 @@ pub fn decode_table(
     bytes: &[u8],
     limits: Limits,
 ) -> mlua::Result<Value> {
-    receive(lua, ty, bytes, limits, false).map_err(|refusal| match refusal {
-        Refusal::Malformed(error) => mlua::Error::external(error),
-        Refusal::Invalid(error) => mlua::Error::external(error),
-        Refusal::Lua(error) => error,
-    })
+    match receive(lua, ty, bytes, limits, false) {
+        Ok((table, _)) => Ok(table),
+        Err(Refusal::Malformed(error)) => Err(mlua::Error::external(error)),
+        Err(Refusal::Invalid(error)) => Err(mlua::Error::external(error)),
+        Err(Refusal::Lua(error)) => Err(error),
+    }
 }
 
 /// Encodes a table, under [`Limits::DEFAULT`]. A key that it leaves out gets its default.
@@ -61,6 +62,8 @@ pub fn encode_table(ty: &MessageType, table: &Value) -> Result<Vec<u8>, ValueErr
     encode::message(ty, table, Limits::DEFAULT).map_err(|error| error.within(ty.full_name()))
 }
 
+/// The table, and roughly how much of the heap it takes.
+///
 /// The direct decoder takes only well-formed fields in id order, which is nearly all
 /// traffic. The dynamic codec puts any other bytes in that order, or says what is wrong.
 #[inline]
@@ -70,7 +73,7 @@ pub(super) fn receive(
     bytes: &[u8],
     limits: Limits,
     validate: bool,
-) -> Result<Value, Refusal> {
+) -> Result<(Value, usize), Refusal> {
     let mut outcome = decode::message(lua, ty, bytes, limits, validate)?;
     if let Err(Stop::Irregular) = outcome {
         let message = ty.decode_with(bytes, limits).map_err(Refusal::Malformed)?;

@@ -53,6 +53,7 @@ fn build_testee() -> PathBuf {
             "keep",
             "namespace_override=Tests.Keep runtime_namespace=Tests.Keep.Runtime dto_style=struct emit_handler_interface=false",
         ),
+        ("Plaza", "plaza", "runtime_namespace=Tests.Plaza.Runtime"),
         ("Shared/Classes", "features", ""),
         ("Shared/Values", "features", "dto_style=struct namespace_override=Tests.Values"),
         ("Shared/Conformance", "conformance", ""),

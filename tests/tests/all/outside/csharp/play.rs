@@ -81,6 +81,16 @@ async fn it_plays_over_tcp() {
     assert_eq!(lua.globals().get::<u32>("farewells").unwrap(), 2);
 }
 
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs .NET and Mono, named by DOTNET_ROOT and XMLDEF_MONO"]
+async fn it_paces_its_calls_and_hears_of_refusals() {
+    let plaza = crate::safety::Plaza::new();
+    let (listener, address) = loopback().await;
+    tokio::spawn(plaza.server.serve_tcp(listener));
+    plaza.keep_ticking();
+    assert_checks_pass(&["refusals", &address.port().to_string()]);
+}
+
 #[test]
 #[ignore = "needs .NET and Mono, named by DOTNET_ROOT and XMLDEF_MONO"]
 fn it_withstands_a_faulty_server() {

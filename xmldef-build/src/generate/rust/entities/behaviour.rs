@@ -104,7 +104,7 @@ impl Subject<'_> {
                 fn created(&mut self, this: &mut #part<'_>) {}
                 #[doc = " The part is about to end."]
                 fn destroying(&mut self, this: &mut #part<'_>) {}
-                #[doc = " The client that owned the entity is gone."]
+                #[doc = " The client that owned the entity is gone, or has been given another."]
                 fn link_lost(&mut self, this: &mut #part<'_>) {}
                 #signatures
             }
@@ -165,12 +165,12 @@ impl Subject<'_> {
                 type Properties = ClientProperties;
                 type Behaviour = dyn ClientBehaviour;
                 type Call = ClientCall;
-                fn notify(behaviour: &mut dyn ClientBehaviour, this: &Client<'_>, news: rt::entity::News) {
-                    match news {
-                        rt::entity::News::Entered => behaviour.entered(this),
-                        rt::entity::News::Left => behaviour.left(this),
-                        rt::entity::News::Moved => behaviour.moved(this),
-                        rt::entity::News::Changed(position) => { #changed }
+                fn notify(behaviour: &mut dyn ClientBehaviour, this: &Client<'_>, event: rt::entity::ReplicaEvent) {
+                    match event {
+                        rt::entity::ReplicaEvent::Entered => behaviour.entered(this),
+                        rt::entity::ReplicaEvent::Left => behaviour.left(this),
+                        rt::entity::ReplicaEvent::Moved => behaviour.moved(this),
+                        rt::entity::ReplicaEvent::Changed(position) => { #changed }
                     }
                 }
                 fn call(behaviour: &mut dyn ClientBehaviour, this: &Client<'_>, call: ClientCall) {

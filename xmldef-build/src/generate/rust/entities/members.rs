@@ -31,7 +31,7 @@ impl Subject<'_> {
                 ids: property.engine_ids,
                 held: self.scope.field_type(value.field),
                 write: quote!(output.field::<#layout>(rt::PROPERTY_ID, value)),
-                read: quote!(rt::read_property::<#layout>(#name, bytes)),
+                read: quote!(rt::read_property::<#layout>(#name, reader)),
                 check: (!checks.is_empty()).then(|| quote!({ #checks Ok(()) })),
                 engine: positional::layout(self.scope, value.field),
             }
@@ -54,7 +54,7 @@ impl Subject<'_> {
                 name,
                 ids: method.engine_ids,
                 write: quote!(rt::Fields::write_fields(value, output)),
-                read: quote!(rt::read_arguments(#name, bytes)),
+                read: quote!(rt::read_arguments(#name, reader)),
                 check: is_validated.then(|| quote!(rt::Message::validate(value))),
                 engine: quote!(rt::engine::Dict<#held>),
                 held,
@@ -104,7 +104,7 @@ impl Subject<'_> {
                 const MEMBERS: &'static [(&'static str, rt::Option<rt::EngineIds>)] = &[#members];
                 fn position(&self) -> usize { match *self { #positions } }
                 fn write(&self, output: &mut rt::Output<'_>) { match *self { #writes } }
-                fn read(position: usize, bytes: &[u8]) -> rt::Decoded<Self> { #read }
+                fn read_from(position: usize, reader: rt::Reader<'_>) -> rt::Decoded<Self> { #read }
                 #check
             }
             rt::if_engine! { #engine }

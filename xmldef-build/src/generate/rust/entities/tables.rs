@@ -4,27 +4,26 @@ use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 use xmldef_rt::descriptor::{Callers, Dialect, Entities, Entity, EntityMethod, Property, Side};
 
-use super::{names, option};
+use super::{names, option, upper};
 
 pub(super) fn schema(all: &Entities, client_hash: &str) -> TokenStream {
     let kinds = all.definitions.iter().map(|entity| kind(all, entity));
+    let rust_types = all.definitions.iter().map(rust_types);
     let enters_whole = all.dialect == Dialect::KbEngine;
     quote! {
         #[doc = " What a `World` or a client's `Replicas` is made from."]
         pub static SCHEMA: rt::entity::Schema = {
             use rt::entity::tables::*;
-            schema(#client_hash, #enters_whole, &[#(#kinds),*])
+            const KINDS: &[Kind<'static>] = &[#(#kinds),*];
+            const TYPES: &[RustTypes] = &[#(#rust_types),*];
+            schema(#client_hash, #enters_whole, KINDS, TYPES)
         };
     }
 }
 
 fn kind(all: &Entities, entity: &Entity) -> TokenStream {
     let (name, is_component) = (&entity.name, entity.is_component);
-    let (has_base, has_cell) = (entity.has(Side::Base), entity.has(Side::Cell));
-    let module = names::entity_module(name);
-    let replica = option(
-        entity.has(Side::Client).then(|| quote!(replica::<self::#module::ClientProperties>)),
-    );
+    let parts = Side::ALL.map(|side| entity.has(side));
     let volatile = entity.volatile.map(|distance| option(distance.map(float)));
     let properties = entity.properties.iter().map(property);
     let methods = Side::ALL.map(|side| {
@@ -40,14 +39,25 @@ fn kind(all: &Entities, entity: &Entity) -> TokenStream {
         Kind {
             name: #name,
             is_component: #is_component,
-            parts: [#has_base, #has_cell],
-            replica: #replica,
+            parts: [#(#parts),*],
             volatile: [#(#volatile),*],
             properties: &[#(#properties),*],
             methods: [#(#methods),*],
             slots: &[#(#slots),*],
         }
     }
+}
+
+fn rust_types(entity: &Entity) -> TokenStream {
+    let module = names::entity_module(&entity.name);
+    let name = names::entity(&entity.name);
+    let replica =
+        option(entity.has(Side::Client).then(|| quote!(values::<self::#module::ClientProperties>)));
+    let calls = Side::ALL.map(|side| {
+        let call = upper(side, "Call");
+        if entity.has(side) { quote!(calls::<self::#module::#call>()) } else { quote!(None) }
+    });
+    quote!(RustTypes { values: values::<self::#module::#name>, replica: #replica, calls: [#(#calls),*] })
 }
 
 fn property(property: &Property) -> TokenStream {

@@ -1,9 +1,10 @@
 //! Writing the record that brings a viewer's copy of one entity up to date.
 
-use super::Record;
 use super::history::History;
-use crate::entity::layout::{Layout, Levels, OWNER};
 use crate::entity::record::{Put, control, flag};
+use crate::entity::schema::EntityType;
+use crate::entity::schema::levels::{Levels, OWNER};
+use crate::entity::side::CELL;
 
 /// What a viewer has of an entity, and what it should have.
 pub(super) struct Need<'a> {
@@ -29,29 +30,47 @@ impl Need<'_> {
 }
 
 /// Appends nothing if the viewer lacks nothing.
-pub(super) fn write(record: &Record, layout: &Layout, need: &Need<'_>, out: &mut Vec<u8>) {
+pub(super) fn write(
+    history: &History,
+    entity_type: &EntityType,
+    need: &Need<'_>,
+    out: &mut Vec<u8>,
+) {
     if need.since == 0 {
         let is_own = [u8::from(need.levels == OWNER)];
-        out.put_control(record.id, control::ENTER, layout.number, &is_own);
+        out.put_control(history.id, control::ENTER, entity_type.number, &is_own);
     }
     let start = out.len();
-    out.put_number(record.id.0 as usize);
+    out.put_number(history.id.0 as usize);
     let flags_at = out.len();
     out.push(0);
-    let pose = if layout.has_pose { write_pose(&record.history, layout, need, out) } else { 0 };
-    match pose | write_properties(&record.history, layout, need, out) {
-        0 => out.truncate(start),
-        flags => out[flags_at] = flags,
+    let mut flags = 0;
+    if entity_type.parts[CELL] {
+        flags = write_pose(history, entity_type, need, out);
+    }
+    flags |= write_properties(history, entity_type, need, out);
+    if flags == 0 {
+        out.truncate(start);
+    } else {
+        out[flags_at] = flags;
     }
 }
 
-fn write_pose(history: &History, layout: &Layout, need: &Need<'_>, out: &mut Vec<u8>) -> u8 {
-    // `Some(0)` asks for the whole value, whatever its level.
-    let behind = |part: usize| match history.teleported_at > need.since {
-        true => Some(0),
-        false => {
-            need.version(layout.volatile[part]).filter(|it| *it < history.pose_stamps[part].latest)
+/// Returns the flags of what it has written.
+fn write_pose(
+    history: &History,
+    entity_type: &EntityType,
+    need: &Need<'_>,
+    out: &mut Vec<u8>,
+) -> u8 {
+    // The version that the viewer has of the position or an angle, if it lacks a later one.
+    let behind = |part: usize| {
+        if history.teleported_at > need.since {
+            // That asks for the whole value, whatever its level.
+            return Some(0);
         }
+        let version = need.version(entity_type.volatile[part])?;
+        (version < history.pose_stamps[part].latest).then_some(version)
     };
     let mut flags = 0;
     match (behind(0), history.step) {
@@ -70,7 +89,9 @@ fn write_pose(history: &History, layout: &Layout, need: &Need<'_>, out: &mut Vec
         }
         _ => {
             flags |= flag::POSITION;
-            history.pose.position.into_iter().for_each(|axis| out.put_signed(axis));
+            for axis in history.pose.position {
+                out.put_signed(axis);
+            }
         }
     }
     for angle in (0..3).filter(|angle| behind(angle + 1).is_some()) {
@@ -80,13 +101,21 @@ fn write_pose(history: &History, layout: &Layout, need: &Need<'_>, out: &mut Vec
     flags
 }
 
-fn write_properties(history: &History, layout: &Layout, need: &Need<'_>, out: &mut Vec<u8>) -> u8 {
+fn write_properties(
+    history: &History,
+    entity_type: &EntityType,
+    need: &Need<'_>,
+    out: &mut Vec<u8>,
+) -> u8 {
     if history.properties_at <= need.since && need.gained == 0 {
         return 0;
     }
     let start = out.len();
-    for (number, (shown, value)) in layout.properties.iter().zip(&history.properties).enumerate() {
-        if let Some(since) = need.version(shown.levels).filter(|it| *it < value.stamps.latest) {
+    let properties = entity_type.shown_properties.iter().zip(&history.properties);
+    for (number, (shown, value)) in properties.enumerate() {
+        if let Some(since) = need.version(shown.levels)
+            && since < value.stamps.latest
+        {
             let is_patch = !value.patch.is_empty() && value.stamps.follows(since);
             let bytes = if is_patch { &*value.patch } else { &*value.bytes };
             out.put_number(number + 1);

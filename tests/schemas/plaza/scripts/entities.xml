@@ -1,0 +1,4 @@
+<root>
+  <Player hasClient="true"/>
+  <Chest hasClient="true"/>
+</root>

@@ -1,0 +1,62 @@
+#nullable enable
+using System;
+using System.Collections.Generic;
+using System.Diagnostics;
+
+namespace Xmldef.Runtime
+{
+    /// <summary>Keeps entity calls within the server's rate. What is sent after a call that waits, waits behind it.</summary>
+    internal sealed class Pacer
+    {
+        private const uint EntityRoute = 0;
+
+        private readonly Queue<Frame> _waiting = new Queue<Frame>();
+        private readonly Stopwatch _sinceFilled = Stopwatch.StartNew();
+        private readonly double _perSecond;
+        private double _allowance;
+
+        /// <summary>A rate of 0 sets no limit.</summary>
+        public Pacer(uint perSecond)
+        {
+            _perSecond = perSecond;
+            _allowance = perSecond;
+        }
+
+        public bool IsEmpty => _waiting.Count == 0;
+
+        public int WaitingBytes { get; private set; }
+
+        /// <summary>Says whether the frame may go now. If not, it is kept.</summary>
+        public bool Admit(Frame frame)
+        {
+            // These answer the server, and need not keep the order of our requests.
+            if (frame.Kind < FrameKind.Send || frame.Kind > FrameKind.Cancel) return true;
+            if (IsEmpty && Take(frame)) return true;
+            // The body may lie in a buffer that is used again.
+            _waiting.Enqueue(new Frame(frame.Kind, frame.Id, frame.Number, frame.Body.AsSpan().ToArray()));
+            WaitingBytes += frame.Length;
+            return false;
+        }
+
+        /// <summary>Writes the frames whose time has come, or all of them.</summary>
+        public void Release(XmldefBuffer output, bool all)
+        {
+            while (!IsEmpty && (all || Take(_waiting.Peek())))
+            {
+                Frame frame = _waiting.Dequeue();
+                WaitingBytes -= frame.Length;
+                frame.Write(output);
+            }
+        }
+
+        private bool Take(Frame frame)
+        {
+            if (_perSecond == 0 || frame.Kind != FrameKind.Send || frame.Number != EntityRoute) return true;
+            _allowance = Math.Min(_perSecond, _allowance + _sinceFilled.Elapsed.TotalSeconds * _perSecond);
+            _sinceFilled.Restart();
+            if (_allowance < 1) return false;
+            _allowance -= 1;
+            return true;
+        }
+    }
+}

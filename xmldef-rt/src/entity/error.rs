@@ -1,0 +1,32 @@
+//! Why the untyped core could not do something.
+
+use std::fmt;
+
+use crate::{DecodeError, ValidationError};
+
+/// A fault of a name, a position or bytes that were given to an entity.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum EntityError {
+    /// The schema or the entity has no such thing, which the text names.
+    Unknown(String),
+    /// The bytes do not decode as the member's type.
+    Malformed(DecodeError),
+    /// The arguments break a rule of their method.
+    Invalid(ValidationError),
+    /// The entity is running a method, or a caller waits for its answer.
+    Busy,
+}
+
+impl fmt::Display for EntityError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Unknown(what) => write!(f, "there is no {what}"),
+            Self::Malformed(error) => error.fmt(f),
+            Self::Invalid(error) => error.fmt(f),
+            Self::Busy => f.write_str("the entity is running a method, or owes an answer"),
+        }
+    }
+}
+
+impl std::error::Error for EntityError {}

@@ -1,0 +1,212 @@
+//! A schema from a descriptor alone. Each property is held as its encoding.
+
+use std::sync::Arc;
+
+use super::codec::{ReadCall, TypeCodec};
+use super::model::Model;
+use super::tables::{Callers, Kind, Method, Property};
+use crate::Limits;
+use crate::codec::Decoded;
+use crate::descriptor::{self, Dialect, Entities, Entity, EntityMethod, Side};
+use crate::dynamic::{DescriptorRegistry, MessageType, XmldefBodyCodec};
+use crate::entity::error::EntityError;
+use crate::entity::pose::Pose;
+use crate::entity::side::{self, CLIENT};
+use crate::entity::values::{EncodedArguments, Values};
+use crate::member::unknown_member;
+use crate::wire::Output;
+
+pub(super) fn model(
+    registry: &DescriptorRegistry,
+    client_hash: &str,
+) -> Result<Model, EntityError> {
+    let Some(all) = &registry.descriptor().entities else {
+        return Err(EntityError::Unknown("entity in the descriptor".into()));
+    };
+    let members = Vec::from_iter(all.definitions.iter().map(|entity| Members::new(all, entity)));
+    let kinds = Vec::from_iter(members.iter().map(Members::kind));
+    let codec = XmldefBodyCodec::new(registry);
+    let mut codecs: Vec<Box<dyn TypeCodec>> = Vec::new();
+    for entity in &all.definitions {
+        codecs.push(Box::new(DynamicTypes::new(all, entity, &codec)?));
+    }
+    Ok(Model::new(client_hash, all.dialect == Dialect::KbEngine, &kinds, codecs))
+}
+
+/// The lists that a [`Kind`] borrows.
+struct Members<'a> {
+    entity: &'a Entity,
+    properties: Vec<Property<'a>>,
+    methods: [Vec<Method<'a>>; 3],
+    slots: Vec<(&'a str, usize)>,
+}
+
+impl<'a> Members<'a> {
+    fn new(all: &Entities, entity: &'a Entity) -> Self {
+        let slots = entity.slots.iter().map(|slot| {
+            (&*slot.name, all.definitions.partition_point(|other| other.name < slot.component))
+        });
+        Self {
+            entity,
+            properties: entity.properties.iter().map(property).collect(),
+            methods: Side::ALL.map(|side| methods_of(entity, side).map(method).collect()),
+            slots: slots.collect(),
+        }
+    }
+
+    fn kind(&self) -> Kind<'_> {
+        Kind {
+            name: &self.entity.name,
+            is_component: self.entity.is_component,
+            parts: Side::ALL.map(|side| self.entity.has(side)),
+            volatile: self.entity.volatile.map(|distance| distance.map(finite)),
+            properties: &self.properties,
+            methods: self.methods.each_ref().map(Vec::as_slice),
+            slots: &self.slots,
+        }
+    }
+}
+
+fn methods_of(entity: &Entity, side: Side) -> impl Iterator<Item = &EntityMethod> {
+    entity.methods.iter().filter(move |method| method.side == side)
+}
+
+fn property(property: &descriptor::Property) -> Property<'_> {
+    Property {
+        name: &property.field.name,
+        own: property.own_client || property.side == Side::Client,
+        others: property.other_clients,
+        level: property.detail_level.map(|level| (finite(level.radius), finite(level.hysteresis))),
+    }
+}
+
+fn method(method: &EntityMethod) -> Method<'_> {
+    let callers = match method.allowed_callers() {
+        descriptor::Callers::Server if method.exposure.is_some() => Callers::Closed,
+        descriptor::Callers::Server => Callers::Servers,
+        descriptor::Callers::Owner => Callers::Owner,
+        descriptor::Callers::OwnerOrViewers => Callers::OwnerOrViewers,
+        descriptor::Callers::Viewers => Callers::Viewers,
+    };
+    Method { name: &method.name, callers, distance: method.detail_distance.map(finite) }
+}
+
+fn finite(distance: f32) -> f32 {
+    distance.clamp(0.0, f32::MAX)
+}
+
+struct DynamicTypes {
+    defaults: DynamicValues,
+    has_client_part: bool,
+    /// The type of each method's arguments, by side.
+    arguments: [Vec<MessageType>; 3],
+}
+
+#[derive(Clone)]
+struct DynamicValues {
+    types: Arc<[MessageType]>,
+    /// Each as the codec writes it, so that equal values have equal bytes.
+    properties: Vec<Vec<u8>>,
+    components: Vec<DynamicValues>,
+    pose: Option<Pose>,
+}
+
+impl DynamicTypes {
+    fn new(all: &Entities, entity: &Entity, codec: &XmldefBodyCodec) -> Result<Self, EntityError> {
+        let mut arguments = <[Vec<MessageType>; 3]>::default();
+        for (position, side) in Side::ALL.into_iter().enumerate() {
+            for method in methods_of(entity, side) {
+                let name = format!("{}.{}.{}", entity.name, side::NAMES[position], method.name);
+                arguments[position].push(member_type(codec, &name)?);
+            }
+        }
+        Ok(Self {
+            defaults: DynamicValues::new(all, entity, codec)?,
+            has_client_part: entity.has(Side::ALL[CLIENT]),
+            arguments,
+        })
+    }
+}
+
+impl DynamicValues {
+    fn new(all: &Entities, entity: &Entity, codec: &XmldefBodyCodec) -> Result<Self, EntityError> {
+        let mut types = Vec::new();
+        let mut properties = Vec::new();
+        for property in &entity.properties {
+            let name = format!("{}.{}", entity.name, property.field.name);
+            let property_type = member_type(codec, &name)?;
+            let default = match property.field.initial() {
+                Some(json) => property_type.read_json(json).map_err(|error| {
+                    EntityError::Unknown(format!("default that fits {name}: {error}"))
+                })?,
+                None => property_type.default_message(),
+            };
+            properties.push(default.encode_to_vec());
+            types.push(property_type);
+        }
+        let mut components = Vec::new();
+        for slot in &entity.slots {
+            let component = all.find(&slot.component).filter(|found| found.slots.is_empty());
+            let missing = || EntityError::Unknown(format!("component {}", slot.component));
+            components.push(Self::new(all, component.ok_or_else(missing)?, codec)?);
+        }
+        let has_pose = entity.has(Side::Cell) && !entity.is_component;
+        Ok(Self { types: types.into(), properties, components, pose: has_pose.then(Pose::default) })
+    }
+}
+
+fn member_type(codec: &XmldefBodyCodec, name: &str) -> Result<MessageType, EntityError> {
+    codec.member_type(name).ok_or_else(|| EntityError::Unknown(format!("type for {name}")))
+}
+
+impl TypeCodec for DynamicTypes {
+    fn new_values(&self) -> Box<dyn Values> {
+        Box::new(self.defaults.clone())
+    }
+
+    fn new_replica(&self) -> Option<Box<dyn Values>> {
+        self.has_client_part.then(|| self.new_values())
+    }
+
+    fn read_call(
+        &self,
+        side: usize,
+        position: usize,
+        bytes: &[u8],
+        limits: Limits,
+    ) -> Result<ReadCall, EntityError> {
+        let decoded = self.arguments[side][position].decode_with(bytes, limits);
+        let arguments = decoded.map_err(EntityError::Malformed)?;
+        arguments.validate().map_err(EntityError::Invalid)?;
+        let bytes = arguments.encode_to_vec();
+        Ok(ReadCall { memory: bytes.capacity(), arguments: Box::new(EncodedArguments(bytes)) })
+    }
+}
+
+impl Values for DynamicValues {
+    fn write(&self, position: usize, output: &mut Output<'_>) {
+        output.bytes(&self.properties[position]);
+    }
+
+    fn read(&mut self, position: usize, bytes: &[u8]) -> Decoded {
+        let Some(property_type) = self.types.get(position) else { return unknown_member() };
+        self.properties[position] = property_type.decode(bytes)?.encode_to_vec();
+        Ok(())
+    }
+
+    fn pose(&self) -> Option<&Pose> {
+        self.pose.as_ref()
+    }
+
+    fn pose_mut(&mut self) -> Option<&mut Pose> {
+        self.pose.as_mut()
+    }
+
+    fn component(&self, slot: usize) -> Option<&dyn Values> {
+        Some(self.components.get(slot)?)
+    }
+
+    fn component_mut(&mut self, slot: usize) -> Option<&mut dyn Values> {
+        Some(self.components.get_mut(slot)?)
+    }
+}

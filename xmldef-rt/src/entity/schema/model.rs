@@ -1,0 +1,76 @@
+//! A schema as worlds and replicas share it.
+
+use super::codec::{ReadCall, TypeCodec};
+use super::entity_type::{Address, EntityType};
+use super::tables::Kind;
+use crate::Limits;
+use crate::entity::error::EntityError;
+use crate::entity::side::CLIENT;
+use crate::entity::values::Values;
+
+pub(crate) struct Model {
+    pub client_hash: String,
+    /// Whether an entity comes into view with the properties of all its detail levels.
+    pub enters_whole: bool,
+    /// Entities and components, in name order.
+    pub types: Vec<EntityType>,
+    /// One for each type.
+    codecs: Vec<Box<dyn TypeCodec>>,
+}
+
+impl Model {
+    pub(super) fn new(
+        client_hash: &str,
+        enters_whole: bool,
+        kinds: &[Kind<'_>],
+        codecs: Vec<Box<dyn TypeCodec>>,
+    ) -> Self {
+        let mut types = Vec::new();
+        let mut shown = 0;
+        for (position, kind) in kinds.iter().enumerate() {
+            let is_shown = kind.parts[CLIENT] && !kind.is_component;
+            types.push(EntityType::new(kinds, position, is_shown.then_some(shown)));
+            shown += usize::from(is_shown);
+        }
+        Self { client_hash: client_hash.into(), enters_whole, types, codecs }
+    }
+
+    pub fn position_of(&self, name: &str) -> Option<usize> {
+        self.types.binary_search_by_key(&name, EntityType::name).ok()
+    }
+
+    pub fn new_values(&self, kind: usize) -> Box<dyn Values> {
+        self.codecs[kind].new_values()
+    }
+
+    pub fn new_replica(&self, kind: usize) -> Option<Box<dyn Values>> {
+        self.codecs[kind].new_replica()
+    }
+
+    /// Decodes and validates the arguments of a method of the entity `kind`, or of one of its components.
+    pub fn read_call(
+        &self,
+        kind: usize,
+        method: Address,
+        bytes: &[u8],
+        limits: Limits,
+    ) -> Result<ReadCall, EntityError> {
+        let declarer = self.types[kind].holders[method.holder].kind;
+        self.codecs[declarer].read_call(method.side, method.position, bytes, limits)
+    }
+
+    /// One line for each entity that clients see: `Avatar|hp,name|onSaid|cell.say`.
+    pub fn name_table(&self) -> String {
+        let mut table = String::new();
+        for entity_type in self.types.iter().filter(|entity_type| entity_type.number.is_some()) {
+            table.push_str(entity_type.name());
+            for list in entity_type.numbered() {
+                let names = Vec::from_iter(list.iter().map(|member| &*member.name));
+                table.push('|');
+                table.push_str(&names.join(","));
+            }
+            table.push('\n');
+        }
+        table
+    }
+}

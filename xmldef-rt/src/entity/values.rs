@@ -1,0 +1,102 @@
+//! An entity's properties and a call's arguments, for code that knows no types.
+
+use std::any::Any;
+
+use super::pose::Pose;
+use crate::codec::Decoded;
+use crate::wire::Output;
+use crate::{EngineIds, Member};
+
+/// What declares a member: 0 is the entity itself, and `n + 1` the component in its slot `n`.
+pub(crate) type Holder = usize;
+
+/// Properties by their position in the definition.
+pub trait Values: Any + Send {
+    /// Writes a property as field 1 of a message.
+    fn write(&self, _position: usize, _output: &mut Output<'_>) {}
+
+    /// Replaces a property with the value that `bytes` encode.
+    fn read(&mut self, position: usize, bytes: &[u8]) -> Decoded;
+
+    /// The name and ids of each property, on a server.
+    fn members(&self) -> &'static [(&'static str, Option<EngineIds>)] {
+        &[]
+    }
+
+    /// The pose of an entity with a cell part.
+    fn pose(&self) -> Option<&Pose> {
+        None
+    }
+
+    /// The pose of an entity with a cell part, to be changed.
+    fn pose_mut(&mut self) -> Option<&mut Pose> {
+        None
+    }
+
+    /// The component in a slot.
+    fn component(&self, _slot: usize) -> Option<&dyn Values> {
+        None
+    }
+
+    /// The component in a slot, to be changed.
+    fn component_mut(&mut self, _slot: usize) -> Option<&mut dyn Values> {
+        None
+    }
+}
+
+impl dyn Values {
+    pub(crate) fn node(&self, holder: Holder) -> Option<&dyn Values> {
+        match holder.checked_sub(1) {
+            Some(slot) => self.component(slot),
+            None => Some(self),
+        }
+    }
+
+    pub(crate) fn node_mut(&mut self, holder: Holder) -> Option<&mut dyn Values> {
+        match holder.checked_sub(1) {
+            Some(slot) => self.component_mut(slot),
+            None => Some(self),
+        }
+    }
+
+    pub(crate) fn typed<T: Values>(&self, holder: Holder) -> Option<&T> {
+        (self.node(holder)? as &dyn Any).downcast_ref()
+    }
+
+    pub(crate) fn typed_mut<T: Values>(&mut self, holder: Holder) -> Option<&mut T> {
+        (self.node_mut(holder)? as &mut dyn Any).downcast_mut()
+    }
+
+    /// Replaces `bytes` with the encoding of one property.
+    pub(crate) fn encode(&self, holder: Holder, position: usize, bytes: &mut Vec<u8>) {
+        bytes.clear();
+        if let Some(values) = self.node(holder) {
+            let mut output = Output::new(bytes);
+            values.write(position, &mut output);
+            output.finish();
+        }
+    }
+}
+
+/// The arguments of a call, known to fit their method.
+///
+/// A typed call keeps its enum, so a typed behaviour gets it with no encoding in between.
+pub trait Arguments: Any + Send {
+    /// The arguments as a message.
+    fn encode(&self) -> Vec<u8>;
+}
+
+impl<Call: Member> Arguments for Call {
+    fn encode(&self) -> Vec<u8> {
+        self.encode_to_vec()
+    }
+}
+
+/// Arguments that have no Rust type.
+pub(crate) struct EncodedArguments(pub Vec<u8>);
+
+impl Arguments for EncodedArguments {
+    fn encode(&self) -> Vec<u8> {
+        self.0.clone()
+    }
+}

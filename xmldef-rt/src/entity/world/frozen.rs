@@ -1,0 +1,178 @@
+//! An entity as bytes, so that it can go on in another world.
+//!
+//! ```text
+//! frozen = text(type) count (text(property) bytes)* pose space count (text(method) bytes)*
+//! ```
+//!
+//! Members go by name, so the other world may be of a later release. The pose is six little-endian
+//! floats, and the space is 0 for none, or 1 and its number.
+
+use super::World;
+use super::table::EntityIndex;
+use crate::entity::error::EntityError;
+use crate::entity::ids::{EntityId, SpaceId};
+use crate::entity::pose::Pose;
+use crate::entity::record::{Put, Take};
+use crate::entity::schema::{Address, EntityValues};
+use crate::entity::side::{BASE, CELL, CLIENT};
+use crate::entity::values::Arguments;
+use crate::error::Located;
+use crate::wire::Input;
+use crate::{DecodeError, DecodeErrorKind, Limits};
+
+/// Frozen bytes, cut into their parts.
+struct Frozen<'a> {
+    type_name: &'a str,
+    properties: Vec<(&'a str, &'a [u8])>,
+    pose: Pose,
+    space: Option<SpaceId>,
+    calls: Vec<(&'a str, &'a [u8])>,
+}
+
+impl World {
+    /// Takes an entity out of the world as bytes, with its space and the calls that wait for it.
+    ///
+    /// No hook runs, as the entity does not end. Its behaviours are dropped, and its client is left with
+    /// an empty view. It fails with [`Busy`](EntityError::Busy), and changes nothing, while the entity
+    /// is running a method or a call that waits for it has a callback.
+    ///
+    /// ```
+    /// # mod game { xmldef_macros::include_xmldef!("doc-schema/scripts/entities.xml"); }
+    /// use game::entities::{SCHEMA, avatar::Avatar};
+    /// use xmldef_rt::entity::World;
+    ///
+    /// let mut here = World::new(&SCHEMA);
+    /// let avatar = here.create(Avatar::default());
+    /// here.base(avatar).unwrap().set_gold(5);
+    /// let frozen = here.freeze(avatar)?;
+    ///
+    /// let mut there = World::new(&SCHEMA);
+    /// let id = there.thaw(&frozen)?;
+    /// assert_eq!(there.get(there.find::<Avatar>(id).unwrap()).unwrap().base.gold, 5);
+    /// assert!(here.get(avatar).is_none());
+    /// # Ok::<(), xmldef_rt::entity::EntityError>(())
+    /// ```
+    pub fn freeze(&mut self, id: impl Into<EntityId>) -> Result<Vec<u8>, EntityError> {
+        let id = id.into();
+        let index =
+            self.table.index(id).ok_or_else(|| EntityError::Unknown(format!("entity {}", id.0)))?;
+        let live = &self.behaviours.live[index];
+        let owes_answer =
+            self.mailbox.get_mut().waiting_for(id).any(|(_, call)| call.callback.is_some());
+        if live.running > 0 || live.is_ending || owes_answer {
+            return Err(EntityError::Busy);
+        }
+        let bytes = self.write_frozen(index)?;
+        let waiting =
+            Vec::from_iter(self.mailbox.get_mut().waiting_for(id).map(|(number, _)| number));
+        for number in waiting {
+            self.mailbox.get_mut().take_early(id, number);
+        }
+        self.behaviours.live[index].is_ending = true;
+        self.behaviours.live[index].on_destroyed.clear();
+        self.remove(index);
+        Ok(bytes)
+    }
+
+    fn write_frozen(&self, index: EntityIndex) -> Result<Vec<u8>, EntityError> {
+        let entity = self.table.get(index);
+        let entity_type = &self.model.types[entity.kind];
+        let mut bytes = Vec::new();
+        bytes.put_delimited(entity_type.name().as_bytes());
+        bytes.put_number(entity_type.properties.len());
+        for (position, name) in entity_type.property_names().enumerate() {
+            bytes.put_delimited(name.as_bytes());
+            bytes.put_delimited(&entity_type.get(&*entity.values, position)?);
+        }
+        let Pose { position, direction } = entity.pose();
+        for number in position.into_iter().chain(direction) {
+            bytes.extend(number.to_le_bytes());
+        }
+        let location = self.spaces.location(index);
+        bytes.push(u8::from(location.is_some()));
+        if let Some(location) = location {
+            bytes.put_number(location.space.0 as usize);
+        }
+        let mailbox = self.mailbox.borrow();
+        bytes.put_number(mailbox.waiting_for(entity.id).count());
+        for (_, call) in mailbox.waiting_for(entity.id) {
+            bytes.put_delimited(entity_type.method_at(call.method).name.as_bytes());
+            bytes.put_delimited(&call.arguments.encode());
+        }
+        Ok(bytes)
+    }
+
+    /// Brings back a [frozen](Self::freeze) entity under a new id, in its space and with its calls queued.
+    ///
+    /// It gets new behaviours, and no hook runs. A property that it was frozen without has its default.
+    /// If this world lacks one of its members, or the bytes are damaged, nothing changes.
+    pub fn thaw(&mut self, bytes: &[u8]) -> Result<EntityId, EntityError> {
+        let frozen = Frozen::read(bytes).map_err(|kind| {
+            EntityError::Malformed(DecodeError::from(kind).within("a frozen entity"))
+        })?;
+        let unknown =
+            |member: &str| EntityError::Unknown(format!("`{}{member}`", frozen.type_name));
+        let mut values =
+            EntityValues::new(&self.model, frozen.type_name).ok_or_else(|| unknown(""))?;
+        for (name, bytes) in &frozen.properties {
+            let position = values.entity_type().property(name);
+            values.set(position.ok_or_else(|| unknown(&format!(".{name}")))?, bytes)?;
+        }
+        match values.pose_mut() {
+            Some(pose) => *pose = frozen.pose,
+            None if frozen.space.is_some() => return Err(unknown(".cell")),
+            None => {}
+        }
+        let mut calls: Vec<(Address, Box<dyn Arguments>)> = Vec::new();
+        for (name, bytes) in &frozen.calls {
+            let mut methods = values.entity_type().methods.iter();
+            let method =
+                methods.find(|method| method.name == *name && method.address.side != CLIENT);
+            let method = method.ok_or_else(|| unknown(&format!(".{name}")))?.address;
+            calls.push((
+                method,
+                self.model.read_call(values.kind, method, bytes, Limits::DEFAULT)?.arguments,
+            ));
+        }
+
+        let index = self.insert(values.kind, values.values);
+        let id = self.table.get(index).id;
+        self.make_behaviours(index, BASE);
+        if frozen.space.is_some() {
+            self.relocate(index, frozen.space);
+            self.make_behaviours(index, CELL);
+        }
+        for (method, arguments) in calls {
+            self.post(id, method, arguments, None);
+        }
+        Ok(id)
+    }
+}
+
+impl<'a> Frozen<'a> {
+    fn read(bytes: &'a [u8]) -> Result<Self, DecodeErrorKind> {
+        let mut input = Input::new(bytes);
+        let type_name = read_text(&mut input)?;
+        let properties = read_members(&mut input)?;
+        let mut pose = Pose::default();
+        for number in pose.position.iter_mut().chain(&mut pose.direction) {
+            *number = f32::from_le_bytes(input.array()?);
+        }
+        let space =
+            if input.array()? == [0] { None } else { Some(SpaceId(input.number()? as u32)) };
+        let calls = read_members(&mut input)?;
+        Ok(Self { type_name, properties, pose, space, calls })
+    }
+}
+
+fn read_members<'a>(input: &mut Input<'a>) -> Result<Vec<(&'a str, &'a [u8])>, DecodeErrorKind> {
+    let mut members = Vec::new();
+    for _ in 0..input.number()? {
+        members.push((read_text(input)?, input.delimited()?.rest()));
+    }
+    Ok(members)
+}
+
+fn read_text<'a>(input: &mut Input<'a>) -> Result<&'a str, DecodeErrorKind> {
+    str::from_utf8(input.delimited()?.rest()).or(Err(DecodeErrorKind::InvalidUtf8))
+}

@@ -1,0 +1,173 @@
+//! The guards on a client's calls, and telling it of each refusal.
+
+use std::fmt;
+
+use super::World;
+use super::behaviour::NotRun;
+use super::directory::ClientCall;
+use super::mailbox::Origin;
+use super::replicator::{Recipients, Standing};
+use super::table::EntityIndex;
+use crate::Limits;
+use crate::entity::ids::ClientId;
+use crate::entity::record::{CallHeader, RefusalReason};
+use crate::entity::schema::Address;
+use crate::entity::schema::tables::Callers;
+use crate::entity::side::{BASE, CELL};
+
+/// Why a client's call was not run. The client is told [less](RefusalReason).
+///
+/// An honest client can earn all but the first two, as its view lags behind the server's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Refusal {
+    /// The bytes are no call, or the arguments do not fit their types or the limits.
+    Malformed,
+    /// The entity has no `<Exposed/>` method with that number.
+    NotExposed,
+    /// Only the entity's own client may call the method.
+    NotOwner,
+    /// The client does not see the entity.
+    OutOfView,
+    /// No entity has that id.
+    Destroyed,
+    /// The part has no behaviour, or is a cell part in no space.
+    Unhandled,
+    /// The client's earlier calls have made the server send or do more than its share.
+    Busy,
+    /// The method ran, and panicked.
+    Panicked,
+}
+
+impl World {
+    /// Checks and runs one call that the client's [`Replicas`](crate::entity::Replicas) made.
+    ///
+    /// The client hears of a refusal with the next tick's updates.
+    pub fn receive(&mut self, client: ClientId, call: &[u8]) -> Result<(), Refusal> {
+        self.receive_with(client, call, Limits::DEFAULT)
+    }
+
+    /// As [`receive`](Self::receive), under other `limits` on decoding the arguments.
+    pub fn receive_with(
+        &mut self,
+        client: ClientId,
+        call: &[u8],
+        limits: Limits,
+    ) -> Result<(), Refusal> {
+        if self.replicator.debts.get_mut().standing(client) >= Standing::InDebt {
+            return Err(self.refuse(client, ClientCall::undecoded(call).header, Refusal::Busy));
+        }
+        let call = self.directory.decode(call, limits);
+        self.receive_decoded(client, call)
+    }
+
+    /// Whether the client's next call may run now.
+    #[cfg(feature = "tokio")]
+    pub(crate) fn standing(&self, client: ClientId) -> Standing {
+        let standing = self.replicator.debts.borrow().standing(client);
+        if self.mailbox.borrow().is_behind(Origin::Client(client)) {
+            return standing.max(Standing::InDebt);
+        }
+        standing
+    }
+
+    pub(crate) fn receive_decoded(
+        &mut self,
+        client: ClientId,
+        call: ClientCall,
+    ) -> Result<(), Refusal> {
+        let header = call.header;
+        self.run_call(client, call).map_err(|refusal| self.refuse(client, header, refusal))
+    }
+
+    fn run_call(&mut self, client: ClientId, call: ClientCall) -> Result<(), Refusal> {
+        let (index, method) = self.check(client, call.header.ok_or(Refusal::Malformed)?)?;
+        let arguments = call.arguments.ok_or(Refusal::Malformed)?.arguments;
+        self.replicator.debts.get_mut().charge_uncounted(client, call.len);
+        let origin = Origin::Client(client);
+        let outcome = self.run_method(index, method, arguments, Some(client), origin);
+        let outer = self.context.origin.replace(origin);
+        self.settle(index);
+        self.context.origin = outer;
+        match outcome {
+            Ok(_) => Ok(()),
+            Err(NotRun::NoBehaviour) => Err(Refusal::Unhandled),
+            Err(NotRun::Panicked) => Err(Refusal::Panicked),
+        }
+    }
+
+    /// The entity and the method, if the client may call them.
+    fn check(
+        &self,
+        client: ClientId,
+        header: CallHeader,
+    ) -> Result<(EntityIndex, Address), Refusal> {
+        let index = self.table.index(header.entity).ok_or(Refusal::Destroyed)?;
+        let entity = self.table.get(index);
+        let entity_type = &self.model.types[entity.kind];
+        let method =
+            entity_type.exposed_methods.get(header.method).ok_or(Refusal::NotExposed)?.address;
+        let is_open = match entity_type.method_at(method).callers {
+            Callers::Servers | Callers::Closed => return Err(Refusal::NotExposed),
+            Callers::Owner => false,
+            Callers::OwnerOrViewers => entity.owner.is_none() && !entity_type.parts[BASE],
+            Callers::Viewers => true,
+        };
+        if entity.owner != Some(client) {
+            if method.side != CELL || !is_open {
+                return Err(Refusal::NotOwner);
+            }
+            if !self.sees(client, index) {
+                return Err(Refusal::OutOfView);
+            }
+        }
+        Ok((index, method))
+    }
+
+    fn sees(&self, client: ClientId, index: EntityIndex) -> bool {
+        let Some(viewer) = self.replicator.viewer(client) else { return false };
+        viewer.own_index() == Some(index) || viewer.known().any(|known| known == index)
+    }
+
+    /// Counts the refusal and tells the client, which learns nothing of an entity that it does not see.
+    pub(crate) fn refuse(
+        &mut self,
+        client: ClientId,
+        header: Option<CallHeader>,
+        refusal: Refusal,
+    ) -> Refusal {
+        self.stats.refused_calls += 1;
+        let index = header.and_then(|header| self.table.index(header.entity));
+        let is_seen = index.is_some_and(|index| self.sees(client, index));
+        let reason = match refusal {
+            Refusal::Busy => RefusalReason::Busy,
+            Refusal::Panicked => RefusalReason::Failed,
+            Refusal::Malformed if is_seen || header.is_none() => RefusalReason::Invalid,
+            Refusal::NotExposed | Refusal::NotOwner if is_seen => RefusalReason::NotAllowed,
+            Refusal::Unhandled if is_seen => RefusalReason::Unhandled,
+            _ => RefusalReason::NotInView,
+        };
+        let recipients = Recipients { owner: Some(client), is_for_owner: true, viewers: None };
+        self.replicator.call(recipients, None, |record| {
+            header.unwrap_or_default().put_refusal(reason, record);
+        });
+        refusal
+    }
+}
+
+impl fmt::Display for Refusal {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Malformed => "the call cannot be decoded, or its arguments break their types",
+            Self::NotExposed => "the entity exposes no such method",
+            Self::NotOwner => "only the entity's own client may call the method",
+            Self::OutOfView => "the entity is not in the client's view",
+            Self::Destroyed => "there is no such entity",
+            Self::Unhandled => "the part does not live, or has no behaviour",
+            Self::Busy => "the client's earlier calls took more than its share",
+            Self::Panicked => "the method panicked",
+        })
+    }
+}
+
+impl std::error::Error for Refusal {}

@@ -1,0 +1,141 @@
+//! What clients can be told of an entity: each value encoded once, with the version that set it.
+//!
+//! No queue of changes is kept for anyone. A viewer remembers one version for
+//! each entity, and gets what is newer: as a patch if it has the value just
+//! before, and whole if it has fallen further behind.
+
+use std::mem;
+
+use smallvec::SmallVec;
+
+use crate::entity::ids::{ClientId, EntityId, SpaceId};
+use crate::entity::pose::{Ground, Rounded};
+use crate::entity::record::patch;
+use crate::entity::schema::EntityType;
+use crate::entity::world::table::{Consumer, LiveEntity, Mark};
+
+/// When a value was set, and when the one before it was. Version 0 stands for never.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Stamps {
+    pub latest: u64,
+    pub previous: u64,
+}
+
+impl Stamps {
+    pub fn advance(&mut self, version: u64) {
+        self.previous = mem::replace(&mut self.latest, version);
+    }
+
+    /// Whether a viewer that is behind, at version `since`, has the value before the latest.
+    pub fn follows(self, since: u64) -> bool {
+        since >= self.previous && since > 0
+    }
+}
+
+/// What a view reads of an entity in every tick, kept apart so that it stays in the cache.
+#[derive(Default)]
+pub(super) struct Summary {
+    pub ground: Ground,
+    pub space: Option<SpaceId>,
+    /// Of its last two changes.
+    pub stamps: Stamps,
+    pub kind: u32,
+    pub has_rings: bool,
+    pub is_shown: bool,
+    pub has_calls: bool,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct PublishedProperty {
+    /// Most are a few bytes, and a snapshot reads them all.
+    pub bytes: SmallVec<[u8; 16]>,
+    /// From the previous value, if that is shorter than `bytes`.
+    pub patch: Vec<u8>,
+    pub stamps: Stamps,
+}
+
+#[derive(Default)]
+pub(super) struct History {
+    pub id: EntityId,
+    /// By number.
+    pub properties: Box<[PublishedProperty]>,
+    /// The latest version of any of them.
+    pub properties_at: u64,
+    pub pose: Rounded,
+    /// From the previous position.
+    pub step: [i32; 3],
+    /// Of the position, yaw, pitch and roll.
+    pub pose_stamps: [Stamps; 4],
+    pub teleported_at: u64,
+    /// The last client whose call changed a property, and the version that it made.
+    pub payer: Option<(ClientId, u64)>,
+}
+
+impl History {
+    pub fn new(id: EntityId, entity_type: &EntityType) -> Self {
+        let properties = vec![PublishedProperty::default(); entity_type.shown_properties.len()];
+        Self { id, properties: properties.into(), ..Self::default() }
+    }
+
+    /// Takes the entity's marks, and says whether anything that clients see has really changed.
+    pub fn publish(
+        &mut self,
+        entity: &mut LiveEntity,
+        entity_type: &EntityType,
+        version: u64,
+        scratch: &mut Vec<u8>,
+    ) -> bool {
+        entity.take_marks(Consumer::Replication, |mark, values| match mark {
+            Mark::Pose => {}
+            Mark::Teleport => self.teleported_at = version,
+            Mark::Property(position) => {
+                let property = &entity_type.properties[position];
+                let Some(number) = property.number else { return };
+                values.encode(property.address.holder, property.address.position, scratch);
+                if self.properties[number].replace(scratch, version) {
+                    self.properties_at = version;
+                }
+            }
+        });
+        if let Some(payer) = entity.payer.take()
+            && self.properties_at == version
+        {
+            self.payer = Some((payer, version));
+        }
+        let has_moved = self.publish_pose(entity.rounded_pose, version);
+        has_moved || self.properties_at == version || self.teleported_at == version
+    }
+
+    fn publish_pose(&mut self, new: Rounded, version: u64) -> bool {
+        let old = mem::replace(&mut self.pose, new);
+        if old.position != new.position {
+            self.step = std::array::from_fn(|n| new.position[n].wrapping_sub(old.position[n]));
+            self.pose_stamps[0].advance(version);
+        }
+        for angle in 0..3 {
+            if old.direction[angle] != new.direction[angle] {
+                self.pose_stamps[angle + 1].advance(version);
+            }
+        }
+        old != new
+    }
+}
+
+impl PublishedProperty {
+    /// Says whether `new` is another value.
+    fn replace(&mut self, new: &[u8], version: u64) -> bool {
+        if *self.bytes == *new && self.stamps.latest > 0 {
+            return false;
+        }
+        patch::make(&self.bytes, new, &mut self.patch);
+        self.bytes.clear();
+        self.bytes.extend_from_slice(new);
+        // A value that was once large must not keep its memory.
+        if self.bytes.capacity() > 4 * new.len().max(16) {
+            self.bytes.shrink_to_fit();
+        }
+        self.patch.shrink_to(4 * self.patch.len().max(16));
+        self.stamps.advance(version);
+        true
+    }
+}

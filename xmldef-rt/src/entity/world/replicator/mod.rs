@@ -1,0 +1,344 @@
+//! The replicator: what each client has in view, and the packet that it gets in a tick.
+//!
+//! [`publish`](Replicator::publish) encodes each change once and gives it a version.
+//! [`serve`](Replicator::serve) brings each client that is near a change from the version that it
+//! has to the present one.
+
+mod cache;
+mod debts;
+mod history;
+mod outbox;
+mod output;
+mod packer;
+mod published;
+mod sight;
+mod steady;
+mod update;
+mod viewer;
+
+use std::cell::RefCell;
+use std::mem;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::settings::{Settings, Stats};
+use super::spaces::Spaces;
+use super::table::{Consumer, EntityIndex, EntityTable};
+use super::tally::Tally;
+use crate::entity::ids::{ClientId, EntityId};
+use crate::entity::record::{NOBODY, Put, control};
+use crate::entity::schema::Model;
+use cache::{RecordCache, Span};
+use debts::Debts;
+pub(crate) use debts::Standing;
+use history::{History, Summary};
+pub(super) use outbox::{Earshot, Recipients};
+pub(crate) use output::Output;
+#[cfg(feature = "tokio")]
+pub(crate) use output::Sink;
+use packer::Packer;
+use published::Published;
+use sight::Sight;
+pub(crate) use viewer::Pace;
+use viewer::Viewer;
+
+pub(super) struct Replicator {
+    published: Published,
+    viewers: FxHashMap<ClientId, Viewer>,
+    /// By entity.
+    owners: Vec<Option<ClientId>>,
+    /// The clients that the next tick must look at, and those that have bytes to be taken.
+    awake: Vec<ClientId>,
+    with_output: Vec<ClientId>,
+    /// Behind a cell for the same reason as the outbox.
+    pub debts: RefCell<Debts>,
+    tally: Tally,
+    /// The tally's count at the end of the last tick.
+    pub served_count: u64,
+
+    /// Memory that serves one viewer after the other.
+    cache: RecordCache,
+    sight: Sight,
+    records: Vec<(u32, Span)>,
+}
+
+impl Replicator {
+    pub fn new(model: Arc<Model>, settings: Settings, tally: Tally) -> Self {
+        let published = Published {
+            model,
+            settings,
+            histories: Vec::new(),
+            summaries: Vec::new(),
+            steady: Default::default(),
+            version: 0,
+            served_version: 0,
+            outbox: RefCell::default(),
+            calls: FxHashMap::default(),
+        };
+        Self {
+            published,
+            viewers: FxHashMap::default(),
+            owners: Vec::new(),
+            awake: Vec::new(),
+            with_output: Vec::new(),
+            debts: RefCell::new(Debts::new(settings.fan_out_per_tick)),
+            tally,
+            served_count: 0,
+            cache: RecordCache::default(),
+            sight: Sight::default(),
+            records: Vec::new(),
+        }
+    }
+
+    pub fn add_entity(&mut self, index: EntityIndex, id: EntityId, kind: usize) {
+        let Published { model, histories, summaries, .. } = &mut self.published;
+        if histories.len() <= index {
+            histories.resize_with(index + 1, History::default);
+            summaries.resize_with(index + 1, Summary::default);
+            self.owners.resize(index + 1, None);
+        }
+        let entity_type = &model.types[kind];
+        histories[index] = History::new(id, entity_type);
+        summaries[index] = Summary {
+            kind: kind as u32,
+            has_rings: entity_type.rings.len() > 0,
+            is_shown: entity_type.number.is_some(),
+            ..Summary::default()
+        };
+    }
+
+    /// For an entity that every viewer has been told is gone.
+    pub fn remove_entity(&mut self, index: EntityIndex) {
+        self.published.histories[index] = History::default();
+    }
+
+    /// A client of another schema is first sent our names.
+    pub fn add_client(&mut self, client: ClientId, client_hash: &str) {
+        let mut viewer = Viewer::default();
+        viewer.budget = self.published.settings.bytes_per_tick;
+        if client_hash != self.published.model.client_hash {
+            let names = self.published.model.name_table();
+            viewer.output.bytes.put_control(NOBODY, control::NAMES, None, names.as_bytes());
+            viewer.output.end_packet();
+            self.with_output.push(client);
+        }
+        self.viewers.insert(client, viewer);
+        self.debts.get_mut().forgive(client);
+    }
+
+    /// Returns the entity that it owned.
+    pub fn remove_client(&mut self, client: ClientId, spaces: &mut Spaces) -> Option<EntityIndex> {
+        // Calls to it must not reach whoever connects under the same number.
+        self.announce_calls(spaces);
+        let own = self.viewers.remove(&client)?.own_index()?;
+        self.owners[own] = None;
+        Some(own)
+    }
+
+    pub fn client_count(&self) -> usize {
+        self.viewers.len()
+    }
+
+    pub fn viewer(&self, client: ClientId) -> Option<&Viewer> {
+        self.viewers.get(&client)
+    }
+
+    pub fn viewer_mut(&mut self, client: ClientId) -> Option<&mut Viewer> {
+        self.viewers.get_mut(&client)
+    }
+
+    /// The client starts from a snapshot of the entity in the next tick.
+    pub fn give(&mut self, index: EntityIndex, client: ClientId) {
+        self.owners[index] = Some(client);
+        self.tally.add();
+        if let Some(viewer) = self.wake(client) {
+            viewer.own(index);
+        }
+    }
+
+    /// Sends the owner the last that was published of its entity, and has it forget all that it knows.
+    pub fn take_back(&mut self, index: EntityIndex) {
+        let Some(client) = self.owners[index].take() else { return };
+        let Some(viewer) = self.viewers.get_mut(&client) else { return };
+        if viewer.output.is_empty() {
+            self.with_output.push(client);
+        }
+        let mut packer = Packer {
+            published: &self.published,
+            outbox: &self.published.outbox.borrow(),
+            cache: &mut RecordCache::default(),
+            debts: self.debts.get_mut(),
+            client,
+            pace: viewer.pace,
+        };
+        packer.farewell(viewer);
+        viewer.output.bytes.put_control(NOBODY, control::RESET, None, &[]);
+        viewer.output.end_packet();
+        viewer.own = None;
+        viewer.steady = Vec::new();
+        viewer.entries = Vec::new();
+        self.tally.add();
+    }
+
+    /// Queues the record that `write` appends, to go after this tick's updates.
+    pub fn call(
+        &self,
+        recipients: Recipients,
+        payer: Option<ClientId>,
+        write: impl FnOnce(&mut Vec<u8>),
+    ) {
+        let count = self.tally.add();
+        let len = self.published.outbox.borrow_mut().push(recipients, payer, count, write);
+        if let Some(payer) = payer {
+            self.debts.borrow_mut().charge_uncounted(payer, len);
+        }
+    }
+
+    /// Has the next tick look at this client.
+    fn wake(&mut self, client: ClientId) -> Option<&mut Viewer> {
+        wake(&mut self.viewers, &mut self.awake, client)
+    }
+
+    /// Makes a new version of all that was marked, and notes who may need it.
+    pub fn publish(&mut self, table: &mut EntityTable, spaces: &mut Spaces) {
+        self.published.version += 1;
+        let Published { model, histories, summaries, steady, version, served_version, .. } =
+            &mut self.published;
+        let mut scratch = Vec::new();
+        table.drain_marked(Consumer::Replication, |index, entity| {
+            let entity_type = &model.types[entity.kind];
+            let history = &mut histories[index];
+            let summary = &mut summaries[index];
+            let location = spaces.location(index);
+            let space = location.map(|location| location.space);
+            if mem::replace(&mut summary.space, space) != space {
+                steady.alert(index);
+            }
+            if let Some(location) = location {
+                summary.ground = location.ground;
+            }
+            if history.publish(entity, entity_type, *version, &mut scratch) {
+                summary.stamps.advance(*version);
+                if summary.is_shown {
+                    spaces.touch_entity(index);
+                }
+            }
+            steady.write(index, history, entity_type, summary, *served_version, &mut scratch);
+            if let Some(owner) = entity.owner {
+                wake(&mut self.viewers, &mut self.awake, owner);
+            }
+        });
+        self.announce_calls(spaces);
+    }
+
+    /// Tells owners and viewers that there are calls for them.
+    fn announce_calls(&mut self, spaces: &mut Spaces) {
+        let Published { summaries, steady, outbox, calls, .. } = &mut self.published;
+        let outbox = outbox.get_mut();
+        for (number, call) in outbox.calls.iter().enumerate().skip(outbox.announced) {
+            let Recipients { owner, is_for_owner, viewers } = call.recipients;
+            if is_for_owner
+                && let Some(owner) = owner
+                && let Some(viewer) = wake(&mut self.viewers, &mut self.awake, owner)
+            {
+                viewer.calls.push(number);
+            }
+            if let Some(Earshot { entity, location, .. }) = viewers {
+                spaces.touch(location);
+                summaries[entity].has_calls = true;
+                steady.alert(entity);
+                calls.entry(entity).or_default().push(number);
+            }
+        }
+        outbox.announced = outbox.calls.len();
+    }
+
+    /// Writes a packet for each client that has something to learn of what was published.
+    pub fn serve(&mut self, spaces: &mut Spaces, stats: &mut Stats) {
+        // In the order of the squares, so that neighbours find their entities in the cache.
+        let mut clients = Vec::new();
+        spaces.drain_touched(|index| clients.extend(self.owners[index]));
+        let woken = mem::take(&mut self.awake);
+        for client in &clients {
+            self.wake(*client);
+        }
+        self.awake.clear();
+        clients.extend(woken);
+
+        self.published.steady.seal();
+        let mut behind = Vec::new();
+        for client in clients {
+            if self.serve_client(client, spaces, stats) {
+                behind.push(client);
+            }
+        }
+        for client in behind {
+            self.wake(client);
+        }
+        self.end_tick();
+    }
+
+    /// Says whether the client is still owed something.
+    fn serve_client(&mut self, client: ClientId, spaces: &Spaces, stats: &mut Stats) -> bool {
+        let Some(viewer) = self.viewers.get_mut(&client) else { return false };
+        if !mem::take(&mut viewer.is_awake) {
+            return false;
+        }
+        let had_output = !viewer.output.is_empty();
+        self.sight.look(&self.published, spaces, viewer);
+        let mut packer = Packer {
+            published: &self.published,
+            outbox: &self.published.outbox.borrow(),
+            cache: &mut self.cache,
+            debts: self.debts.get_mut(),
+            client,
+            pace: viewer.pace,
+        };
+        let postponed = packer.tick(viewer, &self.sight, &mut self.records);
+        if !had_output && !viewer.output.is_empty() {
+            self.with_output.push(client);
+        }
+        stats.postponed_updates += postponed as u64;
+        stats.crowded_views += u64::from(self.sight.is_crowded);
+        postponed > 0 || viewer.pace != Pace::KeepingUp
+    }
+
+    fn end_tick(&mut self) {
+        let published = &mut self.published;
+        published.served_version = published.version;
+        published.steady.clear(&published.summaries);
+        for (index, _) in published.calls.drain() {
+            published.summaries[index].has_calls = false;
+        }
+        published.outbox.get_mut().clear();
+        self.cache.clear();
+        self.debts.get_mut().end_tick();
+        self.served_count = self.tally.get();
+    }
+
+    /// Hands over what waits for each client. `take` must write it all.
+    pub fn take_output(&mut self, mut take: impl FnMut(ClientId, &mut Output)) {
+        // One at a time, so that a panic costs one client's bytes.
+        self.with_output.reverse();
+        while let Some(client) = self.with_output.pop() {
+            if let Some(viewer) = self.viewers.get_mut(&client)
+                && !viewer.output.is_empty()
+            {
+                take(client, &mut viewer.output);
+            }
+        }
+    }
+}
+
+fn wake<'v>(
+    viewers: &'v mut FxHashMap<ClientId, Viewer>,
+    awake: &mut Vec<ClientId>,
+    client: ClientId,
+) -> Option<&'v mut Viewer> {
+    let viewer = viewers.get_mut(&client)?;
+    if !mem::replace(&mut viewer.is_awake, true) {
+        awake.push(client);
+    }
+    Some(viewer)
+}

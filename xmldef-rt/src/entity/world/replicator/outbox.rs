@@ -1,0 +1,94 @@
+//! This tick's calls to clients, each encoded once.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::output::{KEPT_BYTES, MIN_SHARED_BYTES, Output};
+use crate::entity::ids::ClientId;
+use crate::entity::world::spaces::Location;
+use crate::entity::world::table::EntityIndex;
+
+#[derive(Default)]
+pub(super) struct Outbox {
+    pub calls: Vec<ClientCall>,
+    bytes: Vec<u8>,
+    /// How many of the calls their recipients have been told of.
+    pub announced: usize,
+}
+
+/// Who gets a call is decided by how things stood when it was made.
+#[derive(Clone, Copy)]
+pub(in crate::entity::world) struct Recipients {
+    /// The owner of the calling entity, who is none of its viewers.
+    pub owner: Option<ClientId>,
+    pub is_for_owner: bool,
+    pub viewers: Option<Earshot>,
+}
+
+/// The viewers of an entity that are within a squared reach of where it called.
+#[derive(Clone, Copy)]
+pub(in crate::entity::world) struct Earshot {
+    pub entity: EntityIndex,
+    pub location: Location,
+    pub reach: f32,
+}
+
+pub(super) struct ClientCall {
+    pub recipients: Recipients,
+    /// The client whose call caused this one.
+    pub payer: Option<ClientId>,
+    /// Of the world's tally.
+    count: u64,
+    record: Record,
+}
+
+enum Record {
+    Small(Range<usize>),
+    Shared(Arc<[u8]>),
+}
+
+impl Outbox {
+    /// Adds a call whose record `write` appends, and returns the size of that.
+    pub fn push(
+        &mut self,
+        recipients: Recipients,
+        payer: Option<ClientId>,
+        count: u64,
+        write: impl FnOnce(&mut Vec<u8>),
+    ) -> usize {
+        let start = self.bytes.len();
+        write(&mut self.bytes);
+        let len = self.bytes.len() - start;
+        let mut record = Record::Small(start..start + len);
+        if len >= MIN_SHARED_BYTES {
+            record = Record::Shared(self.bytes[start..].into());
+            self.bytes.truncate(start);
+        }
+        self.calls.push(ClientCall { recipients, payer, count, record });
+        len
+    }
+
+    pub fn write(&self, call: &ClientCall, output: &mut Output) {
+        output.begin_call(call.count);
+        match &call.record {
+            Record::Small(range) => output.bytes.extend_from_slice(&self.bytes[range.clone()]),
+            Record::Shared(record) => output.put_shared(record.clone()),
+        }
+    }
+
+    pub fn clear(&mut self) {
+        self.calls = Vec::new();
+        self.bytes.clear();
+        self.bytes.shrink_to(KEPT_BYTES);
+        self.announced = 0;
+    }
+}
+
+impl ClientCall {
+    pub fn len(&self) -> usize {
+        match &self.record {
+            Record::Small(range) => range.len(),
+            Record::Shared(record) => record.len(),
+        }
+    }
+}

@@ -1,0 +1,261 @@
+//! Filling one client's packet within its budget: updates, then calls, then leaves.
+
+use super::cache::{RecordCache, Span};
+use super::debts::Debts;
+use super::outbox::Outbox;
+use super::output::Output;
+use super::published::Published;
+use super::sight::Sight;
+use super::viewer::{Pace, ViewEntry, Viewer};
+use crate::entity::ids::ClientId;
+use crate::entity::record::{Put, control, number_len};
+use crate::entity::schema::levels::{EVERYWHERE, OWNER};
+use crate::entity::world::table::EntityIndex;
+
+/// An entity beside the viewer gains priority this many times as fast as one at the edge.
+const NEARNESS: f32 = 4.0;
+
+/// An update of fewer bytes is not charged to anyone: an entity has at most one in a tick.
+const MIN_CHARGED_BYTES: u32 = 256;
+
+/// Bytes for a reader that lags cost this many times as much, so one sender cannot bury it.
+const LAGGING_READER_FACTOR: usize = 16;
+
+pub(super) struct Packer<'a> {
+    pub published: &'a Published,
+    pub outbox: &'a Outbox,
+    pub cache: &'a mut RecordCache,
+    pub debts: &'a mut Debts,
+    pub client: ClientId,
+    pub pace: Pace,
+}
+
+impl Packer<'_> {
+    /// Returns how many updates must wait for a later tick. `records` is scratch memory.
+    pub fn tick(
+        &mut self,
+        viewer: &mut Viewer,
+        sight: &Sight,
+        records: &mut Vec<(u32, Span)>,
+    ) -> usize {
+        let mut postponed = 0;
+        if let Some(own) = viewer.own_index() {
+            self.callers(own, viewer, sight);
+            if self.pace == Pace::KeepingUp {
+                self.own(viewer);
+                // However loud the calls, half of the budget is kept for state.
+                let room = viewer.budget.saturating_sub(self.fixed_len(viewer, sight));
+                postponed = self.others(own, viewer, sight, records, room.max(viewer.budget / 2));
+            } else {
+                postponed = self.pause(viewer, sight);
+            }
+        }
+        self.calls(viewer);
+        for index in &sight.gone {
+            let id = self.published.histories[*index].id;
+            viewer.output.bytes.put_control(id, control::LEAVE, None, &[]);
+        }
+        viewer.output.end_packet();
+
+        let is_steady = |entry: &mut ViewEntry| {
+            let summary = &self.published.summaries[entry.index as EntityIndex];
+            !summary.has_rings && entry.version >= summary.stamps.latest
+        };
+        viewer.steady.extend(viewer.entries.extract_if(.., is_steady).map(|entry| entry.index));
+        postponed
+    }
+
+    /// Writes only what concerns the client's own entity.
+    pub fn farewell(&mut self, viewer: &mut Viewer) {
+        self.own(viewer);
+        self.calls(viewer);
+    }
+
+    fn own(&mut self, viewer: &mut Viewer) {
+        if let Some(own) = &mut viewer.own {
+            let record = self.cache.record(self.published, own);
+            self.send(own, record, &mut viewer.output);
+        }
+    }
+
+    /// Collects the calls that the client hears. A call must find its entity there and up to date, so
+    /// those entities are sent whatever the budget.
+    fn callers(&mut self, own: EntityIndex, viewer: &mut Viewer, sight: &Sight) {
+        for position in &sight.calling {
+            let entry = &mut viewer.entries[*position];
+            if self.hear(own, entry.index as EntityIndex, &mut viewer.calls) {
+                let record = self.cache.record(self.published, entry);
+                self.send(entry, record, &mut viewer.output);
+            }
+        }
+        for index in &sight.gone {
+            self.hear(own, *index, &mut viewer.calls);
+        }
+    }
+
+    /// Adds those of the calls of `caller` that reach the client, and says whether there were any.
+    fn hear(&self, own: EntityIndex, caller: EntityIndex, heard: &mut Vec<usize>) -> bool {
+        let eye = &self.published.summaries[own];
+        let before = heard.len();
+        for number in self.published.calls.get(&caller).into_iter().flatten() {
+            let recipients = &self.outbox.calls[*number].recipients;
+            if let Some(earshot) = recipients.viewers
+                && recipients.owner != Some(self.client)
+                && eye.space == Some(earshot.location.space)
+                && earshot.location.ground.squared_distance(eye.ground) <= earshot.reach
+            {
+                heard.push(*number);
+            }
+        }
+        heard.len() > before
+    }
+
+    /// The bytes that go whatever the budget, and those of the packet's length.
+    fn fixed_len(&self, viewer: &Viewer, sight: &Sight) -> usize {
+        let mut len = number_len(viewer.budget) + viewer.output.packet_len();
+        for number in &viewer.calls {
+            len += self.outbox.calls[*number].len();
+        }
+        for index in &sight.gone {
+            len += number_len(self.published.histories[*index].id.0 as usize) + 2;
+        }
+        len
+    }
+
+    /// Leaves all the state for later that no call depends on.
+    fn pause(&mut self, viewer: &mut Viewer, sight: &Sight) -> usize {
+        if !viewer.calls.is_empty() {
+            self.own(viewer);
+        }
+        let entries = viewer.entries.len();
+        self.unsteady_updated(viewer);
+        sight.due.len() + viewer.entries.len() - entries
+    }
+
+    /// Makes entries of the steady entities that have an update, as they may now fall behind.
+    fn unsteady_updated(&self, viewer: &mut Viewer) {
+        let has_update = |index: &mut u32| self.published.steady.has_record(*index);
+        for index in viewer.steady.extract_if(.., has_update) {
+            viewer.entries.push(ViewEntry::unsteady(index, self.published.served_version));
+        }
+    }
+
+    fn others(
+        &mut self,
+        own: EntityIndex,
+        viewer: &mut Viewer,
+        sight: &Sight,
+        records: &mut Vec<(u32, Span)>,
+        room: usize,
+    ) -> usize {
+        let mut len = sight.steady_records().len();
+        records.clear();
+        for position in &sight.due {
+            let record = self.cache.record(self.published, &viewer.entries[*position as usize]);
+            len += record.len as usize;
+            records.push((*position, record));
+        }
+        if len <= room {
+            viewer.output.bytes.extend_from_slice(sight.steady_records());
+            for (position, record) in records {
+                self.send(&mut viewer.entries[*position as usize], *record, &mut viewer.output);
+            }
+            return 0;
+        }
+        let first_unsteady = viewer.entries.len();
+        self.unsteady_updated(viewer);
+        for (position, entry) in viewer.entries.iter().enumerate().skip(first_unsteady) {
+            records.push((position as u32, self.cache.record(self.published, entry)));
+        }
+        self.by_priority(own, viewer, records, room)
+    }
+
+    fn by_priority(
+        &mut self,
+        own: EntityIndex,
+        viewer: &mut Viewer,
+        records: &mut [(u32, Span)],
+        mut room: usize,
+    ) -> usize {
+        let Viewer { entries, output, .. } = viewer;
+        let summaries = &self.published.summaries;
+        let eye = summaries[own].ground;
+        let radius = self.published.settings.view_radius;
+        for (position, _) in records.iter() {
+            let entry = &mut entries[*position as usize];
+            let distance =
+                summaries[entry.index as EntityIndex].ground.squared_distance(eye).sqrt();
+            entry.priority += 1.0 + (NEARNESS - 1.0) * (1.0 - distance / radius).max(0.0);
+        }
+        records.sort_unstable_by(|(a, _), (b, _)| {
+            entries[*b as usize].priority.total_cmp(&entries[*a as usize].priority)
+        });
+        let mut postponed = 0;
+        let mut is_first = true;
+        for &(position, record) in records.iter() {
+            // The first always goes, or a record larger than the budget never would.
+            if record.len as usize <= room || is_first {
+                room = room.saturating_sub(record.len as usize);
+                is_first &= record.len == 0;
+                self.send(&mut entries[position as usize], record, output);
+            } else {
+                postponed += 1;
+            }
+        }
+        postponed
+    }
+
+    #[inline]
+    fn send(&mut self, entry: &mut ViewEntry, record: Span, output: &mut Output) {
+        self.cache.copy(record, output);
+        // An entity's snapshot is the cost of seeing it, and nobody's doing.
+        if record.len >= MIN_CHARGED_BYTES
+            && let Some((payer, version)) =
+                self.published.histories[entry.index as EntityIndex].payer
+            && (1..version).contains(&entry.version)
+        {
+            self.charge(payer, record.len as usize);
+        }
+        if entry.levels != entry.sent_levels {
+            self.change_levels(entry);
+        }
+        entry.version = self.published.version;
+        entry.priority = 0.0;
+    }
+
+    fn charge(&mut self, payer: ClientId, bytes: usize) {
+        if payer != self.client {
+            let factor = if self.pace == Pace::Lagging { LAGGING_READER_FACTOR } else { 1 };
+            self.debts.charge(payer, bytes * factor);
+        }
+    }
+
+    /// Notes what the client has of each ring that it is no longer in.
+    fn change_levels(&self, entry: &mut ViewEntry) {
+        let published = self.published;
+        if entry.version == 0 && entry.levels != OWNER {
+            let rings = published.type_of(entry.index as EntityIndex).rings.len();
+            let version = if published.model.enters_whole { published.version } else { 0 };
+            entry.left_at = vec![version; rings].into();
+        }
+        let left = entry.sent_levels & !entry.levels & !EVERYWHERE;
+        for (ring, left_at) in entry.left_at.iter_mut().enumerate() {
+            if left >> ring & 1 == 1 {
+                *left_at = entry.version;
+            }
+        }
+        entry.sent_levels = entry.levels;
+    }
+
+    /// Writes the calls in the order in which they were made.
+    fn calls(&mut self, viewer: &mut Viewer) {
+        viewer.calls.sort_unstable();
+        for number in viewer.calls.drain(..) {
+            let call = &self.outbox.calls[number];
+            self.outbox.write(call, &mut viewer.output);
+            if let Some(payer) = call.payer {
+                self.charge(payer, call.len());
+            }
+        }
+    }
+}

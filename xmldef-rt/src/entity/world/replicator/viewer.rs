@@ -1,0 +1,75 @@
+//! A connected client, and what it has been told.
+
+use super::output::Output;
+use crate::entity::schema::levels::{EVERYWHERE, Levels, OWNER};
+use crate::entity::world::table::EntityIndex;
+
+/// An entity in one client's view.
+pub(super) struct ViewEntry {
+    pub index: u32,
+    /// The levels that the client is in, and those that it was in at `version`.
+    pub levels: Levels,
+    pub sent_levels: Levels,
+    /// It grows for as long as the budget puts the entity off.
+    pub priority: f32,
+    /// The version that the client has, or 0 if it has not been told of the entity yet.
+    pub version: u64,
+    /// For each ring, the version that the client had when it left that one.
+    pub left_at: Box<[u64]>,
+}
+
+impl ViewEntry {
+    pub fn new(index: EntityIndex, levels: Levels) -> Self {
+        let index = index as u32;
+        Self { index, levels, sent_levels: 0, priority: 0.0, version: 0, left_at: Box::default() }
+    }
+
+    /// For an entity that was steady up to `version`.
+    pub fn unsteady(index: u32, version: u64) -> Self {
+        Self { sent_levels: EVERYWHERE, version, ..Self::new(index as EntityIndex, EVERYWHERE) }
+    }
+}
+
+/// How well a client reads what it is sent.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(not(feature = "tokio"), allow(dead_code))]
+pub(crate) enum Pace {
+    #[default]
+    KeepingUp,
+    /// It has much to read. Its state waits, and merges, until that is less.
+    BackedUp,
+    /// It has been backed up for a while.
+    Lagging,
+}
+
+#[derive(Default)]
+pub(in crate::entity::world) struct Viewer {
+    pub identity: Option<String>,
+    pub budget: usize,
+    pub pace: Pace,
+    pub(super) output: Output,
+    /// Its calls, by their places in the outbox.
+    pub(super) calls: Vec<usize>,
+    pub(super) own: Option<ViewEntry>,
+    /// The entities in view that it gets the [steady updates](super::steady) of, and the others.
+    pub(super) steady: Vec<u32>,
+    pub(super) entries: Vec<ViewEntry>,
+    pub(super) is_awake: bool,
+}
+
+impl Viewer {
+    pub(super) fn own(&mut self, index: EntityIndex) {
+        self.own = Some(ViewEntry::new(index, OWNER));
+    }
+
+    pub fn own_index(&self) -> Option<EntityIndex> {
+        self.own.as_ref().map(|own| own.index as EntityIndex)
+    }
+
+    /// The other entities that it has been told of.
+    pub fn known(&self) -> impl Iterator<Item = EntityIndex> {
+        let told = self.entries.iter().filter(|entry| entry.version > 0);
+        let indices = self.steady.iter().copied().chain(told.map(|entry| entry.index));
+        indices.map(|index| index as EntityIndex)
+    }
+}

@@ -1,0 +1,240 @@
+//! The untyped core: a live entity, read and changed by position and bytes.
+
+use super::lifecycle::Change;
+use super::spaces::Location;
+use super::table::{EntityIndex, LiveEntity, Mark};
+use super::{Audience, World};
+use crate::Limits;
+use crate::entity::error::EntityError;
+use crate::entity::ids::{ClientId, EntityId, SpaceId};
+use crate::entity::pose::{Ground, Pose, Rounded};
+use crate::entity::schema::{Address, EntityType};
+use crate::entity::side::{CELL, CLIENT};
+use crate::entity::values::Arguments;
+
+/// A live entity with its components, for code that has no generated types. Typed parts work through it too.
+///
+/// Members go by their positions in the [`EntityType`]. A property's bytes are a message with its
+/// value as field 1, and a method's are the message of its arguments.
+///
+/// ```
+/// # mod game { xmldef_macros::include_xmldef!("doc-schema/scripts/entities.xml"); }
+/// use game::entities::SCHEMA;
+/// use xmldef_rt::entity::{SpaceId, UntypedBehaviour, UntypedEntity, World};
+///
+/// struct Parrot;
+///
+/// impl UntypedBehaviour for Parrot {
+///     fn call(&mut self, this: &mut UntypedEntity<'_>, _say: usize, text: &[u8]) -> Option<Vec<u8>> {
+///         this.set(this.entity_type().property("name")?, text).ok()?;
+///         None
+///     }
+/// }
+///
+/// let mut world = World::new(&SCHEMA);
+/// world.untyped_behaviour("Avatar.cell", || Box::new(Parrot))?;
+/// let id = world.spawn(SCHEMA.new_values("Avatar").unwrap())?;
+///
+/// let mut avatar = world.untyped(id).unwrap();
+/// avatar.enter_space(SpaceId(1))?;
+/// avatar.call(avatar.entity_type().method("cell.say").unwrap(), b"\x0a\x03ann")?;
+/// world.tick();
+/// assert_eq!(world.untyped(id).unwrap().get(0)?, b"\x0a\x03ann");
+/// # Ok::<(), xmldef_rt::entity::EntityError>(())
+/// ```
+pub struct UntypedEntity<'w> {
+    pub(super) world: &'w mut World,
+    pub(super) index: EntityIndex,
+    caller: Option<ClientId>,
+}
+
+impl World {
+    /// The entity with this id, of whatever type.
+    pub fn untyped(&mut self, id: impl Into<EntityId>) -> Option<UntypedEntity<'_>> {
+        let index = self.table.index(id.into())?;
+        Some(UntypedEntity::new(self, index, None))
+    }
+}
+
+impl<'w> UntypedEntity<'w> {
+    #[inline]
+    pub(super) fn new(world: &'w mut World, index: EntityIndex, caller: Option<ClientId>) -> Self {
+        Self { world, index, caller }
+    }
+
+    pub(super) fn reborrow(&mut self) -> UntypedEntity<'_> {
+        UntypedEntity::new(self.world, self.index, self.caller)
+    }
+
+    #[inline]
+    pub(super) fn live(&self) -> &LiveEntity {
+        self.world.table.get(self.index)
+    }
+
+    /// The entity's id.
+    pub fn id(&self) -> EntityId {
+        self.live().id
+    }
+
+    /// The entity's type, which gives the positions of its members.
+    #[inline]
+    pub fn entity_type(&self) -> &EntityType {
+        &self.world.model.types[self.live().kind]
+    }
+
+    /// The client that owns the entity.
+    pub fn owner(&self) -> Option<ClientId> {
+        self.live().owner
+    }
+
+    /// The client whose call is being handled, as its connection says. It is `None` for a server's call.
+    pub fn caller(&self) -> Option<ClientId> {
+        self.caller
+    }
+
+    /// The world that the entity lives in.
+    pub fn world(&self) -> &World {
+        self.world
+    }
+
+    /// The world, to create and destroy entities or to reach others.
+    pub fn world_mut(&mut self) -> &mut World {
+        self.world
+    }
+
+    /// The bytes of the property at `position`.
+    pub fn get(&self, position: usize) -> Result<Vec<u8>, EntityError> {
+        self.entity_type().get(&*self.live().values, position)
+    }
+
+    /// Replaces the property at `position`, unless `bytes` do not fit its type.
+    pub fn set(&mut self, position: usize, bytes: &[u8]) -> Result<(), EntityError> {
+        let entity = self.world.table.get_mut(self.index);
+        self.world.model.types[entity.kind].set(&mut *entity.values, position, bytes)?;
+        self.mark_property(position);
+        Ok(())
+    }
+
+    /// Notes that the property at `position` may have changed. Every write of a property comes here.
+    #[inline]
+    pub(super) fn mark_property(&mut self, position: usize) -> &mut LiveEntity {
+        let entity = self.world.table.mark(self.index, Mark::Property(position));
+        entity.payer = self.world.context.payer().or(entity.payer);
+        entity
+    }
+
+    /// Calls the base or cell method at `position`. It runs in the next tick, in order.
+    pub fn call(&self, position: usize, arguments: &[u8]) -> Result<(), EntityError> {
+        let (method, arguments) = self.read_call(position, arguments, false)?;
+        self.world.post(self.id(), method, arguments, None);
+        Ok(())
+    }
+
+    /// Calls the client method at `position` on the clients of `audience`.
+    pub fn call_clients(
+        &self,
+        position: usize,
+        audience: Audience,
+        arguments: &[u8],
+    ) -> Result<(), EntityError> {
+        let (method, _) = self.read_call(position, arguments, true)?;
+        self.world.call_clients(self.index, method, audience, arguments);
+        Ok(())
+    }
+
+    fn read_call(
+        &self,
+        position: usize,
+        arguments: &[u8],
+        is_for_clients: bool,
+    ) -> Result<(Address, Box<dyn Arguments>), EntityError> {
+        let entity_type = self.entity_type();
+        let method = entity_type.methods.get(position).map(|method| method.address);
+        let Some(method) = method.filter(|method| (method.side == CLIENT) == is_for_clients) else {
+            let side = if is_for_clients { "client" } else { "base or cell" };
+            let name = entity_type.name();
+            return Err(EntityError::Unknown(format!("{side} method {position} in {name}")));
+        };
+        let call =
+            self.world.model.read_call(self.live().kind, method, arguments, Limits::DEFAULT)?;
+        Ok((method, call.arguments))
+    }
+
+    /// Makes the entity the client's own, as [`World::give`] does. It is `false` if clients cannot see it.
+    pub fn give(&mut self, client: ClientId) -> bool {
+        let is_shown = self.entity_type().number.is_some() && !self.live().has_ended();
+        is_shown && self.world.give_at(self.index, client)
+    }
+
+    /// Puts the entity into `space`, as [`World::enter_space`] does. It fails if there is no cell part.
+    pub fn enter_space(&mut self, space: SpaceId) -> Result<(), EntityError> {
+        let entity_type = self.entity_type();
+        if !entity_type.parts[CELL] {
+            return Err(EntityError::Unknown(format!("cell part in {}", entity_type.name())));
+        }
+        self.world.change(self.index, Change::Enter(space));
+        Ok(())
+    }
+
+    /// The space that the entity is in.
+    pub fn space(&self) -> Option<SpaceId> {
+        Some(self.world.spaces.location(self.index)?.space)
+    }
+
+    /// Where the entity is.
+    pub fn pose(&self) -> Pose {
+        self.live().pose()
+    }
+
+    /// Moves the entity. Other clients see that as far as its `<Volatile>` says.
+    ///
+    /// It does nothing if a number is NaN or infinite, and [counts](super::Stats::ignored_poses) that.
+    pub fn move_to(&mut self, position: [f32; 3]) {
+        if self.is_finite(&position) {
+            self.change_pose(Mark::Pose, |pose| pose.position = position);
+            self.follow(position);
+        }
+    }
+
+    /// Sets the entity's yaw, pitch and roll, unless a number is NaN or infinite.
+    pub fn turn_to(&mut self, direction: [f32; 3]) {
+        if self.is_finite(&direction) {
+            self.change_pose(Mark::Pose, |pose| pose.direction = direction);
+        }
+    }
+
+    /// Sets the whole pose, unless a number is NaN or infinite. Every client that has the entity in
+    /// view is told, whatever its `<Volatile>` says.
+    pub fn teleport(&mut self, to: Pose) {
+        if self.is_finite([to.position, to.direction].as_flattened()) {
+            self.change_pose(Mark::Teleport, |pose| *pose = to);
+            self.follow(to.position);
+        }
+    }
+
+    /// These often come from a client, and with NaN a game's `distance > reach` is never true.
+    #[inline]
+    fn is_finite(&mut self, numbers: &[f32]) -> bool {
+        let is_finite = numbers.iter().all(|number| number.is_finite());
+        if !is_finite {
+            self.world.stats.ignored_poses += 1;
+        }
+        is_finite
+    }
+
+    fn change_pose(&mut self, mark: Mark, change: impl FnOnce(&mut Pose)) {
+        let entity = self.world.table.mark(self.index, mark);
+        if let Some(pose) = entity.values.pose_mut() {
+            change(pose);
+            entity.rounded_pose = Rounded::from(&*pose);
+        }
+    }
+
+    /// Brings the entity's space up to date with its `position`.
+    fn follow(&mut self, position: [f32; 3]) {
+        if let Some(space) = self.space() {
+            let location = Location { space, ground: Ground::under(position) };
+            self.world.spaces.relocate(self.index, Some(location));
+        }
+    }
+}

@@ -1,0 +1,162 @@
+//! A handler's coroutine, whose turns its peer pays for.
+
+use std::future::poll_fn;
+use std::pin::Pin;
+use std::sync::Arc;
+use std::task::{Context, Poll, ready};
+use std::time::Duration;
+
+use mlua::{Function, IntoLuaMulti, Thread, Value};
+use tokio::time::{Sleep, sleep, timeout};
+
+use super::{LuaHost, bridge};
+use crate::tokio::claims::{Reservation, UnstartedRoute};
+use crate::tokio::endpoint::{Endpoint, now};
+use crate::tokio::throttle::{Cost, Verdict, count_fan_out};
+
+/// All other Lua waits for a turn, so a longer one than this costs its peer in proportion to the
+/// square of its time, up to [`MAX_TIME_FACTOR`] times as much, and once for each peer.
+const SHORT_TURN: Duration = Duration::from_millis(5);
+const MAX_TIME_FACTOR: f64 = 10.0;
+
+/// How often a handler that waits for its peer's throttle asks again.
+const THROTTLE_CHECKS: Duration = Duration::from_millis(50);
+
+/// A reply, or `nil` and an error.
+type Returned = mlua::Result<(Value, Value)>;
+
+pub(super) struct Coroutine<'a> {
+    host: &'a LuaHost,
+    endpoint: Arc<Endpoint>,
+    /// `None` only while it is dropped.
+    running: Option<Pin<Box<dyn Future<Output = Returned> + Send>>>,
+    /// Known after the first turn.
+    thread: Option<Thread>,
+    /// Keeps the peer's later requests back until the first turn is over.
+    pub unstarted: Option<UnstartedRoute>,
+    /// What it holds while it waits: its request, and the most that one turn has added to the heap.
+    pub memory: Reservation,
+    largest_growth: usize,
+    pause: Option<Pin<Box<Sleep>>>,
+    ran_out_of_memory: bool,
+}
+
+/// Runs `work` as one turn, and has the peer pay for it.
+pub(super) fn paid_turn<T>(host: &LuaHost, endpoint: &Endpoint, work: impl FnOnce() -> T) -> T {
+    host.turn(|| {
+        let start = now();
+        let (result, fan_out) = count_fan_out(endpoint.id, work);
+        let end = now();
+        let time = end - start;
+        let most = MAX_TIME_FACTOR.min(endpoint.peers() as f64);
+        let factor = time.div_duration_f64(SHORT_TURN).min(most).max(1.0);
+        endpoint.charge(Cost { time: time.mul_f64(factor), fan_out }, end);
+        result
+    })
+}
+
+impl<'a> Coroutine<'a> {
+    /// A coroutine that will call `prelude.enter` with the handler and its arguments. Make it inside a turn.
+    pub fn new(
+        host: &'a LuaHost,
+        endpoint: &Arc<Endpoint>,
+        handler_and_arguments: impl IntoLuaMulti,
+    ) -> mlua::Result<Self> {
+        let enter: Function = host.prelude.raw_get("enter")?;
+        Ok(Self {
+            host,
+            endpoint: endpoint.clone(),
+            running: Some(Box::pin(enter.call_async(handler_and_arguments))),
+            thread: None,
+            unstarted: None,
+            memory: Reservation::new(endpoint, 0),
+            largest_growth: 0,
+            pause: None,
+            ran_out_of_memory: false,
+        })
+    }
+
+    /// Runs it to its end within `limit`. `finish` gets what it returns, inside its last turn.
+    pub async fn run<T>(
+        mut self,
+        limit: Duration,
+        finish: impl Fn(Value, Value) -> Result<T, String>,
+    ) -> Result<T, String> {
+        let host = self.host;
+        let endpoint = self.endpoint.clone();
+        let turns = poll_fn(|context| {
+            if self.thread.is_some() {
+                ready!(self.poll_throttle(context));
+            }
+            let polled = paid_turn(host, &endpoint, || {
+                let (reply, error) = ready!(self.resume(context))?;
+                Poll::Ready(finish(reply, error))
+            });
+            self.unstarted = None;
+            polled
+        });
+        let outcome = timeout(limit, turns).await;
+        let outcome = outcome.unwrap_or_else(|_| Err(format!("it took more than {limit:?}")));
+        outcome.map_err(|fault| self.with_traceback(fault))
+    }
+
+    /// Many handlers of one peer may wake at once, and must not take more than its share together.
+    fn poll_throttle(&mut self, context: &mut Context<'_>) -> Poll<()> {
+        while self.endpoint.lock().verdict(now()) != Verdict::Run {
+            let pause = self.pause.get_or_insert_with(|| Box::pin(sleep(THROTTLE_CHECKS)));
+            ready!(pause.as_mut().poll(context));
+            self.pause = None;
+        }
+        Poll::Ready(())
+    }
+
+    fn resume(&mut self, context: &mut Context<'_>) -> Poll<Result<(Value, Value), String>> {
+        let Some(running) = &mut self.running else { return Poll::Pending };
+        let heap = self.host.lua().used_memory();
+        let polled = running.as_mut().poll(context);
+        if self.thread.is_none() {
+            self.thread = self.host.prelude.raw_get("entered").ok();
+            let _ = self.host.prelude.raw_set("entered", false);
+        }
+        if let Poll::Ready(returned) = polled {
+            self.ran_out_of_memory = matches!(returned, Err(mlua::Error::MemoryError(_)));
+            return Poll::Ready(returned.map_err(|error| error.to_string()));
+        }
+        let growth = self.host.lua().used_memory().saturating_sub(heap);
+        if growth > self.largest_growth {
+            if !self.memory.try_add(growth - self.largest_growth) {
+                self.ran_out_of_memory = true;
+                let fault =
+                    format!("it would wait with {growth} bytes, more than its peer may hold");
+                return Poll::Ready(Err(fault));
+            }
+            self.largest_growth = growth;
+        }
+        Poll::Pending
+    }
+
+    /// mlua adds one itself, but not to the errors of our limits.
+    fn with_traceback(&self, fault: String) -> String {
+        let Some(thread) = &self.thread else { return fault };
+        if thread.is_finished() || fault.contains("stack traceback") {
+            return fault;
+        }
+        match self.host.unmetered(|| bridge::traceback(self.host.lua(), thread)) {
+            Ok(traceback) => format!("{fault}\n{traceback}"),
+            Err(_) => fault,
+        }
+    }
+}
+
+/// Dropping it runs the handler's `<close>` variables, which is Lua like any other.
+impl Drop for Coroutine<'_> {
+    fn drop(&mut self) {
+        paid_turn(self.host, &self.endpoint, || {
+            self.running = None;
+            self.thread = None;
+            if self.ran_out_of_memory {
+                let _ = self.host.lua().gc_collect();
+            }
+        });
+    }
+}
