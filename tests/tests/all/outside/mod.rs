@@ -4,6 +4,7 @@ mod conformance;
 pub mod corpus;
 mod csharp;
 mod new_project;
+mod released_game;
 mod specification;
 mod xsd;
 
