@@ -226,7 +226,7 @@ mod tests {
         spaces.relocate(0, Some(at(1, 500.0)));
         spaces.relocate(2, Some(at(1, 4.0)));
         spaces.relocate(1, Some(at(2, 2.0)));
-        assert_eq!(spaces.within(at(1, 0.0), 3.5), []);
+        assert!(spaces.within(at(1, 0.0), 3.5).is_empty());
         assert_eq!(spaces.within(at(1, 0.0), 4.5), [2]);
         assert_eq!(spaces.within(at(2, 0.0), f32::INFINITY), [1]);
     }

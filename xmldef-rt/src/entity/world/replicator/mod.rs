@@ -115,8 +115,8 @@ impl Replicator {
 
     /// A client of another schema is first sent our names.
     pub fn add_client(&mut self, client: ClientId, client_hash: &str) {
-        let mut viewer = Viewer::default();
-        viewer.budget = self.published.settings.bytes_per_tick;
+        let budget = self.published.settings.bytes_per_tick;
+        let mut viewer = Viewer { budget, ..Viewer::default() };
         if client_hash != self.published.model.client_hash {
             let names = self.published.model.name_table();
             viewer.output.bytes.put_control(NOBODY, control::NAMES, None, names.as_bytes());
