@@ -88,7 +88,7 @@ mod manual {
             mod $page {}
         )*};
     }
-    pages!(connections descriptor dynamic engines entities evolution lua persistence);
+    pages!(connections descriptor dynamic engines entities evolution lua migrations persistence);
 
     #[doc = include_str!(concat!(env!("OUT_DIR"), "/README.md"))]
     mod readme {}

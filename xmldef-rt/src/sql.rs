@@ -1,13 +1,18 @@
 //! The SQL that makes and changes tables (feature `sql`), with no driver.
+//!
+//! MySQL commits each statement by itself, so each step is one statement.
 
-use sea_query::{Alias, ColumnDef, Index, MysqlQueryBuilder, PostgresQueryBuilder};
+use sea_query::{Alias, ColumnDef, MysqlQueryBuilder, PostgresQueryBuilder};
 use sea_query::{SchemaStatementBuilder, SqliteQueryBuilder, Table, TableCreateStatement};
 
-use crate::descriptor::storage::{Column, ID, MAX_INDEXED_BYTES, Native, Step, VERSION, WRITER};
+use crate::descriptor::storage::{Column, ColumnIndex, ColumnType, RowWidth, Step};
+use crate::descriptor::storage::{ID, VERSION, WRITER};
 
-/// MySQL counts a `VARCHAR` towards a row's 64 KiB, so a longer text gets a type that lies outside the row.
-const MYSQL_MAX_VARCHAR: u32 = 255;
-const POSTGRES_MAX_VARCHAR: u32 = 10 << 20;
+/// How much of a text or of bytes an index of PostgreSQL or MySQL holds.
+pub(crate) const INDEXED_PREFIX: u32 = 255;
+
+/// The type of the column that [`Database::flag_column`] names.
+const FLAG_TYPE: &str = "tinyint NOT NULL DEFAULT 0";
 
 /// Whose SQL it is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,39 +31,165 @@ pub(crate) fn name(name: &str) -> Alias {
 }
 
 impl Database {
-    /// The statement of a step that moves no values.
+    /// Whether it limits the bytes of a row's columns.
+    pub fn row_width(self) -> RowWidth {
+        match self {
+            Self::Sqlite => RowWidth::Unlimited,
+            Self::Postgres | Self::Mysql => RowWidth::OnePage,
+        }
+    }
+
+    /// The statement of a step that changes a table, and not the values in it.
     pub fn statement(self, step: &Step) -> Option<String> {
-        let alter = |table: &str| Table::alter().table(name(table)).take();
         Some(match step {
-            Step::CreateTable(table, columns) => {
-                let mut create = self.new_table(table);
-                create.col(
-                    ColumnDef::new(ID).big_integer().not_null().primary_key().auto_increment(),
-                );
-                for ours in [VERSION, WRITER] {
-                    create.col(ColumnDef::new(ours).big_integer().not_null().default(0));
-                }
-                columns.iter().for_each(|column| _ = create.col(self.column(column)));
-                self.render(&create)
+            Step::Fill(..) | Step::Convert(..) => return None,
+            Step::AddColumn(_, column) | Step::DropColumn(_, column)
+                if column.column_type == ColumnType::Packed =>
+            {
+                return None;
             }
+            Step::CreateTable(table, columns) => self.create_table(table, columns),
+            Step::DropTable(table) => self.render(Table::drop().table(name(table))),
             Step::RenameTable(from, to) => self.render(Table::rename().table(name(from), name(to))),
             Step::AddColumn(table, column) => {
-                self.render(alter(table).add_column(self.column(column)))
+                let mut alter = Table::alter().table(name(table)).take();
+                for definition in self.column_definitions(column) {
+                    alter.add_column(definition);
+                }
+                self.render(&alter)
             }
-            Step::RenameColumn(table, from, to) => {
-                self.render(alter(table).rename_column(name(from), name(to)))
+            Step::RenameColumn(table, column, to) => {
+                let mut alter = Table::alter().table(name(table)).take();
+                alter.rename_column(name(&column.name), name(to));
+                if let Some(flag) = self.flag_column(column) {
+                    alter.rename_column(name(&flag), name(&flag_name(to)));
+                }
+                self.render(&alter)
             }
-            Step::DropColumn(table, column) => self.render(alter(table).drop_column(name(column))),
-            Step::CreateIndex(table, column, index) => {
-                let mut create = Index::create();
-                create.name(&index.name).table(name(table)).col(name(column));
-                self.render(if index.is_unique { create.unique() } else { &create })
+            Step::DropColumn(table, column) => {
+                let mut alter = Table::alter().table(name(table)).take();
+                alter.drop_column(name(&column.name));
+                if let Some(flag) = self.flag_column(column) {
+                    alter.drop_column(name(&flag));
+                }
+                self.render(&alter)
             }
-            Step::DropIndex(table, index) => {
-                self.render(Index::drop().name(index).table(name(table)))
+            Step::CreateIndex(table, column) => {
+                self.create_index(table, column, column.index.as_ref()?)
             }
-            Step::Fill(..) | Step::Convert(..) => return None,
+            Step::DropIndex(table, column) => {
+                self.drop_index(table, column, column.index.as_ref()?)
+            }
         })
+    }
+
+    fn create_table(self, table: &str, columns: &[Column]) -> String {
+        let mut create = self.new_table(table);
+        create.col(ColumnDef::new(ID).big_integer().not_null().primary_key().auto_increment());
+        for ours in [VERSION, WRITER] {
+            create.col(ColumnDef::new(ours).big_integer().not_null().default(0));
+        }
+        for definition in columns.iter().flat_map(|column| self.column_definitions(column)) {
+            create.col(definition);
+        }
+        self.render(&create)
+    }
+
+    fn create_index(self, table: &str, column: &Column, index: &ColumnIndex) -> String {
+        if self == Self::Mysql {
+            let mut changes = Vec::from_iter(self.add_hash_column(column));
+            changes.push(self.add_index(column, index));
+            return self.alter_table(table, &changes);
+        }
+        let unique = if index.is_unique { "UNIQUE " } else { "" };
+        let index_name = self.quote(&index.name);
+        let keys = self.index_keys(column).join(", ");
+        format!("CREATE {unique}INDEX {index_name} ON {} ({keys})", self.quote(table))
+    }
+
+    fn drop_index(self, table: &str, column: &Column, index: &ColumnIndex) -> String {
+        let drop_index = format!("DROP INDEX {}", self.quote(&index.name));
+        if self != Self::Mysql {
+            return drop_index;
+        }
+        let mut changes = vec![drop_index];
+        if let Some(hash) = self.hash_column(column) {
+            changes.push(format!("DROP COLUMN {}", self.quote(&hash)));
+        }
+        self.alter_table(table, &changes)
+    }
+
+    /// What an index holds: the value, or the start of one that may be long, and then whatever a
+    /// unique index needs besides to tell all values apart.
+    fn index_keys(self, column: &Column) -> Vec<String> {
+        let quoted = self.quote(&column.name);
+        let is_variable = column.column_type.is_variable();
+        let mut keys = vec![match self {
+            Self::Postgres if is_variable => format!("substr({quoted}, 1, {INDEXED_PREFIX})"),
+            Self::Mysql if is_variable => format!("{quoted}({INDEXED_PREFIX})"),
+            _ => quoted.clone(),
+        }];
+        if !column.is_unique() {
+            return keys;
+        }
+        match (self, column.column_type) {
+            (Self::Postgres, ColumnType::Bytes) => keys.push(format!("sha256({quoted})")),
+            // An index may not call `convert_to`, which would give the same bytes.
+            (Self::Postgres, ColumnType::IndexedText) => keys.push(format!(
+                "sha256(decode(replace({quoted}, chr(92), repeat(chr(92), 2)), 'escape'))"
+            )),
+            // As numbers, 0 and -0 are equal.
+            (Self::Postgres, ColumnType::IndexedReal) => keys.push(format!("float8send({quoted})")),
+            _ => {
+                let helper = self.hash_column(column).or(self.flag_column(column));
+                keys.extend(helper.map(|helper| self.quote(&helper)));
+            }
+        }
+        keys
+    }
+
+    /// The clause of MySQL's `ALTER TABLE` that adds an index.
+    pub(crate) fn add_index(self, column: &Column, index: &ColumnIndex) -> String {
+        let unique = if index.is_unique { "UNIQUE " } else { "" };
+        let keys = self.index_keys(column).join(", ");
+        format!("ADD {unique}INDEX {} ({keys})", self.quote(&index.name))
+    }
+
+    /// The clause of MySQL's `ALTER TABLE` that adds the [hash column](Self::hash_column).
+    pub(crate) fn add_hash_column(self, column: &Column) -> Option<String> {
+        let hash = self.quote(&self.hash_column(column)?);
+        let source = self.quote(&column.name);
+        Some(format!("ADD COLUMN {hash} binary(32) AS (unhex(sha2({source}, 256))) STORED"))
+    }
+
+    /// The clause of MySQL's `ALTER TABLE` that adds the [flag column](Self::flag_column).
+    #[cfg(any(feature = "mysql", feature = "postgres", feature = "sqlite"))]
+    pub(crate) fn add_flag_column(self, column: &Column) -> Option<String> {
+        Some(format!("ADD COLUMN {} {FLAG_TYPE}", self.quote(&self.flag_column(column)?)))
+    }
+
+    /// The column that MySQL computes for the unique index of a value of any length.
+    pub(crate) fn hash_column(self, column: &Column) -> Option<String> {
+        let has_hash =
+            self == Self::Mysql && column.is_unique() && column.column_type.is_variable();
+        has_hash.then(|| format!("{}$sha", column.name))
+    }
+
+    /// The column that says, on MySQL, whether a number stands in for one that it cannot hold.
+    pub(crate) fn flag_column(self, column: &Column) -> Option<String> {
+        let is_double = matches!(column.column_type, ColumnType::Double | ColumnType::IndexedReal);
+        (self == Self::Mysql && is_double).then(|| flag_name(&column.name))
+    }
+
+    pub(crate) fn alter_table(self, table: &str, changes: &[String]) -> String {
+        format!("ALTER TABLE {} {}", self.quote(table), changes.join(", "))
+    }
+
+    pub(crate) fn quote(self, name: &str) -> String {
+        match self {
+            Self::Mysql => format!("`{}`", name.replace('`', "``")),
+            Self::Sqlite | Self::Postgres => format!("\"{}\"", name.replace('"', "\"\"")),
+        }
     }
 
     pub(crate) fn new_table(self, table: &str) -> TableCreateStatement {
@@ -77,45 +208,43 @@ impl Database {
         }
     }
 
-    fn column(self, column: &Column) -> ColumnDef {
-        let mut definition = ColumnDef::new(name(&column.name));
-        if let Some(native) = self.type_name(column.native) {
-            definition.custom(name(&native));
+    fn column_definitions(self, column: &Column) -> Vec<ColumnDef> {
+        if column.column_type == ColumnType::Packed {
+            return Vec::new();
         }
-        definition
+        let mut definitions = vec![ColumnDef::new(name(&column.name))];
+        if let Some(type_name) = self.type_name(column.column_type) {
+            definitions[0].custom(name(type_name));
+        }
+        if let Some(flag) = self.flag_column(column) {
+            definitions.push(ColumnDef::new(name(&flag)).custom(name(FLAG_TYPE)).take());
+        }
+        definitions
     }
 
     /// In SQLite a column with no type keeps each value as it is given. One with a type
     /// would round a large `UINT64`, and lose NaN and the sign of zero.
-    pub(crate) fn type_name(self, native: Native) -> Option<String> {
-        let name = match (self, native) {
-            (
-                Self::Sqlite,
-                Native::Unsigned | Native::Real | Native::Bytes | Native::IndexedBytes,
-            ) => return None,
-            (_, Native::Integer) => "bigint",
-            (Self::Postgres, Native::Unsigned) => "numeric(20)",
-            (Self::Mysql, Native::Unsigned) => "bigint unsigned",
-            (_, Native::Real) => "double precision",
+    pub(crate) fn type_name(self, column_type: ColumnType) -> Option<&'static str> {
+        use ColumnType::*;
+        Some(match (self, column_type) {
+            (_, Packed) | (Self::Sqlite, Unsigned | Real | Double | IndexedReal | Bytes) => {
+                return None;
+            }
+            (_, Integer) => "bigint",
+            (Self::Postgres, Unsigned) => "numeric(20)",
+            (Self::Mysql, Unsigned) => "bigint unsigned",
+            (_, Real | Double | IndexedReal) => "double precision",
             // MySQL's collations ignore trailing spaces, or are not MariaDB's. Bytes compare exactly.
-            (Self::Mysql, Native::IndexedText(_) | Native::IndexedBytes) => {
-                return Some(format!("varbinary({MAX_INDEXED_BYTES})"));
-            }
-            (Self::Mysql, Native::Text(Some(length @ 1..=MYSQL_MAX_VARCHAR)))
-            | (
-                Self::Postgres | Self::Sqlite,
-                Native::Text(Some(length @ 1..=POSTGRES_MAX_VARCHAR))
-                | Native::IndexedText(Some(length @ 1..=POSTGRES_MAX_VARCHAR)),
-            ) => {
-                return Some(format!("varchar({length})"));
-            }
+            (Self::Mysql, IndexedText | Bytes) => "longblob",
             // MySQL's own JSON type rewrites numbers, and `jsonb` refuses NUL.
-            (Self::Mysql, Native::Text(_) | Native::Json) => "longtext",
-            (Self::Postgres, Native::Json) => "json",
-            (_, Native::Text(_) | Native::IndexedText(_) | Native::Json) => "text",
-            (Self::Postgres, Native::Bytes | Native::IndexedBytes) => "bytea",
-            (Self::Mysql, Native::Bytes) => "longblob",
-        };
-        Some(name.into())
+            (Self::Mysql, Text | Json) => "longtext",
+            (Self::Postgres, Json) => "json",
+            (Self::Postgres, Bytes) => "bytea",
+            (_, Text | IndexedText | Json) => "text",
+        })
     }
+}
+
+fn flag_name(column: &str) -> String {
+    format!("{column}$odd")
 }

@@ -1,38 +1,68 @@
-//! Rules for what a database holds. The store pairs by name or by `<RenamedFrom>`.
+//! Rules for what a database holds. The store's own planner says what a migration would do.
 
-use xmldef_rt::__private::storage::{Catalog, Plan, Wanted};
-use xmldef_rt::descriptor::Descriptor;
+use std::collections::HashSet;
+
+use xmldef_rt::__private::storage::{Catalog, DatabaseSchema, Origin, Plan, RiskKind, RowWidth};
+use xmldef_rt::descriptor::{Descriptor, Entities};
 
 use super::{Diff, Hurt};
 
 impl Diff<'_> {
-    /// The store's own planner says what a migration would do.
     pub(super) fn storage(&mut self, old: &Descriptor, new: &Descriptor) {
-        let held = Plan::new(&Catalog::default(), &Wanted::all(old)).catalog;
-        let plan = Plan::new(&held, &Wanted::all(new));
-        for (place, risk) in &plan.risks {
-            self.report("STORED_TYPE_NARROWED", place, risk, Hurt::StoredRows);
+        // A client profile cannot show what is stored.
+        if old.entities.iter().chain(&new.entities).any(Entities::is_client_profile) {
+            return;
         }
-        for (table, column) in &plan.newly_unique {
-            let table = held
-                .tables
-                .iter()
-                .find(|it| it.name == *table)
-                .map_or(table, |it| &it.label.spelling);
-            let place = format!("{table}.{}", column.label.spelling);
-            self.report(
-                "STORED_VALUE_UNIQUE",
-                &place,
-                "it is now unique, and rows may share a value",
-                Hurt::StoredRows,
-            );
+        let old = DatabaseSchema::new(old);
+        let held = Plan::new(&Catalog::default(), &old, RowWidth::Unlimited).catalog;
+        let plan = Plan::new(&held, &DatabaseSchema::new(new), RowWidth::Unlimited);
+
+        let without_properties = tables_without_properties(&old, &held);
+        let mut reported = HashSet::new();
+        for risk in &plan.risks {
+            let Some(rule) = rule_of(risk.kind) else { continue };
+            let table = risk.values.as_ref().map(|values| values.table.as_str());
+            if table.is_some_and(|table| without_properties.contains(table)) {
+                continue;
+            }
+            if reported.insert((rule, &risk.place)) {
+                self.report(rule, &risk.place, &risk.reason, Hurt::StoredRows);
+            }
         }
-        // A client profile stores nothing.
-        let has_rows = old.entities.as_ref().is_some_and(|all| !all.is_client_profile());
-        for place in plan.retired.iter().filter(|_| has_rows) {
-            let message =
-                "its stored values are kept, but no longer loaded; for a rename, use <RenamedFrom>";
+        let breaking_places: HashSet<_> = reported.into_iter().map(|(_, place)| place).collect();
+        for place in plan.out_of_use.iter().filter(|place| !breaking_places.contains(place)) {
+            let message = "its stored values are kept, but no longer loaded";
             self.report("STORED_VALUE_RETIRED", place, message, Hurt::SourceCode);
         }
+        for (table_name, column) in &plan.newly_unique {
+            let table = held.tables.iter().find(|table| table.name == *table_name);
+            let entity = table.map_or(table_name, |table| &table.label.spelling);
+            let place = format!("{entity}.{}", column.label.spelling);
+            let message = "it is now unique, and rows may share a value";
+            self.report("STORED_VALUE_UNIQUE", &place, message, Hurt::StoredRows);
+        }
     }
+}
+
+/// Some risks come only of a database's history, which two descriptors do not show.
+fn rule_of(kind: RiskKind) -> Option<&'static str> {
+    match kind {
+        RiskKind::Narrowed => Some("STORED_TYPE_NARROWED"),
+        RiskKind::Removed => Some("STORED_VALUE_REMOVED"),
+        RiskKind::Returned => Some("STORED_NAME_RETURNED"),
+        RiskKind::LateRename => Some("STORED_RENAME_LATE"),
+        RiskKind::ReversedRename => Some("STORED_RENAME_REVERSED"),
+        RiskKind::Revived | RiskKind::RestoredRename | RiskKind::UniqueDropped => None,
+    }
+}
+
+/// The tables of the entities that have nothing `Persistent`, and so are not meant to be stored.
+fn tables_without_properties<'a>(schema: &DatabaseSchema, held: &'a Catalog) -> HashSet<&'a str> {
+    let mut names = HashSet::new();
+    for (schema, table) in schema.tables.iter().zip(&held.tables) {
+        if schema.columns.iter().all(|column| matches!(column.origin, Origin::Pose(_))) {
+            names.insert(table.name.as_str());
+        }
+    }
+    names
 }

@@ -1,6 +1,6 @@
 //! The tables that the store would make, for people to read.
 
-use xmldef_rt::__private::storage::{Catalog, Database, Plan, Wanted};
+use xmldef_rt::__private::storage::{Catalog, Database, DatabaseSchema, Plan};
 use xmldef_rt::descriptor::Descriptor;
 
 use super::{Generated, Generator, notice};
@@ -39,17 +39,13 @@ impl Generator for SqlGenerator {
                 generated.errors.push("a client profile has no tables".into())
             }
             Some(_) => {
-                let steps = Plan::new(&Catalog::default(), &Wanted::all(descriptor)).steps;
+                let schema = DatabaseSchema::new(descriptor);
                 for (file, database) in FILES {
-                    let statements = steps
-                        .iter()
-                        .filter_map(|step| database.statement(step))
-                        .map(|sql| lay_out(&sql));
                     let header = format!(
                         "-- {}\n-- {file}: to be read. The store makes these tables itself.\n",
                         notice(descriptor)
                     );
-                    generated.add_file(file, header + &statements.collect::<String>());
+                    generated.add_file(file, header + &statements(&schema, database));
                 }
             }
         }
@@ -57,13 +53,16 @@ impl Generator for SqlGenerator {
     }
 }
 
+fn statements(schema: &DatabaseSchema, database: Database) -> String {
+    let plan = Plan::new(&Catalog::default(), schema, database.row_width());
+    plan.steps.iter().filter_map(|step| database.statement(step)).map(|sql| lay_out(&sql)).collect()
+}
+
 /// One column a line. Names are identifiers, so they hold none of these pieces.
 fn lay_out(sql: &str) -> String {
-    match sql.starts_with("CREATE TABLE") {
-        true => format!(
-            "\n{};\n",
-            sql.replacen("( ", "(\n    ", 1).replace(", ", ",\n    ").replace(" )", "\n)")
-        ),
-        false => format!("{sql};\n"),
+    if !sql.starts_with("CREATE TABLE") {
+        return format!("{sql};\n");
     }
+    let lines = sql.replacen("( ", "(\n    ", 1).replace(", ", ",\n    ").replace(" )", "\n)");
+    format!("\n{lines};\n")
 }

@@ -299,7 +299,7 @@ pub struct EntityField {
     /// Whether it is a key that is not stored with its dict.
     #[serde(skip_serializing_if = "is_default")]
     pub transient: bool,
-    /// The most characters or bytes that are stored.
+    /// Its `DatabaseLength`, which is only a hint of how many characters or bytes are stored.
     #[serde(skip_serializing_if = "is_default")]
     pub database_length: Option<u32>,
     /// Each `<RenamedFrom>`.

@@ -24,6 +24,7 @@
 mod commit;
 mod driver;
 mod error;
+mod fence;
 mod migrate;
 mod query;
 mod row;
@@ -53,8 +54,8 @@ pub use self::transaction::Transaction;
 use self::worker::queue::Sender;
 use self::worker::request::{Flush, Loaded, Read, ReadReply, Request, Target};
 use crate::Member;
-use crate::descriptor::storage::Wanted;
-use crate::dynamic::{DescriptorRegistry, XmldefBodyCodec};
+use crate::descriptor::storage::DatabaseSchema;
+use crate::dynamic::DescriptorRegistry;
 use crate::entity::Entity;
 
 /// A database with a table for each entity. See [the module](self) for an example.
@@ -82,17 +83,14 @@ impl Store {
     pub async fn open_with_consent(url: &str, descriptor: &[u8], consent: &str) -> Result<Self> {
         let registry = DescriptorRegistry::from_bytes(descriptor).map_err(StoreError::schema)?;
         let entities = registry.descriptor().entities.as_ref();
-        let entities = entities.filter(|all| !all.is_client_profile()).ok_or_else(|| {
-            StoreError::schema("the descriptor has no entities, or is the client profile")
-        })?;
-        let wanted = Wanted::all(registry.descriptor());
-        let codec = XmldefBodyCodec::new(&registry);
-        let mut connection = Connection::open(url).await?;
-        let catalog = migrate::run(&mut connection, &wanted, consent.trim()).await?;
-        let mut tables = Vec::new();
-        for (wanted, table) in wanted.into_iter().zip(catalog.tables) {
-            tables.push(StoredTable::new(wanted, table, entities, &codec));
+        if entities.is_none_or(|all| all.is_client_profile()) {
+            let reason = "the descriptor has no entities, or is the client profile";
+            return Err(StoreError::schema(reason));
         }
+        let schema = DatabaseSchema::new(registry.descriptor());
+        let mut connection = Connection::open(url).await?;
+        let held = migrate::run(&mut connection, &schema, consent.trim()).await?;
+        let tables = StoredTable::all(&registry, schema, held, connection.database);
         let queue = worker::spawn(connection).await?;
         Ok(Self { tables: Arc::new(TableSet::new(tables)), queue })
     }

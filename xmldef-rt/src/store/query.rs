@@ -7,12 +7,12 @@ use sea_query::{Expr, ExprTrait, Order, Query};
 use super::driver::value::SqlValue;
 use super::driver::{Connection, Statement};
 use super::error::Result;
+use super::fence;
 use super::row_id::RowId;
-use super::table::value::selected;
-use super::table::{RetiredKeys, StoredTable};
-use crate::descriptor::storage::{Form, ID, VERSION};
+use super::table::StoredTable;
+use crate::descriptor::storage::{ID, VERSION};
 use crate::error::Located;
-use crate::sql::{Database, name};
+use crate::sql::name;
 
 /// Picks the rows that have one value in one column.
 #[derive(Clone)]
@@ -31,7 +31,7 @@ pub(super) async fn load(
     let statement = connection.statement(
         Query::select()
             .column(VERSION)
-            .exprs(table.columns.iter().map(|stored| selected(&stored.column, connection.database)))
+            .exprs(table.selected())
             .from(name(&table.name))
             .and_where(Expr::col(ID).eq(id.0)),
     );
@@ -52,7 +52,7 @@ pub(super) async fn search(
     let mut select = Query::select();
     select.column(ID).from(name(&table.name)).order_by(ID, Order::Asc);
     if let Some(filter) = filter {
-        select.and_where(condition(table, filter, connection.database));
+        select.and_where(table.holds(filter.column, &filter.value)?);
     }
     if let Some(limit) = limit {
         select.limit(limit);
@@ -68,20 +68,6 @@ async fn read(
     table: &StoredTable,
     statement: Statement,
 ) -> Result<Vec<Vec<SqlValue>>> {
-    connection.fetch(statement).await.map_err(|error| error.within(&table.entity))
-}
-
-fn condition(table: &StoredTable, filter: &Filter, database: Database) -> Expr {
-    let value = table.sql_value(filter.column, &filter.value, &mut RetiredKeys::new(), database);
-    // What cannot be stored is in no row.
-    let Ok(value) = value else { return Expr::col(ID).is_null() };
-    let column = &table.columns[filter.column].column;
-    let value = match (database, value) {
-        // As text, MySQL would ignore trailing spaces.
-        (Database::Mysql, SqlValue::Text(text)) if !matches!(column.form, Form::Integer(..)) => {
-            Expr::val(text).cast_as("binary")
-        }
-        (_, value) => value.into_expr(column, database),
-    };
-    Expr::col(name(&column.name)).eq(value)
+    let outcome = connection.fetch(statement).await;
+    fence::check_read(connection, table, outcome).await.map_err(|error| error.within(&table.entity))
 }

@@ -2,3 +2,4 @@
 
 mod rules;
 mod safe_changes;
+mod stored;

@@ -137,7 +137,7 @@ const ENTITY_CASES: &[(&str, &str, &str, &str)] = &[
         "Ledger.def",
         "blob>",
         "data>",
-        "PROPERTY_REMOVED Ledger.blob, STORED_VALUE_RETIRED Ledger.blob",
+        "!STORED_VALUE_REMOVED Ledger.blob, PROPERTY_REMOVED Ledger.blob",
     ),
     (
         "Ledger.def",
@@ -294,7 +294,8 @@ fn every_rule_has_a_fixture_and_is_in_the_manual() {
     let rules =
         BTreeSet::from_iter(files.flat_map(|file| names(&read(&file.unwrap().path()), '"')));
     assert_eq!(rules, names(&read(&repository().join("docs/evolution.md")), '`'));
-    rules
-        .iter()
-        .for_each(|rule| assert!(include_str!("rules.rs").contains(&format!("{rule} ")), "{rule}"));
+    let fixtures = concat!(include_str!("rules.rs"), include_str!("stored.rs"));
+    for rule in rules {
+        assert!(fixtures.contains(&format!("{rule} ")), "{rule}");
+    }
 }

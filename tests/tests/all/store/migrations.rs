@@ -1,27 +1,22 @@
-use std::sync::atomic::Ordering::SeqCst;
-use std::time::Duration;
-
 use serde_json::{Value, json};
-use xmldef_rt::__private::storage::{Origin, Wanted, load_encoded};
-use xmldef_rt::dynamic::{DescriptorRegistry, XmldefBodyCodec};
 use xmldef_rt::store::{RowId, Store, StoreError, StoreErrorKind};
 use xmldef_tests::realm::entities::avatar::Avatar;
 use xmldef_tests::realm::entities::ledger::Ledger;
 use xmldef_tests::realm::entities::types::Item;
 
-use super::cable::Cable;
+use super::server::{Server, consent_in};
 use super::{Database, avatar};
 use crate::support::Schema;
+use crate::support::hero::hero;
 
 on_each_database! {
     additions_and_wider_types_need_no_consent,
     renames_carry_the_data_over,
+    a_name_that_sqlite_knows_can_be_changed,
     a_renamed_property_leaves_its_name_to_another,
-    a_server_that_runs_through_a_conversion_gets_a_conflict,
     what_is_removed_is_kept,
     a_narrower_type_needs_consent,
     what_would_fail_halfway_is_refused_first,
-    an_interrupted_migration_can_be_run_again,
 }
 
 pub const AVATAR: &str = "scripts/entity_defs/Avatar.def";
@@ -52,20 +47,8 @@ pub async fn load(
     entity: &str,
     consent: &str,
 ) -> Result<Value, StoreError> {
-    let descriptor = schema.descriptor();
-    let store = Store::open_with_consent(url, &descriptor.to_binary(), consent).await?;
-    let encoded = load_encoded(&store, entity, RowId(1)).await?.unwrap();
-    let columns =
-        Wanted::all(&descriptor).into_iter().find(|it| it.name == entity).unwrap().columns;
-    let codec = XmldefBodyCodec::new(&DescriptorRegistry::new(descriptor).unwrap());
-    let values =
-        columns.into_iter().zip(encoded).filter_map(|(column, bytes)| match column.origin {
-            Origin::Property { member, .. } => {
-                Some((column.name, codec.member_type(&member)?.decode(&bytes).unwrap().to_json()))
-            }
-            Origin::Pose(_) => None,
-        });
-    Ok(values.collect())
+    let server = Server::open_entity(url, &schema.descriptor(), entity, consent).await?;
+    server.try_load(1).await
 }
 
 fn property(name: &str, ty: &str, more: &str) -> String {
@@ -120,6 +103,14 @@ async fn additions_and_wider_types_need_no_consent(database: &Database) {
     assert_eq!(database.sql("SELECT name FROM avatar WHERE gold = 300 AND hp < 0").await, ["ann"]);
 }
 
+async fn a_name_that_sqlite_knows_can_be_changed(database: &Database) {
+    let first = Server::open(database, &hero(&["rowid INT8", "oid INT8"])).await;
+    first.create(json!({ "rowid": 5, "oid": 6 })).await.unwrap();
+    let second = hero(&["rowid DOUBLE", "owner INT8 <RenamedFrom>oid</RenamedFrom>", "oid INT8"]);
+    let row = Server::open(database, &second).await.load(1).await;
+    assert_eq!(row, json!({ "rowid": 5.0, "owner": 6, "oid": 0 }));
+}
+
 pub fn rename_everything(schema: &Schema) {
     schema
         .edit("scripts/entities.xml", "<Avatar ", "<Hero ")
@@ -165,15 +156,6 @@ async fn a_renamed_property_leaves_its_name_to_another(database: &Database) {
     assert_eq!(database.sql("SELECT coins * 10 + gold FROM avatar").await, ["3004"]);
 }
 
-async fn a_server_that_runs_through_a_conversion_gets_a_conflict(database: &Database) {
-    let schema = prepared(database).await;
-    let (row, mut values) = database.store().await.load::<Avatar>(RowId(1)).await.unwrap().unwrap();
-    schema.edit(TYPES, COUNT, "<n><Type>UINT16</Type><RenamedFrom>count</RenamedFrom></n>");
-    load(&database.url, &schema, "Avatar", "").await.unwrap();
-    values.cell.bag.pop();
-    assert_eq!(row.save(&values).await.unwrap_err().kind(), StoreErrorKind::Conflict);
-}
-
 async fn what_is_removed_is_kept(database: &Database) {
     let fuller = Schema::copy_of("realm");
     fuller.edit(AVATAR, "<Properties>", &property("rank", "INT8", "")).edit(
@@ -187,8 +169,13 @@ async fn what_is_removed_is_kept(database: &Database) {
     let rank = if database.is("mysql") { "`rank`" } else { "rank" };
     database.sql(&format!("UPDATE avatar SET {rank} = 7")).await;
 
+    let retired = Schema::copy_of("realm");
+    retired.edit(AVATAR, "<root>", "<root><Retired>rank</Retired>");
+    retired.edit(TYPES, "</cooldown>", "</cooldown><Retired>luck</Retired>");
+    let store = Store::open(&database.url, &retired.descriptor().to_binary()).await.unwrap();
+
     // Without the property and the key, the game reorders the list, edits an item, and then does both.
-    let (row, mut values) = database.store().await.load::<Avatar>(RowId(1)).await.unwrap().unwrap();
+    let (row, mut values) = store.load::<Avatar>(RowId(1)).await.unwrap().unwrap();
     values.cell.bag.reverse();
     values.cell.bag.push(Item::default());
     row.save(&values).await.unwrap();
@@ -198,7 +185,8 @@ async fn what_is_removed_is_kept(database: &Database) {
     values.cell.bag.iter_mut().for_each(|item| item.count += 1);
     row.save(&values).await.unwrap();
 
-    let row = load(&database.url, &fuller, "Avatar", "").await.unwrap();
+    let message = load(&database.url, &fuller, "Avatar", "").await.unwrap_err().to_string();
+    let row = load(&database.url, &fuller, "Avatar", consent_in(&message)).await.unwrap();
     let lucks = Vec::from_iter(row["bag"].as_array().unwrap().iter().map(|item| &item["luck"]));
     assert_eq!(json!([row["rank"], row["hp"], lucks]), json!([7, 100, [0, 5, 6]]));
     assert_eq!(database.sql("SELECT count(bag_old) FROM avatar").await, ["1"]);
@@ -223,7 +211,7 @@ async fn a_narrower_type_needs_consent(database: &Database) {
     }
     assert_eq!(database.store().await.load::<Avatar>(RowId(1)).await.unwrap().unwrap().1, ann());
 
-    let consent = message.rsplit('"').nth(1).unwrap();
+    let consent = consent_in(&message);
     let row = load(&database.url, &schema, "Avatar", consent).await.unwrap();
     assert_eq!(
         json!([row["hp"], row["bag"][0]["count"], row["bag"][1]["count"]]),
@@ -263,6 +251,8 @@ async fn what_would_fail_halfway_is_refused_first(database: &Database) {
 async fn types_that_are_not_those_of_the_descriptor_are_refused() {
     let rank = "<rank><Type>INT8</Type><Flags>ALL_CLIENTS</Flags></rank>";
     let plan = "<plan> <Type>UNICODE</Type> <Flags>OWN_CLIENT</Flags> </plan>";
+    let renamed_slot = "<fight><Type>Combat</Type></fight>";
+    let other_types = "other types, keys or slots than the generated code";
     for (file, old, new, fault) in [
         (AVATAR, "<hp>", format!("{rank}<hp>"), "`rank` where the generated code has `hp`"),
         (
@@ -272,6 +262,9 @@ async fn types_that_are_not_those_of_the_descriptor_are_refused() {
             "`rank` where the generated code has `power`",
         ),
         (COMBAT, plan, String::new(), "nothing where the generated code has `plan`"),
+        (AVATAR, "<hp> <Type>INT32", "<hp><Type>UINT32".into(), other_types),
+        (AVATAR, "<combat> <Type>Combat</Type> </combat>", renamed_slot.into(), other_types),
+        (TYPES, "<Type>UINT16", "<Type>INT16".into(), other_types),
     ] {
         let (database, schema) = (Database::sqlite(), Schema::copy_of("realm"));
         let descriptor = schema.edit(file, old, &new).descriptor().to_binary();
@@ -285,24 +278,12 @@ async fn types_that_are_not_those_of_the_descriptor_are_refused() {
     }
 }
 
-async fn an_interrupted_migration_can_be_run_again(database: &Database) {
-    let schema = prepared(database).await;
-    rename_everything(&schema);
-    if database.is("sqlite") {
-        let (mut wait, descriptor) = (Duration::ZERO, schema.descriptor().to_binary());
-        while tokio::time::timeout(wait, Store::open(&database.url, &descriptor)).await.is_err() {
-            wait += Duration::from_micros(500);
-        }
-    } else {
-        // Each try gets one answer further than the one before.
-        let cable = Cable::to(database).await;
-        for answers in 0.. {
-            cable.answers.store(answers, SeqCst);
-            match load(&cable.url, &schema, "Hero", "").await {
-                Ok(_) => break,
-                Err(error) => assert_eq!(error.kind(), StoreErrorKind::Unavailable, "{error}"),
-            }
-        }
-    }
-    assert_renamed(&load(&database.url, &schema, "Hero", "").await.unwrap());
+#[tokio::test]
+async fn a_descriptor_with_two_keys_swapped_is_refused() {
+    let database = Database::sqlite();
+    let schema = prepared(&database).await;
+    schema.edit(TYPES, COUNT, "").edit(TYPES, "<name>", &format!("{COUNT}<name>"));
+    let store = Store::open(&database.url, &schema.descriptor().to_binary()).await.unwrap();
+    let error = store.load::<Avatar>(RowId(1)).await.unwrap_err();
+    assert_eq!((error.kind(), error.path()), (StoreErrorKind::Schema, "Avatar"));
 }

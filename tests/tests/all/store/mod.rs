@@ -40,16 +40,22 @@ macro_rules! on_each_server {
 }
 
 mod cable;
+mod consent;
 mod failures;
+mod fence;
+mod interruptions;
 mod kills;
 mod locks;
 mod migrations;
 mod order;
 mod released;
+mod rollbacks;
 mod rows;
+mod server;
 mod transactions;
 mod urls;
 mod values;
+mod wide;
 
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::Duration;

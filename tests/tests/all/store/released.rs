@@ -1,16 +1,37 @@
-//! What version 0.1 wrote, in `tests/released/0.1`. Every later version must open it. Never rewrite those files.
+//! What each release wrote, in `tests/released`. Every later one must open it. Never rewrite those files.
 
 use std::fs;
 
+use serde_json::{Value, json};
 use xmldef_build::descriptor::Descriptor;
 use xmldef_rt::__private::storage::load_encoded;
-use xmldef_rt::store::{RowId, Store};
+use xmldef_rt::store::{RowId, Store, StoreErrorKind};
 use xmldef_tests::realm::entities::avatar::Avatar;
 use xmldef_tests::realm::entities::ledger::Ledger;
 
 use super::Database;
 use super::migrations::ann;
+use super::server::Server;
+use crate::support::hero::hero;
 use crate::support::{delimited, repository, test_schema};
+
+on_each_database! {
+    catalog_1_keeps_its_values_and_takes_every_new_one,
+    catalog_1_is_left_alone_until_a_migration_succeeds,
+    catalog_1_is_a_schema_to_roll_back_to,
+    catalog_2_keeps_its_values_and_its_history,
+}
+
+/// The properties of `hero.bin`.
+const HERO: [&str; 7] = [
+    "name UNICODE <DatabaseLength>8</DatabaseLength><Index>UNIQUE</Index>",
+    "motto UNICODE <DatabaseLength>8</DatabaseLength>",
+    "code STRING <Index>INDEX</Index>",
+    "score DOUBLE <Index>UNIQUE</Index>",
+    "exact DOUBLE",
+    "ratio FLOAT",
+    "big UINT64",
+];
 
 fn released(file: &str) -> Vec<u8> {
     fs::read(repository().join("tests/released/0.1").join(file)).unwrap()
@@ -53,4 +74,108 @@ async fn its_database_opens_with_today_s_schema() {
     let (_, Ledger { base }) = store.load(RowId(1)).await.unwrap().unwrap();
     assert_eq!((base.order, base.raw.0, base.blob), (u64::MAX, b"\xff".into(), vec![0, 1]));
     assert!(base.exact.is_nan() && base.ratios == [f64::INFINITY, 0.1]);
+}
+
+async fn restore(database: &Database, sample: &str) {
+    let kind = database.url.split(':').next().unwrap();
+    let file = repository().join(format!("tests/released/{sample}.{kind}.sql"));
+    database.sql(&fs::read_to_string(file).unwrap()).await;
+}
+
+fn released_hero() -> Descriptor {
+    Descriptor::from_bytes(&released("hero.bin")).unwrap()
+}
+
+/// The rows of the samples of `hero.bin`. Some values look like those that now stand for others.
+fn hero_rows() -> [Value; 2] {
+    [
+        json!({ "name": "ann", "motto": "\u{1}\"a\"", "code": "x", "score": -0.0,
+            "exact": f64::MAX, "ratio": -0.0, "big": u64::MAX }),
+        json!({ "name": "\u{1}\"b\"\t\u{1f}", "motto": "plain", "code": "x", "score": 1.5,
+            "exact": 5e-324, "ratio": 0.5, "big": 7 }),
+    ]
+}
+
+async fn assert_hero_rows(server: &Server) {
+    for (id, expected) in (1..).zip(hero_rows()) {
+        let row = server.load(id).await;
+        for (name, value) in expected.as_object().unwrap() {
+            assert_eq!(row[name].to_string(), value.to_string(), "{name}");
+        }
+    }
+}
+
+async fn catalog_1_keeps_its_values_and_takes_every_new_one(database: &Database) {
+    restore(database, "0.1/hero").await;
+    Server::open(database, &released_hero()).await;
+    let server = Server::open(database, &released_hero()).await;
+    assert_hero_rows(&server).await;
+
+    let long = String::from_iter((0..5000).map(|number| format!("{number:x}")));
+    let new = json!({ "name": format!("{long}\0"), "motto": long, "code": long, "score": 0.0,
+        "exact": "Infinity", "ratio": "NaN", "big": 1_u64 << 63 });
+    let id = server.create(new.clone()).await.unwrap();
+    assert_eq!(server.load(id).await, new);
+    let [first, second] = hero_rows();
+    for taken in [
+        json!({ "name": second["name"], "score": 2.0 }),
+        json!({ "name": "free", "score": first["score"] }),
+    ] {
+        assert_eq!(server.create(taken).await.unwrap_err().kind(), StoreErrorKind::Duplicate);
+    }
+
+    // This is how a server of 0.1 that still runs would save.
+    let save = sqlx::raw_sql("UPDATE hero SET big = 1, _version = _version + 1, _writer = 5");
+    assert!(save.execute(&mut database.connect().await).await.is_err());
+}
+
+async fn catalog_1_is_left_alone_until_a_migration_succeeds(database: &Database) {
+    restore(database, "0.1/hero").await;
+    let before = database.sql("SELECT record FROM _xmldef").await;
+    let message = Server::refusal(database, &hero(&HERO[..4])).await;
+    assert!(message.contains("Hero.exact") && message.contains("2 rows"), "{message}");
+
+    // Both rows would get the default of the narrower type, which fails the last step.
+    let mut failing = HERO;
+    failing[4] = "exact FLOAT <Index>UNIQUE</Index>";
+    database.sql("UPDATE hero SET exact = 1 + _id / 1e12").await;
+    let error = Server::open_with_consent(database, &hero(&failing)).await.err().unwrap();
+    assert_eq!(error.kind(), StoreErrorKind::Duplicate, "{error}");
+
+    assert_eq!(database.sql("SELECT record FROM _xmldef").await, before);
+    database.sql("UPDATE hero SET exact = 3, _writer = 5").await;
+    assert_eq!(Server::open(database, &released_hero()).await.load(1).await["exact"], 3.0);
+}
+
+async fn catalog_1_is_a_schema_to_roll_back_to(database: &Database) {
+    restore(database, "0.1/hero").await;
+    Server::open(database, &hero(&[&HERO[..], &["xp UINT32"]].concat())).await;
+    assert_hero_rows(&Server::open(database, &released_hero()).await).await;
+}
+
+/// The sample has held the `hero.bin` of 0.1, then that of 0.2, and then one with an `xp` besides.
+async fn catalog_2_keeps_its_values_and_its_history(database: &Database) {
+    restore(database, "0.2/hero").await;
+    let descriptor = fs::read(repository().join("tests/released/0.2/hero.bin")).unwrap();
+    let server = Server::open(database, &Descriptor::from_bytes(&descriptor).unwrap()).await;
+    assert_eq!(server.load(1).await["slogan"], "\u{1}\"a\"");
+    let odd = json!({ "name": "a\0b", "slogan": "longer than eight", "code": "y", "score": "NaN",
+        "exact": -5e-324, "ratio": "-Infinity", "big": 1, "bag": [{ "id": 7 }] });
+    assert_eq!(server.load(3).await, odd);
+    let message = Server::refusal(database, &released_hero()).await;
+    assert!(message.contains("Hero.motto: it was renamed to `slogan`"), "{message}");
+}
+
+#[tokio::test]
+#[ignore = "needs the servers named by XMLDEF_MARIADB and XMLDEF_MYSQL"]
+async fn a_migration_in_which_0_1_got_stuck_is_finished() {
+    let added = (0..62).map(|at| format!("n{at} UNICODE <DatabaseLength>255</DatabaseLength>"));
+    let wide = hero(&Vec::from_iter(HERO.map(String::from).into_iter().chain(added)));
+    for variable in ["XMLDEF_MARIADB", "XMLDEF_MYSQL"] {
+        let database = Database::on_server(variable).await;
+        restore(&database, "0.1/hero-stuck").await;
+        let server = Server::open(&database, &wide).await;
+        assert_hero_rows(&server).await;
+        assert_eq!(server.load(1).await["n61"], "");
+    }
 }

@@ -1,81 +1,184 @@
 //! How values and names are held in columns.
 
-use serde_json::Value;
-use xmldef_rt::__private::storage::{Form, Origin, Wanted, create_encoded, load_encoded};
+use serde_json::{Value, json};
+use xmldef_rt::__private::storage::{
+    DatabaseSchema, Origin, StoredType, create_encoded, load_encoded,
+};
 use xmldef_rt::descriptor::Descriptor;
 use xmldef_rt::dynamic::{DescriptorRegistry, XmldefBodyCodec};
 use xmldef_rt::store::{RowId, Store, StoreErrorKind};
 use xmldef_tests::realm::entities::ledger::{self, Ledger};
 
+use super::server::Server;
 use super::{Database, SERVERS};
+use crate::support::hero::hero;
 use crate::support::{Schema, test_schema};
 
 on_each_database! {
-    every_value_comes_back_or_is_refused_by_path,
+    every_value_is_stored_and_found,
+    a_unique_index_tells_all_values_apart,
+    ordinary_values_stay_plain,
+    a_database_length_is_only_a_hint,
+    a_stored_address_finds_no_entity,
     random_values_make_the_round_trip,
     any_legal_name_works,
 }
 
-async fn every_value_comes_back_or_is_refused_by_path(database: &Database) {
+pub const LEDGER: &str = "scripts/entity_defs/Ledger.def";
+
+/// Values of a ledger that some database finds hard. None is a default, and no two are the same.
+fn odd_values() -> Vec<ledger::Property> {
     use ledger::Property::*;
-    let (store, odd) =
-        (database.store().await, [f64::NAN, f64::INFINITY, f64::NEG_INFINITY, -0.0, 5e-324, 0.1]);
+    let long = String::from_iter((0..20_000).map(|number| format!("{number:x}")));
     let mut values = vec![
         Order(u64::MAX),
+        Order(u64::MAX - 1),
         Order(1 << 63),
         Order(i64::MAX as u64),
         Select(i64::MIN),
         Rowid(i8::MIN),
         Version(255),
-        Ratio(0.1),
-        Ratio(f32::MAX),
-        Ratio(1e-45),
-        Ratio(f32::NAN),
-        Exact(f64::MAX),
-        Exact(2.0),
-        Ratios(odd.into()),
-        Text("😀 '\\\" ".into()),
-        Text("a\0b".into()),
-        Text("123".into()),
-        Text("x".repeat(1 << 20)),
         Raw(b"\xff\0\xfe".into()),
         Raw("007".into()),
         Raw("a\0b".into()),
+        Raw(long.as_str().into()),
+        Raw(format!("{long}!").as_str().into()),
         Blob((0..=255).collect()),
         Blob(b"text".into()),
         Texts(vec!["\0😀".into(), "".into()]),
     ];
+    let texts = ["😀 '\\\" ", "😀 '\\\"", "a\0b", "a\0c", "\u{1}\"a\\u0000b\"", "\\141", "a", "A"];
+    values.extend(texts.map(|text| Text(text.into())));
+    values.extend(
+        ["123", "null", "\"quoted\"", "[1]", &long, &format!("{long}\0")]
+            .map(|text| Text(text.into())),
+    );
+    let odd = [f64::NAN, f64::INFINITY, f64::NEG_INFINITY, -0.0, 0.1];
+    values.push(Ratios(odd.into()));
+    values.extend(odd.map(|number| Ratio(number as f32)));
+    values.extend([f32::MAX, 1e-45].map(Ratio));
     values.extend(odd.map(Exact));
-    let mut refused = Vec::new();
-    for value in values {
+    values.extend([f64::MAX, f64::MIN, 5e-324, -5e-324, 2.0].map(Exact));
+    values
+}
+
+/// Saves each of the odd values in a row of its own, all in one batch, and loads and finds it.
+pub async fn store_and_find_odd_values(store: &Store, tells_zeros_apart: bool) {
+    let mut saved = Vec::new();
+    for value in odd_values() {
         let mut ledger = Ledger::default();
         ledger.base.set(value.clone());
-        let row = store.create(&Ledger::default()).await.unwrap();
-        match row.save(&ledger).await {
-            Ok(()) => {
-                let (_, loaded) = store.load::<Ledger>(row.id()).await.unwrap().unwrap();
-                assert_eq!(format!("{loaded:?}"), format!("{ledger:?}"));
-                if matches!(value, Order(_) | Text(_) | Raw(_) | Blob(_)) {
-                    assert_eq!(store.find_all::<Ledger>(value).await.unwrap(), [row.id()]);
-                }
-            }
-            Err(error) => refused.push(
-                (error.kind() == StoreErrorKind::Refused).then(|| error.path().to_owned()).unwrap(),
-            ),
+        saved.push((value, ledger, store.create(&Ledger::default()).await.unwrap()));
+    }
+    for (_, ledger, row) in &saved {
+        row.save(ledger);
+    }
+    store.flush().await.unwrap();
+    for (value, ledger, row) in saved {
+        let (_, loaded) = store.load::<Ledger>(row.id()).await.unwrap().unwrap();
+        assert_eq!(format!("{loaded:?}"), format!("{ledger:?}"));
+        let shown = format!("{value:?}");
+        if matches!(value, ledger::Property::Ratios(_) | ledger::Property::Texts(_)) {
+            continue;
+        }
+        let found = store.find_all::<Ledger>(value).await.unwrap();
+        if shown.ends_with("(-0.0)") && !tells_zeros_apart {
+            assert!(found.contains(&row.id()));
+        } else {
+            assert_eq!(found, [row.id()], "{shown:.50}");
         }
     }
-    let expected: &[&str] = match () {
-        () if database.is("postgres") => &["Ledger.text"],
-        () if database.is("mysql") => {
-            &["Ledger.ratio", "Ledger.exact", "Ledger.exact", "Ledger.exact"]
-        }
-        () => &[],
-    };
-    assert_eq!(refused, expected);
+}
 
+async fn every_value_is_stored_and_found(database: &Database) {
+    let store = database.store().await;
+    store_and_find_odd_values(&store, !database.is("sqlite")).await;
     let mut huge = Ledger::default();
     huge.base.blob = vec![1; 16 << 20];
     assert_eq!(store.create(&huge).await.unwrap_err().kind(), StoreErrorKind::Refused);
+
+    let indexed = Schema::copy_of("realm");
+    for name in ["order", "ratio", "exact", "text", "raw", "blob"] {
+        indexed.edit(LEDGER, &format!("<{name}>"), &format!("<{name}><Index>INDEX</Index>"));
+    }
+    let sibling = database.sibling().await;
+    let store = Store::open(&sibling.url, &indexed.descriptor().to_binary()).await.unwrap();
+    store_and_find_odd_values(&store, true).await;
+}
+
+async fn a_unique_index_tells_all_values_apart(database: &Database) {
+    let long = String::from_iter((0..5000).map(|number| format!("{number:x}")));
+    let texts = json!(["", " ", "a", "A", "a\0", "a\0b", "\\141", long, format!("{long}!")]);
+    let doubles = json!([0.0, -0.0, "NaN", "Infinity", "-Infinity", 5e-324, -5e-324, f64::MAX]);
+    for (ty, values) in [
+        ("UNICODE", texts.clone()),
+        ("STRING", texts),
+        ("DOUBLE", doubles),
+        ("FLOAT", json!([0.0, -0.0, "NaN", "Infinity", "-Infinity", 1.5])),
+        ("UINT64", json!([0, i64::MAX, 1_u64 << 63, u64::MAX - 1, u64::MAX])),
+    ] {
+        let database = database.sibling().await;
+        let values = values.as_array().unwrap();
+        // The values are there before the index, so that the check for it sees them too.
+        let plain = Server::open(&database, &hero(&[format!("value {ty}")])).await;
+        for value in values {
+            plain.create(json!({ "value": value })).await.unwrap();
+        }
+        let unique = hero(&[format!("value {ty} <Index>UNIQUE</Index>")]);
+        let server = Server::open(&database, &unique).await;
+        for (id, value) in (1..).zip(values) {
+            assert_eq!(server.load(id).await["value"].to_string(), value.to_string());
+            let error = server.create(json!({ "value": value })).await.unwrap_err();
+            assert_eq!(error.kind(), StoreErrorKind::Duplicate, "{ty}");
+        }
+    }
+}
+
+async fn ordinary_values_stay_plain(database: &Database) {
+    let schema = hero(&["name UNICODE <Index>UNIQUE</Index>", "score DOUBLE", "big UINT64"]);
+    let server = Server::open(database, &schema).await;
+    for (name, score) in [("a\\b", json!(10.5)), ("b", json!(9.0)), ("c", json!("NaN"))] {
+        server.create(json!({ "name": name, "score": score, "big": 7 })).await.unwrap();
+    }
+    database.sql("UPDATE hero SET score = 2 WHERE name = 'c'").await;
+    assert_eq!(server.load(3).await["score"], 2.0);
+    let names = database.sql("SELECT name FROM hero WHERE big = 7 ORDER BY score").await;
+    assert_eq!(names, ["c", "b", "a\\b"]);
+}
+
+async fn a_database_length_is_only_a_hint(database: &Database) {
+    let hint = "<DatabaseLength>2</DatabaseLength>";
+    let schema = hero(&[format!("name UNICODE {hint}"), format!("code STRING {hint}")]);
+    let server = Server::open(database, &schema).await;
+    let values = json!({ "name": "😀".repeat(300), "code": "longer" });
+    server.create(values.clone()).await.unwrap();
+    assert_eq!(server.load(1).await, values);
+}
+
+async fn a_stored_address_finds_no_entity(database: &Database) {
+    let address = json!({ "entity_id": 7 });
+    let kbengine = hero(&["parties ARRAY<of>ARRAY<of>ENTITYCALL</of></of>"]);
+    let server = Server::open(database, &kbengine).await;
+    server.create(json!({ "parties": [[address, address]] })).await.unwrap();
+    assert_eq!(server.load(1).await["parties"][0][1]["entity_id"], 0);
+
+    let stored = "<Flags>BASE</Flags><Persistent>true</Persistent>";
+    let pet = "FIXED_DICT<Properties><id><Type>INT32</Type></id><at><Type>MAILBOX</Type></at></Properties>";
+    let definition = format!(
+        "<root><Properties><lord><Type>MAILBOX</Type>{stored}</lord><pet><Type>{pet}</Type>{stored}</pet></Properties></root>"
+    );
+    let files = [
+        ("entities.xml", "<root><Hero/></root>"),
+        ("entity_defs/Hero.def", &definition),
+        ("entity_defs/alias.xml", "<root/>"),
+    ];
+    let bigworld = Schema::of_entities(r#"dialect="bigworld""#, &files).descriptor();
+    let sibling = database.sibling().await;
+    let server = Server::open(&sibling, &bigworld).await;
+    server.create(json!({ "lord": address, "pet": { "id": 7, "at": address } })).await.unwrap();
+    let Value::Object(row) = server.load(1).await else { unreachable!() };
+    let ids = [&row["lord"]["entity_id"], &row["pet"]["at"]["entity_id"], &row["pet"]["id"]];
+    assert_eq!(ids, [0, 0, 7]);
 }
 
 async fn random_values_make_the_round_trip(database: &Database) {
@@ -125,13 +228,13 @@ pub async fn round_trip(database: &Database, descriptor: &Descriptor) {
         Store::open(&database.url, &descriptor.to_binary()).await.unwrap(),
         fastrand::Rng::with_seed(7),
     );
-    for entity in Wanted::all(descriptor) {
+    for entity in DatabaseSchema::new(descriptor).tables {
         let encoded = Vec::from_iter(entity.columns.iter().map(|column| {
             match &column.origin {
                 Origin::Property { member, .. } => codec
                     .member_type(member)
                     .unwrap()
-                    .read_json(&random(&column.form, &mut rng))
+                    .read_json(&random(&column.ty, &mut rng))
                     .unwrap()
                     .encode_to_vec(),
                 Origin::Pose(_) => rng.f32().to_le_bytes().into(),
@@ -147,31 +250,34 @@ pub async fn round_trip(database: &Database, descriptor: &Descriptor) {
     }
 }
 
-fn random(form: &Form, rng: &mut fastrand::Rng) -> Value {
+fn random(ty: &StoredType, rng: &mut fastrand::Rng) -> Value {
     use base64::prelude::*;
     let mut bytes = |limit: &Option<u32>| {
         BASE64_STANDARD.encode(Vec::from_iter(
             (0..rng.u32(..=limit.unwrap_or(20).min(20))).map(|_| rng.u8(..)),
         ))
     };
-    match form {
-        Form::ByteString(limit) => serde_json::json!({ "base64": bytes(limit) }),
-        Form::Bytes(limit) => bytes(limit).into(),
-        Form::Integer(0, max) => rng.u64(..=*max).into(),
-        Form::Integer(min, max) => rng.i64(*min..=*max as i64).into(),
-        Form::Float | Form::Double => ((rng.f64() - 0.5) * 10_f64.powi(rng.i32(-30..30))).into(),
-        Form::Text(limit) => {
-            String::from_iter((0..limit.unwrap_or(9).min(9)).map(|_| rng.char('\x01'..))).into()
+    match ty {
+        StoredType::ByteString(limit) => json!({ "base64": bytes(limit) }),
+        StoredType::Bytes(limit) => bytes(limit).into(),
+        StoredType::Integer(0, max) => rng.u64(..=*max).into(),
+        StoredType::Integer(min, max) => rng.i64(*min..=*max as i64).into(),
+        StoredType::Float | StoredType::Double => {
+            ((rng.f64() - 0.5) * 10_f64.powi(rng.i32(-30..30))).into()
         }
-        Form::List(item, size) => {
+        StoredType::Text(limit) => {
+            String::from_iter((0..limit.unwrap_or(9).min(9)).map(|_| rng.char('\0'..))).into()
+        }
+        StoredType::List(item, size) => {
             (0..size.unwrap_or_else(|| rng.u32(..4))).map(|_| random(item, rng)).collect()
         }
-        Form::Dict(_, true) if rng.bool() => Value::Null,
-        Form::Dict(keys, _) => {
+        StoredType::Dict(keys, _) if keys.iter().any(|key| key.is_address) => json!({}),
+        StoredType::Dict(_, true) if rng.bool() => Value::Null,
+        StoredType::Dict(keys, _) => {
             let values = keys.iter().filter_map(|key| {
                 Some((
                     &key.name,
-                    if key.is_transient { key.initial.clone()? } else { random(&key.form, rng) },
+                    if key.is_transient { key.initial.clone()? } else { random(&key.ty, rng) },
                 ))
             });
             values.collect()

@@ -1,3 +1,4 @@
+pub mod hero;
 pub mod random;
 
 use std::fs;

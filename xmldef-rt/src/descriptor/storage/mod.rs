@@ -1,29 +1,31 @@
-//! What a descriptor asks of a database, and how a database gets from one such demand to the next.
+//! What a descriptor asks of a database, and how a database gets from one such schema to the next.
 //!
-//! Nothing here knows SQL. The store runs a [`Plan`], and `xmldef diff` reports its risks.
+//! Nothing here knows SQL. The store runs a [`Plan`], and `xmldef diff` reports its [`Risk`]s.
 //! Only the store writes these types as JSON, so a build script does not compile that.
+//!
+//! Each module imports only from those before it: `names`, `fingerprint`, `label`, `stored_type`,
+//! `column`, `schema`, `history`, `catalog`, `rollback`, `plan`.
 
 mod catalog;
+mod column;
 mod fingerprint;
-mod form;
+mod history;
+mod label;
 mod names;
-mod pairing;
 mod plan;
+mod rollback;
+mod schema;
+mod stored_type;
 
-pub use catalog::{Catalog, Column, Index, Native, Origin, Table, Wanted, WantedColumn};
+pub use catalog::{Catalog, Table};
+pub use column::{Column, ColumnIndex, ColumnType};
 pub use fingerprint::type_fingerprint;
-pub use form::{Form, Key};
-pub use pairing::{Label, Pair, pair};
-pub use plan::{Plan, Step};
-
-/// The column of a row's id.
-pub const ID: &str = "_id";
-/// The column that counts a row's writes.
-pub const VERSION: &str = "_version";
-/// The column that tells whose the last write was.
-pub const WRITER: &str = "_writer";
-/// The table in which a database keeps its [`Catalog`].
-pub const CATALOG_TABLE: &str = "_xmldef";
-
-/// The most bytes of an indexed value. PostgreSQL's and MySQL's indexes take little more.
-pub const MAX_INDEXED_BYTES: usize = 2000;
+pub use history::History;
+pub use label::Label;
+pub use names::{CATALOG_TABLE, FENCE_TABLE, ID, PACKED, VERSION, WRITER};
+pub use plan::pairing::{Pair, PairKind, pair};
+pub use plan::risk::{Narrowing, PathStep, Risk, RiskKind, StoredValues};
+pub use plan::step::Step;
+pub use plan::{Plan, RowWidth, link_keys};
+pub use schema::{ColumnSchema, DatabaseSchema, Origin, TableSchema};
+pub use stored_type::{Key, StoredType};

@@ -14,6 +14,7 @@ use crate::error::Located;
 use crate::sql::{Database, name};
 use crate::store::driver::Connection;
 use crate::store::error::{Result, StoreError};
+use crate::store::fence;
 use crate::store::row_id::RowId;
 use crate::store::table::StoredTable;
 
@@ -90,6 +91,7 @@ async fn lock_table_rows(
     table: &StoredTable,
     ids: &[RowId],
 ) -> Result<HashMap<RowId, Found>> {
+    fence::hold(connection, table).await?;
     // Waiting for the whole table here, and not in a later statement, keeps it from being blamed on each row in turn.
     match connection.database {
         Database::Postgres => {

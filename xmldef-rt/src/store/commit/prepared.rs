@@ -190,7 +190,7 @@ impl Change {
         let mut refusals = Vec::new();
         for at in mem::take(&mut self.columns) {
             let bytes = &self.snapshot[at];
-            match self.row.table.sql_value(at, bytes, &mut self.retired_keys, connection.database) {
+            match self.row.table.sql_value(at, bytes, &mut self.retired_keys) {
                 Ok(value) => {
                     self.columns.push(at);
                     self.values.push(value);

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use sea_query::{CaseStatement, Expr, ExprTrait, Query};
+use sea_query::{Expr, ExprTrait, Query};
 
 use super::prepared::{Change, ChangeKind, Prepared};
 use super::row_state::TableKey;
@@ -12,6 +12,7 @@ use crate::sql::{Database, name};
 use crate::store::driver::Connection;
 use crate::store::error::{Result, StoreError};
 use crate::store::row_id::RowId;
+use crate::store::table::clauses::Assignments;
 
 /// An update looks for each row's value in a list of all, so it must not have many.
 const MAX_UPDATE_ROWS: usize = 32;
@@ -124,22 +125,13 @@ async fn vacate_unique_columns(connection: &mut Connection, write: &Prepared) ->
 /// Runs `UPDATE … SET hp = CASE WHEN _id = 1 THEN 80 … END WHERE …`, which all the databases take.
 async fn update(connection: &mut Connection, group: &[&mut Change], writer: i64) -> Result {
     let table = &group[0].row.table;
-    let mut update = Query::update();
-    update.table(name(&table.name));
+    let mut assignments = Assignments::new(connection.database);
     for (place, at) in group[0].columns.iter().enumerate() {
-        let column = &table.columns[*at].column;
-        let value_of =
-            |change: &Change| change.values[place].clone().into_expr(column, connection.database);
-        if let [only] = group {
-            update.value(name(&column.name), value_of(only));
-            continue;
-        }
-        let mut by_row = CaseStatement::new();
-        for change in group {
-            by_row = by_row.case(Expr::col(ID).eq(change.id.0), value_of(change));
-        }
-        update.value(name(&column.name), by_row);
+        let by_row = group.iter().map(|change| (change.id.0, change.values[place].clone()));
+        assignments.set_by_row(&table.columns[*at].column, by_row.collect());
     }
+    let mut update = Query::update();
+    update.table(name(&table.name)).values(assignments.for_update());
     update.value(VERSION, Expr::col(VERSION).add(1_i64)).value(WRITER, writer);
     update.and_where(Expr::col(ID).is_in(group.iter().map(|change| change.id.0)));
     let matched = connection.execute(connection.statement(&update)).await?;
@@ -151,15 +143,16 @@ async fn insert(connection: &mut Connection, group: &mut [&mut Change], writer: 
     let database = connection.database;
     let table = group[0].row.table.clone();
     let mut insert = Query::insert();
-    let names = table.columns.iter().map(|stored| name(&stored.column.name));
-    insert.into_table(name(&table.name)).columns(names.chain([name(WRITER)]));
+    insert.into_table(name(&table.name));
     for change in group.iter() {
-        let mut values = Vec::new();
+        let mut assignments = Assignments::new(database);
         for (value, stored) in change.values.iter().zip(&table.columns) {
-            values.push(value.clone().into_expr(&stored.column, database));
+            assignments.set(&stored.column, value.clone());
         }
-        values.push(Expr::val(writer));
-        insert.values_panic(values);
+        let mut row = assignments.for_insert();
+        row.push((name(WRITER), Expr::val(writer)));
+        let (names, values): (Vec<_>, Vec<_>) = row.into_iter().unzip();
+        insert.columns(names).values_panic(values);
     }
     let rows = if database == Database::Mysql {
         connection.execute(connection.statement(&insert)).await?;

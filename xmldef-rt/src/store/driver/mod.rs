@@ -152,7 +152,6 @@ impl Connection {
     }
 
     pub async fn fetch_sql(&mut self, sql: &str, values: Vec<Value>) -> Result<Vec<Vec<SqlValue>>> {
-        let database = self.database;
         let sql = sql.to_owned();
         attempt!(self, driver => {
             let mut rows = Vec::new();
@@ -164,7 +163,7 @@ impl Connection {
                     } else if let Ok(number) = row.try_get(at) {
                         SqlValue::Integer(number)
                     } else if let Ok(number) = row.try_get(at) {
-                        SqlValue::real(number, database)
+                        SqlValue::Real(number)
                     } else if let Ok(text) = row.try_get(at) {
                         SqlValue::Text(text)
                     } else {

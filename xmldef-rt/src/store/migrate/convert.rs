@@ -1,109 +1,83 @@
-//! Filling a column from one of another form.
+//! Turning a stored value of one type into one of another.
 
-use sea_query::{Expr, ExprTrait, Order, Query};
-use serde_json::{Map, Value};
+use serde_json::{Map, Number, Value};
 
-use crate::descriptor::storage::{Column, Form, ID, Key, VERSION};
-use crate::sql::{Database, name};
-use crate::store::driver::Connection;
-use crate::store::driver::value::SqlValue;
-use crate::store::error::Result;
-use crate::store::table::json::prepare;
-use crate::store::table::value::{bytes, bytes_json, float, float_json, selected};
+use crate::descriptor::storage::{Key, StoredType};
+use crate::store::table::json::complete;
+use crate::store::table::scalar::{bytes, bytes_json, float, float_json};
 
-/// How many rows are converted at a time.
-const PAGE: u64 = 500;
-
-pub(super) async fn column(
-    connection: &mut Connection,
-    table: &str,
-    old: &Column,
-    new: &Column,
-) -> Result {
-    let (database, mut last) = (connection.database, i64::MIN);
-    loop {
-        let select = connection.statement(
-            (Query::select().column(ID).expr(selected(old, database)).from(name(table)))
-                .and_where(Expr::col(ID).gt(last))
-                .order_by(ID, Order::Asc)
-                .limit(PAGE),
-        );
-        let page = connection.fetch(select).await?;
-        if page.is_empty() {
-            return Ok(());
-        }
-        // Elsewhere the whole migration is one transaction already.
-        if database == Database::Mysql {
-            connection.run("BEGIN").await?;
-        }
-        for [id, cell] in page.into_iter().flat_map(<[SqlValue; 2]>::try_from) {
-            last = id.integer();
-            let Some(json) = cell.into_json(&old.form) else { continue };
-            let Some(cell) = convert(&json, &old.form, &new.form)
-                .and_then(|it| SqlValue::new(&it, new, database).ok())
-            else {
-                tracing::warn!(
-                    "row {last} of {table} has a value in {} that does not fit {}",
-                    old.name,
-                    new.name
-                );
-                continue;
-            };
-            let update = connection.statement(
-                (Query::update()
-                    .table(name(table))
-                    .value(name(&new.name), cell.into_expr(new, database)))
-                // So a server that still runs gets a conflict, and cannot write the old form.
-                .value(VERSION, Expr::col(VERSION).add(1_i64))
-                .and_where(Expr::col(ID).eq(last)),
-            );
-            connection.execute(update).await?;
-        }
-        if database == Database::Mysql {
-            connection.run("COMMIT").await?;
-        }
-    }
-}
-
-/// A value of the form `old` as one of the form `new`, if it is one. A key that does not fit is left out.
-fn convert(json: &Value, old: &Form, new: &Form) -> Option<Value> {
+/// A value of the type `old` as one of the type `new`, or none if it has no place there.
+///
+/// What fits of a container stays. A key that does not is left out, and so reads as its default.
+/// An item that does not becomes zero, so that the others keep their places.
+pub(super) fn convert(json: &Value, old: &StoredType, new: &StoredType) -> Option<Value> {
+    use StoredType::{ByteString, Bytes, Dict, Double, Float, Integer, List, Text};
     match (old, new) {
-        (Form::Integer(..) | Form::Float | Form::Double, Form::Integer(min, max)) => {
-            let whole = || float(json, old).filter(|it| it.fract() == 0.0).map(|it| it as i128);
-            let number = json.as_number().and_then(|it| it.as_i128()).or_else(whole)?;
-            let is_within = (i128::from(*min)..=i128::from(*max)).contains(&number);
-            serde_json::Number::from_i128(number).filter(|_| is_within).map(Value::from)
+        (Integer(..) | Float | Double, Integer(min, max)) => {
+            let number = whole_number(json, old)?;
+            if number < i128::from(*min) || number > i128::from(*max) {
+                return None;
+            }
+            Number::from_i128(number).map(Value::from)
         }
-        (Form::Integer(..) | Form::Float | Form::Double, Form::Float | Form::Double) => {
+        (Integer(..) | Float | Double, Double) => float(json, old).map(float_json),
+        (Integer(..) | Float | Double, Float) => {
             let number = float(json, old)?;
-            let fits = *new == Form::Double || (number as f32).is_finite() || !number.is_finite();
-            fits.then(|| float_json(number))
+            let rounded = number as f32;
+            (rounded.is_finite() == number.is_finite()).then(|| float_json(rounded.into()))
         }
-        (_, Form::Text(_) | Form::ByteString(_) | Form::Bytes(_)) => {
-            let mut json = bytes_json(bytes(json, old)?, new);
-            let fits = (json.is_string() || !matches!(new, Form::Text(_)))
-                && prepare(&mut json, new).is_ok();
-            fits.then_some(json)
+        (_, Text(_)) => String::from_utf8(bytes(json, old)?).ok().map(Value::from),
+        (_, ByteString(_) | Bytes(_)) => Some(bytes_json(bytes(json, old)?, new)),
+        (List(old_item, _), List(new_item, size)) => {
+            let zero = complete(None, new_item);
+            let mut items = Vec::new();
+            for item in json.as_array()? {
+                items.push(convert(item, old_item, new_item).unwrap_or_else(|| zero.clone()));
+            }
+            if let Some(size) = size {
+                items.resize(*size as usize, zero);
+            }
+            Some(items.into())
         }
-        (Form::List(old, _), Form::List(new, size)) => {
-            let items =
-                json.as_array().filter(|it| size.is_none_or(|size| size as usize == it.len()))?;
-            items.iter().map(|item| convert(item, old, new)).collect()
-        }
-        (Form::Dict(..), Form::Dict(_, is_nullable)) if json.is_null() => {
-            is_nullable.then_some(Value::Null)
-        }
-        (Form::Dict(old, _), Form::Dict(new, _)) => {
-            Some(convert_keys(json.as_object()?, old, new).into())
+        (Dict(..), Dict(_, is_nullable)) if json.is_null() => is_nullable.then_some(Value::Null),
+        (Dict(old_keys, _), Dict(new_keys, _)) => {
+            Some(convert_keys(json.as_object()?, old_keys, new_keys).into())
         }
         _ => None,
     }
 }
 
+/// Whether [`convert`] keeps all of `json`, leaving its items and keys aside.
+pub(super) fn fits(json: &Value, old: &StoredType, new: &StoredType) -> bool {
+    match (old, new) {
+        (StoredType::List(..), StoredType::List(_, size)) => {
+            let length = json.as_array().map(Vec::len);
+            size.is_none_or(|size| length == Some(size as usize))
+        }
+        (StoredType::Dict(..), StoredType::Dict(_, is_nullable)) => *is_nullable || !json.is_null(),
+        _ => {
+            let Some(converted) = convert(json, old, new) else { return false };
+            convert(&converted, new, old) == convert(json, old, old)
+        }
+    }
+}
+
+fn whole_number(json: &Value, ty: &StoredType) -> Option<i128> {
+    if let Some(number) = json.as_number().and_then(Number::as_i128) {
+        return Some(number);
+    }
+    float(json, ty).filter(|number| number.fract() == 0.0).map(|number| number as i128)
+}
+
 fn convert_keys(values: &Map<String, Value>, old: &[Key], new: &[Key]) -> Map<String, Value> {
-    let pairs = new.iter().zip(Form::pair_keys(old, new));
-    let converted = pairs.filter_map(|(new, old)| {
-        Some((new.name.clone(), convert(values.get(&old?.name)?, &old?.form, &new.form)?))
-    });
-    converted.collect()
+    let mut converted = Map::new();
+    for key in new {
+        if let Some(source) = old.iter().find(|old| Some(&old.name) == key.source.as_ref())
+            && let Some(value) = values.get(&source.name)
+            && let Some(value) = convert(value, &source.ty, &key.ty)
+        {
+            converted.insert(key.name.clone(), value);
+        }
+    }
+    converted
 }

@@ -1,146 +1,196 @@
-//! Bringing a database's tables up to a descriptor.
+//! Bringing a database's tables up to a descriptor, wholly or not at all.
 //!
-//! SQLite and PostgreSQL do it in one transaction. MySQL commits each change of
-//! a table by itself, so the plan is recorded first, with a count of the steps
-//! that are done, and the next opening finishes it.
+//! SQLite and PostgreSQL do it in one transaction, and MySQL with a [journal].
 
-mod checks;
+mod consent;
 mod convert;
+mod format_1;
+mod inspect;
+mod journal;
+mod obstacles;
+mod record;
+mod scan;
 mod steps;
 
-use sea_query::{ColumnDef, Query};
-use serde::{Deserialize, Serialize};
+use std::collections::BTreeSet;
 
+use self::record::{CatalogRow, FORMAT_1, Record};
 use super::driver::Connection;
-use super::driver::value::SqlValue;
-use super::error::{Result, StoreError};
-use crate::descriptor::storage::{CATALOG_TABLE, Catalog, Native, Plan, Step, Wanted};
-use crate::sql::{Database, name};
-use checks::{check_consent, check_room};
-use steps::{columns_of, has_taken_effect, take};
+use super::error::Result;
+use super::fence;
+use crate::descriptor::storage::{Catalog, DatabaseSchema, Plan, Table};
+use crate::sql::Database;
 
-/// The version of [`Record`].
-const FORMAT: u32 = 1;
-
-const RECORD: &str = "record";
-const STEPS_DONE: &str = "steps_done";
-
-/// The JSON in the one row of [`CATALOG_TABLE`].
-#[derive(Default, Serialize, Deserialize)]
-struct Record {
-    format: u32,
-    /// What the database holds once the steps are done.
-    catalog: Catalog,
-    steps: Vec<Step>,
-}
-
+/// Returns the table of each entity of `schema`, in its order.
+///
+/// Two servers may start at once, so it takes a lock. After a failure, that goes with the connection.
 pub(super) async fn run(
     connection: &mut Connection,
-    wanted: &[Wanted],
+    schema: &DatabaseSchema,
     consent: &str,
-) -> Result<Catalog> {
-    // Two servers may start at once. After a failure the lock goes with the connection.
-    let (lock, unlock) = match connection.database {
-        Database::Sqlite => ("SELECT 1", "SELECT 1"),
-        Database::Postgres => {
-            ("SELECT pg_advisory_lock(2020437092)", "SELECT pg_advisory_unlock_all()")
-        }
-        Database::Mysql => ("DO GET_LOCK('xmldef', 86400)", "DO RELEASE_LOCK('xmldef')"),
-    };
-    connection.run(lock).await?;
+) -> Result<Vec<Table>> {
+    if connection.database == Database::Mysql {
+        return run_with_journal(connection, schema, consent).await;
+    }
     connection.begin().await?;
-    let outcome = migrate(connection, wanted, consent).await;
-    let catalog = connection.end(outcome).await?;
-    connection.run(unlock).await.map(|()| catalog)
+    let outcome = run_in_transaction(connection, schema, consent).await;
+    connection.end(outcome).await
 }
 
-async fn migrate(connection: &mut Connection, wanted: &[Wanted], consent: &str) -> Result<Catalog> {
-    let (held, done) = read_record(connection).await?;
-    if let Some(step) = held.steps.get(done) {
-        let done = done + usize::from(has_taken_effect(connection, step).await?);
-        finish(connection, &held, done).await?;
+async fn run_in_transaction(
+    connection: &mut Connection,
+    schema: &DatabaseSchema,
+    consent: &str,
+) -> Result<Vec<Table>> {
+    if connection.database == Database::Postgres {
+        connection.run("SELECT pg_advisory_xact_lock(2020437092)").await?;
     }
-    let plan = Plan::new(&held.catalog, wanted);
-    if plan.catalog != held.catalog {
-        check_room(connection, &plan).await?;
-        check_consent(&plan, consent)?;
-        plan.retired
-            .iter()
-            .for_each(|place| tracing::warn!("{place} is no longer stored; its values are kept"));
-        let record = Record { format: FORMAT, catalog: plan.catalog.clone(), steps: plan.steps };
-        write_record(connection, &record).await?;
-        finish(connection, &record, 0).await?;
-    }
-    Ok(plan.catalog)
+    open_tables(connection, schema, consent).await
 }
 
-/// With the count of its steps that are done.
-async fn read_record(connection: &mut Connection) -> Result<(Record, usize)> {
-    let database = connection.database;
-    if columns_of(connection, CATALOG_TABLE).await?.is_empty() {
-        let create = database.render(
-            (database.new_table(CATALOG_TABLE))
-                .col(ColumnDef::new(STEPS_DONE).big_integer().not_null().primary_key())
-                .col(
-                    ColumnDef::new(RECORD)
-                        .custom(name(&database.type_name(Native::Text(None)).unwrap_or_default())),
-                ),
-        );
-        connection.run(&create).await?;
+async fn run_with_journal(
+    connection: &mut Connection,
+    schema: &DatabaseSchema,
+    consent: &str,
+) -> Result<Vec<Table>> {
+    lock_and_undo(connection).await?;
+    match open_tables(connection, schema, consent).await {
+        Ok(tables) => connection.run("DO RELEASE_LOCK('xmldef')").await.map(|()| tables),
+        Err(error) => {
+            // The failure may have cost the connection, and with it the lock.
+            if let Err(error) = lock_and_undo(connection).await {
+                tracing::warn!(%error, "the next opening will undo what is left of the migration");
+            }
+            Err(error)
+        }
     }
-    let select =
-        connection.statement(Query::select().columns([STEPS_DONE, RECORD]).from(CATALOG_TABLE));
-    let Some(Ok([done, text])) =
-        connection.fetch(select).await?.pop().map(<[SqlValue; 2]>::try_from)
-    else {
-        let insert = connection.statement(
-            (Query::insert().into_table(CATALOG_TABLE).columns([STEPS_DONE, RECORD])).values_panic(
-                [0_i64.into(), to_json(&Record { format: FORMAT, ..Record::default() }).into()],
-            ),
-        );
-        return connection.execute(insert).await.map(|_| Default::default());
-    };
-    let damaged =
-        |error| StoreError::schema(format_args!("the table {CATALOG_TABLE} is damaged: {error}"));
-    let record: serde_json::Value = serde_json::from_str(&text.text()).map_err(damaged)?;
-    if record["format"] != FORMAT {
-        let format = &record["format"];
-        return Err(StoreError::schema(format_args!(
-            "the database has the format {format}, which needs a newer xmldef"
-        )));
-    }
-    Ok((serde_json::from_value(record).map_err(damaged)?, done.integer() as usize))
 }
 
-fn to_json(value: &impl Serialize) -> String {
-    serde_json::to_string(value).expect("it has no map whose keys are not text")
+async fn lock_and_undo(connection: &mut Connection) -> Result {
+    connection.run("DO GET_LOCK('xmldef', 86400)").await?;
+    journal::undo(connection).await
 }
 
-async fn write_record(connection: &mut Connection, record: &Record) -> Result {
-    let update = connection.statement(
-        Query::update()
-            .table(CATALOG_TABLE)
-            .value(RECORD, to_json(record))
-            .value(STEPS_DONE, 0_i64),
-    );
-    connection.execute(update).await.map(drop)
-}
-
-async fn finish(connection: &mut Connection, record: &Record, done: usize) -> Result {
-    for (number, step) in record.steps.iter().enumerate().skip(done) {
-        // Before the step, so that a count that was one short is put right.
-        let count = connection
-            .statement(Query::update().table(CATALOG_TABLE).value(STEPS_DONE, number as i64));
-        connection.execute(count).await?;
-        tracing::debug!("migrating: {step}");
-        let failed = |error: StoreError| {
-            StoreError::new(error.kind(), format_args!("cannot {step}: {error}"))
-        };
-        take(connection, step).await.map_err(failed)?;
+async fn open_tables(
+    connection: &mut Connection,
+    schema: &DatabaseSchema,
+    consent: &str,
+) -> Result<Vec<Table>> {
+    let mut row = CatalogRow::read(connection).await?;
+    let mut record = row.record()?;
+    let is_format_1 = record.format == FORMAT_1;
+    if is_format_1 {
+        format_1::finish_migration(connection, &mut row).await?;
+        record.catalog.upgrade();
+    } else {
+        let tables = record.catalog.reopen(schema);
+        clean_up(connection, &mut record, &mut row).await?;
+        if let Some(tables) = tables {
+            return Ok(tables);
+        }
     }
-    write_record(
-        connection,
-        &Record { format: FORMAT, catalog: record.catalog.clone(), steps: Vec::new() },
-    )
-    .await
+    let migration = Migration::new(&record.catalog, schema, is_format_1, connection.database);
+    let mut record = migration.run(connection, &row, consent).await?;
+    row.json = record.to_json();
+    clean_up(connection, &mut record, &mut row).await?;
+    Ok(record.catalog.tables)
+}
+
+/// Drops the columns that the last migration replaced, and writes `record` if `row` differs.
+async fn clean_up(
+    connection: &mut Connection,
+    record: &mut Record,
+    row: &mut CatalogRow,
+) -> Result {
+    for step in std::mem::take(&mut record.cleanup) {
+        match steps::take_once(connection, &step).await {
+            // There the migration is committed, and a column too many must not lock anyone out.
+            Err(error) if connection.database == Database::Mysql && !error.is_outage() => {
+                tracing::warn!(%error, "a column that is no longer used stays");
+            }
+            outcome => outcome?,
+        }
+    }
+    let json = record.to_json();
+    if json != row.json {
+        record::write(connection, &json).await?;
+        row.json = json;
+    }
+    Ok(())
+}
+
+struct Migration<'a> {
+    held: &'a Catalog,
+    plan: Plan,
+    is_from_format_1: bool,
+    /// The stamps of the tables that it changes, before and after.
+    old_stamps: BTreeSet<i64>,
+    new_stamps: BTreeSet<i64>,
+}
+
+impl<'a> Migration<'a> {
+    fn new(
+        held: &'a Catalog,
+        schema: &DatabaseSchema,
+        is_from_format_1: bool,
+        database: Database,
+    ) -> Self {
+        let mut plan = Plan::new(held, schema, database.row_width());
+        let mut valid_stamps = held.stamps();
+        if is_from_format_1 {
+            format_1::adapt(&mut plan, held);
+            valid_stamps.clear();
+        }
+        let stamps = plan.catalog.stamps();
+        let old_stamps = &valid_stamps - &stamps;
+        let new_stamps = &stamps - &valid_stamps;
+        Self { held, plan, is_from_format_1, old_stamps, new_stamps }
+    }
+
+    /// Returns the record that it has written in place of `row`.
+    async fn run(
+        self,
+        connection: &mut Connection,
+        row: &CatalogRow,
+        consent: &str,
+    ) -> Result<Record> {
+        let has_journal = connection.database == Database::Mysql;
+        obstacles::check(connection, &self.plan).await?;
+        consent::check(connection, &self.plan, consent).await?;
+
+        fence::create_table(connection).await?;
+        if has_journal {
+            journal::begin(connection, row, &self.plan.steps, &self.old_stamps).await?;
+        } else {
+            fence::suspend(connection, &self.old_stamps).await?;
+        }
+        // The first check disturbed no running server, but one may have written since.
+        consent::check(connection, &self.plan, consent).await?;
+
+        if self.is_from_format_1 {
+            format_1::upgrade_tables(connection, self.held).await?;
+        }
+        for (number, step) in self.plan.steps.iter().enumerate() {
+            if has_journal {
+                record::write_step_count(connection, number + 1).await?;
+            }
+            steps::take(connection, step).await?;
+        }
+        if !has_journal {
+            return self.commit(connection).await;
+        }
+        connection.begin().await?;
+        let outcome = self.commit(connection).await;
+        connection.end(outcome).await
+    }
+
+    async fn commit(self, connection: &mut Connection) -> Result<Record> {
+        fence::replace(connection, &self.old_stamps, &self.new_stamps).await?;
+        let record = Record { cleanup: self.plan.cleanup, ..Record::new(self.plan.catalog) };
+        record::write(connection, &record.to_json()).await?;
+        for place in &self.plan.out_of_use {
+            tracing::warn!("{place} is no longer stored; its values are kept");
+        }
+        Ok(record)
+    }
 }

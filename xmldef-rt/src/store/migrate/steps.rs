@@ -1,75 +1,132 @@
 //! Taking one step of a plan, and telling whether it has been taken.
 
-use sea_query::Query;
+use sea_query::{Expr, ExprTrait, Query};
+use serde_json::Value;
 
-use super::convert;
-use crate::descriptor::storage::{Column, Step};
+use super::convert::convert;
+use super::inspect::{columns_of, indexes_of};
+use super::scan::Scan;
+use crate::descriptor::storage::{Column, ColumnType, ID, PACKED, Step};
 use crate::sql::{Database, name};
 use crate::store::driver::Connection;
-use crate::store::driver::value::SqlValue;
-use crate::store::error::Result;
-use crate::store::table::json;
+use crate::store::error::{Result, StoreError};
+use crate::store::table::clauses::{Assignments, packed_without};
+use crate::store::table::json::complete;
+use crate::store::table::value::to_sql;
 
 pub(super) async fn take(connection: &mut Connection, step: &Step) -> Result {
-    match step {
+    tracing::debug!("migrating: {step}");
+    let outcome = match step {
         Step::Fill(table, column, initial) => {
-            let mut json = json::complete(initial.as_ref(), &column.form);
-            let cell = json::prepare(&mut json, &column.form)
-                .and_then(|()| SqlValue::new(&json, column, connection.database));
-            // NULL stands for an initial value that the column cannot hold.
-            let value = cell.unwrap_or(SqlValue::Null).into_expr(column, connection.database);
-            let update = connection
-                .statement(Query::update().table(name(table)).value(name(&column.name), value));
-            connection.execute(update).await.map(drop)
+            let json = complete(initial.as_ref(), &column.ty);
+            write(connection, table, column, &json, None).await
         }
-        Step::Convert(table, pair) => convert::column(connection, table, &pair[0], &pair[1]).await,
-        _ => connection.run(&connection.database.statement(step).unwrap_or_default()).await,
-    }
+        Step::Convert(table, columns) => {
+            convert_column(connection, table, &columns[0], &columns[1]).await
+        }
+        Step::DropColumn(table, column) if column.column_type == ColumnType::Packed => {
+            let mut update = Query::update();
+            update.table(name(table)).value(PACKED, packed_without(column, connection.database));
+            connection.execute(connection.statement(&update)).await.map(drop)
+        }
+        _ => match connection.database.statement(step) {
+            Some(sql) => connection.run(&sql).await,
+            None => Ok(()),
+        },
+    };
+    outcome.map_err(|error| StoreError::new(error.kind(), format_args!("cannot {step}: {error}")))
 }
 
-/// For the step at which a migration was cut off. One that moves values is simply taken again.
-pub(super) async fn has_taken_effect(connection: &mut Connection, step: &Step) -> Result<bool> {
-    Ok(match step {
+/// Whether the tables are as `step` leaves them, if they are either so or as it finds them.
+///
+/// It is none for a step that only writes values, which can be taken any number of times.
+pub(super) async fn has_taken_effect(
+    connection: &mut Connection,
+    step: &Step,
+) -> Result<Option<bool>> {
+    Ok(Some(match step {
+        Step::Fill(..) | Step::Convert(..) => return Ok(None),
+        Step::AddColumn(_, column) | Step::DropColumn(_, column)
+            if column.column_type == ColumnType::Packed =>
+        {
+            return Ok(None);
+        }
         Step::CreateTable(table, _) | Step::RenameTable(_, table) => {
             !columns_of(connection, table).await?.is_empty()
         }
+        Step::DropTable(table) => columns_of(connection, table).await?.is_empty(),
         Step::AddColumn(table, Column { name, .. }) | Step::RenameColumn(table, _, name) => {
             columns_of(connection, table).await?.contains(name)
         }
-        Step::DropColumn(table, name) => !columns_of(connection, table).await?.contains(name),
-        Step::CreateIndex(table, _, index) => {
-            indexes_of(connection, table).await?.contains(&index.name)
+        Step::DropColumn(table, column) => {
+            !columns_of(connection, table).await?.contains(&column.name)
         }
-        Step::DropIndex(table, name) => !indexes_of(connection, table).await?.contains(name),
-        Step::Fill(..) | Step::Convert(..) => false,
-    })
+        Step::CreateIndex(table, column) => has_index(connection, table, column).await?,
+        Step::DropIndex(table, column) => !has_index(connection, table, column).await?,
+    }))
 }
 
-pub(super) async fn columns_of(connection: &mut Connection, table: &str) -> Result<Vec<String>> {
-    let sql = match connection.database {
-        Database::Sqlite => "SELECT lower(name) FROM pragma_table_info(?)",
-        Database::Postgres => {
-            "SELECT column_name::text FROM information_schema.columns WHERE table_schema = current_schema() AND table_name = $1"
-        }
-        Database::Mysql => {
-            "SELECT lower(column_name) FROM information_schema.columns WHERE table_schema = database() AND table_name = ?"
-        }
-    };
-    names(connection, sql, table).await
+/// Takes `step`, unless an opening that was cut off has.
+pub(super) async fn take_once(connection: &mut Connection, step: &Step) -> Result {
+    if has_taken_effect(connection, step).await? == Some(true) {
+        return Ok(());
+    }
+    take(connection, step).await
 }
 
-/// Only MySQL can be cut off between two steps.
-async fn indexes_of(connection: &mut Connection, table: &str) -> Result<Vec<String>> {
-    let sql = "SELECT index_name FROM information_schema.statistics WHERE table_schema = database() AND table_name = ?";
-    names(connection, sql, table).await
+/// Writes `json` to one row, or to all.
+pub(super) async fn write(
+    connection: &mut Connection,
+    table: &str,
+    column: &Column,
+    json: &Value,
+    row_id: Option<i64>,
+) -> Result {
+    let mut assignments = Assignments::new(connection.database);
+    assignments.set(column, to_sql(json, column, connection.database));
+    let mut update = Query::update();
+    update.table(name(table)).values(assignments.for_update());
+    update.and_where_option(row_id.map(|id| Expr::col(ID).eq(id)));
+    connection.execute(connection.statement(&update)).await.map(drop)
 }
 
-async fn names(connection: &mut Connection, sql: &str, table: &str) -> Result<Vec<String>> {
-    Ok(connection
-        .fetch_sql(sql, vec![table.into()])
-        .await?
-        .into_iter()
-        .flatten()
-        .map(SqlValue::text)
-        .collect())
+async fn has_index(connection: &mut Connection, table: &str, column: &Column) -> Result<bool> {
+    let indexes = indexes_of(connection, table).await?;
+    Ok(column.index.as_ref().is_some_and(|index| indexes.contains(&index.name)))
+}
+
+async fn convert_column(
+    connection: &mut Connection,
+    table: &str,
+    old: &Column,
+    new: &Column,
+) -> Result {
+    let mut scan = Scan::new(table, old);
+    while let Some(page) = scan.next_page(connection).await? {
+        // Elsewhere the whole migration is one transaction already.
+        if connection.database == Database::Mysql {
+            connection.begin().await?;
+            let outcome = convert_page(connection, table, old, new, page).await;
+            connection.end(outcome).await?;
+        } else {
+            convert_page(connection, table, old, new, page).await?;
+        }
+    }
+    Ok(())
+}
+
+async fn convert_page(
+    connection: &mut Connection,
+    table: &str,
+    old: &Column,
+    new: &Column,
+    page: Vec<(i64, Value)>,
+) -> Result {
+    for (id, json) in page {
+        // A value that does not fit leaves NULL, which reads as the default.
+        if let Some(converted) = convert(&json, &old.ty, &new.ty) {
+            write(connection, table, new, &converted, Some(id)).await?;
+        }
+    }
+    Ok(())
 }

@@ -1,20 +1,24 @@
 //! The table of one entity, joined to the entity's properties.
 
+pub(super) mod clauses;
 pub(super) mod json;
+pub(super) mod scalar;
 mod type_check;
 pub(super) mod value;
 
 use std::collections::HashMap;
 
+use sea_query::{Expr, ExprTrait};
 use serde_json::Value;
 
+use self::clauses::Selection;
 use self::type_check::TypeCheck;
 use super::driver::value::SqlValue;
 use super::error::{Result, StoreError, StoreErrorKind};
 use super::row_id::RowId;
-use crate::descriptor::Entities;
-use crate::descriptor::storage::{Column, Form, Origin, Table, Wanted, WantedColumn};
-use crate::dynamic::{MessageType, XmldefBodyCodec};
+use crate::descriptor::index::Index;
+use crate::descriptor::storage::{Column, ColumnSchema, DatabaseSchema, Origin, StoredType, Table};
+use crate::dynamic::{DescriptorRegistry, MessageType, XmldefBodyCodec};
 use crate::entity::definition::Values;
 use crate::error::Located;
 use crate::sql::Database;
@@ -30,52 +34,72 @@ pub(in crate::store) struct StoredTable {
     pub name: String,
     pub columns: Vec<StoredColumn>,
     pub type_check: TypeCheck,
+    /// The stamp that the table had when the store was opened.
+    pub stamp: i64,
+    database: Database,
 }
 
 pub(in crate::store) struct StoredColumn {
     pub column: Column,
-    wanted: WantedColumn,
+    schema: ColumnSchema,
     /// A number of the pose has none, and is encoded as its four bytes.
-    ty: Option<MessageType>,
+    message_type: Option<MessageType>,
 }
 
 impl StoredTable {
-    pub fn new(wanted: Wanted, table: Table, entities: &Entities, codec: &XmldefBodyCodec) -> Self {
-        let columns = wanted.columns.into_iter().zip(table.columns).map(|(wanted, column)| {
-            let ty = match &wanted.origin {
-                Origin::Property { member, .. } => codec.member_type(member),
-                Origin::Pose(_) => None,
-            };
-            StoredColumn { column, wanted, ty }
-        });
-        let columns = columns.collect();
-        let type_check = TypeCheck::new(entities, &wanted.name);
-        Self { entity: wanted.name, name: table.name, columns, type_check }
+    /// Joins each entity of `schema` to the one of `tables` at the same position.
+    pub fn all(
+        registry: &DescriptorRegistry,
+        schema: DatabaseSchema,
+        tables: Vec<Table>,
+        database: Database,
+    ) -> Vec<Self> {
+        let descriptor = registry.descriptor();
+        let Some(all) = &descriptor.entities else { return Vec::new() };
+        let types = Index::new(&descriptor.types);
+        let codec = XmldefBodyCodec::new(registry);
+        let entities = all.definitions.iter().filter(|entity| !entity.is_component);
+        let mut joined = Vec::new();
+        for (entity, (schema, table)) in entities.zip(schema.tables.into_iter().zip(tables)) {
+            let columns = schema.columns.into_iter().zip(table.columns);
+            let columns = columns.map(|(schema, column)| StoredColumn::new(schema, column, &codec));
+            joined.push(Self {
+                entity: schema.name,
+                name: table.name,
+                columns: columns.collect(),
+                type_check: TypeCheck::new(&types, all, entity),
+                stamp: table.stamp,
+                database,
+            });
+        }
+        joined
     }
 
+    /// The position of a property that can be searched for.
     pub fn column_of(&self, property: &str) -> Result<usize> {
-        let found =
-            self.columns.iter().position(|it| it.wanted.name == property && it.ty.is_some());
-        found.filter(|at| !self.columns[*at].column.form.is_container()).ok_or_else(|| {
-            let error =
-                StoreError::schema("only a persistent number, text or blob can be searched for");
-            error.within(property).within(&self.entity)
+        let is_searchable = |stored: &StoredColumn| {
+            let is_property = stored.message_type.is_some();
+            stored.schema.name == property && is_property && !stored.column.ty.is_container()
+        };
+        self.columns.iter().position(is_searchable).ok_or_else(|| {
+            let reason = "only a persistent number, text or blob can be searched for";
+            StoreError::schema(reason).within(property).within(&self.entity)
         })
     }
 
     pub fn decode(&self, encoded: &[Vec<u8>], values: &mut dyn Values) -> Result {
-        for (bound, bytes) in self.columns.iter().zip(encoded) {
-            match bound.wanted.origin {
+        for (stored, bytes) in self.columns.iter().zip(encoded) {
+            match stored.schema.origin {
                 Origin::Property { node, position, .. } => {
-                    let outcome = values.node_mut(node).map(|values| values.read(position, bytes));
-                    outcome
-                        .transpose()
-                        .map_err(|it| StoreError::schema(it).within(&self.entity))?;
+                    let Some(node) = values.node_mut(node) else { continue };
+                    let outcome = node.read(position, bytes);
+                    outcome.map_err(|error| StoreError::schema(error).within(&self.entity))?;
                 }
-                Origin::Pose(at) if let Some(pose) = values.pose_mut() => {
-                    [&mut pose.position, &mut pose.direction][at / 3][at % 3] = pose_number(bytes);
+                Origin::Pose(at) => {
+                    let Some(pose) = values.pose_mut() else { continue };
+                    let vector = if at < 3 { &mut pose.position } else { &mut pose.direction };
+                    vector[at % 3] = pose_number(bytes);
                 }
-                Origin::Pose(_) => {}
             }
         }
         Ok(())
@@ -87,82 +111,119 @@ impl StoredTable {
         at: usize,
         bytes: &[u8],
         retired_keys: &mut RetiredKeys,
-        database: Database,
     ) -> Result<SqlValue> {
-        let StoredColumn { column, wanted, ty } = &self.columns[at];
-        let mut make = || {
-            let mut json = match ty {
-                Some(ty) => ty.decode(bytes).map_err(StoreError::refused)?.to_json(),
-                None => value::float_json(pose_number(bytes).into()),
-            };
-            json::prepare(&mut json, &column.form)?;
-            if let Some(old) = retired_keys.get_mut(&at) {
-                json::carry(old, &mut json, &column.form);
-                old.clone_from(&json);
-            }
-            SqlValue::new(&json, column, database)
-        };
-        make().map_err(|error| error.within(&wanted.name).within(&self.entity))
+        let stored = &self.columns[at];
+        let mut json = stored.to_json(bytes).map_err(|error| self.locate(error, stored))?;
+        if let Some(old) = retired_keys.get_mut(&at) {
+            json::carry(old, &mut json, &stored.column.ty);
+            old.clone_from(&json);
+        }
+        Ok(value::to_sql(&json, &stored.column, self.database))
+    }
+
+    /// The condition that the column `at` holds the value that is encoded in `bytes`.
+    pub fn holds(&self, at: usize, bytes: &[u8]) -> Result<Expr> {
+        let stored = &self.columns[at];
+        let column = &stored.column;
+        let value = self.sql_value(at, bytes, &mut RetiredKeys::new())?;
+        let is_default = value == value::to_sql(&stored.default_json(), column, self.database);
+        let condition = clauses::holds(column, value, self.database);
+        // A row that an older release made has NULL here, and loads as the default. But a unique
+        // value must not find one of the many rows that were never given one.
+        if is_default && !column.is_unique() {
+            return Ok(condition.or(clauses::is_empty(column, self.database)));
+        }
+        Ok(condition)
+    }
+
+    /// What to select for [`read`](Self::read).
+    pub fn selected(&self) -> Vec<Expr> {
+        self.selection().exprs()
     }
 
     /// A stored row in our encoding.
-    pub fn read(&self, id: RowId, cells: Vec<SqlValue>) -> Result<(Encoded, RetiredKeys)> {
-        let (mut encoded, mut retired_keys) = (Vec::new(), RetiredKeys::new());
-        for (at, (StoredColumn { column, wanted, ty }, cell)) in
-            self.columns.iter().zip(cells).enumerate()
+    pub fn read(&self, id: RowId, row: Vec<SqlValue>) -> Result<(Encoded, RetiredKeys)> {
+        let mut encoded = Vec::new();
+        let mut retired_keys = RetiredKeys::new();
+        for (at, (stored, held)) in self.columns.iter().zip(self.selection().read(row)).enumerate()
         {
-            let json = match cell.into_json(&column.form) {
-                Some(stored) => {
-                    let mut json = stored.clone();
-                    if json::restore(&mut json, &column.form) {
-                        retired_keys.insert(at, stored);
-                    }
-                    json
-                }
-                None => {
-                    wanted.initial.clone().unwrap_or_else(|| json::complete(None, &column.form))
-                }
-            };
-            let bytes = match ty {
-                Some(ty) => {
-                    ty.read_json(&json).map(|it| it.encode_to_vec()).map_err(|it| it.to_string())
-                }
-                None => value::float(&json, &Form::Float)
-                    .map(|number| (number as f32).to_le_bytes().into())
-                    .ok_or("it is no number".into()),
-            };
-            encoded.push(bytes.map_err(|reason| {
+            let mut json = held.clone().unwrap_or_else(|| stored.default_json());
+            if let Some(held) = held
+                && json::restore(&mut json, &stored.column.ty)
+            {
+                retired_keys.insert(at, held);
+            }
+            let bytes = stored.to_bytes(&json).map_err(|reason| {
+                let column = &stored.column.name;
                 let reason =
-                    format!("row {id} has a bad value in {}.{}: {reason}", self.name, column.name);
-                StoreError::new(StoreErrorKind::Damaged, reason)
-                    .within(&wanted.name)
-                    .within(&self.entity)
-            })?);
+                    format!("row {id} has a bad value in {}.{column}: {reason}", self.name);
+                self.locate(StoreError::new(StoreErrorKind::Damaged, reason), stored)
+            })?;
+            encoded.push(bytes);
         }
         Ok((encoded, retired_keys))
+    }
+
+    fn selection(&self) -> Selection<'_> {
+        Selection::new(self.columns.iter().map(|stored| &stored.column), self.database)
+    }
+
+    fn locate(&self, error: StoreError, stored: &StoredColumn) -> StoreError {
+        error.within(&stored.schema.name).within(&self.entity)
     }
 }
 
 impl StoredColumn {
+    fn new(schema: ColumnSchema, column: Column, codec: &XmldefBodyCodec) -> Self {
+        let message_type = match &schema.origin {
+            Origin::Property { member, .. } => codec.member_type(member),
+            Origin::Pose(_) => None,
+        };
+        Self { column, schema, message_type }
+    }
+
     /// Its name in code, such as `hp` or `combat.power`.
     pub fn property(&self) -> &str {
-        &self.wanted.name
+        &self.schema.name
     }
 
     pub fn is_unique(&self) -> bool {
-        self.column.index.as_ref().is_some_and(|index| index.is_unique)
+        self.column.is_unique()
     }
 
     /// Replaces `bytes` with the column's value in `values`.
     pub fn encode(&self, values: &dyn Values, bytes: &mut Vec<u8>) {
-        match self.wanted.origin {
+        match self.schema.origin {
             Origin::Property { node, position, .. } => values.encode(node, position, bytes),
             Origin::Pose(at) => {
                 let pose = values.pose().copied().unwrap_or_default();
+                let vector = if at < 3 { pose.position } else { pose.direction };
                 bytes.clear();
-                bytes.extend([pose.position, pose.direction][at / 3][at % 3].to_le_bytes());
+                bytes.extend(vector[at % 3].to_le_bytes());
             }
         }
+    }
+
+    /// What NULL reads as.
+    fn default_json(&self) -> Value {
+        self.schema.initial.clone().unwrap_or_else(|| json::complete(None, &self.column.ty))
+    }
+
+    fn to_json(&self, bytes: &[u8]) -> Result<Value> {
+        let mut json = match &self.message_type {
+            Some(ty) => ty.decode(bytes).map_err(StoreError::refused)?.to_json(),
+            None => scalar::float_json(pose_number(bytes).into()),
+        };
+        json::prepare(&mut json, &self.column.ty)?;
+        Ok(json)
+    }
+
+    fn to_bytes(&self, json: &Value) -> std::result::Result<Vec<u8>, String> {
+        if let Some(ty) = &self.message_type {
+            return Ok(ty.read_json(json).map_err(|error| error.to_string())?.encode_to_vec());
+        }
+        let number = scalar::float(json, &StoredType::Float).ok_or("it is no number")?;
+        Ok((number as f32).to_le_bytes().into())
     }
 }
 

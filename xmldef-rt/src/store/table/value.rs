@@ -1,157 +1,145 @@
-//! One value of one column: from a property's JSON, and back.
+//! How each database holds each value, so that all come back exactly and ordinary ones stay plain.
+//!
+//! docs/migrations.md lists the forms for those who query by hand.
 
-use base64::prelude::*;
-use sea_query::{Expr, ExprTrait};
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use crate::descriptor::constant::Constant;
-use crate::descriptor::storage::{Column, Form, Native};
-use crate::float_name;
-use crate::sql::{Database, name};
-use crate::store::driver::value::{MYSQL_NEGATIVE_ZERO, SqlValue};
-use crate::store::error::{Result, StoreError};
+use super::scalar::{bytes, bytes_json, float, float_json};
+use crate::descriptor::storage::{Column, ColumnType, StoredType};
+use crate::sql::Database;
+use crate::store::driver::value::SqlValue;
 
-impl SqlValue {
-    /// It fails where the database would not give the same value back.
-    pub fn new(json: &Value, column: &Column, database: Database) -> Result<Self> {
-        let cell = match &column.form {
-            Form::Integer(..) => match json.as_i64() {
-                Some(number)
-                    if column.native == Native::Integer || database == Database::Sqlite =>
-                {
-                    Self::Integer(number)
-                }
-                // With zeros in front, SQLite sorts these too.
-                _ => Self::Text(format!("{:020}", json.as_u64().unwrap_or_default())),
-            },
-            Form::Float | Form::Double => match float(json, &column.form).unwrap_or_default() {
-                number
-                    if database == Database::Mysql
-                        && (!number.is_finite() || number == MYSQL_NEGATIVE_ZERO) =>
-                {
-                    return Err(StoreError::refused(format_args!(
-                        "MySQL cannot hold {number:?} in a column"
-                    )));
-                }
-                number
-                    if database == Database::Mysql
-                        && number == 0.0
-                        && number.is_sign_negative() =>
-                {
-                    Self::Real(MYSQL_NEGATIVE_ZERO)
-                }
-                number if database == Database::Sqlite && number.is_nan() => {
-                    Self::Text("NaN".into())
-                }
-                number => Self::Real(number),
-            },
-            Form::Text(_) => match json.as_str().unwrap_or_default() {
-                text if database == Database::Postgres && text.contains('\0') => {
-                    return Err(StoreError::refused(
-                        "PostgreSQL cannot hold NUL in a text; use STRING or BLOB",
-                    ));
-                }
-                text => Self::Text(text.into()),
-            },
-            // So that `WHERE name = 'ann'` finds it.
-            Form::ByteString(_)
-                if let (Database::Sqlite, Some(text)) = (database, json.as_str()) =>
-            {
-                Self::Text(text.into())
-            }
-            Form::ByteString(_) | Form::Bytes(_) => {
-                Self::Bytes(bytes(json, &column.form).unwrap_or_default())
-            }
-            Form::List(..) | Form::Dict(..) => Self::Text(json.to_string()),
-        };
-        match column.native.max_bytes().filter(|limit| cell.len() > *limit) {
-            Some(limit) => Err(StoreError::refused(format_args!(
-                "an index takes {limit} bytes, not {}",
-                cell.len()
-            ))),
-            None => Ok(cell),
+/// A text that starts with this is no text itself, but goes on with the JSON of a value.
+pub(in crate::store) const ESCAPE: char = '\u{1}';
+
+/// An index of SQLite takes the numbers 0 and -0 for one, so there the second is this text.
+pub(in crate::store) const SQLITE_NEGATIVE_ZERO: &str = "-0";
+
+/// MySQL stores -0 as 0, so the number nearest to it stands in.
+const MYSQL_NEGATIVE_ZERO: f64 = -5e-324;
+
+/// Each other float that MySQL cannot hold, with the number that stands in for it.
+///
+/// No `FLOAT` is such a number. A `DOUBLE` can be, so its column has a flag beside it.
+const MYSQL_STAND_INS: [(f64, f64); 4] = [
+    (f64::NAN, 5e-324),
+    (f64::INFINITY, f64::MAX),
+    (f64::NEG_INFINITY, f64::MIN),
+    (MYSQL_NEGATIVE_ZERO, MYSQL_NEGATIVE_ZERO),
+];
+
+/// The value for `column` of `json`, which is of its type.
+pub(in crate::store) fn to_sql(json: &Value, column: &Column, database: Database) -> SqlValue {
+    let is_sqlite = database == Database::Sqlite;
+    match &column.ty {
+        ty if column.column_type == ColumnType::Packed => {
+            SqlValue::Text(if is_textual(ty) { escape(json) } else { json.to_string() })
         }
-    }
-
-    /// The JSON of what was stored as `form`. What is not of that form is left for the caller to refuse.
-    pub fn into_json(self, form: &Form) -> Option<Value> {
-        let bytes = match self {
-            Self::Null => return None,
-            Self::Integer(number) => return Some(number.into()),
-            Self::Real(number) => return Some(float_json(number)),
-            Self::Text(text) => text.into_bytes(),
-            Self::Bytes(bytes) => bytes,
-        };
-        let text = || Value::from(String::from_utf8_lossy(&bytes));
-        Some(match form {
-            Form::Integer(..) => {
-                text().as_str()?.parse::<u64>().map_or_else(|_| text(), Value::from)
+        StoredType::Integer(..) => match json.as_i64() {
+            Some(number) if is_sqlite || column.column_type == ColumnType::Integer => {
+                SqlValue::Integer(number)
             }
-            Form::List(..) | Form::Dict(..) => {
-                serde_json::from_slice(&bytes).unwrap_or_else(|_| text())
+            // With zeros in front, SQLite sorts these too.
+            _ => SqlValue::Text(format!("{:020}", json.as_u64().unwrap_or_default())),
+        },
+        StoredType::Float | StoredType::Double => {
+            let number = float(json, &column.ty).unwrap_or_default();
+            let is_indexed = column.column_type == ColumnType::IndexedReal;
+            if is_sqlite && number.is_nan() {
+                SqlValue::Text("NaN".into())
+            } else if is_sqlite && is_indexed && is_same(number, -0.0) {
+                SqlValue::Text(SQLITE_NEGATIVE_ZERO.into())
+            } else {
+                SqlValue::Real(number)
             }
-            _ => bytes_json(bytes, form),
-        })
-    }
-
-    /// As a bound parameter of the column's type.
-    pub fn into_expr(self, column: &Column, database: Database) -> Expr {
-        let value = match self {
-            Self::Null => return Expr::null(),
-            Self::Integer(number) => Expr::val(number),
-            Self::Real(number) => Expr::val(number),
-            Self::Text(text)
-                if database == Database::Mysql && column.native.max_bytes().is_some() =>
-            {
-                Expr::val(text.into_bytes())
-            }
-            Self::Text(text) => Expr::val(text),
-            Self::Bytes(bytes) => Expr::val(bytes),
-        };
-        match (database, column.native) {
-            (Database::Postgres, Native::Unsigned) => value.cast_as("numeric"),
-            (Database::Postgres, Native::Json) => value.cast_as("json"),
-            (Database::Mysql, Native::Unsigned) => value.cast_as("unsigned"),
-            _ => value,
         }
+        StoredType::Text(_) if database == Database::Postgres => SqlValue::Text(escape(json)),
+        StoredType::Text(_) => SqlValue::Text(json.as_str().unwrap_or_default().into()),
+        // So that `WHERE name = 'ann'` finds it.
+        StoredType::ByteString(_) if is_sqlite && let Some(text) = json.as_str() => {
+            SqlValue::Text(text.into())
+        }
+        StoredType::ByteString(_) | StoredType::Bytes(_) => {
+            SqlValue::Bytes(bytes(json, &column.ty).unwrap_or_default())
+        }
+        StoredType::List(..) | StoredType::Dict(..) => SqlValue::Text(json.to_string()),
     }
 }
 
-/// The column, as something that the driver reads into a [`SqlValue`].
-pub(in crate::store) fn selected(column: &Column, database: Database) -> Expr {
-    let value = Expr::col(name(&column.name));
-    match (database, column.native) {
-        (Database::Postgres, Native::Unsigned | Native::Json) => value.cast_as("text"),
-        (Database::Mysql, Native::Unsigned) => value.cast_as("char"),
-        _ => value,
+/// The JSON of what `column` holds. What is not of its type is left for the caller to refuse.
+pub(super) fn from_sql(value: SqlValue, column: &Column, database: Database) -> Option<Value> {
+    let is_packed = column.column_type == ColumnType::Packed;
+    let is_postgres_text =
+        database == Database::Postgres && matches!(column.ty, StoredType::Text(_));
+    let bytes = match value {
+        SqlValue::Null => return None,
+        SqlValue::Integer(number) => return Some(number.into()),
+        SqlValue::Real(number) => return Some(float_json(number)),
+        SqlValue::Text(text) if is_postgres_text || (is_packed && is_textual(&column.ty)) => {
+            return Some(unescape(text));
+        }
+        SqlValue::Text(text) => text.into_bytes(),
+        SqlValue::Bytes(bytes) => bytes,
+    };
+    if is_textual(&column.ty) {
+        return Some(bytes_json(bytes, &column.ty));
+    }
+    let text = String::from_utf8_lossy(&bytes);
+    let parsed = match column.ty {
+        StoredType::Integer(..) if !is_packed => text.parse::<u64>().ok().map(Value::from),
+        StoredType::Float | StoredType::Double if text == SQLITE_NEGATIVE_ZERO => {
+            Some(float_json(-0.0))
+        }
+        _ => serde_json::from_str(&text).ok(),
+    };
+    Some(parsed.unwrap_or_else(|| text.into()))
+}
+
+/// The number that MySQL holds for `number`, and whether that is one of the stand-ins.
+pub(super) fn to_mysql_float(number: f64) -> (f64, bool) {
+    if is_same(number, -0.0) {
+        return (MYSQL_NEGATIVE_ZERO, false);
+    }
+    match MYSQL_STAND_INS.iter().find(|(odd, _)| is_same(number, *odd)) {
+        Some((_, stand_in)) => (*stand_in, true),
+        None => (number, false),
     }
 }
 
-/// The number that JSON of `form` stands for. The text of a `FLOAT` is the shortest for 32 bits.
-pub(in crate::store) fn float(json: &Value, form: &Form) -> Option<f64> {
-    let number = json.as_f64().or_else(|| float_name::parse(json.as_str()?))?;
-    Some(if *form == Form::Float { f64::from(number as f32) } else { number })
-}
-
-pub(in crate::store) fn float_json(number: f64) -> Value {
-    Constant::Float(number).to_json()
-}
-
-/// The bytes that JSON of `form` stands for.
-pub(in crate::store) fn bytes(json: &Value, form: &Form) -> Option<Vec<u8>> {
-    match (form, json) {
-        (Form::Text(_) | Form::ByteString(_), Value::String(text)) => Some(text.clone().into()),
-        (Form::ByteString(_), _) => BASE64_STANDARD.decode(json["base64"].as_str()?).ok(),
-        (Form::Bytes(_), _) => BASE64_STANDARD.decode(json.as_str()?).ok(),
-        _ => None,
+/// The float for which MySQL holds `held`. `flag` is that of its column, if it has one.
+pub(super) fn from_mysql_float(held: f64, flag: Option<bool>, ty: &StoredType) -> f64 {
+    let is_negative_zero = held == MYSQL_NEGATIVE_ZERO;
+    let is_stand_in = flag.unwrap_or(*ty == StoredType::Float && !is_negative_zero);
+    match MYSQL_STAND_INS.iter().find(|(_, stand_in)| held == *stand_in) {
+        Some((odd, _)) if is_stand_in => *odd,
+        _ if is_negative_zero => -0.0,
+        _ => held,
     }
 }
 
-pub(in crate::store) fn bytes_json(bytes: Vec<u8>, form: &Form) -> Value {
-    match (form, String::from_utf8(bytes)) {
-        (Form::Bytes(_), Ok(text)) => BASE64_STANDARD.encode(text).into(),
-        (Form::Bytes(_), Err(bytes)) => BASE64_STANDARD.encode(bytes.as_bytes()).into(),
-        (_, Ok(text)) => text.into(),
-        (_, Err(bytes)) => json!({ "base64": BASE64_STANDARD.encode(bytes.as_bytes()) }),
+/// Whether the flag changes what `held` means. Beside any other number, as one that was written
+/// by hand, it is ignored.
+pub(super) fn is_mysql_stand_in(held: f64) -> bool {
+    MYSQL_STAND_INS.iter().any(|(_, stand_in)| held == *stand_in)
+}
+
+pub(in crate::store) fn is_same(a: f64, b: f64) -> bool {
+    a.to_bits() == b.to_bits() || (a.is_nan() && b.is_nan())
+}
+
+fn is_textual(ty: &StoredType) -> bool {
+    matches!(ty, StoredType::Text(_) | StoredType::ByteString(_) | StoredType::Bytes(_))
+}
+
+/// A text with no NUL, which PostgreSQL cannot hold.
+fn escape(json: &Value) -> String {
+    match json.as_str() {
+        Some(text) if !text.contains('\0') && !text.starts_with(ESCAPE) => text.into(),
+        _ => format!("{ESCAPE}{json}"),
     }
+}
+
+fn unescape(text: String) -> Value {
+    let escaped = text.strip_prefix(ESCAPE).and_then(|json| serde_json::from_str(json).ok());
+    escaped.unwrap_or_else(|| text.into())
 }

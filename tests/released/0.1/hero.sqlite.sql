@@ -1,0 +1,12 @@
+BEGIN TRANSACTION;
+CREATE TABLE IF NOT EXISTS "_xmldef" ( "steps_done" integer NOT NULL PRIMARY KEY, "record" text );
+INSERT INTO _xmldef VALUES(0,'{"format":1,"catalog":{"tables":[{"name":"hero","spelling":"Hero","columns":[{"name":"name","spelling":"name","form":{"text":8},"native":{"indexed_text":8},"index":{"name":"hero_by_name","is_unique":true}},{"name":"motto","spelling":"motto","form":{"text":8},"native":{"text":8}},{"name":"code","spelling":"code","form":{"byte_string":null},"native":"indexed_bytes","index":{"name":"hero_by_code","is_unique":false}},{"name":"score","spelling":"score","form":"double","native":"real","index":{"name":"hero_by_score","is_unique":true}},{"name":"exact","spelling":"exact","form":"double","native":"real"},{"name":"ratio","spelling":"ratio","form":"float","native":"real"},{"name":"big","spelling":"big","form":{"integer":[0,18446744073709551615]},"native":"unsigned"}]}]},"steps":[]}');
+CREATE TABLE IF NOT EXISTS "hero" ( "_id" integer NOT NULL PRIMARY KEY AUTOINCREMENT, "_version" integer NOT NULL DEFAULT 0, "_writer" integer NOT NULL DEFAULT 0, "name" varchar(8), "motto" varchar(8), "code", "score", "exact", "ratio", "big" );
+INSERT INTO hero VALUES(1,0,3390907675138123313,'ann','"a"','x',-0.0,1.7976931348623157e308,-0.0,'18446744073709551615');
+INSERT INTO hero VALUES(2,0,-8441346009021443593,'"b"	','plain','x',1.5,5e-324,0.5,7);
+DELETE FROM sqlite_sequence;
+INSERT INTO sqlite_sequence VALUES('hero',2);
+CREATE UNIQUE INDEX "hero_by_name" ON "hero" ("name");
+CREATE INDEX "hero_by_code" ON "hero" ("code");
+CREATE UNIQUE INDEX "hero_by_score" ON "hero" ("score");
+COMMIT;

@@ -1,0 +1,15 @@
+BEGIN TRANSACTION;
+CREATE TABLE IF NOT EXISTS "_xmldef" ( "steps_done" integer NOT NULL PRIMARY KEY, "record" text );
+INSERT INTO _xmldef VALUES(0,'{"format":2,"catalog":{"tables":[{"name":"hero","spelling":"Hero","columns":[{"name":"name","spelling":"name","form":{"text":8},"native":"indexed_text","index":{"name":"hero_by_name","is_unique":true}},{"name":"slogan","spelling":"slogan","renamed_from":["motto"],"timeline":[[0,"motto"],[1,"slogan"]],"form":{"text":8},"native":"text"},{"name":"code","spelling":"code","form":{"byte_string":null},"native":"bytes","index":{"name":"hero_by_code","is_unique":false}},{"name":"score","spelling":"score","form":"double","native":"indexed_real","index":{"name":"hero_by_score","is_unique":true}},{"name":"exact","spelling":"exact","form":"double","native":"double"},{"name":"ratio","spelling":"ratio","form":"float","native":"real"},{"name":"big","spelling":"big","form":{"integer":[0,18446744073709551615]},"native":"unsigned"},{"name":"bag","spelling":"bag","timeline":[[1,"bag"]],"form":{"list":[{"dict":[[{"name":"id","spelling":"id","form":{"integer":[0,4294967295]}}],false]},null]},"native":"json"},{"name":"xp","spelling":"xp","timeline":[[2,"xp"]],"form":{"integer":[0,4294967295]},"native":"integer"}],"stamp":3}],"history":{"migration":2,"schemas":[{"tables_hash":"dd7c5566f9a44083","root_hash":null,"migration":0},{"tables_hash":"00bc3d01069d4501","root_hash":"69678af07be380394dfa59b6eb2bdb5084e88bffb5ebb9bf19e3e35c20ab9a81","migration":1},{"tables_hash":"5772c5f80d9465fe","root_hash":"d92af9992f290980239e08e55ffeff3e1e2b25aafc1748426135e65eac04862a","migration":2}]},"last_stamp":3}}');
+CREATE TABLE IF NOT EXISTS "hero" ( "_id" integer NOT NULL PRIMARY KEY AUTOINCREMENT, "_version" integer NOT NULL DEFAULT 0, "_written_by" integer NOT NULL DEFAULT 0, "name" varchar(8), "slogan" varchar(8), "code", "score", "exact", "ratio", "big" , "bag" text, "xp" bigint);
+INSERT INTO hero VALUES(1,0,3390907675138123313,'ann','"a"','x','-0',1.7976931348623157e308,-0.0,'18446744073709551615','[]',0);
+INSERT INTO hero VALUES(2,0,-8441346009021443593,'"b"	','plain','x',1.5,5e-324,0.5,7,'[]',0);
+INSERT INTO hero VALUES(3,0,-4244019220931197129,'a'||char(0)||'b','longer than eight','y','NaN',-5e-324,-1e999,1,'[{"id":7}]',9);
+CREATE TABLE IF NOT EXISTS "_xmldef_fence" ( "stamp" integer NOT NULL PRIMARY KEY, "is_migrating" integer NOT NULL DEFAULT 0 );
+INSERT INTO _xmldef_fence VALUES(3,0);
+DELETE FROM sqlite_sequence;
+INSERT INTO sqlite_sequence VALUES('hero',3);
+CREATE UNIQUE INDEX "hero_by_name" ON "hero" ("name");
+CREATE INDEX "hero_by_code" ON "hero" ("code");
+CREATE UNIQUE INDEX "hero_by_score" ON "hero" ("score");
+COMMIT;

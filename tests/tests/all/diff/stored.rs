@@ -1,0 +1,96 @@
+//! The rules for what a database holds.
+
+use xmldef_build::descriptor::Descriptor;
+use xmldef_build::{client_profile, diff};
+
+use crate::support::hero::*;
+use crate::support::{Schema, test_schema};
+
+const COMBAT: &str = "scripts/entity_defs/components/Combat.def";
+
+/// The findings about stored values. Those that are breaking start with `!`.
+fn found(old: &Descriptor, new: &Descriptor) -> String {
+    let mut lines = Vec::new();
+    for finding in diff(old, new).iter().filter(|finding| finding.rule.starts_with("STORED_")) {
+        let mark = if finding.is_breaking() { "!" } else { "" };
+        lines.push(format!("{mark}{} {}", finding.rule, finding.place));
+    }
+    lines.join(", ")
+}
+
+#[test]
+fn a_rename_that_is_none_is_breaking() {
+    for property in FAILED_RENAMES {
+        let findings = found(&hero(&[GOLD]), &hero(&[property]));
+        assert_eq!(findings, "!STORED_VALUE_REMOVED Hero.gold", "{property}");
+    }
+}
+
+#[test]
+fn the_rules_for_names_hold_for_properties_and_for_keys() {
+    let cases: [(&[&str], &[&str], &str); 13] = [
+        (&[GOLD], &[COINS_FROM_GOLD], ""),
+        (&[GOLD], &[COINS_FROM_GOLD, GOLD], ""),
+        (&[COINS_FROM_GOLD], &[COINS], ""),
+        (&[GOLD, XP], &[XP], "!STORED_VALUE_REMOVED gold"),
+        (&[GOLD, XP], &[XP, RETIRED_GOLD], "STORED_VALUE_RETIRED gold"),
+        (&[XP, RETIRED_GOLD], &[XP, GOLD], "!STORED_NAME_RETURNED gold"),
+        (&[XP, RETIRED_GOLD], &[XP, COINS_FROM_GOLD], "!STORED_NAME_RETURNED coins"),
+        (&[COINS], &[COINS_FROM_GOLD], "!STORED_RENAME_LATE coins"),
+        (&[GOLD, COINS], &[COINS_FROM_GOLD], "!STORED_RENAME_LATE coins"),
+        (&[GOLD, COINS], &[GOLD, COINS_FROM_GOLD], "!STORED_RENAME_LATE coins"),
+        (&[COINS_FROM_GOLD], &[GOLD], "!STORED_RENAME_REVERSED gold"),
+        (&[COINS_FROM_GOLD, GOLD], &[GOLD], "!STORED_RENAME_REVERSED gold"),
+        (
+            &[COINS_FROM_GOLD, GOLD],
+            &[GOLD, "<Retired>coins</Retired>"],
+            "STORED_VALUE_RETIRED coins",
+        ),
+    ];
+    for (old, new, expected) in cases {
+        assert_eq!(found(&hero(old), &hero(new)), expected.replace(' ', " Hero."), "{new:?}");
+        let of_keys = found(&hero_with_bag(old), &hero_with_bag(new));
+        assert_eq!(of_keys, expected.replace(' ', " Hero.bag[]."), "{new:?}");
+    }
+}
+
+#[test]
+fn a_key_that_is_no_longer_persistent_is_removed() {
+    let stored = hero_with_bag(&[XP, GOLD]);
+    let transient = hero_with_bag(&[XP, "gold UINT32 <Persistent>false</Persistent>"]);
+    assert_eq!(found(&stored, &transient), "!STORED_VALUE_REMOVED Hero.bag[].gold");
+    assert_eq!(found(&transient, &stored), "");
+}
+
+#[test]
+fn entities_slots_and_components_are_retired_too() {
+    let realm = test_schema("realm");
+    let avatar = "scripts/entity_defs/Avatar.def";
+    let slot = "<combat> <Type>Combat</Type> </combat>";
+    let persistent = "<Persistent>true</Persistent>";
+    for (file, old, name, place) in [
+        ("scripts/entities.xml", "<Ledger/>", "Ledger", "Ledger"),
+        (avatar, slot, "combat", "Avatar.combat.power"),
+        (COMBAT, persistent, "power", "Avatar.combat.power"),
+    ] {
+        let removed = Schema::copy_of("realm").edit(file, old, "").descriptor();
+        assert!(found(&realm, &removed).contains(&format!("!STORED_VALUE_REMOVED {place}")));
+        let tag = format!("<Retired>{name}</Retired>");
+        let retired = Schema::copy_of("realm").edit(file, old, &tag).descriptor();
+        let findings = found(&realm, &retired);
+        assert!(findings.contains(place) && !findings.contains('!'), "{findings}");
+        assert!(found(&retired, &realm).contains(&format!("!STORED_NAME_RETURNED {place}")));
+    }
+}
+
+#[test]
+fn a_database_length_is_only_a_hint() {
+    let short = hero(&["name UNICODE <DatabaseLength>8</DatabaseLength><Index>INDEX</Index>"]);
+    assert_eq!(found(&hero(&["name UNICODE"]), &short), "");
+}
+
+#[test]
+fn a_client_profile_shows_no_removal() {
+    let realm = test_schema("realm");
+    assert_eq!(found(&realm, &client_profile(&realm)), "");
+}

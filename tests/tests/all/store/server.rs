@@ -1,0 +1,92 @@
+//! A store for a schema that has no generated types, with rows as JSON.
+
+use serde_json::{Map, Value};
+use xmldef_rt::__private::storage::{DatabaseSchema, Origin, create_encoded, load_encoded};
+use xmldef_rt::descriptor::Descriptor;
+use xmldef_rt::dynamic::{DescriptorRegistry, MessageType, XmldefBodyCodec};
+use xmldef_rt::store::{RowId, Store, StoreError, StoreErrorKind};
+
+use super::Database;
+
+/// One release of a game, at work on the table of one entity.
+pub struct Server {
+    store: Store,
+    entity: String,
+    /// A number of the pose has no type.
+    columns: Vec<(String, Option<MessageType>)>,
+}
+
+impl Server {
+    /// Opens the table of `Hero`, which must need no consent.
+    pub async fn open(database: &Database, descriptor: &Descriptor) -> Self {
+        Self::open_entity(&database.url, descriptor, "Hero", "").await.unwrap()
+    }
+
+    /// The message with which the database asks for consent, which it must.
+    pub async fn refusal(database: &Database, descriptor: &Descriptor) -> String {
+        let error = Store::open(&database.url, &descriptor.to_binary()).await.unwrap_err();
+        assert_eq!(error.kind(), StoreErrorKind::NeedsConsent, "{error}");
+        error.to_string()
+    }
+
+    /// Opens the table of `Hero` with the consent that the database must ask for.
+    pub async fn open_with_consent(
+        database: &Database,
+        descriptor: &Descriptor,
+    ) -> Result<Self, StoreError> {
+        let message = Self::refusal(database, descriptor).await;
+        Self::open_entity(&database.url, descriptor, "Hero", consent_in(&message)).await
+    }
+
+    pub async fn open_entity(
+        url: &str,
+        descriptor: &Descriptor,
+        entity: &str,
+        consent: &str,
+    ) -> Result<Self, StoreError> {
+        let store = Store::open_with_consent(url, &descriptor.to_binary(), consent).await?;
+        let codec = XmldefBodyCodec::new(&DescriptorRegistry::new(descriptor.clone()).unwrap());
+        let tables = DatabaseSchema::new(descriptor).tables;
+        let mut columns = Vec::new();
+        for column in tables.into_iter().find(|table| table.name == entity).unwrap().columns {
+            let ty = match column.origin {
+                Origin::Property { member, .. } => codec.member_type(&member),
+                Origin::Pose(_) => None,
+            };
+            columns.push((column.name, ty));
+        }
+        Ok(Self { store, entity: entity.into(), columns })
+    }
+
+    /// A property that `values` leaves out is zero.
+    pub async fn create(&self, values: Value) -> Result<i64, StoreError> {
+        let mut encoded = Vec::new();
+        for (name, ty) in &self.columns {
+            encoded.push(match (ty, values.get(name)) {
+                (Some(ty), Some(value)) => ty.read_json(value).unwrap().encode_to_vec(),
+                _ => Vec::new(),
+            });
+        }
+        Ok(create_encoded(&self.store, &self.entity, encoded).await?.0)
+    }
+
+    pub async fn load(&self, id: i64) -> Value {
+        self.try_load(id).await.unwrap()
+    }
+
+    pub async fn try_load(&self, id: i64) -> Result<Value, StoreError> {
+        let encoded = load_encoded(&self.store, &self.entity, RowId(id)).await?.unwrap();
+        let mut values = Map::new();
+        for ((name, ty), bytes) in self.columns.iter().zip(encoded) {
+            if let Some(ty) = ty {
+                values.insert(name.clone(), ty.decode(&bytes).unwrap().to_json());
+            }
+        }
+        Ok(values.into())
+    }
+}
+
+/// The consent with which a message ends.
+pub fn consent_in(message: &str) -> &str {
+    message.rsplit('"').nth(1).unwrap()
+}

@@ -1,0 +1,150 @@
+//! The steps from the tables that a database has to those that a descriptor declares.
+//!
+//! No step overwrites a value. A column whose values change gets a successor beside it, and is
+//! dropped only at the very end, if that is sure to hold them all. So every step can be undone.
+
+mod columns;
+mod members;
+pub(super) mod pairing;
+pub(super) mod risk;
+pub(super) mod step;
+mod types;
+mod width;
+
+use self::columns::{TablePlan, TablePlanner};
+use self::members::{Matcher, OldMembers};
+use self::risk::{Risk, StoredValues};
+use self::step::Step;
+use self::types::TypeChange;
+pub use self::width::RowWidth;
+use super::catalog::{Catalog, Table};
+use super::column::Column;
+use super::label::Label;
+use super::names::Names;
+use super::schema::{DatabaseSchema, TableSchema};
+use super::stored_type::StoredType;
+
+/// A migration.
+#[derive(Clone, Debug, Default)]
+pub struct Plan {
+    /// The changes, in order.
+    pub steps: Vec<Step>,
+    /// The columns to drop once the new catalog is recorded.
+    pub cleanup: Vec<Step>,
+    /// How values could be lost.
+    pub risks: Vec<Risk>,
+    /// The places whose stored values go out of use.
+    pub out_of_use: Vec<String>,
+    /// The old tables and columns that are to hold no value twice.
+    pub newly_unique: Vec<(String, Column)>,
+    /// What the database holds afterwards.
+    pub catalog: Catalog,
+}
+
+impl Plan {
+    /// The migration of a database that has the `held` tables to `schema`.
+    pub fn new(held: &Catalog, schema: &DatabaseSchema, width: RowWidth) -> Self {
+        let migration = if held.tables.is_empty() { 0 } else { held.history.migration + 1 };
+        let matcher = Matcher {
+            migration,
+            rollback_to: held.history.find(schema),
+            old_retired: held.retired.clone(),
+            new_retired: schema.retired.clone(),
+            ..Matcher::default()
+        };
+        let mut catalog = Catalog {
+            tables: Vec::new(),
+            history: held.history.clone(),
+            last_stamp: held.last_stamp,
+            retired: schema.retired.clone(),
+        };
+        catalog.history.record(schema, migration);
+        let plan = Self { catalog, ..Self::default() };
+        Planner { plan, width, names: taken_names(held), matcher }.run(held, schema)
+    }
+}
+
+/// Ties each key of `new` to the key of `old` whose values it gets, as a [`Plan`] does.
+pub fn link_keys(old: &StoredType, new: &mut StoredType) {
+    TypeChange::new(&mut Matcher::default()).compare_column(old, new, "", &StoredValues::default());
+}
+
+fn taken_names(held: &Catalog) -> Names {
+    let mut names = Names::of_database();
+    for table in &held.tables {
+        names.keep(&table.name);
+        for index in table.columns.iter().flat_map(|column| &column.index) {
+            names.keep(&index.name);
+        }
+    }
+    names
+}
+
+struct Planner {
+    plan: Plan,
+    width: RowWidth,
+    /// The names of tables and indexes.
+    names: Names,
+    matcher: Matcher,
+}
+
+impl Planner {
+    fn run(mut self, held: &Catalog, schema: &DatabaseSchema) -> Plan {
+        let values_of = |at: usize| StoredValues {
+            table: held.tables[at].name.clone(),
+            ..StoredValues::default()
+        };
+        let labels = held.tables.iter().map(|table| &table.label).collect();
+        let old_members = OldMembers { parent: "", labels, values: &values_of };
+        let new_labels = Vec::from_iter(schema.tables.iter().map(|table| &table.label));
+        let matches = self.matcher.match_members(&old_members, &new_labels);
+        for (schema, (source, label)) in schema.tables.iter().zip(matches.new) {
+            let table = match source {
+                Some(at) => self.alter(&held.tables[at], schema, label),
+                None => self.create(schema, label),
+            };
+            self.plan.catalog.tables.push(table);
+        }
+        for (at, label) in matches.retired {
+            self.plan.catalog.tables.push(Table { label, ..held.tables[at].clone() });
+        }
+        Plan { risks: self.matcher.risks, out_of_use: self.matcher.out_of_use, ..self.plan }
+    }
+
+    fn create(&mut self, schema: &TableSchema, label: Label) -> Table {
+        let name = self.names.claim(&schema.name);
+        let TablePlan { columns, steps, .. } = self.table_planner(&name, schema).create();
+        self.plan.steps.extend(steps);
+        Table { name, label, columns, stamp: self.new_stamp() }
+    }
+
+    fn alter(&mut self, old: &Table, schema: &TableSchema, label: Label) -> Table {
+        let earlier_steps = self.plan.steps.len();
+        let mut name = old.name.clone();
+        if !old.label.spelling.eq_ignore_ascii_case(&label.spelling) {
+            name = self.names.claim(&schema.name);
+            self.plan.steps.push(Step::RenameTable(old.name.clone(), name.clone()));
+        }
+        let plan = self.table_planner(&name, schema).alter(old);
+        self.plan.steps.extend(plan.steps);
+        self.plan.cleanup.extend(plan.cleanup);
+        for column in plan.newly_unique {
+            self.plan.newly_unique.push((old.name.clone(), column));
+        }
+        let mut table = Table { name, label, columns: plan.columns, stamp: old.stamp };
+        let has_steps = self.plan.steps.len() > earlier_steps;
+        if has_steps || old.label.is_retired || !table.has_members_of(old) {
+            table.stamp = self.new_stamp();
+        }
+        table
+    }
+
+    fn table_planner<'a>(&'a mut self, name: &'a str, schema: &'a TableSchema) -> TablePlanner<'a> {
+        TablePlanner::new(name, schema, self.width, &mut self.names, &mut self.matcher)
+    }
+
+    fn new_stamp(&mut self) -> i64 {
+        self.plan.catalog.last_stamp += 1;
+        self.plan.catalog.last_stamp
+    }
+}

@@ -1,0 +1,130 @@
+//! What a plan would cost this database, and the consent that allows it.
+
+use hmac_sha256::Hash as Sha256;
+use sea_query::{Expr, Func, Query};
+use serde_json::Value;
+
+use super::convert::{convert, fits};
+use super::scan::Scan;
+use crate::descriptor::storage::{Column, ID, PathStep, Plan, StoredValues};
+use crate::sql::name;
+use crate::store::driver::Connection;
+use crate::store::error::{Result, StoreError, StoreErrorKind};
+
+const MAX_EXAMPLE_CHARACTERS: usize = 200;
+
+/// The rows that one risk touches.
+#[derive(Default)]
+struct Cost {
+    rows: i64,
+    /// What one of them holds.
+    example: String,
+}
+
+/// Refuses `plan` if it costs something, unless `consent` is the one for it.
+///
+/// A consent is a hash of the plan, so one that is left in a program allows no other. It leaves
+/// the counts out, as they change while the old servers run.
+pub(super) async fn check(connection: &mut Connection, plan: &Plan, consent: &str) -> Result {
+    let mut risks = String::new();
+    let mut hash = Sha256::new();
+    for risk in &plan.risks {
+        let cost = match &risk.values {
+            Some(values) => cost_of(connection, values).await?,
+            None => Cost::default(),
+        };
+        if cost.rows == 0 && risk.kind.is_harmless_without_values() {
+            continue;
+        }
+        let line = format!("  {}: {}\n", risk.place, risk.reason);
+        hash.update(&line);
+        hash.update([u8::from(cost.rows > 0)]);
+        risks += &line;
+        risks += &match cost.rows {
+            0 => "    It touches 0 rows.\n".into(),
+            1 => format!("    It touches 1 row: {}.\n", cost.example),
+            rows => format!("    It touches {rows} rows. For example, {}.\n", cost.example),
+        };
+    }
+    let mut steps = String::new();
+    for step in plan.steps.iter().chain(&plan.cleanup) {
+        steps += &format!("  {step}\n");
+    }
+    hash.update(&steps);
+    let needed: String = hash.finalize()[..6].iter().map(|byte| format!("{byte:02x}")).collect();
+    if risks.is_empty() || consent.eq_ignore_ascii_case(&needed) {
+        return Ok(());
+    }
+    if steps.is_empty() {
+        steps = "  change no table\n".into();
+    }
+    let reason = format!(
+        "this migration could lose data:\n{risks}its plan is to:\n{steps}\
+         Values that are no longer loaded stay in their old columns.\n\
+         To allow that, open the store with the consent \"{needed}\"."
+    );
+    Err(StoreError::new(StoreErrorKind::NeedsConsent, reason))
+}
+
+async fn cost_of(connection: &mut Connection, values: &StoredValues) -> Result<Cost> {
+    let Some(column) = &values.column else { return count_rows(connection, &values.table).await };
+    let mut cost = Cost::default();
+    let mut scan = Scan::new(&values.table, column);
+    while let Some(page) = scan.next_page(connection).await? {
+        for (id, json) in page {
+            let Some(found) = find_at_stake(&json, &values.path, values) else { continue };
+            if cost.rows == 0 {
+                cost.example = example(id, &json, found, column, values);
+            }
+            cost.rows += 1;
+        }
+    }
+    Ok(cost)
+}
+
+async fn count_rows(connection: &mut Connection, table: &str) -> Result<Cost> {
+    let mut select = Query::select();
+    select.expr(Func::count(Expr::col(ID))).expr(Func::min(Expr::col(ID))).from(name(table));
+    let row = connection.fetch(connection.statement(&select)).await?.remove(0);
+    Ok(Cost { rows: row[0].integer(), example: format!("row {} of {table}", row[1].integer()) })
+}
+
+/// The first value at `path` in `json` that is at stake.
+fn find_at_stake<'a>(
+    json: &'a Value,
+    path: &[PathStep],
+    values: &StoredValues,
+) -> Option<&'a Value> {
+    match (path.split_first(), &values.narrowing) {
+        (Some((PathStep::Items, rest)), _) => {
+            json.as_array()?.iter().find_map(|item| find_at_stake(item, rest, values))
+        }
+        (Some((PathStep::Key(key), rest)), _) => find_at_stake(json.get(key)?, rest, values),
+        (None, Some(narrowing)) if fits(json, &narrowing.from, &narrowing.to) => None,
+        (None, _) => Some(json),
+    }
+}
+
+fn example(
+    id: i64,
+    whole: &Value,
+    found: &Value,
+    column: &Column,
+    values: &StoredValues,
+) -> String {
+    let holds = format!("row {id} has {}", abridged(found));
+    let Some(narrowing) = &values.narrowing else { return holds };
+    match convert(whole, &column.ty, &narrowing.column_to) {
+        None => format!("{holds}, which becomes the default"),
+        Some(new) if values.path.is_empty() => format!("{holds}, which becomes {}", abridged(&new)),
+        Some(new) => format!("{holds}, so {} becomes {}", abridged(whole), abridged(&new)),
+    }
+}
+
+fn abridged(json: &Value) -> String {
+    let text = json.to_string();
+    match text.char_indices().nth(MAX_EXAMPLE_CHARACTERS) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text,
+    }
+}
