@@ -237,10 +237,10 @@ impl Database {
             // MySQL's collations ignore trailing spaces, or are not MariaDB's. Bytes compare exactly.
             (Self::Mysql, IndexedText | Bytes) => "longblob",
             // MySQL's own JSON type rewrites numbers, and `jsonb` refuses NUL.
-            (Self::Mysql, Text | Json) => "longtext",
+            (Self::Mysql, Text | Varchar | Json) => "longtext",
             (Self::Postgres, Json) => "json",
             (Self::Postgres, Bytes) => "bytea",
-            (_, Text | IndexedText | Json) => "text",
+            (_, Text | Varchar | IndexedText | Json) => "text",
         })
     }
 }

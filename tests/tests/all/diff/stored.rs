@@ -4,7 +4,7 @@ use xmldef_build::descriptor::Descriptor;
 use xmldef_build::{client_profile, diff};
 
 use crate::support::hero::*;
-use crate::support::{Schema, test_schema};
+use crate::support::{Schema, snippets, test_schema};
 
 const COMBAT: &str = "scripts/entity_defs/components/Combat.def";
 
@@ -93,4 +93,13 @@ fn a_database_length_is_only_a_hint() {
 fn a_client_profile_shows_no_removal() {
     let realm = test_schema("realm");
     assert_eq!(found(&realm, &client_profile(&realm)), "");
+}
+
+#[test]
+fn the_change_in_the_manual_is_not_breaking() {
+    let [definition] = snippets("docs/migrations.md", "xml").try_into().unwrap();
+    let schema = hero_schema(&[GOLD, "score INT32"], &[XP]);
+    let old = schema.descriptor();
+    schema.write("scripts/entity_defs/Hero.def", definition);
+    assert_eq!(found(&old, &schema.descriptor()), "STORED_VALUE_RETIRED Hero.score");
 }

@@ -5,8 +5,9 @@ use xmldef_rt::descriptor::Descriptor;
 
 use super::Database;
 use super::migrations::prepared;
-use super::server::Server;
+use super::server::{Server, consent_in};
 use crate::support::hero::*;
+use crate::support::snippets;
 
 on_each_database! {
     a_rename_that_is_none_needs_consent,
@@ -174,6 +175,8 @@ async fn a_consent_says_what_narrowing_costs(database: &Database) {
     let narrower = hero(&["marks ARRAY<of>INT8</of>"]);
     let message = Server::refusal(database, &narrower).await;
     assert_says(&message, &["2 rows", "row 2 has 200, so [1,2,200] becomes [1,2,0]"]);
+    let [in_the_manual] = snippets("docs/migrations.md", "text").try_into().unwrap();
+    assert_eq!(message.replace(consent_in(&message), "3fa9c2d10b77"), in_the_manual);
     let server = Server::open_with_consent(database, &narrower).await.unwrap();
     assert_eq!(server.load(2).await["marks"], json!([1, 2, 0]));
 }

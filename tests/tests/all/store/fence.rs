@@ -15,6 +15,7 @@ on_each_database! {
     an_old_server_neither_reads_nor_writes_a_changed_table,
     a_release_that_changes_no_table_fences_nobody,
     each_write_lands_before_a_migration_or_not_at_all,
+    a_column_that_is_gone_is_not_read_as_its_name,
 }
 
 async fn an_old_server_neither_reads_nor_writes_a_changed_table(database: &Database) {
@@ -97,4 +98,11 @@ async fn each_write_lands_before_a_migration_or_not_at_all(database: &Database) 
     for id in ids {
         assert_eq!(new.load(id).await, json!({ "coins": 5.0, "gold": 0 }));
     }
+}
+
+async fn a_column_that_is_gone_is_not_read_as_its_name(database: &Database) {
+    let server = Server::open(database, &hero(&["nick UNICODE"])).await;
+    server.create(json!({ "nick": "ann" })).await.unwrap();
+    database.sql("ALTER TABLE hero RENAME COLUMN nick TO other").await;
+    assert_eq!(server.try_load(1).await.unwrap_err().kind(), StoreErrorKind::Schema);
 }

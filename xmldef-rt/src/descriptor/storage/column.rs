@@ -51,6 +51,8 @@ pub enum ColumnType {
     IndexedReal,
     /// Text.
     Text,
+    /// A `varchar` of release 0.1 that its row has no room to widen. A migration replaces it.
+    Varchar,
     /// Text or a container that has an index.
     IndexedText,
     /// Bytes.

@@ -98,6 +98,28 @@ fn rename(table: &str, from: &str, to: &str) -> Step {
     Step::RenameColumn(table.into(), Column::internal(from, ColumnType::Integer), to.into())
 }
 
+/// Describes the tables as [`upgrade_tables`] will leave them.
+pub(super) fn upgrade_catalog(catalog: &mut Catalog, database: Database) {
+    catalog.upgrade();
+    if database != Database::Mysql {
+        return;
+    }
+    // MySQL refuses a table whose rows could be too wide. In one that would be, the columns that
+    // would grow stay as they are, and the plan then packs their values.
+    for table in &mut catalog.tables {
+        if database.row_width().holds(&table.columns) {
+            continue;
+        }
+        for column in &mut table.columns {
+            column.column_type = match (column.column_type, &column.ty) {
+                (ColumnType::Double, _) => ColumnType::Real,
+                (ColumnType::Text, StoredType::Text(Some(1..=255))) => ColumnType::Varchar,
+                (column_type, _) => column_type,
+            };
+        }
+    }
+}
+
 /// Adapts a plan from the upgraded catalog `held` to tables that are not upgraded yet.
 pub(super) fn adapt(plan: &mut Plan, held: &Catalog) {
     // A server of 0.1 knows of no fence, but names this column in each insert and update.

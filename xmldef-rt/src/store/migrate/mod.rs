@@ -81,7 +81,7 @@ async fn open_tables(
     let is_format_1 = record.format == FORMAT_1;
     if is_format_1 {
         format_1::finish_migration(connection, &mut row).await?;
-        record.catalog.upgrade();
+        format_1::upgrade_catalog(&mut record.catalog, connection.database);
     } else {
         let tables = record.catalog.reopen(schema);
         clean_up(connection, &mut record, &mut row).await?;

@@ -242,6 +242,10 @@ fn packed_key(key: &str, database: Database) -> Expr {
 }
 
 fn stored_value(column: &Column, database: Database) -> Expr {
+    // SQLite would take an unknown name in double quotes for a text.
+    if database == Database::Sqlite {
+        return Expr::cust(format!("`{}`", column.name.replace('`', "``")));
+    }
     if !is_packed(column) {
         return Expr::col(name(&column.name));
     }

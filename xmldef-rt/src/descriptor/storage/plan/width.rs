@@ -19,6 +19,14 @@ pub enum RowWidth {
     OnePage,
 }
 
+impl RowWidth {
+    /// Whether a row has room for all these columns.
+    pub fn holds(self, columns: &[Column]) -> bool {
+        let used = RowSpace::new(self, columns, std::iter::empty()).used;
+        self == Self::Unlimited || used <= MAX_BYTES_WITH_SUCCESSORS
+    }
+}
+
 /// The bytes that the columns of one table take of a row.
 pub(super) struct RowSpace {
     width: RowWidth,
@@ -80,6 +88,7 @@ fn bytes_in_row(column_type: ColumnType, is_unique: bool) -> usize {
         // Two columns, of the 1,017 that InnoDB allows.
         ColumnType::Double | ColumnType::IndexedReal => 18,
         ColumnType::IndexedText | ColumnType::Bytes if is_unique => 75,
-        ColumnType::Text | ColumnType::IndexedText | ColumnType::Json | ColumnType::Bytes => 42,
+        ColumnType::Text | ColumnType::Varchar | ColumnType::IndexedText => 42,
+        ColumnType::Json | ColumnType::Bytes => 42,
     }
 }
