@@ -179,3 +179,40 @@ async fn a_migration_in_which_0_1_got_stuck_is_finished() {
         assert_eq!(server.load(1).await["n61"], "");
     }
 }
+
+#[tokio::test]
+#[ignore = "needs the servers named by XMLDEF_MARIADB and XMLDEF_MYSQL"]
+async fn a_table_of_0_1_with_no_room_for_wider_columns_is_upgraded() {
+    let mut properties = Vec::new();
+    let mut columns = Vec::new();
+    let mut table = String::from(
+        "CREATE TABLE hero (_id bigint NOT NULL PRIMARY KEY AUTO_INCREMENT, \
+         _version bigint NOT NULL DEFAULT 0, _writer bigint NOT NULL DEFAULT 0",
+    );
+    for at in 0..200 {
+        let name = format!("p{at}");
+        let length = (at >= 188).then_some(4);
+        if length.is_some() {
+            properties.push(format!("{name} UNICODE <DatabaseLength>4</DatabaseLength>"));
+            table += &format!(", {name} varchar(4)");
+        } else {
+            properties.push(format!("{name} UNICODE"));
+            table += &format!(", {name} longtext");
+        }
+        let text = json!({ "text": length });
+        columns.push(json!({ "name": name, "spelling": name, "form": text, "native": text }));
+    }
+    let tables = json!([{ "name": "hero", "spelling": "Hero", "columns": columns }]);
+    let record = json!({ "format": 1, "catalog": { "tables": tables }, "steps": [] });
+    for variable in ["XMLDEF_MARIADB", "XMLDEF_MYSQL"] {
+        let database = Database::on_server(variable).await;
+        restore(&database, "0.1/hero").await;
+        database.sql(&format!("DROP TABLE hero; {table}) DEFAULT CHARSET=utf8mb4")).await;
+        database.sql(&format!("UPDATE _xmldef SET record = '{record}'")).await;
+        database.sql("INSERT INTO hero (p0, p199) VALUES ('ann', 'bob')").await;
+        let server = Server::open(&database, &hero(&properties)).await;
+        let row = server.load(1).await;
+        assert_eq!([&row["p0"], &row["p199"]], ["ann", "bob"]);
+        server.create(json!({ "p199": "longer than four" })).await.unwrap();
+    }
+}
