@@ -23,23 +23,15 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod api;
-mod bindings;
+// Each of these imports only those before it.
+mod vm;
+
 mod bridge;
-mod coroutine;
-mod error;
-mod executor;
-mod handlers;
-mod host;
-mod limits;
-mod request;
-mod script;
+
+mod routes;
 
 pub use bridge::{decode_table, encode_table};
-pub use error::LuaError;
-pub use handlers::LuaHandlers;
-pub use host::LuaHost;
-pub use limits::LuaLimits;
 /// The Lua library, with which a host adds functions of its own.
 pub use mlua;
-pub use script::Script;
+pub use routes::{LuaHandlers, LuaHost};
+pub use vm::{LuaError, LuaLimits, Script};

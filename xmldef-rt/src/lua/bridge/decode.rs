@@ -47,7 +47,7 @@ pub(super) fn message(
     validate: bool,
 ) -> mlua::Result<Pushed<(mlua::Value, usize)>> {
     let memory = Cell::new(0);
-    let built = stack::build(lua, |stack| {
+    let push = |stack: &mut Stack| {
         let mut decoder =
             Decoder { stack, plans: &ty.plans, memory_left: limits.max_memory, validate };
         let plan = ty.plan();
@@ -61,7 +61,11 @@ pub(super) fn message(
         }
         memory.set(limits.max_memory - decoder.memory_left);
         Ok(())
-    })?;
+    };
+    #[allow(unsafe_code)]
+    // SAFETY: `push` and the methods of `Decoder` hold only references, numbers and `Input`s while they
+    // use the stack. The error that `check` may make is dropped before the next push.
+    let built = unsafe { stack::build(lua, push) }?;
     Ok(built.map(|table| (table, memory.get())))
 }
 
@@ -96,9 +100,10 @@ impl Decoder<'_> {
             if field.can_be_unset() {
                 self.make_way(plan, at)?;
             }
-            let measure = match is_next {
-                true => self.field(field.tag, &field.layout, &mut input, depth)?,
-                false => self.default(&field.layout, &field.default)?,
+            let measure = if is_next {
+                self.field(field.tag, &field.layout, &mut input, depth)?
+            } else {
+                self.default(&field.layout, &field.default)?
             };
             self.stack.set_field(&field.c_name);
             self.check(field, measure)?;
@@ -176,9 +181,10 @@ impl Decoder<'_> {
 
     /// The only field of a message, which may be absent.
     fn whole(&mut self, tag: Piece, layout: &Layout, input: &mut Input<'_>, depth: u32) -> Pushed {
-        let measure = match input.starts_with(tag) {
-            true => self.field(tag, layout, input, depth)?,
-            false => self.default(layout, &Value::Absent)?,
+        let measure = if input.starts_with(tag) {
+            self.field(tag, layout, input, depth)?
+        } else {
+            self.default(layout, &Value::Absent)?
         };
         if input.is_empty() { Ok(measure) } else { Err(Stop::Irregular) }
     }

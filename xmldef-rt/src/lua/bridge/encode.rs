@@ -23,7 +23,8 @@ type Written<T = ()> = Result<T, ValueError>;
 
 pub(super) fn message(ty: &MessageType, value: &Value, limits: Limits) -> Written<Vec<u8>> {
     let encoder = Encoder { plans: &ty.plans, budget: Budget::new(limits.max_memory) };
-    let (plan, mut bytes) = (ty.plan(), Vec::new());
+    let plan = ty.plan();
+    let mut bytes = Vec::new();
     let mut output = Output::new(&mut bytes);
     match plan.wrapped() {
         Some(field) if field.can_be_unset() && value.is_nil() => Ok(()),
@@ -54,7 +55,8 @@ impl Encoder<'_> {
         output: &mut Output<'_>,
     ) -> Written {
         self.spend(plan.fields.len() * VALUE_BYTES)?;
-        let (mut given, mut unknown) = (vec![Value::Nil; plan.fields.len()], Value::Nil);
+        let mut given = vec![Value::Nil; plan.fields.len()];
+        let mut unknown = Value::Nil;
         each_pair(
             table(value, format_args!("a table of type {}", plan.full_name))?,
             |key, value| {
@@ -154,7 +156,8 @@ impl Encoder<'_> {
                 output.byte_string(tag, &bytes, keep_zero);
             }
             Single::Struct(position) => {
-                let (plan, depth) = (&self.plans.structs[*position], deeper(depth)?);
+                let plan = &self.plans.structs[*position];
+                let depth = deeper(depth)?;
                 output.delimited_after(tag, |output| self.structure(plan, value, depth, output))?;
             }
             Single::Wrapped(layout) => {
@@ -179,13 +182,14 @@ impl Encoder<'_> {
         })?;
         self.spend(count * VALUE_BYTES)?;
         // The path counts as Lua does.
-        (1..=count).try_for_each(|index| {
+        for index in 1..=count {
             let written = match list.raw_get(index).map_err(ValueError::new)? {
                 Value::Nil => Err(ValueError::new("the list has a hole here")),
                 item => write(&item),
             };
-            written.map_err(|error| error.at(&index))
-        })
+            written.map_err(|error| error.at(&index))?;
+        }
+        Ok(())
     }
 
     /// The entries are encoded as Lua gives them, and then put in order.
@@ -222,7 +226,9 @@ impl Encoder<'_> {
                 ValueError::new("the key is given both by name and by number").at(&pair[0].0)
             );
         }
-        entries.iter().for_each(|(_, bytes)| output.byte_string(tag, bytes, true));
+        for (_, bytes) in &entries {
+            output.byte_string(tag, bytes, true);
+        }
         Ok(())
     }
 }
@@ -232,10 +238,11 @@ fn deeper(depth: u32) -> Written<u32> {
 }
 
 fn each_pair(table: &Table, mut visit: impl FnMut(Value, Value) -> Written) -> Written {
-    table.pairs().try_for_each(|pair| {
+    for pair in table.pairs() {
         let (key, value) = pair.map_err(ValueError::new)?;
-        visit(key, value)
-    })
+        visit(key, value)?;
+    }
+    Ok(())
 }
 
 fn wrong(expected: impl Display, found: &Value) -> ValueError {

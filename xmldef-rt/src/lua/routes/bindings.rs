@@ -106,7 +106,8 @@ impl<End: Remote> Binder<'_, End> {
         match (self.module.get(name)?, method) {
             (Value::Function(function), Some(method)) => {
                 let first = *self.first_uses.entry(function.to_pointer().addr()).or_insert(method);
-                let (theirs, ours) = (self.signature(first), self.signature(method));
+                let theirs = self.signature(first);
+                let ours = self.signature(method);
                 if theirs != ours {
                     faults.push(format!(
                         "`M.{name}` handles both `{}`, {theirs}, and `{full_name}`, {ours}",

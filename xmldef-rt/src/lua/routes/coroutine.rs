@@ -6,10 +6,11 @@ use std::sync::Arc;
 use std::task::{Context, Poll, ready};
 use std::time::Duration;
 
-use mlua::{Function, IntoLuaMulti, Thread, Value};
+use mlua::{IntoLuaMulti, Thread, Value};
 use tokio::time::{Sleep, sleep, timeout};
 
-use super::{LuaHost, bridge};
+use crate::lua::bridge;
+use crate::lua::vm::Vm;
 use crate::tokio::claims::{Reservation, UnstartedRoute};
 use crate::tokio::endpoint::{Endpoint, now};
 use crate::tokio::throttle::{Cost, Verdict, count_fan_out};
@@ -26,7 +27,7 @@ const THROTTLE_CHECKS: Duration = Duration::from_millis(50);
 type Returned = mlua::Result<(Value, Value)>;
 
 pub(super) struct Coroutine<'a> {
-    host: &'a LuaHost,
+    vm: &'a Vm,
     endpoint: Arc<Endpoint>,
     /// `None` only while it is dropped.
     running: Option<Pin<Box<dyn Future<Output = Returned> + Send>>>,
@@ -42,8 +43,8 @@ pub(super) struct Coroutine<'a> {
 }
 
 /// Runs `work` as one turn, and has the peer pay for it.
-pub(super) fn paid_turn<T>(host: &LuaHost, endpoint: &Endpoint, work: impl FnOnce() -> T) -> T {
-    host.turn(|| {
+pub(super) fn paid_turn<T>(vm: &Vm, endpoint: &Endpoint, work: impl FnOnce() -> T) -> T {
+    vm.turn(|| {
         let start = now();
         let (result, fan_out) = count_fan_out(endpoint.id, work);
         let end = now();
@@ -56,17 +57,16 @@ pub(super) fn paid_turn<T>(host: &LuaHost, endpoint: &Endpoint, work: impl FnOnc
 }
 
 impl<'a> Coroutine<'a> {
-    /// A coroutine that will call `prelude.enter` with the handler and its arguments. Make it inside a turn.
+    /// A coroutine that will call the handler with its arguments. Make it inside a turn.
     pub fn new(
-        host: &'a LuaHost,
+        vm: &'a Vm,
         endpoint: &Arc<Endpoint>,
         handler_and_arguments: impl IntoLuaMulti,
     ) -> mlua::Result<Self> {
-        let enter: Function = host.prelude.raw_get("enter")?;
         Ok(Self {
-            host,
+            vm,
             endpoint: endpoint.clone(),
-            running: Some(Box::pin(enter.call_async(handler_and_arguments))),
+            running: Some(Box::pin(vm.entry()?.call_async(handler_and_arguments))),
             thread: None,
             unstarted: None,
             memory: Reservation::new(endpoint, 0),
@@ -82,13 +82,13 @@ impl<'a> Coroutine<'a> {
         limit: Duration,
         finish: impl Fn(Value, Value) -> Result<T, String>,
     ) -> Result<T, String> {
-        let host = self.host;
+        let vm = self.vm;
         let endpoint = self.endpoint.clone();
         let turns = poll_fn(|context| {
             if self.thread.is_some() {
                 ready!(self.poll_throttle(context));
             }
-            let polled = paid_turn(host, &endpoint, || {
+            let polled = paid_turn(vm, &endpoint, || {
                 let (reply, error) = ready!(self.resume(context))?;
                 Poll::Ready(finish(reply, error))
             });
@@ -112,17 +112,16 @@ impl<'a> Coroutine<'a> {
 
     fn resume(&mut self, context: &mut Context<'_>) -> Poll<Result<(Value, Value), String>> {
         let Some(running) = &mut self.running else { return Poll::Pending };
-        let heap = self.host.lua().used_memory();
+        let heap = self.vm.lua().used_memory();
         let polled = running.as_mut().poll(context);
         if self.thread.is_none() {
-            self.thread = self.host.prelude.raw_get("entered").ok();
-            let _ = self.host.prelude.raw_set("entered", false);
+            self.thread = self.vm.take_entered();
         }
         if let Poll::Ready(returned) = polled {
             self.ran_out_of_memory = matches!(returned, Err(mlua::Error::MemoryError(_)));
             return Poll::Ready(returned.map_err(|error| error.to_string()));
         }
-        let growth = self.host.lua().used_memory().saturating_sub(heap);
+        let growth = self.vm.lua().used_memory().saturating_sub(heap);
         if growth > self.largest_growth {
             if !self.memory.try_add(growth - self.largest_growth) {
                 self.ran_out_of_memory = true;
@@ -141,7 +140,7 @@ impl<'a> Coroutine<'a> {
         if thread.is_finished() || fault.contains("stack traceback") {
             return fault;
         }
-        match self.host.unmetered(|| bridge::traceback(self.host.lua(), thread)) {
+        match self.vm.unmetered_turn(|| bridge::traceback(self.vm.lua(), thread)) {
             Ok(traceback) => format!("{fault}\n{traceback}"),
             Err(_) => fault,
         }
@@ -151,11 +150,11 @@ impl<'a> Coroutine<'a> {
 /// Dropping it runs the handler's `<close>` variables, which is Lua like any other.
 impl Drop for Coroutine<'_> {
     fn drop(&mut self) {
-        paid_turn(self.host, &self.endpoint, || {
+        paid_turn(self.vm, &self.endpoint, || {
             self.running = None;
             self.thread = None;
             if self.ran_out_of_memory {
-                let _ = self.host.lua().gc_collect();
+                let _ = self.vm.lua().gc_collect();
             }
         });
     }

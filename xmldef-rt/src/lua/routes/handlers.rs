@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use parking_lot::RwLock;
-
 use super::bindings::{self, Bindings};
 use super::executor::Executor;
-use super::{LuaError, LuaHost, Script, request};
+use super::host::LuaHost;
+use super::request;
 use crate::connection::Status;
 use crate::dynamic::body::RoutePlan;
+use crate::lua::vm::{Loaded, LuaError, Script};
 use crate::tokio::claims::UnstartedRoute;
 use crate::tokio::remote::{self, Remote};
 use crate::tokio::{Peer, Request, Router, Started};
@@ -20,26 +20,29 @@ struct Serving<End: Remote> {
     host: Arc<LuaHost>,
     executor: Executor,
     rust: Router<End>,
-    bindings: RwLock<Arc<Bindings>>,
+    bindings: Loaded<Bindings>,
 }
 
-impl<End: Remote> LuaHandlers<End> {
-    pub(super) fn start(
-        host: LuaHost,
+impl LuaHost {
+    /// Runs `script`, and checks that its bindings serve each inbound route that `rust` does not.
+    pub fn start<End: Remote>(
+        self,
         script: &Script,
         rust: Router<End>,
-    ) -> Result<Self, LuaError> {
+    ) -> Result<LuaHandlers<End>, LuaError> {
         let serving = Serving {
-            host: Arc::new(host),
+            host: Arc::new(self),
             executor: Executor::default(),
             rust,
-            bindings: RwLock::default(),
+            bindings: Loaded::default(),
         };
-        let handlers = Self(Arc::new(serving));
+        let handlers = LuaHandlers(Arc::new(serving));
         handlers.reload(script)?;
         Ok(handlers)
     }
+}
 
+impl<End: Remote> LuaHandlers<End> {
     /// The Rust handlers that it was started with, and the script's for every other inbound route.
     pub fn router(&self) -> Router<End> {
         let Serving { host, rust, .. } = &*self.0;
@@ -64,18 +67,13 @@ impl<End: Remote> LuaHandlers<End> {
     /// globals and modules; the table `xmldef.state` lives on.
     pub fn reload(&self, script: &Script) -> Result<(), LuaError> {
         let Serving { host, rust, bindings, .. } = &*self.0;
-        let compiled = host.load(script, |module| bindings::compile(module, &host.codec, rust))?;
-        let compiled = compiled.map_err(|faults| LuaError { script: script.name(), faults })?;
-        // Dropping functions takes Lua's lock, so it waits until ours is free again.
-        let replaced = std::mem::replace(&mut *bindings.write(), Arc::new(compiled));
-        drop(replaced);
-        Ok(())
+        bindings.reload(&host.vm, script, |module| bindings::compile(module, &host.codec, rust))
     }
 }
 
 impl<End: Remote> Serving<End> {
     fn start(&self, route: &Arc<RoutePlan>, request: Request<End>) -> Started {
-        let bindings = self.bindings.read().clone();
+        let bindings = self.bindings.get();
         let host = self.host.clone();
         let route = route.clone();
         let unstarted = UnstartedRoute::new(&request.peer.endpoint);
@@ -89,7 +87,7 @@ impl<End: Remote> Serving<End> {
     }
 
     async fn disconnect(self: Arc<Self>, peer: Peer<End>, reason: Status) {
-        let bindings = self.bindings.read().clone();
+        let bindings = self.bindings.get();
         let host = self.host.clone();
         let telling = async move {
             if let Some(hook) = bindings.on_disconnect.clone() {
@@ -108,6 +106,6 @@ impl<End: Remote> Clone for LuaHandlers<End> {
 
 impl<End: Remote> std::fmt::Debug for LuaHandlers<End> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_set().entries(self.0.bindings.read().routes.keys()).finish()
+        f.debug_set().entries(self.0.bindings.get().routes.keys()).finish()
     }
 }

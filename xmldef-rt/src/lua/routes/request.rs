@@ -1,16 +1,16 @@
-//! One request, from its bytes through a coroutine to its answer. And a peer's disconnect likewise.
+//! A request, from its bytes through a coroutine to its answer, and the news of a disconnect.
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use mlua::{Function, Value};
 
-use super::LuaHost;
 use super::api::LuaItems;
-use super::bridge::{self, Refusal};
 use super::coroutine::{Coroutine, paid_turn};
+use super::host::LuaHost;
 use crate::connection::{Code, Status};
 use crate::dynamic::body::RoutePlan;
+use crate::lua::bridge::{self, Refusal};
 use crate::route::Kind;
 use crate::tokio::claims::UnstartedRoute;
 use crate::tokio::remote::Remote;
@@ -30,22 +30,22 @@ pub(super) async fn serve<End: Remote>(
     };
     let peer = request.peer.clone();
     let limits = request.limits;
-    let outcome = match paid_turn(&host, &peer.endpoint, || start(&host, &route, handler, request))
-    {
-        Err(Refusal::Lua(error)) => Err(error.to_string()),
-        Err(Refusal::Malformed(error)) => {
-            return Outcome::Status(refusal_of(&error, limits, peer.limits()));
-        }
-        Err(Refusal::Invalid(error)) => {
-            return Outcome::Status(Status::new(Code::INVALID_REQUEST, error.to_string()));
-        }
-        Ok(mut coroutine) => {
-            coroutine.unstarted = Some(unstarted);
-            let is_stream = route.method.kind == Kind::Stream;
-            let limit = if is_stream { Duration::MAX } else { host.limits.max_handler_time };
-            coroutine.run(limit, |reply, error| answer(&route, reply, error)).await
-        }
-    };
+    let outcome =
+        match paid_turn(&host.vm, &peer.endpoint, || start(&host, &route, handler, request)) {
+            Err(Refusal::Lua(error)) => Err(error.to_string()),
+            Err(Refusal::Malformed(error)) => {
+                return Outcome::Status(refusal_of(&error, limits, peer.limits()));
+            }
+            Err(Refusal::Invalid(error)) => {
+                return Outcome::Status(Status::new(Code::INVALID_REQUEST, error.to_string()));
+            }
+            Ok(mut coroutine) => {
+                coroutine.unstarted = Some(unstarted);
+                let is_stream = route.method.kind == Kind::Stream;
+                let limit = if is_stream { Duration::MAX } else { host.vm.limits.max_handler_time };
+                coroutine.run(limit, |reply, error| answer(&route, reply, error)).await
+            }
+        };
     outcome.unwrap_or_else(|fault| {
         tracing::error!(peer = peer.id(), "the Lua handler of {name} failed: {fault}");
         // The script's own words may hold secrets.
@@ -60,8 +60,8 @@ pub(super) async fn tell_disconnect<End: Remote>(
     reason: Status,
 ) {
     let arguments = (hook, peer.clone(), reason.to_string(), reason.code().0);
-    let outcome = match host.turn(|| Coroutine::new(&host, &peer.endpoint, arguments)) {
-        Ok(coroutine) => coroutine.run(host.limits.max_handler_time, |_, _| Ok(())).await,
+    let outcome = match host.vm.turn(|| Coroutine::new(&host.vm, &peer.endpoint, arguments)) {
+        Ok(coroutine) => coroutine.run(host.vm.limits.max_handler_time, |_, _| Ok(())).await,
         Err(error) => Err(error.to_string()),
     };
     if let Err(fault) = outcome {
@@ -80,7 +80,7 @@ fn start<'a, End: Remote>(
         bridge::receive(host.lua(), &route.request, &body, limits, End::ROLE.is_validated())?;
     let items = items.zip(route.reply.clone()).map(|(raw, ty)| LuaItems { raw, ty });
     let endpoint = peer.endpoint.clone();
-    let mut coroutine = Coroutine::new(host, &endpoint, (handler, peer, message, items))?;
+    let mut coroutine = Coroutine::new(&host.vm, &endpoint, (handler, peer, message, items))?;
     coroutine.memory.add(memory);
     Ok(coroutine)
 }

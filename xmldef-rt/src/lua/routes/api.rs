@@ -9,18 +9,17 @@ use mlua::{
 };
 use mlua::{UserData, UserDataMethods, UserDataRef, Value};
 
-use super::bridge::{encode_table, receive};
 use crate::connection::{Answer, Bytes, Code, Status};
 use crate::dynamic::body::RoutePlan;
 use crate::dynamic::{MessageType, XmldefBodyCodec};
+use crate::lua::bridge::{encode_table, receive};
 use crate::route::Kind;
 use crate::tokio::remote::{self, Remote};
 use crate::tokio::{Peer, RawItems};
 
 pub(super) fn install(lua: &Lua, codec: &XmldefBodyCodec) -> Result<()> {
     lua.set_app_data(codec.clone());
-    let xmldef = lua.create_table()?;
-    xmldef.set("state", lua.create_table()?)?;
+    let xmldef: Table = lua.globals().get("xmldef")?;
     xmldef.set("broadcast", lua.create_function(broadcast)?)?;
     let sleep = |_, seconds: f64| async move {
         let time = Duration::try_from_secs_f64(seconds).into_lua_err()?;
@@ -28,8 +27,7 @@ pub(super) fn install(lua: &Lua, codec: &XmldefBodyCodec) -> Result<()> {
         tokio::join!(tokio::time::sleep(time), tokio::task::yield_now());
         Ok(())
     };
-    xmldef.set("sleep", lua.create_async_function(sleep)?)?;
-    lua.globals().set("xmldef", xmldef)
+    xmldef.set("sleep", lua.create_async_function(sleep)?)
 }
 
 fn codec(lua: &Lua) -> Result<AppDataRef<'_, XmldefBodyCodec>> {
@@ -58,7 +56,9 @@ impl Outgoing {
             return Err(Error::runtime(format!("the schema has no route `{name}`{hint}")));
         };
         if method.kind != kind {
-            let (name, found, wanted) = (&method.full_name, method.kind.as_str(), kind.as_str());
+            let name = &method.full_name;
+            let found = method.kind.as_str();
+            let wanted = kind.as_str();
             return Err(Error::runtime(format!("`{name}` is a {found}, not a {wanted}")));
         }
         let route = codec.route(method.route_id).into_lua_err()?.clone();
@@ -71,7 +71,8 @@ impl Outgoing {
         if End::ROLE.counterpart().may_send(method.direction) {
             return Ok(());
         }
-        let (name, direction) = (&method.full_name, method.direction.as_str());
+        let name = &method.full_name;
+        let direction = method.direction.as_str();
         Err(Error::runtime(format!("`{name}` is {direction}, so it cannot go to this peer")))
     }
 
@@ -91,10 +92,11 @@ impl Outgoing {
         let RoutePlan { method, reply, error, .. } = &*self.route;
         let timeout =
             method.timeout_ms.map(|milliseconds| Duration::from_millis(milliseconds.into()));
-        let (body, ty, has_failed) = match peer.call_raw(method.route_id, &self.body, timeout).await
-        {
-            Answer::Done(body) => (body, reply, false),
-            Answer::Failed(body) => (body, error, true),
+        let answer = peer.call_raw(method.route_id, &self.body, timeout).await;
+        let has_failed = matches!(answer, Answer::Failed(_));
+        let ty = if has_failed { error } else { reply };
+        let body = match answer {
+            Answer::Done(body) | Answer::Failed(body) => body,
             Answer::Status(status) => return failure(lua, &status),
         };
         let invalid = |reason: String| failure(lua, &Status::new(Code::INVALID_RESPONSE, reason));

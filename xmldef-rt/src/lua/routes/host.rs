@@ -1,0 +1,41 @@
+//! A Lua state that knows a schema.
+
+use mlua::Lua;
+
+use super::api;
+use crate::dynamic::{DescriptorRegistry, XmldefBodyCodec};
+use crate::lua::vm::{LuaLimits, Vm};
+
+/// The Lua state in which handlers will run. See [the module](crate::lua) for an example.
+pub struct LuaHost {
+    pub(super) vm: Vm,
+    pub(super) codec: XmldefBodyCodec,
+}
+
+impl LuaHost {
+    /// A state with Lua's standard library and the table `xmldef`.
+    pub fn new(registry: &DescriptorRegistry) -> mlua::Result<Self> {
+        let vm = Vm::new()?;
+        let codec = XmldefBodyCodec::new(registry);
+        api::install(vm.lua(), &codec)?;
+        Ok(Self { vm, codec })
+    }
+
+    /// Sets what scripts may use.
+    #[must_use]
+    pub fn limits(mut self, limits: LuaLimits) -> Self {
+        self.vm.limits = limits;
+        self
+    }
+
+    /// The state, for adding globals. A [`Peer`](crate::tokio::Peer) can be passed to and from it.
+    pub fn lua(&self) -> &Lua {
+        self.vm.lua()
+    }
+}
+
+impl std::fmt::Debug for LuaHost {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("LuaHost").field("limits", &self.vm.limits).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,98 @@
+//! A Lua state with limits, into which scripts are loaded and reloaded. It knows no schema and no I/O.
+
+mod error;
+mod limits;
+mod loaded;
+mod script;
+
+use mlua::{Function, Lua, Table, Thread, Value};
+
+pub use error::LuaError;
+pub use limits::LuaLimits;
+use limits::Turns;
+pub(super) use loaded::Loaded;
+pub use script::Script;
+
+pub(super) struct Vm {
+    lua: Lua,
+    pub limits: LuaLimits,
+    turns: Turns,
+    prelude: Table,
+}
+
+impl Vm {
+    /// A state with Lua's standard library, and the table `xmldef` with its `state`.
+    pub fn new() -> mlua::Result<Self> {
+        let lua = Lua::new();
+        let xmldef = lua.create_table()?;
+        xmldef.set("state", lua.create_table()?)?;
+        lua.globals().set("xmldef", xmldef)?;
+
+        let turns = Turns::default();
+        turns.enforce(&lua)?;
+        let watched = turns.clone();
+        let overdue = lua.create_function(move |_, ()| Ok(watched.overdue()))?;
+        let prelude = lua.load(include_str!("prelude.lua")).set_name("=xmldef").call(overdue)?;
+        Ok(Self { lua, limits: LuaLimits::default(), turns, prelude })
+    }
+
+    pub fn lua(&self) -> &Lua {
+        &self.lua
+    }
+
+    /// Runs `work` under the limits, with no other Lua running.
+    pub fn turn<T>(&self, work: impl FnOnce() -> T) -> T {
+        self.turns.take(&self.lua, self.limits, work)
+    }
+
+    /// Runs `work` as a turn with no limit on memory, for what must succeed after memory has run out.
+    pub fn unmetered_turn<T>(&self, work: impl FnOnce() -> T) -> T {
+        let limits =
+            LuaLimits { max_memory: usize::MAX, max_turn_memory: usize::MAX, ..self.limits };
+        self.turns.take(&self.lua, limits, work)
+    }
+
+    /// A function that calls its first argument with the rest, and notes the coroutine in which it runs.
+    pub fn entry(&self) -> mlua::Result<Function> {
+        self.prelude.raw_get("enter")
+    }
+
+    /// The coroutine in which [`entry`](Self::entry) has last run.
+    pub fn take_entered(&self) -> Option<Thread> {
+        let thread = self.prelude.raw_get("entered").ok();
+        let _ = self.prelude.raw_set("entered", false);
+        thread
+    }
+
+    /// Runs `script` with globals and modules of its own, and gives what it returns to `inspect`.
+    ///
+    /// `inspect` answers with what the host needs of the script, or with all its faults.
+    fn load<T>(
+        &self,
+        script: &Script,
+        inspect: impl FnOnce(Value) -> mlua::Result<Result<T, Vec<String>>>,
+    ) -> Result<T, LuaError> {
+        let name = script.name();
+        let source = script.read().map_err(|fault| LuaError::new(&name, fault))?;
+        let main = script.clone();
+        let read_module = move |_: &Lua, module: String| {
+            let Some(module) = main.module(&module) else { return Ok((None, None)) };
+            match module.read() {
+                Ok(source) => Ok((Some(module.name()), Some(source))),
+                Err(fault) => Err(mlua::Error::runtime(format!("{}: {fault}", module.name()))),
+            }
+        };
+        // Loading may build large tables.
+        let limits = LuaLimits {
+            max_turn_time: self.limits.max_handler_time,
+            max_turn_memory: self.limits.max_memory,
+            ..self.limits
+        };
+        let loaded = self.turns.take(&self.lua, limits, || {
+            let run_script: Function = self.prelude.raw_get("run_script")?;
+            inspect(run_script.call((&*name, source, self.lua.create_function(read_module)?))?)
+        });
+        let inspected = loaded.map_err(|error| LuaError::new(&name, error))?;
+        inspected.map_err(|faults| LuaError { script: name, faults })
+    }
+}
