@@ -1,6 +1,11 @@
 //! Past a limit the compiler refuses; below it, large schemas compile.
 
 use std::collections::HashSet;
+use std::sync::mpsc;
+use std::thread;
+use std::time::Duration;
+
+use xmldef_build::{Generator, UnityGenerator, diff};
 
 use crate::support::Schema;
 
@@ -77,4 +82,49 @@ fn errors_past_500_are_counted() {
         module((0..600).map(|number| format!(r#"<alias name="A{number}" type="Missing"/>"#)))
             .errors();
     assert_eq!((errors.len(), &*errors[500]), (501, "100 more errors are not shown"));
+}
+
+/// One of these would have 2³¹ fields, so whatever walks it and remembers nothing never ends.
+#[test]
+fn structs_that_each_hold_the_next_twice_are_generated() {
+    let doubling = (1..32).map(|number| {
+        let field = |id| format!(r#"<field id="{id}" name="f{id}" type="S{}"/>"#, number + 1);
+        format!(r#"<struct name="S{number}" expose="client">{}{}</struct>"#, field(1), field(2))
+    });
+    let descriptor = module(doubling.chain([r#"<struct name="S32"/>"#.into()])).descriptor();
+    let (done, wait) = mpsc::channel();
+    thread::spawn(move || {
+        for (_, generator) in super::generators() {
+            generator.generate(&descriptor);
+        }
+        done.send(UnityGenerator::default().generate(&descriptor).files)
+    });
+    let files = wait.recv_timeout(Duration::from_secs(120)).expect("a generator does not end");
+    let outermost = files.iter().find(|file| file.path.ends_with("/S1.cs")).unwrap();
+    assert!(String::from_utf8_lossy(&outermost.contents).contains("Take<S1>(268435480)"));
+}
+
+/// Memory is counted and not time, so a busy machine changes nothing. The `growth` benchmark has more shapes.
+#[test]
+fn the_work_for_oneofs_grows_with_their_size() {
+    let field = |id| format!(r#"<field id="{id}" name="f{id}" type="string"/>"#);
+    let bytes_allocated = |count: usize| {
+        let narrow: String =
+            (1..=count).map(|id| format!(r#"<oneof name="o{id}">{}</oneof>"#, field(id))).collect();
+        let wide: String = (count + 1..=2 * count).map(field).collect();
+        let body = format!(
+            r#"<struct name="S" expose="client">{narrow}<oneof name="wide">{wide}</oneof></struct>"#
+        );
+        let descriptor = module([body].into_iter()).descriptor();
+        let mut totals =
+            vec![("diff", allocation_counter::measure(|| _ = diff(&descriptor, &descriptor)))];
+        for (name, generator) in super::generators() {
+            totals
+                .push((name, allocation_counter::measure(|| _ = generator.generate(&descriptor))));
+        }
+        totals
+    };
+    for ((name, small), (_, large)) in bytes_allocated(25).into_iter().zip(bytes_allocated(100)) {
+        assert!(large.bytes_total < 6 * small.bytes_total, "{name}: {small:?}, then {large:?}");
+    }
 }

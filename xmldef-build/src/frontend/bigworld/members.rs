@@ -42,6 +42,41 @@ pub(super) struct Members {
     methods: HashMap<(Side, String), Span>,
 }
 
+/// An entity's client properties while one file is read. The engine sorts them after each file.
+#[derive(Default)]
+struct ClientProperties {
+    /// By position in the entity's definition: its place in the list, and its stream size.
+    entries: HashMap<usize, (usize, i64)>,
+    next_place: usize,
+}
+
+impl ClientProperties {
+    fn resume(sorted: &[(usize, i64)]) -> Self {
+        let mut listed = Self::default();
+        for &(at, size) in sorted {
+            listed.show(at, size);
+        }
+        listed
+    }
+
+    /// A property that is listed already keeps its place.
+    fn show(&mut self, at: usize, size: i64) {
+        let place = self.entries.get(&at).map_or(self.next_place, |(place, _)| *place);
+        self.entries.insert(at, (place, size));
+        self.next_place += 1;
+    }
+
+    fn hide(&mut self, at: usize) {
+        self.entries.remove(&at);
+    }
+
+    fn into_sorted(self) -> Vec<(usize, i64)> {
+        let mut entries: Vec<_> = self.entries.into_iter().collect();
+        entries.order_by_key(|(_, (place, size))| (size_order(*size), *place));
+        entries.into_iter().map(|(at, (_, size))| (at, size)).collect()
+    }
+}
+
 /// Fixed sizes come first, and then the variable ones by the size of their header.
 pub(super) fn size_order(size: i64) -> (bool, u64) {
     (size < 0, size.unsigned_abs())
@@ -51,25 +86,34 @@ impl Loader<'_, '_> {
     /// `file` is the name of the `.def`.
     pub(super) fn member_blocks(&mut self, entity: &mut Entity, file: &Word, root: &Node) {
         entity.definition.retired.extend(root.retired_properties());
+        let mut listed = ClientProperties::resume(&entity.members.client_properties);
         for node in root.members_of("Properties") {
-            self.property(entity, file, node);
+            self.property(entity, &mut listed, file, node);
         }
-        entity.members.client_properties.order_by_key(|(_, size)| size_order(*size));
+        entity.members.client_properties = listed.into_sorted();
         for (block, side) in METHOD_BLOCKS {
-            root.block(block).for_each(|node| self.method(entity, file, side, node));
+            for node in root.block(block) {
+                self.method(entity, file, side, node);
+            }
         }
     }
 
-    fn property(&mut self, entity: &mut Entity, file: &Word, node: &Node) -> Option<()> {
+    fn property(
+        &mut self,
+        entity: &mut Entity,
+        listed: &mut ClientProperties,
+        file: &Word,
+        node: &Node,
+    ) -> Option<()> {
         node.skip(PROPERTY_OPTIONS);
         if option(node, "Flags").is_some_and(|flags| flags.text == "EDITOR_ONLY") {
             node.skip_contents();
             return None;
         }
         let (mut value, mut facts) = self.value(node, &file.text).zip(self.flags(node))?;
-        node.child("Default")
-            .into_iter()
-            .for_each(|default| defaults::apply(default, &mut value, self.files.report));
+        if let Some(default) = node.child("Default") {
+            defaults::apply(default, &mut value, self.files.report);
+        }
         facts.storage = self.storage(node);
         if let Some(label) = option(node, "DetailLevel") {
             facts.detail_level = entity.levels.get(&label.text).copied();
@@ -88,19 +132,19 @@ impl Loader<'_, '_> {
         let is_seen = facts.is_client_visible();
         let size = self.size(node, std::slice::from_ref(&value), is_seen, is_seen);
 
-        let (members, properties) = (&mut entity.members, &mut entity.definition.properties);
-        let at = *members.properties.entry(node.name.text.clone()).or_insert(properties.len());
-        let mut listed = None;
+        // A property that is declared again takes the place of the first.
+        let properties = &mut entity.definition.properties;
+        let at =
+            *entity.members.properties.entry(node.name.text.clone()).or_insert(properties.len());
         if at == properties.len() {
             properties.push(Property { value, facts });
         } else {
             properties[at] = Property { value, facts };
-            listed = members.client_properties.iter().position(|(listed, _)| *listed == at);
         }
-        match listed {
-            Some(listed) if is_seen => members.client_properties[listed].1 = size,
-            Some(listed) => _ = members.client_properties.remove(listed),
-            None => members.client_properties.extend(is_seen.then_some((at, size))),
+        if is_seen {
+            listed.show(at, size);
+        } else {
+            listed.hide(at);
         }
         Some(())
     }
@@ -119,7 +163,9 @@ impl Loader<'_, '_> {
             return None;
         };
         let mut facts = descriptor::Property::default();
-        (facts.side, facts.own_client, facts.other_clients) = (side, own_client, other_clients);
+        facts.side = side;
+        facts.own_client = own_client;
+        facts.other_clients = other_clients;
         Some(facts)
     }
 
@@ -199,7 +245,8 @@ impl Loader<'_, '_> {
         unnamed: &str,
         stem: &str,
     ) -> Vec<Item> {
-        let (mut items, mut names) = (Vec::new(), HashMap::new());
+        let mut items = Vec::new();
+        let mut names = HashMap::new();
         for (position, node) in nodes.enumerate() {
             let is_unnamed = node.name.text == "Arg";
             let name = if is_unnamed {
