@@ -6,7 +6,7 @@ use std::{env, fmt, thread};
 
 use xmldef_rt::descriptor::Descriptor;
 
-use super::{folders, record, released};
+use super::{folders, handover, released};
 use crate::frontend::{Compiled, load};
 use crate::generate::{
     Generated, Generator, PackageGenerator, Profile, RustGenerator, write_if_changed,
@@ -99,16 +99,16 @@ impl Config {
         });
         packages?;
         write_own(rust, &folder)?;
-        record::save(&out_dir, manifest, inputs, folder.join("descriptor.bin"), released)?;
+        handover::save(&out_dir, manifest, inputs, folder.join("descriptor.bin"), released)?;
         for (generator, folder) in &self.generators {
             warnings.extend(generator.write_to(&descriptor, folder)?);
         }
 
         for warning in warnings {
             let text = warning.to_string();
-            text.trim_start_matches("warning: ")
-                .lines()
-                .for_each(|line| println!("cargo::warning={line}"));
+            for line in text.trim_start_matches("warning: ").lines() {
+                println!("cargo::warning={line}");
+            }
         }
         Ok(())
     }
@@ -124,8 +124,10 @@ fn write_own(generated: Generated, folder: &Path) -> Result {
     if !generated.errors.is_empty() {
         return Err(Error::new(generated.errors));
     }
-    let mut files = generated.files.iter();
-    files.try_for_each(|file| write_if_changed(&folder.join(&file.path), &file.contents))
+    for file in &generated.files {
+        write_if_changed(&folder.join(&file.path), &file.contents)?;
+    }
+    Ok(())
 }
 
 impl fmt::Debug for Config {

@@ -10,7 +10,7 @@ use syn::parse::{ParseStream, Parser};
 use syn::{LitStr, Token};
 use xmldef_rt::__private::descriptor::{Order, is_dotted_name, is_identifier};
 
-use super::record;
+use super::handover;
 use crate::frontend::{Compiled, Outline, load_from};
 use crate::generate::rust::{self, Options, names};
 use crate::source::{Result, Severity};
@@ -72,7 +72,7 @@ fn load(
         caller.and_then(Path::parent).filter(|folder| folder.join(manifest).exists());
     let base = beside_caller.filter(|_| !crate_root.join(manifest).exists()).unwrap_or(&crate_root);
     let recorded = env::var_os("OUT_DIR")
-        .and_then(|out_dir| record::load(out_dir.as_ref(), &base.join(manifest)));
+        .and_then(|out_dir| handover::load(out_dir.as_ref(), &base.join(manifest)));
     recorded.map_or_else(|| Ok((load_from(base, manifest, outline)?, Vec::new())), Ok)
 }
 

@@ -13,7 +13,7 @@ use crate::source::inputs::Inputs;
 use crate::source::sha256;
 
 #[derive(Serialize, Deserialize)]
-struct Record {
+struct Handover {
     inputs: Inputs,
     descriptor: PathBuf,
     /// The client hashes of earlier releases.
@@ -33,13 +33,14 @@ pub(super) fn save(
     released: Vec<String>,
 ) -> Result {
     // JSON cannot hold a path that is not Unicode. The macro then compiles the XML itself.
-    match (path(out_dir, manifest), serde_json::to_vec(&Record { inputs, descriptor, released })) {
+    match (path(out_dir, manifest), serde_json::to_vec(&Handover { inputs, descriptor, released }))
+    {
         (Some(path), Ok(json)) => write_if_changed(&path, &json),
         _ => Ok(()),
     }
 }
 
-fn read(out_dir: &Path, manifest: &Path) -> Option<Record> {
+fn read(out_dir: &Path, manifest: &Path) -> Option<Handover> {
     serde_json::from_slice(&fs::read(path(out_dir, manifest)?).ok()?).ok()
 }
 
@@ -50,8 +51,8 @@ pub(super) fn last_package(out_dir: &Path, manifest: &Path) -> Option<String> {
 
 /// What the build script made of `manifest`, if no input has changed since, and the released hashes.
 pub(super) fn load(out_dir: &Path, manifest: &Path) -> Option<(Compiled, Vec<String>)> {
-    let record = read(out_dir, manifest)?;
-    let inputs = Some(record.inputs).filter(Inputs::are_unchanged)?;
-    let descriptor = Descriptor::from_bytes(&fs::read(record.descriptor).ok()?).ok()?;
-    Some((Compiled { descriptor, warnings: Vec::new(), inputs }, record.released))
+    let handover = read(out_dir, manifest)?;
+    let inputs = Some(handover.inputs).filter(Inputs::are_unchanged)?;
+    let descriptor = Descriptor::from_bytes(&fs::read(handover.descriptor).ok()?).ok()?;
+    Some((Compiled { descriptor, warnings: Vec::new(), inputs }, handover.released))
 }

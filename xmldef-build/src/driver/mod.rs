@@ -3,7 +3,7 @@
 mod config;
 mod expand;
 mod folders;
-mod record;
+mod handover;
 mod released;
 
 pub use config::{Config, compile};

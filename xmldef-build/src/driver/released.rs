@@ -1,5 +1,6 @@
 //! Earlier releases: the schema must not break them, and its servers admit their clients.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
@@ -17,7 +18,8 @@ const COMPANIONS: [&str; 2] = ["manifest.json", "route_constants.json"];
 
 /// Returns the client hash of each release in `folder`.
 pub(super) fn check(folder: &Path, current: &Descriptor) -> Result<Vec<String>> {
-    let (mut hashes, mut faults) = (Vec::new(), Vec::new());
+    let mut hashes = Vec::new();
+    let mut faults = Vec::new();
     for path in descriptors(folder, true).map_err(|error| Error::io("read", folder, &error))? {
         let mut released = load(&path)?.descriptor;
         assume_callers(&mut released, current);
@@ -41,15 +43,14 @@ fn assume_callers(released: &mut Descriptor, current: &Descriptor) {
         return;
     }
     for entity in &mut before.definitions {
-        let methods = after.find(&entity.name).map_or(&[][..], |successor| &successor.methods);
-        for stated in methods.iter().filter(|method| method.callers.is_some()) {
-            for method in &mut entity.methods {
-                if (method.side, &method.name, method.exposure)
-                    == (stated.side, &stated.name, stated.exposure)
-                {
-                    method.callers = method.callers.or(stated.callers);
-                }
-            }
+        let Some(successor) = after.find(&entity.name) else { continue };
+        let mut callers = HashMap::new();
+        for method in &successor.methods {
+            callers.insert((method.side, &method.name), method.callers);
+        }
+        for method in entity.methods.iter_mut().filter(|method| method.exposure.is_some()) {
+            let now = callers.get(&(method.side, &method.name)).copied().flatten();
+            method.callers = method.callers.or(now);
         }
     }
 }
@@ -63,7 +64,7 @@ fn descriptors(folder: &Path, descends: bool) -> io::Result<Vec<PathBuf>> {
             name == "descriptor.debug.json" && path.with_file_name("descriptor.bin").exists();
         if is_twin
             || name.as_encoded_bytes().starts_with(b".")
-            || COMPANIONS.iter().any(|it| name == *it)
+            || COMPANIONS.iter().any(|companion| name == *companion)
         {
             continue;
         }

@@ -45,7 +45,8 @@ pub(crate) fn load_from(base: &Path, input: &Path, outline: &mut Outline) -> Res
     }
     let inside = ["manifest.xml", "entities.xml"].map(|name| input.join(name));
     if let Some(meant) = inside.iter().find(|path| base.join(path).is_file()) {
-        let (input, meant) = (input.display(), meant.display());
+        let input = input.display();
+        let meant = meant.display();
         return Err(Error::new([format!("`{input}` is a folder; did you mean `{meant}`?")]));
     }
     let bytes = inputs

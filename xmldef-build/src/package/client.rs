@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use xmldef_rt::__private::descriptor::Order;
-use xmldef_rt::descriptor::{Definition, Descriptor, Entities, Field, Side, Visibility};
+use xmldef_rt::descriptor::{Definition, Descriptor, Entities, Entity, Field, Side, Visibility};
 use xmldef_rt::route::Direction;
 
 use super::{ids, retarget_types, seal};
@@ -32,7 +32,8 @@ fn drop_server_parts(client: &mut Descriptor) {
     client.methods.retain(|method| method.direction != Direction::ServerToServer);
     client.routes.retain(|route| route.direction != Direction::ServerToServer);
     for method in &mut client.methods {
-        (method.binding_hint, method.target_hint) = (None, None);
+        method.binding_hint = None;
+        method.target_hint = None;
     }
 
     drop_server_entities(client);
@@ -60,53 +61,65 @@ fn drop_server_entities(client: &mut Descriptor) {
         if let Definition::Struct(body) = &mut ty.definition {
             body.implemented_by = None;
             body.retired.clear();
-            body.fields.iter_mut().for_each(drop_storage);
+            for field in &mut body.fields {
+                drop_storage(field);
+            }
         }
     }
-    let Some(Entities { definitions, engine_tables, retired, .. }) = &mut client.entities else {
-        return;
-    };
-    *engine_tables = None;
-    retired.clear();
+    let Some(entities) = &mut client.entities else { return };
+    entities.engine_tables = None;
+    entities.retired.clear();
+    let definitions = &mut entities.definitions;
     definitions.retain(|entity| entity.has(Side::Client));
     let known: HashSet<_> = definitions.iter().map(|entity| entity.name.clone()).collect();
-    let held: HashSet<_> = definitions
-        .iter()
-        .flat_map(|entity| &entity.slots)
-        .map(|slot| slot.component.clone())
-        .collect();
+    let slots = definitions.iter().flat_map(|entity| &entity.slots);
+    let held: HashSet<_> = slots.map(|slot| slot.component.clone()).collect();
     definitions.retain(|entity| !entity.is_component || held.contains(&entity.name));
     for entity in definitions {
-        entity.sides = vec![Side::Client];
-        entity.retired.clear();
-        (entity.volatile, entity.engine_id, entity.renamed_from) = Default::default();
-        entity.properties.retain(|property| property.is_client_visible());
-        entity.properties.order_by(|a, b| a.field.name.cmp(&b.field.name));
-        for property in &mut entity.properties {
-            let mut field = std::mem::take(property).field;
-            drop_storage(&mut field);
-            (property.field, property.side) = (field, Side::Client);
-        }
-        entity.methods.retain(|method| method.is_client_visible());
-        entity.methods.order_by(|a, b| (a.side, &a.name).cmp(&(b.side, &b.name)));
-        for method in &mut entity.methods {
-            method.returns_type_id = None;
-            method.callers = None;
-            method.detail_distance = None;
-            method.engine_ids = None;
-        }
         entity.slots.retain(|slot| known.contains(&slot.component));
-        entity.slots.order_by(|a, b| a.name.cmp(&b.name));
-        for slot in &mut entity.slots {
-            (slot.persistent, slot.engine_ids, slot.renamed_from) = Default::default();
-        }
+        drop_server_members(entity);
+    }
+}
+
+fn drop_server_members(entity: &mut Entity) {
+    entity.sides = vec![Side::Client];
+    entity.volatile = [None; 4];
+    entity.engine_id = None;
+    entity.renamed_from.clear();
+    entity.retired.clear();
+
+    entity.properties.retain(|property| property.is_client_visible());
+    entity.properties.order_by(|a, b| a.field.name.cmp(&b.field.name));
+    for property in &mut entity.properties {
+        let mut field = std::mem::take(property).field;
+        drop_storage(&mut field);
+        property.field = field;
+        property.side = Side::Client;
+    }
+
+    entity.methods.retain(|method| method.is_client_visible());
+    entity.methods.order_by(|a, b| (a.side, &a.name).cmp(&(b.side, &b.name)));
+    for method in &mut entity.methods {
+        method.returns_type_id = None;
+        method.callers = None;
+        method.detail_distance = None;
+        method.engine_ids = None;
+    }
+
+    entity.slots.order_by(|a, b| a.name.cmp(&b.name));
+    for slot in &mut entity.slots {
+        slot.persistent = false;
+        slot.engine_ids = None;
+        slot.renamed_from.clear();
     }
 }
 
 fn drop_storage(field: &mut Field) {
     if let Some(more) = &mut field.entity {
-        (more.transient, more.database_length, more.renamed_from, more.python_default) =
-            Default::default();
+        more.transient = false;
+        more.database_length = None;
+        more.renamed_from.clear();
+        more.python_default = None;
     }
 }
 
@@ -127,8 +140,8 @@ fn renumber(client: &mut Descriptor) {
         ty.module_id = module_ids[&ty.module_id];
     }
     for method in &mut client.methods {
-        (method.method_id, method.module_id) =
-            (method_ids[&method.method_id], module_ids[&method.module_id]);
+        method.method_id = method_ids[&method.method_id];
+        method.module_id = module_ids[&method.module_id];
     }
     for route in &mut client.routes {
         route.method_id = method_ids[&route.method_id];

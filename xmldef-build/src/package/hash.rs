@@ -75,7 +75,9 @@ fn write_canonical(value: &Value, type_names: Option<&HashMap<u64, String>>, out
         Value::String(text) => write_text(text, out),
         Value::Array(items) => {
             out.push('[');
-            items.iter().for_each(|item| write_canonical(item, type_names, out));
+            for item in items {
+                write_canonical(item, type_names, out);
+            }
             out.push(']');
         }
         Value::Object(object) => {

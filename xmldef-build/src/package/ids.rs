@@ -35,7 +35,8 @@ fn assign(given: &[Option<u32>], usual: impl Iterator<Item = Option<u32>>) -> Ve
 
 /// Gives every type its new id, wherever the old one stands.
 pub(crate) fn retarget_types(descriptor: &mut Descriptor, type_ids: &HashMap<u32, u32>) {
-    let (mut ids, mut references) = (Vec::new(), Vec::new());
+    let mut ids = Vec::new();
+    let mut references = Vec::new();
     for ty in &mut descriptor.types {
         ids.push(&mut ty.type_id);
         match &mut ty.definition {
@@ -58,8 +59,12 @@ pub(crate) fn retarget_types(descriptor: &mut Descriptor, type_ids: &HashMap<u32
             ids.extend(method.returns_type_id.iter_mut().chain([&mut method.arguments_type_id]));
         }
     }
-    ids.into_iter().for_each(|type_id| *type_id = type_ids[type_id]);
-    references.into_iter().for_each(|type_ref| retarget(type_ref, type_ids));
+    for type_id in ids {
+        *type_id = type_ids[type_id];
+    }
+    for type_ref in references {
+        retarget(type_ref, type_ids);
+    }
 }
 
 fn retarget(type_ref: &mut TypeRef, type_ids: &HashMap<u32, u32>) {
@@ -67,7 +72,9 @@ fn retarget(type_ref: &mut TypeRef, type_ids: &HashMap<u32, u32>) {
         TypeRef::Named { named_type_id } => *named_type_id = type_ids[named_type_id],
         TypeRef::List { item } => retarget(item, type_ids),
         TypeRef::Map { key, value } => {
-            [key, value].into_iter().for_each(|part| retarget(part, type_ids))
+            for part in [key, value] {
+                retarget(part, type_ids);
+            }
         }
         _ => {}
     }

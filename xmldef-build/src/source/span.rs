@@ -21,7 +21,7 @@ impl Span {
         Self { start: range.start as u32, end: range.end as u32, ..self }
     }
 
-    /// The same on character boundaries of the file's `text`, and not empty unless that is.
+    /// `range` of the same file, widened to whole characters of its `text`, and not empty unless that is.
     pub fn visible(self, text: &str, range: Range<usize>) -> Self {
         let start = text.floor_char_boundary(range.start.min(text.len().saturating_sub(1)));
         self.with_range(start..text.ceil_char_boundary(range.end.max(start + 1)))

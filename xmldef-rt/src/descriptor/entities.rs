@@ -72,9 +72,9 @@ pub struct Entity {
     pub sides: Vec<Side>,
     /// In the engine's order or, in the client profile, in name order.
     pub properties: Vec<Property>,
-    /// Likewise.
+    /// Its methods of all sides, in the engine's order or, in the client profile, by side and name.
     pub methods: Vec<EntityMethod>,
-    /// Its components, likewise.
+    /// Its components, in the engine's order or, in the client profile, in name order.
     #[serde(skip_serializing_if = "is_default")]
     pub slots: Vec<Slot>,
     /// How far other clients see its position, yaw, pitch and roll change. `None` is not at all.

@@ -96,11 +96,13 @@ fn parse(json: &[u8]) -> Result<Descriptor, String> {
     }
 
     // The format comes first, as another one may have any keys.
-    let Header { format } =
-        serde_json::from_slice(json).map_err(|error| match error.is_data() {
-            true => error.to_string(),
-            false => format!("it is neither a descriptor.bin nor JSON in UTF-8: {error}"),
-        })?;
+    let Header { format } = serde_json::from_slice(json).map_err(|error| {
+        if error.is_data() {
+            error.to_string()
+        } else {
+            format!("it is neither a descriptor.bin nor JSON in UTF-8: {error}")
+        }
+    })?;
     if format != Descriptor::FORMAT {
         return Err(format!("its `format` is {format:?}, not {:?}", Descriptor::FORMAT));
     }

@@ -54,7 +54,8 @@ mod tests {
             assert_eq!(groups.concat().len(), 4);
             let place = |node| groups.iter().position(|group| group.contains(&node)).unwrap();
             for (from, to) in pairs() {
-                let (there, back) = (reaches[from] >> to & 1 == 1, reaches[to] >> from & 1 == 1);
+                let there = reaches[from] >> to & 1 == 1;
+                let back = reaches[to] >> from & 1 == 1;
                 assert_eq!(place(from) == place(to), there && back);
                 assert!(!there || place(to) <= place(from));
             }

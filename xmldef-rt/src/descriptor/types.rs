@@ -303,7 +303,7 @@ pub struct EnumValue {
 pub struct Alias {
     /// The type for which it stands.
     pub type_ref: TypeRef,
-    /// The same to the engine, if entity definitions declare it.
+    /// The engine's name for that type, if entity definitions declare the alias.
     #[serde(default, skip_serializing_if = "is_default")]
     pub engine_type: Option<EngineType>,
 }

@@ -50,7 +50,7 @@ impl XmldefBodyCodec {
         Self::with_json(registry, false)
     }
 
-    /// The same, but its JSON is judged as the engine judges a value: no key may be left
+    /// A codec whose JSON is judged as the engine judges a value: no key may be left
     /// out, and KBEngine's `STRING` is text only if it is ASCII. A struct may be a list.
     #[cfg(feature = "engine")]
     pub fn for_engine(registry: &DescriptorRegistry) -> Self {
@@ -77,7 +77,7 @@ impl XmldefBodyCodec {
         Self { registry: registry.clone(), plans, routes, limits: Limits::DEFAULT }
     }
 
-    /// The same codec, decoding under other limits.
+    /// This codec, decoding under other limits.
     #[must_use]
     pub fn with_limits(self, limits: Limits) -> Self {
         Self { limits, ..self }

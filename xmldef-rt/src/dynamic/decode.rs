@@ -54,7 +54,9 @@ impl Decoder<'_> {
             };
             let field = &plan.fields[at];
             if let (Some(oneof), Value::Absent) = (&field.oneof, &slots[at]) {
-                oneof.members.iter().for_each(|member| slots[*member] = Value::Absent);
+                for member in &oneof.members {
+                    slots[*member] = Value::Absent;
+                }
             }
             self.field(&field.layout, tag.wire_type, &mut slots[at], &mut input, depth)
                 .map_err(|error| error.within(&field.name))?;
@@ -252,7 +254,8 @@ impl Decoder<'_> {
         depth: u32,
     ) -> Decoded {
         let (mut body, depth) = input.nested(depth)?;
-        let (mut key, mut value) = (keys.empty(), values.empty());
+        let mut key = keys.empty();
+        let mut value = values.empty();
         while !body.is_empty() {
             match body.tag()? {
                 Tag { id: FIRST, wire_type } => {

@@ -39,7 +39,9 @@ fn container(plans: &Plans, tag: Piece, layout: &Layout, value: &Value, output: 
             numbers(tag, number, *is_packed, all, output)
         }
         (Layout::List(single), Value::List(items)) => {
-            items.iter().for_each(|item| one(plans, tag, single, item, true, output));
+            for item in items {
+                one(plans, tag, single, item, true, output);
+            }
         }
         (Layout::Map(keys, values), Value::Map(map)) => {
             for (entry_key, value) in map {
@@ -90,10 +92,14 @@ pub(crate) fn numbers(
     output: &mut Output<'_>,
 ) {
     if !is_packed {
-        all.iter().for_each(|bits| number.write(Some(tag), *bits, true, output));
+        for bits in all {
+            number.write(Some(tag), *bits, true, output);
+        }
     } else if !all.is_empty() {
         output.delimited_after(tag, |output| {
-            all.iter().for_each(|bits| number.write(None, *bits, true, output))
+            for bits in all {
+                number.write(None, *bits, true, output);
+            }
         });
     }
 }

@@ -52,8 +52,8 @@ impl MessageType {
 impl DynamicMessage {
     /// The engine's encoding. It fails where the engine would cut a value short or misread it.
     pub fn encode_engine(&self) -> Result<Vec<u8>, EncodeError> {
-        let (ty, codec) =
-            (&self.ty, Engine { plans: &self.ty.plans, root: self.ty.plan(), depth: 0 });
+        let ty = &self.ty;
+        let codec = Engine { plans: &self.ty.plans, root: self.ty.plan(), depth: 0 };
         let bytes = match ty.format() {
             Some(format) => Writer::run(format, |to| codec.write(ty.plan(), &self.slots, to)),
             None => Err(EncodeError::new("it is not a type of the entities")),
@@ -97,12 +97,14 @@ fn write_number(number: &Number, bits: u64, engine: &EngineType, writer: &mut Wr
 }
 
 fn read_number(number: &Number, engine: &EngineType, reader: &mut Reader<'_>) -> Decoded<u64> {
-    let ((count, is_signed), mut word) = (width(number.kind), [0; 8]);
+    let (count, is_signed) = width(number.kind);
+    let mut word = [0; 8];
     word[8 - count..].copy_from_slice(reader.raw(count)?);
     if engine.big_endian {
         word[8 - count..].reverse();
     }
-    let (high, spare) = (u64::from_le_bytes(word), 64 - 8 * count);
+    let high = u64::from_le_bytes(word);
+    let spare = 64 - 8 * count;
     let value = if is_signed { (high as i64 >> spare).into() } else { (high >> spare).into() };
     Ok(number.integer_bits(value))
 }
@@ -118,13 +120,14 @@ impl Engine<'_> {
     }
 
     fn write(self, plan: &StructPlan, slots: &[Value], writer: &mut Writer) -> Written {
-        plan.values(slots).try_for_each(|(field, value)| {
+        for (field, value) in plan.values(slots) {
             if field.can_be_unset() {
                 writer.raw(&[(!matches!(value, Value::Absent)).into()])?;
             }
             self.write_field(&field.layout, engine_type(field), value, writer)
-                .map_err(|error| self.within(error, plan, field))
-        })
+                .map_err(|error| self.within(error, plan, field))?;
+        }
+        Ok(())
     }
 
     fn write_field(
@@ -173,9 +176,12 @@ impl Engine<'_> {
 
     fn read(self, plan: &StructPlan, reader: &mut Reader<'_>) -> Decoded<Box<[Value]>> {
         reader.budget.spend(plan.fields.len() * size_of::<Value>())?;
-        let mut read = |field: &FieldPlan| match !field.can_be_unset() || reader.is_present()? {
-            true => self.read_field(&field.layout, engine_type(field), reader),
-            false => Ok(Value::Absent),
+        let mut read = |field: &FieldPlan| {
+            if !field.can_be_unset() || reader.is_present()? {
+                self.read_field(&field.layout, engine_type(field), reader)
+            } else {
+                Ok(Value::Absent)
+            }
         };
         plan.fields
             .iter()

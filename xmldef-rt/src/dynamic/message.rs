@@ -113,7 +113,9 @@ impl DynamicMessage {
             self.slots = Value::absent(plan.slot_count());
         }
         if let Some(oneof) = plan.fields[at].oneof.as_ref().filter(|_| !json.is_null()) {
-            oneof.members.iter().for_each(|member| self.slots[*member] = Value::Absent);
+            for member in &oneof.members {
+                self.slots[*member] = Value::Absent;
+            }
         }
         self.slots[at] = value;
         Ok(())

@@ -33,7 +33,8 @@ impl Items {
     pub fn new(full_name: &str, definition: &descriptor::Enum) -> Self {
         let numbers = definition.values.iter().map(|item| (item.name.clone(), item.value));
         let c_names = definition.values.iter().map(|item| c_name(&item.name));
-        let (full_name, numbers) = (full_name.into(), numbers.collect());
+        let full_name = full_name.into();
+        let numbers = numbers.collect();
         Self { full_name, definition: definition.clone(), c_names: c_names.collect(), numbers }
     }
 
@@ -161,7 +162,8 @@ impl Number {
 
     /// The inverse of [`float`](Self::float), unless the value is too large.
     pub fn float_bits(&self, value: f64) -> Option<u64> {
-        let (wide, narrow) = (value.to_bits(), value as f32);
+        let wide = value.to_bits();
+        let narrow = value as f32;
         let same_nan = wide >> 63 << 31 | wide << 4 >> 33;
         match self.kind {
             ScalarKind::Double => Some(wide),

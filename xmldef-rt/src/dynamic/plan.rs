@@ -52,7 +52,7 @@ pub(crate) struct FieldPlan {
     /// What [`Value::Absent`] stands for. It is that itself if the field can be unset.
     pub default: Value,
     pub name: String,
-    /// The same, for Lua.
+    /// Its name as Lua takes it.
     pub c_name: CString,
     pub oneof: Option<Arc<Oneof>>,
     pub rules: Vec<Rule>,

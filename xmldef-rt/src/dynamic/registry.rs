@@ -46,7 +46,8 @@ impl DescriptorRegistry {
     }
 
     fn index(descriptor: Descriptor) -> Self {
-        let (methods, types) = (descriptor.methods.iter(), descriptor.types.iter());
+        let methods = descriptor.methods.iter();
+        let types = descriptor.types.iter();
         Self(Arc::new(Indexed {
             methods_by_route: methods.clone().map(|method| method.route_id).zip(0..).collect(),
             methods_by_name: methods.map(|method| method.full_name.clone()).zip(0..).collect(),

@@ -53,27 +53,38 @@ fn nested(plans: &Plans, layout: &Layout, value: &Value) -> Validated {
         _ => Ok(()),
     };
     match (layout, value) {
-        (Layout::One { single, .. }, _) => one(single, value),
-        (Layout::List(single), Value::List(items)) => items
-            .iter()
-            .enumerate()
-            .try_for_each(|(index, item)| one(single, item).map_err(|error| error.at(&index))),
-        (Layout::Map(_, single), Value::Map(map)) => map
-            .iter()
-            .try_for_each(|(key, value)| one(single, value).map_err(|error| error.at(key))),
-        _ => Ok(()),
+        (Layout::One { single, .. }, _) => one(single, value)?,
+        (Layout::List(single), Value::List(items)) => {
+            for (index, item) in items.iter().enumerate() {
+                one(single, item).map_err(|error| error.at(&index))?;
+            }
+        }
+        (Layout::Map(_, single), Value::Map(map)) => {
+            for (key, value) in map {
+                one(single, value).map_err(|error| error.at(key))?;
+            }
+        }
+        _ => {}
     }
+    Ok(())
 }
 
 /// The field's own rules.
 pub(crate) fn check(field: &FieldPlan, measure: Measure) -> Validated {
+    for rule in &field.rules {
+        check_rule(field, rule, measure)?;
+    }
+    Ok(())
+}
+
+fn check_rule(field: &FieldPlan, rule: &Rule, measure: Measure) -> Validated {
     let name = &field.name;
     let is_optional = field.can_be_unset() && field.oneof.is_none();
     let number = match &field.layout {
         Layout::One { single: Single::Number(number), .. } => Some(number),
         _ => None,
     };
-    field.rules.iter().try_for_each(|rule| match (rule, measure, number) {
+    match (rule, measure, number) {
         (Rule::Required, _, _) if is_optional => {
             validate::required(name, !matches!(measure, Measure::Unset))
         }
@@ -92,7 +103,7 @@ pub(crate) fn check(field: &FieldPlan, measure: Measure) -> Validated {
             validate::max_items(name, size, *max as usize)
         }
         _ => Ok(()),
-    })
+    }
 }
 
 fn check_number(name: &str, rule: &Rule, number: &Number, bits: u64) -> Validated {

@@ -144,7 +144,7 @@ pub enum Wire {
     /// Ours, which is Protocol Buffers
     #[default]
     Protobuf,
-    /// That of KBEngine or BigWorld
+    /// KBEngine's or BigWorld's own
     Engine,
 }
 

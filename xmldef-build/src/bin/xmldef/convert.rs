@@ -33,12 +33,14 @@ pub fn encode(descriptor: Descriptor, options: &Conversion) -> Result<(), Failur
     if !options.hex {
         return print(encode(&text_input()?)?);
     }
-    each_line(|line| match line.is_empty() {
-        true => Ok(String::new()),
-        false if line.ends_with(['{', '[', ',']) => {
+    each_line(|line| {
+        if line.is_empty() {
+            Ok(String::new())
+        } else if line.ends_with(['{', '[', ',']) {
             Err(Failure::input("with --hex, each message must be on one line"))
+        } else {
+            Ok(hex::encode(encode(line)?) + "\n")
         }
-        false => Ok(hex::encode(encode(line)?) + "\n"),
     })
 }
 
@@ -166,12 +168,15 @@ fn named_type(codec: &XmldefBodyCodec, name: &str) -> Result<MessageType, Failur
 }
 
 fn each_line(convert: impl Fn(&str) -> Result<String, Failure>) -> Result<(), Failure> {
-    text_input()?.lines().zip(1..).try_for_each(|(line, number)| match convert(line.trim()) {
-        Err(Failure::Input(fault)) => {
-            Err(Failure::Input(format!("line {number} of the input: {fault}")))
+    for (line, number) in text_input()?.lines().zip(1..) {
+        match convert(line.trim()) {
+            Err(Failure::Input(fault)) => {
+                return Err(Failure::Input(format!("line {number} of the input: {fault}")));
+            }
+            converted => print(converted?)?,
         }
-        converted => print(converted?),
-    })
+    }
+    Ok(())
 }
 
 fn input() -> Result<Vec<u8>, Failure> {

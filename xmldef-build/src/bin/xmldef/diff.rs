@@ -8,8 +8,10 @@ use crate::failure::Failure;
 use crate::print;
 
 pub fn run(old: &Descriptor, new: &Descriptor, as_json: bool) -> Result<(), Failure> {
-    let is_client = |it: &Descriptor| it.entities.as_ref().map(|all| all.is_client_profile());
-    if (is_client(old), is_client(new)) == (Some(false), Some(true)) {
+    if let (Some(before), Some(after)) = (&old.entities, &new.entities)
+        && after.is_client_profile()
+        && !before.is_client_profile()
+    {
         return Err(Failure::input("NEW is a client profile and OLD is not; give the full one"));
     }
     let findings = xmldef_build::diff(old, new);
@@ -18,9 +20,15 @@ pub fn run(old: &Descriptor, new: &Descriptor, as_json: bool) -> Result<(), Fail
         let findings = Vec::from_iter(findings.iter().map(to_json));
         format!("{:#}\n", json!({ "breaking": breaking > 0, "findings": findings }))
     } else {
-        let severity = |finding: &Finding| if finding.is_breaking() { "breaking" } else { "note" };
-        let lines = findings.iter().map(|it| format!("{}: {it}\n", severity(it)));
-        String::from_iter(lines) + if breaking == 0 { "no change is breaking\n" } else { "" }
+        let mut lines = String::new();
+        for finding in &findings {
+            let severity = if finding.is_breaking() { "breaking" } else { "note" };
+            lines += &format!("{severity}: {finding}\n");
+        }
+        if breaking == 0 {
+            lines += "no change is breaking\n";
+        }
+        lines
     });
     // The status must tell of a breaking change even if nobody reads the list.
     match breaking {

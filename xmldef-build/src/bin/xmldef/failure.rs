@@ -29,7 +29,7 @@ impl Failure {
             Self::ReaderGone => return ExitCode::SUCCESS,
             Self::Schema(error) => show(error.diagnostics()),
             Self::Input(message) | Self::Usage(message) => {
-                drop(writeln!(anstream::stderr(), "error: {message}"))
+                _ = writeln!(anstream::stderr(), "error: {message}");
             }
         }
         ExitCode::from(if matches!(self, Self::Usage(_)) { 2 } else { 1 })
@@ -39,6 +39,6 @@ impl Failure {
 /// In colour on a terminal. If stderr is closed, there is nobody to tell.
 pub fn show(diagnostics: &[Diagnostic]) {
     for diagnostic in diagnostics {
-        drop(writeln!(anstream::stderr(), "{}\n", diagnostic.styled()));
+        _ = writeln!(anstream::stderr(), "{}\n", diagnostic.styled());
     }
 }

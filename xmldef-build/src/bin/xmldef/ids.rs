@@ -77,7 +77,8 @@ fn routes(descriptor: &Descriptor) -> String {
         format!("{hex:<10}  {decimal:>10}  {name:<width$}  {kind:<6}  {direction}\n")
     };
     let rows = by_route_id(descriptor).into_iter().map(|method| {
-        let (hex, decimal) = (format!("{:#06x}", method.route_id), method.route_id.to_string());
+        let hex = format!("{:#06x}", method.route_id);
+        let decimal = method.route_id.to_string();
         row([&hex, &decimal, &method.full_name, method.kind.as_str(), method.direction.as_str()])
     });
     row(["route", "decimal", "name", "kind", "direction"]) + &rows.collect::<String>()

@@ -102,14 +102,13 @@ fn option<'n>(node: &'n Node, name: &'static str) -> Option<&'n Word> {
 
 impl Entity {
     fn new(name: &Word) -> Self {
-        let (members, levels, client_name, is_service) = Default::default();
         Self {
             definition: Definition::new(name.clone()),
-            members,
-            levels,
-            client_name,
+            members: Members::default(),
+            levels: HashMap::new(),
+            client_name: None,
             is_persistent: true,
-            is_service,
+            is_service: false,
         }
     }
 }
@@ -121,7 +120,8 @@ impl Loader<'_, '_> {
         self.whole_file(&mut entity, &entry.name, &root);
         self.files.leave();
 
-        let (definition, distribution) = (&mut entity.definition, root.child("Distribution"));
+        let definition = &mut entity.definition;
+        let distribution = root.child("Distribution");
         definition.facts.renamed_from = [entry, &root].map(Node::former_names).concat();
         for (side, tag) in Side::ALL.into_iter().zip(["Base", "Cell", "Client"]) {
             let is_volatile = side == Side::Cell && definition.facts.volatile != [None; 4];
@@ -131,7 +131,9 @@ impl Loader<'_, '_> {
                 None => self.files.has_script(side.as_str(), &entry.name.text),
             };
             let has_side = has_client.filter(|_| side == Side::Client).unwrap_or(has_side);
-            definition.facts.sides.extend(has_side.then_some(side));
+            if has_side {
+                definition.facts.sides.push(side);
+            }
         }
         if !entity.is_persistent {
             for property in &mut definition.properties {
@@ -145,7 +147,8 @@ impl Loader<'_, '_> {
 
     fn service(&mut self, entry: &Node) -> Option<Entity> {
         let mut service = Entity::new(&entry.name);
-        (service.is_service, service.definition.facts.sides) = (true, vec![Side::Base]);
+        service.is_service = true;
+        service.definition.facts.sides = vec![Side::Base];
         self.service_file(&mut service, &entry.name).map(|()| service)
     }
 
@@ -154,7 +157,9 @@ impl Loader<'_, '_> {
         for implemented in root.block("Implements").filter_map(Node::text) {
             self.service_file(service, implemented);
         }
-        root.block("Methods").for_each(|node| self.method(service, name, Side::Base, node));
+        for node in root.block("Methods") {
+            self.method(service, name, Side::Base, node);
+        }
         self.files.leave();
         Some(())
     }

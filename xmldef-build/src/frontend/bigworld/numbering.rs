@@ -48,17 +48,23 @@ pub(super) fn assign(entities: &mut [Entity], first_type_id: u16, report: &mut R
     let longest = METHOD_LISTS.map(|(_, side, _)| {
         entities.iter().map(|entity| exposed(entity, side).len()).max().unwrap_or(0)
     });
-    let (mut rows, mut services) = (Vec::new(), Vec::new());
+    let mut rows = Vec::new();
+    let mut services = Vec::new();
     for (entity, type_id) in entities.iter_mut().zip(first_type_id..=u16::MAX) {
         entity.definition.facts.engine_id = Some(type_id);
         let mut row = json!({ "name": entity.definition.name.text, "index": type_id, "client": entity.definition.facts.has(Side::Client) });
-        entity.client_name.iter().for_each(|name| row["client_name"] = json!(name.text));
+        if let Some(name) = &entity.client_name {
+            row["client_name"] = json!(name.text);
+        }
         number_properties(entity, &mut row);
-        METHOD_LISTS
-            .into_iter()
-            .zip(longest)
-            .for_each(|(list, longest)| number_methods(entity, list, longest, &mut row));
-        if entity.is_service { &mut services } else { &mut rows }.push(row);
+        for (list, longest) in METHOD_LISTS.into_iter().zip(longest) {
+            number_methods(entity, list, longest, &mut row);
+        }
+        if entity.is_service {
+            services.push(row);
+        } else {
+            rows.push(row);
+        }
     }
     let mut tables = json!({ "entities": rows });
     if !services.is_empty() {
@@ -70,7 +76,8 @@ pub(super) fn assign(entities: &mut [Entity], first_type_id: u16, report: &mut R
 fn check(entities: &[Entity], report: &mut Report) {
     let mut by_name = HashMap::new();
     for (position, entity) in entities.iter().enumerate() {
-        let (definition, name) = (&entity.definition, &entity.definition.name);
+        let definition = &entity.definition;
+        let name = &entity.definition.name;
         if let Some(first) = by_name.insert(&name.text, entity) {
             report
                 .error(name.span, format!("`{}` is listed twice", name.text))
@@ -123,26 +130,25 @@ fn declared(ids: &mut Option<EngineIds>, position: usize) {
 
 fn expose(ids: &mut Option<EngineIds>, index: usize, message_id: (u8, Option<u8>)) -> Value {
     let ids = ids.get_or_insert_default();
-    (ids.client_id, ids.message_id) = (Some(index as u16), Some(message_id));
+    ids.client_id = Some(index as u16);
+    ids.message_id = Some(message_id);
     json!(message_id)
 }
 
 fn number_properties(entity: &mut Entity, row: &mut Value) {
     let properties = &mut entity.definition.properties;
-    properties
-        .iter_mut()
-        .enumerate()
-        .for_each(|(at, property)| declared(&mut property.facts.engine_ids, at));
-    let listed = entity.members.client_properties.iter().enumerate().map(|(index, &(at, size))| {
+    for (at, property) in properties.iter_mut().enumerate() {
+        declared(&mut property.facts.engine_ids, at);
+    }
+    let mut members = Vec::new();
+    let mut message_ids = Vec::new();
+    for (index, &(at, size)) in entity.members.client_properties.iter().enumerate() {
         let message_id = PROPERTY_IDS.clone().nth(index).unwrap_or(NESTED_CHANGE_ID);
-        (
-            json!([properties[at].value.name.text, size]),
-            expose(&mut properties[at].facts.engine_ids, index, (message_id, None)),
-        )
-    });
-    let (members, message_ids): (Vec<_>, Vec<_>) = listed.unzip();
-    (row["client_properties"], row["message_ids"]["client_properties"]) =
-        (members.into(), message_ids.into());
+        members.push(json!([properties[at].value.name.text, size]));
+        message_ids.push(expose(&mut properties[at].facts.engine_ids, index, (message_id, None)));
+    }
+    row["client_properties"] = members.into();
+    row["message_ids"]["client_properties"] = message_ids.into();
 }
 
 /// The last ids of the range each stand for 256 methods, if the `longest` list needs that.
@@ -157,17 +163,20 @@ fn number_methods(
     let positions = exposed(entity, side);
     let methods = &mut entity.definition.methods;
     let of_side = methods.iter_mut().filter(|method| method.facts.side == side);
-    of_side.enumerate().for_each(|(at, method)| declared(&mut method.facts.engine_ids, at));
-    let listed = positions.into_iter().enumerate().map(|(index, at)| {
-        let (offset, sub_id) = index
-            .checked_sub(direct)
-            .map_or((index, None), |past| (direct + past / 256, Some(past as u8)));
+    for (at, method) in of_side.enumerate() {
+        declared(&mut method.facts.engine_ids, at);
+    }
+    let mut members = Vec::new();
+    let mut message_ids = Vec::new();
+    for (index, at) in positions.into_iter().enumerate() {
+        let (offset, sub_id) = match index.checked_sub(direct) {
+            Some(past) => (direct + past / 256, Some(past as u8)),
+            None => (index, None),
+        };
         let message_id = (range.start().wrapping_add(offset as u8), sub_id);
-        (
-            json!([methods[at].name.text, entity.members.method_sizes[at]]),
-            expose(&mut methods[at].facts.engine_ids, index, message_id),
-        )
-    });
-    let (members, message_ids): (Vec<_>, Vec<_>) = listed.unzip();
-    (row[list], row["message_ids"][list]) = (members.into(), message_ids.into());
+        members.push(json!([methods[at].name.text, entity.members.method_sizes[at]]));
+        message_ids.push(expose(&mut methods[at].facts.engine_ids, index, message_id));
+    }
+    row[list] = members.into();
+    row["message_ids"][list] = message_ids.into();
 }

@@ -87,7 +87,9 @@ impl Loader<'_, '_> {
                 );
             }
             self.types.later = root.entries().map(|node| node.name.text.clone()).collect();
-            root.entries().for_each(|node| self.declare_alias(node));
+            for node in root.entries() {
+                self.declare_alias(node);
+            }
         }
     }
 
@@ -286,7 +288,9 @@ impl Loader<'_, '_> {
                 suggest::closest(name, self.types.implementations.iter().map(String::as_str));
             let draft =
                 self.files.report.warning(*span, format!("no dict is `implementedBy` `{name}`"));
-            meant.into_iter().for_each(|meant| _ = draft.did_you_mean(meant));
+            if let Some(meant) = meant {
+                draft.did_you_mean(meant);
+            }
         }
     }
 }

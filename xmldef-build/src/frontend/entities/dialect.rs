@@ -79,7 +79,8 @@ fn by_words(entries: &[Node], has_aliases: bool, files: &mut Files<'_>) -> Optio
     let roots: Vec<_> =
         names.filter_map(|name| files.glance(&format!("{DEFINITIONS}/{name}"))).collect();
     let uses = |words: &[&str]| roots.iter().any(|root| uses(root, words));
-    let (is_kbengine, is_bigworld) = (uses(KBENGINE_WORDS), uses(BIGWORLD_WORDS));
+    let is_kbengine = uses(KBENGINE_WORDS);
+    let is_bigworld = uses(BIGWORLD_WORDS);
     // KBEngine 1 had these too, so they count only if nothing else does.
     let is_old = !is_kbengine && (has_aliases || uses(&["Implements", "MAILBOX"]));
     verdict(is_kbengine, is_bigworld || is_old)

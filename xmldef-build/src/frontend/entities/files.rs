@@ -54,9 +54,18 @@ impl<'a> Files<'a> {
         inputs: &'a mut Inputs,
         report: &'a mut Report,
     ) -> Self {
-        let (folders, parsed, open) = Default::default();
-        let dialect = Dialect::default();
-        Self { report, dialect, base, list, origin, inputs, folders, parsed, open, inclusions: 0 }
+        Self {
+            report,
+            dialect: Dialect::default(),
+            base,
+            list,
+            origin,
+            inputs,
+            folders: HashMap::new(),
+            parsed: BTreeMap::new(),
+            open: Vec::new(),
+            inclusions: 0,
+        }
     }
 
     pub fn list_name(&self) -> String {
@@ -104,7 +113,8 @@ impl<'a> Files<'a> {
 
     /// A file as far as it can be made out before the dialect is known. Nothing is reported.
     pub fn glance(&mut self, path: &str) -> Option<Node> {
-        let (decoded, mut unheard) = (self.read(path).ok()?, Report::default());
+        let decoded = self.read(path).ok()?;
+        let mut unheard = Report::default();
         let file = unheard.sources.add(path.as_ref(), String::new());
         markup::document(&decoded, file, Dialect::KbEngine, &mut unheard)
     }
@@ -168,7 +178,7 @@ impl<'a> Files<'a> {
         self.enter_at(&format!("{DEFINITIONS}/{folder}"), name)
     }
 
-    /// The same for a folder of the project's own.
+    /// Opens `<name>.def` in any `folder` of the project. [`leave`](Self::leave) must follow.
     pub fn enter_at(&mut self, folder: &str, name: &Word) -> Option<Rc<Node>> {
         let relative = name.text.replace('\\', "/");
         if !Path::new(&relative).components().all(|part| matches!(part, Component::Normal(_))) {

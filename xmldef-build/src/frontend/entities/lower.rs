@@ -42,8 +42,13 @@ pub(crate) fn project(
     settings: &Settings,
     report: &mut Report,
 ) -> Descriptor {
-    let (types, type_ids, names, dict_names) = Default::default();
-    let mut lowering = Lowering { types, type_ids, names, dict_names, report };
+    let mut lowering = Lowering {
+        types: Vec::new(),
+        type_ids: HashMap::new(),
+        names: Names::default(),
+        dict_names: HashMap::new(),
+        report,
+    };
     lowering.declarations(&project.declared, dialect);
 
     let mut names = Names::default();
@@ -54,7 +59,8 @@ pub(crate) fn project(
         lowering.report,
     );
     let mut entities = Entities::default();
-    (entities.dialect, entities.wide_counts) = (dialect, settings.wide_counts);
+    entities.dialect = dialect;
+    entities.wide_counts = settings.wide_counts;
     entities.retired = retired::spellings(&project.retired);
     entities.engine_tables = Some(project.engine_tables);
     for (definition, name) in project.definitions.iter().zip(&entity_names) {
@@ -62,7 +68,8 @@ pub(crate) fn project(
     }
 
     let mut descriptor = package();
-    (descriptor.types, descriptor.entities) = (lowering.types, Some(entities));
+    descriptor.types = lowering.types;
+    descriptor.entities = Some(entities);
     show_to_clients(&mut descriptor);
     // By name, so that no server-only edit changes the order of what clients see.
     descriptor.types.order_by(|a, b| a.full_name.cmp(&b.full_name));
@@ -75,13 +82,18 @@ pub(crate) fn project(
 
 /// What stands in for a manifest.
 fn package() -> Descriptor {
-    let (mut descriptor, mut module) = (Descriptor::default(), Module::default());
-    (module.module_id, module.name, module.path) = (MODULE_ID, Entities::MODULE.into(), ".".into());
+    let mut descriptor = Descriptor::default();
+    let mut module = Module::default();
+    module.module_id = MODULE_ID;
+    module.name = Entities::MODULE.into();
+    module.path = ".".into();
     descriptor.format = Descriptor::FORMAT.into();
     descriptor.modules.push(module);
     let package = &mut descriptor.package;
-    (package.id, package.name) = (Entities::MODULE.into(), Entities::MODULE.into());
-    (package.version, package.code_namespace) = ("0".into(), "Game".into());
+    package.id = Entities::MODULE.into();
+    package.name = Entities::MODULE.into();
+    package.version = "0".into();
+    package.code_namespace = "Game".into();
     package.compiler_version = env!("CARGO_PKG_VERSION").into();
     descriptor
 }
@@ -136,16 +148,18 @@ impl Lowering<'_> {
         let names = claim_all(declared, |(word, _)| (word, true), &mut self.names, self.report);
         let mut aliases = HashSet::new();
         for (position, ((word, ty), name)) in declared.iter().zip(&names).enumerate() {
-            match &ty.form {
-                Form::Dict(dict) if dict.name.span == word.span => {
-                    drop(self.dict_names.insert(Rc::as_ptr(dict), name.clone()))
-                }
-                _ => drop(aliases.insert(position)),
+            if let Form::Dict(dict) = &ty.form
+                && dict.name.span == word.span
+            {
+                self.dict_names.insert(Rc::as_ptr(dict), name.clone());
+            } else {
+                aliases.insert(position);
             }
         }
         for (position, ((_, ty), name)) in declared.iter().zip(&names).enumerate() {
             let mut alias = Alias::default();
-            (alias.type_ref, alias.engine_type) = (self.type_ref(ty), Some(engine_type(ty)));
+            alias.type_ref = self.type_ref(ty);
+            alias.engine_type = Some(engine_type(ty));
             if aliases.contains(&position) {
                 self.declare(name, descriptor::Definition::Alias(alias), None);
             }
@@ -159,14 +173,19 @@ impl Lowering<'_> {
         doc: Option<String>,
     ) -> u32 {
         let mut ty = descriptor::Type::default();
-        (ty.type_id, ty.module_id) = (self.types.len() as u32, MODULE_ID);
+        ty.type_id = self.types.len() as u32;
+        ty.module_id = MODULE_ID;
         ty.full_name = format!("{}.{name}", Entities::MODULE);
-        (ty.kind, ty.definition, ty.doc) = (definition.kind(), definition, doc);
+        ty.kind = definition.kind();
+        ty.definition = definition;
+        ty.doc = doc;
         self.types.push_mut(ty).type_id
     }
 
     fn declare_struct(&mut self, name: &str, mut body: Struct, doc: Option<String>) -> u32 {
-        body.fields.iter_mut().zip(1..).for_each(|(field, id)| field.field_id = id);
+        for (field, id) in body.fields.iter_mut().zip(1..) {
+            field.field_id = id;
+        }
         self.declare(name, descriptor::Definition::Struct(body), doc)
     }
 
@@ -196,7 +215,8 @@ impl Lowering<'_> {
         let named_type_id = self.once(Origin::OrNone(Rc::as_ptr(dict)), |this| {
             let mut body = Struct::default();
             let value = Item::new(Word { text: "value".into(), ..dict.name.clone() }, item.clone());
-            (body.wrapper, body.fields) = (true, vec![this.field("value", &value)]);
+            body.wrapper = true;
+            body.fields = vec![this.field("value", &value)];
             let name = this.names.invent(&format!("{}_or_none", dict.name.text));
             this.declare_struct(&name, body, None)
         });
@@ -221,8 +241,11 @@ impl Lowering<'_> {
     }
 
     fn field(&mut self, name: &str, item: &Item) -> Field {
-        let (mut field, mut more) = (Field::default(), item.facts.clone());
-        (field.field_id, field.name, field.type_ref) = (1, name.into(), self.type_ref(&item.ty));
+        let mut field = Field::default();
+        let mut more = item.facts.clone();
+        field.field_id = 1;
+        field.name = name.into();
+        field.type_ref = self.type_ref(&item.ty);
         match &item.ty.form {
             Form::Dict(dict) => field.optional = dict.allows_none,
             Form::Array { size: Some(size), .. } => {
@@ -230,7 +253,8 @@ impl Lowering<'_> {
             }
             _ => {}
         }
-        (more.engine_type, more.spelling) = (engine_type(&item.ty), spelling(&item.name, name));
+        more.engine_type = engine_type(&item.ty);
+        more.spelling = spelling(&item.name, name);
         more.initial = (!item.ty.is_zero(&item.initial)).then(|| item.initial.clone());
         field.entity = Some(more.into());
         field
@@ -238,7 +262,8 @@ impl Lowering<'_> {
 
     /// The struct of a method's arguments or return values.
     fn values(&mut self, name: &str, items: &[Item]) -> u32 {
-        let (mut body, mut names) = (Struct::default(), Names::default());
+        let mut body = Struct::default();
+        let mut names = Names::default();
         for item in items {
             let name = names.claim(&item.name, self.report);
             body.fields.push(self.field(&name, item));
@@ -249,7 +274,8 @@ impl Lowering<'_> {
 
     fn entity(&mut self, definition: &Definition, name: &str, entity_names: &[String]) -> Entity {
         let mut entity = definition.facts.clone();
-        (entity.name, entity.spelling) = (name.into(), spelling(&definition.name, name));
+        entity.name = name.into();
+        entity.spelling = spelling(&definition.name, name);
         entity.retired = retired::spellings(&definition.retired);
 
         let properties = definition
@@ -265,7 +291,8 @@ impl Lowering<'_> {
         }
         for (slot, name) in definition.slots.iter().zip(names) {
             let facts = entity.slots.push_mut(slot.facts.clone());
-            (facts.spelling, facts.name) = (spelling(&slot.name, &name), name);
+            facts.spelling = spelling(&slot.name, &name);
+            facts.name = name;
             facts.component.clone_from(&entity_names[slot.component]);
         }
 
@@ -280,8 +307,8 @@ impl Lowering<'_> {
             for (method, method_name) in methods.zip(names) {
                 let stem = format!("{name}_{}_{method_name}", side.as_str());
                 let facts = entity.methods.push_mut(method.facts.clone());
-                (facts.name, facts.arguments_type_id) =
-                    (method_name, self.values(&stem, &method.arguments));
+                facts.name = method_name;
+                facts.arguments_type_id = self.values(&stem, &method.arguments);
                 facts.returns_type_id = method
                     .returns
                     .as_ref()
@@ -296,7 +323,8 @@ fn engine_type(ty: &Type) -> EngineType {
     let mut engine = EngineType::default();
     engine.name = ty.engine_name.into();
     if let Form::Array { item, size } = &ty.form {
-        (engine.size, engine.item) = (*size, Some(engine_type(item).into()));
+        engine.size = *size;
+        engine.item = Some(engine_type(item).into());
     }
     engine
 }

@@ -61,20 +61,21 @@ impl Loader<'_, '_> {
                 module.definition.name.text, name.text
             );
             let draft = self.files.report.error(name.span, fault);
-            match first == name.span {
-                true => draft.help("this file is included twice"),
-                false => draft
+            if first == name.span {
+                draft.help("this file is included twice");
+            } else {
+                draft
                     .also(first, "first declared here")
-                    .help("KBEngine lets nothing be overridden"),
-            };
+                    .help("KBEngine lets nothing be overridden");
+            }
         }
         names.extend(roles.into_iter().map(|role| ((name.text.clone(), role), name.span)));
     }
 
     pub(super) fn utype(&mut self, at: usize, node: &Node, is_method: bool) -> Option<EngineIds> {
         let written = option(node, "Utype");
-        let (asked, span) =
-            written.map_or((0, node.span()), |word| (self.integer(word), word.span));
+        let asked = written.map_or(0, |word| self.integer(word));
+        let span = written.map_or(node.span(), |word| word.span);
         let utypes = if is_method { &mut self.method_utypes } else { &mut self.property_utypes };
         let utype = if asked > 0 || asked < 0 && is_method {
             u16::try_from(asked).ok().inspect(|utype| _ = utypes.asked_for.insert(*utype))

@@ -12,7 +12,8 @@ use crate::source::diagnostic::Report;
 
 /// Makes `default` the first value of `item`, with a warning if that is not what it seems to say.
 pub(super) fn apply(default: &Word, item: &mut Item, report: &mut Report) {
-    let (text, ty) = (&*default.text, &*item.ty);
+    let text = &*default.text;
+    let ty = &*item.ty;
     let (value, is_as_written) = match &ty.form {
         Form::Scalar(ScalarKind::String) => (text.into(), true),
         Form::Scalar(ScalarKind::ByteString) => (byte_string(&default.bytes), true),

@@ -42,9 +42,9 @@ pub(super) fn stream(modules: &[Module], types: &TypeTable) -> Vec<u8> {
                 stream
                     .raw(&[dict.keys.len() as u8])
                     .text(dict.implemented_by.as_deref().unwrap_or_default());
-                dict.keys
-                    .iter()
-                    .for_each(|(_, key)| _ = stream.text(&key.name.bytes).short(key.ty.id));
+                for (_, key) in &dict.keys {
+                    stream.text(&key.name.bytes).short(key.ty.id);
+                }
             }
             _ => {}
         }
@@ -69,7 +69,9 @@ fn import_module(Module { definition, members, .. }: &Module, stream: &mut Strea
 
     stream.text(&definition.name.bytes).short(definition.facts.engine_id.unwrap_or(0).into());
     stream.short(IMPLICIT_PROPERTIES.len() + properties.len());
-    methods.iter().for_each(|list| _ = stream.short(list.len()));
+    for list in &methods {
+        stream.short(list.len());
+    }
     for ((name, utype, flags, type_id), alias) in IMPLICIT_PROPERTIES.into_iter().zip(1_i16..) {
         let alias = if members.has_property_aliases { alias } else { -1 };
         stream
@@ -96,6 +98,8 @@ fn import_module(Module { definition, members, .. }: &Module, stream: &mut Strea
             .raw(&alias(row.ids).to_le_bytes())
             .text(&row.name.bytes)
             .raw(&[row.type_ids.len() as u8]);
-        row.type_ids.iter().for_each(|type_id| _ = stream.short(*type_id));
+        for type_id in &row.type_ids {
+            stream.short(*type_id);
+        }
     }
 }

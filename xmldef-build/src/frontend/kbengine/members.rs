@@ -56,8 +56,8 @@ impl Loader<'_, '_> {
             self.files.report.error(node.span(), fault);
             return None;
         };
-        let (flags, written) =
-            (self.flags(flags), self.type_of(written, "", &format!("{owner}_{}", node.name.text)));
+        let flags = self.flags(flags);
+        let written = self.type_of(written, "", &format!("{owner}_{}", node.name.text));
         let (flags, written) = flags.zip(written)?;
         let mut row = PropertyRow::new(node, self.utype(at, node, false)?, flags, written.ty.id);
         self.storage(node, written.ty.engine_name, &mut row);
@@ -78,7 +78,8 @@ impl Loader<'_, '_> {
         }
         let mut facts = descriptor::Property::default();
         facts.side = if flags & ON_BASE != 0 { Side::Base } else { Side::Cell };
-        (facts.own_client, facts.other_clients) = (flags & TO_OWNER != 0, flags & TO_OTHERS != 0);
+        facts.own_client = flags & TO_OWNER != 0;
+        facts.other_clients = flags & TO_OTHERS != 0;
         facts.storage = row.is_persistent.then_some(match &*row.index {
             _ if row.is_identifier => Storage::Identifier,
             "" => Storage::Plain,
@@ -289,7 +290,8 @@ impl Loader<'_, '_> {
         );
 
         let mut facts = descriptor::Slot::default();
-        (facts.persistent, facts.renamed_from) = (is_persistent, node.former_names());
+        facts.persistent = is_persistent;
+        facts.renamed_from = node.former_names();
         self.modules[at].definition.slots.push(Slot { name: node.name.clone(), component, facts });
         Some(true)
     }

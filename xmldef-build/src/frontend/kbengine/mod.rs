@@ -78,7 +78,9 @@ pub(crate) fn load(files: &mut Files<'_>, settings: &Settings) -> Option<Project
     }
 
     let Loader { mut modules, types, digest, .. } = loader;
-    modules.iter_mut().for_each(|module| module.finish(!settings.lacks_alias_ids));
+    for module in &mut modules {
+        module.finish(!settings.lacks_alias_ids);
+    }
     Some(Project {
         engine_tables: tables::all(&modules, &types, digest),
         declared: types.declared,
@@ -118,16 +120,16 @@ impl Loader<'_, '_> {
         self.digest.text(name);
         self.modules_by_name.insert(name.text.clone(), self.modules.len());
         let mut definition = Definition::new(name.clone());
-        (definition.facts.is_component, definition.facts.engine_id) = (is_component, Some(utype));
-        let (members, claims, stated_sides, is_loaded, volatile, levels) = Default::default();
+        definition.facts.is_component = is_component;
+        definition.facts.engine_id = Some(utype);
         self.modules.push(Module {
             definition,
-            members,
-            claims,
-            stated_sides,
-            is_loaded,
-            volatile,
-            levels,
+            members: Members::default(),
+            claims: Claims::default(),
+            stated_sides: [None; 3],
+            is_loaded: false,
+            volatile: None,
+            levels: None,
         });
         Some((self.modules.len() - 1, true))
     }
@@ -262,7 +264,8 @@ impl Loader<'_, '_> {
 
     fn settle_sides(&mut self, at: usize) {
         let module = &self.modules[at];
-        let (definition, name) = (&module.definition, &module.definition.name.text);
+        let definition = &module.definition;
+        let name = &module.definition.name.text;
         let mut sides = Vec::new();
         for ((_, side), stated) in SIDE_ATTRIBUTES.into_iter().zip(module.stated_sides).rev() {
             let is_in_slot = || {
@@ -284,7 +287,9 @@ impl Loader<'_, '_> {
             } else {
                 stated.unwrap_or_else(|| self.files.has_script(side.as_str(), name))
             };
-            sides.extend(has_side.then_some(side));
+            if has_side {
+                sides.push(side);
+            }
         }
         self.modules[at].definition.facts.sides = sides;
     }

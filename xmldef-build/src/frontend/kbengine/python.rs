@@ -50,7 +50,8 @@ impl Rest<'_> {
         end: &str,
         mut item: impl FnMut(&mut Self) -> Option<T>,
     ) -> Option<(Vec<T>, bool)> {
-        let (mut items, mut has_comma) = (Vec::new(), false);
+        let mut items = Vec::new();
+        let mut has_comma = false;
         while !self.eat(end) {
             items.push(item(self)?);
             if !self.eat(",") {
@@ -119,8 +120,8 @@ impl Rest<'_> {
 
     fn string(&mut self) -> Option<String> {
         let mut rest = self.0.chars();
-        let (quote, mut text) =
-            (rest.next().filter(|quote| matches!(quote, '"' | '\''))?, String::new());
+        let quote = rest.next().filter(|quote| matches!(quote, '"' | '\''))?;
+        let mut text = String::new();
         loop {
             text.push(match rest.next()? {
                 each if each == quote => break,

@@ -52,21 +52,18 @@ pub(super) struct MethodRow {
 
 impl PropertyRow {
     pub fn new(node: &Node, ids: EngineIds, flags: u32, type_id: usize) -> Self {
-        let (is_persistent, is_identifier, default, database_length, index, is_slot) =
-            Default::default();
-        let name = node.name.clone();
         Self {
-            name,
+            name: node.name.clone(),
             ids,
             flags,
             type_id,
-            is_persistent,
-            is_identifier,
+            is_persistent: false,
+            is_identifier: false,
             level: 2,
-            default,
-            database_length,
-            index,
-            is_slot,
+            default: None,
+            database_length: 0,
+            index: String::new(),
+            is_slot: false,
         }
     }
 
@@ -79,14 +76,14 @@ impl PropertyRow {
 impl Members {
     pub fn assign_aliases(&mut self, is_enabled: bool) {
         let assign = |mut members: Vec<(&Word, &mut EngineIds)>, aliases: RangeInclusive<u16>| {
-            let fits = is_enabled && members.len() <= aliases.len();
+            if !is_enabled || members.len() > aliases.len() {
+                return false;
+            }
             members.order_by_key(|(name, _)| &name.bytes);
-            members
-                .into_iter()
-                .zip(aliases)
-                .filter(|_| fits)
-                .for_each(|((_, ids), alias)| ids.client_id = Some(alias));
-            fits
+            for ((_, ids), alias) in members.into_iter().zip(aliases) {
+                ids.client_id = Some(alias);
+            }
+            true
         };
         let properties = self.properties.iter_mut().filter(|row| row.flags & TO_CLIENTS != 0);
         self.has_property_aliases =
@@ -105,14 +102,12 @@ impl Members {
             facts.detail_level =
                 levels.filter(|_| facts.other_clients).map(|levels| levels[usize::from(row.level)]);
         }
-        slots
-            .into_iter()
-            .zip(&mut definition.slots)
-            .for_each(|(row, slot)| slot.facts.engine_ids = Some(row.ids));
-        self.methods
-            .iter()
-            .zip(&mut definition.methods)
-            .for_each(|(row, method)| method.facts.engine_ids = Some(row.ids));
+        for (row, slot) in slots.into_iter().zip(&mut definition.slots) {
+            slot.facts.engine_ids = Some(row.ids);
+        }
+        for (row, method) in self.methods.iter().zip(&mut definition.methods) {
+            method.facts.engine_ids = Some(row.ids);
+        }
     }
 }
 

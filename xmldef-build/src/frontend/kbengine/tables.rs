@@ -37,7 +37,9 @@ fn type_row(id: usize, row: &Row) -> Value {
                 ])
             });
             json["keys"] = keys.collect();
-            dict.implemented_by.iter().for_each(|name| json["implementedBy"] = json!(name));
+            if let Some(name) = &dict.implemented_by {
+                json["implementedBy"] = json!(name);
+            }
         }
         _ => {}
     }
@@ -53,7 +55,8 @@ fn distance(number: f32) -> Value {
 }
 
 fn module_row(module: &Module) -> Value {
-    let (definition, members) = (&module.definition, &module.members);
+    let definition = &module.definition;
+    let members = &module.members;
     let mut properties = Vec::from_iter(members.properties.iter().filter(|row| row.is_anywhere()));
     properties.order_by_key(|row| row.ids.id);
     let properties = properties.into_iter().map(|row| {

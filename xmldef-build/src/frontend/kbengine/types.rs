@@ -257,7 +257,8 @@ impl Loader<'_, '_> {
     fn dict(&mut self, node: &Node) -> Option<Rc<Type>> {
         let id = self.next_type_id(node)?;
         self.digest.id(id);
-        let (mut keys, mut is_whole) = (Vec::new(), true);
+        let mut keys = Vec::new();
+        let mut is_whole = true;
         for key in node.members_of("Properties") {
             let Some(written) = key.child("Type").filter(|written| written.first.is_some()) else {
                 key.skip_contents();
@@ -300,7 +301,8 @@ impl Loader<'_, '_> {
         self.digest.id(ty.id).bytes(&text).text(&node.name).bytes(&[is_stored.into()]).word(length);
 
         let mut key = Item::new(node.name.clone(), ty);
-        (key.facts.transient, key.facts.renamed_from) = (!is_stored, node.former_names());
+        key.facts.transient = !is_stored;
+        key.facts.renamed_from = node.former_names();
         key.facts.database_length = Some(length).filter(|length| *length > 0);
         if let Some(default) = option(node, "Default") {
             self.files.report.warning(

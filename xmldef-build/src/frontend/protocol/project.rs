@@ -68,7 +68,8 @@ pub(crate) fn load(
 
     let folder = manifest_path.parent().unwrap_or(Path::new(""));
     let entities = entities.into_iter().next().map(|element| {
-        let (settings, path) = (Settings::of(&element, report), element.attribute("path"));
+        let settings = Settings::of(&element, report);
+        let path = element.attribute("path");
         let list = path.map(|path| engines::list_at(&folder.join(normalize(path))));
         let compiled =
             list.and_then(|list| engines::compile(base, &list, &settings, inputs, report));

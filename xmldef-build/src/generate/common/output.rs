@@ -61,7 +61,8 @@ pub(super) fn write(
         }
     }
     for file in &files {
-        let (path, checksum) = (folder.join(&file.path), earlier.get(&file.path));
+        let path = folder.join(&file.path);
+        let checksum = earlier.get(&file.path);
         let is_ours = |old: Vec<u8>| old == file.contents || Some(&sha256(&old)) == checksum;
         if !file.is_editable || !path.exists() || fs::read(&path).is_ok_and(is_ours) {
             write_if_changed(&path, &file.contents)?;

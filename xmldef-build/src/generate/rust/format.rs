@@ -29,12 +29,15 @@ fn disguise_gates(items: &mut [Item]) {
     for item in items {
         match item {
             Item::Mod(module) => {
-                module.content.iter_mut().for_each(|(_, items)| disguise_gates(items))
+                if let Some((_, items)) = &mut module.content {
+                    disguise_gates(items);
+                }
             }
             Item::Macro(call) => {
                 let name = call.mac.path.segments.last().map(|last| last.ident.to_string());
                 if let Some(gate) = name.filter(|name| name.starts_with("if_")) {
-                    let (module, contents) = (format_ident!("__gate_{gate}"), &call.mac.tokens);
+                    let module = format_ident!("__gate_{gate}");
+                    let contents = &call.mac.tokens;
                     *item = parse_quote!(mod #module { #contents });
                 }
             }

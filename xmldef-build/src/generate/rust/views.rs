@@ -129,7 +129,7 @@ impl ViewScope<'_> {
                 merges.extend(quote! {
                     #id => {
                         let old = match self.#slot { Some(#path::#case(old)) => Some(old), _ => None };
-                        cursor.merge_member::<#marker>(tag, #key, old).map(|it| self.#slot = Some(#path::#case(it)))
+                        cursor.merge_member::<#marker>(tag, #key, old).map(|value| self.#slot = Some(#path::#case(value)))
                     }
                 });
                 continue;

@@ -45,7 +45,8 @@ fn finish(
     group: Group<'_>,
 ) -> Diagnostic {
     let groups = [group];
-    let (plain, styled) = (Renderer::plain().render(&groups), Renderer::styled().render(&groups));
+    let plain = Renderer::plain().render(&groups);
+    let styled = Renderer::styled().render(&groups);
     Diagnostic { severity, message: message.into(), location, plain, styled }
 }
 

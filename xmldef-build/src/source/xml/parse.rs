@@ -111,7 +111,8 @@ impl Parser<'_> {
                 ))?;
             }
             let attribute = attribute.map_err(|error| self.bad_attribute(&error, start + 1))?;
-            let (name_span, span) = (self.span_of(attribute.key.0), self.span_of(&attribute.value));
+            let name_span = self.span_of(attribute.key.0);
+            let span = self.span_of(&attribute.value);
             let value = attribute.normalized_value(XmlVersion::Implicit1_0).map_err(|_| {
                 let fault = "this `&` starts no entity that XML knows";
                 self.report.error(span, fault).help("write `&amp;` for the character itself")
@@ -219,7 +220,8 @@ impl Parser<'_> {
         };
         let (at, fault) = match *error {
             AttrError::Duplicated(again, first) => {
-                let (again, first) = (word(again), word(first));
+                let again = word(again);
+                let first = word(first);
                 return self
                     .report
                     .error(again, "this attribute is given twice")

@@ -35,7 +35,8 @@ impl Attribute {
     where
         T: TryFrom<i128> + PartialOrd + Display,
     {
-        let (name, text) = (&self.name, self.text());
+        let name = &self.name;
+        let text = self.text();
         let Some(value) = parse_integer(text) else {
             report
                 .error(self.span, format!("`{name}` must be a whole number, not `{text}`"))

@@ -23,13 +23,14 @@ pub(super) fn all(descriptor: &Descriptor, index: &Index<'_>) -> Verdict {
     let bodies =
         methods.flat_map(|method| [Some(method.arguments_type_id), method.returns_type_id]);
     unique("type id of arguments", bodies.flatten())?;
-    definitions
-        .into_iter()
-        .try_for_each(|checked| within("entity", &checked.name, entity(checked, entities, index)))
+    for checked in definitions {
+        within("entity", &checked.name, entity(checked, entities, index))?;
+    }
+    Ok(())
 }
 
 fn is_entity_type(ty: &Type) -> bool {
-    ty.full_name.split('.').next() == Some(Entities::MODULE)
+    ty.module_name() == Entities::MODULE
 }
 
 fn own_type(ty: &Type, index: &Index<'_>) -> Verdict {

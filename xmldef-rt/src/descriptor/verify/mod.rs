@@ -38,11 +38,13 @@ pub(super) fn descriptor(descriptor: &Descriptor) -> Verdict {
     unique("method", methods.iter().map(|method| &method.full_name))?;
     unique("route id", routes.iter().map(|route| route.route_id))?;
 
-    let module_names: HashMap<_, _> = modules.iter().map(|m| (m.module_id, &*m.name)).collect();
+    let module_names: HashMap<_, _> =
+        modules.iter().map(|module| (module.module_id, &*module.name)).collect();
     let module_name = |id| module_names.get(&id).ok_or_else(|| format!("no module has id {id}"));
     for module in modules {
-        let found = module.dependencies.iter().try_for_each(|id| module_name(*id).map(drop));
-        within("module", &module.name, found)?;
+        for id in &module.dependencies {
+            within("module", &module.name, module_name(*id).map(drop))?;
+        }
     }
 
     // References come first, because the later checks follow them.
@@ -144,12 +146,16 @@ fn definition(ty: &Type, index: &Index<'_>) -> Verdict {
                 "field",
                 body.fields.iter().map(|field| &*field.name).chain(oneofs.clone()),
             )?;
-            let named: HashSet<_> = body.fields.iter().filter_map(|f| f.oneof.as_deref()).collect();
+            let named: HashSet<_> =
+                body.fields.iter().filter_map(|field| field.oneof.as_deref()).collect();
             ensure!(
                 named == oneofs.collect(),
                 "its `oneofs` are not the ones that its fields name"
             );
-            body.fields.iter().try_for_each(|f| within("field", &f.name, field(f, index)))
+            for checked in &body.fields {
+                within("field", &checked.name, field(checked, index))?;
+            }
+            Ok(())
         }
         Definition::Enum(body) => {
             ensure!(!body.values.is_empty(), "it has no values");

@@ -26,7 +26,7 @@ pub fn message<'de>(
     if let Some(wrapped) = plan.wrapped() {
         return Ok([field(plans, plan, wrapped, json)?].into());
     }
-    match Context::new(plans).read(plan, Wanted::Struct(plan), json)? {
+    match Context::new(plans).read(plan, Expected::Struct(plan), json)? {
         Value::Struct(slots) => Ok(slots),
         _ => mismatch(),
     }
@@ -38,7 +38,7 @@ pub fn field<'de>(
     field: &FieldPlan,
     json: impl Deserializer<'de>,
 ) -> Result<Value, ValueError> {
-    Context::new(plans).read(plan, Wanted::Field(field), json)
+    Context::new(plans).read(plan, Expected::Field(field), json)
 }
 
 struct Context<'a> {
@@ -49,7 +49,7 @@ struct Context<'a> {
 }
 
 #[derive(Clone, Copy)]
-enum Wanted<'a> {
+enum Expected<'a> {
     Struct(&'a StructPlan),
     Field(&'a FieldPlan),
     Layout(&'a Layout),
@@ -60,7 +60,7 @@ enum Wanted<'a> {
 #[derive(Clone, Copy)]
 struct Seed<'a> {
     context: &'a Context<'a>,
-    wanted: Wanted<'a>,
+    expected: Expected<'a>,
     /// How many messages on the wire lie around it.
     depth: u32,
 }
@@ -73,10 +73,10 @@ impl<'a> Context<'a> {
     fn read<'de>(
         &self,
         root: &StructPlan,
-        wanted: Wanted<'_>,
+        expected: Expected<'_>,
         json: impl Deserializer<'de>,
     ) -> Result<Value, ValueError> {
-        let seed = Seed { context: self, wanted, depth: 0 };
+        let seed = Seed { context: self, expected, depth: 0 };
         seed.deserialize(json)
             .map_err(|error| self.take_place().because(error).within(&root.full_name))
     }
@@ -92,14 +92,15 @@ impl<'a> Context<'a> {
 }
 
 impl<'a> Seed<'a> {
-    fn of(self, wanted: Wanted<'a>) -> Self {
-        Self { wanted, ..self }
+    fn of(self, expected: Expected<'a>) -> Self {
+        Self { expected, ..self }
     }
 
-    fn deeper<E: de::Error>(self, wanted: Wanted<'a>) -> Result<Self, E> {
-        match self.depth < Limits::DEFAULT.max_depth {
-            true => Ok(Self { wanted, depth: self.depth + 1, ..self }),
-            false => Err(E::custom(DecodeErrorKind::TooDeep)),
+    fn deeper<E: de::Error>(self, expected: Expected<'a>) -> Result<Self, E> {
+        if self.depth < Limits::DEFAULT.max_depth {
+            Ok(Self { expected, depth: self.depth + 1, ..self })
+        } else {
+            Err(E::custom(DecodeErrorKind::TooDeep))
         }
     }
 
@@ -112,8 +113,8 @@ impl<'a> Seed<'a> {
             .budget
             .spend(plan.slot_count() * size_of::<Value>())
             .map_err(A::Error::custom)?;
-        let (mut slots, mut seen) =
-            (Value::absent(plan.slot_count()), vec![false; plan.fields.len()]);
+        let mut slots = Value::absent(plan.slot_count());
+        let mut seen = vec![false; plan.fields.len()];
         while let Some(key) = map.next_key::<String>()? {
             let at = match plan.position(&key) {
                 Ok(at) => at,
@@ -127,7 +128,7 @@ impl<'a> Seed<'a> {
             if std::mem::replace(&mut seen[at], true) {
                 return Err(A::Error::custom(format_args!("the field {key:?} is given twice")));
             }
-            let value = map.next_value_seed(self.of(Wanted::Field(&plan.fields[at])))?;
+            let value = map.next_value_seed(self.of(Expected::Field(&plan.fields[at])))?;
             let is_set = |value: &Value| !matches!(value, Value::Absent);
             if let Some(oneof) = plan.fields[at].oneof.as_ref().filter(|_| is_set(&value))
                 && let Some(rival) = oneof.members.iter().find(|member| is_set(&slots[**member]))
@@ -155,7 +156,7 @@ impl<'a> Seed<'a> {
     ) -> Result<Value, A::Error> {
         let miscounted = || A::Error::custom(format_args!("it needs {} values", plan.fields.len()));
         let next =
-            |field| json.next_element_seed(self.of(Wanted::Field(field)))?.ok_or_else(miscounted);
+            |field| json.next_element_seed(self.of(Expected::Field(field)))?.ok_or_else(miscounted);
         let slots = plan.fields.iter().map(next).collect::<Result<_, _>>()?;
         json.next_element::<IgnoredAny>()?.map_or(Ok(Value::Struct(slots)), |_| Err(miscounted()))
     }
@@ -167,13 +168,14 @@ impl<'a> Seed<'a> {
         mut entries: A,
     ) -> Result<Value, A::Error> {
         let mut map = BTreeMap::new();
-        while let Some(key) = entries.next_key_seed(self.of(Wanted::Single(keys)))? {
+        while let Some(key) = entries.next_key_seed(self.of(Expected::Single(keys)))? {
             let key = keys.key(key);
             if map.contains_key(&key) {
                 return Err(A::Error::custom(format_args!("the key {key:?} is given twice")));
             }
-            let value =
-                self.deeper(Wanted::Single(values)).and_then(|seed| entries.next_value_seed(seed));
+            let value = self
+                .deeper(Expected::Single(values))
+                .and_then(|seed| entries.next_value_seed(seed));
             let value =
                 value.map_err(|error| self.context.locate(error, |place| place.at(&key)))?;
             map.insert(key, value);
@@ -203,9 +205,9 @@ impl<'de> DeserializeSeed<'de> for Seed<'_> {
     type Value = Value;
 
     fn deserialize<D: Deserializer<'de>>(self, json: D) -> Result<Value, D::Error> {
-        match self.wanted {
-            Wanted::Field(field) => {
-                let seed = self.of(Wanted::Layout(&field.layout));
+        match self.expected {
+            Expected::Field(field) => {
+                let seed = self.of(Expected::Layout(&field.layout));
                 let value = if field.can_be_unset() {
                     json.deserialize_option(seed)
                 } else {
@@ -213,24 +215,27 @@ impl<'de> DeserializeSeed<'de> for Seed<'_> {
                 };
                 value.map_err(|error| self.context.locate(error, |place| place.within(&field.name)))
             }
-            Wanted::Struct(plan) if let Some(wrapped) = plan.wrapped() => {
-                let value = self.of(Wanted::Field(wrapped)).deserialize(json)?;
+            Expected::Struct(plan) if let Some(wrapped) = plan.wrapped() => {
+                let value = self.of(Expected::Field(wrapped)).deserialize(json)?;
                 Ok(Value::Struct([value].into()))
             }
-            Wanted::Struct(_) if self.context.plans.is_engine_json => json.deserialize_any(self),
-            Wanted::Struct(_) | Wanted::Layout(Layout::Map(..)) => json.deserialize_map(self),
-            Wanted::Layout(Layout::Numbers { .. } | Layout::List(_)) => json.deserialize_seq(self),
-            Wanted::Layout(Layout::One { single, .. }) | Wanted::Single(single) => match single {
+            Expected::Struct(_) if self.context.plans.is_engine_json => json.deserialize_any(self),
+            Expected::Struct(_) | Expected::Layout(Layout::Map(..)) => json.deserialize_map(self),
+            Expected::Layout(Layout::Numbers { .. } | Layout::List(_)) => {
+                json.deserialize_seq(self)
+            }
+            Expected::Layout(Layout::One { single, .. }) | Expected::Single(single) => match single
+            {
                 Single::Number(number) => bits(number, json).map(Value::Number),
                 Single::Text => Text::deserialize(json).map(Value::Text),
                 Single::Bytes(None) => Bytes::deserialize(json).map(Value::Bytes),
                 Single::Bytes(Some(rule)) => json.deserialize_any(*rule).map(Value::Bytes),
                 Single::Struct(position) => self
-                    .deeper(Wanted::Struct(&self.context.plans.structs[*position]))?
+                    .deeper(Expected::Struct(&self.context.plans.structs[*position]))?
                     .deserialize(json),
-                Single::Wrapped(layout) => self.deeper(Wanted::Layout(layout))?.deserialize(json),
+                Single::Wrapped(layout) => self.deeper(Expected::Layout(layout))?.deserialize(json),
             },
-            Wanted::Number(number) => bits(number, json).map(Value::Number),
+            Expected::Number(number) => bits(number, json).map(Value::Number),
         }
     }
 }
@@ -239,9 +244,9 @@ impl<'de> Visitor<'de> for Seed<'_> {
     type Value = Value;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.wanted {
-            Wanted::Struct(plan) => write!(f, "an object of type {}", plan.full_name),
-            Wanted::Layout(Layout::Map(..)) => f.write_str("an object"),
+        match self.expected {
+            Expected::Struct(plan) => write!(f, "an object of type {}", plan.full_name),
+            Expected::Layout(Layout::Map(..)) => f.write_str("an object"),
             _ => f.write_str("a list"),
         }
     }
@@ -252,8 +257,8 @@ impl<'de> Visitor<'de> for Seed<'_> {
 
     /// To the engines, an entity call that is `None` is all zeros.
     fn visit_unit<E: de::Error>(self) -> Result<Value, E> {
-        match self.wanted {
-            Wanted::Struct(plan) if plan.full_name == "entities.EntityCall" => {
+        match self.expected {
+            Expected::Struct(plan) if plan.full_name == "entities.EntityCall" => {
                 Ok(Value::Struct(Box::default()))
             }
             _ => Err(E::invalid_type(de::Unexpected::Unit, &self)),
@@ -265,23 +270,23 @@ impl<'de> Visitor<'de> for Seed<'_> {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Value, A::Error> {
-        match self.wanted {
-            Wanted::Struct(plan) => self.structure(plan, map),
-            Wanted::Layout(Layout::Map(keys, values)) => self.map(keys, values, map),
+        match self.expected {
+            Expected::Struct(plan) => self.structure(plan, map),
+            Expected::Layout(Layout::Map(keys, values)) => self.map(keys, values, map),
             _ => Err(A::Error::invalid_type(de::Unexpected::Map, &self)),
         }
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, json: A) -> Result<Value, A::Error> {
-        match self.wanted {
-            Wanted::Layout(Layout::List(single)) => {
-                self.of(Wanted::Single(single)).list(json, |item| item).map(Value::List)
+        match self.expected {
+            Expected::Layout(Layout::List(single)) => {
+                self.of(Expected::Single(single)).list(json, |item| item).map(Value::List)
             }
-            Wanted::Layout(Layout::Numbers { number, .. }) => {
+            Expected::Layout(Layout::Numbers { number, .. }) => {
                 let bits = |item| if let Value::Number(bits) = item { bits } else { mismatch() };
-                self.of(Wanted::Number(number)).list(json, bits).map(Value::Numbers)
+                self.of(Expected::Number(number)).list(json, bits).map(Value::Numbers)
             }
-            Wanted::Struct(plan) => self.positional(plan, json),
+            Expected::Struct(plan) => self.positional(plan, json),
             _ => Err(A::Error::invalid_type(de::Unexpected::Seq, &self)),
         }
     }

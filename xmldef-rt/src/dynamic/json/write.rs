@@ -30,10 +30,12 @@ pub fn entries<M: SerializeMap>(
     slots: &[Value],
     map: &mut M,
 ) -> Result<(), M::Error> {
-    let mut set = plan.values(slots).filter(|(_, value)| !matches!(value, Value::Absent));
-    set.try_for_each(|(field, value)| {
-        map.serialize_entry(&field.name, &Field(plans, &field.layout, value))
-    })
+    for (field, value) in plan.values(slots) {
+        if !matches!(value, Value::Absent) {
+            map.serialize_entry(&field.name, &Field(plans, &field.layout, value))?;
+        }
+    }
+    Ok(())
 }
 
 pub struct Field<'a>(pub &'a Plans, pub &'a Layout, pub &'a Value);

@@ -38,11 +38,11 @@ pub(crate) struct Node {
     is_text_read: Cell<bool>,
     is_skipped: Cell<bool>,
     /// The children that were looked for, to suggest for one that nobody read.
-    wanted: RefCell<Vec<Wanted>>,
+    sought: RefCell<Vec<SoughtTag>>,
 }
 
 #[derive(PartialEq)]
-struct Wanted {
+struct SoughtTag {
     name: &'static str,
     can_repeat: bool,
 }
@@ -66,13 +66,13 @@ impl Node {
 
     /// Each child that has one of these names.
     pub fn all<'a>(&'a self, names: &'a [&'static str]) -> impl Iterator<Item = &'a Self> {
-        self.want(names, true);
+        self.seek(names, true);
         self.named(names)
     }
 
     /// The first child of that name.
     pub fn child(&self, name: &'static str) -> Option<&Self> {
-        self.want(&[name], false);
+        self.seek(&[name], false);
         self.children.iter().find(|child| child.name.text == name).map(Self::read)
     }
 
@@ -99,8 +99,10 @@ impl Node {
 
     /// Accepts these children, which mean something to the engine but nothing here.
     pub fn skip(&self, names: &[&'static str]) {
-        self.want(names, false);
-        self.named(names).for_each(Self::skip_contents);
+        self.seek(names, false);
+        for child in self.named(names) {
+            child.skip_contents();
+        }
     }
 
     pub fn skip_contents(&self) {
@@ -109,7 +111,7 @@ impl Node {
 
     /// Each `<RenamedFrom>`, which is our own tag.
     pub fn former_names(&self) -> Vec<String> {
-        self.want(&[RENAMED_FROM], true);
+        self.seek(&[RENAMED_FROM], true);
         let tags = self
             .children
             .iter()
@@ -129,7 +131,7 @@ impl Node {
 
     /// The name in each `<Retired>` among its children, which is our own tag.
     pub fn retired_names(&self) -> Vec<Word> {
-        self.want(&[RETIRED], true);
+        self.seek(&[RETIRED], true);
         let tags = self.children.iter().filter(|child| child.is_retirement());
         tags.filter_map(|tag| tag.read().text()).cloned().collect()
     }
@@ -166,11 +168,11 @@ impl Node {
         self.children.iter().filter(|child| names.contains(&&*child.name.text)).map(Self::read)
     }
 
-    fn want(&self, names: &[&'static str], can_repeat: bool) {
-        let mut wanted = self.wanted.borrow_mut();
-        for each in names.iter().map(|name| Wanted { name, can_repeat }) {
-            if !wanted.contains(&each) {
-                wanted.push(each);
+    fn seek(&self, names: &[&'static str], can_repeat: bool) {
+        let mut sought = self.sought.borrow_mut();
+        for each in names.iter().map(|name| SoughtTag { name, can_repeat }) {
+            if !sought.contains(&each) {
+                sought.push(each);
             }
         }
     }

@@ -228,7 +228,8 @@ impl<'a> Parser<'a> {
     }
 
     fn end_tag(&mut self, node: &Node) -> Option<()> {
-        let (name, expected) = (self.name(), &node.name.text);
+        let name = self.name();
+        let expected = &node.name.text;
         self.skip_blanks();
         if self.eat(">") && name.text == *expected {
             return Some(());
@@ -304,7 +305,7 @@ impl Node {
             is_read: false.into(),
             is_text_read: false.into(),
             is_skipped: false.into(),
-            wanted: Default::default(),
+            sought: Default::default(),
         }
     }
 

@@ -28,10 +28,10 @@ pub(crate) fn report_unread(node: &Node, engine: &str, misfit: Option<&str>, rep
     for text in stray {
         report.warning(text.span, format!("{engine} ignores this text"));
     }
-    let wanted = node.wanted.borrow();
+    let sought = node.sought.borrow();
     // A tag that is there already, and cannot be there twice, is not what another was meant to be.
     let is_there = |name| node.children.iter().any(|child| child.name.text == name);
-    let possible = wanted.iter().filter(|tag| tag.can_repeat || !is_there(tag.name));
+    let possible = sought.iter().filter(|tag| tag.can_repeat || !is_there(tag.name));
     let possible: Vec<_> = possible.map(|tag| tag.name).collect();
     for child in &node.children {
         if child.is_read.get() {
@@ -40,10 +40,10 @@ pub(crate) fn report_unread(node: &Node, engine: &str, misfit: Option<&str>, rep
         }
         let name = &*child.name.text;
         let draft = report.warning(child.span(), format!("{engine} ignores this `<{name}>`"));
-        let is_wanted = wanted.iter().any(|tag| tag.name == name);
-        if is_wanted && [RENAMED_FROM, RETIRED].contains(&name) {
+        let is_sought = sought.iter().any(|tag| tag.name == name);
+        if is_sought && [RENAMED_FROM, RETIRED].contains(&name) {
             draft.help(format!("it holds one name and nothing else, as in <{name}>score</{name}>"));
-        } else if is_wanted {
+        } else if is_sought {
             draft.help("only the first of that name counts");
         } else if let Some(meant) = meant_tag(name, &possible) {
             draft.did_you_mean(meant);

@@ -59,9 +59,11 @@ impl BuiltIn {
         let mut body = Struct::default();
         for &(name, scalar_kind, engine_name) in fields {
             let field = body.fields.push_mut(Field::default());
-            (field.name, field.type_ref) = (name.into(), TypeRef::Scalar { scalar_kind });
+            field.name = name.into();
+            field.type_ref = TypeRef::Scalar { scalar_kind };
             let engine = &mut field.entity.insert(Box::default()).engine_type;
-            (engine.name, engine.big_endian) = (engine_name.into(), matches!(name, "ip" | "port"));
+            engine.name = engine_name.into();
+            engine.big_endian = matches!(name, "ip" | "port");
         }
         (name, doc, body)
     }

@@ -3,7 +3,7 @@
 //! Modules, types and methods are known here by their positions in the
 //! descriptor's tables, which are still in declaration order.
 
-mod links;
+mod dependencies;
 mod modules;
 mod nesting;
 mod visibility;
@@ -11,7 +11,7 @@ mod visibility;
 use xmldef_rt::descriptor::Visibility;
 
 use crate::source::Span;
-pub(super) use links::{Link, Links};
+pub(super) use dependencies::{Dependencies, Dependency};
 pub(super) use modules::modules;
 pub(super) use nesting::struct_nesting;
 pub(super) use visibility::visibility;

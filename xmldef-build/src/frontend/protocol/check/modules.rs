@@ -2,11 +2,11 @@
 
 use xmldef_rt::descriptor::Descriptor;
 
-use super::{Graph, Link, Links, User};
+use super::{Dependencies, Dependency, Graph, User};
 use crate::source::diagnostic::Report;
 
 pub(crate) fn modules(descriptor: &Descriptor, graph: &Graph, report: &mut Report) {
-    let mut links = Links::new(descriptor.modules.len());
+    let mut dependencies = Dependencies::new(descriptor.modules.len());
     for named in &graph.uses {
         let from = match named.user {
             User::Type(position) => graph.type_modules[position],
@@ -14,13 +14,16 @@ pub(crate) fn modules(descriptor: &Descriptor, graph: &Graph, report: &mut Repor
         };
         let to = graph.type_modules[named.used];
         if from != to {
-            links.add(Link { from, to, span: named.span });
+            dependencies.add(Dependency { from, to, span: named.span });
         }
     }
-    for component in links.components() {
-        if let Some(draft) =
-            links.report_cycle(&component, "modules", |at| &descriptor.modules[at].name, report)
-        {
+    for component in dependencies.components() {
+        if let Some(draft) = dependencies.report_cycle(
+            &component,
+            "modules",
+            |at| &descriptor.modules[at].name,
+            report,
+        ) {
             draft.help("move the types that they share to a module of their own");
         }
     }

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use xmldef_rt::descriptor::{Descriptor, Visibility};
 use xmldef_rt::route::Direction;
 
-use super::links::MAX_STEPS_SHOWN;
+use super::dependencies::MAX_STEPS_SHOWN;
 use super::{Graph, Use, User};
 use crate::source::Span;
 use crate::source::diagnostic::Report;

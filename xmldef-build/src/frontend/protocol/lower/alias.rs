@@ -5,7 +5,7 @@ use xmldef_rt::descriptor::{Alias, Definition, Type};
 
 use super::resolve::Resolver;
 use super::symbols::Symbols;
-use crate::frontend::protocol::check::{Graph, Link, Links, User};
+use crate::frontend::protocol::check::{Dependencies, Dependency, Graph, User};
 use crate::source::diagnostic::Report;
 
 /// Defines every alias. One that cannot be defined is marked broken, so that
@@ -18,22 +18,23 @@ pub(super) fn lower_all(
 ) {
     let mut resolver = Resolver { symbols, graph, report };
     let mut targets = Vec::from_iter(types.iter().map(|_| None));
-    let mut links = Links::new(types.len());
+    let mut dependencies = Dependencies::new(types.len());
     for (position, symbol) in
         symbols.types.iter().enumerate().filter(|(_, s)| s.element.name == "alias")
     {
         let target =
             symbol.element.attribute("type").and_then(|ty| resolver.resolve(ty, symbol.module));
         for &(to, span) in target.iter().flat_map(|target| &target.named) {
-            links.add(Link { from: position, to, span });
+            dependencies.add(Dependency { from: position, to, span });
             resolver.graph.add_use(User::Type(position), to, span);
         }
         targets[position] = Some(target);
     }
 
-    for component in links.components() {
-        let is_cycle =
-            links.report_cycle(&component, "aliases", |at| &types[at].full_name, report).is_some();
+    for component in dependencies.components() {
+        let is_cycle = dependencies
+            .report_cycle(&component, "aliases", |at| &types[at].full_name, report)
+            .is_some();
         for position in component {
             let Some(target) = &mut targets[position] else { continue };
             let depth = target
@@ -43,8 +44,9 @@ pub(super) fn lower_all(
             target.take_if(|_| depth.is_none());
             let is_partial = target.as_ref().is_some_and(|target| target.is_partial(symbols));
             let symbol = &mut symbols.types[position];
-            (symbol.depth, symbol.is_broken, symbol.is_partial) =
-                (depth.unwrap_or(0), depth.is_none(), is_partial);
+            symbol.depth = depth.unwrap_or(0);
+            symbol.is_broken = depth.is_none();
+            symbol.is_partial = is_partial;
 
             let mut alias = Alias::default();
             alias.type_ref =

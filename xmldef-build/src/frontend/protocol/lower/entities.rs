@@ -17,17 +17,19 @@ pub(super) fn declare<'a>(
     descriptor: &mut Descriptor,
     graph: &mut Graph,
 ) {
-    let (position, first) = (symbols.modules.len(), symbols.types.len());
+    let position = symbols.modules.len();
+    let first = symbols.types.len();
     let mut module_ids: Vec<_> =
         descriptor.modules.iter().map(|module| Some(module.module_id)).collect();
     module_ids.push(None);
     let module = descriptor.modules.push_mut(Module::default());
-    (module.module_id, module.name) =
-        (ids::modules(&module_ids)[position], Entities::MODULE.into());
+    module.module_id = ids::modules(&module_ids)[position];
+    module.name = Entities::MODULE.into();
     module.path = element.attribute("path").map(normalize).unwrap_or_default();
     let module_id = module.module_id;
     symbols.modules_by_name.insert(Entities::MODULE, position);
-    let (name, is_complete) = (Entities::MODULE, compiled.is_some());
+    let name = Entities::MODULE;
+    let is_complete = compiled.is_some();
     symbols.modules.push(ModuleSymbol { name, types_by_name: HashMap::new(), is_complete });
     let Some(compiled) = compiled else { return };
 
@@ -56,7 +58,8 @@ pub(super) fn declare<'a>(
             Definition::Alias(alias) => 1 + lists_in(&alias.type_ref),
             _ => 0,
         };
-        let (name, type_id) = (original.name(), ty.type_id);
+        let name = original.name();
+        let type_id = ty.type_id;
         if !matches!(&ty.definition, Definition::Struct(body) if body.wrapper) {
             symbols.modules[position].types_by_name.insert(name, at);
         }

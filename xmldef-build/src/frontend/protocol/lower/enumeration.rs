@@ -12,7 +12,8 @@ use crate::source::xml::Element;
 pub(super) fn lower(element: &Element, report: &mut Report) -> (Enum, bool) {
     let legal = i32::MIN..=i32::MAX;
     let reserved = Reserved::of(element, "value", &legal, report);
-    let (mut names, mut numbers) = (Names::new("item"), Numbers::new("enum value"));
+    let mut names = Names::new("item");
+    let mut numbers = Numbers::new("enum value");
     let mut definition = Enum::default();
 
     for child in element.children_named("item") {
@@ -31,7 +32,8 @@ pub(super) fn lower(element: &Element, report: &mut Report) -> (Enum, bool) {
         item.deprecated = child.flag("deprecated", report);
         item.doc = child.optional_text("doc");
         if let (Some(name), Some(value)) = (name, value) {
-            (item.name, item.value) = (name.text().into(), value);
+            item.name = name.text().into();
+            item.value = value;
             definition.values.push(item);
         }
     }

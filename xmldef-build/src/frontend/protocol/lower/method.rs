@@ -49,16 +49,18 @@ pub(super) fn lower_all(
         reserved: reserved_routes(project, modules, resolver.report),
         requires_auth: project.manifest.flag("requiresAuth", resolver.report),
     };
-    let (mut methods, mut entries) = (Vec::new(), Vec::new());
+    let mut methods = Vec::new();
+    let mut entries = Vec::new();
     for (module, files) in project.modules.iter().enumerate() {
         for element in files.roots.iter().flat_map(|root| root.children_named("message")) {
             let mut method = routes.method(element, module, index, resolver);
-            (method.method_id, method.module_id) =
-                (methods.len() as u32 + 1, modules[module].module_id);
+            method.method_id = methods.len() as u32 + 1;
+            method.module_id = modules[module].module_id;
 
             let mut entry = RouteEntry::default();
-            (entry.route_id, entry.method_id, entry.direction) =
-                (method.route_id, method.method_id, method.direction);
+            entry.route_id = method.route_id;
+            entry.method_id = method.method_id;
+            entry.direction = method.direction;
             entry.full_name.clone_from(&method.full_name);
             entry.schema_name = element.optional_text("schema").unwrap_or(method.full_name.clone());
             methods.push(method);
@@ -131,8 +133,9 @@ impl<'a> Routes<'a> {
         let user = User::Method(resolver.graph.add_method(module));
         let mut body = |role| body_type(element.nonempty(role)?, user, module, index, resolver);
         method.request_type_id = body("request").unwrap_or_default();
-        (method.response_type_id, method.item_type_id, method.error_type_id) =
-            (body("response"), body("item"), body("error"));
+        method.response_type_id = body("response");
+        method.item_type_id = body("item");
+        method.error_type_id = body("error");
         method
     }
 
@@ -149,7 +152,8 @@ impl<'a> Routes<'a> {
 
 /// The stated kind, or the one that the types imply.
 fn kind(element: &Element, report: &mut Report) -> Kind {
-    let (response, item) = (element.nonempty("response"), element.nonempty("item"));
+    let response = element.nonempty("response");
+    let item = element.nonempty("item");
     let (implied, answer) = match (response, item) {
         (Some(response), Some(item)) => {
             report

@@ -27,7 +27,8 @@ impl<'a> Reserved<'a> {
         legal: &RangeInclusive<i32>,
         report: &mut Report,
     ) -> Self {
-        let (mut written, mut names) = (Vec::new(), HashMap::new());
+        let mut written = Vec::new();
+        let mut names = HashMap::new();
         for element in parent.children_named("reserved") {
             if [single, "range", "name"].iter().all(|name| element.attribute(name).is_none()) {
                 report.error(

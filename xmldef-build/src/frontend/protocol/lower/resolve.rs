@@ -67,9 +67,10 @@ impl Resolver<'_> {
     pub fn resolve(&mut self, attribute: &Attribute, module: usize) -> Option<Resolved> {
         let span = attribute.span;
         let expr = type_expr::parse(&attribute.value).map_err(|fault| {
-            let help = match attribute.text().to_lowercase().starts_with("option") {
-                true => "for a field that may be unset, write `optional=\"true\"` beside its type",
-                false => "a type is a scalar, `Name`, `module.Name`, `list<T>` or `map<K,V>`",
+            let help = if attribute.text().to_lowercase().starts_with("option") {
+                "for a field that may be unset, write `optional=\"true\"` beside its type"
+            } else {
+                "a type is a scalar, `Name`, `module.Name`, `list<T>` or `map<K,V>`"
             };
             self.report
                 .error(span, format!("`{}` is not a type", attribute.text()))
@@ -107,8 +108,8 @@ impl Resolver<'_> {
                 Some(TypeRef::List { item: self.expr(item, module, resolved)?.into() })
             }
             TypeExpr::Map(key, value) => {
-                let (key, value) =
-                    (self.expr(key, module, resolved), self.expr(value, module, resolved));
+                let key = self.expr(key, module, resolved);
+                let value = self.expr(value, module, resolved);
                 Some(TypeRef::Map { key: key?.into(), value: value?.into() })
             }
         }

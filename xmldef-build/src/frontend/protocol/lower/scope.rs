@@ -23,8 +23,10 @@ impl<'a> Names<'a> {
     }
 
     pub fn claim(&mut self, attribute: &'a Attribute, report: &mut Report) {
-        let (what, name) = (self.what, attribute.text());
-        let (snake, camel) = (name.to_snake_case(), name.to_upper_camel_case());
+        let what = self.what;
+        let name = attribute.text();
+        let snake = name.to_snake_case();
+        let camel = name.to_upper_camel_case();
         let by_snake = self.by_snake_case.get(&snake).map(|first| (first, &snake));
         match by_snake.or(self.by_camel_case.get(&camel).map(|first| (first, &camel))) {
             Some((first, _)) if first.text() == name => {

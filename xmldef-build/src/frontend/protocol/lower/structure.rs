@@ -40,7 +40,8 @@ pub(super) fn lower(position: usize, index: &Index<'_>, resolver: &mut Resolver<
                 resolver.report.error(child.span, "a oneof needs at least one field");
             }
             let mut oneof = Oneof::default();
-            (oneof.name, oneof.doc) = (name, child.optional_text("doc"));
+            oneof.name = name;
+            oneof.doc = child.optional_text("doc");
             definition.oneofs.push(oneof);
         }
     }

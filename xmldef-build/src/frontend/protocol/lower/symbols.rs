@@ -64,8 +64,9 @@ impl<'a> Symbols<'a> {
         let module_ids = ids::modules(&given_ids("module id", elements, MAX_MODULE_ID, report));
         for ((files, symbol), id) in project.modules.iter().zip(&symbols.modules).zip(&module_ids) {
             let mut module = Module::default();
-            (module.module_id, module.name, module.path) =
-                (*id, symbol.name.into(), files.path.clone());
+            module.module_id = *id;
+            module.name = symbol.name.into();
+            module.path = files.path.clone();
             let mut documented = std::iter::once(&files.element).chain(&files.roots);
             module.doc = documented.find_map(|element| element.optional_text("doc"));
             descriptor.modules.push(module);
@@ -82,7 +83,8 @@ impl<'a> Symbols<'a> {
             let symbol = &mut symbols.types[position];
             symbol.type_id = type_id;
             let mut ty = Type::default();
-            (ty.type_id, ty.module_id) = (type_id, owners[position]);
+            ty.type_id = type_id;
+            ty.module_id = owners[position];
             ty.full_name = format!("{}.{}", symbols.modules[symbol.module].name, symbol.name);
             ty.doc = symbol.element.optional_text("doc");
             descriptor.types.push(ty);

@@ -129,10 +129,11 @@ fn check_child(
         let names: Vec<_> = rules.iter().map(|rule| rule.name).collect();
         let draft =
             report.error(element.span, format!("unknown element `<{}>` {place}", element.name));
-        match names.is_empty() {
-            true => draft.help("it takes no children; is a `/` missing at the end of its tag?"),
-            false => draft.expected(&element.name, &names),
-        };
+        if names.is_empty() {
+            draft.help("it takes no children; is a `/` missing at the end of its tag?");
+        } else {
+            draft.expected(&element.name, &names);
+        }
         find(rules, suggest::closest(&element.name, names)?)
     });
     let Some(rule) = rule else { return false };
@@ -213,7 +214,9 @@ mod tests {
         let path = format!("{path}/{}", rule.name);
         facts.extend(rule.required.iter().map(|name| format!("{path}@{name}!")));
         facts.extend(rule.optional.iter().map(|name| format!("{path}@{name}")));
-        rule.children.iter().for_each(|child| grammar_facts(child, &path, facts));
+        for child in rule.children {
+            grammar_facts(child, &path, facts);
+        }
     }
 
     fn xsd_facts(node: &Element, schema: &Element, path: &str, facts: &mut BTreeSet<String>) {
@@ -241,8 +244,11 @@ mod tests {
         let xsd = include_bytes!("../../../../templates/init/xmldef.xsd");
         let schema =
             crate::source::xml::read(Path::new("xmldef.xsd"), xsd, &mut Report::default()).unwrap();
-        let (mut expected, mut found) = (BTreeSet::new(), BTreeSet::new());
-        [MANIFEST, PROTOCOL, TYPES].iter().for_each(|root| grammar_facts(root, "", &mut expected));
+        let mut expected = BTreeSet::new();
+        let mut found = BTreeSet::new();
+        for root in &[MANIFEST, PROTOCOL, TYPES] {
+            grammar_facts(root, "", &mut expected);
+        }
         xsd_facts(&schema, &schema, "", &mut found);
         assert_eq!(found, expected);
     }
