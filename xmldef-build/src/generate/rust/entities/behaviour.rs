@@ -22,8 +22,10 @@ impl Subject<'_> {
 
     /// Ties a struct of arguments to its method.
     fn method(&self, position: &proc_macro2::Literal, method: &EntityMethod) -> TokenStream {
-        let (owner, side) = (names::entity(&self.entity.name), upper(method.side, ""));
-        let (module, name) = (lower(method.side), names::upper_camel(&method.name));
+        let owner = names::entity(&self.entity.name);
+        let side = upper(method.side, "");
+        let module = lower(method.side);
+        let name = names::upper_camel(&method.name);
         let exposed =
             method.exposure.map(|_| quote!(impl rt::entity::Exposed for #module::#name {}));
         let two_way = method.returns_type_id.map(|_| {
@@ -45,13 +47,16 @@ impl Subject<'_> {
 
     /// `Base` or `Cell`: the run time's `Part`, with a setter for each property.
     fn part(&self, side: Side) -> TokenStream {
-        let (owner, name) = (names::entity(&self.entity.name), upper(side, ""));
+        let owner = names::entity(&self.entity.name);
+        let name = upper(side, "");
         let accessors = self.values_of(side).map(|(position, value)| {
-            let (property, slot) = (value.field.name, &value.slot);
-            let (held, set) = (self.scope.field_type(value.field), names::accessor("set", property));
+            let property = value.field.name;
+            let slot = &value.slot;
+            let held = self.scope.field_type(value.field);
+            let set = names::accessor("set", property);
             let edit = (!value.field.value_type.is_number()).then(|| {
-                let (doc, edit) =
-                    (doc(format_args!("`{property}`, to be changed in place.")), names::accessor("edit", property));
+                let doc = doc(format_args!("`{property}`, to be changed in place."));
+                let edit = names::accessor("edit", property);
                 quote!(#doc pub fn #edit(&mut self) -> &mut #held { &mut rt::entity::edit(&mut self.0, #position).#slot })
             });
             let doc = doc(format_args!("Sets `{property}`."));
@@ -92,9 +97,11 @@ impl Subject<'_> {
     }
 
     fn server(&self, side: Side) -> TokenStream {
-        let (owner, part, field) = (names::entity(&self.entity.name), upper(side, ""), lower(side));
+        let owner = names::entity(&self.entity.name);
+        let part = upper(side, "");
+        let field = lower(side);
         let [behaviour, calls, properties] =
-            ["Behaviour", "Call", "Properties"].map(|it| upper(side, it));
+            ["Behaviour", "Call", "Properties"].map(|suffix| upper(side, suffix));
         let (signatures, arms) = self.dispatch(side, &quote!(&mut #part<'_>));
         let doc = doc(format_args!("What its {field} part does."));
         quote! {
@@ -133,12 +140,11 @@ impl Subject<'_> {
     fn client(&self) -> TokenStream {
         let owner = names::entity(&self.entity.name);
         let (signatures, arms) = self.dispatch(Side::Client, &quote!(&Client<'_>));
-        let (mut cases, mut changes) = (TokenStream::new(), TokenStream::new());
+        let mut cases = TokenStream::new();
+        let mut changes = TokenStream::new();
         for (position, value) in self.values_of(Side::Client) {
-            let (doc, case) = (
-                doc(format_args!("`{}`.", value.field.name)),
-                names::upper_camel(value.field.name),
-            );
+            let doc = doc(format_args!("`{}`.", value.field.name));
+            let case = names::upper_camel(value.field.name);
             cases.extend(quote!(#doc #case,));
             changes.extend(quote!(#position => behaviour.changed(this, Changed::#case),));
         }
@@ -182,20 +188,27 @@ impl Subject<'_> {
 
     /// The trait's methods, and the arms that call them.
     fn dispatch(&self, side: Side, this: &TokenStream) -> (TokenStream, TokenStream) {
-        let (module, calls) = (lower(side), upper(side, "Call"));
-        let both = self.methods(side).map(|method| {
-            let (function, name) = (names::behaviour_method(&method.name), names::upper_camel(&method.name));
-            let (doc, call) = (doc(format_args!("The method `{}`.", method.name)), quote!(behaviour.#function(this, arguments)));
+        let module = lower(side);
+        let calls = upper(side, "Call");
+        let mut signatures = TokenStream::new();
+        let mut arms = TokenStream::new();
+        for method in self.methods(side) {
+            let function = names::behaviour_method(&method.name);
+            let name = names::upper_camel(&method.name);
+            let doc = doc(format_args!("The method `{}`.", method.name));
+            let call = quote!(behaviour.#function(this, arguments));
             let (returns, call) = match (side, method.returns_type_id) {
                 (Side::Client, _) => (None, call),
                 (_, None) => (None, quote!({ #call; None })),
-                (_, Some(_)) => (Some(quote!(-> #module::returns::#name)), quote!(Some(rt::Box::new(#call)))),
+                (_, Some(_)) => {
+                    (Some(quote!(-> #module::returns::#name)), quote!(Some(rt::Box::new(#call))))
+                }
             };
-            (
-                quote!(#doc fn #function(&mut self, this: #this, arguments: #module::#name) #returns;),
-                quote!(#calls::#name(arguments) => #call,),
-            )
-        });
-        both.unzip()
+            signatures.extend(quote! {
+                #doc fn #function(&mut self, this: #this, arguments: #module::#name) #returns;
+            });
+            arms.extend(quote!(#calls::#name(arguments) => #call,));
+        }
+        (signatures, arms)
     }
 }

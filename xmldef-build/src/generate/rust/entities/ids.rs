@@ -28,16 +28,19 @@ fn group<'a>(
     members: impl Iterator<Item = (&'a String, Option<EngineIds>)>,
 ) -> TokenStream {
     let constants = members.filter_map(|(name, ids)| Some(constant(name, ids?)));
-    let (constants, name) = (TokenStream::from_iter(constants), names::ident(kind));
+    let constants = TokenStream::from_iter(constants);
+    let name = names::ident(kind);
     let doc = doc(format_args!("Those of each {kind} member."));
-    match constants.is_empty() {
-        true => constants,
-        false => quote! { #doc pub mod #name { use super::rt; #constants } },
+    if constants.is_empty() {
+        constants
+    } else {
+        quote! { #doc pub mod #name { use super::rt; #constants } }
     }
 }
 
 fn constant(name: &str, ids: EngineIds) -> TokenStream {
-    let (doc, name) = (doc(format_args!("Those of `{name}`.")), names::constant(name));
+    let doc = doc(format_args!("Those of `{name}`."));
+    let name = names::constant(name);
     let id = Literal::u16_unsuffixed(ids.id);
     let client_id = option(ids.client_id.map(Literal::u16_unsuffixed));
     let message_id = option(ids.message_id.map(message_id).map(|pair| quote!((#pair))));
@@ -45,7 +48,8 @@ fn constant(name: &str, ids: EngineIds) -> TokenStream {
 }
 
 fn message_id((id, sub_id): (u8, Option<u8>)) -> TokenStream {
-    let (id, sub_id) = (Literal::u8_unsuffixed(id), option(sub_id.map(Literal::u8_unsuffixed)));
+    let id = Literal::u8_unsuffixed(id);
+    let sub_id = option(sub_id.map(Literal::u8_unsuffixed));
     quote!(#id, #sub_id)
 }
 

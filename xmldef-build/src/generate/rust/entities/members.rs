@@ -24,7 +24,8 @@ struct Variant<'a> {
 impl Subject<'_> {
     pub(super) fn property_enum(&self) -> TokenStream {
         let variants = self.entity.properties.iter().zip(&self.values).map(|(property, value)| {
-            let (name, layout) = (&*property.field.name, &value.layout);
+            let name = &*property.field.name;
+            let layout = &value.layout;
             let checks = validate::checks(self.scope, value, &quote!(*value));
             Variant {
                 name,
@@ -36,7 +37,8 @@ impl Subject<'_> {
                 engine: positional::layout(self.scope, value.field),
             }
         });
-        let (name, group) = (names::ident("Property"), names::ident("property"));
+        let name = names::ident("Property");
+        let group = names::ident("property");
         let doc = doc(format_args!("One of its properties, with a value."));
         let items = self.enumeration(&name, &self.entity.name, &group, &Vec::from_iter(variants));
         quote!(#doc #items)
@@ -60,8 +62,8 @@ impl Subject<'_> {
                 held,
             }
         });
-        let (variants, owner) =
-            (Vec::from_iter(variants), format!("{}.{}", self.entity.name, side.as_str()));
+        let variants = Vec::from_iter(variants);
+        let owner = format!("{}.{}", self.entity.name, side.as_str());
         let doc = doc(format_args!("A call of one of its {} methods.", side.as_str()));
         let items = self.enumeration(&upper(side, "Call"), &owner, &group, &variants);
         (self.entity.has(side) || !variants.is_empty()).then(|| quote!(#doc #items))
@@ -74,15 +76,18 @@ impl Subject<'_> {
         group: &Ident,
         variants: &[Variant<'_>],
     ) -> TokenStream {
-        let [mut declared, mut members, mut positions, mut writes, mut reads, mut checks] =
-            <[TokenStream; 6]>::default();
+        let mut declared = TokenStream::new();
+        let mut members = TokenStream::new();
+        let mut positions = TokenStream::new();
+        let mut writes = TokenStream::new();
+        let mut reads = TokenStream::new();
+        let mut checks = TokenStream::new();
         for (position, variant) in numbered(variants.iter()) {
             let Variant { name, held, write, read, check, .. } = variant;
-            let (case, constant) = (names::upper_camel(name), names::constant(name));
-            let (doc, ids) = (
-                doc(format_args!("`{name}`.")),
-                variant.ids.map(|_| quote!(ids::#group::#constant)),
-            );
+            let case = names::upper_camel(name);
+            let constant = names::constant(name);
+            let doc = doc(format_args!("`{name}`."));
+            let ids = variant.ids.map(|_| quote!(ids::#group::#constant));
             let ids = option(ids);
             declared.extend(quote!(#doc #case(#held),));
             members.extend(quote!((#name, #ids),));
@@ -112,7 +117,8 @@ impl Subject<'_> {
     }
 
     fn positional(&self, name: &Ident, variants: &[Variant<'_>]) -> TokenStream {
-        let (mut writes, mut reads) = (TokenStream::new(), TokenStream::new());
+        let mut writes = TokenStream::new();
+        let mut reads = TokenStream::new();
         for Variant { name, ids, engine, .. } in variants {
             let case = names::upper_camel(name);
             writes.extend(quote!(Self::#case(ref value) => writer.field::<#engine>(#name, value),));

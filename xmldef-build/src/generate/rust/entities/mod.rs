@@ -73,14 +73,17 @@ fn addresses(schema: &Schema<'_>, all: &Entities) -> Option<TokenStream> {
 
 impl<'a> Subject<'a> {
     fn module(&self, position: usize) -> TokenStream {
-        let (entity, name) = (self.entity, names::entity_module(&self.entity.name));
+        let entity = self.entity;
+        let name = names::entity_module(&self.entity.name);
         let what = if entity.is_component { "component" } else { "entity" };
         let doc = doc(format_args!("The {what} `{}`.", entity.name));
         let structs = Side::ALL.map(|side| self.properties_struct(side));
         let calls = Side::ALL.map(|side| self.call_enum(side));
         let arguments = Side::ALL.map(|side| self.arguments_module(side));
-        let (property, ids) = (self.property_enum(), ids::module(entity));
-        let (state, behaviours) = (self.state(position), self.behaviours());
+        let property = self.property_enum();
+        let ids = ids::module(entity);
+        let state = self.state(position);
+        let behaviours = self.behaviours();
         quote! {
             #doc
             // The same shapes serve an entity with no member, with one and with many.
@@ -115,8 +118,8 @@ impl<'a> Subject<'a> {
                 pub mod returns { use super::{rt, types}; #returns }
             }
         });
-        let (doc, name) =
-            (doc(format_args!("The arguments of its {} methods.", side.as_str())), lower(side));
+        let doc = doc(format_args!("The arguments of its {} methods.", side.as_str()));
+        let name = lower(side);
         Some(quote! { #doc pub mod #name { use super::{rt, types}; #arguments #returns } })
     }
 
@@ -141,8 +144,9 @@ impl<'a> Subject<'a> {
 
     /// The slots that clients know of, each with its position among all.
     fn client_slots(&self) -> impl Iterator<Item = (Literal, &'a Slot)> + Clone {
-        let is_seen =
-            |slot: &Slot| self.all.find(&slot.component).is_some_and(|it| it.has(Side::Client));
+        let is_seen = |slot: &Slot| {
+            self.all.find(&slot.component).is_some_and(|component| component.has(Side::Client))
+        };
         numbered(self.entity.slots.iter()).filter(move |(_, slot)| is_seen(slot))
     }
 }
@@ -173,8 +177,9 @@ fn option(value: Option<impl quote::ToTokens>) -> TokenStream {
 
 /// `match subject { arms… _ => otherwise }`, or what is left of it with no arms.
 fn choose(subject: &TokenStream, arms: &TokenStream, otherwise: &TokenStream) -> TokenStream {
-    match arms.is_empty() {
-        true => quote!(let _ = #subject; #otherwise),
-        false => quote!(match #subject { #arms _ => #otherwise }),
+    if arms.is_empty() {
+        quote!(let _ = #subject; #otherwise)
+    } else {
+        quote!(match #subject { #arms _ => #otherwise })
     }
 }

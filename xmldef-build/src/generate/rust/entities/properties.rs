@@ -12,10 +12,15 @@ impl Subject<'_> {
         if !self.holds(side) {
             return None;
         }
-        let [mut fields, mut initial, mut sets, mut gets] = <[TokenStream; 4]>::default();
+        let mut fields = TokenStream::new();
+        let mut initial = TokenStream::new();
+        let mut sets = TokenStream::new();
+        let mut gets = TokenStream::new();
         for (_, value) in self.values_of(side) {
-            let (field, slot) = (value.field, &value.slot);
-            let (held, case) = (self.scope.field_type(field), names::upper_camel(field.name));
+            let field = value.field;
+            let slot = &value.slot;
+            let held = self.scope.field_type(field);
+            let case = names::upper_camel(field.name);
             let first = initial::when_new(self.scope, field).unwrap_or_else(initial::default);
             let doc = doc(format_args!("The property `{}`.", field.name));
             fields.extend(quote!(#doc pub #slot: #held,));
@@ -24,15 +29,16 @@ impl Subject<'_> {
             gets.extend(quote!(Property::#case(rt::Clone::clone(&self.#slot)),));
         }
         for (_, slot) in self.client_slots().filter(|_| side == Side::Client) {
-            let (name, component) =
-                (names::field(&slot.name), names::entity_module(&slot.component));
+            let name = names::field(&slot.name);
+            let component = names::entity_module(&slot.component);
             let doc = doc(format_args!("The component in `{}`.", slot.name));
             fields.extend(quote!(#doc pub #name: super::#component::ClientProperties,));
             initial.extend(quote!(#name: rt::Default::default(),));
         }
-        let set = match sets.is_empty() {
-            true => choose(&quote!(property), &sets, &quote!(false)),
-            false => quote!(match property { #sets _ => return false } true),
+        let set = if sets.is_empty() {
+            choose(&quote!(property), &sets, &quote!(false))
+        } else {
+            quote!(match property { #sets _ => return false } true)
         };
         let name = upper(side, "Properties");
         let doc = match side {

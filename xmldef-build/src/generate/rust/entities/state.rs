@@ -9,16 +9,20 @@ use super::{Subject, choose, doc, lower, names, numbered, upper};
 
 impl Subject<'_> {
     pub(super) fn state(&self, position: usize) -> TokenStream {
-        let (entity, name) = (self.entity, names::entity(&self.entity.name));
+        let entity = self.entity;
+        let name = names::entity(&self.entity.name);
         let sides =
-            Vec::from_iter([Side::Base, Side::Cell].into_iter().filter(|it| self.holds(*it)));
-        let (mut fields, mut writes) = (TokenStream::new(), TokenStream::new());
+            Vec::from_iter([Side::Base, Side::Cell].into_iter().filter(|side| self.holds(*side)));
+        let mut fields = TokenStream::new();
+        let mut writes = TokenStream::new();
         for &side in &sides {
-            let (part, held) = (lower(side), upper(side, "Properties"));
+            let part = lower(side);
+            let held = upper(side, "Properties");
             let doc = doc(format_args!("What its {part} part holds."));
             fields.extend(quote!(#doc pub #part: #held,));
             for (position, value) in self.values_of(side) {
-                let (layout, slot) = (&value.layout, &value.slot);
+                let layout = &value.layout;
+                let slot = &value.slot;
                 writes.extend(quote!(#position => output.field::<#layout>(rt::PROPERTY_ID, &self.#part.#slot),));
             }
         }
@@ -30,22 +34,25 @@ impl Subject<'_> {
             }
         });
         for slot in &entity.slots {
-            let (field, held) = (names::slot(&slot.name), component(slot));
+            let field = names::slot(&slot.name);
+            let held = component(slot);
             let doc = doc(format_args!("The component in `{}`.", slot.name));
             fields.extend(quote!(#doc pub #field: super::#held,));
         }
 
         let write = choose(&quote!(position), &writes, &quote!({}));
         let reads = sides.iter().filter_map(|side| {
-            let (part, positions) =
-                (lower(*side), Vec::from_iter(self.values_of(*side).map(|it| it.0)));
+            let part = lower(*side);
+            let positions = Vec::from_iter(self.values_of(*side).map(|(position, _)| position));
             (!positions.is_empty()).then(|| quote!(#(#positions)|* => self.#part.set(property),))
         });
         let read = choose(&quote!(position), &reads.collect(), &quote!(false));
         let components = components(numbered(entity.slots.iter()), names::slot);
-        let (position, entity_name) = (Literal::usize_unsuffixed(position), &entity.name);
+        let position = Literal::usize_unsuffixed(position);
+        let entity_name = &entity.name;
         let fingerprint = type_fingerprint(self.scope.schema.model.index(), self.all, entity);
-        let (slots, replica) = (self.slots_module(), self.replica());
+        let slots = self.slots_module();
+        let replica = self.replica();
         let doc = doc(format_args!("All that a server holds of a `{entity_name}`."));
         let whole = (!entity.is_component).then(|| quote!(impl rt::entity::Entity for #name {}));
         quote! {
@@ -80,7 +87,7 @@ impl Subject<'_> {
         self.entity.has(Side::Client).then(|| quote! {
             impl rt::entity::Values for ClientProperties {
                 fn read(&mut self, position: usize, bytes: &[u8]) -> rt::Decoded {
-                    <Property as rt::Variants>::read(position, bytes).map(|it| self.set(it)).map(drop)
+                    <Property as rt::Variants>::read(position, bytes).map(|property| self.set(property)).map(drop)
                 }
                 #components
             }
@@ -90,7 +97,8 @@ impl Subject<'_> {
     fn slots_module(&self) -> Option<TokenStream> {
         let owner = names::entity(&self.entity.name);
         let constants = numbered(self.entity.slots.iter()).map(|(position, slot)| {
-            let (name, held) = (names::constant(&slot.name), component(slot));
+            let name = names::constant(&slot.name);
+            let held = component(slot);
             let doc = doc(format_args!("The slot `{}`.", slot.name));
             quote! {
                 #doc
@@ -105,7 +113,8 @@ impl Subject<'_> {
 
 /// The component's struct, as seen from `entities`.
 fn component(slot: &Slot) -> TokenStream {
-    let (module, name) = (names::entity_module(&slot.component), names::entity(&slot.component));
+    let module = names::entity_module(&slot.component);
+    let name = names::entity(&slot.component);
     quote!(#module::#name)
 }
 

@@ -22,7 +22,8 @@ pub(super) fn schema(all: &Entities, client_hash: &str) -> TokenStream {
 }
 
 fn kind(all: &Entities, entity: &Entity) -> TokenStream {
-    let (name, is_component) = (&entity.name, entity.is_component);
+    let name = &entity.name;
+    let is_component = entity.is_component;
     let parts = Side::ALL.map(|side| entity.has(side));
     let volatile = entity.volatile.map(|distance| option(distance.map(float)));
     let properties = entity.properties.iter().map(property);
@@ -32,7 +33,8 @@ fn kind(all: &Entities, entity: &Entity) -> TokenStream {
     });
     let slots = entity.slots.iter().map(|slot| {
         let held = all.definitions.partition_point(|other| other.name < slot.component);
-        let (name, held) = (&slot.name, Literal::usize_unsuffixed(held));
+        let name = &slot.name;
+        let held = Literal::usize_unsuffixed(held);
         quote!((#name, #held))
     });
     quote! {
@@ -61,17 +63,20 @@ fn rust_types(entity: &Entity) -> TokenStream {
 }
 
 fn property(property: &Property) -> TokenStream {
-    let (name, others) = (&property.field.name, property.other_clients);
+    let name = &property.field.name;
+    let others = property.other_clients;
     let own = property.own_client || property.side == Side::Client;
     let level = option(property.detail_level.map(|level| {
-        let (radius, hysteresis) = (float(level.radius), float(level.hysteresis));
+        let radius = float(level.radius);
+        let hysteresis = float(level.hysteresis);
         quote!((#radius, #hysteresis))
     }));
     quote!(Property { name: #name, own: #own, others: #others, level: #level })
 }
 
 fn method(method: &EntityMethod) -> TokenStream {
-    let (name, distance) = (&method.name, option(method.detail_distance.map(float)));
+    let name = &method.name;
+    let distance = option(method.detail_distance.map(float));
     let callers = match method.allowed_callers() {
         Callers::Server if method.exposure.is_some() => quote!(Closed),
         Callers::Server => quote!(Servers),
@@ -83,8 +88,9 @@ fn method(method: &EntityMethod) -> TokenStream {
 }
 
 fn float(value: f32) -> TokenStream {
-    match value < f32::MAX {
-        true => format!("{:?}", value.max(0.0)).parse().expect("a number is a token"),
-        false => quote!(f32::MAX),
+    if value < f32::MAX {
+        format!("{:?}", value.max(0.0)).parse().expect("a number is a token")
+    } else {
+        quote!(f32::MAX)
     }
 }
