@@ -125,10 +125,21 @@ async fn versions(
     is_locking: bool,
 ) -> Result<Vec<(RowId, i64)>> {
     let mut select = Query::select();
-    select.columns([ID, VERSION]).from(name(&table.name));
-    select.and_where(Expr::col(ID).is_in(ids.iter().map(|id| id.0)));
-    // SQLite's transaction has locked the whole database.
-    if is_locking && connection.database != Database::Sqlite {
+    select.from(name(&table.name)).and_where(Expr::col(ID).is_in(ids.iter().map(|id| id.0)));
+    // SQLite's transaction has locked the whole database. Its driver hands each row from one
+    // thread to another, which shows in the benchmark, so all come as one JSON list.
+    if connection.database == Database::Sqlite {
+        select.expr(Expr::cust(format!("json_group_array(json_array({ID}, {VERSION}))")));
+        let list = connection.fetch(connection.statement(&select)).await?.remove(0).remove(0);
+        let pairs: Vec<(i64, serde_json::Value)> =
+            serde_json::from_str(&list.text()).map_err(StoreError::schema)?;
+        // A version that someone has made into something else than a number matches none of ours.
+        let versions =
+            pairs.iter().map(|(id, version)| (RowId(*id), version.as_i64().unwrap_or(-1)));
+        return Ok(versions.collect());
+    }
+    select.columns([ID, VERSION]);
+    if is_locking {
         select.lock_with_behavior(LockType::Update, LockBehavior::SkipLocked);
     }
     let rows = connection.fetch(connection.statement(&select)).await?;
