@@ -10,11 +10,14 @@ use crate::wire::{Input, Output, Tag, WireType};
 /// Strings, bytes, structs or containers, each with a tag of its own.
 pub struct Repeated<C>(PhantomData<C>);
 
-/// Numbers that share one tag.
-pub struct Packed<C>(PhantomData<C>);
+/// A list of numbers. It is written packed or not, and reads both forms.
+pub struct Numbers<C, const IS_PACKED: bool>(PhantomData<C>);
 
-/// Numbers with `packed="false"`. Like [`Packed`], it reads both forms.
-pub struct Unpacked<C>(PhantomData<C>);
+/// Numbers that share one tag.
+pub type Packed<C> = Numbers<C, true>;
+
+/// Numbers with `packed="false"`, each with a tag of its own.
+pub type Unpacked<C> = Numbers<C, false>;
 
 #[cold]
 pub(super) fn at_item(error: DecodeError, index: usize) -> DecodeError {
@@ -65,11 +68,8 @@ impl<C: Codec> Field for Repeated<C> {
             if count == values.len() {
                 if count == values.capacity() {
                     let tag = Tag::new(id, C::Form::WIRE_TYPE);
-                    reader.left.budget.grow(
-                        values,
-                        1,
-                        items_ahead(reader.input.rest(), tag, count),
-                    )?;
+                    let expected = items_ahead(reader.input.rest(), tag, count);
+                    reader.left.budget.grow(values, 1, expected)?;
                 }
                 values.push(C::empty());
             }
@@ -89,7 +89,7 @@ impl<C: Codec> Field for Repeated<C> {
     }
 }
 
-impl<C: Number> Field for Packed<C> {
+impl<C: Number, const IS_PACKED: bool> Field for Numbers<C, IS_PACKED> {
     type Value = Vec<C::Number>;
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -99,13 +99,18 @@ impl<C: Number> Field for Packed<C> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn write(id: u32, values: &Self::Value, output: &mut Output<'_>) {
-        if !values.is_empty() {
+        if !IS_PACKED {
+            Repeated::<C>::write(id, values, output);
+        } else if !values.is_empty() {
             C::write_run(Tag::new(id, WireType::Delimited), values, output);
         }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn read(id: u32, values: &mut Self::Value, reader: &mut Reader<'_>) -> Decoded {
+        if !IS_PACKED {
+            return Repeated::<C>::read(id, values, reader);
+        }
         reader.left.budget.retain_vec(values);
         values.clear();
         if let Some(run) = reader.input.find_delimited(id) {
@@ -122,29 +127,5 @@ impl<C: Number> Field for Packed<C> {
             }
             _ => Repeated::<C>::merge(wire_type, values, reader),
         }
-    }
-}
-
-impl<C: Number> Field for Unpacked<C> {
-    type Value = Vec<C::Number>;
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn empty() -> Self::Value {
-        Vec::new()
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn write(id: u32, values: &Self::Value, output: &mut Output<'_>) {
-        Repeated::<C>::write(id, values, output);
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn read(id: u32, values: &mut Self::Value, reader: &mut Reader<'_>) -> Decoded {
-        Repeated::<C>::read(id, values, reader)
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn merge(wire_type: WireType, values: &mut Self::Value, reader: &mut Reader<'_>) -> Decoded {
-        Packed::<C>::merge(wire_type, values, reader)
     }
 }

@@ -33,7 +33,8 @@ impl<K: Codec<Value: Ord + Debug>, V: Codec> Map<K, V> {
         left: Allowance<'_>,
     ) -> Decoded {
         let mut entry = Reader::enter(contents, left)?;
-        let (mut key, mut value) = (K::empty(), V::empty());
+        let mut key = K::empty();
+        let mut value = V::empty();
         if let Some(raw) = entry.find::<K>(KEY) {
             K::read(raw, &mut key, entry.left)?;
         }

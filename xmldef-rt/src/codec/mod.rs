@@ -20,6 +20,7 @@ mod map;
 mod nested;
 mod number;
 mod reader;
+mod scanner;
 mod single;
 mod varint;
 mod wire_form;
@@ -34,6 +35,7 @@ pub use nested::{Boxed, Mapped, Struct, Wrapped};
 pub use number::Number;
 pub use reader::Reader;
 pub(crate) use reader::is_light;
+pub(crate) use scanner::Scanner;
 pub use single::{Always, Optional, Plain};
 pub use varint::{
     Bool, Enumerated, Int8, Int16, Int32, Int64, SInt32, SInt64, UInt8, UInt16, UInt32, UInt64,
@@ -100,7 +102,7 @@ pub trait Codec {
     /// The value's Rust type.
     type Value;
 
-    /// How it is taken off the wire.
+    /// How the value is taken off the wire.
     type Form: WireForm;
 
     /// The type's default value.

@@ -96,13 +96,17 @@ impl<M: Fields + From<U>, U: Copy + From<M>> Codec for Mapped<M, U> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn read(raw: Raw<'_, Self>, value: &mut U, left: Allowance<'_>) -> Decoded {
         let mut message = M::blank();
-        Struct::<M>::read(raw, &mut message, left).map(|()| *value = message.into())
+        Struct::<M>::read(raw, &mut message, left)?;
+        *value = message.into();
+        Ok(())
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn merge(raw: Raw<'_, Self>, value: &mut U, left: Allowance<'_>) -> Decoded {
         let mut message = M::from(*value);
-        Struct::<M>::merge(raw, &mut message, left).map(|()| *value = message.into())
+        Struct::<M>::merge(raw, &mut message, left)?;
+        *value = message.into();
+        Ok(())
     }
 }
 
@@ -110,9 +114,12 @@ impl<F: Field> Wrapped<F> {
     const ID: u32 = 1;
 
     fn merge_rest(value: &mut F::Value, wrapper: Reader<'_>) -> Decoded {
-        wrapper.finish(|tag, reader| match tag.id == Self::ID {
-            true => F::merge(tag.wire_type, value, reader),
-            false => reader.skip(tag),
+        wrapper.finish(|tag, reader| {
+            if tag.id == Self::ID {
+                F::merge(tag.wire_type, value, reader)
+            } else {
+                reader.skip(tag)
+            }
         })
     }
 }

@@ -5,13 +5,13 @@ use crate::wire::{Input, Output, Peek, Piece, Tag};
 
 /// A value that is whole once it is off the wire, and of which many can share one tag.
 pub trait Number: for<'a> WireForm<Raw<'a> = Self::Number> {
-    /// Its Rust type.
+    /// The number's Rust type.
     type Number: Copy + Default;
 
-    /// Whether all its bits on the wire are zero.
+    /// Whether all the bits of `value` on the wire are zero.
     fn is_zero(value: Self::Number) -> bool;
 
-    /// Writes it after `tag`, unless it is zero and not to be kept.
+    /// Writes `value` after `tag`, unless it is zero and not to be kept.
     fn put(tag: Piece, value: Self::Number, keep_zero: bool, output: &mut Output<'_>);
 
     /// The value of field `id` if that comes next, and else `otherwise`.
@@ -32,7 +32,8 @@ pub trait Number: for<'a> WireForm<Raw<'a> = Self::Number> {
         if next.may_be(Tag::new(id, Self::WIRE_TYPE)) {
             std::hint::cold_path();
             if let Some(found) = Self::find_sparse(id, input) {
-                (*value, *next) = (found, input.peek());
+                *value = found;
+                *next = input.peek();
             }
         }
     }

@@ -1,31 +1,19 @@
 //! The state of decoding one message, and the steps that generated code takes.
 
-use super::{Allowance, Budget, Codec, Decoded, Field, Fields, Number, Raw, Scalar, WireForm};
+use super::{
+    Allowance, Budget, Codec, Decoded, Field, Fields, Number, Raw, Scalar, Scanner, WireForm,
+};
+use crate::UnknownFields;
 use crate::error::Located;
-use crate::wire::{Input, Peek, Tag, WireType};
-use crate::{DecodeErrorKind as Kind, UnknownFields};
+use crate::wire::{Input, Tag, WireType};
 
-/// The unread bytes of one message, and the limits left to it.
-///
-/// A nested message gets a copy of its own. Its parent steps over it at once,
-/// so the processor can start on the next field before this one is decoded.
-#[derive(Clone, Copy)]
-pub struct Reader<'a> {
-    pub(super) input: Input<'a>,
-    pub(super) left: Allowance<'a>,
-}
+/// The unread bytes of one message, and the depth and memory left to it.
+pub type Reader<'a> = Scanner<'a, Allowance<'a>>;
 
 impl<'a> Reader<'a> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn new(bytes: &'a [u8], depth: u32, budget: &'a Budget) -> Self {
         Self { input: Input::new(bytes), left: Allowance { budget, depth } }
-    }
-
-    /// Starts on a nested message.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn enter(input: Input<'a>, left: Allowance<'a>) -> Result<Self, Kind> {
-        let depth = left.depth.checked_sub(1).ok_or(Kind::TooDeep)?;
-        Ok(Self { input, left: Allowance { depth, ..left } })
     }
 
     /// Replaces `message` with all that is left, in both passes.
@@ -37,7 +25,8 @@ impl<'a> Reader<'a> {
         }
         std::hint::cold_path();
         if const { is_light::<M>() } {
-            // Through a copy, so that the message needs no address and stays in registers.
+            // Plainly `self.merge_into(message)`, but through a copy the message needs no
+            // address and stays in registers.
             let mut merged = std::mem::replace(message, M::blank());
             self.merge_into(&mut merged)?;
             *message = merged;
@@ -53,7 +42,7 @@ impl<'a> Reader<'a> {
         general_loop(self.input.lookahead(), self.input.len(), self.left, message)
     }
 
-    /// The same for a message with no struct of its own, if anything is left.
+    /// Runs the general loop for a message with no struct of its own, if anything is left.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn finish(self, merge: impl FnMut(Tag, &mut Reader<'_>) -> Decoded) -> Decoded {
         if self.input.is_empty() {
@@ -73,18 +62,6 @@ impl<'a> Reader<'a> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn number<N: Number>(&mut self, id: u32, value: &mut N::Number) {
         *value = N::find_or(id, &mut self.input, N::empty());
-    }
-
-    /// The same in a wide struct, where most are absent. The caller has made it zero.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn sparse<N: Number>(&mut self, id: u32, next: &mut Peek, value: &mut N::Number) {
-        N::read_sparse(id, next, &mut self.input, value);
-    }
-
-    /// Looks ahead for [`sparse`](Self::sparse).
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn peek(&self) -> Peek {
-        self.input.peek()
     }
 
     /// The first pass over one field.
@@ -159,11 +136,6 @@ impl<'a> Reader<'a> {
         step(raw, &mut value, self.left).map(|()| value)
     }
 
-    /// Skips a field that the struct does not declare.
-    pub fn skip(&mut self, tag: Tag) -> Decoded {
-        Ok(self.input.skip(tag, self.left.depth)?)
-    }
-
     /// Keeps a field that the struct does not declare.
     pub fn keep(&mut self, tag: Tag, fields: &mut UnknownFields) -> Decoded {
         keep_field(tag, &mut self.input, self.left.depth, self.left.budget, &mut fields.0)
@@ -189,6 +161,7 @@ impl<F: FnMut(Tag, &mut Reader<'_>) -> Decoded> Merge for MergeWith<F> {
     }
 }
 
+/// Not generic, so every struct shares one instance of [`Scanner::merge_each`].
 #[inline(never)]
 fn general_loop(
     buffer: &[u8],
@@ -196,11 +169,7 @@ fn general_loop(
     left: Allowance<'_>,
     message: &mut dyn Merge,
 ) -> Decoded {
-    let mut reader = Reader { input: Input::within(buffer, len), left };
-    while !reader.input.is_empty() {
-        message.merge(reader.input.tag()?, &mut reader)?;
-    }
-    Ok(())
+    Reader::merge_each(buffer, len, left, |tag, reader| message.merge(tag, reader))
 }
 
 /// Whether a message can be decoded in registers.

@@ -173,34 +173,37 @@ impl<V: Varint> Number for V {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn put(tag: Piece, value: V::Number, keep_zero: bool, output: &mut Output<'_>) {
-        match V::IS_SMALL {
-            true => output.small_varint(Some(tag), V::to_wire(value), keep_zero),
-            false => output.varint(Some(tag), V::to_wire(value), keep_zero),
+        if V::IS_SMALL {
+            output.small_varint(Some(tag), V::to_wire(value), keep_zero);
+        } else {
+            output.varint(Some(tag), V::to_wire(value), keep_zero);
         }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn find_or(id: u32, input: &mut Input<'_>, otherwise: V::Number) -> V::Number {
-        let found = match V::IS_SMALL {
-            true => convert::<V>(
+        let found = if V::IS_SMALL {
+            convert::<V>(
                 input,
                 #[inline(always)]
-                |it| Some(it.find_small_varint_or(id, V::to_wire(otherwise))),
-            ),
-            false => Self::find(id, input),
+                |input| Some(input.find_small_varint_or(id, V::to_wire(otherwise))),
+            )
+        } else {
+            Self::find(id, input)
         };
         found.unwrap_or(otherwise)
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn find_sparse(id: u32, input: &mut Input<'_>) -> Option<V::Number> {
-        match V::IS_SMALL {
-            true => Self::find(id, input),
-            false => convert::<V>(
+        if V::IS_SMALL {
+            Self::find(id, input)
+        } else {
+            convert::<V>(
                 input,
                 #[inline(always)]
                 |input| input.find_short_varint(id),
-            ),
+            )
         }
     }
 
@@ -214,7 +217,8 @@ impl<V: Varint> Number for V {
         let Some((short, count)) = short_run::<V>(run) else {
             return read_long_run::<V>(run.rest(), values, budget);
         };
-        // A copy of fixed size needs no branch, and leaves room for the next message.
+        // Plainly `extend_from_slice(&short[..count])`, but a copy of fixed size needs no
+        // branch, and leaves room for the next message.
         budget.reserve(values, short.len())?;
         let len = values.len();
         values.extend_from_slice(&short);

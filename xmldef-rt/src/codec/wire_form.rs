@@ -7,10 +7,10 @@ use crate::wire::{Input, WireType};
 
 /// How a value lies on the wire.
 pub trait WireForm {
-    /// What is taken off it.
+    /// What is taken off the wire.
     type Raw<'a>;
 
-    /// The wire type in its tag.
+    /// The wire type in the value's tag.
     const WIRE_TYPE: WireType;
 
     /// Takes field `id` if it comes next and is well formed.
@@ -19,7 +19,7 @@ pub trait WireForm {
     /// Takes a value whose tag has been read.
     fn take<'a>(input: &mut Input<'a>) -> Result<Self::Raw<'a>, Kind>;
 
-    /// The same, if that tag had the right wire type.
+    /// Takes a value whose tag has been read, if the wire type `found` there is the right one.
     #[inline]
     fn take_as<'a>(found: WireType, input: &mut Input<'a>) -> Decoded<Self::Raw<'a>> {
         expect_wire_type(Self::WIRE_TYPE, found)?;

@@ -3,10 +3,9 @@
 //! The two passes are those of the [owning codec](crate::codec). A view starts
 //! blank, so here a field that is absent is simply left alone.
 
-use crate::DecodeErrorKind as Kind;
-use crate::codec::{Decoded, Number, WireForm};
+use crate::codec::{Decoded, Number, Scanner, WireForm};
 use crate::error::Located;
-use crate::wire::{Input, Peek, Tag};
+use crate::wire::Tag;
 
 /// The fields of a view. This is what the generator writes.
 pub trait Fields<'a>: Copy {
@@ -16,10 +15,10 @@ pub trait Fields<'a>: Copy {
     /// What no bytes give.
     fn blank() -> Self;
 
-    /// The first pass.
+    /// The first pass: takes each field that comes in id order.
     fn read_fields(&mut self, cursor: &mut Cursor<'a>) -> Decoded;
 
-    /// The general loop's step.
+    /// The general loop's step: merges the value that follows `tag`.
     fn merge_field(&mut self, tag: Tag, cursor: &mut Cursor<'a>) -> Decoded;
 }
 
@@ -47,7 +46,7 @@ pub trait Field<'a> {
     /// The value of a field that is absent.
     fn absent() -> Self::Value;
 
-    /// See [`Item::placed`].
+    /// Tells a list where it lies, for its errors.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn placed(value: Self::Value, _place: Place) -> Self::Value {
         value
@@ -62,7 +61,7 @@ pub trait Item<'a> {
     /// The value's Rust type.
     type Value: Copy;
 
-    /// How it is taken off the wire.
+    /// How the value is taken off the wire.
     type Form: WireForm;
 
     /// The type's default value.
@@ -74,7 +73,7 @@ pub trait Item<'a> {
         Self::merge(raw, Self::empty(), depth)
     }
 
-    /// Reads a later one.
+    /// Reads a later occurrence, and merges it into `old`.
     fn merge(raw: Raw<'a, Self>, old: Self::Value, depth: u32) -> Decoded<Self::Value>;
 
     /// Tells a wrapped container, which has no name of its own, where it lies.
@@ -101,19 +100,9 @@ impl Place {
 }
 
 /// The unread bytes of one message, and the depth left to it.
-#[derive(Clone, Copy)]
-pub struct Cursor<'a> {
-    pub(super) input: Input<'a>,
-    pub(super) depth: u32,
-}
+pub type Cursor<'a> = Scanner<'a, u32>;
 
 impl<'a> Cursor<'a> {
-    /// Starts on a nested message.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn enter(input: Input<'a>, depth: u32) -> Result<Self, Kind> {
-        Ok(Self { input, depth: depth.checked_sub(1).ok_or(Kind::TooDeep)? })
-    }
-
     /// Views all that is left, in both passes.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn view<V: Fields<'a>>(mut self) -> Decoded<V> {
@@ -135,23 +124,22 @@ impl<'a> Cursor<'a> {
         std::hint::cold_path();
         // Through copies, so that neither needs an address, and both stay in registers.
         let mut merged = value;
-        let (buffer, len) = (self.input.lookahead(), self.input.len());
-        Self::merge_each(buffer, len, self.depth, |tag, cursor| merge(&mut merged, tag, cursor))?;
+        let buffer = self.input.lookahead();
+        let len = self.input.len();
+        Self::general_loop(buffer, len, self.depth(), |tag, cursor| {
+            merge(&mut merged, tag, cursor)
+        })?;
         Ok(merged)
     }
 
     #[inline(never)]
-    fn merge_each(
+    fn general_loop(
         buffer: &'a [u8],
         len: usize,
         depth: u32,
-        mut merge: impl FnMut(Tag, &mut Self) -> Decoded,
+        merge: impl FnMut(Tag, &mut Self) -> Decoded,
     ) -> Decoded {
-        let mut cursor = Self { input: Input::within(buffer, len), depth };
-        while !cursor.input.is_empty() {
-            merge(cursor.input.tag()?, &mut cursor)?;
-        }
-        Ok(())
+        Self::merge_each(buffer, len, depth, merge)
     }
 
     /// Takes field `id` off the wire, if it comes next.
@@ -160,22 +148,10 @@ impl<'a> Cursor<'a> {
         I::Form::find(id, &mut self.input)
     }
 
-    /// The first pass over a number.
+    /// The first pass over a number. If it is absent, `value` keeps its default.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn number<N: Number>(&mut self, id: u32, value: &mut N::Number) {
         *value = N::find_or(id, &mut self.input, *value);
-    }
-
-    /// The same in a wide struct, where most are absent.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn sparse<N: Number>(&mut self, id: u32, next: &mut Peek, value: &mut N::Number) {
-        N::read_sparse(id, next, &mut self.input, value);
-    }
-
-    /// Looks ahead for [`sparse`](Self::sparse).
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn peek(&self) -> Peek {
-        self.input.peek()
     }
 
     /// The first pass over one field.
@@ -192,7 +168,7 @@ impl<'a> Cursor<'a> {
     /// The first pass over a value that was [found](Self::find).
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn value<I: Item<'a>>(&self, raw: Raw<'a, I>, name: &'static str) -> Decoded<I::Value> {
-        let value = I::read(raw, self.depth).map_err(|error| error.within(name))?;
+        let value = I::read(raw, self.depth()).map_err(|error| error.within(name))?;
         Ok(I::placed(value, Place::field(name)))
     }
 
@@ -224,11 +200,6 @@ impl<'a> Cursor<'a> {
         old: Option<I::Value>,
     ) -> Decoded<I::Value> {
         let raw = I::Form::take_as(tag.wire_type, &mut self.input)?;
-        I::merge(raw, old.unwrap_or_else(I::empty), self.depth)
-    }
-
-    /// Skips a field that the struct does not declare.
-    pub fn skip(&mut self, tag: Tag) -> Decoded {
-        Ok(self.input.skip(tag, self.depth)?)
+        I::merge(raw, old.unwrap_or_else(I::empty), self.depth())
     }
 }

@@ -32,7 +32,7 @@ impl<'a, I: Item<'a>> Field<'a> for One<I> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn read(id: u32, _: &'static str, value: &mut I::Value, cursor: &mut Cursor<'a>) -> Decoded {
         if let Some(raw) = cursor.find::<I>(id) {
-            *value = I::read(raw, cursor.depth)?;
+            *value = I::read(raw, cursor.depth())?;
         }
         Ok(())
     }
@@ -58,7 +58,7 @@ impl<'a, I: Item<'a>> Field<'a> for Maybe<I> {
         cursor: &mut Cursor<'a>,
     ) -> Decoded {
         if let Some(raw) = cursor.find::<I>(id) {
-            *value = Some(I::placed(I::read(raw, cursor.depth)?, Place::field(name)));
+            *value = Some(I::placed(I::read(raw, cursor.depth())?, Place::field(name)));
         }
         Ok(())
     }

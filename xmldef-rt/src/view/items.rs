@@ -18,7 +18,7 @@ pub struct Items<'a, I> {
     run: Run<'a>,
     /// The values to come. It is empty, or stands just after a tag of the list.
     rest: Cursor<'a>,
-    /// That tag.
+    /// The tag that `rest` stands after.
     tag: Tag,
     index: usize,
     place: Place,
@@ -52,8 +52,9 @@ impl<'a, I: Item<'a>> Items<'a, I> {
                 self.rest.input = input.after(1)
             }
             _ => {
-                let (wire_type, skipped) = seek(self.tag.id, input.rest(), self.rest.depth)?;
-                (self.tag.wire_type, self.rest.input) = (wire_type, input.after(skipped));
+                let (wire_type, skipped) = seek(self.tag.id, input.rest(), self.rest.depth())?;
+                self.tag.wire_type = wire_type;
+                self.rest.input = input.after(skipped);
             }
         }
         Ok(taken)
@@ -72,13 +73,14 @@ impl<'a, I: Item<'a>> Items<'a, I> {
                 break self.split(I::Form::take)?;
             }
         };
-        let value = I::read(raw, self.rest.depth)?;
+        let value = I::read(raw, self.rest.depth())?;
         Ok(Some(I::placed(value, Place { is_inner: true, ..self.place })))
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn fail(&mut self, error: DecodeError) -> DecodeError {
-        (self.run, self.rest.input) = (Run::new(Input::new(&[])), Input::new(&[]));
+        self.run = Run::new(Input::new(&[]));
+        self.rest.input = Input::new(&[]);
         locate(error, self.place.name, self.place.is_inner, self.index)
     }
 }
@@ -99,9 +101,12 @@ fn seek(id: u32, bytes: &[u8], depth: u32) -> Result<(WireType, usize), Kind> {
 #[cold]
 #[inline(never)]
 fn locate(error: DecodeError, name: &str, is_inner: bool, index: usize) -> DecodeError {
-    let error = error.at(&index);
-    // An inner list does not know its own position.
-    if is_inner { error.at(&(..)) } else { error }.within(name)
+    let mut error = error.at(&index);
+    if is_inner {
+        // An inner list does not know its own position.
+        error = error.at(&(..));
+    }
+    error.within(name)
 }
 
 impl<'a, I: Item<'a>> Iterator for Items<'a, I> {
@@ -121,7 +126,7 @@ impl<'a, I: Item<'a>> Iterator for Items<'a, I> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn fold<B, F: FnMut(B, Self::Item) -> B>(mut self, mut folded: B, mut f: F) -> B {
         if self.is_at_run() && self.run.input.is_empty() && !self.rest.input.is_empty() {
-            let depth = self.rest.depth;
+            let depth = self.rest.depth();
             let outcome;
             (folded, outcome) = match self.split(Input::delimited) {
                 Ok(run) => I::Form::fold_packed(run, folded, |folded, raw| {

@@ -18,9 +18,9 @@ pub struct Lazy<'a, V> {
 }
 
 impl<'a, V: Fields<'a>> Lazy<'a, V> {
-    /// Reads it, each time anew.
+    /// Reads the struct, each time anew.
     pub fn get(&self) -> Result<V, DecodeError> {
-        let cursor = Cursor { input: Input::new(self.bytes), depth: self.depth };
+        let cursor = Cursor { input: Input::new(self.bytes), left: self.depth };
         cursor.view().map_err(|error| error.within(V::NAME))
     }
 }
@@ -34,7 +34,7 @@ impl<'a, V: Fields<'a>> Item<'a> for Lazy<'a, V> {
     }
 
     fn merge(contents: Input<'a>, old: Self, depth: u32) -> Decoded<Self> {
-        let Cursor { input, depth } = Cursor::enter(contents, depth)?;
+        let Cursor { input, left: depth } = Cursor::enter(contents, depth)?;
         match (old.bytes, input.rest()) {
             (_, []) => Ok(old),
             ([], bytes) => Ok(Self { bytes, depth, of: PhantomData }),

@@ -30,11 +30,11 @@ impl<'a, I: Item<'a>> List<'a, I> {
     /// Reads the items, each time anew.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn iter(&self) -> Items<'a, I> {
-        let values = Cursor { input: Input::within(self.bytes, self.len), depth: self.depth };
+        let values = Cursor { input: Input::within(self.bytes, self.len), left: self.depth };
         Items::new(self.first, values, self.place)
     }
 
-    /// Whether it has no items.
+    /// Whether the list has no items.
     pub fn is_empty(&self) -> bool {
         self.iter().next().is_none()
     }
@@ -42,14 +42,15 @@ impl<'a, I: Item<'a>> List<'a, I> {
     /// Takes in all from `start`, just after a tag, to where the cursor is now.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn since(start: Input<'a>, first: Tag, name: &'static str, cursor: &Cursor<'a>) -> Self {
-        let (bytes, len) = (start.lookahead(), start.len() - cursor.input.len());
+        let bytes = start.lookahead();
+        let len = start.len() - cursor.input.len();
         let after_message = bytes.len() - start.len();
         Self {
             bytes,
             len,
             after_message,
             first,
-            depth: cursor.depth,
+            depth: cursor.depth(),
             place: Place::field(name),
             of: PhantomData,
         }
@@ -62,8 +63,10 @@ impl<'a, I: Item<'a>> Field<'a> for List<'a, I> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn read(id: u32, name: &'static str, list: &mut Self, cursor: &mut Cursor<'a>) -> Decoded {
         // Numbers that are not packed are left to the general loop.
-        let (tag, before) = (Tag::new(id, WireType::Delimited), cursor.input);
+        let tag = Tag::new(id, WireType::Delimited);
+        let before = cursor.input;
         if cursor.input.find_delimited(id).is_some() {
+            // Steps over the other items, which are read when they are visited.
             while I::Form::WIRE_TYPE == tag.wire_type && cursor.input.find_delimited(id).is_some() {
             }
             *list = Self::since(before.after(tag.piece().len()), tag, name, cursor);

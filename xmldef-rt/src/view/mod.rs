@@ -34,7 +34,7 @@ pub trait View<'a>: Fields<'a> {
     /// Reads the fields of all of `bytes`. The items of lists are read, and checked, as they are visited.
     #[inline]
     fn view(bytes: &'a [u8]) -> Result<Self, DecodeError> {
-        let cursor = Cursor { input: Input::new(bytes), depth: Limits::DEFAULT.max_depth };
+        let cursor = Cursor { input: Input::new(bytes), left: Limits::DEFAULT.max_depth };
         cursor.view().map_err(|error| error.within(Self::NAME))
     }
 }
