@@ -19,7 +19,7 @@ use std::ops::{Deref, DerefMut};
 pub struct ByteString(pub Vec<u8>);
 
 impl ByteString {
-    /// An empty one.
+    /// An empty byte string.
     pub const fn new() -> Self {
         Self(Vec::new())
     }
@@ -56,7 +56,7 @@ impl PartialEq<&str> for ByteString {
     }
 }
 
-/// With U+FFFD for what is not UTF-8.
+/// Shows the text, with U+FFFD for what is not UTF-8.
 impl fmt::Display for ByteString {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         String::from_utf8_lossy(self).fmt(f)

@@ -21,7 +21,7 @@ pub struct EngineIds {
     pub message_id: Option<(u8, Option<u8>)>,
 }
 
-/// For the generated constants.
+/// Builds the [`EngineIds`] of a generated constant.
 pub const fn engine_ids(
     id: u16,
     client_id: Option<u16>,
@@ -45,12 +45,12 @@ pub const fn engine_ids(
 /// # Ok::<(), xmldef_rt::DecodeError>(())
 /// ```
 pub trait Member: Variants + Send + 'static {
-    /// Its name in the definition.
+    /// The member's name in the definition.
     fn name(&self) -> &'static str {
         Self::MEMBERS[self.position()].0
     }
 
-    /// The engine's numbers for it. Code that is generated from the client profile has none.
+    /// The engine's numbers for the member. Code that is generated from the client profile has none.
     fn engine_ids(&self) -> Option<EngineIds> {
         Self::MEMBERS[self.position()].1
     }
@@ -78,17 +78,17 @@ pub trait Member: Variants + Send + 'static {
 
 impl<V: Variants + Send + 'static> Member for V {}
 
-/// The variants of such an enum. This is what the generator writes.
+/// The variants of an enum of properties or calls. This is what the generator writes.
 pub trait Variants: Sized {
-    /// Such as `Avatar` or `Avatar.cell`.
+    /// What the members belong to, such as `Avatar` or `Avatar.cell`.
     const OWNER: &'static str;
     /// The name and ids of each variant.
     const MEMBERS: &'static [(&'static str, Option<EngineIds>)];
 
-    /// Its place in [`MEMBERS`](Self::MEMBERS).
+    /// The variant's place in [`MEMBERS`](Self::MEMBERS).
     fn position(&self) -> usize;
 
-    /// Writes what it holds.
+    /// Writes the property's value or the call's arguments.
     fn write(&self, output: &mut Output<'_>);
 
     /// Reads the variant at `position`, from all that is left to `reader`.
@@ -99,7 +99,7 @@ pub trait Variants: Sized {
         read_counting(position, bytes, Limits::DEFAULT).map(|(member, _)| member)
     }
 
-    /// Checks the rules of what it holds.
+    /// Checks the rules of the property's value or the call's arguments.
     fn check(&self) -> Validated {
         Ok(())
     }

@@ -70,8 +70,8 @@ pub mod serde {
 #[cfg(feature = "engine")]
 pub mod engine {
     pub use crate::engine::MemberId;
+    pub use crate::engine::codec::*;
     pub use crate::engine::generated::*;
-    pub use crate::engine::layout::*;
     pub use crate::engine::stream::*;
 }
 

@@ -26,12 +26,12 @@ use crate::Message;
 #[cfg_attr(feature = "descriptor", serde(rename_all = "snake_case"))]
 #[non_exhaustive]
 pub enum Kind {
-    /// Nothing.
+    /// The sender gets no answer.
     #[default]
     Send,
-    /// One response.
+    /// The sender gets one response.
     Call,
-    /// Any number of items.
+    /// The sender gets any number of items.
     Stream,
 }
 
@@ -46,14 +46,14 @@ pub enum Direction {
     ClientToServer,
     /// A server to one of its clients.
     ServerToClient,
-    /// Either of the two above.
+    /// A client to its server, or a server to one of its clients.
     Bidirectional,
     /// One server to another. Clients never learn of the route.
     ServerToServer,
 }
 
 impl Kind {
-    /// The word for it in a schema.
+    /// The word that a schema uses for this value.
     pub const fn as_str(self) -> &'static str {
         match self {
             Self::Send => "send",
@@ -64,7 +64,7 @@ impl Kind {
 }
 
 impl Direction {
-    /// The word for it in a schema.
+    /// The word that a schema uses for this value.
     pub const fn as_str(self) -> &'static str {
         match self {
             Self::ClientToServer => "client_to_server",
@@ -83,7 +83,7 @@ pub trait Route: Copy + Default + Send + Sync + 'static {
     const FULL_NAME: &'static str;
     /// What the sender gets back.
     const KIND: Kind;
-    /// Who may send it.
+    /// Who may send the route's request to whom.
     const DIRECTION: Direction;
     /// Whether the sender must have logged in.
     const REQUIRES_AUTH: bool = false;

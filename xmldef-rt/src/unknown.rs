@@ -24,12 +24,12 @@ impl UnknownFields {
         &self.0
     }
 
-    /// Whether there are none.
+    /// Whether no unknown field was kept.
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
 
-    /// Forgets them.
+    /// Forgets the unknown fields.
     pub fn clear(&mut self) {
         self.0.clear();
     }

@@ -69,10 +69,10 @@ pub fn nested<F: HoldsStructs>(name: &str, value: &F::Held) -> Validated {
 
 /// A field or codec type that leads to structs.
 pub trait HoldsStructs {
-    /// The Rust type that holds them.
+    /// The Rust type that holds the structs.
     type Held;
 
-    /// Validates each of them.
+    /// Validates each struct that `value` holds.
     fn validate(value: &Self::Held) -> Validated;
 }
 
@@ -128,8 +128,10 @@ impl<C: HoldsStructs> HoldsStructs for Repeated<C> {
     type Held = Vec<C::Held>;
 
     fn validate(values: &Self::Held) -> Validated {
-        let mut items = values.iter().enumerate();
-        items.try_for_each(|(index, value)| C::validate(value).map_err(|error| error.at(&index)))
+        for (index, value) in values.iter().enumerate() {
+            C::validate(value).map_err(|error| error.at(&index))?;
+        }
+        Ok(())
     }
 }
 
@@ -137,6 +139,9 @@ impl<K: Codec<Value: Debug>, V: HoldsStructs> HoldsStructs for Map<K, V> {
     type Held = BTreeMap<K::Value, V::Held>;
 
     fn validate(map: &Self::Held) -> Validated {
-        map.iter().try_for_each(|(key, value)| V::validate(value).map_err(|error| error.at(key)))
+        for (key, value) in map {
+            V::validate(value).map_err(|error| error.at(key))?;
+        }
+        Ok(())
     }
 }

@@ -55,7 +55,7 @@ impl Envelope {
         Self { route_id, length, order, max_body_bytes: 1 << 20 }
     }
 
-    /// The same with another limit.
+    /// This envelope with another limit on the length of a body.
     #[must_use]
     pub const fn with_max_body_bytes(self, max_body_bytes: usize) -> Self {
         Self { max_body_bytes, ..self }
@@ -68,13 +68,12 @@ impl Envelope {
             ("route id", packet.route_id.into(), self.route_id as usize),
             ("length", len as u64, self.length as usize),
         ];
-        if let Some((what, value, width)) =
-            numbers.iter().find(|(_, value, width)| value >> (width * 8) != 0)
-        {
-            return Err(Status::new(
-                Code::TOO_LARGE,
-                format!("the {what} {value} does not fit the envelope's {} bits", width * 8),
-            ));
+        for (what, value, width) in numbers {
+            let bits = width * 8;
+            if value >> bits != 0 {
+                let reason = format!("the {what} {value} does not fit the envelope's {bits} bits");
+                return Err(Status::new(Code::TOO_LARGE, reason));
+            }
         }
         for (_, value, width) in numbers {
             match self.order {

@@ -137,8 +137,9 @@ impl Frame<Bytes> {
         if byte & HAS_EXTENSIONS != 0 {
             input.delimited()?;
         }
-        let [id, number] = kind.layout().map(|has| if has { input.varint() } else { Ok(0) });
-        let (id, number) = (id?, number?);
+        let [has_id, has_number] = kind.layout();
+        let id = if has_id { input.varint()? } else { 0 };
+        let number = if has_number { input.varint()? } else { 0 };
         let number =
             number.try_into().map_err(|_| DecodeErrorKind::OutOfRange(number.cast_signed()))?;
         let header = bytes.len() - input.len();

@@ -68,7 +68,8 @@ impl Policy {
     }
 
     fn compare(&self, hello: &Hello, contract: &Contract, remote: Role) -> Result<(), String> {
-        let (terms, ours) = (&contract.0, contract.0.hashes(remote));
+        let terms = &contract.0;
+        let ours = terms.hashes(remote);
         let is_released = remote == Role::Client && terms.released.contains(&&*hello.hash);
         if hello.hash == ours.root || is_released || self.released.contains(&hello.hash) {
             return Ok(());

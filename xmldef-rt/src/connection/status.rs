@@ -91,7 +91,7 @@ impl Status {
         self.code
     }
 
-    /// The details.
+    /// The details of the failure, for people.
     pub fn message(&self) -> &str {
         &self.message
     }
@@ -113,9 +113,9 @@ impl std::error::Error for Status {}
 /// How a call or stream failed.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Failure<E> {
-    /// With the route's declared `error`.
+    /// The handler answered with the route's declared `error`.
     Declared(E),
-    /// In any other way.
+    /// The call or stream failed in a way that the schema does not declare.
     Status(Status),
 }
 

@@ -8,51 +8,51 @@ use crate::ByteString;
 use crate::codec::Decoded;
 use crate::error::Located;
 
-/// How one value is encoded.
-pub trait Layout {
+/// How one value is encoded for an engine.
+pub trait EngineCodec {
     /// The value's Rust type.
     type Value;
 
-    /// Writes it.
+    /// Writes `value`.
     fn write(value: &Self::Value, writer: &mut Writer) -> Written;
 
-    /// Reads it.
+    /// Reads one value.
     fn read(reader: &mut Reader<'_>) -> Decoded<Self::Value>;
 }
 
 impl Writer {
     /// Writes the field called `name`.
     #[inline]
-    pub fn field<L: Layout>(&mut self, name: &str, value: &L::Value) -> Written {
-        L::write(value, self).map_err(|error| error.within(name))
+    pub fn field<C: EngineCodec>(&mut self, name: &str, value: &C::Value) -> Written {
+        C::write(value, self).map_err(|error| error.within(name))
     }
 }
 
 impl Reader<'_> {
     /// Reads the field called `name`.
     #[inline]
-    pub fn field<L: Layout>(&mut self, name: &str) -> Decoded<L::Value> {
-        L::read(self).map_err(|error| error.within(name))
+    pub fn field<C: EngineCodec>(&mut self, name: &str) -> Decoded<C::Value> {
+        C::read(self).map_err(|error| error.within(name))
     }
 }
 
-/// A number in network order. Alone, a number's type is its little-endian layout.
+/// A number in network order. Alone, a number's type is its little-endian codec.
 pub struct BigEndian<T>(PhantomData<T>);
 /// `BLOB`, `PYTHON` and other opaque bytes.
 pub enum Blob {}
 /// `ARRAY` or `TUPLE`. A `SIZE` of 0 is any.
-pub struct Array<L, const SIZE: usize = 0>(PhantomData<L>);
+pub struct Array<C, const SIZE: usize = 0>(PhantomData<C>);
 /// A dict with `AllowNone`.
-pub struct Nullable<L>(PhantomData<L>);
+pub struct Nullable<C>(PhantomData<C>);
 /// A generated struct.
 pub struct Dict<M>(PhantomData<M>);
 /// The struct `M`, held as the user's type `U`.
 pub struct Mapped<M, U>(PhantomData<(M, U)>);
 
-macro_rules! layouts {
-    ($([$($generics:tt)*] $layout:ty => $value:ty:
+macro_rules! codecs {
+    ($([$($generics:tt)*] $codec:ty => $value:ty:
         |$held:ident, $writer:ident| $write:expr, |$reader:ident| $read:expr;)*) => {$(
-        impl<$($generics)*> Layout for $layout {
+        impl<$($generics)*> EngineCodec for $codec {
             type Value = $value;
 
             #[inline]
@@ -70,7 +70,7 @@ macro_rules! layouts {
 
 macro_rules! numbers {
     ($($number:ty)*) => {
-        layouts! {$(
+        codecs! {$(
             [] $number => $number: |value, writer| writer.raw(&value.to_le_bytes()),
                 |reader| Ok(<$number>::from_le_bytes(reader.chunk()?));
             [] BigEndian<$number> => $number: |value, writer| writer.raw(&value.to_be_bytes()),
@@ -81,20 +81,23 @@ macro_rules! numbers {
 
 numbers!(u8 u16 u32 u64 i8 i16 i32 i64 f32 f64);
 
-layouts! {
+codecs! {
     [] Blob => Vec<u8>: |bytes, writer| writer.blob(bytes), |reader| Ok(reader.blob()?);
     [] String => String: |text, writer| writer.blob(text.as_bytes()), |reader| Ok(reader.text()?);
     [] ByteString => ByteString: |bytes, writer| writer.string(bytes),
         |reader| Ok(reader.string()?.into());
-    [L: Layout, const SIZE: usize] Array<L, SIZE> => Vec<L::Value>:
-        |items, writer| writer.array(items, (SIZE > 0).then_some(SIZE), L::write),
-        |reader| reader.array((SIZE > 0).then_some(SIZE), L::read);
-    [L: Layout] Nullable<L> => Option<L::Value>:
+    [C: EngineCodec, const SIZE: usize] Array<C, SIZE> => Vec<C::Value>:
+        |items, writer| writer.array(items, (SIZE > 0).then_some(SIZE), C::write),
+        |reader| reader.array((SIZE > 0).then_some(SIZE), C::read);
+    [C: EngineCodec] Nullable<C> => Option<C::Value>:
         |held, writer| {
             writer.raw(&[held.is_some().into()])?;
-            held.as_ref().map_or(Ok(()), |value| L::write(value, writer))
+            match held {
+                Some(value) => C::write(value, writer),
+                None => Ok(()),
+            }
         },
-        |reader| reader.is_present()?.then(|| L::read(reader)).transpose();
+        |reader| if reader.is_present()? { C::read(reader).map(Some) } else { Ok(None) };
     [M: Positional] Dict<M> => M: |dict, writer| dict.write_engine(writer),
         |reader| M::read_engine(reader);
     [M: Positional + From<U>, U: Copy + From<M>] Mapped<M, U> => U:

@@ -18,8 +18,8 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+pub(crate) mod codec;
 mod error;
-pub(crate) mod layout;
 pub(crate) mod stream;
 
 pub use error::EncodeError;
@@ -31,7 +31,7 @@ use stream::{Format, Reader, Writer, Written};
 
 /// A dict or a method's arguments, in its engine's encoding. Only generated code implements it.
 pub trait EngineValue: Message + Positional {
-    /// The bytes. It fails where the engine would cut a value short or misread it.
+    /// Encodes the value as its engine does. It fails where the engine would cut a value short or misread it.
     fn encode_engine(&self) -> Result<Vec<u8>, EncodeError> {
         Writer::run(Self::FORMAT, |writer| self.write_engine(writer))
             .map_err(|error| error.within(Self::FULL_NAME))
@@ -81,7 +81,8 @@ pub trait EngineMember: Member + PositionalMember {
 
 /// Where no member's name is known, the id stands for it.
 fn locate(error: DecodeError, owner: &str, id: MemberId) -> DecodeError {
-    if error.path().is_empty() { error.at(&id) } else { error }.within(owner)
+    let error = if error.path().is_empty() { error.at(&id) } else { error };
+    error.within(owner)
 }
 
 impl<M: Member + PositionalMember> EngineMember for M {}
@@ -91,7 +92,7 @@ pub(crate) mod generated {
 
     /// The fields of a struct, in order. This is what the generator writes.
     pub trait Positional: Sized {
-        /// Its engine's.
+        /// How the type's engine writes lengths.
         const FORMAT: Format;
 
         /// Writes each field.
@@ -101,12 +102,12 @@ pub(crate) mod generated {
         fn read_engine(reader: &mut Reader<'_>) -> Decoded<Self>;
     }
 
-    /// The same for an enum of members.
+    /// The variants of an enum of properties or calls. This is what the generator writes.
     pub trait PositionalMember: Sized {
-        /// Its engine's.
+        /// How the type's engine writes lengths.
         const FORMAT: Format;
 
-        /// Writes what it holds.
+        /// Writes the property's value or the call's arguments.
         fn write_engine(&self, writer: &mut Writer) -> Written;
 
         /// Reads the variant that has this `id`.

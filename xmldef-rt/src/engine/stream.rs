@@ -15,15 +15,15 @@ pub type Written = Result<(), EncodeError>;
 /// How an engine writes lengths.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
-    /// In four bytes. A `STRING` has none, and ends in NUL.
+    /// Lengths take four bytes. A `STRING` has none, and ends in NUL.
     KbEngine,
-    /// In one byte or four.
+    /// Lengths take one byte or four.
     BigWorld,
-    /// The same, but an array's count always in four.
+    /// Lengths take one byte or four, but an array's count always four.
     BigWorldWideCounts,
 }
 
-/// The bytes so far.
+/// The bytes that have been encoded for an engine so far.
 pub struct Writer {
     format: Format,
     bytes: Vec<u8>,
@@ -35,7 +35,8 @@ impl Writer {
         write: impl FnOnce(&mut Self) -> Written,
     ) -> Result<Vec<u8>, EncodeError> {
         let mut writer = Self { format, bytes: Vec::new() };
-        write(&mut writer).map(|()| writer.bytes)
+        write(&mut writer)?;
+        Ok(writer.bytes)
     }
 
     #[inline]
@@ -83,11 +84,13 @@ impl Writer {
             None => self.length(count, self.format != Format::BigWorld)?,
             Some(size) if size == count => {}
             Some(size) => {
-                Err(EncodeError::new(format_args!("it needs {size} items, not {count}")))?
+                return Err(EncodeError::new(format_args!("it needs {size} items, not {count}")));
             }
         }
-        let mut items = items.iter().enumerate();
-        items.try_for_each(|(index, item)| write(item, self).map_err(|error| error.at(&index)))
+        for (index, item) in items.iter().enumerate() {
+            write(item, self).map_err(|error| error.at(&index))?;
+        }
+        Ok(())
     }
 }
 
@@ -105,7 +108,9 @@ impl<'a> Reader<'a> {
         read: impl FnOnce(&mut Self) -> Decoded<T>,
     ) -> Decoded<T> {
         let mut reader = Self { format, bytes, budget: Budget::new(Limits::DEFAULT.max_memory) };
-        read(&mut reader).inspect(|_| *bytes = reader.bytes)
+        let value = read(&mut reader)?;
+        *bytes = reader.bytes;
+        Ok(value)
     }
 
     pub(crate) fn whole<T>(
@@ -156,12 +161,14 @@ impl<'a> Reader<'a> {
         }
         let length = self.bytes.iter().position(|byte| *byte == 0).ok_or(Kind::Truncated)?;
         let string = self.owned(length)?;
-        self.raw(1).map(|_| string)
+        self.raw(1)?;
+        Ok(string)
     }
 
     fn owned(&mut self, length: usize) -> Result<Vec<u8>, Kind> {
         let bytes = self.raw(length)?;
-        self.budget.spend(length).map(|()| bytes.into())
+        self.budget.spend(length)?;
+        Ok(bytes.into())
     }
 
     /// The byte before an `AllowNone` dict.

@@ -39,9 +39,10 @@ pub fn serialize<M: Object, S: Serializer>(message: &M, serializer: S) -> Result
 /// The body of a struct's `Deserialize`.
 pub fn deserialize<'de, M: Object, D: Deserializer<'de>>(deserializer: D) -> Result<M, D::Error> {
     let _level = Level::enter()?;
-    match deserializer.is_human_readable() {
-        true => deserializer.deserialize_map(ObjectVisitor(PhantomData)),
-        false => deserializer.deserialize_byte_buf(ObjectVisitor(PhantomData)),
+    if deserializer.is_human_readable() {
+        deserializer.deserialize_map(ObjectVisitor(PhantomData))
+    } else {
+        deserializer.deserialize_byte_buf(ObjectVisitor(PhantomData))
     }
 }
 

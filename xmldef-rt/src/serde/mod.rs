@@ -21,7 +21,7 @@ pub use std::result::Result;
 
 /// A field or codec type that has a JSON form.
 pub trait Json {
-    /// The Rust type that has it.
+    /// The Rust type that is written and read.
     type Held;
 
     /// Writes the JSON form.

@@ -201,7 +201,7 @@ impl<'de> Visitor<'de> for TextRule {
 
     fn visit_str<E: de::Error>(self, text: &str) -> Result<Vec<u8>, E> {
         let refusal = || E::invalid_value(Unexpected::Str(text), &self);
-        self.admits(text).then(|| text.into()).ok_or_else(refusal)
+        if self.admits(text) { Ok(text.into()) } else { Err(refusal()) }
     }
 
     fn visit_map<A: de::MapAccess<'de>>(self, mut map: A) -> Result<Vec<u8>, A::Error> {

@@ -33,7 +33,8 @@ const MAX_EMPTY_MESSAGES: usize = 256;
 ///
 /// # #[tokio::main]
 /// # async fn main() -> std::io::Result<()> {
-/// let ((near, far), settings) = (tokio::io::duplex(4096), Settings::default());
+/// let (near, far) = tokio::io::duplex(4096);
+/// let settings = Settings::default();
 /// let (mut client, mut server) =
 ///     tokio::try_join!(WebSocket::connect("ws://localhost/", near, &settings), WebSocket::accept(far, &settings))?;
 /// client.write_u8(7).await?;

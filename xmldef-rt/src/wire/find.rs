@@ -2,8 +2,11 @@
 //!
 //! None of these fails. A field that is malformed is left where it is, like one that
 //! is out of order, so the code for each field needs no way to make an error.
+//!
+//! The forms for a varint are separate functions because each is inlined into every field that
+//! uses it, and puts its branches where that kind of field can be predicted.
+//! [`Input::find_varint`] is the plain one.
 
-use super::varint::next_varint;
 use super::{Input, Tag, WireType};
 
 /// The start of the next tag, so that passing over an absent field takes one comparison.
@@ -32,7 +35,7 @@ impl<'a> Input<'a> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn find_varint(&mut self, id: u32) -> Option<u64> {
         let mut value = self.behind(Tag::new(id, WireType::Varint), 1)?;
-        let number = value.accept(next_varint(value.lookahead())).ok()?;
+        let number = value.varint().ok()?;
         *self = value;
         Some(number)
     }
@@ -46,17 +49,20 @@ impl<'a> Input<'a> {
         Some(number)
     }
 
-    /// The same with no branch on whether it is there, which for a flag or an enum is hard to guess.
+    /// `find_small_varint(id).unwrap_or(otherwise)`, with no branch on whether the field
+    /// is there, which for a flag or an enum is hard to guess.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn find_small_varint_or(&mut self, id: u32, otherwise: u64) -> u64 {
-        let (tag, pair) = (Tag::new(id, WireType::Varint).piece(), self.pair_or_zero());
+        let tag = Tag::new(id, WireType::Varint).piece();
+        let pair = self.pair_or_zero();
         let marked = u64::from(pair & 0x80ff);
         if tag.len() > 1 || marked == tag.word() | 0x8000 {
             std::hint::cold_path();
             return self.find_small_varint(id).unwrap_or(otherwise);
         }
         let is_there = (marked == tag.word()) & (tag.word() != 0);
-        // SAFETY: the tag is not zero, so it was found in a pair of real bytes.
+        // SAFETY: this advances by two only if `pair` matched a tag that is not zero, and
+        // `pair_or_zero` gives zero unless two bytes are left.
         unsafe { self.advance_unchecked(2 * usize::from(is_there)) };
         std::hint::select_unpredictable(is_there, u64::from(pair >> 8), otherwise)
     }
@@ -96,7 +102,8 @@ impl<'a> Input<'a> {
             return None;
         }
         let rest = self.after(tag.len());
-        // SAFETY: that is what was checked, but the compiler cannot follow it through pointers.
+        // SAFETY: `self` was checked to hold `tag.len() + len` bytes, and `rest` is `tag.len()`
+        // shorter. The compiler cannot follow that through pointers.
         unsafe { std::hint::assert_unchecked(rest.len() >= len) };
         Some(rest)
     }

@@ -45,7 +45,7 @@ impl<'a> Input<'a> {
     /// The unread bytes of this message.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn rest(&self) -> &'a [u8] {
-        // SAFETY: `next..limit` lies within the borrowed buffer.
+        // SAFETY: by the type's invariant, `next..limit` lies within a `[u8]` borrowed for `'a`.
         unsafe { std::slice::from_raw_parts(self.next, self.len()) }
     }
 
@@ -53,7 +53,7 @@ impl<'a> Input<'a> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn lookahead(&self) -> &'a [u8] {
         let len = self.buffer_end.addr() - self.next.addr();
-        // SAFETY: `next..buffer_end` lies within the borrowed buffer.
+        // SAFETY: by the type's invariant, `next..buffer_end` lies within a `[u8]` borrowed for `'a`.
         unsafe { std::slice::from_raw_parts(self.next, len) }
     }
 
@@ -84,7 +84,8 @@ impl<'a> Input<'a> {
     pub(super) fn pair_or_zero(&self) -> u16 {
         let zeros: &[u8; 2] = &[0; 2];
         let pair = std::hint::select_unpredictable(self.len() >= 2, self.next, zeros.as_ptr());
-        // SAFETY: either way it points to two bytes.
+        // SAFETY: `pair` is `next` only if two bytes of the buffer are left, and else points to
+        // the two of `zeros`. A `[u8; 2]` needs no alignment.
         u16::from_le_bytes(unsafe { pair.cast::<[u8; 2]>().read() })
     }
 

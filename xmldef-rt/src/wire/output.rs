@@ -2,7 +2,7 @@
 
 use std::mem::MaybeUninit;
 
-use super::cpu::Quick;
+use super::cpu::VarintKernel;
 use super::varint::varint_pieces;
 use super::{Piece, Tag, text};
 
@@ -29,7 +29,8 @@ impl<'a> Output<'a> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn finish(self) {
-        // SAFETY: the first `len` bytes are initialised.
+        // SAFETY: by the type's invariant, the vector's first `len` bytes are initialised,
+        // and so lie within its capacity.
         unsafe { self.vec.set_len(self.len) }
     }
 
@@ -37,20 +38,23 @@ impl<'a> Output<'a> {
     /// that, and not `self`, which can then stay in registers.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn apart(&mut self, write: impl FnOnce(&mut Vec<u8>)) {
-        // SAFETY: the first `len` bytes are initialised.
+        // SAFETY: by the type's invariant, the vector's first `len` bytes are initialised,
+        // and so lie within its capacity.
         unsafe { self.vec.set_len(self.len) };
         write(self.vec);
         assert!(self.vec.len() >= self.len);
         self.vec.reserve(SLACK);
-        (self.base, self.len, self.safe_len) =
-            (self.vec.as_mut_ptr(), self.vec.len(), self.vec.capacity() - SLACK);
+        self.base = self.vec.as_mut_ptr();
+        self.len = self.vec.len();
+        self.safe_len = self.vec.capacity() - SLACK;
     }
 
     /// Returns a pointer to at least `extra + SLACK` writable bytes.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn room(&mut self, extra: usize) -> *mut u8 {
         if self.len + extra > self.safe_len {
-            // SAFETY: the first `len` bytes are initialised.
+            // SAFETY: by the type's invariant, the vector's first `len` bytes are initialised,
+            // and so lie within its capacity.
             unsafe { self.vec.set_len(self.len) };
             (self.base, self.safe_len) = grow(self.vec, extra);
         }
@@ -62,7 +66,8 @@ impl<'a> Output<'a> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn put<const N: usize>(&mut self, pieces: [Piece; N], keep: bool) {
         const { assert!(N * 8 <= SLACK) };
-        // SAFETY: they end within `SLACK`.
+        // SAFETY: `room` secures `SLACK` writable bytes, and `store` needs `8 * N`, which
+        // is asserted above to be no more.
         let written = unsafe { store(self.room(0), pieces) };
         self.len += std::hint::select_unpredictable(keep, written, 0);
     }
@@ -88,7 +93,8 @@ impl<'a> Output<'a> {
         keep: bool,
     ) {
         let start = self.room(0);
-        // SAFETY: three pieces end within `SLACK`.
+        // SAFETY: `room` secured `SLACK`, or 32, writable bytes at `start`. The longest arm
+        // writes a tag of at most 8 bytes, and 16 more after it.
         let written = unsafe {
             match (prefix.unwrap_or(Piece::EMPTY), ready()) {
                 (tag, Some(piece)) if tag.len() <= 1 => {
@@ -137,7 +143,8 @@ impl<'a> Output<'a> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn spare(&mut self, len: usize) -> &mut [MaybeUninit<u8>] {
-        // SAFETY: `room` secures `len` bytes, which nothing else refers to.
+        // SAFETY: `room` secures `len` bytes of spare capacity. The slice borrows `self`, so
+        // nothing else refers to them, and `MaybeUninit` lets them be uninitialised.
         unsafe { std::slice::from_raw_parts_mut(self.room(len).cast(), len) }
     }
 
@@ -150,7 +157,7 @@ impl<'a> Output<'a> {
         self.delimited_after(tag.piece(), body);
     }
 
-    /// The same, for a tag that is encoded already.
+    /// Writes a `tag` that is encoded already, a length, and what `body` writes.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn delimited_after<T>(
         &mut self,
@@ -162,7 +169,8 @@ impl<'a> Output<'a> {
         let outcome = body(self);
         let body_len = self.len - start;
         if body_len < 0x80 {
-            // SAFETY: `len` never shrinks, so the byte set aside is still in the vector.
+            // SAFETY: `put` wrote the byte at `start - 1`, and `len` never shrinks, so that
+            // byte is still in the vector. `base` follows the vector whenever it moves.
             unsafe { self.base.add(start - 1).write(body_len as u8) };
         } else {
             self.apart(|vec| widen_length(vec, start));
@@ -179,7 +187,8 @@ impl<'a> Output<'a> {
 unsafe fn store<const N: usize>(start: *mut u8, pieces: [Piece; N]) -> usize {
     let mut written = 0;
     for piece in pieces {
-        // SAFETY: no piece is longer than 8 bytes.
+        // SAFETY: the caller secures 8 bytes for each piece. No earlier piece moved `written`
+        // by more than 8, so this word ends within them.
         unsafe { start.add(written).cast::<u64>().write_unaligned(piece.word().to_le()) };
         written += piece.len();
     }
@@ -192,17 +201,19 @@ unsafe fn store<const N: usize>(start: *mut u8, pieces: [Piece; N]) -> usize {
 /// 16 bytes must be writable at `start`.
 #[inline(never)]
 unsafe fn store_varint(start: *mut u8, value: u64) -> usize {
+    /// # Safety
+    /// 16 bytes must be writable at `start`.
     #[inline(never)]
     unsafe fn portably(start: *mut u8, value: u64) -> usize {
-        Quick::look_for();
-        // SAFETY: the caller has said so.
+        VarintKernel::detect();
+        // SAFETY: the caller secures 16 writable bytes at `start`, which two pieces need.
         unsafe { store(start, varint_pieces(value, None)) }
     }
-    // SAFETY: likewise.
+    // SAFETY: the caller secures 16 writable bytes at `start`, and either arm stores two pieces.
     unsafe {
-        match Quick::at_hand() {
+        match VarintKernel::detected() {
             None => portably(start, value),
-            quick => store(start, varint_pieces(value, quick)),
+            kernel => store(start, varint_pieces(value, kernel)),
         }
     }
 }

@@ -59,7 +59,7 @@ impl Bits for u64 {
 
 /// A few varints, which vectors read with no loop to mispredict.
 pub(crate) struct Short {
-    /// Those past `count` are zero.
+    /// The low 32 bits of each varint. The values past `count` are zero.
     pub(crate) values: [u32; SHORT_RUN],
     pub(crate) count: usize,
 }
@@ -89,7 +89,7 @@ impl<'a, B: Bits> Batches<'a, B> {
         Self { run, room: [B::default(); BATCH] }
     }
 
-    /// It fails only once all before the malformed varint have been given.
+    /// The next batch. It fails only once all varints before a malformed one have been given.
     #[inline(never)]
     pub(crate) fn next(&mut self) -> Result<Option<&[B]>, Kind> {
         let mut count = B::batch(&mut self.run, &mut self.room);
@@ -105,7 +105,7 @@ impl<'a, B: Bits> Batches<'a, B> {
             }
             self.run = rest.input;
         }
-        Ok((count > 0).then(|| &self.room[..count]))
+        if count > 0 { Ok(Some(&self.room[..count])) } else { Ok(None) }
     }
 }
 
@@ -125,17 +125,21 @@ pub(crate) fn read<B: Bits, T: Default>(
     }
     let mut batches = Batches::<B>::new(run);
     while let Some(batch) = batches.next()? {
-        // Two plain loops compile to vector code, or for most types the first to nothing.
+        // Plainly `values.push(convert(raw)?)` for each. But these two loops compile to
+        // vector code, or for most types the first to nothing.
         let good = batch.iter().take_while(|raw| convert(**raw).is_ok()).count();
         values.extend(batch[..good].iter().map(|raw| convert(*raw).unwrap_or_default()));
-        batch.get(good).map_or(Ok(()), |bad| convert(*bad).map(drop))?;
+        if let Some(bad) = batch.get(good) {
+            convert(*bad)?;
+        }
     }
     Ok(())
 }
 
 /// How many varints end in `bytes`.
 pub(crate) fn count(bytes: &[u8]) -> usize {
-    // Sums of bytes vectorise far better than a sum of `usize`s.
+    // Plainly a count of the bytes below 0x80, but sums of bytes vectorise far better
+    // than a sum of `usize`s.
     let in_chunk = |chunk: &[u8]| chunk.iter().map(|byte| !byte >> 7).fold(0, u8::wrapping_add);
     let (chunks, rest) = bytes.as_chunks::<128>();
     let in_chunks = cpu::with_wide_vectors(
@@ -195,14 +199,16 @@ fn continued(block: &[u8]) -> u64 {
 /// full, the run nears its end, or a varint does not fit a word. Returns how many.
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn split(run: &mut Input<'_>, room: &mut [u64; BATCH]) -> usize {
-    let (mut rest, mut count) = (run.rest(), 0);
+    let mut rest = run.rest();
+    let mut count = 0;
     while let Some(block) = rest.first_chunk::<{ BLOCK + 8 }>().filter(|_| count + BLOCK <= BATCH) {
         let continued = continued(block);
         let eight_in_a_row = [1, 2, 4].iter().fold(continued, |bits, step| bits & bits >> step);
         if eight_in_a_row != 0 {
             break;
         }
-        let (mut ends, mut start) = (!continued, 0);
+        let mut ends = !continued;
+        let mut start = 0;
         while ends != 0 {
             room[count % BATCH] = word_at(&block[start % BLOCK..]);
             count += 1;
@@ -222,7 +228,8 @@ mod tests {
 
     /// Reads them at both widths, with and without a buffer that goes on.
     fn read_all(bytes: &[u8]) -> Result<Vec<u64>, Kind> {
-        let (mut values, buffer) = (Vec::<u64>::new(), [bytes, &[0xff; 80]].concat());
+        let mut values = Vec::<u64>::new();
+        let buffer = [bytes, &[0xff; 80]].concat();
         let outcome = read(Input::new(bytes), &mut values, Ok);
         for run in [Input::new(bytes), Input::within(&buffer, bytes.len())] {
             let mut low = Vec::<u32>::new();
@@ -271,7 +278,7 @@ mod tests {
             {
                 let Some(Short { values, count }) = short else { continue };
                 let expected =
-                    Vec::from_iter(expected.as_ref().unwrap().iter().map(|it| it & mask));
+                    Vec::from_iter(expected.as_ref().unwrap().iter().map(|value| value & mask));
                 assert_eq!(values.map(u64::from)[..count], expected);
                 assert!(values[count..].iter().all(|value| *value == 0));
             }

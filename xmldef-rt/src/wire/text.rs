@@ -9,7 +9,7 @@ use crate::DecodeErrorKind as Kind;
 /// Strings up to this length are checked and copied without a loop.
 const SHORT: usize = 32;
 
-/// All of `input`, if that is UTF-8.
+/// All of `input`, if that is UTF-8. The plain form is `str::from_utf8`.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn check<'a>(input: Input<'a>) -> Result<&'a str, Kind> {
     let bytes = input.rest();
@@ -21,17 +21,18 @@ pub(crate) fn check<'a>(input: Input<'a>) -> Result<&'a str, Kind> {
     if !is_common && simdutf8::basic::from_utf8(bytes).is_err() {
         return Err(Kind::InvalidUtf8);
     }
-    // SAFETY: one of the two checks has found it to be UTF-8.
+    // SAFETY: `bytes` is UTF-8: either `is_common_utf8`, which accepts nothing else, or
+    // `simdutf8` has accepted all of it.
     Ok(unsafe { str::from_utf8_unchecked(bytes) })
 }
 
-/// Replaces the contents of `text` with the same.
+/// Replaces the contents of `text` with all of `input`, if that is UTF-8.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn read(input: Input<'_>, text: &mut String) -> Result<(), Kind> {
     let bytes = check(input)?.as_bytes();
     text.clear();
-    // SAFETY: the string is empty until `copy` has filled it with `bytes`,
-    // which are those of a `str`.
+    // SAFETY: the string is empty until `copy` has initialised the first `bytes.len()` bytes
+    // of its reserved capacity. They are those of a `str`, so it stays UTF-8.
     unsafe {
         let vec = text.as_mut_vec();
         vec.reserve_exact(bytes.len());
@@ -77,13 +78,14 @@ fn flags(block: &[u8; SHORT], test: impl Fn(u8) -> bool) -> u64 {
 
 /// Fills `to` from `from`, which has the same length.
 ///
-/// `memcpy` branches on the length, and mispredicts when lengths vary. Four
+/// The plain `memcpy` branches on the length, and mispredicts when lengths vary. Four
 /// overlapping moves cover 4 to 16 bytes with no branch at all.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn copy(from: &[u8], to: &mut [MaybeUninit<u8>]) {
     let len = from.len();
     assert!(to.len() == len);
-    let (from, to) = (from.as_ptr(), to.as_mut_ptr().cast::<u8>());
+    let from = from.as_ptr();
+    let to = to.as_mut_ptr().cast::<u8>();
     // SAFETY: both slices hold `len` bytes and cannot overlap, and in each
     // arm every offset plus the width of its move is at most `len`.
     unsafe {
@@ -110,7 +112,7 @@ pub(super) fn copy(from: &[u8], to: &mut [MaybeUninit<u8>]) {
 fn is_common_utf8_unpadded(bytes: &[u8]) -> bool {
     let mut block = [MaybeUninit::new(0); SHORT];
     copy(bytes, &mut block[..bytes.len()]);
-    // SAFETY: it started as zeros.
+    // SAFETY: every byte of `block` started as zero, and `copy` writes only initialised bytes.
     is_common_utf8(&block.map(|byte| unsafe { byte.assume_init() }), bytes.len())
 }
 

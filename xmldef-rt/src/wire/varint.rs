@@ -5,7 +5,7 @@
 //! between up to seven bytes and more: a field that holds counters stays on one
 //! side of it, and one that holds random ids on the other.
 
-use super::cpu::{CONTINUATION_BITS, Quick, portable};
+use super::cpu::{CONTINUATION_BITS, VarintKernel, portable};
 use super::input::word_at;
 use super::{Input, Output, Piece};
 use crate::DecodeErrorKind as Kind;
@@ -25,7 +25,7 @@ pub(super) fn through_first_stop(word: u64, stops: u64) -> u64 {
 /// Joins the low seven bits of each byte.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn gather(word: u64) -> u64 {
-    Quick::at_hand().map_or_else(|| portable::gather(word), |quick| quick.gather(word))
+    VarintKernel::detected().map_or_else(|| portable::gather(word), |kernel| kernel.gather(word))
 }
 
 impl Input<'_> {
@@ -46,7 +46,7 @@ impl Input<'_> {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn accept(&mut self, (value, len): (u64, usize)) -> Result<u64, Kind> {
+    fn accept(&mut self, (value, len): (u64, usize)) -> Result<u64, Kind> {
         match self.advance(len) {
             Ok(()) => Ok(value),
             Err(_) if len == OVERFLOWED => Err(Kind::InvalidVarint),
@@ -57,12 +57,12 @@ impl Input<'_> {
 
 /// The value and length of the next varint. The length may reach past the end of `bytes`.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(super) fn next_varint(bytes: &[u8]) -> (u64, usize) {
+fn next_varint(bytes: &[u8]) -> (u64, usize) {
     if let Some(word) = bytes.first_chunk()
         && let Some((own, len)) = short_varint(u64::from_le_bytes(*word))
-        && let Some(quick) = Quick::at_hand()
+        && let Some(kernel) = VarintKernel::detected()
     {
-        return (quick.gather(own), len);
+        return (kernel.gather(own), len);
     }
     std::hint::cold_path();
     any_varint(bytes)
@@ -80,11 +80,11 @@ fn short_varint(word: u64) -> Option<(u64, usize)> {
 fn any_varint(bytes: &[u8]) -> (u64, usize) {
     #[inline(never)]
     fn portably(bytes: &[u8]) -> (u64, usize) {
-        Quick::look_for();
+        VarintKernel::detect();
         read_with(bytes, portable::gather)
     }
-    match Quick::at_hand() {
-        Some(quick) => read_with(bytes, |word| quick.gather(word)),
+    match VarintKernel::detected() {
+        Some(kernel) => read_with(bytes, |word| kernel.gather(word)),
         None => portably(bytes),
     }
 }
@@ -110,11 +110,11 @@ impl Output<'_> {
     /// Writes `prefix` and a varint, and keeps them if `keep` or the value is not zero.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn varint(&mut self, prefix: Option<Piece>, value: u64, keep: bool) {
-        let short = || Some(Quick::at_hand().filter(|_| value < LONG)?.varint(value));
+        let short = || Some(VarintKernel::detected().filter(|_| value < LONG)?.varint(value));
         self.put_varint(prefix, short, value, keep | (value != 0));
     }
 
-    /// The same for a value that is most often below 128.
+    /// [`varint`](Self::varint) for a value that is most often below 128.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn small_varint(&mut self, prefix: Option<Piece>, value: u64, keep: bool) {
         let short = || (value < 0x80).then(|| Piece::byte(value as u8));
@@ -124,8 +124,8 @@ impl Output<'_> {
     /// Writes varints back to back.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn varints(&mut self, values: impl Iterator<Item = u64>) {
-        match Quick::at_hand() {
-            Some(quick) => self.varints_with(values, |value| quick.varint(value)),
+        match VarintKernel::detected() {
+            Some(kernel) => self.varints_with(values, |value| kernel.varint(value)),
             None => self.apart(|buffer| write_portably(values, buffer)),
         }
     }
@@ -141,24 +141,25 @@ impl Output<'_> {
 #[cold]
 #[inline(never)]
 fn write_portably(values: impl Iterator<Item = u64>, buffer: &mut Vec<u8>) {
-    Quick::look_for();
+    VarintKernel::detect();
     let mut output = Output::new(buffer);
     output.varints_with(values, portable::varint);
     output.finish();
 }
 
-/// Any varint.
+/// The varint of any value, in two pieces. Below 2^49 the second is empty.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(super) fn varint_pieces(value: u64, quick: Option<Quick>) -> [Piece; 2] {
+pub(super) fn varint_pieces(value: u64, kernel: Option<VarintKernel>) -> [Piece; 2] {
     if value < LONG {
         return [
-            quick.map_or_else(|| portable::varint(value), |it| it.varint(value)),
+            kernel.map_or_else(|| portable::varint(value), |kernel| kernel.varint(value)),
             Piece::EMPTY,
         ];
     }
-    let groups = quick.map_or_else(|| portable::spread(value), |it| it.spread(value));
+    let groups = kernel.map_or_else(|| portable::spread(value), |kernel| kernel.spread(value));
     let top = value >> 56;
-    let (ninth, tenth) = (u64::from(top != 0), value >> 63);
+    let ninth = u64::from(top != 0);
+    let tenth = value >> 63;
     let low = groups | CONTINUATION_BITS >> 8 | ninth << 63;
     [Piece::fixed64(low), Piece::new(top | tenth << 8, (ninth + tenth) as usize)]
 }
@@ -215,9 +216,9 @@ pub(super) mod tests {
 
     #[test]
     fn the_portable_forms_agree() {
-        Quick::look_for();
+        VarintKernel::detect();
         for value in edge_values() {
-            assert_eq!(varint_pieces(value, None), varint_pieces(value, Quick::at_hand()));
+            assert_eq!(varint_pieces(value, None), varint_pieces(value, VarintKernel::detected()));
             let bytes = plain_varint(value);
             assert_eq!(read_with(&bytes, portable::gather), (value, bytes.len()));
         }

@@ -43,7 +43,7 @@ pub(super) fn format(scope: Scope<'_>) -> TokenStream {
     quote!(const FORMAT: rt::engine::Format = rt::engine::Format::#variant;)
 }
 
-/// The run time's `Layout` for a property, a key or an argument.
+/// The run time's `EngineCodec` for a property, a key or an argument.
 pub(super) fn layout(scope: Scope<'_>, field: &Field<'_>) -> TokenStream {
     let engine = field.entity.map(|more| &more.engine_type);
     let held = value_layout(scope, &field.value_type, engine);

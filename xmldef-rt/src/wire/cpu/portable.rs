@@ -7,7 +7,7 @@ use crate::wire::{Input, Piece};
 /// Whether [`top_bits`] is one instruction.
 pub(in crate::wire) const HAS_VECTORS: bool = false;
 
-/// Joins the low seven bits of each byte.
+/// Joins the low seven bits of each byte: plainly, the sum of `(byte & 0x7f) << (7 * index)`.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(in crate::wire) fn gather(word: u64) -> u64 {
     // Adding a lower group to itself moves it up against its neighbour.
@@ -33,19 +33,19 @@ pub(in crate::wire) fn varint(value: u64) -> Piece {
     Piece::new(groups | (CONTINUATION_BITS >> 8) >> unused_bits, 8 - unused_bits as usize / 8)
 }
 
-/// The processor's quickest way to one varint, if that is short enough to repeat for every field.
+/// The processor's fastest code for one varint, if that is short enough to inline in every field.
 #[derive(Clone, Copy)]
-pub(in crate::wire) struct Quick;
+pub(in crate::wire) struct VarintKernel;
 
-impl Quick {
-    /// It makes no call, and so may say `None` until [`look_for`](Self::look_for) has run.
+impl VarintKernel {
+    /// The kernel, if any. It makes no call, and so may say `None` until [`detect`](Self::detect) has run.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(in crate::wire) fn at_hand() -> Option<Self> {
+    pub(in crate::wire) fn detected() -> Option<Self> {
         Some(Self)
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(in crate::wire) fn look_for() {}
+    pub(in crate::wire) fn detect() {}
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(in crate::wire) fn gather(self, word: u64) -> u64 {
@@ -63,7 +63,7 @@ impl Quick {
     }
 }
 
-/// The top bit of each byte, the first byte's lowest.
+/// The top bit of each byte, the first byte's lowest: plainly, the sum of `(byte >> 7) << index`.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(in crate::wire) fn top_bits(bytes: &[u8; 16]) -> u16 {
     // The product has a copy of each top bit in its highest byte, side by side.

@@ -17,7 +17,7 @@ struct Variant<'a> {
     write: TokenStream,
     read: TokenStream,
     check: Option<TokenStream>,
-    /// The run time's `Layout`.
+    /// The run time's `EngineCodec`.
     engine: TokenStream,
 }
 

@@ -2,6 +2,7 @@
 //!
 //! The top bits of a run say where each varint starts. A table turns eight of those bits
 //! into positions, and one shuffle then moves each varint to a lane of its own.
+//! The plain form is a loop over [`Input::varint`].
 
 use std::arch::x86_64::*;
 use std::mem::transmute;
@@ -31,7 +32,7 @@ pub(in crate::wire) fn with_wide_vectors<T>(work: impl FnOnce() -> T) -> T {
     fn with_avx2<T>(work: impl FnOnce() -> T) -> T {
         work()
     }
-    // SAFETY: the processor has each of the features.
+    // SAFETY: `AVX2` holds only if the processor has all five features that the callee enables.
     if holds(AVX2) { unsafe { with_avx2(work) } } else { work() }
 }
 
@@ -42,13 +43,13 @@ pub(in crate::wire) fn short_run(
     must_fit: bool,
     values: &mut [u32; SHORT_RUN],
 ) -> Option<usize> {
-    // SAFETY: the processor has each of the features.
+    // SAFETY: `AVX2` holds only if the processor has all five features that the callee enables.
     if holds(AVX2) { unsafe { read_short(bytes, len, must_fit, values) } } else { None }
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(in crate::wire) fn long_run(run: &mut Input<'_>, room: &mut [u32]) -> usize {
-    // SAFETY: the processor has each of the features.
+    // SAFETY: `AVX2` holds only if the processor has all five features that the callee enables.
     if holds(AVX2) { unsafe { read_long(run, room) } } else { 0 }
 }
 
@@ -59,7 +60,8 @@ fn read_short(
     must_fit: bool,
     values: &mut [u32; SHORT_RUN],
 ) -> Option<usize> {
-    let (bytes, in_run) = (twice(bytes), _bzhi_u64(0xffff, len as u32));
+    let bytes = twice(bytes);
+    let in_run = _bzhi_u64(0xffff, len as u32);
     let continued = top_bits(bytes) & in_run;
     let starts = in_run & !(continued << 1);
     let count = starts.count_ones() as usize;
@@ -68,7 +70,8 @@ fn read_short(
     if count > SHORT_RUN || too_long | unfinished | overflows(continued, over_one(bytes)) != 0 {
         return None;
     }
-    let (low, high) = (starts as u8, (starts >> 8) as u8);
+    let low = starts as u8;
+    let high = (starts >> 8) as u8;
     let later = POSITIONS[usize::from(high)] | 0x0808_0808_0808_0808;
     let positions = POSITIONS[usize::from(low)] | later.unbounded_shl(8 * low.count_ones());
     let lane_numbers = _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7);
@@ -79,7 +82,8 @@ fn read_short(
 
 #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
 fn read_long(run: &mut Input<'_>, room: &mut [u32]) -> usize {
-    let (mut rest, mut count) = (*run, 0);
+    let mut rest = *run;
+    let mut count = 0;
     while let Some(slots) = room[count..].first_chunk_mut::<WINDOW>().filter(|_| !rest.is_empty()) {
         let mut padded;
         let window = match rest.lookahead().first_chunk::<WINDOW>() {
@@ -90,7 +94,8 @@ fn read_long(run: &mut Input<'_>, room: &mut [u32]) -> usize {
                 &padded
             }
         };
-        let (low, high) = (load(&window[..32]), load(&window[32..BLOCK]));
+        let low = load(&window[..32]);
+        let high = load(&window[32..BLOCK]);
         let in_run = _bzhi_u64(u64::MAX, rest.len().min(BLOCK) as u32);
         let continued = (top_bits(low) | top_bits(high) << 32) & in_run;
         // Only whole varints are taken, so the next block starts with one too.
@@ -122,7 +127,8 @@ fn decode(bytes: __m256i, positions: u64) -> __m256i {
     let starts = _mm256_shuffle_epi8(_mm256_set1_epi64x(positions as i64), own_position);
     // An offset of 0x80 picks a zero.
     let pick = |offsets| _mm256_shuffle_epi8(bytes, _mm256_add_epi8(starts, all(offsets)));
-    let (four, fifth) = (pick(0x0302_0100), pick(0x0480_8080));
+    let four = pick(0x0302_0100);
+    let fifth = pick(0x0480_8080);
 
     let stops = _mm256_andnot_si256(four, all(0x8080_8080));
     let through_first_stop = _mm256_xor_si256(stops, _mm256_sub_epi32(stops, all(1)));
@@ -136,10 +142,12 @@ fn decode(bytes: __m256i, positions: u64) -> __m256i {
 /// A bit wherever `N` set bits in a row begin.
 #[inline]
 fn in_a_row<const N: u32>(bits: u64) -> u64 {
-    let (mut found, mut len) = (bits, 1);
+    let mut found = bits;
+    let mut len = 1;
     while len < N {
         let step = len.min(N - len);
-        (found, len) = (found & found >> step, len + step);
+        found &= found >> step;
+        len += step;
     }
     found
 }
@@ -165,7 +173,7 @@ fn top_bits(bytes: __m256i) -> u64 {
 #[inline]
 #[target_feature(enable = "avx2")]
 fn load(bytes: &[u8]) -> __m256i {
-    // SAFETY: it reads exactly the slice.
+    // SAFETY: the load reads 32 bytes at any alignment, and `bytes[..32]` holds that many.
     unsafe { _mm256_loadu_si256(bytes[..32].as_ptr().cast()) }
 }
 
@@ -173,12 +181,12 @@ fn load(bytes: &[u8]) -> __m256i {
 #[inline]
 #[target_feature(enable = "avx2")]
 fn twice(bytes: &[u8]) -> __m256i {
-    // SAFETY: it reads exactly the slice.
+    // SAFETY: the load reads 16 bytes at any alignment, and `bytes[..16]` holds that many.
     _mm256_broadcastsi128_si256(unsafe { _mm_loadu_si128(bytes[..16].as_ptr().cast()) })
 }
 
 #[inline]
 fn numbers(lanes: __m256i) -> [u32; 8] {
-    // SAFETY: any 32 bytes are eight `u32`s.
+    // SAFETY: both types are 32 initialised bytes, and every bit pattern is a valid `u32`.
     unsafe { transmute(lanes) }
 }

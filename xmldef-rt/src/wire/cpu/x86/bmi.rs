@@ -1,21 +1,24 @@
 //! One varint in one instruction: PEXT gathers its groups of seven bits, and PDEP spreads them.
 //!
 //! An intrinsic cannot be inlined into code that must also run without it, so these are assembly.
+//! Their plain forms are in `portable`.
 
 use std::arch::asm;
 
-use super::{QUICK_BMI, holds, is_known};
+use super::{FAST_BMI2, holds, is_known};
 use crate::wire::Piece;
 use crate::wire::cpu::CONTINUATION_BITS;
 
 /// The length and the continuation bits of a varint, by the leading zeros of its value.
 static SHAPES: ([u8; 65], [u64; 65]) = {
-    let (mut lens, mut marks) = ([1; 65], [0; 65]);
+    let mut lens = [1; 65];
+    let mut marks = [0; 65];
     let mut zeros = 0;
     while zeros < 64 {
         let bits = if zeros < 15 { 49 } else { 64 - zeros };
         let len = usize::div_ceil(bits, 7);
-        (lens[zeros], marks[zeros]) = (len as u8, CONTINUATION_BITS >> 8 >> (64 - 8 * len));
+        lens[zeros] = len as u8;
+        marks[zeros] = CONTINUATION_BITS >> 8 >> (64 - 8 * len);
         zeros += 1;
     }
     (lens, marks)
@@ -30,36 +33,39 @@ macro_rules! instruction {
     }};
 }
 
-/// Proof that the processor has BMI2 and LZCNT, and that they are quick.
+/// Proof that the processor has BMI2 and LZCNT, and that they are fast.
 #[derive(Clone, Copy)]
-pub(in crate::wire) struct Quick(());
+pub(in crate::wire) struct VarintKernel(());
 
-impl Quick {
+impl VarintKernel {
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(in crate::wire) fn at_hand() -> Option<Self> {
-        is_known(QUICK_BMI).then_some(Self(()))
+    pub(in crate::wire) fn detected() -> Option<Self> {
+        is_known(FAST_BMI2).then_some(Self(()))
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(in crate::wire) fn look_for() {
-        holds(QUICK_BMI);
+    pub(in crate::wire) fn detect() {
+        holds(FAST_BMI2);
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(in crate::wire) fn gather(self, word: u64) -> u64 {
-        // SAFETY: `self` is the proof.
+        // SAFETY: a `VarintKernel` is made only once BMI2 has been detected, and the
+        // instruction touches only registers.
         unsafe { instruction!("pext {}, {}, {}", word, !CONTINUATION_BITS) }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(in crate::wire) fn spread(self, value: u64) -> u64 {
-        // SAFETY: `self` is the proof.
+        // SAFETY: a `VarintKernel` is made only once BMI2 has been detected, and the
+        // instruction touches only registers.
         unsafe { instruction!("pdep {}, {}, {}", value, !CONTINUATION_BITS) }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(in crate::wire) fn varint(self, value: u64) -> Piece {
-        // SAFETY: `self` is the proof. LZCNT counts to 64 at most, and no length is over 7.
+        // SAFETY: a `VarintKernel` is made only once LZCNT has been detected. It counts to 64
+        // at most, and `SHAPES` caps a value at 49 bits, so no length in it is over 7.
         let zeros = unsafe {
             let zeros = instruction!("lzcnt {}, {}", value) as usize;
             std::hint::assert_unchecked(zeros <= 64 && SHAPES.0[zeros] <= 7);

@@ -8,7 +8,7 @@ use std::arch::x86_64::{__cpuid, _mm_loadu_si128, _mm_movemask_epi8};
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
 pub(in crate::wire) use avx2::{long_run, short_run, with_wide_vectors};
-pub(in crate::wire) use bmi::Quick;
+pub(in crate::wire) use bmi::VarintKernel;
 
 pub(in crate::wire) const HAS_VECTORS: bool = true;
 
@@ -18,8 +18,8 @@ static FOUND: AtomicU8 = AtomicU8::new(0);
 const ASKED: u8 = 1;
 /// AVX2, BMI1, BMI2, LZCNT and POPCNT.
 const AVX2: u8 = 2;
-/// The same, with a PEXT and PDEP that are quick.
-const QUICK_BMI: u8 = 4;
+/// All of [`AVX2`], with a PEXT and PDEP that are fast.
+const FAST_BMI2: u8 = 4;
 
 /// Whether `flag` is known to hold, which takes one load and no call.
 #[cfg_attr(not(debug_assertions), inline(always))]
@@ -38,15 +38,15 @@ fn ask() -> u8 {
     let avx2 = has!("avx2") && has!("bmi1") && has!("bmi2") && has!("lzcnt") && has!("popcnt");
     // AMD's PEXT and PDEP were slow microcode until Zen 3, which also brought VAES.
     let is_intel = __cpuid(0).ebx == u32::from_le_bytes(*b"Genu");
-    let quick_bmi = avx2 && (is_intel || has!("vaes"));
-    let found = ASKED | (u8::from(avx2) * AVX2) | (u8::from(quick_bmi) * QUICK_BMI);
+    let fast_bmi2 = avx2 && (is_intel || has!("vaes"));
+    let found = ASKED | (u8::from(avx2) * AVX2) | (u8::from(fast_bmi2) * FAST_BMI2);
     FOUND.store(found, Relaxed);
     found
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(in crate::wire) fn top_bits(bytes: &[u8; 16]) -> u16 {
-    // SAFETY: every x86-64 has SSE2, and the load reads exactly `bytes`.
+    // SAFETY: every x86-64 has SSE2, and the load reads the 16 of `bytes` at any alignment.
     unsafe { _mm_movemask_epi8(_mm_loadu_si128(bytes.as_ptr().cast())) as u16 }
 }
 
