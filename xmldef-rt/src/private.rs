@@ -56,8 +56,6 @@ pub mod storage {
     pub use crate::descriptor::storage::*;
     #[cfg(feature = "sql")]
     pub use crate::sql::*;
-    #[cfg(any(feature = "mysql", feature = "postgres", feature = "sqlite"))]
-    pub use crate::store::untyped::*;
 }
 
 /// The JSON form.

@@ -1,7 +1,7 @@
 //! What the generated code says of each entity and method. Only it implements these traits.
 
 use super::side;
-pub(crate) use super::values::{Holder as Node, Values};
+use super::values::Values;
 use crate::{Member, Message};
 
 /// The struct of an entity or a component, such as `entities::avatar::Avatar`.

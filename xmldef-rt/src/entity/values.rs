@@ -45,14 +45,14 @@ pub trait Values: Any + Send {
 }
 
 impl dyn Values {
-    pub(crate) fn node(&self, holder: Holder) -> Option<&dyn Values> {
+    pub(crate) fn holder(&self, holder: Holder) -> Option<&dyn Values> {
         match holder.checked_sub(1) {
             Some(slot) => self.component(slot),
             None => Some(self),
         }
     }
 
-    pub(crate) fn node_mut(&mut self, holder: Holder) -> Option<&mut dyn Values> {
+    pub(crate) fn holder_mut(&mut self, holder: Holder) -> Option<&mut dyn Values> {
         match holder.checked_sub(1) {
             Some(slot) => self.component_mut(slot),
             None => Some(self),
@@ -60,17 +60,17 @@ impl dyn Values {
     }
 
     pub(crate) fn typed<T: Values>(&self, holder: Holder) -> Option<&T> {
-        (self.node(holder)? as &dyn Any).downcast_ref()
+        (self.holder(holder)? as &dyn Any).downcast_ref()
     }
 
     pub(crate) fn typed_mut<T: Values>(&mut self, holder: Holder) -> Option<&mut T> {
-        (self.node_mut(holder)? as &mut dyn Any).downcast_mut()
+        (self.holder_mut(holder)? as &mut dyn Any).downcast_mut()
     }
 
     /// Replaces `bytes` with the encoding of one property.
     pub(crate) fn encode(&self, holder: Holder, position: usize, bytes: &mut Vec<u8>) {
         bytes.clear();
-        if let Some(values) = self.node(holder) {
+        if let Some(values) = self.holder(holder) {
             let mut output = Output::new(bytes);
             values.write(position, &mut output);
             output.finish();

@@ -32,7 +32,6 @@ mod row_id;
 mod table;
 mod table_set;
 mod transaction;
-pub(crate) mod untyped;
 mod worker;
 
 use std::fmt;
@@ -56,7 +55,8 @@ use self::worker::request::{Flush, Loaded, Read, ReadReply, Request, Target};
 use crate::Member;
 use crate::descriptor::storage::DatabaseSchema;
 use crate::dynamic::DescriptorRegistry;
-use crate::entity::Entity;
+use crate::entity::values::Values;
+use crate::entity::{Entity, EntityValues};
 
 /// A database with a table for each entity. See [the module](self) for an example.
 ///
@@ -105,15 +105,31 @@ impl Store {
         &self,
         values: &E,
     ) -> impl Future<Output = Result<Row<E>>> + Send + use<E> {
-        let queued = self.tables.of::<E>().map(|table| {
-            let shared = SharedRow::new(table, RowState::default());
-            let write = Write::lone(shared.clone(), Action::Create(shared.snapshot(values)));
-            (Row::new(self.queue.clone(), shared), Saving::queue(&self.queue, write))
-        });
+        self.create_row(self.tables.of::<E>(), values)
+    }
+
+    /// Adds a row as [`create`](Self::create) does, for an entity that has no generated type.
+    pub fn create_untyped(
+        &self,
+        values: &EntityValues,
+    ) -> impl Future<Output = Result<Row<EntityValues>>> + Send + use<> {
+        self.create_row(self.tables.of_type(values.entity_type()), &*values.values)
+    }
+
+    /// Loads the row `id` into `defaults`, which [`Schema::new_values`](crate::entity::Schema::new_values) made.
+    pub fn load_untyped(
+        &self,
+        id: RowId,
+        mut defaults: EntityValues,
+    ) -> impl Future<Output = Result<Option<(Row<EntityValues>, EntityValues)>>> + Send + use<>
+    {
+        let table = self.tables.of_type(defaults.entity_type());
+        let queued = table.map(|table| self.read_row(table, Target::Row(id)));
+        let queue = self.queue.clone();
         async move {
-            let (row, saving) = queued?;
-            saving.await?;
-            Ok(row)
+            let Some((shared, encoded)) = queued?.await? else { return Ok(None) };
+            shared.table.decode(&encoded, &mut *defaults.values)?;
+            Ok(Some((Row::new(queue, shared), defaults)))
         }
     }
 
@@ -157,6 +173,23 @@ impl Store {
         async move {
             receive(answer).await?;
             untold.tell_all()
+        }
+    }
+
+    fn create_row<E>(
+        &self,
+        table: Result<Arc<StoredTable>>,
+        values: &dyn Values,
+    ) -> impl Future<Output = Result<Row<E>>> + Send + use<E> {
+        let queued = table.map(|table| {
+            let shared = SharedRow::new(table, RowState::default());
+            let write = Write::lone(shared.clone(), Action::Create(shared.snapshot(values)));
+            (Row::new(self.queue.clone(), shared), Saving::queue(&self.queue, write))
+        });
+        async move {
+            let (row, saving) = queued?;
+            saving.await?;
+            Ok(row)
         }
     }
 

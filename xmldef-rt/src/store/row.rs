@@ -15,7 +15,8 @@ use super::error::{Result, StoreError};
 use super::row_id::RowId;
 use super::worker::queue::Sender;
 use super::worker::request::Request;
-use crate::entity::Entity;
+use crate::entity::{Changes, Entity, EntityType, EntityValues};
+use crate::error::Located;
 
 /// The right to write one row, which lasts until someone else writes it.
 ///
@@ -64,6 +65,54 @@ impl<E> Row<E> {
         self.queue.send(Request::Write(Write::lone(self.shared.clone(), Action::Resume)));
     }
 
+    /// Saves a live entity, of which only what [`World::take_changes`](crate::entity::World::take_changes)
+    /// shows is encoded. Give a row all of its entity's changes, from the first that you give it.
+    ///
+    /// ```
+    /// # mod game { xmldef_macros::include_xmldef!("doc-schema/scripts/entities.xml"); }
+    /// # use game::entities::{SCHEMA, avatar::Avatar};
+    /// # #[tokio::main]
+    /// # async fn main() -> Result<(), xmldef_rt::store::StoreError> {
+    /// # let store = xmldef_rt::store::Store::open("sqlite::memory:", game::DESCRIPTOR).await?;
+    /// let row = store.create(&Avatar::default()).await?;
+    /// let mut world = xmldef_rt::entity::World::new(&SCHEMA);
+    /// let avatar = world.create(Avatar::default());
+    ///
+    /// world.base(avatar).unwrap().set_gold(5);
+    /// world.take_changes(|changes| _ = row.save_changes(&changes));
+    /// assert_eq!(store.load::<Avatar>(row.id()).await?.unwrap().1.base.gold, 5);
+    /// # Ok(())
+    /// # }
+    /// ```
+    pub fn save_changes(&self, changes: &Changes<'_>) -> Saving {
+        match self.check(changes.entity_type()) {
+            Ok(()) => self.save_snapshot(self.shared.snapshot_changes(changes)),
+            Err(error) => self.refuse(error),
+        }
+    }
+
+    /// Fails if this is no row of `entity_type`.
+    pub(super) fn check(&self, entity_type: &EntityType) -> Result {
+        let table = &self.shared.table;
+        if entity_type.name() != table.entity {
+            let reason = format!("{self:?} cannot hold the values of {}", entity_type.name());
+            return Err(StoreError::schema(reason).within(&table.entity));
+        }
+        table.type_check.check_type(entity_type)
+    }
+
+    /// Through the queue, so that a flush reports it if nobody awaits it.
+    fn refuse(&self, error: StoreError) -> Saving {
+        Saving::queue(&self.queue, Write::transaction(Vec::new(), Some(error)))
+    }
+
+    fn save_snapshot(&self, snapshot: Snapshot) -> Saving {
+        if self.is_stored_as(&snapshot) {
+            return Saving(None);
+        }
+        Saving::queue(&self.queue, Write::lone(self.shared.clone(), Action::Save(snapshot)))
+    }
+
     fn is_stored_as(&self, snapshot: &Snapshot) -> bool {
         let state = self.shared.lock();
         // Each queued write holds the row too.
@@ -81,11 +130,17 @@ impl<E: Entity> Row<E> {
     ///
     /// A column whose value cannot be stored keeps its stored one, and the error names it. The rest is saved.
     pub fn save(&self, values: &E) -> Saving {
-        let snapshot = self.shared.snapshot(values);
-        if self.is_stored_as(&snapshot) {
-            return Saving(None);
+        self.save_snapshot(self.shared.snapshot(values))
+    }
+}
+
+impl Row<EntityValues> {
+    /// Queues these values as [`save`](Row::save) does for a generated type.
+    pub fn save_untyped(&self, values: &EntityValues) -> Saving {
+        match self.check(values.entity_type()) {
+            Ok(()) => self.save_snapshot(self.shared.snapshot(&*values.values)),
+            Err(error) => self.refuse(error),
         }
-        Saving::queue(&self.queue, Write::lone(self.shared.clone(), Action::Save(snapshot)))
     }
 }
 

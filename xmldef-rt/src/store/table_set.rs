@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::error::{Result, StoreError};
 use super::table::StoredTable;
-use crate::entity::Entity;
+use crate::entity::{Entity, EntityType};
 
 /// Each table, by the name of its entity.
 pub(super) struct TableSet(BTreeMap<String, Arc<StoredTable>>);
@@ -26,7 +26,14 @@ impl TableSet {
         Ok(table)
     }
 
-    pub fn named(&self, entity: &str) -> Result<Arc<StoredTable>> {
+    /// The table of a schema's entity, if that agrees with the store's descriptor.
+    pub fn of_type(&self, entity_type: &EntityType) -> Result<Arc<StoredTable>> {
+        let table = self.named(entity_type.name())?;
+        table.type_check.check_type(entity_type)?;
+        Ok(table)
+    }
+
+    fn named(&self, entity: &str) -> Result<Arc<StoredTable>> {
         self.0.get(entity).cloned().ok_or_else(|| {
             StoreError::schema(format_args!("the store's descriptor has no entity `{entity}`"))
         })

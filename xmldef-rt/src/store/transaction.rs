@@ -11,7 +11,7 @@ use super::error::{Result, StoreError};
 use super::row::{Row, Saving};
 use super::table_set::TableSet;
 use super::worker::queue::Sender;
-use crate::entity::Entity;
+use crate::entity::{Changes, Entity};
 use crate::error::Located;
 
 /// Saves, creates and deletes that land all or none, even if the process is killed.
@@ -52,6 +52,15 @@ impl Transaction {
     /// Adds a save of the values as they are now. It replaces an earlier one of the same row.
     pub fn save<E: Entity>(&mut self, row: &Row<E>, values: &E) -> &mut Self {
         self.add(row, Action::Save(row.shared.snapshot(values)));
+        self
+    }
+
+    /// Adds a save of a live entity's changes: see [`Row::save_changes`].
+    pub fn save_changes<E>(&mut self, row: &Row<E>, changes: &Changes<'_>) -> &mut Self {
+        match row.check(changes.entity_type()) {
+            Ok(()) => self.add(row, Action::Save(row.shared.snapshot_changes(changes))),
+            Err(error) => self.fault = Some(error),
+        }
         self
     }
 

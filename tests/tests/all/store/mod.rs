@@ -45,6 +45,7 @@ mod failures;
 mod fence;
 mod interruptions;
 mod kills;
+mod live;
 mod locks;
 mod migrations;
 mod order;

@@ -4,14 +4,13 @@ use std::fs;
 
 use serde_json::{Value, json};
 use xmldef_build::descriptor::Descriptor;
-use xmldef_rt::__private::storage::load_encoded;
 use xmldef_rt::store::{RowId, Store, StoreErrorKind};
 use xmldef_tests::realm::entities::avatar::Avatar;
 use xmldef_tests::realm::entities::ledger::Ledger;
 
 use super::Database;
 use super::migrations::ann;
-use super::server::Server;
+use super::server::{Server, position, schema_of};
 use crate::support::hero::hero;
 use crate::support::{delimited, repository, test_schema};
 
@@ -62,8 +61,10 @@ async fn its_database_opens_with_its_own_descriptor() {
     let database = released_database().await;
     let store = Store::open(&database.url, &released("realm.bin")).await.unwrap();
     // Not into today's types, which may have more properties.
-    let columns = load_encoded(&store, "Avatar", RowId(1)).await.unwrap().unwrap();
-    assert!(columns.contains(&delimited(1, b"ann")), "{columns:?}");
+    let schema = schema_of(&Descriptor::from_bytes(&released("realm.bin")).unwrap());
+    let defaults = schema.new_values("Avatar").unwrap();
+    let (_, avatar) = store.load_untyped(RowId(1), defaults).await.unwrap().unwrap();
+    assert_eq!(avatar.get(position(&avatar, "name")).unwrap(), delimited(1, b"ann"));
 }
 
 #[tokio::test]

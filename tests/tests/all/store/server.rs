@@ -1,9 +1,10 @@
 //! A store for a schema that has no generated types, with rows as JSON.
 
 use serde_json::{Map, Value};
-use xmldef_rt::__private::storage::{DatabaseSchema, Origin, create_encoded, load_encoded};
+use xmldef_rt::__private::storage::{DatabaseSchema, Origin};
 use xmldef_rt::descriptor::Descriptor;
 use xmldef_rt::dynamic::{DescriptorRegistry, MessageType, XmldefBodyCodec};
+use xmldef_rt::entity::{EntityValues, Schema};
 use xmldef_rt::store::{RowId, Store, StoreError, StoreErrorKind};
 
 use super::Database;
@@ -11,6 +12,7 @@ use super::Database;
 /// One release of a game, at work on the table of one entity.
 pub struct Server {
     store: Store,
+    schema: Schema,
     entity: String,
     /// A number of the pose has no type.
     columns: Vec<(String, Option<MessageType>)>,
@@ -55,19 +57,22 @@ impl Server {
             };
             columns.push((column.name, ty));
         }
-        Ok(Self { store, entity: entity.into(), columns })
+        Ok(Self { store, schema: schema_of(descriptor), entity: entity.into(), columns })
     }
 
     /// A property that `values` leaves out is zero.
     pub async fn create(&self, values: Value) -> Result<i64, StoreError> {
-        let mut encoded = Vec::new();
+        let mut entity = self.defaults();
         for (name, ty) in &self.columns {
-            encoded.push(match (ty, values.get(name)) {
-                (Some(ty), Some(value)) => ty.read_json(value).unwrap().encode_to_vec(),
-                _ => Vec::new(),
-            });
+            let Some(ty) = ty else { continue };
+            let value = values.get(name).map(|value| ty.read_json(value).unwrap().encode_to_vec());
+            entity.set(position(&entity, name), &value.unwrap_or_default()).unwrap();
         }
-        Ok(create_encoded(&self.store, &self.entity, encoded).await?.0)
+        Ok(self.store.create_untyped(&entity).await?.id().0)
+    }
+
+    fn defaults(&self) -> EntityValues {
+        self.schema.new_values(&self.entity).unwrap()
     }
 
     pub async fn load(&self, id: i64) -> Value {
@@ -75,15 +80,24 @@ impl Server {
     }
 
     pub async fn try_load(&self, id: i64) -> Result<Value, StoreError> {
-        let encoded = load_encoded(&self.store, &self.entity, RowId(id)).await?.unwrap();
+        let (_, entity) = self.store.load_untyped(RowId(id), self.defaults()).await?.unwrap();
         let mut values = Map::new();
-        for ((name, ty), bytes) in self.columns.iter().zip(encoded) {
+        for (name, ty) in &self.columns {
             if let Some(ty) = ty {
+                let bytes = entity.get(position(&entity, name)).unwrap();
                 values.insert(name.clone(), ty.decode(&bytes).unwrap().to_json());
             }
         }
         Ok(values.into())
     }
+}
+
+pub fn schema_of(descriptor: &Descriptor) -> Schema {
+    Schema::from_descriptor(&DescriptorRegistry::new(descriptor.clone()).unwrap(), "").unwrap()
+}
+
+pub fn position(entity: &EntityValues, property: &str) -> usize {
+    entity.entity_type().property(property).unwrap()
 }
 
 /// The consent with which a message ends.

@@ -1,15 +1,13 @@
 //! How values and names are held in columns.
 
 use serde_json::{Value, json};
-use xmldef_rt::__private::storage::{
-    DatabaseSchema, Origin, StoredType, create_encoded, load_encoded,
-};
+use xmldef_rt::__private::storage::{DatabaseSchema, Origin, StoredType};
 use xmldef_rt::descriptor::Descriptor;
 use xmldef_rt::dynamic::{DescriptorRegistry, XmldefBodyCodec};
 use xmldef_rt::store::{RowId, Store, StoreErrorKind};
 use xmldef_tests::realm::entities::ledger::{self, Ledger};
 
-use super::server::Server;
+use super::server::{Server, position, schema_of};
 use super::{Database, SERVERS};
 use crate::support::hero::hero;
 use crate::support::{Schema, test_schema};
@@ -224,29 +222,30 @@ async fn any_legal_name_works(database: &Database) {
 /// Stores a random value in every column of every entity.
 pub async fn round_trip(database: &Database, descriptor: &Descriptor) {
     let codec = XmldefBodyCodec::new(&DescriptorRegistry::new(descriptor.clone()).unwrap());
-    let (store, mut rng) = (
-        Store::open(&database.url, &descriptor.to_binary()).await.unwrap(),
-        fastrand::Rng::with_seed(7),
-    );
-    for entity in DatabaseSchema::new(descriptor).tables {
-        let encoded = Vec::from_iter(entity.columns.iter().map(|column| {
-            match &column.origin {
-                Origin::Property { member, .. } => codec
-                    .member_type(member)
-                    .unwrap()
-                    .read_json(&random(&column.ty, &mut rng))
-                    .unwrap()
-                    .encode_to_vec(),
-                Origin::Pose(_) => rng.f32().to_le_bytes().into(),
+    let schema = schema_of(descriptor);
+    let store = Store::open(&database.url, &descriptor.to_binary()).await.unwrap();
+    let mut rng = fastrand::Rng::with_seed(7);
+    for table in DatabaseSchema::new(descriptor).tables {
+        let mut created = schema.new_values(&table.name).unwrap();
+        for column in &table.columns {
+            if let Origin::Property { member, .. } = &column.origin {
+                let json = random(&column.ty, &mut rng);
+                let value = codec.member_type(member).unwrap().read_json(&json).unwrap();
+                created.set(position(&created, &column.name), &value.encode_to_vec()).unwrap();
             }
-        }));
-        let id = create_encoded(&store, &entity.name, encoded.clone()).await.unwrap();
-        assert_eq!(
-            (id, load_encoded(&store, &entity.name, id).await.unwrap().unwrap()),
-            (RowId(1), encoded),
-            "{}",
-            entity.name
-        );
+        }
+        if let Some(pose) = created.pose_mut() {
+            pose.position = [(); 3].map(|()| rng.f32());
+            pose.direction = [(); 3].map(|()| rng.f32());
+        }
+        assert_eq!(store.create_untyped(&created).await.unwrap().id(), RowId(1));
+
+        let defaults = schema.new_values(&table.name).unwrap();
+        let (_, mut loaded) = store.load_untyped(RowId(1), defaults).await.unwrap().unwrap();
+        for (position, name) in created.entity_type().property_names().enumerate() {
+            assert_eq!(loaded.get(position), created.get(position), "{}.{name}", table.name);
+        }
+        assert_eq!(loaded.pose_mut(), created.pose_mut(), "{}", table.name);
     }
 }
 

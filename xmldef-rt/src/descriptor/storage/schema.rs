@@ -59,8 +59,8 @@ pub enum Origin {
     /// A property.
     Property {
         /// 0 for the entity, and `n + 1` for its slot `n`.
-        node: usize,
-        /// Its position among the properties of that node.
+        holder: usize,
+        /// Its position among the properties of that holder.
         position: usize,
         /// Its definition and its name, such as `Combat.power`.
         member: String,
@@ -121,14 +121,14 @@ impl<'a> Builder<'a> {
         TableSchema { name: entity.name.clone(), label, columns }
     }
 
-    fn slot(&mut self, slot: &Slot, node: usize, entity_place: &str) -> Vec<ColumnSchema> {
+    fn slot(&mut self, slot: &Slot, holder: usize, entity_place: &str) -> Vec<ColumnSchema> {
         let Some(component) = self.all.find(&slot.component) else { return Vec::new() };
         let label = Label::new(&slot.name, slot.spelling.as_ref(), &slot.renamed_from);
         for name in label.names() {
             self.retire(&format!("{entity_place}.{name}"), &component.retired);
         }
         let place = format!("{entity_place}.{}", label.spelling);
-        let mut columns = self.properties(component, node, &place);
+        let mut columns = self.properties(component, holder, &place);
         for column in &mut columns {
             column.name = format!("{}.{}", slot.name, column.name);
             column.label = column.label.within(&label);
@@ -136,7 +136,7 @@ impl<'a> Builder<'a> {
         columns
     }
 
-    fn properties(&mut self, entity: &'a Entity, node: usize, place: &str) -> Vec<ColumnSchema> {
+    fn properties(&mut self, entity: &'a Entity, holder: usize, place: &str) -> Vec<ColumnSchema> {
         let mut columns = Vec::new();
         for (position, property) in entity.properties.iter().enumerate() {
             let Some(storage) = property.storage else { continue };
@@ -150,7 +150,7 @@ impl<'a> Builder<'a> {
                 is_indexed: storage != Storage::Plain,
                 is_unique: matches!(storage, Storage::Unique | Storage::Identifier),
                 initial: field.initial().cloned(),
-                origin: Origin::Property { node, position, member },
+                origin: Origin::Property { holder, position, member },
             });
         }
         columns

@@ -162,7 +162,7 @@ impl Replicas {
             let old = held.encoded.remove(&number).unwrap_or_default();
             let patched = is_patch.then(|| patch::apply(&old, bytes)).transpose()?;
             let bytes = patched.as_deref().unwrap_or(bytes);
-            if let Some(values) = held.values.node_mut(address.holder) {
+            if let Some(values) = held.values.holder_mut(address.holder) {
                 let declarer = self.model.types[numbering.kind].holders[address.holder].kind;
                 let name = self.model.types[declarer].name();
                 let outcome = values.read(address.position, bytes);

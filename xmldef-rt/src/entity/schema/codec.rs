@@ -8,6 +8,9 @@ use crate::{Limits, Member};
 
 /// Generated Rust types, or the plans of a descriptor.
 pub(crate) trait TypeCodec: Send + Sync {
+    /// Stands for the whole types, so that a store can tell whether its tables are made for the same.
+    fn fingerprint(&self) -> u64;
+
     /// The server's values, each at its default.
     fn new_values(&self) -> Box<dyn Values>;
 

@@ -7,6 +7,8 @@ use super::model::Model;
 use super::tables::{Callers, Kind, Method, Property};
 use crate::Limits;
 use crate::codec::Decoded;
+use crate::descriptor::index::Index;
+use crate::descriptor::storage::type_fingerprint;
 use crate::descriptor::{self, Dialect, Entities, Entity, EntityMethod, Side};
 use crate::dynamic::{DescriptorRegistry, MessageType, XmldefBodyCodec};
 use crate::entity::error::EntityError;
@@ -26,9 +28,11 @@ pub(super) fn model(
     let members = Vec::from_iter(all.definitions.iter().map(|entity| Members::new(all, entity)));
     let kinds = Vec::from_iter(members.iter().map(Members::kind));
     let codec = XmldefBodyCodec::new(registry);
+    let types = Index::new(&registry.descriptor().types);
     let mut codecs: Vec<Box<dyn TypeCodec>> = Vec::new();
     for entity in &all.definitions {
-        codecs.push(Box::new(DynamicTypes::new(all, entity, &codec)?));
+        let fingerprint = type_fingerprint(&types, all, entity);
+        codecs.push(Box::new(DynamicTypes::new(all, entity, &codec, fingerprint)?));
     }
     Ok(Model::new(client_hash, all.dialect == Dialect::KbEngine, &kinds, codecs))
 }
@@ -96,6 +100,7 @@ fn finite(distance: f32) -> f32 {
 }
 
 struct DynamicTypes {
+    fingerprint: u64,
     defaults: DynamicValues,
     has_client_part: bool,
     /// The type of each method's arguments, by side.
@@ -112,7 +117,12 @@ struct DynamicValues {
 }
 
 impl DynamicTypes {
-    fn new(all: &Entities, entity: &Entity, codec: &XmldefBodyCodec) -> Result<Self, EntityError> {
+    fn new(
+        all: &Entities,
+        entity: &Entity,
+        codec: &XmldefBodyCodec,
+        fingerprint: u64,
+    ) -> Result<Self, EntityError> {
         let mut arguments = <[Vec<MessageType>; 3]>::default();
         for (position, side) in Side::ALL.into_iter().enumerate() {
             for method in methods_of(entity, side) {
@@ -121,6 +131,7 @@ impl DynamicTypes {
             }
         }
         Ok(Self {
+            fingerprint,
             defaults: DynamicValues::new(all, entity, codec)?,
             has_client_part: entity.has(Side::ALL[CLIENT]),
             arguments,
@@ -160,6 +171,10 @@ fn member_type(codec: &XmldefBodyCodec, name: &str) -> Result<MessageType, Entit
 }
 
 impl TypeCodec for DynamicTypes {
+    fn fingerprint(&self) -> u64 {
+        self.fingerprint
+    }
+
     fn new_values(&self) -> Box<dyn Values> {
         Box::new(self.defaults.clone())
     }

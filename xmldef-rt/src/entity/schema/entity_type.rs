@@ -17,6 +17,12 @@ use crate::entity::values::Holder;
 #[derive(Debug)]
 pub struct EntityType {
     name: String,
+    /// Stands for its whole types. Only a store reads it.
+    #[cfg_attr(
+        not(any(feature = "mysql", feature = "postgres", feature = "sqlite")),
+        allow(dead_code)
+    )]
+    pub(crate) fingerprint: u64,
     pub(crate) is_component: bool,
     /// Whether it has a base part, a cell part and a client part.
     pub(crate) parts: [bool; 3],
@@ -86,10 +92,16 @@ pub(crate) struct NumberedMember {
 }
 
 impl EntityType {
-    pub(super) fn new(kinds: &[Kind<'_>], position: usize, number: Option<usize>) -> Self {
+    pub(super) fn new(
+        kinds: &[Kind<'_>],
+        position: usize,
+        number: Option<usize>,
+        fingerprint: u64,
+    ) -> Self {
         let kind = &kinds[position];
         let mut this = Self {
             name: kind.name.into(),
+            fingerprint,
             is_component: kind.is_component,
             parts: kind.parts,
             holders: Vec::new(),

@@ -74,7 +74,8 @@ impl EntityType {
         bytes: &[u8],
     ) -> Result<(), EntityError> {
         let address = self.property_address(position)?;
-        let holder = values.node_mut(address.holder).expect("values have each of their components");
+        let holder =
+            values.holder_mut(address.holder).expect("values have each of their components");
         let outcome = holder.read(address.position, bytes);
         outcome.map_err(|error| EntityError::Malformed(error.within(self.name())))
     }

@@ -29,7 +29,8 @@ impl Model {
         let mut shown = 0;
         for (position, kind) in kinds.iter().enumerate() {
             let is_shown = kind.parts[CLIENT] && !kind.is_component;
-            types.push(EntityType::new(kinds, position, is_shown.then_some(shown)));
+            let fingerprint = codecs[position].fingerprint();
+            types.push(EntityType::new(kinds, position, is_shown.then_some(shown), fingerprint));
             shown += usize::from(is_shown);
         }
         Self { client_hash: client_hash.into(), enters_whole, types, codecs }

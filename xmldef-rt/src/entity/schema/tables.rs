@@ -64,6 +64,8 @@ pub enum Callers {
 /// The generated Rust types of a [`Kind`].
 #[derive(Clone, Copy)]
 pub struct RustTypes {
+    /// The server's struct's [`Definition::TYPE_FINGERPRINT`](crate::entity::Definition).
+    pub fingerprint: u64,
     /// Makes the server's struct.
     pub values: fn() -> Box<dyn Values>,
     /// Makes a client's copy, if there is a client part.
@@ -83,6 +85,10 @@ pub const fn calls<Call: Member>() -> Option<CallReader> {
 }
 
 impl TypeCodec for RustTypes {
+    fn fingerprint(&self) -> u64 {
+        self.fingerprint
+    }
+
     fn new_values(&self) -> Box<dyn Values> {
         (self.values)()
     }

@@ -5,7 +5,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::clock::Moment;
 use super::failure::Failure;
-use crate::entity::definition::Values;
+use crate::entity::Changes;
+use crate::entity::values::Values;
 use crate::error::Located;
 use crate::store::error::{StoreError, StoreErrorKind};
 use crate::store::row_id::RowId;
@@ -30,6 +31,8 @@ pub(in crate::store) struct SharedRow {
     /// Tells it from any other, before it has an id too.
     pub key: Moment,
     state: Mutex<RowState>,
+    /// The live entity as its marks of change have last shown it. It is empty until they have.
+    live: Mutex<Snapshot>,
 }
 
 /// Only the store's task changes this, and only once a write has ended.
@@ -81,7 +84,12 @@ pub(in crate::store) struct Outline {
 
 impl SharedRow {
     pub fn new(table: Arc<StoredTable>, state: RowState) -> Arc<Self> {
-        Arc::new(Self { table, key: Moment::now(), state: Mutex::new(state) })
+        Arc::new(Self {
+            table,
+            key: Moment::now(),
+            state: Mutex::new(state),
+            live: Mutex::default(),
+        })
     }
 
     pub fn lock(&self) -> MutexGuard<'_, RowState> {
@@ -104,6 +112,23 @@ impl SharedRow {
             }
         }
         snapshot
+    }
+
+    /// A snapshot for which only the columns among `changes` are encoded.
+    pub fn snapshot_changes(&self, changes: &Changes<'_>) -> Snapshot {
+        let mut live = self.live.lock().unwrap_or_else(PoisonError::into_inner);
+        if live.is_empty() {
+            *live = self.snapshot(changes.values);
+            return live.clone();
+        }
+        let mut bytes = Vec::new();
+        for (column, encoded) in self.table.columns.iter().zip(live.iter_mut()) {
+            if column.is_among(changes) {
+                column.encode(changes.values, &mut bytes);
+                *encoded = bytes.as_slice().into();
+            }
+        }
+        live.clone()
     }
 
     /// Says why a row of this standing cannot be written.

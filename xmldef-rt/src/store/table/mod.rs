@@ -19,7 +19,8 @@ use super::row_id::RowId;
 use crate::descriptor::index::Index;
 use crate::descriptor::storage::{Column, ColumnSchema, DatabaseSchema, Origin, StoredType, Table};
 use crate::dynamic::{DescriptorRegistry, MessageType, XmldefBodyCodec};
-use crate::entity::definition::Values;
+use crate::entity::Changes;
+use crate::entity::values::Values;
 use crate::error::Located;
 use crate::sql::Database;
 
@@ -90,9 +91,9 @@ impl StoredTable {
     pub fn decode(&self, encoded: &[Vec<u8>], values: &mut dyn Values) -> Result {
         for (stored, bytes) in self.columns.iter().zip(encoded) {
             match stored.schema.origin {
-                Origin::Property { node, position, .. } => {
-                    let Some(node) = values.node_mut(node) else { continue };
-                    let outcome = node.read(position, bytes);
+                Origin::Property { holder, position, .. } => {
+                    let Some(holder) = values.holder_mut(holder) else { continue };
+                    let outcome = holder.read(position, bytes);
                     outcome.map_err(|error| StoreError::schema(error).within(&self.entity))?;
                 }
                 Origin::Pose(at) => {
@@ -191,10 +192,21 @@ impl StoredColumn {
         self.column.is_unique()
     }
 
+    /// Whether the column's value is among the `changes` of its entity.
+    pub fn is_among(&self, changes: &Changes<'_>) -> bool {
+        match self.schema.origin {
+            Origin::Property { holder, position, .. } => {
+                let position = changes.entity_type().property_position(holder, position);
+                changes.properties().binary_search(&position).is_ok()
+            }
+            Origin::Pose(_) => changes.pose().is_some(),
+        }
+    }
+
     /// Replaces `bytes` with the column's value in `values`.
     pub fn encode(&self, values: &dyn Values, bytes: &mut Vec<u8>) {
         match self.schema.origin {
-            Origin::Property { node, position, .. } => values.encode(node, position, bytes),
+            Origin::Property { holder, position, .. } => values.encode(holder, position, bytes),
             Origin::Pose(at) => {
                 let pose = values.pose().copied().unwrap_or_default();
                 let vector = if at < 3 { pose.position } else { pose.direction };

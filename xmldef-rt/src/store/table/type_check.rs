@@ -5,27 +5,35 @@
 use crate::descriptor::index::Index;
 use crate::descriptor::storage::type_fingerprint;
 use crate::descriptor::{self, Entities};
-use crate::entity::Entity;
-use crate::entity::definition::{Node, Values};
+use crate::entity::values::{Holder, Values};
+use crate::entity::{Entity, EntityType};
 use crate::error::Located;
 use crate::store::error::{Result, StoreError};
 
 pub(in crate::store) struct TypeCheck {
     fingerprint: u64,
     /// The properties of the entity, and then of each component, to say what differs.
-    properties: Vec<(Node, String)>,
+    properties: Vec<(Holder, String)>,
 }
 
 impl TypeCheck {
     pub fn new<'a>(types: &Index<'a>, all: &'a Entities, entity: &'a descriptor::Entity) -> Self {
         let components = entity.slots.iter().filter_map(|slot| all.find(&slot.component));
         let mut properties = Vec::new();
-        for (node, definition) in std::iter::once(entity).chain(components).enumerate() {
+        for (holder, definition) in std::iter::once(entity).chain(components).enumerate() {
             for property in &definition.properties {
-                properties.push((node, property.field.name.clone()));
+                properties.push((holder, property.field.name.clone()));
             }
         }
         Self { fingerprint: type_fingerprint(types, all, entity), properties }
+    }
+
+    pub fn check_type(&self, entity_type: &EntityType) -> Result {
+        if entity_type.fingerprint == self.fingerprint {
+            return Ok(());
+        }
+        let reason = "the store's descriptor has other types, keys or slots than this schema";
+        Err(StoreError::schema(reason).within(entity_type.name()))
     }
 
     pub fn check<E: Entity>(&self) -> Result {
@@ -50,15 +58,15 @@ impl TypeCheck {
     }
 }
 
-fn describe(property: Option<&(Node, String)>) -> String {
+fn describe(property: Option<&(Holder, String)>) -> String {
     property.map_or("nothing".into(), |(_, name)| format!("`{name}`"))
 }
 
-fn properties_of(entity: &dyn Values) -> Vec<(Node, String)> {
+fn properties_of(entity: &dyn Values) -> Vec<(Holder, String)> {
     let mut properties = Vec::new();
-    for (node, values) in (0..).map_while(|node| Some((node, entity.node(node)?))) {
+    for (holder, values) in (0..).map_while(|holder| Some((holder, entity.holder(holder)?))) {
         for (name, _) in values.members() {
-            properties.push((node, name.to_string()));
+            properties.push((holder, name.to_string()));
         }
     }
     properties

@@ -59,7 +59,8 @@ fn rust_types(entity: &Entity) -> TokenStream {
         let call = upper(side, "Call");
         if entity.has(side) { quote!(calls::<self::#module::#call>()) } else { quote!(None) }
     });
-    quote!(RustTypes { values: values::<self::#module::#name>, replica: #replica, calls: [#(#calls),*] })
+    let fingerprint = quote!(<self::#module::#name as rt::entity::Definition>::TYPE_FINGERPRINT);
+    quote!(RustTypes { fingerprint: #fingerprint, values: values::<self::#module::#name>, replica: #replica, calls: [#(#calls),*] })
 }
 
 fn property(property: &Property) -> TokenStream {
