@@ -14,12 +14,12 @@ pub mod awkward {
     xmldef_macros::include_xmldef!("schemas/awkward/manifest.xml", serde, views);
 }
 
-/// The same, from the readable file. Clippy is harder on this than on a macro's output.
+/// The `awkward` schema, from the readable file. Clippy is harder on this than on a macro's output.
 pub mod awkward_file {
     include!(concat!(env!("OUT_DIR"), "/xmldef/awkward/awkward.rs"));
 }
 
-/// The features again, from the readable file.
+/// The `features` schema, from the readable file.
 pub mod features_file {
     include!(concat!(env!("OUT_DIR"), "/xmldef/features/features.rs"));
 }
@@ -39,12 +39,12 @@ pub mod realm {
     xmldef_macros::include_xmldef!("schemas/realm/manifest.xml", serde);
 }
 
-/// The same from the client profile.
+/// The `realm` schema, from the client profile.
 pub mod realm_client {
     include!(concat!(env!("OUT_DIR"), "/client/realm.rs"));
 }
 
-/// The same with what `build.rs` adds for a later version.
+/// The `realm` schema, with what `build.rs` adds for a later version.
 pub mod realm_next {
     include!(concat!(env!("OUT_DIR"), "/next/realm.rs"));
 }
@@ -54,7 +54,7 @@ pub mod keep {
     xmldef_macros::include_xmldef!("schemas/keep/entities.xml", serde, views);
 }
 
-/// The same, from the readable file.
+/// The `keep` schema, from the readable file.
 pub mod keep_file {
     include!(concat!(env!("OUT_DIR"), "/keep/entities.rs"));
 }

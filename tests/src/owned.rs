@@ -23,7 +23,7 @@ pub fn assert_same<M: Message>(decoded: Decoded<M>, viewed: Decoded<M>) {
         (Ok(_), Err(error)) => assert_eq!(error.kind(), DecodeErrorKind::Scattered, "{error}"),
         // A view never visits what a later member of a oneof has ousted, and has no use for memory.
         (Err(error), Ok(_)) => assert!(
-            ["party", "cause"].iter().any(|it| error.path().contains(it))
+            ["party", "cause"].iter().any(|oneof| error.path().contains(oneof))
                 || error.kind() == DecodeErrorKind::TooLarge,
             "{error}"
         ),
@@ -75,6 +75,7 @@ impl<'a, T, I: Item<'a, Value: Own<T>>> Own<Vec<T>> for List<'a, I> {
         let stepped = std::iter::from_fn(|| items.next()).fold((0, None), ending);
         assert_eq!(self.iter().fold((0, None), ending), stepped);
 
+        // `for_each` goes through `fold`, whose values a `for` loop would leave untested.
         let mut all = Vec::new();
         self.iter().for_each(|item| all.push(item.and_then(Own::own)));
         all.into_iter().collect()

@@ -42,7 +42,9 @@ pub fn compile(entries: &str, files: &[&str], input: &[u8]) {
     match xmldef_build::load(FOLDER.path().join("manifest.xml")) {
         Err(error) => assert!(!error.to_string().is_empty()),
         Ok(compiled) => {
-            compiled.warnings.iter().for_each(|warning| assert!(!warning.to_string().is_empty()));
+            for warning in &compiled.warnings {
+                assert!(!warning.to_string().is_empty());
+            }
             let descriptor = Descriptor::from_bytes(&compiled.descriptor.to_binary()).unwrap();
             assert_eq!(xmldef_build::diff(&descriptor, &descriptor), []);
             assert_eq!(use_everywhere(descriptor), [""; 0], "the Rust generator failed");

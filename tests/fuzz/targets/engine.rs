@@ -17,9 +17,12 @@ static CODECS: LazyLock<[XmldefBodyCodec; 2]> =
 fn check<P: EngineMember>(codec: &XmldefBodyCodec, choice: u8, bytes: &[u8]) {
     let (name, ids) = P::MEMBERS[usize::from(choice) % P::MEMBERS.len()];
     let typed = P::decode_engine(MemberId::Server(ids.unwrap().id), bytes)
-        .map(|it| it.encode_engine().unwrap());
+        .map(|member| member.encode_engine().unwrap());
     let dynamic = codec.member_type(&format!("{}.{name}", P::OWNER)).unwrap().decode_engine(bytes);
-    assert_eq!(typed.as_ref().ok(), dynamic.map(|it| it.encode_engine().unwrap()).ok().as_ref());
+    assert_eq!(
+        typed.as_ref().ok(),
+        dynamic.map(|member| member.encode_engine().unwrap()).ok().as_ref()
+    );
     assert!(typed.is_err() || typed.unwrap() == bytes);
 }
 

@@ -27,7 +27,8 @@ fn feed(session: &mut Session, bytes: &[u8], now: Instant) {
 }
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
-    let ([choice, bytes @ ..], now) = (input, Instant::now()) else { return };
+    let [choice, bytes @ ..] = input else { return };
+    let now = Instant::now();
     let mut client = Session::connect(&CONTRACT, Role::Server, Settings::default(), &[], now);
     let mut server = Session::accept(
         &CONTRACT,

@@ -17,11 +17,11 @@ static LUA: LazyLock<Lua> = LazyLock::new(Lua::new);
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let decoded = Everything::decode(input);
     let expected = decoded.as_ref().ok().map(Message::encode_to_vec);
-    assert_eq!(TYPE.decode(input).ok().map(|it| it.encode_to_vec()), expected);
+    assert_eq!(TYPE.decode(input).ok().map(|message| message.encode_to_vec()), expected);
     let table = decode_table(&LUA, &TYPE, input, Limits::DEFAULT).ok();
     // Lua holds a float as a double, which may quiet a NaN.
     assert_eq!(
-        table.map(|it| encode_table(&TYPE, &it).unwrap().len()),
+        table.map(|table| encode_table(&TYPE, &table).unwrap().len()),
         expected.as_ref().map(Vec::len)
     );
 

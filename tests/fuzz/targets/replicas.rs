@@ -25,7 +25,8 @@ impl avatar::CellBehaviour for Echo {
 }
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
-    let (mut world, mut replicas) = (World::new(&SCHEMA), Replicas::new(&SCHEMA));
+    let mut world = World::new(&SCHEMA);
+    let mut replicas = Replicas::new(&SCHEMA);
     world.cell_behaviour::<Avatar>(|| Box::new(Echo));
     replicas.behaviour::<Avatar>(|| Box::new(Echo));
     let avatar = world.create(Avatar::default());

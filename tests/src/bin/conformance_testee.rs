@@ -32,7 +32,8 @@ fn main() -> Result {
 }
 
 fn serve(mut round_trip: impl FnMut(&[u8]) -> Result<Vec<u8>>) -> Result {
-    let (mut input, mut output) = (io::stdin().lock(), io::stdout().lock());
+    let mut input = io::stdin().lock();
+    let mut output = io::stdout().lock();
     let mut length = [0; 4];
     while input.read_exact(&mut length).is_ok() {
         let mut frame = vec![0; u32::from_le_bytes(length).try_into()?];

@@ -46,7 +46,8 @@ fn main() -> io::Result<()> {
             project.write(count, 8)?;
             *seconds = project.cargo(&["build"]);
         }
-        let [none, all] = [project.release_size(0)?, project.release_size(MESSAGES)?];
+        let none = project.release_size(0)?;
+        let all = project.release_size(MESSAGES)?;
         println!(
             "| {name} | {clean:.1} s | {edited:.1} s | {:.1}× | {} KiB |",
             scaled[1] / scaled[0],
@@ -72,7 +73,7 @@ impl Project {
 
         let repository = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
         let [rt, macros, build] = ["xmldef-rt", "xmldef-macros", "xmldef-build"]
-            .map(|it| format!("{it} = {{ path = {:?} }}", repository.join(it)));
+            .map(|name| format!("{name} = {{ path = {:?} }}", repository.join(name)));
         let (dependencies, script, head) = if self.is_ours {
             let head = "mod game { xmldef_macros::include_xmldef!(\"schema/manifest.xml\"); }\nuse {game::all, xmldef_rt::Message};";
             (
@@ -98,7 +99,7 @@ impl Project {
         self.put("Cargo.toml", &format!("{package}\n{profile}\n[dependencies]\n{dependencies}\n"))?;
         self.put("build.rs", &format!("fn main() {{ {script}.unwrap(); }}"))?;
         let uses = String::from_iter((0..count).map(|n| format!("    echo::<all::M{n}>,\n")));
-        let echo = "fn echo<M: Message + Default>(bytes: &[u8]) -> usize { M::decode(bytes).map_or(0, |it| it.encode_to_vec().len()) }";
+        let echo = "fn echo<M: Message + Default>(bytes: &[u8]) -> usize { M::decode(bytes).map_or(0, |message| message.encode_to_vec().len()) }";
         let main = "fn main() { for (echo, text) in ALL.iter().zip(std::env::args()) { println!(\"{}\", echo(text.as_bytes())); } }";
         self.put("src/main.rs", &format!("#![allow(unused)]\n{head}\n{echo}\nconst ALL: &[fn(&[u8]) -> usize] = &[\n{uses}];\n{main}"))
     }
@@ -122,7 +123,8 @@ impl Project {
 
     /// Returns how many seconds it took.
     fn cargo(&self, arguments: &[&str]) -> f64 {
-        let (mut cargo, start) = (Command::new(env!("CARGO")), Instant::now());
+        let mut cargo = Command::new(env!("CARGO"));
+        let start = Instant::now();
         cargo
             .current_dir(&self.root)
             .env("CARGO_TARGET_DIR", "target")

@@ -46,7 +46,8 @@ async fn main() {
     println!("| clients | library | calls a second | p99, ms | server KiB a connection | ratio |");
     println!("|--:|---|--:|--:|--:|--:|");
     for clients in [100, 1000] {
-        let (mut ours, mut theirs) = (Vec::new(), Vec::new());
+        let mut ours = Vec::new();
+        let mut theirs = Vec::new();
         for _ in 0..ROUNDS {
             ours.push(round::<over_xmldef::Connection>(clients).await);
             theirs.push(round::<over_tonic::Connection>(clients).await);
@@ -58,7 +59,8 @@ async fn main() {
         for (library, Figures { calls_a_second, p99, bytes_a_connection }) in
             [("xmldef", &ours), ("tonic", &theirs)]
         {
-            let (p99, memory) = (p99.as_secs_f64() * 1e3, *bytes_a_connection as f64 / 1024.0);
+            let p99 = p99.as_secs_f64() * 1e3;
+            let memory = *bytes_a_connection as f64 / 1024.0;
             let ratio = calls_a_second / theirs.calls_a_second;
             println!(
                 "| {clients} | {library} | {calls_a_second:.0} | {p99:.1} | {memory:.1} | {ratio:.2} |"
@@ -106,7 +108,9 @@ async fn call_away<C: Caller>(mut connection: C, start: Instant) -> (C, Vec<Dura
             break;
         }
         assert_eq!(connection.echo(entity_id).await, entity_id);
-        latencies.extend((before >= start).then(|| before.elapsed()));
+        if before >= start {
+            latencies.push(before.elapsed());
+        }
     }
     (connection, latencies)
 }

@@ -11,8 +11,8 @@ const HEIGHT: f64 = 180.0;
 
 pub fn svg(rows: &[Row]) -> String {
     let top = rows.iter().map(Row::lead).fold(1.0, f64::max);
-    let (level, width) =
-        (|lead: f64| FLOOR - lead / top * HEIGHT, LEFT + GROUP * (rows.len() / 4) as f64);
+    let level = |lead: f64| FLOOR - lead / top * HEIGHT;
+    let width = LEFT + GROUP * (rows.len() / 4) as f64;
     let text = |x: f64, y: f64, anchor: &str, text: &str| {
         format!("<text x='{x:.0}' y='{y:.0}' text-anchor='{anchor}'>{text}</text>\n")
     };
@@ -29,7 +29,8 @@ pub fn svg(rows: &[Row]) -> String {
         "Speed as a multiple of the fastest of prost, buffa, quick-protobuf and protocrap",
     );
     for (number, row) in rows.iter().enumerate() {
-        let (case, y) = (number % 4, level(row.lead()));
+        let case = number % 4;
+        let y = level(row.lead());
         let x = LEFT + GROUP * (number / 4) as f64 + (BAR + 2.0) * case as f64;
         body += &(bar(x, y, [BAR, FLOOR - y], case)
             + &text(x + BAR / 2.0, y - 4.0, "middle", &format!("{:.1}", row.lead())));

@@ -44,7 +44,7 @@ macro_rules! entries {
             entry!("prost", Prost::<peers::prost_tree::$message>::default()),
             entry!("buffa", Buffa::<peers::buffa_hash::bench::workloads::$message>::default()),
             entry!("buffa", Buffa::<peers::buffa_tree::bench::workloads::$message>::default()),
-            entry!("quick-protobuf", Quick::<peers::quick::$message>::new()),
+            entry!("quick-protobuf", QuickProtobuf::<peers::quick::$message>::new()),
             entry!("protocrap", Protocrap::<Crap>::new()),
         ];
         match $case {
@@ -156,15 +156,15 @@ impl<M: buffa::Message> Codec for Buffa<M> {
     }
 }
 
-pub struct Quick<M>(Vec<u8>, PhantomData<M>);
+pub struct QuickProtobuf<M>(Vec<u8>, PhantomData<M>);
 
-impl<M> Quick<M> {
+impl<M> QuickProtobuf<M> {
     pub fn new() -> Self {
         Self(vec![0; ROOM], PhantomData)
     }
 }
 
-impl<M: MessageWrite + for<'a> MessageRead<'a>> Codec for Quick<M> {
+impl<M: MessageWrite + for<'a> MessageRead<'a>> Codec for QuickProtobuf<M> {
     /// With its encoded length, which the slice writer does not report.
     type Value = (M, usize);
 

@@ -19,7 +19,9 @@ use contenders::generated::protocrap::bench;
 const SIXTH: &str = "delta";
 
 fn main() {
-    let (mut random, mut repeated, mut references) = (Vec::new(), Vec::new(), Vec::new());
+    let mut random = Vec::new();
+    let mut repeated = Vec::new();
+    let mut references = Vec::new();
     macro_rules! measure {
         ($name:literal, $message:ident, $encoded:ident) => {
             for (rows, encoded) in [(&mut random, &$encoded), (&mut repeated, &$encoded.repeated())]

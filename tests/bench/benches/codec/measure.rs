@@ -57,12 +57,16 @@ impl<'a> Entry<'a> {
                     black_box(written.len());
                 }
             }),
-            Case::Fresh => {
-                Box::new(move || encoded.iter().for_each(|bytes| codec.fresh(black_box(bytes))))
-            }
-            Case::Reuse | Case::View => {
-                Box::new(move || encoded.iter().for_each(|bytes| codec.reuse(black_box(bytes))))
-            }
+            Case::Fresh => Box::new(move || {
+                for bytes in encoded.iter() {
+                    codec.fresh(black_box(bytes));
+                }
+            }),
+            Case::Reuse | Case::View => Box::new(move || {
+                for bytes in encoded.iter() {
+                    codec.reuse(black_box(bytes));
+                }
+            }),
         };
         Self { library, pass }
     }
@@ -73,7 +77,11 @@ impl<'a> Entry<'a> {
         encoded: &'a Encoded,
         read: impl Fn(&[u8]) -> u64 + 'a,
     ) -> Self {
-        let pass = move || encoded.iter().for_each(|bytes| _ = black_box(read(black_box(bytes))));
+        let pass = move || {
+            for bytes in encoded.iter() {
+                black_box(read(black_box(bytes)));
+            }
+        };
         Self { library, pass: Box::new(pass) }
     }
 }
@@ -100,8 +108,9 @@ where
 {
     let values = Vec::from_iter(encoded.iter().map(|bytes| M::decode(bytes).unwrap()));
     let packed = Vec::from_iter(values.iter().map(bitcode::encode));
-    let (mut copy, mut writer, mut reader) =
-        (Vec::new(), bitcode::Buffer::new(), bitcode::Buffer::new());
+    let mut copy = Vec::new();
+    let mut writer = bitcode::Buffer::new();
+    let mut reader = bitcode::Buffer::new();
     let mut passes: [Pass<'_>; 3] = [
         Box::new(|| {
             for bytes in encoded.iter() {
@@ -111,12 +120,14 @@ where
             }
         }),
         Box::new(|| {
-            values.iter().for_each(|value| _ = black_box(writer.encode(black_box(value)).len()))
+            for value in &values {
+                black_box(writer.encode(black_box(value)).len());
+            }
         }),
         Box::new(|| {
-            packed
-                .iter()
-                .for_each(|bytes| _ = black_box(&reader.decode::<M>(black_box(bytes)).unwrap()))
+            for bytes in &packed {
+                black_box(&reader.decode::<M>(black_box(bytes)).unwrap());
+            }
         }),
     ];
     interleaved(&mut passes, values.len(), 3)

@@ -58,7 +58,8 @@ pub fn table(rows: &[Row]) -> String {
     if leads.is_empty() {
         return text;
     }
-    let (wins, mean) = (leads.iter().filter(|lead| **lead > 1.0).count(), geometric_mean(&leads));
+    let wins = leads.iter().filter(|lead| **lead > 1.0).count();
+    let mean = geometric_mean(&leads);
     text + &format!(
         "\nWithout {SIXTH}: fastest in {wins} of {} cells, and {mean:.2}× the best peer in the geometric mean.\n",
         leads.len()
@@ -66,9 +67,9 @@ pub fn table(rows: &[Row]) -> String {
 }
 
 pub fn references(rows: &[(&str, Vec<f64>)]) -> String {
-    let lines = rows
-        .iter()
-        .map(|(name, it)| format!("| {name} | {:.0} | {:.0} | {:.0} |\n", it[0], it[1], it[2]));
+    let lines = rows.iter().map(|(name, times)| {
+        format!("| {name} | {:.0} | {:.0} | {:.0} |\n", times[0], times[1], times[2])
+    });
     format!(
         "| Workload | memcpy | bitcode encode | bitcode decode |\n|---|--:|--:|--:|\n{}",
         String::from_iter(lines)

@@ -22,17 +22,17 @@ pub trait Viewed {
     fn entries(encoded: &Encoded) -> Vec<Entry<'_>>;
 }
 
-/// The same number from every library, which shows that each has read the same.
+/// A checksum of a value. It is equal in every library, which shows that each has read all of it.
 trait Sum {
     fn sum(&self) -> u64;
 }
 
 macro_rules! sums {
-    ($([$($generics:tt)*] $type:ty: |$it:ident| $sum:expr;)*) => {$(
+    ($([$($generics:tt)*] $type:ty: |$value:ident| $sum:expr;)*) => {$(
         impl<$($generics)*> Sum for $type {
             #[inline(always)]
             fn sum(&self) -> u64 {
-                let $it = self;
+                let $value = self;
                 $sum
             }
         }
@@ -49,44 +49,44 @@ fn total<T: Sum>(items: impl IntoIterator<Item = T>) -> u64 {
 }
 
 sums! {
-    [] bool: |it| u64::from(*it);
-    [] i32: |it| *it as u64;
-    [] u32: |it| u64::from(*it);
-    [] u64: |it| *it;
-    [] f32: |it| it.to_bits().into();
-    [] str: |it| it.len() as u64 + u64::from(it.bytes().next().unwrap_or(0));
-    [] Cow<'_, str>: |it| (**it).sum();
-    [T: Sum + ?Sized] &T: |it| (**it).sum();
-    [T: Sum] Box<T>: |it| (**it).sum();
-    [T: Sum] Option<T>: |it| it.as_ref().map_or(0, Sum::sum);
-    [T: Sum, E] Result<T, E>: |it| it.as_ref().map_or_else(|_| panic!("not decoded"), Sum::sum);
-    [K: Sum, V: Sum] (K, V): |it| it.0.sum().wrapping_add(it.1.sum());
+    [] bool: |value| u64::from(*value);
+    [] i32: |value| *value as u64;
+    [] u32: |value| u64::from(*value);
+    [] u64: |value| *value;
+    [] f32: |value| value.to_bits().into();
+    [] str: |value| value.len() as u64 + u64::from(value.bytes().next().unwrap_or(0));
+    [] Cow<'_, str>: |value| (**value).sum();
+    [T: Sum + ?Sized] &T: |value| (**value).sum();
+    [T: Sum] Box<T>: |value| (**value).sum();
+    [T: Sum] Option<T>: |value| value.as_ref().map_or(0, Sum::sum);
+    [T: Sum, E] Result<T, E>: |value| value.as_ref().map_or_else(|_| panic!("not decoded"), Sum::sum);
+    [K: Sum, V: Sum] (K, V): |value| value.0.sum().wrapping_add(value.1.sum());
 
-    [] ours::MoveMode: |it| it.number() as u64;
-    ['a, I: xmldef_rt::__private::view::Item<'a, Value: Sum>] List<'a, I>: |it| total(it);
-    [] borrowed::delta::Event<'_>: |it| match it {
+    [] ours::MoveMode: |value| value.number() as u64;
+    ['a, I: xmldef_rt::__private::view::Item<'a, Value: Sum>] List<'a, I>: |value| total(value);
+    [] borrowed::delta::Event<'_>: |value| match value {
         Self::Hit(n) | Self::Healed(n) => n.sum(),
         Self::Emote(text) => text.sum(),
         Self::Jumped(to) => to.sum(),
     };
 
-    [] buffa::EnumValue<buffa_types::MoveMode>: |it| it.to_i32() as u64;
-    [T: Sum] MessageFieldView<T>: |it| it.as_option().sum();
-    [T: Sum] RepeatedView<'_, T>: |it| total(it.iter());
-    [K: Sum, V: Sum] MapView<'_, K, V>: |it| total(it.iter());
-    ['a, T: Sum + LazyMessageView<'a>] LazyMessageFieldView<'a, T>: |it| it.get().sum();
-    ['a, T: Sum + LazyMessageView<'a>] LazyRepeatedView<'a, T>: |it| total(it.iter());
-    [] eager::oneof::delta::Event<'_>: |it| match it {
+    [] buffa::EnumValue<buffa_types::MoveMode>: |value| value.to_i32() as u64;
+    [T: Sum] MessageFieldView<T>: |value| value.as_option().sum();
+    [T: Sum] RepeatedView<'_, T>: |value| total(value.iter());
+    [K: Sum, V: Sum] MapView<'_, K, V>: |value| total(value.iter());
+    ['a, T: Sum + LazyMessageView<'a>] LazyMessageFieldView<'a, T>: |value| value.get().sum();
+    ['a, T: Sum + LazyMessageView<'a>] LazyRepeatedView<'a, T>: |value| total(value.iter());
+    [] eager::oneof::delta::Event<'_>: |value| match value {
         Self::Hit(n) | Self::Healed(n) => n.sum(),
         Self::Emote(text) => text.sum(),
         Self::Jumped(to) => to.sum(),
     };
 
-    [] quick::MoveMode: |it| *it as u64;
-    [T: Sum] Vec<T>: |it| total(it);
-    [K: Sum, V: Sum, S] std::collections::HashMap<K, V, S>: |it| total(it);
-    [] Cow<'_, [f32]>: |it| total(it.iter());
-    [] quick::mod_Delta::OneOfevent<'_>: |it| match it {
+    [] quick::MoveMode: |value| *value as u64;
+    [T: Sum] Vec<T>: |value| total(value);
+    [K: Sum, V: Sum, S] std::collections::HashMap<K, V, S>: |value| total(value);
+    [] Cow<'_, [f32]>: |value| total(value.iter());
+    [] quick::mod_Delta::OneOfevent<'_>: |value| match value {
         Self::hit(n) | Self::healed(n) => n.sum(),
         Self::emote(text) => text.sum(),
         Self::jumped(to) => to.sum(),
@@ -97,7 +97,7 @@ sums! {
 macro_rules! structs {
     ($([$($type:ty),*] $fields:tt)*) => {$($(structs!(@ $type $fields);)*)*};
     (@ $type:ty { $($field:ident)* }) => {
-        sums! { [] $type: |it| 0_u64 $(.wrapping_add(it.$field.sum()))*; }
+        sums! { [] $type: |value| 0_u64 $(.wrapping_add(value.$field.sum()))*; }
     };
 }
 
@@ -125,7 +125,9 @@ macro_rules! viewed {
                 let eager = |bytes: &[u8]| eager::$eager::decode_view(bytes).sum();
                 let lazy = |bytes: &[u8]| lazy::$lazy::decode_lazy(bytes).sum();
                 let quick = |bytes: &[u8]| quick::$message::from_reader(&mut BytesReader::from_bytes(bytes), bytes).sum();
-                encoded.iter().for_each(|it| assert_eq!([eager(it), lazy(it), quick(it)], [ours(it); 3]));
+                for bytes in encoded.iter() {
+                    assert_eq!([eager(bytes), lazy(bytes), quick(bytes)], [ours(bytes); 3]);
+                }
                 vec![
                     Entry::view("xmldef", encoded, ours),
                     Entry::view("buffa", encoded, eager),

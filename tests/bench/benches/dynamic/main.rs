@@ -74,7 +74,11 @@ fn leads(message: &str, encoded: &Encoded) -> [f64; 3] {
 }
 
 fn decoding<'a, T>(encoded: &'a Encoded, decode: impl Fn(&'a [u8]) -> T + 'a) -> Pass<'a> {
-    Box::new(move || encoded.iter().for_each(|bytes| drop(black_box(decode(black_box(bytes))))))
+    Box::new(move || {
+        for bytes in encoded.iter() {
+            drop(black_box(decode(black_box(bytes))));
+        }
+    })
 }
 
 fn encoding<T: 'static>(messages: Vec<T>, encode: fn(&T, &mut Vec<u8>)) -> Pass<'static> {

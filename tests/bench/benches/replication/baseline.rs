@@ -55,7 +55,8 @@ pub struct Baseline {
 
 impl Entity {
     fn place(&mut self, pose: Pose) {
-        ([self.x, self.y, self.z], self.yaw) = (pose.position, pose.direction[0]);
+        [self.x, self.y, self.z] = pose.position;
+        self.yaw = pose.direction[0];
     }
 }
 
@@ -130,8 +131,11 @@ impl Baseline {
         self.is_changed.fill(false);
         for change in changes {
             let entity = &mut self.entities[change.index];
-            change.pose.into_iter().for_each(|pose| entity.place(pose));
-            (entity.hp, self.is_changed[change.index]) = (change.hp.unwrap_or(entity.hp), true);
+            if let Some(pose) = change.pose {
+                entity.place(pose);
+            }
+            entity.hp = change.hp.unwrap_or(entity.hp);
+            self.is_changed[change.index] = true;
         }
         let packets = self.clients.iter_mut().map(|(view, buffer)| {
             buffer.clear();
@@ -149,8 +153,8 @@ impl Baseline {
     pub fn search_a_tree(&self) -> usize {
         let tree =
             RTree::bulk_load(self.entities.iter().map(|entity| [entity.x, entity.z]).collect());
-        let (viewers, radius) =
-            (self.entities.iter().step_by(ENTITIES_A_CLIENT), Settings::default().view_radius);
+        let viewers = self.entities.iter().step_by(ENTITIES_A_CLIENT);
+        let radius = Settings::default().view_radius;
         viewers
             .map(|viewer| {
                 tree.locate_within_distance([viewer.x, viewer.z], radius * radius).count()

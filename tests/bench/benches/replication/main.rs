@@ -55,9 +55,11 @@ fn measure(entities: usize) -> (Crowd, Baseline) {
         let changes = crowd.changes();
         crowd.tick(&changes);
     }
-    let (memory, mut baseline) = (resident_mebibytes() - before, Baseline::new(&crowd));
+    let memory = resident_mebibytes() - before;
+    let mut baseline = Baseline::new(&crowd);
 
-    let (mut times, mut bytes) = (<[Vec<f64>; 5]>::default(), [0; 2]);
+    let mut times = <[Vec<f64>; 5]>::default();
+    let mut bytes = [0; 2];
     for _ in 0..TICKS {
         let changes = crowd.changes();
         bytes[0] += timed(&mut times[0], || crowd.tick(&changes));
@@ -66,7 +68,9 @@ fn measure(entities: usize) -> (Crowd, Baseline) {
         baseline.copy_views();
         bytes[1] += timed(&mut times[3], || baseline.encode(&changes));
     }
-    (0..TICKS).for_each(|_| _ = black_box(timed(&mut times[4], || baseline.search_a_tree())));
+    for _ in 0..TICKS {
+        black_box(timed(&mut times[4], || baseline.search_a_tree()));
+    }
     let [ours, quiet, views, prost, tree] =
         times.map(|mut all| *all.select_nth_unstable_by(TICKS / 2, f64::total_cmp).1);
     println!(
@@ -116,7 +120,8 @@ fn enter<E: Entity + HasPart<side::Cell> + Replicated>(
 
 impl Crowd {
     fn new(entities: usize) -> Self {
-        let (mut world, mut rng) = (World::new(&SCHEMA), Rng::with_seed(6));
+        let mut world = World::new(&SCHEMA);
+        let mut rng = Rng::with_seed(6);
         let side = (entities as f32 / IN_VIEW * PI).sqrt() * Settings::default().view_radius;
         let actors = (0..entities).map(|index| {
             let cell = CellProperties {
@@ -167,7 +172,9 @@ impl Crowd {
                 cell.move_to(pose.position);
                 cell.turn_to(pose.direction);
             }
-            change.hp.into_iter().for_each(|hp| cell.set_hp(hp));
+            if let Some(hp) = change.hp {
+                cell.set_hp(hp);
+            }
         }
         self.world.tick();
         let mut total = 0;

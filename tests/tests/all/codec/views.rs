@@ -86,10 +86,10 @@ fn the_depth_limit_holds() {
 fn a_long_list_is_the_same_stepped_folded_or_decoded() {
     let mixed = || (0..3000_u64).map(|at| at.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (at * 7 % 64));
     let lists = base::Lists {
-        many_int32: mixed().map(|it| it as i32).collect(),
+        many_int32: mixed().map(|value| value as i32).collect(),
         many_uint64: mixed().collect(),
-        many_sint64: mixed().map(|it| it as i64 >> 20).collect(),
-        many_float: mixed().map(|it| it as f32).collect(),
+        many_sint64: mixed().map(|value| value as i64 >> 20).collect(),
+        many_float: mixed().map(|value| value as f32).collect(),
         ..Default::default()
     };
     let bytes = lists.encode_to_vec();

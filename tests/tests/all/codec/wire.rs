@@ -131,7 +131,8 @@ fn an_unknown_enum_number_survives_unless_the_enum_is_closed() {
 
 #[test]
 fn a_oneof_keeps_its_last_member_and_merges_the_same_struct() {
-    let (x, y) = (delimited(2, b"\x0d\0\0\x80\x3f"), delimited(2, b"\x15\0\0\0\x40"));
+    let x = delimited(2, b"\x0d\0\0\x80\x3f");
+    let y = delimited(2, b"\x15\0\0\0\x40");
     let kind = |parts: &[&[u8]]| Event::decode(&parts.concat()).unwrap().kind.unwrap();
     assert_eq!(kind(&[&x, &y]), event::Kind::Moved(Point { x: 1.0, y: 2.0 }));
     assert_eq!(kind(&[&x, b"\x20\x05", &y]), event::Kind::Moved(Point { x: 0.0, y: 2.0 }));

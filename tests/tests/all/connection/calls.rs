@@ -11,7 +11,8 @@ use super::*;
 #[tokio::test(flavor = "multi_thread")]
 async fn every_kind_of_route_works_over_tcp_and_websocket() {
     let (arena, server) = arena();
-    let ((tcp, tcp_address), (web, web_address)) = (loopback().await, loopback().await);
+    let (tcp, tcp_address) = loopback().await;
+    let (web, web_address) = loopback().await;
     tokio::spawn(server.serve_tcp(tcp));
     tokio::spawn(server.serve_websocket(web));
     let peers = [
@@ -52,7 +53,9 @@ async fn sends_finish_in_order_while_calls_overlap() {
     // More than the server queues, so it has to stop reading and then go on.
     let notes: Vec<_> =
         ["wait".into()].into_iter().chain((0..900).map(|number| number.to_string())).collect();
-    notes.iter().for_each(|note| peer.send::<routes::ArenaNote>(&text(note)).unwrap());
+    for note in &notes {
+        peer.send::<routes::ArenaNote>(&text(note)).unwrap();
+    }
     sleep(Duration::from_secs(1)).await;
     assert_eq!(arena.log(0).await, ["waiting", "left"]);
     arena.gate.add_permits(1);
@@ -62,7 +65,8 @@ async fn sends_finish_in_order_while_calls_overlap() {
 #[tokio::test(start_paused = true)]
 async fn a_call_times_out_and_its_handler_is_dropped() {
     let (arena, server) = arena();
-    let (peer, start) = (join(&server).await, Instant::now());
+    let peer = join(&server).await;
+    let start = Instant::now();
     let Err(Failure::Status(status)) = peer.call::<routes::ArenaEcho>(&text("wait")).await else {
         panic!()
     };
@@ -77,7 +81,8 @@ async fn a_call_times_out_and_its_handler_is_dropped() {
 #[tokio::test(start_paused = true)]
 async fn dropping_a_call_cancels_it() {
     let (arena, server) = arena();
-    let (peer, start) = (join(&server).await, Instant::now());
+    let peer = join(&server).await;
+    let start = Instant::now();
     let call = peer.call::<routes::ArenaEcho>(&text("wait"));
     arena.log(1).await;
     drop(call);
@@ -137,10 +142,8 @@ async fn a_server_pushes_to_calls_and_broadcasts_to_its_clients() {
             async {}
         });
     let listening = Client::new(handlers::contract(), router);
-    let (first, _second) = (
-        listening.connect(pipe(&server)).await.unwrap(),
-        listening.connect(pipe(&server)).await.unwrap(),
-    );
+    let first = listening.connect(pipe(&server)).await.unwrap();
+    let _second = listening.connect(pipe(&server)).await.unwrap();
     assert_eq!(echo(&first, "ask").await.unwrap(), "asked!");
 
     let room = [peers.recv().await.unwrap(), peers.recv().await.unwrap()];
@@ -154,7 +157,8 @@ async fn a_server_pushes_to_calls_and_broadcasts_to_its_clients() {
 
 #[tokio::test]
 async fn a_client_without_a_handler_drops_a_push_and_refuses_a_call() {
-    let (server, deaf) = (arena().1, client());
+    let server = arena().1;
+    let deaf = client();
     let peer = deaf.connect(pipe(&server)).await.unwrap();
     assert_eq!(
         (echo(&peer, "push").await, echo(&peer, "ask").await),

@@ -21,7 +21,8 @@ fn widths_and_byte_order_are_as_configured() {
 
 #[test]
 fn what_does_not_fit_is_refused_and_never_cut() {
-    let (narrow, mut bytes) = (Envelope::new(Width::U8, Width::U8, ByteOrder::Big), Vec::new());
+    let narrow = Envelope::new(Width::U8, Width::U8, ByteOrder::Big);
+    let mut bytes = Vec::new();
     for packet in [Packet::from_parts(256, Vec::new()), Packet::from_parts(1, vec![0; 256])] {
         assert_eq!(narrow.encode(&packet, &mut bytes).unwrap_err().code(), Code::TOO_LARGE);
     }

@@ -87,7 +87,9 @@ async fn the_rate_is_limited() {
     let (arena, server) = arena();
     let server = server.settings(settings(|settings| settings.max_requests_per_second = 10));
     let peer = join(&server).await;
-    (0..15).for_each(|_| peer.send::<routes::ArenaNote>(&text("")).unwrap());
+    for _ in 0..15 {
+        peer.send::<routes::ArenaNote>(&text("")).unwrap();
+    }
     assert_eq!(echo(&peer, "").await, Err(Code::BUSY));
     assert_eq!((arena.log(0).await.len(), server.stats().over_limit), (10, 6));
     sleep(Duration::from_millis(110)).await;
@@ -121,7 +123,8 @@ async fn a_reader_that_has_stopped_is_dropped_and_nobody_waits_for_it() {
         .1
         .settings(settings(|settings| settings.max_memory_before_login = 20_000))
         .on_connect(move |peer| joined.send(peer).unwrap());
-    let (_never_read, quick) = (bare_client(&server).await, join(&server).await);
+    let _never_read = bare_client(&server).await;
+    let quick = join(&server).await;
     let room = [peers.recv().await.unwrap(), peers.recv().await.unwrap()];
 
     let mut reached = Vec::new();

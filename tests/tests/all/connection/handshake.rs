@@ -48,7 +48,8 @@ async fn a_server_only_edit_keeps_clients_but_not_links() {
 
 #[tokio::test]
 async fn a_policy_admits_released_schemas_or_any() {
-    let (old, other) = (edited("Arena.blob", "Arena.lump"), edited("Arena.blob", "Arena.heap"));
+    let old = edited("Arena.blob", "Arena.lump");
+    let other = edited("Arena.blob", "Arena.heap");
     let released = Policy::default().also_admit([old.client_hash()]);
     assert!(
         try_join(&old, released.clone()).await.is_ok() && try_join(&other, released).await.is_err()

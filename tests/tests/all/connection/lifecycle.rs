@@ -21,10 +21,8 @@ async fn a_vanished_peer_and_garbage_hurt_nobody_else() {
     let relay =
         tokio::spawn(async move { tokio::io::copy_bidirectional(&mut far, &mut socket).await });
     let victim = client().connect(near).await.unwrap();
-    let (call, mut items) = (
-        victim.call::<routes::ArenaEcho>(&text("wait")),
-        victim.stream::<routes::ArenaCount>(&Number { value: 0 }),
-    );
+    let call = victim.call::<routes::ArenaEcho>(&text("wait"));
+    let mut items = victim.stream::<routes::ArenaCount>(&Number { value: 0 });
     echo(&victim, "both began").await.unwrap();
     relay.abort();
     assert_eq!(
@@ -49,7 +47,9 @@ async fn a_vanished_peer_and_garbage_hurt_nobody_else() {
 async fn heartbeats_keep_an_idle_link_and_find_a_dead_one() {
     let (left, mut leavers) = unbounded_channel();
     let server = arena().1.on_disconnect(move |_, reason| _ = left.send(reason.code()));
-    let (idle, _silent, start) = (join(&server).await, bare_client(&server).await, Instant::now());
+    let idle = join(&server).await;
+    let _silent = bare_client(&server).await;
+    let start = Instant::now();
     assert_eq!(leavers.recv().await, Some(Code::TIMED_OUT));
     assert!((45..=47).contains(&start.elapsed().as_secs()));
     idle.call::<routes::ArenaLogin>(&text("ann")).await.unwrap();
@@ -63,9 +63,9 @@ async fn heartbeats_keep_an_idle_link_and_find_a_dead_one() {
 async fn sends_made_before_a_disconnect_are_still_handled() {
     let (arena, server) = arena();
     let peer = join(&server).await;
-    ["wait", "last words"]
-        .into_iter()
-        .for_each(|note| peer.send::<routes::ArenaNote>(&text(note)).unwrap());
+    for note in ["wait", "last words"] {
+        peer.send::<routes::ArenaNote>(&text(note)).unwrap();
+    }
     peer.disconnect("bye");
     sleep(Duration::from_secs(5)).await;
     arena.gate.add_permits(1);
@@ -81,7 +81,9 @@ async fn a_kicked_client_learns_why() {
 #[tokio::test(start_paused = true)]
 async fn a_shutdown_finishes_what_it_can_and_fails_the_rest() {
     let (arena, server) = arena();
-    let (peer, idle, start) = (join(&server).await, join(&server).await, Instant::now());
+    let peer = join(&server).await;
+    let idle = join(&server).await;
+    let start = Instant::now();
     let [quick, stuck] = [(); 2].map(|()| peer.call::<routes::ArenaEcho>(&text("wait")));
     arena.log(2).await;
 
@@ -104,7 +106,8 @@ async fn a_shutdown_finishes_what_it_can_and_fails_the_rest() {
 
 #[tokio::test]
 async fn a_shutdown_ends_the_listeners() {
-    let (server, (listener, address)) = (arena().1, loopback().await);
+    let server = arena().1;
+    let (listener, address) = loopback().await;
     let serving = tokio::spawn(server.serve_tcp(listener));
     let peer = client().connect_tcp(address).await.unwrap();
     server.shutdown(Duration::MAX).await;

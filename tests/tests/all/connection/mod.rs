@@ -147,17 +147,17 @@ pub async fn join(server: &Server) -> ToServer {
 /// A client that has shaken hands, and then does only what the test writes.
 async fn bare_client(server: &Server) -> (DuplexStream, Session) {
     let now = std::time::Instant::now();
-    let (mut stream, mut session) = (
-        pipe(server),
-        Session::connect(&handlers::contract(), Role::Server, Settings::default(), &[], now),
-    );
+    let mut stream = pipe(server);
+    let mut session =
+        Session::connect(&handlers::contract(), Role::Server, Settings::default(), &[], now);
     assert_eq!(exchange(&mut stream, &mut session).await, Event::Ready);
     (stream, session)
 }
 
 /// Writes the session's output, and reads until it has an event.
 async fn exchange(stream: &mut DuplexStream, session: &mut Session) -> Event {
-    let (now, mut bytes) = (std::time::Instant::now(), Vec::new());
+    let now = std::time::Instant::now();
+    let mut bytes = Vec::new();
     session.take_output(&mut bytes);
     stream.write_all(&bytes).await.unwrap();
     loop {

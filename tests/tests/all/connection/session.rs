@@ -37,7 +37,8 @@ fn pair() -> (Session, Session, Vec<u8>) {
         &[],
         Instant::now(),
     );
-    let (hello, mut server) = (output(&mut client), new_server());
+    let hello = output(&mut client);
+    let mut server = new_server();
     assert_eq!(feed(&mut server, &hello), [Event::Ready]);
     assert_eq!(feed(&mut client, &output(&mut server)), [Event::Ready]);
     (client, server, hello)

@@ -10,13 +10,15 @@ use crate::support::delimited;
 use crate::support::random::Messages;
 
 fn assert_all_agree<M: Message>(count: usize) {
-    let (codec, lua) = (features(), Lua::new());
+    let codec = features();
+    let lua = Lua::new();
     let ty = codec.message_type(M::FULL_NAME).unwrap();
     let mut messages = Messages::new(codec.registry().descriptor(), M::FULL_NAME, 3);
     for _ in 0..count {
         let tidy = M::decode(&messages.valid()).unwrap().encode_to_vec();
         for bytes in [tidy, messages.valid(), messages.mutated(), messages.mutated()] {
-            let (fixed, dynamic) = (M::decode(&bytes), ty.decode(&bytes));
+            let fixed = M::decode(&bytes);
+            let dynamic = ty.decode(&bytes);
             let through_lua = decode_table(&lua, &ty, &bytes, Limits::DEFAULT)
                 .map(|table| encode_table(&ty, &table).unwrap());
             let through_lua =
@@ -60,7 +62,8 @@ fn on_rules() {
 
 #[test]
 fn on_the_depth_limit() {
-    let (codec, lua) = (features(), Lua::new());
+    let codec = features();
+    let lua = Lua::new();
     let tree = codec.message_type("shapes.Tree").unwrap();
     let nest = |depth| (0..depth).fold(Vec::new(), |inner, _| delimited(2, &inner));
     for depth in [100, 101, 5000] {

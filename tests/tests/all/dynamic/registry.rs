@@ -7,7 +7,8 @@ use crate::support::test_schema;
 
 #[test]
 fn every_source_answers_the_six_queries() {
-    let (folder, descriptor) = (tempfile::tempdir().unwrap(), test_schema("features"));
+    let folder = tempfile::tempdir().unwrap();
+    let descriptor = test_schema("features");
     let from_file = |name: &str, contents: Vec<u8>| {
         std::fs::write(folder.path().join(name), contents).unwrap();
         DescriptorRegistry::load(folder.path().join(name))
@@ -38,8 +39,10 @@ fn every_source_answers_the_six_queries() {
 
 #[test]
 fn a_faulty_file_is_refused_by_name() {
-    let (folder, descriptor) = (tempfile::tempdir().unwrap(), test_schema("features"));
-    let (json, binary) = (descriptor.to_json(), descriptor.to_binary());
+    let folder = tempfile::tempdir().unwrap();
+    let descriptor = test_schema("features");
+    let json = descriptor.to_json();
+    let binary = descriptor.to_binary();
     let path = folder.path().join("mine");
     for (contents, cause) in [
         (json.replace("debug.v1", "debug.v9").into_bytes(), "its `format` is"),

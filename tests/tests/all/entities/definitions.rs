@@ -108,9 +108,13 @@ fn the_client_profile_holds_nothing_of_the_server_s() {
 fn a_server_only_edit_changes_no_client_byte() {
     let client = |full: &Descriptor| {
         let files = UnityGenerator::default().generate(full).files;
-        (client_profile(full).to_binary(), Vec::from_iter(files.into_iter().map(|it| it.contents)))
+        (
+            client_profile(full).to_binary(),
+            Vec::from_iter(files.into_iter().map(|file| file.contents)),
+        )
     };
-    let (before, edited) = (test_schema("realm"), Schema::copy_of("realm"));
+    let before = test_schema("realm");
+    let edited = Schema::copy_of("realm");
     edited
         .edit(AVATAR, "<Properties>", "<Properties><a><Type>SECRET</Type><Flags>BASE</Flags></a>")
         .edit(AVATAR, "<CellMethods>", "<CellMethods><aa><Arg>INT8</Arg></aa>")

@@ -12,14 +12,16 @@ use crate::support::test_schema;
 fn agree<P: EngineMember + std::fmt::Debug>(schema: &str, entity: &str) {
     let descriptor = test_schema(schema);
     let codec = XmldefBodyCodec::for_engine(&DescriptorRegistry::new(descriptor.clone()).unwrap());
-    let (mut values, mut rng) =
-        (Messages::of_properties(&descriptor, 5), fastrand::Rng::with_seed(5));
+    let mut values = Messages::of_properties(&descriptor, 5);
+    let mut rng = fastrand::Rng::with_seed(5);
     for property in &descriptor.entities.as_ref().unwrap().find(entity).unwrap().properties {
-        let (name, id) = (&property.field.name, MemberId::Server(property.engine_ids.unwrap().id));
+        let name = &property.field.name;
+        let id = MemberId::Server(property.engine_ids.unwrap().id);
         let ty = codec.member_type(&format!("{entity}.{name}")).unwrap();
         for _ in 0..100 {
             let bytes = values.property(&property.field);
-            let (typed, dynamic) = (P::decode(name, &bytes).unwrap(), ty.decode(&bytes).unwrap());
+            let typed = P::decode(name, &bytes).unwrap();
+            let dynamic = ty.decode(&bytes).unwrap();
             assert_eq!(typed.encode_to_vec(), dynamic.encode_to_vec(), "{typed:?}");
             assert_eq!(typed.encode_engine(), dynamic.encode_engine(), "{typed:?}");
             let Ok(mut engine) = typed.encode_engine() else { continue };
@@ -30,7 +32,8 @@ fn agree<P: EngineMember + std::fmt::Debug>(schema: &str, entity: &str) {
 
             let at = rng.usize(..engine.len());
             engine[at] = rng.u8(..);
-            let (typed, dynamic) = (P::decode_engine(id, &engine), ty.decode_engine(&engine));
+            let typed = P::decode_engine(id, &engine);
+            let dynamic = ty.decode_engine(&engine);
             assert_eq!(typed.is_ok(), dynamic.is_ok(), "{name} {engine:x?}");
             if let (Ok(typed), Ok(dynamic)) = (typed, dynamic) {
                 assert_eq!(typed.encode_engine().unwrap(), engine);

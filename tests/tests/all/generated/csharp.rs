@@ -25,8 +25,8 @@ fn with(key: &str, value: &str) -> UnityGenerator {
 #[test]
 fn directions_decide_what_is_generated() {
     let files = files(&UnityGenerator::default(), &test_schema("net"));
-    let (client, handler) =
-        (&files["Tests.Net/GatewayClient.cs"], &files["Tests.Net/IXmldefHandler.cs"]);
+    let client = &files["Tests.Net/GatewayClient.cs"];
+    let handler = &files["Tests.Net/IXmldefHandler.cs"];
     assert!(client.contains(" CallArenaLoginAsync(") && !handler.contains("ArenaLogin"));
     assert!(handler.contains("void OnArenaNews(") && !client.contains("SendArenaNews"));
     assert!(handler.contains("void OnArenaNote(") && client.contains("void SendArenaNote("));
@@ -112,7 +112,8 @@ fn names_that_collide_in_a_descriptor_file_are_errors() {
     let mut descriptor = test_schema("features");
     let point = descriptor.types.iter_mut().find(|ty| ty.name() == "Point").unwrap();
     let Definition::Struct(point) = &mut point.definition else { panic!() };
-    (point.fields[0].name, point.fields[1].name) = ("room_id".into(), "roomId".into());
+    point.fields[0].name = "room_id".into();
+    point.fields[1].name = "roomId".into();
     descriptor.methods[1].full_name = "test.Echo".into();
     assert_eq!(
         UnityGenerator::default().generate(&descriptor).errors,

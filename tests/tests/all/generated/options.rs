@@ -45,10 +45,8 @@ fn a_mapped_struct_has_the_same_bytes_and_json() {
     let mut messages = crate::support::random::Messages::new(&descriptor, Everything::FULL_NAME, 5);
     for _ in 0..200 {
         let bytes = messages.valid();
-        let (plain, mapped) = (
-            Everything::decode(&bytes).unwrap(),
-            mapped::shapes::Everything::decode(&bytes).unwrap(),
-        );
+        let plain = Everything::decode(&bytes).unwrap();
+        let mapped = mapped::shapes::Everything::decode(&bytes).unwrap();
         assert_eq!(mapped.encode_to_vec(), plain.encode_to_vec());
         assert_eq!(serde_json::to_string(&mapped).unwrap(), serde_json::to_string(&plain).unwrap());
     }

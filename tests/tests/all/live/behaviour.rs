@@ -8,11 +8,13 @@ use super::{Log, SPACE, Stage, at};
 
 impl account::BaseBehaviour for Log {
     fn play(&mut self, this: &mut account::Base<'_>, play: account::base::Play) {
-        let (client, mut values) = (this.caller().unwrap(), Avatar::default());
+        let client = this.caller().unwrap();
+        let mut values = Avatar::default();
         values.cell.name = play.arg0;
         let avatar = this.world_mut().create(values);
         this.own_client().call(account::client::OnPlaying { arg0: avatar.id().0 as i32 });
-        let (id, world) = (this.id(), this.world_mut());
+        let id = this.id();
+        let world = this.world_mut();
         world.enter_space(avatar, SPACE);
         world.give(avatar, client);
         world.destroy(id);
@@ -107,7 +109,9 @@ fn hooks_run_in_order_and_last_calls_arrive_before_the_leave() {
     stage.join(2, 0.0);
     let logs = [1, 2].map(|client| listen(&mut stage, client));
     stage.tick();
-    logs.iter().chain([&server]).for_each(|log| drop(log.take()));
+    for log in logs.iter().chain([&server]) {
+        drop(log.take());
+    }
 
     stage.world.cell_of(avatar).call(avatar::cell::Die {});
     stage.world.cell_of(avatar).call(avatar::cell::Die {});
@@ -128,7 +132,9 @@ fn calls_reach_their_audience_in_order_and_after_the_state() {
         listen(&mut stage, client)
     });
     stage.tick();
-    logs.iter().for_each(|log| drop(log.take()));
+    for log in &logs {
+        drop(log.take());
+    }
     let own = stage.clients[&1].own::<Avatar>().unwrap();
     for text in ["own", "others", "all"] {
         assert!(own.call(avatar::cell::Say { arg0: text.into() }));
@@ -146,7 +152,8 @@ fn ownership_is_handed_on_and_survives_a_lost_link() {
     let mut stage = Stage::new();
     let server = install(&mut stage.world);
     stage.connect(1, &SCHEMA);
-    let (log, account) = (listen(&mut stage, 1), stage.world.create(Account::default()));
+    let log = listen(&mut stage, 1);
+    let account = stage.world.create(Account::default());
     stage.world.give(account, ClientId(1));
     stage.tick();
     stage.clients[&1].own::<Account>().unwrap().call(account::base::Play { arg0: "ann".into() });
@@ -211,7 +218,8 @@ fn bigworld_keeps_some_cell_methods_for_the_owner_and_some_calls_for_the_near() 
             self.0.push(this.replicas().own::<guard::Guard>().unwrap().id().0.to_string());
         }
     }
-    let (mut stage, log) = (Stage::of(&keep::SCHEMA, Settings::default()), Log::default());
+    let mut stage = Stage::of(&keep::SCHEMA, Settings::default());
+    let log = Log::default();
     stage.world.cell_behaviour::<guard::Guard>(|| Box::new(Sentry(Log::default())));
     let guards = [(1, 0.0), (2, 5.0), (3, 6.0)].map(|(client, x)| {
         let log = log.clone();
@@ -245,7 +253,8 @@ fn a_two_way_call_is_answered_through_a_mailbox() {
             vault::base::returns::Deposit { balance: this.coins }
         }
     }
-    let (mut world, log) = (World::new(&keep::SCHEMA), Log::default());
+    let mut world = World::new(&keep::SCHEMA);
+    let log = Log::default();
     world.base_behaviour::<vault::Vault>(|| Box::new(Teller));
     let mailbox = keep::types::Mailbox::from(world.create(vault::Vault::default()).id());
     assert!(world.find::<guard::Guard>(mailbox).is_none());

@@ -33,8 +33,8 @@ impl Stage {
     }
 
     fn of(schema: &'static Schema, settings: Settings) -> Self {
-        let (clients, sent) = Default::default();
-        Self { world: World::with_settings(schema, settings), clients, sent }
+        let world = World::with_settings(schema, settings);
+        Self { world, clients: BTreeMap::new(), sent: BTreeMap::new() }
     }
 
     fn connect(&mut self, client: u64, schema: &'static Schema) -> &mut Replicas {

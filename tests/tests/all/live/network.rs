@@ -13,9 +13,11 @@ use crate::connection::loopback;
 
 #[tokio::test]
 async fn a_client_of_another_version_plays_over_tcp_and_loses_its_link() {
-    let (mut world, mut gateway) = (World::new(&SCHEMA), Gateway::new());
+    let mut world = World::new(&SCHEMA);
+    let mut gateway = Gateway::new();
     let log = super::behaviour::install(&mut world);
-    let (admit, (listener, address)) = (gateway.admitter(), loopback().await);
+    let admit = gateway.admitter();
+    let (listener, address) = loopback().await;
     let server = Server::for_clients(realm::handlers::contract(), gateway.router()).unwrap();
     let server = server.policy(Policy::default().admit_any()).on_connect(move |peer| {
         peer.authenticate("ann");
@@ -23,7 +25,8 @@ async fn a_client_of_another_version_plays_over_tcp_and_loses_its_link() {
     });
     tokio::spawn(server.serve_tcp(listener));
 
-    let (mut replicas, mut uplink) = (Replicas::new(&next::SCHEMA), Uplink::new());
+    let mut replicas = Replicas::new(&next::SCHEMA);
+    let mut uplink = Uplink::new();
     let client = Client::new(realm_next::handlers::contract(), uplink.router());
     let peer = client.connect_tcp(address).await.unwrap();
     let mut values = Avatar::default();
@@ -32,12 +35,12 @@ async fn a_client_of_another_version_plays_over_tcp_and_loses_its_link() {
     world.enter_space(avatar, SPACE);
     log.take();
 
-    let (mut lines, mut has_called) = (Vec::new(), false);
+    let mut lines = Vec::new();
+    let mut has_called = false;
     for _ in 0..5000 {
-        gateway
-            .receive(&mut world)
-            .into_iter()
-            .for_each(|client| assert!(world.give(avatar, client)));
+        for client in gateway.receive(&mut world) {
+            assert!(world.give(avatar, client));
+        }
         world.tick();
         gateway.send(&mut world);
         tokio::time::sleep(Duration::from_millis(1)).await;

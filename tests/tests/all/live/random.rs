@@ -35,11 +35,20 @@ struct Run {
 }
 
 pub fn run(seed: u64, ticks: usize) -> Vec<Recording> {
-    let (connected, ended, trusted) = Default::default();
-    let mut run = Run { stage: Stage::new(), rng: Rng::with_seed(seed), connected, ended, trusted };
-    (0..CLIENTS).for_each(|client| run.connect(client));
+    let mut run = Run {
+        stage: Stage::new(),
+        rng: Rng::with_seed(seed),
+        connected: BTreeMap::new(),
+        ended: Vec::new(),
+        trusted: BTreeMap::new(),
+    };
+    for client in 0..CLIENTS {
+        run.connect(client);
+    }
     for tick in 1..=ticks {
-        (0..run.rng.usize(..25)).for_each(|_| run.act());
+        for _ in 0..run.rng.usize(..25) {
+            run.act();
+        }
         run.tick();
         if tick % 10 == 0 {
             for waited in 0.. {
@@ -49,7 +58,9 @@ pub fn run(seed: u64, ticks: usize) -> Vec<Recording> {
                 }
                 assert!(waited < 200, "seed {seed}: the updates never drain");
             }
-            run.stage.clients.keys().for_each(|client| run.check(*client, seed));
+            for client in run.stage.clients.keys() {
+                run.check(*client, seed);
+            }
         }
     }
     let live = run.connected.into_values().map(|(_, recording)| recording);
@@ -67,7 +78,8 @@ fn each_replica_equals_what_its_client_may_see() {
 #[test]
 fn bigworld_s_rings_always_catch_up() {
     use xmldef_tests::keep::entities::{self as keep, guard::Guard};
-    let (mut stage, mut rng) = (Stage::of(&keep::SCHEMA, Default::default()), Rng::with_seed(3));
+    let mut stage = Stage::of(&keep::SCHEMA, Default::default());
+    let mut rng = Rng::with_seed(3);
     let guards = Vec::from_iter((0..8).map(|client| {
         stage.connect(client, &keep::SCHEMA);
         stage.world.set_budget(ClientId(client), [0, 9999][client as usize % 2]);
@@ -88,12 +100,14 @@ fn bigworld_s_rings_always_catch_up() {
         if round % 5 != 0 {
             continue;
         }
-        (0..8).for_each(|_| stage.tick());
+        for _ in 0..8 {
+            stage.tick();
+        }
         for (replicas, own) in stage.clients.values().zip(&guards) {
             for seen in replicas.all::<Guard>() {
                 let truth = stage.world.get(stage.world.find::<Guard>(seen.id()).unwrap()).unwrap();
-                let (distance, pose) =
-                    (truth.pose.distance_to(&stage.world.get(*own).unwrap().pose), seen.pose());
+                let distance = truth.pose.distance_to(&stage.world.get(*own).unwrap().pose);
+                let pose = seen.pose();
                 assert!(distance > 39.99 || is_near(&pose.position, &truth.pose.position));
                 assert!(distance > 19.99 || is_near(&pose.direction[..1], &truth.pose.direction));
                 assert!(distance > 19.99 || seen.face == truth.cell.face);
@@ -122,8 +136,9 @@ impl Run {
     fn connect(&mut self, client: u64) {
         let log = Log::default();
         log.listen(self.stage.connect(client, &SCHEMA));
-        self.ended
-            .extend(self.connected.insert(client, (log, Recording::default())).map(|it| it.1));
+        if let Some((_, recording)) = self.connected.insert(client, (log, Recording::default())) {
+            self.ended.push(recording);
+        }
         self.give(client);
     }
 
@@ -134,8 +149,11 @@ impl Run {
     }
 
     fn act(&mut self) {
-        let (client, avatar, pose) = (self.rng.u64(..CLIENTS), self.avatar(), self.place());
-        let (world, rng) = (&mut self.stage.world, &mut self.rng);
+        let client = self.rng.u64(..CLIENTS);
+        let avatar = self.avatar();
+        let pose = self.place();
+        let world = &mut self.stage.world;
+        let rng = &mut self.rng;
         let monster = rng.choice(Vec::from_iter(world.all::<Monster>()));
         match (rng.u8(..100), monster) {
             (0, _) => self.connect(client),
@@ -163,7 +181,8 @@ impl Run {
         let secret = format!("secret of {}.{}", avatar.id().0, rng.u32(..));
         let mut cell = self.stage.world.cell(avatar).unwrap();
         let item = Item { name: "剑".repeat(rng.usize(..5)), count: rng.u16(..), cooldown: 0.5 };
-        let (bag_at, mood_at) = (rng.usize(..=cell.bag.len()), rng.usize(..=cell.mood.len()));
+        let bag_at = rng.usize(..=cell.bag.len());
+        let mood_at = rng.usize(..=cell.mood.len());
         match rng.u8(..22) {
             0 => cell.set_hp(rng.i32(-2..3)),
             1 | 2 => cell.edit_bag().insert(bag_at, item),
@@ -205,7 +224,8 @@ impl Run {
     }
 
     fn check(&self, client: u64, seed: u64) {
-        let (world, replicas) = (&self.stage.world, &self.stage.clients[&client]);
+        let world = &self.stage.world;
+        let replicas = &self.stage.clients[&client];
         let Some(own) = world.owned_by(ClientId(client)) else {
             return assert_eq!(replicas.ids().count(), 0, "seed {seed}");
         };
@@ -222,14 +242,16 @@ impl Run {
             is_seen
         };
         for avatar in world.all::<Avatar>() {
-            let (truth, seen) = (world.get(avatar).unwrap(), replicas.get::<Avatar>(avatar));
+            let truth = world.get(avatar).unwrap();
+            let seen = replicas.get::<Avatar>(avatar);
             let distance = distance(avatar.id(), &truth.pose);
             if is_checked(seen.is_some(), distance) {
                 check_avatar(&seen.unwrap(), truth, distance, avatar.id() == own, seed);
             }
         }
         for monster in world.all::<Monster>() {
-            let (truth, seen) = (world.get(monster).unwrap(), replicas.get::<Monster>(monster));
+            let truth = world.get(monster).unwrap();
+            let seen = replicas.get::<Monster>(monster);
             let distance = distance(monster.id(), &truth.pose);
             if let (true, Some(seen)) = (is_checked(seen.is_some(), distance), seen) {
                 assert_eq!(seen.loot, truth.cell.loot, "seed {seed}");
@@ -243,10 +265,12 @@ impl Run {
 fn check_avatar(seen: &avatar::Client<'_>, truth: &Avatar, distance: f32, is_own: bool, seed: u64) {
     let mut expected = avatar::ClientProperties::default();
     let all = truth.cell.to_vec().into_iter().chain(truth.base.to_vec());
-    all.for_each(|property| {
-        assert_eq!(expected.set(property.clone()), !HIDDEN.contains(&property.name()))
-    });
-    truth.combat.cell.to_vec().into_iter().for_each(|it| assert!(expected.combat.set(it)));
+    for property in all {
+        assert_eq!(expected.set(property.clone()), !HIDDEN.contains(&property.name()));
+    }
+    for property in truth.combat.cell.to_vec() {
+        assert!(expected.combat.set(property));
+    }
     if is_own {
         expected.title = "novice".into();
     } else {
@@ -285,20 +309,22 @@ pub fn describe(replicas: &Replicas) -> String {
     let item = |item: &Item| format!("{}*{}", item.name.chars().count(), item.count);
     let lines =
         replicas.ids().map(|id| match (replicas.get::<Avatar>(id), replicas.get::<Monster>(id)) {
-            (Some(it), _) => {
-                let bag = Vec::from_iter(it.bag.iter().map(item)).join(",");
-                let mood = Vec::from_iter(it.mood.iter().map(u32::to_string)).join(",");
-                let values = format!("{} [{bag}] [{mood}] {} {}", it.hp, it.title, it.diary);
+            (Some(avatar), _) => {
+                let bag = Vec::from_iter(avatar.bag.iter().map(item)).join(",");
+                let mood = Vec::from_iter(avatar.mood.iter().map(u32::to_string)).join(",");
+                let values =
+                    format!("{} [{bag}] [{mood}] {} {}", avatar.hp, avatar.title, avatar.diary);
                 format!(
                     "{} {} {values} {} {}",
-                    u8::from(it.is_own()),
-                    pose(it.pose()),
-                    it.combat.power,
-                    it.combat.plan
+                    u8::from(avatar.is_own()),
+                    pose(avatar.pose()),
+                    avatar.combat.power,
+                    avatar.combat.plan
                 )
             }
-            (_, it) => {
-                it.map(|it| format!("{} {} {}", pose(it.pose()), it.hp, item(&it.loot))).unwrap()
+            (_, monster) => {
+                let monster = monster.unwrap();
+                format!("{} {} {}", pose(monster.pose()), monster.hp, item(&monster.loot))
             }
         });
     Vec::from_iter(replicas.ids().zip(lines).map(|(id, line)| format!("{}: {line}", id.0)))

@@ -45,7 +45,8 @@ fn only_the_property_that_changed_arrives_whatever_its_number() {
             self.0.push(format!("{property:?}"));
         }
     }
-    let (mut stage, log) = (Stage::of(&next::SCHEMA, Settings::default()), Log::default());
+    let mut stage = Stage::of(&next::SCHEMA, Settings::default());
+    let log = Log::default();
     let theirs = log.clone();
     stage
         .connect(1, &next::SCHEMA)
@@ -67,7 +68,8 @@ fn only_the_property_that_changed_arrives_whatever_its_number() {
 
 #[test]
 fn all_state_is_applied_before_any_callback() {
-    let (mut stage, log) = (Stage::new(), Log::default());
+    let mut stage = Stage::new();
+    let log = Log::default();
     let pair = [stage.spawn(Avatar::default()), stage.spawn(Avatar::default())];
     for (name, this, other) in [("ann", pair[0], pair[1]), ("bob", pair[1], pair[0])] {
         let mut cell = stage.world.cell(this).unwrap();
@@ -84,7 +86,8 @@ fn all_state_is_applied_before_any_callback() {
 #[test]
 fn a_view_has_hysteresis() {
     let mut stage = Stage::new();
-    let (avatar, monster) = (stage.join(1, 81.0), stage.monster(0.0));
+    let avatar = stage.join(1, 81.0);
+    let monster = stage.monster(0.0);
     for (x, is_seen) in [(81.0, false), (80.0, true), (85.0, true), (85.5, false), (82.0, false)] {
         stage.walk(avatar, x);
         assert_eq!(stage.clients[&1].get::<Monster>(monster).is_some(), is_seen, "at {x}");
@@ -97,12 +100,16 @@ fn a_view_has_hysteresis() {
 
 #[test]
 fn a_near_property_catches_up_once_and_its_level_has_hysteresis() {
-    let (mut stage, log) = (Stage::new(), Log::default());
-    let (subject, viewer) = (stage.spawn(Avatar::default()), stage.join(1, 50.0));
+    let mut stage = Stage::new();
+    let log = Log::default();
+    let subject = stage.spawn(Avatar::default());
+    let viewer = stage.join(1, 50.0);
     log.listen(stage.clients.get_mut(&1).unwrap());
     stage.tick();
     let mut arrives_at = |x, mood: Option<u32>| {
-        mood.into_iter().for_each(|mood| stage.world.cell(subject).unwrap().set_mood(vec![mood]));
+        if let Some(mood) = mood {
+            stage.world.cell(subject).unwrap().set_mood(vec![mood]);
+        }
         stage.walk(viewer, x);
         let seen = stage.clients[&1].get::<Avatar>(subject).unwrap().mood.first().copied();
         (log.take().iter().filter(|line| *line == "1 Mood").count(), seen)
@@ -143,12 +150,16 @@ fn poses_obey_volatile() {
         let pose = stage.clients[&1].get::<Guard>(subject).unwrap().pose();
         (pose.position[0], pose.direction.map(f32::round), stage.bytes_to(1))
     };
-    assert_eq!(after(subject, |it| it.move_to([1.0, 0.0, 0.0])), (0.0, [0.0; 3], 0), "beyond 40");
-    assert_eq!(after(viewer, |it| it.move_to([30.0, 0.0, 0.0])).0, 1.0);
-    assert_eq!(after(subject, |it| it.move_to([1.5, 0.0, 0.5])), (1.5, [0.0; 3], 5));
-    assert_eq!(after(subject, |it| it.turn_to([1.0; 3])), (1.5, [0.0; 3], 0), "beyond 20");
-    assert_eq!(after(viewer, |it| it.move_to([9.0, 0.0, 0.0])).1, [1.0, 0.0, 0.0]);
-    assert_eq!(after(subject, |it| it.teleport(it.pose())).1, [1.0; 3]);
+    assert_eq!(
+        after(subject, |cell| cell.move_to([1.0, 0.0, 0.0])),
+        (0.0, [0.0; 3], 0),
+        "beyond 40"
+    );
+    assert_eq!(after(viewer, |cell| cell.move_to([30.0, 0.0, 0.0])).0, 1.0);
+    assert_eq!(after(subject, |cell| cell.move_to([1.5, 0.0, 0.5])), (1.5, [0.0; 3], 5));
+    assert_eq!(after(subject, |cell| cell.turn_to([1.0; 3])), (1.5, [0.0; 3], 0), "beyond 20");
+    assert_eq!(after(viewer, |cell| cell.move_to([9.0, 0.0, 0.0])).1, [1.0, 0.0, 0.0]);
+    assert_eq!(after(subject, |cell| cell.teleport(cell.pose())).1, [1.0; 3]);
 }
 
 #[test]
@@ -166,7 +177,7 @@ fn the_budget_holds_and_nobody_starves() {
         stage.tick();
         assert!((1100..=1200).contains(&stage.bytes_to(1)), "{}", stage.bytes_to(1));
         let lag =
-            |monster| stage.clients[&1].get::<Monster>(monster).map_or(tick, |it| tick - it.hp);
+            |monster| stage.clients[&1].get::<Monster>(monster).map_or(tick, |seen| tick - seen.hp);
         assert!(monsters.iter().copied().map(lag).max().unwrap() <= 6);
     }
     assert!(stage.world.stats().postponed_updates > 0);
@@ -214,11 +225,13 @@ fn the_farthest_position_does_no_harm() {
 
 #[test]
 fn damaged_updates_never_panic() {
-    let (stream, mut rng) =
-        (super::random::run(1, 40).remove(0).bytes(), fastrand::Rng::with_seed(1));
+    let stream = super::random::run(1, 40).remove(0).bytes();
+    let mut rng = fastrand::Rng::with_seed(1);
     let refused = (0..300).filter(|_| {
         let mut damaged = stream.clone();
-        (0..3).for_each(|_| damaged[rng.usize(..stream.len())] = rng.u8(..));
+        for _ in 0..3 {
+            damaged[rng.usize(..stream.len())] = rng.u8(..);
+        }
         Replicas::new(&SCHEMA).receive(&damaged).is_err()
     });
     assert!(refused.count() > 30);

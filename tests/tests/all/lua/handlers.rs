@@ -80,7 +80,8 @@ async fn it_pushes_broadcasts_calls_back_and_streams() {
 
 #[tokio::test]
 async fn one_that_waits_blocks_nobody_and_outlives_a_reload() {
-    let (host, gate) = (host(), Arc::new(Semaphore::new(0)));
+    let host = host();
+    let gate = Arc::new(Semaphore::new(0));
     let shared = gate.clone();
     let wait =
         host.lua().create_async_function(move |_, ()| {

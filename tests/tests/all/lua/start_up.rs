@@ -61,8 +61,8 @@ fn a_script_that_is_no_module_says_why() {
 #[tokio::test]
 async fn files_load_however_they_were_saved_and_modules_reload() {
     let folder = tempfile::tempdir().unwrap();
-    let (main, module) =
-        (folder.path().join("脚本 a/main.lua"), folder.path().join("脚本 a/lib/word.lua"));
+    let main = folder.path().join("脚本 a/main.lua");
+    let module = folder.path().join("脚本 a/lib/word.lua");
     let source = "local M = { xmldef = { bindings = {} } }\r\n\
         for _, name in ipairs { 'login', 'whoami', 'echo', 'note', 'count', 'blob' } do\r\n\
         M.xmldef.bindings['Arena.' .. name] = name\r\n\

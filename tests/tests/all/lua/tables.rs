@@ -10,7 +10,8 @@ use crate::dynamic::features;
 
 /// Evaluates `code`, in which `m` is the message, and encodes what it returns.
 fn through<M: Message>(bytes: &[u8], code: &str) -> Result<M, String> {
-    let (codec, lua) = (features(), Lua::new());
+    let codec = features();
+    let lua = Lua::new();
     let ty = codec.message_type(M::FULL_NAME).unwrap();
     for name in ["m", "again"] {
         lua.globals().set(name, decode_table(&lua, &ty, bytes, Limits::DEFAULT).unwrap()).unwrap();
@@ -44,8 +45,8 @@ fn empty_bytes_give_defaults_nil_and_fresh_tables() {
 #[test]
 fn a_property_that_is_none_is_nil() {
     let registry = DescriptorRegistry::from_bytes(xmldef_tests::keep::DESCRIPTOR).unwrap();
-    let (hand, lua) =
-        (XmldefBodyCodec::new(&registry).member_type("Guard.hand").unwrap(), Lua::new());
+    let hand = XmldefBodyCodec::new(&registry).member_type("Guard.hand").unwrap();
+    let lua = Lua::new();
     for (bytes, type_name) in [(&b""[..], "nil"), (b"\x0a\x00", "table")] {
         let value = decode_table(&lua, &hand, bytes, Limits::DEFAULT).unwrap();
         assert_eq!(value.type_name(), type_name);

@@ -13,16 +13,15 @@ fn assert_matches(found: &Value, expected: &Value, path: &str) {
         (Value::String(_), Value::String(any)) if any == "*" => {}
         (Value::Object(found), Value::Object(expected)) => {
             assert_eq!(Vec::from_iter(found.keys()), Vec::from_iter(expected.keys()), "{path}");
-            found.iter().for_each(|(key, value)| {
-                assert_matches(value, &expected[key], &format!("{path}/{key}"))
-            });
+            for (key, value) in found {
+                assert_matches(value, &expected[key], &format!("{path}/{key}"));
+            }
         }
         (Value::Array(found), Value::Array(expected)) => {
             assert_eq!(found.len(), expected.len(), "{path}");
-            found
-                .iter()
-                .zip(expected)
-                .for_each(|(found, expected)| assert_matches(found, expected, path));
+            for (found, expected) in found.iter().zip(expected) {
+                assert_matches(found, expected, path);
+            }
         }
         _ => assert_eq!(found, expected, "{path}"),
     }

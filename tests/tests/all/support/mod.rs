@@ -52,7 +52,9 @@ impl Schema {
     /// An entity project in `scripts`, whose `entities` element has these further attributes.
     pub fn of_entities(attributes: &str, files: &[(&str, &str)]) -> Self {
         let schema = Self(tempfile::tempdir().unwrap());
-        files.iter().for_each(|(path, text)| schema.write(&format!("scripts/{path}"), text));
+        for (path, text) in files {
+            schema.write(&format!("scripts/{path}"), text);
+        }
         schema.write_manifest(&format!(r#"<entities path="scripts" {attributes}/>"#));
         schema
     }

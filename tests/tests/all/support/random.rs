@@ -30,7 +30,8 @@ impl<'a> Messages<'a> {
 
     /// For [`property`](Self::property) alone.
     pub fn of_properties(descriptor: &'a Descriptor, seed: u64) -> Self {
-        let (index, rng) = (Index::new(&descriptor.types), Rng::with_seed(seed));
+        let index = Index::new(&descriptor.types);
+        let rng = Rng::with_seed(seed);
         Self { index, root: 0, rng, is_unruly: false }
     }
 
@@ -72,10 +73,11 @@ impl<'a> Messages<'a> {
         for field in definition.fields.iter().filter(|_| depth < MAX_DEPTH) {
             for _ in 0..self.rng.usize(..=1 + usize::from(self.is_unruly)) {
                 let shape = self.index.shape(&field.type_ref);
-                fields.push(match field.optional || field.oneof.is_some() {
-                    true => self.single(field.field_id, shape, depth),
-                    false => self.field(field.field_id, shape, depth),
-                });
+                if field.optional || field.oneof.is_some() {
+                    fields.push(self.single(field.field_id, shape, depth));
+                } else {
+                    fields.push(self.field(field.field_id, shape, depth));
+                }
             }
         }
         if self.is_unruly {
@@ -104,7 +106,8 @@ impl<'a> Messages<'a> {
             }
             Shape::Map(key, value) => (0..self.rng.usize(..4))
                 .flat_map(|_| {
-                    let (key, value) = (self.index.shape(key), self.index.shape(value));
+                    let key = self.index.shape(key);
+                    let value = self.index.shape(value);
                     let mut parts = vec![self.single(1, key, depth), self.single(2, value, depth)];
                     if self.is_unruly {
                         self.rng.shuffle(&mut parts);

@@ -57,14 +57,15 @@ impl Project {
     fn translate(&self, json: &Value, type_ref: &TypeRef) -> Value {
         match (Index::new(&self.descriptor.types).shape(type_ref), json) {
             (Shape::Scalar(ScalarKind::Bytes), _) => {
-                let zeros =
-                    text(json).strip_suffix(" zero bytes>").map(|it| it[1..].parse().unwrap());
+                let zeros = text(json)
+                    .strip_suffix(" zero bytes>")
+                    .map(|count| count[1..].parse().unwrap());
                 let bytes =
                     zeros.map_or_else(|| hex::decode(text(json)).unwrap(), |count| vec![0; count]);
                 BASE64_STANDARD.encode(bytes).into()
             }
             (Shape::List(item), Value::Array(all)) => {
-                all.iter().map(|it| self.translate(it, item)).collect()
+                all.iter().map(|value| self.translate(value, item)).collect()
             }
             (Shape::Struct(ty, _), Value::Null) => {
                 self.codec.message_type(&ty.full_name).unwrap().default_message().to_json()
@@ -97,7 +98,8 @@ impl Project {
     fn owner<'a>(&self, entity: &str, name: &'a str) -> (&Entity, &'a str) {
         let entity = self.entity(entity);
         name.split_once('.').map_or((entity, name), |(slot, name)| {
-            (self.entity(&entity.slots.iter().find(|it| it.name == slot).unwrap().component), name)
+            let slot = entity.slots.iter().find(|known| known.name == slot).unwrap();
+            (self.entity(&slot.component), name)
         })
     }
 }
@@ -127,7 +129,8 @@ fn values_get_the_engine_s_bytes() {
 #[ignore = "needs the corpus, named by XMLDEF_CORPUS"]
 fn defaults_get_the_engine_s_values() {
     for case in vectors()["defaults"]["cases"].as_array().unwrap() {
-        let (ty, default) = (text(&case["type"]), text(&case["default"]));
+        let ty = text(&case["type"]);
+        let default = text(&case["default"]);
         let project = Project::with_property(ty, default);
         let field = project.only_property();
         if ty.starts_with("PY") && !default.is_empty() {
@@ -145,7 +148,8 @@ fn defaults_get_the_engine_s_values() {
 fn captured_calls_and_updates_have_our_ids_and_bytes() {
     for capture in vectors()["captures"].as_array().unwrap() {
         let scripts = corpus().join("kbengine").join(text(&capture["project"])).join("scripts");
-        let (schema, uses_aliases) = (Schema::new(&[]), &capture["settings"]["entitydefAliasID"]);
+        let schema = Schema::new(&[]);
+        let uses_aliases = &capture["settings"]["entitydefAliasID"];
         crate::support::copy_folder(&scripts, &schema.path("scripts"));
         schema.write_manifest(&format!(r#"<entities path="scripts" aliasIds="{uses_aliases}"/>"#));
         let project = Project::new(&schema);
@@ -156,7 +160,8 @@ fn captured_calls_and_updates_have_our_ids_and_bytes() {
 
 /// Returns how many members it checked.
 fn check_frame(project: &Project, frame: &Value) -> usize {
-    let (message, decoded) = (text(&frame["message"]), &frame["decoded"]);
+    let message = text(&frame["message"]);
+    let decoded = &frame["decoded"];
     let zeros = "00".repeat(frame["thenZeroBytes"].as_u64().unwrap_or(0) as usize);
     let bytes = text(&frame["hex"]).to_owned() + &zeros;
     let id = |ids: Option<EngineIds>| match ids.unwrap() {
@@ -176,7 +181,8 @@ fn check_frame(project: &Project, frame: &Value) -> usize {
             _ => Side::Client,
         };
         let (owner, name) = project.owner(text(&decoded["type"]), name);
-        let method = owner.methods.iter().find(|it| it.name == name && it.side == side).unwrap();
+        let method =
+            owner.methods.iter().find(|method| method.name == name && method.side == side).unwrap();
         let arguments = project.translate(
             &decoded["args"],
             &TypeRef::Named { named_type_id: method.arguments_type_id },
@@ -185,14 +191,15 @@ fn check_frame(project: &Project, frame: &Value) -> usize {
         assert!(bytes.ends_with(&(id(method.engine_ids) + &body.unwrap_or_default())), "{frame}");
         return 1;
     }
-    let (mut pending, mut count) =
-        (Vec::from_iter(decoded["properties"].as_array().into_iter().flatten()), 0);
+    let mut pending = Vec::from_iter(decoded["properties"].as_array().into_iter().flatten());
+    let mut count = 0;
     while let Some(pair) = pending.pop() {
         let (owner, name) = project.owner(text(&decoded["type"]), text(&pair[0]));
         if owner.slots.iter().any(|slot| slot.name == name) {
             pending.extend(pair[1].as_array().unwrap());
         } else if !["position", "direction", "spaceID"].contains(&name) {
-            let property = owner.properties.iter().find(|it| it.field.name == name).unwrap();
+            let property =
+                owner.properties.iter().find(|property| property.field.name == name).unwrap();
             let value = project.translate(&pair[1], &property.field.type_ref);
             let body = project.encode(&format!("{}.{name}", owner.name), &value).unwrap();
             assert!(bytes.contains(&(id(property.engine_ids) + &body)), "{name} in {frame}");

@@ -32,22 +32,31 @@ fn projects() -> Vec<(PathBuf, Value)> {
     folders.retain(|folder| folder.join("expected.json").exists());
     folders.sort();
     assert!(folders.len() > 10);
-    let project = |it: PathBuf| (it.join("scripts/entities.xml"), json(&it.join("expected.json")));
+    let project = |folder: PathBuf| {
+        (folder.join("scripts/entities.xml"), json(&folder.join("expected.json")))
+    };
     folders.into_iter().map(project).collect()
 }
 
 pub fn accepted_projects() -> Vec<PathBuf> {
-    projects().into_iter().filter(|(_, it)| it["accepted"] != false).map(|(list, _)| list).collect()
+    projects()
+        .into_iter()
+        .filter(|(_, expected)| expected["accepted"] != false)
+        .map(|(list, _)| list)
+        .collect()
 }
 
 /// `ours` may have more keys.
 #[track_caller]
 fn assert_covers(ours: &Value, theirs: &Value, path: &str) {
     match theirs {
-        Value::Object(keys) => keys
-            .iter()
-            .filter(|(key, _)| *key != "confirmed")
-            .for_each(|(key, value)| assert_covers(&ours[key], value, &format!("{path}.{key}"))),
+        Value::Object(keys) => {
+            for (key, value) in keys {
+                if key != "confirmed" {
+                    assert_covers(&ours[key], value, &format!("{path}.{key}"));
+                }
+            }
+        }
         Value::Array(items) => {
             assert_eq!(ours.as_array().map(Vec::len), Some(items.len()), "{path}");
             for (at, item) in items.iter().enumerate() {
@@ -71,7 +80,8 @@ fn assert_same_tables(ours: &Value, expected: &Value, name: &str) {
 #[ignore = "needs the corpus, named by XMLDEF_CORPUS"]
 fn every_project_gets_its_engine_s_numbers() {
     for (list, expected) in projects() {
-        let (name, compiled) = (list.display().to_string(), xmldef_build::load(&list));
+        let name = list.display().to_string();
+        let compiled = xmldef_build::load(&list);
         assert_eq!(compiled.is_ok(), expected["accepted"] != false, "{name}: {:?}", compiled.err());
         if let Ok(compiled) = compiled {
             let tables = compiled.descriptor.entities.unwrap().engine_tables.unwrap();
@@ -85,7 +95,8 @@ fn every_project_gets_its_engine_s_numbers() {
 #[ignore = "needs the corpus, named by XMLDEF_CORPUS"]
 fn every_edge_case_agrees_or_gets_a_located_error() {
     for case in json(&corpus().join("kbengine/edge-cases.json"))["cases"].as_array().unwrap() {
-        let (name, files) = (case["name"].as_str().unwrap(), case["files"].as_object().unwrap());
+        let name = case["name"].as_str().unwrap();
+        let files = case["files"].as_object().unwrap();
         let files =
             Vec::from_iter(files.iter().map(|(path, text)| (&**path, text.as_str().unwrap())));
         let differs = ACCEPTED_ONLY_BY_US.contains(&name) || REFUSED_ONLY_BY_US.contains(&name);
