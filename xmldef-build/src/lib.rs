@@ -38,7 +38,7 @@ pub use generate::{
 };
 pub use package::client_profile;
 pub use source::{Diagnostic, Error, Location, Result, Severity};
-pub use xmldef_rt::descriptor;
+pub use xmldef_descriptor as descriptor;
 
 /// What xmldef-macros calls. It is outside the compatibility promise.
 #[doc(hidden)]

@@ -43,8 +43,6 @@ mod byte_string;
 mod codec;
 #[cfg(feature = "connection")]
 pub mod connection;
-#[cfg(feature = "descriptor")]
-pub mod descriptor;
 #[cfg(feature = "dynamic")]
 pub mod dynamic;
 #[cfg(feature = "engine")]
@@ -53,8 +51,6 @@ pub mod engine;
 pub mod entity;
 mod enumeration;
 mod error;
-#[cfg(any(feature = "descriptor", feature = "serde"))]
-mod float_name;
 #[cfg(all(feature = "entity", feature = "tokio"))]
 mod gateway;
 mod limits;
@@ -66,8 +62,6 @@ mod packet;
 pub mod route;
 #[cfg(feature = "serde")]
 mod serde;
-#[cfg(feature = "sql")]
-mod sql;
 #[cfg(any(feature = "mysql", feature = "postgres", feature = "sqlite"))]
 pub mod store;
 #[cfg(feature = "tokio")]
@@ -85,6 +79,8 @@ pub use member::{EngineIds, Member};
 pub use message::Message;
 pub use packet::Packet;
 pub use unknown::UnknownFields;
+#[cfg(feature = "descriptor")]
+pub use xmldef_descriptor as descriptor;
 
 #[doc(hidden)]
 #[path = "private.rs"]

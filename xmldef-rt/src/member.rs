@@ -1,25 +1,11 @@
 //! The properties and methods of entities.
 
+pub use xmldef_descriptor::EngineIds;
+
 use crate::codec::{Budget, Decoded, Field, Fields, Reader, Validated};
 use crate::error::Located;
 use crate::wire::Output;
 use crate::{DecodeError, DecodeErrorKind, Limits, ValidationError};
-
-/// An engine's numbers for a property or a method. The generated `ids` modules hold them.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "descriptor", derive(serde::Serialize, serde::Deserialize))]
-#[cfg_attr(feature = "descriptor", serde(deny_unknown_fields))]
-#[non_exhaustive]
-pub struct EngineIds {
-    /// KBEngine's utype, or BigWorld's index between servers.
-    pub id: u16,
-    /// KBEngine's alias id, or BigWorld's exposed index.
-    #[cfg_attr(feature = "descriptor", serde(skip_serializing_if = "Option::is_none"))]
-    pub client_id: Option<u16>,
-    /// BigWorld's message id, and the sub-id if one follows it.
-    #[cfg_attr(feature = "descriptor", serde(skip_serializing_if = "Option::is_none"))]
-    pub message_id: Option<(u8, Option<u8>)>,
-}
 
 /// Builds the [`EngineIds`] of a generated constant.
 pub const fn engine_ids(
@@ -27,7 +13,7 @@ pub const fn engine_ids(
     client_id: Option<u16>,
     message_id: Option<(u8, Option<u8>)>,
 ) -> EngineIds {
-    EngineIds { id, client_id, message_id }
+    EngineIds::new(id, client_id, message_id)
 }
 
 /// One of an entity's properties with a value, or one of its methods with arguments.

@@ -1,4 +1,4 @@
-//! What generated code and xmldef-build call. It is outside the compatibility promise.
+//! What generated code calls. It is outside the compatibility promise.
 //!
 //! The standard library is named through here too, because a schema may
 //! declare its own `Option` or `String`.
@@ -39,25 +39,6 @@ pub mod view {
     pub use crate::view::{Lazy, List};
 }
 
-/// What the compiler and the generators share with the loader.
-#[cfg(feature = "descriptor")]
-pub mod descriptor {
-    pub use crate::descriptor::constant::Constant;
-    pub use crate::descriptor::graph::components;
-    pub use crate::descriptor::index::{Index, Shape};
-    pub use crate::descriptor::limits::*;
-    pub use crate::descriptor::nearest::closest;
-    pub use crate::descriptor::order::Order;
-}
-
-/// The tables of a descriptor.
-#[cfg(feature = "descriptor")]
-pub mod storage {
-    pub use crate::descriptor::storage::*;
-    #[cfg(feature = "sql")]
-    pub use crate::sql::*;
-}
-
 /// The JSON form.
 #[cfg(feature = "serde")]
 pub mod serde {
@@ -96,8 +77,6 @@ pub mod connection {
     pub use crate::connection::{Contract, Failure};
 }
 
-#[cfg(feature = "dynamic")]
-pub use crate::dynamic::error::suggestion;
 #[cfg(feature = "tokio")]
 pub use crate::tokio;
 

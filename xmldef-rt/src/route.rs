@@ -18,62 +18,9 @@
 use std::convert::Infallible;
 use std::time::Duration;
 
+pub use xmldef_descriptor::{Direction, Kind};
+
 use crate::Message;
-
-/// What a route's sender gets back.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "descriptor", derive(serde::Serialize, serde::Deserialize))]
-#[cfg_attr(feature = "descriptor", serde(rename_all = "snake_case"))]
-#[non_exhaustive]
-pub enum Kind {
-    /// The sender gets no answer.
-    #[default]
-    Send,
-    /// The sender gets one response.
-    Call,
-    /// The sender gets any number of items.
-    Stream,
-}
-
-/// Who may send a route's request to whom.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "descriptor", derive(serde::Serialize, serde::Deserialize))]
-#[cfg_attr(feature = "descriptor", serde(rename_all = "snake_case"))]
-#[non_exhaustive]
-pub enum Direction {
-    /// A client to its server.
-    #[default]
-    ClientToServer,
-    /// A server to one of its clients.
-    ServerToClient,
-    /// A client to its server, or a server to one of its clients.
-    Bidirectional,
-    /// One server to another. Clients never learn of the route.
-    ServerToServer,
-}
-
-impl Kind {
-    /// The word that a schema uses for this value.
-    pub const fn as_str(self) -> &'static str {
-        match self {
-            Self::Send => "send",
-            Self::Call => "call",
-            Self::Stream => "stream",
-        }
-    }
-}
-
-impl Direction {
-    /// The word that a schema uses for this value.
-    pub const fn as_str(self) -> &'static str {
-        match self {
-            Self::ClientToServer => "client_to_server",
-            Self::ServerToClient => "server_to_client",
-            Self::Bidirectional => "bidirectional",
-            Self::ServerToServer => "server_to_server",
-        }
-    }
-}
 
 /// One `<message>` of the schema. Only generated code implements it.
 pub trait Route: Copy + Default + Send + Sync + 'static {

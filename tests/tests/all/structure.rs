@@ -9,6 +9,23 @@ use crate::support::repository;
 /// A crate's source folder, a module in it, and all the modules of that module in their order.
 const ORDERS: &[(&str, &[&str], &[&str])] = &[
     (
+        "xmldef-rt/descriptor/src",
+        &[],
+        &[
+            "plain",
+            "float_name",
+            "limits",
+            "suggest",
+            "graph",
+            "model",
+            "index",
+            "verify",
+            "file",
+            "resolved",
+            "tables",
+        ],
+    ),
+    (
         "xmldef-build/src",
         &[],
         &["source", "package", "frontend", "diff", "generate", "driver", "bin"],

@@ -6,10 +6,9 @@
 use std::collections::HashMap;
 use std::fmt::Display;
 
-use xmldef_rt::descriptor::{
-    Callers, Entities, Entity, EntityMethod, Method, Property, Side, Type, Visibility,
+use xmldef_descriptor::{
+    Callers, Direction, Entities, Entity, EntityMethod, Method, Property, Side, Type, Visibility,
 };
-use xmldef_rt::route::Direction;
 
 use super::{Diff, Hurt};
 

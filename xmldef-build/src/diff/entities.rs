@@ -2,8 +2,7 @@
 
 use std::collections::HashMap;
 
-use xmldef_rt::EngineIds;
-use xmldef_rt::descriptor::{Descriptor, Entities, Entity, EntityMethod, Exposure, Side};
+use xmldef_descriptor::{Descriptor, EngineIds, Entities, Entity, EntityMethod, Exposure, Side};
 
 use super::access::callers_on;
 use super::{Diff, Hurt};

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use xmldef_rt::descriptor::Enum;
+use xmldef_descriptor::Enum;
 
 use super::reserved::Reserved;
 use super::{Diff, Hurt};

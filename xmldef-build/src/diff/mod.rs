@@ -17,9 +17,10 @@ mod validation;
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::fmt::Display;
 
-use xmldef_rt::__private::descriptor::Order;
-use xmldef_rt::descriptor::Descriptor;
-use xmldef_rt::descriptor::resolved::Model;
+use xmldef_descriptor::Descriptor;
+use xmldef_descriptor::resolved::Model;
+
+use crate::source::Order;
 
 pub use finding::{Finding, Hurt};
 

@@ -1,7 +1,8 @@
 //! Asking whether a number is reserved, without a search through every range.
 
-use xmldef_rt::__private::descriptor::Order;
-use xmldef_rt::descriptor::NumberRange;
+use xmldef_descriptor::NumberRange;
+
+use crate::source::Order;
 
 /// Ranges in the order of their starts. Each ends no earlier than those before it.
 pub(super) struct Reserved(Vec<NumberRange>);

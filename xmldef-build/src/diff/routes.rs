@@ -2,8 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use xmldef_rt::descriptor::{Descriptor, Method};
-use xmldef_rt::route::Direction;
+use xmldef_descriptor::{Descriptor, Direction, Method};
 
 use super::access::clients_send;
 use super::{Diff, Hurt};

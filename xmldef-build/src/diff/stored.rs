@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use xmldef_rt::__private::storage::{Catalog, DatabaseSchema, Origin, Plan, RiskKind, RowWidth};
-use xmldef_rt::descriptor::{Descriptor, Entities};
+use xmldef_descriptor::tables::{Catalog, DatabaseSchema, Origin, Plan, RiskKind, RowWidth};
+use xmldef_descriptor::{Descriptor, Entities};
 
 use super::{Diff, Hurt};
 

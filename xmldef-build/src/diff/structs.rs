@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use xmldef_rt::descriptor::ScalarKind;
-use xmldef_rt::descriptor::resolved::{Constant, Field, Presence, Struct, ValueType};
+use xmldef_descriptor::ScalarKind;
+use xmldef_descriptor::resolved::{Constant, Field, Presence, Struct, ValueType};
 
 use super::reserved::Reserved;
 use super::types::spell;

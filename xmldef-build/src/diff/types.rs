@@ -2,8 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use xmldef_rt::descriptor::resolved::{Declaration, ValueType};
-use xmldef_rt::descriptor::{Entities, ScalarKind, Type, TypeKind, Visibility};
+use xmldef_descriptor::resolved::{Declaration, ValueType};
+use xmldef_descriptor::{Entities, ScalarKind, Type, TypeKind, Visibility};
 
 use super::{Diff, Hurt};
 

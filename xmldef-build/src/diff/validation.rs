@@ -4,8 +4,8 @@ use std::cmp::Ordering;
 use std::mem::discriminant;
 
 use serde_json::Number;
-use xmldef_rt::descriptor::Rule;
-use xmldef_rt::descriptor::resolved::{Constant, Field, Presence};
+use xmldef_descriptor::Rule;
+use xmldef_descriptor::resolved::{Constant, Field, Presence};
 
 use super::{Diff, Hurt};
 

@@ -4,7 +4,7 @@ use std::panic::resume_unwind;
 use std::path::{Path, PathBuf};
 use std::{env, fmt, thread};
 
-use xmldef_rt::descriptor::Descriptor;
+use xmldef_descriptor::Descriptor;
 
 use super::{folders, handover, released};
 use crate::frontend::{Compiled, load};

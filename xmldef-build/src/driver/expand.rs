@@ -8,11 +8,12 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use syn::parse::{ParseStream, Parser};
 use syn::{LitStr, Token};
-use xmldef_rt::__private::descriptor::{Order, is_dotted_name, is_identifier};
+use xmldef_descriptor::limits::{is_dotted_name, is_identifier};
 
 use super::handover;
 use crate::frontend::{Compiled, Outline, load_from};
 use crate::generate::rust::{self, Options, names};
+use crate::source::Order;
 use crate::source::{Result, Severity};
 
 /// Expands the macro's `input`. `caller` is the file in which it stands.

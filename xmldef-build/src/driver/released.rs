@@ -4,12 +4,12 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use xmldef_rt::__private::descriptor::Order;
-use xmldef_rt::descriptor::Descriptor;
+use xmldef_descriptor::Descriptor;
 
 use crate::diff::diff;
 use crate::frontend::load;
 use crate::package::client_profile;
+use crate::source::Order;
 use crate::source::inputs::has_extension;
 use crate::source::{Error, Result};
 

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use xmldef_rt::descriptor::{Descriptor, Dialect};
+use xmldef_descriptor::{Descriptor, Dialect};
 
 use super::entities::files::Files;
 use super::entities::{Settings, dialect, lower, model};

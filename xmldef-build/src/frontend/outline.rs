@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use xmldef_rt::descriptor::{Descriptor, Entities};
+use xmldef_descriptor::{Descriptor, Entities};
 
 /// The names that a schema declares, known even if it has errors.
 #[derive(Clone, Debug, Default)]

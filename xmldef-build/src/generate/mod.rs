@@ -11,8 +11,6 @@ pub(crate) mod rust;
 #[cfg(feature = "sql")]
 mod sql;
 
-#[cfg(feature = "sql")]
-use common::notice;
 pub(crate) use common::write_if_changed;
 pub use common::{Generated, GeneratedFile, Generator};
 #[cfg(feature = "unity-csharp")]

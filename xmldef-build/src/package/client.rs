@@ -2,11 +2,12 @@
 
 use std::collections::{HashMap, HashSet};
 
-use xmldef_rt::__private::descriptor::Order;
-use xmldef_rt::descriptor::{Definition, Descriptor, Entities, Entity, Field, Side, Visibility};
-use xmldef_rt::route::Direction;
+use xmldef_descriptor::{
+    Definition, Descriptor, Direction, Entities, Entity, Field, Side, Visibility,
+};
 
 use super::{ids, retarget_types, seal};
+use crate::source::Order;
 
 /// The part of a schema that clients may know.
 ///

@@ -7,9 +7,9 @@
 use std::collections::HashMap;
 
 use serde_json::{Value, json};
-use xmldef_rt::__private::descriptor::Order;
-use xmldef_rt::descriptor::{Descriptor, Entities};
+use xmldef_descriptor::{Descriptor, Entities};
 
+use crate::source::Order;
 use crate::source::sha256;
 
 /// `callers` is the server's own policy, which no peer and no stored byte depends on.

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use xmldef_rt::descriptor::{Definition, Descriptor, TypeRef};
+use xmldef_descriptor::{Definition, Descriptor, TypeRef};
 
 const TYPES_PER_MODULE: u32 = 1000;
 

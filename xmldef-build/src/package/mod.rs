@@ -7,8 +7,9 @@ mod stored;
 
 use std::collections::{HashMap, HashSet};
 
-use xmldef_rt::__private::descriptor::Order;
-use xmldef_rt::descriptor::Descriptor;
+use xmldef_descriptor::Descriptor;
+
+use crate::source::Order;
 
 pub use client::client_profile;
 pub(crate) use ids::retarget_types;

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use xmldef_rt::descriptor::Descriptor;
+use xmldef_descriptor::Descriptor;
 
 use crate::source::inputs::Inputs;
 use crate::source::limits::MAX_DESCRIPTOR_BYTES;

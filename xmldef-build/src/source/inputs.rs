@@ -7,8 +7,8 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use xmldef_rt::__private::descriptor::Order;
 
+use crate::source::Order;
 use crate::source::limits::MAX_DESCRIPTOR_BYTES;
 
 /// Every file and folder that a compilation read, with a checksum of each.

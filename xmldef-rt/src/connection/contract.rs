@@ -46,6 +46,7 @@ impl Role {
             Direction::ServerToClient => self == Self::Server,
             Direction::Bidirectional => self != Self::Link,
             Direction::ServerToServer => self == Self::Link,
+            _ => false,
         }
     }
 }

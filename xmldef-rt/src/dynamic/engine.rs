@@ -45,6 +45,7 @@ impl MessageType {
             (Dialect::KbEngine, _) => Format::KbEngine,
             (Dialect::BigWorld, false) => Format::BigWorld,
             (Dialect::BigWorld, true) => Format::BigWorldWideCounts,
+            _ => return None,
         })
     }
 }

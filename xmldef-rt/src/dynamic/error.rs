@@ -3,7 +3,6 @@
 use std::fmt;
 
 use crate::DecodeError;
-use crate::descriptor::nearest::closest;
 use crate::error::Located;
 
 /// JSON or a Lua table that is not a value of its type, and in which field.
@@ -91,34 +90,5 @@ impl From<DecodeError> for CodecError {
 impl From<ValueError> for CodecError {
     fn from(error: ValueError) -> Self {
         Self::Value(error)
-    }
-}
-
-/// The end of a message about an unknown name: the nearest known one, or else its namesake elsewhere.
-pub fn suggestion<'a>(unknown: &str, known: impl IntoIterator<Item = &'a str>) -> String {
-    let known = Vec::from_iter(known);
-    let is_namesake = |name: &&str| name.rsplit('.').next() == unknown.rsplit('.').next();
-    let meant = closest(unknown, known.clone()).or_else(|| known.into_iter().find(is_namesake));
-    meant.map(|name| format!("; did you mean `{name}`?")).unwrap_or_default()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::suggestion;
-
-    #[test]
-    fn only_a_likely_name_is_suggested() {
-        for (unknown, meant) in [
-            ("Player.updaet", "Player.update"),
-            ("Playr.update", "Player.update"),
-            ("update", "Player.update"),
-            ("Monster.update", "Player.update"),
-            ("X", "x"),
-            ("Player.delete", ""),
-            ("z", ""),
-        ] {
-            let hint = suggestion(unknown, ["Player.update", "x"]);
-            assert_eq!(hint.split('`').nth(1).unwrap_or_default(), meant, "{unknown}");
-        }
     }
 }

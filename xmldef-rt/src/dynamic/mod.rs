@@ -43,4 +43,4 @@ pub use error::{CodecError, ValueError};
 pub use message::{DynamicMessage, MessageType};
 pub use registry::DescriptorRegistry;
 
-pub(crate) use error::suggestion;
+pub(crate) use crate::descriptor::suggest::suggestion;

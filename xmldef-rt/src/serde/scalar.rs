@@ -6,10 +6,11 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use serde::de::{self, Unexpected, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use xmldef_descriptor::float_name;
 
 use super::Json;
 use crate::codec::*;
-use crate::{ByteString, Enum, float_name};
+use crate::{ByteString, Enum};
 
 /// A JSON scalar, before the field's type has judged it. Map keys arrive as text.
 pub(crate) enum Token {

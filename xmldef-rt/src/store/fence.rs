@@ -12,8 +12,8 @@ use sea_query::{ColumnDef, Expr, ExprTrait, Query};
 use super::driver::Connection;
 use super::error::{Result, StoreError, StoreErrorKind};
 use super::table::StoredTable;
-use crate::descriptor::storage::FENCE_TABLE;
-use crate::sql::Database;
+use crate::descriptor::tables::FENCE_TABLE;
+use crate::descriptor::tables::sql::Database;
 
 const STAMP: &str = "stamp";
 /// MySQL shows a migration before it is whole. If it fails, the stamp is valid again.

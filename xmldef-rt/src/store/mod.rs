@@ -53,7 +53,7 @@ pub use self::transaction::Transaction;
 use self::worker::queue::Sender;
 use self::worker::request::{Flush, Loaded, Read, ReadReply, Request, Target};
 use crate::Member;
-use crate::descriptor::storage::DatabaseSchema;
+use crate::descriptor::tables::DatabaseSchema;
 use crate::dynamic::DescriptorRegistry;
 use crate::entity::values::Values;
 use crate::entity::{Entity, EntityValues};

@@ -81,7 +81,7 @@ fn a_project_runs_against_a_git_url() {
 fn a_project_runs_against_the_packaged_crates() {
     let project = Project::on_this_checkout("from-packages");
     let (folder, version) = (project.parent.path(), env!("CARGO_PKG_VERSION"));
-    let crates = ["xmldef-rt", "xmldef-build", "xmldef-macros"];
+    let crates = ["xmldef-descriptor", "xmldef-rt", "xmldef-build", "xmldef-macros"];
     let packages = crates.iter().flat_map(|name| ["--package", name]);
     run(cargo_in(repository())
         .args(["package", "--allow-dirty", "--no-verify", "--target-dir"])
@@ -108,13 +108,11 @@ fn a_project_runs_against_the_packaged_crates() {
         "run --manifest-path ../xmldef-build-{version}/Cargo.toml --features cli --config {} -- --version",
         "../patch.toml"
     );
-    write(
-        &folder.join("patch.toml"),
-        format!(
-            "[patch.crates-io]\nxmldef-rt = {{ path = '{}/xmldef-rt-{version}' }}\n",
-            folder.display()
-        ),
-    );
+    let mut patches = String::from("[patch.crates-io]\n");
+    for name in ["xmldef-descriptor", "xmldef-rt"] {
+        patches += &format!("{name} = {{ path = '{}/{name}-{version}' }}\n", folder.display());
+    }
+    write(&folder.join("patch.toml"), patches);
     assert!(run(&mut project.cargo(&cli)).contains(&format!("xmldef {version}")));
 }
 

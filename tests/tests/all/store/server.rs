@@ -1,8 +1,8 @@
 //! A store for a schema that has no generated types, with rows as JSON.
 
 use serde_json::{Map, Value};
-use xmldef_rt::__private::storage::{DatabaseSchema, Origin};
 use xmldef_rt::descriptor::Descriptor;
+use xmldef_rt::descriptor::tables::{DatabaseSchema, Origin};
 use xmldef_rt::dynamic::{DescriptorRegistry, MessageType, XmldefBodyCodec};
 use xmldef_rt::entity::{EntityValues, Schema};
 use xmldef_rt::store::{RowId, Store, StoreError, StoreErrorKind};

@@ -1,8 +1,8 @@
 //! How values and names are held in columns.
 
 use serde_json::{Value, json};
-use xmldef_rt::__private::storage::{DatabaseSchema, Origin, StoredType};
 use xmldef_rt::descriptor::Descriptor;
+use xmldef_rt::descriptor::tables::{DatabaseSchema, Origin, StoredType};
 use xmldef_rt::dynamic::{DescriptorRegistry, XmldefBodyCodec};
 use xmldef_rt::store::{RowId, Store, StoreErrorKind};
 use xmldef_tests::realm::entities::ledger::{self, Ledger};

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use prost::encoding::{WireType, encode_key, encode_varint};
-use xmldef_rt::__private::descriptor::{Index, Shape};
+use xmldef_rt::descriptor::index::{Shape, TypeIndex};
 use xmldef_rt::descriptor::{Descriptor, Field, ScalarKind, Struct};
 
 use super::delimited;
@@ -10,7 +10,7 @@ use super::delimited;
 const MAX_DEPTH: usize = 4;
 
 pub struct Messages<'a> {
-    index: Index<'a>,
+    index: TypeIndex<'a>,
     root: u32,
     rng: Rng,
     /// Whether to use all the freedom that the format gives an encoder.
@@ -21,7 +21,7 @@ impl<'a> Messages<'a> {
     pub fn new(descriptor: &'a Descriptor, full_name: &str, seed: u64) -> Self {
         let root = descriptor.types.iter().find(|ty| ty.full_name == full_name).unwrap().type_id;
         Self {
-            index: Index::new(&descriptor.types),
+            index: TypeIndex::new(&descriptor.types),
             root,
             rng: Rng::with_seed(seed),
             is_unruly: false,
@@ -30,7 +30,7 @@ impl<'a> Messages<'a> {
 
     /// For [`property`](Self::property) alone.
     pub fn of_properties(descriptor: &'a Descriptor, seed: u64) -> Self {
-        let index = Index::new(&descriptor.types);
+        let index = TypeIndex::new(&descriptor.types);
         let rng = Rng::with_seed(seed);
         Self { index, root: 0, rng, is_unruly: false }
     }

@@ -3,7 +3,7 @@
 use std::io::{self, Read};
 
 use xmldef_build::descriptor::{Descriptor, Method};
-use xmldef_rt::__private::suggestion;
+use xmldef_descriptor::suggest::suggestion;
 use xmldef_rt::DecodeError;
 use xmldef_rt::dynamic::{DescriptorRegistry, MessageType, XmldefBodyCodec};
 

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 use xmldef_build::descriptor::{Descriptor, Dialect, Entities, Entity, Method};
-use xmldef_rt::EngineIds;
+use xmldef_descriptor::EngineIds;
 
 fn by_route_id(descriptor: &Descriptor) -> Vec<&Method> {
     let mut methods: Vec<_> = descriptor.methods.iter().collect();

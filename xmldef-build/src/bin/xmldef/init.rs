@@ -23,8 +23,16 @@ const FILES: &[(&str, &str)] = &[
 ];
 
 /// Names that cargo refuses for a program, or that our own crates have.
-const TAKEN_NAMES: &[&str] =
-    &["build", "deps", "examples", "incremental", "xmldef-build", "xmldef-macros", "xmldef-rt"];
+const TAKEN_NAMES: &[&str] = &[
+    "build",
+    "deps",
+    "examples",
+    "incremental",
+    "xmldef-build",
+    "xmldef-descriptor",
+    "xmldef-macros",
+    "xmldef-rt",
+];
 
 pub fn run(dir: &Path, git: Option<&str>, checkout: Option<&Path>) -> Result<(), Failure> {
     let source = Source::choose(git, checkout)?;

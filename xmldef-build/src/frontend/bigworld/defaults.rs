@@ -1,8 +1,8 @@
 //! A `<Default>` as BigWorld reads it: text for a number or string, and children for a container.
 
 use serde_json::Value;
-use xmldef_rt::__private::descriptor::Constant;
-use xmldef_rt::descriptor::ScalarKind;
+use xmldef_descriptor::ScalarKind;
+use xmldef_descriptor::resolved::Constant;
 
 use crate::frontend::entities::markup::{Node, Word};
 use crate::frontend::entities::model::{BuiltIn, Form, Item, Type, byte_string, float};

@@ -2,14 +2,14 @@
 
 use std::collections::HashMap;
 
-use xmldef_rt::__private::descriptor::Order;
-use xmldef_rt::descriptor::{self, Callers, EntityMethod, Exposure, Side, Storage};
+use xmldef_descriptor::{self as descriptor, Callers, EntityMethod, Exposure, Side, Storage};
 
 use super::numbering::stream_size;
 use super::types::inner_name;
 use super::{Entity, Loader, defaults, option};
 use crate::frontend::entities::markup::{Node, Word};
 use crate::frontend::entities::model::{Item, Method, Property, expose};
+use crate::source::Order;
 use crate::source::Span;
 
 /// Each name with its side, and whether the own client and the others see it.

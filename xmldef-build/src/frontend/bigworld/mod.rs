@@ -7,13 +7,13 @@ mod types;
 
 use std::collections::HashMap;
 
-use xmldef_rt::__private::descriptor::Order;
-use xmldef_rt::descriptor::{DetailLevel, Side, Storage};
+use xmldef_descriptor::{DetailLevel, Side, Storage};
 
 use crate::frontend::entities::files::Files;
 use crate::frontend::entities::markup::{Node, Word};
 use crate::frontend::entities::model::{Definition, Project};
 use crate::frontend::entities::{Settings, VOLATILE_PARTS};
+use crate::source::Order;
 use members::Members;
 use types::TypeTable;
 

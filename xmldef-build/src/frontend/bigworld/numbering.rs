@@ -4,13 +4,12 @@ use std::collections::HashMap;
 use std::ops::RangeInclusive;
 
 use serde_json::{Value, json};
-use xmldef_rt::__private::descriptor::Order;
-use xmldef_rt::EngineIds;
-use xmldef_rt::descriptor::{ScalarKind, Side};
+use xmldef_descriptor::{EngineIds, ScalarKind, Side};
 
 use super::Entity;
 use super::members::size_order;
 use crate::frontend::entities::model::{BuiltIn, Form, Type};
+use crate::source::Order;
 use crate::source::diagnostic::Report;
 
 /// The message ids of version 14.4.1.

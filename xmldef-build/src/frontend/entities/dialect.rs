@@ -1,6 +1,6 @@
 //! Telling from the files which engine they are for.
 
-use xmldef_rt::descriptor::Dialect;
+use xmldef_descriptor::Dialect;
 
 use super::DEFINITIONS;
 use super::files::Files;

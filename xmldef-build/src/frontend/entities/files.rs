@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Component, Path, PathBuf};
 use std::rc::Rc;
 
-use xmldef_rt::descriptor::Dialect;
+use xmldef_descriptor::Dialect;
 
 use super::markup::{self, Node, Word};
 use super::{DEFINITIONS, dialect};

@@ -3,17 +3,17 @@
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
-use xmldef_rt::__private::descriptor::Order;
-use xmldef_rt::descriptor::{
-    self, Alias, Descriptor, Dialect, EngineType, Entities, Entity, Field,
+use xmldef_descriptor::{
+    self as descriptor, Alias, Descriptor, Dialect, EngineType, Entities, Entity, Field, Module,
+    Rule, Side, Struct, TypeRef, Visibility,
 };
-use xmldef_rt::descriptor::{Module, Rule, Side, Struct, TypeRef, Visibility};
 
 use super::Settings;
 use super::markup::Word;
 use super::model::{BuiltIn, Definition, Dict, Form, Item, Project, Type, retired};
 use super::names::Names;
 use crate::package::{ids, retarget_types};
+use crate::source::Order;
 use crate::source::diagnostic::Report;
 
 const MODULE_ID: u32 = 1;

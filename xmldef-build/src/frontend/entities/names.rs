@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use heck::{ToSnakeCase, ToUpperCamelCase};
-use xmldef_rt::__private::descriptor::MAX_NAME_LEN;
+use xmldef_descriptor::limits::MAX_NAME_LEN;
 
 use super::markup::Word;
 use crate::source::diagnostic::Report;

@@ -1,6 +1,6 @@
 //! The attributes of `<entities>`: the engine settings that change ids or bytes.
 
-use xmldef_rt::descriptor::Dialect;
+use xmldef_descriptor::Dialect;
 
 use crate::source::Span;
 use crate::source::diagnostic::Report;

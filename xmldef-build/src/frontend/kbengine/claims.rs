@@ -2,8 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use xmldef_rt::EngineIds;
-use xmldef_rt::descriptor::Side;
+use xmldef_descriptor::{EngineIds, Side};
 
 use super::{Loader, option};
 use crate::frontend::entities::markup::{Node, Word};

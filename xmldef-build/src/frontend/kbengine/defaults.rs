@@ -1,8 +1,8 @@
 //! A `<Default>` as KBEngine reads it, which is never an error.
 
 use serde_json::Value;
-use xmldef_rt::__private::descriptor::Constant;
-use xmldef_rt::descriptor::ScalarKind;
+use xmldef_descriptor::ScalarKind;
+use xmldef_descriptor::resolved::Constant;
 
 use super::python::{self, Literal};
 use crate::frontend::entities::markup::Word;

@@ -1,12 +1,12 @@
 //! The stream from which the engine's clients learn the definitions.
 
-use xmldef_rt::__private::descriptor::Order;
-use xmldef_rt::descriptor::Side;
+use xmldef_descriptor::Side;
 
 use super::Module;
 use super::rows::{MethodRow, PropertyRow, TO_CLIENTS, alias};
 use super::types::TypeTable;
 use crate::frontend::entities::model::Form;
+use crate::source::Order;
 
 /// What every entity has: its name, utype, flags and type id.
 const IMPLICIT_PROPERTIES: [(&str, usize, u32, usize); 3] =

@@ -1,6 +1,6 @@
 //! Properties, methods and component slots.
 
-use xmldef_rt::descriptor::{self, Callers, EntityMethod, Exposure, Side, Storage};
+use xmldef_descriptor::{self as descriptor, Callers, EntityMethod, Exposure, Side, Storage};
 
 use super::claims::Role;
 use super::rows::{MethodRow, ON_BASE, PropertyRow, TO_CLIENTS, TO_OTHERS, TO_OWNER};

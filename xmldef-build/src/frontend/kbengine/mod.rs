@@ -13,7 +13,7 @@ mod types;
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use xmldef_rt::descriptor::{DetailLevel, Side};
+use xmldef_descriptor::{DetailLevel, Side};
 
 use crate::frontend::entities::files::Files;
 use crate::frontend::entities::markup::{Node, Word};

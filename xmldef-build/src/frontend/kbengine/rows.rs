@@ -2,12 +2,11 @@
 
 use std::ops::RangeInclusive;
 
-use xmldef_rt::__private::descriptor::Order;
-use xmldef_rt::EngineIds;
-use xmldef_rt::descriptor::{DetailLevel, Side};
+use xmldef_descriptor::{DetailLevel, EngineIds, Side};
 
 use crate::frontend::entities::markup::{Node, Word};
 use crate::frontend::entities::model::{Definition, Property};
+use crate::source::Order;
 
 pub(super) const ON_BASE: u32 = 0x60;
 const ON_CELL: u32 = 0x9f;

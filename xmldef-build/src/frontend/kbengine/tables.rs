@@ -1,14 +1,14 @@
 //! The engine's own tables of types and modules, as `xmldef ids --json` shows them.
 
 use serde_json::{Map, Value, json};
-use xmldef_rt::__private::descriptor::Order;
-use xmldef_rt::descriptor::Side;
+use xmldef_descriptor::Side;
 
 use super::digest::Digest;
 use super::rows::alias;
 use super::types::{Row, RowKind, TypeTable};
 use super::{Module, import};
 use crate::frontend::entities::model::Form;
+use crate::source::Order;
 
 pub(super) fn all(modules: &[Module], types: &TypeTable, digest: Digest) -> Value {
     let names =

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::rc::Rc;
 
-use xmldef_rt::__private::descriptor::Constant;
-use xmldef_rt::descriptor::ScalarKind;
+use xmldef_descriptor::ScalarKind;
+use xmldef_descriptor::resolved::Constant;
 
 use super::digest::Digest;
 use super::{Loader, defaults, option};

@@ -9,7 +9,7 @@ mod lower;
 mod project;
 mod syntax;
 
-use xmldef_rt::descriptor::Descriptor;
+use xmldef_descriptor::Descriptor;
 
 use crate::frontend::outline::Outline;
 use crate::source::diagnostic::Report;

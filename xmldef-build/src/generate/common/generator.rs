@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use xmldef_rt::descriptor::Descriptor;
+use xmldef_descriptor::Descriptor;
 
 use super::Generated;
 use super::output::write;

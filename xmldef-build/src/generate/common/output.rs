@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Component, Path};
 
-use xmldef_rt::descriptor::Descriptor;
+use xmldef_descriptor::Descriptor;
 
 use super::Generated;
 use super::text::MARKER;

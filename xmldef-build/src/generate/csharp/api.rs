@@ -1,9 +1,8 @@
 //! The files that are about routes: their ids, the codec, the client and its handler.
 
 use askama::Template;
-use xmldef_rt::descriptor::resolved::{self, RouteError};
-use xmldef_rt::descriptor::{Descriptor, Method};
-use xmldef_rt::route::{Direction, Kind};
+use xmldef_descriptor::resolved::{self, RouteError};
+use xmldef_descriptor::{Descriptor, Direction, Kind, Method};
 
 use super::code::{attributes, literal};
 use super::dto::ERROR;

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use xmldef_rt::descriptor::resolved::{Declaration, Model};
+use xmldef_descriptor::resolved::{Declaration, Model};
 
 use super::names::{module_of, pascal, type_name};
 

@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use askama::Template;
-use xmldef_rt::descriptor::Type;
-use xmldef_rt::descriptor::resolved::{Declaration, Enum, Field, Oneof, Presence, Struct};
+use xmldef_descriptor::Type;
+use xmldef_descriptor::resolved::{Declaration, Enum, Field, Oneof, Presence, Struct};
 
 use super::code::{Code, attributes};
 use super::names;

@@ -2,8 +2,8 @@
 
 use askama::Template;
 use heck::ToLowerCamelCase;
-use xmldef_rt::descriptor::resolved::{Field, InitialValue, ValueType};
-use xmldef_rt::descriptor::{Entities, Entity, EntityMethod, Side};
+use xmldef_descriptor::resolved::{Field, InitialValue, ValueType};
+use xmldef_descriptor::{Entities, Entity, EntityMethod, Side};
 
 use super::code::Code;
 use super::names;

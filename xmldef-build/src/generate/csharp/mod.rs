@@ -14,8 +14,8 @@ mod schema;
 mod write;
 
 use serde_json::json;
-use xmldef_rt::descriptor::Descriptor;
-use xmldef_rt::descriptor::resolved::Model;
+use xmldef_descriptor::Descriptor;
+use xmldef_descriptor::resolved::Model;
 
 use super::common::{Generated, Generator};
 use options::Options;

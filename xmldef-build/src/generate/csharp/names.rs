@@ -6,8 +6,8 @@
 use std::collections::HashSet;
 
 use heck::ToUpperCamelCase;
-use xmldef_rt::descriptor::resolved::{Field, Oneof};
-use xmldef_rt::descriptor::{Entities, Type};
+use xmldef_descriptor::resolved::{Field, Oneof};
+use xmldef_descriptor::{Entities, Type};
 
 use crate::generate::common::naming::{Keywords, underscored};
 

@@ -1,6 +1,6 @@
 //! The generator's options.
 
-use xmldef_rt::__private::descriptor::is_dotted_name;
+use xmldef_descriptor::limits::is_dotted_name;
 
 use crate::source::diagnostic::suggest;
 

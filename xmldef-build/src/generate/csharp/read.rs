@@ -1,6 +1,6 @@
 //! The statements that decode a struct.
 
-use xmldef_rt::descriptor::resolved::{Field, Packing, ValueType, WireType};
+use xmldef_descriptor::resolved::{Field, Packing, ValueType, WireType};
 
 use super::code::Code;
 use super::dto::{CLOSED, Property, UNKNOWN};

@@ -3,7 +3,7 @@
 //! The classes that it held are reset only when they are taken again, so this
 //! follows no cycle that a user has made.
 
-use xmldef_rt::descriptor::resolved::{Presence, ValueType};
+use xmldef_descriptor::resolved::{Presence, ValueType};
 
 use super::code::Code;
 use super::dto::{Property, UNKNOWN};

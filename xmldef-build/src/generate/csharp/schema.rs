@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use xmldef_rt::descriptor::resolved::{Constant, Field, Model, Struct, ValueType};
-use xmldef_rt::descriptor::{Descriptor, ScalarKind, Type};
+use xmldef_descriptor::resolved::{Constant, Field, Model, Struct, ValueType};
+use xmldef_descriptor::{Descriptor, ScalarKind, Type};
 
 use super::code::literal;
 use super::names;

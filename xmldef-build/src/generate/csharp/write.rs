@@ -1,7 +1,7 @@
 //! The statements that encode a struct.
 
-use xmldef_rt::descriptor::ScalarKind;
-use xmldef_rt::descriptor::resolved::{Packing, Presence, ValueType, WireType};
+use xmldef_descriptor::ScalarKind;
+use xmldef_descriptor::resolved::{Packing, Presence, ValueType, WireType};
 
 use super::code::Code;
 use super::dto::{Property, UNKNOWN};

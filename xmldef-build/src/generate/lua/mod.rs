@@ -4,10 +4,9 @@ use std::collections::HashSet;
 
 use askama::Template;
 use heck::ToShoutySnakeCase;
-use xmldef_rt::__private::descriptor::is_identifier;
-use xmldef_rt::descriptor::resolved::{self, Field, Model, Spelling};
-use xmldef_rt::descriptor::{Descriptor, Method, ScalarKind};
-use xmldef_rt::route::Direction;
+use xmldef_descriptor::limits::is_identifier;
+use xmldef_descriptor::resolved::{self, Field, Model, Spelling};
+use xmldef_descriptor::{Descriptor, Direction, Method, ScalarKind};
 
 use super::common::naming::Keywords;
 use super::common::{Generated, Generator, doc_lines, notice, render};

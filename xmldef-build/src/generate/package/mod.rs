@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::Serialize;
-use xmldef_rt::descriptor::{Descriptor, Package};
+use xmldef_descriptor::{Descriptor, Package};
 
 use super::common::{Generated, Generator};
 use crate::package::client_profile;

@@ -1,10 +1,10 @@
 //! An enum as a protobuf `enum`.
 
 use heck::ToShoutySnakeCase;
-use xmldef_rt::__private::descriptor::Order;
-use xmldef_rt::descriptor::{Enum, NumberRange, Type};
+use xmldef_descriptor::{Enum, NumberRange, Type};
 
 use super::File;
+use crate::source::Order;
 
 impl File<'_> {
     pub(super) fn enumeration(&mut self, ty: &Type, definition: &Enum) {

@@ -1,8 +1,8 @@
 //! A struct as a protobuf `message`.
 
 use heck::ToUpperCamelCase;
-use xmldef_rt::descriptor::resolved::{Field, Packing, Presence, Struct, ValueType};
-use xmldef_rt::descriptor::{NumberRange, ScalarKind};
+use xmldef_descriptor::resolved::{Field, Packing, Presence, Struct, ValueType};
+use xmldef_descriptor::{NumberRange, ScalarKind};
 
 use super::File;
 use crate::generate::common::naming::UniqueNames;

@@ -6,8 +6,8 @@ mod message;
 use std::collections::{BTreeSet, HashMap};
 
 use heck::ToSnakeCase;
-use xmldef_rt::descriptor::resolved::{Declaration, Model};
-use xmldef_rt::descriptor::{Descriptor, Method, Module, NumberRange, Type};
+use xmldef_descriptor::resolved::{Declaration, Model};
+use xmldef_descriptor::{Descriptor, Method, Module, NumberRange, Type};
 
 use super::common::naming::UniqueNames;
 use super::common::{Generated, Generator, doc_lines};

@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use proc_macro2::TokenStream;
 use quote::quote;
 use syn::LitStr;
-use xmldef_rt::descriptor::resolved::{Field, Model, RouteError, ValueType};
-use xmldef_rt::descriptor::{Descriptor, Entities, Entity, EntityMethod, Type, TypeKind};
+use xmldef_descriptor::resolved::{Field, Model, RouteError, ValueType};
+use xmldef_descriptor::{Descriptor, Entities, Entity, EntityMethod, Type, TypeKind};
 
 use super::Options;
 use crate::source::diagnostic::suggest;

@@ -4,7 +4,7 @@ use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use syn::Ident;
 use syn::ext::IdentExt;
-use xmldef_rt::descriptor::resolved::Struct;
+use xmldef_descriptor::resolved::Struct;
 
 use super::field::FieldCode;
 use super::names;

@@ -3,7 +3,7 @@
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 use syn::Ident;
-use xmldef_rt::descriptor::{Enum, resolved};
+use xmldef_descriptor::{Enum, resolved};
 
 use super::scope::Scope;
 use super::{docs, names, serde};

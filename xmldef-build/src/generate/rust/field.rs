@@ -3,8 +3,8 @@
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 use syn::Ident;
-use xmldef_rt::descriptor::Type;
-use xmldef_rt::descriptor::resolved::{Field, Oneof, Presence, Struct};
+use xmldef_descriptor::Type;
+use xmldef_descriptor::resolved::{Field, Oneof, Presence, Struct};
 
 use super::scope::Scope;
 use super::{docs, names};

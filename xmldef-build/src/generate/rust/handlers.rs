@@ -4,9 +4,8 @@ use std::collections::HashMap;
 
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
-use xmldef_rt::descriptor::Descriptor;
-use xmldef_rt::descriptor::resolved::{Reply, Route};
-use xmldef_rt::route::Direction;
+use xmldef_descriptor::resolved::{Reply, Route};
+use xmldef_descriptor::{Descriptor, Direction};
 
 use super::scope::Scope;
 use super::{docs, names, routes};

@@ -2,7 +2,7 @@
 
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
-use xmldef_rt::descriptor::resolved::{Constant, Field, InitialValue, Presence, ValueType};
+use xmldef_descriptor::resolved::{Constant, Field, InitialValue, Presence, ValueType};
 
 use super::names;
 use super::scope::Scope;

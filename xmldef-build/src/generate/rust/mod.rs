@@ -23,8 +23,8 @@ use std::collections::HashMap;
 
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
-use xmldef_rt::descriptor::resolved::Declaration;
-use xmldef_rt::descriptor::{Descriptor, Entities};
+use xmldef_descriptor::resolved::Declaration;
+use xmldef_descriptor::{Descriptor, Entities};
 
 use super::common::{Generated, Generator};
 use crate::source::{Error, Result};

@@ -4,7 +4,7 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use syn::parse::{Parse, ParseStream};
 use syn::{Attribute, Ident, LitBool, LitStr, Path, Token, parenthesized, parse_quote};
-use xmldef_rt::descriptor::Type;
+use xmldef_descriptor::Type;
 
 use crate::source::diagnostic::suggest;
 

@@ -3,8 +3,8 @@
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 use syn::Ident;
-use xmldef_rt::descriptor::resolved::{Field, ValueType};
-use xmldef_rt::descriptor::{Dialect, EngineType, ScalarKind};
+use xmldef_descriptor::resolved::{Field, ValueType};
+use xmldef_descriptor::{Dialect, EngineType, ScalarKind};
 
 use super::codec::parameter;
 use super::field::FieldCode;

@@ -2,12 +2,12 @@
 
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
-use xmldef_rt::__private::descriptor::Order;
-use xmldef_rt::descriptor::resolved::{Reply, Route};
-use xmldef_rt::route::Direction;
+use xmldef_descriptor::Direction;
+use xmldef_descriptor::resolved::{Reply, Route};
 
 use super::scope::Scope;
 use super::{docs, names};
+use crate::source::Order;
 
 pub(super) fn items(scope: Scope<'_>) -> TokenStream {
     let mut routes: Vec<_> = scope.schema.model.routes().iter().collect();

@@ -3,8 +3,8 @@
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 use syn::Ident;
-use xmldef_rt::descriptor::resolved::{Constant, Field, Packing, Spelling, ValueType};
-use xmldef_rt::descriptor::{ScalarKind, Type};
+use xmldef_descriptor::resolved::{Constant, Field, Packing, Spelling, ValueType};
+use xmldef_descriptor::{ScalarKind, Type};
 
 use super::analysis::Schema;
 use super::names;

@@ -2,8 +2,8 @@
 
 use proc_macro2::TokenStream;
 use quote::quote;
-use xmldef_rt::descriptor::Type;
-use xmldef_rt::descriptor::resolved::{Field, Member, Oneof, Struct};
+use xmldef_descriptor::Type;
+use xmldef_descriptor::resolved::{Field, Member, Oneof, Struct};
 
 use super::field::{FieldCode, field_attributes, oneof_doc, oneof_module, oneof_path};
 use super::scope::Scope;

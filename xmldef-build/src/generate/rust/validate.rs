@@ -3,8 +3,8 @@
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 use serde_json::Number;
-use xmldef_rt::descriptor::resolved::{Constant, Field, ValueType};
-use xmldef_rt::descriptor::{Rule, ScalarKind};
+use xmldef_descriptor::resolved::{Constant, Field, ValueType};
+use xmldef_descriptor::{Rule, ScalarKind};
 
 use super::field::FieldCode;
 use super::scope::Scope;

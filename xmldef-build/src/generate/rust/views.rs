@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 use syn::ext::IdentExt;
-use xmldef_rt::descriptor::resolved::{Field, Member, Oneof, Struct, ValueType};
-use xmldef_rt::descriptor::{ScalarKind, Type};
+use xmldef_descriptor::resolved::{Field, Member, Oneof, Struct, ValueType};
+use xmldef_descriptor::{ScalarKind, Type};
 
 use super::analysis::Schema;
 use super::codec::{FirstPass, is_wide};

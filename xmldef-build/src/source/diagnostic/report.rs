@@ -2,9 +2,8 @@
 
 use std::collections::HashSet;
 
-use xmldef_rt::__private::descriptor::Order;
-
 use super::{Diagnostic, Severity, render, suggest};
+use crate::source::Order;
 use crate::source::limits::MAX_DIAGNOSTICS;
 use crate::source::{Sources, Span};
 

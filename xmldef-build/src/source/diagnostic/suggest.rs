@@ -1,6 +1,6 @@
 //! What a diagnostic offers in place of a wrong word.
 
-pub(crate) use xmldef_rt::__private::descriptor::closest;
+pub(crate) use xmldef_descriptor::suggest::closest;
 
 /// "`a`, `b` or `c`".
 pub(crate) fn one_of(words: &[&str]) -> String {

@@ -6,7 +6,7 @@
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 
-use xmldef_rt::__private::descriptor::{MAX_NAME_LEN, is_dotted_name, is_identifier};
+use xmldef_descriptor::limits::{MAX_NAME_LEN, is_dotted_name, is_identifier};
 
 use crate::source::diagnostic::Report;
 use crate::source::xml::{Attribute, Element};

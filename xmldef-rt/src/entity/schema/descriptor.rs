@@ -7,8 +7,7 @@ use super::model::Model;
 use super::tables::{Callers, Kind, Method, Property};
 use crate::Limits;
 use crate::codec::Decoded;
-use crate::descriptor::index::Index;
-use crate::descriptor::storage::type_fingerprint;
+use crate::descriptor::tables::type_fingerprint;
 use crate::descriptor::{self, Dialect, Entities, Entity, EntityMethod, Side};
 use crate::dynamic::{DescriptorRegistry, MessageType, XmldefBodyCodec};
 use crate::entity::error::EntityError;
@@ -28,7 +27,7 @@ pub(super) fn model(
     let members = Vec::from_iter(all.definitions.iter().map(|entity| Members::new(all, entity)));
     let kinds = Vec::from_iter(members.iter().map(Members::kind));
     let codec = XmldefBodyCodec::new(registry);
-    let types = Index::new(&registry.descriptor().types);
+    let types = descriptor::resolved::Model::new(registry.descriptor());
     let mut codecs: Vec<Box<dyn TypeCodec>> = Vec::new();
     for entity in &all.definitions {
         let fingerprint = type_fingerprint(&types, all, entity);

@@ -26,7 +26,7 @@ use self::write::Write;
 use self::writers::Writers;
 use super::driver::Connection;
 use super::error::{Result, StoreError, StoreErrorKind};
-use crate::sql::Database;
+use crate::descriptor::tables::sql::Database;
 
 /// The least time for which something that was locked is left alone.
 pub(super) const MIN_PAUSE: Duration = Duration::from_millis(50);

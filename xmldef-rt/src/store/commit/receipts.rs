@@ -9,7 +9,7 @@ use std::time::{Duration, SystemTime};
 
 use sea_query::{ColumnDef, Expr, ExprTrait, OnConflict, Query};
 
-use crate::sql::Database;
+use crate::descriptor::tables::sql::Database;
 use crate::store::driver::Connection;
 use crate::store::error::Result;
 

@@ -2,7 +2,7 @@
 
 use sqlx::error::DatabaseError;
 
-use crate::sql::Database;
+use crate::descriptor::tables::sql::Database;
 use crate::store::error::{StoreError, StoreErrorKind};
 
 enum Class {

@@ -13,7 +13,7 @@ use sqlx::{AssertSqlSafe, Connection as _, Row as _, ValueRef as _};
 
 use self::value::SqlValue;
 use super::error::{Result, StoreError};
-use crate::sql::Database;
+use crate::descriptor::tables::sql::Database;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 const STATEMENT_TIMEOUT: Duration = Duration::from_secs(30);

@@ -4,7 +4,7 @@
 //! would put the data where its owner does not expect it, or send it unencrypted, is refused here.
 //! No message repeats the URL, which may hold a password.
 
-use crate::sql::Database;
+use crate::descriptor::tables::sql::Database;
 use crate::store::error::{Result, StoreError};
 
 const MODE_KEYS: [&str; 2] = ["sslmode", "ssl-mode"];

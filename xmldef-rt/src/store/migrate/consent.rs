@@ -6,8 +6,8 @@ use serde_json::Value;
 
 use super::convert::{convert, fits};
 use super::scan::Scan;
-use crate::descriptor::storage::{Column, ID, PathStep, Plan, StoredValues};
-use crate::sql::name;
+use crate::descriptor::tables::sql::name;
+use crate::descriptor::tables::{Column, ID, PathStep, Plan, StoredValues};
 use crate::store::driver::Connection;
 use crate::store::error::{Result, StoreError, StoreErrorKind};
 

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Number, Value};
 
-use crate::descriptor::storage::{Key, StoredType};
+use crate::descriptor::tables::{Key, StoredType};
 use crate::store::table::json::complete;
 use crate::store::table::scalar::{bytes, bytes_json, float, float_json};
 

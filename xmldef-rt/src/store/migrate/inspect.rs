@@ -1,6 +1,6 @@
 //! Asking a database which columns and indexes it has.
 
-use crate::sql::Database;
+use crate::descriptor::tables::sql::Database;
 use crate::store::driver::Connection;
 use crate::store::driver::value::SqlValue;
 use crate::store::error::Result;

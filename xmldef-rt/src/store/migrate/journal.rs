@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 
 use super::record::{self, CatalogRow, Journal, Record};
 use super::steps::{has_taken_effect, take};
-use crate::descriptor::storage::{Catalog, Step};
+use crate::descriptor::tables::{Catalog, Step};
 use crate::store::driver::Connection;
 use crate::store::error::Result;
 use crate::store::fence;

@@ -18,8 +18,8 @@ use self::record::{CatalogRow, FORMAT_1, Record};
 use super::driver::Connection;
 use super::error::Result;
 use super::fence;
-use crate::descriptor::storage::{Catalog, DatabaseSchema, Plan, Table};
-use crate::sql::Database;
+use crate::descriptor::tables::sql::Database;
+use crate::descriptor::tables::{Catalog, DatabaseSchema, Plan, Table};
 
 /// Returns the table of each entity of `schema`, in its order.
 ///

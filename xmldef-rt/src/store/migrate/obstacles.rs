@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use sea_query::{Expr, ExprTrait, Func, Query};
 
 use super::steps::has_taken_effect;
-use crate::descriptor::storage::{Column, ID, Plan, Step};
-use crate::sql::name;
+use crate::descriptor::tables::sql::name;
+use crate::descriptor::tables::{Column, ID, Plan, Step};
 use crate::store::driver::Connection;
 use crate::store::error::{Result, StoreError, StoreErrorKind};
 use crate::store::table::clauses::{identity, is_empty};

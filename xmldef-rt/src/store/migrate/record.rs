@@ -5,8 +5,8 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::inspect::columns_of;
-use crate::descriptor::storage::{CATALOG_TABLE, Catalog, ColumnType, Step};
-use crate::sql::name;
+use crate::descriptor::tables::sql::name;
+use crate::descriptor::tables::{CATALOG_TABLE, Catalog, ColumnType, Step};
 use crate::store::driver::Connection;
 use crate::store::error::{Result, StoreError};
 

@@ -3,8 +3,8 @@
 use sea_query::{Expr, ExprTrait, Order, Query};
 use serde_json::Value;
 
-use crate::descriptor::storage::{Column, ID};
-use crate::sql::name;
+use crate::descriptor::tables::sql::name;
+use crate::descriptor::tables::{Column, ID};
 use crate::store::driver::Connection;
 use crate::store::error::Result;
 use crate::store::table::clauses::Selection;

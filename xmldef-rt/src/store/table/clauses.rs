@@ -6,8 +6,8 @@ use sea_query::{Alias, BinOper, CaseStatement, Expr, ExprTrait, Func};
 use serde_json::Value;
 
 use super::value::{from_mysql_float, from_sql, is_mysql_stand_in, to_mysql_float};
-use crate::descriptor::storage::{Column, ColumnType, ID, PACKED};
-use crate::sql::{Database, INDEXED_PREFIX, name};
+use crate::descriptor::tables::sql::{Database, INDEXED_PREFIX, name};
+use crate::descriptor::tables::{Column, ColumnType, ID, PACKED};
 use crate::store::driver::value::SqlValue;
 
 const POSTGRES_MAX_ARGUMENTS: usize = 100;

@@ -4,7 +4,7 @@ use std::collections::{HashMap, VecDeque};
 
 use serde_json::{Map, Value};
 
-use crate::descriptor::storage::{Key, StoredType};
+use crate::descriptor::tables::{Key, StoredType};
 use crate::error::Located;
 use crate::store::error::{Result, StoreError};
 
@@ -160,7 +160,7 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::descriptor::storage::Label;
+    use crate::descriptor::tables::Label;
 
     #[test]
     fn an_equal_item_goes_before_one_with_the_same_first_key() {

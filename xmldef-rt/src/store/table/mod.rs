@@ -16,13 +16,13 @@ use self::type_check::TypeCheck;
 use super::driver::value::SqlValue;
 use super::error::{Result, StoreError, StoreErrorKind};
 use super::row_id::RowId;
-use crate::descriptor::index::Index;
-use crate::descriptor::storage::{Column, ColumnSchema, DatabaseSchema, Origin, StoredType, Table};
+use crate::descriptor::resolved::Model;
+use crate::descriptor::tables::sql::Database;
+use crate::descriptor::tables::{Column, ColumnSchema, DatabaseSchema, Origin, StoredType, Table};
 use crate::dynamic::{DescriptorRegistry, MessageType, XmldefBodyCodec};
 use crate::entity::Changes;
 use crate::entity::values::Values;
 use crate::error::Located;
-use crate::sql::Database;
 
 /// A row's columns, each in our encoding.
 pub(in crate::store) type Encoded = Vec<Vec<u8>>;
@@ -57,7 +57,7 @@ impl StoredTable {
     ) -> Vec<Self> {
         let descriptor = registry.descriptor();
         let Some(all) = &descriptor.entities else { return Vec::new() };
-        let types = Index::new(&descriptor.types);
+        let model = Model::new(descriptor);
         let codec = XmldefBodyCodec::new(registry);
         let entities = all.definitions.iter().filter(|entity| !entity.is_component);
         let mut joined = Vec::new();
@@ -68,7 +68,7 @@ impl StoredTable {
                 entity: schema.name,
                 name: table.name,
                 columns: columns.collect(),
-                type_check: TypeCheck::new(&types, all, entity),
+                type_check: TypeCheck::new(&model, all, entity),
                 stamp: table.stamp,
                 database,
             });

@@ -3,9 +3,9 @@
 use base64::prelude::*;
 use serde_json::{Value, json};
 
-use crate::descriptor::constant::Constant;
-use crate::descriptor::storage::StoredType;
-use crate::float_name;
+use crate::descriptor::float_name;
+use crate::descriptor::resolved::Constant;
+use crate::descriptor::tables::StoredType;
 
 /// The number that JSON of `ty` stands for. The text of a `FLOAT` is the shortest for 32 bits.
 pub(in crate::store) fn float(json: &Value, ty: &StoredType) -> Option<f64> {

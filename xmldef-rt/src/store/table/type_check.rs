@@ -2,8 +2,8 @@
 //!
 //! Values are tied to properties and keys by position, so a stale descriptor could swap two.
 
-use crate::descriptor::index::Index;
-use crate::descriptor::storage::type_fingerprint;
+use crate::descriptor::resolved::Model;
+use crate::descriptor::tables::type_fingerprint;
 use crate::descriptor::{self, Entities};
 use crate::entity::values::{Holder, Values};
 use crate::entity::{Entity, EntityType};
@@ -17,7 +17,7 @@ pub(in crate::store) struct TypeCheck {
 }
 
 impl TypeCheck {
-    pub fn new<'a>(types: &Index<'a>, all: &'a Entities, entity: &'a descriptor::Entity) -> Self {
+    pub fn new(model: &Model<'_>, all: &Entities, entity: &descriptor::Entity) -> Self {
         let components = entity.slots.iter().filter_map(|slot| all.find(&slot.component));
         let mut properties = Vec::new();
         for (holder, definition) in std::iter::once(entity).chain(components).enumerate() {
@@ -25,7 +25,7 @@ impl TypeCheck {
                 properties.push((holder, property.field.name.clone()));
             }
         }
-        Self { fingerprint: type_fingerprint(types, all, entity), properties }
+        Self { fingerprint: type_fingerprint(model, all, entity), properties }
     }
 
     pub fn check_type(&self, entity_type: &EntityType) -> Result {

@@ -5,8 +5,8 @@
 use serde_json::Value;
 
 use super::scalar::{bytes, bytes_json, float, float_json};
-use crate::descriptor::storage::{Column, ColumnType, StoredType};
-use crate::sql::Database;
+use crate::descriptor::tables::sql::Database;
+use crate::descriptor::tables::{Column, ColumnType, StoredType};
 use crate::store::driver::value::SqlValue;
 
 /// A text that starts with this is no text itself, but goes on with the JSON of a value.

@@ -2,8 +2,8 @@
 
 use base64::prelude::*;
 use serde_json::{Value, json};
-use xmldef_rt::__private::descriptor::{Index, Shape};
 use xmldef_rt::EngineIds;
+use xmldef_rt::descriptor::index::{Shape, TypeIndex};
 use xmldef_rt::descriptor::{Descriptor, Entity, Field, ScalarKind, Side, TypeRef};
 use xmldef_rt::dynamic::{DescriptorRegistry, XmldefBodyCodec};
 
@@ -55,7 +55,7 @@ impl Project {
 
     /// The vectors' JSON as ours.
     fn translate(&self, json: &Value, type_ref: &TypeRef) -> Value {
-        match (Index::new(&self.descriptor.types).shape(type_ref), json) {
+        match (TypeIndex::new(&self.descriptor.types).shape(type_ref), json) {
             (Shape::Scalar(ScalarKind::Bytes), _) => {
                 let zeros = text(json)
                     .strip_suffix(" zero bytes>")

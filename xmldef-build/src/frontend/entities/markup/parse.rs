@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use quick_xml::escape::unescape;
-use xmldef_rt::descriptor::Dialect;
+use xmldef_descriptor::Dialect;
 
 use super::{Content, Node, Word};
 use crate::source::Span;

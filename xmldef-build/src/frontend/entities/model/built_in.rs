@@ -1,7 +1,7 @@
 //! The structs that the engines have of their own.
 
 use serde_json::Value;
-use xmldef_rt::descriptor::{Field, ScalarKind, Struct, TypeRef};
+use xmldef_descriptor::{Field, ScalarKind, Struct, TypeRef};
 
 use super::float;
 

@@ -7,7 +7,9 @@ mod types;
 use std::rc::Rc;
 
 use serde_json::Value;
-use xmldef_rt::descriptor::{self, Callers, Entity, EntityField, EntityMethod, Exposure, Side};
+use xmldef_descriptor::{
+    self as descriptor, Callers, Entity, EntityField, EntityMethod, Exposure, Side,
+};
 
 use super::markup::Word;
 pub(crate) use built_in::BuiltIn;

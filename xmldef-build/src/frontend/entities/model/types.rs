@@ -4,8 +4,8 @@ use std::collections::HashSet;
 use std::rc::Rc;
 
 use serde_json::{Value, json};
-use xmldef_rt::__private::descriptor::Constant;
-use xmldef_rt::descriptor::ScalarKind;
+use xmldef_descriptor::ScalarKind;
+use xmldef_descriptor::resolved::Constant;
 
 use super::{BuiltIn, Item, retired};
 use crate::frontend::entities::markup::Word;

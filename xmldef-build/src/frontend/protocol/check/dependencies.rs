@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet, VecDeque};
 
-use xmldef_rt::__private::descriptor::components;
+use xmldef_descriptor::graph::components;
 
 use crate::source::Span;
 use crate::source::diagnostic::{Draft, Report};

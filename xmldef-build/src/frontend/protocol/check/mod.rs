@@ -8,7 +8,7 @@ mod modules;
 mod nesting;
 mod visibility;
 
-use xmldef_rt::descriptor::Visibility;
+use xmldef_descriptor::Visibility;
 
 use crate::source::Span;
 pub(super) use dependencies::{Dependencies, Dependency};

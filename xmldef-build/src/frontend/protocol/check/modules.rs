@@ -1,6 +1,6 @@
 //! Modules must not depend on one another in a circle: each becomes a `.proto` file.
 
-use xmldef_rt::descriptor::Descriptor;
+use xmldef_descriptor::Descriptor;
 
 use super::{Dependencies, Dependency, Graph, User};
 use crate::source::diagnostic::Report;

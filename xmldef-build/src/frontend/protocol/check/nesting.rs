@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use xmldef_rt::__private::descriptor::MAX_STRUCT_DEPTH;
-use xmldef_rt::descriptor::Descriptor;
+use xmldef_descriptor::Descriptor;
+use xmldef_descriptor::limits::MAX_STRUCT_DEPTH;
 
 use super::{Dependencies, Dependency, Graph};
 use crate::source::diagnostic::Report;

@@ -2,8 +2,7 @@
 
 use std::collections::VecDeque;
 
-use xmldef_rt::descriptor::{Descriptor, Visibility};
-use xmldef_rt::route::Direction;
+use xmldef_descriptor::{Descriptor, Direction, Visibility};
 
 use super::dependencies::MAX_STEPS_SHOWN;
 use super::{Graph, Use, User};

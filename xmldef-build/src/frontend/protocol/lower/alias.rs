@@ -1,7 +1,7 @@
 //! `<alias>`.
 
-use xmldef_rt::__private::descriptor::Index;
-use xmldef_rt::descriptor::{Alias, Definition, Type};
+use xmldef_descriptor::index::TypeIndex;
+use xmldef_descriptor::{Alias, Definition, Type};
 
 use super::resolve::Resolver;
 use super::symbols::Symbols;
@@ -55,7 +55,7 @@ pub(super) fn lower_all(
         }
     }
 
-    let index = Index::new(types);
+    let index = TypeIndex::new(types);
     for target in targets.iter().flatten().flatten() {
         target.check_keys(&index, report);
     }

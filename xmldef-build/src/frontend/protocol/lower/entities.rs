@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use xmldef_rt::descriptor::{Definition, Descriptor, Entities, Module, TypeRef, Visibility};
+use xmldef_descriptor::{Definition, Descriptor, Entities, Module, TypeRef, Visibility};
 
 use super::symbols::{ModuleSymbol, Symbols, TypeSymbol};
 use crate::frontend::protocol::check::{Graph, User};

@@ -1,10 +1,10 @@
 //! `<enum>`.
 
-use xmldef_rt::__private::descriptor::Order;
-use xmldef_rt::descriptor::{Enum, EnumValue};
+use xmldef_descriptor::{Enum, EnumValue};
 
 use super::reserved::Reserved;
 use super::scope::{Names, Numbers};
+use crate::source::Order;
 use crate::source::diagnostic::Report;
 use crate::source::xml::Element;
 

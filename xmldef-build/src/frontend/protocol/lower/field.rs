@@ -1,7 +1,8 @@
 //! `<field>`: its type, and the attributes that must fit that type.
 
-use xmldef_rt::__private::descriptor::{Constant, Index, Shape};
-use xmldef_rt::descriptor::Field;
+use xmldef_descriptor::Field;
+use xmldef_descriptor::index::{Shape, TypeIndex};
+use xmldef_descriptor::resolved::Constant;
 
 use super::resolve::Resolver;
 use super::rules;
@@ -15,7 +16,7 @@ pub(super) fn lower(
     element: &Element,
     owner: usize,
     oneof: Option<&str>,
-    index: &Index<'_>,
+    index: &TypeIndex<'_>,
     resolver: &mut Resolver<'_>,
 ) -> Field {
     let mut field = Field::default();
@@ -62,7 +63,7 @@ fn default<'a>(
     element: &Element,
     field: &Field,
     shape: Shape<'a>,
-    index: &Index<'a>,
+    index: &TypeIndex<'a>,
     report: &mut Report,
 ) -> Option<Constant<'a>> {
     let attribute = element.attribute("default")?;
@@ -90,7 +91,7 @@ fn is_unpacked<'a>(
     element: &Element,
     field: &Field,
     shape: Shape<'a>,
-    index: &Index<'a>,
+    index: &TypeIndex<'a>,
     report: &mut Report,
 ) -> bool {
     let Some(attribute) = element.attribute("packed") else { return false };

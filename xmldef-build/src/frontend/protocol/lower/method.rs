@@ -2,15 +2,15 @@
 
 use std::collections::HashMap;
 
-use xmldef_rt::__private::descriptor::{Index, Order, Shape};
-use xmldef_rt::descriptor::{Method, Module, RouteEntry, TypeRef};
-use xmldef_rt::route::{Direction, Kind};
+use xmldef_descriptor::index::{Shape, TypeIndex};
+use xmldef_descriptor::{Direction, Kind, Method, Module, RouteEntry, TypeRef};
 
 use super::reserved::report_reuse;
 use super::resolve::Resolver;
 use super::scope::{Names, Numbers};
 use crate::frontend::protocol::Project;
 use crate::frontend::protocol::check::User;
+use crate::source::Order;
 use crate::source::Span;
 use crate::source::diagnostic::Report;
 use crate::source::xml::{Attribute, Element};
@@ -40,7 +40,7 @@ struct Routes<'a> {
 pub(super) fn lower_all(
     project: &Project,
     modules: &mut [Module],
-    index: &Index<'_>,
+    index: &TypeIndex<'_>,
     resolver: &mut Resolver<'_>,
 ) -> (Vec<Method>, Vec<RouteEntry>) {
     let mut routes = Routes {
@@ -95,7 +95,7 @@ impl<'a> Routes<'a> {
         &mut self,
         element: &'a Element,
         module: usize,
-        index: &Index<'_>,
+        index: &TypeIndex<'_>,
         resolver: &mut Resolver<'_>,
     ) -> Method {
         let report = &mut *resolver.report;
@@ -204,7 +204,7 @@ fn body_type(
     attribute: &Attribute,
     user: User,
     module: usize,
-    index: &Index<'_>,
+    index: &TypeIndex<'_>,
     resolver: &mut Resolver<'_>,
 ) -> Option<u32> {
     let resolved = resolver.resolve_checked(attribute, module, index)?;

@@ -12,8 +12,9 @@ mod scope;
 mod structure;
 mod symbols;
 
-use xmldef_rt::__private::descriptor::{Index, is_package_id};
-use xmldef_rt::descriptor::{Definition, Descriptor, Package};
+use xmldef_descriptor::index::TypeIndex;
+use xmldef_descriptor::limits::is_package_id;
+use xmldef_descriptor::{Definition, Descriptor, Package};
 
 use super::Project;
 use super::check::Graph;
@@ -50,7 +51,7 @@ pub(super) fn project(
     }
     alias::lower_all(&mut symbols, &mut descriptor.types, &mut graph, report);
 
-    let index = Index::new(&descriptor.types);
+    let index = TypeIndex::new(&descriptor.types);
     let mut resolver = Resolver { symbols: &symbols, graph: &mut graph, report };
     let structs: Vec<_> = (symbols.types.iter().enumerate())
         .filter(|(_, symbol)| symbol.element.name == "struct")

@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 use std::ops::RangeInclusive;
 
-use xmldef_rt::__private::descriptor::Order;
-use xmldef_rt::descriptor::NumberRange;
+use xmldef_descriptor::NumberRange;
 
+use crate::source::Order;
 use crate::source::Span;
 use crate::source::diagnostic::Report;
 use crate::source::xml::parse_integer;

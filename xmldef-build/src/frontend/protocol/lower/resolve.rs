@@ -1,7 +1,8 @@
 //! Finding the types that a `type` attribute names.
 
-use xmldef_rt::__private::descriptor::{Index, MAX_TYPE_DEPTH};
-use xmldef_rt::descriptor::{ScalarKind, TypeRef};
+use xmldef_descriptor::index::TypeIndex;
+use xmldef_descriptor::limits::MAX_TYPE_DEPTH;
+use xmldef_descriptor::{ScalarKind, TypeRef};
 
 use super::symbols::Symbols;
 use crate::frontend::protocol::check::Graph;
@@ -88,7 +89,7 @@ impl Resolver<'_> {
         &mut self,
         attribute: &Attribute,
         module: usize,
-        index: &Index<'_>,
+        index: &TypeIndex<'_>,
     ) -> Option<Resolved> {
         let resolved = self.resolve(attribute, module)?;
         resolved.depth(0, self.symbols, self.report)?;
@@ -216,7 +217,7 @@ impl Resolved {
     }
 
     /// Whether every map in it has a legal key.
-    pub fn check_keys(&self, index: &Index<'_>, report: &mut Report) -> bool {
+    pub fn check_keys(&self, index: &TypeIndex<'_>, report: &mut Report) -> bool {
         let mut type_ref = &self.type_ref;
         loop {
             match type_ref {

@@ -1,8 +1,9 @@
 //! `<validate>`.
 
 use serde_json::{Number, Value};
-use xmldef_rt::__private::descriptor::{Constant, Shape};
-use xmldef_rt::descriptor::{Field, Rule};
+use xmldef_descriptor::index::Shape;
+use xmldef_descriptor::resolved::Constant;
+use xmldef_descriptor::{Field, Rule};
 
 use crate::frontend::protocol::syntax::literal;
 use crate::source::diagnostic::Report;

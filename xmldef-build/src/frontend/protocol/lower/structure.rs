@@ -1,7 +1,8 @@
 //! `<struct>` and `<oneof>`: what must hold between their fields.
 
-use xmldef_rt::__private::descriptor::{FIELD_IDS, Index, PROTOBUF_FIELD_IDS};
-use xmldef_rt::descriptor::{Oneof, Struct};
+use xmldef_descriptor::index::TypeIndex;
+use xmldef_descriptor::limits::{FIELD_IDS, PROTOBUF_FIELD_IDS};
+use xmldef_descriptor::{Oneof, Struct};
 
 use super::field;
 use super::reserved::Reserved;
@@ -16,7 +17,7 @@ struct Members<'a> {
     reserved: Reserved<'a>,
 }
 
-pub(super) fn lower(position: usize, index: &Index<'_>, resolver: &mut Resolver<'_>) -> Struct {
+pub(super) fn lower(position: usize, index: &TypeIndex<'_>, resolver: &mut Resolver<'_>) -> Struct {
     let element = resolver.symbols.types[position].element;
     let legal = 1..=FIELD_IDS.end().cast_signed();
     let reserved = Reserved::of(element, "id", &legal, resolver.report);

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use xmldef_rt::descriptor::{Descriptor, Entities, Module, Type, Visibility};
+use xmldef_descriptor::{Descriptor, Entities, Module, Type, Visibility};
 
 use super::scope::{Names, Numbers};
 use crate::frontend::outline::Outline;

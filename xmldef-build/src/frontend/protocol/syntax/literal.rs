@@ -1,7 +1,8 @@
 //! Reading a `default`, `min` or `max` as a value of its field's type.
 
-use xmldef_rt::__private::descriptor::{Constant, Index, Shape};
-use xmldef_rt::descriptor::{Enum, ScalarKind, Type};
+use xmldef_descriptor::index::{Shape, TypeIndex};
+use xmldef_descriptor::resolved::Constant;
+use xmldef_descriptor::{Enum, ScalarKind, Type};
 
 use crate::source::diagnostic::{Report, suggest};
 use crate::source::xml::{Attribute, parse_integer};
@@ -9,7 +10,7 @@ use crate::source::xml::{Attribute, parse_integer};
 pub(crate) fn constant<'a>(
     attribute: &Attribute,
     shape: Shape<'a>,
-    index: &Index<'a>,
+    index: &TypeIndex<'a>,
     report: &mut Report,
 ) -> Option<Constant<'a>> {
     match shape {
@@ -78,7 +79,7 @@ fn item<'a>(
     attribute: &Attribute,
     ty: &'a Type,
     definition: &'a Enum,
-    index: &Index<'a>,
+    index: &TypeIndex<'a>,
     report: &mut Report,
 ) -> Option<Constant<'a>> {
     let text = attribute.text();

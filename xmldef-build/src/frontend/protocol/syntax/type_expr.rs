@@ -1,6 +1,6 @@
 //! Parsing a `type` attribute, such as `map<string,list[common.Vector3]>`.
 
-use xmldef_rt::__private::descriptor::MAX_TYPE_DEPTH;
+use xmldef_descriptor::limits::MAX_TYPE_DEPTH;
 
 #[derive(Debug, PartialEq)]
 pub(crate) enum TypeExpr<'a> {

@@ -2,7 +2,7 @@
 
 use proc_macro2::TokenStream;
 use quote::quote;
-use xmldef_rt::descriptor::{EntityMethod, Side};
+use xmldef_descriptor::{EntityMethod, Side};
 
 use super::{Subject, choose, doc, lower, names, numbered, upper};
 

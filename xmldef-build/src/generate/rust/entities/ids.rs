@@ -2,8 +2,7 @@
 
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
-use xmldef_rt::EngineIds;
-use xmldef_rt::descriptor::{Entity, Side};
+use xmldef_descriptor::{EngineIds, Entity, Side};
 
 use super::{doc, names, option};
 

@@ -3,8 +3,7 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 use syn::Ident;
-use xmldef_rt::EngineIds;
-use xmldef_rt::descriptor::Side;
+use xmldef_descriptor::{EngineIds, Side};
 
 use super::{Subject, choose, doc, ids, lower, names, numbered, option, upper};
 use crate::generate::rust::{positional, validate};

@@ -10,7 +10,7 @@ mod tables;
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 use syn::Ident;
-use xmldef_rt::descriptor::{Dialect, Entities, Entity, EntityMethod, Side, Slot};
+use xmldef_descriptor::{Dialect, Entities, Entity, EntityMethod, Side, Slot};
 
 use super::analysis::Schema;
 use super::field::FieldCode;

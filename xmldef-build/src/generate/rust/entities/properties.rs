@@ -2,7 +2,7 @@
 
 use proc_macro2::TokenStream;
 use quote::quote;
-use xmldef_rt::descriptor::Side;
+use xmldef_descriptor::Side;
 
 use super::{Subject, choose, doc, names, upper};
 use crate::generate::rust::initial;

@@ -2,8 +2,8 @@
 
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
-use xmldef_rt::__private::storage::type_fingerprint;
-use xmldef_rt::descriptor::{Side, Slot};
+use xmldef_descriptor::tables::type_fingerprint;
+use xmldef_descriptor::{Side, Slot};
 
 use super::{Subject, choose, doc, lower, names, numbered, upper};
 
@@ -50,7 +50,7 @@ impl Subject<'_> {
         let components = components(numbered(entity.slots.iter()), names::slot);
         let position = Literal::usize_unsuffixed(position);
         let entity_name = &entity.name;
-        let fingerprint = type_fingerprint(self.scope.schema.model.index(), self.all, entity);
+        let fingerprint = type_fingerprint(&self.scope.schema.model, self.all, entity);
         let slots = self.slots_module();
         let replica = self.replica();
         let doc = doc(format_args!("All that a server holds of a `{entity_name}`."));

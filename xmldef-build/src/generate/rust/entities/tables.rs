@@ -2,7 +2,7 @@
 
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
-use xmldef_rt::descriptor::{Callers, Dialect, Entities, Entity, EntityMethod, Property, Side};
+use xmldef_descriptor::{Callers, Dialect, Entities, Entity, EntityMethod, Property, Side};
 
 use super::{names, option, upper};
 

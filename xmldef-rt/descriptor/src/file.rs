@@ -1,0 +1,119 @@
+//! The two stored forms: `descriptor.debug.json` and `descriptor.bin`.
+
+use std::fmt;
+use std::path::Path;
+
+use hmac_sha256::Hash as Sha256;
+use serde::Deserialize;
+
+use crate::model::{Definition, Descriptor};
+use crate::verify;
+
+const MAGIC: &[u8; 8] = b"XMLDEF\0\x1a";
+const BINARY_VERSION: u32 = 1;
+const CHECKSUM_LEN: usize = 32;
+
+/// Why a descriptor was refused. The text names the key or declaration at fault.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct LoadError(String);
+
+impl Descriptor {
+    /// Reads either stored form, and checks that its contents hold together.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, LoadError> {
+        let json = match bytes.strip_prefix(MAGIC) {
+            Some(binary) => unwrap_binary(binary).map_err(LoadError)?,
+            None => bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes),
+        };
+        parse(json).map_err(LoadError)?.checked()
+    }
+
+    /// Reads a `descriptor.debug.json` or a `descriptor.bin`, and checks it. An error names the path.
+    pub fn from_file(path: &Path) -> Result<Self, LoadError> {
+        let bytes = std::fs::read(path).map_err(|error| LoadError(error.to_string()));
+        let loaded = bytes.and_then(|bytes| Self::from_bytes(&bytes));
+        loaded.map_err(|LoadError(fault)| LoadError(format!("{}: {fault}", path.display())))
+    }
+
+    /// Sorts and checks a descriptor that was made in memory, as if it came from a file.
+    pub fn checked(mut self) -> Result<Self, LoadError> {
+        self.sort();
+        verify::descriptor(&self).map_err(LoadError)?;
+        Ok(self)
+    }
+
+    /// The contents of `descriptor.debug.json`.
+    pub fn to_json(&self) -> String {
+        serde_json::to_string_pretty(self).expect("every key is a string") + "\n"
+    }
+
+    /// The contents of `descriptor.bin`: magic, format version, checksum, compact JSON.
+    pub fn to_binary(&self) -> Vec<u8> {
+        let json = serde_json::to_vec(self).expect("every key is a string");
+        [MAGIC.as_slice(), &BINARY_VERSION.to_le_bytes(), &Sha256::hash(&json), &json].concat()
+    }
+
+    /// Puts every table in its documented order.
+    pub fn sort(&mut self) {
+        self.modules.sort_by_key(|module| module.module_id);
+        self.types.sort_by_key(|ty| ty.type_id);
+        self.methods.sort_by_key(|method| method.method_id);
+        self.routes.sort_by_key(|route| route.route_id);
+        if let Some(entities) = &mut self.entities {
+            entities.definitions.sort_by(|a, b| a.name.cmp(&b.name));
+        }
+        for ty in &mut self.types {
+            match &mut ty.definition {
+                Definition::Struct(definition) => {
+                    definition.fields.sort_by_key(|field| field.field_id);
+                    definition.oneofs.sort_by(|a, b| a.name.cmp(&b.name));
+                }
+                Definition::Enum(definition) => definition.values.sort_by_key(|item| item.value),
+                Definition::Alias(_) => {}
+            }
+        }
+    }
+}
+
+fn unwrap_binary(binary: &[u8]) -> Result<&[u8], String> {
+    let cut_short = || String::from("the file is cut short");
+    let (version, rest) = binary.split_first_chunk().ok_or_else(cut_short)?;
+    let version = u32::from_le_bytes(*version);
+    if version != BINARY_VERSION {
+        return Err(format!(
+            "its binary format version is {version}; this xmldef reads {BINARY_VERSION}"
+        ));
+    }
+    let (checksum, json) = rest.split_at_checked(CHECKSUM_LEN).ok_or_else(cut_short)?;
+    if Sha256::hash(json) != *checksum {
+        return Err("the checksum does not match: the file is damaged or cut short".into());
+    }
+    Ok(json)
+}
+
+fn parse(json: &[u8]) -> Result<Descriptor, String> {
+    #[derive(Deserialize)]
+    struct Header {
+        format: String,
+    }
+
+    // The format comes first, as another one may have any keys.
+    let Header { format } = serde_json::from_slice(json).map_err(|error| {
+        if error.is_data() {
+            error.to_string()
+        } else {
+            format!("it is neither a descriptor.bin nor JSON in UTF-8: {error}")
+        }
+    })?;
+    if format != Descriptor::FORMAT {
+        return Err(format!("its `format` is {format:?}, not {:?}", Descriptor::FORMAT));
+    }
+    serde_json::from_slice(json).map_err(|error| error.to_string())
+}
+
+impl fmt::Display for LoadError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "invalid descriptor: {}", self.0)
+    }
+}
+
+impl std::error::Error for LoadError {}

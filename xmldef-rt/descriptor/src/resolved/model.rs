@@ -1,0 +1,97 @@
+//! The whole resolved schema.
+
+use std::collections::HashMap;
+use std::fmt;
+
+use super::nesting::Nesting;
+use super::{Declaration, Field, Route, Struct, ValueType};
+use crate::index::TypeIndex;
+use crate::model::{Descriptor, Property};
+
+/// A descriptor's types and routes, resolved.
+pub struct Model<'a> {
+    descriptor: &'a Descriptor,
+    index: TypeIndex<'a>,
+    declarations: Vec<Declaration<'a>>,
+    /// Where each type id stands in `declarations`.
+    positions: HashMap<u32, usize>,
+    innermost_first: Vec<usize>,
+    routes: Vec<Route<'a>>,
+}
+
+impl<'a> Model<'a> {
+    /// Resolves `descriptor`, in time that grows with its size and no faster.
+    ///
+    /// # Panics
+    ///
+    /// If the descriptor was edited by hand so that it no longer holds together. One from the
+    /// compiler or from [`Descriptor::from_bytes`] always does.
+    pub fn new(descriptor: &'a Descriptor) -> Self {
+        let index = TypeIndex::new(&descriptor.types);
+        let mut declarations = Vec::new();
+        let mut positions = HashMap::new();
+        for ty in &descriptor.types {
+            positions.insert(ty.type_id, declarations.len());
+            declarations.push(Declaration::new(ty, &index));
+        }
+        let mut nesting = Nesting { declarations: &mut declarations, positions: &positions };
+        let innermost_first = nesting.find_recursion();
+        nesting.find_rules();
+        nesting.find_initial_values();
+        let routes = descriptor.methods.iter().map(|method| Route::new(method, &index)).collect();
+        Self { descriptor, index, declarations, positions, innermost_first, routes }
+    }
+
+    /// The descriptor that it was made from, which has the package, the modules and the entities.
+    pub fn descriptor(&self) -> &'a Descriptor {
+        self.descriptor
+    }
+
+    /// Every named type, in the order of their ids.
+    pub fn declarations(&self) -> &[Declaration<'a>] {
+        &self.declarations
+    }
+
+    /// Every struct, in the order of their ids.
+    pub fn structs(&self) -> impl Iterator<Item = &Struct<'a>> {
+        self.declarations.iter().filter_map(Declaration::as_struct)
+    }
+
+    /// Every struct, each after those that it holds outside containers, unless they hold it too.
+    pub fn structs_innermost_first(&self) -> impl Iterator<Item = &Struct<'a>> {
+        self.innermost_first.iter().filter_map(|position| self.declarations[*position].as_struct())
+    }
+
+    /// Every route, in the order of the descriptor's methods.
+    pub fn routes(&self) -> &[Route<'a>] {
+        &self.routes
+    }
+
+    /// The type with this id. It panics if there is none.
+    pub fn declaration(&self, type_id: u32) -> &Declaration<'a> {
+        &self.declarations[self.positions[&type_id]]
+    }
+
+    /// The struct with this id. It panics if there is none.
+    pub fn structure(&self, type_id: u32) -> &Struct<'a> {
+        self.declaration(type_id).as_struct().expect("the id is a struct's")
+    }
+
+    /// What a plain field of the type with this id holds. It panics if there is no such type.
+    pub fn value_type(&self, type_id: u32) -> ValueType<'a> {
+        ValueType::of(self.index.named_shape(type_id), false, &self.index)
+    }
+
+    /// An entity's property as a field. It is encoded as field 1 of a message.
+    pub fn property(&self, property: &'a Property) -> Field<'a> {
+        Field::new(&property.field, &[], &self.index)
+    }
+}
+
+impl fmt::Debug for Model<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Model")
+            .field("package", &self.descriptor.package.id)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,33 @@
+//! What a descriptor asks of a database, and how a database gets from one such schema to the next.
+//!
+//! Only `sql` knows SQL. The store runs a [`Plan`], and `xmldef diff` reports its [`Risk`]s.
+//! Only the store writes these types as JSON, so a build script does not compile that.
+//!
+//! Each module imports only from those before it: `names`, `fingerprint`, `label`, `stored_type`,
+//! `column`, `schema`, `history`, `catalog`, `rollback`, `plan`, `sql`.
+
+mod catalog;
+mod column;
+mod fingerprint;
+mod history;
+mod label;
+mod names;
+mod plan;
+mod rollback;
+mod schema;
+#[cfg(feature = "sql")]
+pub mod sql;
+mod stored_type;
+
+pub use catalog::{Catalog, Table};
+pub use column::{Column, ColumnIndex, ColumnType};
+pub use fingerprint::type_fingerprint;
+pub use history::History;
+pub use label::Label;
+pub use names::{CATALOG_TABLE, FENCE_TABLE, ID, PACKED, VERSION, WRITER};
+pub use plan::pairing::{Pair, PairKind, pair};
+pub use plan::risk::{Narrowing, PathStep, Risk, RiskKind, StoredValues};
+pub use plan::step::Step;
+pub use plan::{Plan, RowWidth, link_keys};
+pub use schema::{ColumnSchema, DatabaseSchema, Origin, TableSchema};
+pub use stored_type::{Key, StoredType};

@@ -1,0 +1,278 @@
+//! The steps for the columns and indexes of one table.
+
+use super::members::{Matcher, OldMembers};
+use super::risk::{RiskKind, StoredValues};
+use super::step::Step;
+use super::types::TypeChange;
+use super::width::{RowSpace, RowWidth, own_type};
+use crate::tables::catalog::Table;
+use crate::tables::column::{Column, ColumnIndex, ColumnType};
+use crate::tables::label::Label;
+use crate::tables::names::{Names, PACKED, ROWID_ALIASES};
+use crate::tables::schema::{ColumnSchema, TableSchema};
+
+/// What the planning of one table comes to.
+#[derive(Default)]
+pub(super) struct TablePlan {
+    /// The columns for the new catalog.
+    pub columns: Vec<Column>,
+    pub steps: Vec<Step>,
+    pub cleanup: Vec<Step>,
+    /// The old columns that are to hold no value twice.
+    pub newly_unique: Vec<Column>,
+}
+
+/// Plans one table.
+pub(super) struct TablePlanner<'a> {
+    /// The name that the table has while its steps run.
+    table: &'a str,
+    schema: &'a TableSchema,
+    width: RowWidth,
+    column_names: Names,
+    index_names: &'a mut Names,
+    matcher: &'a mut Matcher,
+    plan: TablePlan,
+    /// The columns that stay, and are not in use.
+    kept: Vec<Column>,
+    /// The columns that are dropped at the end.
+    dropped: Vec<Column>,
+    has_packed_column: bool,
+}
+
+impl<'a> TablePlanner<'a> {
+    pub fn new(
+        table: &'a str,
+        schema: &'a TableSchema,
+        width: RowWidth,
+        index_names: &'a mut Names,
+        matcher: &'a mut Matcher,
+    ) -> Self {
+        Self {
+            table,
+            schema,
+            width,
+            column_names: Names::of_table(),
+            index_names,
+            matcher,
+            plan: TablePlan::default(),
+            kept: Vec::new(),
+            dropped: Vec::new(),
+            has_packed_column: false,
+        }
+    }
+
+    pub fn create(mut self) -> TablePlan {
+        let mut space = RowSpace::new(self.width, &[], self.schema.columns.iter());
+        for schema in &self.schema.columns {
+            let column = self.new_column(schema, schema.label.clone(), space.add(schema));
+            self.plan.columns.push(column);
+        }
+        let mut columns = self.plan.columns.clone();
+        if columns.iter().any(|column| column.column_type == ColumnType::Packed) {
+            self.kept.push(packed_column());
+            columns.push(packed_column());
+        }
+        self.plan.steps.push(Step::CreateTable(self.table.into(), columns));
+        self.finish()
+    }
+
+    pub fn alter(mut self, old: &Table) -> TablePlan {
+        self.column_names = names_for_changes();
+        for column in &old.columns {
+            self.column_names.keep(&column.name);
+            self.has_packed_column |= column.name == PACKED;
+        }
+        let values_of = |at: usize| StoredValues {
+            table: old.name.clone(),
+            column: Some(old.columns[at].clone()),
+            ..StoredValues::default()
+        };
+        let schema = self.schema;
+        let labels = old.columns.iter().map(|column| &column.label).collect();
+        let old_members = OldMembers { parent: &schema.label.spelling, labels, values: &values_of };
+        let new_labels = Vec::from_iter(schema.columns.iter().map(|column| &column.label));
+        let matches = self.matcher.match_members(&old_members, &new_labels);
+
+        for (at, label) in matches.retired {
+            let mut column = Column { label, ..old.columns[at].clone() };
+            self.drop_index(&mut column);
+            self.kept.push(column);
+        }
+        let sources = schema.columns.iter().zip(&matches.new);
+        let added = sources.filter(|(_, (source, _))| source.is_none()).map(|(column, _)| column);
+        let mut space = RowSpace::new(self.width, &old.columns, added);
+        for (schema, (source, label)) in schema.columns.iter().zip(matches.new) {
+            let column = match source {
+                Some(at) => {
+                    self.carry_over(&old.columns[at], schema, label, &values_of(at), &mut space)
+                }
+                None => self.add(schema, label, space.add(schema)),
+            };
+            self.plan.columns.push(column);
+        }
+        self.take_freed_names();
+        self.finish()
+    }
+
+    fn finish(mut self) -> TablePlan {
+        for (column, schema) in self.plan.columns.iter_mut().zip(&self.schema.columns) {
+            if schema.is_indexed && column.index.is_none() {
+                let name = self.index_names.claim(&format!("{}_by_{}", self.table, column.name));
+                column.index = Some(ColumnIndex { name, is_unique: schema.is_unique });
+                self.plan.steps.push(Step::CreateIndex(self.table.into(), column.clone()));
+            }
+        }
+        self.plan.columns.append(&mut self.kept);
+        for column in self.dropped {
+            self.plan.cleanup.push(Step::DropColumn(self.table.into(), column));
+        }
+        self.plan
+    }
+
+    fn new_column(&mut self, schema: &ColumnSchema, label: Label, kind: ColumnType) -> Column {
+        let name = self.column_names.claim(&schema.name);
+        Column { name, label, ty: schema.ty.clone(), column_type: kind, index: None }
+    }
+
+    fn add(&mut self, schema: &ColumnSchema, label: Label, kind: ColumnType) -> Column {
+        let column = self.new_column(schema, label, kind);
+        self.add_column(&column);
+        // One value in every row would not be unique. NULL reads as the initial value too.
+        if !schema.is_unique {
+            let initial = schema.initial.clone();
+            self.plan.steps.push(Step::Fill(self.table.into(), column.clone(), initial));
+        }
+        column
+    }
+
+    fn add_column(&mut self, column: &Column) {
+        if column.column_type == ColumnType::Packed && !self.has_packed_column {
+            self.has_packed_column = true;
+            self.plan.steps.push(Step::AddColumn(self.table.into(), packed_column()));
+            self.kept.push(packed_column());
+        }
+        self.plan.steps.push(Step::AddColumn(self.table.into(), column.clone()));
+    }
+
+    /// The column that gets the values of `old`: that one itself, or a successor.
+    fn carry_over(
+        &mut self,
+        old: &Column,
+        schema: &ColumnSchema,
+        label: Label,
+        values: &StoredValues,
+        space: &mut RowSpace,
+    ) -> Column {
+        let place = format!("{}.{}", self.schema.label.spelling, label.spelling);
+        let mut ty = schema.ty.clone();
+        let mut change = TypeChange::new(self.matcher);
+        change.compare_column(&old.ty, &mut ty, &place, values);
+        let is_lossy = change.is_lossy;
+        let suits = match old.column_type {
+            ColumnType::Packed => !schema.is_indexed,
+            column_type => column_type == own_type(schema),
+        };
+        let needs_successor = change.rewrites || is_lossy || !suits;
+        let is_renamed = !old.label.spelling.eq_ignore_ascii_case(&label.spelling);
+        self.check_uniqueness(old, schema, place);
+
+        let mut old = old.clone();
+        let keeps_index =
+            old.index.is_some() == schema.is_indexed && old.is_unique() == schema.is_unique;
+        if needs_successor || !keeps_index {
+            self.drop_index(&mut old);
+        }
+        let mut new = Column { label, ty, ..old.clone() };
+        if needs_successor {
+            new.column_type = space.add_successor(schema);
+            self.replace(old, &mut new, schema, is_renamed, is_lossy);
+        } else if is_renamed {
+            let name = self.column_names.claim(&schema.name);
+            self.rename(&mut new, name);
+        }
+        new
+    }
+
+    fn check_uniqueness(&mut self, old: &Column, schema: &ColumnSchema, place: String) {
+        if schema.is_unique && !old.is_unique() {
+            self.plan.newly_unique.push(old.clone());
+        }
+        if old.is_unique() && !schema.is_unique && self.matcher.rollback_to.is_some() {
+            let reason = "the rollback drops its unique index".into();
+            self.matcher.add_risk(RiskKind::UniqueDropped, place, reason, None);
+        }
+    }
+
+    /// Adds `new` beside `old`, and fills it from that. The old one stays if it holds more.
+    fn replace(
+        &mut self,
+        mut old: Column,
+        new: &mut Column,
+        schema: &ColumnSchema,
+        is_renamed: bool,
+        is_lossy: bool,
+    ) {
+        let old_name = self.column_names.claim(&format!("{}_old", old.name));
+        self.rename(&mut old, old_name);
+        if is_renamed || old.name == new.name {
+            new.name = self.column_names.claim(&schema.name);
+        }
+        self.add_column(new);
+        self.plan.steps.push(Step::Convert(self.table.into(), [old.clone(), new.clone()].into()));
+        if is_lossy || ROWID_ALIASES.contains(&&*old.name) {
+            old.label = Label { is_retired: true, ..Label::default() };
+            self.kept.push(old);
+        } else {
+            self.dropped.push(old);
+        }
+    }
+
+    fn drop_index(&mut self, column: &mut Column) {
+        if column.index.is_some() {
+            self.plan.steps.push(Step::DropIndex(self.table.into(), column.clone()));
+            column.index = None;
+        }
+    }
+
+    fn rename(&mut self, column: &mut Column, name: String) {
+        // A packed key keeps its name, as every row would have to be written anew.
+        if column.column_type == ColumnType::Packed || ROWID_ALIASES.contains(&&*column.name) {
+            return;
+        }
+        // MySQL renames no column from which it computes a hash.
+        if column.is_unique() && column.column_type.is_variable() {
+            self.drop_index(column);
+        }
+        self.plan.steps.push(Step::RenameColumn(self.table.into(), column.clone(), name.clone()));
+        column.name = name;
+    }
+
+    /// A column whose name another had at first gets it now, if that one has moved on.
+    fn take_freed_names(&mut self) {
+        let mut columns = std::mem::take(&mut self.plan.columns);
+        let mut names = names_for_changes();
+        for column in columns.iter().chain(&self.kept).chain(&self.dropped) {
+            names.keep(&column.name);
+        }
+        for (column, schema) in columns.iter_mut().zip(&self.schema.columns) {
+            let best = Names::of_table().claim(&schema.name);
+            if names.keep(&best) {
+                self.rename(column, best);
+            }
+        }
+        self.plan.columns = columns;
+    }
+}
+
+/// The names for the columns of a table that exists already.
+fn names_for_changes() -> Names {
+    let mut names = Names::of_table();
+    for alias in ROWID_ALIASES {
+        names.keep(alias);
+    }
+    names
+}
+
+fn packed_column() -> Column {
+    Column::internal(PACKED, ColumnType::Json)
+}
