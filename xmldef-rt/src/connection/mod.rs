@@ -9,7 +9,8 @@
 //! use std::time::Instant;
 //! use xmldef_rt::connection::{Answer, Event, Policy, Role, Session, Settings};
 //!
-//! let (contract, now) = (protocol::handlers::contract(), Instant::now());
+//! let contract = protocol::handlers::contract();
+//! let now = Instant::now();
 //! let mut client = Session::connect(&contract, Role::Server, Settings::default(), &[], now);
 //! let mut server = Session::accept(&contract, Role::Client, Settings::default(), Policy::default(), now);
 //! let carry = |from: &mut Session, to: &mut Session| {

@@ -9,7 +9,8 @@
 //! use game::entities::{SCHEMA, avatar::Avatar};
 //! use xmldef_rt::entity::{ClientId, Replicas, World};
 //!
-//! let (mut world, mut replicas) = (World::new(&SCHEMA), Replicas::new(&SCHEMA));
+//! let mut world = World::new(&SCHEMA);
+//! let mut replicas = Replicas::new(&SCHEMA);
 //! let avatar = world.create(Avatar::default());
 //! world.connect(ClientId(1), SCHEMA.client_hash());
 //! world.give(avatar, ClientId(1));

@@ -17,7 +17,7 @@ pub enum Link {}
 
 /// [`Client`], [`Server`] or [`Link`].
 pub trait Remote: sealed::Sealed + Send + Sync + 'static {
-    /// The same as a value.
+    /// Which of the three it is, as a value.
     const ROLE: Role;
 }
 

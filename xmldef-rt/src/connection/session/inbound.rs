@@ -257,7 +257,8 @@ impl Session {
         if !route.is_some_and(|route| {
             route.kind == request.kind && self.remote.may_send(route.direction)
         }) {
-            let (kind, id) = (request.kind.as_str(), request.route_id);
+            let kind = request.kind.as_str();
+            let id = request.route_id;
             return Err(Status::new(
                 Code::UNIMPLEMENTED,
                 format!("there is no {kind} with the route id {id:#x}"),

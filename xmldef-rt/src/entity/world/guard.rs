@@ -47,7 +47,7 @@ impl World {
         self.receive_with(client, call, Limits::DEFAULT)
     }
 
-    /// As [`receive`](Self::receive), under other `limits` on decoding the arguments.
+    /// Takes a client's calls like [`receive`](Self::receive), and decodes their arguments within `limits`.
     pub fn receive_with(
         &mut self,
         client: ClientId,

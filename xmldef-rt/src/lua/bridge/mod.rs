@@ -36,7 +36,8 @@ pub(super) enum Refusal {
 /// use xmldef_rt::lua::{decode_table, encode_table, mlua::Lua};
 ///
 /// let codec = XmldefBodyCodec::new(&DescriptorRegistry::from_bytes(protocol::DESCRIPTOR)?);
-/// let (lua, say) = (Lua::new(), codec.message_type("chat.Say").unwrap());
+/// let lua = Lua::new();
+/// let say = codec.message_type("chat.Say").unwrap();
 ///
 /// lua.globals().set("said", decode_table(&lua, &say, b"\x0a\x02hi", Limits::DEFAULT)?)?;
 /// let shouted = lua.load("{ text = said.text:upper() }").eval()?;

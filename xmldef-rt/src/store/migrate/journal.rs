@@ -5,7 +5,7 @@
 
 use std::collections::BTreeSet;
 
-use super::record::{self, CatalogRow, Journal, Record};
+use super::record::{self, CatalogRecord, CatalogRow, Journal};
 use super::steps::{has_taken_effect, take};
 use crate::descriptor::tables::{Catalog, Step};
 use crate::store::driver::Connection;
@@ -20,7 +20,7 @@ pub(super) async fn begin(
     stamps: &BTreeSet<i64>,
 ) -> Result {
     let journal = Journal { previous: previous.json.clone(), steps: steps.into() };
-    let record = Record { journal: Some(journal), ..Record::new(Catalog::default()) };
+    let record = CatalogRecord { journal: Some(journal), ..CatalogRecord::new(Catalog::default()) };
     record::write(connection, &record.to_json()).await?;
     fence::suspend(connection, stamps).await
 }

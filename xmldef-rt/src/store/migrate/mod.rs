@@ -14,7 +14,7 @@ mod steps;
 
 use std::collections::BTreeSet;
 
-use self::record::{CatalogRow, FORMAT_1, Record};
+use self::record::{CatalogRecord, CatalogRow, FORMAT_1};
 use super::driver::Connection;
 use super::error::Result;
 use super::fence;
@@ -99,7 +99,7 @@ async fn open_tables(
 /// Drops the columns that the last migration replaced, and writes `record` if `row` differs.
 async fn clean_up(
     connection: &mut Connection,
-    record: &mut Record,
+    record: &mut CatalogRecord,
     row: &mut CatalogRow,
 ) -> Result {
     for step in std::mem::take(&mut record.cleanup) {
@@ -153,7 +153,7 @@ impl<'a> Migration<'a> {
         connection: &mut Connection,
         row: &CatalogRow,
         consent: &str,
-    ) -> Result<Record> {
+    ) -> Result<CatalogRecord> {
         let has_journal = connection.database == Database::Mysql;
         obstacles::check(connection, &self.plan).await?;
         consent::check(connection, &self.plan, consent).await?;
@@ -184,9 +184,10 @@ impl<'a> Migration<'a> {
         connection.end(outcome).await
     }
 
-    async fn commit(self, connection: &mut Connection) -> Result<Record> {
+    async fn commit(self, connection: &mut Connection) -> Result<CatalogRecord> {
         fence::replace(connection, &self.old_stamps, &self.new_stamps).await?;
-        let record = Record { cleanup: self.plan.cleanup, ..Record::new(self.plan.catalog) };
+        let record =
+            CatalogRecord { cleanup: self.plan.cleanup, ..CatalogRecord::new(self.plan.catalog) };
         record::write(connection, &record.to_json()).await?;
         for place in &self.plan.out_of_use {
             tracing::warn!("{place} is no longer stored; its values are kept");

@@ -10,7 +10,7 @@ use crate::descriptor::tables::{CATALOG_TABLE, Catalog, ColumnType, Step};
 use crate::store::driver::Connection;
 use crate::store::error::{Result, StoreError};
 
-/// The version of [`Record`].
+/// The version of [`CatalogRecord`].
 const FORMAT: u32 = 2;
 /// The version that release 0.1 wrote.
 pub(super) const FORMAT_1: u32 = 1;
@@ -20,7 +20,7 @@ const STEPS_DONE: &str = "steps_done";
 
 /// The JSON in the row.
 #[derive(Serialize, Deserialize)]
-pub(super) struct Record {
+pub(super) struct CatalogRecord {
     pub format: u32,
     pub catalog: Catalog,
     /// The columns that the last migration has still to drop.
@@ -46,7 +46,7 @@ pub(super) struct CatalogRow {
     pub step_count: usize,
 }
 
-impl Record {
+impl CatalogRecord {
     pub fn new(catalog: Catalog) -> Self {
         Self { format: FORMAT, catalog, cleanup: Vec::new(), journal: None }
     }
@@ -72,7 +72,7 @@ impl CatalogRow {
         if let Some(mut row) = connection.fetch(connection.statement(&select)).await?.pop() {
             return Ok(Self { step_count: row[0].integer() as usize, json: row.remove(1).text() });
         }
-        let json = Record::new(Catalog::default()).to_json();
+        let json = CatalogRecord::new(Catalog::default()).to_json();
         let mut insert = Query::insert();
         insert.into_table(CATALOG_TABLE).columns([STEPS_DONE, RECORD]);
         insert.values_panic([0_i64.into(), json.clone().into()]);
@@ -80,7 +80,7 @@ impl CatalogRow {
         Ok(Self { json, step_count: 0 })
     }
 
-    pub fn record(&self) -> Result<Record> {
+    pub fn record(&self) -> Result<CatalogRecord> {
         #[derive(Deserialize)]
         struct Header {
             format: u32,

@@ -1,18 +1,18 @@
 //! The task that does all of a store's work, off the game's tick.
 
 mod footprint;
+mod pass;
 pub(super) mod queue;
 pub(super) mod request;
-mod round;
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::time::{Instant, sleep, timeout};
 
+use self::pass::{BusyTables, Held, Pass};
 use self::queue::{Receiver, Sender};
 use self::request::Request;
-use self::round::{BusyTables, Held, Round};
 use super::commit::failure::Untold;
 use super::commit::{Committer, MIN_PAUSE};
 use super::driver::Connection;
@@ -30,7 +30,7 @@ struct Worker {
     committer: Committer,
     queue: Receiver,
     busy_tables: BusyTables,
-    /// How many rounds in a row have ended in an outage.
+    /// How many passes in a row have ended in an outage.
     failed_rounds: u32,
 }
 
@@ -55,8 +55,8 @@ impl Worker {
 
     /// Returns whether it has finished all that it took.
     async fn run_round(&mut self) -> bool {
-        let round = Round::new(&mut self.connection, &mut self.committer, &mut self.busy_tables);
-        let held = round.run(self.queue.take_all()).await;
+        let pass = Pass::new(&mut self.connection, &mut self.committer, &mut self.busy_tables);
+        let held = pass.run(self.queue.take_all()).await;
         self.note_outage(held.outage.as_ref());
         let requests = self.answer_held(held);
         let is_finished = requests.is_empty() && self.committer.writes_in_doubt().next().is_none();

@@ -39,10 +39,10 @@ pub(super) struct ClientCall {
     pub payer: Option<ClientId>,
     /// Of the world's tally.
     count: u64,
-    record: Record,
+    record: RecordBytes,
 }
 
-enum Record {
+enum RecordBytes {
     Small(Range<usize>),
     Shared(Arc<[u8]>),
 }
@@ -59,9 +59,9 @@ impl Outbox {
         let start = self.bytes.len();
         write(&mut self.bytes);
         let len = self.bytes.len() - start;
-        let mut record = Record::Small(start..start + len);
+        let mut record = RecordBytes::Small(start..start + len);
         if len >= MIN_SHARED_BYTES {
-            record = Record::Shared(self.bytes[start..].into());
+            record = RecordBytes::Shared(self.bytes[start..].into());
             self.bytes.truncate(start);
         }
         self.calls.push(ClientCall { recipients, payer, count, record });
@@ -71,8 +71,8 @@ impl Outbox {
     pub fn write(&self, call: &ClientCall, output: &mut Output) {
         output.begin_call(call.count);
         match &call.record {
-            Record::Small(range) => output.bytes.extend_from_slice(&self.bytes[range.clone()]),
-            Record::Shared(record) => output.put_shared(record.clone()),
+            RecordBytes::Small(range) => output.bytes.extend_from_slice(&self.bytes[range.clone()]),
+            RecordBytes::Shared(record) => output.put_shared(record.clone()),
         }
     }
 
@@ -87,8 +87,8 @@ impl Outbox {
 impl ClientCall {
     pub fn len(&self) -> usize {
         match &self.record {
-            Record::Small(range) => range.len(),
-            Record::Shared(record) => record.len(),
+            RecordBytes::Small(range) => range.len(),
+            RecordBytes::Shared(record) => record.len(),
         }
     }
 }

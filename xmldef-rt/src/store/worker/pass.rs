@@ -1,7 +1,7 @@
 //! One pass over the queue.
 //!
 //! Writes gather in a batch, which is committed when a later request depends on it. A read that
-//! does not depend on it runs at once. What meets a lock is held for a later round, and with it
+//! does not depend on it runs at once. What meets a lock is held for a later pass, and with it
 //! only what depends on it.
 
 use std::collections::HashMap;
@@ -28,7 +28,7 @@ pub(super) struct BusyTables {
     for_reads: HashMap<TableKey, (StoreError, Instant)>,
 }
 
-/// What a round could not finish.
+/// What a pass could not finish.
 #[derive(Default)]
 pub(super) struct Held {
     pub requests: Vec<Request>,
@@ -38,7 +38,7 @@ pub(super) struct Held {
     footprint: Footprint,
 }
 
-pub(super) struct Round<'a> {
+pub(super) struct Pass<'a> {
     connection: &'a mut Connection,
     committer: &'a mut Committer,
     busy_tables: &'a mut BusyTables,
@@ -54,7 +54,7 @@ enum Progress {
     Ids(Vec<RowId>),
 }
 
-impl<'a> Round<'a> {
+impl<'a> Pass<'a> {
     pub fn new(
         connection: &'a mut Connection,
         committer: &'a mut Committer,
