@@ -10,6 +10,7 @@ use super::claims::{MAX_UNSTARTED_ENTITY_CALLS, Reservation};
 use super::endpoint::{Endpoint, State, now};
 use super::remote::Remote;
 use super::router::{Outcome, Request, Running, Started};
+use super::spare_thread::start_request;
 use super::stream::RawItems;
 use super::throttle::{Cost, Verdict, count_fan_out, over_its_share};
 use super::{Peer, Router};
@@ -126,14 +127,16 @@ impl<End: Remote> Dispatcher<End> {
         let connection::Request { id, route_id, kind, body } = request;
         let endpoint = &self.endpoint;
         let items = (kind == Kind::Stream).then(|| RawItems { endpoint: endpoint.clone(), id });
+        let len = body.len();
         let request = Request { peer: Peer::new(endpoint.clone()), body, items, limits };
 
         // The first poll is here, so calls start in order, and one that never waits needs no task.
         let (first_poll, fan_out) = count_fan_out(endpoint.id, || {
-            catch_unwind(AssertUnwindSafe(|| {
+            let start = AssertUnwindSafe(|| {
                 let mut started = self.router.start(route_id, request);
                 (started.running.as_mut().poll(context), started)
-            }))
+            });
+            start_request(len, || catch_unwind(start))
         });
         let now = now();
         let cost = Cost { time: now - since, fan_out };

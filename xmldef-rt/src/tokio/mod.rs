@@ -44,6 +44,7 @@ pub mod remote;
 mod router;
 mod server;
 mod socket;
+mod spare_thread;
 mod stats;
 mod stream;
 pub(crate) mod throttle;

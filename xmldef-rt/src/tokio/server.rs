@@ -178,7 +178,7 @@ impl<End: Remote> Server<End> {
                     Ok((stream, address)) => {
                         // Frames are batched already, so Nagle's algorithm would only delay them.
                         let _ = stream.set_nodelay(true);
-                        tokio::spawn(serve(&self, stream, address));
+                        super::spare_thread::spawn(serve(&self, stream, address));
                     }
                     Err(error) => {
                         tracing::warn!(%error, "cannot accept a connection");

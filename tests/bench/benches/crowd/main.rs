@@ -14,6 +14,7 @@ mod schema {
 
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Command, Stdio};
+use std::sync::{Barrier, OnceLock};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -21,13 +22,16 @@ use tokio::runtime::{Builder, Runtime};
 use tokio::task::JoinSet;
 
 use attacks::Attack;
-use players::Player;
+use players::{Outcome, Player};
 
 const PLAYERS: u32 = 1000;
+/// Each player sees, and shouts to, the others of one room.
+const ROOM: u32 = 100;
 const TICK: Duration = Duration::from_millis(50);
 const WARM_UP: Duration = Duration::from_secs(1);
 const MEASURED: Duration = Duration::from_secs(10);
 
+#[derive(Clone)]
 struct Addresses {
     tcp: String,
     websocket: String,
@@ -36,6 +40,7 @@ struct Addresses {
 struct Figures {
     /// In milliseconds: the p99 of Rust calls, Lua calls and entity calls, and the tick's median and p99.
     times: [f64; 5],
+    slowest_call: Duration,
     peak_mebibytes: f64,
     /// Honest clients that were dropped, or had a call refused.
     hurt: usize,
@@ -49,9 +54,9 @@ fn main() {
     let chosen =
         Vec::from_iter(std::env::args().skip(1).filter(|argument| !argument.starts_with('-')));
     println!(
-        "| One client | Rust call, p99 | Lua call, p99 | Entity call, p99 | Tick | Tick, p99 | Peak memory | Hurt |"
+        "| One client | Rust call, p99 | Lua call, p99 | Entity call, p99 | Tick | Tick, p99 | Slowest call | Peak memory | Hurt |"
     );
-    println!("|---|--:|--:|--:|--:|--:|--:|--:|");
+    println!("|---|--:|--:|--:|--:|--:|--:|--:|--:|");
     let mut calm_runs = [(); 3].map(|()| run(None));
     let calm = [0, 1, 2, 3, 4].map(|column| {
         calm_runs.sort_by(|a, b| a.times[column].total_cmp(&b.times[column]));
@@ -69,8 +74,9 @@ fn main() {
 
 fn print_row(name: &str, cells: [String; 5], figures: &Figures) {
     println!(
-        "| {name} | {} | {:.0} MiB | {} |",
+        "| {name} | {} | {} ms | {:.0} MiB | {} |",
         cells.join(" | "),
+        figures.slowest_call.as_millis(),
         figures.peak_mebibytes,
         figures.hurt
     );
@@ -88,24 +94,26 @@ fn run(attack: Option<&'static Attack>) -> Figures {
     let mut lines = BufReader::new(server.stdout.take().unwrap()).lines().map(Result::unwrap);
     let addresses = Addresses { tcp: lines.next().unwrap(), websocket: lines.next().unwrap() };
 
-    let outcomes = runtime().block_on(async {
-        let mut players = Vec::new();
-        for number in 0..PLAYERS {
-            players.push(Player::log_in(&addresses.tcp, number).await);
+    let all_in = Barrier::new((PLAYERS / ROOM) as usize + 1);
+    let start = OnceLock::new();
+    let outcomes = thread::scope(|scope| {
+        let mut rooms = Vec::new();
+        for first in (0..PLAYERS).step_by(ROOM as usize) {
+            let room = play_in_room(first, &addresses.tcp, &all_in, &start);
+            rooms.push(scope.spawn(|| runtime().block_on(room)));
         }
-        let start = Instant::now() + WARM_UP;
-        thread::spawn(move || {
-            thread::sleep(WARM_UP);
-            writeln!(commands, "start").unwrap();
-            if let Some(attack) = attack {
-                runtime().block_on(async {
-                    let _ = tokio::time::timeout(MEASURED, (attack.run)(addresses)).await;
-                });
-            }
-            thread::sleep((start + MEASURED).saturating_duration_since(Instant::now()));
-            writeln!(commands, "stop").unwrap();
-        });
-        JoinSet::from_iter(players.into_iter().map(|player| player.play(start))).join_all().await
+        all_in.wait();
+        let start = *start.get_or_init(|| Instant::now() + WARM_UP);
+        thread::sleep(WARM_UP);
+        writeln!(commands, "start").unwrap();
+        if let Some(attack) = attack {
+            runtime().block_on(async {
+                let _ = tokio::time::timeout(MEASURED, (attack.run)(addresses.clone())).await;
+            });
+        }
+        thread::sleep((start + MEASURED).saturating_duration_since(Instant::now()));
+        writeln!(commands, "stop").unwrap();
+        Vec::from_iter(rooms.into_iter().flat_map(|room| room.join().unwrap()))
     });
     let [tick, slow_tick, peak_mebibytes] =
         [(); 3].map(|()| lines.next().unwrap().parse().unwrap());
@@ -116,7 +124,25 @@ fn run(attack: Option<&'static Attack>) -> Figures {
         percentile(latencies.collect(), 99)
     });
     let hurt = outcomes.iter().filter(|outcome| outcome.is_hurt).count();
-    Figures { times: [rust, lua, entity, tick, slow_tick], peak_mebibytes, hurt }
+    let latencies = outcomes.iter().flat_map(|outcome| outcome.latencies.concat());
+    let slowest_call = latencies.max().unwrap();
+    Figures { times: [rust, lua, entity, tick, slow_tick], slowest_call, peak_mebibytes, hurt }
+}
+
+/// Each room has a thread, or the time that its clients take to read would count as the others' latency.
+async fn play_in_room(
+    first: u32,
+    address: &str,
+    all_in: &Barrier,
+    start: &OnceLock<Instant>,
+) -> Vec<Outcome> {
+    let mut players = Vec::new();
+    for number in first..first + ROOM {
+        players.push(Player::log_in(address, number).await);
+    }
+    all_in.wait();
+    let start = *start.wait();
+    JoinSet::from_iter(players.into_iter().map(|player| player.play(start))).join_all().await
 }
 
 /// In milliseconds.

@@ -17,10 +17,7 @@ use crate::schema::entities::SCHEMA;
 use crate::schema::entities::player::{self, Player, cell, client};
 use crate::schema::square::Blob;
 use crate::schema::{DESCRIPTOR, handlers, routes};
-use crate::{TICK, percentile};
-
-/// Each player sees, and shouts to, the others of one room.
-const ROOM: u32 = 100;
+use crate::{ROOM, TICK, percentile};
 
 const SCRIPT: &str = r#"
 local M = { xmldef = { bindings = { ["Script.spin"] = "spin", ["Script.doze"] = "doze" } } }

@@ -218,3 +218,40 @@ fn a_view_holds_the_nearest_of_a_crowd() {
     }
     assert_eq!(table.world.stats().crowded_views, 3);
 }
+
+#[tokio::test(flavor = "multi_thread", worker_threads = 1)]
+async fn a_large_request_leaves_its_thread_to_the_others() {
+    let (has_started, mut started) = tokio::sync::mpsc::unbounded_channel();
+    let (release, released) = mpsc::channel();
+    let released = Mutex::new(released);
+    let router = Router::new()
+        .on_call(routes::SquareStore, move |_, _| {
+            has_started.send(()).unwrap();
+            let outcome = released.lock().unwrap().recv_timeout(Duration::from_secs(20));
+            async move { Ok(Number { value: outcome.is_ok().into() }) }
+        })
+        .on_call(routes::SquareWork, |_, request| async move { Ok(request) })
+        .on_call(routes::SquareLogin, |_, _| pending())
+        .on_call(routes::SquareBuy, |_, _| pending())
+        .on_call(routes::SquareFetch, |_, _| pending())
+        .on_call(routes::ScriptSpin, |_, _| pending())
+        .on_call(routes::ScriptDoze, |_, _| pending())
+        .on_stream(routes::SquareDownload, |_, _, _| pending())
+        .on_send(routes::SquareShout, |_, _| pending())
+        .on_send(routes::SquareNote, |_, _| pending())
+        .merge(Gateway::new().router());
+    let server = Server::for_clients(handlers::contract(), router).unwrap();
+    let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let address = listener.local_addr().unwrap();
+    tokio::spawn(server.serve_tcp(listener));
+    let client = Client::new(handlers::contract(), Router::new());
+    let loud = client.connect_tcp(address).await.unwrap();
+    let quiet = client.connect_tcp(address).await.unwrap();
+
+    let large = Crate { items: vec![Default::default(); 20_000] };
+    let stored = loud.call::<routes::SquareStore>(&large);
+    started.recv().await.unwrap();
+    quiet.call::<routes::SquareWork>(&Number::default()).await.unwrap();
+    release.send(()).unwrap();
+    assert_eq!(stored.await.unwrap().value, 1);
+}
