@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use smallvec::SmallVec;
+
 use crate::entity::record::Put;
 
 /// A record of fewer bytes is cheaper to copy than to share.
@@ -17,8 +19,8 @@ pub(super) const KEPT_BYTES: usize = 16 << 10;
 #[derive(Default)]
 pub(crate) struct Output {
     pub(super) bytes: Vec<u8>,
-    /// Each with its place in `bytes`.
-    breaks: Vec<(usize, Break)>,
+    /// Each with its place in `bytes`. Most ticks make just the end of one packet.
+    breaks: SmallVec<[(usize, Break); 1]>,
     /// The size of the packet that is being written, less what is in `bytes`.
     shared_len: usize,
     packet_start: usize,
@@ -111,7 +113,9 @@ impl Output {
         self.bytes.clear();
         self.breaks.clear();
         self.bytes.shrink_to(KEPT_BYTES);
-        self.breaks.shrink_to(KEPT_BYTES / size_of::<(usize, Break)>());
+        if self.breaks.capacity() * size_of::<(usize, Break)>() > KEPT_BYTES {
+            self.breaks.shrink_to_fit();
+        }
         self.packet_start = 0;
     }
 
