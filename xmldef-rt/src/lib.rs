@@ -30,8 +30,9 @@
 //! | `engine` | The encodings of KBEngine and BigWorld |
 //! | `entity` | Live entities: behaviour, spaces, replication and client replicas |
 //! | `sqlite`, `postgres`, `mysql` | Persistence in that database, in the module `store` |
+//! | `tls` | Encrypted connections to PostgreSQL and MySQL |
 //!
-//! Each of the others but `serde` adds the module of its name.
+//! Each of the others but `serde` and `tls` adds the module of its name.
 //!
 //! # Compatibility
 //!
@@ -39,7 +40,7 @@
 //! xmldef's own crates, and may change. The traits that generated code implements, such as [`Message`],
 //! [`Member`] and those of [`route`] and `entity`, may gain items: use them, but do not implement them.
 
-mod byte_string;
+mod base;
 mod codec;
 #[cfg(feature = "connection")]
 pub mod connection;
@@ -49,36 +50,25 @@ pub mod dynamic;
 pub mod engine;
 #[cfg(feature = "entity")]
 pub mod entity;
-mod enumeration;
-mod error;
 #[cfg(all(feature = "entity", feature = "tokio"))]
 mod gateway;
-mod limits;
 #[cfg(feature = "lua")]
 pub mod lua;
-mod member;
 mod message;
-mod packet;
-pub mod route;
 #[cfg(feature = "serde")]
 mod serde;
 #[cfg(any(feature = "mysql", feature = "postgres", feature = "sqlite"))]
 pub mod store;
 #[cfg(feature = "tokio")]
 pub mod tokio;
-mod unknown;
-mod validate;
 pub mod view;
 mod wire;
 
-pub use byte_string::ByteString;
-pub use enumeration::Enum;
-pub use error::{DecodeError, DecodeErrorKind, ValidationError, ValidationErrorKind};
-pub use limits::Limits;
-pub use member::{EngineIds, Member};
-pub use message::Message;
-pub use packet::Packet;
-pub use unknown::UnknownFields;
+pub use base::{
+    ByteString, DecodeError, DecodeErrorKind, Enum, Limits, UnknownFields, ValidationError,
+    ValidationErrorKind,
+};
+pub use message::{EngineIds, Member, Message, Packet, route};
 #[cfg(feature = "descriptor")]
 pub use xmldef_descriptor as descriptor;
 

@@ -18,18 +18,19 @@ pub use std::{
 };
 
 pub use crate::__compare_by_number as compare_by_number;
+pub use crate::base::enumeration::number_or;
+pub use crate::base::{ByteString, Enum, UnknownFields};
 pub use crate::codec::*;
-pub use crate::enumeration::number_or;
-pub use crate::member::{
+pub use crate::message::member::{
     PROPERTY_ID, Variants, engine_ids, read_arguments, read_property, unknown_member,
 };
-pub use crate::route::*;
+pub use crate::message::route::*;
+pub use crate::message::{EngineIds, Message};
 pub use crate::wire::{Output, Tag};
-pub use crate::{ByteString, EngineIds, Enum, Message, UnknownFields};
 
 /// The `<validate>` rules.
 pub mod validate {
-    pub use crate::validate::*;
+    pub use crate::message::validate::*;
 }
 
 /// Borrowed messages.

@@ -3,8 +3,8 @@
 use std::cell::Cell;
 
 use super::Decoded;
-use crate::DecodeErrorKind as Kind;
-use crate::error::Located;
+use crate::base::DecodeErrorKind as Kind;
+use crate::base::error::Located;
 
 /// What is left of both limits at one place in a message.
 #[derive(Clone, Copy)]

@@ -1,7 +1,7 @@
 //! Strings and bytes: a length, then the contents.
 
 use super::{Allowance, Codec, Decoded, Delimited, Scalar};
-use crate::ByteString;
+use crate::base::ByteString;
 use crate::wire::{Input, Output, Tag, WireType, text};
 
 /// `string`.

@@ -1,7 +1,7 @@
 //! Floats and fixed-width integers: little-endian on the wire.
 
 use super::{Budget, Decoded, Number, WireForm};
-use crate::DecodeErrorKind as Kind;
+use crate::base::DecodeErrorKind as Kind;
 use crate::wire::{Input, Output, Piece, Tag, WireType};
 
 macro_rules! fixed {

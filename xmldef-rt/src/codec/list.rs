@@ -3,8 +3,8 @@
 use std::marker::PhantomData;
 
 use super::{Codec, Decoded, Field, Number, Reader, WireForm};
-use crate::DecodeError;
-use crate::error::Located;
+use crate::base::DecodeError;
+use crate::base::error::Located;
 use crate::wire::{Input, Output, Tag, WireType};
 
 /// Strings, bytes, structs or containers, each with a tag of its own.

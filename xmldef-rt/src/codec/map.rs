@@ -5,7 +5,7 @@ use std::fmt::Debug;
 use std::marker::PhantomData;
 
 use super::{Allowance, Always, Codec, Decoded, Delimited, Field, Reader, WireForm};
-use crate::error::Located;
+use crate::base::error::Located;
 use crate::wire::{Input, Output, Tag, WireType};
 
 const KEY: u32 = 1;

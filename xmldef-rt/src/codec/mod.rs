@@ -44,8 +44,8 @@ pub(crate) use wire_form::{Delimited, WireForm, expect_wire_type};
 #[cfg(feature = "dynamic")]
 pub(crate) use {map::map_entry_cost, reader::keep_field, varint::Varint};
 
+use crate::base::{DecodeError, UnknownFields, ValidationError};
 use crate::wire::{Output, Tag, WireType};
-use crate::{DecodeError, UnknownFields, ValidationError};
 
 /// The outcome of one step of decoding.
 pub type Decoded<T = ()> = Result<T, DecodeError>;

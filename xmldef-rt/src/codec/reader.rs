@@ -3,8 +3,8 @@
 use super::{
     Allowance, Budget, Codec, Decoded, Field, Fields, Number, Raw, Scalar, Scanner, WireForm,
 };
-use crate::UnknownFields;
-use crate::error::Located;
+use crate::base::UnknownFields;
+use crate::base::error::Located;
 use crate::wire::{Input, Tag, WireType};
 
 /// The unread bytes of one message, and the depth and memory left to it.

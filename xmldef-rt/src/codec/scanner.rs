@@ -1,7 +1,7 @@
 //! The steps of decoding that the owning codec and views take alike.
 
 use super::{Allowance, Decoded, Number};
-use crate::DecodeErrorKind as Kind;
+use crate::base::DecodeErrorKind as Kind;
 use crate::wire::{Input, Peek, Tag};
 
 /// What is left of the limits: an [`Allowance`] for the owning codec, and for a view,

@@ -4,9 +4,9 @@ use std::marker::PhantomData;
 
 use super::list::at_item;
 use super::{Budget, Decoded, Number, WireForm};
+use crate::base::{DecodeErrorKind as Kind, Enum};
 use crate::wire::packed::{self, Batches, Bits, Run, Short};
 use crate::wire::{Input, Output, Piece, Tag, WireType};
-use crate::{DecodeErrorKind as Kind, Enum};
 
 /// Converts a type to and from the number on the wire.
 pub trait Varint {

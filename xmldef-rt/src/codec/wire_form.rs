@@ -1,7 +1,7 @@
 //! Taking one value off the wire, which the owning codec and views do alike.
 
 use super::Decoded;
-use crate::DecodeErrorKind as Kind;
+use crate::base::DecodeErrorKind as Kind;
 use crate::wire::packed::Run;
 use crate::wire::{Input, WireType};
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 
-use crate::route::{Direction, Kind, Route};
+use crate::message::route::{Direction, Kind, Route};
 
 /// The route that no schema can declare: it carries the records of live entities.
 pub(crate) const ENTITY_ROUTE: u32 = 0;

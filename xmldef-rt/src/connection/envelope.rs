@@ -1,7 +1,7 @@
 //! The bare envelope: route id, length, body.
 
 use super::{Code, Status};
-use crate::Packet;
+use crate::message::Packet;
 
 /// The size of a number in an [`Envelope`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

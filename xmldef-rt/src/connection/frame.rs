@@ -3,7 +3,7 @@
 use bytes::{Buf, Bytes, BytesMut};
 
 use super::{Code, Status};
-use crate::DecodeErrorKind;
+use crate::base::DecodeErrorKind;
 use crate::wire::{Input, Output};
 
 /// In the kind's byte: a block follows that this version skips.

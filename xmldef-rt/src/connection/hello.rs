@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::{Contract, Role, Settings};
-use crate::Message;
 use crate::codec::{Bool, Bytes, Decoded, Fields, Map, Plain, Reader, Text, UInt32, UInt64};
+use crate::message::Message;
 use crate::wire::{Output, Tag};
 
 pub(super) const FRAME_VERSION: u32 = 1;

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::Limits;
+use crate::base::Limits;
 
 /// What one side allows its peers. Start from the default, and change fields.
 ///

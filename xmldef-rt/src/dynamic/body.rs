@@ -11,7 +11,7 @@ use super::json::{METHOD, ROUTE_ID, SCHEMA_NAME};
 use super::message::{display, to_json};
 use super::plan::Plans;
 use super::{CodecError, DescriptorRegistry, DynamicMessage, MessageType};
-use crate::Limits;
+use crate::base::Limits;
 use crate::descriptor::Method;
 
 /// Encodes and decodes the body of any route. It is cheap to clone. See [the module](super) for an example.

@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use super::number::Number;
 use super::plan::{FIRST, Layout, Plans, SECOND, Single, StructPlan};
 use super::value::{Key, Value, mismatch};
+use crate::base::error::Located;
+use crate::base::{DecodeError, DecodeErrorKind as Kind, Limits};
 use crate::codec::{Budget, Decoded, expect_wire_type, map_entry_cost};
-use crate::error::Located;
 use crate::wire::{Input, Tag, WireType, packed, text};
-use crate::{DecodeError, DecodeErrorKind as Kind, Limits};
 
 pub(super) fn message(
     plans: &Plans,

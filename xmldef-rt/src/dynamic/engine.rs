@@ -4,12 +4,12 @@ use super::number::Number;
 use super::plan::{FieldPlan, Layout, Plans, Single, StructPlan};
 use super::value::{Value, mismatch};
 use super::{DynamicMessage, MessageType};
+use crate::base::error::Located;
+use crate::base::{DecodeError, DecodeErrorKind, Limits};
 use crate::codec::Decoded;
 use crate::descriptor::{Dialect, EngineType, ScalarKind};
 use crate::engine::EncodeError;
 use crate::engine::stream::{Format, Reader, Writer, Written};
-use crate::error::Located;
-use crate::{DecodeError, DecodeErrorKind, Limits};
 
 impl MessageType {
     /// Whether entity definitions declare it, so that it has an engine's encoding.

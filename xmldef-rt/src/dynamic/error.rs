@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use crate::DecodeError;
-use crate::error::Located;
+use crate::base::DecodeError;
+use crate::base::error::Located;
 
 /// JSON or a Lua table that is not a value of its type, and in which field.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -9,9 +9,9 @@ use super::json::{read, write};
 use super::plan::{Plans, StructPlan};
 use super::value::Value;
 use super::{ValueError, decode, encode, rules};
-use crate::error::Located;
+use crate::base::error::Located;
+use crate::base::{DecodeError, Limits, ValidationError};
 use crate::wire::Output;
-use crate::{DecodeError, Limits, ValidationError};
 
 /// A struct of the schema, ready to decode. [`XmldefBodyCodec`](super::XmldefBodyCodec) hands them out.
 ///

@@ -5,7 +5,7 @@ use std::ffi::CString;
 use std::sync::Arc;
 
 use super::planner::c_name;
-use crate::DecodeErrorKind as Kind;
+use crate::base::DecodeErrorKind as Kind;
 use crate::codec::{Int8, Int16, SInt32, SInt64, UInt8, UInt16, Varint};
 use crate::descriptor::{self, ScalarKind, resolved};
 use crate::wire::{Input, Output, Piece, WireType};

@@ -3,10 +3,10 @@
 use super::number::Number;
 use super::plan::{FieldPlan, Layout, Plans, Single, StructPlan};
 use super::value::Value;
+use crate::base::error::Located;
 use crate::codec::Validated;
 use crate::descriptor::{Rule, ScalarKind};
-use crate::error::Located;
-use crate::validate;
+use crate::message::validate;
 
 /// All that a rule can ask of a value.
 #[derive(Clone, Copy)]

@@ -4,9 +4,9 @@ use std::marker::PhantomData;
 
 use super::Positional;
 use super::stream::{Reader, Writer, Written};
-use crate::ByteString;
+use crate::base::ByteString;
+use crate::base::error::Located;
 use crate::codec::Decoded;
-use crate::error::Located;
 
 /// How one value is encoded for an engine.
 pub trait EngineCodec {

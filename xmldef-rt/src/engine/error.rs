@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::error::Located;
+use crate::base::error::Located;
 
 /// Why a value cannot be encoded for the engine, and in which field.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -24,9 +24,10 @@ pub(crate) mod stream;
 
 pub use error::EncodeError;
 
+use crate::base::DecodeError;
+use crate::base::error::Located;
 use crate::codec::Decoded;
-use crate::error::Located;
-use crate::{DecodeError, Member, Message};
+use crate::message::{Member, Message};
 use stream::{Format, Reader, Writer, Written};
 
 /// A dict or a method's arguments, in its engine's encoding. Only generated code implements it.

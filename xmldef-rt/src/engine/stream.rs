@@ -1,9 +1,9 @@
 //! Lengths, strings and arrays, which is where the engines differ.
 
 use super::EncodeError;
+use crate::base::error::Located;
+use crate::base::{DecodeErrorKind as Kind, Limits};
 use crate::codec::{Budget, Decoded};
-use crate::error::Located;
-use crate::{DecodeErrorKind as Kind, Limits};
 
 /// BigWorld's one-byte length that says that three more follow.
 const ESCAPE: u8 = 0xff;

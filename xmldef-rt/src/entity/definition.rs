@@ -2,7 +2,7 @@
 
 use super::side;
 use super::values::Values;
-use crate::{Member, Message};
+use crate::message::{Member, Message};
 
 /// The struct of an entity or a component, such as `entities::avatar::Avatar`.
 pub trait Definition: Values + Default {

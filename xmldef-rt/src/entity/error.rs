@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::{DecodeError, ValidationError};
+use crate::base::{DecodeError, ValidationError};
 
 /// A fault of a name, a position or bytes that were given to an entity.
 #[derive(Clone, Debug, PartialEq)]

@@ -4,8 +4,9 @@ use std::any::Any;
 
 use super::pose::Pose;
 use crate::codec::Decoded;
+use crate::message::EngineIds;
+use crate::message::Member;
 use crate::wire::Output;
-use crate::{EngineIds, Member};
 
 /// What declares a member: 0 is the entity itself, and `n + 1` the component in its slot `n`.
 pub(crate) type Holder = usize;

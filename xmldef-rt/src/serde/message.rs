@@ -8,7 +8,8 @@ use serde::de::{self, MapAccess, Visitor};
 use serde::ser::SerializeMap;
 use serde::{Deserializer, Serializer};
 
-use crate::{Limits, Message};
+use crate::base::Limits;
+use crate::message::Message;
 
 /// The keys of a struct. This is what the generator writes.
 pub trait Object: Message {
@@ -84,7 +85,7 @@ thread_local!(static DEPTH: Cell<u32> = const { Cell::new(0) });
 impl Level {
     fn enter<E: de::Error>() -> Result<Self, E> {
         if DEPTH.get() > Limits::DEFAULT.max_depth {
-            return Err(E::custom(crate::DecodeErrorKind::TooDeep));
+            return Err(E::custom(crate::base::DecodeErrorKind::TooDeep));
         }
         DEPTH.set(DEPTH.get() + 1);
         Ok(Self)

@@ -9,8 +9,8 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use xmldef_descriptor::float_name;
 
 use super::Json;
+use crate::base::{ByteString, Enum};
 use crate::codec::*;
-use crate::{ByteString, Enum};
 
 /// A JSON scalar, before the field's type has judged it. Map keys arrive as text.
 pub(crate) enum Token {
@@ -239,7 +239,7 @@ pub fn deserialize_enum<'de, E: Enum, D: Deserializer<'de>>(
 ) -> Result<E, D::Error> {
     if !deserializer.is_human_readable() {
         let number = i32::deserialize(deserializer)?;
-        let unknown = || de::Error::custom(crate::DecodeErrorKind::UnknownEnumValue(number));
+        let unknown = || de::Error::custom(crate::base::DecodeErrorKind::UnknownEnumValue(number));
         return E::from_number(number).ok_or_else(unknown);
     }
     Token::convert(deserializer, "the name or number of an item of the enum", |token| {

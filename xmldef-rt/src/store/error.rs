@@ -109,7 +109,7 @@ impl StoreError {
     }
 }
 
-impl crate::error::Located for StoreError {
+impl crate::base::error::Located for StoreError {
     fn path_mut(&mut self) -> &mut String {
         &mut self.path
     }

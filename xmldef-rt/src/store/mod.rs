@@ -52,11 +52,11 @@ use self::table_set::TableSet;
 pub use self::transaction::Transaction;
 use self::worker::queue::Sender;
 use self::worker::request::{Flush, Loaded, Read, ReadReply, Request, Target};
-use crate::Member;
 use crate::descriptor::tables::DatabaseSchema;
 use crate::dynamic::DescriptorRegistry;
 use crate::entity::values::Values;
 use crate::entity::{Entity, EntityValues};
+use crate::message::Member;
 
 /// A database with a table for each entity. See [the module](self) for an example.
 ///

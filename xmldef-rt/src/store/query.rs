@@ -10,9 +10,9 @@ use super::error::Result;
 use super::fence;
 use super::row_id::RowId;
 use super::table::StoredTable;
+use crate::base::error::Located;
 use crate::descriptor::tables::sql::name;
 use crate::descriptor::tables::{ID, VERSION};
-use crate::error::Located;
 
 /// Picks the rows that have one value in one column.
 #[derive(Clone)]

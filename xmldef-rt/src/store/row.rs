@@ -15,8 +15,8 @@ use super::error::{Result, StoreError};
 use super::row_id::RowId;
 use super::worker::queue::Sender;
 use super::worker::request::Request;
+use crate::base::error::Located;
 use crate::entity::{Changes, Entity, EntityType, EntityValues};
-use crate::error::Located;
 
 /// The right to write one row, which lasts until someone else writes it.
 ///

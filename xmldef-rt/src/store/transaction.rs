@@ -11,8 +11,8 @@ use super::error::{Result, StoreError};
 use super::row::{Row, Saving};
 use super::table_set::TableSet;
 use super::worker::queue::Sender;
+use crate::base::error::Located;
 use crate::entity::{Changes, Entity};
-use crate::error::Located;
 
 /// Saves, creates and deletes that land all or none, even if the process is killed.
 ///

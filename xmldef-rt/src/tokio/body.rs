@@ -3,10 +3,11 @@
 use bytes::Bytes;
 
 use super::remote::Remote;
+use crate::base::{DecodeError, DecodeErrorKind, Limits};
 use crate::connection::{Answer, Code, Failure, Status};
+use crate::message::Message;
 use crate::message::decode_counting;
-use crate::route::Body;
-use crate::{DecodeError, DecodeErrorKind, Limits, Message};
+use crate::message::route::Body;
 
 /// The request, and the bytes of heap that it takes.
 ///

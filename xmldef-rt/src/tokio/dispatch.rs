@@ -14,9 +14,9 @@ use super::spare_thread::start_request;
 use super::stream::RawItems;
 use super::throttle::{Cost, Verdict, count_fan_out, over_its_share};
 use super::{Peer, Router};
-use crate::Limits;
+use crate::base::Limits;
 use crate::connection::{self, Answer, Code, Role, Status};
-use crate::route::Kind;
+use crate::message::route::Kind;
 
 /// How long one client's requests may keep a thread before others get it.
 pub(super) const TIME_SLICE: Duration = Duration::from_millis(1);

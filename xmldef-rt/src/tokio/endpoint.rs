@@ -15,7 +15,7 @@ use tokio::task::AbortHandle;
 
 use super::stats::Counters;
 use super::throttle::{Cost, Throttle, Verdict};
-use crate::Limits;
+use crate::base::Limits;
 use crate::connection::{Answer, Code, Hello, Role, Session, Settings, Status};
 
 pub(crate) struct Endpoint {

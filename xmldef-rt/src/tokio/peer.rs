@@ -15,9 +15,10 @@ use super::endpoint::{Caller, Endpoint, now, task_stopped};
 use super::remote::{self, Receives, Remote};
 use super::stream::RawStream;
 use super::throttle::note_sent;
+use crate::base::Limits;
 use crate::connection::{Answer, Code, Failure, Hello, MIN_SHARED_BYTES, Session, Status};
-use crate::route::{CallRoute, SendRoute, StreamRoute};
-use crate::{Limits, Message};
+use crate::message::Message;
+use crate::message::route::{CallRoute, SendRoute, StreamRoute};
 
 /// The other end of a connection: by default a client, as its server sees it.
 ///

@@ -1,7 +1,7 @@
 //! What the other end is, as a type, so that the compiler checks directions.
 
 use crate::connection::Role;
-use crate::route::{ClientToServer, Route, ServerToClient, ServerToServer};
+use crate::message::route::{ClientToServer, Route, ServerToClient, ServerToServer};
 
 /// A client, as its server sees it.
 #[derive(Debug)]

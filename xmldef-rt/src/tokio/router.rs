@@ -11,10 +11,11 @@ use super::body::decode_request;
 use super::remote::{self, Remote, Sends};
 use super::stream::RawItems;
 use super::{ItemSender, Peer};
+use crate::base::Limits;
 use crate::connection::contract::RouteTerms;
 use crate::connection::{Code, Contract, Failure, Role, Status};
-use crate::route::{Body, CallRoute, Route, SendRoute, StreamRoute};
-use crate::{Limits, Message};
+use crate::message::Message;
+use crate::message::route::{Body, CallRoute, Route, SendRoute, StreamRoute};
 
 /// A request that has passed the session's guards.
 pub(crate) struct Request<End: Remote = remote::Client> {

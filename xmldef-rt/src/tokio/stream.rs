@@ -12,9 +12,10 @@ use super::claims::Reservation;
 use super::endpoint::{Endpoint, Progress, task_stopped};
 use super::peer::Pending;
 use super::remote::{self, Remote};
+use crate::base::Limits;
 use crate::connection::{Answer, Code, Failure, Status};
-use crate::route::StreamRoute;
-use crate::{Limits, Message};
+use crate::message::Message;
+use crate::message::route::StreamRoute;
 
 /// Where a stream's handler puts its items. The stream ends when the handler returns.
 pub struct ItemSender<Item> {

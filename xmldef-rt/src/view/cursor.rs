@@ -3,8 +3,8 @@
 //! The two passes are those of the [owning codec](crate::codec). A view starts
 //! blank, so here a field that is absent is simply left alone.
 
+use crate::base::error::Located;
 use crate::codec::{Decoded, Number, Scanner, WireForm};
-use crate::error::Located;
 use crate::wire::Tag;
 
 /// The fields of a view. This is what the generator writes.

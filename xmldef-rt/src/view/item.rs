@@ -4,8 +4,8 @@ use std::fmt::Debug;
 use std::marker::PhantomData;
 
 use super::cursor::{Cursor, Field, Fields, Item, Place, Raw};
+use crate::base::error::Located;
 use crate::codec::{Allowance, Budget, Codec, Decoded, Delimited};
-use crate::error::Located;
 use crate::wire::{Input, Tag, text};
 
 /// A field with one value.

@@ -4,11 +4,11 @@ use std::iter::FusedIterator;
 use std::marker::PhantomData;
 
 use super::cursor::{Cursor, Item, Place};
+use crate::base::error::Located;
+use crate::base::{DecodeError, DecodeErrorKind as Kind};
 use crate::codec::{Decoded, WireForm};
-use crate::error::Located;
 use crate::wire::packed::Run;
 use crate::wire::{Input, Tag, WireType};
-use crate::{DecodeError, DecodeErrorKind as Kind};
 
 /// The items of a [`List`](super::List). It ends after an error.
 ///

@@ -4,10 +4,10 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use super::cursor::{Cursor, Fields, Item};
+use crate::base::error::Located;
+use crate::base::{DecodeError, DecodeErrorKind};
 use crate::codec::{Decoded, Delimited};
-use crate::error::Located;
 use crate::wire::Input;
-use crate::{DecodeError, DecodeErrorKind};
 
 /// A struct that is read when it is asked for.
 #[derive(Clone, Copy)]

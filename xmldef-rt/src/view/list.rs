@@ -5,9 +5,9 @@ use std::marker::PhantomData;
 
 use super::Items;
 use super::cursor::{Cursor, Field, Item, Place};
+use crate::base::{DecodeError, DecodeErrorKind as Kind};
 use crate::codec::{Decoded, WireForm, expect_wire_type};
 use crate::wire::{Input, Tag, WireType};
-use crate::{DecodeError, DecodeErrorKind as Kind};
 
 /// A list, or the pairs of a map as they were sent. Of two pairs with one key, the last counts.
 ///

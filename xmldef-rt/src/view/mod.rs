@@ -24,9 +24,9 @@ pub use items::Items;
 pub use lazy::Lazy;
 pub use list::List;
 
-use crate::error::Located;
+use crate::base::error::Located;
+use crate::base::{DecodeError, Limits};
 use crate::wire::Input;
-use crate::{DecodeError, Limits};
 use cursor::{Cursor, Fields};
 
 /// A struct of the generated `views` module. It never allocates.

@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 
-use crate::DecodeErrorKind as Kind;
+use crate::base::DecodeErrorKind as Kind;
 
 /// The unread part of one message.
 ///

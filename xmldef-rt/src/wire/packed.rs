@@ -8,7 +8,7 @@ use super::Input;
 use super::cpu::{self, BLOCK, CONTINUATION_BITS, SHORT_RUN, SHORT_RUN_BYTES, portable, top_bits};
 use super::input::word_at;
 use super::varint::{gather, through_first_stop};
-use crate::DecodeErrorKind as Kind;
+use crate::base::DecodeErrorKind as Kind;
 
 /// The most varints that are decoded before any is handed on.
 const BATCH: usize = 256;

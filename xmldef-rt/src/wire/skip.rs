@@ -1,7 +1,7 @@
 //! Stepping over a field that the schema does not know.
 
 use super::{Input, Tag, WireType};
-use crate::DecodeErrorKind as Kind;
+use crate::base::DecodeErrorKind as Kind;
 
 impl Input<'_> {
     /// Skips the value that follows `tag`, entering at most `depth` groups.

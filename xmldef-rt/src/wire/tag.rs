@@ -2,7 +2,7 @@
 
 use super::cpu::portable;
 use super::{Input, Piece};
-use crate::DecodeErrorKind as Kind;
+use crate::base::DecodeErrorKind as Kind;
 
 /// How a value is laid out, which is all that is needed to skip it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

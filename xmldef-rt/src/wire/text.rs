@@ -4,7 +4,7 @@ use std::mem::MaybeUninit;
 
 use super::Input;
 use super::cpu::{self, top_bits};
-use crate::DecodeErrorKind as Kind;
+use crate::base::DecodeErrorKind as Kind;
 
 /// Strings up to this length are checked and copied without a loop.
 const SHORT: usize = 32;

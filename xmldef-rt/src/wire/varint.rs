@@ -8,7 +8,7 @@
 use super::cpu::{CONTINUATION_BITS, VarintKernel, portable};
 use super::input::word_at;
 use super::{Input, Output, Piece};
-use crate::DecodeErrorKind as Kind;
+use crate::base::DecodeErrorKind as Kind;
 
 /// The least value that takes eight bytes.
 const LONG: u64 = 1 << 49;

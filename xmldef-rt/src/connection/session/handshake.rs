@@ -5,11 +5,12 @@ use std::time::Instant;
 use bytes::Bytes;
 
 use super::{Event, Phase, Session, protocol_error};
+use crate::base::Limits;
 use crate::connection::contract::Terms;
 use crate::connection::frame::{Frame, Kind};
 use crate::connection::hello::FRAME_VERSION;
 use crate::connection::{Code, Contract, Hello, Policy, Role, Settings, Status};
-use crate::{Limits, Message};
+use crate::message::Message;
 
 /// What a stranger may make us buffer, and what its hello may become.
 const MAX_HELLO_BYTES: usize = 256 << 10;

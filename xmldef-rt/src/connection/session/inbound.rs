@@ -10,7 +10,7 @@ use super::{Answer, Event, STREAM_WINDOW, Session, protocol_error};
 use crate::connection::bucket::Bucket;
 use crate::connection::frame::{Frame, Kind as FrameKind};
 use crate::connection::{Code, ENTITY_ROUTE, Role, Settings, Status};
-use crate::route::Kind;
+use crate::message::route::Kind;
 
 /// How many requests may wait to be started before the peer must wait too.
 const MAX_WAITING: usize = 256;

@@ -8,15 +8,15 @@ use serde::Deserializer;
 use serde::de::{self, DeserializeSeed, Error as _, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
 use super::{METHOD, ROUTE_ID, SCHEMA_NAME};
+use crate::base::error::Located;
+use crate::base::{DecodeErrorKind, Limits};
 use crate::codec::{Bool, Budget, Bytes, Double, Float, Text};
 use crate::descriptor::ScalarKind;
 use crate::dynamic::ValueError;
 use crate::dynamic::number::Number;
 use crate::dynamic::plan::{FieldPlan, Layout, Plans, Single, StructPlan};
 use crate::dynamic::value::{Value, mismatch};
-use crate::error::Located;
 use crate::serde::{Json, Token};
-use crate::{DecodeErrorKind, Limits};
 
 pub fn message<'de>(
     plans: &Plans,

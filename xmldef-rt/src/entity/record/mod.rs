@@ -5,7 +5,7 @@ pub(super) mod patch;
 use std::fmt;
 
 use super::ids::EntityId;
-use crate::DecodeErrorKind as Kind;
+use crate::base::DecodeErrorKind as Kind;
 use crate::wire::Input;
 
 /// What follows in an update, in this order.

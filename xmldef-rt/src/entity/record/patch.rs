@@ -7,7 +7,7 @@
 use std::collections::HashMap;
 
 use super::{MAX_BYTES, Put, Take};
-use crate::DecodeErrorKind as Kind;
+use crate::base::DecodeErrorKind as Kind;
 use crate::wire::Input;
 
 /// A shorter value is never patched, so a client need not keep its bytes.

@@ -3,12 +3,12 @@
 use super::error::Fault;
 use super::numbering::Numbering;
 use super::{HeldEntity, RefusedCall, ReplicaEvent, Replicas};
-use crate::DecodeErrorKind as Kind;
+use crate::base::DecodeErrorKind as Kind;
+use crate::base::error::Located;
 use crate::entity::ids::EntityId;
 use crate::entity::pose::Rounded;
 use crate::entity::record::{MAX_BYTES, RefusalReason, Take, control, flag, patch};
 use crate::entity::values::Holder;
-use crate::error::Located;
 use crate::wire::Input;
 
 /// A packet holds a property of the largest size, and room for more.

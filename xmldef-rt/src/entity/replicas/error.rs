@@ -2,9 +2,9 @@
 
 use std::fmt;
 
+use crate::base::{DecodeError, DecodeErrorKind};
 use crate::entity::ids::EntityId;
 use crate::entity::record::RefusalReason;
-use crate::{DecodeError, DecodeErrorKind};
 
 /// The server's bytes make no sense, or a call could not be sent.
 ///

@@ -6,12 +6,12 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use rustc_hash::FxHashMap;
 
 use super::{RefusedCall, Replica, ReplicaEvent, Replicas, Replicated};
+use crate::base::error::Located;
 use crate::codec::Decoded;
 use crate::entity::ids::{EntityId, Ref};
 use crate::entity::schema::Address;
 use crate::entity::values::Holder;
-use crate::error::Located;
-use crate::member::Variants;
+use crate::message::member::Variants;
 
 type Maker = Box<dyn Fn() -> Box<dyn Listener> + Send>;
 

@@ -3,7 +3,6 @@
 use std::ops::Deref;
 
 use super::{HeldEntity, Replicas};
-use crate::Member;
 use crate::entity::definition::{Definition, Exposed};
 use crate::entity::ids::{EntityId, Ref, Slot};
 use crate::entity::pose::Pose;
@@ -11,6 +10,7 @@ use crate::entity::record::Put;
 use crate::entity::schema::Address;
 use crate::entity::side::sealed::Position;
 use crate::entity::values::Values;
+use crate::message::Member;
 
 /// An entity or a component of which clients have copies. Only generated code implements it.
 #[diagnostic::on_unimplemented(message = "`{Self}` has no client part")]

@@ -1,10 +1,11 @@
 //! How a schema knows the types and defaults of one entity or component.
 
+use crate::base::Limits;
+use crate::base::error::Located;
 use crate::entity::error::EntityError;
 use crate::entity::values::{Arguments, Values};
-use crate::error::Located;
-use crate::member::read_counting;
-use crate::{Limits, Member};
+use crate::message::Member;
+use crate::message::member::read_counting;
 
 /// Generated Rust types, or the plans of a descriptor.
 pub(crate) trait TypeCodec: Send + Sync {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::codec::{ReadCall, TypeCodec};
 use super::model::Model;
 use super::tables::{Callers, Kind, Method, Property};
-use crate::Limits;
+use crate::base::Limits;
 use crate::codec::Decoded;
 use crate::descriptor::tables::type_fingerprint;
 use crate::descriptor::{self, Dialect, Entities, Entity, EntityMethod, Side};
@@ -14,7 +14,7 @@ use crate::entity::error::EntityError;
 use crate::entity::pose::Pose;
 use crate::entity::side::{self, CLIENT};
 use crate::entity::values::{EncodedArguments, Values};
-use crate::member::unknown_member;
+use crate::message::member::unknown_member;
 use crate::wire::Output;
 
 pub(super) fn model(

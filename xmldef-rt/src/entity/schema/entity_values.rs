@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use super::entity_type::EntityType;
 use super::model::Model;
+use crate::base::error::Located;
 use crate::entity::error::EntityError;
 use crate::entity::pose::Pose;
 use crate::entity::values::Values;
-use crate::error::Located;
 
 /// The properties and the pose of an entity that is in no world: what a generated struct such as
 /// `Avatar` is to typed code.

@@ -3,7 +3,7 @@
 use super::codec::{ReadCall, TypeCodec};
 use super::entity_type::{Address, EntityType};
 use super::tables::Kind;
-use crate::Limits;
+use crate::base::Limits;
 use crate::entity::error::EntityError;
 use crate::entity::side::CLIENT;
 use crate::entity::values::Values;

@@ -1,10 +1,11 @@
 //! The tables from which a schema is built. Generated code has them as constants.
 
 use super::codec::{CallReader, ReadCall, TypeCodec, read_typed_call};
+use crate::base::Limits;
 use crate::entity::error::EntityError;
 use crate::entity::side;
 use crate::entity::values::Values;
-use crate::{Limits, Member};
+use crate::message::Member;
 
 /// An entity or a component.
 pub struct Kind<'a> {

@@ -14,7 +14,7 @@ use crate::entity::ids::{ClientId, EntityId};
 use crate::entity::schema::Address;
 use crate::entity::side::{self, BASE, CELL};
 use crate::entity::values::{Arguments, Holder, Values};
-use crate::member::{Member, Variants};
+use crate::message::member::{Member, Variants};
 
 /// An entity or a component that has a part on the side `S`. Only generated code implements it.
 #[diagnostic::on_unimplemented(message = "`{Self}` has no `{S}` part")]

@@ -8,7 +8,6 @@ use super::mailbox::{Delivery, Origin};
 use super::replicator::{Earshot, Recipients};
 use super::table::EntityIndex;
 use super::{HasPart, Returned, World};
-use crate::Message;
 use crate::entity::definition::{Method, TwoWay};
 use crate::entity::ids::{EntityId, Ref};
 use crate::entity::record::{Put, control};
@@ -16,6 +15,7 @@ use crate::entity::replicas::Replicated;
 use crate::entity::schema::Address;
 use crate::entity::side::{self, CLIENT};
 use crate::entity::values::Arguments;
+use crate::message::Message;
 
 type Callback = Box<dyn FnOnce(&mut World, Returned) + Send>;
 

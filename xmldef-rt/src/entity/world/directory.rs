@@ -4,7 +4,7 @@ use std::sync::{Arc, PoisonError, RwLock};
 
 use rustc_hash::FxHashMap;
 
-use crate::Limits;
+use crate::base::Limits;
 use crate::entity::ids::EntityId;
 use crate::entity::record::CallHeader;
 use crate::entity::schema::{Model, ReadCall};

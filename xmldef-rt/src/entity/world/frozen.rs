@@ -9,6 +9,8 @@
 
 use super::World;
 use super::table::EntityIndex;
+use crate::base::error::Located;
+use crate::base::{DecodeError, DecodeErrorKind, Limits};
 use crate::entity::error::EntityError;
 use crate::entity::ids::{EntityId, SpaceId};
 use crate::entity::pose::Pose;
@@ -16,9 +18,7 @@ use crate::entity::record::{Put, Take};
 use crate::entity::schema::{Address, EntityValues};
 use crate::entity::side::{BASE, CELL, CLIENT};
 use crate::entity::values::Arguments;
-use crate::error::Located;
 use crate::wire::Input;
-use crate::{DecodeError, DecodeErrorKind, Limits};
 
 /// Frozen bytes, cut into their parts.
 struct Frozen<'a> {

@@ -8,7 +8,7 @@ use super::directory::ClientCall;
 use super::mailbox::Origin;
 use super::replicator::{Recipients, Standing};
 use super::table::EntityIndex;
-use crate::Limits;
+use crate::base::Limits;
 use crate::entity::ids::ClientId;
 use crate::entity::record::{CallHeader, RefusalReason};
 use crate::entity::schema::Address;

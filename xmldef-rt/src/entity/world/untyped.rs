@@ -4,7 +4,7 @@ use super::lifecycle::Change;
 use super::spaces::Location;
 use super::table::{EntityIndex, LiveEntity, Mark};
 use super::{Audience, World};
-use crate::Limits;
+use crate::base::Limits;
 use crate::entity::error::EntityError;
 use crate::entity::ids::{ClientId, EntityId, SpaceId};
 use crate::entity::pose::{Ground, Pose, Rounded};

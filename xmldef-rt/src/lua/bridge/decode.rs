@@ -8,6 +8,7 @@ use mlua::Lua;
 
 use super::UNKNOWN_KEY;
 use super::stack::{self, Stack};
+use crate::base::{DecodeErrorKind, Limits};
 use crate::descriptor::ScalarKind;
 use crate::dynamic::MessageType;
 use crate::dynamic::number::Number;
@@ -15,7 +16,6 @@ use crate::dynamic::plan::{FIRST, FieldPlan, Layout, Plans, SECOND, Single, Stru
 use crate::dynamic::rules::{self, Measure};
 use crate::dynamic::value::Value;
 use crate::wire::{Input, Piece, WireType, packed};
-use crate::{DecodeErrorKind, Limits};
 
 /// Roughly what Lua's heap takes for each of these.
 const TABLE_BYTES: usize = 56;

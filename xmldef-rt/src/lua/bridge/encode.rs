@@ -5,16 +5,16 @@ use std::fmt::Display;
 use mlua::{Table, Value};
 
 use super::UNKNOWN_KEY;
+use crate::base::error::Located;
+use crate::base::{DecodeErrorKind, Limits};
 use crate::codec::Budget;
 use crate::descriptor::ScalarKind;
 use crate::dynamic::number::Number;
 use crate::dynamic::plan::{FIRST, Layout, Plans, SECOND, Single, StructPlan};
 use crate::dynamic::value::Key;
 use crate::dynamic::{MessageType, ValueError, encode};
-use crate::error::Located;
 use crate::serde::Token;
 use crate::wire::{Input, Output, Piece};
-use crate::{DecodeErrorKind, Limits};
 
 /// What each value costs. A few tables that share their parts can stand for billions.
 const VALUE_BYTES: usize = 16;

@@ -11,9 +11,9 @@ use mlua::{Lua, Value};
 use decode::Stop;
 pub(super) use stack::traceback;
 
+use crate::base::error::Located;
+use crate::base::{DecodeError, DecodeErrorKind, Limits, ValidationError};
 use crate::dynamic::{MessageType, ValueError};
-use crate::error::Located;
-use crate::{DecodeError, DecodeErrorKind, Limits, ValidationError};
 
 /// The key under which a `keepUnknown` struct holds what it does not declare.
 const UNKNOWN_KEY: &str = "__xmldef_unknown";

@@ -13,7 +13,7 @@ use crate::connection::{Answer, Bytes, Code, Status};
 use crate::dynamic::body::RoutePlan;
 use crate::dynamic::{MessageType, XmldefBodyCodec};
 use crate::lua::bridge::{encode_table, receive};
-use crate::route::Kind;
+use crate::message::route::Kind;
 use crate::tokio::remote::{self, Remote};
 use crate::tokio::{Peer, RawItems};
 

@@ -11,7 +11,7 @@ use super::host::LuaHost;
 use crate::connection::{Code, Status};
 use crate::dynamic::body::RoutePlan;
 use crate::lua::bridge::{self, Refusal};
-use crate::route::Kind;
+use crate::message::route::Kind;
 use crate::tokio::claims::UnstartedRoute;
 use crate::tokio::remote::Remote;
 use crate::tokio::{Outcome, Peer, Request, refusal_of};

@@ -9,9 +9,9 @@ use sea_query::{Expr, ExprTrait, LockBehavior, LockType, Query};
 
 use super::prepared::{Change, ChangeKind, Prepared};
 use super::row_state::{Standing, TableKey};
+use crate::base::error::Located;
 use crate::descriptor::tables::sql::{Database, name};
 use crate::descriptor::tables::{ID, VERSION};
-use crate::error::Located;
 use crate::store::driver::Connection;
 use crate::store::error::{Result, StoreError};
 use crate::store::fence;

@@ -8,7 +8,7 @@ use super::failure::Untold;
 use super::row_state::{SharedRow, Snapshot, Standing};
 use super::suspension;
 use super::write::{Action, Operation, Write};
-use crate::error::Located;
+use crate::base::error::Located;
 use crate::store::driver::Connection;
 use crate::store::driver::value::SqlValue;
 use crate::store::error::{Result, StoreError, StoreErrorKind};

@@ -5,9 +5,9 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::clock::Moment;
 use super::failure::Failure;
+use crate::base::error::Located;
 use crate::entity::Changes;
 use crate::entity::values::Values;
-use crate::error::Located;
 use crate::store::error::{StoreError, StoreErrorKind};
 use crate::store::row_id::RowId;
 use crate::store::table::{Encoded, RetiredKeys, StoredTable};

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use super::failure::Failure;
 use super::row_state::{FailedTransaction, Outline, RowState, Standing};
 use super::write::{Action, Operation, Write};
-use crate::error::Located;
+use crate::base::error::Located;
 use crate::store::error::{Result, StoreError, StoreErrorKind};
 
 pub(super) fn suspend_rows(transaction: &Write, failure: Arc<Failure>) {

@@ -4,8 +4,8 @@ use std::collections::{HashMap, VecDeque};
 
 use serde_json::{Map, Value};
 
+use crate::base::error::Located;
 use crate::descriptor::tables::{Key, StoredType};
-use crate::error::Located;
 use crate::store::error::{Result, StoreError};
 
 /// Drops the keys that are not stored, and checks each `size`.

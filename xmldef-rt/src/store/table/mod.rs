@@ -16,13 +16,13 @@ use self::type_check::TypeCheck;
 use super::driver::value::SqlValue;
 use super::error::{Result, StoreError, StoreErrorKind};
 use super::row_id::RowId;
+use crate::base::error::Located;
 use crate::descriptor::resolved::Model;
 use crate::descriptor::tables::sql::Database;
 use crate::descriptor::tables::{Column, ColumnSchema, DatabaseSchema, Origin, StoredType, Table};
 use crate::dynamic::{DescriptorRegistry, MessageType, XmldefBodyCodec};
 use crate::entity::Changes;
 use crate::entity::values::Values;
-use crate::error::Located;
 
 /// A row's columns, each in our encoding.
 pub(in crate::store) type Encoded = Vec<Vec<u8>>;

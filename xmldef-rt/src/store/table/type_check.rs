@@ -2,12 +2,12 @@
 //!
 //! Values are tied to properties and keys by position, so a stale descriptor could swap two.
 
+use crate::base::error::Located;
 use crate::descriptor::resolved::Model;
 use crate::descriptor::tables::type_fingerprint;
 use crate::descriptor::{self, Entities};
 use crate::entity::values::{Holder, Values};
 use crate::entity::{Entity, EntityType};
-use crate::error::Located;
 use crate::store::error::{Result, StoreError};
 
 pub(in crate::store) struct TypeCheck {

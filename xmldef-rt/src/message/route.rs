@@ -20,7 +20,7 @@ use std::time::Duration;
 
 pub use xmldef_descriptor::{Direction, Kind};
 
-use crate::Message;
+use crate::message::Message;
 
 /// One `<message>` of the schema. Only generated code implements it.
 pub trait Route: Copy + Default + Send + Sync + 'static {
@@ -93,7 +93,8 @@ pub trait ServerToServer: Route {}
 mod sealed {
     use std::convert::Infallible;
 
-    use crate::{Limits, Message};
+    use crate::base::Limits;
+    use crate::message::Message;
 
     pub trait Coded: Sized {
         fn encode_body(&self) -> Vec<u8>;

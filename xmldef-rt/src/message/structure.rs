@@ -1,9 +1,9 @@
 //! What every generated struct can do.
 
+use crate::base::error::Located;
+use crate::base::{DecodeError, DecodeErrorKind, Limits, ValidationError};
 use crate::codec::{Budget, Fields, Reader, is_light};
-use crate::error::Located;
 use crate::wire::Output;
-use crate::{DecodeError, DecodeErrorKind, Limits, ValidationError};
 
 /// A value with a Protocol Buffers encoding. Only generated code implements it.
 ///

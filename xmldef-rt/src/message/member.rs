@@ -2,10 +2,10 @@
 
 pub use xmldef_descriptor::EngineIds;
 
+use crate::base::error::Located;
+use crate::base::{DecodeError, DecodeErrorKind, Limits, ValidationError};
 use crate::codec::{Budget, Decoded, Field, Fields, Reader, Validated};
-use crate::error::Located;
 use crate::wire::Output;
-use crate::{DecodeError, DecodeErrorKind, Limits, ValidationError};
 
 /// Builds the [`EngineIds`] of a generated constant.
 pub const fn engine_ids(

@@ -1,7 +1,7 @@
 //! An encoded request with its route id.
 
-use crate::Message;
-use crate::route::{ClientToServer, Route, ServerToClient, ServerToServer};
+use crate::message::Message;
+use crate::message::route::{ClientToServer, Route, ServerToClient, ServerToServer};
 
 /// A route id and a body, ready for any transport.
 ///

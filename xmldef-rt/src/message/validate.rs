@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 use std::fmt::{Debug, Display};
 
+use crate::base::error::Located;
+use crate::base::{ValidationError, ValidationErrorKind as Kind};
 use crate::codec::{Always, Boxed, Codec, Field, Fields, Map, Mapped, Optional, Repeated};
 use crate::codec::{Struct, Validated, Wrapped};
-use crate::error::Located;
-use crate::{ValidationError, ValidationErrorKind as Kind};
 
 /// `required`, given whether the field is set, not empty or not zero.
 pub fn required(name: &str, is_set: bool) -> Validated {
