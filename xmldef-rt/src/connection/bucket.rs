@@ -28,9 +28,18 @@ impl Bucket {
     }
 
     fn fill(&mut self, now: Instant) {
+        self.fill_up_to(self.burst, now);
+    }
+
+    /// Keeps all that was earned since the bucket was last used, up to what `time` earns.
+    pub fn fill_beyond_burst(&mut self, time: Duration, now: Instant) {
+        self.fill_up_to(time.as_secs_f64() * self.per_second, now);
+    }
+
+    fn fill_up_to(&mut self, most: f64, now: Instant) {
         if now > self.filled_at {
             let earned = (now - self.filled_at).as_secs_f64() * self.per_second;
-            self.level = (self.level + earned).min(self.burst);
+            self.level = (self.level + earned).min(most.max(self.level));
             self.filled_at = now;
         }
     }

@@ -100,6 +100,9 @@ impl Gateway {
                 Message::Call(id, call) => {
                     if let Some(client) = self.busy_client(id) {
                         client.calls.push_back(call);
+                    } else {
+                        // It was behind a handler that hung, and the client has lost its link.
+                        world.refuse(id, call.call.header, Refusal::Busy);
                     }
                 }
                 Message::Finished(id) => {

@@ -1,11 +1,12 @@
 //! A client's side: the server's updates on their way to the replicas, and the calls back.
 
 use std::fmt;
-use std::sync::Arc;
+use std::mem;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc};
 
-use crate::connection::{Code, ENTITY_ROUTE};
+use crate::connection::{ENTITY_ROUTE, Status};
 use crate::entity::{ReplicaError, Replicas};
 use crate::tokio::{Outcome, Peer, Request, Router, Started, remote};
 
@@ -21,6 +22,15 @@ pub struct Uplink {
     room: Arc<Semaphore>,
     /// The id of the connection that the replicas are of.
     connection: Option<u64>,
+    /// Updates from connections that are newer than that one.
+    early: Vec<Update>,
+    unsent: Arc<Mutex<Option<Unsent>>>,
+}
+
+/// The calls that the connection has not taken since the last exchange.
+struct Unsent {
+    count: usize,
+    first_cause: Status,
 }
 
 struct Update {
@@ -34,7 +44,7 @@ impl Uplink {
     pub fn new() -> Self {
         let (sender, receiver) = mpsc::unbounded_channel();
         let room = Arc::new(Semaphore::new(MAX_WAITING_BYTES));
-        Self { sender, receiver, room, connection: None }
+        Self { sender, receiver, room, connection: None, early: Vec::new(), unsent: Arc::default() }
     }
 
     /// The handler of the server's updates, to be merged into the client's router.
@@ -62,8 +72,8 @@ impl Uplink {
 
     /// Applies what has arrived from `server`. Call it once a frame.
     ///
-    /// From then on the replicas' calls go to `server` at once, in order with its routes. One that the
-    /// connection has no room for waits for a later exchange, and one that can never go is an error.
+    /// From then on the replicas' calls go to `server` at once, in order with its routes. One that
+    /// cannot go, as it is too large or the connection has ended, is an error of the next exchange.
     /// When the connection has ended, the replicas are [cleared](Replicas::clear).
     pub fn exchange(
         &mut self,
@@ -73,56 +83,43 @@ impl Uplink {
         if self.connection.replace(server.id()).is_some_and(|earlier| earlier != server.id()) {
             replicas.clear();
         }
-        attach(replicas, server);
+        self.attach(replicas, server);
         // Asked first, so that no update can follow those that are applied.
         let is_finished = server.endpoint.lock().is_finished();
         // Only what is there now, so that a busy server cannot hold up the loop.
-        for _ in 0..self.receiver.len() {
-            if let Ok(update) = self.receiver.try_recv()
-                && update.connection == server.id()
-            {
-                replicas.receive(&update.bytes)?;
+        let arrived = (0..self.receiver.len()).filter_map(|_| self.receiver.try_recv().ok());
+        let mut outcome = Ok(());
+        for update in mem::take(&mut self.early).into_iter().chain(arrived) {
+            if update.connection == server.id() && outcome.is_ok() {
+                outcome = replicas.receive(&update.bytes);
+            } else if update.connection >= server.id() {
+                self.early.push(update);
             }
         }
-        let outcome = send_waiting(replicas, server);
+        outcome?;
         if is_finished {
             replicas.clear();
         }
-        outcome
+        match self.unsent.lock().unwrap_or_else(PoisonError::into_inner).take() {
+            Some(unsent) => Err(ReplicaError::unsent(unsent.count, unsent.first_cause)),
+            None => Ok(()),
+        }
     }
-}
 
-fn attach(replicas: &mut Replicas, server: &Peer<remote::Server>) {
-    replicas.outbox.get_mut().connection.get_or_insert_with(|| {
+    fn attach(&self, replicas: &mut Replicas, server: &Peer<remote::Server>) {
+        let outbox = replicas.outbox.get_mut();
+        if outbox.is_connected() {
+            return;
+        }
         // Not the `Peer`, which would keep the connection open.
         let endpoint = server.endpoint.clone();
-        Box::new(move |call| {
-            endpoint.update(|state| state.session.send(ENTITY_ROUTE, call)).is_ok()
-        })
-    });
-}
-
-fn send_waiting(
-    replicas: &mut Replicas,
-    server: &Peer<remote::Server>,
-) -> Result<(), ReplicaError> {
-    let waiting = &mut replicas.outbox.get_mut().waiting;
-    let mut dropped = 0;
-    let mut cause = None;
-    while let Some(call) = waiting.front() {
-        match server.send_raw(ENTITY_ROUTE, call) {
-            Ok(()) => {}
-            Err(status) if status.code() == Code::BUSY => break,
-            Err(status) => {
-                dropped += 1;
-                cause = Some(status);
+        let unsent = self.unsent.clone();
+        outbox.connect(Box::new(move |call| {
+            if let Err(status) = endpoint.update(|state| state.session.send(ENTITY_ROUTE, call)) {
+                let mut unsent = unsent.lock().unwrap_or_else(PoisonError::into_inner);
+                unsent.get_or_insert(Unsent { count: 0, first_cause: status }).count += 1;
             }
-        }
-        waiting.pop_front();
-    }
-    match cause {
-        Some(status) => Err(ReplicaError::unsent(dropped, status)),
-        None => Ok(()),
+        }));
     }
 }
 

@@ -31,6 +31,8 @@ pub(super) struct Dispatcher<End: Remote> {
     blocking: Option<Handler>,
     /// When the request that waits for the throttle may start.
     pub resume_at: Option<Instant>,
+    /// When the latest request started.
+    pub last_start: Instant,
 }
 
 /// A handler that has started and not ended.
@@ -43,7 +45,12 @@ struct Handler {
 
 impl<End: Remote> Dispatcher<End> {
     pub fn new(router: Arc<Router<End>>, endpoint: Arc<Endpoint>) -> Self {
-        Self { router, endpoint, blocking: None, resume_at: None }
+        Self { router, endpoint, blocking: None, resume_at: None, last_start: now() }
+    }
+
+    /// Whether the handler of a `send` has started and not ended.
+    pub fn is_in_send(&self) -> bool {
+        self.blocking.is_some()
     }
 
     /// Whether every request that has arrived has started, and every send has ended.
@@ -85,6 +92,7 @@ impl<End: Remote> Dispatcher<End> {
             } else {
                 time = self.start(request, limits, context, time);
             }
+            self.last_start = time;
             has_progressed = true;
         }
     }

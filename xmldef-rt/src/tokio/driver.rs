@@ -23,8 +23,14 @@ const TURNS: usize = 32;
 /// A client that is throttled is still read this often, so that its pings and its end are noticed.
 const THROTTLED_READS: Duration = Duration::from_millis(50);
 
-/// How long the news of a disconnect waits for the peer's last sends.
-const FAREWELL_PATIENCE: Duration = Duration::from_secs(10);
+/// How long the news of a disconnect waits for one handler of the peer's last sends.
+const HANDLER_PATIENCE: Duration = Duration::from_secs(10);
+
+/// How long it waits for the next of them to start, behind a throttle or a world.
+const START_PATIENCE: Duration = Duration::from_secs(60);
+
+/// How often those two are checked.
+const PATIENCE_CHECKS: Duration = Duration::from_millis(250);
 
 /// How long those sends, and the last bytes of a slow reader, get in all.
 const MAX_AFTERLIFE: Duration = Duration::from_secs(300);
@@ -75,10 +81,9 @@ impl<End: Remote> Driver<End> {
     async fn wind_up(&mut self, socket: Socket<impl Transport>, mut timer: Pin<&mut Sleep>) {
         let endpoint = self.endpoint.clone();
         let router = self.router.clone();
-        let mut last_sends = pin!(poll_fn(|context| self.poll_closed(timer.as_mut(), context)));
-        let last_bytes = timeout(MAX_AFTERLIFE, socket.close(&endpoint));
+        let last_bytes = timeout(MAX_AFTERLIFE, socket.close(&endpoint, End::ROLE));
         let farewell = async {
-            let are_handled = timeout(FAREWELL_PATIENCE, last_sends.as_mut()).await.is_ok();
+            let are_handled = self.handle_last_sends(timer.as_mut()).await;
             endpoint.finish();
             if endpoint.hello.get().is_some() {
                 let reason = endpoint.lock().reason();
@@ -88,8 +93,26 @@ impl<End: Remote> Driver<End> {
         };
         let (are_handled, _) = tokio::join!(farewell, last_bytes);
         end(&endpoint);
+        let last_sends = poll_fn(|context| self.poll_closed(timer.as_mut(), context));
         if !are_handled && timeout(MAX_AFTERLIFE, last_sends).await.is_err() {
             tracing::error!(peer = endpoint.id, "a send's handler hung, and is dropped");
+        }
+    }
+
+    /// Waits for as long as they make progress, and says whether all were handled.
+    async fn handle_last_sends(&mut self, mut timer: Pin<&mut Sleep>) -> bool {
+        let entered = now();
+        loop {
+            let last_sends = poll_fn(|context| self.poll_closed(timer.as_mut(), context));
+            if timeout(PATIENCE_CHECKS, last_sends).await.is_ok() {
+                return true;
+            }
+            let stalled = now() - self.dispatcher.last_start.max(entered);
+            let patience =
+                if self.dispatcher.is_in_send() { HANDLER_PATIENCE } else { START_PATIENCE };
+            if stalled >= patience || now() - entered >= MAX_AFTERLIFE {
+                return false;
+            }
         }
     }
 

@@ -190,6 +190,11 @@ impl State {
         self.throttle.as_ref().map_or(Verdict::Run, |throttle| throttle.verdict(now))
     }
 
+    #[cfg(feature = "lua")]
+    pub fn owes_time(&self, now: Instant) -> bool {
+        self.throttle.as_ref().is_some_and(|throttle| throttle.owes_time(now))
+    }
+
     /// Whether the connection has ended, and the peer's last sends are handled.
     #[cfg(feature = "entity")]
     pub fn is_finished(&self) -> bool {

@@ -78,13 +78,16 @@ impl<End: Remote> Peer<End> {
     }
 
     /// Ends the connection after what is already queued, and tells the peer the `reason`.
+    ///
+    /// That includes what a world has made for the peer, and sends with its next tick.
     pub fn disconnect(&self, reason: &str) {
-        self.endpoint.close(Status::new(Code::CLOSED, reason));
+        let reason = Status::new(Code::CLOSED, reason);
+        self.endpoint.update(|state| state.session.close_in_order(reason));
     }
 
     /// Whether the connection is still open.
     pub fn is_connected(&self) -> bool {
-        self.endpoint.lock().session.closed().is_none()
+        !self.endpoint.lock().session.is_ending()
     }
 
     pub(crate) fn limits(&self) -> Limits {

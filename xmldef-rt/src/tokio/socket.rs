@@ -11,6 +11,7 @@ use tokio::time::timeout;
 
 use super::Transport;
 use super::endpoint::Endpoint;
+use crate::connection::{Code, Role};
 
 /// On the stack for each read, so that an idle connection holds no buffer.
 const READ_BYTES: usize = 16 << 10;
@@ -23,6 +24,9 @@ const KEPT_BYTES: usize = 8 << 10;
 
 /// How long a closed connection waits for the peer to take more of its last bytes.
 const LINGER: Duration = Duration::from_secs(2);
+
+/// How long it waits for a server that we have left, which may be pacing our last requests.
+const LINGER_FOR_SERVER: Duration = Duration::from_secs(30);
 
 /// How long reading goes on after a write has failed.
 const LAST_READS: Duration = Duration::from_secs(5);
@@ -126,9 +130,12 @@ impl<T: Transport> Socket<T> {
     }
 
     /// Writes the last bytes of a session that has ended, and closes the transport.
-    pub async fn close(mut self, endpoint: &Endpoint) -> io::Result<()> {
+    pub async fn close(mut self, endpoint: &Endpoint, remote: Role) -> io::Result<()> {
+        let is_on_purpose = endpoint.lock().reason().code() == Code::CLOSED;
+        let linger =
+            if is_on_purpose && remote != Role::Client { LINGER_FOR_SERVER } else { LINGER };
         loop {
-            timeout(LINGER, self.transport.write_all(&self.writing[self.written..])).await??;
+            timeout(linger, self.transport.write_all(&self.writing[self.written..])).await??;
             self.writing.clear();
             self.written = 0;
             self.take_output(endpoint);
@@ -141,6 +148,6 @@ impl<T: Transport> Socket<T> {
             self.transport.shutdown().await?;
             tokio::io::copy(&mut self.transport, &mut tokio::io::sink()).await
         };
-        timeout(LINGER, read_to_end).await?.map(drop)
+        timeout(linger, read_to_end).await?.map(drop)
     }
 }

@@ -57,6 +57,12 @@ impl Throttle {
         }
     }
 
+    /// Whether the client has used more than its share of time. Its fan-out is not asked about.
+    #[cfg(feature = "lua")]
+    pub fn owes_time(&self, now: Instant) -> bool {
+        self.seconds.time_of(0.0) > now
+    }
+
     pub fn verdict(&self, now: Instant) -> Verdict {
         if !self.seconds.is_in_debt() && !self.fan_out.is_in_debt() {
             return Verdict::Run;

@@ -134,3 +134,109 @@ async fn replicas_leave_with_their_connection() {
     assert_eq!(first.log.take(), ["2 left", "1 left"]);
     assert_eq!(first.replicas.ids().count(), 0);
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_long_tail_of_calls_and_sends_runs_before_the_link_is_lost() {
+    let plaza = Plaza::new();
+    let player = plaza.player().await;
+    // Each send waits for a tick, so they take 15 s.
+    for value in 0..300 {
+        player.own().call(player::base::Earn { arg0: 1 });
+        player.server.send::<routes::SquareNote>(&Number { value }).unwrap();
+    }
+    drop(player);
+    plaza.play(&mut [], 400).await;
+    let log = plaza.game.log.take();
+    assert_eq!(log.len(), 301);
+    assert_eq!(log[300], "link lost with 300");
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_client_that_leaves_waits_for_a_server_that_paces_it() {
+    let plaza = Plaza::with(|settings| settings.max_requests_per_second = 100);
+    let player = plaza.player().await;
+    plaza.keep_ticking();
+    for _ in 0..1000 {
+        player.own().call(player::cell::Paint { arg0: vec![1; 200] });
+    }
+    player.server.disconnect("done");
+    player.server.closed().await;
+    sleep(Duration::from_secs(20)).await;
+    assert_eq!(plaza.game.log.take().len(), 1001);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_client_that_is_kicked_gets_the_calls_that_were_made_before() {
+    let plaza = Plaza::new();
+    let mut player = plaza.player().await;
+    {
+        let state = plaza.state();
+        let peer = &state.peers[0];
+        let said = player::client::OnSaid { arg0: b"bye".into() };
+        state.world.own_client_of(state.player_of(peer)).call(said);
+        peer.disconnect("kicked");
+        assert!(!peer.is_connected());
+    }
+    plaza.play(&mut [&mut player], 2).await;
+    assert_eq!(player.log.take(), ["said 3", "1 left"]);
+    assert_eq!(player.server.closed().await.to_string(), "CLOSED: kicked");
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_new_connection_loses_no_update_to_exchanges_with_the_old_one() {
+    let plaza = Plaza::new();
+    let mut player = plaza.player().await;
+    player.server.disconnect("moving");
+    let client = Client::new(handlers::contract(), player.uplink.router());
+    let new = client.connect(plaza.pipe()).await.unwrap();
+    new.call::<routes::SquareLogin>(&Number::default()).await.unwrap();
+    plaza.play(&mut [&mut player], 5).await;
+    player.server = new;
+    player.exchange();
+    assert_eq!(player.own().id().0, 2);
+}
+
+#[test]
+fn a_pawn_obeys_nobody_else_once_its_player_has_gone() {
+    let mut table = Table::new(Default::default());
+    table.join(0.0);
+    let pawn = table.world.create(Chest::default());
+    table.world.enter_space(pawn, SPACE);
+    table.world.connect(ClientId(9), SCHEMA.client_hash());
+    table.world.give(pawn, ClientId(9));
+    table.world.disconnect(ClientId(9));
+    table.tick();
+    let loot = |table: &mut Table| {
+        table.clients[0].get::<Chest>(pawn.id()).unwrap().call(chest::cell::Loot { arg0: 1 });
+        table.tick()
+    };
+    assert_eq!(loot(&mut table), [Err(entity::Refusal::NotOwner)]);
+    table.world.take_back(pawn);
+    assert_eq!(loot(&mut table), [Ok(())]);
+}
+
+#[test]
+fn an_entity_that_is_given_back_within_a_method_keeps_its_link() {
+    struct Peek(Ref<Player>);
+
+    impl player::BaseBehaviour for Peek {
+        fn link_lost(&mut self, this: &mut player::Base<'_>) {
+            this.destroy();
+        }
+
+        fn earn(&mut self, this: &mut player::Base<'_>, _: player::base::Earn) {
+            let own = this.world().owned_by(ClientId(0)).unwrap();
+            let own = this.world().find::<Player>(own).unwrap();
+            this.world_mut().give(self.0, ClientId(0));
+            this.world_mut().give(own, ClientId(0));
+        }
+    }
+
+    let mut table = Table::new(Default::default());
+    let other = table.world.create(Player::default());
+    table.world.base_behaviour::<Player>(move || Box::new(Peek(other)));
+    let player = table.join(0.0);
+    table.world.base_of(player).call(player::base::Earn { arg0: 0 });
+    table.tick();
+    assert_eq!(table.own(0).id(), player.id());
+}

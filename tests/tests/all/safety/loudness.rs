@@ -1,6 +1,7 @@
 //! A client that makes the server send much, and clients that read slowly.
 
 use xmldef_rt::entity::Refusal;
+use xmldef_tests::plaza::entities::chest::{self, Chest};
 
 use super::*;
 
@@ -176,4 +177,52 @@ async fn a_reader_that_falls_too_far_behind_is_dropped() {
     let ticks =
         plaza.play_until(&mut [&mut trickling], |_| plaza.server.stats().slow_readers == 1).await;
     assert_eq!(ticks / 20, 120);
+}
+
+fn crowd_of_ten() -> (Table, Ref<Player>) {
+    let mut table = Table::new(Default::default());
+    let first = table.join(0.0);
+    for _ in 1..10 {
+        table.join(0.0);
+    }
+    table.tick();
+    (table, first)
+}
+
+#[test]
+fn a_small_write_does_not_pay_for_anothers_large_one_to_the_same_entity() {
+    struct Trap(Ref<Player>);
+
+    impl chest::CellBehaviour for Trap {
+        fn loot(&mut self, this: &mut chest::Cell<'_>, _: chest::cell::Loot) {
+            this.world_mut().cell(self.0).unwrap().set_steps(1);
+        }
+    }
+
+    let (mut table, first) = crowd_of_ten();
+    table.world.cell_behaviour::<Chest>(move || Box::new(Trap(first)));
+    let trap = table.world.create(Chest::default());
+    table.world.enter_space(trap, SPACE);
+    table.tick();
+    table.own(0).call(player::cell::Paint { arg0: vec![1; 400_000] });
+    table.clients[1].get::<Chest>(trap.id()).unwrap().call(chest::cell::Loot { arg0: 0 });
+    assert_eq!(table.tick(), [Ok(()), Ok(())]);
+    for client in 0..2 {
+        table.own(client).call(player::base::Earn { arg0: 1 });
+    }
+    assert_eq!(table.tick(), [Err(Refusal::Busy), Ok(())]);
+}
+
+#[test]
+fn a_player_pays_for_carrying_a_large_entity_in_and_out_of_view() {
+    let (mut table, first) = crowd_of_ten();
+    table.world.cell(first).unwrap().set_banner(vec![1; 400_000]);
+    for x in [0.0, 1000.0, 0.0] {
+        table.world.cell(first).unwrap().move_to([x, 0.0, 0.0]);
+        table.tick();
+    }
+    for client in 0..2 {
+        table.own(client).call(player::base::Earn { arg0: 1 });
+    }
+    assert_eq!(table.tick(), [Err(Refusal::Busy), Ok(())]);
 }

@@ -98,3 +98,18 @@ fn a_call_brings_its_entity_along_whatever_the_budget() {
     assert_eq!(table.logs[0].take(), ["said 1"]);
     assert!(table.clients[0].get::<Player>(players[3]).is_none());
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_route_does_not_overtake_entity_calls_that_fill_the_connection() {
+    let plaza = Plaza::new();
+    let player = plaza.player().await;
+    plaza.keep_ticking();
+    for _ in 0..6 {
+        player.own().call(player::cell::Paint { arg0: vec![1; MEGABYTE] });
+    }
+    while player.server.send::<routes::SquareNote>(&Number::default()).is_err() {
+        sleep(TICK).await;
+    }
+    sleep(Duration::from_secs(10)).await;
+    assert_eq!(plaza.game.log.take(), [&["painted"; 6][..], &["note 0"]].concat());
+}

@@ -131,7 +131,7 @@ async fn a_client_hears_of_each_send_that_was_not_handled() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn an_exchange_keeps_what_must_wait_and_reports_what_cannot_go() {
+async fn an_exchange_reports_what_cannot_go() {
     let plaza = Plaza::new();
     let mut player = plaza.player().await;
     for _ in 0..6 {
@@ -148,4 +148,43 @@ async fn an_exchange_keeps_what_must_wait_and_reports_what_cannot_go() {
     player.own().call(player::base::Earn { arg0: 1 });
     let error = player.uplink.exchange(&mut player.replicas, &player.server).unwrap_err();
     assert!(error.to_string().contains("NOT_SENT"), "{error}");
+}
+
+#[test]
+fn a_panic_in_making_or_dropping_a_behaviour_stops_nothing() {
+    struct Fragile;
+
+    impl player::BaseBehaviour for Fragile {
+        fn earn(&mut self, _: &mut player::Base<'_>, _: player::base::Earn) {}
+    }
+
+    impl Drop for Fragile {
+        fn drop(&mut self) {
+            panic!("on purpose");
+        }
+    }
+
+    let mut table = Table::new(Default::default());
+    table.world.base_behaviour::<Player>(|| Box::new(Fragile));
+    table.world.cell_behaviour::<Player>(|| panic!("on purpose"));
+    let player = table.join(0.0);
+    table.world.destroy(player);
+    assert!(table.world.get(player).is_none());
+    assert_eq!(table.world.stats().panics, 2);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_client_within_its_rate_is_not_refused_for_a_backlog_of_the_servers_making() {
+    let plaza = Plaza::new();
+    let player = plaza.player().await;
+    // The notes wait for this call, and so for the next tick.
+    player.own().call(player::base::Earn { arg0: 1 });
+    for value in 0..3000 {
+        player.server.send::<routes::SquareNote>(&Number { value }).unwrap();
+        sleep(Duration::from_millis(2)).await;
+    }
+    plaza.keep_ticking();
+    sleep(Duration::from_secs(1)).await;
+    assert_eq!(player.log.take(), [""; 0]);
+    assert_eq!(plaza.game.log.take().len(), 3000);
 }

@@ -7,7 +7,7 @@ use xmldef_rt::Limits;
 use xmldef_rt::connection::Answer;
 use xmldef_rt::dynamic::DescriptorRegistry;
 use xmldef_rt::entity::{Pose, Refusal};
-use xmldef_rt::lua::{LuaHost, Script};
+use xmldef_rt::lua::{LuaHost, LuaLimits, Script};
 use xmldef_tests::plaza::DESCRIPTOR;
 use xmldef_tests::plaza::entities::chest::Chest;
 
@@ -54,6 +54,7 @@ local M = { xmldef = { on_disconnect = "gone", bindings = { ["Script.spin"] = "s
 function M.spin(_, request)
     if request.value == 1 then block() end
     if request.value == 2 then local hoard <const> = ("x"):rep(20000000); xmldef.sleep(0); request.value = #hoard end
+    if request.value == 3 then tire(); xmldef.sleep(0.01); log("credited") end
     return request
 end
 function M.doze(_, crate) log("dozing"); xmldef.sleep(30); return { value = #crate.items } end
@@ -81,6 +82,14 @@ pub(super) fn scripted(log: &Log) -> (Server, mpsc::Sender<()>) {
     });
     host.lua().globals().set("log", write.unwrap()).unwrap();
 
+    // It takes five seconds of a stopped clock, which a crowded server has the client pay for.
+    let tire = host.lua().create_function(|_, ()| {
+        let advance = std::pin::pin!(tokio::time::advance(Duration::from_secs(5)));
+        let _ = advance.poll(&mut std::task::Context::from_waker(std::task::Waker::noop()));
+        Ok(())
+    });
+    host.lua().globals().set("tire", tire.unwrap()).unwrap();
+
     let notes = log.clone();
     let rust = Router::new()
         .on_call(routes::SquareLogin, |peer, request| {
@@ -97,7 +106,7 @@ pub(super) fn scripted(log: &Log) -> (Server, mpsc::Sender<()>) {
             async {}
         })
         .on_call(routes::SquareWork, |_, request| async move { Ok(request) });
-    let mut limits = xmldef_rt::lua::LuaLimits::default();
+    let mut limits = LuaLimits::default();
     limits.max_turn_time = Duration::from_secs(60);
     let lua = host.limits(limits).start(&Script::text("plaza.lua", SCRIPT), rust).unwrap();
     (Server::for_clients(handlers::contract(), lua.router()).unwrap(), release)
@@ -254,4 +263,20 @@ async fn a_large_request_leaves_its_thread_to_the_others() {
     quiet.call::<routes::SquareWork>(&Number::default()).await.unwrap();
     release.send(()).unwrap();
     assert_eq!(stored.await.unwrap().value, 1);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_lua_handler_that_its_throttle_pauses_still_finishes() {
+    let log = Log::default();
+    let (server, _) = scripted(&log);
+    let mut crowd = Vec::new();
+    for _ in 0..5 {
+        crowd.push(join(&server).await);
+    }
+    let start = Instant::now();
+    let request = xmldef_rt::Message::encode_to_vec(&Number { value: 3 });
+    let timeout = Some(Duration::from_secs(3600));
+    let _ = crowd[0].call_raw(routes::SCRIPT_SPIN, &request, timeout).await;
+    assert!(start.elapsed() > LuaLimits::default().max_handler_time);
+    assert_eq!(log.take(), ["credited"]);
 }

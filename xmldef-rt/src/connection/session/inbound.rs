@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, VecDeque};
 use std::ops::ControlFlow;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use bytes::Bytes;
 
@@ -14,6 +14,9 @@ use crate::message::route::Kind;
 
 /// How many requests may wait to be started before the peer must wait too.
 const MAX_WAITING: usize = 256;
+
+/// While a client is made to wait, it earns requests beyond its burst for this long at most.
+const MAX_CREDITED_WAIT: Duration = Duration::from_secs(60);
 
 /// An answer of this size is queued even for a peer that has used up its memory.
 const MAX_SMALL_ANSWER_BYTES: usize = 1 << 10;
@@ -43,6 +46,8 @@ pub(super) struct Inbound {
     requests: Bucket,
     /// An entity call beyond this one waits, as a released client would not hear of a refusal.
     entity_calls: Bucket,
+    /// Whether the last request filled the queue, so that the next may have been sent long ago.
+    was_full: bool,
     is_draining: bool,
 }
 
@@ -56,6 +61,7 @@ impl Inbound {
             in_flight: BTreeMap::new(),
             requests: Bucket::per_second(rate, now),
             entity_calls: Bucket::per_second(rate, now),
+            was_full: false,
             is_draining: false,
         }
     }
@@ -125,6 +131,9 @@ impl Session {
         let Some(first) = self.inbound.waiting.front() else { return true };
         if self.remote != Role::Client || self.closed().is_some() {
             return false;
+        }
+        if self.closing.is_some() {
+            return true;
         }
         if first.is_for_entities() {
             return !self.inbound.entity_calls.take(self.timers.now);
@@ -221,6 +230,9 @@ impl Session {
             _ => Kind::Send,
         };
         let request = Request { id: frame.id, route_id: frame.number, kind, body: frame.body };
+        if self.inbound.was_full {
+            self.inbound.requests.fill_beyond_burst(MAX_CREDITED_WAIT, now);
+        }
         let verdict = self.guard(&request, now);
         if kind != Kind::Send {
             // An id that came again could be given the answer to its earlier use.
@@ -239,6 +251,7 @@ impl Session {
             }
             Err(status) => self.stop(&request, status),
         }
+        self.inbound.was_full = self.inbound.is_full(&self.settings);
         Ok(())
     }
 

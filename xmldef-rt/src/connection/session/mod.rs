@@ -119,6 +119,8 @@ pub struct Session {
     timers: timers::Timers,
     /// Why the transport ended, kept until the frames that came before are read.
     lost: Option<Status>,
+    /// Why we will close, once the frames that are held have been let out.
+    closing: Option<Status>,
 }
 
 impl Session {
@@ -146,6 +148,7 @@ impl Session {
             outbound: outbound::Outbound::default(),
             timers: timers::Timers::new(now),
             lost: None,
+            closing: None,
         }
     }
 
@@ -189,7 +192,8 @@ impl Session {
 
     /// A client that has used up its memory is not read, or each refusal would add to that.
     fn is_listening(&self) -> bool {
-        !self.inbound.is_full(&self.settings) && (self.remote != Role::Client || self.room() > 0)
+        let has_room = self.remote != Role::Client || self.room() > 0;
+        has_room && !self.inbound.is_full(&self.settings) && self.closing.is_none()
     }
 
     /// Takes bytes from the transport, cut anywhere.
@@ -211,7 +215,8 @@ impl Session {
         self.timers.now = self.timers.now.max(now);
         while self.events.is_empty() && self.closed().is_none() {
             // What is left of a lost transport is little, and its end must not wait for a handler.
-            if self.inbound.is_full(&self.settings) && self.lost.is_none() {
+            let is_paused = self.inbound.is_full(&self.settings) || self.closing.is_some();
+            if is_paused && self.lost.is_none() {
                 self.check_timers();
                 break;
             }
@@ -326,6 +331,22 @@ impl Session {
 
 #[cfg(feature = "tokio")]
 impl Session {
+    /// Closes once the world has written what it has made for the peer, and takes no request until then.
+    pub(crate) fn close_in_order(&mut self, reason: Status) {
+        // This holds an empty group of frames, if the world has anything.
+        self.enqueue(|_| ());
+        if self.remote == Role::Client && self.output.is_holding() {
+            self.closing.get_or_insert(reason);
+        } else {
+            self.close(reason);
+        }
+    }
+
+    /// Whether it has ended, or is about to.
+    pub(crate) fn is_ending(&self) -> bool {
+        self.closed().is_some() || self.closing.is_some()
+    }
+
     pub(crate) fn join_pool(&mut self, pool: std::sync::Arc<super::MemoryPool>) {
         self.memory.join(pool);
     }

@@ -70,7 +70,7 @@ impl Session {
     ) -> Result<(), Status> {
         self.check_open()?;
         self.check_fits(Kind::Send, 0, route_id, body)?;
-        self.check_room(body.len() / readers)?;
+        self.check_room(route_id, body.len() / readers)?;
         self.enqueue(|queue| queue.push_shared(Kind::Send, route_id, body, readers));
         Ok(())
     }
@@ -155,12 +155,14 @@ impl Session {
     fn check_request(&self, kind: Kind, id: u64, route_id: u32, body: &[u8]) -> Result<(), Status> {
         self.check_open()?;
         self.check_fits(kind, id, route_id, body)?;
-        self.check_room(body.len())
+        self.check_room(route_id, body.len())
     }
 
-    fn check_room(&self, bytes: usize) -> Result<(), Status> {
-        // Whoever sends to a server can wait. A server that pushes to its clients cannot.
-        let must_wait = self.remote != Role::Client && self.is_congested();
+    fn check_room(&self, route_id: u32, bytes: usize) -> Result<(), Status> {
+        // Whoever sends to a server can wait. A server that pushes to its clients cannot, and
+        // nor can an entity call, which has no result.
+        let can_wait = self.remote != Role::Client && route_id != ENTITY_ROUTE;
+        let must_wait = can_wait && self.is_congested();
         if must_wait || bytes > self.room() {
             return Err(Status::new(Code::BUSY, "too many bytes are waiting to be written"));
         }
@@ -169,6 +171,9 @@ impl Session {
 
     fn check_open(&self) -> Result<(), Status> {
         match &self.phase {
+            Phase::Open if self.closing.is_some() => {
+                Err(Status::new(Code::NOT_SENT, "the connection is being closed"))
+            }
             Phase::Open => Ok(()),
             Phase::Greeting(_) => Err(Status::new(Code::NOT_SENT, "the handshake is not done")),
             Phase::Closed(reason) => {

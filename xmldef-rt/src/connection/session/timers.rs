@@ -132,6 +132,16 @@ impl Session {
     }
 
     pub(super) fn check_timers(&mut self) {
+        self.check_deadlines();
+        // A world writes no state for a reader that is backed up, so that is not waited for.
+        if (!self.output.is_holding() || self.is_backed_up())
+            && let Some(reason) = self.closing.clone()
+        {
+            self.close(reason);
+        }
+    }
+
+    fn check_deadlines(&mut self) {
         let now = self.timers.now;
         self.release_paced();
         self.watch_output();

@@ -267,19 +267,24 @@ impl World {
 
     /// Makes the behaviours of one side of an entity and its components.
     pub(super) fn make_behaviours(&mut self, index: EntityIndex, side: usize) {
-        let entity_type = &self.model.types[self.table.get(index).kind];
-        if entity_type.parts[side] {
-            let runners = self.behaviours.live[index].runners.iter_mut();
-            for (runners, holder) in runners.zip(&entity_type.holders) {
-                runners[side] =
-                    self.behaviours.makers[holder.kind][side].as_ref().map(|make| make());
-            }
+        let kind = self.table.get(index).kind;
+        if !self.model.types[kind].parts[side] {
+            return;
+        }
+        for holder in 0..self.behaviours.live[index].runners.len() {
+            let holder_kind = self.model.types[kind].holders[holder].kind;
+            let made = self.run_game_code(self.context, |world| {
+                world.behaviours.makers[holder_kind][side].as_ref().map(|make| make())
+            });
+            self.behaviours.live[index].runners[holder][side] = made.flatten();
         }
     }
 
     pub(super) fn drop_behaviours(&mut self, index: EntityIndex, side: usize) {
-        for runners in &mut self.behaviours.live[index].runners {
-            runners[side] = None;
+        for holder in 0..self.behaviours.live[index].runners.len() {
+            if let Some(runner) = self.behaviours.live[index].runners[holder][side].take() {
+                self.run_game_code(self.context, |_| drop(runner));
+            }
         }
     }
 

@@ -19,7 +19,9 @@ impl World {
     /// Removes a client. Its entity lives on, and its behaviours' `link_lost` is called.
     pub fn disconnect(&mut self, client: ClientId) {
         if let Some(index) = self.replicator.remove_client(client, &mut self.spaces) {
-            self.table.get_mut(index).owner = None;
+            let entity = self.table.get_mut(index);
+            entity.owner = None;
+            entity.is_orphaned = true;
             self.change(index, Change::LinkLost);
         }
     }
@@ -110,6 +112,7 @@ impl World {
 
     /// The entity's client gets what it is still owed, and is then told to forget everything.
     pub(super) fn disown(&mut self, index: EntityIndex) {
+        self.table.get_mut(index).is_orphaned = false;
         if self.table.get(index).owner.is_some() {
             self.replicator.publish(&mut self.table, &mut self.spaces);
             self.replicator.take_back(index);

@@ -110,7 +110,9 @@ impl World {
         let is_open = match entity_type.method_at(method).callers {
             Callers::Servers | Callers::Closed => return Err(Refusal::NotExposed),
             Callers::Owner => false,
-            Callers::OwnerOrViewers => entity.owner.is_none() && !entity_type.parts[BASE],
+            Callers::OwnerOrViewers => {
+                entity.owner.is_none() && !entity.is_orphaned && !entity_type.parts[BASE]
+            }
             Callers::Viewers => true,
         };
         if entity.owner != Some(client) {

@@ -176,6 +176,10 @@ impl World {
     }
 
     fn lose_link(&mut self, index: EntityIndex) {
+        // A method may have given it to a client again while this waited.
+        if self.table.get(index).owner.is_some() {
+            return;
+        }
         // What the client's last calls asked of the entity comes first.
         self.run_last_calls(index, false, &[BASE, CELL]);
         self.tell(index, BASE, Hook::LinkLost);

@@ -27,10 +27,12 @@ pub(super) struct LiveEntity {
     pub values: Box<dyn Values>,
     pub owner: Option<ClientId>,
     pub has_had_owner: bool,
+    /// Whether its owner has disconnected. It is still that player's, until it is given or taken back.
+    pub is_orphaned: bool,
     /// The pose as clients get it. It is noted at the write, while the values are in the cache.
     pub rounded_pose: Rounded,
-    /// The client whose call has last changed a property, until replication takes the marks.
-    pub payer: Option<ClientId>,
+    /// By position, the client whose call last set each property, until replication takes the marks.
+    pub payers: Vec<(usize, ClientId)>,
     has_ended: bool,
     /// A bit for each of [`Mark`]'s values, for each consumer.
     marks: SmallVec<[[u64; 2]; 1]>,
@@ -136,7 +138,8 @@ impl EntityTable {
             values,
             owner: None,
             has_had_owner: false,
-            payer: None,
+            is_orphaned: false,
+            payers: Vec::new(),
             has_ended: false,
             marks: smallvec![[0; 2]; Mark::Property(properties).bit().div_ceil(64)],
         };

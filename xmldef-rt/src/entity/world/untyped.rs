@@ -119,7 +119,10 @@ impl<'w> UntypedEntity<'w> {
     #[inline]
     pub(super) fn mark_property(&mut self, position: usize) -> &mut LiveEntity {
         let entity = self.world.table.mark(self.index, Mark::Property(position));
-        entity.payer = self.world.context.payer().or(entity.payer);
+        if let Some(payer) = self.world.context.payer() {
+            entity.payers.retain(|(earlier, _)| *earlier != position);
+            entity.payers.push((position, payer));
+        }
         entity
     }
 

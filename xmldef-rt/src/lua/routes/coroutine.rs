@@ -1,19 +1,19 @@
 //! A handler's coroutine, whose turns its peer pays for.
 
 use std::future::poll_fn;
-use std::pin::Pin;
+use std::pin::{Pin, pin};
 use std::sync::Arc;
 use std::task::{Context, Poll, ready};
 use std::time::Duration;
 
 use mlua::{IntoLuaMulti, Thread, Value};
-use tokio::time::{Sleep, sleep, timeout};
+use tokio::time::{Instant, Sleep, sleep};
 
 use crate::lua::bridge;
 use crate::lua::vm::Vm;
 use crate::tokio::claims::{Reservation, UnstartedRoute};
 use crate::tokio::endpoint::{Endpoint, now};
-use crate::tokio::throttle::{Cost, Verdict, count_fan_out};
+use crate::tokio::throttle::{Cost, count_fan_out};
 
 /// All other Lua waits for a turn, so a longer one than this costs its peer in proportion to the
 /// square of its time, up to [`MAX_TIME_FACTOR`] times as much, and once for each peer.
@@ -38,8 +38,15 @@ pub(super) struct Coroutine<'a> {
     /// What it holds while it waits: its request, and the most that one turn has added to the heap.
     pub memory: Reservation,
     largest_growth: usize,
-    pause: Option<Pin<Box<Sleep>>>,
+    /// Whether it waits between turns while its peer owes time.
+    pub is_throttled: bool,
+    pause: Option<Pause>,
     ran_out_of_memory: bool,
+}
+
+struct Pause {
+    since: Instant,
+    next_check: Pin<Box<Sleep>>,
 }
 
 /// Runs `work` as one turn, and has the peer pay for it.
@@ -71,12 +78,15 @@ impl<'a> Coroutine<'a> {
             unstarted: None,
             memory: Reservation::new(endpoint, 0),
             largest_growth: 0,
+            is_throttled: true,
             pause: None,
             ran_out_of_memory: false,
         })
     }
 
-    /// Runs it to its end within `limit`. `finish` gets what it returns, inside its last turn.
+    /// Runs it to its end within `limit`, not counting its pauses for the throttle.
+    ///
+    /// `finish` gets what it returns, inside its last turn.
     pub async fn run<T>(
         mut self,
         limit: Duration,
@@ -84,28 +94,42 @@ impl<'a> Coroutine<'a> {
     ) -> Result<T, String> {
         let vm = self.vm;
         let endpoint = self.endpoint.clone();
+        let mut time_limit = pin!(sleep(limit));
         let turns = poll_fn(|context| {
-            if self.thread.is_some() {
-                ready!(self.poll_throttle(context));
+            if self.thread.is_some() && self.is_throttled {
+                ready!(self.poll_throttle(time_limit.as_mut(), context));
             }
             let polled = paid_turn(vm, &endpoint, || {
                 let (reply, error) = ready!(self.resume(context))?;
                 Poll::Ready(finish(reply, error))
             });
             self.unstarted = None;
+            if polled.is_pending() && time_limit.as_mut().poll(context).is_ready() {
+                return Poll::Ready(Err(format!("it took more than {limit:?}")));
+            }
             polled
         });
-        let outcome = timeout(limit, turns).await;
-        let outcome = outcome.unwrap_or_else(|_| Err(format!("it took more than {limit:?}")));
+        let outcome = turns.await;
         outcome.map_err(|fault| self.with_traceback(fault))
     }
 
     /// Many handlers of one peer may wake at once, and must not take more than its share together.
-    fn poll_throttle(&mut self, context: &mut Context<'_>) -> Poll<()> {
-        while self.endpoint.lock().verdict(now()) != Verdict::Run {
-            let pause = self.pause.get_or_insert_with(|| Box::pin(sleep(THROTTLE_CHECKS)));
-            ready!(pause.as_mut().poll(context));
-            self.pause = None;
+    fn poll_throttle(
+        &mut self,
+        time_limit: Pin<&mut Sleep>,
+        context: &mut Context<'_>,
+    ) -> Poll<()> {
+        while self.endpoint.lock().owes_time(now()) {
+            let pause = self.pause.get_or_insert_with(|| Pause {
+                since: Instant::now(),
+                next_check: Box::pin(sleep(THROTTLE_CHECKS)),
+            });
+            ready!(pause.next_check.as_mut().poll(context));
+            pause.next_check.as_mut().reset(Instant::now() + THROTTLE_CHECKS);
+        }
+        if let Some(pause) = self.pause.take() {
+            let deadline = time_limit.deadline() + pause.since.elapsed();
+            time_limit.reset(deadline);
         }
         Poll::Ready(())
     }

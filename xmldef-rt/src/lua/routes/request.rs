@@ -61,7 +61,11 @@ pub(super) async fn tell_disconnect<End: Remote>(
 ) {
     let arguments = (hook, peer.clone(), reason.to_string(), reason.code().0);
     let outcome = match host.vm.turn(|| Coroutine::new(&host.vm, &peer.endpoint, arguments)) {
-        Ok(coroutine) => coroutine.run(host.vm.limits.max_handler_time, |_, _| Ok(())).await,
+        Ok(mut coroutine) => {
+            // It runs once, and may be what saves the player.
+            coroutine.is_throttled = false;
+            coroutine.run(host.vm.limits.max_handler_time, |_, _| Ok(())).await
+        }
         Err(error) => Err(error.to_string()),
     };
     if let Err(fault) = outcome {

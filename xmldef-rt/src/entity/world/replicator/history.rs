@@ -67,8 +67,17 @@ pub(super) struct History {
     /// Of the position, yaw, pitch and roll.
     pub pose_stamps: [Stamps; 4],
     pub teleported_at: u64,
-    /// The last client whose call changed a property, and the version that it made.
-    pub payer: Option<(ClientId, u64)>,
+    /// The large properties whose latest values were set by clients' calls.
+    pub bills: Vec<Bill>,
+}
+
+/// A value of fewer bytes is not charged to anyone: a property has at most one update in a tick.
+pub(super) const MIN_CHARGED_BYTES: usize = 256;
+
+/// Who pays for sending one property.
+pub(super) struct Bill {
+    pub number: usize,
+    pub payer: ClientId,
 }
 
 impl History {
@@ -97,13 +106,29 @@ impl History {
                 }
             }
         });
-        if let Some(payer) = entity.payer.take()
-            && self.properties_at == version
-        {
-            self.payer = Some((payer, version));
+        if self.properties_at == version {
+            self.bill(&entity.payers, entity_type, version);
         }
+        entity.payers.clear();
         let has_moved = self.publish_pose(entity.rounded_pose, version);
         has_moved || self.properties_at == version || self.teleported_at == version
+    }
+
+    fn bill(&mut self, payers: &[(usize, ClientId)], entity_type: &EntityType, version: u64) {
+        self.bills.retain(|bill| self.properties[bill.number].stamps.latest < version);
+        for &(position, payer) in payers {
+            if let Some(number) = entity_type.properties[position].number
+                && self.properties[number].stamps.latest == version
+                && self.properties[number].bytes.len() >= MIN_CHARGED_BYTES
+            {
+                self.bills.push(Bill { number, payer });
+            }
+        }
+    }
+
+    /// Whether it has moved after `version`.
+    pub fn has_moved_since(&self, version: u64) -> bool {
+        self.pose_stamps[0].latest > version || self.teleported_at > version
     }
 
     fn publish_pose(&mut self, new: Rounded, version: u64) -> bool {
@@ -122,6 +147,12 @@ impl History {
 }
 
 impl PublishedProperty {
+    /// What a viewer that has version `since` is sent, and whether that is a patch.
+    pub fn update_since(&self, since: u64) -> (&[u8], bool) {
+        let is_patch = !self.patch.is_empty() && self.stamps.follows(since);
+        (if is_patch { &self.patch } else { &self.bytes }, is_patch)
+    }
+
     /// Says whether `new` is another value.
     fn replace(&mut self, new: &[u8], version: u64) -> bool {
         if *self.bytes == *new && self.stamps.latest > 0 {

@@ -169,7 +169,9 @@ impl Replicator {
             outbox: &self.published.outbox.borrow(),
             cache: &mut RecordCache::default(),
             debts: self.debts.get_mut(),
+            owners: &self.owners,
             client,
+            own: viewer.own_index(),
             pace: viewer.pace,
         };
         packer.farewell(viewer);
@@ -292,7 +294,9 @@ impl Replicator {
             outbox: &self.published.outbox.borrow(),
             cache: &mut self.cache,
             debts: self.debts.get_mut(),
+            owners: &self.owners,
             client,
+            own: viewer.own_index(),
             pace: viewer.pace,
         };
         let postponed = packer.tick(viewer, &self.sight, &mut self.records);

@@ -2,6 +2,7 @@
 
 use super::cache::{RecordCache, Span};
 use super::debts::Debts;
+use super::history::MIN_CHARGED_BYTES;
 use super::outbox::Outbox;
 use super::output::Output;
 use super::published::Published;
@@ -15,8 +16,8 @@ use crate::entity::world::table::EntityIndex;
 /// An entity beside the viewer gains priority this many times as fast as one at the edge.
 const NEARNESS: f32 = 4.0;
 
-/// An update of fewer bytes is not charged to anyone: an entity has at most one in a tick.
-const MIN_CHARGED_BYTES: u32 = 256;
+/// A snapshot of fewer bytes is the cost of seeing an entity, and nobody's doing.
+const MIN_CHARGED_SNAPSHOT_BYTES: usize = 16 << 10;
 
 /// Bytes for a reader that lags cost this many times as much, so one sender cannot bury it.
 const LAGGING_READER_FACTOR: usize = 16;
@@ -26,7 +27,10 @@ pub(super) struct Packer<'a> {
     pub outbox: &'a Outbox,
     pub cache: &'a mut RecordCache,
     pub debts: &'a mut Debts,
+    /// By entity.
+    pub owners: &'a [Option<ClientId>],
     pub client: ClientId,
+    pub own: Option<EntityIndex>,
     pub pace: Pace,
 }
 
@@ -208,19 +212,44 @@ impl Packer<'_> {
     #[inline]
     fn send(&mut self, entry: &mut ViewEntry, record: Span, output: &mut Output) {
         self.cache.copy(record, output);
-        // An entity's snapshot is the cost of seeing it, and nobody's doing.
-        if record.len >= MIN_CHARGED_BYTES
-            && let Some((payer, version)) =
-                self.published.histories[entry.index as EntityIndex].payer
-            && (1..version).contains(&entry.version)
-        {
-            self.charge(payer, record.len as usize);
+        let len = record.len as usize;
+        if len >= MIN_CHARGED_BYTES {
+            if entry.version == 0 {
+                self.charge_snapshot(entry.index as EntityIndex, len);
+            } else {
+                self.charge_update(entry, len);
+            }
         }
         if entry.levels != entry.sent_levels {
             self.change_levels(entry);
         }
         entry.version = self.published.version;
         entry.priority = 0.0;
+    }
+
+    /// A player who carries a large entity into the view of one who stands still pays for it.
+    fn charge_snapshot(&mut self, index: EntityIndex, len: usize) {
+        let Published { histories, served_version, .. } = self.published;
+        let has_moved = |index: EntityIndex| histories[index].has_moved_since(*served_version);
+        if len >= MIN_CHARGED_SNAPSHOT_BYTES
+            && has_moved(index)
+            && !self.own.is_some_and(has_moved)
+            && let Some(owner) = self.owners[index]
+        {
+            self.charge(owner, len);
+        }
+    }
+
+    /// Each client pays for the properties that it has set, as far as they can be in the record.
+    fn charge_update(&mut self, entry: &ViewEntry, len: usize) {
+        let history = &self.published.histories[entry.index as EntityIndex];
+        for bill in &history.bills {
+            let property = &history.properties[bill.number];
+            let (bytes, _) = property.update_since(entry.version);
+            if entry.version < property.stamps.latest && bytes.len() <= len {
+                self.charge(bill.payer, bytes.len());
+            }
+        }
     }
 
     fn charge(&mut self, payer: ClientId, bytes: usize) {

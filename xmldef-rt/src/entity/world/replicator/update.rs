@@ -116,8 +116,7 @@ fn write_properties(
         if let Some(since) = need.version(shown.levels)
             && since < value.stamps.latest
         {
-            let is_patch = !value.patch.is_empty() && value.stamps.follows(since);
-            let bytes = if is_patch { &*value.patch } else { &*value.bytes };
+            let (bytes, is_patch) = value.update_since(since);
             out.put_number(number + 1);
             out.put_number(bytes.len() << 1 | usize::from(is_patch));
             out.extend_from_slice(bytes);
