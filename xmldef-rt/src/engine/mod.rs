@@ -89,7 +89,7 @@ fn locate(error: DecodeError, owner: &str, id: MemberId) -> DecodeError {
 impl<M: Member + PositionalMember> EngineMember for M {}
 
 pub(crate) mod generated {
-    use super::*;
+    use crate::engine::*;
 
     /// The fields of a struct, in order. This is what the generator writes.
     pub trait Positional: Sized {

@@ -82,9 +82,9 @@ pub(super) fn scripted(log: &Log) -> (Server, mpsc::Sender<()>) {
     });
     host.lua().globals().set("log", write.unwrap()).unwrap();
 
-    // It takes five seconds of a stopped clock, which a crowded server has the client pay for.
+    // It takes three seconds of a stopped clock, which a crowded server has the client pay for.
     let tire = host.lua().create_function(|_, ()| {
-        let advance = std::pin::pin!(tokio::time::advance(Duration::from_secs(5)));
+        let advance = std::pin::pin!(tokio::time::advance(Duration::from_secs(3)));
         let _ = advance.poll(&mut std::task::Context::from_waker(std::task::Waker::noop()));
         Ok(())
     });
