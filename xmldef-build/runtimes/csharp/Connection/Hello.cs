@@ -1,5 +1,6 @@
 #nullable enable
 using System;
+using System.Collections.Generic;
 
 namespace Xmldef.Runtime
 {
@@ -26,14 +27,18 @@ namespace Xmldef.Runtime
             buffer.Tag(Key(2)).String(PackageId);
             buffer.Tag(Key(3)).String(Version);
             buffer.Tag(Key(4)).String(Hash);
-            foreach ((string name, string hash) in Modules)
+            var modules = new Dictionary<string, string>();
+            foreach ((string name, string hash) in Modules) modules[name] = hash;
+            var names = new List<string>(modules.Keys);
+            names.Sort(MapOrder.Compare);
+            foreach (string name in names)
             {
                 int start = buffer.Tag(Key(5)).BeginRun();
                 buffer.Tag(Key(1)).String(name);
-                buffer.Tag(Key(2)).String(hash);
+                buffer.Tag(Key(2)).String(modules[name]);
                 buffer.EndRun(start);
             }
-            buffer.Tag(Key(6)).Bytes(options.Application);
+            if (options.Application.Length > 0) buffer.Tag(Key(6)).Bytes(options.Application);
             buffer.Tag(Key(7, WireType.Varint)).Int64(options.MaxFrameBytes);
             return buffer.Written;
         }

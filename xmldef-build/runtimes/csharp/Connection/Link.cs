@@ -128,10 +128,12 @@ namespace Xmldef.Runtime
 
         private void End(XmldefStatusException reason, bool tellServer)
         {
+            TimeSpan grace = Farewell;
             lock (_lock)
             {
                 if (_reason != null) return;
-                // The server takes what is over its rate at its own pace, so nothing is lost.
+                // The server reads what is over its rate at its own pace, and must not be cut off meanwhile.
+                if (reason.Code == XmldefCode.Closed) grace += _pacer.Backlog;
                 _pacer.Release(_output, all: true);
                 if (tellServer) Push(Frame.Of(FrameKind.Close, 0, reason));
                 _reason = reason;
@@ -139,7 +141,7 @@ namespace Xmldef.Runtime
             }
             _greeted.TrySetResult(reason);
             _ended(reason);
-            _ = StopAsync(reason, tellServer && _isStarted ? Farewell : TimeSpan.Zero);
+            _ = StopAsync(reason, tellServer && _isStarted ? grace : TimeSpan.Zero);
         }
 
         /// <summary>The server hangs up once it has read our Close. Doing so first could lose what it has not read yet.</summary>

@@ -26,6 +26,9 @@ namespace Xmldef.Runtime
 
         public int WaitingBytes { get; private set; }
 
+        /// <summary>How long the server may need for the frames that wait.</summary>
+        public TimeSpan Backlog => IsEmpty ? TimeSpan.Zero : TimeSpan.FromSeconds(_waiting.Count / _perSecond);
+
         /// <summary>Says whether the frame may go now. If not, it is kept.</summary>
         public bool Admit(Frame frame)
         {

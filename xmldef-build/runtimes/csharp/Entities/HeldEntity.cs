@@ -31,6 +31,9 @@ namespace Xmldef.Runtime
 
         public bool IsOwn { get; }
 
+        /// <summary>Whether the game has heard of it. It never does if the entity came in a packet that was malformed.</summary>
+        public bool IsAnnounced { get; set; }
+
         /// <summary>The whole new encoding of a property, of which the server sent <paramref name="bytes"/>.</summary>
         public ReadOnlySpan<byte> Complete(int number, ReadOnlySpan<byte> bytes, bool isPatch)
         {

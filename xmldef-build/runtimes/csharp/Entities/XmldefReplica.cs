@@ -54,7 +54,15 @@ namespace Xmldef.Runtime
 
         internal void XmldefTell(bool hasLeft)
         {
-            (hasLeft ? Left : Moved)?.Invoke();
+            try
+            {
+                (hasLeft ? Left : Moved)?.Invoke();
+            }
+            catch (Exception error)
+            {
+                // Its components, and those who listen to all the replicas, must still hear.
+                Replicas.OnError(error);
+            }
             if (XmldefComponents == null) return;
             foreach (XmldefReplica component in XmldefComponents.Values) component.XmldefTell(hasLeft);
         }

@@ -194,12 +194,16 @@ namespace Xmldef.Runtime
             {
                 switch (step.Kind)
                 {
-                    case Kind.Enter: Entered?.Invoke(step.Replica!); break;
+                    case Kind.Enter:
+                        step.Replica!.Entity!.IsAnnounced = true;
+                        Entered?.Invoke(step.Replica);
+                        break;
                     case Kind.Move: step.Replica!.XmldefTell(hasLeft: false); break;
                     case Kind.Change: step.Replica!.XmldefChanged(step.Position); break;
                     case Kind.Call: step.Call!(); break;
                     case Kind.Leave:
-                        step.Replica!.XmldefTell(hasLeft: true);
+                        if (!step.Replica!.Entity!.IsAnnounced) break;
+                        step.Replica.XmldefTell(hasLeft: true);
                         Left?.Invoke(step.Replica);
                         break;
                     default:
