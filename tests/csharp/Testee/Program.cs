@@ -15,6 +15,8 @@ static class Program
             case "replicas": ReplicaChecks.Run(arguments[1]); break;
             case "refusals": RefusalChecks.Run(int.Parse(arguments[1])); break;
             case "frames": FrameChecks.Run().GetAwaiter().GetResult(); break;
+            case "endings": EndingChecks.Run(); break;
+            case "transcripts": Replay.Run(arguments.AsSpan(1).ToArray()); break;
             default: throw new ArgumentException(arguments[0]);
         }
         Console.WriteLine("all checks passed");

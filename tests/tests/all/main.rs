@@ -14,3 +14,4 @@ mod safety;
 mod store;
 mod structure;
 mod support;
+mod transcripts;

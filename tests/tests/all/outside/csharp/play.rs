@@ -98,6 +98,23 @@ fn it_withstands_a_faulty_server() {
 }
 
 #[test]
+#[ignore = "needs .NET and Mono, named by DOTNET_ROOT and XMLDEF_MONO"]
+fn an_ending_loses_no_call_and_tells_of_each_replica() {
+    assert_checks_pass(&["endings"]);
+}
+
+#[test]
+#[ignore = "needs .NET and Mono, named by DOTNET_ROOT and XMLDEF_MONO"]
+fn it_replays_the_transcripts() {
+    let paths = crate::transcripts::paths();
+    let mut arguments = vec!["transcripts"];
+    for path in &paths {
+        arguments.push(path.to_str().unwrap());
+    }
+    assert_checks_pass(&arguments);
+}
+
+#[test]
 #[ignore = "needs .NET, named by DOTNET_ROOT, and runs cargo"]
 fn the_example_client_plays_the_example_game() {
     let mut server = workspace_program("example-game");

@@ -1,0 +1,116 @@
+using System;
+using System.Threading.Tasks;
+using Tests.Realm;
+using Tests.Realm.Entities;
+using Tests.Realm.Market;
+using Tests.Realm.Runtime;
+
+/// <summary>The client of the transcripts whose schema is <c>realm</c>.</summary>
+sealed class RealmPlayer
+{
+    readonly Replay _replay;
+    readonly GatewayClient _client;
+
+    public RealmPlayer(Replay replay)
+    {
+        _replay = replay;
+        _client = new GatewayClient(replay.Transport, null, new XmldefOptions { Dispatcher = replay.Dispatcher, OnError = replay.ReportError });
+        _client.Pushed += (_, push) => replay.Report($"handler Market.offer {((Offer)push).Price}");
+        _client.Entities.Entered += Watch;
+        _client.Entities.Refused += call => replay.Report($"entity {call.EntityId} refused {call.Method ?? "?"} {(int)call.Reason}");
+    }
+
+    public void Obey(string order)
+    {
+        switch (Replay.TakeWord(ref order))
+        {
+            case "connect":
+                _ = ConnectAsync();
+                break;
+            case "close":
+                _ = _client.CloseAsync(order);
+                break;
+            case "entity":
+                Check.Equal(Call(order), true);
+                break;
+            default:
+                throw new FormatException("there is no such order");
+        }
+    }
+
+    static string Describe(XmldefStatusException status) => Replay.Describe((uint)status.Code, status.Reason);
+
+    static string InSteps(XmldefReplica replica)
+    {
+        var (x, y, z) = replica.Position;
+        var (yaw, pitch, roll) = replica.Direction;
+        string Axis(float units) => ((int)Math.Round(units * 64)).ToString();
+        string Angle(float radians) => ((int)Math.Round(radians * 128 / Math.PI)).ToString();
+        return $"{Axis(x)},{Axis(y)},{Axis(z)} {Angle(yaw)},{Angle(pitch)},{Angle(roll)}";
+    }
+
+    static string Bag(Avatar avatar) => string.Join(",", avatar.Bag.ConvertAll(item => $"{item.Name}*{item.Count}"));
+
+    static string Change(Avatar avatar, Avatar.Property property) => property switch
+    {
+        Avatar.Property.Bag => $"bag={Bag(avatar)}",
+        Avatar.Property.Gold => $"gold={avatar.Gold}",
+        Avatar.Property.Hp => $"hp={avatar.Hp}",
+        Avatar.Property.Name => $"name={avatar.Name}",
+        _ => property.ToString(),
+    };
+
+    async Task ConnectAsync()
+    {
+        try
+        {
+            await _client.ConnectAsync();
+            _replay.Report($"connection open {_client.ServerVersion}");
+            _replay.Report($"connection closed {Describe(await _client.Closed)}");
+        }
+        catch (XmldefStatusException refusal)
+        {
+            _replay.Report($"connection refused {Describe(refusal)}");
+        }
+    }
+
+    bool Call(string call)
+    {
+        XmldefReplica replica = _client.Entities.Find(int.Parse(Replay.TakeWord(ref call)));
+        return Replay.TakeWord(ref call) switch
+        {
+            "base.play" => ((Account)replica).Base.Play(call),
+            "base.spend" => ((Avatar)replica).Base.Spend(uint.Parse(call)),
+            "cell.say" => ((Avatar)replica).Cell.Say(call),
+            "combat.cell.strike" => ((Avatar)replica).Combat.Cell.Strike(),
+            _ => throw new FormatException("there is no such method"),
+        };
+    }
+
+    void Watch(XmldefReplica replica)
+    {
+        void Tell(string news) => _replay.Report($"entity {replica.Id} {news}");
+        string standing = $"{(replica.IsOwn ? "own" : "other")} {InSteps(replica)}";
+        replica.Moved += () => Tell($"moved {InSteps(replica)}");
+        replica.Left += () => Tell("left");
+        switch (replica)
+        {
+            case Account account:
+                Tell($"entered Account {standing}");
+                account.Client.OnPlaying += playing => Tell($"called onPlaying {playing.Arg0}");
+                break;
+            case Monster monster:
+                Tell($"entered Monster {standing} hp={monster.Hp}");
+                monster.Changed += property => Tell(property == Monster.Property.Hp ? $"changed hp={monster.Hp}" : property.ToString());
+                break;
+            case Avatar avatar:
+                Combat combat = avatar.Combat;
+                Tell($"entered Avatar {standing} bag={Bag(avatar)} combat.power={combat.Power} gold={avatar.Gold} hp={avatar.Hp} name={avatar.Name}");
+                avatar.Changed += property => Tell($"changed {Change(avatar, property)}");
+                avatar.Client.OnSaid += said => Tell($"called onSaid {said.Arg0}");
+                combat.Changed += property => Tell(property == Combat.Property.Power ? $"changed combat.power={combat.Power}" : property.ToString());
+                combat.Client.OnStruck += struck => Tell($"called combat.onStruck {struck.Arg0}");
+                break;
+        }
+    }
+}
