@@ -144,7 +144,10 @@ impl<End: Remote> Driver<End> {
                 return Poll::Ready(());
             }
             is_busy |= state.is_updated || state.session.has_events();
-            is_busy |= state.session.has_output() && socket.is_written();
+            if state.session.has_output() && socket.is_written() {
+                // One piece at a time, so that many large readers hold up nobody's small reply.
+                break;
+            }
             if !is_busy {
                 state.session.watch_output();
                 let ours = [socket.deadline(), self.dispatcher.resume_at, self.next_read];
