@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::planner::c_name;
 use crate::base::DecodeErrorKind as Kind;
-use crate::codec::{Int8, Int16, SInt32, SInt64, UInt8, UInt16, Varint};
+use crate::codec::{self, Int8, Int16, UInt8, UInt16, Varint};
 use crate::descriptor::{self, ScalarKind, resolved};
 use crate::wire::{Input, Output, Piece, WireType};
 
@@ -89,6 +89,7 @@ impl Number {
         fn checked<V: Varint>(raw: u64) -> Result<u64, Kind> {
             V::from_wire(raw).map(V::to_wire)
         }
+        use ScalarKind::{Double, Fixed32, Fixed64, Float, Int64, SFixed32, SFixed64, UInt64};
         match self.kind {
             ScalarKind::Bool => Ok((raw != 0).into()),
             ScalarKind::UInt32 | ScalarKind::SInt32 => Ok((raw as u32).into()),
@@ -102,7 +103,9 @@ impl Number {
             ScalarKind::Int16 => checked::<Int16>(raw),
             ScalarKind::UInt8 => checked::<UInt8>(raw),
             ScalarKind::UInt16 => checked::<UInt16>(raw),
-            _ => Ok(raw),
+            Int64 | UInt64 | ScalarKind::SInt64 => Ok(raw),
+            Fixed32 | Fixed64 | SFixed32 | SFixed64 | Float | Double => Ok(raw),
+            ScalarKind::String | ScalarKind::Bytes | ScalarKind::ByteString => Ok(raw),
         }
     }
 
@@ -125,19 +128,21 @@ impl Number {
             Int8 | Int16 | SInt32 | SInt64 => ((bits >> 1) as i64 ^ -(bits as i64 & 1)).into(),
             Int32 | SFixed32 => (bits as i32).into(),
             Int64 | SFixed64 => (bits as i64).into(),
-            _ => bits.into(),
+            Bool | UInt8 | UInt16 | UInt32 | UInt64 | Fixed32 | Fixed64 => bits.into(),
+            Float | Double | String | Bytes | ByteString => bits.into(),
         }
     }
 
     /// The inverse of [`integer`](Self::integer), for a value in range.
     pub fn integer_bits(&self, value: i128) -> u64 {
+        use ScalarKind::*;
         match self.kind {
-            ScalarKind::Int8 | ScalarKind::Int16 | ScalarKind::SInt32 => {
-                SInt32::to_wire(value as i32)
-            }
-            ScalarKind::SInt64 => SInt64::to_wire(value as i64),
-            ScalarKind::SFixed32 => (value as u32).into(),
-            _ => value as u64,
+            Int8 | Int16 | SInt32 => codec::SInt32::to_wire(value as i32),
+            SInt64 => codec::SInt64::to_wire(value as i64),
+            SFixed32 => (value as u32).into(),
+            Int32 | Int64 | SFixed64 => value as u64,
+            Bool | UInt8 | UInt16 | UInt32 | UInt64 | Fixed32 | Fixed64 => value as u64,
+            Float | Double | String | Bytes | ByteString => value as u64,
         }
     }
 
@@ -176,6 +181,19 @@ impl Number {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn every_integer_type_keeps_its_bounds_and_refuses_what_is_beyond() {
+        for kind in ScalarKind::ALL {
+            let Some(range) = kind.integer_range() else { continue };
+            let number = Number::scalar(*kind);
+            for bound in [*range.start(), *range.end()] {
+                assert_eq!(number.integer(number.checked_bits(bound).unwrap()), bound, "{kind:?}");
+            }
+            assert!(number.checked_bits(range.start() - 1).is_err());
+            assert!(number.checked_bits(range.end() + 1).is_err());
+        }
+    }
 
     #[test]
     fn every_sort_of_float_survives_widening() {

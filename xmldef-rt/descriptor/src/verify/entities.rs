@@ -110,9 +110,11 @@ fn is_engine_type(type_ref: &TypeRef, engine: &EngineType, index: &TypeIndex<'_>
     match (index.shape(type_ref), &engine.item) {
         (Shape::List(item), Some(engine)) => is_engine_type(item, engine, index),
         (Shape::Struct(ty, _), None) => is_entity_type(ty),
-        (Shape::Scalar(kind), None) => {
-            !matches!(kind, Bool | Int32 | Int64 | Fixed32 | Fixed64 | SFixed32 | SFixed64)
-        }
+        (Shape::Scalar(kind), None) => match kind {
+            Int8 | Int16 | SInt32 | SInt64 | UInt8 | UInt16 | UInt32 | UInt64 => true,
+            Float | Double | String | Bytes | ByteString => true,
+            Bool | Int32 | Int64 | Fixed32 | Fixed64 | SFixed32 | SFixed64 => false,
+        },
         _ => false,
     }
 }

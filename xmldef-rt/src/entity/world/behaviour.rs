@@ -46,6 +46,7 @@ pub trait HasPart<S: side::Server>: Definition {
 
 /// What happens to a part beside the calls of its methods.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Hook {
     /// The part has come to life.
     Created,

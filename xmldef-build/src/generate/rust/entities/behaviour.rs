@@ -128,6 +128,7 @@ impl Subject<'_> {
                         rt::entity::Hook::Created => behaviour.created(this),
                         rt::entity::Hook::Destroying => behaviour.destroying(this),
                         rt::entity::Hook::LinkLost => behaviour.link_lost(this),
+                        _ => {}
                     }
                 }
                 fn call(behaviour: &mut dyn #behaviour, this: &mut #part<'_>, call: #calls) -> rt::entity::Returned {
