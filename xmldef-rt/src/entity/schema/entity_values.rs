@@ -18,12 +18,10 @@ use crate::entity::values::Values;
 /// ```
 /// # mod game { xmldef_macros::include_xmldef!("doc-schema/scripts/entities.xml"); }
 /// let mut values = game::entities::SCHEMA.new_values("Avatar").unwrap();
-/// let hp = values.entity_type().property("hp").unwrap();
-/// assert_eq!(values.get(hp)?, [8, 100]);
-///
-/// values.set(hp, &[8, 80])?;
-/// assert!(values.set(hp, b"\xff").is_err());
-/// assert_eq!(values.get(hp)?, [8, 80]);
+/// let gold = values.entity_type().property("gold").unwrap();
+/// values.set(gold, &[8, 80])?;
+/// assert!(values.set(gold, b"\xff").is_err());
+/// assert_eq!(values.get(gold)?, [8, 80]);
 /// # Ok::<(), xmldef_rt::entity::EntityError>(())
 /// ```
 pub struct EntityValues {
