@@ -11,6 +11,7 @@ use super::frame::{Frame, Kind};
 const SEGMENT_BYTES: usize = 32 << 10;
 
 /// A body of fewer bytes is cheaper to copy than to share.
+#[cfg(feature = "tokio")]
 pub(crate) const MIN_SHARED_BYTES: usize = 4 << 10;
 
 /// Bytes to be written, in order.
