@@ -29,7 +29,7 @@ pub enum StoreErrorKind {
     /// The [`Row`](super::Row) has no right to write: someone else has written or deleted the
     /// row, or it was loaded while another lived. Drop it, and load it again.
     Conflict,
-    /// The write could have stored a part of a transaction that failed. See [`Row::resume`](super::Row::resume).
+    /// The write could have stored a part of a transaction that failed. See [`FailedTransaction`](super::FailedTransaction).
     Suspended,
     /// Another release has changed the table since this store was opened. It is neither read nor written.
     Fenced,
@@ -100,10 +100,10 @@ impl StoreError {
         &self.path
     }
 
-    /// Whether the write is still queued, and lands when the database allows.
+    /// Whether the write is still queued. It may yet land, and it may yet fail.
     ///
     /// Neither undo nor repeat such a write. [`Store::flush`](super::Store::flush) waits for it,
-    /// and reports it if it then fails for good.
+    /// and reports it if it then fails for good. A transaction's error is never pending.
     pub fn is_pending(&self) -> bool {
         self.is_pending
     }

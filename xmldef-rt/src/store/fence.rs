@@ -6,6 +6,7 @@
 //! wholly before a migration, or not at all.
 
 use std::collections::BTreeSet;
+use std::sync::atomic::Ordering;
 
 use sea_query::{ColumnDef, Expr, ExprTrait, Query};
 
@@ -47,6 +48,7 @@ async fn look_up(connection: &mut Connection, table: &StoredTable, lock: &str) -
     let sql =
         format!("SELECT {IS_MIGRATING} FROM {FENCE_TABLE} WHERE {STAMP} = {parameter} {lock}");
     let rows = connection.fetch_sql(&sql, vec![table.stamp.into()]).await?;
+    table.is_fenced.store(rows.is_empty(), Ordering::Relaxed);
     let error = match rows.first().map(|row| row[0].integer()) {
         Some(0) => return Ok(()),
         Some(_) => StoreError::contention("a migration is changing its table"),

@@ -22,6 +22,7 @@
 //! ```
 
 mod commit;
+mod committing;
 mod driver;
 mod error;
 mod fence;
@@ -41,6 +42,7 @@ use tokio::sync::oneshot;
 
 use self::commit::row_state::{RowState, SharedRow};
 use self::commit::write::{Action, Write};
+pub use self::committing::{Committing, FailedTransaction};
 use self::driver::Connection;
 use self::error::Result;
 pub use self::error::{StoreError, StoreErrorKind};

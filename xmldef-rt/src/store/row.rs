@@ -4,6 +4,7 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::pin::Pin;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::task::{Context, Poll, ready};
 
 use tokio::sync::oneshot;
@@ -45,24 +46,19 @@ impl<E> Row<E> {
 
     /// Whether this `Row` has the right to write, as far as the store knows.
     ///
-    /// It has not if it was loaded while another lived, after a
-    /// [`Conflict`](super::StoreErrorKind::Conflict), or while the row does not exist.
+    /// It has not if it was loaded while another lived, while the row does not exist or is
+    /// [`Suspended`](super::StoreErrorKind::Suspended), after a [`Conflict`](super::StoreErrorKind::Conflict),
+    /// or once its table is [`Fenced`](super::StoreErrorKind::Fenced).
     pub fn can_write(&self) -> bool {
-        self.shared.lock().standing == Standing::Writer
+        let state = self.shared.lock();
+        state.standing == Standing::Writer
+            && !state.suspension.is_active()
+            && !self.shared.table.is_fenced.load(Ordering::Relaxed)
     }
 
     /// Queues the row's deletion, which fails if someone else has written the row since it was loaded.
     pub fn delete(&self) -> Saving {
         Saving::queue(&self.queue, Write::lone(self.shared.clone(), Action::Delete))
-    }
-
-    /// Lets the row be written again after a transaction has failed for good.
-    ///
-    /// Until then its writes are [`Suspended`](super::StoreErrorKind::Suspended), as each could store
-    /// half of that transaction. Call this once the live values hold nothing of it any more. It
-    /// counts only for the failures that an awaited transaction or a flush has returned.
-    pub fn resume(&self) {
-        self.queue.send(Request::Write(Write::lone(self.shared.clone(), Action::Resume)));
     }
 
     /// Saves a live entity, of which only what [`World::take_changes`](crate::entity::World::take_changes)
@@ -120,7 +116,7 @@ impl<E> Row<E> {
         is_idle
             && state.standing == Standing::Writer
             && !state.has_failed
-            && state.suspension.transactions.is_empty()
+            && !state.suspension.is_active()
             && state.changed_columns(snapshot).next().is_none()
     }
 }

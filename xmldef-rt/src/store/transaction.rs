@@ -7,8 +7,9 @@ use std::{fmt, mem};
 use super::commit::clock::Moment;
 use super::commit::row_state::{RowState, SharedRow};
 use super::commit::write::{Action, Operation, Write};
+use super::committing::Committing;
 use super::error::{Result, StoreError};
-use super::row::{Row, Saving};
+use super::row::Row;
 use super::table_set::TableSet;
 use super::worker::queue::Sender;
 use crate::base::error::Located;
@@ -42,11 +43,13 @@ pub struct Transaction {
     queue: Sender,
     operations: BTreeMap<Moment, Operation>,
     fault: Option<StoreError>,
+    /// When the first of the operations was added.
+    made_at: Option<Moment>,
 }
 
 impl Transaction {
     pub(super) fn new(tables: Arc<TableSet>, queue: Sender) -> Self {
-        Self { tables, queue, operations: BTreeMap::new(), fault: None }
+        Self { tables, queue, operations: BTreeMap::new(), fault: None, made_at: None }
     }
 
     /// Adds a save of the values as they are now. It replaces an earlier one of the same row.
@@ -83,13 +86,19 @@ impl Transaction {
 
     /// Queues all that was added, and leaves this empty. It never waits.
     ///
-    /// If the transaction fails for good, nothing of it is stored, and its rows are suspended: see [`Row::resume`].
-    pub fn commit(&mut self) -> Saving {
+    /// If the transaction fails, nothing of it is stored, and its rows are suspended: see
+    /// [`FailedTransaction`](super::FailedTransaction).
+    pub fn commit(&mut self) -> Committing {
         let operations = mem::take(&mut self.operations).into_values().collect();
-        Saving::queue(&self.queue, Write::transaction(operations, self.fault.take()))
+        let mut write = Write::transaction(operations, self.fault.take());
+        if let Some(made_at) = self.made_at.take() {
+            write.made_at = made_at;
+        }
+        Committing::queue(&self.queue, write)
     }
 
     fn add<E>(&mut self, row: &Row<E>, action: Action) {
+        self.made_at.get_or_insert_with(Moment::now);
         let shared = &row.shared;
         if !self.queue.is_of_same_store(&row.queue) {
             let error = StoreError::refused(format_args!("{row:?} belongs to another store"));

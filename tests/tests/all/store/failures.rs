@@ -16,7 +16,7 @@ on_each_database! {
 
 on_each_server! {
     a_database_that_goes_away_and_returns_loses_nothing,
-    each_error_says_whether_the_write_will_still_land,
+    each_error_says_whether_the_write_is_still_queued,
     a_commit_whose_answer_is_lost_takes_effect_once,
     a_commit_that_lands_late_is_waited_for,
     a_commit_in_doubt_overwrites_nobody,
@@ -92,7 +92,7 @@ async fn a_database_that_goes_away_and_returns_loses_nothing(database: &Database
     panic!("no transaction got through");
 }
 
-async fn each_error_says_whether_the_write_will_still_land(database: &Database) {
+async fn each_error_says_whether_the_write_is_still_queued(database: &Database) {
     let (store, cable) = store_on_cable(database).await;
     let (ann_row, mut ann) = player(&store, "ann").await;
     let (bob_row, _) = player(&store, "bob").await;
@@ -103,7 +103,8 @@ async fn each_error_says_whether_the_write_will_still_land(database: &Database) 
     }
     let mut transaction = store.transaction();
     transaction.create(&avatar("cat")).unwrap();
-    let kept = [ann_row.save(&ann), bob_row.delete(), transaction.commit()];
+    let kept = [ann_row.save(&ann), bob_row.delete()];
+    let committing = transaction.commit();
     let create = store.create(&avatar("dan"));
     let load = store.load::<Avatar>(ann_row.id());
     let flush = store.flush();
@@ -116,6 +117,7 @@ async fn each_error_says_whether_the_write_will_still_land(database: &Database) 
         assert_eq!((error.kind(), error.is_pending()), (StoreErrorKind::Unavailable, false));
     }
     cable.mend();
+    committing.await.unwrap();
     flush.await.unwrap();
     assert_eq!(database.avatars("name").await, ["ann", "cat"]);
     assert_eq!(database.avatars("gold").await, ["1", "0"]);

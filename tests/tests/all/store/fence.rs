@@ -52,6 +52,7 @@ async fn an_old_server_neither_reads_nor_writes_a_changed_table(database: &Datab
         change(&schema);
         let before = load(&database.url, &schema, "Avatar", "").await.unwrap();
 
+        assert!(row.can_write());
         ann.cell.hp = 1;
         let errors = [
             row.save(&ann).await.unwrap_err(),
@@ -61,6 +62,7 @@ async fn an_old_server_neither_reads_nor_writes_a_changed_table(database: &Datab
             old.find::<Avatar>(Property::Hp(1)).await.unwrap_err(),
             old.ids::<Avatar>().await.unwrap_err(),
         ];
+        assert!(!row.can_write());
         for error in errors {
             assert_eq!((error.kind(), error.path()), (StoreErrorKind::Fenced, "Avatar"), "{error}");
         }

@@ -126,11 +126,10 @@ async fn a_value_that_cannot_be_stored_costs_only_its_own_column(database: &Data
         bad.base.gold = 5;
         let errors = [
             store.create(&bad).await.unwrap_err(),
-            store.transaction().save(&row, &bad).commit().await.unwrap_err(),
+            store.transaction().save(&row, &bad).commit().await.unwrap_err().resume(),
         ];
         assert_eq!(store.load::<Vault>(row.id()).await.unwrap().unwrap().1, good);
 
-        row.resume();
         let lone = row.save(&bad).await.unwrap_err();
         for error in errors.iter().chain([&lone]) {
             assert_eq!((error.kind(), error.path()), (StoreErrorKind::Refused, path));
@@ -161,7 +160,7 @@ async fn flush_reports_the_failures_that_nobody_awaited(database: &Database) {
     }
     let error = store.flush().await.unwrap_err();
     assert_eq!((error.kind(), error.path()), (StoreErrorKind::Duplicate, "Avatar.name"));
-    assert!(error.to_string().ends_with("row 3 and 1 more are not saved"), "{error}");
+    assert!(error.to_string().ends_with("a part of row 3 and 1 more are not saved"), "{error}");
     assert_eq!(store.flush().await, Ok(()));
 
     drop(store.create(&taken));
@@ -185,7 +184,7 @@ async fn a_second_load_can_never_write(database: &Database) {
         copy.save(&ann).await,
         copy.save(&avatar("copy")).await,
         copy.delete().await,
-        store.transaction().save(&copy, &avatar("copy")).commit().await,
+        store.transaction().save(&copy, &avatar("copy")).commit().await.map_err(Into::into),
     ];
     for error in errors.map(Result::unwrap_err) {
         assert_eq!(error.kind(), StoreErrorKind::Conflict);

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::Ordering::SeqCst;
 
-use xmldef_rt::store::{Row, RowId, Saving, Store, StoreErrorKind};
+use xmldef_rt::store::{Committing, Row, RowId, Store, StoreError, StoreErrorKind};
 use xmldef_tests::realm::DESCRIPTOR;
 use xmldef_tests::realm::entities::avatar::Avatar;
 use xmldef_tests::realm::entities::ledger::Ledger;
@@ -15,8 +15,11 @@ on_each_database! {
     unique_values_can_change_places,
     one_fault_fails_the_whole_transaction_and_no_other,
     what_is_queued_behind_a_failure_stores_no_part_of_it,
-    a_failed_transaction_can_be_repeated_only_whole,
-    an_undone_or_reloaded_row_can_be_saved,
+    a_resume_lifts_only_its_own_failure,
+    a_trade_that_meets_a_lock_gets_its_final_outcome,
+    no_other_write_lifts_a_suspension,
+    values_from_before_a_resume_are_refused,
+    a_reloaded_row_can_be_saved,
     a_row_can_be_spent_only_once,
 }
 
@@ -26,14 +29,14 @@ on_each_server! {
 
 type Player = (Row<Avatar>, Avatar);
 
-fn pay(store: &Store, payer: &mut Player, payee: &mut Player, price: u32) -> Saving {
+fn pay(store: &Store, payer: &mut Player, payee: &mut Player, price: u32) -> Committing {
     payer.1.base.gold -= price;
     payee.1.base.gold += price;
     store.transaction().save(&payer.0, &payer.1).save(&payee.0, &payee.1).commit()
 }
 
-async fn fault(saving: Saving) -> StoreErrorKind {
-    let error = saving.await.unwrap_err();
+async fn fault<E: Into<StoreError>>(write: impl Future<Output = Result<(), E>>) -> StoreErrorKind {
+    let error: StoreError = write.await.unwrap_err().into();
     assert!(!error.is_pending(), "{error}");
     error.kind()
 }
@@ -66,7 +69,7 @@ async fn saves_creates_and_deletes_land_together(database: &Database) {
 
     let other = database.store().await;
     assert_eq!(fault(other.transaction().delete(&heir).commit()).await, StoreErrorKind::Refused);
-    assert_eq!(other.transaction().commit().await, Ok(()));
+    other.transaction().commit().await.unwrap();
 }
 
 async fn unique_values_can_change_places(database: &Database) {
@@ -89,7 +92,7 @@ async fn unique_values_can_change_places(database: &Database) {
     assert_eq!(database.avatars("name").await, names);
 
     let twins = transaction.save(&rows[0], &avatar("x")).save(&rows[1], &avatar("x")).commit();
-    let error = twins.await.unwrap_err();
+    let error = twins.await.unwrap_err().resume();
     assert_eq!((error.kind(), error.path()), (StoreErrorKind::Duplicate, "Avatar.name"));
     assert_eq!(database.avatars("name").await, names);
 }
@@ -106,7 +109,7 @@ async fn one_fault_fails_the_whole_transaction_and_no_other(database: &Database)
     let [duplicate, good, conflict] =
         [(a, b), (c, d), (e, f)].map(|(from, to)| pay(&store, from, to, 50));
 
-    let error = duplicate.await.unwrap_err();
+    let error = StoreError::from(duplicate.await.unwrap_err());
     assert_eq!((error.kind(), error.path()), (StoreErrorKind::Duplicate, "Avatar.name"));
     assert_eq!(fault(conflict).await, StoreErrorKind::Conflict);
     good.await.unwrap();
@@ -128,12 +131,13 @@ async fn what_is_queued_behind_a_failure_stores_no_part_of_it(database: &Databas
     let second_trade = pay(&store, &mut bob, &mut cat, 50);
     let cat_s_save = cat.0.save(&cat.1);
     earlier.await.unwrap();
-    assert_eq!(fault(failing).await, StoreErrorKind::Conflict);
+    let failed = failing.await.unwrap_err();
 
     // Undoing the first trade does not let the second out.
     bob.1.base.gold -= 50;
-    bob.0.resume();
-    for saving in [bob.0.save(&bob.1), bob_s_save, second_trade, cat_s_save] {
+    assert_eq!(failed.resume().kind(), StoreErrorKind::Conflict);
+    assert_eq!(fault(second_trade).await, StoreErrorKind::Suspended);
+    for saving in [bob.0.save(&bob.1), bob_s_save, cat_s_save] {
         assert_eq!(fault(saving).await, StoreErrorKind::Suspended);
     }
 
@@ -146,69 +150,100 @@ async fn what_is_queued_behind_a_failure_stores_no_part_of_it(database: &Databas
     assert_eq!(database.avatars("hp").await, ["100", "1", "100", "100"]);
 }
 
-async fn a_failed_transaction_can_be_repeated_only_whole(database: &Database) {
+async fn a_resume_lifts_only_its_own_failure(database: &Database) {
     let store = database.store().await;
-    let (ann_row, mut ann) = player(&store, "ann").await;
-    let (egg_row, _) = player(&store, "egg").await;
-    ann.base.gold -= 10;
-    let hatch = |pet: Option<&str>| {
-        let mut transaction = store.transaction();
-        if let Some(pet) = pet {
-            transaction.create(&avatar(pet)).unwrap();
-        }
-        transaction.save(&ann_row, &ann).delete(&egg_row).commit()
-    };
-    let failing = hatch(Some("ann"));
-    // The game has not heard of the failure, so this is no repeat.
-    let unaware = hatch(Some("pet"));
-    assert_eq!(fault(failing).await, StoreErrorKind::Duplicate);
-    assert_eq!(fault(unaware).await, StoreErrorKind::Suspended);
+    let mut ann = player(&store, "ann").await;
+    let mut bob = player(&store, "bob").await;
+    let mut cat = player(&store, "cat").await;
+    database.sql("UPDATE avatar SET _version = 5 WHERE name = 'ann'").await;
+    let first_trade = pay(&store, &mut ann, &mut bob, 50);
+    assert_eq!(fault(store.flush()).await, StoreErrorKind::Conflict);
 
-    assert_eq!(fault(hatch(None)).await, StoreErrorKind::Suspended);
-    assert_eq!(fault(egg_row.delete()).await, StoreErrorKind::Suspended);
-    assert_eq!(
-        fault(store.transaction().save(&ann_row, &ann).commit()).await,
-        StoreErrorKind::Suspended
-    );
-    assert_eq!(database.avatars("gold").await, ["100", "100"]);
+    let failed = pay(&store, &mut bob, &mut cat, 10).await.unwrap_err();
+    bob.1.base.gold += 10;
+    cat.1.base.gold -= 10;
+    assert_eq!(failed.resume().kind(), StoreErrorKind::Suspended);
+    assert!(cat.0.can_write() && !bob.0.can_write());
+    assert_eq!(fault(bob.0.save(&bob.1)).await, StoreErrorKind::Suspended);
+    assert_eq!(database.avatars("gold").await, ["100"; 3]);
 
-    hatch(Some("pet")).await.unwrap();
-    assert_eq!(database.avatars("name").await, ["ann", "pet"]);
-    assert_eq!(database.avatars("gold").await, ["90", "0"]);
-    ann.base.gold = 1;
-    ann_row.save(&ann).await.unwrap();
+    let failed = first_trade.await.unwrap_err();
+    bob.1.base.gold -= 50;
+    failed.resume();
+    pay(&store, &mut bob, &mut cat, 10).await.unwrap();
+    assert_eq!(database.avatars("gold").await, ["100", "90", "110"]);
 }
 
-async fn an_undone_or_reloaded_row_can_be_saved(database: &Database) {
+async fn a_trade_that_meets_a_lock_gets_its_final_outcome(database: &Database) {
     let store = database.store().await;
-    let mut players = Vec::new();
+    let mut ann = player(&store, "ann").await;
+    let mut bob = player(&store, "bob").await;
+    let mut editor = database.connect().await;
+    let edit = "BEGIN; UPDATE avatar SET hp = 1, _version = _version + 1 WHERE _id = 1";
+    sqlx::raw_sql(edit).execute(&mut editor).await.unwrap();
+    let trade = pay(&store, &mut ann, &mut bob, 50);
+    // The trade has waited for longer than this save.
+    let saving = bob.0.save(&bob.1);
+    assert!(saving.await.unwrap_err().is_pending());
+
+    sqlx::raw_sql("COMMIT").execute(&mut editor).await.unwrap();
+    assert_eq!(fault(trade).await, StoreErrorKind::Conflict);
+    assert_eq!(fault(store.flush()).await, StoreErrorKind::Suspended);
+    assert_eq!(database.avatars("gold").await, ["100", "100"]);
+}
+
+async fn no_other_write_lifts_a_suspension(database: &Database) {
+    let store = database.store().await;
+    let (row, mut ann) = player(&store, "ann").await;
     let mut transaction = store.transaction();
-    for name in ["undone", "resumed", "reloaded"] {
-        let (row, mut values) = player(&store, name).await;
-        values.base.gold = 999;
-        transaction.save(&row, &values);
-        players.push((row, values));
-    }
-    transaction.create(&avatar("undone")).unwrap();
-    transaction.commit();
+    ann.base.gold -= 50;
+    transaction.create(&avatar("ann")).unwrap();
+    assert_eq!(fault(transaction.save(&row, &ann).commit()).await, StoreErrorKind::Duplicate);
+
+    transaction.create(&Ledger::default()).unwrap();
+    assert_eq!(fault(transaction.save(&row, &ann).commit()).await, StoreErrorKind::Suspended);
+    transaction.create(&avatar("stranger")).unwrap();
+    assert_eq!(fault(transaction.save(&row, &ann).commit()).await, StoreErrorKind::Suspended);
+    // She may have earned this, with the fee still taken.
+    ann.base.gold += 50;
+    assert_eq!(fault(row.save(&ann)).await, StoreErrorKind::Suspended);
+    assert_eq!(fault(row.delete()).await, StoreErrorKind::Suspended);
+    assert_eq!(database.avatars("gold").await, ["100"]);
+}
+
+async fn values_from_before_a_resume_are_refused(database: &Database) {
+    let store = database.store().await;
+    let mut ann = player(&store, "ann").await;
+    let mut bob = player(&store, "bob").await;
+    database.sql("UPDATE avatar SET _version = 5 WHERE name = 'ann'").await;
+    let failed = pay(&store, &mut ann, &mut bob, 50).await.unwrap_err();
+    let mut checkpoint = store.transaction();
+    checkpoint.save(&bob.0, &bob.1);
+
+    bob.1.base.gold -= 50;
+    failed.resume();
+    bob.1.cell.hp = 1;
+    bob.0.save(&bob.1).await.unwrap();
+    assert_eq!(fault(checkpoint.commit()).await, StoreErrorKind::Suspended);
+    assert_eq!(database.avatars("gold").await, ["100", "100"]);
+}
+
+async fn a_reloaded_row_can_be_saved(database: &Database) {
+    let store = database.store().await;
+    let (row, mut ann) = player(&store, "ann").await;
+    ann.base.gold = 999;
+    let mut transaction = store.transaction();
+    transaction.create(&avatar("ann")).unwrap();
+    transaction.save(&row, &ann).commit();
     let error = store.flush().await.unwrap_err();
     assert!(error.to_string().ends_with("a transaction is not saved"), "{error}");
 
-    let (row, mut values) = players.remove(0);
-    values.base.gold = 100;
-    values.cell.hp = 1;
-    row.save(&values).await.unwrap();
-
-    let (row, mut values) = players.remove(0);
-    values.base.gold = 101;
-    row.resume();
-    row.save(&values).await.unwrap();
-
-    let id = players.remove(0).0.id();
-    let (row, mut values) = store.load::<Avatar>(id).await.unwrap().unwrap();
-    values.base.gold += 2;
-    row.save(&values).await.unwrap();
-    assert_eq!(database.avatars("gold").await, ["100", "101", "102"]);
+    let id = row.id();
+    drop(row);
+    let (row, mut ann) = store.load::<Avatar>(id).await.unwrap().unwrap();
+    ann.base.gold += 2;
+    row.save(&ann).await.unwrap();
+    assert_eq!(database.avatars("gold").await, ["102"]);
 }
 
 async fn a_row_can_be_spent_only_once(database: &Database) {

@@ -30,6 +30,9 @@ async fn what_would_lose_or_expose_data_is_refused() {
         ("SQLite:// ", "needs a path"),
         ("sqlite:?mode=rwc", "needs a path"),
         ("sqlite:file:", "needs a path"),
+        ("sqlite::memory", "would make a file"),
+        ("sqlite:memory:", "would make a file"),
+        ("sqlite://:Memory:?cache=shared", "would make a file"),
         ("postgres:game", "needs `//`"),
         ("postgres://game:hunter2@SERVER/game?ssl=true", "`sslmode=verify-full`"),
         ("postgres://SERVER/game?SSLMODE=require", "`SSLMODE`"),
@@ -66,6 +69,7 @@ async fn tls_checks_the_server_s_certificate(database: &Database) {
     let url = format!("{}?sslmode={mode}", database.url);
     let error = Store::open(&url, DESCRIPTOR).await.unwrap_err();
     assert!(error.to_string().contains("UnknownIssuer"), "{error}");
+    assert_eq!(error.kind(), StoreErrorKind::Schema);
 
     let url = format!("{url}&ssl-ca={}", variable("XMLDEF_TLS_ROOT"));
     player(&Store::open(&url, DESCRIPTOR).await.unwrap(), "ann").await;

@@ -13,17 +13,25 @@ pub(in crate::store) struct Failure {
     subject: String,
     /// A later failure with the same key replaces this one.
     key: Moment,
-    told_at: OnceLock<Moment>,
+    /// When the game said that it had undone the transaction.
+    resumed_at: OnceLock<Moment>,
 }
 
 impl Failure {
     pub fn new(error: StoreError, subject: String, key: Moment) -> Arc<Self> {
-        Arc::new(Self { error, subject, key, told_at: OnceLock::new() })
+        Arc::new(Self { error, subject, key, resumed_at: OnceLock::new() })
     }
 
-    /// Whether the game could know of this failure when it asked for something at `moment`.
-    pub fn was_told_before(&self, moment: Moment) -> bool {
-        self.told_at.get().is_some_and(|told_at| *told_at < moment)
+    pub fn of_stopped_task() -> Arc<Self> {
+        Self::new(StoreError::stopped(), "a transaction".into(), Moment::now())
+    }
+
+    pub fn resume(&self) {
+        self.resumed_at.get_or_init(Moment::now);
+    }
+
+    pub fn resumed_at(&self) -> Option<Moment> {
+        self.resumed_at.get().copied()
     }
 }
 
@@ -44,7 +52,6 @@ impl Untold {
 
     /// Returns the error for whoever has awaited its write.
     pub fn tell(&self, failure: &Arc<Failure>) -> StoreError {
-        failure.told_at.get_or_init(Moment::now);
         let mut failures = self.lock();
         if failures.get(&failure.key).is_some_and(|listed| Arc::ptr_eq(listed, failure)) {
             failures.remove(&failure.key);
@@ -55,9 +62,6 @@ impl Untold {
     /// Returns one error for all the failures, if there are any.
     pub fn tell_all(&self) -> Result {
         let failures = mem::take(&mut *self.lock());
-        for failure in failures.values() {
-            failure.told_at.get_or_init(Moment::now);
-        }
         let Some(first) = failures.values().next() else { return Ok(()) };
         let subject = &first.subject;
         let summary = match failures.len() - 1 {

@@ -4,9 +4,8 @@ use std::collections::HashSet;
 use std::mem;
 use std::sync::Arc;
 
-use super::failure::Untold;
+use super::failure::{Failure, Untold};
 use super::row_state::{SharedRow, Snapshot, Standing};
-use super::suspension;
 use super::write::{Action, Operation, Write};
 use crate::base::error::Located;
 use crate::store::driver::Connection;
@@ -70,7 +69,12 @@ impl Prepared {
                 self.changes.push(change);
             }
         }
-        suspension::check(&self.write)?;
+        for Operation { row, .. } in &self.write.operations {
+            let mut state = row.lock();
+            let id = state.id;
+            let outcome = state.suspension.check(id, self.write.made_at);
+            outcome.map_err(|error| error.within(&row.table.entity))?;
+        }
         for change in &mut self.changes {
             self.left_out.extend(change.convert(connection));
         }
@@ -134,24 +138,33 @@ impl Prepared {
         for change in mem::take(&mut self.changes) {
             change.apply(untold);
         }
-        suspension::lift(&self.write);
         let mut left_out = self.left_out.into_iter();
         let Some(mut error) = left_out.next() else { return self.write.answer(&Ok(())) };
         for other in left_out {
             error = error.adding(other);
         }
-        fail(self.write, error.adding("the row's other values are stored"), untold);
+        // Only a lone save leaves values out.
+        let row = &self.write.operations[0].row;
+        let subject = format!("a part of row {}", row.lock().id);
+        let error = error.adding("the row's other values are stored");
+        let failure = Failure::new(error, subject, row.key);
+        report(self.write, failure, untold);
     }
 }
 
 /// Ends a write that has failed for good.
-pub(super) fn fail(mut write: Write, error: StoreError, untold: &Untold) {
+pub(super) fn fail(write: Write, error: StoreError, untold: &Untold) {
     let failure = write.failure(error);
+    report(write, failure, untold);
+}
+
+fn report(mut write: Write, failure: Arc<Failure>, untold: &Untold) {
     for operation in &write.operations {
-        operation.row.lock().has_failed = true;
-    }
-    if write.is_transaction {
-        suspension::suspend_rows(&write, failure.clone());
+        let mut state = operation.row.lock();
+        state.has_failed = true;
+        if write.is_transaction && state.standing == Standing::Writer {
+            state.suspension.add(failure.clone());
+        }
     }
     // This is needed even if there is a waiter, which may yet be dropped unread.
     untold.add(failure.clone());
@@ -163,7 +176,6 @@ impl Change {
     fn new(Operation { row, action }: &Operation, is_in_transaction: bool) -> Result<Option<Self>> {
         let state = row.lock();
         let (kind, snapshot) = match (action, state.standing) {
-            (Action::Resume, _) => return Ok(None),
             (Action::Create(snapshot), _) => (ChangeKind::Insert, snapshot.clone()),
             (Action::Save(snapshot), Standing::Writer) => (ChangeKind::Update, snapshot.clone()),
             (Action::Delete, Standing::Deleted) if !is_in_transaction => return Ok(None),

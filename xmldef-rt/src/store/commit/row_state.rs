@@ -1,10 +1,9 @@
 //! What the store knows of one row: what the database holds, and whether it may be written.
 
-use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::clock::Moment;
-use super::failure::Failure;
+use super::suspension::Suspension;
 use crate::base::error::Located;
 use crate::entity::Changes;
 use crate::entity::values::Values;
@@ -59,27 +58,6 @@ pub(in crate::store) enum Standing {
     /// Someone else has written or deleted the row.
     Overtaken,
     Deleted,
-}
-
-/// The failed transactions whose values the game may still hold for a row.
-#[derive(Default)]
-pub(in crate::store) struct Suspension {
-    pub transactions: Vec<Arc<FailedTransaction>>,
-    /// The columns of this row that they changed.
-    pub columns: BTreeSet<usize>,
-}
-
-pub(in crate::store) struct FailedTransaction {
-    pub failure: Arc<Failure>,
-    pub outline: Outline,
-}
-
-/// What a write does to which rows, without its values.
-#[derive(Default)]
-pub(in crate::store) struct Outline {
-    pub saved: BTreeSet<Moment>,
-    pub deleted: BTreeSet<Moment>,
-    pub created: usize,
 }
 
 impl SharedRow {

@@ -23,7 +23,7 @@ pub(in crate::store) struct Write {
     pub waiters: Vec<oneshot::Sender<Outcome>>,
     /// Its place in the queue.
     pub place: Moment,
-    /// When the game gave these values. This is after `place` if a later save was merged into it.
+    /// When the game gave these values. For a transaction, when it gave the first of them.
     pub made_at: Moment,
     pub queued_at: Instant,
     /// After a lock was in its way: the error, and when to try again.
@@ -39,8 +39,6 @@ pub(in crate::store) enum Action {
     Create(Snapshot),
     Save(Snapshot),
     Delete,
-    /// Ends the row's suspension.
-    Resume,
 }
 
 impl Write {
@@ -55,7 +53,7 @@ impl Write {
             fault,
             waiters: Vec::new(),
             place: Moment::default(),
-            made_at: Moment::default(),
+            made_at: Moment::now(),
             queued_at: Instant::now(),
             pause: None,
         }
@@ -84,8 +82,9 @@ impl Write {
     }
 
     /// Lets those who wait for it go, with word that it is still to come.
+    /// A transaction's waiter stays, as only the final outcome tells it whether to undo.
     pub fn answer_pending(&mut self, cause: &StoreError) {
-        if !self.waiters.is_empty() {
+        if !self.is_transaction && !self.waiters.is_empty() {
             let failure = self.failure(cause.clone().into_pending());
             self.answer(&Err(failure));
         }
@@ -100,7 +99,7 @@ impl Write {
             Action::Create(_) => Failure::new(error, "a new row".into(), self.place),
             Action::Delete => Failure::new(error, format!("the deletion of row {id}"), self.place),
             // Only a row's last save matters.
-            Action::Save(_) | Action::Resume => Failure::new(error, format!("row {id}"), row.key),
+            Action::Save(_) => Failure::new(error, format!("row {id}"), row.key),
         }
     }
 }

@@ -1,5 +1,7 @@
 //! What each database's errors mean. Only those that it calls transient are worth another try.
 
+use std::io::ErrorKind;
+
 use sqlx::error::DatabaseError;
 
 use crate::descriptor::tables::sql::Database;
@@ -32,6 +34,18 @@ pub(super) fn translate(error: sqlx::Error, database: Database) -> StoreError {
         Class::Outage => StoreError::unavailable(error),
         Class::Contention => StoreError::contention(error),
         Class::Permanent(kind) => StoreError::new(kind, error),
+    }
+}
+
+/// rustls reports a certificate that it rejects as invalid data, which would pass for an outage.
+pub(super) fn of_handshake(error: sqlx::Error) -> sqlx::Error {
+    match error {
+        sqlx::Error::Io(cause)
+            if cfg!(feature = "tls") && cause.kind() == ErrorKind::InvalidData =>
+        {
+            sqlx::Error::Tls(cause.into())
+        }
+        other => other,
     }
 }
 

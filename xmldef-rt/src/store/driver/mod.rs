@@ -90,7 +90,9 @@ macro_rules! query {
 impl Connection {
     pub async fn open(url: &str) -> Result<Self> {
         let (database, url) = url::parse(url)?;
-        let driver = within(CONNECT_TIMEOUT, database, connect(database, &url, false)).await?;
+        let connecting =
+            async { connect(database, &url, false).await.map_err(faults::of_handshake) };
+        let driver = within(CONNECT_TIMEOUT, database, connecting).await?;
         let mut connection = Self {
             database,
             max_row_bytes: MAX_ROW_BYTES,

@@ -71,6 +71,13 @@ fn check_sqlite(rest: &str) -> Result {
             "`sqlite:` needs a path; for a database that is thrown away, write `sqlite::memory:`",
         ));
     }
+    let is_like_memory = name.trim_matches([':', '/', ' ']).eq_ignore_ascii_case("memory");
+    if is_like_memory && name != ":memory:" && !is_in_memory {
+        return Err(StoreError::schema(
+            "the database's URL would make a file; for a database in memory, write exactly \
+             `sqlite::memory:`, and for a file of such a name, `sqlite:./NAME`",
+        ));
+    }
     Ok(())
 }
 

@@ -7,6 +7,7 @@ mod type_check;
 pub(super) mod value;
 
 use std::collections::HashMap;
+use std::sync::atomic::AtomicBool;
 
 use sea_query::{Expr, ExprTrait};
 use serde_json::Value;
@@ -37,6 +38,8 @@ pub(in crate::store) struct StoredTable {
     pub type_check: TypeCheck,
     /// The stamp that the table had when the store was opened.
     pub stamp: i64,
+    /// Whether the stamp was gone when the store last looked.
+    pub is_fenced: AtomicBool,
     database: Database,
 }
 
@@ -70,6 +73,7 @@ impl StoredTable {
                 columns: columns.collect(),
                 type_check: TypeCheck::new(&model, all, entity),
                 stamp: table.stamp,
+                is_fenced: AtomicBool::new(false),
                 database,
             });
         }

@@ -115,12 +115,11 @@ fn marks(Operation { row, action }: &Operation) -> Vec<Mark> {
                 mark_column(at, &[&state.stored]);
             }
         }
-        Action::Resume => {}
     }
     match action {
         Action::Create(_) => marks.push(Mark::Creation),
         Action::Delete => marks.push(Mark::Deletion),
-        Action::Save(_) | Action::Resume => {}
+        Action::Save(_) => {}
     }
     marks
 }

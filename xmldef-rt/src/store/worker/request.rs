@@ -59,10 +59,7 @@ impl Request {
 
     pub fn set_place(&mut self, place: Moment) {
         match self {
-            Self::Write(write) => {
-                write.place = place;
-                write.made_at = place;
-            }
+            Self::Write(write) => write.place = place,
             Self::Read(read) => read.place = place,
             Self::Flush(flush) => flush.place = place,
         }
