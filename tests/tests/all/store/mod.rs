@@ -53,6 +53,7 @@ mod released;
 mod rollbacks;
 mod rows;
 mod server;
+mod stale;
 mod transactions;
 mod urls;
 mod values;

@@ -6,16 +6,18 @@ use std::collections::HashMap;
 
 use hmac_sha256::Hash as Sha256;
 
-use crate::model::{Entities, Entity, Type};
+use crate::model::{Entities, Entity, Side, Type};
 use crate::resolved::{Field, Model, ValueType};
 
 /// Hashes all that decides what the bytes of a property mean: the names, order and types of the
-/// properties of `entity` and of its components, down to each key.
+/// properties of `entity` and of its components, down to each key. It also hashes which of them are
+/// stored, as a store would drop what its descriptor does not call persistent.
 pub fn type_fingerprint(model: &Model<'_>, all: &Entities, entity: &Entity) -> u64 {
     let mut hasher = TypeHasher { model, structs: HashMap::new() };
     let mut text = hasher.properties(entity);
+    text += &format!("pose {}", entity.has(Side::Cell));
     for slot in &entity.slots {
-        text += &format!("/{}/", slot.name);
+        text += &format!("/{} {}/", slot.name, slot.persistent);
         if let Some(component) = all.find(&slot.component) {
             text += &hasher.properties(component);
         }
@@ -37,16 +39,18 @@ struct TypeHasher<'a> {
 
 impl TypeHasher<'_> {
     fn properties(&mut self, entity: &Entity) -> String {
-        entity
-            .properties
-            .iter()
-            .map(|property| self.field(&self.model.property(property)))
-            .collect()
+        let mut text = String::new();
+        for property in &entity.properties {
+            text += &self.field(&self.model.property(property));
+            text += &format!("{};", property.storage.is_some());
+        }
+        text
     }
 
     fn field(&mut self, field: &Field<'_>) -> String {
         let ty = self.value_type(&field.value_type);
-        format!("{} {} {} {ty};", field.id, field.name, field.is_optional())
+        let is_transient = field.entity.is_some_and(|facts| facts.transient);
+        format!("{} {} {} {is_transient} {ty};", field.id, field.name, field.is_optional())
     }
 
     fn value_type(&mut self, value_type: &ValueType<'_>) -> String {

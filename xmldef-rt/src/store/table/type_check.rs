@@ -1,6 +1,7 @@
 //! Checks that a generated struct has the types of the store's descriptor.
 //!
 //! Values are tied to properties and keys by position, so a stale descriptor could swap two.
+//! It would also drop each value that it does not call persistent.
 
 use crate::base::error::Located;
 use crate::descriptor::resolved::Model;
@@ -9,6 +10,8 @@ use crate::descriptor::{self, Entities};
 use crate::entity::values::{Holder, Values};
 use crate::entity::{Entity, EntityType};
 use crate::store::error::{Result, StoreError};
+
+const OTHER_DEFINITIONS: &str = "other types, keys, slots or `Persistent` tags";
 
 pub(in crate::store) struct TypeCheck {
     fingerprint: u64,
@@ -32,7 +35,7 @@ impl TypeCheck {
         if entity_type.fingerprint == self.fingerprint {
             return Ok(());
         }
-        let reason = "the store's descriptor has other types, keys or slots than this schema";
+        let reason = format!("the store's descriptor has {OTHER_DEFINITIONS} than this schema");
         Err(StoreError::schema(reason).within(entity_type.name()))
     }
 
@@ -48,7 +51,7 @@ impl TypeCheck {
                 let ours = describe(self.properties.get(at));
                 format!("{ours} where the generated code has {}", describe(generated.get(at)))
             }
-            None => "other types, keys or slots than the generated code".into(),
+            None => format!("{OTHER_DEFINITIONS} than the generated code"),
         };
         let reason = format!(
             "the store's descriptor has {difference}; \
