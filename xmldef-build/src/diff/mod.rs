@@ -11,6 +11,7 @@ mod reserved;
 mod routes;
 mod stored;
 mod structs;
+mod swaps;
 mod types;
 mod validation;
 

@@ -15,7 +15,9 @@ impl Diff<'_> {
         }
         let old = DatabaseSchema::new(old);
         let held = Plan::new(&Catalog::default(), &old, RowWidth::Unlimited).catalog;
-        let plan = Plan::new(&held, &DatabaseSchema::new(new), RowWidth::Unlimited);
+        let new = DatabaseSchema::new(new);
+        let plan = Plan::new(&held, &new, RowWidth::Unlimited);
+        self.swaps(&old, &new);
 
         let without_properties = tables_without_properties(&old, &held);
         let mut reported = HashSet::new();
@@ -52,7 +54,10 @@ fn rule_of(kind: RiskKind) -> Option<&'static str> {
         RiskKind::Returned => Some("STORED_NAME_RETURNED"),
         RiskKind::LateRename => Some("STORED_RENAME_LATE"),
         RiskKind::ReversedRename => Some("STORED_RENAME_REVERSED"),
-        RiskKind::Revived | RiskKind::RestoredRename | RiskKind::UniqueDropped => None,
+        RiskKind::Revived
+        | RiskKind::RestoredRename
+        | RiskKind::UniqueDropped
+        | RiskKind::UnknownKey => None,
     }
 }
 

@@ -30,7 +30,7 @@ fn a_rename_that_is_none_is_breaking() {
 fn the_rules_for_names_hold_for_properties_and_for_keys() {
     let cases: [(&[&str], &[&str], &str); 13] = [
         (&[GOLD], &[COINS_FROM_GOLD], ""),
-        (&[GOLD], &[COINS_FROM_GOLD, GOLD], ""),
+        (&[GOLD], &[COINS_FROM_GOLD, GOLD], "STORED_VALUE_RENAMED gold"),
         (&[COINS_FROM_GOLD], &[COINS], ""),
         (&[GOLD, XP], &[XP], "!STORED_VALUE_REMOVED gold"),
         (&[GOLD, XP], &[XP, RETIRED_GOLD], "STORED_VALUE_RETIRED gold"),
@@ -51,6 +51,34 @@ fn the_rules_for_names_hold_for_properties_and_for_keys() {
         assert_eq!(found(&hero(old), &hero(new)), expected.replace(' ', " Hero."), "{new:?}");
         let of_keys = found(&hero_with_bag(old), &hero_with_bag(new));
         assert_eq!(of_keys, expected.replace(' ', " Hero.bag[]."), "{new:?}");
+    }
+}
+
+#[test]
+fn a_swap_is_reported_both_ways() {
+    let plain = [GOLD, COINS];
+    let swapped = ["gold UINT32 <RenamedFrom>coins</RenamedFrom>", COINS_FROM_GOLD];
+    let entities = |guild_tag: &str, hero_tag: &str| {
+        let guild = format!("<root>{guild_tag}</root>");
+        let hero = format!("<root>{hero_tag}</root>");
+        let files = [
+            ("entities.xml", "<root><Guild/><Hero/></root>"),
+            ("entity_defs/Guild.def", &guild),
+            ("entity_defs/Hero.def", &hero),
+        ];
+        Schema::of_entities(r#"dialect="kbengine""#, &files).descriptor()
+    };
+    let swapped_entities =
+        entities("<RenamedFrom>Hero</RenamedFrom>", "<RenamedFrom>Guild</RenamedFrom>");
+    for (old, new, [first, second]) in [
+        (hero(&plain), hero(&swapped), ["Hero.coins", "Hero.gold"]),
+        (hero_with_bag(&plain), hero_with_bag(&swapped), ["Hero.bag[].coins", "Hero.bag[].gold"]),
+        (entities("", ""), swapped_entities, ["Guild", "Hero"]),
+    ] {
+        let both = |rule: &str| format!("{rule} {first}, {rule} {second}");
+        assert_eq!(found(&old, &new), both("STORED_VALUE_RENAMED"));
+        assert_eq!(found(&new, &old), both("!STORED_RENAME_REVERSED"));
+        assert_eq!(found(&new, &new), "");
     }
 }
 

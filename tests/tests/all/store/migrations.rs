@@ -17,6 +17,7 @@ on_each_database! {
     what_is_removed_is_kept,
     a_narrower_type_needs_consent,
     what_would_fail_halfway_is_refused_first,
+    a_new_unique_property_gives_no_two_rows_one_value,
 }
 
 pub const AVATAR: &str = "scripts/entity_defs/Avatar.def";
@@ -71,7 +72,7 @@ async fn additions_and_wider_types_need_no_consent(database: &Database) {
             "<Properties>",
             &property("rank", "INT8", "<Default>4</Default><Index>INDEX</Index>"),
         )
-        .edit(AVATAR, "<Properties>", &property("token", "STRING", "<Index>UNIQUE</Index>"))
+        .edit(AVATAR, "<Properties>", &property("token", "STRING", ""))
         .edit(AVATAR, "<hp> <Type>INT32", "<hp> <Type>DOUBLE")
         .edit(AVATAR, "<DatabaseLength>32", "<DatabaseLength>64")
         .edit(COMBAT, "<power> <Type>UINT16", "<power> <Index>INDEX</Index> <Type>INT32")
@@ -101,6 +102,28 @@ async fn additions_and_wider_types_need_no_consent(database: &Database) {
     }
     assert_eq!(database.sql("SELECT count(*) FROM guild").await, ["0"]);
     assert_eq!(database.sql("SELECT name FROM avatar WHERE gold = 300 AND hp < 0").await, ["ann"]);
+}
+
+async fn a_new_unique_property_gives_no_two_rows_one_value(database: &Database) {
+    let xp = "xp UINT32";
+    let name = "name UNICODE <Identifier>true</Identifier>";
+    Server::open(database, &hero(&[xp])).await.create(json!({})).await.unwrap();
+    let server = Server::open(database, &hero(&[xp, name])).await;
+    assert_eq!(database.sql("SELECT _id FROM hero WHERE name = ''").await, ["1"]);
+    assert_eq!(server.create(json!({})).await.unwrap_err().kind(), StoreErrorKind::Duplicate);
+
+    server.create(json!({ "name": "bob" })).await.unwrap();
+    let with_code = hero(&[xp, name, "code INT8 <Index>UNIQUE</Index>"]).to_binary();
+    let error = Store::open(&database.url, &with_code).await.unwrap_err();
+    assert!(error.to_string().starts_with("Hero.code cannot be added as unique"), "{error}");
+
+    // NULL counts as the default that it reads as.
+    Server::open(database, &hero(&[xp, name, "code INT8"])).await;
+    database.sql("UPDATE hero SET code = NULL").await;
+    let error = Store::open(&database.url, &with_code).await.unwrap_err();
+    assert_eq!(error.kind(), StoreErrorKind::Duplicate, "{error}");
+    database.sql("UPDATE hero SET code = _id").await;
+    Store::open(&database.url, &with_code).await.unwrap();
 }
 
 async fn a_name_that_sqlite_knows_can_be_changed(database: &Database) {

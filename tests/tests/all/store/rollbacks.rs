@@ -5,7 +5,7 @@ use xmldef_rt::store::{RowId, StoreErrorKind};
 use xmldef_tests::realm::entities::avatar::Avatar;
 use xmldef_tests::realm::entities::ledger::{Ledger, Property};
 
-use super::migrations::{AVATAR, TYPES, prepared};
+use super::migrations::{AVATAR, prepared};
 use super::server::Server;
 use super::values::LEDGER;
 use super::{Database, avatar};
@@ -15,6 +15,9 @@ on_each_database! {
     a_rollback_across_additions_undoes_nothing,
     a_row_that_lacks_a_value_is_found_by_its_default,
     only_a_release_that_was_held_is_a_rollback,
+    a_rollback_across_a_key_with_values_needs_consent,
+    another_default_changes_no_stored_key,
+    another_default_changes_no_row_of_a_rollback,
     a_rollback_drops_no_unique_index_without_consent,
 }
 
@@ -27,12 +30,10 @@ async fn a_rollback_across_additions_undoes_nothing(database: &Database) {
         .edit("scripts/entities.xml", "<Ledger/>", "<Guild/><Ledger/>")
         .edit(AVATAR, "<hp>", &format!("<level>{stored}<Default>4</Default></level><hp>"))
         .edit(AVATAR, "<Index>INDEX", "<Index>UNIQUE")
-        .edit(LEDGER, "<text>", "<text><Index>INDEX</Index>")
-        .edit(TYPES, "</cooldown>", "</cooldown><luck><Type>INT8</Type></luck>");
+        .edit(LEDGER, "<text>", "<text><Index>INDEX</Index>");
     let newer = schema.descriptor();
     let new = Server::open_entity(&database.url, &newer, "Avatar", "").await.unwrap();
-    let bob =
-        json!({ "name": "bob", "gold": 5, "level": 9, "bag": [{ "name": "axe", "luck": 6 }] });
+    let bob = json!({ "name": "bob", "gold": 5, "level": 9, "bag": [{ "name": "axe" }] });
     new.create(bob).await.unwrap();
 
     let old = database.store().await;
@@ -49,10 +50,72 @@ async fn a_rollback_across_additions_undoes_nothing(database: &Database) {
     let restarted = Server::open_entity(&database.url, &newer, "Avatar", "").await.unwrap();
     for server in [new, restarted] {
         let bob = server.load(2).await;
-        assert_eq!([&bob["level"], &bob["bag"][0]["count"], &bob["bag"][0]["luck"]], [9, 3, 6]);
+        assert_eq!([&bob["level"], &bob["bag"][0]["count"]], [9, 3]);
         assert_eq!(server.load(cat.id().0).await["level"], 4);
     }
     assert_eq!(old.ids::<Avatar>().await.unwrap().len(), 3);
+}
+
+async fn a_rollback_across_a_key_with_values_needs_consent(database: &Database) {
+    let old = hero_with_bag(&[XP]);
+    let new = hero_with_bag(&[XP, GOLD]);
+    let rich = json!({ "bag": [{ "xp": 1, "gold": 500 }] });
+    Server::open(database, &old).await.create(json!({ "bag": [{ "xp": 7 }] })).await.unwrap();
+
+    // With no such value it is free, but the two releases never run side by side.
+    let new_server = Server::open(database, &new).await;
+    let old_server = Server::open(database, &old).await;
+    assert_eq!(new_server.create(rich.clone()).await.unwrap_err().kind(), StoreErrorKind::Fenced);
+    let new_server = Server::open(database, &new).await;
+    assert_eq!(old_server.try_load(1).await.unwrap_err().kind(), StoreErrorKind::Fenced);
+
+    let id = new_server.create(rich.clone()).await.unwrap();
+    let message = Server::refusal(database, &old).await;
+    for part in ["Hero.bag[].gold", "lost for good", "1 row", "has 500"] {
+        assert!(message.contains(part), "{message}");
+    }
+    assert_eq!(new_server.load(id).await, rich);
+
+    // The consent lasts until the database is rolled forward.
+    Server::open_with_consent(database, &old).await.unwrap();
+    Server::open(database, &old).await;
+    assert_eq!(Server::open(database, &new).await.load(id).await, rich);
+    Server::refusal(database, &old).await;
+}
+
+async fn another_default_changes_no_stored_key(database: &Database) {
+    let first = Server::open(database, &hero_with_bag(&[XP])).await;
+    first.create(json!({ "bag": [{ "xp": 1 }] })).await.unwrap();
+    let releases: [&[&str]; 5] = [
+        &[XP, "n INT8 <Default>5</Default>", GOLD],
+        &[XP, "n INT8 <Default>50</Default>", "gold UINT32 <Default>9</Default>"],
+        &[XP, "n INT16 <Default>500</Default>", "gold UINT32 <Default>8</Default>"],
+        &[XP, "n DOUBLE <Default>0.5</Default>", "gold UINT32 <Default>7</Default>"],
+        &[XP, "n DOUBLE", GOLD],
+    ];
+    for keys in releases {
+        let row = Server::open(database, &hero_with_bag(keys)).await.load(1).await;
+        assert_eq!(row["bag"][0]["n"].as_f64(), Some(5.0), "{keys:?}");
+        assert_eq!(row["bag"][0]["gold"], 0, "{keys:?}");
+    }
+}
+
+async fn another_default_changes_no_row_of_a_rollback(database: &Database) {
+    let first = hero(&[XP]);
+    let second = hero(&[XP, "gold UINT32 <Default>5</Default>"]);
+    let later: [&[&str]; 2] = [
+        &[XP, "gold UINT32 <Default>50</Default>"],
+        &[XP, "gold DOUBLE <Default>50</Default>", COINS],
+    ];
+    for properties in later {
+        let database = &database.sibling().await;
+        Server::open(database, &first).await;
+        Server::open(database, &second).await;
+        Server::open(database, &first).await.create(json!({})).await.unwrap();
+        assert_eq!(Server::open(database, &second).await.load(1).await["gold"], 5);
+        let row = Server::open(database, &hero(properties)).await.load(1).await;
+        assert_eq!(row["gold"].as_f64(), Some(5.0), "{properties:?}");
+    }
 }
 
 async fn a_row_that_lacks_a_value_is_found_by_its_default(database: &Database) {

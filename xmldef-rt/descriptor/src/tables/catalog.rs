@@ -41,6 +41,9 @@ pub struct Table {
     /// is fenced from the table.
     #[cfg_attr(feature = "sql", serde(default))]
     pub stamp: i64,
+    /// The places of the stored keys that the release in use lacks, after a rollback.
+    #[cfg_attr(feature = "sql", serde(default, skip_serializing_if = "BTreeSet::is_empty"))]
+    pub unknown_keys: BTreeSet<String>,
 }
 
 impl Catalog {

@@ -1,5 +1,7 @@
 //! A column as a database holds it.
 
+use serde_json::Value;
+
 use super::label::Label;
 use super::stored_type::StoredType;
 
@@ -22,6 +24,10 @@ pub struct Column {
     /// Its index.
     #[cfg_attr(feature = "sql", serde(default, skip_serializing_if = "Option::is_none"))]
     pub index: Option<ColumnIndex>,
+    /// What NULL reads as in the last release that had the column. Release 0.1 did not record it.
+    #[cfg_attr(feature = "sql", serde(default, skip_serializing_if = "Option::is_none"))]
+    #[cfg_attr(feature = "sql", serde(deserialize_with = "read_initial"))]
+    pub initial: Option<Value>,
 }
 
 /// An index on one column.
@@ -68,12 +74,20 @@ impl Column {
     /// A column of the store's own, which no definition names.
     pub fn internal(name: &str, column_type: ColumnType) -> Self {
         let label = Label { is_retired: true, ..Label::default() };
-        Self { name: name.into(), label, ty: StoredType::Text(None), column_type, index: None }
+        let ty = StoredType::Text(None);
+        Self { name: name.into(), label, ty, column_type, index: None, initial: None }
     }
 
     /// Whether it has a unique index.
     pub fn is_unique(&self) -> bool {
         self.index.as_ref().is_some_and(|index| index.is_unique)
+    }
+
+    /// Whether its NULLs must be written out, so that they do not come to read as `initial`.
+    ///
+    /// A unique column cannot hold one value in several rows.
+    pub(super) fn needs_settling(&self, initial: &Value) -> bool {
+        !self.is_unique() && self.initial.as_ref().is_some_and(|held| held != initial)
     }
 }
 
@@ -99,11 +113,16 @@ impl ColumnType {
     }
 }
 
+/// A `null` is a value too: that of a dict which is none.
+#[cfg(feature = "sql")]
+fn read_initial<'de, D: serde::Deserializer<'de>>(input: D) -> Result<Option<Value>, D::Error> {
+    serde::Deserialize::deserialize(input).map(Some)
+}
+
 /// Catalog 1 gave a text its length, as in `{"text":32}`.
 #[cfg(feature = "sql")]
 fn read_column_type<'de, D: serde::Deserializer<'de>>(input: D) -> Result<ColumnType, D::Error> {
     use serde::Deserialize;
-    use serde_json::Value;
 
     let name = match Value::deserialize(input)? {
         Value::Object(variant) => variant.keys().next().cloned().into(),

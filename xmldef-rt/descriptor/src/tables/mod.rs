@@ -4,7 +4,7 @@
 //! Only the store writes these types as JSON, so a build script does not compile that.
 //!
 //! Each module imports only from those before it: `names`, `fingerprint`, `label`, `stored_type`,
-//! `column`, `schema`, `history`, `catalog`, `rollback`, `plan`, `sql`.
+//! `column`, `schema`, `history`, `catalog`, `plan`, `rollback`, `sql`.
 
 mod catalog;
 mod column;
@@ -29,5 +29,6 @@ pub use plan::pairing::{Pair, PairKind, pair};
 pub use plan::risk::{Narrowing, PathStep, Risk, RiskKind, StoredValues};
 pub use plan::step::Step;
 pub use plan::{Plan, RowWidth, link_keys};
+pub use rollback::Reopening;
 pub use schema::{ColumnSchema, DatabaseSchema, Origin, TableSchema};
 pub use stored_type::{Key, StoredType};

@@ -70,6 +70,13 @@ pub enum Origin {
     Pose(usize),
 }
 
+impl ColumnSchema {
+    /// What NULL reads as.
+    pub(super) fn initial_or_blank(&self) -> Value {
+        self.initial.clone().unwrap_or_else(|| self.ty.blank())
+    }
+}
+
 impl DatabaseSchema {
     /// The tables of the entities of `descriptor`.
     pub fn new(descriptor: &Descriptor) -> Self {

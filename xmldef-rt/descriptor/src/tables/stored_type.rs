@@ -46,7 +46,8 @@ pub struct Key {
     /// Whether the present definitions have it, and say that it is not stored.
     #[cfg_attr(feature = "sql", serde(default, skip_serializing_if = "std::ops::Not::not"))]
     pub is_transient: bool,
-    /// What it is where the JSON lacks it, unless that is zero or empty.
+    /// What it is where the JSON lacks it, unless that is zero or empty. In a catalog, a later
+    /// `Default` does not change it.
     #[cfg_attr(feature = "sql", serde(default, skip_serializing_if = "Option::is_none"))]
     pub initial: Option<Value>,
     /// Whether it is part of an `ENTITYCALL` or a `MAILBOX`, which means nothing after a restart.
@@ -61,6 +62,37 @@ impl StoredType {
     /// Whether it is stored as JSON.
     pub fn is_container(&self) -> bool {
         matches!(self, Self::List(..) | Self::Dict(..))
+    }
+
+    /// The value of something that has no `Default`. A dict's keys are left to their own.
+    pub fn blank(&self) -> Value {
+        match self {
+            Self::Integer(..) => 0.into(),
+            Self::Float | Self::Double => 0.0.into(),
+            Self::Text(_) | Self::ByteString(_) | Self::Bytes(_) => "".into(),
+            Self::List(item, size) => vec![item.blank(); size.unwrap_or(0) as usize].into(),
+            Self::Dict(_, true) => Value::Null,
+            Self::Dict(_, false) => Value::Object(Default::default()),
+        }
+    }
+
+    /// Makes each key that stored JSON lacks read as it does under the type `held`.
+    pub(super) fn keep_initials(&mut self, held: &Self) {
+        match (self, held) {
+            (Self::List(item, _), Self::List(held_item, _)) => item.keep_initials(held_item),
+            (Self::Dict(keys, _), Self::Dict(held_keys, _)) => {
+                for key in keys.iter_mut().filter(|key| !key.is_transient) {
+                    let namesake = held_keys.iter().find(|held| held.name == key.name);
+                    let Some(held) = namesake.filter(|held| !held.is_transient) else { continue };
+                    key.initial.clone_from(&held.initial);
+                    if key.initial.is_none() && held.ty.is_container() {
+                        key.initial = Some(held.ty.blank());
+                    }
+                    key.ty.keep_initials(&held.ty);
+                }
+            }
+            _ => {}
+        }
     }
 }
 

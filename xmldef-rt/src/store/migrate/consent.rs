@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::convert::{convert, fits};
 use super::scan::Scan;
 use crate::descriptor::tables::sql::name;
-use crate::descriptor::tables::{Column, ID, PathStep, Plan, StoredValues};
+use crate::descriptor::tables::{Column, ID, PathStep, Plan, RiskKind, StoredValues};
 use crate::store::driver::Connection;
 use crate::store::error::{Result, StoreError, StoreErrorKind};
 
@@ -58,9 +58,15 @@ pub(super) async fn check(connection: &mut Connection, plan: &Plan, consent: &st
     if steps.is_empty() {
         steps = "  change no table\n".into();
     }
+    let is_reopening = plan.risks.iter().any(|risk| risk.kind == RiskKind::UnknownKey);
+    let what_stays = if is_reopening {
+        "No copy is kept, so back the database up first."
+    } else {
+        "Values that are no longer loaded stay in their old columns."
+    };
     let reason = format!(
         "this migration could lose data:\n{risks}its plan is to:\n{steps}\
-         Values that are no longer loaded stay in their old columns.\n\
+         {what_stays}\n\
          To allow that, open the store with the consent \"{needed}\"."
     );
     Err(StoreError::new(StoreErrorKind::NeedsConsent, reason))

@@ -72,12 +72,26 @@ fn whole_number(json: &Value, ty: &StoredType) -> Option<i128> {
 fn convert_keys(values: &Map<String, Value>, old: &[Key], new: &[Key]) -> Map<String, Value> {
     let mut converted = Map::new();
     for key in new {
-        if let Some(source) = old.iter().find(|old| Some(&old.name) == key.source.as_ref())
-            && let Some(value) = values.get(&source.name)
-            && let Some(value) = convert(value, &source.ty, &key.ty)
-        {
+        let Some(source) = old.iter().find(|old| Some(&old.name) == key.source.as_ref()) else {
+            continue;
+        };
+        let value = match values.get(&source.name) {
+            Some(value) => convert(value, &source.ty, &key.ty),
+            None => convert_missing(source, key),
+        };
+        if let Some(value) = value {
             converted.insert(key.name.clone(), value);
         }
     }
     converted
+}
+
+/// What a missing `old` has read as, unless a missing `new` reads as that too.
+fn convert_missing(old: &Key, new: &Key) -> Option<Value> {
+    let reads_the_same = old.initial == new.initial && !old.ty.is_container();
+    if reads_the_same || old.is_transient || new.label.is_retired {
+        return None;
+    }
+    let initial = old.initial.clone().unwrap_or_else(|| old.ty.blank());
+    convert(&initial, &old.ty, &new.ty)
 }

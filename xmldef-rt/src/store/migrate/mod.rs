@@ -19,7 +19,7 @@ use super::driver::Connection;
 use super::error::Result;
 use super::fence;
 use crate::descriptor::tables::sql::Database;
-use crate::descriptor::tables::{Catalog, DatabaseSchema, Plan, Table};
+use crate::descriptor::tables::{Catalog, DatabaseSchema, Plan, Reopening, Table};
 
 /// Returns the table of each entity of `schema`, in its order.
 ///
@@ -83,13 +83,19 @@ async fn open_tables(
         format_1::finish_migration(connection, &mut row).await?;
         format_1::upgrade_catalog(&mut record.catalog, connection.database);
     } else {
-        let tables = record.catalog.reopen(schema);
         clean_up(connection, &mut record, &mut row).await?;
-        if let Some(tables) = tables {
+        if let Some(Reopening { tables, plan }) = record.catalog.reopen(schema) {
+            if plan.to_settle.is_empty() && plan.catalog.stamps() == record.catalog.stamps() {
+                record.catalog = plan.catalog;
+                clean_up(connection, &mut record, &mut row).await?;
+            } else {
+                Migration::new(&record.catalog, plan, false).run(connection, &row, consent).await?;
+            }
             return Ok(tables);
         }
     }
-    let migration = Migration::new(&record.catalog, schema, is_format_1, connection.database);
+    let plan = Plan::new(&record.catalog, schema, connection.database.row_width());
+    let migration = Migration::new(&record.catalog, plan, is_format_1);
     let mut record = migration.run(connection, &row, consent).await?;
     row.json = record.to_json();
     clean_up(connection, &mut record, &mut row).await?;
@@ -129,13 +135,7 @@ struct Migration<'a> {
 }
 
 impl<'a> Migration<'a> {
-    fn new(
-        held: &'a Catalog,
-        schema: &DatabaseSchema,
-        is_from_format_1: bool,
-        database: Database,
-    ) -> Self {
-        let mut plan = Plan::new(held, schema, database.row_width());
+    fn new(held: &'a Catalog, mut plan: Plan, is_from_format_1: bool) -> Self {
         let mut valid_stamps = held.stamps();
         if is_from_format_1 {
             format_1::adapt(&mut plan, held);
@@ -169,6 +169,9 @@ impl<'a> Migration<'a> {
 
         if self.is_from_format_1 {
             format_1::upgrade_tables(connection, self.held).await?;
+        }
+        for (table, column) in &self.plan.to_settle {
+            steps::settle(connection, table, column).await?;
         }
         for (number, step) in self.plan.steps.iter().enumerate() {
             if has_journal {

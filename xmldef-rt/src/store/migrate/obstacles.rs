@@ -16,7 +16,23 @@ pub(super) async fn check(connection: &mut Connection, plan: &Plan) -> Result {
     for (table, column) in &plan.newly_unique {
         check_unique(connection, table, column).await?;
     }
+    for (table, place) in &plan.added_unique {
+        check_added_unique(connection, table, place).await?;
+    }
     Ok(())
+}
+
+async fn check_added_unique(connection: &mut Connection, table: &str, place: &str) -> Result {
+    let mut select = Query::select();
+    select.column(ID).from(name(table)).limit(2);
+    if connection.fetch(connection.statement(&select)).await?.len() < 2 {
+        return Ok(());
+    }
+    let reason = format!(
+        "{place} cannot be added as unique: every row of {table} would have its default; add it \
+         as a plain property, give each row its own value, and then make it unique"
+    );
+    Err(StoreError::new(StoreErrorKind::Duplicate, reason))
 }
 
 /// An undoing would take someone else's table, column or index for one that its step made.

@@ -10,7 +10,7 @@ use crate::descriptor::tables::sql::{Database, name};
 use crate::descriptor::tables::{Column, ColumnType, ID, PACKED, Step};
 use crate::store::driver::Connection;
 use crate::store::error::{Result, StoreError};
-use crate::store::table::clauses::{Assignments, packed_without};
+use crate::store::table::clauses::{Assignments, is_empty, packed_without};
 use crate::store::table::json::complete;
 use crate::store::table::value::to_sql;
 
@@ -82,11 +82,30 @@ pub(super) async fn write(
     json: &Value,
     row_id: Option<i64>,
 ) -> Result {
+    write_where(connection, table, column, json, row_id.map(|id| Expr::col(ID).eq(id))).await
+}
+
+/// Gives the rows that have NULL in `column` the value that it reads as, if that is recorded.
+///
+/// They load as before, so it needs no undoing.
+pub(super) async fn settle(connection: &mut Connection, table: &str, column: &Column) -> Result {
+    let Some(initial) = &column.initial else { return Ok(()) };
+    let condition = is_empty(column, connection.database);
+    write_where(connection, table, column, initial, Some(condition)).await
+}
+
+async fn write_where(
+    connection: &mut Connection,
+    table: &str,
+    column: &Column,
+    json: &Value,
+    condition: Option<Expr>,
+) -> Result {
     let mut assignments = Assignments::new(connection.database);
     assignments.set(column, to_sql(json, column, connection.database));
     let mut update = Query::update();
     update.table(name(table)).values(assignments.for_update());
-    update.and_where_option(row_id.map(|id| Expr::col(ID).eq(id)));
+    update.and_where_option(condition);
     connection.execute(connection.statement(&update)).await.map(drop)
 }
 

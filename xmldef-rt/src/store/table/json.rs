@@ -69,7 +69,12 @@ fn restore_key(values: &mut Map<String, Value>, key: &Key) -> bool {
     let has_dropped = values.remove(&key.name).is_some();
     let is_declared = !key.label.is_retired || key.is_transient;
     if is_declared && let Some(initial) = &key.initial {
-        values.insert(key.name.clone(), initial.clone());
+        // It may be older than some of its own keys.
+        let mut initial = initial.clone();
+        if !key.is_transient {
+            restore(&mut initial, &key.ty);
+        }
+        values.insert(key.name.clone(), initial);
     }
     has_dropped
 }

@@ -20,6 +20,10 @@ pub(super) struct TablePlan {
     pub cleanup: Vec<Step>,
     /// The old columns that are to hold no value twice.
     pub newly_unique: Vec<Column>,
+    /// The places of the unique columns that are added.
+    pub added_unique: Vec<String>,
+    /// The old columns whose NULLs get the value that they have read as.
+    pub to_settle: Vec<Column>,
 }
 
 /// Plans one table.
@@ -131,16 +135,18 @@ impl<'a> TablePlanner<'a> {
 
     fn new_column(&mut self, schema: &ColumnSchema, label: Label, kind: ColumnType) -> Column {
         let name = self.column_names.claim(&schema.name);
-        Column { name, label, ty: schema.ty.clone(), column_type: kind, index: None }
+        let initial = Some(schema.initial_or_blank());
+        Column { name, label, ty: schema.ty.clone(), column_type: kind, index: None, initial }
     }
 
     fn add(&mut self, schema: &ColumnSchema, label: Label, kind: ColumnType) -> Column {
         let column = self.new_column(schema, label, kind);
         self.add_column(&column);
-        // One value in every row would not be unique. NULL reads as the initial value too.
-        if !schema.is_unique {
-            let initial = schema.initial.clone();
-            self.plan.steps.push(Step::Fill(self.table.into(), column.clone(), initial));
+        let initial = schema.initial.clone();
+        self.plan.steps.push(Step::Fill(self.table.into(), column.clone(), initial));
+        if schema.is_unique {
+            let place = format!("{}.{}", self.schema.label.spelling, column.label.spelling);
+            self.plan.added_unique.push(place);
         }
         column
     }
@@ -175,6 +181,16 @@ impl<'a> TablePlanner<'a> {
         let needs_successor = change.rewrites || is_lossy || !suits;
         let is_renamed = !old.label.spelling.eq_ignore_ascii_case(&label.spelling);
         self.check_uniqueness(old, schema, place);
+        // A successor is written anew, with the values that its missing keys have read as.
+        if !needs_successor {
+            ty.keep_initials(&old.ty);
+        }
+        let initial = schema.initial_or_blank();
+        // A unique index does not see the value that NULL reads as.
+        let becomes_unique = schema.is_unique && !old.is_unique();
+        if old.needs_settling(&initial) || becomes_unique {
+            self.plan.to_settle.push(old.clone());
+        }
 
         let mut old = old.clone();
         let keeps_index =
@@ -182,7 +198,7 @@ impl<'a> TablePlanner<'a> {
         if needs_successor || !keeps_index {
             self.drop_index(&mut old);
         }
-        let mut new = Column { label, ty, ..old.clone() };
+        let mut new = Column { label, ty, initial: Some(initial), ..old.clone() };
         if needs_successor {
             new.column_type = space.add_successor(schema);
             self.replace(old, &mut new, schema, is_renamed, is_lossy);

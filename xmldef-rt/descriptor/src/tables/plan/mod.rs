@@ -11,6 +11,8 @@ pub(super) mod step;
 mod types;
 mod width;
 
+use std::collections::BTreeSet;
+
 use self::columns::{TablePlan, TablePlanner};
 use self::members::{Matcher, OldMembers};
 use self::risk::{Risk, StoredValues};
@@ -27,6 +29,8 @@ use super::stored_type::StoredType;
 /// A migration.
 #[derive(Clone, Debug, Default)]
 pub struct Plan {
+    /// The old tables and columns whose NULLs first get the value that they have read as.
+    pub to_settle: Vec<(String, Column)>,
     /// The changes, in order.
     pub steps: Vec<Step>,
     /// The columns to drop once the new catalog is recorded.
@@ -37,6 +41,9 @@ pub struct Plan {
     pub out_of_use: Vec<String>,
     /// The old tables and columns that are to hold no value twice.
     pub newly_unique: Vec<(String, Column)>,
+    /// The old tables that gain a unique column, with the place of that. All their rows would have
+    /// one value there.
+    pub added_unique: Vec<(String, String)>,
     /// What the database holds afterwards.
     pub catalog: Catalog,
 }
@@ -115,7 +122,7 @@ impl Planner {
         let name = self.names.claim(&schema.name);
         let TablePlan { columns, steps, .. } = self.table_planner(&name, schema).create();
         self.plan.steps.extend(steps);
-        Table { name, label, columns, stamp: self.new_stamp() }
+        Table { name, label, columns, stamp: self.new_stamp(), unknown_keys: BTreeSet::new() }
     }
 
     fn alter(&mut self, old: &Table, schema: &TableSchema, label: Label) -> Table {
@@ -131,9 +138,18 @@ impl Planner {
         for column in plan.newly_unique {
             self.plan.newly_unique.push((old.name.clone(), column));
         }
-        let mut table = Table { name, label, columns: plan.columns, stamp: old.stamp };
+        for place in plan.added_unique {
+            self.plan.added_unique.push((old.name.clone(), place));
+        }
+        for column in plan.to_settle {
+            self.plan.to_settle.push((old.name.clone(), column));
+        }
+        let unknown_keys = BTreeSet::new();
+        let mut table =
+            Table { name, label, columns: plan.columns, stamp: old.stamp, unknown_keys };
+        let ends_rollback = !old.unknown_keys.is_empty();
         let has_steps = self.plan.steps.len() > earlier_steps;
-        if has_steps || old.label.is_retired || !table.has_members_of(old) {
+        if has_steps || ends_rollback || old.label.is_retired || !table.has_members_of(old) {
             table.stamp = self.new_stamp();
         }
         table

@@ -35,12 +35,17 @@ pub enum RiskKind {
     ReversedRename,
     /// A rollback drops a unique index.
     UniqueDropped,
+    /// A rollback goes to a release that lacks a key, and cannot move its values with their dicts.
+    UnknownKey,
 }
 
 impl RiskKind {
     /// Whether it needs no consent where the database holds no such value.
     pub fn is_harmless_without_values(self) -> bool {
-        matches!(self, Self::Removed | Self::Returned | Self::Revived | Self::LateRename)
+        matches!(
+            self,
+            Self::Removed | Self::Returned | Self::Revived | Self::LateRename | Self::UnknownKey
+        )
     }
 }
 
@@ -78,7 +83,7 @@ pub struct Narrowing {
 }
 
 impl StoredValues {
-    pub(super) fn inside(&self, step: PathStep) -> Self {
+    pub(in crate::tables) fn inside(&self, step: PathStep) -> Self {
         let mut inner = self.clone();
         inner.path.push(step);
         inner
