@@ -78,6 +78,7 @@ const ORDERS: &[(&str, &[&str], &[&str])] = &[
             "commit",
             "worker",
             "row",
+            "committing",
             "transaction",
         ],
     ),

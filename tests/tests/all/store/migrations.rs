@@ -275,7 +275,7 @@ async fn types_that_are_not_those_of_the_descriptor_are_refused() {
     let rank = "<rank><Type>INT8</Type><Flags>ALL_CLIENTS</Flags></rank>";
     let plan = "<plan> <Type>UNICODE</Type> <Flags>OWN_CLIENT</Flags> </plan>";
     let renamed_slot = "<fight><Type>Combat</Type></fight>";
-    let other_types = "other types, keys or slots than the generated code";
+    let other_types = "other types, keys, slots or `Persistent` tags than the generated code";
     for (file, old, new, fault) in [
         (AVATAR, "<hp>", format!("{rank}<hp>"), "`rank` where the generated code has `hp`"),
         (

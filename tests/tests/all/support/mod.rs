@@ -25,7 +25,8 @@ pub fn write(path: &Path, contents: impl AsRef<[u8]>) {
 pub fn copy_folder(from: &Path, to: &Path) {
     for entry in fs::read_dir(from).unwrap().map(Result::unwrap) {
         match (entry.path(), to.join(entry.file_name())) {
-            (from, _) if from.ends_with("obj") || from.ends_with("bin") => {}
+            (from, _) if from.ends_with("obj") => {}
+            (from, _) if from.ends_with("bin") && !from.ends_with("src/bin") => {}
             (from, to) if from.is_dir() => copy_folder(&from, &to),
             (from, to) => write(&to, fs::read(from).unwrap()),
         }
