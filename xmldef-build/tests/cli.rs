@@ -8,6 +8,7 @@ use std::process::Command;
 use tempfile::TempDir;
 
 const MANIFEST: &str = "game/protocol/manifest.xml";
+const MESSAGES: &str = "game/protocol/avatar/messages.xml";
 
 /// A folder that holds a new project in `game`.
 fn project() -> TempDir {
@@ -95,6 +96,15 @@ fn a_compiled_package_is_an_input_like_the_xml() {
     let json: serde_json::Value =
         serde_json::from_str(&xmldef(folder.path(), "ids full/descriptor.bin --json").1).unwrap();
     assert_eq!(json["routes"][0]["route_id"], 4097);
+
+    assert_eq!(xmldef(folder.path(), "ids full").1, ids);
+    fs::remove_file(folder.path().join("client/descriptor.bin")).unwrap();
+    assert_eq!(xmldef(folder.path(), "ids client").1, ids);
+    assert_eq!(xmldef(folder.path(), &format!("compile {MANIFEST} --out game/protocol")).0, 0);
+    for (input, cause) in [("game/protocol", "say whether"), ("game", "no `descriptor.bin`")] {
+        let (status, _, error) = xmldef(folder.path(), &format!("ids {input}"));
+        assert!(status == 1 && error.contains(cause), "{error}");
+    }
 }
 
 #[test]
@@ -162,7 +172,10 @@ fn encode_and_decode_are_inverses() {
     assert_eq!((status, &bytes[..2]), (0, &b"\x08\x07"[..]));
     let json = run("decode", "--route Avatar.move", &bytes).1;
     assert!(json.starts_with(br#"{"__xmldef_method":"Avatar.move","#));
-    assert_eq!(run("encode", "--route Avatar.move", &json).1, bytes);
+    for route in ["Avatar.move", "4097", "0x1001", "0X1001"] {
+        assert_eq!(run("encode", &format!("--route {route}"), &json).1, bytes);
+        assert_eq!(run("decode", &format!("--route {route}"), &bytes).1, json);
+    }
 
     let lines = run("decode", "--type avatar.MoveRequest --hex", b"08 0A\r\n\r\n").1;
     assert_eq!(run("encode", "--type avatar.MoveRequest --hex", &lines).1, b"080a1200\n1200\n");
@@ -178,6 +191,8 @@ fn encode_and_decode_are_inverses() {
         ("encode", "--type MoveRequest", "{}", 1, "did you mean `avatar.MoveRequest`?"),
         ("encode", "--route Avatar.mov", "{}", 1, "did you mean `Avatar.move`?"),
         ("encode", "--route Avatar.move --reply", "{}", 1, "has no reply"),
+        ("encode", "--route 0x10", "{}", 1, "no route with the id 16 (0x10)"),
+        ("encode", "--route 4294971393", "{}", 1, "is not a route's id"),
         ("encode", "--hex", "{}", 2, "required"),
     ] {
         let (found, _, error) = run(command, options, input.as_bytes());
@@ -312,4 +327,150 @@ fn diff_exits_with_1_only_for_a_breaking_change() {
         command.output().unwrap().status.code()
     };
     assert_eq!(["scripts/entities.xml", "old/descriptor.bin"].map(unread), [Some(1), Some(0)]);
+}
+
+/// A server on loopback, which runs until it is dropped.
+struct Served {
+    tcp: String,
+    websocket: String,
+    /// A listener that does not share the descriptor.
+    private: String,
+    _runtime: tokio::runtime::Runtime,
+}
+
+/// Adds an entity and a route between servers to a new project, and serves that.
+fn serve(folder: &TempDir) -> Served {
+    use xmldef_rt::connection::{Contract, Policy};
+    use xmldef_rt::tokio::{Router, Server};
+
+    let secret =
+        "<secret><Type>INT8</Type><Flags>BASE</Flags><Persistent>true</Persistent></secret>";
+    write_entities(&folder.path().join("game/protocol"), &format!("{TITLE}{secret}"));
+    edit(
+        folder,
+        MANIFEST,
+        "</protocol-manifest>",
+        r#"<entities path="scripts"/></protocol-manifest>"#,
+    );
+    let schema = r#"<protocol><struct name="N"><field id="1" name="n" type="uint8"/></struct>
+        <message id="1" name="Tell" direction="s2c" request="N"/>
+        <message id="2" name="Sync" direction="s2s" request="N"/></protocol>"#;
+    fs::write(folder.path().join(MESSAGES), schema).unwrap();
+
+    let full = xmldef_build::load(folder.path().join(MANIFEST)).unwrap().descriptor;
+    let contract = Contract::from_descriptors(&full, &xmldef_build::client_profile(&full));
+    let private = Server::for_clients(contract, Router::new()).unwrap();
+    let public = private.clone().policy(Policy::default().share_descriptor());
+    let runtime = tokio::runtime::Runtime::new().unwrap();
+    let [tcp, websocket, closed] =
+        [(); 3].map(|()| runtime.block_on(tokio::net::TcpListener::bind("127.0.0.1:0")).unwrap());
+    let [tcp_at, websocket_at, closed_at] =
+        [&tcp, &websocket, &closed].map(|listener| listener.local_addr().unwrap().to_string());
+    runtime.spawn(public.serve_tcp(tcp));
+    runtime.spawn(public.serve_websocket(websocket));
+    runtime.spawn(private.serve_tcp(closed));
+    Served {
+        tcp: tcp_at,
+        websocket: format!("ws://{websocket_at}"),
+        private: closed_at,
+        _runtime: runtime,
+    }
+}
+
+fn edit(folder: &TempDir, file: &str, old: &str, new: &str) {
+    let text = read(folder, file);
+    assert!(text.contains(old), "{file} has no {old}");
+    fs::write(folder.path().join(file), text.replace(old, new)).unwrap();
+}
+
+#[test]
+fn a_server_is_an_input_like_its_client_profile() {
+    let folder = project();
+    let served = serve(&folder);
+    let run = |arguments: String| xmldef(folder.path(), &arguments);
+    assert_eq!(run(format!("compile {MANIFEST} --out client --profile client")).0, 0);
+    assert_eq!(run(format!("generate unity-csharp {MANIFEST} --out unity")).0, 0);
+
+    for address in [&served.tcp, &served.websocket] {
+        assert_eq!(run(format!("compile {address} --out served")).0, 0);
+        assert_eq!(read(&folder, "served/manifest.json"), read(&folder, "client/manifest.json"));
+        assert_eq!(run(format!("generate unity-csharp {address} --out updated")).0, 0);
+        assert_eq!(
+            read(&folder, "updated/.xmldef-files.json"),
+            read(&folder, "unity/.xmldef-files.json")
+        );
+    }
+    let address = &served.tcp;
+    for command in ["check", "ids"] {
+        assert_eq!(run(format!("{command} {address}")), run(format!("{command} client")));
+    }
+    for target in ["rust", "proto", "lua-stub"] {
+        assert_eq!(run(format!("generate {target} {address} --out {target}")).0, 0);
+    }
+    let decoded =
+        piped(folder.path(), &format!("decode {address} --member A.title"), b"\x0a\x02hi");
+    assert_eq!(decoded.1, b"\"hi\"\n");
+    let encoded = piped(folder.path(), &format!("encode {address} --route 1"), br#"{"n":7}"#);
+    assert_eq!(encoded.1, b"\x08\x07");
+}
+
+#[test]
+fn diff_with_a_server_compares_what_clients_see() {
+    let folder = project();
+    let served = serve(&folder);
+    let address = &served.tcp;
+    let diff = |old: &str, new: &str| xmldef(folder.path(), &format!("diff {old} {new}"));
+    let definition = "game/protocol/scripts/entity_defs/A.def";
+    edit(&folder, definition, "secret", "other");
+    edit(&folder, MESSAGES, r#"id="2" name="Sync""#, r#"id="3" name="Sync""#);
+    for (status, output, _) in
+        [diff(address, MANIFEST), diff(MANIFEST, address), diff(address, address)]
+    {
+        assert_eq!(status, 0);
+        let lines = Vec::from_iter(output.lines());
+        assert!(
+            matches!(lines[..], [note, "no change is breaking"] if note.contains("cannot show stored data")),
+            "{output}"
+        );
+    }
+
+    edit(&folder, definition, "STRING", "INT8");
+    let (status, output, _) = diff(address, &format!("{MANIFEST} --json"));
+    let report: serde_json::Value = serde_json::from_str(&output).unwrap();
+    assert_eq!(status, 1);
+    assert_eq!(report["findings"].as_array().unwrap().len(), 1);
+    assert_eq!(report["findings"][0]["rule"], "PROPERTY_TYPE_CHANGED");
+    assert!(report["note"].as_str().unwrap().contains("cannot show stored data"));
+}
+
+#[test]
+fn an_address_that_gives_no_schema_says_why() {
+    let folder = project();
+    let served = serve(&folder);
+    // A socket that is bound but does not listen refuses connections, and keeps its port.
+    let deaf = tokio::net::TcpSocket::new_v4().unwrap();
+    deaf.bind("127.0.0.1:0".parse().unwrap()).unwrap();
+    for (arguments, cause) in [
+        (format!("check {}", served.private), "does not share its descriptor"),
+        (format!("check {}", deaf.local_addr().unwrap()), "cannot connect"),
+        (format!("check {}", served.websocket.replace("ws://", "")), "a WebSocket one ws://"),
+        (format!("check wss://{}", served.tcp), "is not a ws:// URL"),
+        ("check 127.0.0.1:77777".into(), "invalid port"),
+        ("check manifest.xml:12".into(), "did you mean `manifest.xml`?"),
+        (format!("generate sql {}", served.tcp), "cannot show stored data"),
+        (format!("compile {} --out full --profile full", served.tcp), "gives a client profile"),
+    ] {
+        let (status, _, error) = xmldef(folder.path(), &arguments);
+        assert!(status == 1 && error.contains(cause), "{arguments}: {error}");
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn a_path_that_looks_like_an_address_is_read_if_it_exists() {
+    let folder = project();
+    assert_eq!(xmldef(folder.path(), &format!("compile {MANIFEST} --out 127.0.0.1:0")).0, 0);
+    let (status, _, warning) = xmldef(folder.path(), "check 127.0.0.1:0");
+    assert!(status == 0 && warning.contains("no server is asked"), "{warning}");
+    assert_eq!(xmldef(folder.path(), "check ./127.0.0.1:0").2, "");
 }

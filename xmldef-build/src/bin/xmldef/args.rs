@@ -6,7 +6,8 @@ use clap::{Parser, Subcommand, ValueEnum};
 
 /// Compiles game protocols and entities written in XML.
 ///
-/// INPUT is a manifest, an entities.xml, or a descriptor.debug.json or descriptor.bin.
+/// INPUT is a manifest, an entities.xml, a descriptor.debug.json or descriptor.bin, the folder that
+/// `compile` wrote, or the address of a server that shares its descriptor: HOST:PORT or a ws:// URL.
 #[derive(Parser)]
 #[command(name = "xmldef", version)]
 pub struct Args {
@@ -29,7 +30,7 @@ pub enum Command {
     },
     /// Report every error and warning, and write nothing
     Check {
-        /// A manifest, an entities.xml or a descriptor file
+        /// A manifest, an entities.xml, a descriptor or its folder, or a server's address
         input: PathBuf,
         /// Exit with 1 if there is a warning
         #[arg(long)]
@@ -37,21 +38,21 @@ pub enum Command {
     },
     /// Write the descriptor package
     Compile {
-        /// A manifest, an entities.xml or a descriptor file
+        /// A manifest, an entities.xml, a descriptor or its folder, or a server's address
         input: PathBuf,
         /// The folder to write to
         #[arg(long, value_name = "DIR")]
         out: PathBuf,
-        /// Whom the package is for
-        #[arg(long, value_enum, default_value_t, ignore_case = true)]
-        profile: Profile,
+        /// Whom the package is for. The default is full, unless INPUT is a client profile
+        #[arg(long, value_enum, ignore_case = true)]
+        profile: Option<Profile>,
     },
     /// Write source files
     Generate {
         /// What to write
         #[arg(ignore_case = true)]
         target: Target,
-        /// A manifest, an entities.xml or a descriptor file
+        /// A manifest, an entities.xml, a descriptor or its folder, or a server's address
         input: PathBuf,
         /// The folder to write to. Without it, sql is printed
         #[arg(long, value_name = "DIR")]
@@ -71,13 +72,13 @@ pub enum Command {
     Call {
         /// HOST:PORT, or a ws:// URL
         address: String,
-        /// A route's full name and its request. Further pairs go over the same connection
+        /// A route's full name or id, and its request. Further pairs go over the same connection
         #[arg(required = true, num_args = 2.., value_names = ["NAME", "JSON"])]
         requests: Vec<String>,
     },
     /// List what has changed between two versions, and exit with 1 if any of it is breaking
     Diff {
-        /// The earlier version: a manifest, an entities.xml or a descriptor file
+        /// The earlier version: a manifest, an entities.xml, a descriptor or its folder, or a server's address
         old: PathBuf,
         /// The later one
         new: PathBuf,
@@ -87,7 +88,7 @@ pub enum Command {
     },
     /// List the ids of routes, entities and their members
     Ids {
-        /// A manifest, an entities.xml or a descriptor file
+        /// A manifest, an entities.xml, a descriptor or its folder, or a server's address
         input: PathBuf,
         /// Print JSON instead of a table
         #[arg(long)]
@@ -98,12 +99,12 @@ pub enum Command {
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("subject").required(true))]
 pub struct Conversion {
-    /// A manifest, an entities.xml or a descriptor file
+    /// A manifest, an entities.xml, a descriptor or its folder, or a server's address
     pub input: PathBuf,
     /// The message's type
     #[arg(long, value_name = "module.Name", group = "subject")]
     pub r#type: Option<String>,
-    /// The route whose request it is
+    /// The route whose request it is, by its full name or its id, such as 4097 or 0x1001
     #[arg(long, value_name = "Full.name", group = "subject")]
     pub route: Option<String>,
     /// Entity.property, or Entity.base.method (or cell, client)
@@ -121,10 +122,9 @@ pub struct Conversion {
 }
 
 /// The library's own does not derive `ValueEnum`, which would tie its API to one version of clap.
-#[derive(Clone, Copy, Default, ValueEnum)]
+#[derive(Clone, Copy, ValueEnum)]
 pub enum Profile {
     /// The whole schema, for servers
-    #[default]
     Full,
     /// Only what clients may know
     Client,

@@ -3,35 +3,27 @@
 use std::ops::ControlFlow;
 use std::time::Duration;
 
-use tokio::net::TcpStream;
-use tokio::time::timeout;
 use xmldef_build::descriptor::Method;
-use xmldef_rt::connection::{Answer, Code, Contract, Settings};
+use xmldef_rt::connection::{Answer, Contract};
 use xmldef_rt::dynamic::{DescriptorRegistry, XmldefBodyCodec};
 use xmldef_rt::route::{Direction, Kind};
-use xmldef_rt::tokio::{Client, Peer, Router, Transport, WebSocket, download_descriptor, remote};
+use xmldef_rt::tokio::{Client, Peer, Router, remote};
 
 use crate::failure::Failure;
+use crate::server::{self, dial};
 use crate::{convert, print};
-
-const ADDRESS_FORMS: &str = " (a TCP listener is HOST:PORT, and a WebSocket one ws://HOST:PORT)";
 
 /// `requests` holds a name and its JSON, again and again.
 pub fn run(address: &str, requests: &[String]) -> Result<(), Failure> {
     let (requests, []) = requests.as_chunks() else {
         return Err(Failure::Usage("each route's name needs JSON after it, if only `{}`".into()));
     };
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
-    runtime.map_err(Failure::input)?.block_on(converse(address, requests))
+    server::block_on(converse(address, requests))
 }
 
 async fn converse(address: &str, requests: &[[String; 2]]) -> Result<(), Failure> {
-    let downloaded = download_descriptor(dial(address).await?).await;
-    let downloaded = downloaded.map_err(|status| {
-        let hint = if status.code() == Code::REFUSED { "" } else { ADDRESS_FORMS };
-        Failure::Input(format!("cannot get the server's descriptor: {status}{hint}"))
-    })?;
-    let registry = DescriptorRegistry::from_bytes(&downloaded).map_err(Failure::input)?;
+    let descriptor = server::descriptor(address).await?;
+    let registry = DescriptorRegistry::new(descriptor).map_err(Failure::input)?;
     let codec = XmldefBodyCodec::new(&registry);
     // Nothing is sent unless all of it is right.
     let requests: Vec<_> = requests
@@ -50,24 +42,6 @@ async fn converse(address: &str, requests: &[[String; 2]]) -> Result<(), Failure
     server.disconnect("done");
     server.closed().await;
     Ok(())
-}
-
-async fn dial(address: &str) -> Result<Box<dyn Transport>, Failure> {
-    let settings = Settings::default();
-    let connecting = async {
-        std::io::Result::<Box<dyn Transport>>::Ok(if address.contains("://") {
-            let stream = TcpStream::connect(WebSocket::address_of(address)?).await?;
-            Box::new(WebSocket::connect(address, stream, &settings).await?)
-        } else {
-            Box::new(TcpStream::connect(address).await?)
-        })
-    };
-    let connected = timeout(settings.handshake_timeout, connecting)
-        .await
-        .unwrap_or_else(|late| Err(late.into()));
-    connected.map_err(|error| {
-        Failure::Input(format!("cannot connect to {address}: {error}{ADDRESS_FORMS}"))
-    })
 }
 
 fn prepare<'a>(

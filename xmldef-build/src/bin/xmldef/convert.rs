@@ -127,10 +127,27 @@ impl Subject {
     }
 }
 
-pub fn method<'a>(registry: &'a DescriptorRegistry, name: &str) -> Result<&'a Method, Failure> {
-    registry.find_method_by_name(name).ok_or_else(|| {
-        let known = registry.descriptor().methods.iter().map(|method| &*method.full_name);
-        Failure::Input(format!("the schema has no route `{name}`{}", suggestion(name, known)))
+/// The route with this full name, or with this id in decimal or hex.
+pub fn method<'a>(registry: &'a DescriptorRegistry, route: &str) -> Result<&'a Method, Failure> {
+    if !route.starts_with(|first: char| first.is_ascii_digit()) {
+        return registry.find_method_by_name(route).ok_or_else(|| {
+            let known = registry.descriptor().methods.iter().map(|method| &*method.full_name);
+            Failure::Input(format!("the schema has no route `{route}`{}", suggestion(route, known)))
+        });
+    }
+    let parsed = match route.to_ascii_lowercase().strip_prefix("0x") {
+        Some(digits) => u32::from_str_radix(digits, 16),
+        None => route.parse(),
+    };
+    let Ok(id) = parsed else {
+        return Err(Failure::Input(format!(
+            "`{route}` is not a route's id, which is a number of 32 bits such as 4097 or 0x1001"
+        )));
+    };
+    registry.find_method_by_route(id).ok_or_else(|| {
+        Failure::Input(format!(
+            "the schema has no route with the id {id} ({id:#x}); `xmldef ids` lists them"
+        ))
     })
 }
 

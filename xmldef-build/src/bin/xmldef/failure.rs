@@ -36,6 +36,10 @@ impl Failure {
     }
 }
 
+pub fn warn(message: &str) {
+    _ = writeln!(anstream::stderr(), "warning: {message}");
+}
+
 /// In colour on a terminal. If stderr is closed, there is nobody to tell.
 pub fn show(diagnostics: &[Diagnostic]) {
     for diagnostic in diagnostics {

@@ -8,6 +8,8 @@ mod failure;
 mod generate;
 mod ids;
 mod init;
+mod input;
+mod server;
 
 use std::io::{self, Write};
 use std::path::Path;
@@ -17,8 +19,9 @@ use clap::Parser;
 use xmldef_build::descriptor::Descriptor;
 use xmldef_build::{Generated, Generator, PackageGenerator};
 
-use args::{Args, Command, Target};
+use args::{Args, Command, Profile, Target};
 use failure::{Failure, show};
+use input::{load, load_quietly};
 
 fn main() -> ExitCode {
     run(Args::parse().command).map_or_else(Failure::report, |()| ExitCode::SUCCESS)
@@ -28,33 +31,29 @@ fn run(command: Command) -> Result<(), Failure> {
     match command {
         Command::Init { dir, git, path } => init::run(&dir, git.as_deref(), path.as_deref()),
         Command::Check { input, deny_warnings } => check(&input, deny_warnings),
-        Command::Compile { input, out, profile } => {
-            write(&PackageGenerator::new(profile.into()), &input, &out)
-        }
+        Command::Compile { input, out, profile } => compile(&input, &out, profile),
         Command::Generate { target, input, out, options } => {
-            let generator = generate::generator(target, &options)?;
-            match (out, target) {
-                (Some(out), _) => write(&*generator, &input, &out),
-                (None, Target::Sql) => print_files(generator.generate(&load(&input)?)),
-                (None, _) => Err(Failure::Usage("this target needs `--out DIR`".into())),
-            }
+            generate(target, &input, out.as_deref(), &options)
         }
         Command::Diff { old, new, json } => diff::run(&load_quietly(&old)?, &load(&new)?, json),
-        Command::Encode(options) => convert::encode(load_quietly(&options.input)?, &options),
-        Command::Decode(options) => convert::decode(load_quietly(&options.input)?, &options),
+        Command::Encode(options) => {
+            convert::encode(load_quietly(&options.input)?.descriptor, &options)
+        }
+        Command::Decode(options) => {
+            convert::decode(load_quietly(&options.input)?.descriptor, &options)
+        }
         Command::Call { address, requests } => call::run(&address, &requests),
-        Command::Ids { input, json: true } => print(ids::json(&load(&input)?)),
-        Command::Ids { input, json: false } => print(ids::table(&load(&input)?)),
+        Command::Ids { input, json: true } => print(ids::json(&load(&input)?.descriptor)),
+        Command::Ids { input, json: false } => print(ids::table(&load(&input)?.descriptor)),
     }
 }
 
 fn check(input: &Path, deny_warnings: bool) -> Result<(), Failure> {
-    let compiled = xmldef_build::load(input)?;
-    show(&compiled.warnings);
-    if deny_warnings && !compiled.warnings.is_empty() {
+    let schema = load(input)?;
+    if deny_warnings && !schema.warnings.is_empty() {
         return Err(Failure::input("there are warnings, and `--deny-warnings` was given"));
     }
-    let Descriptor { package, modules, types, routes, entities, .. } = compiled.descriptor;
+    let Descriptor { package, modules, types, routes, entities, .. } = schema.descriptor;
     let mut counts =
         format!("modules: {}, types: {}, routes: {}", modules.len(), types.len(), routes.len());
     if let Some(entities) = entities {
@@ -63,15 +62,45 @@ fn check(input: &Path, deny_warnings: bool) -> Result<(), Failure> {
     print(format!("{} {} is fine ({counts})\n", package.id, package.version))
 }
 
-fn load(input: &Path) -> Result<Descriptor, Failure> {
-    let compiled = xmldef_build::load(input)?;
-    show(&compiled.warnings);
-    Ok(compiled.descriptor)
+fn compile(input: &Path, out: &Path, asked: Option<Profile>) -> Result<(), Failure> {
+    let schema = load(input)?;
+    let profile = match asked {
+        Some(Profile::Full) if schema.is_client_profile => {
+            return Err(only_for_clients(input, "the whole schema"));
+        }
+        Some(profile) => profile,
+        None if schema.is_client_profile => Profile::Client,
+        None => Profile::Full,
+    };
+    write(&PackageGenerator::new(profile.into()), &schema.descriptor, out)
 }
 
-/// For an old version, whose warnings cannot be acted on, and for commands that run in pipes.
-fn load_quietly(input: &Path) -> Result<Descriptor, Failure> {
-    Ok(xmldef_build::load(input)?.descriptor)
+fn generate(
+    target: Target,
+    input: &Path,
+    out: Option<&Path>,
+    options: &[(String, String)],
+) -> Result<(), Failure> {
+    let generator = generate::generator(target, options)?;
+    let is_sql = matches!(target, Target::Sql);
+    if out.is_none() && !is_sql {
+        return Err(Failure::Usage("this target needs `--out DIR`".into()));
+    }
+    let schema = load(input)?;
+    if is_sql && schema.is_client_profile {
+        return Err(only_for_clients(input, "stored data"));
+    }
+    match out {
+        Some(out) => write(&*generator, &schema.descriptor, out),
+        None => print_files(generator.generate(&schema.descriptor)),
+    }
+}
+
+fn only_for_clients(input: &Path, wanted: &str) -> Failure {
+    Failure::Input(format!(
+        "`{}` gives a client profile, which cannot show {wanted}; give the XML or a full descriptor",
+        input.display()
+    ))
 }
 
 fn print_files(generated: Generated) -> Result<(), Failure> {
@@ -81,8 +110,8 @@ fn print_files(generated: Generated) -> Result<(), Failure> {
     print(Vec::from_iter(generated.files.into_iter().map(|file| file.contents)).join(&b'\n'))
 }
 
-fn write(generator: &dyn Generator, input: &Path, out: &Path) -> Result<(), Failure> {
-    show(&generator.write_to(&load(input)?, out)?);
+fn write(generator: &dyn Generator, descriptor: &Descriptor, out: &Path) -> Result<(), Failure> {
+    show(&generator.write_to(descriptor, out)?);
     Ok(())
 }
 
