@@ -2,10 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use xmldef_descriptor::{Descriptor, Dialect};
+use xmldef_descriptor::Descriptor;
 
+use super::entities::dialect::{self, Engine};
 use super::entities::files::Files;
-use super::entities::{Settings, dialect, lower, model};
+use super::entities::folder::{Folder, LetterCase};
+use super::entities::{Settings, left_out, lower, model};
 use super::{bigworld, kbengine};
 use crate::source::diagnostic::Report;
 use crate::source::inputs::Inputs;
@@ -24,6 +26,9 @@ pub(crate) fn list_at(path: &Path) -> PathBuf {
 
 /// Compiles the project whose `entities.xml` is at `list`, which is relative to `base`.
 ///
+/// The first way of reading it that finds no error counts. The strictest comes first, so that
+/// a more lenient one changes nothing for a project that does not need it.
+///
 /// The descriptor has one module and no hashes. There is none if an error was reported.
 pub(crate) fn compile(
     base: &Path,
@@ -32,22 +37,42 @@ pub(crate) fn compile(
     inputs: &mut Inputs,
     report: &mut Report,
 ) -> Option<Descriptor> {
-    let earlier_errors = report.error_count();
-    let mut files = Files::new(base, list, settings.origin, inputs, report);
-    let dialect = settings.dialect.or_else(|| dialect::detect(&mut files))?;
-    files.dialect = dialect;
-    let project = match dialect {
-        Dialect::BigWorld => bigworld::load(&mut files, settings),
-        _ => kbengine::load(&mut files, settings),
-    }?;
+    let start = report.mark();
+    for letter_case in [LetterCase::Exact, LetterCase::Any] {
+        report.rewind(&start);
+        let folder = Folder::new(base, list, letter_case, inputs);
+        let mut files = Files::new(folder, settings.origin, report);
+        for &engine in dialect::candidates(&mut files, settings.dialect) {
+            report.rewind(&start);
+            let folder = Folder::new(base, list, letter_case, inputs);
+            let files = Files::new(folder, settings.origin, report);
+            if let Some(project) = read(files, engine, settings) {
+                return Some(lower::project(project, engine.dialect(), settings, report));
+            }
+        }
+    }
+    None
+}
+
+/// The project, unless `engine` finds an error in it.
+fn read(mut files: Files<'_>, engine: Engine, settings: &Settings) -> Option<model::Project> {
+    let earlier_errors = files.report.error_count();
+    files.dialect = engine.dialect();
+    let project = if engine == Engine::BigWorld {
+        bigworld::load(&mut files, settings)?
+    } else {
+        // Also beside errors, since a plugin may have the types that are missing.
+        left_out::plugins(&mut files);
+        kbengine::load(&mut files, engine, settings)?
+    };
     // Only now: if the list cannot be read, the dialect may be a guess.
-    settings.check_against(dialect, files.report);
+    settings.check_against(files.dialect, files.report);
     model::retired::check_project(&project, files.report);
+    files.report_recased();
     // After an error some parts stay unread, which says nothing of the engine.
     if files.report.error_count() == earlier_errors {
         files.report_unread();
-        files.report_unnamed();
+        left_out::definitions(&mut files);
     }
-    (report.error_count() == earlier_errors)
-        .then(|| lower::project(project, dialect, settings, report))
+    (files.report.error_count() == earlier_errors).then_some(project)
 }

@@ -4,10 +4,11 @@
 //! with type ids replaced by names. A key for a feature is absent unless the
 //! feature is used, so a later xmldef gives an old schema the same hashes.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 
 use serde_json::{Value, json};
-use xmldef_descriptor::{Descriptor, Entities};
+use xmldef_descriptor::{Definition, Descriptor, Entities, Field, Type};
 
 use crate::source::Order;
 use crate::source::sha256;
@@ -26,7 +27,7 @@ pub(super) fn fill(descriptor: &mut Descriptor) {
     let mut members: HashMap<u32, Vec<String>> = HashMap::new();
 
     for ty in &mut descriptor.types {
-        ty.hash = digest(&json!({ "type": ty }), &names);
+        ty.hash = digest(&json!({ "type": with_numbered_arguments(ty) }), &names);
         members.entry(ty.module_id).or_default().push(ty.hash.clone());
     }
     for method in &mut descriptor.methods {
@@ -54,6 +55,24 @@ pub(super) fn fill(descriptor: &mut Descriptor) {
     modules.order();
     let meaning = json!({ "package": descriptor.package.id, "modules": modules });
     descriptor.package.schema_root_hash = digest(&meaning, &names);
+}
+
+/// `ty` as it would be if no `<Arg>` had a name.
+fn with_numbered_arguments(ty: &Type) -> Cow<'_, Type> {
+    let is_named =
+        |field: &Field| field.entity.as_ref().is_some_and(|more| more.hashed_as.is_some());
+    if !matches!(&ty.definition, Definition::Struct(body) if body.fields.iter().any(is_named)) {
+        return Cow::Borrowed(ty);
+    }
+    let mut numbered = ty.clone();
+    if let Definition::Struct(body) = &mut numbered.definition {
+        for field in &mut body.fields {
+            if let Some(name) = field.entity.as_mut().and_then(|more| more.hashed_as.take()) {
+                field.name = name;
+            }
+        }
+    }
+    Cow::Owned(numbered)
 }
 
 fn digest(meaning: &Value, type_names: &HashMap<u64, String>) -> String {

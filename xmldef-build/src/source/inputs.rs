@@ -20,7 +20,7 @@ pub(crate) struct Inputs {
     searched: BTreeMap<PathBuf, (Entries, bool)>,
 }
 
-/// The files of a folder, and whether each holds anything.
+/// What a folder holds, and whether each file holds anything. A subfolder's name ends in `/`.
 pub(crate) type Entries = BTreeMap<String, bool>;
 
 /// What a module folder holds, each in name order. Hidden entries are left out.
@@ -93,11 +93,17 @@ impl Listing {
 }
 
 fn entries(folder: &Path) -> Entries {
-    let files = fs::read_dir(folder).into_iter().flatten().flatten().filter_map(|entry| {
-        let metadata = fs::metadata(entry.path()).ok().filter(fs::Metadata::is_file)?;
-        Some((entry.file_name().into_string().ok()?, metadata.len() > 0))
-    });
-    files.collect()
+    let mut entries = Entries::new();
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        let Ok(metadata) = fs::metadata(entry.path()) else { continue };
+        let Ok(name) = entry.file_name().into_string() else { continue };
+        if metadata.is_dir() {
+            entries.insert(name + "/", false);
+        } else if metadata.is_file() {
+            entries.insert(name, metadata.len() > 0);
+        }
+    }
+    entries
 }
 
 pub(crate) fn has_extension(path: &Path, extension: &str) -> bool {

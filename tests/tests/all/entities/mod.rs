@@ -1,6 +1,8 @@
 //! Entity definitions, and the Rust and the bytes that come of them.
 
+mod argument_names;
 mod definitions;
 mod encodings;
 mod retired;
+mod shipped_projects;
 mod warnings;

@@ -7,6 +7,7 @@ use xmldef_descriptor::{self as descriptor, Callers, EntityMethod, Exposure, Sid
 use super::numbering::stream_size;
 use super::types::inner_name;
 use super::{Entity, Loader, defaults, option};
+use crate::frontend::entities::arguments;
 use crate::frontend::entities::markup::{Node, Word};
 use crate::frontend::entities::model::{Item, Method, Property, expose};
 use crate::source::Order;
@@ -116,18 +117,7 @@ impl Loader<'_, '_> {
         }
         facts.storage = self.storage(node);
         if let Some(label) = option(node, "DetailLevel") {
-            facts.detail_level = entity.levels.get(&label.text).copied();
-            if facts.detail_level.is_none() {
-                let mut labels = Vec::from_iter(entity.levels.keys().map(String::as_str));
-                labels.order();
-                self.files
-                    .report
-                    .error(
-                        label.span,
-                        format!("no level of `<LoDLevels>` has the label `{}`", label.text),
-                    )
-                    .expected(&label.text, &labels);
-            }
+            self.detail_level(entity, label, &mut facts);
         }
         let is_seen = facts.is_client_visible();
         let size = self.size(node, std::slice::from_ref(&value), is_seen, is_seen);
@@ -147,6 +137,27 @@ impl Loader<'_, '_> {
             listed.hide(at);
         }
         Some(())
+    }
+
+    /// A label that no level has is one that the game's own server knows. Nothing says which
+    /// viewers it admits, so ours admits none.
+    fn detail_level(&mut self, entity: &Entity, label: &Word, facts: &mut descriptor::Property) {
+        facts.detail_level = entity.levels.get(&label.text).copied();
+        if facts.detail_level.is_some() {
+            return;
+        }
+        let fault = format!("no level of `<LoDLevels>` has the label `{}`", label.text);
+        let draft = self.files.report.warning(label.span, fault);
+        let mut labels = Vec::from_iter(entity.levels.keys().map(String::as_str));
+        labels.order();
+        if !labels.is_empty() {
+            draft.expected(&label.text, &labels);
+        }
+        if facts.other_clients {
+            draft.help("on xmldef's server, only the entity's owner sees this property");
+            facts.other_clients = false;
+            facts.own_client = true;
+        }
     }
 
     fn flags(&mut self, node: &Node) -> Option<descriptor::Property> {
@@ -238,7 +249,7 @@ impl Loader<'_, '_> {
         });
     }
 
-    /// Arguments or return values. One that is called `Arg` is numbered after `unnamed`.
+    /// Arguments or return values. An `<Arg>` that has no `name` is numbered after `unnamed`.
     fn items<'n>(
         &mut self,
         nodes: impl Iterator<Item = &'n Node>,
@@ -247,6 +258,7 @@ impl Loader<'_, '_> {
     ) -> Vec<Item> {
         let mut items = Vec::new();
         let mut names = HashMap::new();
+        let mut labels = Vec::new();
         for (position, node) in nodes.enumerate() {
             let is_unnamed = node.name.text == "Arg";
             let name = if is_unnamed {
@@ -261,9 +273,17 @@ impl Loader<'_, '_> {
                     .error(node.span(), format!("duplicate argument name `{}`", name.text))
                     .also(first, "first declared here");
             }
-            let ty = self.type_of(node, &inner_name(stem, &name.text, node));
-            items.extend(ty.map(|ty| Item::new(name, ty)));
+            let Some(ty) = self.type_of(node, &inner_name(stem, &name.text, node)) else {
+                continue;
+            };
+            // To BigWorld an attribute is one more child.
+            if is_unnamed && let Some(attribute) = node.child("name") {
+                attribute.skip_contents();
+                labels.extend(attribute.text().map(|label| (items.len(), label)));
+            }
+            items.push(Item::new(name, ty));
         }
+        arguments::name(&mut items, &labels, self.files.report);
         items
     }
 
@@ -305,11 +325,14 @@ impl Loader<'_, '_> {
     fn size(&mut self, node: &Node, items: &[Item], is_seen: bool, goes_to_client: bool) -> i64 {
         let holds = |name| is_seen && items.iter().any(|item| item.ty.holds(name));
         if holds("MAILBOX") {
-            self.files.report.error(
-                node.span(),
-                format!("clients use `{}`, so it cannot hold a `MAILBOX`", node.name.text),
-            );
-        } else if holds("PYTHON") {
+            let fault =
+                format!("clients use `{}`, and BigWorld 14 allows it no `MAILBOX`", node.name.text);
+            self.files
+                .report
+                .warning(node.span(), fault)
+                .help("earlier games did; a client can name any entity in one that it sends");
+        }
+        if holds("PYTHON") {
             self.files.report.warning(
                 node.span(),
                 format!("clients use `{}`, and unpickling its `PYTHON` is unsafe", node.name.text),

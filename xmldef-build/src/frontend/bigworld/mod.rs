@@ -62,6 +62,7 @@ pub(crate) fn load(files: &mut Files<'_>, settings: &Settings) -> Option<Project
         retired.extend(group.retired_members());
         listed.extend(group.members().map(|entry| (entry, has_client)));
     }
+    loader.drop_server_only_twins(&mut listed);
     if listed.is_empty() {
         loader.files.no_entity(&list);
     }
@@ -114,6 +115,25 @@ impl Entity {
 }
 
 impl Loader<'_, '_> {
+    /// An entity in both groups is a client-server one, as in shipped games.
+    fn drop_server_only_twins(&mut self, listed: &mut Vec<(&Node, Option<bool>)>) {
+        let mut shared = HashMap::new();
+        for (entry, _) in listed.iter().filter(|(_, has_client)| *has_client == Some(true)) {
+            shared.insert(entry.name.text.clone(), entry.span());
+        }
+        listed.retain(|(entry, has_client)| {
+            let twin = shared.get(&entry.name.text).filter(|_| *has_client == Some(false));
+            if let Some(&twin) = twin {
+                let fault = format!("`{}` is in both groups of entities", entry.name.text);
+                self.files
+                    .report
+                    .warning(entry.span(), fault)
+                    .also(twin, "this one counts, so it is a client-server entity");
+            }
+            twin.is_none()
+        });
+    }
+
     fn entity(&mut self, entry: &Node, has_client: Option<bool>) -> Option<Entity> {
         let mut entity = Entity::new(&entry.name);
         let root = self.files.enter("", &entry.name)?;

@@ -5,6 +5,7 @@ use xmldef_descriptor::Dialect;
 use super::DEFINITIONS;
 use super::files::Files;
 use super::markup::Node;
+use crate::source::xml;
 
 const GROUPS: &[&str] = &["ClientServerEntities", "ServerOnlyEntities"];
 
@@ -40,50 +41,113 @@ pub(crate) fn name(dialect: Dialect) -> &'static str {
     if dialect == Dialect::BigWorld { "BigWorld" } else { "KBEngine" }
 }
 
-/// The first kind of evidence that speaks for one engine alone decides.
-pub(crate) fn detect(files: &mut Files<'_>) -> Option<Dialect> {
-    let Some(list) = files.glance(&files.list_name()) else {
-        // Either engine's reader says what is wrong with it.
-        return Some(Dialect::KbEngine);
+/// A way to read a project.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Engine {
+    KbEngine2,
+    /// Also 0.x. Both have BigWorld's `alias.xml`, `MAILBOX` and `<Implements>`.
+    KbEngine1,
+    BigWorld,
+}
+
+impl Engine {
+    pub fn dialect(self) -> Dialect {
+        if self == Self::BigWorld { Dialect::BigWorld } else { Dialect::KbEngine }
+    }
+}
+
+enum Verdict {
+    KbEngine,
+    BigWorld,
+    /// The files have only what BigWorld and KBEngine 1 share.
+    BigWorldOrKbEngine1,
+}
+
+/// The engines to try in turn. If all refuse the project, the errors of the last one count.
+///
+/// There is none if the files could be either engine's, which is reported.
+pub(crate) fn candidates(files: &mut Files<'_>, stated: Option<Dialect>) -> &'static [Engine] {
+    let verdict = match stated {
+        Some(Dialect::BigWorld) => Some(Verdict::BigWorld),
+        Some(_) => Some(Verdict::KbEngine),
+        None => detect(files),
     };
-    let entries = list.peek();
-    let has_groups = entries.iter().any(|entry| GROUPS.contains(&&*entry.name.text));
-    let mut attributes = entries.iter().flat_map(|entry| &entry.attributes);
-    let has_sides = attributes.any(|(name, _)| name.text.starts_with("has"));
-    let mut has = |path: &str| files.find(path).is_some();
-    let [has_types, has_aliases] =
-        ["types", "alias"].map(|name| has(&format!("{DEFINITIONS}/{name}.xml")));
-    let found = verdict(has_sides, has_groups)
-        .or(verdict(has_types || has("base/kbemain.py"), has("services.xml")));
-    found.or_else(|| by_words(entries, has_aliases, files)).or_else(|| {
+    let has_old_types = has_definition(files, "alias.xml") && !has_definition(files, "types.xml");
+    match verdict {
+        None => &[],
+        Some(Verdict::KbEngine) if has_old_types => &[Engine::KbEngine2, Engine::KbEngine1],
+        Some(Verdict::KbEngine) => &[Engine::KbEngine2],
+        Some(Verdict::BigWorldOrKbEngine1) if has_old_types => {
+            &[Engine::BigWorld, Engine::KbEngine1, Engine::BigWorld]
+        }
+        Some(Verdict::BigWorld | Verdict::BigWorldOrKbEngine1) => &[Engine::BigWorld],
+    }
+}
+
+fn has_definition(files: &mut Files<'_>, name: &str) -> bool {
+    files.folder.find(&format!("{DEFINITIONS}/{name}")).is_some()
+}
+
+/// The first kind of evidence that speaks for one engine alone decides.
+fn detect(files: &mut Files<'_>) -> Option<Verdict> {
+    let Some(list) = files.glance(&files.folder.list_name()) else {
+        // Either engine's reader says what is wrong with it.
+        return Some(Verdict::KbEngine);
+    };
+    let found = by_list(&list).or_else(|| by_files(files)).or_else(|| by_words(&list, files));
+    if found.is_none() {
         let list = files.open_list()?;
         files.report.error(list.span(), "these files could be KBEngine's or BigWorld's").help(
             "say which in a manifest, as in <entities path=\"scripts\" dialect=\"kbengine\"/>; or give an entity \
              hasClient=\"true\" (KBEngine), or list them in <ClientServerEntities> (BigWorld)",
         );
-        None
-    })
+    }
+    found
 }
 
-fn verdict(is_kbengine: bool, is_bigworld: bool) -> Option<Dialect> {
-    (is_kbengine != is_bigworld).then_some(if is_kbengine {
-        Dialect::KbEngine
-    } else {
-        Dialect::BigWorld
-    })
+fn verdict(is_kbengine: bool, is_bigworld: bool) -> Option<Verdict> {
+    match (is_kbengine, is_bigworld) {
+        (true, false) => Some(Verdict::KbEngine),
+        (false, true) => Some(Verdict::BigWorld),
+        _ => None,
+    }
 }
 
-fn by_words(entries: &[Node], has_aliases: bool, files: &mut Files<'_>) -> Option<Dialect> {
-    let names =
-        entries.iter().map(|entry| format!("{}.def", entry.name.text)).chain(["alias.xml".into()]);
-    let roots: Vec<_> =
-        names.filter_map(|name| files.glance(&format!("{DEFINITIONS}/{name}"))).collect();
+fn by_list(list: &Node) -> Option<Verdict> {
+    let entries = list.peek();
+    let has_groups = entries.iter().any(|entry| GROUPS.contains(&&*entry.name.text));
+    let mut attributes = entries.iter().flat_map(|entry| &entry.attributes);
+    let has_sides = attributes.any(|(name, _)| name.text.starts_with("has"));
+    verdict(has_sides, has_groups)
+}
+
+fn by_files(files: &mut Files<'_>) -> Option<Verdict> {
+    let is_kbengine =
+        has_definition(files, "types.xml") || files.folder.find("base/kbemain.py").is_some();
+    verdict(is_kbengine, files.folder.find("services.xml").is_some())
+}
+
+fn by_words(list: &Node, files: &mut Files<'_>) -> Option<Verdict> {
+    let names = list.peek().iter().map(|entry| format!("{}.def", entry.name.text));
+    let mut roots = Vec::new();
+    for name in names.chain(["alias.xml".into()]) {
+        let path = format!("{DEFINITIONS}/{name}");
+        match files.glance(&path) {
+            Some(root) => roots.push(root),
+            None if files.folder.read(&path).is_ok_and(|bytes| xml::decode(&bytes).is_packed) => {
+                return Some(Verdict::BigWorld);
+            }
+            None => {}
+        }
+    }
     let uses = |words: &[&str]| roots.iter().any(|root| uses(root, words));
     let is_kbengine = uses(KBENGINE_WORDS);
     let is_bigworld = uses(BIGWORLD_WORDS);
-    // KBEngine 1 had these too, so they count only if nothing else does.
-    let is_old = !is_kbengine && (has_aliases || uses(&["Implements", "MAILBOX"]));
-    verdict(is_kbengine, is_bigworld || is_old)
+    if is_kbengine || is_bigworld {
+        return verdict(is_kbengine, is_bigworld);
+    }
+    let is_old = has_definition(files, "alias.xml") || uses(&["Implements", "MAILBOX"]);
+    is_old.then_some(Verdict::BigWorldOrKbEngine1)
 }
 
 fn uses(node: &Node, words: &[&str]) -> bool {

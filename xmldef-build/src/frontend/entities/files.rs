@@ -1,30 +1,23 @@
-//! A project's folder: its definition files, and which scripts it has.
+//! Opening a project's definition files, and asking which scripts it has.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
-use std::path::{Component, Path, PathBuf};
+use std::collections::BTreeMap;
+use std::path::{Component, Path};
 use std::rc::Rc;
 
 use xmldef_descriptor::Dialect;
 
+use super::folder::{self, Folder};
 use super::markup::{self, Node, Word};
 use super::{DEFINITIONS, dialect};
 use crate::source::Span;
 use crate::source::diagnostic::{Report, suggest};
-use crate::source::inputs::{Entries, Inputs, cause, has_extension};
-use crate::source::limits::{MAX_FILE_BYTES, MAX_INCLUSION_DEPTH, MAX_INCLUSIONS};
-use crate::source::xml::{self, Decoded};
+use crate::source::inputs::cause;
+use crate::source::limits::{MAX_INCLUSION_DEPTH, MAX_INCLUSIONS};
+use crate::source::xml;
 
-const SCRIPT_FOLDERS: &[&str] = &["base", "cell", "client", "base/components", "cell/components"];
+const SCRIPT_FOLDERS: &[&str] =
+    &["base/", "cell/", "client/", "base/components/", "cell/components/"];
 const SCRIPT_EXTENSIONS: &[&str] = &["py", "pyc", "pyo", "pyd"];
-
-/// The folders that hold `.def` files, each with what names one of its files.
-const COMMON_FOLDERS: &[(&str, &str)] = &[
-    ("entity_defs", "`entities.xml` or a `<Parent>`"),
-    ("entity_defs/interfaces", "an `<Interface>`"),
-];
-const KBENGINE_FOLDERS: &[(&str, &str)] = &[("entity_defs/components", "a slot's `<Type>`")];
-const BIGWORLD_FOLDERS: &[(&str, &str)] =
-    &[("component_defs", "`<Components>`"), ("service_defs", "`services.xml`")];
 
 /// A file's tree, and its encoding if some bytes do not fit it.
 type Parsed = (Rc<Node>, Option<&'static str>);
@@ -33,144 +26,154 @@ type Parsed = (Rc<Node>, Option<&'static str>);
 pub(crate) struct Files<'a> {
     pub report: &'a mut Report,
     pub dialect: Dialect,
-    base: &'a Path,
-    list: &'a Path,
+    pub folder: Folder<'a>,
     /// Where a manifest names the folder.
     origin: Option<Span>,
-    inputs: &'a mut Inputs,
-    folders: HashMap<PathBuf, Rc<Entries>>,
-    /// Each file that was opened.
+    /// Each file that was opened, as the disk spells it.
     parsed: BTreeMap<String, Option<Parsed>>,
+    /// The files that were found under another spelling: the one wanted, and the disk's.
+    recased: BTreeMap<String, String>,
     /// The files that are being read, each for the sake of the one before it.
     open: Vec<(String, Span)>,
     inclusions: usize,
 }
 
 impl<'a> Files<'a> {
-    pub fn new(
-        base: &'a Path,
-        list: &'a Path,
-        origin: Option<Span>,
-        inputs: &'a mut Inputs,
-        report: &'a mut Report,
-    ) -> Self {
+    pub fn new(folder: Folder<'a>, origin: Option<Span>, report: &'a mut Report) -> Self {
         Self {
             report,
             dialect: Dialect::default(),
-            base,
-            list,
+            folder,
             origin,
-            inputs,
-            folders: HashMap::new(),
             parsed: BTreeMap::new(),
+            recased: BTreeMap::new(),
             open: Vec::new(),
             inclusions: 0,
         }
     }
 
-    pub fn list_name(&self) -> String {
-        self.list.file_name().unwrap_or_default().to_string_lossy().into()
-    }
-
-    fn shown(&self, path: impl AsRef<Path>) -> PathBuf {
-        self.list.parent().unwrap_or(Path::new("")).join(path)
-    }
-
-    fn entries(&mut self, folder: &Path) -> Rc<Entries> {
-        let on_disk = self.base.join(".").join(self.shown(folder));
-        // The project's own folder may hold the build's output, so cargo must not watch it.
-        let list = || self.inputs.entries(&on_disk, folder != Path::new("")).into();
-        self.folders.entry(folder.into()).or_insert_with(list).clone()
-    }
-
-    /// Whether the file exists and, if it does, whether it holds anything.
-    pub fn find(&mut self, path: &str) -> Option<bool> {
-        let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
-        self.entries(folder.as_ref()).get(name).copied()
+    /// How the disk spells `path`, or else `path` itself.
+    fn spelling(&mut self, path: &str) -> String {
+        let Some(found) = self.folder.locate(path) else { return path.into() };
+        if found != path && found.to_lowercase() == path.to_lowercase() {
+            self.recased.insert(path.into(), found.clone());
+        }
+        found
     }
 
     /// Whether `folder` has a script for `name`. BigWorld counts none that is empty.
     pub fn has_script(&mut self, folder: &str, name: &str) -> bool {
         let is_bigworld = self.dialect == Dialect::BigWorld;
-        let extensions = &SCRIPT_EXTENSIONS[..if is_bigworld { 4 } else { 2 }];
-        let mut found =
-            extensions.iter().filter_map(|ending| self.find(&format!("{folder}/{name}.{ending}")));
-        found.any(|is_filled| is_filled || !is_bigworld)
+        for extension in &SCRIPT_EXTENSIONS[..if is_bigworld { 4 } else { 2 }] {
+            let path = self.spelling(&format!("{folder}/{name}.{extension}"));
+            if self.folder.find(&path).is_some_and(|is_filled| is_filled || !is_bigworld) {
+                return true;
+            }
+        }
+        false
     }
 
     /// Whether it has no Python at all, so that sides follow from members.
     pub fn is_rust_project(&mut self) -> bool {
-        let is_script = |name: &String| {
-            name.rsplit_once('.').is_some_and(|(_, ending)| SCRIPT_EXTENSIONS.contains(&ending))
-        };
-        !SCRIPT_FOLDERS.iter().any(|folder| self.entries(folder.as_ref()).keys().any(is_script))
-    }
-
-    fn read(&mut self, path: &str) -> std::io::Result<Decoded> {
-        let bytes = self.inputs.read(&self.base.join(self.shown(path)), MAX_FILE_BYTES)?;
-        Ok(xml::decode(&bytes))
+        for folder in SCRIPT_FOLDERS {
+            for path in self.folder.contents(folder) {
+                let Some((stem, extension)) = path.rsplit_once('.') else { continue };
+                let extension = extension.to_ascii_lowercase();
+                if SCRIPT_EXTENSIONS.contains(&&*extension)
+                    && self.folder.find(&format!("{stem}.{extension}")).is_some()
+                {
+                    return false;
+                }
+            }
+        }
+        true
     }
 
     /// A file as far as it can be made out before the dialect is known. Nothing is reported.
     pub fn glance(&mut self, path: &str) -> Option<Node> {
-        let decoded = self.read(path).ok()?;
+        let decoded = xml::decode(&self.folder.read(path).ok()?);
         let mut unheard = Report::default();
         let file = unheard.sources.add(path.as_ref(), String::new());
         markup::document(&decoded, file, Dialect::KbEngine, &mut unheard)
     }
 
+    /// The place for a diagnostic about a file that is not read.
+    pub fn whole_file(&mut self, path: &str) -> Span {
+        self.report.sources.add(&self.folder.shown(path), String::new())
+    }
+
     /// The root of `entities.xml`.
     pub fn open_list(&mut self) -> Option<Rc<Node>> {
-        self.open_file(&self.list_name(), self.origin)
+        self.open_file(&self.folder.list_name(), self.origin)
     }
 
     /// The root of a file that a project need not have.
     pub fn open_if_there(&mut self, path: &str) -> Option<Rc<Node>> {
-        self.find(path)?;
+        self.folder.find(path)?;
         self.open_file(path, self.origin)
     }
 
     /// Whether a file that was opened could not be read, so that a missing name proves nothing.
-    pub fn is_broken(&self, path: &str) -> bool {
-        matches!(self.parsed.get(path), Some(None))
+    pub fn is_broken(&mut self, path: &str) -> bool {
+        let path = self.spelling(path);
+        matches!(self.parsed.get(&path), Some(None))
+    }
+
+    /// Whether the file that the disk spells `path` was opened.
+    pub fn was_opened(&self, path: &str) -> bool {
+        self.parsed.contains_key(path)
     }
 
     fn open_file(&mut self, path: &str, named_at: Option<Span>) -> Option<Rc<Node>> {
-        if !self.parsed.contains_key(path) {
-            let parsed = self.parse(path, named_at);
-            self.parsed.insert(path.into(), parsed);
+        let path = self.spelling(path);
+        if !self.parsed.contains_key(&path) {
+            let parsed = self.parse(&path, named_at);
+            self.parsed.insert(path.clone(), parsed);
         }
-        self.parsed[path].as_ref().map(|(root, _)| root.clone())
+        self.parsed[&path].as_ref().map(|(root, _)| root.clone())
     }
 
     fn parse(&mut self, path: &str, named_at: Option<Span>) -> Option<Parsed> {
-        let shown = self.shown(path);
-        let error = match self.read(path) {
-            Ok(decoded) => {
+        let shown = self.folder.shown(path);
+        match self.folder.read(path) {
+            Ok(bytes) => {
+                let decoded = xml::decode(&bytes);
                 let file = self.report.sources.add(&shown, decoded.text.clone());
                 let root = markup::document(&decoded, file, self.dialect, self.report)?;
-                return Some((root.into(), decoded.misfit));
+                Some((root.into(), decoded.misfit))
             }
-            Err(error) => error,
-        };
-        let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
-        let neighbours = self.entries(folder.as_ref());
-        let span = named_at.unwrap_or_else(|| self.report.sources.add(&shown, String::new()));
-        let draft = self
-            .report
-            .error(span, format!("cannot read `{}`: {}", shown.display(), cause(&error)));
-        // The stems alone, or every short name would be near every other.
-        let stem = |name: &'_ str| name.rfind('.').unwrap_or(name.len());
-        let stems =
-            neighbours.keys().filter(|other| *other != name).map(|other| &other[..stem(other)]);
-        let wanted = &name[..stem(name)];
-        if let Some(meant) = suggest::closest(wanted, stems)
-            .filter(|meant| meant.len() > 1 || meant.eq_ignore_ascii_case(wanted))
-        {
-            let file = neighbours.keys().find(|other| other[..stem(other)] == *meant);
-            draft.help(format!("there is a `{}`", file.map_or(meant, String::as_str)));
+            Err(error) => {
+                let span = named_at.unwrap_or_else(|| self.whole_file(path));
+                let advice = self.advice_on_missing(path);
+                let fault = format!("cannot read `{}`: {}", shown.display(), cause(&error));
+                let draft = self.report.error(span, fault);
+                if let Some(advice) = advice {
+                    draft.help(advice);
+                }
+                None
+            }
         }
-        None
+    }
+
+    fn advice_on_missing(&mut self, path: &str) -> Option<String> {
+        if self.report.is_full() {
+            return None;
+        }
+        let namesakes = self.folder.namesakes(path);
+        if namesakes.len() > 1 {
+            let namesakes = suggest::some_of(&namesakes);
+            return Some(format!("{namesakes} differ only in letter case, so none is chosen"));
+        }
+        let mut neighbours = self.folder.contents(folder::split(path).0);
+        neighbours.retain(|other| other != path && !other.ends_with('/'));
+        // The stems alone, or every short name would be near every other.
+        let wanted = folder::stem(path);
+        let meant = suggest::closest(wanted, neighbours.iter().map(|other| folder::stem(other)))?;
+        if meant.len() == 1 && !meant.eq_ignore_ascii_case(wanted) {
+            return None;
+        }
+        let file = neighbours.iter().find(|other| folder::stem(other) == meant)?;
+        Some(format!("there is a `{}`", folder::split(file).1))
     }
 
     /// Opens `<name>.def` in a `folder` of `entity_defs`. [`leave`](Self::leave) must follow.
@@ -186,7 +189,7 @@ impl<'a> Files<'a> {
                 .error(name.span, format!("`{}` leads out of the folder `{folder}`", name.text));
             return None;
         }
-        let path = format!("{folder}{relative}.def");
+        let path = self.spelling(&format!("{folder}{relative}.def"));
         if let Some(first) = self.open.iter().position(|(open, _)| *open == path) {
             let draft = self.report.error(name.span, format!("`{}` includes itself", name.text));
             for (_, span) in &self.open[first..] {
@@ -217,23 +220,17 @@ impl<'a> Files<'a> {
         }
     }
 
-    /// Warns of each `.def` that was never opened, such as an entity's that the list forgets.
-    pub fn report_unnamed(&mut self) {
-        // Some file systems open a file by its name in any letter case.
-        let opened: HashSet<_> = self.parsed.keys().map(|path| path.to_lowercase()).collect();
-        let own =
-            if self.dialect == Dialect::BigWorld { BIGWORLD_FOLDERS } else { KBENGINE_FOLDERS };
-        for (folder, namer) in COMMON_FOLDERS.iter().chain(own) {
-            for name in self.entries(folder.as_ref()).keys() {
-                let path = format!("{folder}/{name}");
-                let is_definition = has_extension(name.as_ref(), "def") && !name.starts_with('.');
-                if is_definition && !opened.contains(&path.to_lowercase()) {
-                    let span = self.report.sources.add(&self.shown(&path), String::new());
-                    self.report
-                        .warning(span, format!("nothing names `{path}`, so it is not read"))
-                        .help(format!("name it in {namer}, or delete it"));
-                }
-            }
+    /// One warning for all the files that were found in another letter case.
+    pub fn report_recased(&mut self) {
+        let Some((wanted, found)) = self.recased.pop_first() else { return };
+        let mut fault = format!("`{found}` is read for `{wanted}`, though its letter case differs");
+        if !self.recased.is_empty() {
+            let others = Vec::from_iter(std::mem::take(&mut self.recased).into_values());
+            fault += &format!(", as does that of {}", suggest::some_of(&others));
         }
+        let span = self.whole_file(&found);
+        self.report
+            .warning(span, fault)
+            .help("on Linux the engine needs each file spelt as the definitions name it");
     }
 }

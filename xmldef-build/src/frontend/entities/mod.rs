@@ -3,9 +3,12 @@
 //! Each reads its engine's [`files`] as that engine does, into one [`model`], which [`lower`]
 //! turns into a descriptor. What the engine ignores is a warning.
 
+pub(super) mod arguments;
 pub(super) mod dialect;
 mod faults;
 pub(super) mod files;
+pub(super) mod folder;
+pub(super) mod left_out;
 pub(super) mod lower;
 pub(super) mod markup;
 pub(super) mod model;

@@ -36,13 +36,22 @@ impl Names {
     pub fn invent(&mut self, wanted: &str) -> String {
         let stem = identifier(wanted);
         let mut name = stem.clone();
-        while recasings(&name).iter().any(|recased| self.taken.contains(recased)) {
+        while self.is_taken(&name) {
             self.last_number = self.last_number.max(1) + 1;
             name = format!("{stem}_{}", self.last_number);
         }
         self.taken.extend(recasings(&name));
         name
     }
+
+    pub fn is_taken(&self, name: &str) -> bool {
+        recasings(name).iter().any(|recased| self.taken.contains(recased))
+    }
+}
+
+/// Whether every language can use `name` as it is.
+pub(super) fn is_identifier(name: &str) -> bool {
+    identifier(name) == name
 }
 
 fn recasings(name: &str) -> [String; 2] {

@@ -38,28 +38,44 @@ pub(super) enum Role {
 
 impl Loader<'_, '_> {
     pub(super) fn check_not_reserved(&mut self, name: &Word) {
-        if RESERVED_NAMES.split_whitespace().any(|reserved| reserved == name.text) {
-            self.files
-                .report
-                .error(name.span, format!("KBEngine keeps the name `{}` for itself", name.text));
+        if !RESERVED_NAMES.split_whitespace().any(|reserved| reserved == name.text) {
+            return;
+        }
+        // The list has grown from version to version.
+        if self.is_version_1 {
+            let fault = format!("KBEngine 2 keeps the name `{}` for itself", name.text);
+            self.files.report.warning(name.span, fault);
+        } else {
+            let fault = format!("KBEngine keeps the name `{}` for itself", name.text);
+            self.files.report.error(name.span, fault);
         }
     }
 
+    /// Takes `name` in each of `roles`, and reports a member that has it as one of `rivals`.
+    ///
+    /// Returns whether the member is kept. KBEngine 1 keeps the first of two in the same role,
+    /// and lets a method have a property's name.
     pub(super) fn claim_name(
         &mut self,
         at: usize,
         name: &Word,
-        mut rivals: impl Iterator<Item = Role>,
-        roles: impl IntoIterator<Item = Role>,
-    ) {
+        rivals: impl Iterator<Item = Role>,
+        roles: &[Role],
+    ) -> bool {
         let module = &mut self.modules[at];
         let names = &mut module.claims.names;
+        let mut rivals = rivals.filter(|rival| !self.is_version_1 || roles.contains(rival));
         if let Some(&first) = rivals.find_map(|role| names.get(&(name.text.clone(), role))) {
             let fault = format!(
                 "`{}` already has a member called `{}`",
                 module.definition.name.text, name.text
             );
-            let draft = self.files.report.error(name.span, fault);
+            let report = &mut self.files.report;
+            if self.is_version_1 {
+                report.warning(name.span, fault).also(first, "the first one counts");
+                return false;
+            }
+            let draft = report.error(name.span, fault);
             if first == name.span {
                 draft.help("this file is included twice");
             } else {
@@ -68,7 +84,10 @@ impl Loader<'_, '_> {
                     .help("KBEngine lets nothing be overridden");
             }
         }
-        names.extend(roles.into_iter().map(|role| ((name.text.clone(), role), name.span)));
+        for role in roles {
+            names.insert((name.text.clone(), *role), name.span);
+        }
+        true
     }
 
     pub(super) fn utype(&mut self, at: usize, node: &Node, is_method: bool) -> Option<EngineIds> {

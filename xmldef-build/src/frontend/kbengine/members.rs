@@ -6,9 +6,11 @@ use super::claims::Role;
 use super::rows::{MethodRow, ON_BASE, PropertyRow, TO_CLIENTS, TO_OTHERS, TO_OWNER};
 use super::types::{MAX_ITEMS, Row, RowKind};
 use super::{LEVELS, Loader, defaults, option};
+use crate::frontend::entities::arguments;
 use crate::frontend::entities::markup::{Node, Word};
 use crate::frontend::entities::model::{Item, Method, Property, Slot, expose};
 use crate::frontend::entities::numbers::leading_integer;
+use crate::source::diagnostic::suggest;
 
 /// The last four are other names for earlier ones.
 const FLAGS: [(&str, u32); 12] = [
@@ -91,7 +93,9 @@ impl Loader<'_, '_> {
         let deciding =
             Role::Property(if flags & TO_CLIENTS != 0 { Side::Client } else { facts.side });
         let rivals = Side::ALL.map(Role::Method).into_iter().chain([Role::Slot, deciding]);
-        self.claim_name(at, &node.name, rivals, [deciding, Role::Property(facts.side)]);
+        if !self.claim_name(at, &node.name, rivals, &[deciding, Role::Property(facts.side)]) {
+            return None;
+        }
         self.add_row(at, row, &written.text);
         self.modules[at].definition.properties.push(Property { value, facts });
         Some(())
@@ -150,6 +154,7 @@ impl Loader<'_, '_> {
     fn method(&mut self, at: usize, owner: &str, side: Side, node: &Node) -> Option<()> {
         self.digest.text(&node.name).id(0).word(0);
         let mut arguments = Vec::new();
+        let mut labels = Vec::new();
         let mut callers: Option<Callers> = None;
         for child in node.all(if side == Side::Client { &["Arg"] } else { &["Arg", "Exposed"] }) {
             if child.name.text == "Exposed" {
@@ -166,8 +171,12 @@ impl Loader<'_, '_> {
                 continue;
             };
             self.digest.id(written.ty.id).word(callers.is_some().into());
+            if let Some(label) = self.label(child) {
+                labels.push((arguments.len(), label));
+            }
             arguments.push(Item::numbered("arg", arguments.len(), &child.name, written.ty));
         }
+        arguments::name(&mut arguments, &labels, self.files.report);
         if arguments.len() > MAX_ITEMS {
             self.files.report.error(
                 node.span(),
@@ -177,7 +186,9 @@ impl Loader<'_, '_> {
         let ids = self.utype(at, node, true)?;
         let rivals =
             Side::ALL.map(Role::Property).into_iter().chain([Role::Slot, Role::Method(side)]);
-        self.claim_name(at, &node.name, rivals, [Role::Method(side)]);
+        if !self.claim_name(at, &node.name, rivals, &[Role::Method(side)]) {
+            return None;
+        }
 
         let mut facts = EntityMethod::default();
         facts.side = side;
@@ -198,6 +209,20 @@ impl Loader<'_, '_> {
         });
         module.definition.methods.push(Method { name, arguments, returns: None, facts });
         Some(())
+    }
+
+    /// The `name` attribute of an `<Arg>`.
+    fn label<'n>(&mut self, argument: &'n Node) -> Option<&'n Word> {
+        let mut label = None;
+        for (name, value) in &argument.attributes {
+            if name.text == "name" {
+                label = Some(value);
+            } else if let Some(meant) = suggest::closest(&name.text, ["name"]) {
+                let fault = format!("KBEngine ignores the attribute `{}`", name.text);
+                self.files.report.warning(name.span, fault).did_you_mean(meant);
+            }
+        }
+        label
     }
 
     /// Whom an `<Exposed>` lets call a method. KBEngine itself reads nothing inside the tag.
@@ -278,7 +303,9 @@ impl Loader<'_, '_> {
         self.digest.id(type_id);
         let rivals =
             Side::ALL.into_iter().flat_map(|side| [Role::Property(side), Role::Method(side)]);
-        self.claim_name(at, &node.name, rivals.chain([Role::Slot]), [Role::Slot]);
+        if !self.claim_name(at, &node.name, rivals.chain([Role::Slot]), &[Role::Slot]) {
+            return None;
+        }
         self.add_row(
             at,
             PropertyRow {

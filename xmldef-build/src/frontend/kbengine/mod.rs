@@ -1,4 +1,6 @@
 //! KBEngine 2.5's loader. Its ids and its digest depend on the order of every step here.
+//!
+//! A project of KBEngine 0.x or 1.x is read as if it had been moved to 2.5.
 
 mod claims;
 mod defaults;
@@ -15,6 +17,7 @@ use std::rc::Rc;
 
 use xmldef_descriptor::{DetailLevel, Side};
 
+use crate::frontend::entities::dialect::Engine;
 use crate::frontend::entities::files::Files;
 use crate::frontend::entities::markup::{Node, Word};
 use crate::frontend::entities::model::{Definition, Project};
@@ -33,6 +36,8 @@ const LEVELS: [&str; 3] = ["NEAR", "MEDIUM", "FAR"];
 struct Loader<'a, 'f> {
     files: &'a mut Files<'f>,
     is_rust_project: bool,
+    /// Whether the project is for KBEngine 0.x or 1.x.
+    is_version_1: bool,
     digest: Digest,
     types: TypeTable,
     /// A module's utype is its position here, plus 1.
@@ -56,11 +61,12 @@ struct Module {
     levels: Option<[DetailLevel; 3]>,
 }
 
-pub(crate) fn load(files: &mut Files<'_>, settings: &Settings) -> Option<Project> {
+pub(crate) fn load(files: &mut Files<'_>, engine: Engine, settings: &Settings) -> Option<Project> {
     let list = files.open_list()?;
     let mut digest = Digest::default();
     let mut loader = Loader {
         is_rust_project: files.is_rust_project(),
+        is_version_1: engine == Engine::KbEngine1,
         types: TypeTable::new(&mut digest),
         files,
         digest,
@@ -227,7 +233,17 @@ impl Loader<'_, '_> {
     }
 
     fn interfaces(&mut self, at: usize, owner: &str, root: &Node) {
-        let entries = root.child("Interfaces").map_or(&[][..], Node::peek);
+        if self.is_version_1
+            && let Some(list) = root.child("Implements")
+        {
+            self.interface_list(at, owner, list.peek());
+        }
+        if let Some(list) = root.child("Interfaces") {
+            self.interface_list(at, owner, list.peek());
+        }
+    }
+
+    fn interface_list(&mut self, at: usize, owner: &str, entries: &[Node]) {
         // From each entry onward, the engine takes the first of its most liked spelling.
         let mut nearest = [None; 4];
         let mut chosen = Vec::new();

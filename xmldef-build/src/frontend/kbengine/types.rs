@@ -116,16 +116,14 @@ impl TypeTable {
 
 impl Loader<'_, '_> {
     pub(super) fn declare_types(&mut self) {
-        let [path, old_path] = ["types", "alias"].map(|name| format!("{DEFINITIONS}/{name}.xml"));
-        if self.files.find(&path).is_none()
+        let new_path = format!("{DEFINITIONS}/types.xml");
+        let old_path = format!("{DEFINITIONS}/alias.xml");
+        if self.files.folder.find(&new_path).is_none()
             && let Some(old) = self.files.open_if_there(&old_path)
         {
-            old.skip_contents();
-            self.files
-                .report
-                .warning(old.span(), "KBEngine 2 does not read `alias.xml`")
-                .help("rename it to `types.xml`");
+            self.report_old_types(&old);
         }
+        let path = if self.is_version_1 { old_path } else { new_path };
         let root = self.files.open_if_there(&path);
         self.types.is_incomplete = self.files.is_broken(&path);
         let Some(root) = root else { return };
@@ -138,13 +136,29 @@ impl Loader<'_, '_> {
                 self.types.later.remove(&node.name.text);
                 continue;
             }
-            if node.name.text.starts_with('_') {
+            if node.name.text.starts_with('_') && !self.is_version_1 {
                 self.files
                     .report
                     .error(node.span(), "KBEngine allows no type name that starts with `_`");
             }
             let ty = self.declaration(node);
             self.register(&node.name, ty);
+        }
+    }
+
+    /// `root` is that of an `alias.xml` with no `types.xml` beside it.
+    fn report_old_types(&mut self, root: &Node) {
+        let report = &mut self.files.report;
+        if self.is_version_1 {
+            let fault = "this project is for KBEngine 0.x or 1.x, but its engine ids and digest are those of 2.5";
+            report.warning(root.span(), fault).help(
+                "in 2.5, `alias.xml` is `types.xml`, `MAILBOX` is `ENTITYCALL`, and `<Implements>` is `<Interfaces>`",
+            );
+        } else {
+            root.skip_contents();
+            report
+                .warning(root.span(), "KBEngine 2 does not read `alias.xml`")
+                .help("rename it to `types.xml`, and each `<Implements>` to `<Interfaces>`");
         }
     }
 
@@ -231,6 +245,9 @@ impl Loader<'_, '_> {
     fn named(&mut self, name: &Word) -> Option<Written> {
         if let Some(ty) = self.types.by_name.get(&name.text) {
             return Some(Written { ty: ty.clone()?, text: name.bytes.clone() });
+        } else if self.is_version_1 && name.text == "MAILBOX" {
+            let ty = self.types.by_name["ENTITYCALL"].clone()?;
+            return Some(Written { ty, text: b"ENTITYCALL".into() });
         } else if self.types.is_incomplete {
             return None;
         }

@@ -60,7 +60,32 @@ pub(crate) struct Report {
     warnings: usize,
 }
 
+/// What a [`Report`] had found at some moment.
+pub(crate) struct Mark {
+    drafts: usize,
+    told: HashSet<(Span, String)>,
+    errors: usize,
+    warnings: usize,
+}
+
 impl Report {
+    pub fn mark(&self) -> Mark {
+        Mark {
+            drafts: self.drafts.len(),
+            told: self.told.clone(),
+            errors: self.errors,
+            warnings: self.warnings,
+        }
+    }
+
+    /// Forgets all that was found after `mark`, so that the same files can be read another way.
+    pub fn rewind(&mut self, mark: &Mark) {
+        self.drafts.truncate(mark.drafts);
+        self.told.clone_from(&mark.told);
+        self.errors = mark.errors;
+        self.warnings = mark.warnings;
+    }
+
     pub fn error(&mut self, span: Span, message: impl Into<String>) -> &mut Draft {
         self.add(Severity::Error, span, message.into())
     }

@@ -10,6 +10,9 @@ use crate::source::diagnostic::Report;
 /// A declaration is plain ASCII, and far shorter than this.
 const DECLARATION_BYTES: usize = 512;
 
+/// How the binary XML of BigWorld's clients starts.
+const PACKED_MAGIC: &[u8] = b"\x45\x4E\xA1\x62";
+
 pub(crate) struct Decoded {
     /// With every line break as `\n`.
     pub text: String,
@@ -19,9 +22,13 @@ pub(crate) struct Decoded {
     pub misfit: Option<&'static str>,
     /// The declared encoding, if there is none of that name.
     pub unknown_label: Option<String>,
+    /// Whether the file is BigWorld's packed XML, and so has no text.
+    pub is_packed: bool,
 }
 
 pub(crate) fn decode(bytes: &[u8]) -> Decoded {
+    let is_packed = bytes.starts_with(PACKED_MAGIC);
+    let bytes = if is_packed { &[] } else { bytes };
     let label = declared_label(bytes);
     let declared =
         label.as_ref().and_then(|label| Encoding::for_label_no_replacement(label.as_bytes()));
@@ -32,12 +39,19 @@ pub(crate) fn decode(bytes: &[u8]) -> Decoded {
         encoding: used.output_encoding(),
         misfit: had_errors.then(|| used.name()),
         unknown_label: label.filter(|_| declared.is_none()),
+        is_packed,
     }
 }
 
 /// Whether the text is worth parsing. If it is not, that is reported.
 pub(crate) fn check_encoding(decoded: &Decoded, file: Span, report: &mut Report) -> bool {
-    if let Some(label) = &decoded.unknown_label {
+    if decoded.is_packed {
+        let path = report.sources.file(file).path.display();
+        let fault = format!("`{path}` is BigWorld's packed XML, a binary format");
+        report
+            .error(file, fault)
+            .help("unpack the project's `.def` and `.xml` files to text XML, or take them from its sources");
+    } else if let Some(label) = &decoded.unknown_label {
         report
             .error(report.sources.narrow(file, label), format!("unknown encoding `{label}`"))
             .help("use a name such as `GBK`, `Big5` or `Shift_JIS`, or save the file as UTF-8 and declare that");

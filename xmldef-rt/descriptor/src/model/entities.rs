@@ -289,6 +289,10 @@ pub struct EntityField {
     /// Its name in the XML, if that could not be its name in code.
     #[serde(skip_serializing_if = "is_default")]
     pub spelling: Option<String>,
+    /// For an argument that `<Arg name>` names, its numbered name, such as `arg0`. The hashes take
+    /// that one, so naming an argument changes none of them.
+    #[serde(skip_serializing_if = "is_default")]
+    pub hashed_as: Option<String>,
     /// Its first value in JSON, unless that is zero or empty. So is a key that this leaves out.
     #[serde(skip_serializing_if = "is_default")]
     pub initial: Option<Value>,

@@ -1,3 +1,0 @@
-<root>
-  <ClientServerEntities> <Avatar/> </ClientServerEntities>
-</root>
