@@ -61,9 +61,11 @@ fn entity_schemas(out: &Path) -> Outcome {
 
     let load = |path: &Path| xmldef_build::load(path).map(|compiled| compiled.descriptor);
     let client = xmldef_build::client_profile(&load(Path::new("schemas/realm/manifest.xml"))?);
+    let guild = load(Path::new("schemas/guild/manifest.xml"))?;
     for (folder, descriptor) in [
         ("next", load(&next.join("manifest.xml"))?),
         ("client", client),
+        ("guild_client", xmldef_build::client_profile(&guild)),
         ("doors", load(Path::new("schemas/doors/entities.xml"))?),
         ("keep", load(Path::new("schemas/keep/entities.xml"))?),
     ] {

@@ -64,6 +64,16 @@ pub mod doors {
     include!(concat!(env!("OUT_DIR"), "/doors/entities.rs"));
 }
 
+/// Entities in the schema language.
+pub mod guild {
+    xmldef_macros::include_xmldef!("schemas/guild/manifest.xml", serde, views);
+}
+
+/// The `guild` schema, from the client profile and the readable file.
+pub mod guild_client {
+    include!(concat!(env!("OUT_DIR"), "/guild_client/guild.rs"));
+}
+
 /// Routes and entities for a client that tries to hurt the others.
 pub mod plaza {
     xmldef_macros::include_xmldef!("schemas/plaza/manifest.xml");

@@ -50,6 +50,7 @@ pub mod dynamic;
 pub mod engine;
 #[cfg(feature = "entity")]
 pub mod entity;
+mod expansions;
 #[cfg(all(feature = "entity", feature = "tokio"))]
 mod gateway;
 #[cfg(feature = "lua")]
@@ -65,8 +66,8 @@ pub mod view;
 mod wire;
 
 pub use base::{
-    ByteString, DecodeError, DecodeErrorKind, Enum, Limits, UnknownFields, ValidationError,
-    ValidationErrorKind,
+    ByteString, DecodeError, DecodeErrorKind, EntityRef, Enum, Limits, Referent, RowRef,
+    UnknownFields, ValidationError, ValidationErrorKind,
 };
 pub use message::{EngineIds, Member, Message, Packet, route};
 #[cfg(feature = "descriptor")]

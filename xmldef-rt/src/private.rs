@@ -13,20 +13,25 @@ pub use std::sync::Arc;
 pub use std::time::Duration;
 pub use std::vec;
 pub use std::{
-    boxed::Box, clone::Clone, convert::From, default::Default, option::Option, string::String,
-    vec::Vec,
+    boxed::Box, clone::Clone, convert::From, default::Default, option::Option, result::Result,
+    string::String, vec::Vec,
 };
 
 pub use crate::__compare_by_number as compare_by_number;
 pub use crate::base::enumeration::number_or;
-pub use crate::base::{ByteString, Enum, UnknownFields};
+pub use crate::base::{ByteString, EntityRef, Enum, Referent, RowRef, UnknownFields};
 pub use crate::codec::*;
 pub use crate::message::member::{
-    PROPERTY_ID, Variants, engine_ids, read_arguments, read_property, unknown_member,
+    PROPERTY_ID, PropertyAt, Variants, engine_ids, read_arguments, read_property, unknown_member,
+    write_property,
 };
 pub use crate::message::route::*;
 pub use crate::message::{EngineIds, Message};
 pub use crate::wire::{Output, Tag};
+pub use crate::{
+    __methods as methods, __properties as properties, __property_enum as property_enum,
+    __request as request,
+};
 
 /// The `<validate>` rules.
 pub mod validate {
@@ -61,7 +66,7 @@ pub mod entity {
     pub use crate::entity::ids::slot;
     pub use crate::entity::replicas::ReplicaEvent;
     pub use crate::entity::values::Values;
-    pub use crate::entity::world::{Returned, edit};
+    pub use crate::entity::world::{Outcome, Returned, edit};
     pub use crate::entity::*;
 
     /// What `SCHEMA` is written in.
@@ -99,6 +104,11 @@ gates! {
     if_serde "serde",
     if_tokio "tokio",
 }
+
+#[cfg(not(feature = "entity"))]
+pub use crate::__keep as unless_entity;
+#[cfg(feature = "entity")]
+pub use crate::__omit as unless_entity;
 
 #[doc(hidden)]
 #[macro_export]

@@ -16,6 +16,7 @@ impl Diff<'_> {
             (ValueType::Scalar(old), ValueType::Scalar(new)) => {
                 on_the_wire(*old) == on_the_wire(*new)
             }
+            (ValueType::Reference(old), ValueType::Reference(new)) => old == new,
             (ValueType::List { item: old, .. }, ValueType::List { item: new, .. }) => {
                 self.pair(old, new, hurts)
             }
@@ -36,7 +37,8 @@ impl Diff<'_> {
                 true
             }
             // Each kind is named, so that a new one is not taken to differ from itself.
-            (ValueType::Scalar(_) | ValueType::Enum(..) | ValueType::Struct(_), _) => false,
+            (ValueType::Scalar(_) | ValueType::Reference(_), _) => false,
+            (ValueType::Enum(..) | ValueType::Struct(_), _) => false,
             (ValueType::Nullable { .. } | ValueType::List { .. } | ValueType::Map { .. }, _) => {
                 false
             }
@@ -126,6 +128,7 @@ fn on_the_wire(kind: ScalarKind) -> ScalarKind {
 pub(super) fn spell(value_type: &ValueType<'_>) -> String {
     match value_type {
         ValueType::Scalar(kind) => kind.as_str().into(),
+        ValueType::Reference(reference) => reference.to_string(),
         ValueType::Enum(ty, _)
         | ValueType::Struct(ty)
         | ValueType::Nullable { wrapper: ty, .. } => ty.full_name.clone(),

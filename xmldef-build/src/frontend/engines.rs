@@ -58,6 +58,7 @@ pub(crate) fn compile(
 fn read(mut files: Files<'_>, engine: Engine, settings: &Settings) -> Option<model::Project> {
     let earlier_errors = files.report.error_count();
     files.dialect = engine.dialect();
+    files.module_types.clone_from(&settings.module_types);
     let project = if engine == Engine::BigWorld {
         bigworld::load(&mut files, settings)?
     } else {

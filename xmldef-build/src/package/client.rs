@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use xmldef_descriptor::{
-    Definition, Descriptor, Direction, Entities, Entity, Field, Side, Visibility,
+    Definition, Descriptor, Dialect, Direction, Entities, Entity, Field, Side, Visibility,
 };
 
 use super::{ids, retarget_types, seal};
@@ -42,7 +42,8 @@ fn drop_server_parts(client: &mut Descriptor) {
     let type_owners = client.types.iter().map(|ty| ty.module_id);
     let owners: HashSet<_> =
         type_owners.chain(client.methods.iter().map(|method| method.module_id)).collect();
-    let has_entities = client.entities.as_ref().is_some_and(|all| !all.definitions.is_empty());
+    let has_definitions = client.entities.as_ref().is_some_and(|all| !all.definitions.is_empty());
+    let has_entities = has_definitions || client.references().next().is_some();
     client.modules.retain(|module| {
         owners.contains(&module.module_id) || has_entities && module.name == Entities::MODULE
     });
@@ -80,6 +81,28 @@ fn drop_server_entities(client: &mut Descriptor) {
         entity.slots.retain(|slot| known.contains(&slot.component));
         drop_server_members(entity);
     }
+    drop_unnamed_ancestors(client);
+    drop_unseen_engine(client);
+}
+
+/// A client needs an ancestor only to make an `entity[T]` of its heir.
+fn drop_unnamed_ancestors(client: &mut Descriptor) {
+    let targets = client.references().map(|reference| reference.target().to_owned());
+    let targets: HashSet<_> = targets.collect();
+    for entity in client.entities.iter_mut().flat_map(|all| &mut all.definitions) {
+        entity.ancestors.retain(|name| targets.contains(name));
+    }
+}
+
+fn drop_unseen_engine(client: &mut Descriptor) {
+    let sees_types = client.types.iter().any(|ty| ty.module_name() == Entities::MODULE);
+    if let Some(entities) = &mut client.entities
+        && !sees_types
+        && entities.definitions.iter().all(|entity| entity.is_native)
+    {
+        entities.dialect = Dialect::Native;
+        entities.wide_counts = false;
+    }
 }
 
 fn drop_server_members(entity: &mut Entity) {
@@ -94,6 +117,9 @@ fn drop_server_members(entity: &mut Entity) {
     for property in &mut entity.properties {
         let mut field = std::mem::take(property).field;
         drop_storage(&mut field);
+        if entity.is_native {
+            field.validation_rules.clear();
+        }
         property.field = field;
         property.side = Side::Client;
     }
@@ -101,7 +127,11 @@ fn drop_server_members(entity: &mut Entity) {
     entity.methods.retain(|method| method.is_client_visible());
     entity.methods.order_by(|a, b| (a.side, &a.name).cmp(&(b.side, &b.name)));
     for method in &mut entity.methods {
-        method.returns_type_id = None;
+        // The engines answer no client.
+        if !entity.is_native {
+            method.returns_type_id = None;
+        }
+        method.per_second = None;
         method.callers = None;
         method.detail_distance = None;
         method.engine_ids = None;

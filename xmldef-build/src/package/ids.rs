@@ -56,7 +56,8 @@ pub(crate) fn retarget_types(descriptor: &mut Descriptor, type_ids: &HashMap<u32
         references
             .extend(entity.properties.iter_mut().map(|property| &mut property.field.type_ref));
         for method in &mut entity.methods {
-            ids.extend(method.returns_type_id.iter_mut().chain([&mut method.arguments_type_id]));
+            let answers = [&mut method.returns_type_id, &mut method.error_type_id];
+            ids.extend(answers.into_iter().flatten().chain([&mut method.arguments_type_id]));
         }
     }
     for type_id in ids {

@@ -3,6 +3,7 @@
 mod client;
 mod hash;
 pub(crate) mod ids;
+mod inheritance;
 mod stored;
 
 use std::collections::{HashMap, HashSet};
@@ -18,6 +19,9 @@ pub(crate) use stored::read;
 /// Fills in all that follows from the declarations: order, dependencies and hashes.
 pub(crate) fn seal(descriptor: &mut Descriptor) {
     descriptor.sort();
+    if let Some(entities) = &mut descriptor.entities {
+        inheritance::keep_shared(entities);
+    }
     fill_dependencies(descriptor);
     hash::fill(descriptor);
 }

@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use xmldef_descriptor::Descriptor;
+use xmldef_descriptor::limits::MAX_DESCRIPTOR_BYTES;
 
 use crate::source::inputs::Inputs;
-use crate::source::limits::MAX_DESCRIPTOR_BYTES;
 use crate::source::{Error, Result};
 
 const FORMS: [&str; 2] = ["descriptor.debug.json", "descriptor.bin"];

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use crate::source::Order;
-use crate::source::limits::MAX_DESCRIPTOR_BYTES;
+use xmldef_descriptor::limits::MAX_DESCRIPTOR_BYTES;
 
 /// Every file and folder that a compilation read, with a checksum of each.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

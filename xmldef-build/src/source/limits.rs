@@ -3,9 +3,6 @@
 /// The largest XML file.
 pub(crate) const MAX_FILE_BYTES: u64 = 16 << 20;
 
-/// The largest descriptor file, which is far wordier than its XML.
-pub(crate) const MAX_DESCRIPTOR_BYTES: u64 = 512 << 20;
-
 /// The deepest nesting of elements. The schema language itself needs five.
 pub(crate) const MAX_ELEMENT_DEPTH: usize = 32;
 
@@ -27,5 +24,8 @@ pub(crate) const MAX_VALUES_IN_A_TYPE: usize = 100_000;
 /// The most parents, interfaces and components that are read for one entity.
 pub(crate) const MAX_INCLUSIONS: usize = 1000;
 
-/// The longest chain of those.
+/// The longest chain of those, and of `extends`.
 pub(crate) const MAX_INCLUSION_DEPTH: usize = 32;
+
+/// The most detail levels of a native entity, with those of its ancestors and components.
+pub(crate) const MAX_DETAIL_LEVELS: usize = 24;

@@ -8,7 +8,9 @@ use std::sync::OnceLock;
 use serde_json::Value;
 
 use crate::model::constant::Constant;
-use crate::model::{Definition, Enum, EnumValue, Field, Rule, ScalarKind, Struct, Type, TypeRef};
+use crate::model::{
+    Definition, Enum, EnumValue, Field, Reference, Rule, ScalarKind, Struct, Type, TypeRef,
+};
 
 /// Types by id. Its methods panic on a dangling id.
 pub struct TypeIndex<'a> {
@@ -22,6 +24,8 @@ pub struct TypeIndex<'a> {
 pub enum Shape<'a> {
     /// A built-in type.
     Scalar(ScalarKind),
+    /// `entity[T]` or `row[T]`.
+    Reference(Reference<'a>),
     /// An enum.
     Enum(&'a Type, &'a Enum),
     /// A struct.
@@ -58,6 +62,8 @@ impl<'a> TypeIndex<'a> {
             TypeRef::Named { named_type_id } => self.named_shape(*named_type_id),
             TypeRef::List { item } => Shape::List(item),
             TypeRef::Map { key, value } => Shape::Map(key, value),
+            TypeRef::Entity { name } => Shape::Reference(Reference::Entity(name)),
+            TypeRef::Row { name } => Shape::Reference(Reference::Row(name)),
         }
     }
 
@@ -76,7 +82,7 @@ impl<'a> TypeIndex<'a> {
         match shape {
             Shape::Scalar(kind) => Constant::of_scalar(json, kind),
             Shape::Enum(ty, _) => self.item(ty, json.as_str()?).map(Constant::Item),
-            Shape::Struct(..) | Shape::List(_) | Shape::Map(..) => None,
+            Shape::Reference(_) | Shape::Struct(..) | Shape::List(_) | Shape::Map(..) => None,
         }
     }
 
@@ -107,6 +113,8 @@ impl<'a> TypeIndex<'a> {
             TypeRef::Map { key, value } => {
                 format!("map<{},{}>", self.spell(key), self.spell(value))
             }
+            TypeRef::Entity { name } => Reference::Entity(name).to_string(),
+            TypeRef::Row { name } => Reference::Row(name).to_string(),
         }
     }
 }
@@ -135,7 +143,8 @@ impl<'a> Shape<'a> {
 
     /// Whether a list of it can share one tag.
     pub fn is_packable(self) -> bool {
-        matches!(self, Self::Scalar(_) | Self::Enum(..)) && !self.is_byte_string()
+        matches!(self, Self::Scalar(_) | Self::Reference(_) | Self::Enum(..))
+            && !self.is_byte_string()
     }
 
     /// Whether it can be the key of a map.
@@ -143,7 +152,7 @@ impl<'a> Shape<'a> {
         match self {
             Self::Scalar(ScalarKind::Bytes | ScalarKind::ByteString) => false,
             Self::Scalar(kind) => !kind.is_float(),
-            Self::Enum(..) => true,
+            Self::Reference(_) | Self::Enum(..) => true,
             _ => false,
         }
     }

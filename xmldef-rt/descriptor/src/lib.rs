@@ -42,11 +42,15 @@ mod file;
 #[cfg(feature = "model")]
 pub mod graph;
 #[cfg(feature = "model")]
+pub mod hash;
+#[cfg(feature = "model")]
 pub mod index;
 #[cfg(feature = "model")]
 pub mod limits;
 #[cfg(feature = "model")]
 mod model;
+#[cfg(feature = "model")]
+mod packed;
 #[cfg(feature = "model")]
 pub mod resolved;
 #[cfg(feature = "model")]

@@ -14,6 +14,9 @@ pub const MAX_TYPE_DEPTH: usize = 16;
 /// The most structs that hold one another by value.
 pub const MAX_STRUCT_DEPTH: usize = 32;
 
+/// The largest descriptor as JSON, which is far wordier than its XML.
+pub const MAX_DESCRIPTOR_BYTES: u64 = 512 << 20;
+
 /// The longest name.
 pub const MAX_NAME_LEN: usize = 128;
 

@@ -4,10 +4,12 @@ mod byte_string;
 pub(crate) mod enumeration;
 pub(crate) mod error;
 mod limits;
+mod reference;
 mod unknown;
 
 pub use byte_string::ByteString;
 pub use enumeration::Enum;
 pub use error::{DecodeError, DecodeErrorKind, ValidationError, ValidationErrorKind};
 pub use limits::Limits;
+pub use reference::{EntityRef, Referent, RowRef};
 pub use unknown::UnknownFields;

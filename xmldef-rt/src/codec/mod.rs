@@ -38,7 +38,8 @@ pub(crate) use reader::is_light;
 pub(crate) use scanner::Scanner;
 pub use single::{Always, Optional, Plain};
 pub use varint::{
-    Bool, Enumerated, Int8, Int16, Int32, Int64, SInt32, SInt64, UInt8, UInt16, UInt32, UInt64,
+    Bool, Enumerated, Int8, Int16, Int32, Int64, Reference, SInt32, SInt64, UInt8, UInt16, UInt32,
+    UInt64,
 };
 pub(crate) use wire_form::{Delimited, WireForm, expect_wire_type};
 #[cfg(feature = "dynamic")]

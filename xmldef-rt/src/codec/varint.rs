@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 
 use super::list::at_item;
 use super::{Budget, Decoded, Number, WireForm};
-use crate::base::{DecodeErrorKind as Kind, Enum};
+use crate::base::{DecodeErrorKind as Kind, EntityRef, Enum, RowRef};
 use crate::wire::packed::{self, Batches, Bits, Run, Short};
 use crate::wire::{Input, Output, Piece, Tag, WireType};
 
@@ -105,6 +105,41 @@ impl<E: Enum> Varint for Enumerated<E> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn from_wire(raw: u64) -> Result<E, Kind> {
         E::from_number(raw as i32).ok_or(Kind::UnknownEnumValue(raw as i32))
+    }
+}
+
+/// An [`EntityRef`] as a `uint32`, or a [`RowRef`] as an `int64`.
+pub struct Reference<R>(PhantomData<R>);
+
+impl<T> Varint for Reference<EntityRef<T>> {
+    type Number = EntityRef<T>;
+    type Bits = u32;
+    const IS_SMALL: bool = false;
+
+    #[inline]
+    fn to_wire(value: EntityRef<T>) -> u64 {
+        UInt32::to_wire(value.number())
+    }
+
+    #[inline]
+    fn from_wire(raw: u64) -> Result<EntityRef<T>, Kind> {
+        UInt32::from_wire(raw).map(EntityRef::from_number)
+    }
+}
+
+impl<T> Varint for Reference<RowRef<T>> {
+    type Number = RowRef<T>;
+    type Bits = u64;
+    const IS_SMALL: bool = false;
+
+    #[inline]
+    fn to_wire(value: RowRef<T>) -> u64 {
+        Int64::to_wire(value.number())
+    }
+
+    #[inline]
+    fn from_wire(raw: u64) -> Result<RowRef<T>, Kind> {
+        Int64::from_wire(raw).map(RowRef::from_number)
     }
 }
 

@@ -172,6 +172,9 @@ impl<'a> Planner<'a> {
             ValueType::Scalar(ScalarKind::Bytes) => Single::Bytes(None),
             ValueType::Scalar(ScalarKind::ByteString) => Single::Bytes(Some(self.text_rule)),
             ValueType::Scalar(kind) => Single::Number(Number::scalar(*kind)),
+            ValueType::Reference(reference) => {
+                Single::Number(Number::scalar(reference.scalar_kind()))
+            }
             ValueType::Enum(ty, _) => {
                 Single::Number(Number::enumeration(self.enums[&ty.type_id].clone()))
             }

@@ -91,6 +91,16 @@ impl<M: Member + PositionalMember> EngineMember for M {}
 pub(crate) mod generated {
     use crate::engine::*;
 
+    /// Whether `id` is one of a member's `ids`.
+    #[inline]
+    pub fn is_among(id: MemberId, ids: crate::message::EngineIds) -> bool {
+        match id {
+            MemberId::Server(id) => id == ids.id,
+            MemberId::Client(id) => Some(id) == ids.client_id,
+            MemberId::Message(id, sub_id) => Some((id, sub_id)) == ids.message_id,
+        }
+    }
+
     /// The fields of a struct, in order. This is what the generator writes.
     pub trait Positional: Sized {
         /// How the type's engine writes lengths.

@@ -2,6 +2,8 @@
 
 use super::side;
 use super::values::Values;
+use crate::base::Referent;
+use crate::message::route::Body;
 use crate::message::{Member, Message};
 
 /// The struct of an entity or a component, such as `entities::avatar::Avatar`.
@@ -22,10 +24,15 @@ pub trait Definition: Values + Default {
 #[diagnostic::on_unimplemented(message = "`{Self}` is not an entity")]
 pub trait Entity: Definition {}
 
-/// The arguments of a method, such as `avatar::cell::Say`.
-pub trait Method: Message {
-    /// The entity or component that declares the method.
-    type Of: Definition;
+/// An [`Entity`] that is `T` or extends it, and so fits an `entity[T]`.
+#[diagnostic::on_unimplemented(message = "`{Self}` is not a `{T}`, and does not extend it")]
+pub trait IsA<T: Referent>: Entity {}
+
+/// The arguments of a method of the entity or component `E`, such as `avatar::cell::Say`.
+///
+/// An inherited method has one struct, which is a `Method` of each heir.
+#[diagnostic::on_unimplemented(message = "`{Self}` is not a method of `{E}`")]
+pub trait Method<E>: Message {
     /// The [`side`] on which the method runs.
     type Side: side::sealed::Position;
     /// That side's enum of calls.
@@ -38,12 +45,21 @@ pub trait Method: Message {
 }
 
 /// A [`Method`] that clients may call.
-#[diagnostic::on_unimplemented(message = "`{Self}` is not `<Exposed/>`, so no client can call it")]
-pub trait Exposed: Method {}
+#[diagnostic::on_unimplemented(
+    message = "no client can call `{Self}`",
+    note = "give the method `callers`, or in a `.def` file `<Exposed/>`"
+)]
+pub trait Exposed: Message {}
 
-/// A [`Method`] that has `<ReturnValues>`.
-#[diagnostic::on_unimplemented(message = "`{Self}` has no `<ReturnValues>`")]
-pub trait TwoWay: Method {
-    /// The struct of the return values.
+/// A [`Method`] that has a `response`, or in a `.def` file `<ReturnValues>`.
+#[diagnostic::on_unimplemented(message = "`{Self}` has no `response` and no `<ReturnValues>`")]
+pub trait TwoWay: Message {
+    /// The struct of the response or the return values.
     type Returns: Message;
+    /// The declared `error`, a [`Message`]; else [`Infallible`](std::convert::Infallible).
+    type Error: Body;
 }
+
+/// A [`Method`] that has a `response`, and so answers clients too.
+#[diagnostic::on_unimplemented(message = "`{Self}` has no `response`")]
+pub trait Answers: TwoWay {}

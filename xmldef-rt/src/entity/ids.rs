@@ -6,6 +6,7 @@ use std::marker::PhantomData;
 
 use super::definition::Definition;
 use super::values::Holder;
+use crate::base::EntityRef;
 
 /// An entity's number, the same on the server and on clients. It is never 0.
 ///
@@ -64,6 +65,27 @@ impl<E> Ref<E> {
 impl<E> From<Ref<E>> for EntityId {
     fn from(entity: Ref<E>) -> Self {
         entity.id
+    }
+}
+
+/// What an entity of a known type can be looked up by: an [`EntityId`], a [`Ref`], an [`EntityRef`],
+/// or an engine's `EntityCall` or `Mailbox`.
+///
+/// An `EntityRef` is no `Into<EntityId>`, since a client can put any entity's id in one.
+pub trait AnyId {
+    /// The id, which may be that of any entity or of none.
+    fn into_id(self) -> EntityId;
+}
+
+impl<I: Into<EntityId>> AnyId for I {
+    fn into_id(self) -> EntityId {
+        self.into()
+    }
+}
+
+impl<T> AnyId for EntityRef<T> {
+    fn into_id(self) -> EntityId {
+        EntityId(self.number())
     }
 }
 

@@ -39,9 +39,11 @@ pub(crate) mod replicas;
 
 pub(crate) mod world;
 
-pub use definition::{Definition, Entity, Exposed, Method, TwoWay};
+mod references;
+
+pub use definition::{Answers, Definition, Entity, Exposed, IsA, Method, TwoWay};
 pub use error::EntityError;
-pub use ids::{ClientId, EntityId, Ref, Slot, SpaceId};
+pub use ids::{AnyId, ClientId, EntityId, Ref, Slot, SpaceId};
 pub use pose::Pose;
 pub use record::RefusalReason;
 pub use replicas::{RefusedCall, Replica, ReplicaError, Replicas, Replicated};

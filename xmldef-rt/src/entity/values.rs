@@ -3,7 +3,7 @@
 use std::any::Any;
 
 use super::pose::Pose;
-use crate::codec::Decoded;
+use crate::codec::{Decoded, Validated};
 use crate::message::EngineIds;
 use crate::message::Member;
 use crate::wire::Output;
@@ -18,6 +18,11 @@ pub trait Values: Any + Send {
 
     /// Replaces a property with the value that `bytes` encode.
     fn read(&mut self, position: usize, bytes: &[u8]) -> Decoded;
+
+    /// Checks the `<validate>` rules of a property, on a server.
+    fn check(&self, _position: usize) -> Validated {
+        Ok(())
+    }
 
     /// The name and ids of each property, on a server.
     fn members(&self) -> &'static [(&'static str, Option<EngineIds>)] {

@@ -56,7 +56,7 @@ pub trait Member: Variants + Send + 'static {
         Self::read(position.unwrap_or(usize::MAX), bytes).map_err(|error| error.within(Self::OWNER))
     }
 
-    /// Checks that each array with a `size` has that many items.
+    /// Checks the `<validate>` rules, and that each array with a `size` has that many items.
     fn validate(&self) -> Result<(), ValidationError> {
         self.check()
     }
@@ -86,9 +86,27 @@ pub trait Variants: Sized {
     }
 
     /// Checks the rules of the property's value or the call's arguments.
-    fn check(&self) -> Validated {
+    fn check(&self) -> Validated;
+}
+
+/// The property at `POSITION` of an enum `Property`.
+pub trait PropertyAt<const POSITION: usize> {
+    /// How it is encoded.
+    type Layout: Field;
+
+    /// Checks its rules.
+    fn check_value(_value: &<Self::Layout as Field>::Value) -> Validated {
         Ok(())
     }
+}
+
+/// Writes the value of the property at `POSITION`.
+#[inline]
+pub fn write_property<P: PropertyAt<POSITION>, const POSITION: usize>(
+    value: &<P::Layout as Field>::Value,
+    output: &mut Output<'_>,
+) {
+    output.field::<P::Layout>(PROPERTY_ID, value);
 }
 
 /// The id of a property's value in its message.

@@ -9,7 +9,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use xmldef_descriptor::float_name;
 
 use super::Json;
-use crate::base::{ByteString, Enum};
+use crate::base::{ByteString, EntityRef, Enum, RowRef};
 use crate::codec::*;
 
 /// A JSON scalar, before the field's type has judged it. Map keys arrive as text.
@@ -211,6 +211,27 @@ impl<'de> Visitor<'de> for TextRule {
             _ => Err(de::Error::invalid_value(Unexpected::Map, &self)),
         }
     }
+}
+
+macro_rules! references {
+    ($($name:ident $number:ident;)*) => {$(
+        impl<T> Json for Reference<$name<T>> {
+            type Held = $name<T>;
+
+            fn serialize<S: Serializer>(value: &$name<T>, serializer: S) -> Result<S::Ok, S::Error> {
+                <$number as Json>::serialize(&value.number(), serializer)
+            }
+
+            fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<$name<T>, D::Error> {
+                <$number as Json>::deserialize(deserializer).map($name::from_number)
+            }
+        }
+    )*};
+}
+
+references! {
+    EntityRef UInt32;
+    RowRef Int64;
 }
 
 impl<E: Enum> Json for Enumerated<E> {

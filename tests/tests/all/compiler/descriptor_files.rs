@@ -24,7 +24,7 @@ fn both_forms_hold_everything() {
 fn a_damaged_binary_is_refused() {
     let binary = test_schema("features").to_binary();
     let with = |at: usize, byte| [&binary[..at], &[byte], &binary[at + 1..]].concat();
-    assert!(refusal(&with(8, 2)).contains("binary format version is 2"));
+    assert!(refusal(&with(8, 3)).contains("binary format version is 3"));
     assert!(refusal(&with(100, b'!')).contains("checksum"));
     assert!(refusal(&with(0, b'!')).contains("neither a descriptor.bin nor JSON"));
     assert!(refusal(&binary[..20]).contains("cut short"));

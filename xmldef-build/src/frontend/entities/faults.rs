@@ -63,7 +63,10 @@ impl Files<'_> {
         let known = known.filter(|_| !self.report.is_full());
         let meant = own.or_else(|| suggest::closest(&name.text, known));
         let draft = self.report.error(name.span, format!("cannot find the type `{}`", name.text));
-        if let Some(advice) = advice {
+        if self.module_types.contains(&name.text) {
+            draft.label("a module declares it, and a `.def` file cannot name a module's type");
+            draft.help("move this entity into a module, as an `<entity>`");
+        } else if let Some(advice) = advice {
             draft.help(advice);
         } else if let Some(meant) = meant {
             draft.did_you_mean(meant);

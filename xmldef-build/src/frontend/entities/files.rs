@@ -1,6 +1,6 @@
 //! Opening a project's definition files, and asking which scripts it has.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Component, Path};
 use std::rc::Rc;
 
@@ -26,6 +26,8 @@ type Parsed = (Rc<Node>, Option<&'static str>);
 pub(crate) struct Files<'a> {
     pub report: &'a mut Report,
     pub dialect: Dialect,
+    /// What the manifest's modules declare.
+    pub module_types: HashSet<String>,
     pub folder: Folder<'a>,
     /// Where a manifest names the folder.
     origin: Option<Span>,
@@ -43,6 +45,7 @@ impl<'a> Files<'a> {
         Self {
             report,
             dialect: Dialect::default(),
+            module_types: HashSet::new(),
             folder,
             origin,
             parsed: BTreeMap::new(),

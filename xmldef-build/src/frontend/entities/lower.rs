@@ -11,7 +11,7 @@ use xmldef_descriptor::{
 use super::Settings;
 use super::markup::Word;
 use super::model::{BuiltIn, Definition, Dict, Form, Item, Project, Type, retired};
-use super::names::Names;
+use super::names::{Names, identifier};
 use crate::package::{ids, retarget_types};
 use crate::source::Order;
 use crate::source::diagnostic::Report;
@@ -129,6 +129,12 @@ fn claim_all<'a, T>(
     let mut claimed = Vec::from_iter(claimed);
     claimed.order();
     claimed.into_iter().map(|(_, name)| name).collect()
+}
+
+/// The name of the definition in whose file `word` stands.
+fn file_name(word: &Word, report: &Report) -> String {
+    let path = &report.sources.file(word.span).path;
+    identifier(&path.file_stem().unwrap_or_default().to_string_lossy())
 }
 
 fn spelling(word: &Word, name: &str) -> Option<String> {
@@ -308,6 +314,7 @@ impl Lowering<'_> {
                 let stem = format!("{name}_{}_{method_name}", side.as_str());
                 let facts = entity.methods.push_mut(method.facts.clone());
                 facts.name = method_name;
+                facts.declared_in = Some(file_name(&method.name, self.report));
                 facts.arguments_type_id = self.values(&stem, &method.arguments);
                 facts.returns_type_id = method
                     .returns

@@ -58,7 +58,7 @@ fn recasings(name: &str) -> [String; 2] {
     [name.to_snake_case(), name.to_upper_camel_case()]
 }
 
-fn identifier(name: &str) -> String {
+pub(crate) fn identifier(name: &str) -> String {
     let mut spelled = String::new();
     for character in name.chars() {
         match character {

@@ -1,5 +1,7 @@
 //! The attributes of `<entities>`: the engine settings that change ids or bytes.
 
+use std::collections::HashSet;
+
 use xmldef_descriptor::Dialect;
 
 use crate::source::Span;
@@ -28,6 +30,8 @@ pub(crate) struct Settings {
     pub(crate) wide_counts: bool,
     /// The `implementedBy` objects that have `addToStream`, and where they are listed.
     pub(crate) streamed_types: Vec<(String, Span)>,
+    /// What the manifest's modules declare, which no `.def` can name.
+    pub(crate) module_types: HashSet<String>,
     given: Vec<(&'static str, Dialect, Span)>,
 }
 
@@ -53,6 +57,7 @@ impl Settings {
             wide_counts: attribute("arrayCounts").and_then(|word| word.keyword(&widths, report))
                 == Some(true),
             streamed_types: streamed.collect(),
+            module_types: HashSet::new(),
             given: given.collect(),
         }
     }

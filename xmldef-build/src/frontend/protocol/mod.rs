@@ -20,6 +20,7 @@ pub(crate) fn lower(project: &Project, outline: &mut Outline, report: &mut Repor
     let (mut descriptor, graph) = lower::project(project, outline, report);
     check::modules(&descriptor, &graph, report);
     check::struct_nesting(&descriptor, &graph, report);
+    check::stored_references(&descriptor, &graph, report);
     check::visibility(&mut descriptor, &graph, report);
     descriptor
 }

@@ -67,14 +67,6 @@ pub(crate) fn load(
     }
 
     let folder = manifest_path.parent().unwrap_or(Path::new(""));
-    let entities = entities.into_iter().next().map(|element| {
-        let settings = Settings::of(&element, report);
-        let path = element.attribute("path");
-        let list = path.map(|path| engines::list_at(&folder.join(normalize(path))));
-        let compiled =
-            list.and_then(|list| engines::compile(base, &list, &settings, inputs, report));
-        (element, compiled)
-    });
     let paths: Vec<_> =
         elements.iter().map(|element| element.attribute("path").map(normalize)).collect();
     let claimed = paths.iter().flatten().flat_map(|path| Path::new(path).ancestors());
@@ -88,7 +80,37 @@ pub(crate) fn load(
         };
         ModuleFiles { element, path: path.unwrap_or_default(), roots, is_complete }
     });
-    Some(Project { modules: modules.collect(), manifest, entities })
+    let modules: Vec<_> = modules.collect();
+    let entities = entities.into_iter().next().map(|element| {
+        let mut settings = Settings::of(&element, report);
+        settings.module_types = type_names(&modules);
+        let path = element.attribute("path");
+        let list = path.map(|path| engines::list_at(&folder.join(normalize(path))));
+        let compiled =
+            list.and_then(|list| engines::compile(base, &list, &settings, inputs, report));
+        (element, compiled)
+    });
+    Some(Project { modules, manifest, entities })
+}
+
+/// Each name that the modules declare, alone and after its module's.
+fn type_names(modules: &[ModuleFiles]) -> HashSet<String> {
+    let mut names = HashSet::new();
+    for files in modules {
+        let module = files.element.optional_text("name").unwrap_or_default();
+        for name in files.declarations().filter_map(|element| element.optional_text("name")) {
+            names.insert(format!("{module}.{name}"));
+            names.insert(name);
+        }
+    }
+    names
+}
+
+impl ModuleFiles {
+    /// The children of all its roots.
+    pub fn declarations(&self) -> impl Iterator<Item = &Element> {
+        self.roots.iter().flat_map(|root| &root.children)
+    }
 }
 
 /// One spelling for a path, whichever system it was typed on.
@@ -117,7 +139,8 @@ impl Loader<'_> {
         if is_complete && roots.iter().all(|root| root.children.is_empty()) {
             let draft =
                 self.report.error(attribute.span, "this module is empty: it declares nothing");
-            draft.also(roots[0].span, "add a <struct>, <enum>, <alias> or <message> here");
+            draft
+                .also(roots[0].span, "add a <struct>, <enum>, <alias>, <message> or <entity> here");
         }
         (roots, is_complete)
     }

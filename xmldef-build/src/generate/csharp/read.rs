@@ -93,7 +93,7 @@ impl Reader<'_> {
 
     /// Returns the expression for the next value. A message is merged into `old`.
     fn value(&mut self, tag: &str, value_type: &ValueType<'_>, old: &str) -> String {
-        if let ValueType::Scalar(_) | ValueType::Enum(..) = value_type {
+        if let ValueType::Scalar(_) | ValueType::Reference(_) | ValueType::Enum(..) = value_type {
             self.code.line(format!("reader.Expect({tag}, {});", wire_type(value_type)));
             return self.scalar_call(value_type);
         }
@@ -105,7 +105,7 @@ impl Reader<'_> {
     /// Merges what follows `tag` into `place`, which holds a value already.
     fn merge(&mut self, tag: &str, value_type: &ValueType<'_>, place: &str) {
         match value_type {
-            ValueType::Scalar(_) | ValueType::Enum(..) => {
+            ValueType::Scalar(_) | ValueType::Reference(_) | ValueType::Enum(..) => {
                 let value = self.value(tag, value_type, place);
                 self.code.line(format!("{place} = {value};"));
             }
@@ -187,8 +187,10 @@ impl Reader<'_> {
 
     /// The call that reads a scalar or an enum.
     fn scalar_call(&self, value_type: &ValueType<'_>) -> String {
+        if let Some(kind) = value_type.as_scalar() {
+            return format!("reader.{}()", scalar(kind).reader);
+        }
         match value_type {
-            ValueType::Scalar(kind) => format!("reader.{}()", scalar(*kind).reader),
             ValueType::Enum(ty, items) if items.closed => {
                 format!("{}.Read(ref reader)", self.schema.helper(ty, CLOSED))
             }

@@ -188,6 +188,7 @@ impl<'a> Schema<'a> {
     pub fn spell(&self, value_type: &ValueType<'_>) -> String {
         match value_type {
             ValueType::Scalar(kind) => scalar(*kind).name.into(),
+            ValueType::Reference(reference) => scalar(reference.scalar_kind()).name.into(),
             ValueType::Enum(ty, _)
             | ValueType::Struct(ty)
             | ValueType::Nullable { wrapper: ty, .. } => self.path(ty),
@@ -204,8 +205,8 @@ impl<'a> Schema<'a> {
         if let Some(ty) = value_type.as_struct().filter(|ty| self.is_value(ty)) {
             return self.sizes[&ty.type_id].max(1);
         }
-        let ValueType::Scalar(kind) = value_type else { return 8 };
-        match scalar(*kind).name {
+        let Some(kind) = value_type.as_scalar() else { return 8 };
+        match scalar(kind).name {
             "bool" | "sbyte" | "byte" => 1,
             "short" | "ushort" | "int" | "uint" | "float" => 4,
             _ => 8,

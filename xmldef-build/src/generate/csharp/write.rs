@@ -63,7 +63,7 @@ impl Writer<'_> {
     /// Writes `value` as the field `id`.
     fn field(&mut self, id: u32, value_type: &ValueType<'_>, value: &str) {
         match value_type {
-            ValueType::Scalar(_) | ValueType::Enum(..) => {
+            ValueType::Scalar(_) | ValueType::Reference(_) | ValueType::Enum(..) => {
                 self.code.line(scalar_field(id, value_type, value))
             }
             ValueType::Struct(_) | ValueType::Nullable { .. } => {
@@ -147,8 +147,8 @@ fn scalar_field(id: u32, value_type: &ValueType<'_>, value: &str) -> String {
 
 /// The call that writes a scalar or an enum.
 fn scalar_call(value_type: &ValueType<'_>, value: &str) -> String {
-    match value_type {
-        ValueType::Scalar(kind) => format!(".{}({value})", scalar(*kind).writer),
-        _ => format!(".Enum((int){value})"),
+    match value_type.as_scalar() {
+        Some(kind) => format!(".{}({value})", scalar(kind).writer),
+        None => format!(".Enum((int){value})"),
     }
 }

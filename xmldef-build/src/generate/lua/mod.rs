@@ -179,6 +179,7 @@ fn field(field: &Field<'_>) -> String {
 fn annotation(spelling: &Spelling<'_>) -> String {
     match spelling {
         Spelling::Scalar(kind) => scalar(*kind).into(),
+        Spelling::Reference(reference) => scalar(reference.scalar_kind()).into(),
         Spelling::Named(ty) => ty.full_name.clone(),
         Spelling::List(item) => annotation(item) + "[]",
         Spelling::Map(key, value) => format!("table<{}, {}>", annotation(key), annotation(value)),

@@ -86,6 +86,7 @@ impl File<'_> {
     ) -> String {
         match value_type {
             ValueType::Scalar(kind) => scalar(*kind).into(),
+            ValueType::Reference(reference) => scalar(reference.scalar_kind()).into(),
             ValueType::Enum(ty, _)
             | ValueType::Struct(ty)
             | ValueType::Nullable { wrapper: ty, .. } => self.reference(ty),
@@ -94,7 +95,7 @@ impl File<'_> {
             }
             ValueType::Map { key, value } => {
                 // Protobuf allows no enum as a key, but its bytes are those of an int32.
-                let key = if let ValueType::Scalar(kind) = **key { scalar(kind) } else { "int32" };
+                let key = key.as_scalar().map_or("int32", scalar);
                 format!("map<{key}, {}>", self.spell(value, field_name, wrappers))
             }
             ValueType::Wrapped(container) => {

@@ -19,13 +19,11 @@ pub(super) struct Schema<'a> {
     pub options: &'a Options,
     /// The user's type for each mapped struct.
     pub mapped: BTreeMap<u32, &'a syn::Type>,
-    /// Enums that a route declares as its error, and that so need an encoding of their own.
+    /// Enums that a route or a method declares as its error, and that so need an encoding of their own.
     pub error_enums: HashSet<u32>,
     pub entities: Option<&'a Entities>,
     /// The id of the module that holds their types.
     pub entities_module: Option<u32>,
-    /// Whose arguments or return values a struct is.
-    pub method_structs: HashMap<u32, (&'a Entity, &'a EntityMethod)>,
     copies: HashSet<u32>,
     /// The weight of each struct that is light enough to be inlined.
     inlined: HashMap<u32, usize>,
@@ -41,13 +39,10 @@ impl<'a> Schema<'a> {
             }
         }
         let entities = descriptor.entities.as_ref();
-        let mut method_structs = HashMap::new();
-        for entity in entities.iter().flat_map(|all| &all.definitions) {
-            for method in &entity.methods {
-                method_structs.insert(method.arguments_type_id, (entity, method));
-                if let Some(type_id) = method.returns_type_id {
-                    method_structs.insert(type_id, (entity, method));
-                }
+        let definitions = entities.iter().flat_map(|all| &all.definitions);
+        for method in definitions.flat_map(|entity| &entity.methods) {
+            if let Some(RouteError::Enum(error)) = model.method_error(method) {
+                error_enums.insert(error.ty.type_id);
             }
         }
         let entities_module =
@@ -59,13 +54,24 @@ impl<'a> Schema<'a> {
             error_enums,
             entities,
             entities_module: entities.and(entities_module).map(|module| module.module_id),
-            method_structs,
             copies: HashSet::new(),
             inlined: HashMap::new(),
         };
         schema.find_copies_and_weights();
         schema.apply_options(descriptor)?;
         Ok(schema)
+    }
+
+    /// The entity, perhaps an abstract one, in whose module the struct of `method` stands.
+    pub fn home(&self, entity: &'a Entity, method: &'a EntityMethod) -> &'a str {
+        if entity.is_native {
+            return method.declared_in.as_ref().unwrap_or(&entity.name);
+        }
+        &self
+            .model
+            .method_struct(method.arguments_type_id)
+            .map_or(entity, |found| found.entity)
+            .name
     }
 
     pub fn is_copy(&self, ty: &Type) -> bool {
@@ -92,7 +98,7 @@ impl<'a> Schema<'a> {
     fn weight(&self, value_type: &ValueType<'_>) -> Option<usize> {
         match value_type {
             ValueType::Scalar(_) if value_type.is_byte_string() => Some(3),
-            ValueType::Scalar(_) | ValueType::Enum(..) => Some(1),
+            ValueType::Scalar(_) | ValueType::Reference(_) | ValueType::Enum(..) => Some(1),
             ValueType::Struct(held) | ValueType::Nullable { wrapper: held, .. } => {
                 self.inlined.get(&held.type_id).map(|weight| weight + 1)
             }

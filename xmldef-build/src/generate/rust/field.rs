@@ -3,7 +3,6 @@
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 use syn::Ident;
-use xmldef_descriptor::Type;
 use xmldef_descriptor::resolved::{Field, Oneof, Presence, Struct};
 
 use super::scope::Scope;
@@ -43,7 +42,7 @@ impl<'a> FieldCode<'a> {
         if let Some(owner) = owner
             && let Some(oneof) = owner.oneof_of(field)
         {
-            let path = oneof_path(owner.ty, oneof);
+            let path = oneof_path(scope.own_name(owner.ty), oneof);
             let case = names::upper_camel(field.name);
             slot = names::field(oneof.name);
             variant = Some((oneof.name, quote!(#path::#case)));
@@ -68,18 +67,18 @@ pub(super) fn oneof_doc(oneof: &Oneof<'_>) -> TokenStream {
 }
 
 /// The enum of a oneof, as seen from its struct's module.
-pub(super) fn oneof_path(owner: &Type, oneof: &Oneof<'_>) -> TokenStream {
-    let module = names::oneof_module(owner.name());
+pub(super) fn oneof_path(owner: &str, oneof: &Oneof<'_>) -> TokenStream {
+    let module = names::oneof_module(owner);
     let name = names::upper_camel(oneof.name);
     quote!(#module::#name)
 }
 
 /// The module that holds the `enums` of a struct's oneofs, if it has any.
-pub(super) fn oneof_module(owner: &Type, enums: &[TokenStream]) -> Option<TokenStream> {
+pub(super) fn oneof_module(owner: &str, enums: &[TokenStream]) -> Option<TokenStream> {
     if enums.is_empty() {
         return None;
     }
-    let doc = docs::attributes(None, &format!("The oneofs of `{}`.", owner.full_name));
-    let name = names::oneof_module(owner.name());
+    let doc = docs::attributes(None, &format!("The oneofs of `{owner}`."));
+    let name = names::oneof_module(owner);
     Some(quote! { #doc pub mod #name { use super::rt; #(#enums)* } })
 }

@@ -98,7 +98,7 @@ pub(crate) fn tokens(descriptor: &Descriptor, options: &Options) -> syn::Result<
     let mut items: HashMap<u32, TokenStream> = HashMap::new();
     for declaration in schema.model.declarations() {
         let ty = declaration.ty();
-        if !schema.method_structs.contains_key(&ty.type_id) {
+        if schema.model.method_struct(ty.type_id).is_none() {
             let scope = Scope::module(&schema, ty.module_id);
             items.entry(ty.module_id).or_default().extend(declare(scope, declaration));
         }

@@ -20,7 +20,7 @@ pub(super) fn structure(scope: Scope<'_>, name: &Ident, fields: &[FieldCode<'_>]
     quote! {
         rt::if_engine! {
             impl rt::engine::Positional for #name {
-                #format
+                const FORMAT: rt::engine::Format = rt::engine::Format::#format;
                 fn write_engine(&self, #writer: &mut rt::engine::Writer) -> rt::engine::Written {
                     #(writer.field::<#layouts>(#names, &self.#slots)?;)*
                     Ok(())
@@ -33,14 +33,13 @@ pub(super) fn structure(scope: Scope<'_>, name: &Ident, fields: &[FieldCode<'_>]
     }
 }
 
-/// The associated constant `FORMAT`.
+/// The variant of the run time's `Format`.
 pub(super) fn format(scope: Scope<'_>) -> TokenStream {
-    let variant = match scope.schema.entities.map(|all| (all.dialect, all.wide_counts)) {
+    match scope.schema.entities.map(|all| (all.dialect, all.wide_counts)) {
         Some((Dialect::BigWorld, false)) => quote!(BigWorld),
         Some((Dialect::BigWorld, true)) => quote!(BigWorldWideCounts),
         _ => quote!(KbEngine),
-    };
-    quote!(const FORMAT: rt::engine::Format = rt::engine::Format::#variant;)
+    }
 }
 
 /// The run time's `EngineCodec` for a property, a key or an argument.
@@ -81,8 +80,8 @@ fn value_layout(
             quote!(rt::engine::Nullable<#held>)
         }
         ValueType::Wrapped(container) => value_layout(scope, container, engine),
-        ValueType::Enum(..) | ValueType::Map { .. } => {
-            unreachable!("the engines have no enums and no maps")
+        ValueType::Reference(_) | ValueType::Enum(..) | ValueType::Map { .. } => {
+            unreachable!("the engines have no references, no enums and no maps")
         }
     }
 }

@@ -4,7 +4,7 @@ use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 use syn::Ident;
 use xmldef_descriptor::resolved::{Constant, Field, Packing, Spelling, ValueType};
-use xmldef_descriptor::{ScalarKind, Type};
+use xmldef_descriptor::{Reference, ScalarKind, Type};
 
 use super::analysis::Schema;
 use super::names;
@@ -45,32 +45,76 @@ impl<'a> Scope<'a> {
         std::iter::repeat_n(quote!(super::), self.depth).collect()
     }
 
+    /// The path of the module `entities`, up to the name of an item in it.
+    fn entities(self) -> TokenStream {
+        if self.is_in_entity {
+            return std::iter::repeat_n(quote!(super::), self.depth - 1).collect();
+        }
+        let root = self.root();
+        quote!(#root entities::)
+    }
+
+    /// In the module of a struct's oneofs.
+    pub fn in_oneofs(self) -> Self {
+        Self { is_in_entity: false, ..self.nested() }
+    }
+
+    /// What the schema calls a type, or the method whose struct it is.
+    pub fn own_name<'t>(self, ty: &'t Type) -> &'t str
+    where
+        'a: 't,
+    {
+        self.schema.model.method_struct(ty.type_id).map_or(ty.name(), |found| &found.method.name)
+    }
+
     /// What a type is called in its own module.
     pub fn name(self, ty: &Type) -> Ident {
-        let method = self.schema.method_structs.get(&ty.type_id);
-        names::upper_camel(method.map_or(ty.name(), |(_, method)| &method.name))
+        names::upper_camel(self.own_name(ty))
+    }
+
+    /// The struct of an entity, or the empty enum that stands for one that has no struct.
+    pub fn entity_path(self, entity: &str) -> TokenStream {
+        let entities = self.entities();
+        let module = names::entity_module(entity);
+        let name = names::entity(entity);
+        quote!(#entities #module::#name)
+    }
+
+    pub fn reference_type(self, reference: Reference<'_>) -> TokenStream {
+        let target = self.entity_path(reference.target());
+        match reference {
+            Reference::Entity(_) => quote!(rt::EntityRef<#target>),
+            Reference::Row(_) => quote!(rt::RowRef<#target>),
+        }
     }
 
     /// The generated type, even if a user's type stands in for it.
     pub fn path(self, ty: &Type) -> TokenStream {
         let root = self.root();
         let name = self.name(ty);
-        if let Some((entity, method)) = self.schema.method_structs.get(&ty.type_id) {
-            let entity = names::entity_module(&entity.name);
-            let side = names::ident(method.side.as_str());
-            let returns = (method.arguments_type_id != ty.type_id).then(|| quote!(returns::));
-            return quote!(#root entities::#entity::#side::#returns #name);
+        if let Some(found) = self.schema.model.method_struct(ty.type_id) {
+            let home = names::entity_module(self.schema.home(found.entity, found.method));
+            let side = names::ident(found.method.side.as_str());
+            let returns = (!found.is_arguments()).then(|| quote!(returns::));
+            let entities = self.entities();
+            return quote!(#entities #home::#side::#returns #name);
         }
+        let is_of_engine = self.schema.entities_module == Some(ty.module_id);
         if self.module_id == Some(ty.module_id) {
             quote!(#name)
-        } else if self.is_in_entity {
+        } else if is_of_engine && self.is_in_entity {
             quote!(types::#name)
-        } else if self.schema.entities_module == Some(ty.module_id) {
+        } else if is_of_engine {
             quote!(#root entities::types::#name)
         } else {
             let module = names::module(ty.module_name());
             quote!(#root #module::#name)
         }
+    }
+
+    /// The [`path`](Self::path) of the type with this id.
+    pub fn path_of(self, type_id: u32) -> TokenStream {
+        self.path(self.schema.model.declaration(type_id).ty())
     }
 
     /// The user's type that stands in for `ty`.
@@ -91,6 +135,7 @@ impl<'a> Scope<'a> {
     pub fn rust_type(self, spelling: &Spelling<'_>) -> TokenStream {
         match spelling {
             Spelling::Scalar(kind) => scalar_type(*kind),
+            Spelling::Reference(reference) => self.reference_type(*reference),
             Spelling::Named(ty) => {
                 if let ValueType::Nullable { held, .. } = self.schema.model.value_type(ty.type_id) {
                     let held = self.named_type(held);
@@ -128,6 +173,10 @@ impl<'a> Scope<'a> {
             ValueType::Scalar(kind) => {
                 let name = names::ident(scalar(*kind).1);
                 quote!(rt::#name)
+            }
+            ValueType::Reference(reference) => {
+                let held = self.reference_type(*reference);
+                quote!(rt::Reference<#held>)
             }
             ValueType::Enum(ty, _) => {
                 let path = self.path(ty);

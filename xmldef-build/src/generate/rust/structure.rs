@@ -15,7 +15,7 @@ pub(super) fn items(scope: Scope<'_>, body: &Struct<'_>) -> TokenStream {
         body.fields.iter().map(|field| FieldCode::new(scope, Some(body), field)).collect();
     let declaration = declaration(scope, body);
     let oneofs: Vec<_> = body.oneofs.iter().map(|oneof| oneof_enum(scope, body, oneof)).collect();
-    let oneofs = oneof_module(body.ty, &oneofs);
+    let oneofs = oneof_module(scope.own_name(body.ty), &oneofs);
     let blank = body.has_initial_values.then(|| {
         let value = literal(body, &first_values(scope, body, initial::when_absent));
         quote! { fn blank() -> Self { #value } }
@@ -54,7 +54,7 @@ fn declaration(scope: Scope<'_>, body: &Struct<'_>) -> TokenStream {
             }
             Member::Oneof(oneof) => {
                 let doc = oneof_doc(oneof);
-                let path = oneof_path(body.ty, oneof);
+                let path = oneof_path(scope.own_name(body.ty), oneof);
                 quote!(#doc pub #name: rt::Option<#path>,)
             }
         });
@@ -88,12 +88,15 @@ fn declaration(scope: Scope<'_>, body: &Struct<'_>) -> TokenStream {
 }
 
 fn summary(scope: Scope<'_>, ty: &Type) -> String {
-    match scope.schema.method_structs.get(&ty.type_id) {
-        Some((entity, method)) if method.arguments_type_id == ty.type_id => {
-            format!("The arguments of `{}.{}`.", entity.name, method.name)
-        }
-        Some((entity, method)) => format!("What `{}.{}` returns.", entity.name, method.name),
-        None => format!("The struct `{}`.", ty.full_name),
+    let Some(found) = scope.schema.model.method_struct(ty.type_id) else {
+        return format!("The struct `{}`.", ty.full_name);
+    };
+    let owner = found.method.declared_in.as_ref().unwrap_or(&found.entity.name);
+    let method = &found.method.name;
+    if found.is_arguments() {
+        format!("The arguments of `{owner}.{method}`.")
+    } else {
+        format!("What `{owner}.{method}` returns.")
     }
 }
 
@@ -142,7 +145,7 @@ fn oneof_enum(scope: Scope<'_>, owner: &Struct<'_>, oneof: &Oneof<'_>) -> TokenS
     for field in owner.fields_of(oneof) {
         let attributes = field_attributes(field);
         let name = names::upper_camel(field.name);
-        let held = scope.nested().held_type(field);
+        let held = scope.in_oneofs().held_type(field);
         variants.extend(quote!(#attributes #name(#held),));
         is_copy &= scope.schema.is_field_copy(field);
     }

@@ -32,7 +32,8 @@ pub(super) fn checks(scope: Scope<'_>, code: &FieldCode<'_>, place: &TokenStream
     }
 
     let is_required = field.is_optional() && field.rules.contains(&Rule::Required);
-    let presence = is_required.then(|| quote!(rt::validate::required(#name, #place.is_some())?;));
+    let presence =
+        is_required.then(|| quote!(rt::validate::required(#name, rt::Option::is_some(&#place))?;));
     if on_value.is_empty() {
         quote!(#presence)
     } else if let Some((_, variant)) = &code.variant {
@@ -78,6 +79,7 @@ fn check(scope: Scope<'_>, field: &Field<'_>, rule: &Rule) -> Option<TokenStream
 fn is_set(value_type: &ValueType<'_>) -> Option<TokenStream> {
     Some(match value_type {
         ValueType::Struct(_) | ValueType::Nullable { .. } => return None,
+        ValueType::Reference(_) => quote!(!value.is_none()),
         ValueType::Enum(..) => quote!(rt::Enum::number(*value) != 0),
         ValueType::Scalar(ScalarKind::Bool) => quote!(*value),
         ValueType::Scalar(kind) if kind.is_float() => quote!(*value != 0.0),

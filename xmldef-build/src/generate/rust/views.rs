@@ -33,7 +33,8 @@ pub(super) fn items(schema: &Schema<'_>) -> TokenStream {
     let mut views: HashMap<u32, TokenStream> = HashMap::new();
     for body in schema.model.structs() {
         if !schema.is_copy(body.ty) && !body.definition.wrapper {
-            views.entry(body.ty.module_id).or_default().extend(scope.structure(body));
+            let view = repeat(schema, body.ty).unwrap_or_else(|| scope.structure(body));
+            views.entry(body.ty.module_id).or_default().extend(view);
         }
     }
     let mut modules = TokenStream::new();
@@ -44,6 +45,14 @@ pub(super) fn items(schema: &Schema<'_>) -> TokenStream {
         modules.extend(quote! { #doc pub mod #name { use super::rt; #items } });
     }
     modules
+}
+
+/// An heir's name for the view of an inherited method's struct.
+fn repeat(schema: &Schema<'_>, ty: &Type) -> Option<TokenStream> {
+    let found = schema.model.method_struct(ty.type_id).filter(|_| schema.model.is_repeat(ty))?;
+    let original = names::upper_camel(found.original.name());
+    let name = names::upper_camel(ty.name());
+    Some(quote!(pub use self::#original as #name;))
 }
 
 impl ViewScope<'_> {
@@ -68,7 +77,7 @@ impl ViewScope<'_> {
                 }
                 Member::Oneof(oneof) => {
                     let doc = oneof_doc(oneof);
-                    let path = oneof_path(body.ty, oneof);
+                    let path = oneof_path(body.ty.name(), oneof);
                     let lifetime = self.lifetime(body, oneof);
                     fields.extend(quote!(#doc pub #slot: rt::Option<#path #lifetime>,));
                     blanks.extend(quote!(#slot: None,));
@@ -81,7 +90,7 @@ impl ViewScope<'_> {
         let doc = docs::attributes(body.ty.doc.as_deref(), &format!("A view of `{full_name}`."));
         let inline = self.scope.schema.inline_attribute(body.ty);
         let oneofs: Vec<_> = body.oneofs.iter().map(|oneof| self.oneof_enum(body, oneof)).collect();
-        let oneofs = oneof_module(body.ty, &oneofs);
+        let oneofs = oneof_module(body.ty.name(), &oneofs);
         let (reads, merges) = self.decoder(body);
         quote! {
             #doc
@@ -117,7 +126,7 @@ impl ViewScope<'_> {
             let key = field.name;
             if let Some(oneof) = body.oneof_of(field) {
                 let slot = names::field(oneof.name);
-                let path = oneof_path(body.ty, oneof);
+                let path = oneof_path(body.ty.name(), oneof);
                 let case = names::upper_camel(key);
                 let marker = self.once_set(field).marker;
                 let read = quote! {
@@ -207,6 +216,7 @@ impl ViewScope<'_> {
                 ViewType { rust: quote!(&'a [u8]), marker: quote!(rt::view::Bytes) }
             }
             ValueType::Scalar(kind) => owned(scalar_type(*kind)),
+            ValueType::Reference(reference) => owned(self.scope.reference_type(*reference)),
             ValueType::Enum(ty, _) => owned(self.scope.path(ty)),
             ValueType::Struct(ty) if self.scope.schema.is_copy(ty) => {
                 owned(self.scope.named_type(ty))

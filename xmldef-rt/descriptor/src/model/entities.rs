@@ -6,22 +6,26 @@ use serde_json::Value;
 use super::{Field, is_default};
 use crate::plain::EngineIds;
 
-/// What a project's `entities.xml` and `.def` files say. Their types are in [`Entities::MODULE`].
+/// The entities that modules declare, and those of a project's `entities.xml` and `.def` files.
+///
+/// The types of the latter are in [`Entities::MODULE`].
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Entities {
-    /// Whose definitions they are.
+    /// The engine whose definitions are among them.
     pub dialect: Dialect,
     /// Entities and components, in name order.
     pub definitions: Vec<Entity>,
     /// `arrayCounts="int32"`: the engine writes an array's count in four bytes.
     #[serde(default, skip_serializing_if = "is_default")]
     pub wide_counts: bool,
-    /// The engine's own tables, as `xmldef ids --json` prints them. The client profile has none.
+    /// The engine's own tables, as `xmldef ids --json` prints them. With no engine they are an empty
+    /// object. The client profile has none.
     #[serde(default, skip_serializing_if = "is_default")]
     pub engine_tables: Option<Value>,
-    /// The entities whose stored rows are given up with `<Retired>`: sorted, as the XML spells them.
+    /// The entities whose stored rows are given up with `<Retired>` or `<reserved>`: sorted, as the
+    /// XML spells them.
     #[serde(default, skip_serializing_if = "is_default")]
     pub retired: Vec<String>,
 }
@@ -34,6 +38,11 @@ impl Entities {
     pub fn find(&self, name: &str) -> Option<&Entity> {
         let found = self.definitions.binary_search_by(|entity| (*entity.name).cmp(name));
         found.ok().map(|at| &self.definitions[at])
+    }
+
+    /// Whether `entity` comes into a client's view with the properties of all its detail levels.
+    pub fn enters_whole(&self, entity: &Entity) -> bool {
+        !entity.is_native && self.dialect == Dialect::KbEngine
     }
 
     /// Whether they are cut down to what clients may know.
@@ -52,6 +61,8 @@ pub enum Dialect {
     KbEngine,
     /// BigWorld 14.4.
     BigWorld,
+    /// No engine: every entity is [native](Entity::is_native).
+    Native,
 }
 
 /// An entity or a component, with all that it inherits.
@@ -67,6 +78,12 @@ pub struct Entity {
     /// Whether it lives only in the slots of entities.
     #[serde(skip_serializing_if = "is_default")]
     pub is_component: bool,
+    /// Whether a module declares it, and no `.def` file. It then has no engine's ids or encoding.
+    #[serde(skip_serializing_if = "is_default")]
+    pub is_native: bool,
+    /// What a native one `extends`, the nearest first. An abstract one has no entry of its own.
+    #[serde(skip_serializing_if = "is_default")]
+    pub ancestors: Vec<String>,
     /// Where it has a part.
     pub sides: Vec<Side>,
     /// In the engine's order or, in the client profile, in name order.
@@ -85,16 +102,24 @@ pub struct Entity {
     /// Each `<RenamedFrom>`.
     #[serde(skip_serializing_if = "is_default")]
     pub renamed_from: Vec<String>,
-    /// The properties and slots whose stored values are given up with `<Retired>`, here or in a
-    /// parent or an interface: sorted, as the XML spells them.
+    /// The properties and slots whose stored values are given up with `<Retired>` or `<reserved>`,
+    /// here or in a parent or an interface: sorted, as the XML spells them.
     #[serde(skip_serializing_if = "is_default")]
     pub retired: Vec<String>,
+    /// The schema's `doc` text.
+    #[serde(skip_serializing_if = "is_default")]
+    pub doc: Option<String>,
 }
 
 impl Entity {
     /// Whether it has a part on `side`.
     pub fn has(&self, side: Side) -> bool {
         self.sides.contains(&side)
+    }
+
+    /// Whether `method`, one of its own, has a `response`. An engine's `ReturnValues` reach no client.
+    pub fn answers(&self, method: &EntityMethod) -> bool {
+        self.is_native && method.returns_type_id.is_some()
     }
 }
 
@@ -127,7 +152,7 @@ impl Side {
     }
 }
 
-/// A child of `<Properties>`.
+/// A `<property>`, or a child of `<Properties>`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
@@ -148,6 +173,9 @@ pub struct Property {
     /// How it is stored, if it is `Persistent`.
     #[serde(skip_serializing_if = "is_default")]
     pub storage: Option<Storage>,
+    /// `ignoreCase="true"`: its index takes texts that differ only in letter case for one.
+    #[serde(skip_serializing_if = "is_default")]
+    pub ignore_case: bool,
     /// The engine's numbers for it.
     #[serde(skip_serializing_if = "is_default")]
     pub engine_ids: Option<EngineIds>,
@@ -186,7 +214,7 @@ pub enum Storage {
     Identifier,
 }
 
-/// A child of `<Components>` in KBEngine.
+/// A `<slot>`, or a child of `<Components>` in KBEngine.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
@@ -207,6 +235,9 @@ pub struct Slot {
     /// Each `<RenamedFrom>`.
     #[serde(skip_serializing_if = "is_default")]
     pub renamed_from: Vec<String>,
+    /// The schema's `doc` text.
+    #[serde(skip_serializing_if = "is_default")]
+    pub doc: Option<String>,
 }
 
 /// A base, cell or client method.
@@ -218,11 +249,24 @@ pub struct EntityMethod {
     pub name: String,
     /// Where it runs.
     pub side: Side,
-    /// The struct of its arguments.
+    /// The struct of its arguments. The heirs of a native entity share it.
     pub arguments_type_id: u32,
-    /// The struct of its `ReturnValues`, if it is two-way.
+    /// Whether that struct is one of a module's own, which `request` names.
+    #[serde(skip_serializing_if = "is_default")]
+    pub takes_request: bool,
+    /// The struct of its `response` or its `ReturnValues`, if it is two-way.
     #[serde(skip_serializing_if = "is_default")]
     pub returns_type_id: Option<u32>,
+    /// The struct or enum with which it can fail.
+    #[serde(skip_serializing_if = "is_default")]
+    pub error_type_id: Option<u32>,
+    /// The ancestor that declares a native method, or the `.def` file from which several
+    /// definitions have this one. No hash includes it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub declared_in: Option<String>,
+    /// How often one client may call it in a second. The client profile does not say.
+    #[serde(skip_serializing_if = "is_default")]
+    pub per_second: Option<u32>,
     /// Whom the engine lets call it. With any, it has a number in clients' calls.
     #[serde(skip_serializing_if = "is_default")]
     pub exposure: Option<Exposure>,
@@ -236,9 +280,19 @@ pub struct EntityMethod {
     /// The engine's numbers for it.
     #[serde(skip_serializing_if = "is_default")]
     pub engine_ids: Option<EngineIds>,
+    /// The schema's `doc` text.
+    #[serde(skip_serializing_if = "is_default")]
+    pub doc: Option<String>,
 }
 
 impl EntityMethod {
+    /// The ids of the types that it names.
+    pub fn type_ids(&self) -> impl Iterator<Item = u32> + use<> {
+        [Some(self.arguments_type_id), self.returns_type_id, self.error_type_id]
+            .into_iter()
+            .flatten()
+    }
+
     /// Whether clients call it or are called with it.
     pub fn is_client_visible(&self) -> bool {
         self.side == Side::Client || self.exposure.is_some()
@@ -284,7 +338,8 @@ pub enum Exposure {
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct EntityField {
-    /// Its type to the engine.
+    /// Its type to the engine. A native property has none.
+    #[serde(skip_serializing_if = "is_default")]
     pub engine_type: EngineType,
     /// Its name in the XML, if that could not be its name in code.
     #[serde(skip_serializing_if = "is_default")]

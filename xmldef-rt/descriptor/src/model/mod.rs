@@ -13,8 +13,8 @@ pub use entities::{
 pub use package::{Descriptor, Method, Module, Package, RouteEntry};
 pub use scalar::ScalarKind;
 pub use types::{
-    Alias, Cardinality, Definition, Enum, EnumValue, Field, NumberRange, Oneof, Rule, Struct, Type,
-    TypeKind, TypeRef, Visibility,
+    Alias, Cardinality, Definition, Enum, EnumValue, Field, NumberRange, Oneof, Reference, Rule,
+    Struct, Type, TypeKind, TypeRef, Visibility,
 };
 
 /// A key for a feature appears only where the feature is used.

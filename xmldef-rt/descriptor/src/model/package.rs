@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Entities, Type, is_default};
+use super::{Entities, Reference, Type, TypeRef, is_default};
 use crate::plain::{Direction, Kind};
 
 /// A whole compiled schema.
@@ -30,6 +30,15 @@ pub struct Descriptor {
 impl Descriptor {
     /// The name and version of the JSON format.
     pub const FORMAT: &'static str = "shield.xmldef.descriptor.debug.v1";
+
+    /// Each `entity[T]` and `row[T]` of its types and properties, as often as it is written.
+    pub fn references(&self) -> impl Iterator<Item = Reference<'_>> {
+        let definitions = self.entities.iter().flat_map(|all| &all.definitions);
+        let properties = definitions.flat_map(|entity| &entity.properties);
+        let of_properties = properties.map(|property| &property.field.type_ref);
+        let of_types = self.types.iter().flat_map(Type::type_refs);
+        of_types.chain(of_properties).flat_map(TypeRef::references)
+    }
 }
 
 /// The attributes of `<protocol-manifest>`, and the hash of everything.

@@ -1,5 +1,7 @@
 //! Structs, enums and aliases.
 
+use std::fmt;
+
 use serde::{Deserialize, Serialize};
 use serde_json::{Number, Value};
 
@@ -330,21 +332,78 @@ pub enum TypeRef {
     },
     /// `map<K,V>`.
     Map {
-        /// An integer, `bool`, `string` or enum.
+        /// An integer, `bool`, `string`, enum or reference.
         key: Box<TypeRef>,
         /// `V`.
         value: Box<TypeRef>,
     },
+    /// `entity[T]`.
+    Entity {
+        /// `T`, which may be abstract.
+        name: String,
+    },
+    /// `row[T]`.
+    Row {
+        /// `T`.
+        name: String,
+    },
+}
+
+/// A number that stands for an entity, or for none if it is 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reference<'a> {
+    /// `entity[T]`: the id of a live entity of this name, or of an heir.
+    Entity(&'a str),
+    /// `row[T]`: the id of a row in the table of the entity of this name.
+    Row(&'a str),
+}
+
+impl<'a> Reference<'a> {
+    /// The name of the entity to which it refers.
+    pub fn target(self) -> &'a str {
+        match self {
+            Self::Entity(name) | Self::Row(name) => name,
+        }
+    }
+
+    /// What it is on the wire and in JSON.
+    pub fn scalar_kind(self) -> ScalarKind {
+        match self {
+            Self::Entity(_) => ScalarKind::UInt32,
+            Self::Row(_) => ScalarKind::Int64,
+        }
+    }
+}
+
+/// As a schema writes it.
+impl fmt::Display for Reference<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Entity(name) => write!(f, "entity[{name}]"),
+            Self::Row(name) => write!(f, "row[{name}]"),
+        }
+    }
 }
 
 impl TypeRef {
     /// The ids of the types that it names, without following aliases.
     pub fn type_ids(&self) -> Vec<u32> {
         match self {
-            Self::Scalar { .. } => Vec::new(),
+            Self::Scalar { .. } | Self::Entity { .. } | Self::Row { .. } => Vec::new(),
             Self::Named { named_type_id } => vec![*named_type_id],
             Self::List { item } => item.type_ids(),
             Self::Map { key, value } => [key.type_ids(), value.type_ids()].concat(),
+        }
+    }
+
+    /// Each `entity[T]` and `row[T]` that it holds, without following names.
+    pub fn references(&self) -> Vec<Reference<'_>> {
+        match self {
+            Self::Scalar { .. } | Self::Named { .. } => Vec::new(),
+            Self::Entity { name } => vec![Reference::Entity(name)],
+            Self::Row { name } => vec![Reference::Row(name)],
+            Self::List { item } => item.references(),
+            Self::Map { key, value } => [key.references(), value.references()].concat(),
         }
     }
 }

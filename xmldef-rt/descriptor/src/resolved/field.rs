@@ -111,7 +111,7 @@ impl<'a> Presence<'a> {
             Shape::Enum(_, items) => {
                 stated.or(items.item(items.default_number()).map(Constant::Item))
             }
-            Shape::Scalar(_) | Shape::List(_) | Shape::Map(..) => stated,
+            Shape::Scalar(_) | Shape::Reference(_) | Shape::List(_) | Shape::Map(..) => stated,
         };
         default.filter(|default| !default.is_zero()).map_or(Self::Implicit, Self::Default)
     }

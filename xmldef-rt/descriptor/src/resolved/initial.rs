@@ -4,12 +4,12 @@ use serde_json::Value;
 
 use super::{Constant, Field, Model, ValueType};
 
-/// An entity's `<Default>`, checked against its type. It is never a default on the wire.
+/// A property's `default` or `<Default>`, checked against its type. It is never a default on the wire.
 #[derive(Clone, Debug, PartialEq)]
 pub enum InitialValue<'a> {
     /// No value, for a dict that may be none.
     Unset,
-    /// A number, text or bytes.
+    /// A number, text, bytes or an enum's item.
     Constant(Constant<'a>),
     /// The items of a list.
     List(Vec<InitialValue<'a>>),
@@ -45,8 +45,14 @@ impl<'a> Model<'a> {
                 InitialValue::List(items.map(|json| self.read_initial(item, json)).collect())
             }
             ValueType::Wrapped(container) => self.read_initial(container, json),
-            ValueType::Enum(..) | ValueType::Map { .. } => {
-                unreachable!("a checked descriptor gives no entity an enum or a map")
+            ValueType::Enum(ty, _) => {
+                let item = json.as_str().and_then(|name| self.index.item(ty, name));
+                item.map_or(InitialValue::Unset, |item| {
+                    InitialValue::Constant(Constant::Item(item))
+                })
+            }
+            ValueType::Reference(_) | ValueType::Map { .. } => {
+                unreachable!("a checked descriptor gives no reference and no map an initial value")
             }
         }
     }

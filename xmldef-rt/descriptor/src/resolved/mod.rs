@@ -23,6 +23,7 @@
 mod declaration;
 mod field;
 mod initial;
+mod method;
 mod model;
 mod nesting;
 mod route;
@@ -32,6 +33,7 @@ pub use crate::model::constant::Constant;
 pub use declaration::{Alias, Declaration, Enum, Member, Oneof, Struct};
 pub use field::{Field, Presence};
 pub use initial::InitialValue;
+pub use method::MethodStruct;
 pub use model::Model;
 pub use route::{Reply, Route, RouteError};
 pub use value_type::{Packing, Spelling, ValueType, WireType};

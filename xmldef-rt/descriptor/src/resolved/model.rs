@@ -3,20 +3,22 @@
 use std::collections::HashMap;
 use std::fmt;
 
+use super::method::method_structs;
 use super::nesting::Nesting;
-use super::{Declaration, Field, Route, Struct, ValueType};
+use super::{Declaration, Field, MethodStruct, Route, Struct, ValueType};
 use crate::index::TypeIndex;
-use crate::model::{Descriptor, Property};
+use crate::model::{Descriptor, Entity, Property};
 
 /// A descriptor's types and routes, resolved.
 pub struct Model<'a> {
     descriptor: &'a Descriptor,
-    index: TypeIndex<'a>,
+    pub(super) index: TypeIndex<'a>,
     declarations: Vec<Declaration<'a>>,
     /// Where each type id stands in `declarations`.
     positions: HashMap<u32, usize>,
     innermost_first: Vec<usize>,
     routes: Vec<Route<'a>>,
+    pub(super) method_structs: HashMap<u32, MethodStruct<'a>>,
 }
 
 impl<'a> Model<'a> {
@@ -39,7 +41,8 @@ impl<'a> Model<'a> {
         nesting.find_rules();
         nesting.find_initial_values();
         let routes = descriptor.methods.iter().map(|method| Route::new(method, &index)).collect();
-        Self { descriptor, index, declarations, positions, innermost_first, routes }
+        let method_structs = method_structs(descriptor, &index);
+        Self { descriptor, index, declarations, positions, innermost_first, routes, method_structs }
     }
 
     /// The descriptor that it was made from, which has the package, the modules and the entities.
@@ -85,6 +88,14 @@ impl<'a> Model<'a> {
     /// An entity's property as a field. It is encoded as field 1 of a message.
     pub fn property(&self, property: &'a Property) -> Field<'a> {
         Field::new(&property.field, &[], &self.index)
+    }
+
+    /// Whether a change of `property`, one of those of `entity`, must pass `<validate>` rules.
+    pub fn is_checked(&self, entity: &Entity, property: &'a Property) -> bool {
+        let field = self.property(property);
+        let held = field.value_type.innermost().as_struct();
+        let holds_rules = held.is_some_and(|held| self.structure(held.type_id).has_rules);
+        entity.is_native && (holds_rules || !field.rules.is_empty())
     }
 }
 

@@ -29,7 +29,7 @@ pub enum Reply<'a> {
     Items(&'a Type),
 }
 
-/// The type of a route's `error`.
+/// The type of the `error` of a route, or of an entity's method.
 #[derive(Clone, Debug)]
 pub enum RouteError<'a> {
     /// A struct, which is the body.
@@ -49,10 +49,7 @@ impl<'a> Route<'a> {
             (None, Some(item)) => Reply::Items(body(item)),
             (None, None) => Reply::Nothing,
         };
-        let error = method.error_type_id.map(|type_id| match index.named_shape(type_id) {
-            Shape::Enum(ty, definition) => RouteError::Enum(Enum { ty, definition }),
-            _ => RouteError::Struct(body(type_id)),
-        });
+        let error = method.error_type_id.map(|type_id| RouteError::new(type_id, index));
         Self { method, request: body(method.request_type_id), reply, error }
     }
 }
@@ -68,6 +65,14 @@ impl<'a> Reply<'a> {
 }
 
 impl<'a> RouteError<'a> {
+    pub(super) fn new(type_id: u32, index: &TypeIndex<'a>) -> Self {
+        match index.named_shape(type_id) {
+            Shape::Enum(ty, definition) => Self::Enum(Enum { ty, definition }),
+            Shape::Struct(ty, _) => Self::Struct(ty),
+            _ => panic!("`{}` is no struct and no enum", index.get(type_id).full_name),
+        }
+    }
+
     /// The struct or the enum.
     pub fn ty(&self) -> &'a Type {
         match self {

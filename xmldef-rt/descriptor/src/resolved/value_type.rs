@@ -1,13 +1,15 @@
 //! What a field holds, and how that lies on the wire.
 
 use crate::index::{Shape, TypeIndex};
-use crate::model::{Enum, ScalarKind, Type, TypeRef};
+use crate::model::{Enum, Reference, ScalarKind, Type, TypeRef};
 
 /// The type of a value, with aliases followed.
 #[derive(Clone, Debug, PartialEq)]
 pub enum ValueType<'a> {
     /// A built-in type.
     Scalar(ScalarKind),
+    /// `entity[T]` or `row[T]`, which is [a number](Reference::scalar_kind) on the wire.
+    Reference(Reference<'a>),
     /// An enum, with its items.
     Enum(&'a Type, &'a Enum),
     /// A struct. [`Model::structure`](super::Model::structure) has its fields.
@@ -28,7 +30,7 @@ pub enum ValueType<'a> {
     },
     /// A map. Each entry is a message whose fields 1 and 2, key and value, are always written.
     Map {
-        /// An integer, `bool`, `string` or enum.
+        /// An integer, `bool`, `string`, enum or reference.
         key: Box<ValueType<'a>>,
         /// The type of its values.
         value: Box<ValueType<'a>>,
@@ -69,6 +71,8 @@ pub enum WireType {
 pub enum Spelling<'a> {
     /// A built-in type.
     Scalar(ScalarKind),
+    /// `entity[T]` or `row[T]`.
+    Reference(Reference<'a>),
     /// A struct, an enum or an alias.
     Named(&'a Type),
     /// A list of this type.
@@ -83,6 +87,7 @@ impl<'a> ValueType<'a> {
         let single = |type_ref| Box::new(Self::single(index.shape(type_ref), index));
         match shape {
             Shape::Scalar(kind) => Self::Scalar(kind),
+            Shape::Reference(reference) => Self::Reference(reference),
             Shape::Enum(ty, items) => Self::Enum(ty, items),
             Shape::Struct(ty, _) => match shape.wrapped().map(|field| index.shape(&field.type_ref))
             {
@@ -121,7 +126,11 @@ impl<'a> ValueType<'a> {
             Self::List { item: inner, .. }
             | Self::Map { value: inner, .. }
             | Self::Wrapped(inner) => inner.innermost(),
-            Self::Scalar(_) | Self::Enum(..) | Self::Struct(_) | Self::Nullable { .. } => self,
+            Self::Scalar(_)
+            | Self::Reference(_)
+            | Self::Enum(..)
+            | Self::Struct(_)
+            | Self::Nullable { .. } => self,
         }
     }
 
@@ -130,7 +139,22 @@ impl<'a> ValueType<'a> {
         match self {
             Self::Struct(ty) | Self::Nullable { wrapper: ty, .. } => Some(ty),
             Self::Scalar(_)
+            | Self::Reference(_)
             | Self::Enum(..)
+            | Self::List { .. }
+            | Self::Map { .. }
+            | Self::Wrapped(_) => None,
+        }
+    }
+
+    /// The built-in type that goes on the wire for it, if it is a scalar or a reference.
+    pub fn as_scalar(&self) -> Option<ScalarKind> {
+        match self {
+            Self::Scalar(kind) => Some(*kind),
+            Self::Reference(reference) => Some(reference.scalar_kind()),
+            Self::Enum(..)
+            | Self::Struct(_)
+            | Self::Nullable { .. }
             | Self::List { .. }
             | Self::Map { .. }
             | Self::Wrapped(_) => None,
@@ -142,9 +166,10 @@ impl<'a> ValueType<'a> {
         matches!(self.unwrapped(), Self::List { .. } | Self::Map { .. })
     }
 
-    /// Whether it is an integer, a float, a `bool` or an enum: what a list can pack.
+    /// Whether it is an integer, a float, a `bool`, a reference or an enum: what a list can pack.
     pub fn is_number(&self) -> bool {
-        matches!(self, Self::Scalar(_) | Self::Enum(..)) && !self.is_byte_string()
+        matches!(self, Self::Scalar(_) | Self::Reference(_) | Self::Enum(..))
+            && !self.is_byte_string()
     }
 
     /// Whether it is text or bytes.
@@ -156,7 +181,7 @@ impl<'a> ValueType<'a> {
     pub fn wire_type(&self) -> WireType {
         match self {
             Self::Scalar(kind) => WireType::of(*kind),
-            Self::Enum(..) => WireType::Varint,
+            Self::Reference(_) | Self::Enum(..) => WireType::Varint,
             Self::List { item, packing: Packing::Unpacked } => item.wire_type(),
             Self::Struct(_)
             | Self::Nullable { .. }
@@ -183,13 +208,15 @@ impl WireType {
 }
 
 impl<'a> Spelling<'a> {
-    pub(super) fn of(type_ref: &TypeRef, index: &TypeIndex<'a>) -> Self {
+    pub(super) fn of(type_ref: &'a TypeRef, index: &TypeIndex<'a>) -> Self {
         let inner = |type_ref| Box::new(Self::of(type_ref, index));
         match type_ref {
             TypeRef::Scalar { scalar_kind } => Self::Scalar(*scalar_kind),
             TypeRef::Named { named_type_id } => Self::Named(index.get(*named_type_id)),
             TypeRef::List { item } => Self::List(inner(item)),
             TypeRef::Map { key, value } => Self::Map(inner(key), inner(value)),
+            TypeRef::Entity { name } => Self::Reference(Reference::Entity(name)),
+            TypeRef::Row { name } => Self::Reference(Reference::Row(name)),
         }
     }
 }

@@ -56,6 +56,7 @@ impl TypeHasher<'_> {
     fn value_type(&mut self, value_type: &ValueType<'_>) -> String {
         match value_type {
             ValueType::Scalar(kind) => kind.as_str().into(),
+            ValueType::Reference(reference) => reference.to_string(),
             ValueType::Enum(ty, _) => ty.full_name.clone(),
             ValueType::Struct(ty) | ValueType::Nullable { wrapper: ty, .. } => {
                 self.structure(ty).to_string()

@@ -198,6 +198,7 @@ impl<'a> Builder<'a> {
             ValueType::Wrapped(container) => {
                 self.stored_type(container, engine_type, length, place)
             }
+            ValueType::Reference(reference) => stored_scalar(reference.scalar_kind(), length),
             ValueType::Enum(..) | ValueType::Map { .. } => {
                 unreachable!("a checked descriptor gives no entity an enum or a map")
             }

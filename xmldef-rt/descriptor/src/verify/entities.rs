@@ -4,8 +4,9 @@ use serde_json::Value;
 
 use super::{Verdict, field, find, reference, unique, unique_names, visible, within};
 use crate::index::{Shape, TypeIndex};
-use crate::model::{Definition, Descriptor, EngineType, Entities, Entity, Field};
-use crate::model::{ScalarKind, Side, Type, TypeRef};
+use crate::limits::is_identifier;
+use crate::model::{Definition, Descriptor, Dialect, EngineType, Entities, Entity, EntityMethod};
+use crate::model::{Field, Property, ScalarKind, Side, Type, TypeRef};
 
 pub(super) fn all(descriptor: &Descriptor, index: &TypeIndex<'_>) -> Verdict {
     let has_module = descriptor.modules.iter().any(|module| module.name == Entities::MODULE);
@@ -16,13 +17,15 @@ pub(super) fn all(descriptor: &Descriptor, index: &TypeIndex<'_>) -> Verdict {
     for ty in &descriptor.types {
         within("type", &ty.full_name, own_type(ty, index))?;
     }
-    let Some(entities) = &descriptor.entities else { return Ok(()) };
+    let Some(entities) = &descriptor.entities else {
+        ensure!(descriptor.references().next().is_none(), "it refers to entities, but has none");
+        return Ok(());
+    };
     let definitions = entities.definitions.iter();
     unique_names("entity", definitions.clone().map(|entity| &*entity.name))?;
-    let methods = definitions.clone().flat_map(|entity| &entity.methods);
-    let bodies =
-        methods.flat_map(|method| [Some(method.arguments_type_id), method.returns_type_id]);
-    unique("type id of arguments", bodies.flatten())?;
+    let of_engine = definitions.clone().filter(|entity| !entity.is_native);
+    let methods = of_engine.flat_map(|entity| &entity.methods);
+    unique("type id of arguments", methods.flat_map(EntityMethod::type_ids))?;
     for checked in definitions {
         within("entity", &checked.name, entity(checked, entities, index))?;
     }
@@ -59,6 +62,11 @@ fn entity(entity: &Entity, entities: &Entities, index: &TypeIndex<'_>) -> Verdic
         let is_component = entities.find(&slot.component).is_some_and(|held| held.is_component);
         ensure!(is_component && !entity.is_component, "it cannot hold `{}`", slot.component);
     }
+    unique_names("ancestor", entity.ancestors.iter().map(String::as_str))?;
+    ensure!(
+        entity.is_native || entities.dialect != Dialect::Native,
+        "it is not native, and there is no engine"
+    );
     let has_client = entity.has(Side::Client);
     for property in &entity.properties {
         let held = &property.field;
@@ -66,7 +74,9 @@ fn entity(entity: &Entity, entities: &Entities, index: &TypeIndex<'_>) -> Verdic
         let verdict = reference(&held.type_ref, 0, index)
             .and_then(|()| visible(is_seen, held.type_ref.type_ids(), index))
             .and_then(|()| field(held, index))
-            .and_then(|()| value(held, index));
+            .and_then(|()| {
+                if entity.is_native { native_property(property, index) } else { value(held, index) }
+            });
         within("property", &held.name, verdict)?;
     }
     for side in Side::ALL {
@@ -74,17 +84,70 @@ fn entity(entity: &Entity, entities: &Entities, index: &TypeIndex<'_>) -> Verdic
         unique_names("method", methods.map(|method| &*method.name))?;
     }
     for method in &entity.methods {
+        let is_seen = has_client && method.is_client_visible();
+        let verdict = if entity.is_native {
+            native_method(method, is_seen, index)
+        } else {
+            engine_method(method, is_seen, index)
+        };
+        within("method", &method.name, verdict)?;
         ensure!(
             method.callers.is_none() || method.exposure.is_some(),
             "`{}` has `callers`, but no `exposure`",
             method.name
         );
-        for type_id in [method.arguments_type_id].into_iter().chain(method.returns_type_id) {
-            let ty = find(type_id, index)?;
-            let is_struct = matches!(&ty.definition, Definition::Struct(body) if !body.wrapper);
-            ensure!(is_struct && is_entity_type(ty), "`{}` cannot be arguments", ty.full_name);
-        }
-        visible(has_client && method.is_client_visible(), [method.arguments_type_id], index)?;
+        ensure!(
+            method.declared_in.as_deref().is_none_or(is_identifier),
+            "`{}` is `declared_in` what is no name",
+            method.name
+        );
+    }
+    Ok(())
+}
+
+fn is_struct(ty: &Type) -> bool {
+    matches!(&ty.definition, Definition::Struct(body) if !body.wrapper)
+}
+
+fn engine_method(method: &EntityMethod, is_seen: bool, index: &TypeIndex<'_>) -> Verdict {
+    let is_plain = method.error_type_id.is_none() && !method.takes_request;
+    ensure!(is_plain, "no engine's method has an `error` or a `request`");
+    for type_id in method.type_ids() {
+        let ty = find(type_id, index)?;
+        ensure!(is_struct(ty) && is_entity_type(ty), "`{}` cannot be arguments", ty.full_name);
+    }
+    visible(is_seen, [method.arguments_type_id], index)
+}
+
+fn native_method(method: &EntityMethod, is_seen: bool, index: &TypeIndex<'_>) -> Verdict {
+    visible(is_seen, method.type_ids(), index)?;
+    for type_id in [method.arguments_type_id].into_iter().chain(method.returns_type_id) {
+        ensure!(is_struct(index.get(type_id)), "its arguments and its response must be structs");
+    }
+    ensure!(
+        method.takes_request || !is_entity_type(index.get(method.arguments_type_id)),
+        "an engine's type can only be its `request`"
+    );
+    if let Some(error) = method.error_type_id.map(|type_id| index.get(type_id)) {
+        let is_enum = matches!(error.definition, Definition::Enum(_));
+        ensure!(is_enum || is_struct(error), "its error type must be a struct or an enum");
+        ensure!(method.returns_type_id.is_some(), "it has an error, but no response");
+    }
+    ensure!(method.side != Side::Client || method.returns_type_id.is_none(), "no client answers");
+    ensure!(method.per_second != Some(0), "its `per_second` is 0");
+    Ok(())
+}
+
+fn native_property(property: &Property, index: &TypeIndex<'_>) -> Verdict {
+    let field = &property.field;
+    ensure!(field.entity.is_some(), "it has no `entity` key");
+    ensure!(
+        field.field_id == 1 && field.oneof.is_none() && field.default_value.is_none(),
+        "it must be field 1, outside any oneof, with no default on the wire"
+    );
+    if let Some(initial) = field.initial() {
+        let fits = index.constant(initial, index.shape(&field.type_ref)).is_some();
+        ensure!(fits && !field.optional, "its initial value does not fit its type");
     }
     Ok(())
 }
@@ -92,11 +155,11 @@ fn entity(entity: &Entity, entities: &Entities, index: &TypeIndex<'_>) -> Verdic
 /// A property, a dict's key or an argument.
 fn value(field: &Field, index: &TypeIndex<'_>) -> Verdict {
     let Some(more) = &field.entity else { return Err("it has no `entity` key".into()) };
-    let is_struct = matches!(index.shape(&field.type_ref), Shape::Struct(_, body) if !body.wrapper);
+    let is_dict = matches!(index.shape(&field.type_ref), Shape::Struct(_, body) if !body.wrapper);
     let is_plain = field.oneof.is_none() && field.default_value.is_none() && !field.unpacked;
     ensure!(
         is_plain
-            && (is_struct || !field.optional)
+            && (is_dict || !field.optional)
             && is_engine_type(&field.type_ref, &more.engine_type, index),
         "no engine has such a type"
     );

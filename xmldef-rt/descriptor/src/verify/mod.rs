@@ -107,6 +107,10 @@ fn reference(type_ref: &TypeRef, depth: usize, index: &TypeIndex<'_>) -> Verdict
     );
     match type_ref {
         TypeRef::Scalar { .. } => Ok(()),
+        TypeRef::Entity { name } | TypeRef::Row { name } => {
+            ensure!(is_identifier(name), "{name:?} is not a valid entity name");
+            Ok(())
+        }
         TypeRef::Named { named_type_id } => match &find(*named_type_id, index)?.definition {
             Definition::Alias(alias) => reference(&alias.type_ref, depth + 1, index),
             _ => Ok(()),

@@ -15,7 +15,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::definition::Entity;
-use super::ids::{EntityId, Ref};
+use super::ids::{AnyId, EntityId, Ref};
 use super::pose::Rounded;
 use super::schema::{Model, Schema};
 use super::values::Values;
@@ -94,8 +94,8 @@ impl Replicas {
     }
 
     /// The entity with this id, if this client has it and it is an `E`.
-    pub fn get<E: Entity + Replicated>(&self, id: impl Into<EntityId>) -> Option<Replica<'_, E>> {
-        Replica::new(self, Ref::new(id.into(), 0))
+    pub fn get<E: Entity + Replicated>(&self, id: impl AnyId) -> Option<Replica<'_, E>> {
+        Replica::new(self, Ref::new(id.into_id(), 0))
     }
 
     /// Every `E`, in the order of their ids.

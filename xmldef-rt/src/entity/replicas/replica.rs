@@ -3,7 +3,7 @@
 use std::ops::Deref;
 
 use super::{HeldEntity, Replicas};
-use crate::entity::definition::{Definition, Exposed};
+use crate::entity::definition::{Definition, Exposed, Method};
 use crate::entity::ids::{EntityId, Ref, Slot};
 use crate::entity::pose::Pose;
 use crate::entity::record::Put;
@@ -87,7 +87,7 @@ impl<'r, E: Replicated> Replica<'r, E> {
     ///
     /// It is `false` if the server is of a version that has no such method. If the server refuses
     /// the call, [`Replicas::on_refused`] hears of it.
-    pub fn call<M: Exposed<Of = E>>(&self, arguments: M) -> bool {
+    pub fn call<M: Method<E> + Exposed>(&self, arguments: M) -> bool {
         let address = Address {
             holder: self.reference.holder,
             side: M::Side::POSITION,

@@ -6,9 +6,9 @@ use super::codec::{ReadCall, TypeCodec};
 use super::model::Model;
 use super::tables::{Callers, Kind, Method, Property};
 use crate::base::Limits;
-use crate::codec::Decoded;
+use crate::codec::{Decoded, Validated};
 use crate::descriptor::tables::type_fingerprint;
-use crate::descriptor::{self, Dialect, Entities, Entity, EntityMethod, Side};
+use crate::descriptor::{self, Entities, Entity, EntityMethod, Side};
 use crate::dynamic::{DescriptorRegistry, MessageType, XmldefBodyCodec};
 use crate::entity::error::EntityError;
 use crate::entity::pose::Pose;
@@ -24,35 +24,45 @@ pub(super) fn model(
     let Some(all) = &registry.descriptor().entities else {
         return Err(EntityError::Unknown("entity in the descriptor".into()));
     };
-    let members = Vec::from_iter(all.definitions.iter().map(|entity| Members::new(all, entity)));
+    let types = descriptor::resolved::Model::new(registry.descriptor());
+    let members = all.definitions.iter().map(|entity| Members::new(&types, all, entity));
+    let members = Vec::from_iter(members);
     let kinds = Vec::from_iter(members.iter().map(Members::kind));
     let codec = XmldefBodyCodec::new(registry);
-    let types = descriptor::resolved::Model::new(registry.descriptor());
     let mut codecs: Vec<Box<dyn TypeCodec>> = Vec::new();
     for entity in &all.definitions {
         let fingerprint = type_fingerprint(&types, all, entity);
         codecs.push(Box::new(DynamicTypes::new(all, entity, &codec, fingerprint)?));
     }
-    Ok(Model::new(client_hash, all.dialect == Dialect::KbEngine, &kinds, codecs))
+    Ok(Model::new(client_hash, &kinds, codecs))
 }
 
 /// The lists that a [`Kind`] borrows.
 struct Members<'a> {
     entity: &'a Entity,
+    ancestors: Vec<&'a str>,
+    enters_whole: bool,
     properties: Vec<Property<'a>>,
     methods: [Vec<Method<'a>>; 3],
     slots: Vec<(&'a str, usize)>,
 }
 
 impl<'a> Members<'a> {
-    fn new(all: &Entities, entity: &'a Entity) -> Self {
+    fn new(types: &descriptor::resolved::Model<'a>, all: &Entities, entity: &'a Entity) -> Self {
         let slots = entity.slots.iter().map(|slot| {
             (&*slot.name, all.definitions.partition_point(|other| other.name < slot.component))
         });
         Self {
             entity,
-            properties: entity.properties.iter().map(property).collect(),
-            methods: Side::ALL.map(|side| methods_of(entity, side).map(method).collect()),
+            ancestors: entity.ancestors.iter().map(String::as_str).collect(),
+            enters_whole: all.enters_whole(entity),
+            properties: entity
+                .properties
+                .iter()
+                .map(|each| property(each, types.is_checked(entity, each)))
+                .collect(),
+            methods: Side::ALL
+                .map(|side| methods_of(entity, side).map(|each| method(entity, each)).collect()),
             slots: slots.collect(),
         }
     }
@@ -61,6 +71,8 @@ impl<'a> Members<'a> {
         Kind {
             name: &self.entity.name,
             is_component: self.entity.is_component,
+            ancestors: &self.ancestors,
+            enters_whole: self.enters_whole,
             parts: Side::ALL.map(|side| self.entity.has(side)),
             volatile: self.entity.volatile.map(|distance| distance.map(finite)),
             properties: &self.properties,
@@ -74,16 +86,17 @@ fn methods_of(entity: &Entity, side: Side) -> impl Iterator<Item = &EntityMethod
     entity.methods.iter().filter(move |method| method.side == side)
 }
 
-fn property(property: &descriptor::Property) -> Property<'_> {
+fn property(property: &descriptor::Property, has_rules: bool) -> Property<'_> {
     Property {
         name: &property.field.name,
         own: property.own_client || property.side == Side::Client,
         others: property.other_clients,
         level: property.detail_level.map(|level| (finite(level.radius), finite(level.hysteresis))),
+        has_rules,
     }
 }
 
-fn method(method: &EntityMethod) -> Method<'_> {
+fn method<'a>(entity: &Entity, method: &'a EntityMethod) -> Method<'a> {
     let callers = match method.allowed_callers() {
         descriptor::Callers::Server if method.exposure.is_some() => Callers::Closed,
         descriptor::Callers::Server => Callers::Servers,
@@ -91,7 +104,13 @@ fn method(method: &EntityMethod) -> Method<'_> {
         descriptor::Callers::OwnerOrViewers => Callers::OwnerOrViewers,
         descriptor::Callers::Viewers => Callers::Viewers,
     };
-    Method { name: &method.name, callers, distance: method.detail_distance.map(finite) }
+    Method {
+        name: &method.name,
+        callers,
+        distance: method.detail_distance.map(finite),
+        answers: entity.answers(method),
+        per_second: method.per_second,
+    }
 }
 
 fn finite(distance: f32) -> f32 {
@@ -206,6 +225,11 @@ impl Values for DynamicValues {
         let Some(property_type) = self.types.get(position) else { return unknown_member() };
         self.properties[position] = property_type.decode(bytes)?.encode_to_vec();
         Ok(())
+    }
+
+    fn check(&self, position: usize) -> Validated {
+        let value = self.types[position].decode(&self.properties[position]);
+        value.expect("the bytes were decoded when they were set").validate()
     }
 
     fn pose(&self) -> Option<&Pose> {

@@ -24,6 +24,9 @@ pub struct EntityType {
     )]
     pub(crate) fingerprint: u64,
     pub(crate) is_component: bool,
+    ancestors: Vec<String>,
+    /// Whether it comes into view with the properties of all its detail levels.
+    pub(crate) enters_whole: bool,
     /// Whether it has a base part, a cell part and a client part.
     pub(crate) parts: [bool; 3],
     /// The entity, and then the component in each of its slots.
@@ -103,6 +106,8 @@ impl EntityType {
             name: kind.name.into(),
             fingerprint,
             is_component: kind.is_component,
+            ancestors: kind.ancestors.iter().map(|name| (*name).into()).collect(),
+            enters_whole: kind.enters_whole,
             parts: kind.parts,
             holders: Vec::new(),
             properties: Vec::new(),
@@ -188,6 +193,11 @@ impl EntityType {
     /// Its name in the definitions.
     pub fn name(&self) -> &str {
         &self.name
+    }
+
+    /// Whether this is the entity called `name`, or extends it.
+    pub fn is_a(&self, name: &str) -> bool {
+        self.name == name || self.ancestors.iter().any(|ancestor| ancestor == name)
     }
 
     /// The position of the property called `name`, such as `hp` or `combat.power`.

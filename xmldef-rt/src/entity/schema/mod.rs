@@ -31,7 +31,6 @@ use tables::{Kind, RustTypes};
 /// ```
 pub struct Schema {
     client_hash: Cow<'static, str>,
-    enters_whole: bool,
     kinds: &'static [Kind<'static>],
     rust_types: &'static [RustTypes],
     /// A generated schema builds it from its tables on first use.
@@ -41,12 +40,11 @@ pub struct Schema {
 /// For the generated static. `kinds` are in name order, and `rust_types` in the same.
 pub const fn generated(
     client_hash: &'static str,
-    enters_whole: bool,
     kinds: &'static [Kind<'static>],
     rust_types: &'static [RustTypes],
 ) -> Schema {
     let client_hash = Cow::Borrowed(client_hash);
-    Schema { client_hash, enters_whole, kinds, rust_types, model: OnceLock::new() }
+    Schema { client_hash, kinds, rust_types, model: OnceLock::new() }
 }
 
 impl Schema {
@@ -62,7 +60,6 @@ impl Schema {
         let model = descriptor::model(registry, client_hash)?;
         Ok(Self {
             client_hash: Cow::Owned(client_hash.into()),
-            enters_whole: model.enters_whole,
             kinds: &[],
             rust_types: &[],
             model: Arc::new(model).into(),
@@ -88,7 +85,7 @@ impl Schema {
     pub(crate) fn model(&self) -> &Arc<Model> {
         self.model.get_or_init(|| {
             let codecs = self.rust_types.iter().map(|types| Box::new(*types) as Box<dyn TypeCodec>);
-            Arc::new(Model::new(&self.client_hash, self.enters_whole, self.kinds, codecs.collect()))
+            Arc::new(Model::new(&self.client_hash, self.kinds, codecs.collect()))
         })
     }
 }

@@ -10,8 +10,6 @@ use crate::entity::values::Values;
 
 pub(crate) struct Model {
     pub client_hash: String,
-    /// Whether an entity comes into view with the properties of all its detail levels.
-    pub enters_whole: bool,
     /// Entities and components, in name order.
     pub types: Vec<EntityType>,
     /// One for each type.
@@ -21,7 +19,6 @@ pub(crate) struct Model {
 impl Model {
     pub(super) fn new(
         client_hash: &str,
-        enters_whole: bool,
         kinds: &[Kind<'_>],
         codecs: Vec<Box<dyn TypeCodec>>,
     ) -> Self {
@@ -33,7 +30,7 @@ impl Model {
             types.push(EntityType::new(kinds, position, is_shown.then_some(shown), fingerprint));
             shown += usize::from(is_shown);
         }
-        Self { client_hash: client_hash.into(), enters_whole, types, codecs }
+        Self { client_hash: client_hash.into(), types, codecs }
     }
 
     pub fn position_of(&self, name: &str) -> Option<usize> {

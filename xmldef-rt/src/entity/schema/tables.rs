@@ -13,6 +13,10 @@ pub struct Kind<'a> {
     pub name: &'a str,
     /// Whether it lives only in slots.
     pub is_component: bool,
+    /// The names of what it extends.
+    pub ancestors: &'a [&'a str],
+    /// Whether it comes into view with the properties of all its detail levels.
+    pub enters_whole: bool,
     /// Whether it has a base part, a cell part and a client part.
     pub parts: [bool; 3],
     /// How far others see its position, yaw, pitch and roll change.
@@ -35,6 +39,13 @@ pub struct Property<'a> {
     pub others: bool,
     /// The radius and the hysteresis of its detail level.
     pub level: Option<(f32, f32)>,
+    /// Whether a change must pass `<validate>` rules.
+    pub has_rules: bool,
+}
+
+/// A property with no detail level and no rules.
+pub const fn property(name: &str, own: bool, others: bool) -> Property<'_> {
+    Property { name, own, others, level: None, has_rules: false }
 }
 
 /// Who may call a method, or gets its calls.
@@ -45,6 +56,15 @@ pub struct Method<'a> {
     pub callers: Callers,
     /// How near other clients must be.
     pub distance: Option<f32>,
+    /// Whether it has a `response`.
+    pub answers: bool,
+    /// How often one client may call it.
+    pub per_second: Option<u32>,
+}
+
+/// A method with no distance, no response and no rate.
+pub const fn method(name: &str, callers: Callers) -> Method<'_> {
+    Method { name, callers, distance: None, answers: false, per_second: None }
 }
 
 /// The clients that may call a method.

@@ -63,12 +63,12 @@ pub struct Undelivered;
 
 impl<E: HasPart<S>, S: side::Server> Handle<'_, E, S> {
     /// Calls the method whose `arguments` these are.
-    pub fn call<M: Method<Of = E, Side = S>>(&self, arguments: M) {
+    pub fn call<M: Method<E, Side = S>>(&self, arguments: M) {
         self.post(arguments, None);
     }
 
     /// Calls a method that has `<ReturnValues>`, and gives them to `then`.
-    pub fn ask<M: TwoWay<Of = E, Side = S>>(
+    pub fn ask<M: Method<E, Side = S> + TwoWay>(
         &self,
         arguments: M,
         then: impl FnOnce(&mut World, Result<M::Returns, Undelivered>) + Send + 'static,
@@ -79,7 +79,7 @@ impl<E: HasPart<S>, S: side::Server> Handle<'_, E, S> {
         self.post(arguments, Some(Box::new(callback)));
     }
 
-    fn post<M: Method>(&self, arguments: M, callback: Option<Callback>) {
+    fn post<M: Method<E>>(&self, arguments: M, callback: Option<Callback>) {
         let method =
             Address { holder: self.target.holder, side: S::POSITION, position: M::POSITION };
         self.world.post(self.target.id, method, Box::new(arguments.into_call()), callback);
@@ -95,7 +95,7 @@ fn return_values<Returns: Message>(returned: Returned) -> Option<Returns> {
 
 impl<E: Replicated> Clients<'_, E> {
     /// Calls the client method whose `arguments` these are.
-    pub fn call<M: Method<Of = E, Side = side::Client>>(&self, arguments: M) {
+    pub fn call<M: Method<E, Side = side::Client>>(&self, arguments: M) {
         if self.world.get(self.target).is_some()
             && let Some(index) = self.world.index_of(self.target)
         {

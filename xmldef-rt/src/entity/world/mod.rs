@@ -22,6 +22,7 @@ mod clients;
 mod frozen;
 mod guard;
 mod lifecycle;
+mod outcome;
 mod part;
 mod untyped;
 
@@ -30,9 +31,9 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::definition::{Definition, Entity};
-use super::ids::{EntityId, Ref, SpaceId};
+use super::ids::{AnyId, EntityId, Ref, SpaceId};
 use super::pose::Ground;
-use super::schema::{Model, Schema};
+use super::schema::{EntityType, Model, Schema};
 use super::side;
 use behaviour::{Behaviours, Context};
 pub use behaviour::{HasPart, Hook, Returned, UntypedBehaviour};
@@ -44,6 +45,7 @@ pub(crate) use directory::{ClientCall, Directory};
 pub use guard::Refusal;
 use lifecycle::Change;
 use mailbox::Mailbox;
+pub use outcome::Outcome;
 pub use part::{Part, edit};
 use replicator::Replicator;
 #[cfg(feature = "tokio")]
@@ -116,11 +118,16 @@ impl World {
         self.table.sweep(|index| self.replicator.remove_entity(index));
     }
 
-    /// The entity with this id, if it lives and is an `E`. An `EntityCall` or a `Mailbox` is an id too.
-    pub fn find<E: Entity>(&self, id: impl Into<EntityId>) -> Option<Ref<E>> {
-        let id = id.into();
+    /// The entity with this id, if it lives and is an `E`. An `entity[T]` is an id too.
+    pub fn find<E: Entity>(&self, id: impl AnyId) -> Option<Ref<E>> {
+        let id = id.into_id();
         let entity = Ref::new(id, 0).at(self.table.index(id)?);
         self.get(entity).map(|_| entity)
+    }
+
+    /// The type of the entity with this id, if it lives.
+    pub fn type_of(&self, id: impl Into<EntityId>) -> Option<&EntityType> {
+        Some(&self.model.types[self.table.get(self.table.index(id.into())?).kind])
     }
 
     /// All that the world holds of an entity or a component, as a store saves it.

@@ -6,6 +6,7 @@
 mod dependencies;
 mod modules;
 mod nesting;
+mod references;
 mod visibility;
 
 use xmldef_descriptor::Visibility;
@@ -14,6 +15,7 @@ use crate::source::Span;
 pub(super) use dependencies::{Dependencies, Dependency};
 pub(super) use modules::modules;
 pub(super) use nesting::struct_nesting;
+pub(super) use references::stored_references;
 pub(super) use visibility::visibility;
 
 /// A declaration that names a type.
@@ -21,6 +23,16 @@ pub(super) use visibility::visibility;
 pub(super) enum User {
     Type(usize),
     Method(usize),
+    /// An entity's property or method.
+    Member(usize),
+}
+
+/// What the checks need to know of an entity's property or method.
+pub(super) struct Member {
+    /// Such as `Avatar.bag`.
+    pub name: String,
+    pub is_seen_by_clients: bool,
+    pub is_stored: bool,
 }
 
 /// One place where a declaration names a type.
@@ -37,7 +49,12 @@ pub(super) struct Graph {
     method_modules: Vec<usize>,
     /// The `expose` attribute of each type.
     exposures: Vec<Option<(Visibility, Span)>>,
+    members: Vec<Member>,
     uses: Vec<Use>,
+    /// Each `entity[T]`, with what holds it.
+    live_references: Vec<(User, Span)>,
+    /// The `T` of each `row[T]`.
+    row_references: Vec<(String, Span)>,
     /// Structs that hold a struct by value: the holder, the held one's type id, the field.
     plain_fields: Vec<(usize, u32, Span)>,
 }
@@ -52,6 +69,19 @@ impl Graph {
     pub fn add_method(&mut self, module: usize) -> usize {
         self.method_modules.push(module);
         self.method_modules.len() - 1
+    }
+
+    pub fn add_member(&mut self, member: Member) -> User {
+        self.members.push(member);
+        User::Member(self.members.len() - 1)
+    }
+
+    pub fn add_live_reference(&mut self, user: User, span: Span) {
+        self.live_references.push((user, span));
+    }
+
+    pub fn add_row_reference(&mut self, entity: &str, span: Span) {
+        self.row_references.push((entity.into(), span));
     }
 
     pub fn add_use(&mut self, user: User, used: usize, span: Span) {

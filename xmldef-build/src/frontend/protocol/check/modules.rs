@@ -11,6 +11,8 @@ pub(crate) fn modules(descriptor: &Descriptor, graph: &Graph, report: &mut Repor
         let from = match named.user {
             User::Type(position) => graph.type_modules[position],
             User::Method(position) => graph.method_modules[position],
+            // An entity is in no `.proto` file.
+            User::Member(_) => continue,
         };
         let to = graph.type_modules[named.used];
         if from != to {

@@ -24,7 +24,10 @@ pub(crate) fn visibility(descriptor: &mut Descriptor, graph: &Graph, report: &mu
             User::Type(position) => uses_by_type[position].push(named),
             User::Method(position)
                 if descriptor.methods[position].direction == Direction::ServerToServer => {}
-            User::Method(_) => queue.push_back((named.used, Reason::Named(named))),
+            User::Member(position) if !graph.members[position].is_seen_by_clients => {}
+            User::Method(_) | User::Member(_) => {
+                queue.push_back((named.used, Reason::Named(named)))
+            }
         }
     }
     for (position, exposure) in graph.exposures.iter().enumerate() {
@@ -41,7 +44,7 @@ pub(crate) fn visibility(descriptor: &mut Descriptor, graph: &Graph, report: &mu
         }
         reasons[position] = Some(reason);
         if let Some((Visibility::Server, hidden_at)) = graph.exposures[position] {
-            report_leak(descriptor, position, hidden_at, &reasons, report);
+            report_leak(descriptor, graph, position, hidden_at, &reasons, report);
         } else {
             descriptor.types[position].client_visibility = Visibility::Client;
             queue.extend(
@@ -53,6 +56,7 @@ pub(crate) fn visibility(descriptor: &mut Descriptor, graph: &Graph, report: &mu
 
 fn report_leak(
     descriptor: &Descriptor,
+    graph: &Graph,
     hidden: usize,
     hidden_at: Span,
     reasons: &[Option<Reason<'_>>],
@@ -72,6 +76,11 @@ fn report_leak(
                     span,
                     format!("clients use the route `{}`", descriptor.methods[position].full_name),
                 ));
+            }
+            Reason::Named(&Use { user: User::Member(position), span, .. }) => {
+                let member = &graph.members[position].name;
+                chain.push(member);
+                steps.push((span, format!("clients know of `{member}`")));
             }
             Reason::Named(&Use { user: User::Type(position), used, span }) => {
                 chain.push(name(position));

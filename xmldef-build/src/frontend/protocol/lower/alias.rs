@@ -26,7 +26,9 @@ pub(super) fn lower_all(
             symbol.element.attribute("type").and_then(|ty| resolver.resolve(ty, symbol.module));
         for &(to, span) in target.iter().flat_map(|target| &target.named) {
             dependencies.add(Dependency { from: position, to, span });
-            resolver.graph.add_use(User::Type(position), to, span);
+        }
+        if let Some(target) = &target {
+            target.record(User::Type(position), resolver.graph);
         }
         targets[position] = Some(target);
     }

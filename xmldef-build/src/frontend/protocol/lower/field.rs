@@ -11,14 +11,21 @@ use crate::frontend::protocol::syntax::literal;
 use crate::source::diagnostic::Report;
 use crate::source::xml::Element;
 
-/// All of a field of the struct at `owner` but its name and id.
+pub(super) struct Lowered {
+    pub field: Field,
+    /// False if an error hid its type.
+    pub has_type: bool,
+}
+
+/// All of a field or a property but its name and id. `owner` is its struct, or the property itself.
 pub(super) fn lower(
     element: &Element,
-    owner: usize,
+    owner: User,
+    module: usize,
     oneof: Option<&str>,
     index: &TypeIndex<'_>,
     resolver: &mut Resolver<'_>,
-) -> Field {
+) -> Lowered {
     let mut field = Field::default();
     field.oneof = oneof.map(String::from);
     field.doc = element.optional_text("doc");
@@ -33,17 +40,20 @@ pub(super) fn lower(
             .help("the oneof as a whole already is");
     }
 
-    let module = resolver.symbols.types[owner].module;
-    let Some(ty) = element.attribute("type") else { return field };
-    let Some(resolved) = resolver.resolve_checked(ty, module, index) else { return field };
+    let ty = element.attribute("type");
+    let resolved = ty.and_then(|ty| resolver.resolve_checked(ty, module, index));
+    let (Some(ty), Some(resolved)) = (ty, resolved) else {
+        return Lowered { field, has_type: false };
+    };
     let shape = index.shape(&resolved.type_ref);
-    for &(to, span) in &resolved.named {
-        resolver.graph.add_use(User::Type(owner), to, span);
-    }
+    resolved.record(owner, resolver.graph);
     // A misspelt `optional` was probably meant to be true, so it makes no cycle.
     let is_plain = oneof.is_none() && matches!(optional, None | Some((_, Some(false))));
-    if is_plain && let Shape::Struct(inner, _) = shape {
-        resolver.graph.add_plain_field(owner, inner.type_id, ty.span);
+    if is_plain
+        && let User::Type(holder) = owner
+        && let Shape::Struct(inner, _) = shape
+    {
+        resolver.graph.add_plain_field(holder, inner.type_id, ty.span);
     }
 
     let is_partial = resolved.is_partial(resolver.symbols);
@@ -56,7 +66,7 @@ pub(super) fn lower(
     field.default_value =
         default.filter(|default| !is_own_default(default, shape)).map(|default| default.to_json());
     field.type_ref = resolved.type_ref;
-    field
+    Lowered { field, has_type: true }
 }
 
 fn default<'a>(

@@ -77,9 +77,13 @@ fn reserved_routes(
 ) -> HashMap<u32, Span> {
     let mut reserved = HashMap::new();
     for (files, module) in project.modules.iter().zip(modules) {
-        let elements = files.roots.iter().flat_map(|root| root.children_named("reserved"));
-        for attribute in elements.filter_map(|element| element.attribute("route")) {
-            if let Some(id) = attribute.integer(1..=u32::MAX, report) {
+        for element in files.roots.iter().flat_map(|root| root.children_named("reserved")) {
+            if element.attribute("route").is_none() && element.attribute("name").is_none() {
+                report.error(element.span, "`<reserved>` needs the attribute `route` or `name`");
+            }
+            if let Some(attribute) = element.attribute("route")
+                && let Some(id) = attribute.integer(1..=u32::MAX, report)
+            {
                 reserved.insert(id, attribute.span);
                 module.reserved_route_ids.push(id);
             }
@@ -131,7 +135,8 @@ impl<'a> Routes<'a> {
                 .help("if there is nothing to send, declare a struct with no fields");
         }
         let user = User::Method(resolver.graph.add_method(module));
-        let mut body = |role| body_type(element.nonempty(role)?, user, module, index, resolver);
+        let mut body =
+            |role| body_type(element.nonempty(role)?, "message", user, module, index, resolver);
         method.request_type_id = body("request").unwrap_or_default();
         method.response_type_id = body("response");
         method.item_type_id = body("item");
@@ -200,8 +205,10 @@ fn kind(element: &Element, report: &mut Report) -> Kind {
     implied
 }
 
-fn body_type(
+/// The type that the `request`, `response`, `item` or `error` of a message or a method names.
+pub(super) fn body_type(
     attribute: &Attribute,
+    owner: &str,
     user: User,
     module: usize,
     index: &TypeIndex<'_>,
@@ -222,7 +229,7 @@ fn body_type(
             .report
             .error(
                 attribute.span,
-                format!("the `{}` of a message must be {allowed}", attribute.name),
+                format!("the `{}` of a {owner} must be {allowed}", attribute.name),
             )
             .help(format!(
                 "put `{}` in a field of a struct, which can then grow",

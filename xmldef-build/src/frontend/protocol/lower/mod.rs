@@ -1,7 +1,9 @@
 //! Elements to descriptor tables, with every check that needs only one declaration.
 
 mod alias;
-mod entities;
+mod engine;
+mod entity;
+mod entity_symbols;
 mod enumeration;
 mod field;
 mod method;
@@ -38,7 +40,7 @@ pub(super) fn project(
     let mut symbols = Symbols::declare(project, &mut descriptor, &mut graph, report);
     *outline = symbols.outline(project);
     if let Some(element) = &project.entities {
-        entities::declare(element, &mut symbols, &mut descriptor, &mut graph);
+        engine::declare(element, &mut symbols, &mut descriptor, &mut graph);
     }
 
     // Enums and aliases next: a field's default, rules and keys depend on them.
@@ -54,17 +56,19 @@ pub(super) fn project(
     let index = TypeIndex::new(&descriptor.types);
     let mut resolver = Resolver { symbols: &symbols, graph: &mut graph, report };
     let structs: Vec<_> = (symbols.types.iter().enumerate())
-        .filter(|(_, symbol)| symbol.element.name == "struct")
+        .filter(|(_, symbol)| matches!(&*symbol.element.name, "struct" | "method"))
         .map(|(position, _)| (position, structure::lower(position, &index, &mut resolver)))
         .collect();
     (descriptor.methods, descriptor.routes) =
         method::lower_all(project, &mut descriptor.modules, &index, &mut resolver);
+    let native = entity::lower_all(project, &index, &mut resolver);
     for (position, definition) in structs {
         descriptor.types[position].definition = Definition::Struct(definition);
     }
     for ty in &mut descriptor.types {
         ty.kind = ty.definition.kind();
     }
+    native.add_to(&mut descriptor);
     (descriptor, graph)
 }
 

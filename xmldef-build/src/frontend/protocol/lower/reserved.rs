@@ -1,4 +1,4 @@
-//! `<reserved>` in a struct or an enum.
+//! `<reserved>` in a struct, an enum or an entity.
 
 use std::collections::HashMap;
 use std::ops::RangeInclusive;
@@ -12,6 +12,7 @@ use crate::source::xml::parse_integer;
 use crate::source::xml::{Attribute, Element};
 
 /// The retired numbers and names of one declaration.
+#[derive(Default)]
 pub(super) struct Reserved<'a> {
     /// Sorted, with those that overlap or adjoin merged.
     pub ranges: Vec<NumberRange>,
@@ -61,6 +62,16 @@ impl<'a> Reserved<'a> {
             }
         }
         Self { ranges, written, names }
+    }
+
+    /// For an entity, whose members have no numbers.
+    pub fn names_of(parent: &'a Element, report: &mut Report) -> Self {
+        let mut reserved = Self::default();
+        for attribute in parent.children_named("reserved").filter_map(|each| each.attribute("name"))
+        {
+            reserved.names.extend(attribute.identifier(report).map(|name| (name, attribute.span)));
+        }
+        reserved
     }
 
     pub fn names(&self) -> Vec<String> {

@@ -4,8 +4,9 @@ use xmldef_descriptor::index::TypeIndex;
 use xmldef_descriptor::limits::MAX_TYPE_DEPTH;
 use xmldef_descriptor::{ScalarKind, TypeRef};
 
+use super::entity_symbols::Role;
 use super::symbols::Symbols;
-use crate::frontend::protocol::check::Graph;
+use crate::frontend::protocol::check::{Graph, User};
 use crate::frontend::protocol::syntax::type_expr::{self, TypeExpr};
 use crate::source::Span;
 use crate::source::diagnostic::{Report, suggest};
@@ -36,6 +37,8 @@ const FOREIGN_NAMES: &[(&str, &str)] = &[
     ("ulong", "uint64"),
     ("list", "list<T>"),
     ("map", "map<K,V>"),
+    ("entity", "entity[T]"),
+    ("row", "row[T]"),
 ];
 
 pub(super) struct Resolver<'a> {
@@ -49,6 +52,8 @@ pub(super) struct Resolved {
     pub type_ref: TypeRef,
     /// The position of each declared type that it names, and where it does.
     pub named: Vec<(usize, Span)>,
+    /// Where it has an `entity[T]`.
+    live_references: Vec<Span>,
     /// How many containers it has.
     containers: usize,
     span: Span,
@@ -71,15 +76,20 @@ impl Resolver<'_> {
             let help = if attribute.text().to_lowercase().starts_with("option") {
                 "for a field that may be unset, write `optional=\"true\"` beside its type"
             } else {
-                "a type is a scalar, `Name`, `module.Name`, `list<T>` or `map<K,V>`"
+                "a type is a scalar, `Name`, `module.Name`, `list<T>`, `map<K,V>`, `entity[T]` or `row[T]`"
             };
             self.report
                 .error(span, format!("`{}` is not a type", attribute.text()))
                 .label(fault)
                 .help(help);
         });
-        let mut resolved =
-            Resolved { type_ref: TypeRef::default(), named: Vec::new(), containers: 0, span };
+        let mut resolved = Resolved {
+            type_ref: TypeRef::default(),
+            named: Vec::new(),
+            live_references: Vec::new(),
+            containers: 0,
+            span,
+        };
         resolved.type_ref = self.expr(&expr.ok()?, module, &mut resolved)?;
         Some(resolved)
     }
@@ -102,7 +112,7 @@ impl Resolver<'_> {
         module: usize,
         resolved: &mut Resolved,
     ) -> Option<TypeRef> {
-        resolved.containers += usize::from(!matches!(expr, TypeExpr::Name(_)));
+        resolved.containers += usize::from(matches!(expr, TypeExpr::List(_) | TypeExpr::Map(..)));
         match expr {
             TypeExpr::Name(name) => self.name(name, module, resolved),
             TypeExpr::List(item) => {
@@ -112,6 +122,18 @@ impl Resolver<'_> {
                 let key = self.expr(key, module, resolved);
                 let value = self.expr(value, module, resolved);
                 Some(TypeRef::Map { key: key?.into(), value: value?.into() })
+            }
+            TypeExpr::Entity(written) => {
+                let span = self.report.sources.narrow(resolved.span, written);
+                let entity = self.symbols.find_entity(written, Role::Entity, span, self.report)?;
+                resolved.live_references.push(resolved.span);
+                Some(TypeRef::Entity { name: entity.name.into() })
+            }
+            TypeExpr::Row(written) => {
+                let span = self.report.sources.narrow(resolved.span, written);
+                let entity = self.symbols.find_entity(written, Role::Entity, span, self.report)?;
+                self.graph.add_row_reference(entity.name, span);
+                Some(TypeRef::Row { name: entity.name.into() })
             }
         }
     }
@@ -142,6 +164,16 @@ impl Resolver<'_> {
                     self.report.error(span, format!("the type `{name}` is ambiguous")).help(help);
                 }
             },
+            None if let Some(entity) = symbols.entities.get(name) => {
+                let help = match entity.role {
+                    Role::Entity => format!(
+                        "write `entity[{name}]` for a live one, or `row[{name}]` for a stored one"
+                    ),
+                    Role::Component => format!("an entity holds it in a `<slot type=\"{name}\">`"),
+                };
+                let fault = format!("`{written}` is {}, not a type", entity.role.with_article());
+                self.report.error(span, fault).help(help);
+            }
             None if symbols.modules[module].is_complete => {
                 let hint = || {
                     elsewhere()
@@ -181,19 +213,30 @@ impl Resolver<'_> {
         {
             return Some((*ours).into());
         }
-        let types = &self.symbols.types;
-        let local = types.iter().filter(|symbol| symbol.module == module).map(|symbol| symbol.name);
+        let types = self.symbols.types.iter().filter(|symbol| !symbol.name.is_empty());
+        let local =
+            types.clone().filter(|symbol| symbol.module == module).map(|symbol| symbol.name);
         let scalars = scalars().map(|kind| kind.as_str()).filter(|_| written == name);
         if let Some(meant) = suggest::closest(name, local.chain(scalars)) {
             return Some(written[..written.len() - name.len()].to_owned() + meant);
         }
-        let meant = suggest::closest(name, types.iter().map(|symbol| symbol.name))?;
-        let owner = types.iter().find(|symbol| symbol.name == meant)?.module;
+        let meant = suggest::closest(name, types.clone().map(|symbol| symbol.name))?;
+        let owner = types.clone().find(|symbol| symbol.name == meant)?.module;
         Some(format!("{}.{meant}", self.symbols.modules[owner].name))
     }
 }
 
 impl Resolved {
+    /// Notes all that it names as used by `user`.
+    pub fn record(&self, user: User, graph: &mut Graph) {
+        for &(used, span) in &self.named {
+            graph.add_use(user, used, span);
+        }
+        for &span in &self.live_references {
+            graph.add_live_reference(user, span);
+        }
+    }
+
     /// Its containers and aliases plus `extra`, unless it names a broken alias or is too deep.
     pub fn depth(&self, extra: usize, symbols: &Symbols<'_>, report: &mut Report) -> Option<usize> {
         let named = self.named.iter().map(|(position, _)| &symbols.types[*position]);
@@ -227,7 +270,7 @@ impl Resolved {
                             self.span,
                             format!("`{}` cannot be the key of a map", index.spell(key)),
                         )
-                        .help("a key is an integer, `bool`, `string` or an enum");
+                        .help("a key is an integer, `bool`, `string`, an enum, `entity[T]` or `row[T]`");
                     return false;
                 }
                 TypeRef::List { item: inner } | TypeRef::Map { value: inner, .. } => {

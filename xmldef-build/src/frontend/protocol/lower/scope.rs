@@ -22,6 +22,12 @@ impl<'a> Names<'a> {
         Self { what, by_snake_case: HashMap::new(), by_camel_case: HashMap::new() }
     }
 
+    /// The name that `name` would collide with.
+    pub fn find(&self, name: &str) -> Option<&'a Attribute> {
+        let by_snake = self.by_snake_case.get(&name.to_snake_case());
+        by_snake.or_else(|| self.by_camel_case.get(&name.to_upper_camel_case())).copied()
+    }
+
     pub fn claim(&mut self, attribute: &'a Attribute, report: &mut Report) {
         let what = self.what;
         let name = attribute.text();

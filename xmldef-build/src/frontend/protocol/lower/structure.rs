@@ -1,4 +1,4 @@
-//! `<struct>` and `<oneof>`: what must hold between their fields.
+//! `<struct>`, `<oneof>` and the arguments of a `<method>`: what must hold between their fields.
 
 use xmldef_descriptor::index::TypeIndex;
 use xmldef_descriptor::limits::{FIELD_IDS, PROTOBUF_FIELD_IDS};
@@ -8,6 +8,7 @@ use super::field;
 use super::reserved::Reserved;
 use super::resolve::Resolver;
 use super::scope::{Names, Numbers};
+use crate::frontend::protocol::check::User;
 use crate::source::diagnostic::Report;
 use crate::source::xml::Element;
 
@@ -19,6 +20,8 @@ struct Members<'a> {
 
 pub(super) fn lower(position: usize, index: &TypeIndex<'_>, resolver: &mut Resolver<'_>) -> Struct {
     let element = resolver.symbols.types[position].element;
+    let module = resolver.symbols.types[position].module;
+    let owner = User::Type(position);
     let legal = 1..=FIELD_IDS.end().cast_signed();
     let reserved = Reserved::of(element, "id", &legal, resolver.report);
     let mut members =
@@ -31,7 +34,8 @@ pub(super) fn lower(position: usize, index: &TypeIndex<'_>, resolver: &mut Resol
             _ => (None, std::slice::from_ref(child)),
         };
         for element in fields {
-            let mut field = field::lower(element, position, oneof.as_deref(), index, resolver);
+            let mut field =
+                field::lower(element, owner, module, oneof.as_deref(), index, resolver).field;
             field.name = members.name(element, resolver.report);
             field.field_id = members.id(element, resolver.report).unwrap_or_default();
             definition.fields.push(field);

@@ -4,11 +4,13 @@ use std::collections::HashMap;
 
 use xmldef_descriptor::{Descriptor, Entities, Module, Type, Visibility};
 
+use super::entity_symbols::EntitySymbol;
 use super::scope::{Names, Numbers};
 use crate::frontend::outline::Outline;
 use crate::frontend::protocol::check::Graph;
 use crate::frontend::protocol::project::{ModuleFiles, Project};
 use crate::package::ids;
+use crate::source::Span;
 use crate::source::diagnostic::Report;
 use crate::source::limits::MAX_MODULE_ID;
 use crate::source::xml::Element;
@@ -18,6 +20,9 @@ pub(super) struct Symbols<'a> {
     pub modules: Vec<ModuleSymbol<'a>>,
     pub modules_by_name: HashMap<&'a str, usize>,
     pub types: Vec<TypeSymbol<'a>>,
+    pub entities: HashMap<&'a str, EntitySymbol<'a>>,
+    /// The type that holds the arguments of each `<method>`, by that element's span.
+    pub arguments: HashMap<Span, usize>,
     /// False if an error hid the name of a module.
     pub is_complete: bool,
 }
@@ -31,6 +36,7 @@ pub(super) struct ModuleSymbol<'a> {
 pub(super) struct TypeSymbol<'a> {
     pub element: &'a Element,
     pub module: usize,
+    /// Empty for the arguments of a method, which nothing can name.
     pub name: &'a str,
     pub type_id: u32,
     /// The containers and aliases that an alias stands for, itself included.
@@ -39,6 +45,12 @@ pub(super) struct TypeSymbol<'a> {
     pub is_broken: bool,
     /// An enum that has lost an item to an error, or an alias for one.
     pub is_partial: bool,
+}
+
+impl<'a> TypeSymbol<'a> {
+    pub fn new(element: &'a Element, module: usize, name: &'a str) -> Self {
+        Self { element, module, name, type_id: 0, depth: 0, is_broken: false, is_partial: false }
+    }
 }
 
 impl<'a> Symbols<'a> {
@@ -53,12 +65,17 @@ impl<'a> Symbols<'a> {
             modules: Vec::new(),
             modules_by_name: HashMap::new(),
             types: Vec::new(),
+            entities: HashMap::new(),
+            arguments: HashMap::new(),
             is_complete: !project.manifest.lost_children,
         };
         let mut names = Names::new("module");
+        let mut invented_names = HashMap::new();
         for files in &project.modules {
             symbols.declare_module(files, &mut names, report);
+            symbols.declare_arguments(files, &mut invented_names, report);
         }
+        symbols.declare_entities(project, report);
 
         let elements = project.modules.iter().map(|files| &files.element);
         let module_ids = ids::modules(&given_ids("module id", elements, MAX_MODULE_ID, report));
@@ -85,7 +102,8 @@ impl<'a> Symbols<'a> {
             let mut ty = Type::default();
             ty.type_id = type_id;
             ty.module_id = owners[position];
-            ty.full_name = format!("{}.{}", symbols.modules[symbol.module].name, symbol.name);
+            let name = invented_names.get(&position).map_or(symbol.name, String::as_str);
+            ty.full_name = format!("{}.{name}", symbols.modules[symbol.module].name);
             ty.doc = symbol.element.optional_text("doc");
             descriptor.types.push(ty);
 
@@ -145,9 +163,9 @@ impl<'a> Symbols<'a> {
         let mut type_names = Names::new("type");
         let mut types_by_name = HashMap::new();
         let mut is_complete = files.is_complete;
-        let declarations = files.roots.iter().flat_map(|root| &root.children);
-        for element in
-            declarations.filter(|element| matches!(&*element.name, "struct" | "enum" | "alias"))
+        for element in files
+            .declarations()
+            .filter(|element| matches!(&*element.name, "struct" | "enum" | "alias"))
         {
             let name = element.attribute("name").map_or("", |attribute| attribute.text());
             match element
@@ -162,15 +180,7 @@ impl<'a> Symbols<'a> {
                 None => is_complete = false,
             }
             types_by_name.entry(name).or_insert(self.types.len());
-            self.types.push(TypeSymbol {
-                element,
-                module,
-                name,
-                type_id: 0,
-                depth: 0,
-                is_broken: false,
-                is_partial: false,
-            });
+            self.types.push(TypeSymbol::new(element, module, name));
         }
         self.modules.push(ModuleSymbol { name, types_by_name, is_complete });
     }
@@ -178,7 +188,7 @@ impl<'a> Symbols<'a> {
     pub fn outline(&self, project: &Project) -> Outline {
         let mut modules: Vec<_> =
             self.modules.iter().map(|module| (module.name.to_owned(), Vec::new())).collect();
-        for symbol in &self.types {
+        for symbol in self.types.iter().filter(|symbol| symbol.element.name != "method") {
             modules[symbol.module].1.push(symbol.name.to_owned());
         }
         let roots = project.modules.iter().flat_map(|files| &files.roots);

@@ -40,10 +40,10 @@ const PROTOCOL: Rule = rule(
     "protocol",
     &[],
     &["name", "namespace", "doc"],
-    &[&STRUCT, &ENUM, &ALIAS, &MESSAGE, &RESERVED_ROUTE],
+    &[&STRUCT, &ENUM, &ALIAS, &MESSAGE, &ENTITY, &COMPONENT, &RESERVED_IN_MODULE],
 );
 const TYPES: Rule = Rule { name: "types", ..PROTOCOL };
-const RESERVED_ROUTE: Rule = rule("reserved", &["route"], &["doc"], &[]);
+const RESERVED_IN_MODULE: Rule = rule("reserved", &[], &["route", "name", "doc"], &[]);
 
 const STRUCT: Rule = rule(
     "struct",
@@ -91,6 +91,47 @@ const MESSAGE: Rule = rule(
     ],
     &[],
 );
+
+const ENTITY: Rule = rule(
+    "entity",
+    &["name"],
+    &["extends", "abstract", "renamedFrom", "doc"],
+    &[&PROPERTY, &METHOD, &SLOT, &VOLATILE, &DETAIL, &RESERVED_MEMBER],
+);
+const COMPONENT: Rule = rule(
+    "component",
+    &["name"],
+    &["extends", "abstract", "doc"],
+    &[&PROPERTY, &METHOD, &DETAIL, &RESERVED_MEMBER],
+);
+const PROPERTY: Rule = rule(
+    "property",
+    &["name", "type", "side"],
+    &[
+        "visible",
+        "detail",
+        "default",
+        "optional",
+        "packed",
+        "persistent",
+        "index",
+        "ignoreCase",
+        "renamedFrom",
+        "deprecated",
+        "doc",
+    ],
+    &[&VALIDATE],
+);
+const METHOD: Rule = rule(
+    "method",
+    &["name", "side"],
+    &["callers", "perSecond", "request", "response", "error", "doc"],
+    &[&FIELD, &ONEOF, &RESERVED_FIELD],
+);
+const SLOT: Rule = rule("slot", &["name", "type"], &["persistent", "renamedFrom", "doc"], &[]);
+const VOLATILE: Rule = rule("volatile", &[], &["position", "yaw", "pitch", "roll", "doc"], &[]);
+const DETAIL: Rule = rule("detail", &["name", "radius"], &["hysteresis", "doc"], &[]);
+const RESERVED_MEMBER: Rule = rule("reserved", &["name"], &["doc"], &[]);
 
 /// Checks a manifest, and says whether it is one.
 pub(crate) fn check_manifest(root: &mut Element, report: &mut Report) -> bool {

@@ -16,6 +16,11 @@ pub(crate) fn constant<'a>(
     match shape {
         Shape::Scalar(kind) => scalar(attribute, kind, report),
         Shape::Enum(ty, definition) => item(attribute, ty, definition, index, report),
+        Shape::Reference(reference) => {
+            let fault = format!("`{reference}` cannot have a default");
+            report.error(attribute.span, fault).help("it starts as a reference to nothing");
+            None
+        }
         Shape::Struct(..) | Shape::List(_) | Shape::Map(..) => {
             report.error(attribute.span, "only a scalar or enum field can have a default").help(
                 "a list or map starts empty, and a struct with the defaults of its own fields",

@@ -7,6 +7,8 @@ pub(crate) enum TypeExpr<'a> {
     Name(&'a str),
     List(Box<TypeExpr<'a>>),
     Map(Box<TypeExpr<'a>>, Box<TypeExpr<'a>>),
+    Entity(&'a str),
+    Row(&'a str),
 }
 
 /// The error says what is wrong.
@@ -40,6 +42,10 @@ impl<'a> Parser<'a> {
             let key = self.expr(depth + 1)?;
             self.expect(',')?;
             TypeExpr::Map(key.into(), self.expr(depth + 1)?.into())
+        } else if name.eq_ignore_ascii_case("entity") {
+            TypeExpr::Entity(self.name()?)
+        } else if name.eq_ignore_ascii_case("row") {
+            TypeExpr::Row(self.name()?)
         } else {
             return Err(format!("`{name}` is not a container"));
         };

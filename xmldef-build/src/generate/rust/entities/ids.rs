@@ -29,33 +29,24 @@ fn group<'a>(
     let constants = members.filter_map(|(name, ids)| Some(constant(name, ids?)));
     let constants = TokenStream::from_iter(constants);
     let name = names::ident(kind);
-    let doc = doc(format_args!("Those of each {kind} member."));
+    let doc = doc(format_args!("The engine's numbers for each {kind} member, under its name."));
     if constants.is_empty() {
         constants
     } else {
-        quote! { #doc pub mod #name { use super::rt; #constants } }
+        quote! { #doc #[allow(missing_docs)] pub mod #name { use super::rt::{EngineIds, engine_ids}; #constants } }
     }
 }
 
 fn constant(name: &str, ids: EngineIds) -> TokenStream {
-    let doc = doc(format_args!("Those of `{name}`."));
     let name = names::constant(name);
     let id = Literal::u16_unsuffixed(ids.id);
     let client_id = option(ids.client_id.map(Literal::u16_unsuffixed));
     let message_id = option(ids.message_id.map(message_id).map(|pair| quote!((#pair))));
-    quote! { #doc pub const #name: rt::EngineIds = rt::engine_ids(#id, #client_id, #message_id); }
+    quote! { pub const #name: EngineIds = engine_ids(#id, #client_id, #message_id); }
 }
 
 fn message_id((id, sub_id): (u8, Option<u8>)) -> TokenStream {
     let id = Literal::u8_unsuffixed(id);
     let sub_id = option(sub_id.map(Literal::u8_unsuffixed));
     quote!(#id, #sub_id)
-}
-
-/// Each `MemberId` that names the member, as one pattern.
-pub(super) fn pattern(ids: EngineIds) -> TokenStream {
-    let id = Literal::u16_unsuffixed(ids.id);
-    let client_id = ids.client_id.map(Literal::u16_unsuffixed).into_iter();
-    let message_id = ids.message_id.map(message_id).into_iter();
-    quote!(Id::Server(#id) #(| Id::Client(#client_id))* #(| Id::Message(#message_id))*)
 }

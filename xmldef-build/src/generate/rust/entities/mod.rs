@@ -1,9 +1,12 @@
 //! The `entities` module: `types`, and a module for each entity and component.
+//!
+//! An entity's members are written as lists, which the run time's `expansions` turn into items.
 
-mod behaviour;
+mod arguments;
 mod ids;
-mod members;
+mod methods;
 mod properties;
+mod referents;
 mod state;
 mod tables;
 
@@ -15,7 +18,9 @@ use xmldef_descriptor::{Dialect, Entities, Entity, EntityMethod, Side, Slot};
 use super::analysis::Schema;
 use super::field::FieldCode;
 use super::scope::Scope;
-use super::{docs, names, structure};
+use super::{docs, names, positional};
+use arguments::Arguments;
+use referents::Referents;
 
 /// An entity or a component, with what the generator has worked out for it.
 struct Subject<'a> {
@@ -33,19 +38,57 @@ pub(super) fn items<'a>(
     client_hash: &str,
 ) -> TokenStream {
     let scope = Scope::entity(schema);
-    let modules = all.definitions.iter().enumerate().map(|(position, entity)| {
+    let arguments = Arguments::new(scope, all);
+    let referents = Referents::new(scope);
+    let mut modules = TokenStream::new();
+    for (position, entity) in all.definitions.iter().enumerate() {
         let fields: Vec<_> =
             entity.properties.iter().map(|property| schema.model.property(property)).collect();
-        let values = fields.iter().map(|field| FieldCode::new(scope, None, field));
-        Subject { scope, all, entity, values: values.collect() }.module(position)
-    });
+        let values = fields.iter().map(|field| FieldCode::new(scope, None, field)).collect();
+        let own = Subject { scope, all, entity, values }.items(position);
+        let sides = arguments.modules(&entity.name, Some(entity));
+        let referent = referents.for_definition(entity);
+        let what = if entity.is_component { "component" } else { "entity" };
+        let doc =
+            docs::attributes(entity.doc.as_deref(), &format!("The {what} `{}`.", entity.name));
+        modules.extend(module(&doc, &entity.name, &quote!(#own #sides #referent)));
+    }
+
+    // What is abstract, or what clients do not see, has only its name and its methods' structs.
+    let mut others = referents.names.clone();
+    others.extend(arguments.homes());
+    for name in others.into_iter().filter(|name| all.find(name).is_none()) {
+        let sides = arguments.modules(name, None);
+        let referent = referents.for_name(name);
+        let doc = doc(format_args!("What other entities use of `{name}`."));
+        modules.extend(module(&doc, name, &quote!(#sides #referent)));
+    }
+
     let addresses = addresses(schema, all);
-    let tables = tables::schema(all, client_hash);
+    let tables = tables::schema(&schema.model, all, client_hash);
     quote! {
-        #[doc = " The dicts, the aliases and the engine's own structs."]
+        #[doc = " The dicts and aliases of `.def` files, and the engine's own structs."]
         pub mod types { use super::rt; #types }
-        #(#modules)*
+        #modules
         rt::if_entity! { #tables #addresses }
+    }
+}
+
+fn module(doc: &TokenStream, entity: &str, items: &TokenStream) -> TokenStream {
+    let name = names::entity_module(entity);
+    quote! {
+        #doc
+        // The same shapes serve an entity with no member, with one and with many.
+        #[allow(
+            unreachable_code, unreachable_patterns, unused_variables, clippy::borrow_deref_ref,
+            clippy::deref_addrof, clippy::derivable_impls, clippy::manual_range_patterns,
+            clippy::match_single_binding, clippy::ptr_arg, clippy::single_match,
+            clippy::useless_conversion
+        )]
+        pub mod #name {
+            use super::{rt, types};
+            #items
+        }
     }
 }
 
@@ -72,59 +115,22 @@ fn addresses(schema: &Schema<'_>, all: &Entities) -> Option<TokenStream> {
 }
 
 impl<'a> Subject<'a> {
-    fn module(&self, position: usize) -> TokenStream {
-        let entity = self.entity;
-        let name = names::entity_module(&self.entity.name);
-        let what = if entity.is_component { "component" } else { "entity" };
-        let doc = doc(format_args!("The {what} `{}`.", entity.name));
+    fn items(&self, position: usize) -> TokenStream {
         let structs = Side::ALL.map(|side| self.properties_struct(side));
-        let calls = Side::ALL.map(|side| self.call_enum(side));
-        let arguments = Side::ALL.map(|side| self.arguments_module(side));
         let property = self.property_enum();
-        let ids = ids::module(entity);
+        let methods = Side::ALL.map(|side| self.method_list(side));
+        let ids = ids::module(self.entity);
         let state = self.state(position);
-        let behaviours = self.behaviours();
-        quote! {
-            #doc
-            // The same shapes serve an entity with no member, with one and with many.
-            #[allow(
-                unreachable_patterns, unused_variables, clippy::derivable_impls,
-                clippy::match_single_binding, clippy::single_match, clippy::deref_addrof,
-                clippy::borrow_deref_ref, clippy::manual_range_patterns
-            )]
-            pub mod #name {
-                use super::{rt, types};
-                #(#structs)* #property #(#calls)* #(#arguments)* #ids
-                rt::if_entity! { #state #behaviours }
-            }
-        }
+        quote! { #(#structs)* #property #(#methods)* #ids rt::if_entity! { #state } }
     }
 
-    fn arguments_module(&self, side: Side) -> Option<TokenStream> {
-        self.methods(side).next()?;
-        let scope = self.scope.nested();
-        let model = &scope.schema.model;
-        let mut arguments = TokenStream::new();
-        let mut returns = TokenStream::new();
-        for method in self.methods(side) {
-            arguments.extend(structure::items(scope, model.structure(method.arguments_type_id)));
-            if let Some(type_id) = method.returns_type_id {
-                returns.extend(structure::items(scope.nested(), model.structure(type_id)));
-            }
+    /// What tells a list that its members have an engine's encoding.
+    fn engine_attribute(&self) -> Option<TokenStream> {
+        if self.entity.is_native {
+            return None;
         }
-        let returns = (!returns.is_empty()).then(|| {
-            quote! {
-                #[doc = " What the two-way methods return."]
-                pub mod returns { use super::{rt, types}; #returns }
-            }
-        });
-        let doc = doc(format_args!("The arguments of its {} methods.", side.as_str()));
-        let name = lower(side);
-        Some(quote! { #doc pub mod #name { use super::{rt, types}; #arguments #returns } })
-    }
-
-    fn methods(&self, side: Side) -> impl Iterator<Item = &'a EntityMethod> + Clone + use<'a> {
-        self.entity.methods.iter().filter(move |method| method.side == side)
+        let format = positional::format(self.scope);
+        Some(quote!(#[engine(#format)]))
     }
 
     /// The properties that `side` holds or sees, each with its position among all.
@@ -151,8 +157,17 @@ impl<'a> Subject<'a> {
     }
 }
 
+fn methods_of(entity: &Entity, side: Side) -> impl Iterator<Item = &EntityMethod> + Clone {
+    entity.methods.iter().filter(move |method| method.side == side)
+}
+
 fn doc(text: std::fmt::Arguments<'_>) -> TokenStream {
     docs::attributes(None, &text.to_string())
+}
+
+/// The schema's `doc` text, for a member to which the run time adds a line of its own.
+fn users_doc(text: Option<&str>) -> Option<TokenStream> {
+    text.map(|text| docs::attributes(Some(text), ""))
 }
 
 fn numbered<T>(
@@ -173,13 +188,4 @@ fn upper(side: Side, suffix: &str) -> Ident {
 
 fn option(value: Option<impl quote::ToTokens>) -> TokenStream {
     value.map_or(quote!(None), |value| quote!(Some(#value)))
-}
-
-/// `match subject { arms… _ => otherwise }`, or what is left of it with no arms.
-fn choose(subject: &TokenStream, arms: &TokenStream, otherwise: &TokenStream) -> TokenStream {
-    if arms.is_empty() {
-        quote!(let _ = #subject; #otherwise)
-    } else {
-        quote!(match #subject { #arms _ => #otherwise })
-    }
 }

@@ -5,7 +5,7 @@ use quote::quote;
 use xmldef_descriptor::tables::type_fingerprint;
 use xmldef_descriptor::{Side, Slot};
 
-use super::{Subject, choose, doc, lower, names, numbered, upper};
+use super::{Subject, doc, docs, lower, names, numbered, upper};
 
 impl Subject<'_> {
     pub(super) fn state(&self, position: usize) -> TokenStream {
@@ -15,16 +15,14 @@ impl Subject<'_> {
             Vec::from_iter([Side::Base, Side::Cell].into_iter().filter(|side| self.holds(*side)));
         let mut fields = TokenStream::new();
         let mut writes = TokenStream::new();
+        let mut checks = TokenStream::new();
         for &side in &sides {
             let part = lower(side);
             let held = upper(side, "Properties");
             let doc = doc(format_args!("What its {part} part holds."));
             fields.extend(quote!(#doc pub #part: #held,));
-            for (position, value) in self.values_of(side) {
-                let layout = &value.layout;
-                let slot = &value.slot;
-                writes.extend(quote!(#position => output.field::<#layout>(rt::PROPERTY_ID, &self.#part.#slot),));
-            }
+            writes.extend(quote!(self.#part.write_property(position, output);));
+            checks.extend(quote!(self.#part.check_property(position)?;));
         }
         let pose = (entity.has(Side::Cell) && !entity.is_component).then(|| {
             fields.extend(quote!(#[doc = " Where it is."] pub pose: rt::entity::Pose,));
@@ -36,17 +34,21 @@ impl Subject<'_> {
         for slot in &entity.slots {
             let field = names::slot(&slot.name);
             let held = component(slot);
-            let doc = doc(format_args!("The component in `{}`.", slot.name));
+            let doc = docs::attributes(
+                slot.doc.as_deref(),
+                &format!("The component in `{}`.", slot.name),
+            );
             fields.extend(quote!(#doc pub #field: super::#held,));
         }
 
-        let write = choose(&quote!(position), &writes, &quote!({}));
-        let reads = sides.iter().filter_map(|side| {
-            let part = lower(*side);
-            let positions = Vec::from_iter(self.values_of(*side).map(|(position, _)| position));
-            (!positions.is_empty()).then(|| quote!(#(#positions)|* => self.#part.set(property),))
-        });
-        let read = choose(&quote!(position), &reads.collect(), &quote!(false));
+        let mut reads = TokenStream::new();
+        for &side in &sides {
+            let part = lower(side);
+            let positions = Vec::from_iter(self.values_of(side).map(|(position, _)| position));
+            if !positions.is_empty() {
+                reads.extend(quote!(#(#positions)|* => _ = self.#part.set(property),));
+            }
+        }
         let components = components(numbered(entity.slots.iter()), names::slot);
         let position = Literal::usize_unsuffixed(position);
         let entity_name = &entity.name;
@@ -67,9 +69,12 @@ impl Subject<'_> {
             }
             #whole
             impl rt::entity::Values for #name {
-                fn write(&self, position: usize, output: &mut rt::Output<'_>) { #write }
+                fn write(&self, position: usize, output: &mut rt::Output<'_>) { #writes }
+                fn check(&self, position: usize) -> rt::Validated { #checks Ok(()) }
                 fn read(&mut self, position: usize, bytes: &[u8]) -> rt::Decoded {
-                    <Property as rt::Variants>::read(position, bytes).map(|property| { #read }).map(drop)
+                    let property = <Property as rt::Variants>::read(position, bytes)?;
+                    match position { #reads _ => {} }
+                    Ok(())
                 }
                 fn members(&self) -> &'static [(&'static str, rt::Option<rt::EngineIds>)] {
                     <Property as rt::Variants>::MEMBERS

@@ -2,33 +2,34 @@
 
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
-use xmldef_descriptor::{Callers, Dialect, Entities, Entity, EntityMethod, Property, Side};
+use xmldef_descriptor::resolved::Model;
+use xmldef_descriptor::{Callers, Entities, Entity, EntityMethod, Property, Side};
 
-use super::{names, option, upper};
+use super::{methods_of, names, option, upper};
 
-pub(super) fn schema(all: &Entities, client_hash: &str) -> TokenStream {
-    let kinds = all.definitions.iter().map(|entity| kind(all, entity));
+pub(super) fn schema<'a>(model: &Model<'a>, all: &'a Entities, client_hash: &str) -> TokenStream {
+    let kinds = all.definitions.iter().map(|entity| kind(model, all, entity));
     let rust_types = all.definitions.iter().map(rust_types);
-    let enters_whole = all.dialect == Dialect::KbEngine;
     quote! {
         #[doc = " What a `World` or a client's `Replicas` is made from."]
         pub static SCHEMA: rt::entity::Schema = {
             use rt::entity::tables::*;
             const KINDS: &[Kind<'static>] = &[#(#kinds),*];
             const TYPES: &[RustTypes] = &[#(#rust_types),*];
-            schema(#client_hash, #enters_whole, KINDS, TYPES)
+            schema(#client_hash, KINDS, TYPES)
         };
     }
 }
 
-fn kind(all: &Entities, entity: &Entity) -> TokenStream {
-    let name = &entity.name;
-    let is_component = entity.is_component;
+fn kind<'a>(model: &Model<'a>, all: &Entities, entity: &'a Entity) -> TokenStream {
+    let Entity { name, is_component, ancestors, .. } = entity;
+    let enters_whole = all.enters_whole(entity);
     let parts = Side::ALL.map(|side| entity.has(side));
     let volatile = entity.volatile.map(|distance| option(distance.map(float)));
-    let properties = entity.properties.iter().map(property);
+    let properties =
+        entity.properties.iter().map(|each| property(each, model.is_checked(entity, each)));
     let methods = Side::ALL.map(|side| {
-        let methods = entity.methods.iter().filter(|method| method.side == side).map(method);
+        let methods = methods_of(entity, side).map(|each| method(each, entity.answers(each)));
         quote!(&[#(#methods),*])
     });
     let slots = entity.slots.iter().map(|slot| {
@@ -41,6 +42,8 @@ fn kind(all: &Entities, entity: &Entity) -> TokenStream {
         Kind {
             name: #name,
             is_component: #is_component,
+            ancestors: &[#(#ancestors),*],
+            enters_whole: #enters_whole,
             parts: [#(#parts),*],
             volatile: [#(#volatile),*],
             properties: &[#(#properties),*],
@@ -63,21 +66,25 @@ fn rust_types(entity: &Entity) -> TokenStream {
     quote!(RustTypes { fingerprint: #fingerprint, values: values::<self::#module::#name>, replica: #replica, calls: [#(#calls),*] })
 }
 
-fn property(property: &Property) -> TokenStream {
+fn property(property: &Property, has_rules: bool) -> TokenStream {
     let name = &property.field.name;
     let others = property.other_clients;
     let own = property.own_client || property.side == Side::Client;
-    let level = option(property.detail_level.map(|level| {
+    let mut more = TokenStream::new();
+    if let Some(level) = property.detail_level {
         let radius = float(level.radius);
         let hysteresis = float(level.hysteresis);
-        quote!((#radius, #hysteresis))
-    }));
-    quote!(Property { name: #name, own: #own, others: #others, level: #level })
+        more.extend(quote!(level: Some((#radius, #hysteresis)),));
+    }
+    if has_rules {
+        more.extend(quote!(has_rules: true,));
+    }
+    let plain = quote!(property(#name, #own, #others));
+    if more.is_empty() { plain } else { quote!(Property { #more ..#plain }) }
 }
 
-fn method(method: &EntityMethod) -> TokenStream {
+fn method(method: &EntityMethod, answers: bool) -> TokenStream {
     let name = &method.name;
-    let distance = option(method.detail_distance.map(float));
     let callers = match method.allowed_callers() {
         Callers::Server if method.exposure.is_some() => quote!(Closed),
         Callers::Server => quote!(Servers),
@@ -85,7 +92,18 @@ fn method(method: &EntityMethod) -> TokenStream {
         Callers::OwnerOrViewers => quote!(OwnerOrViewers),
         Callers::Viewers => quote!(Viewers),
     };
-    quote!(Method { name: #name, callers: Callers::#callers, distance: #distance })
+    let mut more = TokenStream::new();
+    if let Some(distance) = method.detail_distance.map(float) {
+        more.extend(quote!(distance: Some(#distance),));
+    }
+    if answers {
+        more.extend(quote!(answers: true,));
+    }
+    if let Some(rate) = method.per_second.map(Literal::u32_unsuffixed) {
+        more.extend(quote!(per_second: Some(#rate),));
+    }
+    let plain = quote!(method(#name, Callers::#callers));
+    if more.is_empty() { plain } else { quote!(Method { #more ..#plain }) }
 }
 
 fn float(value: f32) -> TokenStream {

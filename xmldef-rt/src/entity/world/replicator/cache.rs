@@ -74,7 +74,7 @@ impl RecordCache {
         if need.gained != 0 || need.levels == OWNER {
             return self.write(published, index, &need);
         }
-        if need.since == 0 && published.model.enters_whole {
+        if need.since == 0 && published.type_of(index).enters_whole {
             need.levels = !OWNER;
         }
         if self.first.len() < published.summaries.len() {

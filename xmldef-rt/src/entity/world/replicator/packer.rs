@@ -263,9 +263,9 @@ impl Packer<'_> {
     fn change_levels(&self, entry: &mut ViewEntry) {
         let published = self.published;
         if entry.version == 0 && entry.levels != OWNER {
-            let rings = published.type_of(entry.index as EntityIndex).rings.len();
-            let version = if published.model.enters_whole { published.version } else { 0 };
-            entry.left_at = vec![version; rings].into();
+            let entity_type = published.type_of(entry.index as EntityIndex);
+            let version = if entity_type.enters_whole { published.version } else { 0 };
+            entry.left_at = vec![version; entity_type.rings.len()].into();
         }
         let left = entry.sent_levels & !entry.levels & !EVERYWHERE;
         for (ring, left_at) in entry.left_at.iter_mut().enumerate() {

@@ -19,12 +19,7 @@ pub(super) fn declare<'a>(
 ) {
     let position = symbols.modules.len();
     let first = symbols.types.len();
-    let mut module_ids: Vec<_> =
-        descriptor.modules.iter().map(|module| Some(module.module_id)).collect();
-    module_ids.push(None);
-    let module = descriptor.modules.push_mut(Module::default());
-    module.module_id = ids::modules(&module_ids)[position];
-    module.name = Entities::MODULE.into();
+    let module = add_module(descriptor);
     module.path = element.attribute("path").map(normalize).unwrap_or_default();
     let module_id = module.module_id;
     symbols.modules_by_name.insert(Entities::MODULE, position);
@@ -64,18 +59,24 @@ pub(super) fn declare<'a>(
             symbols.modules[position].types_by_name.insert(name, at);
         }
         symbols.types.push(TypeSymbol {
-            element,
-            module: position,
-            name,
             type_id,
             depth,
-            is_broken: false,
-            is_partial: false,
+            ..TypeSymbol::new(element, position, name)
         });
         ty.module_id = module_id;
         descriptor.types.push(ty);
     }
     descriptor.entities = moved.entities;
+}
+
+/// Adds the module `entities`, after all the others.
+pub(super) fn add_module(descriptor: &mut Descriptor) -> &mut Module {
+    let taken = descriptor.modules.iter().map(|module| Some(module.module_id));
+    let module_ids = ids::modules(&Vec::from_iter(taken.chain([None])));
+    let module = descriptor.modules.push_mut(Module::default());
+    module.module_id = module_ids[module_ids.len() - 1];
+    module.name = Entities::MODULE.into();
+    module
 }
 
 fn lists_in(type_ref: &TypeRef) -> usize {
