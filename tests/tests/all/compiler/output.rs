@@ -34,6 +34,40 @@ fn exported_protos_compile() {
 }
 
 #[test]
+fn exported_names_avoid_those_that_protoc_makes_up() {
+    let schema = Schema::new(&[(
+        "m",
+        r#"<struct name="Player">
+             <field id="1" name="Bag" type="map[int32,int32]"/>
+             <field id="2" name="BagEntry" type="int32"/>
+             <field id="3" name="BagEntry_2" type="int32"/>
+             <field id="4" name="room_id" type="int32"/>
+             <field id="5" name="roomid" type="int32"/>
+             <field id="6" name="_hp" type="int32" optional="true"/>
+             <field id="7" name="X_hp" type="int32"/>
+             <field id="8" name="pets" type="map[int32,list[int32]]"/>
+             <oneof name="PetsEntry"><field id="9" name="PetsValue" type="int32"/></oneof>
+             <reserved name="roomid_2"/>
+           </struct>
+           <enum name="Mode"><item name="FastRun" value="0"/></enum>
+           <enum name="ModeFast"><item name="Run2" value="0"/><item name="Run" value="1"/></enum>"#,
+    )]);
+    schema.edit("manifest.xml", r#"packageId="game""#, r#"packageId="game.2d""#);
+    ProtoGenerator::default().write_to(&schema.descriptor(), &schema.path("out")).unwrap();
+    let file = protox::compile(["m.proto"], [schema.path("out")]).unwrap().file.remove(0);
+
+    assert_eq!(file.package(), "game._2d.m");
+    let fields: Vec<_> = file.message_type[0].field.iter().map(|field| field.name()).collect();
+    assert_eq!(
+        fields.join(" "),
+        "Bag BagEntry_3 BagEntry_2 room_id roomid_3 _hp X_hp_2 pets_2 PetsValue"
+    );
+    // Unlike protox, protoc takes `RUN2` and `RUN_2` for one name.
+    let values: Vec<_> = file.enum_type[1].value.iter().map(|value| value.name()).collect();
+    assert_eq!(values, ["MODE_FAST_RUN2", "MODE_FAST_RUN_3"]);
+}
+
+#[test]
 fn unchanged_files_are_not_touched_and_stale_ones_go() {
     let a = r#"<struct name="A"/>"#;
     let schema = Schema::new(&[("kept", a), ("stale", a), ("edited", a)]);

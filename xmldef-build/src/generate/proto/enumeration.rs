@@ -1,18 +1,17 @@
 //! An enum as a protobuf `enum`.
 
-use heck::ToShoutySnakeCase;
 use xmldef_descriptor::{Enum, NumberRange, Type};
 
 use super::File;
+use super::names::ValueNames;
 use crate::source::Order;
 
 impl File<'_> {
     pub(super) fn enumeration(&mut self, ty: &Type, definition: &Enum) {
         self.line("");
         self.comment(ty.doc.as_deref());
-        let prefix = ty.name().to_shouty_snake_case();
-        let mut claim =
-            |name: &str| self.names.claim(&format!("{prefix}_{}", name.to_shouty_snake_case()));
+        let mut names = ValueNames::new(ty.name(), &mut self.names);
+        let mut claim = |name: &str| names.claim(name);
         let mut items: Vec<_> =
             definition.values.iter().map(|item| (claim(&item.name), item)).collect();
         let reserved_names: Vec<_> =

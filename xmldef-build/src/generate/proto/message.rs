@@ -1,41 +1,33 @@
 //! A struct as a protobuf `message`.
 
-use heck::ToUpperCamelCase;
 use xmldef_descriptor::resolved::{Field, Packing, Presence, Struct, ValueType};
 use xmldef_descriptor::{NumberRange, ScalarKind};
 
 use super::File;
-use crate::generate::common::naming::UniqueNames;
+use super::names::MessageNames;
 
-/// The messages that wrap one struct's nested containers.
-#[derive(Default)]
-struct Wrappers {
-    names: UniqueNames,
-    /// The name of each, and the type of its one field.
-    declared: Vec<(String, String)>,
+/// What one message declares beside its fields.
+struct Scope<'a> {
+    names: MessageNames<'a>,
+    /// The messages that wrap its nested containers: the name of each, and the type of its one field.
+    wrappers: Vec<(String, String)>,
 }
 
 impl File<'_> {
     pub(super) fn message(&mut self, body: &Struct<'_>) {
-        let mut wrappers = Wrappers::default();
-        for field in &body.fields {
-            wrappers.names.claim(field.name);
-        }
-        for oneof in &body.oneofs {
-            wrappers.names.claim(oneof.name);
-        }
+        let mut scope = Scope { names: MessageNames::of(body), wrappers: Vec::new() };
 
         self.line("");
         self.comment(body.ty.doc.as_deref());
         self.block(&format!("message {}", body.ty.name()), |file| {
             for field in body.fields.iter().filter(|field| body.oneof_of(field).is_none()) {
-                file.field(field, &mut wrappers);
+                file.field(field, &mut scope);
             }
             for oneof in &body.oneofs {
                 file.comment(oneof.doc);
                 file.block(&format!("oneof {}", oneof.name), |file| {
                     for field in body.fields_of(oneof) {
-                        file.field(field, &mut wrappers);
+                        file.field(field, &mut scope);
                     }
                 });
             }
@@ -45,7 +37,7 @@ impl File<'_> {
             }
             ranges.extend(&body.definition.reserved_field_ranges);
             file.reserve(ranges, &body.definition.reserved_field_names);
-            for (name, held) in &wrappers.declared {
+            for (name, held) in &scope.wrappers {
                 file.block(&format!("message {name}"), |file| {
                     file.line(&format!("{held} value = 1;"))
                 });
@@ -53,13 +45,13 @@ impl File<'_> {
         });
     }
 
-    fn field(&mut self, field: &Field<'_>, wrappers: &mut Wrappers) {
+    fn field(&mut self, field: &Field<'_>, scope: &mut Scope<'_>) {
         let label = match field.presence {
             // Proto3 has no defaults, so a reader must be able to tell that the field is absent.
             Presence::Optional | Presence::Default(_) => "optional ",
             Presence::Implicit | Presence::Always | Presence::Oneof(_) => "",
         };
-        let ty = self.spell(&field.value_type, field.name, wrappers);
+        let ty = self.spell(&field.value_type, field.name, scope);
         let mut options = Vec::new();
         if matches!(field.value_type, ValueType::List { packing: Packing::Unpacked, .. }) {
             options.push("packed = false");
@@ -71,10 +63,15 @@ impl File<'_> {
             if options.is_empty() { String::new() } else { format!(" [{}]", options.join(", ")) };
 
         self.comment(field.doc);
+        let renamed = scope.names.renamed(field);
+        if renamed.is_some() {
+            self.line(&format!("// The schema calls it `{}`.", field.name));
+        }
         if let Some(default) = field.default() {
             self.comment(Some(&format!("Absent means {}.", default.to_json())));
         }
-        self.line(&format!("{label}{ty} {} = {}{options};", field.name, field.id));
+        let name = renamed.unwrap_or(field.name);
+        self.line(&format!("{label}{ty} {name} = {}{options};", field.id));
     }
 
     /// The type as a field states it. A wrapper is named after the field.
@@ -82,7 +79,7 @@ impl File<'_> {
         &mut self,
         value_type: &ValueType<'_>,
         field_name: &str,
-        wrappers: &mut Wrappers,
+        scope: &mut Scope<'_>,
     ) -> String {
         match value_type {
             ValueType::Scalar(kind) => scalar(*kind).into(),
@@ -91,18 +88,17 @@ impl File<'_> {
             | ValueType::Struct(ty)
             | ValueType::Nullable { wrapper: ty, .. } => self.reference(ty),
             ValueType::List { item, .. } => {
-                format!("repeated {}", self.spell(item, field_name, wrappers))
+                format!("repeated {}", self.spell(item, field_name, scope))
             }
             ValueType::Map { key, value } => {
                 // Protobuf allows no enum as a key, but its bytes are those of an int32.
                 let key = key.as_scalar().map_or("int32", scalar);
-                format!("map<{key}, {}>", self.spell(value, field_name, wrappers))
+                format!("map<{key}, {}>", self.spell(value, field_name, scope))
             }
             ValueType::Wrapped(container) => {
-                let held = self.spell(container, field_name, wrappers);
-                let name =
-                    wrappers.names.claim(&format!("{}Value", field_name.to_upper_camel_case()));
-                wrappers.declared.push((name.clone(), held));
+                let held = self.spell(container, field_name, scope);
+                let name = scope.names.wrapper(field_name);
+                scope.wrappers.push((name.clone(), held));
                 name
             }
         }

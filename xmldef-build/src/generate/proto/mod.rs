@@ -2,12 +2,13 @@
 
 mod enumeration;
 mod message;
+mod names;
 
 use std::collections::{BTreeSet, HashMap};
 
 use heck::ToSnakeCase;
-use xmldef_descriptor::resolved::{Declaration, Model};
-use xmldef_descriptor::{Descriptor, Method, Module, NumberRange, Type};
+use xmldef_descriptor::resolved::{Declaration, Model, Reply, Route, RouteError};
+use xmldef_descriptor::{Descriptor, Module, NumberRange, Type};
 
 use super::common::naming::UniqueNames;
 use super::common::{Generated, Generator, doc_lines};
@@ -34,7 +35,7 @@ impl Generator for ProtoGenerator {
 
     fn generate(&self, descriptor: &Descriptor) -> Generated {
         let model = Model::new(descriptor);
-        let package = descriptor.package.id.replace('-', "_");
+        let package = names::package(&descriptor.package.id);
         let mut files = HashMap::new();
         for module in &descriptor.modules {
             files.insert(module.module_id, File::new(&package, module));
@@ -46,8 +47,8 @@ impl Generator for ProtoGenerator {
         for declaration in model.declarations() {
             files.entry(declaration.ty().module_id).and_modify(|file| file.declare(declaration));
         }
-        for method in &descriptor.methods {
-            files.entry(method.module_id).and_modify(|file| file.describe(method, &model));
+        for route in model.routes() {
+            files.entry(route.method.module_id).and_modify(|file| file.describe(route));
         }
 
         let mut generated = Generated::default();
@@ -90,13 +91,14 @@ impl<'a> File<'a> {
         }
     }
 
-    /// A route becomes a comment. A `service` would promise gRPC.
-    fn describe(&mut self, method: &Method, model: &Model<'_>) {
+    /// A route becomes a comment. A `service` would promise gRPC. The import reads it back.
+    fn describe(&mut self, route: &Route<'_>) {
+        let method = route.method;
+        let reply = if matches!(route.reply, Reply::Items(_)) { "item" } else { "response" };
         let roles = [
-            ("request", Some(method.request_type_id)),
-            ("response", method.response_type_id),
-            ("item", method.item_type_id),
-            ("error", method.error_type_id),
+            ("request", Some(route.request)),
+            (reply, route.reply.ty()),
+            ("error", route.error.as_ref().map(RouteError::ty)),
         ];
         let kind = method.kind.as_str();
         let direction = method.direction.as_str();
@@ -105,10 +107,16 @@ impl<'a> File<'a> {
             "// Route {:#x}, {}: a {kind}, {direction}",
             method.route_id, method.full_name
         ));
-        for (role, type_id) in roles {
-            if let Some(type_id) = type_id {
-                self.line(&format!("//   {role}: {}", model.declaration(type_id).ty().full_name));
+        for (role, ty) in roles {
+            if let Some(ty) = ty {
+                self.line(&format!("//   {role}: {}", ty.full_name));
             }
+        }
+        if let Some(timeout) = method.timeout_ms {
+            self.line(&format!("//   timeoutMs: {timeout}"));
+        }
+        if method.requires_auth {
+            self.line("//   requiresAuth: true");
         }
     }
 
