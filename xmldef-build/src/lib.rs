@@ -14,13 +14,15 @@
 //! Each folder of the source uses only those before it:
 //!
 //! ```text
-//! source -> package -> frontend -> diff -> generate -> driver
+//! source -> package -> frontend -> diff -> import -> generate -> driver
 //! ```
 
 mod diff;
 mod driver;
 mod frontend;
 mod generate;
+#[cfg(feature = "import")]
+mod import;
 mod package;
 mod source;
 
@@ -36,6 +38,8 @@ pub use generate::UnityGenerator;
 pub use generate::{
     Generated, GeneratedFile, Generator, PackageGenerator, Profile, ProtoGenerator, RustGenerator,
 };
+#[cfg(feature = "import")]
+pub use import::import_proto;
 pub use package::client_profile;
 pub use source::{Diagnostic, Error, Location, Result, Severity};
 pub use xmldef_descriptor as descriptor;

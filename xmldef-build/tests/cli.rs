@@ -474,3 +474,22 @@ fn a_path_that_looks_like_an_address_is_read_if_it_exists() {
     assert!(status == 0 && warning.contains("no server is asked"), "{warning}");
     assert_eq!(xmldef(folder.path(), "check ./127.0.0.1:0").2, "");
 }
+
+#[test]
+fn import_writes_a_schema_and_names_what_it_leaves_out() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::create_dir(folder.path().join("shared")).unwrap();
+    fs::write(folder.path().join("shared/item.proto"), "message Item {}").unwrap();
+    let shop = "import 'item.proto';\nservice Shop { rpc Sell(stream Item) returns (Item); }";
+    fs::write(folder.path().join("shop.proto"), shop).unwrap();
+
+    let (status, _, errors) = xmldef(folder.path(), "import proto shop.proto --out protocol");
+    assert_eq!(status, 1);
+    assert!(errors.contains("cannot find `item.proto`"), "{errors}");
+
+    let (status, _, errors) =
+        xmldef(folder.path(), "import proto shop.proto -I shared --out protocol");
+    assert_eq!(status, 0);
+    assert!(errors.contains("`Shop.Sell` is not carried") && errors.contains("shop.proto:2:16"));
+    assert_eq!(xmldef(folder.path(), "check protocol/manifest.xml --deny-warnings").0, 0);
+}

@@ -1,6 +1,7 @@
 //! The program that Google's conformance runner drives, over standard input and output.
 //!
 //! `XMLDEF_CODEC` picks the codec on trial: `dynamic`, `lua`, or else the static one.
+//! `XMLDEF_IMPORTED` names the `descriptor.bin` of an import of Google's schema, for the first two to use.
 
 use std::io::{self, Read, Write};
 
@@ -17,8 +18,19 @@ const MESSAGE_TYPE: &str = "protobuf_test_messages.proto3.TestAllTypesProto3";
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 fn main() -> Result {
-    let codec = XmldefBodyCodec::new(&DescriptorRegistry::from_bytes(DESCRIPTOR)?);
-    let ty = codec.message_type(AllTypes::FULL_NAME).ok_or("the schema lacks the type")?;
+    let ty = match std::env::var("XMLDEF_IMPORTED") {
+        Ok(path) => {
+            let registry = DescriptorRegistry::load(path)?;
+            let mut types = registry.descriptor().types.iter();
+            let imported = types.find(|ty| ty.name() == "TestAllTypesProto3");
+            imported.and_then(|ty| XmldefBodyCodec::new(&registry).message_type(&ty.full_name))
+        }
+        Err(_) => {
+            let registry = DescriptorRegistry::from_bytes(DESCRIPTOR)?;
+            XmldefBodyCodec::new(&registry).message_type(AllTypes::FULL_NAME)
+        }
+    };
+    let ty = ty.ok_or("the schema lacks the type")?;
     let lua = Lua::new();
     // One value serves every test, so `decode_into` is on trial as well.
     let mut message = AllTypes::default();

@@ -7,6 +7,7 @@ mod diff;
 mod dynamic;
 mod entities;
 mod generated;
+mod import;
 mod live;
 mod lua;
 mod outside;

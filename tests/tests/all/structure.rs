@@ -90,12 +90,17 @@ const ORDERS: &[(&str, &[&str], &[&str])] = &[
     (
         "xmldef-build/src",
         &[],
-        &["source", "package", "frontend", "diff", "generate", "driver", "bin"],
+        &["source", "package", "frontend", "diff", "import", "generate", "driver", "bin"],
     ),
     (
         "xmldef-build/src",
         &["frontend"],
         &["outline", "entities", "kbengine", "bigworld", "engines", "protocol", "load"],
+    ),
+    (
+        "xmldef-build/src",
+        &["import"],
+        &["xml", "names", "read", "remarks", "exported", "selection", "layout", "lower", "output"],
     ),
     (
         "xmldef-build/src",

@@ -1,5 +1,6 @@
 //! Google's conformance runner.
 
+use std::path::PathBuf;
 use std::process::Command;
 
 use super::{run, variable};
@@ -25,6 +26,25 @@ fn each_rust_codec_passes_every_proto3_binary_test() {
     for codec in ["static", "dynamic", "lua"] {
         assert_conforms(|runner| {
             runner.env("XMLDEF_CODEC", codec).arg(env!("CARGO_BIN_EXE_conformance-testee"))
+        });
+    }
+}
+
+#[test]
+#[ignore = "needs Google's conformance runner, and its schemas in XMLDEF_CONFORMANCE_PROTOS"]
+fn an_import_of_googles_own_schema_passes_them_too() {
+    let include = PathBuf::from(variable("XMLDEF_CONFORMANCE_PROTOS"));
+    // The second is the same messages in edition 2023.
+    for name in ["test_messages_proto3.proto", "test_messages_proto3_editions.proto"] {
+        let folder = tempfile::tempdir().unwrap();
+        let proto = include.join("google/protobuf").join(name);
+        xmldef_build::import_proto(&[proto], &[&include], folder.path()).unwrap();
+        let compiled = xmldef_build::load(folder.path().join("manifest.xml")).unwrap();
+        let descriptor = folder.path().join("descriptor.bin");
+        std::fs::write(&descriptor, compiled.descriptor.to_binary()).unwrap();
+        assert_conforms(|runner| {
+            runner.env("XMLDEF_CODEC", "dynamic").env("XMLDEF_IMPORTED", &descriptor);
+            runner.arg(env!("CARGO_BIN_EXE_conformance-testee"))
         });
     }
 }

@@ -28,6 +28,9 @@ pub enum Command {
         #[arg(long, value_name = "DIR")]
         path: Option<PathBuf>,
     },
+    /// Write a schema from files in another language
+    #[command(subcommand)]
+    Import(Import),
     /// Report every error and warning, and write nothing
     Check {
         /// A manifest, an entities.xml, a descriptor or its folder, or a server's address
@@ -93,6 +96,22 @@ pub enum Command {
         /// Print JSON instead of a table
         #[arg(long)]
         json: bool,
+    },
+}
+
+#[derive(Subcommand)]
+pub enum Import {
+    /// Write manifest.xml and a module for each package, with the same bytes on the wire
+    Proto {
+        /// The .proto files. What they import comes too
+        #[arg(required = true, value_name = "FILE")]
+        files: Vec<PathBuf>,
+        /// A folder in which to look for imports. Without one, the current folder
+        #[arg(short = 'I', long = "include", alias = "proto_path", value_name = "DIR")]
+        includes: Vec<PathBuf>,
+        /// The folder to write to
+        #[arg(long, value_name = "DIR")]
+        out: PathBuf,
     },
 }
 

@@ -7,6 +7,7 @@ mod diff;
 mod failure;
 mod generate;
 mod ids;
+mod import;
 mod init;
 mod input;
 mod server;
@@ -30,6 +31,7 @@ fn main() -> ExitCode {
 fn run(command: Command) -> Result<(), Failure> {
     match command {
         Command::Init { dir, git, path } => init::run(&dir, git.as_deref(), path.as_deref()),
+        Command::Import(import) => import::run(import),
         Command::Check { input, deny_warnings } => check(&input, deny_warnings),
         Command::Compile { input, out, profile } => compile(&input, &out, profile),
         Command::Generate { target, input, out, options } => {
