@@ -1,6 +1,8 @@
 //! The XML that the manual shows.
 
-use crate::support::{Schema, snippets};
+use std::fs;
+
+use crate::support::{Schema, repository, snippets};
 
 const VECTOR: &str = r#"<struct name="Vector3"><field id="1" name="x" type="float"/></struct>"#;
 
@@ -25,9 +27,15 @@ fn the_schema_page() {
 }
 
 #[test]
-fn the_pages_on_entities() {
-    let [manifest] = snippets("docs/engines.md", "xml").try_into().unwrap();
-    let [list, avatar] = snippets("docs/entities.md", "xml").try_into().unwrap();
+fn the_page_on_entities_shows_the_schema_of_its_examples() {
+    let [module] = snippets("docs/entities.md", "xml").try_into().unwrap();
+    let compiled = fs::read_to_string(repository().join("xmldef-rt/doc-schema/world/world.xml"));
+    assert_eq!(module, compiled.unwrap().trim());
+}
+
+#[test]
+fn the_page_on_engines() {
+    let [manifest, list, avatar] = snippets("docs/engines.md", "xml").try_into().unwrap();
     let schema = Schema::new(&[("shop", VECTOR)]);
     schema.write("manifest.xml", manifest);
     schema.write("scripts/entities.xml", list);

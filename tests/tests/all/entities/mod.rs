@@ -3,6 +3,8 @@
 mod argument_names;
 mod definitions;
 mod encodings;
+mod inheritance;
+mod native;
 mod retired;
 mod shipped_projects;
 mod warnings;

@@ -1,0 +1,3 @@
+<protocol name="game">
+  <struct name="Item"/>
+</protocol>

@@ -1,0 +1,4 @@
+<protocol name="game">
+  <entity name="Avatar" extends="Rock"/>
+  <entity name="rock"/>
+</protocol>

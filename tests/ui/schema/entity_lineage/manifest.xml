@@ -1,0 +1,3 @@
+<protocol-manifest name="game" version="1" packageId="game" codeNamespace="Game">
+  <module name="game" path="game.xml"/>
+</protocol-manifest>
