@@ -7,7 +7,7 @@ use xmldef_descriptor::graph::components;
 use xmldef_descriptor::{Entities, ScalarKind};
 
 use super::exported;
-use super::names::Scope;
+use super::names::{Scope, legal};
 use super::read::Protos;
 use super::selection::{Selection, Type};
 
@@ -32,10 +32,12 @@ impl Layout {
         let mut modules = group(protos, selection);
         let wanted: Vec<_> =
             modules.iter().map(|module| module_name(&module.packages[0])).collect();
-        let is_kept =
-            |name: &&String| name.trim_matches('_').eq_ignore_ascii_case(Entities::MODULE);
-        let mut kept: Vec<_> = wanted.iter().filter(is_kept).cloned().collect();
-        kept.extend(kept.clone().iter().map(|name| name.trim_end_matches('_').to_owned()));
+        let mut kept = Vec::new();
+        for name in &wanted {
+            if name.trim_matches('_').eq_ignore_ascii_case(Entities::MODULE) {
+                kept.extend([name.clone(), legal(name)]);
+            }
+        }
         for (module, name) in modules.iter_mut().zip(Scope::without(kept).claim_all(&wanted)) {
             module.name = name;
         }

@@ -60,11 +60,13 @@ impl Scope {
     }
 }
 
-/// `name` with a letter before any digit in each of its parts, and short enough to take a number.
+/// `name` with a letter first in each of its parts, and short enough to take a number.
 pub(super) fn legal(name: &str) -> String {
     let mut parts = Vec::new();
     for part in name.split('.') {
-        let has_letter = part.trim_start_matches('_').starts_with(char::is_alphabetic);
+        let part = part.replace(|character: char| !character.is_ascii_alphanumeric(), "_");
+        let part = part.trim_start_matches('_');
+        let has_letter = part.starts_with(char::is_alphabetic);
         parts.push(if has_letter { part.to_owned() } else { format!("x{part}") });
     }
     let mut name = parts.join(".");

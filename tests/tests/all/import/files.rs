@@ -57,6 +57,14 @@ fn each_fault_names_its_place_and_nothing_is_written() {
 }
 
 #[test]
+fn a_character_that_looks_like_a_space_is_named() {
+    let protos = single("message\u{a0}M {}");
+    let folder = protos.0.path("");
+    let error = xmldef_build::import_proto(&[folder.join("main.proto")], &[&folder], &folder);
+    assert!(error.unwrap_err().to_string().contains("U+00A0 can stand only in a comment"));
+}
+
+#[test]
 fn a_file_that_is_cut_or_has_a_gap_never_panics() {
     let protos = single("");
     let text = format!(

@@ -5,11 +5,13 @@ use super::{Protos, single};
 #[test]
 fn names_that_would_collide_gain_a_number() {
     let long = "L".repeat(200);
+    let blank = "_".repeat(200);
     let protos = single(&format!(
         "syntax = 'proto3'; package p;
          message A {{ message B {{}} }}
          message AB {{ A.B inner = 1; }}
          message int8 {{}} message String {{}} message _1 {{}} message {long} {{}}
+         message {blank}a {{}}
          message Fields {{
            int32 room_id = 1; int32 roomId = 2; int32 room_id_2 = 3; int32 roomid = 4;
            oneof RoomId {{ int8 type = 5; String self = 6; string _ = 7; }}
@@ -23,7 +25,7 @@ fn names_that_would_collide_gain_a_number() {
         "p.xml",
         &[
             r#"name="inner" type="AB_2""#,
-            r#"<struct name="x_1""#,
+            r#"<struct name="x1""#,
             r#"id="2" name="roomId_3""#,
             r#"id="3" name="room_id_2""#,
             r#"id="4" name="roomid""#,

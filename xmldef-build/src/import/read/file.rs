@@ -73,7 +73,13 @@ impl ProtoFile {
             Err(error) => {
                 let end = parsed_text.trim_end().len();
                 let place = error.span().unwrap_or(end.saturating_sub(1)..end);
-                report.error(span(place), error.to_string());
+                let found = parsed_text.get(place.start..).and_then(|rest| rest.chars().next());
+                let draft = report.error(span(place), error.to_string());
+                // Such as a no-break space, which looks like any other.
+                if let Some(found) = found.filter(|found| !found.is_ascii() || found.is_control()) {
+                    let code = u32::from(found);
+                    draft.help(format!("U+{code:04X} can stand only in a comment or a string"));
+                }
                 return None;
             }
         };
