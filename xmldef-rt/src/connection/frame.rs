@@ -52,6 +52,7 @@ kinds! {
     Failed = 15 (id: true, number: false),
     Status = 16 (id: true, number: true),
     Refused = 17 (id: true, number: true),
+    Token = 18 (id: false, number: false),
 }
 
 #[derive(Debug, PartialEq)]

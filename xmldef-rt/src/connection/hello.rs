@@ -54,6 +54,9 @@ hello! {
     7 pub(super) max_frame_bytes: u64 = Plain<UInt64>,
     8 pub(super) wants_descriptor: bool = Plain<Bool>,
     9 pub(super) max_entity_calls_per_second: u32 = Plain<UInt32>,
+    // The session takes it out before anyone sees the hello, so that it is never logged.
+    10 pub(super) resume_token: Vec<u8> = Plain<Bytes>,
+    11 pub(super) is_resumed: bool = Plain<Bool>,
 }
 
 impl Message for Hello {

@@ -24,6 +24,8 @@ pub struct Policy {
     released: Arc<BTreeSet<String>>,
     admits_any: bool,
     pub(super) shares_descriptor: bool,
+    /// Whether the host will judge a resume token. If not, a hello that has one is refused.
+    pub(crate) resumes_sessions: bool,
     hook: Option<Arc<Hook>>,
 }
 

@@ -61,6 +61,10 @@ codes! {
     PROTOCOL_ERROR = 204,
     /// The peer stopped reading, or fell too far behind.
     SLOW_READER = 205,
+    /// Another login has taken the session. Do not reconnect.
+    REPLACED = 206,
+    /// The resume token is unknown, or the game has ended the session. Log in again.
+    SESSION_ENDED = 207,
 }
 
 /// A failure that the schema does not declare: a code, and a text for people.

@@ -25,6 +25,7 @@ pub struct Client<End: Remote = remote::Server> {
     router: Arc<Router<End>>,
     settings: Settings,
     application: Vec<u8>,
+    resume_token: Option<Vec<u8>>,
     on_refused: Option<OnRefused>,
     counters: Counters,
 }
@@ -33,6 +34,13 @@ impl Client {
     /// A game client, whose `router` handles what the server sends.
     pub fn new(contract: Contract, router: Router<remote::Server>) -> Self {
         Self::with(contract, router)
+    }
+
+    /// Goes on with the session whose [`Peer::resume_token`] is `token`, with no new login.
+    ///
+    /// If the server no longer has that session, connecting fails with `SESSION_ENDED`.
+    pub fn resume(self, token: impl Into<Vec<u8>>) -> Self {
+        Self { resume_token: Some(token.into()), ..self }
     }
 }
 
@@ -50,6 +58,7 @@ impl<End: Remote> Client<End> {
             router: Arc::new(router),
             settings: Settings::default(),
             application: Vec::new(),
+            resume_token: None,
             on_refused: None,
             counters: Counters::default(),
         }
@@ -114,8 +123,15 @@ impl<End: Remote> Client<End> {
         self.router
             .check(&self.contract)
             .map_err(|error| Status::new(Code::NOT_SENT, error.to_string()))?;
-        let session =
-            Session::connect(&self.contract, End::ROLE, self.settings, &self.application, now());
+        let token = self.resume_token.as_deref();
+        let session = Session::dial(
+            &self.contract,
+            End::ROLE,
+            self.settings,
+            &self.application,
+            token,
+            now(),
+        );
         let endpoint =
             Endpoint::new(session, End::ROLE, address, &self.settings, self.counters.clone());
         let peer = Peer::owning(endpoint.clone());
@@ -127,6 +143,21 @@ impl<End: Remote> Client<End> {
             endpoint.hello.get().map(|_| Ok(())).or(closed.map(Err))
         };
         endpoint.wait_for(verdict).await.map(|()| peer)
+    }
+}
+
+/// A clone shares the handlers and the stats.
+impl<End: Remote> Clone for Client<End> {
+    fn clone(&self) -> Self {
+        Self {
+            contract: self.contract.clone(),
+            router: self.router.clone(),
+            settings: self.settings,
+            application: self.application.clone(),
+            resume_token: self.resume_token.clone(),
+            on_refused: self.on_refused.clone(),
+            counters: self.counters.clone(),
+        }
     }
 }
 

@@ -25,8 +25,8 @@ pub(super) const TIME_SLICE: Duration = Duration::from_millis(1);
 const HANDLER_BYTES: usize = 1 << 10;
 
 pub(super) struct Dispatcher<End: Remote> {
-    router: Arc<Router<End>>,
-    endpoint: Arc<Endpoint>,
+    pub router: Arc<Router<End>>,
+    pub endpoint: Arc<Endpoint>,
     /// The `send` that all later requests wait for.
     blocking: Option<Handler>,
     /// When the request that waits for the throttle may start.

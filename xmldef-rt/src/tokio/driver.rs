@@ -29,19 +29,16 @@ const HANDLER_PATIENCE: Duration = Duration::from_secs(10);
 /// How long it waits for the next of them to start, behind a throttle or a world.
 const START_PATIENCE: Duration = Duration::from_secs(60);
 
-/// How often those two are checked.
-const PATIENCE_CHECKS: Duration = Duration::from_millis(250);
-
 /// How long those sends, and the last bytes of a slow reader, get in all.
 const MAX_AFTERLIFE: Duration = Duration::from_secs(300);
 
+pub(super) type OnResume<End> = Arc<dyn Fn(&[u8], Peer<End>) -> bool + Send + Sync>;
 pub(super) type OnConnect<End> = Arc<dyn Fn(Peer<End>) + Send + Sync>;
 pub(super) type OnRefused = Arc<dyn Fn(u32, Status) + Send + Sync>;
 
 pub(super) struct Driver<End: Remote> {
-    endpoint: Arc<Endpoint>,
-    router: Arc<Router<End>>,
     dispatcher: Dispatcher<End>,
+    pub on_resume: Option<OnResume<End>>,
     pub on_connect: Option<OnConnect<End>>,
     pub on_refused: Option<OnRefused>,
     /// Set while a client is throttled.
@@ -52,9 +49,8 @@ pub(super) struct Driver<End: Remote> {
 impl<End: Remote> Driver<End> {
     pub fn new(endpoint: Arc<Endpoint>, router: Arc<Router<End>>) -> Self {
         Self {
-            dispatcher: Dispatcher::new(router.clone(), endpoint.clone()),
-            router,
-            endpoint,
+            dispatcher: Dispatcher::new(router, endpoint),
+            on_resume: None,
             on_connect: None,
             on_refused: None,
             next_read: None,
@@ -62,12 +58,16 @@ impl<End: Remote> Driver<End> {
         }
     }
 
+    fn endpoint(&self) -> &Arc<Endpoint> {
+        &self.dispatcher.endpoint
+    }
+
     /// Runs the connection to its end. Once `drain` is ready it takes no more
     /// requests, and closes when those that it has are done.
     pub async fn run(mut self, transport: impl Transport, drain: impl Future<Output = ()>) {
         let mut socket = Socket::new(transport);
         let mut drain = pin!(drain);
-        let mut timer = pin!(sleep_until(self.endpoint.lock().session.deadline().into()));
+        let mut timer = pin!(sleep_until(self.endpoint().lock().session.deadline().into()));
         poll_fn(|context| {
             self.is_draining = self.is_draining || drain.as_mut().poll(context).is_ready();
             self.poll_open(&mut socket, timer.as_mut(), context)
@@ -79,13 +79,13 @@ impl<End: Remote> Driver<End> {
 
     /// Sends that had arrived are still handled, but one that hangs holds up nothing else for long.
     async fn wind_up(&mut self, socket: Socket<impl Transport>, mut timer: Pin<&mut Sleep>) {
-        let endpoint = self.endpoint.clone();
-        let router = self.router.clone();
+        let endpoint = self.endpoint().clone();
+        let router = self.dispatcher.router.clone();
         let last_bytes = timeout(MAX_AFTERLIFE, socket.close(&endpoint, End::ROLE));
         let farewell = async {
             let are_handled = self.handle_last_sends(timer.as_mut()).await;
             endpoint.finish();
-            if endpoint.hello.get().is_some() {
+            if endpoint.lock().is_admitted {
                 let reason = endpoint.lock().reason();
                 router.tell_disconnect(Peer::new(endpoint.clone()), reason).await;
             }
@@ -102,18 +102,17 @@ impl<End: Remote> Driver<End> {
     /// Waits for as long as they make progress, and says whether all were handled.
     async fn handle_last_sends(&mut self, mut timer: Pin<&mut Sleep>) -> bool {
         let entered = now();
-        loop {
-            let last_sends = poll_fn(|context| self.poll_closed(timer.as_mut(), context));
-            if timeout(PATIENCE_CHECKS, last_sends).await.is_ok() {
-                return true;
+        let mut patience = pin!(sleep_until((entered + MAX_AFTERLIFE).into()));
+        poll_fn(|context| {
+            if self.poll_closed(timer.as_mut(), context).is_ready() {
+                return Poll::Ready(true);
             }
-            let stalled = now() - self.dispatcher.last_start.max(entered);
-            let patience =
-                if self.dispatcher.is_in_send() { HANDLER_PATIENCE } else { START_PATIENCE };
-            if stalled >= patience || now() - entered >= MAX_AFTERLIFE {
-                return false;
-            }
-        }
+            let wait = if self.dispatcher.is_in_send() { HANDLER_PATIENCE } else { START_PATIENCE };
+            let stalls_at = self.dispatcher.last_start.max(entered) + wait;
+            patience.as_mut().reset(stalls_at.min(entered + MAX_AFTERLIFE).into());
+            patience.as_mut().poll(context).map(|()| false)
+        })
+        .await
     }
 
     fn poll_open(
@@ -125,16 +124,16 @@ impl<End: Remote> Driver<End> {
         let entered = now();
         let mut time = entered;
         for _ in 0..TURNS {
-            let has_read = self.may_read(time) && socket.read(&self.endpoint, context, time);
+            let has_read = self.may_read(time) && socket.read(self.endpoint(), context, time);
             let mut is_busy = self.deliver_events(context, time) || has_read;
             if has_read && End::ROLE == Role::Client {
                 let start = mem::replace(&mut time, now());
-                self.endpoint.charge(Cost { time: time - start, fan_out: 0 }, time);
+                self.endpoint().charge(Cost { time: time - start, fan_out: 0 }, time);
             }
             is_busy |= self.dispatcher.run(context, time);
-            is_busy |= socket.write(&self.endpoint, context, time);
+            is_busy |= socket.write(self.endpoint(), context, time);
 
-            let mut state = self.endpoint.lock();
+            let mut state = self.endpoint().lock();
             if self.is_draining && state.session.drain() && self.dispatcher.is_idle(&state) {
                 state.session.close(shutting_down());
             }
@@ -169,9 +168,9 @@ impl<End: Remote> Driver<End> {
     }
 
     fn poll_closed(&mut self, timer: Pin<&mut Sleep>, context: &mut Context<'_>) -> Poll<()> {
-        self.endpoint.lock().is_updated = false;
+        self.endpoint().lock().is_updated = false;
         let has_progressed = self.dispatcher.run(context, now());
-        let mut state = self.endpoint.lock();
+        let mut state = self.endpoint().lock();
         if self.dispatcher.is_idle(&state) {
             return Poll::Ready(());
         }
@@ -186,7 +185,7 @@ impl<End: Remote> Driver<End> {
 
     /// Starts a turn, and says whether to read in it.
     fn may_read(&mut self, now: Instant) -> bool {
-        let mut state = self.endpoint.lock();
+        let mut state = self.dispatcher.endpoint.lock();
         state.driver = None;
         state.is_updated = false;
         if state.verdict(now) == Verdict::Run {
@@ -194,7 +193,7 @@ impl<End: Remote> Driver<End> {
         } else if self.next_read.is_some_and(|next_read| now < next_read) {
             return false;
         } else if self.next_read.replace(now + THROTTLED_READS).is_none() {
-            self.endpoint.counters.throttle();
+            self.dispatcher.endpoint.counters.throttle();
         }
         state.session.wants_input()
     }
@@ -202,23 +201,19 @@ impl<End: Remote> Driver<End> {
     /// Says whether there were any.
     fn deliver_events(&mut self, context: &mut Context<'_>, now: Instant) -> bool {
         let mut has_any = false;
-        let mut state = self.endpoint.lock();
+        let mut state = self.endpoint().lock();
         while let Some(event) = state.session.poll(now) {
             has_any = true;
             match event {
                 Event::Ready => {
-                    self.endpoint.hello.get_or_init(|| state.session.hello().clone());
                     drop(state);
-                    if let Some(on_connect) = &self.on_connect {
-                        on_connect(Peer::new(self.endpoint.clone()));
-                    }
-                    self.endpoint.changed.notify_waiters();
-                    state = self.endpoint.lock();
+                    self.admit();
+                    state = self.endpoint().lock();
                 }
                 Event::Refused { route_id, status } if let Some(on_refused) = &self.on_refused => {
                     drop(state);
                     on_refused(route_id, status);
-                    state = self.endpoint.lock();
+                    state = self.endpoint().lock();
                 }
                 // An answer must not overtake the updates and pushes that came before it.
                 Event::Answered { .. } | Event::Item { .. } | Event::Closed(_)
@@ -226,13 +221,34 @@ impl<End: Remote> Driver<End> {
                 {
                     drop(state);
                     self.dispatcher.run(context, now);
-                    state = self.endpoint.lock();
-                    deliver::<End>(&self.endpoint, &mut state, event);
+                    state = self.endpoint().lock();
+                    deliver::<End>(self.endpoint(), &mut state, event);
                 }
-                event => deliver::<End>(&self.endpoint, &mut state, event),
+                event => deliver::<End>(self.endpoint(), &mut state, event),
             }
         }
         has_any
+    }
+
+    /// Runs the hooks of a handshake that has succeeded. No byte is written meanwhile.
+    fn admit(&self) {
+        let endpoint = self.endpoint();
+        let mut state = endpoint.lock();
+        endpoint.hello.get_or_init(|| state.session.hello().clone());
+        let token = state.session.take_presented_token();
+        drop(state);
+        if let Some(token) = token
+            && let Some(on_resume) = &self.on_resume
+            && !on_resume(&token, Peer::new(endpoint.clone()))
+        {
+            endpoint.lock().session.refuse_resume();
+            return;
+        }
+        endpoint.lock().is_admitted = true;
+        if let Some(on_connect) = &self.on_connect {
+            on_connect(Peer::new(endpoint.clone()));
+        }
+        endpoint.changed.notify_waiters();
     }
 }
 
@@ -303,16 +319,16 @@ fn end(endpoint: &Endpoint) {
 /// Also when the task is dropped or panics, nobody is left waiting.
 impl<End: Remote> Drop for Driver<End> {
     fn drop(&mut self) {
-        let mut state = self.endpoint.lock();
+        let mut state = self.endpoint().lock();
         state.session.close(task_stopped());
         while let Some(event) = state.session.poll(now()) {
-            deliver::<End>(&self.endpoint, &mut state, event);
+            deliver::<End>(self.endpoint(), &mut state, event);
         }
         // A `Peer` may be kept for long after, and its buffers should not be.
         state.session.clear();
         state.driver = None;
         drop(state);
-        self.endpoint.finish();
-        end(&self.endpoint);
+        self.endpoint().finish();
+        end(self.endpoint());
     }
 }

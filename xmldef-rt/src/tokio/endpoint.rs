@@ -43,6 +43,8 @@ pub(crate) struct State {
     /// Whether that task has something new to look at.
     pub(super) is_updated: bool,
     pub(super) descriptor: Option<Bytes>,
+    /// Whether the handshake has succeeded, and a resume token, if there was one, was good.
+    pub(super) is_admitted: bool,
     /// Only a client has one.
     throttle: Option<Throttle>,
     /// Requests that were handed on to start elsewhere: in a world, and in Lua.
@@ -81,6 +83,7 @@ impl Endpoint {
             driver: None,
             is_updated: false,
             descriptor: None,
+            is_admitted: false,
             throttle: (remote == Role::Client).then(|| Throttle::new(settings, now())),
             unstarted_entity_calls: 0,
             unstarted_routes: 0,

@@ -47,6 +47,8 @@ mod socket;
 mod spare_thread;
 mod stats;
 mod stream;
+#[cfg(test)]
+mod tests;
 pub(crate) mod throttle;
 mod websocket;
 

@@ -81,8 +81,13 @@ impl<End: Remote> Peer<End> {
     ///
     /// That includes what a world has made for the peer, and sends with its next tick.
     pub fn disconnect(&self, reason: &str) {
-        let reason = Status::new(Code::CLOSED, reason);
-        self.endpoint.update(|state| state.session.close_in_order(reason));
+        self.disconnect_with(Status::new(Code::CLOSED, reason));
+    }
+
+    /// Ends the connection as [`disconnect`](Self::disconnect) does, with a code of your choice,
+    /// such as [`Code::REPLACED`].
+    pub fn disconnect_with(&self, status: Status) {
+        self.endpoint.update(|state| state.session.close_in_order(status));
     }
 
     /// Whether the connection is still open.
@@ -219,6 +224,25 @@ impl<End: Remote> Peer<End> {
             Ok(id)
         })?;
         Ok(Pending { peer: self.clone(), id: Some(id) })
+    }
+}
+
+impl Peer {
+    /// Gives the client a token for [`Client::resume`](super::Client::resume), in order with the
+    /// pushes and replies. It replaces any earlier one.
+    #[allow(dead_code, reason = "only a node has sessions")]
+    pub(crate) fn give_resume_token(&self, token: &[u8]) {
+        self.endpoint.update(|state| state.session.give_resume_token(token));
+    }
+}
+
+impl Peer<remote::Server> {
+    /// The latest token that the server has given for [`Client::resume`](super::Client::resume), or
+    /// else the one that this connection resumed with. It outlasts the connection.
+    ///
+    /// Whoever has it can take the session, so keep it as you would a password.
+    pub fn resume_token(&self) -> Option<Vec<u8>> {
+        self.endpoint.lock().session.resume_token().map(Vec::from)
     }
 }
 

@@ -11,7 +11,7 @@ use tokio::sync::watch;
 use tokio::time::{sleep, timeout};
 
 use super::admission::Admissions;
-use super::driver::{Driver, OnConnect};
+use super::driver::{Driver, OnConnect, OnResume};
 use super::endpoint::{Endpoint, now, shutting_down};
 use super::remote::{self, Remote};
 use super::stats::Counters;
@@ -44,6 +44,7 @@ pub struct Server<End: Remote = remote::Client> {
     router: Arc<Router<End>>,
     settings: Settings,
     policy: Policy,
+    on_resume: Option<OnResume<End>>,
     on_connect: Option<OnConnect<End>>,
     on_disconnect: Option<OnDisconnect<End>>,
     counters: Counters,
@@ -57,6 +58,19 @@ impl Server {
     /// A server for clients. Each route that they may send needs exactly one handler.
     pub fn for_clients(contract: Contract, router: Router) -> Result<Self, RouterError> {
         Self::new(contract, router)
+    }
+
+    /// Has `hook` judge the resume token of each hello that has one and that the policy admits.
+    ///
+    /// It runs with no lock held, before the welcome is written, and so before `on_connect` and the
+    /// client's first request. What it sends the peer follows the welcome. If it gives `false`, the
+    /// client gets only `SESSION_ENDED`, and neither `on_connect` nor `on_disconnect` runs.
+    #[allow(dead_code, reason = "only a node has sessions")]
+    pub(crate) fn on_resume(
+        self,
+        hook: impl Fn(&[u8], Peer) -> bool + Send + Sync + 'static,
+    ) -> Self {
+        Self { on_resume: Some(Arc::new(hook)), ..self }
     }
 }
 
@@ -79,6 +93,7 @@ impl<End: Remote> Server<End> {
             router: Arc::new(router),
             settings: Settings::default(),
             policy: Policy::default(),
+            on_resume: None,
             on_connect: None,
             on_disconnect: None,
             counters: Counters::default(),
@@ -203,6 +218,7 @@ impl<End: Remote> Server<End> {
         let endpoint = self.endpoint(address);
         let place = self.admissions.admit(&endpoint, self.settings.max_connections);
         let mut driver = Driver::new(endpoint.clone(), self.router.clone());
+        driver.on_resume = self.on_resume.clone();
         driver.on_connect = self.on_connect.clone();
         let draining = self.reaches(Stage::Draining);
         let closing = self.reaches(Stage::Closing);
@@ -236,14 +252,15 @@ impl<End: Remote> Server<End> {
     }
 
     fn endpoint(&self, address: Option<SocketAddr>) -> Arc<Endpoint> {
-        let mut session =
-            Session::accept(&self.contract, End::ROLE, self.settings, self.policy.clone(), now());
+        let mut policy = self.policy.clone();
+        policy.resumes_sessions = self.on_resume.is_some();
+        let mut session = Session::accept(&self.contract, End::ROLE, self.settings, policy, now());
         session.join_pool(self.memory.clone());
         let endpoint =
             Endpoint::new(session, End::ROLE, address, &self.settings, self.counters.clone());
         if let Some(hook) = self.on_disconnect.clone() {
             endpoint.when_finished(move |endpoint, reason| {
-                if endpoint.hello.get().is_some() {
+                if endpoint.lock().is_admitted {
                     hook(Peer::new(endpoint.clone()), reason.clone());
                 }
             });
@@ -270,6 +287,7 @@ impl<End: Remote> Clone for Server<End> {
             router: self.router.clone(),
             settings: self.settings,
             policy: self.policy.clone(),
+            on_resume: self.on_resume.clone(),
             on_connect: self.on_connect.clone(),
             on_disconnect: self.on_disconnect.clone(),
             counters: self.counters.clone(),

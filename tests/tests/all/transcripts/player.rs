@@ -70,6 +70,11 @@ impl Player {
     pub fn obey(&mut self, order: &str) {
         match first_word(order) {
             ("connect", "") => self.connect(),
+            ("resume", token) => {
+                let (client, transport) = self.unconnected.take().unwrap();
+                self.unconnected = Some((client.resume(token), transport));
+                self.connect();
+            }
             ("close", reason) => self.server().disconnect(reason),
             ("send", request) => {
                 let note = request.strip_prefix("Arena.note ").unwrap();

@@ -2,6 +2,7 @@
 
 use std::{env, fs};
 
+use tokio::io::DuplexStream;
 use xmldef_rt::tokio::Server;
 
 use super::path_of;
@@ -18,13 +19,17 @@ pub struct Recorder {
 impl Recorder {
     /// Connects a client of `schema`. `summary` heads the transcript.
     pub async fn connect(summary: &str, schema: &str, server: &Server) -> Self {
-        let (wire, transport) = Wire::new();
+        let (mut recorder, transport) = Self::new(summary, schema);
         tokio::spawn(server.serve_stream(transport));
-        let lines = vec![format!("# {summary}"), format!("schema {schema}")];
-        let mut recorder =
-            Self { player: Player::new(schema), server: wire, has_hung_up: false, lines };
         recorder.order("connect").await;
         recorder
+    }
+
+    /// A recorder whose client has not connected, and the transport for its server.
+    pub fn new(summary: &str, schema: &str) -> (Self, DuplexStream) {
+        let (server, transport) = Wire::new();
+        let lines = vec![format!("# {summary}"), format!("schema {schema}")];
+        (Self { player: Player::new(schema), server, has_hung_up: false, lines }, transport)
     }
 
     /// Starts a paragraph.

@@ -185,3 +185,45 @@ async fn unknown_frames() {
     recorder.forge("03 08 01 7f").await;
     recorder.finish("unknown-frames").await;
 }
+
+#[tokio::test(start_paused = true)]
+async fn resume_token() {
+    let mut recorder = connect("A session that another login takes.").await;
+    recorder.comment("A token, which a client that never resumes skips.");
+    recorder.forge("04 12 6f 6c 64").await;
+    recorder.comment("The end, with 206.");
+    recorder.forge("03 04 ce 01").await;
+    recorder.hang_up().await;
+    recorder.finish("resume-token").await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn resume() {
+    let (mut recorder, _server) = Recorder::new("A session that is resumed.", "net");
+    recorder.order("resume old").await;
+    recorder.comment("A Welcome with `is_resumed`, and the next token.");
+    recorder.forge("0c 02 08 01 1a 05 31 2e 30 2e 30 58 01").await;
+    recorder.forge("04 12 6e 65 77").await;
+    recorder.hang_up().await;
+    recorder.finish("resume").await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn resume_refused() {
+    let (mut recorder, transport) = Recorder::new("A token that the server does not know.", "net");
+    let router = handlers::server(Arc::new(Arena));
+    let server = Server::for_clients(handlers::contract(), router).unwrap();
+    tokio::spawn(server.serve_stream(transport));
+    recorder.order("resume old").await;
+    recorder.finish("resume-refused").await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn resume_skipped() {
+    let (mut recorder, _server) = Recorder::new("A server that knows nothing of tokens.", "net");
+    recorder.order("resume old").await;
+    recorder.comment("Its Welcome lacks `is_resumed`, so the client closes with 207.");
+    recorder.forge("0a 02 08 01 1a 05 31 2e 30 2e 30").await;
+    recorder.hang_up().await;
+    recorder.finish("resume-skipped").await;
+}

@@ -40,6 +40,10 @@ namespace Xmldef.Runtime
         ProtocolError = 204,
         /// <summary>One side did not read as fast as it was sent to.</summary>
         SlowReader = 205,
+        /// <summary>Another login has taken the session. Do not reconnect.</summary>
+        Replaced = 206,
+        /// <summary>The resume token is unknown, or the game has ended the session. Log in again.</summary>
+        SessionEnded = 207,
     }
 
     /// <summary>A failure that the schema does not declare, or the end of a connection.</summary>

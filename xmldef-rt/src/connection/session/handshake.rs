@@ -1,9 +1,11 @@
 //! The start of a connection.
 
+use std::mem;
 use std::time::Instant;
 
 use bytes::Bytes;
 
+use super::resume::session_ended;
 use super::{Event, Phase, Session, protocol_error};
 use crate::base::Limits;
 use crate::connection::contract::Terms;
@@ -35,12 +37,37 @@ impl Session {
         application: &[u8],
         now: Instant,
     ) -> Self {
+        Self::dial(contract, remote, settings, application, None, now)
+    }
+
+    /// A client that goes on with an earlier session, whose [`resume_token`](Self::resume_token)
+    /// is `token`. If the server no longer has that session, this one closes with `SESSION_ENDED`.
+    pub fn resume(
+        contract: &Contract,
+        settings: Settings,
+        application: &[u8],
+        token: &[u8],
+        now: Instant,
+    ) -> Self {
+        Self::dial(contract, Role::Server, settings, application, Some(token), now)
+    }
+
+    pub(crate) fn dial(
+        contract: &Contract,
+        remote: Role,
+        settings: Settings,
+        application: &[u8],
+        resume_token: Option<&[u8]>,
+        now: Instant,
+    ) -> Self {
         let hello = Hello {
             module_hashes: contract.0.hashes(remote).modules.clone(),
             application: application.into(),
+            resume_token: resume_token.unwrap_or_default().into(),
             ..Hello::ours(contract, remote, &settings)
         };
         let mut session = Self::new(contract, remote, settings, Handshake::Welcome, now);
+        session.resume_token = resume_token.map(Vec::from);
         session.push_ahead(Kind::Hello, &hello.encode_to_vec());
         session
     }
@@ -78,16 +105,17 @@ impl Session {
         let hello_bytes = frame.body.len();
         let hello = match (&self.phase, frame.kind) {
             (Phase::Greeting(Handshake::Hello(policy)), Kind::Hello) => {
-                let hello = read_hello(&frame.body)?;
-                if hello.wants_descriptor {
-                    return Err(self.offer_descriptor(policy.shares_descriptor));
-                }
-                policy.judge(&hello, &self.contract, self.remote)?;
-                let welcome = Hello::ours(&self.contract, self.remote, &self.settings);
-                self.push_ahead(Kind::Welcome, &welcome.encode_to_vec());
-                hello
+                let policy = policy.clone();
+                self.answer_hello(read_hello(&frame.body)?, &policy)?
             }
-            (Phase::Greeting(Handshake::Welcome), Kind::Welcome) => read_hello(&frame.body)?,
+            (Phase::Greeting(Handshake::Welcome), Kind::Welcome) => {
+                let welcome = read_hello(&frame.body)?;
+                // A server that knows nothing of tokens skips ours, and welcomes us as a stranger.
+                if self.resume_token.is_some() && !welcome.is_resumed {
+                    return Err(session_ended());
+                }
+                welcome
+            }
             (Phase::Greeting(Handshake::Descriptor), Kind::Descriptor) => {
                 self.events.push_back(Event::Descriptor(frame.body));
                 return Err(Status::new(Code::CLOSED, "the descriptor has arrived"));
@@ -101,6 +129,25 @@ impl Session {
         self.phase = Phase::Open;
         self.events.push_back(Event::Ready);
         Ok(())
+    }
+
+    /// Welcomes the peer, and returns its hello, or says why it is refused.
+    fn answer_hello(&mut self, mut hello: Hello, policy: &Policy) -> Result<Hello, Status> {
+        if hello.wants_descriptor {
+            return Err(self.offer_descriptor(policy.shares_descriptor));
+        }
+        let token = mem::take(&mut hello.resume_token);
+        policy.judge(&hello, &self.contract, self.remote)?;
+        let mut welcome = Hello::ours(&self.contract, self.remote, &self.settings);
+        if !token.is_empty() {
+            if !policy.resumes_sessions {
+                return Err(session_ended());
+            }
+            self.resume_token = Some(token);
+            welcome.is_resumed = true;
+        }
+        self.push_ahead(Kind::Welcome, &welcome.encode_to_vec());
+        Ok(hello)
     }
 
     /// Returns why the connection then closes.

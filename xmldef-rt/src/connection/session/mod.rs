@@ -4,9 +4,11 @@ mod handshake;
 mod inbound;
 mod outbound;
 mod output;
+mod resume;
 mod timers;
 
 use std::collections::VecDeque;
+use std::fmt;
 use std::time::Instant;
 
 use bytes::{Bytes, BytesMut};
@@ -100,7 +102,6 @@ enum Phase {
 /// Feed it with [`receive`](Self::receive), then drain [`poll`](Self::poll),
 /// [`next_request`](Self::next_request) and [`take_output`](Self::take_output).
 /// Poll again at [`deadline`](Self::deadline) at the latest.
-#[derive(Debug)]
 pub struct Session {
     contract: Contract,
     remote: Role,
@@ -109,6 +110,8 @@ pub struct Session {
     their_hello: Hello,
     hello_bytes: usize,
     identity: Option<String>,
+    /// On a client, the latest that it has. On a server, the hello's, until the host takes it.
+    resume_token: Option<Vec<u8>>,
     is_logged_in: bool,
     input: BytesMut,
     output: output::Output,
@@ -139,6 +142,7 @@ impl Session {
             their_hello: Hello::default(),
             hello_bytes: 0,
             identity: None,
+            resume_token: None,
             is_logged_in: remote != Role::Client,
             input: BytesMut::new(),
             output: output::Output::default(),
@@ -289,6 +293,7 @@ impl Session {
                 let route_id = frame.id.try_into().unwrap_or(u32::MAX);
                 self.events.push_back(Event::Refused { route_id, status: frame.to_status() });
             }
+            Kind::Token => self.keep_resume_token(&frame.body),
             Kind::Send | Kind::Call | Kind::Open => return self.admit(frame, now),
             Kind::Cancel => self.cancelled(frame.id),
             Kind::Credit => self.credited(frame.id, frame.number),
@@ -368,6 +373,17 @@ impl Session {
         self.their_hello = Hello::default();
         self.hello_bytes = 0;
         self.discard_output();
+    }
+}
+
+/// It leaves out the buffers, which may hold passwords and tokens.
+impl fmt::Debug for Session {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Session")
+            .field("remote", &self.remote)
+            .field("phase", &self.phase)
+            .field("identity", &self.identity)
+            .finish_non_exhaustive()
     }
 }
 

@@ -109,7 +109,10 @@ fn it_replays_the_transcripts() {
     let paths = crate::transcripts::paths();
     let mut arguments = vec!["transcripts"];
     for path in &paths {
-        arguments.push(path.to_str().unwrap());
+        // The C# client does not resume sessions.
+        if !std::fs::read_to_string(path).unwrap().contains("\ndo resume ") {
+            arguments.push(path.to_str().unwrap());
+        }
     }
     assert_checks_pass(&arguments);
 }
