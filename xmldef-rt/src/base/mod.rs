@@ -5,6 +5,8 @@ pub(crate) mod enumeration;
 pub(crate) mod error;
 mod limits;
 mod reference;
+#[cfg(any(feature = "entity", feature = "tokio"))]
+pub(crate) mod sending;
 mod unknown;
 
 pub use byte_string::ByteString;

@@ -51,8 +51,6 @@ pub use hello::Hello;
 #[cfg(feature = "tokio")]
 pub(crate) use memory::MemoryPool;
 pub use policy::Policy;
-#[cfg(feature = "tokio")]
-pub(crate) use queue::MIN_SHARED_BYTES;
 #[cfg(all(feature = "entity", feature = "tokio"))]
 pub(crate) use session::Barrier;
 pub use session::{Answer, Event, Request, Session};

@@ -10,10 +10,6 @@ use super::frame::{Frame, Kind};
 /// Small frames are gathered into segments of this size, each of which is freed once it is taken.
 const SEGMENT_BYTES: usize = 32 << 10;
 
-/// A body of fewer bytes is cheaper to copy than to share.
-#[cfg(feature = "tokio")]
-pub(crate) const MIN_SHARED_BYTES: usize = 4 << 10;
-
 /// Bytes to be written, in order.
 #[derive(Debug, Default)]
 pub(super) struct Queue {

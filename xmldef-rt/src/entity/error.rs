@@ -14,7 +14,7 @@ pub enum EntityError {
     Malformed(DecodeError),
     /// The arguments break a rule of their method.
     Invalid(ValidationError),
-    /// The entity is running a method, or a caller waits for its answer.
+    /// A turn is open, or a caller waits for the entity's answer.
     Busy,
 }
 
@@ -24,7 +24,7 @@ impl fmt::Display for EntityError {
             Self::Unknown(what) => write!(f, "there is no {what}"),
             Self::Malformed(error) => error.fmt(f),
             Self::Invalid(error) => error.fmt(f),
-            Self::Busy => f.write_str("the entity is running a method, or owes an answer"),
+            Self::Busy => f.write_str("a turn is open, or the entity owes an answer"),
         }
     }
 }

@@ -50,7 +50,7 @@ pub use replicas::{RefusedCall, Replica, ReplicaError, Replicas, Replicated};
 pub use schema::{EntityType, EntityValues, Schema};
 pub use world::{
     Audience, Changes, Clients, Handle, HasPart, Hook, Part, Refusal, Settings, Stats, Undelivered,
-    UntypedBehaviour, UntypedEntity, World,
+    Undone, UntypedBehaviour, UntypedEntity, World,
 };
 
 #[cfg(feature = "tokio")]

@@ -99,10 +99,8 @@ impl<Call: Member> Arguments for Call {
 }
 
 /// Arguments that have no Rust type.
-#[cfg(feature = "dynamic")]
 pub(crate) struct EncodedArguments(pub Vec<u8>);
 
-#[cfg(feature = "dynamic")]
 impl Arguments for EncodedArguments {
     fn encode(&self) -> Vec<u8> {
         self.0.clone()

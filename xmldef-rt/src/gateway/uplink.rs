@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc};
 
-use crate::connection::{ENTITY_ROUTE, Status};
+use crate::connection::{Code, ENTITY_ROUTE, Status};
 use crate::entity::{ReplicaError, Replicas};
 use crate::tokio::{Outcome, Peer, Request, Router, Started, remote};
 
@@ -22,7 +22,9 @@ pub struct Uplink {
     room: Arc<Semaphore>,
     /// The id of the connection that the replicas are of.
     connection: Option<u64>,
-    /// Updates from connections that are newer than that one.
+    /// The id of the last connection that brought a malformed packet.
+    broken: Option<u64>,
+    /// Updates from connections that are newer than `connection`.
     early: Vec<Update>,
     unsent: Arc<Mutex<Option<Unsent>>>,
 }
@@ -44,7 +46,15 @@ impl Uplink {
     pub fn new() -> Self {
         let (sender, receiver) = mpsc::unbounded_channel();
         let room = Arc::new(Semaphore::new(MAX_WAITING_BYTES));
-        Self { sender, receiver, room, connection: None, early: Vec::new(), unsent: Arc::default() }
+        Self {
+            sender,
+            receiver,
+            room,
+            connection: None,
+            broken: None,
+            early: Vec::new(),
+            unsent: Arc::default(),
+        }
     }
 
     /// The handler of the server's updates, to be merged into the client's router.
@@ -74,7 +84,8 @@ impl Uplink {
     ///
     /// From then on the replicas' calls go to `server` at once, in order with its routes. One that
     /// cannot go, as it is too large or the connection has ended, is an error of the next exchange.
-    /// When the connection has ended, the replicas are [cleared](Replicas::clear).
+    /// When the connection has ended, the replicas are [cleared](Replicas::clear). A malformed packet
+    /// is an error, and ends the connection.
     pub fn exchange(
         &mut self,
         replicas: &mut Replicas,
@@ -88,13 +99,21 @@ impl Uplink {
         let is_finished = server.endpoint.lock().is_finished();
         // Only what is there now, so that a busy server cannot hold up the loop.
         let arrived = (0..self.receiver.len()).filter_map(|_| self.receiver.try_recv().ok());
+        let is_broken = self.broken == Some(server.id());
         let mut outcome = Ok(());
         for update in mem::take(&mut self.early).into_iter().chain(arrived) {
-            if update.connection == server.id() && outcome.is_ok() {
-                outcome = replicas.receive(&update.bytes);
-            } else if update.connection >= server.id() {
+            if update.connection > server.id() {
                 self.early.push(update);
+            } else if update.connection == server.id() && !is_broken && outcome.is_ok() {
+                outcome = replicas.receive(&update.bytes);
             }
+        }
+        if let Err(error) = &outcome {
+            // Every later update would build on what is missing.
+            let reason = Status::new(Code::PROTOCOL_ERROR, error.to_string());
+            server.endpoint.update(|state| state.session.close(reason));
+            self.broken = Some(server.id());
+            replicas.clear();
         }
         outcome?;
         if is_finished {

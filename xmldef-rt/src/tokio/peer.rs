@@ -16,7 +16,8 @@ use super::remote::{self, Receives, Remote};
 use super::stream::RawStream;
 use super::throttle::note_sent;
 use crate::base::Limits;
-use crate::connection::{Answer, Code, Failure, Hello, MIN_SHARED_BYTES, Session, Status};
+use crate::base::sending::MIN_SHARED_BYTES;
+use crate::connection::{Answer, Code, Failure, Hello, Session, Status};
 use crate::message::Message;
 use crate::message::route::{CallRoute, SendRoute, StreamRoute};
 

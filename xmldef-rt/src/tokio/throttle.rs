@@ -3,6 +3,7 @@
 use std::cell::Cell;
 use std::time::{Duration, Instant};
 
+use crate::base::sending::LAGGING_READER_FACTOR;
 use crate::connection::bucket::Bucket;
 use crate::connection::{Code, Settings, Status};
 
@@ -11,9 +12,6 @@ const TIME_BURST: Duration = Duration::from_millis(250);
 
 /// A request that would have to wait longer than this is refused instead.
 const MAX_WAIT: Duration = Duration::from_secs(10);
-
-/// Bytes for a reader that lags cost this many times as much, so one sender cannot bury it.
-pub(crate) const LAGGING_READER_FACTOR: usize = 16;
 
 /// What some work for one peer has cost.
 #[derive(Clone, Copy, Debug, Default)]

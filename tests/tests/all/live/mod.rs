@@ -5,6 +5,8 @@ mod exposure;
 mod network;
 pub mod random;
 mod replication;
+mod turns;
+mod undoing;
 mod untyped;
 pub mod versions;
 

@@ -150,6 +150,19 @@ async fn an_exchange_reports_what_cannot_go() {
     assert!(error.to_string().contains("NOT_SENT"), "{error}");
 }
 
+#[tokio::test(start_paused = true)]
+async fn a_malformed_packet_ends_the_connection() {
+    let plaza = Plaza::new();
+    let mut player = plaza.player().await;
+    // A packet of one record that is cut short.
+    plaza.state().peers[0].send_raw(0, b"\x02\x01\x40").unwrap();
+    sleep(TICK).await;
+    let error = player.uplink.exchange(&mut player.replicas, &player.server).unwrap_err();
+    assert!(error.to_string().starts_with("cannot decode an entity update"), "{error}");
+    assert_eq!(player.server.closed().await.code(), Code::PROTOCOL_ERROR);
+    assert_eq!(player.log.take(), ["1 left"]);
+}
+
 #[test]
 fn a_panic_in_making_or_dropping_a_behaviour_stops_nothing() {
     struct Fragile;

@@ -41,7 +41,8 @@ pub enum RefusalReason {
     Busy = 4,
     /// The part that was called does not live, or has no behaviour.
     Unhandled = 5,
-    /// The method ran and panicked, so it may have had an effect. A reason from a newer server reads as this.
+    /// The method ran and failed, and what it did to the world was undone. A reason from a newer
+    /// server reads as this.
     Failed = 6,
 }
 

@@ -1,12 +1,14 @@
-//! The game's behaviours, typed or not, and running them so that a panic costs one call.
+//! The game's behaviours, typed or not, and running them so that a panic costs one turn.
 
 use std::any::Any;
 use std::marker::PhantomData;
 use std::mem;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use super::journal::Entry;
 use super::mailbox::Origin;
 use super::table::EntityIndex;
+use super::turn::{Input, Undone};
 use super::{Part, UntypedEntity, World};
 use crate::entity::definition::Definition;
 use crate::entity::error::EntityError;
@@ -143,17 +145,20 @@ pub(super) struct Behaviours {
 #[derive(Default)]
 pub(super) struct LiveBehaviours {
     /// By holder and side. One that is running is taken out.
-    runners: Vec<[Option<Box<dyn Runner>>; 2]>,
+    pub runners: Vec<[Option<Box<dyn Runner>>; 2]>,
     /// How many of them are running.
     pub running: usize,
     pub is_ending: bool,
+    /// The side that has heard `destroying`, and so takes no more calls.
+    pub closed_side: Option<usize>,
+    /// The tick in which the game last started one of its parts from outside any turn.
+    pub set_up_in: Option<u64>,
     pub on_destroyed: Vec<OnDestroyed>,
 }
 
 /// What the game's code that is running was started for.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Context {
-    pub is_inside_game: bool,
     /// Whether it is a method or the callback of one, and no hook.
     pub is_method: bool,
     pub entity: Option<EntityId>,
@@ -278,28 +283,68 @@ impl World {
                 world.behaviours.makers[holder_kind][side].as_ref().map(|make| make())
             });
             self.behaviours.live[index].runners[holder][side] = made.flatten();
+            self.record(Entry::Behaviour { index, holder, side, old: None });
         }
     }
 
+    /// In a turn they are kept until its end, as it may be undone.
     pub(super) fn drop_behaviours(&mut self, index: EntityIndex, side: usize) {
         for holder in 0..self.behaviours.live[index].runners.len() {
-            if let Some(runner) = self.behaviours.live[index].runners[holder][side].take() {
-                self.run_game_code(self.context, |_| drop(runner));
+            let old = self.behaviours.live[index].runners[holder][side].take();
+            if self.turn.is_open && old.is_some() {
+                self.record(Entry::Behaviour { index, holder, side, old });
+            } else {
+                self.drop_behaviour(old);
             }
         }
     }
 
-    /// The entity hears first, then its components.
+    pub(super) fn drop_behaviour(&mut self, runner: Option<Box<dyn Runner>>) {
+        self.catch_panic(|_| drop(runner));
+    }
+
+    /// The entity hears first, then its components. Outside a turn, each hook is one.
+    ///
+    /// What the hooks put off waits for the caller to [`settle`](Self::settle) the entity.
     pub(super) fn tell(&mut self, index: EntityIndex, side: usize, hook: Hook) {
-        let context = Context { is_method: false, ..self.context };
+        if hook == Hook::Created && !self.turn.is_open {
+            self.behaviours.live[index].set_up_in = Some(self.mailbox.get_mut().tick());
+        }
+        self.behaviours.live[index].running += 1;
         for holder in 0..self.behaviours.live[index].runners.len() {
-            let _ = self.lend(index, holder, side, context, |runner, world| {
+            if self.behaviours.live[index].runners[holder][side].is_some() {
+                self.tell_holder(index, holder, side, hook);
+            }
+        }
+        self.behaviours.live[index].running -= 1;
+    }
+
+    fn tell_holder(&mut self, index: EntityIndex, holder: Holder, side: usize, hook: Hook) {
+        let context = Context { is_method: false, ..self.context };
+        let run_hook = |world: &mut Self| {
+            let _ = world.lend(index, holder, side, context, |runner, world| {
                 runner.hook(UntypedEntity::new(world, index, None), holder, hook);
             });
+        };
+        match hook {
+            Hook::Created => self.in_turn(Input::Start, run_hook),
+            // A hook that always fails must not keep its entity alive for ever.
+            Hook::Destroying => _ = self.isolated(Input::Other, run_hook),
+            Hook::LinkLost => {
+                let mut is_destroyed = false;
+                self.in_turn(Input::Other, |world| {
+                    run_hook(world);
+                    is_destroyed = world.is_to_be_destroyed(index);
+                });
+                // The link is lost only once, so this is asked for again if the hook was undone.
+                if is_destroyed && !self.is_to_be_destroyed(index) {
+                    self.destroy(self.table.get(index).id);
+                }
+            }
         }
     }
 
-    /// Runs a method. What it puts off waits for the caller to [`settle`](Self::settle) the entity.
+    /// Runs a method in the open turn, and then the changes that it has put off.
     pub(super) fn run_method(
         &mut self,
         index: EntityIndex,
@@ -308,10 +353,18 @@ impl World {
         caller: Option<ClientId>,
         origin: Origin,
     ) -> Result<Returned, NotRun> {
-        let context = Context { is_method: true, origin: Some(origin), ..self.context };
-        self.lend(index, method.holder, method.side, context, |runner, world| {
+        if self.behaviours.live[index].closed_side == Some(method.side) {
+            return Err(NotRun::NoBehaviour);
+        }
+        // The hooks that the method puts off are its origin's doing too.
+        let outer = self.context.origin.replace(origin);
+        let context = Context { is_method: true, ..self.context };
+        let outcome = self.lend(index, method.holder, method.side, context, |runner, world| {
             runner.call(UntypedEntity::new(world, index, caller), method, arguments)
-        })
+        });
+        self.settle(index);
+        self.context.origin = outer;
+        outcome
     }
 
     fn lend<T>(
@@ -334,18 +387,26 @@ impl World {
         result.ok_or(NotRun::Panicked)
     }
 
-    /// Gives `None` if `work` panics.
+    /// Gives `None`, and fails the open turn, if `work` panics.
     pub(super) fn run_game_code<T>(
         &mut self,
         context: Context,
         work: impl FnOnce(&mut Self) -> T,
     ) -> Option<T> {
-        let outer = mem::replace(&mut self.context, Context { is_inside_game: true, ..context });
-        let result = catch_unwind(AssertUnwindSafe(|| work(self)));
+        let outer = mem::replace(&mut self.context, context);
+        let result = self.catch_panic(work);
         self.context = outer;
+        if result.is_none() {
+            self.fail_turn(Undone::Panicked);
+        }
+        result
+    }
+
+    pub(super) fn catch_panic<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> Option<T> {
+        let result = catch_unwind(AssertUnwindSafe(|| work(self)));
         if result.is_err() {
             self.stats.panics += 1;
-            tracing::error!(entity = context.entity.map(|id| id.0), "a behaviour panicked");
+            tracing::error!(entity = self.context.entity.map(|id| id.0), "a behaviour panicked");
         }
         result.ok()
     }

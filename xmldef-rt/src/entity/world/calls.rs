@@ -3,8 +3,6 @@
 use std::fmt;
 use std::marker::PhantomData;
 
-use super::behaviour::{Context, NotRun};
-use super::mailbox::{Delivery, Origin};
 use super::replicator::{Earshot, Recipients};
 use super::table::EntityIndex;
 use super::{HasPart, Returned, World};
@@ -17,7 +15,7 @@ use crate::entity::side::{self, CLIENT};
 use crate::entity::values::Arguments;
 use crate::message::Message;
 
-type Callback = Box<dyn FnOnce(&mut World, Returned) + Send>;
+pub(super) type Callback = Box<dyn FnOnce(&mut World, Returned) + Send>;
 
 /// A call of a base or cell method, as it waits in the mailbox.
 pub(super) struct LocalCall {
@@ -28,7 +26,9 @@ pub(super) struct LocalCall {
     pub sender: Option<EntityId>,
 }
 
-/// Calls the base or the cell part of an entity or a component. The calls run in the next tick, in order.
+/// Calls the base or the cell part of an entity or a component.
+///
+/// The calls run in order: later in the open [turn](World::turn), or else in the next tick.
 #[must_use]
 pub struct Handle<'w, E, S> {
     world: &'w World,
@@ -56,7 +56,7 @@ pub enum Audience {
 }
 
 /// A call gave no answer: the entity has ended, its cell part is in no space, the part has no
-/// behaviour, or the method panicked.
+/// behaviour, or its turn was undone.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Undelivered;
@@ -157,7 +157,7 @@ impl World {
         let reach = method.distance.unwrap_or(f32::MAX).min(self.settings.view_reach()).powi(2);
         let location = self.spaces.location(index).filter(|_| audience != Audience::Owner);
         let recipients = Recipients {
-            owner: entity.owner,
+            owner: entity.ownership.owner,
             is_for_owner: audience != Audience::Others,
             viewers: location.map(|location| Earshot { entity: index, location, reach }),
         };
@@ -165,54 +165,11 @@ impl World {
             record.put_control(entity.id, control::CALL, Some(number), arguments);
         });
     }
-
-    pub(super) fn run_mailbox(&mut self) {
-        self.mailbox.get_mut().begin_tick();
-        while let Some(delivery) = self.mailbox.get_mut().next() {
-            self.deliver(delivery, Self::settle);
-        }
-        for origin in self.mailbox.get_mut().runaways() {
-            let limit = self.settings.max_caused_calls_waiting;
-            tracing::error!(?origin, "a chain of calls grew to over {limit}, and was dropped");
-            if let Origin::Client(client) = origin {
-                self.replicator.debts.get_mut().penalise(*client);
-            }
-        }
-    }
-
-    /// `after` gets the entity between the method and its callback.
-    pub(super) fn deliver(
-        &mut self,
-        delivery: Delivery<LocalCall>,
-        after: fn(&mut Self, EntityIndex),
-    ) {
-        let Delivery { target, call, origin, is_dropped } = delivery;
-        let mut outcome = Err(NotRun::NoBehaviour);
-        if !is_dropped && let Some(index) = self.table.index(target) {
-            outcome = self.run_method(index, call.method, call.arguments, None, origin);
-            // The hooks that the method has put off are its origin's doing too.
-            let outer = self.context.origin.replace(origin);
-            after(self, index);
-            self.context.origin = outer;
-        }
-        if let Err(NotRun::NoBehaviour) = outcome {
-            self.stats.undelivered_calls += 1;
-        }
-        if let Some(callback) = call.callback {
-            let context = Context {
-                is_method: true,
-                entity: call.sender,
-                origin: Some(origin),
-                ..self.context
-            };
-            self.run_game_code(context, |world| callback(world, outcome.ok().flatten()));
-        }
-    }
 }
 
 impl fmt::Display for Undelivered {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("the part that was called does not live, has no behaviour, or panicked")
+        f.write_str("the part that was called does not live, has no behaviour, or failed")
     }
 }
 

@@ -24,7 +24,8 @@ impl World {
     /// Shows `save` each live entity that has been written since the last call. At first that is all of it.
     ///
     /// These are the marks that replication takes in every tick, kept apart for a caller who asks at its
-    /// own pace. So the cost follows what has changed, not the size of the world.
+    /// own pace. So the cost follows what has changed, not the size of the world. Inside a
+    /// [turn](Self::turn), which may yet be undone, it shows nothing.
     ///
     /// ```
     /// # mod game { xmldef_macros::include_xmldef!("doc-schema/scripts/entities.xml"); }
@@ -39,6 +40,9 @@ impl World {
     /// world.take_changes(|changes| assert_eq!(changes.properties(), [2]));
     /// ```
     pub fn take_changes(&mut self, mut save: impl FnMut(Changes<'_>)) {
+        if self.turn.is_open {
+            return;
+        }
         let mut properties = Vec::new();
         self.table.drain_marked(Consumer::Saving, |_, entity| {
             let mut has_moved = false;

@@ -33,8 +33,8 @@ impl World {
     /// Takes an entity out of the world as bytes, with its space and the calls that wait for it.
     ///
     /// No hook runs, as the entity does not end. Its behaviours are dropped, and its client is left with
-    /// an empty view. It fails with [`Busy`](EntityError::Busy), and changes nothing, while the entity
-    /// is running a method or a call that waits for it has a callback.
+    /// an empty view. It fails with [`Busy`](EntityError::Busy), and changes nothing, inside a
+    /// [turn](Self::turn), which could not take the bytes back, or if a call that waits for it has a callback.
     ///
     /// ```
     /// # mod game { xmldef_macros::include_xmldef!("doc-schema/scripts/entities.xml"); }
@@ -59,14 +59,14 @@ impl World {
         let live = &self.behaviours.live[index];
         let owes_answer =
             self.mailbox.get_mut().waiting_for(id).any(|(_, call)| call.callback.is_some());
-        if live.running > 0 || live.is_ending || owes_answer {
+        if self.turn.is_open || live.running > 0 || live.is_ending || owes_answer {
             return Err(EntityError::Busy);
         }
         let bytes = self.write_frozen(index)?;
         let waiting =
             Vec::from_iter(self.mailbox.get_mut().waiting_for(id).map(|(number, _)| number));
         for number in waiting {
-            self.mailbox.get_mut().take_early(id, number);
+            self.mailbox.get_mut().take(id, number);
         }
         self.behaviours.live[index].is_ending = true;
         self.behaviours.live[index].on_destroyed.clear();

@@ -7,7 +7,8 @@ use super::behaviour::NotRun;
 use super::directory::ClientCall;
 use super::mailbox::Origin;
 use super::replicator::{Recipients, Standing};
-use super::table::EntityIndex;
+use super::table::{EntityIndex, Ownership};
+use super::turn::{Input, Undone};
 use crate::base::Limits;
 use crate::entity::ids::ClientId;
 use crate::entity::record::{CallHeader, RefusalReason};
@@ -35,14 +36,17 @@ pub enum Refusal {
     Unhandled,
     /// The client's earlier calls have made the server send or do more than its share.
     Busy,
-    /// The method ran, and panicked.
+    /// The method or a call that it caused panicked, and the turn was undone.
     Panicked,
+    /// The method ran, and its turn was [undone](super::Undone) for another cause than a panic.
+    Undone,
 }
 
 impl World {
     /// Checks and runs one call that the client's [`Replicas`](crate::entity::Replicas) made.
     ///
-    /// The client hears of a refusal with the next tick's updates.
+    /// The call is one [turn](Self::turn). The client hears of a refusal with the next tick's updates.
+    /// Inside another turn this gives `Ok`, and the call is checked and run when that has ended.
     pub fn receive(&mut self, client: ClientId, call: &[u8]) -> Result<(), Refusal> {
         self.receive_with(client, call, Limits::DEFAULT)
     }
@@ -54,18 +58,25 @@ impl World {
         call: &[u8],
         limits: Limits,
     ) -> Result<(), Refusal> {
-        if self.replicator.debts.get_mut().standing(client) >= Standing::InDebt {
+        if !self.turn.is_open && self.is_over_share(client) {
             return Err(self.refuse(client, ClientCall::undecoded(call).header, Refusal::Busy));
         }
         let call = self.directory.decode(call, limits);
         self.receive_decoded(client, call)
     }
 
+    fn is_over_share(&self, client: ClientId) -> bool {
+        self.replicator.debts.borrow().standing(client) >= Standing::InDebt
+            || self.mailbox.borrow().is_behind(Origin::Client(client))
+    }
+
     /// Whether the client's next call may run now.
     #[cfg(feature = "tokio")]
     pub(crate) fn standing(&self, client: ClientId) -> Standing {
         let standing = self.replicator.debts.borrow().standing(client);
-        if self.mailbox.borrow().is_behind(Origin::Client(client)) {
+        let mailbox = self.mailbox.borrow();
+        let origin = Origin::Client(client);
+        if mailbox.is_behind(origin) || mailbox.has_had_share(origin) {
             return standing.max(Standing::InDebt);
         }
         standing
@@ -76,6 +87,10 @@ impl World {
         client: ClientId,
         call: ClientCall,
     ) -> Result<(), Refusal> {
+        if self.turn.is_open {
+            self.turn.received.push_back((client, call));
+            return Ok(());
+        }
         let header = call.header;
         self.run_call(client, call).map_err(|refusal| self.refuse(client, header, refusal))
     }
@@ -84,15 +99,14 @@ impl World {
         let (index, method) = self.check(client, call.header.ok_or(Refusal::Malformed)?)?;
         let arguments = call.arguments.ok_or(Refusal::Malformed)?.arguments;
         self.replicator.debts.get_mut().charge_uncounted(client, call.len);
-        let origin = Origin::Client(client);
-        let outcome = self.run_method(index, method, arguments, Some(client), origin);
-        let outer = self.context.origin.replace(origin);
-        self.settle(index);
-        self.context.origin = outer;
-        match outcome {
-            Ok(_) => Ok(()),
-            Err(NotRun::NoBehaviour) => Err(Refusal::Unhandled),
-            Err(NotRun::Panicked) => Err(Refusal::Panicked),
+        let (returned, outcome) = self.isolated(Input::Client(client), |world| {
+            world.run_method(index, method, arguments, Some(client), Origin::Client(client))
+        });
+        match (returned, outcome) {
+            (Ok(_), Ok(())) => Ok(()),
+            (Err(NotRun::NoBehaviour), _) => Err(Refusal::Unhandled),
+            (Err(NotRun::Panicked), _) | (_, Err(Undone::Panicked)) => Err(Refusal::Panicked),
+            (Ok(_), Err(_)) => Err(Refusal::Undone),
         }
     }
 
@@ -104,18 +118,17 @@ impl World {
     ) -> Result<(EntityIndex, Address), Refusal> {
         let index = self.table.index(header.entity).ok_or(Refusal::Destroyed)?;
         let entity = self.table.get(index);
+        let Ownership { owner, is_orphaned, .. } = entity.ownership;
         let entity_type = &self.model.types[entity.kind];
         let method =
             entity_type.exposed_methods.get(header.method).ok_or(Refusal::NotExposed)?.address;
         let is_open = match entity_type.method_at(method).callers {
             Callers::Servers | Callers::Closed => return Err(Refusal::NotExposed),
             Callers::Owner => false,
-            Callers::OwnerOrViewers => {
-                entity.owner.is_none() && !entity.is_orphaned && !entity_type.parts[BASE]
-            }
+            Callers::OwnerOrViewers => owner.is_none() && !is_orphaned && !entity_type.parts[BASE],
             Callers::Viewers => true,
         };
-        if entity.owner != Some(client) {
+        if owner != Some(client) {
             if method.side != CELL || !is_open {
                 return Err(Refusal::NotOwner);
             }
@@ -143,7 +156,7 @@ impl World {
         let is_seen = index.is_some_and(|index| self.sees(client, index));
         let reason = match refusal {
             Refusal::Busy => RefusalReason::Busy,
-            Refusal::Panicked => RefusalReason::Failed,
+            Refusal::Panicked | Refusal::Undone => RefusalReason::Failed,
             Refusal::Malformed if is_seen || header.is_none() => RefusalReason::Invalid,
             Refusal::NotExposed | Refusal::NotOwner if is_seen => RefusalReason::NotAllowed,
             Refusal::Unhandled if is_seen => RefusalReason::Unhandled,
@@ -168,6 +181,7 @@ impl fmt::Display for Refusal {
             Self::Unhandled => "the part does not live, or has no behaviour",
             Self::Busy => "the client's earlier calls took more than its share",
             Self::Panicked => "the method panicked",
+            Self::Undone => "the method's turn was undone",
         })
     }
 }

@@ -2,7 +2,9 @@
 
 use std::mem;
 
-use super::mailbox::MAX_LINKS;
+use super::calls::LocalCall;
+use super::journal::Entry;
+use super::mailbox::{Delivery, MAX_LINKS};
 use super::spaces::Location;
 use super::table::{EntityIndex, Mark};
 use super::{HasPart, Hook, World};
@@ -75,6 +77,7 @@ impl World {
     }
 
     /// Hands `hook` the entity's final values, once it is destroyed and its last hooks have run.
+    /// If a [turn](Self::turn) destroys it, that is when the turn has been kept.
     ///
     /// It is `false`, and `hook` is dropped, if the entity is gone already.
     ///
@@ -102,6 +105,7 @@ impl World {
                 hook(values);
             }
         }));
+        self.record(Entry::OnDestroyed(index));
         true
     }
 
@@ -120,6 +124,7 @@ impl World {
         self.behaviours.add_entity(index, entity_type.holders.len());
         self.replicator.add_entity(index, id, kind);
         self.directory.insert(id, kind);
+        self.record(Entry::Created(index));
         index
     }
 
@@ -138,6 +143,7 @@ impl World {
     /// Makes the changes that wait for this entity, if they can be made now.
     pub(super) fn settle(&mut self, index: EntityIndex) {
         while self.behaviours.live[index].running == 0
+            && !self.has_turn_failed()
             && let Some(position) = self.postponed.iter().position(|(waiting, _)| *waiting == index)
         {
             let (_, change) = self.postponed.remove(position);
@@ -170,14 +176,20 @@ impl World {
     }
 
     fn end_cell(&mut self, index: EntityIndex) {
-        self.tell(index, CELL, Hook::Destroying);
+        self.tell_destroying(index, CELL);
         self.drop_behaviours(index, CELL);
         self.relocate(index, None);
     }
 
+    fn tell_destroying(&mut self, index: EntityIndex, side: usize) {
+        self.behaviours.live[index].closed_side = Some(side);
+        self.tell(index, side, Hook::Destroying);
+        self.behaviours.live[index].closed_side = None;
+    }
+
     fn lose_link(&mut self, index: EntityIndex) {
         // A method may have given it to a client again while this waited.
-        if self.table.get(index).owner.is_some() {
+        if self.table.get(index).ownership.owner.is_some() {
             return;
         }
         // What the client's last calls asked of the entity comes first.
@@ -188,15 +200,13 @@ impl World {
 
     fn end(&mut self, index: EntityIndex, by_method: bool) {
         self.behaviours.live[index].is_ending = true;
+        self.record(Entry::Ending(index));
         self.run_last_calls(index, by_method, &[BASE, CELL]);
         if self.spaces.location(index).is_some() {
             self.end_cell(index);
             self.run_last_calls(index, by_method, &[BASE]);
         }
-        self.tell(index, BASE, Hook::Destroying);
-        for hook in mem::take(&mut self.behaviours.live[index].on_destroyed) {
-            self.run_game_code(self.context, |world| hook(&*world.table.get(index).values));
-        }
+        self.tell_destroying(index, BASE);
         self.remove(index);
     }
 
@@ -208,8 +218,20 @@ impl World {
             self.relocate(index, None);
         }
         self.disown(index);
-        self.directory.remove(self.table.get(index).id);
         self.table.end(index);
+        if self.turn.is_open {
+            self.record(Entry::Ended(index));
+        } else {
+            self.hand_over_final_values(index);
+        }
+    }
+
+    /// For an entity whose end can no longer be undone.
+    pub(super) fn hand_over_final_values(&mut self, index: EntityIndex) {
+        self.directory.remove(self.table.get(index).id);
+        for hook in mem::take(&mut self.behaviours.live[index].on_destroyed) {
+            self.catch_panic(|world| hook(&*world.table.get(index).values));
+        }
     }
 
     /// Runs the calls that wait for these `sides` of an entity now, and those that they make to it.
@@ -224,12 +246,10 @@ impl World {
             let waiting = waiting.map(|(number, call)| (number, call.method.side, call.sender));
             let mut count = 0;
             for (number, side, sender) in Vec::from_iter(waiting.take(allowance)) {
-                let is_to_player = side == BASE && self.table.get(index).has_had_owner;
-                let is_due = sender == Some(id)
-                    || is_to_player
-                    || !(by_method || self.is_ended_by_method(index));
-                if is_due && let Some(delivery) = self.mailbox.get_mut().take_early(id, number) {
-                    self.deliver(delivery, |_, _| ());
+                let is_due = self.is_owed(index, side, sender)
+                    || !(by_method || self.is_ended_by_method(index, side));
+                if is_due && let Some(delivery) = self.mailbox.get_mut().take(id, number) {
+                    self.deliver_early(delivery);
                     count += 1;
                 }
             }
@@ -241,21 +261,53 @@ impl World {
         self.behaviours.live[index].running -= 1;
     }
 
-    /// Whether a method has asked for the end of the entity or its cell part, which is still to come.
-    fn is_ended_by_method(&self, index: EntityIndex) -> bool {
-        self.postponed.iter().any(|(waiting, change)| {
-            let is_end = matches!(
-                change,
-                Change::Destroy { by_method: true } | Change::Leave { by_method: true }
-            );
-            *waiting == index && is_end
+    /// Whether a call runs however its part ends: it is the entity's own, or to a player's base part.
+    fn is_owed(&self, index: EntityIndex, side: usize, sender: Option<EntityId>) -> bool {
+        let entity = self.table.get(index);
+        sender == Some(entity.id) || (side == BASE && entity.ownership.has_had_owner)
+    }
+
+    /// Whether a call is to a part whose end has begun, and is none that the part is owed.
+    pub(super) fn is_too_late(&self, delivery: &Delivery<LocalCall>) -> bool {
+        let Some(index) = self.table.index(delivery.target) else { return false };
+        let side = delivery.call.method.side;
+        let is_ending =
+            self.behaviours.live[index].is_ending || self.is_ended_by_method(index, side);
+        is_ending && !self.is_owed(index, side, delivery.call.sender)
+    }
+
+    /// Whether a method has asked for the end of this side of the entity, which is still to come.
+    fn is_ended_by_method(&self, index: EntityIndex, side: usize) -> bool {
+        self.postponed_for(index).any(|change| match change {
+            Change::Destroy { by_method } => by_method,
+            Change::Leave { by_method } => by_method && side == CELL,
+            Change::Enter(_) | Change::LinkLost => false,
         })
+    }
+
+    pub(super) fn is_to_be_destroyed(&self, index: EntityIndex) -> bool {
+        self.postponed_for(index).any(|change| matches!(change, Change::Destroy { .. }))
+    }
+
+    fn postponed_for(&self, index: EntityIndex) -> impl Iterator<Item = Change> {
+        let changes = self.postponed.iter().filter(move |(waiting, _)| *waiting == index);
+        changes.map(|(_, change)| *change)
     }
 
     pub(super) fn relocate(&mut self, index: EntityIndex, space: Option<SpaceId>) {
         // A viewer who follows it into a space must not add up steps from two.
         let mark = if space.is_some() { Mark::Teleport } else { Mark::Pose };
-        let ground = Ground::under(self.table.mark(index, mark).pose().position);
-        self.spaces.relocate(index, space.map(|space| Location { space, ground }));
+        self.before_move(index, mark);
+        let ground = Ground::under(self.table.get(index).pose().position);
+        self.place(index, space.map(|space| Location { space, ground }));
+    }
+
+    /// Every change of where the spaces have an entity comes here.
+    #[inline]
+    pub(super) fn place(&mut self, index: EntityIndex, location: Option<Location>) {
+        if self.turn.is_open {
+            self.record(Entry::Placement { index, old: self.spaces.placement(index) });
+        }
+        self.spaces.relocate(index, location);
     }
 }

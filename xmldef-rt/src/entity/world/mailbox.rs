@@ -1,6 +1,7 @@
-//! Calls between parts that wait for their turn, and how many each origin may run in a tick.
+//! Calls between parts that wait to run: in the open turn, in the next tick, or in later ones.
 
 use std::collections::{BTreeMap, VecDeque};
+use std::mem;
 
 use rustc_hash::FxHashMap;
 
@@ -13,41 +14,67 @@ pub(super) const MAX_LINKS: usize = 32;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) enum Origin {
     Client(ClientId),
-    /// A call that the game made from outside any behaviour, by its number.
+    /// A call that the game made itself, by its number.
     Game(u64),
 }
 
-/// A call's place in the order. The call may since have been taken out of turn.
+/// A call's place in the order. The call may since have been taken early.
 #[derive(Clone, Copy)]
 struct Ticket {
     target: EntityId,
     number: u64,
     origin: Option<Origin>,
+    /// Its place in its chain, counted from the start of the tick in which it was made.
+    link: usize,
+    tick: u64,
 }
 
 pub(super) struct Delivery<Call> {
     pub target: EntityId,
+    pub number: u64,
     pub call: Call,
     pub origin: Origin,
-    /// Whether its origin had too many calls waiting, so that it must not run.
-    pub is_dropped: bool,
+}
+
+/// The calls that an origin's turns have left over.
+#[derive(Default)]
+struct Backlog {
+    tickets: VecDeque<Ticket>,
+    /// Whether they wait because of their number, and not just for the length of their chain.
+    is_over_share: bool,
 }
 
 pub(super) struct Mailbox<Call> {
     /// By target, so that an entity that ends can find its own.
     calls: BTreeMap<(EntityId, u64), (Call, Option<Origin>)>,
     last_number: u64,
-    queue: VecDeque<Ticket>,
-    /// The calls of origins that have had their share of a tick.
-    deferred: BTreeMap<Origin, VecDeque<Ticket>>,
+    /// The calls that the game has made outside any turn.
+    inputs: VecDeque<Ticket>,
+    backlogs: BTreeMap<Origin, Backlog>,
     max_per_tick: usize,
     max_waiting: usize,
 
-    /// In this tick: how many calls each origin has had, and the origins that were cut off.
+    tick: u64,
+    /// How many calls each origin has had in this tick.
     counts: FxHashMap<Origin, usize>,
-    runaways: Vec<Origin>,
-    links: usize,
-    left_in_link: usize,
+    /// The link of the waiting call that was last given out, and the origin whose backlog had it.
+    input_link: usize,
+    input_backlog: Option<Origin>,
+    turn: TurnCalls,
+}
+
+/// The calls that the open turn has caused.
+#[derive(Default)]
+struct TurnCalls {
+    is_open: bool,
+    queue: VecDeque<Ticket>,
+    /// Those that join the backlogs and the inputs, if the turn is not undone.
+    left_over: Vec<Ticket>,
+    held: Vec<Ticket>,
+    /// Of the call that is running.
+    link: usize,
+    /// How much of its origin's count does not count against this turn.
+    credit: usize,
 }
 
 impl<Call> Mailbox<Call> {
@@ -55,88 +82,192 @@ impl<Call> Mailbox<Call> {
         Self {
             calls: BTreeMap::new(),
             last_number: 0,
-            queue: VecDeque::new(),
-            deferred: BTreeMap::new(),
+            inputs: VecDeque::new(),
+            backlogs: BTreeMap::new(),
             max_per_tick,
             max_waiting,
+            tick: 0,
             counts: FxHashMap::default(),
-            runaways: Vec::new(),
-            links: 0,
-            left_in_link: 0,
+            input_link: 0,
+            input_backlog: None,
+            turn: TurnCalls::default(),
         }
+    }
+
+    /// How many ticks have ended.
+    pub fn tick(&self) -> u64 {
+        self.tick
+    }
+
+    /// The number of the latest call. Later ones have higher numbers.
+    pub fn last_number(&self) -> u64 {
+        self.last_number
     }
 
     /// A call with no `origin` begins a chain of its own.
     pub fn post(&mut self, target: EntityId, call: Call, origin: Option<Origin>) {
         self.last_number += 1;
-        self.calls.insert((target, self.last_number), (call, origin));
-        self.queue.push_back(Ticket { target, number: self.last_number, origin });
+        let number = self.last_number;
+        self.calls.insert((target, number), (call, origin));
+        let ticket = Ticket { target, number, origin, link: self.turn.link + 1, tick: self.tick };
+        if self.turn.is_open {
+            self.turn.queue.push_back(ticket);
+        } else {
+            self.inputs.push_back(ticket);
+        }
     }
 
-    /// Gives each origin a new share, of which its oldest calls get the first.
-    pub fn begin_tick(&mut self) {
-        self.counts = FxHashMap::default();
-        self.runaways.clear();
-        self.links = 0;
-        self.left_in_link = 0;
-        self.queue.shrink_to(2 * self.queue.len().max(self.max_per_tick));
-        self.deferred.retain(|_, tickets| {
-            for ticket in tickets.drain(..tickets.len().min(self.max_per_tick)).rev() {
-                self.queue.push_front(ticket);
-            }
-            !tickets.is_empty()
-        });
+    /// The turn of a `caller`'s call gets a whole share, so that no client can choose where it is cut.
+    pub fn begin_turn(&mut self, caller: Option<ClientId>) {
+        self.turn.is_open = true;
+        self.turn.link = self.input_link;
+        self.turn.credit = caller.map_or(0, |client| self.count(Origin::Client(client)));
     }
 
-    /// The next call of this tick.
-    pub fn next(&mut self) -> Option<Delivery<Call>> {
+    /// The next call of the open turn. One to a target that `must_wait` is left for the tick.
+    pub fn next_caused(&mut self, must_wait: impl Fn(EntityId) -> bool) -> Option<Delivery<Call>> {
         loop {
-            let ticket = self.next_ticket()?;
-            let is_dropped = ticket.origin.is_some_and(|origin| self.runaways.contains(&origin));
-            if (is_dropped || self.is_within_share(ticket))
-                && let Some(delivery) = self.take((ticket.target, ticket.number))
-            {
-                return Some(Delivery { is_dropped, ..delivery });
+            let ticket = self.turn.queue.pop_front()?;
+            if must_wait(ticket.target) {
+                self.turn.held.push(ticket);
+            } else if !self.fits_in_turn(ticket) {
+                self.turn.left_over.push(ticket);
+            } else if let Some(delivery) = self.take_counted(ticket) {
+                self.turn.link = ticket.link;
+                return Some(delivery);
             }
         }
     }
 
-    fn next_ticket(&mut self) -> Option<Ticket> {
-        if self.left_in_link == 0 {
-            if self.links == MAX_LINKS || self.queue.is_empty() {
+    fn fits_in_turn(&self, ticket: Ticket) -> bool {
+        let Some(origin) = ticket.origin else { return ticket.link <= MAX_LINKS };
+        let would_overtake = self.input_backlog == Some(origin) && self.backlog_len(origin) > 0;
+        let is_within_share =
+            self.count(origin) < self.turn.credit.saturating_add(self.max_per_tick);
+        ticket.link <= MAX_LINKS && is_within_share && !would_overtake
+    }
+
+    /// An origin that would have too many calls waiting if the open turn were kept.
+    pub fn runaway(&self) -> Option<Origin> {
+        let mut lens = BTreeMap::new();
+        for ticket in &self.turn.left_over {
+            let origin = ticket.chain();
+            let len = lens.entry(origin).or_insert_with(|| self.backlog_len(origin));
+            *len += 1;
+            if *len > self.max_waiting {
+                return Some(origin);
+            }
+        }
+        None
+    }
+
+    /// Drops the calls that the open turn has made since the one with this number.
+    pub fn drop_after(&mut self, number: u64) {
+        let TurnCalls { queue, left_over, held, .. } = &mut self.turn;
+        let kept = queue.partition_point(|ticket| ticket.number <= number);
+        let is_dropped = |ticket: &mut Ticket| ticket.number > number;
+        // The other two lists are in order too, so this is quick for a part of a turn.
+        let left_over_kept = left_over.partition_point(|ticket| ticket.number <= number);
+        let dropped = queue.drain(kept..).chain(left_over.drain(left_over_kept..));
+        for ticket in dropped.chain(held.extract_if(.., is_dropped)) {
+            self.calls.remove(&(ticket.target, ticket.number));
+        }
+    }
+
+    /// Leaves the calls that did not run for later turns.
+    pub fn end_turn(&mut self) {
+        self.turn.is_open = false;
+        self.turn.link = 0;
+        self.inputs.extend(self.turn.held.drain(..));
+        for ticket in mem::take(&mut self.turn.left_over) {
+            let is_over_share = self.has_had_share(ticket.chain());
+            let backlog = self.backlogs.entry(ticket.chain()).or_default();
+            backlog.tickets.push_back(ticket);
+            backlog.is_over_share |= is_over_share;
+        }
+    }
+
+    /// The next call that the game has made outside any turn.
+    pub fn next_input(&mut self) -> Option<Delivery<Call>> {
+        self.input_link = 0;
+        loop {
+            let ticket = self.inputs.pop_front()?;
+            if let Some(delivery) = self.take(ticket.target, ticket.number) {
+                self.input_link = 1;
+                return Some(delivery);
+            }
+        }
+    }
+
+    /// The origins that have calls left over.
+    pub fn backlogged(&self) -> Vec<Origin> {
+        self.backlogs.keys().copied().collect()
+    }
+
+    /// The origin's oldest call that was left over, if it may run in this tick.
+    pub fn next_left_over(&mut self, origin: Origin) -> Option<Delivery<Call>> {
+        self.input_link = 0;
+        self.input_backlog = None;
+        loop {
+            let is_over_share = self.has_had_share(origin);
+            let backlog = self.backlogs.get_mut(&origin)?;
+            backlog.is_over_share = is_over_share;
+            let Some(&ticket) = backlog.tickets.front() else {
+                self.backlogs.remove(&origin);
+                return None;
+            };
+            let link = if ticket.tick == self.tick { ticket.link } else { 1 };
+            if is_over_share || link > MAX_LINKS {
                 return None;
             }
-            self.links += 1;
-            self.left_in_link = self.queue.len();
-        }
-        self.left_in_link -= 1;
-        self.queue.pop_front()
-    }
-
-    /// If not, the call is put off.
-    fn is_within_share(&mut self, ticket: Ticket) -> bool {
-        let Some(origin) = ticket.origin else { return true };
-        let count = self.counts.entry(origin).or_default();
-        *count += 1;
-        if *count <= self.max_per_tick {
-            return true;
-        }
-        let deferred = self.deferred.entry(origin).or_default();
-        deferred.push_back(ticket);
-        if deferred.len() > self.max_waiting {
-            self.runaways.push(origin);
-            for ticket in self.deferred.remove(&origin).into_iter().flatten().rev() {
-                self.queue.push_front(ticket);
-                self.left_in_link += 1;
+            backlog.tickets.pop_front();
+            if let Some(delivery) = self.take_counted(ticket) {
+                self.input_link = link;
+                self.input_backlog = Some(origin);
+                return Some(delivery);
             }
         }
-        false
     }
 
-    fn take(&mut self, (target, number): (EntityId, u64)) -> Option<Delivery<Call>> {
+    /// Takes all the calls that the origin has left over.
+    pub fn take_backlog(&mut self, origin: Origin) -> Vec<Delivery<Call>> {
+        let tickets = self.backlogs.remove(&origin).unwrap_or_default().tickets;
+        tickets.into_iter().filter_map(|ticket| self.take(ticket.target, ticket.number)).collect()
+    }
+
+    /// Gives each origin a new share.
+    pub fn end_tick(&mut self) {
+        self.tick += 1;
+        self.counts = FxHashMap::default();
+        self.inputs.shrink_to(self.max_per_tick);
+        self.turn.queue.shrink_to(self.max_per_tick);
+    }
+
+    fn count(&self, origin: Origin) -> usize {
+        self.counts.get(&origin).copied().unwrap_or(0)
+    }
+
+    fn backlog_len(&self, origin: Origin) -> usize {
+        self.backlogs.get(&origin).map_or(0, |backlog| backlog.tickets.len())
+    }
+
+    fn take_counted(&mut self, ticket: Ticket) -> Option<Delivery<Call>> {
+        let delivery = self.take(ticket.target, ticket.number)?;
+        if let Some(origin) = ticket.origin {
+            *self.counts.entry(origin).or_default() += 1;
+        }
+        Some(delivery)
+    }
+
+    /// Takes a call, even ahead of its place in the order.
+    pub fn take(&mut self, target: EntityId, number: u64) -> Option<Delivery<Call>> {
         let (call, origin) = self.calls.remove(&(target, number))?;
-        let origin = origin.unwrap_or(Origin::Game(number));
-        Some(Delivery { target, call, origin, is_dropped: false })
+        Some(Delivery { target, number, call, origin: origin.unwrap_or(Origin::Game(number)) })
+    }
+
+    /// Returns a call that was taken ahead of its place.
+    pub fn put_back(&mut self, Delivery { target, number, call, origin }: Delivery<Call>) {
+        self.calls.insert((target, number), (call, Some(origin)));
     }
 
     /// The numbers of the calls that wait for `target`, each with the call, in order.
@@ -145,20 +276,20 @@ impl<Call> Mailbox<Call> {
         calls.map(|((_, number), (call, _))| (*number, call))
     }
 
-    /// Takes a call out of turn.
-    pub fn take_early(&mut self, target: EntityId, number: u64) -> Option<Delivery<Call>> {
-        self.take((target, number))
+    /// Whether the origin has had all its calls of this tick.
+    pub fn has_had_share(&self, origin: Origin) -> bool {
+        self.count(origin) >= self.max_per_tick
     }
 
-    /// Whether the origin has had its share, and has calls that wait for later ticks.
-    #[cfg(any(test, feature = "tokio"))]
+    /// Whether the origin has caused so many calls that some wait for later ticks.
     pub fn is_behind(&self, origin: Origin) -> bool {
-        self.deferred.contains_key(&origin)
+        self.backlogs.get(&origin).is_some_and(|backlog| backlog.is_over_share)
     }
+}
 
-    /// The origins whose calls were dropped in this tick.
-    pub fn runaways(&self) -> &[Origin] {
-        &self.runaways
+impl Ticket {
+    fn chain(self) -> Origin {
+        self.origin.unwrap_or(Origin::Game(self.number))
     }
 }
 
@@ -166,47 +297,55 @@ impl<Call> Mailbox<Call> {
 mod tests {
     use super::*;
 
-    const ANN: Origin = Origin::Client(ClientId(1));
-    const BOB: Origin = Origin::Client(ClientId(2));
+    const ANN: ClientId = ClientId(1);
+    const BOB: ClientId = ClientId(2);
+
+    /// A turn in which the client causes these calls. It returns those that ran.
+    fn turn(mailbox: &mut Mailbox<u32>, client: ClientId, calls: &[u32]) -> Vec<u32> {
+        mailbox.begin_turn(Some(client));
+        for call in calls {
+            mailbox.post(EntityId(1), *call, Some(Origin::Client(client)));
+        }
+        let mut ran = Vec::new();
+        while let Some(delivery) = mailbox.next_caused(|_| false) {
+            ran.push(delivery.call);
+        }
+        mailbox.end_turn();
+        ran
+    }
 
     fn tick(mailbox: &mut Mailbox<u32>) -> Vec<u32> {
-        mailbox.begin_tick();
-        std::iter::from_fn(|| mailbox.next()).map(|delivery| delivery.call).collect()
+        let mut ran = Vec::new();
+        for origin in mailbox.backlogged() {
+            while let Some(delivery) = mailbox.next_left_over(origin) {
+                ran.push(delivery.call);
+            }
+        }
+        while let Some(delivery) = mailbox.next_input() {
+            ran.push(delivery.call);
+        }
+        mailbox.end_tick();
+        ran
     }
 
     #[test]
     fn an_origin_over_its_share_keeps_its_order_and_holds_up_nobody() {
         let mut mailbox = Mailbox::new(2, 100);
-        for call in 1..=5 {
-            mailbox.post(EntityId(1), call, Some(ANN));
-        }
-        mailbox.post(EntityId(1), 20, Some(BOB));
-        assert_eq!(tick(&mut mailbox), [1, 2, 20]);
-        assert!(mailbox.is_behind(ANN) && !mailbox.is_behind(BOB));
-        mailbox.post(EntityId(1), 6, Some(ANN));
-        assert_eq!([tick(&mut mailbox), tick(&mut mailbox)], [[3, 4], [5, 6]]);
+        assert_eq!(turn(&mut mailbox, ANN, &[1, 2, 3, 4, 5]), [1, 2]);
+        assert_eq!(turn(&mut mailbox, BOB, &[20]), [20]);
+        assert!(mailbox.is_behind(Origin::Client(ANN)) && !mailbox.is_behind(Origin::Client(BOB)));
+        assert!(tick(&mut mailbox).is_empty());
+        assert_eq!(tick(&mut mailbox), [3, 4]);
+        assert_eq!(tick(&mut mailbox), [5]);
+        assert!(!mailbox.is_behind(Origin::Client(ANN)));
     }
 
     #[test]
-    fn a_chain_that_doubles_is_cut_off() {
-        let mut mailbox = Mailbox::new(10, 50);
-        mailbox.post(EntityId(1), 0, None);
-        let mut dropped = 0;
-        for _ in 0..10 {
-            mailbox.begin_tick();
-            let mut ran = 0;
-            while let Some(delivery) = mailbox.next() {
-                if delivery.is_dropped {
-                    dropped += 1;
-                    continue;
-                }
-                ran += 1;
-                mailbox.post(EntityId(1), 0, Some(delivery.origin));
-                mailbox.post(EntityId(1), 0, Some(delivery.origin));
-            }
-            assert!(ran <= 11);
-        }
-        assert!(dropped > 50 && mailbox.calls.is_empty());
+    fn a_client_s_earlier_turns_do_not_cut_its_next() {
+        let mut mailbox = Mailbox::new(3, 100);
+        assert_eq!(turn(&mut mailbox, ANN, &[1, 2]), [1, 2]);
+        assert_eq!(turn(&mut mailbox, ANN, &[3, 4, 5]), [3, 4, 5]);
+        assert!(mailbox.has_had_share(Origin::Client(ANN)));
     }
 
     #[test]
@@ -216,7 +355,7 @@ mod tests {
             mailbox.post(EntityId(target), call, None);
         }
         let (number, _) = mailbox.waiting_for(EntityId(2)).next().unwrap();
-        assert_eq!(mailbox.take_early(EntityId(2), number).unwrap().call, 2);
+        assert_eq!(mailbox.take(EntityId(2), number).unwrap().call, 2);
         assert_eq!(tick(&mut mailbox), [1, 3]);
     }
 }

@@ -2,7 +2,8 @@
 //!
 //! [`World`] is a front over four parts that do not know it: the entity [`table`], the [`mailbox`]
 //! of calls, the [`spaces`] and the [`replicator`]. The other files are the front. Of them,
-//! [`untyped`] is the core that works by position and bytes, and [`part`] its typed user.
+//! [`untyped`] is the core that works by position and bytes, and [`part`] its typed user. All the
+//! game's code runs in a [`turn`], which the [`journal`] can undo.
 
 mod directory;
 mod mailbox;
@@ -19,19 +20,24 @@ mod behaviour;
 mod calls;
 mod changes;
 mod clients;
+mod delivery;
 mod frozen;
 mod guard;
+mod journal;
 mod lifecycle;
 mod outcome;
 mod part;
+mod turn;
 mod untyped;
 
 use std::cell::RefCell;
 use std::fmt;
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
 use super::definition::{Definition, Entity};
-use super::ids::{AnyId, EntityId, Ref, SpaceId};
+use super::ids::{AnyId, ClientId, EntityId, Ref, SpaceId};
 use super::pose::Ground;
 use super::schema::{EntityType, Model, Schema};
 use super::side;
@@ -40,9 +46,11 @@ pub use behaviour::{HasPart, Hook, Returned, UntypedBehaviour};
 use calls::LocalCall;
 pub use calls::{Audience, Clients, Handle, Undelivered};
 pub use changes::Changes;
+use clients::Link;
 #[cfg(feature = "tokio")]
 pub(crate) use directory::{ClientCall, Directory};
 pub use guard::Refusal;
+use journal::Journal;
 use lifecycle::Change;
 use mailbox::Mailbox;
 pub use outcome::Outcome;
@@ -54,6 +62,8 @@ pub use settings::{Settings, Stats};
 use spaces::{Location, Spaces};
 use table::{EntityIndex, EntityTable};
 pub(crate) use tally::Tally;
+use turn::Turn;
+pub use turn::Undone;
 pub use untyped::UntypedEntity;
 
 /// All the entities of one server process. See [the module](super) for an example.
@@ -66,7 +76,10 @@ pub struct World {
     spaces: Spaces,
     replicator: Replicator,
 
+    links: FxHashMap<ClientId, Link>,
     behaviours: Behaviours,
+    turn: Turn,
+    journal: Journal,
     /// What the game's code that is running now was started for.
     context: Context,
     /// Changes to entities whose own methods are running.
@@ -96,6 +109,9 @@ impl World {
             spaces: Spaces::new(settings.view_reach()),
             replicator: Replicator::new(model.clone(), settings, tally.clone()),
             behaviours: Behaviours::new(model.types.len()),
+            links: FxHashMap::default(),
+            turn: Turn::default(),
+            journal: Journal::default(),
             context: Context::default(),
             postponed: Vec::new(),
             directory: directory::Directory::new(model.clone()),
@@ -107,13 +123,14 @@ impl World {
 
     /// Runs the queued calls, then writes each client's updates for [`take_output`](Self::take_output).
     ///
-    /// From inside a behaviour it does nothing.
+    /// Inside a [turn](Self::turn), and so inside a behaviour, it does nothing.
     pub fn tick(&mut self) {
-        if self.context.is_inside_game {
+        if self.turn.is_open {
             return;
         }
         self.run_mailbox();
         self.replicator.publish(&mut self.table, &mut self.spaces);
+        self.replicator.announce_calls(self.replicator.call_count(), &mut self.spaces);
         self.replicator.serve(&mut self.spaces, &mut self.stats);
         self.table.sweep(|index| self.replicator.remove_entity(index));
     }
@@ -182,6 +199,6 @@ impl World {
 impl fmt::Debug for World {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let entities = self.table.len();
-        write!(f, "World of {entities} entities and {} clients", self.replicator.client_count())
+        write!(f, "World of {entities} entities and {} clients", self.links.len())
     }
 }

@@ -28,7 +28,7 @@ pub fn edit<'p, E: HasPart<S>, S: side::Server>(
     position: usize,
 ) -> &'p mut E::Properties {
     let position = part.entity.entity_type().property_position(part.holder, position);
-    let values = &mut part.entity.mark_property(position).values;
+    let values = &mut part.entity.edit_property(position).values;
     values.typed_mut::<E>(part.holder).expect(UNTYPED).properties_mut()
 }
 

@@ -24,7 +24,8 @@ pub struct Settings {
     /// How many calls between parts one client, or one call of the game's, may cause in a tick:
     /// 4,096. The rest run in later ticks.
     pub max_caused_calls_per_tick: usize,
-    /// How many of those may wait for later ticks: 131,072. Past that they are all dropped.
+    /// How many of those may wait for later ticks: 131,072. A turn that passes this is undone, and
+    /// they are all dropped.
     pub max_caused_calls_waiting: usize,
 }
 
@@ -73,6 +74,8 @@ pub struct Stats {
     pub ignored_poses: u64,
     /// Methods, hooks and callbacks that panicked.
     pub panics: u64,
+    /// [Turns](super::World::turn) that were undone, and hooks that were undone by themselves.
+    pub undone_turns: u64,
     /// Times that a client had more entities in reach than [`Settings::max_in_view`].
     pub crowded_views: u64,
 }

@@ -51,7 +51,7 @@ pub(super) struct Occupant {
 }
 
 #[derive(Clone, Copy)]
-struct Placement {
+pub(super) struct Placement {
     location: Location,
     square: u32,
     /// Among that square's occupants.
@@ -143,6 +143,26 @@ impl Spaces {
             let position = occupants.len() as u32;
             occupants.push(Occupant { ground: location.ground, index: index as u32 });
             self.placements[index] = Some(Placement { location, square: square as u32, position });
+        }
+    }
+
+    /// The entity's exact place, for [`put_back`](Self::put_back).
+    #[inline]
+    pub fn placement(&self, index: EntityIndex) -> Option<Placement> {
+        *self.placements.get(index)?
+    }
+
+    /// Undoes the latest [`relocate`](Self::relocate), down to the order of the square's occupants.
+    pub fn put_back(&mut self, index: EntityIndex, old: Option<Placement>) {
+        self.relocate(index, old.map(|old| old.location));
+        let (Some(old), Some(now)) = (old, self.placements[index]) else { return };
+        let occupants = &mut self.squares[now.square as usize].occupants;
+        occupants.swap(old.position as usize, now.position as usize);
+        for position in [old.position, now.position] {
+            let occupant = occupants[position as usize];
+            if let Some(placement) = &mut self.placements[occupant.index as EntityIndex] {
+                placement.position = position;
+            }
         }
     }
 

@@ -25,10 +25,7 @@ pub(super) struct LiveEntity {
     /// Its type's place in the schema.
     pub kind: usize,
     pub values: Box<dyn Values>,
-    pub owner: Option<ClientId>,
-    pub has_had_owner: bool,
-    /// Whether its owner has disconnected. It is still that player's, until it is given or taken back.
-    pub is_orphaned: bool,
+    pub ownership: Ownership,
     /// The pose as clients get it. It is noted at the write, while the values are in the cache.
     pub rounded_pose: Rounded,
     /// By position, the client whose call last set each property, until replication takes the marks.
@@ -36,6 +33,15 @@ pub(super) struct LiveEntity {
     has_ended: bool,
     /// A bit for each of [`Mark`]'s values, for each consumer.
     marks: SmallVec<[[u64; 2]; 1]>,
+}
+
+/// Whose an entity is.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Ownership {
+    pub owner: Option<ClientId>,
+    pub has_had_owner: bool,
+    /// Whether its owner has disconnected. It is still that player's, until it is given or taken back.
+    pub is_orphaned: bool,
 }
 
 /// Something that has changed.
@@ -101,6 +107,13 @@ impl LiveEntity {
         }
     }
 
+    /// Clears the consumer's mark, and says whether it was set.
+    pub fn take_mark(&mut self, consumer: Consumer, mark: Mark) -> bool {
+        let marks = &mut self.marks[mark.bit() / 64][consumer as usize];
+        let bit = 1 << (mark.bit() % 64);
+        mem::replace(marks, *marks & !bit) & bit != 0
+    }
+
     pub fn pose(&self) -> Pose {
         self.values.pose().copied().unwrap_or_default()
     }
@@ -136,9 +149,7 @@ impl EntityTable {
             kind,
             rounded_pose: values.pose().map(Rounded::from).unwrap_or_default(),
             values,
-            owner: None,
-            has_had_owner: false,
-            is_orphaned: false,
+            ownership: Ownership::default(),
             payers: Vec::new(),
             has_ended: false,
             marks: smallvec![[0; 2]; Mark::Property(properties).bit().div_ceil(64)],
@@ -172,6 +183,23 @@ impl EntityTable {
         let id = entity.id;
         self.indices.remove(&id);
         self.ended.push(index);
+    }
+
+    /// Undoes the latest [`end`](Self::end), which was of this entity.
+    pub fn revive(&mut self, index: EntityIndex) {
+        let entity = self.get_mut(index);
+        entity.has_ended = false;
+        let id = entity.id;
+        self.indices.insert(id, index);
+        self.ended.pop();
+    }
+
+    /// Undoes an [`insert`](Self::insert). The id stays used, as a behaviour may have kept it.
+    pub fn discard(&mut self, index: EntityIndex) {
+        let id = self.get(index).id;
+        self.indices.remove(&id);
+        self.rows[index].entity = None;
+        self.free.push(index);
     }
 
     /// Frees the rows of the entities that have ended, and shows each to `visit`.

@@ -84,7 +84,7 @@ impl<'w> UntypedEntity<'w> {
 
     /// The client that owns the entity.
     pub fn owner(&self) -> Option<ClientId> {
-        self.live().owner
+        self.live().ownership.owner
     }
 
     /// The client whose call is being handled, as its connection says. It is `None` for a server's call.
@@ -109,24 +109,20 @@ impl<'w> UntypedEntity<'w> {
 
     /// Replaces the property at `position`, unless `bytes` do not fit its type.
     pub fn set(&mut self, position: usize, bytes: &[u8]) -> Result<(), EntityError> {
+        self.entity_type().property_address(position)?;
+        self.world.before_write(self.index, position);
         let entity = self.world.table.get_mut(self.index);
-        self.world.model.types[entity.kind].set(&mut *entity.values, position, bytes)?;
-        self.mark_property(position);
-        Ok(())
+        self.world.model.types[entity.kind].set(&mut *entity.values, position, bytes)
     }
 
-    /// Notes that the property at `position` may have changed. Every write of a property comes here.
+    /// The entity, for a write of the property at `position`.
     #[inline]
-    pub(super) fn mark_property(&mut self, position: usize) -> &mut LiveEntity {
-        let entity = self.world.table.mark(self.index, Mark::Property(position));
-        if let Some(payer) = self.world.context.payer() {
-            entity.payers.retain(|(earlier, _)| *earlier != position);
-            entity.payers.push((position, payer));
-        }
-        entity
+    pub(super) fn edit_property(&mut self, position: usize) -> &mut LiveEntity {
+        self.world.before_write(self.index, position);
+        self.world.table.get_mut(self.index)
     }
 
-    /// Calls the base or cell method at `position`. It runs in the next tick, in order.
+    /// Calls the base or cell method at `position`. It runs later in this turn, or else in the next tick.
     pub fn call(&self, position: usize, arguments: &[u8]) -> Result<(), EntityError> {
         let (method, arguments) = self.read_call(position, arguments, false)?;
         self.world.post(self.id(), method, arguments, None);
@@ -226,7 +222,8 @@ impl<'w> UntypedEntity<'w> {
     }
 
     fn change_pose(&mut self, mark: Mark, change: impl FnOnce(&mut Pose)) {
-        let entity = self.world.table.mark(self.index, mark);
+        self.world.before_move(self.index, mark);
+        let entity = self.world.table.get_mut(self.index);
         if let Some(pose) = entity.values.pose_mut() {
             change(pose);
             entity.rounded_pose = Rounded::from(&*pose);
@@ -237,7 +234,7 @@ impl<'w> UntypedEntity<'w> {
     fn follow(&mut self, position: [f32; 3]) {
         if let Some(space) = self.space() {
             let location = Location { space, ground: Ground::under(position) };
-            self.world.spaces.relocate(self.index, Some(location));
+            self.world.place(self.index, Some(location));
         }
     }
 }

@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::output::{MIN_SHARED_BYTES, Output};
+use super::output::Output;
 use super::published::Published;
 use super::update::{self, Need};
 use super::viewer::ViewEntry;
+use crate::base::sending::MIN_SHARED_BYTES;
 use crate::entity::schema::levels::{Levels, OWNER};
 use crate::entity::world::table::EntityIndex;
 

@@ -127,17 +127,10 @@ impl Replicator {
         self.debts.get_mut().forgive(client);
     }
 
-    /// Returns the entity that it owned.
-    pub fn remove_client(&mut self, client: ClientId, spaces: &mut Spaces) -> Option<EntityIndex> {
-        // Calls to it must not reach whoever connects under the same number.
-        self.announce_calls(spaces);
-        let own = self.viewers.remove(&client)?.own_index()?;
-        self.owners[own] = None;
-        Some(own)
-    }
-
-    pub fn client_count(&self) -> usize {
-        self.viewers.len()
+    pub fn remove_client(&mut self, client: ClientId) {
+        if let Some(own) = self.viewers.remove(&client).and_then(|viewer| viewer.own_index()) {
+            self.owners[own] = None;
+        }
     }
 
     pub fn viewer(&self, client: ClientId) -> Option<&Viewer> {
@@ -197,6 +190,16 @@ impl Replicator {
         }
     }
 
+    /// How many calls have been queued in this tick.
+    pub fn call_count(&self) -> usize {
+        self.published.outbox.borrow().calls.len()
+    }
+
+    /// Keeps only so many calls. The others must not have been announced.
+    pub fn drop_calls_after(&mut self, count: usize) {
+        self.published.outbox.get_mut().truncate(count);
+    }
+
     /// Has the next tick look at this client.
     fn wake(&mut self, client: ClientId) -> Option<&mut Viewer> {
         wake(&mut self.viewers, &mut self.awake, client)
@@ -227,18 +230,17 @@ impl Replicator {
                 }
             }
             steady.write(index, history, entity_type, summary, *served_version, &mut scratch);
-            if let Some(owner) = entity.owner {
+            if let Some(owner) = entity.ownership.owner {
                 wake(&mut self.viewers, &mut self.awake, owner);
             }
         });
-        self.announce_calls(spaces);
     }
 
-    /// Tells owners and viewers that there are calls for them.
-    fn announce_calls(&mut self, spaces: &mut Spaces) {
+    /// Tells owners and viewers which of the first `count` calls are for them.
+    pub fn announce_calls(&mut self, count: usize, spaces: &mut Spaces) {
         let Published { summaries, steady, outbox, calls, .. } = &mut self.published;
         let outbox = outbox.get_mut();
-        for (number, call) in outbox.calls.iter().enumerate().skip(outbox.announced) {
+        for (number, call) in outbox.calls[..count].iter().enumerate().skip(outbox.announced) {
             let Recipients { owner, is_for_owner, viewers } = call.recipients;
             if is_for_owner
                 && let Some(owner) = owner
@@ -253,7 +255,7 @@ impl Replicator {
                 calls.entry(entity).or_default().push(number);
             }
         }
-        outbox.announced = outbox.calls.len();
+        outbox.announced = count;
     }
 
     /// Writes a packet for each client that has something to learn of what was published.

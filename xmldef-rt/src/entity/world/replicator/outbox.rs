@@ -3,7 +3,8 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::output::{KEPT_BYTES, MIN_SHARED_BYTES, Output};
+use super::output::{KEPT_BYTES, Output};
+use crate::base::sending::MIN_SHARED_BYTES;
 use crate::entity::ids::ClientId;
 use crate::entity::world::spaces::Location;
 use crate::entity::world::table::EntityIndex;
@@ -73,6 +74,14 @@ impl Outbox {
         match &call.record {
             RecordBytes::Small(range) => output.bytes.extend_from_slice(&self.bytes[range.clone()]),
             RecordBytes::Shared(record) => output.put_shared(record.clone()),
+        }
+    }
+
+    pub fn truncate(&mut self, count: usize) {
+        for call in self.calls.drain(count..) {
+            if let RecordBytes::Small(range) = call.record {
+                self.bytes.truncate(range.start);
+            }
         }
     }
 

@@ -6,9 +6,6 @@ use smallvec::SmallVec;
 
 use crate::entity::record::Put;
 
-/// A record of fewer bytes is cheaper to copy than to share.
-pub(super) const MIN_SHARED_BYTES: usize = 4 << 10;
-
 /// A packet of this size ends before its next call, since a client must buffer each whole.
 const FULL_PACKET_BYTES: usize = 1 << 20;
 

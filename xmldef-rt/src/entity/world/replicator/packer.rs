@@ -8,6 +8,7 @@ use super::output::Output;
 use super::published::Published;
 use super::sight::Sight;
 use super::viewer::{Pace, ViewEntry, Viewer};
+use crate::base::sending::LAGGING_READER_FACTOR;
 use crate::entity::ids::ClientId;
 use crate::entity::record::{Put, control, number_len};
 use crate::entity::schema::levels::{EVERYWHERE, OWNER};
@@ -18,9 +19,6 @@ const NEARNESS: f32 = 4.0;
 
 /// A snapshot of fewer bytes is the cost of seeing an entity, and nobody's doing.
 const MIN_CHARGED_SNAPSHOT_BYTES: usize = 16 << 10;
-
-/// Bytes for a reader that lags cost this many times as much, so one sender cannot bury it.
-const LAGGING_READER_FACTOR: usize = 16;
 
 pub(super) struct Packer<'a> {
     pub published: &'a Published,

@@ -44,7 +44,6 @@ pub(crate) enum Pace {
 
 #[derive(Default)]
 pub(in crate::entity::world) struct Viewer {
-    pub identity: Option<String>,
     pub budget: usize,
     pub pace: Pace,
     pub(super) output: Output,

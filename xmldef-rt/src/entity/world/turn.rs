@@ -1,0 +1,215 @@
+//! Turns: one input with the calls that it causes, kept whole or undone whole.
+
+use std::collections::VecDeque;
+use std::fmt;
+use std::mem;
+
+use super::World;
+use super::behaviour::Context;
+use super::delivery::Answer;
+use super::directory::ClientCall;
+use super::mailbox::Origin;
+use crate::base::ValidationError;
+use crate::entity::ids::ClientId;
+
+/// Why a [turn](World::turn) was undone.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Undone {
+    /// The game's code panicked.
+    Panicked,
+    /// The game called [`World::abort_turn`].
+    Aborted,
+    /// A property was left with a value that breaks one of its rules.
+    BrokenRule(ValidationError),
+    /// A method answered a plain call with its declared error, which nobody was there to hear.
+    DeclaredError,
+    /// More calls would wait than [`max_caused_calls_waiting`](super::Settings) allows.
+    TooManyCalls,
+}
+
+/// What starts a turn.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Input {
+    Client(ClientId),
+    /// The `created` hook of a part that the game has started from outside any turn.
+    Start,
+    Other,
+}
+
+#[derive(Default)]
+pub(super) struct Turn {
+    pub is_open: bool,
+    /// The number of the last call between parts that was made before it.
+    pub earlier_calls: u64,
+    failure: Option<Undone>,
+    /// For the calls that ran ahead of their place, as their entity was ending.
+    pub answers: Vec<Answer>,
+    /// Clients' calls that were received during the turn, and so follow it.
+    pub received: VecDeque<(ClientId, ClientCall)>,
+}
+
+impl World {
+    /// Runs `work`, and then the calls between parts that it causes, as one turn.
+    ///
+    /// If any of that panics, [aborts](Self::abort_turn) or breaks a property's rule, all that it did
+    /// to the world is undone, and no client or saver learns of it. Calls that the game has made
+    /// outside any turn run first.
+    ///
+    /// Inside another turn, a failure of `work` undoes only `work`. Its calls then belong to that turn.
+    ///
+    /// ```
+    /// # mod game { xmldef_macros::include_xmldef!("doc-schema/scripts/entities.xml"); }
+    /// use game::entities::{SCHEMA, avatar::Avatar};
+    /// use xmldef_rt::entity::{Undone, World};
+    ///
+    /// let mut world = World::new(&SCHEMA);
+    /// let ann = world.create(Avatar::default());
+    /// let outcome = world.turn(|world| {
+    ///     world.base(ann).unwrap().set_gold(5);
+    ///     world.abort_turn();
+    /// });
+    /// assert_eq!(outcome, Err(Undone::Aborted));
+    /// assert_eq!(world.get(ann).unwrap().base.gold, 0);
+    /// ```
+    pub fn turn<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> Result<T, Undone> {
+        if !self.turn.is_open {
+            self.run_inputs();
+        }
+        let (value, outcome) =
+            self.isolated(Input::Other, |world| world.run_game_code(world.context, work));
+        outcome?;
+        value.ok_or(Undone::Panicked)
+    }
+
+    /// Has the open [turn](Self::turn) undone, once the code that is running returns.
+    ///
+    /// Outside any turn it does nothing.
+    pub fn abort_turn(&mut self) {
+        self.fail_turn(Undone::Aborted);
+    }
+
+    pub(super) fn fail_turn(&mut self, failure: Undone) {
+        if self.turn.is_open {
+            self.turn.failure.get_or_insert(failure);
+        }
+    }
+
+    pub(super) fn has_turn_failed(&self) -> bool {
+        self.turn.failure.is_some()
+    }
+
+    /// Runs `work` so that its failure undoes nothing else: as a turn, or as a part of the open one.
+    pub(super) fn isolated<T>(
+        &mut self,
+        input: Input,
+        work: impl FnOnce(&mut Self) -> T,
+    ) -> (T, Result<(), Undone>) {
+        if !self.turn.is_open {
+            return self.run_turn(input, work);
+        }
+        let outer_failure = self.turn.failure.take();
+        let savepoint = self.savepoint();
+        let value = work(self);
+        let outcome = self.verdict(&savepoint);
+        match &outcome {
+            Ok(()) => self.release(savepoint),
+            Err(failure) => {
+                self.note_undone(failure);
+                self.roll_back(savepoint);
+            }
+        }
+        self.turn.failure = outer_failure;
+        (value, outcome)
+    }
+
+    /// Runs `work` in the open turn, or as a turn if none is open.
+    pub(super) fn in_turn(&mut self, input: Input, work: impl FnOnce(&mut Self)) {
+        if self.turn.is_open {
+            work(self);
+        } else {
+            let _ = self.run_turn(input, work);
+        }
+    }
+
+    fn run_turn<T>(
+        &mut self,
+        input: Input,
+        work: impl FnOnce(&mut Self) -> T,
+    ) -> (T, Result<(), Undone>) {
+        let caller = if let Input::Client(client) = input { Some(client) } else { None };
+        let mailbox = self.mailbox.get_mut();
+        mailbox.begin_turn(caller);
+        self.turn.earlier_calls = mailbox.last_number();
+        self.turn.is_open = true;
+        let savepoint = self.savepoint();
+
+        let value = work(self);
+        self.run_caused_calls(input);
+        let runaway = self.mailbox.get_mut().runaway();
+        if runaway.is_some() {
+            self.fail_turn(Undone::TooManyCalls);
+        }
+        let outcome = self.verdict(&savepoint);
+
+        self.turn.is_open = false;
+        match &outcome {
+            Ok(()) => self.commit(),
+            Err(failure) => {
+                self.note_undone(failure);
+                self.roll_back(savepoint);
+            }
+        }
+        self.mailbox.get_mut().end_turn();
+        self.run_followers(runaway);
+        (value, outcome)
+    }
+
+    /// Whether what was done since the savepoint may be kept.
+    fn verdict(&mut self, _savepoint: &super::journal::Savepoint) -> Result<(), Undone> {
+        match self.turn.failure.take() {
+            Some(failure) => Err(failure),
+            None => Ok(()),
+        }
+    }
+
+    fn note_undone(&mut self, failure: &Undone) {
+        self.stats.undone_turns += 1;
+        match failure {
+            // A panic is logged where it is caught, and an abort is the game's own doing.
+            Undone::Panicked | Undone::Aborted => {}
+            Undone::DeclaredError => tracing::debug!("{failure}"),
+            Undone::BrokenRule(_) | Undone::TooManyCalls => tracing::error!("{failure}"),
+        }
+    }
+
+    /// Runs what had to wait for the end of a turn, each as a turn of its own.
+    fn run_followers(&mut self, runaway: Option<Origin>) {
+        let outer = mem::replace(&mut self.context, Context::default());
+        for answer in mem::take(&mut self.turn.answers) {
+            self.run_callback(answer);
+        }
+        if let Some(origin) = runaway {
+            self.cut_off(origin);
+        }
+        for (client, call) in mem::take(&mut self.turn.received) {
+            let _ = self.receive_decoded(client, call);
+        }
+        self.context = outer;
+    }
+}
+
+impl fmt::Display for Undone {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a turn was undone: ")?;
+        match self {
+            Self::Panicked => f.write_str("the game's code panicked"),
+            Self::Aborted => f.write_str("the game aborted it"),
+            Self::BrokenRule(error) => error.fmt(f),
+            Self::DeclaredError => f.write_str("a method answered with its declared error"),
+            Self::TooManyCalls => f.write_str("it left too many calls waiting"),
+        }
+    }
+}
+
+impl std::error::Error for Undone {}
