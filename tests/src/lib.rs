@@ -74,6 +74,11 @@ pub mod guild_client {
     include!(concat!(env!("OUT_DIR"), "/guild_client/guild.rs"));
 }
 
+/// One entity whose methods answer, for a transcript.
+pub mod inn {
+    xmldef_macros::include_xmldef!("schemas/inn/manifest.xml");
+}
+
 /// Routes and entities for a client that tries to hurt the others.
 pub mod plaza {
     xmldef_macros::include_xmldef!("schemas/plaza/manifest.xml");

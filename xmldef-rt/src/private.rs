@@ -63,6 +63,7 @@ pub mod engine {
 /// Live entities.
 #[cfg(feature = "entity")]
 pub mod entity {
+    pub use crate::base::Limits;
     pub use crate::entity::ids::slot;
     pub use crate::entity::replicas::ReplicaEvent;
     pub use crate::entity::values::Values;

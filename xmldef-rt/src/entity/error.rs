@@ -12,7 +12,7 @@ pub enum EntityError {
     Unknown(String),
     /// The bytes do not decode as the member's type.
     Malformed(DecodeError),
-    /// The arguments break a rule of their method.
+    /// The arguments break a rule of their method, or the value one of its property.
     Invalid(ValidationError),
     /// A turn is open, or a caller waits for the entity's answer.
     Busy,

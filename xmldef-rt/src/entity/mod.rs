@@ -46,11 +46,13 @@ pub use error::EntityError;
 pub use ids::{AnyId, ClientId, EntityId, Ref, Slot, SpaceId};
 pub use pose::Pose;
 pub use record::RefusalReason;
-pub use replicas::{RefusedCall, Replica, ReplicaError, Replicas, Replicated};
+pub use replicas::{
+    AskError, PendingAnswer, RefusedCall, Replica, ReplicaError, Replicas, Replicated,
+};
 pub use schema::{EntityType, EntityValues, Schema};
 pub use world::{
-    Audience, Changes, Clients, Handle, HasPart, Hook, Part, Refusal, Settings, Stats, Undelivered,
-    Undone, UntypedBehaviour, UntypedEntity, World,
+    Audience, Changes, Clients, DeclaredError, Handle, HasPart, Hook, LocalAskError, MethodError,
+    Part, Refusal, Settings, Stats, Undelivered, Undone, UntypedBehaviour, UntypedEntity, World,
 };
 
 #[cfg(feature = "tokio")]

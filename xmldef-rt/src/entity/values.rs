@@ -3,6 +3,7 @@
 use std::any::Any;
 
 use super::pose::Pose;
+use crate::base::Limits;
 use crate::codec::{Decoded, Validated};
 use crate::message::EngineIds;
 use crate::message::Member;
@@ -18,6 +19,11 @@ pub trait Values: Any + Send {
 
     /// Replaces a property with the value that `bytes` encode.
     fn read(&mut self, position: usize, bytes: &[u8]) -> Decoded;
+
+    /// Replaces a property as [`read`](Self::read) does, under other limits than the default ones.
+    fn read_within(&mut self, position: usize, bytes: &[u8], _limits: Limits) -> Decoded {
+        self.read(position, bytes)
+    }
 
     /// Checks the `<validate>` rules of a property, on a server.
     fn check(&self, _position: usize) -> Validated {
@@ -71,6 +77,17 @@ impl dyn Values {
 
     pub(crate) fn typed_mut<T: Values>(&mut self, holder: Holder) -> Option<&mut T> {
         (self.holder_mut(holder)? as &mut dyn Any).downcast_mut()
+    }
+
+    /// Gives a property a value that it has had, as [`encode`](Self::encode) wrote it.
+    pub(crate) fn restore(&mut self, holder: Holder, position: usize, bytes: &[u8]) {
+        // The game may have built a larger or deeper value than a peer could send.
+        let unlimited = Limits::DEFAULT.with_max_depth(u32::MAX).with_max_memory(usize::MAX);
+        if let Some(values) = self.holder_mut(holder)
+            && let Err(error) = values.read_within(position, bytes, unlimited)
+        {
+            tracing::error!("a property's own encoding does not decode: {error}");
+        }
     }
 
     /// Replaces `bytes` with the encoding of one property.

@@ -95,6 +95,7 @@ impl Uplink {
             replicas.clear();
         }
         self.attach(replicas, server);
+        replicas.tell_unsent_asks();
         // Asked first, so that no update can follow those that are applied.
         let is_finished = server.endpoint.lock().is_finished();
         // Only what is there now, so that a busy server cannot hold up the loop.
@@ -134,10 +135,13 @@ impl Uplink {
         let endpoint = server.endpoint.clone();
         let unsent = self.unsent.clone();
         outbox.connect(Box::new(move |call| {
-            if let Err(status) = endpoint.update(|state| state.session.send(ENTITY_ROUTE, call)) {
-                let mut unsent = unsent.lock().unwrap_or_else(PoisonError::into_inner);
-                unsent.get_or_insert(Unsent { count: 0, first_cause: status }).count += 1;
-            }
+            let Err(status) = endpoint.update(|state| state.session.send(ENTITY_ROUTE, call))
+            else {
+                return true;
+            };
+            let mut unsent = unsent.lock().unwrap_or_else(PoisonError::into_inner);
+            unsent.get_or_insert(Unsent { count: 0, first_cause: status }).count += 1;
+            false
         }));
     }
 }

@@ -82,7 +82,12 @@ pub trait Variants: Sized {
 
     /// Reads the variant at `position`, under the default limits.
     fn read(position: usize, bytes: &[u8]) -> Decoded<Self> {
-        read_counting(position, bytes, Limits::DEFAULT).map(|(member, _)| member)
+        Self::read_within(position, bytes, Limits::DEFAULT)
+    }
+
+    /// Reads the variant at `position`, under these limits.
+    fn read_within(position: usize, bytes: &[u8], limits: Limits) -> Decoded<Self> {
+        read_counting(position, bytes, limits).map(|(member, _)| member)
     }
 
     /// Checks the rules of the property's value or the call's arguments.

@@ -2,6 +2,7 @@
 
 mod behaviour;
 mod exposure;
+mod guild;
 mod network;
 pub mod random;
 mod replication;

@@ -1,14 +1,16 @@
 //! Worlds that run from a descriptor alone, by position and bytes.
 
 use xmldef_rt::dynamic::DescriptorRegistry;
-use xmldef_rt::entity::{Audience, EntityError, EntityId, Hook, UntypedBehaviour, UntypedEntity};
+use xmldef_rt::entity::{
+    Audience, DeclaredError, EntityError, EntityId, Hook, UntypedBehaviour, UntypedEntity,
+};
 use xmldef_rt::{Member, Message};
 use xmldef_tests::realm::entities::avatar::{self, Property};
 use xmldef_tests::{keep, realm, realm_next};
 
 use super::*;
 
-fn schema_of(descriptor: &[u8], generated: &Schema) -> Schema {
+pub fn schema_of(descriptor: &[u8], generated: &Schema) -> Schema {
     let registry = DescriptorRegistry::from_bytes(descriptor).unwrap();
     Schema::from_descriptor(&registry, generated.client_hash()).unwrap()
 }
@@ -22,7 +24,7 @@ impl UntypedBehaviour for Script {
         this: &mut UntypedEntity<'_>,
         method: usize,
         arguments: &[u8],
-    ) -> Option<Vec<u8>> {
+    ) -> Result<Vec<u8>, DeclaredError> {
         let position = |name| this.entity_type().method(name).unwrap();
         if method == position("cell.say") {
             this.call_clients(position("client.onSaid"), Audience::All, arguments).unwrap();
@@ -30,7 +32,7 @@ impl UntypedBehaviour for Script {
         } else if method == position("base.earn") {
             this.set(this.entity_type().property("gold").unwrap(), arguments).unwrap();
         }
-        None
+        Ok(Vec::new())
     }
 
     fn hook(&mut self, _: &mut UntypedEntity<'_>, hook: Hook) {
@@ -169,10 +171,15 @@ fn an_entity_that_owes_an_answer_is_not_frozen() {
     use keep::entities::vault;
     struct Teller;
     impl UntypedBehaviour for Teller {
-        fn call(&mut self, this: &mut UntypedEntity<'_>, _: usize, _: &[u8]) -> Option<Vec<u8>> {
+        fn call(
+            &mut self,
+            this: &mut UntypedEntity<'_>,
+            _: usize,
+            _: &[u8],
+        ) -> Result<Vec<u8>, DeclaredError> {
             let id = this.id();
             assert_eq!(this.world_mut().freeze(id), Err(EntityError::Busy));
-            Some(vault::base::returns::Deposit { balance: 4 }.encode_to_vec())
+            Ok(vault::base::returns::Deposit { balance: 4 }.encode_to_vec())
         }
     }
     let mut world = World::new(&keep::entities::SCHEMA);

@@ -2,6 +2,7 @@
 //!
 //! After a change that is meant, run these with `XMLDEF_TRANSCRIPTS=overwrite` and read the diff.
 
+mod asks;
 mod entities;
 mod manual;
 mod player;

@@ -12,10 +12,10 @@ use xmldef_rt::entity::{Replicas, Uplink};
 use xmldef_rt::tokio::{Client, Peer, Router, remote};
 use xmldef_tests::net::arena::{Denied, Number, Text};
 use xmldef_tests::net::routes;
-use xmldef_tests::{net, realm};
+use xmldef_tests::{inn, net, realm};
 
 use super::wire::{Wire, settle};
-use super::{first_word, replicas};
+use super::{asks, first_word, replicas};
 use crate::connection::text;
 
 #[derive(Clone, Default)]
@@ -49,6 +49,7 @@ impl Player {
                 let router = realm_router(&reports).merge(uplink.router());
                 Client::new(realm::handlers::contract(), router)
             }
+            "inn" => Client::new(inn::handlers::contract(), uplink.router()),
             _ => panic!("there is no schema {schema}"),
         };
         let refusals = reports.clone();
@@ -61,7 +62,11 @@ impl Player {
             unconnected: Some((client, transport)),
             server: Arc::default(),
             requests: HashMap::new(),
-            replicas: replicas::reporting_to(&reports),
+            replicas: if schema == "inn" {
+                asks::reporting_to(&reports)
+            } else {
+                replicas::reporting_to(&reports)
+            },
             reports,
             uplink,
         }
@@ -84,6 +89,7 @@ impl Player {
             ("open", request) => self.open(request),
             ("cancel", label) => self.requests[label].abort(),
             ("entity", call) => replicas::call(&self.replicas, call),
+            ("ask", ask) => asks::ask(&self.replicas, &self.reports, ask),
             _ => panic!("there is no order {order}"),
         }
     }

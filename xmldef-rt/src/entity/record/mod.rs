@@ -25,6 +25,13 @@ pub(super) mod control {
     pub const RESET: u8 = 0x83;
     pub const NAMES: u8 = 0x84;
     pub const REFUSED: u8 = 0x85;
+    pub const ANSWER: u8 = 0x86;
+}
+
+/// What an answer holds. Any other byte is a [`RefusalReason`].
+pub(super) mod outcome {
+    pub const RESPONSE: u8 = 0;
+    pub const DECLARED_ERROR: u8 = 255;
 }
 
 /// What a client is told of why its call was not run.
@@ -35,7 +42,7 @@ pub enum RefusalReason {
     NotInView = 1,
     /// This client may not call that method.
     NotAllowed = 2,
-    /// The arguments do not fit their types, or the server's limits.
+    /// The arguments do not fit their types, their rules or the server's limits.
     Invalid = 3,
     /// The client's earlier calls took more than its share of the server.
     Busy = 4,
@@ -44,6 +51,8 @@ pub enum RefusalReason {
     /// The method ran and failed, and what it did to the world was undone. A reason from a newer
     /// server reads as this.
     Failed = 6,
+    /// This client has called the method more often than its `perSecond` allows.
+    TooOften = 7,
 }
 
 impl RefusalReason {
@@ -54,6 +63,7 @@ impl RefusalReason {
             3 => Self::Invalid,
             4 => Self::Busy,
             5 => Self::Unhandled,
+            7 => Self::TooOften,
             _ => Self::Failed,
         }
     }
@@ -64,10 +74,13 @@ impl fmt::Display for RefusalReason {
         f.write_str(match self {
             Self::NotInView => "the entity is not in view",
             Self::NotAllowed => "this client may not call the method",
-            Self::Invalid => "the arguments do not fit their types or the server's limits",
+            Self::Invalid => {
+                "the arguments do not fit their types, their rules or the server's limits"
+            }
             Self::Busy => "earlier calls took more than this client's share of the server",
             Self::Unhandled => "the part does not live, or has no behaviour",
             Self::Failed => "the method failed",
+            Self::TooOften => "this client calls the method too often",
         })
     }
 }
@@ -77,20 +90,54 @@ impl fmt::Display for RefusalReason {
 pub(crate) struct CallHeader {
     pub entity: EntityId,
     pub method: usize,
+    /// What the client will know the answer by, if it asks for one.
+    pub token: Option<u32>,
 }
 
 impl CallHeader {
     /// The header, and the arguments that follow it.
+    ///
+    /// An ask is owed an answer even if no call follows its token. Its entity is then [`NOBODY`].
     pub fn read(call: &[u8]) -> Option<(Self, &[u8])> {
         let mut input = Input::new(call);
-        let header = Self { entity: input.entity().ok()?, method: input.number().ok()? };
-        Some((header, input.rest()))
+        let entity = input.entity().ok()?;
+        let number = input.number().ok()?;
+        if entity != NOBODY {
+            return Some((Self { entity, method: number, token: None }, input.rest()));
+        }
+        let token = Some(number as u32);
+        if let Ok(entity) = input.entity()
+            && let Ok(method) = input.number()
+        {
+            return Some((Self { entity, method, token }, input.rest()));
+        }
+        Some((Self { entity: NOBODY, method: 0, token }, &[]))
+    }
+
+    pub fn write(self, call: &mut Vec<u8>) {
+        if let Some(token) = self.token {
+            call.put_number(NOBODY.0 as usize);
+            call.put_number(token as usize);
+        }
+        call.put_number(self.entity.0 as usize);
+        call.put_number(self.method);
     }
 
     /// Appends the record that tells the client of this call's refusal.
     pub fn put_refusal(self, reason: RefusalReason, bytes: &mut Vec<u8>) {
-        bytes.put_control(self.entity, control::REFUSED, Some(self.method), &[reason as u8]);
+        match self.token {
+            Some(token) => put_answer(token, reason as u8, &[], bytes),
+            None => {
+                bytes.put_control(self.entity, control::REFUSED, Some(self.method), &[reason as u8])
+            }
+        }
     }
+}
+
+/// Appends the record that answers an ask.
+pub(super) fn put_answer(token: u32, outcome: u8, message: &[u8], bytes: &mut Vec<u8>) {
+    let contents = [&[outcome], message].concat();
+    bytes.put_control(NOBODY, control::ANSWER, Some(token as usize), &contents);
 }
 
 /// The id of a record that concerns no one entity.

@@ -1,5 +1,6 @@
 //! Applying the server's packets. What this client does not know is skipped.
 
+use super::asks::{AskError, RawAnswer, read_answer};
 use super::error::Fault;
 use super::numbering::Numbering;
 use super::{HeldEntity, RefusedCall, ReplicaEvent, Replicas};
@@ -7,7 +8,7 @@ use crate::base::DecodeErrorKind as Kind;
 use crate::base::error::Located;
 use crate::entity::ids::EntityId;
 use crate::entity::pose::Rounded;
-use crate::entity::record::{MAX_BYTES, RefusalReason, Take, control, flag, patch};
+use crate::entity::record::{MAX_BYTES, NOBODY, RefusalReason, Take, control, flag, patch};
 use crate::entity::values::Holder;
 use crate::wire::Input;
 
@@ -23,7 +24,9 @@ enum Step<'a> {
     /// With no holder, the entity and its components all hear it.
     Tell(EntityId, Option<Holder>, ReplicaEvent),
     Call(EntityId, Input<'a>),
-    Refusal(RefusedCall),
+    /// With the number of the method.
+    Refusal(RefusedCall, usize),
+    Answer(u32, RawAnswer<'a>),
     Leave(EntityId),
     Reset,
 }
@@ -73,7 +76,8 @@ impl Replicas {
                 control::ENTER => steps.extend(self.enter(id, contents)?),
                 control::LEAVE => steps.push(Step::Leave(id)),
                 control::CALL => steps.push(Step::Call(id, contents)),
-                control::REFUSED => steps.push(Step::Refusal(self.refusal(id, contents)?)),
+                control::REFUSED => steps.push(self.refusal(id, contents)?),
+                control::ANSWER => steps.push(answer(contents)?),
                 control::RESET => steps.push(Step::Reset),
                 control::NAMES => {
                     let table = str::from_utf8(contents.rest()).or(Err(Kind::InvalidUtf8))?;
@@ -101,7 +105,15 @@ impl Replicas {
                     self.call(id, method, call.rest()).map_err(|error| Fault::Entity(id, error))?;
                 }
             }
-            Step::Refusal(refused) => self.tell_refusal(refused),
+            Step::Refusal(refused, number) => {
+                // A server that knows no asks takes one for a call of entity 0, with the token as its method.
+                let is_of_ask = refused.entity == NOBODY
+                    && self.tell_answer(number as u32, Err(AskError::OutcomeUnknown));
+                if !is_of_ask {
+                    self.tell_refusal(refused);
+                }
+            }
+            Step::Answer(token, answer) => _ = self.tell_answer(token, answer),
             Step::Leave(id) => self.remove(id),
             Step::Reset => self.remove_all(),
         }
@@ -125,14 +137,15 @@ impl Replicas {
         Ok(Some(Step::Enter(id)))
     }
 
-    fn refusal(&self, entity: EntityId, mut contents: Input<'_>) -> Result<RefusedCall, Kind> {
+    fn refusal<'a>(&self, entity: EntityId, mut contents: Input<'_>) -> Result<Step<'a>, Kind> {
         let number = contents.number()?;
         let [reason] = contents.array()?;
         let method = self.numbering(entity).and_then(|numbering| {
             let method = (*numbering.exposed_methods.get(number)?)?;
             Some(self.model.types[numbering.kind].method_at(method).name.clone())
         });
-        Ok(RefusedCall { entity, method, reason: RefusalReason::from_byte(reason) })
+        let refused = RefusedCall { entity, method, reason: RefusalReason::from_byte(reason) };
+        Ok(Step::Refusal(refused, number))
     }
 
     fn update(
@@ -179,6 +192,12 @@ impl Replicas {
         }
         Ok(())
     }
+}
+
+fn answer(mut contents: Input<'_>) -> Result<Step<'_>, Kind> {
+    let token = contents.number()? as u32;
+    let [outcome] = contents.array()?;
+    Ok(Step::Answer(token, read_answer(outcome, contents.rest())))
 }
 
 fn read_pose(flags: u8, packet: &mut Input<'_>, pose: &mut Rounded) -> Result<(), Kind> {

@@ -68,7 +68,7 @@ impl<E: Replicated> Listener for Typed<E> {
 }
 
 /// A panic must not lose the rest of the packet, on which all later ones build.
-fn guarded<T>(callback: impl FnOnce() -> T) -> Option<T> {
+pub(super) fn guarded<T>(callback: impl FnOnce() -> T) -> Option<T> {
     let outcome = catch_unwind(AssertUnwindSafe(callback));
     outcome.inspect_err(|_| tracing::error!("a client's behaviour panicked")).ok()
 }

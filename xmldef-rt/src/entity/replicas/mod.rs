@@ -1,6 +1,7 @@
 //! The client's side: copies of the entities that it sees.
 
 mod apply;
+mod asks;
 mod error;
 mod listener;
 mod numbering;
@@ -17,8 +18,11 @@ use rustc_hash::FxHashMap;
 use super::definition::Entity;
 use super::ids::{AnyId, EntityId, Ref};
 use super::pose::Rounded;
-use super::schema::{Model, Schema};
+use super::record::CallHeader;
+use super::schema::{Address, Model, Schema};
 use super::values::Values;
+use asks::Asks;
+pub use asks::{AskError, PendingAnswer};
 pub use error::{RefusedCall, ReplicaError};
 use listener::Listeners;
 use numbering::Numbering;
@@ -37,6 +41,7 @@ pub struct Replicas {
     input: Vec<u8>,
     /// Behind a cell, so that a replica can call while its properties are read.
     pub(crate) outbox: RefCell<Outbox>,
+    asks: RefCell<Asks>,
 }
 
 struct HeldEntity {
@@ -60,6 +65,7 @@ impl Replicas {
             own: None,
             input: Vec::new(),
             outbox: RefCell::default(),
+            asks: RefCell::default(),
         }
     }
 
@@ -68,24 +74,28 @@ impl Replicas {
     /// All the state of a tick is applied before its first callback. A callback that panics is
     /// logged, and the others still run.
     pub fn receive(&mut self, bytes: &[u8]) -> Result<(), ReplicaError> {
+        self.tell_unsent_asks();
         self.apply_packets(bytes).map_err(ReplicaError)
     }
 
     /// Hands over each call that waits for the server's [`receive`](super::World::receive).
     pub fn take_output(&mut self, mut send: impl FnMut(&[u8])) {
+        self.tell_unsent_asks();
         while let Some(call) = self.outbox.get_mut().waiting.pop_front() {
             send(&call);
         }
     }
 
-    /// Forgets the server, as for a new connection. Each behaviour's `left` is called.
+    /// Forgets the server, as for a new connection. Each behaviour's `left` is called, and then
+    /// each unanswered ask is told that its outcome is unknown.
     pub fn clear(&mut self) {
-        self.outbox.take();
+        self.outbox.get_mut().disconnect();
         self.remove_all();
         self.numberings = Numbering::ours(&self.model);
         self.input = Vec::new();
         // `left` may have made calls.
-        self.outbox.take();
+        self.outbox.get_mut().disconnect();
+        self.give_up_asks();
     }
 
     /// The entity that this client owns, if it is an `E`.
@@ -106,6 +116,23 @@ impl Replicas {
     /// The ids of all the entities, in order.
     pub fn ids(&self) -> impl Iterator<Item = EntityId> {
         self.entities.keys().copied()
+    }
+
+    /// Sends a call, unless the server's version has no such method. With a `token` it is an ask.
+    fn send(
+        &self,
+        entity: EntityId,
+        method: Address,
+        token: Option<u32>,
+        write_arguments: impl FnOnce(&mut Vec<u8>),
+    ) -> bool {
+        let Some(numbering) = self.numbering(entity) else { return false };
+        let Some(&method) = numbering.exposed_numbers.get(&method) else { return false };
+        let mut call = Vec::new();
+        CallHeader { entity, method, token }.write(&mut call);
+        write_arguments(&mut call);
+        self.outbox.borrow_mut().send(call);
+        true
     }
 
     fn numbering(&self, id: EntityId) -> Option<&Numbering> {

@@ -2,11 +2,11 @@
 
 use std::ops::Deref;
 
+use super::asks::{AskError, PendingAnswer, RawAnswer, decode_answer};
 use super::{HeldEntity, Replicas};
-use crate::entity::definition::{Definition, Exposed, Method};
+use crate::entity::definition::{Answers, Definition, Exposed, Method};
 use crate::entity::ids::{EntityId, Ref, Slot};
 use crate::entity::pose::Pose;
-use crate::entity::record::Put;
 use crate::entity::schema::Address;
 use crate::entity::side::sealed::Position;
 use crate::entity::values::Values;
@@ -88,19 +88,51 @@ impl<'r, E: Replicated> Replica<'r, E> {
     /// It is `false` if the server is of a version that has no such method. If the server refuses
     /// the call, [`Replicas::on_refused`] hears of it.
     pub fn call<M: Method<E> + Exposed>(&self, arguments: M) -> bool {
-        let address = Address {
-            holder: self.reference.holder,
-            side: M::Side::POSITION,
-            position: M::POSITION,
+        self.replicas.send(self.id(), self.address::<M>(), None, |call| arguments.encode(call))
+    }
+
+    /// Calls a method that has a `response`, and gives `then` that, the declared error or a status.
+    ///
+    /// `then` runs once, later, when the replicas already show what the call did.
+    ///
+    /// ```
+    /// # mod game { xmldef_macros::include_xmldef!("doc-schema/world/manifest.xml"); }
+    /// use game::entities::avatar::{self, base::Buy};
+    /// use game::world::Order;
+    /// use xmldef_rt::entity::AskError;
+    ///
+    /// fn buy_bread(avatar: &avatar::Client<'_>) {
+    ///     avatar.ask(Buy::from(Order { item: "bread".into() }), |_replicas, answer| match answer {
+    ///         Ok(receipt) => println!("it cost {}", receipt.price),
+    ///         Err(AskError::Declared(refusal)) => println!("the shop says {refusal:?}"),
+    ///         Err(status) => println!("{status}"),
+    ///     });
+    /// }
+    /// ```
+    pub fn ask<M: Method<E> + Exposed + Answers>(
+        &self,
+        arguments: M,
+        then: impl FnOnce(&Replicas, Result<M::Returns, AskError<M::Error>>) + Send + 'static,
+    ) {
+        let callback = |replicas: &Replicas, answer: RawAnswer<'_>| {
+            then(replicas, decode_answer::<M>(answer));
         };
-        let Some(numbering) = self.replicas.numbering(self.id()) else { return false };
-        let Some(number) = numbering.exposed_numbers.get(&address) else { return false };
-        let mut call = Vec::new();
-        call.put_number(self.id().0 as usize);
-        call.put_number(*number);
-        arguments.encode(&mut call);
-        self.replicas.outbox.borrow_mut().send(call);
-        true
+        let method = Some(self.address::<M>());
+        self.replicas.ask(self.id(), method, |call| arguments.encode(call), Box::new(callback));
+    }
+
+    /// Sends the call at once as [`ask`](Self::ask) does, and returns its answer to be awaited.
+    pub fn ask_async<M: Method<E> + Exposed + Answers>(
+        &self,
+        arguments: M,
+    ) -> PendingAnswer<M::Returns, M::Error> {
+        let (sender, pending) = PendingAnswer::new();
+        self.ask(arguments, move |_, answer| sender.send(answer));
+        pending
+    }
+
+    fn address<M: Method<E>>(&self) -> Address {
+        Address { holder: self.reference.holder, side: M::Side::POSITION, position: M::POSITION }
     }
 }
 

@@ -6,6 +6,7 @@ use super::codec::{ReadCall, TypeCodec};
 use super::model::Model;
 use super::tables::{Callers, Kind, Method, Property};
 use crate::base::Limits;
+use crate::base::error::Located;
 use crate::codec::{Decoded, Validated};
 use crate::descriptor::tables::type_fingerprint;
 use crate::descriptor::{self, Entities, Entity, EntityMethod, Side};
@@ -110,6 +111,7 @@ fn method<'a>(entity: &Entity, method: &'a EntityMethod) -> Method<'a> {
         distance: method.detail_distance.map(finite),
         answers: entity.answers(method),
         per_second: method.per_second,
+        inherited_from: method.declared_in.as_deref(),
     }
 }
 
@@ -229,7 +231,13 @@ impl Values for DynamicValues {
 
     fn check(&self, position: usize) -> Validated {
         let value = self.types[position].decode(&self.properties[position]);
-        value.expect("the bytes were decoded when they were set").validate()
+        let outcome = value.expect("the bytes were decoded when they were set").validate();
+        outcome.map_err(|mut error| {
+            // The world names the entity, as it does for generated code.
+            let path = error.path_mut();
+            path.drain(..path.find('.').map_or(0, |dot| dot + 1));
+            error
+        })
     }
 
     fn pose(&self) -> Option<&Pose> {

@@ -1,5 +1,7 @@
 //! An entity with its components, as flat lists of members.
 
+use std::sync::Arc;
+
 use super::levels::{Levels, OWNER, Rings};
 use super::tables::{Callers, Kind};
 use crate::entity::error::EntityError;
@@ -71,6 +73,7 @@ pub(crate) struct PropertyEntry {
     pub address: Address,
     /// Its number on the wire, if clients see it.
     pub number: Option<usize>,
+    pub has_rules: bool,
 }
 
 #[derive(Debug)]
@@ -83,6 +86,17 @@ pub(crate) struct MethodEntry {
     pub distance: Option<f32>,
     /// Its number on the wire, if it is a client method.
     pub number: Option<usize>,
+    /// Whether a client that asks gets its response.
+    pub answers: bool,
+    pub rate: Option<Rate>,
+}
+
+/// How often one client may call a method.
+#[derive(Clone, Debug)]
+pub(crate) struct Rate {
+    /// Such as `Unit.cell.greet`: the same for each heir that has the method, and for each slot.
+    pub method: Arc<str>,
+    pub per_second: u32,
 }
 
 #[derive(Debug)]
@@ -145,7 +159,8 @@ impl EntityType {
                 let shown = NumberedMember { name: name.clone(), address, levels: own | others };
                 self.shown_properties.push(shown);
             }
-            self.properties.push(PropertyEntry { name, address, number: None });
+            let has_rules = property.has_rules;
+            self.properties.push(PropertyEntry { name, address, number: None, has_rules });
         }
 
         let mut first_methods = [0; 3];
@@ -161,12 +176,19 @@ impl EntityType {
                     let exposed = NumberedMember { name: name.clone(), address, levels: 0 };
                     self.exposed_methods.push(exposed);
                 }
+                let rate = method.per_second.map(|per_second| {
+                    let declarer = method.inherited_from.unwrap_or(kind.name);
+                    let method = format!("{declarer}.{}.{}", side::NAMES[side], method.name);
+                    Rate { method: method.into(), per_second }
+                });
                 self.methods.push(MethodEntry {
                     name,
                     address,
                     callers: method.callers,
                     distance: method.distance,
                     number: None,
+                    answers: method.answers,
+                    rate,
                 });
             }
         }

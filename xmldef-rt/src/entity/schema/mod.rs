@@ -16,7 +16,7 @@ use std::sync::{Arc, OnceLock};
 pub(crate) use codec::ReadCall;
 use codec::TypeCodec;
 pub use entity_type::EntityType;
-pub(crate) use entity_type::{Address, NumberedMember};
+pub(crate) use entity_type::{Address, NumberedMember, Rate};
 pub use entity_values::EntityValues;
 pub(crate) use model::Model;
 use tables::{Kind, RustTypes};

@@ -60,11 +60,13 @@ pub struct Method<'a> {
     pub answers: bool,
     /// How often one client may call it.
     pub per_second: Option<u32>,
+    /// The ancestor that declares it, whose heirs share its rate. It may be left out if there is no rate.
+    pub inherited_from: Option<&'a str>,
 }
 
 /// A method with no distance, no response and no rate.
 pub const fn method(name: &str, callers: Callers) -> Method<'_> {
-    Method { name, callers, distance: None, answers: false, per_second: None }
+    Method { name, callers, distance: None, answers: false, per_second: None, inherited_from: None }
 }
 
 /// The clients that may call a method.

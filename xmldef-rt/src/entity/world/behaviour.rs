@@ -9,7 +9,7 @@ use super::journal::Entry;
 use super::mailbox::Origin;
 use super::table::EntityIndex;
 use super::turn::{Input, Undone};
-use super::{Part, UntypedEntity, World};
+use super::{Part, Returned, UntypedEntity, World};
 use crate::entity::definition::Definition;
 use crate::entity::error::EntityError;
 use crate::entity::ids::{ClientId, EntityId};
@@ -58,8 +58,11 @@ pub enum Hook {
     LinkLost,
 }
 
-/// The return values of a two-way method: their struct, or from an untyped behaviour their bytes.
-pub type Returned = Option<Box<dyn Any + Send>>;
+/// The bytes of a method's declared `error`, with which an [`UntypedBehaviour`] answers.
+///
+/// They are the error's message, in which an enum is field 1.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct DeclaredError(pub Vec<u8>);
 
 /// What one part of an entity or a component does, for code that has no generated types.
 ///
@@ -67,13 +70,14 @@ pub type Returned = Option<Box<dyn Any + Send>>;
 pub trait UntypedBehaviour: Send + 'static {
     /// Runs the method at `position` of the entity's [type](UntypedEntity::entity_type).
     ///
-    /// `arguments` fit it. A two-way method returns the bytes of its return values.
+    /// `arguments` fit it. It returns the bytes of the response or the return values, or no bytes if the
+    /// method has neither.
     fn call(
         &mut self,
         this: &mut UntypedEntity<'_>,
         position: usize,
         arguments: &[u8],
-    ) -> Option<Vec<u8>>;
+    ) -> Result<Vec<u8>, DeclaredError>;
 
     /// Is told what happens to the part.
     fn hook(&mut self, _this: &mut UntypedEntity<'_>, _hook: Hook) {}
@@ -105,7 +109,7 @@ impl<E: HasPart<S>, S: side::Server> Runner for Typed<E, S> {
         arguments: Box<dyn Arguments>,
     ) -> Returned {
         let call = if (&*arguments as &dyn Any).is::<E::Call>() {
-            *(arguments as Box<dyn Any>).downcast().ok()?
+            *(arguments as Box<dyn Any>).downcast().expect("its type was just checked")
         } else {
             E::Call::read(method.position, &arguments.encode())
                 .expect("the arguments fit their method")
@@ -126,8 +130,10 @@ impl Runner for Box<dyn UntypedBehaviour> {
         arguments: Box<dyn Arguments>,
     ) -> Returned {
         let position = this.entity_type().method_position(method);
-        let returned = (**self).call(&mut this, position, &arguments.encode())?;
-        Some(Box::new(returned))
+        match (**self).call(&mut this, position, &arguments.encode()) {
+            Ok(response) => Returned::Response(Box::new(response)),
+            Err(DeclaredError(error)) => Returned::Error(Box::new(error)),
+        }
     }
 }
 
@@ -362,6 +368,9 @@ impl World {
         let outcome = self.lend(index, method.holder, method.side, context, |runner, world| {
             runner.call(UntypedEntity::new(world, index, caller), method, arguments)
         });
+        if let Ok(Returned::Error(_)) = outcome {
+            self.fail_turn(Undone::DeclaredError);
+        }
         self.settle(index);
         self.context.origin = outer;
         outcome

@@ -1,8 +1,8 @@
 //! Calls that the server makes: to base and cell parts, and to clients.
 
-use std::fmt;
 use std::marker::PhantomData;
 
+use super::outcome::{MethodError, read_reply};
 use super::replicator::{Earshot, Recipients};
 use super::table::EntityIndex;
 use super::{HasPart, Returned, World};
@@ -13,9 +13,9 @@ use crate::entity::replicas::Replicated;
 use crate::entity::schema::Address;
 use crate::entity::side::{self, CLIENT};
 use crate::entity::values::Arguments;
-use crate::message::Message;
 
-pub(super) type Callback = Box<dyn FnOnce(&mut World, Returned) + Send>;
+/// It gets `None` if the call was undelivered.
+pub(super) type Callback = Box<dyn FnOnce(&mut World, Option<Returned>) + Send>;
 
 /// A call of a base or cell method, as it waits in the mailbox.
 pub(super) struct LocalCall {
@@ -55,26 +55,30 @@ pub enum Audience {
     All,
 }
 
-/// A call gave no answer: the entity has ended, its cell part is in no space, the part has no
-/// behaviour, or its turn was undone.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Undelivered;
-
 impl<E: HasPart<S>, S: side::Server> Handle<'_, E, S> {
     /// Calls the method whose `arguments` these are.
     pub fn call<M: Method<E, Side = S>>(&self, arguments: M) {
         self.post(arguments, None);
     }
 
-    /// Calls a method that has `<ReturnValues>`, and gives them to `then`.
-    pub fn ask<M: Method<E, Side = S> + TwoWay>(
+    /// Calls a method that has a `response` or `<ReturnValues>`, and gives its answer to `then`.
+    ///
+    /// The failure is [`Undelivered`](super::Undelivered), or for a method that declares an `error` a
+    /// [`LocalAskError`](super::LocalAskError). Such an error undoes only what that method did.
+    pub fn ask<M: Method<E, Side = S> + TwoWay<Error: MethodError>>(
         &self,
         arguments: M,
-        then: impl FnOnce(&mut World, Result<M::Returns, Undelivered>) + Send + 'static,
+        then: impl FnOnce(&mut World, Result<M::Returns, <M::Error as MethodError>::Failure>)
+        + Send
+        + 'static,
     ) {
-        let callback = |world: &mut World, returned: Returned| {
-            then(world, return_values(returned).ok_or(Undelivered));
+        let callback = |world: &mut World, returned: Option<Returned>| {
+            let answer = match returned {
+                Some(Returned::Response(response)) => read_reply(response).ok_or(None),
+                Some(Returned::Error(error)) => Err(read_reply(error)),
+                Some(Returned::Nothing) | None => Err(None),
+            };
+            then(world, answer.map_err(M::Error::failure));
         };
         self.post(arguments, Some(Box::new(callback)));
     }
@@ -83,13 +87,6 @@ impl<E: HasPart<S>, S: side::Server> Handle<'_, E, S> {
         let method =
             Address { holder: self.target.holder, side: S::POSITION, position: M::POSITION };
         self.world.post(self.target.id, method, Box::new(arguments.into_call()), callback);
-    }
-}
-
-fn return_values<Returns: Message>(returned: Returned) -> Option<Returns> {
-    match returned?.downcast() {
-        Ok(values) => Some(*values),
-        Err(untyped) => Returns::decode(untyped.downcast_ref::<Vec<u8>>()?).ok(),
     }
 }
 
@@ -166,11 +163,3 @@ impl World {
         });
     }
 }
-
-impl fmt::Display for Undelivered {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("the part that was called does not live, has no behaviour, or failed")
-    }
-}
-
-impl std::error::Error for Undelivered {}

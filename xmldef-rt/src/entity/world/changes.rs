@@ -43,6 +43,7 @@ impl World {
         if self.turn.is_open {
             return;
         }
+        self.check_last_edit();
         let mut properties = Vec::new();
         self.table.drain_marked(Consumer::Saving, |_, entity| {
             let mut has_moved = false;

@@ -3,6 +3,7 @@
 use std::mem;
 
 use super::World;
+use super::clock::Rates;
 use super::journal::{Entry, Epoch};
 use super::lifecycle::Change;
 use super::table::{Consumer, EntityIndex, Mark, Ownership};
@@ -16,6 +17,7 @@ use crate::entity::replicas::Replicated;
 pub(super) struct Link {
     pub owned: Option<EntityIndex>,
     identity: Option<String>,
+    pub rates: Rates,
 }
 
 /// A change of a link. The replicator cannot undo one, so it hears of it when the turn is kept.
@@ -183,6 +185,7 @@ impl World {
             self.record(Entry::LinkEvent(Box::new(event)));
             self.tally.add();
         } else {
+            self.check_last_edit();
             self.replicate_link_events(&[&event]);
         }
     }

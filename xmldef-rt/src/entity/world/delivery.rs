@@ -4,7 +4,7 @@ use super::behaviour::{Context, NotRun};
 use super::calls::{Callback, LocalCall};
 use super::journal::Entry;
 use super::mailbox::{Delivery, Origin};
-use super::turn::Input;
+use super::turn::{Input, Undone};
 use super::{Returned, World};
 use crate::entity::ids::EntityId;
 use crate::entity::values::EncodedArguments;
@@ -14,7 +14,7 @@ pub(super) struct Answer {
     /// The number of the call.
     pub number: u64,
     pub callback: Callback,
-    returned: Returned,
+    returned: Option<Returned>,
     asker: Option<EntityId>,
     origin: Origin,
 }
@@ -99,14 +99,36 @@ impl World {
     fn deliver_isolated(&mut self, mut delivery: Delivery<LocalCall>) -> Option<Answer> {
         let answer = Answer::take_from(&mut delivery);
         let (returned, outcome) = self.isolated(Input::Other, |world| world.invoke(delivery));
-        let returned = if outcome.is_ok() { returned } else { None };
+        let returned = match (returned, outcome) {
+            (returned, Ok(())) => returned,
+            (Some(Returned::Error(error)), Err(Undone::DeclaredError)) => {
+                Some(Returned::Error(error))
+            }
+            (_, Err(_)) => None,
+        };
         Some(Answer { returned, ..answer? })
     }
 
+    /// A declared error that an asker hears undoes only the callee. Any other failure undoes the turn.
     fn deliver_caused(&mut self, mut delivery: Delivery<LocalCall>) -> Option<Answer> {
-        let answer = Answer::take_from(&mut delivery);
+        let Some(answer) = Answer::take_from(&mut delivery) else {
+            self.invoke(delivery);
+            return None;
+        };
+        let outer_failure = self.turn.failure.take();
+        let savepoint = self.savepoint();
         let returned = self.invoke(delivery);
-        Some(Answer { returned, ..answer? })
+        let is_error = matches!(returned, Some(Returned::Error(_)));
+        if is_error && self.turn.failure == Some(Undone::DeclaredError) {
+            self.turn.failure = None;
+            self.roll_back(savepoint);
+        } else {
+            self.release(savepoint);
+        }
+        if outer_failure.is_some() {
+            self.turn.failure = outer_failure;
+        }
+        Some(Answer { returned, ..answer })
     }
 
     fn drop_call(&mut self, mut delivery: Delivery<LocalCall>) -> Option<Answer> {
@@ -114,7 +136,7 @@ impl World {
         Answer::take_from(&mut delivery)
     }
 
-    fn invoke(&mut self, delivery: Delivery<LocalCall>) -> Returned {
+    fn invoke(&mut self, delivery: Delivery<LocalCall>) -> Option<Returned> {
         let Delivery { target, call, origin, .. } = delivery;
         let outcome = match self.table.index(target) {
             Some(index) => self.run_method(index, call.method, call.arguments, None, origin),
@@ -123,7 +145,7 @@ impl World {
         if let Err(NotRun::NoBehaviour) = outcome {
             self.stats.undelivered_calls += 1;
         }
-        outcome.ok().flatten()
+        outcome.ok()
     }
 
     pub(super) fn run_callback(&mut self, answer: Answer) {

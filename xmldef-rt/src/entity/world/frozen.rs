@@ -53,6 +53,7 @@ impl World {
     /// # Ok::<(), xmldef_rt::entity::EntityError>(())
     /// ```
     pub fn freeze(&mut self, id: impl Into<EntityId>) -> Result<Vec<u8>, EntityError> {
+        self.check_last_edit();
         let id = id.into();
         let index =
             self.table.index(id).ok_or_else(|| EntityError::Unknown(format!("entity {}", id.0)))?;

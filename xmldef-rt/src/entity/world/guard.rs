@@ -1,17 +1,17 @@
-//! The guards on a client's calls, and telling it of each refusal.
+//! The guards on a client's calls, and telling it of each answer and refusal.
 
 use std::fmt;
 
-use super::World;
 use super::behaviour::NotRun;
 use super::directory::ClientCall;
 use super::mailbox::Origin;
-use super::replicator::{Recipients, Standing};
+use super::replicator::{Earshot, Recipients, Standing};
 use super::table::{EntityIndex, Ownership};
 use super::turn::{Input, Undone};
+use super::{Returned, World};
 use crate::base::Limits;
 use crate::entity::ids::ClientId;
-use crate::entity::record::{CallHeader, RefusalReason};
+use crate::entity::record::{CallHeader, NOBODY, RefusalReason, outcome, put_answer};
 use crate::entity::schema::Address;
 use crate::entity::schema::tables::Callers;
 use crate::entity::side::{BASE, CELL};
@@ -22,7 +22,7 @@ use crate::entity::side::{BASE, CELL};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Refusal {
-    /// The bytes are no call, or the arguments do not fit their types or the limits.
+    /// The bytes are no call, or the arguments do not fit their types, their rules or the limits.
     Malformed,
     /// The entity has no `<Exposed/>` method with that number.
     NotExposed,
@@ -36,6 +36,8 @@ pub enum Refusal {
     Unhandled,
     /// The client's earlier calls have made the server send or do more than its share.
     Busy,
+    /// The client has called the method more often than its `perSecond` allows.
+    TooOften,
     /// The method or a call that it caused panicked, and the turn was undone.
     Panicked,
     /// The method ran, and its turn was [undone](super::Undone) for another cause than a panic.
@@ -45,7 +47,7 @@ pub enum Refusal {
 impl World {
     /// Checks and runs one call that the client's [`Replicas`](crate::entity::Replicas) made.
     ///
-    /// The call is one [turn](Self::turn). The client hears of a refusal with the next tick's updates.
+    /// The call is one [turn](Self::turn). The client hears of an answer or a refusal with the next tick's updates.
     /// Inside another turn this gives `Ok`, and the call is checked and run when that has ended.
     pub fn receive(&mut self, client: ClientId, call: &[u8]) -> Result<(), Refusal> {
         self.receive_with(client, call, Limits::DEFAULT)
@@ -96,18 +98,52 @@ impl World {
     }
 
     fn run_call(&mut self, client: ClientId, call: ClientCall) -> Result<(), Refusal> {
-        let (index, method) = self.check(client, call.header.ok_or(Refusal::Malformed)?)?;
+        let header =
+            call.header.filter(|header| header.entity != NOBODY).ok_or(Refusal::Malformed)?;
+        let (index, method) = self.check(client, header)?;
         let arguments = call.arguments.ok_or(Refusal::Malformed)?.arguments;
+        let entry = self.model.types[self.table.get(index).kind].method_at(method);
+        let answers = entry.answers;
+        if let Some(rate) = entry.rate.clone()
+            && !self.is_within_rate(client, &rate)
+        {
+            return Err(Refusal::TooOften);
+        }
         self.replicator.debts.get_mut().charge_uncounted(client, call.len);
-        let (returned, outcome) = self.isolated(Input::Client(client), |world| {
+        let ending = self.isolated(Input::Client(client), |world| {
             world.run_method(index, method, arguments, Some(client), Origin::Client(client))
         });
-        match (returned, outcome) {
-            (Ok(_), Ok(())) => Ok(()),
-            (Err(NotRun::NoBehaviour), _) => Err(Refusal::Unhandled),
-            (Err(NotRun::Panicked), _) | (_, Err(Undone::Panicked)) => Err(Refusal::Panicked),
-            (Ok(_), Err(_)) => Err(Refusal::Undone),
+        // An engine's return values are for servers only.
+        let is_told = answers && header.token.is_some();
+        let (outcome, message) = match ending {
+            (Ok(Returned::Response(response)), Ok(())) if is_told => {
+                (outcome::RESPONSE, response.encode())
+            }
+            (Ok(_), Ok(())) => (outcome::RESPONSE, Vec::new()),
+            (Ok(Returned::Error(error)), Err(Undone::DeclaredError)) if is_told => {
+                (outcome::DECLARED_ERROR, error.encode())
+            }
+            (Err(NotRun::NoBehaviour), _) => return Err(Refusal::Unhandled),
+            (Err(NotRun::Panicked), _) | (_, Err(Undone::Panicked)) => {
+                return Err(Refusal::Panicked);
+            }
+            (Ok(_), Err(_)) => return Err(Refusal::Undone),
+        };
+        if let Some(token) = header.token {
+            let recipients = self.asker(client, index);
+            self.replicator.call(recipients, Some(client), |record| {
+                put_answer(token, outcome, &message, record);
+            });
         }
+        Ok(())
+    }
+
+    /// Only the client, which gets the entity's update first, whatever its budget.
+    fn asker(&self, client: ClientId, entity: EntityIndex) -> Recipients {
+        let is_own = self.table.get(entity).ownership.owner == Some(client);
+        let location = self.spaces.location(entity).filter(|_| !is_own);
+        let viewers = location.map(|location| Earshot { entity, location, reach: Earshot::NOBODY });
+        Recipients { owner: Some(client), is_for_owner: true, viewers }
     }
 
     /// The entity and the method, if the client may call them.
@@ -154,10 +190,12 @@ impl World {
         self.stats.refused_calls += 1;
         let index = header.and_then(|header| self.table.index(header.entity));
         let is_seen = index.is_some_and(|index| self.sees(client, index));
+        let is_no_call = header.is_none_or(|header| header.entity == NOBODY);
         let reason = match refusal {
+            Refusal::TooOften => RefusalReason::TooOften,
             Refusal::Busy => RefusalReason::Busy,
             Refusal::Panicked | Refusal::Undone => RefusalReason::Failed,
-            Refusal::Malformed if is_seen || header.is_none() => RefusalReason::Invalid,
+            Refusal::Malformed if is_seen || is_no_call => RefusalReason::Invalid,
             Refusal::NotExposed | Refusal::NotOwner if is_seen => RefusalReason::NotAllowed,
             Refusal::Unhandled if is_seen => RefusalReason::Unhandled,
             _ => RefusalReason::NotInView,
@@ -180,6 +218,7 @@ impl fmt::Display for Refusal {
             Self::Destroyed => "there is no such entity",
             Self::Unhandled => "the part does not live, or has no behaviour",
             Self::Busy => "the client's earlier calls took more than its share",
+            Self::TooOften => "the client calls the method too often",
             Self::Panicked => "the method panicked",
             Self::Undone => "the method's turn was undone",
         })

@@ -16,6 +16,7 @@ use super::lifecycle::Change;
 use super::mailbox::Delivery;
 use super::spaces::Placement;
 use super::table::{EntityIndex, Mark, Ownership};
+use crate::base::ValidationError;
 use crate::entity::ids::ClientId;
 use crate::entity::pose::{Pose, Rounded};
 use crate::entity::values::Holder;
@@ -56,10 +57,10 @@ pub(super) enum Entry {
 }
 
 pub(super) struct OldProperty {
-    pub index: EntityIndex,
-    pub position: usize,
+    index: EntityIndex,
+    position: usize,
     /// Its encoding, which takes one allocation at most, where a clone takes one for each string.
-    pub bytes: SmallVec<[u8; 16]>,
+    bytes: SmallVec<[u8; 16]>,
     /// When it was written before in this turn, or 0.
     written_in: Epoch,
     payer: Option<ClientId>,
@@ -100,7 +101,7 @@ impl World {
         if self.turn.is_open {
             self.record_property(index, position);
         } else {
-            self.table.mark(index, Mark::Property(position));
+            self.before_edit(index, position);
         }
     }
 
@@ -129,6 +130,7 @@ impl World {
             self.journal.entries.push(Entry::Pose { index, mark, old });
             self.tally.add();
         } else {
+            self.check_last_edit();
             self.table.mark(index, mark);
         }
     }
@@ -143,6 +145,16 @@ impl World {
             client_calls: self.replicator.call_count(),
             postponed: self.postponed.clone(),
         }
+    }
+
+    /// Checks the rules of the properties that were written since the savepoint.
+    pub(super) fn check_writes(&self, savepoint: &Savepoint) -> Result<(), ValidationError> {
+        for entry in &self.journal.entries[savepoint.entries..] {
+            if let Entry::Property(old) = entry {
+                self.check_write(old.index, old.position, &old.bytes)?;
+            }
+        }
+        Ok(())
     }
 
     /// Makes what was done since the savepoint a part of what came before.
@@ -220,10 +232,8 @@ impl World {
 
     pub(super) fn restore_property(&mut self, index: EntityIndex, position: usize, bytes: &[u8]) {
         let entity = self.table.get_mut(index);
-        if let Err(error) = self.model.types[entity.kind].set(&mut *entity.values, position, bytes)
-        {
-            tracing::error!(entity = entity.id.0, "a property's old value is lost: {error}");
-        }
+        let address = self.model.types[entity.kind].properties[position].address;
+        entity.values.restore(address.holder, address.position, bytes);
     }
 
     /// Lets replication, saving and the game's `on_destroyed` hooks know of a turn that has ended.

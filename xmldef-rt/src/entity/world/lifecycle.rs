@@ -228,6 +228,7 @@ impl World {
 
     /// For an entity whose end can no longer be undone.
     pub(super) fn hand_over_final_values(&mut self, index: EntityIndex) {
+        self.check_last_edit();
         self.directory.remove(self.table.get(index).id);
         for hook in mem::take(&mut self.behaviours.live[index].on_destroyed) {
             self.catch_panic(|world| hook(&*world.table.get(index).values));

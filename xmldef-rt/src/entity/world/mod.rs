@@ -20,6 +20,7 @@ mod behaviour;
 mod calls;
 mod changes;
 mod clients;
+mod clock;
 mod delivery;
 mod frozen;
 mod guard;
@@ -27,6 +28,7 @@ mod journal;
 mod lifecycle;
 mod outcome;
 mod part;
+mod rules;
 mod turn;
 mod untyped;
 
@@ -42,22 +44,24 @@ use super::pose::Ground;
 use super::schema::{EntityType, Model, Schema};
 use super::side;
 use behaviour::{Behaviours, Context};
-pub use behaviour::{HasPart, Hook, Returned, UntypedBehaviour};
+pub use behaviour::{DeclaredError, HasPart, Hook, UntypedBehaviour};
 use calls::LocalCall;
-pub use calls::{Audience, Clients, Handle, Undelivered};
+pub use calls::{Audience, Clients, Handle};
 pub use changes::Changes;
 use clients::Link;
+use clock::Clock;
 #[cfg(feature = "tokio")]
 pub(crate) use directory::{ClientCall, Directory};
 pub use guard::Refusal;
 use journal::Journal;
 use lifecycle::Change;
 use mailbox::Mailbox;
-pub use outcome::Outcome;
+pub use outcome::{LocalAskError, MethodError, Outcome, Returned, Undelivered};
 pub use part::{Part, edit};
 use replicator::Replicator;
 #[cfg(feature = "tokio")]
 pub(crate) use replicator::{Output, Pace, Sink, Standing};
+use rules::UncheckedEdit;
 pub use settings::{Settings, Stats};
 use spaces::{Location, Spaces};
 use table::{EntityIndex, EntityTable};
@@ -80,6 +84,8 @@ pub struct World {
     behaviours: Behaviours,
     turn: Turn,
     journal: Journal,
+    unchecked_edit: Option<UncheckedEdit>,
+    clock: Clock,
     /// What the game's code that is running now was started for.
     context: Context,
     /// Changes to entities whose own methods are running.
@@ -112,6 +118,8 @@ impl World {
             links: FxHashMap::default(),
             turn: Turn::default(),
             journal: Journal::default(),
+            unchecked_edit: None,
+            clock: Clock::default(),
             context: Context::default(),
             postponed: Vec::new(),
             directory: directory::Directory::new(model.clone()),
@@ -128,7 +136,9 @@ impl World {
         if self.turn.is_open {
             return;
         }
+        self.check_last_edit();
         self.run_mailbox();
+        self.clock.end_tick();
         self.replicator.publish(&mut self.table, &mut self.spaces);
         self.replicator.announce_calls(self.replicator.call_count(), &mut self.spaces);
         self.replicator.serve(&mut self.spaces, &mut self.stats);
@@ -149,7 +159,7 @@ impl World {
 
     /// All that the world holds of an entity or a component, as a store saves it.
     pub fn get<E: Definition>(&self, entity: Ref<E>) -> Option<&E> {
-        self.table.get(self.index_of(entity)?).values.typed(entity.holder)
+        self.checked_values(self.index_of(entity)?).typed(entity.holder)
     }
 
     /// Every `E`.
@@ -185,6 +195,7 @@ impl World {
     }
 
     fn part<E: HasPart<S>, S: side::Server>(&mut self, entity: Ref<E>) -> Option<E::Part<'_>> {
+        self.check_last_edit();
         let index = self.index_of(entity)?;
         self.table.get(index).values.typed::<E>(entity.holder)?;
         Some(E::wrap(Part::new(UntypedEntity::new(self, index, None), entity.holder)))

@@ -76,6 +76,8 @@ pub struct Stats {
     pub panics: u64,
     /// [Turns](super::World::turn) that were undone, and hooks that were undone by themselves.
     pub undone_turns: u64,
+    /// Writes from outside any turn that broke their property's rules, and were taken back.
+    pub refused_edits: u64,
     /// Times that a client had more entities in reach than [`Settings::max_in_view`].
     pub crowded_views: u64,
 }

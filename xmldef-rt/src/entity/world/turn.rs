@@ -8,6 +8,7 @@ use super::World;
 use super::behaviour::Context;
 use super::delivery::Answer;
 use super::directory::ClientCall;
+use super::journal::Savepoint;
 use super::mailbox::Origin;
 use crate::base::ValidationError;
 use crate::entity::ids::ClientId;
@@ -22,7 +23,7 @@ pub enum Undone {
     Aborted,
     /// A property was left with a value that breaks one of its rules.
     BrokenRule(ValidationError),
-    /// A method answered a plain call with its declared error, which nobody was there to hear.
+    /// A method answered with its declared error, and no part had asked it.
     DeclaredError,
     /// More calls would wait than [`max_caused_calls_waiting`](super::Settings) allows.
     TooManyCalls,
@@ -42,7 +43,7 @@ pub(super) struct Turn {
     pub is_open: bool,
     /// The number of the last call between parts that was made before it.
     pub earlier_calls: u64,
-    failure: Option<Undone>,
+    pub failure: Option<Undone>,
     /// For the calls that ran ahead of their place, as their entity was ending.
     pub answers: Vec<Answer>,
     /// Clients' calls that were received during the turn, and so follow it.
@@ -137,6 +138,7 @@ impl World {
         input: Input,
         work: impl FnOnce(&mut Self) -> T,
     ) -> (T, Result<(), Undone>) {
+        self.check_last_edit();
         let caller = if let Input::Client(client) = input { Some(client) } else { None };
         let mailbox = self.mailbox.get_mut();
         mailbox.begin_turn(caller);
@@ -166,10 +168,10 @@ impl World {
     }
 
     /// Whether what was done since the savepoint may be kept.
-    fn verdict(&mut self, _savepoint: &super::journal::Savepoint) -> Result<(), Undone> {
+    fn verdict(&mut self, savepoint: &Savepoint) -> Result<(), Undone> {
         match self.turn.failure.take() {
             Some(failure) => Err(failure),
-            None => Ok(()),
+            None => self.check_writes(savepoint).map_err(Undone::BrokenRule),
         }
     }
 

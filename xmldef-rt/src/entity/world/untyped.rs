@@ -3,7 +3,7 @@
 use super::lifecycle::Change;
 use super::spaces::Location;
 use super::table::{EntityIndex, LiveEntity, Mark};
-use super::{Audience, World};
+use super::{Audience, LocalAskError, Returned, World};
 use crate::base::Limits;
 use crate::entity::error::EntityError;
 use crate::entity::ids::{ClientId, EntityId, SpaceId};
@@ -20,14 +20,19 @@ use crate::entity::values::Arguments;
 /// ```
 /// # mod game { xmldef_macros::include_xmldef!("doc-schema/scripts/entities.xml"); }
 /// use game::entities::SCHEMA;
-/// use xmldef_rt::entity::{SpaceId, UntypedBehaviour, UntypedEntity, World};
+/// use xmldef_rt::entity::{DeclaredError, SpaceId, UntypedBehaviour, UntypedEntity, World};
 ///
 /// struct Parrot;
 ///
 /// impl UntypedBehaviour for Parrot {
-///     fn call(&mut self, this: &mut UntypedEntity<'_>, _say: usize, text: &[u8]) -> Option<Vec<u8>> {
-///         this.set(this.entity_type().property("name")?, text).ok()?;
-///         None
+///     fn call(
+///         &mut self,
+///         this: &mut UntypedEntity<'_>,
+///         _say: usize,
+///         text: &[u8],
+///     ) -> Result<Vec<u8>, DeclaredError> {
+///         this.set(this.entity_type().property("name").unwrap(), text).unwrap();
+///         Ok(Vec::new())
 ///     }
 /// }
 ///
@@ -51,6 +56,7 @@ pub struct UntypedEntity<'w> {
 impl World {
     /// The entity with this id, of whatever type.
     pub fn untyped(&mut self, id: impl Into<EntityId>) -> Option<UntypedEntity<'_>> {
+        self.check_last_edit();
         let index = self.table.index(id.into())?;
         Some(UntypedEntity::new(self, index, None))
     }
@@ -108,11 +114,15 @@ impl<'w> UntypedEntity<'w> {
     }
 
     /// Replaces the property at `position`, unless `bytes` do not fit its type.
+    ///
+    /// Its rules are checked at the end of the open [turn](World::turn). Outside any turn, a value
+    /// that breaks one is an error here, and changes nothing.
     pub fn set(&mut self, position: usize, bytes: &[u8]) -> Result<(), EntityError> {
         self.entity_type().property_address(position)?;
         self.world.before_write(self.index, position);
         let entity = self.world.table.get_mut(self.index);
-        self.world.model.types[entity.kind].set(&mut *entity.values, position, bytes)
+        self.world.model.types[entity.kind].set(&mut *entity.values, position, bytes)?;
+        self.world.take_back_bad_edit().map_err(EntityError::Invalid)
     }
 
     /// The entity, for a write of the property at `position`.
@@ -126,6 +136,27 @@ impl<'w> UntypedEntity<'w> {
     pub fn call(&self, position: usize, arguments: &[u8]) -> Result<(), EntityError> {
         let (method, arguments) = self.read_call(position, arguments, false)?;
         self.world.post(self.id(), method, arguments, None);
+        Ok(())
+    }
+
+    /// Calls the base or cell method at `position`, and gives `then` the bytes of its response or error.
+    pub fn ask(
+        &self,
+        position: usize,
+        arguments: &[u8],
+        then: impl FnOnce(&mut World, Result<Vec<u8>, LocalAskError<Vec<u8>>>) + Send + 'static,
+    ) -> Result<(), EntityError> {
+        let (method, arguments) = self.read_call(position, arguments, false)?;
+        let callback = |world: &mut World, returned: Option<Returned>| {
+            let answer = match returned {
+                Some(Returned::Nothing) => Ok(Vec::new()),
+                Some(Returned::Response(response)) => Ok(response.encode()),
+                Some(Returned::Error(error)) => Err(LocalAskError::Declared(error.encode())),
+                None => Err(LocalAskError::Undelivered),
+            };
+            then(world, answer);
+        };
+        self.world.post(self.id(), method, arguments, Some(Box::new(callback)));
         Ok(())
     }
 

@@ -106,7 +106,9 @@ fn an_ending_loses_no_call_and_tells_of_each_replica() {
 #[test]
 #[ignore = "needs .NET and Mono, named by DOTNET_ROOT and XMLDEF_MONO"]
 fn it_replays_the_transcripts() {
-    let paths = crate::transcripts::paths();
+    let mut paths = crate::transcripts::paths();
+    // The replayer has no client of the schema `inn`.
+    paths.retain(|path| !path.ends_with("entity-asks.txt"));
     let mut arguments = vec!["transcripts"];
     for path in &paths {
         // The C# client does not resume sessions.

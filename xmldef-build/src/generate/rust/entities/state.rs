@@ -72,7 +72,10 @@ impl Subject<'_> {
                 fn write(&self, position: usize, output: &mut rt::Output<'_>) { #writes }
                 fn check(&self, position: usize) -> rt::Validated { #checks Ok(()) }
                 fn read(&mut self, position: usize, bytes: &[u8]) -> rt::Decoded {
-                    let property = <Property as rt::Variants>::read(position, bytes)?;
+                    rt::entity::Values::read_within(self, position, bytes, rt::entity::Limits::DEFAULT)
+                }
+                fn read_within(&mut self, position: usize, bytes: &[u8], limits: rt::entity::Limits) -> rt::Decoded {
+                    let property = <Property as rt::Variants>::read_within(position, bytes, limits)?;
                     match position { #reads _ => {} }
                     Ok(())
                 }

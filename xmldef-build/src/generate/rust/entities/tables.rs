@@ -101,6 +101,9 @@ fn method(method: &EntityMethod, answers: bool) -> TokenStream {
     }
     if let Some(rate) = method.per_second.map(Literal::u32_unsuffixed) {
         more.extend(quote!(per_second: Some(#rate),));
+        if let Some(ancestor) = &method.declared_in {
+            more.extend(quote!(inherited_from: Some(#ancestor),));
+        }
     }
     let plain = quote!(method(#name, Callers::#callers));
     if more.is_empty() { plain } else { quote!(Method { #more ..#plain }) }

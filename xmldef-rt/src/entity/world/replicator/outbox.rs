@@ -20,7 +20,7 @@ pub(super) struct Outbox {
 /// Who gets a call is decided by how things stood when it was made.
 #[derive(Clone, Copy)]
 pub(in crate::entity::world) struct Recipients {
-    /// The owner of the calling entity, who is none of its viewers.
+    /// The owner of the calling entity, or the client that is answered. It is none of the `viewers`.
     pub owner: Option<ClientId>,
     pub is_for_owner: bool,
     pub viewers: Option<Earshot>,
@@ -32,6 +32,11 @@ pub(in crate::entity::world) struct Earshot {
     pub entity: EntityIndex,
     pub location: Location,
     pub reach: f32,
+}
+
+impl Earshot {
+    /// The reach of a call that concerns the entity, and that no viewer hears.
+    pub const NOBODY: f32 = -1.0;
 }
 
 pub(super) struct ClientCall {

@@ -95,12 +95,15 @@ impl Packer<'_> {
         }
     }
 
-    /// Adds those of the calls of `caller` that reach the client, and says whether there were any.
+    /// Adds those of the calls of `caller` that reach the client, and says whether there were any,
+    /// or an answer from it.
     fn hear(&self, own: EntityIndex, caller: EntityIndex, heard: &mut Vec<usize>) -> bool {
         let eye = &self.published.summaries[own];
         let before = heard.len();
+        let mut is_answered = false;
         for number in self.published.calls.get(&caller).into_iter().flatten() {
             let recipients = &self.outbox.calls[*number].recipients;
+            is_answered |= recipients.is_for_owner && recipients.owner == Some(self.client);
             if let Some(earshot) = recipients.viewers
                 && recipients.owner != Some(self.client)
                 && eye.space == Some(earshot.location.space)
@@ -109,7 +112,7 @@ impl Packer<'_> {
                 heard.push(*number);
             }
         }
-        heard.len() > before
+        is_answered || heard.len() > before
     }
 
     /// The bytes that go whatever the budget, and those of the packet's length.
