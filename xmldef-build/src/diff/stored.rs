@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use xmldef_descriptor::tables::{Catalog, DatabaseSchema, Origin, Plan, RiskKind, RowWidth};
+use xmldef_descriptor::tables::{Catalog, DatabaseSchema, Origin, Plan, RiskKind, TableLimits};
 use xmldef_descriptor::{Descriptor, Entities};
 
 use super::{Diff, Hurt};
@@ -14,9 +14,9 @@ impl Diff<'_> {
             return;
         }
         let old = DatabaseSchema::new(old);
-        let held = Plan::new(&Catalog::default(), &old, RowWidth::Unlimited).catalog;
+        let held = Plan::new(&Catalog::default(), &old, TableLimits::NONE).catalog;
         let new = DatabaseSchema::new(new);
-        let plan = Plan::new(&held, &new, RowWidth::Unlimited);
+        let plan = Plan::new(&held, &new, TableLimits::NONE);
         self.swaps(&old, &new);
 
         let without_properties = tables_without_properties(&old, &held);
@@ -36,7 +36,7 @@ impl Diff<'_> {
             let message = "its stored values are kept, but no longer loaded";
             self.report("STORED_VALUE_RETIRED", place, message, Hurt::SourceCode);
         }
-        for (table_name, column) in &plan.newly_unique {
+        for (table_name, column) in plan.newly_unique.iter().chain(&plan.newly_caseless) {
             let table = held.tables.iter().find(|table| table.name == *table_name);
             let entity = table.map_or(table_name, |table| &table.label.spelling);
             let place = format!("{entity}.{}", column.label.spelling);
@@ -49,7 +49,7 @@ impl Diff<'_> {
 /// Some risks come only of a database's history, which two descriptors do not show.
 fn rule_of(kind: RiskKind) -> Option<&'static str> {
     match kind {
-        RiskKind::Narrowed => Some("STORED_TYPE_NARROWED"),
+        RiskKind::Narrowed | RiskKind::Recast => Some("STORED_TYPE_NARROWED"),
         RiskKind::Removed => Some("STORED_VALUE_REMOVED"),
         RiskKind::Returned => Some("STORED_NAME_RETURNED"),
         RiskKind::LateRename => Some("STORED_RENAME_LATE"),

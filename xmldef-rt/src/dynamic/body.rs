@@ -47,19 +47,26 @@ pub struct DecodedBody {
 impl XmldefBodyCodec {
     /// Plans every type and route, so that no message needs the descriptor.
     pub fn new(registry: &DescriptorRegistry) -> Self {
-        Self::with_json(registry, false)
+        Self::with_plans(registry, Plans::new(registry.descriptor(), false))
     }
 
     /// A codec whose JSON is judged as the engine judges a value: no key may be left
     /// out, and KBEngine's `STRING` is text only if it is ASCII. A struct may be a list.
     #[cfg(feature = "engine")]
     pub fn for_engine(registry: &DescriptorRegistry) -> Self {
-        Self::with_json(registry, true)
+        Self::with_plans(registry, Plans::new(registry.descriptor(), true))
     }
 
-    fn with_json(registry: &DescriptorRegistry, is_engine_json: bool) -> Self {
+    /// A codec whose JSON loses nothing of a `keepUnknown` struct.
+    #[cfg(any(feature = "sqlite", feature = "postgres", feature = "mysql"))]
+    pub(crate) fn with_unknown_fields(registry: &DescriptorRegistry) -> Self {
+        let plans = Plans { has_unknown_in_json: true, ..Plans::new(registry.descriptor(), false) };
+        Self::with_plans(registry, plans)
+    }
+
+    fn with_plans(registry: &DescriptorRegistry, plans: Plans) -> Self {
         let descriptor = registry.descriptor();
-        let plans = Arc::new(Plans::new(descriptor, is_engine_json));
+        let plans = Arc::new(plans);
         let ty =
             |type_id: u32| MessageType { plans: plans.clone(), position: plans.by_type[&type_id] };
         let routes = descriptor.routes.iter().filter_map(|route| {

@@ -43,4 +43,6 @@ pub use error::{CodecError, ValueError};
 pub use message::{DynamicMessage, MessageType};
 pub use registry::DescriptorRegistry;
 
+#[cfg(any(feature = "sqlite", feature = "postgres", feature = "mysql"))]
+pub(crate) use self::json::UNKNOWN_FIELDS;
 pub(crate) use crate::descriptor::suggest::suggestion;

@@ -28,6 +28,8 @@ pub(crate) struct Plans {
     pub engine: Option<(Dialect, bool)>,
     /// Whether JSON is judged as the engine judges a value.
     pub is_engine_json: bool,
+    /// Whether JSON has the unknown fields that a struct keeps.
+    pub has_unknown_in_json: bool,
 }
 
 #[derive(Debug)]

@@ -54,6 +54,7 @@ use self::table_set::TableSet;
 pub use self::transaction::Transaction;
 use self::worker::queue::Sender;
 use self::worker::request::{Flush, Loaded, Read, ReadReply, Request, Target};
+use crate::base::RowRef;
 use crate::descriptor::tables::DatabaseSchema;
 use crate::dynamic::DescriptorRegistry;
 use crate::entity::values::Values;
@@ -141,6 +142,14 @@ impl Store {
         id: RowId,
     ) -> impl Future<Output = Result<Option<(Row<E>, E)>>> + Send + use<E> {
         self.read_entity(Ok(Target::Row(id)))
+    }
+
+    /// Loads the entity that a `row[T]` names, unless that is nothing or has been deleted.
+    pub fn follow<E: Entity>(
+        &self,
+        reference: RowRef<E>,
+    ) -> impl Future<Output = Result<Option<(Row<E>, E)>>> + Send + use<E> {
+        self.load(reference.into())
     }
 
     /// Loads the first entity that has this value of a persistent property, such as its `Identifier`.

@@ -16,6 +16,7 @@ use super::error::{Result, StoreError};
 use super::row_id::RowId;
 use super::worker::queue::Sender;
 use super::worker::request::Request;
+use crate::base::RowRef;
 use crate::base::error::Located;
 use crate::entity::{Changes, Entity, EntityType, EntityValues};
 
@@ -127,6 +128,13 @@ impl<E: Entity> Row<E> {
     /// A column whose value cannot be stored keeps its stored one, and the error names it. The rest is saved.
     pub fn save(&self, values: &E) -> Saving {
         self.save_snapshot(self.shared.snapshot(values))
+    }
+}
+
+/// The `row[T]` that names this row. It is none until the row has been created.
+impl<E: Entity> From<&Row<E>> for RowRef<E> {
+    fn from(row: &Row<E>) -> Self {
+        row.id().into()
     }
 }
 

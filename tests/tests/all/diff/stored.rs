@@ -112,6 +112,46 @@ fn entities_slots_and_components_are_retired_too() {
 }
 
 #[test]
+fn the_fields_of_a_struct_are_matched_by_id() {
+    let axe = |fields: &[&str]| {
+        native_hero(&["axe Item"], &item_struct("", &[fields, &["9 parts list[Item]"]].concat()))
+    };
+    let plain = ["1 cut int32", "2 luck int32"];
+    let reserved = ["1 cut int32", "<reserved id='2'/>"];
+    let cases: [(&[&str], &[&str], &str); 6] = [
+        (&plain, &["1 luck int32", "2 cut int64"], ""),
+        (&plain, &["1 cut int32"], "!STORED_VALUE_REMOVED Hero.axe.luck"),
+        (&plain, &["1 cut int32", "3 luck int32"], "!STORED_VALUE_REMOVED Hero.axe.luck"),
+        (&plain, &["1 cut int8", "2 luck int32"], "!STORED_TYPE_NARROWED Hero.axe.cut"),
+        (&plain, &reserved, "STORED_VALUE_RETIRED Hero.axe.luck"),
+        (&reserved, &plain, "!STORED_NAME_RETURNED Hero.axe.luck"),
+    ];
+    for (old, new, expected) in cases {
+        assert_eq!(found(&axe(old), &axe(new)), expected, "{new:?}");
+    }
+}
+
+#[test]
+fn the_items_of_an_enum_are_matched_by_number() {
+    let title =
+        |closed: &str, items: &[&str]| native_hero(&["title Rank"], &rank_enum(closed, items));
+    let old = title("", &["Page=0", "Earl=1"]);
+    assert_eq!(found(&old, &title("", &["Earl=0", "Page=1", "King=2"])), "");
+    assert_eq!(found(&old, &title("", &["Page=0", "<reserved value='1'/>"])), "");
+    assert_eq!(found(&old, &title("", &["Page=0"])), "!STORED_VALUE_REMOVED Hero.title");
+    let closed = title("closed='true'", &["Page=0", "Earl=1"]);
+    assert_eq!(found(&old, &closed), "!STORED_TYPE_NARROWED Hero.title");
+}
+
+#[test]
+fn ignoring_case_may_join_two_keys() {
+    let exact = native_hero(&["name string index='key'"], "");
+    let caseless = native_hero(&["name string index='key' ignoreCase='true'"], "");
+    assert_eq!(found(&exact, &caseless), "!STORED_VALUE_UNIQUE Hero.name");
+    assert_eq!(found(&caseless, &exact), "");
+}
+
+#[test]
 fn a_database_length_is_only_a_hint() {
     let short = hero(&["name UNICODE <DatabaseLength>8</DatabaseLength><Index>INDEX</Index>"]);
     assert_eq!(found(&hero(&["name UNICODE"]), &short), "");

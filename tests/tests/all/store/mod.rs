@@ -40,7 +40,9 @@ macro_rules! on_each_server {
 }
 
 mod cable;
+mod caseless;
 mod consent;
+mod evolution;
 mod failures;
 mod fence;
 mod interruptions;
@@ -48,6 +50,8 @@ mod kills;
 mod live;
 mod locks;
 mod migrations;
+mod moving;
+mod native;
 mod order;
 mod released;
 mod rollbacks;

@@ -11,7 +11,7 @@ use super::Database;
 
 /// One release of a game, at work on the table of one entity.
 pub struct Server {
-    store: Store,
+    pub store: Store,
     schema: Schema,
     entity: String,
     /// A number of the pose has no type.
@@ -69,6 +69,21 @@ impl Server {
             entity.set(position(&entity, name), &value.unwrap_or_default()).unwrap();
         }
         Ok(self.store.create_untyped(&entity).await?.id().0)
+    }
+
+    /// Loads a row, lets `change` edit it, and saves it.
+    pub async fn edit(&self, id: i64, change: impl FnOnce(&mut EntityValues)) {
+        let loaded = self.store.load_untyped(RowId(id), self.defaults()).await;
+        let (row, mut entity) = loaded.unwrap().unwrap();
+        change(&mut entity);
+        row.save_untyped(&entity).await.unwrap();
+    }
+
+    /// Saves another value of one property.
+    pub async fn set(&self, id: i64, property: &str, value: Value) {
+        let (_, ty) = self.columns.iter().find(|(name, _)| name == property).unwrap();
+        let bytes = ty.as_ref().unwrap().read_json(&value).unwrap().encode_to_vec();
+        self.edit(id, |entity| entity.set(position(entity, property), &bytes).unwrap()).await;
     }
 
     fn defaults(&self) -> EntityValues {

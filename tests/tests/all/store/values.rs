@@ -281,6 +281,7 @@ fn random(ty: &StoredType, rng: &mut fastrand::Rng) -> Value {
             });
             values.collect()
         }
+        _ => unreachable!("no engine has a {ty}"),
     }
 }
 

@@ -55,3 +55,49 @@ pub const FAILED_RENAMES: [&str; 4] = [
     "coins UINT32 <RenameFrom>gold</RenameFrom>",
     "<gold><Type>UINT32</Type><Flags>BASE</Flags><Persistant>true</Persistant></gold>",
 ];
+
+/// A hero that a module declares beside `types`. Each property is `name type`, with any further
+/// attributes after a second space, or is an element itself.
+pub fn native_hero(properties: &[impl AsRef<str>], types: &str) -> Descriptor {
+    let mut xml = String::new();
+    for line in properties.iter().map(AsRef::as_ref) {
+        if line.starts_with('<') {
+            xml += line;
+            continue;
+        }
+        let (name, rest) = line.split_once(' ').unwrap();
+        let (ty, attributes) = rest.split_once(' ').unwrap_or((rest, ""));
+        xml += &format!(
+            "<property name='{name}' type='{ty}' side='base' persistent='true' {attributes}/>"
+        );
+    }
+    Schema::new(&[("world", &format!("{types}<entity name='Hero'>{xml}</entity>"))]).descriptor()
+}
+
+/// The struct `Item`. Each field is `id name type` with any further attributes, or is an element.
+pub fn item_struct(attributes: &str, fields: &[&str]) -> String {
+    let mut xml = format!("<struct name='Item' {attributes}>");
+    for line in fields {
+        if line.starts_with('<') {
+            xml += line;
+            continue;
+        }
+        let words = Vec::from_iter(line.split(' '));
+        let more = words[3..].join(" ");
+        xml +=
+            &format!("<field id='{}' name='{}' type='{}' {more}/>", words[0], words[1], words[2]);
+    }
+    xml + "</struct>"
+}
+
+/// The enum `Rank`. Each item is `name=number`, or is an element.
+pub fn rank_enum(attributes: &str, items: &[&str]) -> String {
+    let mut xml = format!("<enum name='Rank' {attributes}>");
+    for line in items {
+        match line.split_once('=').filter(|_| !line.starts_with('<')) {
+            Some((name, number)) => xml += &format!("<item name='{name}' value='{number}'/>"),
+            None => xml += line,
+        }
+    }
+    xml + "</enum>"
+}

@@ -37,7 +37,11 @@ impl<'a> Messages<'a> {
 
     /// A value of an entity's property.
     pub fn property(&mut self, field: &'a Field) -> Vec<u8> {
-        self.field(1, self.index.shape(&field.type_ref), 0)
+        let shape = self.index.shape(&field.type_ref);
+        if !field.optional {
+            return self.field(1, shape, 0);
+        }
+        if self.rng.bool() { self.single(1, shape, 0) } else { Vec::new() }
     }
 
     /// Valid bytes. Half the time fields repeat, come in any order, or are unknown.

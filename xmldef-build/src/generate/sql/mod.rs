@@ -46,7 +46,8 @@ impl Generator for SqlGenerator {
                         "-- {}\n-- {file}: to be read. The store makes these tables itself.\n",
                         notice(descriptor)
                     );
-                    generated.add_file(file, header + &statements(&schema, database));
+                    let plan = Plan::new(&Catalog::default(), &schema, database.table_limits());
+                    generated.add_file(file, header + &statements(&plan, database));
                 }
             }
         }
@@ -54,9 +55,15 @@ impl Generator for SqlGenerator {
     }
 }
 
-fn statements(schema: &DatabaseSchema, database: Database) -> String {
-    let plan = Plan::new(&Catalog::default(), schema, database.row_width());
-    plan.steps.iter().filter_map(|step| database.statement(step)).map(|sql| lay_out(&sql)).collect()
+fn statements(plan: &Plan, database: Database) -> String {
+    let mut text = String::new();
+    for (entity, reason) in &plan.excesses {
+        text += &format!("-- The store refuses {entity}: {reason}.\n");
+    }
+    for sql in plan.steps.iter().filter_map(|step| database.statement(step)) {
+        text += &lay_out(&sql);
+    }
+    text
 }
 
 /// One column a line. Names are identifiers, so they hold none of these pieces.

@@ -106,4 +106,5 @@ impl Table {
 
 fn add_column(column: &Column, outline: &mut Outline) {
     outline.add_column(&column.label, &column.ty, column.index.is_some(), column.is_unique());
+    outline.add_native_parts(&column.structs, column.ignores_case());
 }

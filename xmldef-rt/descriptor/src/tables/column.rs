@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::label::Label;
-use super::stored_type::StoredType;
+use super::stored_type::{StoredStruct, StoredType, keep_initials};
 
 /// The column of one property, or of one of the six numbers of a pose.
 #[derive(Clone, Debug, PartialEq)]
@@ -18,6 +18,12 @@ pub struct Column {
     /// What it holds.
     #[cfg_attr(feature = "sql", serde(rename = "form"))]
     pub ty: StoredType,
+    /// The structs that its type names, at any depth.
+    #[cfg_attr(feature = "sql", serde(default, skip_serializing_if = "Vec::is_empty"))]
+    pub structs: Vec<StoredStruct>,
+    /// Whether a module declares its property, and no `.def` file.
+    #[cfg_attr(feature = "sql", serde(default, skip_serializing_if = "std::ops::Not::not"))]
+    pub is_native: bool,
     /// How it holds that.
     #[cfg_attr(feature = "sql", serde(rename = "native", deserialize_with = "read_column_type"))]
     pub column_type: ColumnType,
@@ -38,6 +44,9 @@ pub struct ColumnIndex {
     pub name: String,
     /// Whether no two rows have one value.
     pub is_unique: bool,
+    /// Whether the table has no room for it, so that a search reads every row. No unique one is.
+    #[cfg_attr(feature = "sql", serde(default, skip_serializing_if = "std::ops::Not::not"))]
+    pub is_omitted: bool,
 }
 
 /// The kinds of column, for which each database has a type.
@@ -61,6 +70,10 @@ pub enum ColumnType {
     Varchar,
     /// Text or a container that has an index.
     IndexedText,
+    /// Text that has a column beside it with its case folded, and an index on that.
+    CaselessText,
+    /// `bool`.
+    Boolean,
     /// Bytes.
     #[cfg_attr(feature = "sql", serde(alias = "indexed_bytes"))]
     Bytes,
@@ -74,8 +87,39 @@ impl Column {
     /// A column of the store's own, which no definition names.
     pub fn internal(name: &str, column_type: ColumnType) -> Self {
         let label = Label { is_retired: true, ..Label::default() };
-        let ty = StoredType::Text(None);
-        Self { name: name.into(), label, ty, column_type, index: None, initial: None }
+        Self {
+            name: name.into(),
+            label,
+            ty: StoredType::Text(None),
+            structs: Vec::new(),
+            is_native: false,
+            column_type,
+            index: None,
+            initial: None,
+        }
+    }
+
+    /// Whether its index ignores letter case.
+    pub fn ignores_case(&self) -> bool {
+        self.column_type == ColumnType::CaselessText
+    }
+
+    /// Makes each key that stored JSON lacks read as it does in `held`.
+    pub(super) fn keep_initials(&mut self, held: &Self) {
+        self.ty.keep_initials(&held.ty);
+        for structure in &mut self.structs {
+            if let Some(source) = structure.source {
+                keep_initials(&mut structure.keys, &held.structs[source].keys);
+            }
+        }
+    }
+
+    /// Calls `visitor` for each type in it, those of its structs' fields too.
+    pub(super) fn visit_types(&mut self, visitor: &mut dyn FnMut(&mut StoredType)) {
+        self.ty.visit(visitor);
+        for key in self.structs.iter_mut().flat_map(|structure| &mut structure.keys) {
+            key.ty.visit(visitor);
+        }
     }
 
     /// Whether it has a unique index.
@@ -96,20 +140,26 @@ impl ColumnType {
     pub fn new(ty: &StoredType, is_indexed: bool) -> Self {
         match ty {
             StoredType::Integer(_, u64::MAX) => Self::Unsigned,
-            StoredType::Integer(..) => Self::Integer,
+            StoredType::Integer(..) | StoredType::Row(_) => Self::Integer,
+            StoredType::Optional(held) => Self::new(held, is_indexed),
+            StoredType::Bool => Self::Boolean,
             StoredType::Float | StoredType::Double if is_indexed => Self::IndexedReal,
             StoredType::Float => Self::Real,
             StoredType::Double => Self::Double,
             StoredType::ByteString(_) | StoredType::Bytes(_) => Self::Bytes,
             _ if is_indexed => Self::IndexedText,
-            StoredType::Text(_) => Self::Text,
+            StoredType::Text(_) | StoredType::Enum(_) => Self::Text,
             StoredType::List(..) | StoredType::Dict(..) => Self::Json,
+            StoredType::Map(..) | StoredType::Struct(_) => Self::Json,
         }
     }
 
     /// Whether its values have any length, so that an index cannot hold them whole.
     pub fn is_variable(self) -> bool {
-        matches!(self, Self::Text | Self::IndexedText | Self::Bytes | Self::Json)
+        matches!(
+            self,
+            Self::Text | Self::IndexedText | Self::CaselessText | Self::Bytes | Self::Json
+        )
     }
 }
 

@@ -3,7 +3,7 @@
 use super::fingerprint::hash;
 use super::label::Label;
 use super::schema::DatabaseSchema;
-use super::stored_type::StoredType;
+use super::stored_type::{Key, StoredStruct, StoredType};
 
 /// Each schema that has opened a database.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -75,6 +75,7 @@ impl Outline {
             outline.add_label(&table.label);
             for column in &table.columns {
                 outline.add_column(&column.label, &column.ty, column.is_indexed, column.is_unique);
+                outline.add_native_parts(&column.structs, column.ignores_case);
             }
         }
         for place in &schema.retired {
@@ -100,19 +101,45 @@ impl Outline {
         self.members += &format!(" {is_indexed} {is_unique};");
     }
 
+    /// Adds what only a module's property has to the last column.
+    pub fn add_native_parts(&mut self, structs: &[StoredStruct], ignores_case: bool) {
+        for structure in structs {
+            self.members += " struct";
+            self.add_keys(&structure.keys);
+        }
+        if ignores_case {
+            self.members += " caseless";
+        }
+    }
+
     fn add_type(&mut self, ty: &StoredType) {
         self.members += &format!(":{ty}(");
         match ty {
-            StoredType::List(item, _) => self.add_type(item),
-            StoredType::Dict(keys, _) => {
-                for key in keys.iter().filter(|key| !key.label.is_retired) {
-                    self.add_label(&key.label);
-                    self.add_type(&key.ty);
+            StoredType::List(inner, _) | StoredType::Optional(inner) => self.add_type(inner),
+            StoredType::Dict(keys, _) => self.add_keys(keys),
+            StoredType::Map(key, value) => {
+                self.add_type(key);
+                self.add_type(value);
+            }
+            StoredType::Enum(stored) => {
+                for (number, name) in &stored.items {
+                    self.members += &format!(" {name}={number}");
                 }
             }
+            StoredType::Struct(at) => self.members += &at.to_string(),
             _ => {}
         }
         self.members.push(')');
+    }
+
+    fn add_keys(&mut self, keys: &[Key]) {
+        for key in keys.iter().filter(|key| !key.label.is_retired) {
+            self.add_label(&key.label);
+            if let Some(id) = key.label.id {
+                self.members += &format!("={id} in {}", key.oneof.as_deref().unwrap_or_default());
+            }
+            self.add_type(&key.ty);
+        }
     }
 
     fn hash(&self) -> String {

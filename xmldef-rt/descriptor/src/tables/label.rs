@@ -8,6 +8,9 @@ use crate::resolved::Field;
 pub struct Label {
     /// As the XML spells it. A component's property starts with its slot and a dot.
     pub spelling: String,
+    /// The id of a struct's field, which alone says what continues it.
+    #[cfg_attr(feature = "sql", serde(default, skip_serializing_if = "Option::is_none"))]
+    pub id: Option<u32>,
     /// Each `<RenamedFrom>`, spelled in that way too.
     #[cfg_attr(feature = "sql", serde(default, skip_serializing_if = "Vec::is_empty"))]
     pub renamed_from: Vec<String>,

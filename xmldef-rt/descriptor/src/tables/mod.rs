@@ -3,11 +3,12 @@
 //! Only `sql` knows SQL. The store runs a [`Plan`], and `xmldef diff` reports its [`Risk`]s.
 //! Only the store writes these types as JSON, so a build script does not compile that.
 //!
-//! Each module imports only from those before it: `names`, `fingerprint`, `label`, `stored_type`,
-//! `column`, `schema`, `history`, `catalog`, `plan`, `rollback`, `sql`.
+//! Each module imports only from those before it: `names`, `fingerprint`, `label`, `stored_enum`,
+//! `stored_type`, `column`, `declared_type`, `schema`, `history`, `catalog`, `plan`, `rollback`, `sql`.
 
 mod catalog;
 mod column;
+mod declared_type;
 mod fingerprint;
 mod history;
 mod label;
@@ -17,6 +18,7 @@ mod rollback;
 mod schema;
 #[cfg(feature = "sql")]
 pub mod sql;
+mod stored_enum;
 mod stored_type;
 
 pub use catalog::{Catalog, Table};
@@ -28,7 +30,8 @@ pub use names::{CATALOG_TABLE, FENCE_TABLE, ID, PACKED, VERSION, WRITER};
 pub use plan::pairing::{Pair, PairKind, pair};
 pub use plan::risk::{Narrowing, PathStep, Risk, RiskKind, StoredValues};
 pub use plan::step::Step;
-pub use plan::{Plan, RowWidth, link_keys};
+pub use plan::{Plan, TableLimits, link_keys};
 pub use rollback::Reopening;
 pub use schema::{ColumnSchema, DatabaseSchema, Origin, TableSchema};
-pub use stored_type::{Key, StoredType};
+pub use stored_enum::{Reserved, StoredEnum};
+pub use stored_type::{Key, StoredStruct, StoredType};

@@ -4,12 +4,11 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
+use super::declared_type::TypeReader;
 use super::label::Label;
-use super::stored_type::{Key, StoredType};
-use crate::model::{
-    Descriptor, EngineType, Entities, Entity, ScalarKind, Side, Slot, Storage, Type,
-};
-use crate::resolved::{Field, Model, ValueType};
+use super::stored_type::{StoredStruct, StoredType};
+use crate::model::{Descriptor, Entities, Entity, Side, Slot, Storage};
+use crate::resolved::Model;
 
 const POSE: [&str; 6] = ["position_x", "position_y", "position_z", "yaw", "pitch", "roll"];
 
@@ -31,6 +30,8 @@ pub struct TableSchema {
     pub name: String,
     /// Its name in the definitions.
     pub label: Label,
+    /// Whether a module declares it, and no `.def` file.
+    pub is_native: bool,
     /// Its own persistent properties, then each slot's, and then its pose.
     pub columns: Vec<ColumnSchema>,
 }
@@ -44,10 +45,16 @@ pub struct ColumnSchema {
     pub label: Label,
     /// What it holds.
     pub ty: StoredType,
+    /// The structs that its type names, at any depth.
+    pub structs: Vec<StoredStruct>,
+    /// Whether a module declares it, and no `.def` file.
+    pub is_native: bool,
     /// Whether it has an index.
     pub is_indexed: bool,
     /// Whether that index is unique.
     pub is_unique: bool,
+    /// Whether that index takes texts that differ only in letter case for one.
+    pub ignores_case: bool,
     /// What rows get that are older than the column, unless that is zero or empty.
     pub initial: Option<Value>,
     /// Where its value is in a live entity.
@@ -73,6 +80,9 @@ pub enum Origin {
 impl ColumnSchema {
     /// What NULL reads as.
     pub(super) fn initial_or_blank(&self) -> Value {
+        if self.ty.is_optional() {
+            return Value::Null;
+        }
         self.initial.clone().unwrap_or_else(|| self.ty.blank())
     }
 }
@@ -117,8 +127,11 @@ impl<'a> Builder<'a> {
                     name: format!("_{name}"),
                     label: Label::new(&spelling, None, &[]),
                     ty: StoredType::Float,
+                    structs: Vec::new(),
+                    is_native: false,
                     is_indexed: false,
                     is_unique: false,
+                    ignores_case: false,
                     initial: None,
                     origin: Origin::Pose(at),
                 });
@@ -126,7 +139,7 @@ impl<'a> Builder<'a> {
                 self.retire(place, &[spelling]);
             }
         }
-        TableSchema { name: entity.name.clone(), label, columns }
+        TableSchema { name: entity.name.clone(), label, is_native: entity.is_native, columns }
     }
 
     fn slot(&mut self, slot: &Slot, holder: usize, entity_place: &str) -> Vec<ColumnSchema> {
@@ -151,10 +164,21 @@ impl<'a> Builder<'a> {
             let field = &self.model.property(property);
             let label = Label::of(field);
             let member = format!("{}.{}", entity.name, field.name);
+            let place = format!("{place}.{}", label.spelling);
+            let mut reader = TypeReader::new(self.model);
+            let ty = if entity.is_native {
+                reader.native_type(field, &place)
+            } else {
+                reader.engine_type(field, &place)
+            };
+            self.retired.append(&mut reader.retired);
             columns.push(ColumnSchema {
                 name: field.name.into(),
-                ty: self.field_type(field, &format!("{place}.{}", label.spelling)),
                 label,
+                ty,
+                structs: reader.into_structs(),
+                is_native: entity.is_native,
+                ignores_case: property.ignore_case,
                 is_indexed: storage != Storage::Plain,
                 is_unique: matches!(storage, Storage::Unique | Storage::Identifier),
                 initial: field.entity.and_then(|more| more.initial.clone()),
@@ -164,89 +188,7 @@ impl<'a> Builder<'a> {
         columns
     }
 
-    fn field_type(&mut self, field: &Field<'_>, place: &str) -> StoredType {
-        let engine_type = field.entity.map(|more| &more.engine_type);
-        let length = field.entity.and_then(|more| more.database_length);
-        match self.stored_type(&field.value_type, engine_type, length, place) {
-            StoredType::Dict(keys, _) => StoredType::Dict(keys, field.is_optional()),
-            ty => ty,
-        }
-    }
-
-    fn stored_type(
-        &mut self,
-        value_type: &ValueType<'_>,
-        engine_type: Option<&EngineType>,
-        length: Option<u32>,
-        place: &str,
-    ) -> StoredType {
-        match value_type {
-            ValueType::Scalar(kind) => stored_scalar(*kind, length),
-            ValueType::List { item, .. } => {
-                let engine_item = engine_type.and_then(|array| array.item.as_deref());
-                let item = self.stored_type(item, engine_item, length, &format!("{place}[]"));
-                StoredType::List(item.into(), engine_type.and_then(|array| array.size))
-            }
-            ValueType::Struct(ty) => {
-                let is_address =
-                    engine_type.is_some_and(|ty| matches!(&*ty.name, "ENTITYCALL" | "MAILBOX"));
-                StoredType::Dict(self.keys(ty, is_address, place), false)
-            }
-            ValueType::Nullable { held, .. } => {
-                StoredType::Dict(self.keys(held, false, place), true)
-            }
-            ValueType::Wrapped(container) => {
-                self.stored_type(container, engine_type, length, place)
-            }
-            ValueType::Reference(reference) => stored_scalar(reference.scalar_kind(), length),
-            ValueType::Enum(..) | ValueType::Map { .. } => {
-                unreachable!("a checked descriptor gives no entity an enum or a map")
-            }
-        }
-    }
-
-    fn keys(&mut self, dict: &Type, is_address: bool, place: &str) -> Vec<Key> {
-        let body = self.model.structure(dict.type_id);
-        self.retire(place, &body.definition.retired);
-        let mut keys = Vec::new();
-        for field in &body.fields {
-            let is_transient = field.entity.is_some_and(|more| more.transient);
-            let label = Label { is_retired: is_transient, ..Label::of(field) };
-            keys.push(Key {
-                name: field.name.into(),
-                ty: self.field_type(field, &format!("{place}.{}", label.spelling)),
-                label,
-                is_transient,
-                initial: field.entity.and_then(|more| more.initial.clone()),
-                is_address,
-                source: None,
-            });
-        }
-        keys
-    }
-
     fn retire(&mut self, place: &str, names: &[String]) {
         self.retired.extend(names.iter().map(|name| format!("{place}.{name}")));
-    }
-}
-
-fn stored_scalar(kind: ScalarKind, length: Option<u32>) -> StoredType {
-    use ScalarKind as Kind;
-    let integer = || {
-        let range = kind.integer_range().expect("it is an integer");
-        StoredType::Integer(*range.start() as i64, *range.end() as u64)
-    };
-    match kind {
-        Kind::Float => StoredType::Float,
-        Kind::Double => StoredType::Double,
-        Kind::String => StoredType::Text(length),
-        Kind::ByteString => StoredType::ByteString(length),
-        Kind::Bytes => StoredType::Bytes(length),
-        Kind::Int8 | Kind::Int16 | Kind::Int32 | Kind::Int64 | Kind::SInt32 | Kind::SInt64 => {
-            integer()
-        }
-        Kind::UInt8 | Kind::UInt16 | Kind::UInt32 | Kind::UInt64 => integer(),
-        Kind::Fixed32 | Kind::Fixed64 | Kind::SFixed32 | Kind::SFixed64 => integer(),
-        Kind::Bool => unreachable!("a checked descriptor gives no entity a `bool`"),
     }
 }

@@ -1,11 +1,14 @@
 //! The SQL that makes and changes tables (feature `sql`), with no driver.
 //!
-//! MySQL commits each statement by itself, so each step is one statement.
+//! MySQL commits each statement by itself, so each step is one statement there.
+
+use std::borrow::Cow;
 
 use sea_query::{Alias, ColumnDef, MysqlQueryBuilder, PostgresQueryBuilder};
-use sea_query::{SchemaStatementBuilder, SqliteQueryBuilder, Table, TableCreateStatement};
+use sea_query::{SchemaStatementBuilder, SqliteQueryBuilder};
+use sea_query::{Table, TableAlterStatement, TableCreateStatement};
 
-use crate::tables::{Column, ColumnIndex, ColumnType, RowWidth, Step};
+use crate::tables::{Column, ColumnIndex, ColumnType, Step, TableLimits};
 use crate::tables::{ID, VERSION, WRITER};
 
 /// How much of a text or of bytes an index of PostgreSQL or MySQL holds.
@@ -13,6 +16,8 @@ pub const INDEXED_PREFIX: u32 = 255;
 
 /// The type of the column that [`Database::flag_column`] names.
 const FLAG_TYPE: &str = "tinyint NOT NULL DEFAULT 0";
+const FLAG_SUFFIX: &str = "$odd";
+const FOLDED_SUFFIX: &str = "$ci";
 
 /// Whose SQL it is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,12 +35,22 @@ pub fn name(name: &str) -> Alias {
     Alias::new(name)
 }
 
+/// The column that an index of `column` is on: that one itself, or the one with its case folded.
+pub fn key_column(column: &Column) -> Cow<'_, Column> {
+    if !column.ignores_case() {
+        return Cow::Borrowed(column);
+    }
+    let name = format!("{}{FOLDED_SUFFIX}", column.name);
+    Cow::Owned(Column { name, column_type: ColumnType::IndexedText, ..column.clone() })
+}
+
 impl Database {
-    /// Whether it limits the bytes of a row's columns.
-    pub fn row_width(self) -> RowWidth {
+    /// What one of its tables has room for.
+    pub fn table_limits(self) -> TableLimits {
         match self {
-            Self::Sqlite => RowWidth::Unlimited,
-            Self::Postgres | Self::Mysql => RowWidth::OnePage,
+            Self::Sqlite => TableLimits::SQLITE,
+            Self::Postgres => TableLimits::POSTGRES,
+            Self::Mysql => TableLimits::MYSQL,
         }
     }
 
@@ -52,27 +67,20 @@ impl Database {
             Step::DropTable(table) => self.render(Table::drop().table(name(table))),
             Step::RenameTable(from, to) => self.render(Table::rename().table(name(from), name(to))),
             Step::AddColumn(table, column) => {
-                let mut alter = Table::alter().table(name(table)).take();
-                for definition in self.column_definitions(column) {
+                self.alter_each(table, self.column_definitions(column), |alter, definition| {
                     alter.add_column(definition);
-                }
-                self.render(&alter)
+                })
             }
             Step::RenameColumn(table, column, to) => {
-                let mut alter = Table::alter().table(name(table)).take();
-                alter.rename_column(name(&column.name), name(to));
-                if let Some(flag) = self.flag_column(column) {
-                    alter.rename_column(name(&flag), name(&flag_name(to)));
-                }
-                self.render(&alter)
+                self.alter_each(table, self.suffixes(column), |alter, suffix| {
+                    let from = format!("{}{suffix}", column.name);
+                    alter.rename_column(name(&from), name(&format!("{to}{suffix}")));
+                })
             }
             Step::DropColumn(table, column) => {
-                let mut alter = Table::alter().table(name(table)).take();
-                alter.drop_column(name(&column.name));
-                if let Some(flag) = self.flag_column(column) {
-                    alter.drop_column(name(&flag));
-                }
-                self.render(&alter)
+                self.alter_each(table, self.suffixes(column), |alter, suffix| {
+                    alter.drop_column(name(&format!("{}{suffix}", column.name)));
+                })
             }
             Step::CreateIndex(table, column) => {
                 self.create_index(table, column, column.index.as_ref()?)
@@ -81,6 +89,37 @@ impl Database {
                 self.drop_index(table, column, column.index.as_ref()?)
             }
         })
+    }
+
+    /// Makes one change for each of `parts`. Only MySQL takes them all in one statement.
+    fn alter_each<T>(
+        self,
+        table: &str,
+        parts: Vec<T>,
+        change: impl Fn(&mut TableAlterStatement, T),
+    ) -> String {
+        let mut statements = Vec::new();
+        for part in parts {
+            if statements.is_empty() || self != Self::Mysql {
+                statements.push(Table::alter().table(name(table)).take());
+            }
+            if let Some(alter) = statements.last_mut() {
+                change(alter, part);
+            }
+        }
+        Vec::from_iter(statements.iter().map(|alter| self.render(alter))).join("; ")
+    }
+
+    /// What the names of a column, and of the one that the store writes beside it, end in.
+    fn suffixes(self, column: &Column) -> Vec<&'static str> {
+        let mut suffixes = vec![""];
+        if self.flag_column(column).is_some() {
+            suffixes.push(FLAG_SUFFIX);
+        }
+        if column.ignores_case() {
+            suffixes.push(FOLDED_SUFFIX);
+        }
+        suffixes
     }
 
     fn create_table(self, table: &str, columns: &[Column]) -> String {
@@ -122,17 +161,29 @@ impl Database {
     /// What an index holds: the value, or the start of one that may be long, and then whatever a
     /// unique index needs besides to tell all values apart.
     fn index_keys(self, column: &Column) -> Vec<String> {
-        let quoted = self.quote(&column.name);
-        let is_variable = column.column_type.is_variable();
+        let key = key_column(column);
+        let quoted = self.quote(&key.name);
+        let is_variable = key.column_type.is_variable();
         let mut keys = vec![match self {
+            // Texts are in the order of their bytes on every database.
+            Self::Postgres if key.column_type == ColumnType::IndexedText => {
+                format!("substr({quoted}, 1, {INDEXED_PREFIX}) COLLATE \"C\"")
+            }
             Self::Postgres if is_variable => format!("substr({quoted}, 1, {INDEXED_PREFIX})"),
             Self::Mysql if is_variable => format!("{quoted}({INDEXED_PREFIX})"),
             _ => quoted.clone(),
         }];
+        if self == Self::Postgres && column.ty.is_optional() {
+            keys[0] += " NULLS FIRST";
+        }
         if !column.is_unique() {
+            // A query orders equal values by it. The others keep it in every index.
+            if self == Self::Postgres && !is_variable {
+                keys.push(self.quote(ID));
+            }
             return keys;
         }
-        match (self, column.column_type) {
+        match (self, key.column_type) {
             (Self::Postgres, ColumnType::Bytes) => keys.push(format!("sha256({quoted})")),
             // An index may not call `convert_to`, which would give the same bytes.
             (Self::Postgres, ColumnType::IndexedText) => keys.push(format!(
@@ -158,7 +209,7 @@ impl Database {
     /// The clause of MySQL's `ALTER TABLE` that adds the [hash column](Self::hash_column).
     pub fn add_hash_column(self, column: &Column) -> Option<String> {
         let hash = self.quote(&self.hash_column(column)?);
-        let source = self.quote(&column.name);
+        let source = self.quote(&key_column(column).name);
         Some(format!("ADD COLUMN {hash} binary(32) AS (unhex(sha2({source}, 256))) STORED"))
     }
 
@@ -177,7 +228,7 @@ impl Database {
     /// The column that says, on MySQL, whether a number stands in for one that it cannot hold.
     pub fn flag_column(self, column: &Column) -> Option<String> {
         let is_double = matches!(column.column_type, ColumnType::Double | ColumnType::IndexedReal);
-        (self == Self::Mysql && is_double).then(|| flag_name(&column.name))
+        (self == Self::Mysql && is_double).then(|| format!("{}{FLAG_SUFFIX}", column.name))
     }
 
     /// The statement that makes `changes`, which are clauses of `ALTER TABLE`.
@@ -222,6 +273,9 @@ impl Database {
         if let Some(flag) = self.flag_column(column) {
             definitions.push(ColumnDef::new(name(&flag)).custom(name(FLAG_TYPE)).take());
         }
+        if column.ignores_case() {
+            definitions.extend(self.column_definitions(&key_column(column)));
+        }
         definitions
     }
 
@@ -236,20 +290,17 @@ impl Database {
                 return None;
             }
             (_, Integer) => "bigint",
+            (_, Boolean) => "boolean",
             (Self::Postgres, Unsigned) => "numeric(20)",
             (Self::Mysql, Unsigned) => "bigint unsigned",
             (_, Real | Double | IndexedReal) => "double precision",
             // MySQL's collations ignore trailing spaces, or are not MariaDB's. Bytes compare exactly.
             (Self::Mysql, IndexedText | Bytes) => "longblob",
             // MySQL's own JSON type rewrites numbers, and `jsonb` refuses NUL.
-            (Self::Mysql, Text | Varchar | Json) => "longtext",
+            (Self::Mysql, Text | CaselessText | Varchar | Json) => "longtext",
             (Self::Postgres, Json) => "json",
             (Self::Postgres, Bytes) => "bytea",
-            (_, Text | Varchar | IndexedText | Json) => "text",
+            (_, Text | CaselessText | Varchar | IndexedText | Json) => "text",
         })
     }
-}
-
-fn flag_name(column: &str) -> String {
-    format!("{column}$odd")
 }

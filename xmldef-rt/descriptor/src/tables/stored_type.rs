@@ -1,10 +1,12 @@
 //! The type of a stored value, in a form that outlives the descriptor which declared it.
 
+use std::collections::HashMap;
 use std::fmt;
 
 use serde_json::Value;
 
 use super::label::Label;
+use super::stored_enum::{Reserved, StoredEnum};
 
 /// What values a column, a key or an item can hold.
 ///
@@ -29,9 +31,41 @@ pub enum StoredType {
     List(Box<StoredType>, Option<u32>),
     /// A dict, with its keys and whether it may be none.
     Dict(Vec<Key>, bool),
+    /// `bool`.
+    Bool,
+    /// An enum.
+    Enum(Box<StoredEnum>),
+    /// `row[T]`, with the entity's name in the definitions.
+    Row(String),
+    /// What can be unset: an optional property or field, or a member of a oneof.
+    Optional(Box<StoredType>),
+    /// A map, with its key and its value.
+    Map(Box<StoredType>, Box<StoredType>),
+    /// The struct at this position among [those of its column](super::Column::structs).
+    Struct(usize),
 }
 
-/// A key of a dict.
+/// A module's struct. A column lists each once, so that one can hold itself.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "sql", derive(serde::Serialize, serde::Deserialize))]
+pub struct StoredStruct {
+    /// Its fields, and then the retired ones.
+    pub keys: Vec<Key>,
+    /// Whether a live value holds the fields that its release does not know.
+    #[cfg_attr(feature = "sql", serde(skip))]
+    pub keeps_unknown: bool,
+    /// The fields that its schema gives up.
+    #[cfg_attr(feature = "sql", serde(skip))]
+    pub reserved: Reserved,
+    /// The keys that the dicts among its fields give up, such as `.stats.luck`.
+    #[cfg_attr(feature = "sql", serde(skip))]
+    pub retired_places: Vec<String>,
+    /// While a plan runs: the position of the old struct whose values it gets.
+    #[cfg_attr(feature = "sql", serde(skip))]
+    pub source: Option<usize>,
+}
+
+/// A key of a dict, or a field of a struct.
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "sql", derive(serde::Serialize, serde::Deserialize))]
 pub struct Key {
@@ -50,6 +84,12 @@ pub struct Key {
     /// `Default` does not change it.
     #[cfg_attr(feature = "sql", serde(default, skip_serializing_if = "Option::is_none"))]
     pub initial: Option<Value>,
+    /// The oneof of which it is a member.
+    #[cfg_attr(feature = "sql", serde(default, skip_serializing_if = "Option::is_none"))]
+    pub oneof: Option<String>,
+    /// After a rollback: whether it is a later release's field that live values hold as unknown.
+    #[cfg_attr(feature = "sql", serde(skip))]
+    pub is_later: bool,
     /// Whether it is part of an `ENTITYCALL` or a `MAILBOX`, which means nothing after a restart.
     #[cfg_attr(feature = "sql", serde(skip))]
     pub is_address: bool,
@@ -58,41 +98,109 @@ pub struct Key {
     pub source: Option<String>,
 }
 
+impl Key {
+    /// A key that is stored under the spelling of its `label`.
+    pub fn new(label: Label, ty: StoredType) -> Self {
+        Self {
+            name: label.spelling.clone(),
+            label,
+            ty,
+            is_transient: false,
+            initial: None,
+            oneof: None,
+            is_later: false,
+            is_address: false,
+            source: None,
+        }
+    }
+}
+
 impl StoredType {
     /// Whether it is stored as JSON.
     pub fn is_container(&self) -> bool {
-        matches!(self, Self::List(..) | Self::Dict(..))
+        matches!(self.when_set(), Self::List(..) | Self::Dict(..) | Self::Map(..) | Self::Struct(_))
+    }
+
+    /// What an [`Optional`](Self::Optional) holds, and else this type itself.
+    pub fn when_set(&self) -> &Self {
+        if let Self::Optional(held) = self { held } else { self }
+    }
+
+    /// Whether it is an [`Optional`](Self::Optional).
+    pub fn is_optional(&self) -> bool {
+        matches!(self, Self::Optional(_))
+    }
+
+    /// Whether `null` is one of its values.
+    pub fn is_nullable(&self) -> bool {
+        matches!(self, Self::Optional(_) | Self::Dict(_, true))
+    }
+
+    /// The keys of a dict, or the fields of one of the `structs`.
+    pub fn keys<'a>(&'a self, structs: &'a [StoredStruct]) -> Option<&'a [Key]> {
+        match self.when_set() {
+            Self::Dict(keys, _) => Some(keys),
+            Self::Struct(at) => Some(&structs.get(*at)?.keys),
+            _ => None,
+        }
     }
 
     /// The value of something that has no `Default`. A dict's keys are left to their own.
     pub fn blank(&self) -> Value {
         match self {
-            Self::Integer(..) => 0.into(),
+            Self::Integer(..) | Self::Row(_) => 0.into(),
             Self::Float | Self::Double => 0.0.into(),
             Self::Text(_) | Self::ByteString(_) | Self::Bytes(_) => "".into(),
+            Self::Bool => false.into(),
+            Self::Enum(items) => items.default_item(),
             Self::List(item, size) => vec![item.blank(); size.unwrap_or(0) as usize].into(),
-            Self::Dict(_, true) => Value::Null,
-            Self::Dict(_, false) => Value::Object(Default::default()),
+            Self::Dict(_, true) | Self::Optional(_) => Value::Null,
+            Self::Dict(_, false) | Self::Map(..) | Self::Struct(_) => {
+                Value::Object(Default::default())
+            }
+        }
+    }
+
+    /// Calls `visitor` for this type and each inside it. It does not enter a struct.
+    pub(super) fn visit(&mut self, visitor: &mut dyn FnMut(&mut Self)) {
+        visitor(self);
+        match self {
+            Self::List(inner, _) | Self::Optional(inner) => inner.visit(visitor),
+            Self::Map(key, value) => {
+                key.visit(visitor);
+                value.visit(visitor);
+            }
+            Self::Dict(keys, _) => {
+                for key in keys {
+                    key.ty.visit(visitor);
+                }
+            }
+            _ => {}
         }
     }
 
     /// Makes each key that stored JSON lacks read as it does under the type `held`.
     pub(super) fn keep_initials(&mut self, held: &Self) {
         match (self, held) {
-            (Self::List(item, _), Self::List(held_item, _)) => item.keep_initials(held_item),
-            (Self::Dict(keys, _), Self::Dict(held_keys, _)) => {
-                for key in keys.iter_mut().filter(|key| !key.is_transient) {
-                    let namesake = held_keys.iter().find(|held| held.name == key.name);
-                    let Some(held) = namesake.filter(|held| !held.is_transient) else { continue };
-                    key.initial.clone_from(&held.initial);
-                    if key.initial.is_none() && held.ty.is_container() {
-                        key.initial = Some(held.ty.blank());
-                    }
-                    key.ty.keep_initials(&held.ty);
-                }
-            }
+            (Self::List(inner, _), Self::List(held, _))
+            | (Self::Optional(inner), Self::Optional(held))
+            | (Self::Map(_, inner), Self::Map(_, held)) => inner.keep_initials(held),
+            (Self::Dict(keys, _), Self::Dict(held_keys, _)) => keep_initials(keys, held_keys),
             _ => {}
         }
+    }
+}
+
+/// Gives each of `keys` the initial value of its namesake among `held_keys`.
+pub(super) fn keep_initials(keys: &mut [Key], held_keys: &[Key]) {
+    let by_name: HashMap<_, _> = held_keys.iter().map(|held| (&held.name, held)).collect();
+    for key in keys.iter_mut().filter(|key| !key.is_transient) {
+        let Some(held) = by_name.get(&key.name).filter(|held| !held.is_transient) else { continue };
+        key.initial.clone_from(&held.initial);
+        if key.initial.is_none() && held.ty.is_container() && !held.ty.is_optional() {
+            key.initial = Some(held.ty.blank());
+        }
+        key.ty.keep_initials(&held.ty);
     }
 }
 
@@ -110,6 +218,13 @@ impl fmt::Display for StoredType {
             Self::List(_, Some(size)) => write!(f, "ARRAY of {size}"),
             Self::Dict(_, true) => f.write_str("FIXED_DICT or none"),
             Self::Dict(_, false) => f.write_str("FIXED_DICT"),
+            Self::Bool => f.write_str("bool"),
+            Self::Enum(items) if items.is_closed => f.write_str("closed enum"),
+            Self::Enum(_) => f.write_str("enum"),
+            Self::Row(entity) => write!(f, "row[{entity}]"),
+            Self::Optional(held) => write!(f, "optional {held}"),
+            Self::Map(..) => f.write_str("map"),
+            Self::Struct(_) => f.write_str("struct"),
         }
     }
 }

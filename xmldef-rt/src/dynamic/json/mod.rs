@@ -3,6 +3,9 @@
 pub(super) mod read;
 pub(super) mod write;
 
+/// The key that has a struct's unknown fields in base64, where they are wanted. No field has that name.
+pub(crate) const UNKNOWN_FIELDS: &str = "$unknown";
+
 /// The keys with which a decoded body names its route.
 pub(super) const METHOD: &str = "__xmldef_method";
 pub(super) const ROUTE_ID: &str = "__xmldef_route_id";

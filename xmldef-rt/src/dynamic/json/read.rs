@@ -7,15 +7,15 @@ use std::fmt;
 use serde::Deserializer;
 use serde::de::{self, DeserializeSeed, Error as _, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
-use super::{METHOD, ROUTE_ID, SCHEMA_NAME};
+use super::{METHOD, ROUTE_ID, SCHEMA_NAME, UNKNOWN_FIELDS};
 use crate::base::error::Located;
 use crate::base::{DecodeErrorKind, Limits};
 use crate::codec::{Bool, Budget, Bytes, Double, Float, Text};
 use crate::descriptor::ScalarKind;
-use crate::dynamic::ValueError;
 use crate::dynamic::number::Number;
 use crate::dynamic::plan::{FieldPlan, Layout, Plans, Single, StructPlan};
 use crate::dynamic::value::{Value, mismatch};
+use crate::dynamic::{ValueError, decode};
 use crate::serde::{Json, Token};
 
 pub fn message<'de>(
@@ -123,6 +123,14 @@ impl<'a> Seed<'a> {
                     map.next_value::<IgnoredAny>()?;
                     continue;
                 }
+                Err(_) if key == UNKNOWN_FIELDS && self.context.plans.has_unknown_in_json => {
+                    let bytes =
+                        map.next_value_seed(self.of(Expected::Single(&Single::Bytes(None))))?;
+                    if plan.keep_unknown && self.can_decode(plan, &bytes) {
+                        slots[plan.fields.len()] = bytes;
+                    }
+                    continue;
+                }
                 Err(fault) => return Err(A::Error::custom(fault)),
             };
             if std::mem::replace(&mut seen[at], true) {
@@ -146,6 +154,13 @@ impl<'a> Seed<'a> {
             }
             _ => Ok(Value::Struct(slots)),
         }
+    }
+
+    /// Fields that were unknown may have been declared since, with types that they do not have.
+    fn can_decode(self, plan: &StructPlan, unknown: &Value) -> bool {
+        let Value::Bytes(bytes) = unknown else { return false };
+        let limits = Limits::DEFAULT.with_max_depth(Limits::DEFAULT.max_depth - self.depth);
+        decode::message(self.context.plans, plan, bytes, limits).is_ok()
     }
 
     /// A struct as the list of its fields, the way that Python writes vectors and arguments.

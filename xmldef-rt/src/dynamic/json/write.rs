@@ -3,6 +3,7 @@
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 
+use super::UNKNOWN_FIELDS;
 use crate::codec::{Bytes, Double};
 use crate::descriptor::ScalarKind;
 use crate::dynamic::number::Number;
@@ -34,6 +35,11 @@ pub fn entries<M: SerializeMap>(
         if !matches!(value, Value::Absent) {
             map.serialize_entry(&field.name, &Field(plans, &field.layout, value))?;
         }
+    }
+    if plans.has_unknown_in_json
+        && let Some(unknown @ Value::Bytes(_)) = slots.get(plan.fields.len())
+    {
+        map.serialize_entry(UNKNOWN_FIELDS, &One(plans, &Single::Bytes(None), unknown))?;
     }
     Ok(())
 }

@@ -118,7 +118,8 @@ impl Prepared {
         for change in &self.changes {
             let table = change.row.table_key();
             for at in change.unique_columns() {
-                if !claimed.insert((table, at, &change.snapshot[at])) {
+                let Some(key) = change.unique_key(at) else { continue };
+                if !claimed.insert((table, at, key)) {
                     let reason = "the transaction gives two rows the same value";
                     return Some(
                         change.locate(StoreError::new(StoreErrorKind::Duplicate, reason), at),
@@ -213,8 +214,7 @@ impl Change {
         let limit = connection.max_row_bytes;
         while self.size() > limit {
             let reason = format!("one write of a row takes {limit} bytes, not {}", self.size());
-            let sizes = self.values.iter().map(SqlValue::len);
-            let Some((_, &largest)) = sizes.zip(&self.columns).max() else { break };
+            let Some((_, &largest)) = self.sizes().zip(&self.columns).max() else { break };
             refusals.push(self.locate(StoreError::refused(reason), largest));
             self.leave_out(largest);
         }
@@ -229,7 +229,20 @@ impl Change {
     }
 
     pub fn size(&self) -> usize {
-        self.values.iter().map(SqlValue::len).sum()
+        self.sizes().sum()
+    }
+
+    /// The most bytes that are sent for each of its columns.
+    fn sizes(&self) -> impl Iterator<Item = usize> {
+        self.values.iter().zip(&self.columns).map(|(value, at)| {
+            // Folding its case makes a text at most three times as long.
+            let copies = if self.row.table.columns[*at].column.ignores_case() { 4 } else { 1 };
+            value.len() * copies
+        })
+    }
+
+    fn unique_key(&self, at: usize) -> Option<Arc<[u8]>> {
+        self.row.table.columns[at].unique_key(&self.snapshot[at])
     }
 
     /// The unique columns that it writes.
@@ -239,6 +252,9 @@ impl Change {
 
     /// The other row that has this one's new value of a unique column.
     async fn holder(&self, connection: &mut Connection, at: usize) -> Result<Option<RowId>> {
+        if self.unique_key(at).is_none() {
+            return Ok(None);
+        }
         let filter = Filter { column: at, value: self.snapshot[at].clone() };
         let found = query::search(connection, &self.row.table, Some(&filter), Some(1)).await?;
         Ok(found.into_iter().find(|id| *id != self.id))

@@ -10,6 +10,7 @@ use crate::base::error::Located;
 use crate::descriptor::tables::sql::{Database, name};
 use crate::descriptor::tables::{ID, VERSION, WRITER};
 use crate::store::driver::Connection;
+use crate::store::driver::value::SqlValue;
 use crate::store::error::{Result, StoreError};
 use crate::store::row_id::RowId;
 use crate::store::table::clauses::Assignments;
@@ -110,10 +111,12 @@ async fn vacate_unique_columns(connection: &mut Connection, write: &Prepared) ->
         }
         let table = &changes[0].row.table;
         for group in changes.chunks(MAX_STATEMENT_VALUES) {
+            let mut assignments = Assignments::new(connection.database);
+            assignments.set(&table.columns[at].column, SqlValue::Null);
             let statement = connection.statement(
                 Query::update()
                     .table(name(&table.name))
-                    .value(name(&table.columns[at].column.name), Expr::null())
+                    .values(assignments.for_update())
                     .and_where(Expr::col(ID).is_in(group.iter().map(|change| change.id.0))),
             );
             connection.execute(statement).await.map_err(|error| error.within(&table.entity))?;

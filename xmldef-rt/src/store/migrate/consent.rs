@@ -4,12 +4,14 @@ use hmac_sha256::Hash as Sha256;
 use sea_query::{Expr, Func, Query};
 use serde_json::Value;
 
-use super::convert::{convert, fits};
 use super::scan::Scan;
 use crate::descriptor::tables::sql::name;
-use crate::descriptor::tables::{Column, ID, PathStep, Plan, RiskKind, StoredValues};
+use crate::descriptor::tables::{Column, ID, PathStep, Plan, RiskKind};
+use crate::descriptor::tables::{StoredStruct, StoredType, StoredValues};
 use crate::store::driver::Connection;
 use crate::store::error::{Result, StoreError, StoreErrorKind};
+use crate::store::table::convert::Converter;
+use crate::store::table::shape::map_key;
 
 const MAX_EXAMPLE_CHARACTERS: usize = 200;
 
@@ -78,9 +80,9 @@ async fn cost_of(connection: &mut Connection, values: &StoredValues) -> Result<C
     let mut scan = Scan::new(&values.table, column);
     while let Some(page) = scan.next_page(connection).await? {
         for (id, json) in page {
-            let Some(found) = find_at_stake(&json, &values.path, values) else { continue };
+            let Some(found) = first_at_stake(&json, column, values) else { continue };
             if cost.rows == 0 {
-                cost.example = example(id, &json, found, column, values);
+                cost.example = example(id, &json, &found, column, values);
             }
             cost.rows += 1;
         }
@@ -95,20 +97,83 @@ async fn count_rows(connection: &mut Connection, table: &str) -> Result<Cost> {
     Ok(Cost { rows: row[0].integer(), example: format!("row {} of {table}", row[1].integer()) })
 }
 
-/// The first value at `path` in `json` that is at stake.
-fn find_at_stake<'a>(
+/// The first value in the `whole` JSON of a column that is at stake.
+fn first_at_stake(whole: &Value, column: &Column, values: &StoredValues) -> Option<Value> {
+    let Some((PathStep::Struct(wanted), path)) = values.path.split_first() else {
+        return find_at_stake(whole, &values.path, column, values);
+    };
+    let mut instances = Vec::new();
+    collect_instances(whole, &column.ty, &column.structs, *wanted, &mut instances);
+    instances.into_iter().find_map(|instance| find_at_stake(instance, path, column, values))
+}
+
+/// Adds each value in `json` that is of the struct at the position `wanted`.
+fn collect_instances<'a>(
     json: &'a Value,
-    path: &[PathStep],
-    values: &StoredValues,
-) -> Option<&'a Value> {
-    match (path.split_first(), &values.narrowing) {
-        (Some((PathStep::Items, rest)), _) => {
-            json.as_array()?.iter().find_map(|item| find_at_stake(item, rest, values))
-        }
-        (Some((PathStep::Key(key), rest)), _) => find_at_stake(json.get(key)?, rest, values),
-        (None, Some(narrowing)) if fits(json, &narrowing.from, &narrowing.to) => None,
-        (None, _) => Some(json),
+    ty: &StoredType,
+    structs: &[StoredStruct],
+    wanted: usize,
+    instances: &mut Vec<&'a Value>,
+) {
+    if *ty.when_set() == StoredType::Struct(wanted) && json.is_object() {
+        instances.push(json);
     }
+    if let StoredType::List(item_type, _) | StoredType::Map(_, item_type) = ty.when_set() {
+        for item in items(json) {
+            collect_instances(item, item_type, structs, wanted, instances);
+        }
+    }
+    for key in ty.keys(structs).unwrap_or_default() {
+        if let Some(value) = json.get(&key.name) {
+            collect_instances(value, &key.ty, structs, wanted, instances);
+        }
+    }
+}
+
+/// The items of a list, or the values of a map.
+fn items(json: &Value) -> impl Iterator<Item = &Value> {
+    let values = json.as_object().into_iter().flat_map(|entries| entries.values());
+    json.as_array().into_iter().flatten().chain(values)
+}
+
+/// The first value at `path` in `json` that is at stake.
+fn find_at_stake(
+    json: &Value,
+    path: &[PathStep],
+    column: &Column,
+    values: &StoredValues,
+) -> Option<Value> {
+    let Some((step, rest)) = path.split_first() else {
+        return is_at_stake(json, column, values).then(|| json.clone());
+    };
+    let find_in = |inner: &Value| find_at_stake(inner, rest, column, values);
+    match step {
+        PathStep::Struct(_) => find_in(json),
+        PathStep::Items => items(json).find_map(find_in),
+        PathStep::MapKeys(ty) => {
+            json.as_object()?.keys().find_map(|key| find_in(&map_key(key, ty)))
+        }
+        PathStep::Key(key) => {
+            let is_optional =
+                values.narrowing.as_ref().is_some_and(|change| change.from.is_optional());
+            match json.get(key) {
+                Some(value) => find_in(value),
+                None if is_optional && rest.is_empty() && json.is_object() => find_in(&Value::Null),
+                None => None,
+            }
+        }
+    }
+}
+
+fn is_at_stake(json: &Value, column: &Column, values: &StoredValues) -> bool {
+    if let Some((number, name)) = &values.item {
+        return *json == **name || *json == *number || *json == number.to_string();
+    }
+    let Some(narrowing) = &values.narrowing else {
+        return !(json.is_null() && values.path.is_empty() && column.ty.is_optional());
+    };
+    let converter = Converter::new(&column.structs, &narrowing.structs_to);
+    !converter.fits(json, &narrowing.from, &narrowing.to)
 }
 
 fn example(
@@ -120,7 +185,8 @@ fn example(
 ) -> String {
     let holds = format!("row {id} has {}", abridged(found));
     let Some(narrowing) = &values.narrowing else { return holds };
-    match convert(whole, &column.ty, &narrowing.column_to) {
+    let converter = Converter::new(&column.structs, &narrowing.structs_to);
+    match converter.convert(whole, &column.ty, &narrowing.column_to) {
         None => format!("{holds}, which becomes the default"),
         Some(new) if values.path.is_empty() => format!("{holds}, which becomes {}", abridged(&new)),
         Some(new) => format!("{holds}, so {} becomes {}", abridged(whole), abridged(&new)),

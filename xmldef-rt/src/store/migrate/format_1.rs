@@ -4,6 +4,8 @@
 //! The changes here keep what each stored value means. On MySQL, where they cannot be undone, 0.1
 //! still works after them, and they can be made again.
 
+use std::sync::Arc;
+
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -16,7 +18,7 @@ use crate::descriptor::tables::{Catalog, Column, ColumnIndex, ColumnType, Plan, 
 use crate::descriptor::tables::{StoredType, Table, WRITER, link_keys};
 use crate::store::driver::Connection;
 use crate::store::error::Result;
-use crate::store::table::value::{ESCAPE, is_same};
+use crate::store::table::value::is_same;
 
 /// The name that 0.1 has for [`WRITER`].
 const OLD_WRITER: &str = "_writer";
@@ -71,7 +73,7 @@ async fn translate(connection: &mut Connection, step: OldStep) -> Result<Step> {
         OldStep::Fill(table, column, initial) => Step::Fill(table, column, initial),
         OldStep::Convert(table, mut columns) => {
             let [old, new] = &mut *columns;
-            link_keys(&old.ty, &mut new.ty);
+            link_keys(old, new);
             Step::Convert(table, columns)
         }
         OldStep::RenameColumn(table, from, to) => rename(&table, &from, &to),
@@ -82,7 +84,7 @@ async fn translate(connection: &mut Connection, step: OldStep) -> Result<Step> {
             Step::CreateIndex(table, Column { index: Some(index), column_type, ..named(&name) })
         }
         OldStep::DropIndex(table, name) => {
-            let index = Some(ColumnIndex { name, is_unique: false });
+            let index = Some(ColumnIndex { name, is_unique: false, is_omitted: false });
             Step::DropIndex(table, Column { index, ..named("") })
         }
     })
@@ -107,7 +109,7 @@ pub(super) fn upgrade_catalog(catalog: &mut Catalog, database: Database) {
     // MySQL refuses a table whose rows could be too wide. In one that would be, the columns that
     // would grow stay as they are, and the plan then packs their values.
     for table in &mut catalog.tables {
-        if database.row_width().holds(&table.columns) {
+        if database.table_limits().holds(&table.columns) {
             continue;
         }
         for column in &mut table.columns {
@@ -128,7 +130,8 @@ pub(super) fn adapt(plan: &mut Plan, held: &Catalog) {
 
     // The checks read these columns before their flags are added.
     let at_stake = plan.risks.iter_mut().filter_map(|risk| risk.values.as_mut()?.column.as_mut());
-    for column in at_stake.chain(plan.newly_unique.iter_mut().map(|(_, column)| column)) {
+    let newly_unique = plan.newly_unique.iter_mut().map(|(_, column)| column);
+    for column in at_stake.map(Arc::make_mut).chain(newly_unique) {
         if matches!(column.column_type, ColumnType::Double | ColumnType::IndexedReal) {
             column.column_type = ColumnType::Real;
         }
@@ -175,10 +178,9 @@ async fn upgrade_postgres(connection: &mut Connection, table: &Table) -> Result 
                     .run(&format!("ALTER TABLE {quoted_table} ALTER {quoted} TYPE text"))
                     .await?;
             }
-            let escape = format!("chr({})", u32::from(ESCAPE));
             let sql = format!(
-                "UPDATE {quoted_table} SET {quoted} = {escape} || to_json({quoted})::text \
-                 WHERE left({quoted}, 1) = {escape}"
+                "UPDATE {quoted_table} SET {quoted} = replace({quoted}, chr(1), chr(1) || chr(2)) \
+                 WHERE strpos({quoted}, chr(1)) > 0"
             );
             connection.run(&sql).await?;
         }

@@ -3,7 +3,6 @@
 //! SQLite and PostgreSQL do it in one transaction, and MySQL with a [journal].
 
 mod consent;
-mod convert;
 mod format_1;
 mod inspect;
 mod journal;
@@ -94,7 +93,7 @@ async fn open_tables(
             return Ok(tables);
         }
     }
-    let plan = Plan::new(&record.catalog, schema, connection.database.row_width());
+    let plan = Plan::new(&record.catalog, schema, connection.database.table_limits());
     let migration = Migration::new(&record.catalog, plan, is_format_1);
     let mut record = migration.run(connection, &row, consent).await?;
     row.json = record.to_json();
@@ -194,6 +193,16 @@ impl<'a> Migration<'a> {
         record::write(connection, &record.to_json()).await?;
         for place in &self.plan.out_of_use {
             tracing::warn!("{place} is no longer stored; its values are kept");
+        }
+        for table in &record.catalog.tables {
+            for column in &table.columns {
+                if column.index.as_ref().is_some_and(|index| index.is_omitted) {
+                    let place = format!("{}.{}", table.name, column.name);
+                    tracing::warn!(
+                        "the table has no room for an index on {place}, so a search by it reads every row"
+                    );
+                }
+            }
         }
         Ok(record)
     }

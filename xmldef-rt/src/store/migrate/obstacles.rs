@@ -1,18 +1,28 @@
 //! Refusing, before anything is changed, a plan that would fail halfway.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
+use hmac_sha256::Hash as Sha256;
 use sea_query::{Expr, ExprTrait, Func, Query};
 
+use super::scan::Scan;
 use super::steps::has_taken_effect;
+use crate::base::error::Located;
 use crate::descriptor::tables::sql::name;
 use crate::descriptor::tables::{Column, ID, Plan, Step};
 use crate::store::driver::Connection;
 use crate::store::error::{Result, StoreError, StoreErrorKind};
 use crate::store::table::clauses::{identity, is_empty};
+use crate::store::table::value::fold_case;
 
 pub(super) async fn check(connection: &mut Connection, plan: &Plan) -> Result {
+    if let Some((entity, reason)) = plan.excesses.first() {
+        return Err(StoreError::schema(reason).within(entity));
+    }
     check_names(connection, &plan.steps).await?;
+    for (table, column) in &plan.newly_caseless {
+        check_caseless(connection, table, column).await?;
+    }
     for (table, column) in &plan.newly_unique {
         check_unique(connection, table, column).await?;
     }
@@ -77,6 +87,27 @@ fn use_present_name(table: &mut String, renamed: Option<&(String, String)>) {
     {
         table.clone_from(present_name);
     }
+}
+
+/// No two databases fold case alike, so the texts are compared here.
+async fn check_caseless(connection: &mut Connection, table: &str, column: &Column) -> Result {
+    let mut holders = HashMap::new();
+    let mut scan = Scan::new(table, column);
+    while let Some(page) = scan.next_page(connection).await? {
+        for (id, json) in page {
+            let Some(text) = json.as_str() else { continue };
+            let Some(other) = holders.insert(Sha256::hash(fold_case(text).as_bytes()), id) else {
+                continue;
+            };
+            let reason = format!(
+                "{table}.{} cannot become unique with `ignoreCase`: the rows {other} and {id} \
+                 both have {text:.100}, in some letter case; change one of them first",
+                column.name
+            );
+            return Err(StoreError::new(StoreErrorKind::Duplicate, reason));
+        }
+    }
+    Ok(())
 }
 
 async fn check_unique(connection: &mut Connection, table: &str, column: &Column) -> Result {

@@ -22,7 +22,7 @@ impl<'a> Scan<'a> {
         Self { table, column, last_id: i64::MIN }
     }
 
-    /// The ids and values of the next rows, without those that have NULL. It is none at the end.
+    /// The ids and values of the next rows, without those whose NULL is a default. It is none at the end.
     pub async fn next_page(
         &mut self,
         connection: &mut Connection,
@@ -38,8 +38,10 @@ impl<'a> Scan<'a> {
         let mut page = Vec::new();
         for mut row in rows {
             self.last_id = row.remove(0).integer();
-            if let Some(json) = selection.read(row).remove(0) {
-                page.push((self.last_id, json));
+            match selection.read(row).remove(0) {
+                Some(json) => page.push((self.last_id, json)),
+                None if self.column.ty.is_optional() => page.push((self.last_id, Value::Null)),
+                None => {}
             }
         }
         Ok(Some(page))

@@ -3,7 +3,6 @@
 use sea_query::{Expr, ExprTrait, Query};
 use serde_json::Value;
 
-use super::convert::convert;
 use super::inspect::{columns_of, indexes_of};
 use super::scan::Scan;
 use crate::descriptor::tables::sql::{Database, name};
@@ -11,14 +10,15 @@ use crate::descriptor::tables::{Column, ColumnType, ID, PACKED, Step};
 use crate::store::driver::Connection;
 use crate::store::error::{Result, StoreError};
 use crate::store::table::clauses::{Assignments, is_empty, packed_without};
-use crate::store::table::json::complete;
+use crate::store::table::convert::Converter;
+use crate::store::table::shape::complete;
 use crate::store::table::value::to_sql;
 
 pub(super) async fn take(connection: &mut Connection, step: &Step) -> Result {
     tracing::debug!("migrating: {step}");
     let outcome = match step {
         Step::Fill(table, column, initial) => {
-            let json = complete(initial.as_ref(), &column.ty);
+            let json = complete(initial.as_ref(), &column.ty, &column.structs);
             write(connection, table, column, &json, None).await
         }
         Step::Convert(table, columns) => {
@@ -141,9 +141,10 @@ async fn convert_page(
     new: &Column,
     page: Vec<(i64, Value)>,
 ) -> Result {
+    let converter = Converter::new(&old.structs, &new.structs);
     for (id, json) in page {
         // A value that does not fit leaves NULL, which reads as the default.
-        if let Some(converted) = convert(&json, &old.ty, &new.ty) {
+        if let Some(converted) = converter.convert(&json, &old.ty, &new.ty) {
             write(connection, table, new, &converted, Some(id)).await?;
         }
     }

@@ -1,16 +1,18 @@
 //! The parts of statements that read, write and compare columns.
 //!
-//! One property is not always one column: a `DOUBLE` has two on MySQL, and packed ones share one.
+//! One property is not always one column: a `DOUBLE` has two on MySQL, a text whose index ignores
+//! case has two, and packed ones share one.
 
 use sea_query::{Alias, BinOper, CaseStatement, Expr, ExprTrait, Func};
 use serde_json::Value;
 
-use super::value::{from_mysql_float, from_sql, is_mysql_stand_in, to_mysql_float};
-use crate::descriptor::tables::sql::{Database, INDEXED_PREFIX, name};
+use super::value::{from_mysql_float, from_sql, is_mysql_stand_in, to_key, to_mysql_float};
+use crate::descriptor::tables::sql::{Database, INDEXED_PREFIX, key_column, name};
 use crate::descriptor::tables::{Column, ColumnType, ID, PACKED};
 use crate::store::driver::value::SqlValue;
 
-const POSTGRES_MAX_ARGUMENTS: usize = 100;
+/// The most arguments of one function on PostgreSQL. SQLite allows a few more.
+const MAX_ARGUMENTS: usize = 100;
 
 /// What to select for some columns, and how to read the answer.
 pub(in crate::store) struct Selection<'a> {
@@ -93,6 +95,9 @@ impl Assignments {
 
     /// Gives `column` one value in every row.
     pub fn set(&mut self, column: &Column, value: SqlValue) {
+        if column.ignores_case() {
+            self.set(&key_column(column), to_key(value.clone(), column));
+        }
         let (value, flag) = bound(value, column, self.database);
         self.add(column, value, Expr::val(i64::from(flag)));
     }
@@ -101,6 +106,10 @@ impl Assignments {
     pub fn set_by_row(&mut self, column: &Column, mut rows: Vec<(i64, SqlValue)>) {
         if rows.len() == 1 {
             return self.set(column, rows.remove(0).1);
+        }
+        if column.ignores_case() {
+            let keys = rows.iter().map(|(id, value)| (*id, to_key(value.clone(), column)));
+            self.set_by_row(&key_column(column), keys.collect());
         }
         let mut values = CaseStatement::new();
         let mut flags = CaseStatement::new();
@@ -145,14 +154,18 @@ impl Assignments {
         }
         let packed = if self.database == Database::Postgres {
             let mut merged = old_packed.cast_as("jsonb");
-            for some in arguments.chunks(POSTGRES_MAX_ARGUMENTS) {
+            for some in arguments.chunks(MAX_ARGUMENTS) {
                 let object = Func::cust("jsonb_build_object").args(some.to_vec());
                 merged = merged.binary(BinOper::Custom("||"), object);
             }
             merged.cast_as("json")
         } else {
-            arguments.insert(0, old_packed);
-            Func::cust("json_set").args(arguments).into()
+            let mut merged = old_packed;
+            for some in arguments.chunks(MAX_ARGUMENTS) {
+                let arguments = std::iter::once(merged).chain(some.iter().cloned());
+                merged = Func::cust("json_set").args(arguments).into();
+            }
+            merged
         };
         self.columns.push((name(PACKED), packed));
         self.columns
@@ -169,11 +182,16 @@ pub(in crate::store) fn packed_without(column: &Column, database: Database) -> E
     }
 }
 
-/// The condition that `column` holds exactly `value`, in a form that its index serves.
+/// The condition that `column` holds exactly `value`, or that in any letter case if it ignores
+/// that, in a form that its index serves.
 pub(in crate::store) fn holds(column: &Column, value: SqlValue, database: Database) -> Expr {
+    if column.ignores_case() {
+        return holds(&key_column(column), to_key(value, column), database);
+    }
     let stored = stored_value(column, database);
     let has_prefix_index = column.index.is_some() && column.column_type.is_variable();
     match (database, value) {
+        (_, SqlValue::Null) => stored.is_null(),
         // As text, MySQL would ignore trailing spaces.
         (Database::Mysql, SqlValue::Text(text)) if column.column_type != ColumnType::Unsigned => {
             stored.eq(Expr::val(text.into_bytes()).cast_as("binary"))
@@ -191,13 +209,17 @@ pub(in crate::store) fn holds(column: &Column, value: SqlValue, database: Databa
         }
         (Database::Postgres, value) if has_prefix_index => {
             let (value, _) = bound(value, column, database);
-            let prefix = |whole: &Expr| {
-                Expr::cust_with_expr(format!("substr($1, 1, {INDEXED_PREFIX})"), whole.clone())
-            };
-            prefix(&stored).eq(prefix(&value)).and(stored.eq(value))
+            let has_prefix = postgres_prefix(&stored, column).eq(postgres_prefix(&value, column));
+            has_prefix.and(stored.eq(value))
         }
         (_, value) => stored.eq(bound(value, column, database).0),
     }
+}
+
+/// What an index of PostgreSQL holds of `whole`, which is a text or bytes of `column`.
+pub(in crate::store) fn postgres_prefix(whole: &Expr, column: &Column) -> Expr {
+    let collation = if column.column_type == ColumnType::Bytes { "" } else { " COLLATE \"C\"" };
+    Expr::cust_with_expr(format!("substr($1, 1, {INDEXED_PREFIX}){collation}"), whole.clone())
 }
 
 /// The condition that `column` holds no value, and so reads as its default.
@@ -241,19 +263,23 @@ fn packed_key(key: &str, database: Database) -> Expr {
     Expr::Constant(key.into())
 }
 
-fn stored_value(column: &Column, database: Database) -> Expr {
-    // SQLite would take an unknown name in double quotes for a text.
-    if database == Database::Sqlite {
-        return Expr::cust(format!("`{}`", column.name.replace('`', "``")));
-    }
+/// What `column` holds, as its database has it.
+pub(in crate::store) fn stored_value(column: &Column, database: Database) -> Expr {
     if !is_packed(column) {
+        // SQLite would take an unknown name in double quotes for a text.
+        if database == Database::Sqlite {
+            return Expr::cust(format!("`{}`", column.name.replace('`', "``")));
+        }
         return Expr::col(name(&column.name));
     }
     let arguments = [Expr::col(PACKED), packed_key(&column.name, database)];
-    if database == Database::Postgres {
-        Func::cust("json_extract_path_text").args(arguments).into()
-    } else {
-        Func::cust("json_unquote").arg(Func::cust("json_extract").args(arguments)).into()
+    match database {
+        Database::Sqlite => Func::cust("json_extract").args(arguments).into(),
+        Database::Postgres => Func::cust("json_extract_path_text").args(arguments).into(),
+        Database::Mysql => {
+            let json = Func::cust("json_extract").args(arguments);
+            Expr::cust_with_expr("json_unquote(nullif(concat(?), 'null'))", json)
+        }
     }
 }
 
@@ -261,15 +287,25 @@ fn selected(column: &Column, database: Database) -> Expr {
     let value = stored_value(column, database);
     match (database, column.column_type) {
         (Database::Postgres, ColumnType::Unsigned | ColumnType::Json) => value.cast_as("text"),
+        (Database::Postgres, ColumnType::Boolean) => value.cast_as("integer").cast_as("bigint"),
         (Database::Mysql, ColumnType::Unsigned) => value.cast_as("char"),
         _ => value,
     }
 }
 
 /// `value` as a parameter of the column's type, and the flag that goes beside it on MySQL.
-fn bound(value: SqlValue, column: &Column, database: Database) -> (Expr, bool) {
+pub(in crate::store) fn bound(
+    value: SqlValue,
+    column: &Column,
+    database: Database,
+) -> (Expr, bool) {
     let is_mysql = database == Database::Mysql;
     let parameter = match value {
+        // PostgreSQL would take a `CASE` of nothing but NULLs for a text.
+        SqlValue::Null if database == Database::Postgres => {
+            let type_name = database.type_name(column.column_type).unwrap_or("text");
+            return (Expr::null().cast_as(type_name), false);
+        }
         SqlValue::Null => Expr::null(),
         SqlValue::Integer(number) => Expr::val(number),
         SqlValue::Real(number) if is_mysql => {
@@ -286,6 +322,9 @@ fn bound(value: SqlValue, column: &Column, database: Database) -> (Expr, bool) {
     let typed = match (database, column.column_type) {
         (Database::Postgres, ColumnType::Unsigned) => parameter.cast_as("numeric"),
         (Database::Postgres, ColumnType::Json) => parameter.cast_as("json"),
+        (Database::Postgres, ColumnType::Boolean) => {
+            parameter.cast_as("integer").cast_as("boolean")
+        }
         // Cast to `unsigned`, a text from 2^63 is refused by MySQL.
         (Database::Mysql, ColumnType::Unsigned) => parameter.cast_as("decimal(20)"),
         _ => parameter,

@@ -1,33 +1,44 @@
 //! Between the JSON of a live property and the JSON that is stored.
 
-use std::collections::{HashMap, VecDeque};
-
 use serde_json::{Map, Value};
 
+use super::shape::{keeps_unknown, oust_rivals};
+use super::unknown;
 use crate::base::error::Located;
-use crate::descriptor::tables::{Key, StoredType};
+use crate::descriptor::tables::{Key, StoredEnum, StoredStruct, StoredType};
+use crate::dynamic::UNKNOWN_FIELDS;
 use crate::store::error::{Result, StoreError};
 
-/// Drops the keys that are not stored, and checks each `size`.
-pub(in crate::store) fn prepare(json: &mut Value, ty: &StoredType) -> Result {
-    match (ty, json) {
+/// Drops the keys that are not stored, names what a later release has added, and checks each `size`.
+pub(super) fn prepare(json: &mut Value, ty: &StoredType, structs: &[StoredStruct]) -> Result {
+    match (ty.when_set(), json) {
         (StoredType::List(item_type, size), Value::Array(items)) => {
             if let Some(size) = size.filter(|size| *size as usize != items.len()) {
                 let reason = format!("it needs {size} items, not {}", items.len());
                 return Err(StoreError::refused(reason));
             }
             for (at, item) in items.iter_mut().enumerate() {
-                prepare(item, item_type).map_err(|error| error.at(&at))?;
+                prepare(item, item_type, structs).map_err(|error| error.at(&at))?;
             }
         }
-        (StoredType::Dict(keys, _), Value::Object(values)) => {
+        (StoredType::Map(key_type, value_type), Value::Object(entries)) => {
+            for (key, value) in entries.iter_mut() {
+                prepare(value, value_type, structs).map_err(|error| error.at(key))?;
+            }
+            for (number, name) in later_items(key_type) {
+                rename(entries, &number.to_string(), name);
+            }
+        }
+        (StoredType::Enum(items), json) => name_later_item(json, items),
+        (_, Value::Object(values)) if let Some(keys) = ty.keys(structs) => {
             for key in keys {
                 if key.label.is_retired {
                     values.remove(&key.name);
                 } else if let Some(value) = values.get_mut(&key.name) {
-                    prepare(value, &key.ty).map_err(|error| error.within(&key.name))?;
+                    prepare(value, &key.ty, structs).map_err(|error| error.within(&key.name))?;
                 }
             }
+            unknown::take_out_later_fields(values, keys, structs);
         }
         _ => {}
     }
@@ -37,25 +48,44 @@ pub(in crate::store) fn prepare(json: &mut Value, ty: &StoredType) -> Result {
 /// Drops the values of retired keys, and gives each key that has no value its initial one.
 ///
 /// Says whether it dropped any.
-pub(super) fn restore(json: &mut Value, ty: &StoredType) -> bool {
+pub(super) fn restore(json: &mut Value, ty: &StoredType, structs: &[StoredStruct]) -> bool {
     let mut has_dropped = false;
-    match (ty, json) {
+    match (ty.when_set(), json) {
         (StoredType::List(item_type, _), Value::Array(items)) => {
             for item in items {
-                has_dropped |= restore(item, item_type);
+                has_dropped |= restore(item, item_type, structs);
             }
         }
-        (StoredType::Dict(keys, _), Value::Object(values)) => {
-            for key in keys {
-                has_dropped |= restore_key(values, key);
+        (StoredType::Map(key_type, value_type), Value::Object(entries)) => {
+            for value in entries.values_mut() {
+                has_dropped |= restore(value, value_type, structs);
             }
+            for (number, name) in later_items(key_type) {
+                rename(entries, name, &number.to_string());
+            }
+        }
+        (StoredType::Enum(items), json) => {
+            if let Some((number, _)) = items.later_items.iter().find(|(_, name)| *json == **name) {
+                *json = (*number).into();
+            }
+        }
+        (_, Value::Object(values)) if let Some(keys) = ty.keys(structs) => {
+            if keeps_unknown(ty, structs) {
+                unknown::put_in_later_fields(values, keys);
+            } else {
+                has_dropped |= values.remove(UNKNOWN_FIELDS).is_some();
+            }
+            for key in keys {
+                has_dropped |= restore_key(values, key, structs);
+            }
+            oust_rivals(values, keys);
         }
         _ => {}
     }
     has_dropped
 }
 
-fn restore_key(values: &mut Map<String, Value>, key: &Key) -> bool {
+fn restore_key(values: &mut Map<String, Value>, key: &Key, structs: &[StoredStruct]) -> bool {
     // Entities are numbered anew after a restart, so a stored address could name a stranger.
     if key.is_address {
         values.insert(key.name.clone(), 0.into());
@@ -64,7 +94,7 @@ fn restore_key(values: &mut Map<String, Value>, key: &Key) -> bool {
     if !key.label.is_retired
         && let Some(value) = values.get_mut(&key.name)
     {
-        return restore(value, &key.ty);
+        return restore(value, &key.ty, structs);
     }
     let has_dropped = values.remove(&key.name).is_some();
     let is_declared = !key.label.is_retired || key.is_transient;
@@ -72,117 +102,25 @@ fn restore_key(values: &mut Map<String, Value>, key: &Key) -> bool {
         // It may be older than some of its own keys.
         let mut initial = initial.clone();
         if !key.is_transient {
-            restore(&mut initial, &key.ty);
+            restore(&mut initial, &key.ty, structs);
         }
         values.insert(key.name.clone(), initial);
     }
     has_dropped
 }
 
-/// Copies the values of retired keys from `old`, which was stored before, into `new`.
-pub(super) fn carry(old: &Value, new: &mut Value, ty: &StoredType) {
-    match (ty, old, new) {
-        (StoredType::Dict(keys, _), Value::Object(old), Value::Object(new)) => {
-            for key in keys {
-                let Some(old_value) = old.get(&key.name) else { continue };
-                if let Some(new_value) = new.get_mut(&key.name) {
-                    carry(old_value, new_value, &key.ty);
-                } else if key.label.is_retired {
-                    new.insert(key.name.clone(), old_value.clone());
-                }
-            }
-        }
-        (StoredType::List(item_type, _), Value::Array(old), Value::Array(new)) => {
-            carry_items(old, new, item_type);
-        }
-        _ => {}
+fn later_items(ty: &StoredType) -> &[(i32, String)] {
+    if let StoredType::Enum(items) = ty { &items.later_items } else { &[] }
+}
+
+fn name_later_item(json: &mut Value, items: &StoredEnum) {
+    if let Some((_, name)) = items.later_items.iter().find(|(number, _)| *json == *number) {
+        *json = name.as_str().into();
     }
 }
 
-/// An item continues the old one that is equal to it or, failing that, one with the
-/// same first key. Its place says nothing: the list may have been sorted.
-fn carry_items(old: &[Value], new: &mut [Value], ty: &StoredType) {
-    let old_in_use = Vec::from_iter(old.iter().map(|item| in_use(item, ty)));
-    let mut is_free = vec![true; old.len()];
-    let mut unmatched = Vec::from_iter(new.iter_mut().map(|item| (in_use(item, ty), item)));
-    for likeness in [whole, first_key] {
-        let mut alike: HashMap<&Value, VecDeque<usize>> = HashMap::new();
-        for (at, in_use) in old_in_use.iter().enumerate().filter(|(at, _)| is_free[*at]) {
-            alike.entry(likeness(in_use, ty)).or_default().push_back(at);
-        }
-        unmatched.retain_mut(|(in_use, item)| {
-            let found = alike.get_mut(likeness(in_use, ty)).and_then(VecDeque::pop_front);
-            let Some(at) = found else { return true };
-            is_free[at] = false;
-            carry(&old[at], item, ty);
-            false
-        });
-    }
-}
-
-fn in_use(json: &Value, ty: &StoredType) -> Value {
-    let mut json = complete(Some(json), ty);
-    restore(&mut json, ty);
-    json
-}
-
-fn whole<'a>(json: &'a Value, _: &StoredType) -> &'a Value {
-    json
-}
-
-fn first_key<'a>(json: &'a Value, ty: &StoredType) -> &'a Value {
-    let StoredType::Dict(keys, _) = ty else { return &Value::Null };
-    keys.iter().find(|key| !key.label.is_retired).map_or(&Value::Null, |key| &json[&key.name])
-}
-
-/// `json` with a value for every key that is in use. With none, it is the zero of `ty`.
-pub(in crate::store) fn complete(json: Option<&Value>, ty: &StoredType) -> Value {
-    match (ty, json) {
-        (StoredType::List(item_type, _), Some(Value::Array(items))) => {
-            items.iter().map(|item| complete(Some(item), item_type)).collect()
-        }
-        (StoredType::Dict(_, true), None) => Value::Null,
-        (StoredType::Dict(keys, _), None | Some(Value::Object(_))) => {
-            let mut values = Map::new();
-            for key in keys.iter().filter(|key| !key.label.is_retired) {
-                let value = json.and_then(|dict| dict.get(&key.name));
-                values.insert(key.name.clone(), complete(value, &key.ty));
-            }
-            values.into()
-        }
-        (_, Some(json)) => json.clone(),
-        (StoredType::Integer(..), None) => 0.into(),
-        (StoredType::Float | StoredType::Double, None) => 0.0.into(),
-        (StoredType::List(item_type, size), None) => {
-            vec![complete(None, item_type); size.unwrap_or(0) as usize].into()
-        }
-        (StoredType::Text(_) | StoredType::ByteString(_) | StoredType::Bytes(_), None) => "".into(),
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use serde_json::json;
-
-    use super::*;
-    use crate::descriptor::tables::Label;
-
-    #[test]
-    fn an_equal_item_goes_before_one_with_the_same_first_key() {
-        let keys = ["id", "count", "luck"].map(|name| Key {
-            name: name.into(),
-            label: Label { is_retired: name == "luck", ..Label::new(name, None, &[]) },
-            ty: StoredType::Integer(0, 255),
-            is_transient: false,
-            initial: None,
-            is_address: false,
-            source: None,
-        });
-        let ty = StoredType::List(StoredType::Dict(keys.into(), false).into(), None);
-        let old = json!([{ "id": 1, "luck": 5 }, { "id": 1, "count": 2, "luck": 6 }]);
-        let mut new =
-            json!([{ "id": 2, "count": 0 }, { "id": 1, "count": 9 }, { "id": 1, "count": 0 }]);
-        carry(&old, &mut new, &ty);
-        assert_eq!(json!([new[0]["luck"], new[1]["luck"], new[2]["luck"]]), json!([null, 6, 5]));
+fn rename(entries: &mut Map<String, Value>, from: &str, to: &str) {
+    if let Some(value) = entries.remove(from) {
+        entries.insert(to.into(), value);
     }
 }

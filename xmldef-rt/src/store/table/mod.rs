@@ -1,12 +1,17 @@
 //! The table of one entity, joined to the entity's properties.
 
+mod carry;
 pub(super) mod clauses;
-pub(super) mod json;
+pub(super) mod convert;
+mod json;
 pub(super) mod scalar;
+pub(super) mod shape;
 mod type_check;
+mod unknown;
 pub(super) mod value;
 
 use std::collections::HashMap;
+use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use sea_query::{Expr, ExprTrait};
@@ -61,7 +66,7 @@ impl StoredTable {
         let descriptor = registry.descriptor();
         let Some(all) = &descriptor.entities else { return Vec::new() };
         let model = Model::new(descriptor);
-        let codec = XmldefBodyCodec::new(registry);
+        let codec = XmldefBodyCodec::with_unknown_fields(registry);
         let entities = all.definitions.iter().filter(|entity| !entity.is_component);
         let mut joined = Vec::new();
         for (entity, (schema, table)) in entities.zip(schema.tables.into_iter().zip(tables)) {
@@ -120,7 +125,7 @@ impl StoredTable {
         let stored = &self.columns[at];
         let mut json = stored.to_json(bytes).map_err(|error| self.locate(error, stored))?;
         if let Some(old) = retired_keys.get_mut(&at) {
-            json::carry(old, &mut json, &stored.column.ty);
+            carry::carry(old, &mut json, &stored.column.ty, &stored.column.structs);
             old.clone_from(&json);
         }
         Ok(value::to_sql(&json, &stored.column, self.database))
@@ -130,9 +135,18 @@ impl StoredTable {
     pub fn holds(&self, at: usize, bytes: &[u8]) -> Result<Expr> {
         let stored = &self.columns[at];
         let column = &stored.column;
-        let value = self.sql_value(at, bytes, &mut RetiredKeys::new())?;
-        let is_default = value == value::to_sql(&stored.default_json(), column, self.database);
-        let condition = clauses::holds(column, value, self.database);
+        let json = stored.to_json(bytes).map_err(|error| self.locate(error, stored))?;
+        let sql_value = |json: &Value| value::to_sql(json, column, self.database);
+        let key = |json: &Value| value::to_key(sql_value(json), column);
+        let is_default = key(&json) == key(&stored.default_json());
+        let mut condition = clauses::holds(column, sql_value(&json), self.database);
+        // An item was stored as its number for as long as it had no name.
+        if let StoredType::Enum(items) = column.ty.when_set()
+            && let Some(number) = items.number(&json)
+        {
+            condition =
+                condition.or(clauses::holds(column, sql_value(&number.into()), self.database));
+        }
         // A row that an older release made has NULL here, and loads as the default. But a unique
         // value must not find one of the many rows that were never given one.
         if is_default && !column.is_unique() {
@@ -154,7 +168,7 @@ impl StoredTable {
         {
             let mut json = held.clone().unwrap_or_else(|| stored.default_json());
             if let Some(held) = held
-                && json::restore(&mut json, &stored.column.ty)
+                && json::restore(&mut json, &stored.column.ty, &stored.column.structs)
             {
                 retired_keys.insert(at, held);
             }
@@ -196,6 +210,22 @@ impl StoredColumn {
         self.column.is_unique()
     }
 
+    /// What two encoded values have in common if a unique index takes them for one.
+    ///
+    /// It is none if any number of rows may have the value.
+    pub fn unique_key(&self, bytes: &Arc<[u8]>) -> Option<Arc<[u8]>> {
+        let is_unset = self.column.ty.is_optional() && bytes.is_empty();
+        if is_unset || !self.is_unique() {
+            return None;
+        }
+        if self.column.ignores_case()
+            && let Ok(Value::String(text)) = self.to_json(bytes)
+        {
+            return Some(value::fold_case(&text).as_bytes().into());
+        }
+        Some(bytes.clone())
+    }
+
     /// Whether the column's value is among the `changes` of its entity.
     pub fn is_among(&self, changes: &Changes<'_>) -> bool {
         match self.schema.origin {
@@ -222,7 +252,10 @@ impl StoredColumn {
 
     /// What NULL reads as.
     fn default_json(&self) -> Value {
-        self.schema.initial.clone().unwrap_or_else(|| json::complete(None, &self.column.ty))
+        match &self.schema.initial {
+            Some(initial) if !self.column.ty.is_optional() => initial.clone(),
+            _ => shape::complete(None, &self.column.ty, &self.column.structs),
+        }
     }
 
     fn to_json(&self, bytes: &[u8]) -> Result<Value> {
@@ -230,13 +263,14 @@ impl StoredColumn {
             Some(ty) => ty.decode(bytes).map_err(StoreError::refused)?.to_json(),
             None => scalar::float_json(pose_number(bytes).into()),
         };
-        json::prepare(&mut json, &self.column.ty)?;
+        json::prepare(&mut json, &self.column.ty, &self.column.structs)?;
         Ok(json)
     }
 
     fn to_bytes(&self, json: &Value) -> std::result::Result<Vec<u8>, String> {
         if let Some(ty) = &self.message_type {
-            return Ok(ty.read_json(json).map_err(|error| error.to_string())?.encode_to_vec());
+            let message = ty.read_json(json).map_err(|error| error.to_string())?;
+            return Ok(message.encode_to_vec());
         }
         let number = scalar::float(json, &StoredType::Float).ok_or("it is no number")?;
         Ok((number as f32).to_le_bytes().into())

@@ -3,14 +3,20 @@
 //! docs/migrations.md lists the forms for those who query by hand.
 
 use serde_json::Value;
+use unicase::UniCase;
 
 use super::scalar::{bytes, bytes_json, float, float_json};
+use super::shape::parse;
 use crate::descriptor::tables::sql::Database;
 use crate::descriptor::tables::{Column, ColumnType, StoredType};
 use crate::store::driver::value::SqlValue;
 
-/// A text that starts with this is no text itself, but goes on with the JSON of a value.
-pub(in crate::store) const ESCAPE: char = '\u{1}';
+/// A packed text that starts with this is no text itself, but goes on with the JSON of a value.
+const ESCAPE: char = '\u{1}';
+
+/// What a column of PostgreSQL holds for NUL, and for U+0001. Texts keep their order.
+const POSTGRES_NUL: &str = "\u{1}\u{1}";
+const POSTGRES_ESCAPE: &str = "\u{1}\u{2}";
 
 /// An index of SQLite takes the numbers 0 and -0 for one, so there the second is this text.
 pub(in crate::store) const SQLITE_NEGATIVE_ZERO: &str = "-0";
@@ -31,11 +37,15 @@ const MYSQL_STAND_INS: [(f64, f64); 4] = [
 /// The value for `column` of `json`, which is of its type.
 pub(in crate::store) fn to_sql(json: &Value, column: &Column, database: Database) -> SqlValue {
     let is_sqlite = database == Database::Sqlite;
-    match &column.ty {
-        ty if column.column_type == ColumnType::Packed => {
+    let ty = column.ty.when_set();
+    match ty {
+        _ if json.is_null() && column.ty.is_optional() => SqlValue::Null,
+        _ if column.column_type == ColumnType::Packed => {
             SqlValue::Text(if is_textual(ty) { escape(json) } else { json.to_string() })
         }
-        StoredType::Integer(..) => match json.as_i64() {
+        StoredType::Bool => SqlValue::Integer(i64::from(*json == true)),
+        StoredType::Enum(_) if let Some(name) = json.as_str() => SqlValue::Text(name.into()),
+        StoredType::Integer(..) | StoredType::Row(_) => match json.as_i64() {
             Some(number) if is_sqlite || column.column_type == ColumnType::Integer => {
                 SqlValue::Integer(number)
             }
@@ -43,7 +53,7 @@ pub(in crate::store) fn to_sql(json: &Value, column: &Column, database: Database
             _ => SqlValue::Text(format!("{:020}", json.as_u64().unwrap_or_default())),
         },
         StoredType::Float | StoredType::Double => {
-            let number = float(json, &column.ty).unwrap_or_default();
+            let number = float(json, ty).unwrap_or_default();
             let is_indexed = column.column_type == ColumnType::IndexedReal;
             if is_sqlite && number.is_nan() {
                 SqlValue::Text("NaN".into())
@@ -53,46 +63,65 @@ pub(in crate::store) fn to_sql(json: &Value, column: &Column, database: Database
                 SqlValue::Real(number)
             }
         }
-        StoredType::Text(_) if database == Database::Postgres => SqlValue::Text(escape(json)),
+        StoredType::Text(_) if database == Database::Postgres => {
+            let text = json.as_str().unwrap_or_default();
+            SqlValue::Text(text.replace(ESCAPE, POSTGRES_ESCAPE).replace('\0', POSTGRES_NUL))
+        }
         StoredType::Text(_) => SqlValue::Text(json.as_str().unwrap_or_default().into()),
         // So that `WHERE name = 'ann'` finds it.
         StoredType::ByteString(_) if is_sqlite && let Some(text) = json.as_str() => {
             SqlValue::Text(text.into())
         }
         StoredType::ByteString(_) | StoredType::Bytes(_) => {
-            SqlValue::Bytes(bytes(json, &column.ty).unwrap_or_default())
+            SqlValue::Bytes(bytes(json, ty).unwrap_or_default())
         }
-        StoredType::List(..) | StoredType::Dict(..) => SqlValue::Text(json.to_string()),
+        _ => SqlValue::Text(json.to_string()),
     }
 }
 
 /// The JSON of what `column` holds. What is not of its type is left for the caller to refuse.
 pub(super) fn from_sql(value: SqlValue, column: &Column, database: Database) -> Option<Value> {
     let is_packed = column.column_type == ColumnType::Packed;
-    let is_postgres_text =
-        database == Database::Postgres && matches!(column.ty, StoredType::Text(_));
+    let ty = column.ty.when_set();
+    let is_postgres_text = database == Database::Postgres && matches!(ty, StoredType::Text(_));
     let bytes = match value {
         SqlValue::Null => return None,
+        SqlValue::Integer(number) if *ty == StoredType::Bool => return Some((number != 0).into()),
         SqlValue::Integer(number) => return Some(number.into()),
         SqlValue::Real(number) => return Some(float_json(number)),
-        SqlValue::Text(text) if is_postgres_text || (is_packed && is_textual(&column.ty)) => {
-            return Some(unescape(text));
+        SqlValue::Text(text) if is_packed && is_textual(ty) => return Some(unescape(text)),
+        SqlValue::Text(text) if is_postgres_text => {
+            return Some(text.replace(POSTGRES_NUL, "\0").replace(POSTGRES_ESCAPE, "\u{1}").into());
         }
         SqlValue::Text(text) => text.into_bytes(),
         SqlValue::Bytes(bytes) => bytes,
     };
-    if is_textual(&column.ty) {
-        return Some(bytes_json(bytes, &column.ty));
+    if is_textual(ty) {
+        return Some(bytes_json(bytes, ty));
     }
     let text = String::from_utf8_lossy(&bytes);
-    let parsed = match column.ty {
+    let parsed = match ty {
         StoredType::Integer(..) if !is_packed => text.parse::<u64>().ok().map(Value::from),
+        StoredType::Enum(_) if !is_packed => text.parse::<i32>().ok().map(Value::from),
         StoredType::Float | StoredType::Double if text == SQLITE_NEGATIVE_ZERO => {
             Some(float_json(-0.0))
         }
-        _ => serde_json::from_str(&text).ok(),
+        _ => parse(&text),
     };
     Some(parsed.unwrap_or_else(|| text.into()))
+}
+
+/// `text` under Unicode's full case folding, which takes "Straße" and "STRASSE" for one.
+pub(in crate::store) fn fold_case(text: &str) -> String {
+    UniCase::new(text).to_folded_case()
+}
+
+/// What the index of `column` holds for `value`.
+pub(in crate::store) fn to_key(value: SqlValue, column: &Column) -> SqlValue {
+    match value {
+        SqlValue::Text(text) if column.ignores_case() => SqlValue::Text(fold_case(&text)),
+        value => value,
+    }
 }
 
 /// The number that MySQL holds for `number`, and whether that is one of the stand-ins.
@@ -109,7 +138,7 @@ pub(super) fn to_mysql_float(number: f64) -> (f64, bool) {
 /// The float for which MySQL holds `held`. `flag` is that of its column, if it has one.
 pub(super) fn from_mysql_float(held: f64, flag: Option<bool>, ty: &StoredType) -> f64 {
     let is_negative_zero = held == MYSQL_NEGATIVE_ZERO;
-    let is_stand_in = flag.unwrap_or(*ty == StoredType::Float && !is_negative_zero);
+    let is_stand_in = flag.unwrap_or(*ty.when_set() == StoredType::Float && !is_negative_zero);
     match MYSQL_STAND_INS.iter().find(|(_, stand_in)| held == *stand_in) {
         Some((odd, _)) if is_stand_in => *odd,
         _ if is_negative_zero => -0.0,
@@ -131,7 +160,7 @@ fn is_textual(ty: &StoredType) -> bool {
     matches!(ty, StoredType::Text(_) | StoredType::ByteString(_) | StoredType::Bytes(_))
 }
 
-/// A text with no NUL, which PostgreSQL cannot hold.
+/// A packed text with no NUL, which PostgreSQL cannot hold.
 fn escape(json: &Value) -> String {
     match json.as_str() {
         Some(text) if !text.contains('\0') && !text.starts_with(ESCAPE) => text.into(),

@@ -19,7 +19,7 @@ enum Mark {
     UncreatedRow(Moment),
     /// A value of a unique column is taken or given up.
     UniqueValue(usize, Arc<[u8]>),
-    /// A column that is not unique changes in some row.
+    /// A column changes in some row.
     Column(usize),
     Creation,
     Deletion,
@@ -69,11 +69,11 @@ impl Footprint {
         match &read.target {
             Target::Row(id) => self.has(table, Mark::Row(*id)),
             Target::NewRow(id) => self.has_creation(table) || self.has(table, Mark::Row(*id)),
-            Target::Matching(filter) if read.table.columns[filter.column].is_unique() => {
-                self.has(table, Mark::UniqueValue(filter.column, filter.value.clone()))
-            }
             Target::Matching(filter) => {
-                rows_come_or_go || self.has(table, Mark::Column(filter.column))
+                match read.table.columns[filter.column].unique_key(&filter.value) {
+                    Some(key) => self.has(table, Mark::UniqueValue(filter.column, key)),
+                    None => rows_come_or_go || self.has(table, Mark::Column(filter.column)),
+                }
             }
             Target::All => rows_come_or_go,
         }
@@ -97,11 +97,11 @@ fn marks(Operation { row, action }: &Operation) -> Vec<Mark> {
         marks.push(Mark::Row(state.id));
     }
     let mut mark_column = |at: usize, snapshots: &[&Snapshot]| {
-        if !row.table.columns[at].is_unique() {
-            return marks.push(Mark::Column(at));
-        }
+        marks.push(Mark::Column(at));
         for value in snapshots.iter().filter_map(|snapshot| snapshot.get(at)) {
-            marks.push(Mark::UniqueValue(at, value.clone()));
+            if let Some(key) = row.table.columns[at].unique_key(value) {
+                marks.push(Mark::UniqueValue(at, key));
+            }
         }
     };
     match action {

@@ -1,15 +1,18 @@
 //! The steps for the columns and indexes of one table.
 
+use std::sync::Arc;
+
+use super::limits::{RowSpace, TableLimits, own_type};
 use super::members::{Matcher, OldMembers};
 use super::risk::{RiskKind, StoredValues};
 use super::step::Step;
 use super::types::TypeChange;
-use super::width::{RowSpace, RowWidth, own_type};
 use crate::tables::catalog::Table;
 use crate::tables::column::{Column, ColumnIndex, ColumnType};
 use crate::tables::label::Label;
 use crate::tables::names::{Names, PACKED, ROWID_ALIASES};
 use crate::tables::schema::{ColumnSchema, TableSchema};
+use crate::tables::stored_type::StoredType;
 
 /// What the planning of one table comes to.
 #[derive(Default)]
@@ -20,6 +23,8 @@ pub(super) struct TablePlan {
     pub cleanup: Vec<Step>,
     /// The old columns that are to hold no value twice.
     pub newly_unique: Vec<Column>,
+    /// The old columns that are to hold no text twice, whatever its letter case.
+    pub newly_caseless: Vec<Column>,
     /// The places of the unique columns that are added.
     pub added_unique: Vec<String>,
     /// The old columns whose NULLs get the value that they have read as.
@@ -31,7 +36,7 @@ pub(super) struct TablePlanner<'a> {
     /// The name that the table has while its steps run.
     table: &'a str,
     schema: &'a TableSchema,
-    width: RowWidth,
+    limits: TableLimits,
     column_names: Names,
     index_names: &'a mut Names,
     matcher: &'a mut Matcher,
@@ -47,14 +52,14 @@ impl<'a> TablePlanner<'a> {
     pub fn new(
         table: &'a str,
         schema: &'a TableSchema,
-        width: RowWidth,
+        limits: TableLimits,
         index_names: &'a mut Names,
         matcher: &'a mut Matcher,
     ) -> Self {
         Self {
             table,
             schema,
-            width,
+            limits,
             column_names: Names::of_table(),
             index_names,
             matcher,
@@ -66,7 +71,7 @@ impl<'a> TablePlanner<'a> {
     }
 
     pub fn create(mut self) -> TablePlan {
-        let mut space = RowSpace::new(self.width, &[], self.schema.columns.iter());
+        let mut space = RowSpace::new(self.limits, &[], self.schema.columns.iter());
         for schema in &self.schema.columns {
             let column = self.new_column(schema, schema.label.clone(), space.add(schema));
             self.plan.columns.push(column);
@@ -88,12 +93,17 @@ impl<'a> TablePlanner<'a> {
         }
         let values_of = |at: usize| StoredValues {
             table: old.name.clone(),
-            column: Some(old.columns[at].clone()),
+            column: Some(Arc::new(old.columns[at].clone())),
             ..StoredValues::default()
         };
         let schema = self.schema;
         let labels = old.columns.iter().map(|column| &column.label).collect();
-        let old_members = OldMembers { parent: &schema.label.spelling, labels, values: &values_of };
+        let old_members = OldMembers {
+            parent: &schema.label.spelling,
+            is_native: schema.is_native,
+            labels,
+            values: &values_of,
+        };
         let new_labels = Vec::from_iter(schema.columns.iter().map(|column| &column.label));
         let matches = self.matcher.match_members(&old_members, &new_labels);
 
@@ -104,7 +114,7 @@ impl<'a> TablePlanner<'a> {
         }
         let sources = schema.columns.iter().zip(&matches.new);
         let added = sources.filter(|(_, (source, _))| source.is_none()).map(|(column, _)| column);
-        let mut space = RowSpace::new(self.width, &old.columns, added);
+        let mut space = RowSpace::new(self.limits, &old.columns, added);
         for (schema, (source, label)) in schema.columns.iter().zip(matches.new) {
             let column = match source {
                 Some(at) => {
@@ -119,13 +129,7 @@ impl<'a> TablePlanner<'a> {
     }
 
     fn finish(mut self) -> TablePlan {
-        for (column, schema) in self.plan.columns.iter_mut().zip(&self.schema.columns) {
-            if schema.is_indexed && column.index.is_none() {
-                let name = self.index_names.claim(&format!("{}_by_{}", self.table, column.name));
-                column.index = Some(ColumnIndex { name, is_unique: schema.is_unique });
-                self.plan.steps.push(Step::CreateIndex(self.table.into(), column.clone()));
-            }
-        }
+        self.add_indexes();
         self.plan.columns.append(&mut self.kept);
         for column in self.dropped {
             self.plan.cleanup.push(Step::DropColumn(self.table.into(), column));
@@ -133,10 +137,38 @@ impl<'a> TablePlanner<'a> {
         self.plan
     }
 
+    /// Where a table has no room for all, the unique ones go first, and then those that it has.
+    fn add_indexes(&mut self) {
+        let mut columns = std::mem::take(&mut self.plan.columns);
+        let unique = self.schema.columns.iter().filter(|schema| schema.is_unique).count();
+        let mut room = self.limits.max_indexes.saturating_sub(unique);
+        for column in &mut columns {
+            match &column.index {
+                Some(index) if index.is_unique => {}
+                Some(index) if !index.is_omitted && room > 0 => room -= 1,
+                _ => self.drop_index(column),
+            }
+        }
+        for (column, schema) in columns.iter_mut().zip(&self.schema.columns) {
+            if !schema.is_indexed || column.index.is_some() {
+                continue;
+            }
+            let is_omitted = !schema.is_unique && room == 0;
+            let mut name = String::new();
+            if !is_omitted {
+                name = self.index_names.claim(&format!("{}_by_{}", self.table, column.name));
+                room -= usize::from(!schema.is_unique);
+            }
+            column.index = Some(ColumnIndex { name, is_unique: schema.is_unique, is_omitted });
+            if !is_omitted {
+                self.plan.steps.push(Step::CreateIndex(self.table.into(), column.clone()));
+            }
+        }
+        self.plan.columns = columns;
+    }
+
     fn new_column(&mut self, schema: &ColumnSchema, label: Label, kind: ColumnType) -> Column {
-        let name = self.column_names.claim(&schema.name);
-        let initial = Some(schema.initial_or_blank());
-        Column { name, label, ty: schema.ty.clone(), column_type: kind, index: None, initial }
+        declared_column(self.column_names.claim(&schema.name), schema, label, kind)
     }
 
     fn add(&mut self, schema: &ColumnSchema, label: Label, kind: ColumnType) -> Column {
@@ -144,7 +176,8 @@ impl<'a> TablePlanner<'a> {
         self.add_column(&column);
         let initial = schema.initial.clone();
         self.plan.steps.push(Step::Fill(self.table.into(), column.clone(), initial));
-        if schema.is_unique {
+        let starts_unset = schema.ty.is_optional() && schema.initial.is_none();
+        if schema.is_unique && !starts_unset {
             let place = format!("{}.{}", self.schema.label.spelling, column.label.spelling);
             self.plan.added_unique.push(place);
         }
@@ -170,25 +203,26 @@ impl<'a> TablePlanner<'a> {
         space: &mut RowSpace,
     ) -> Column {
         let place = format!("{}.{}", self.schema.label.spelling, label.spelling);
-        let mut ty = schema.ty.clone();
-        let mut change = TypeChange::new(self.matcher);
-        change.compare_column(&old.ty, &mut ty, &place, values);
+        let mut new = declared_column(old.name.clone(), schema, label, old.column_type);
+        let change = TypeChange::new(self.matcher, old, &mut new, &place, values);
         let is_lossy = change.is_lossy;
         let suits = match old.column_type {
             ColumnType::Packed => !schema.is_indexed,
             column_type => column_type == own_type(schema),
         };
         let needs_successor = change.rewrites || is_lossy || !suits;
-        let is_renamed = !old.label.spelling.eq_ignore_ascii_case(&label.spelling);
+        let is_renamed = !old.label.spelling.eq_ignore_ascii_case(&new.label.spelling);
         self.check_uniqueness(old, schema, place);
         // A successor is written anew, with the values that its missing keys have read as.
         if !needs_successor {
-            ty.keep_initials(&old.ty);
+            new.keep_initials(old);
         }
         let initial = schema.initial_or_blank();
         // A unique index does not see the value that NULL reads as.
         let becomes_unique = schema.is_unique && !old.is_unique();
-        if old.needs_settling(&initial) || becomes_unique {
+        // One name may now be that of another item.
+        let has_new_items = needs_successor && matches!(old.ty, StoredType::Enum(_));
+        if old.needs_settling(&initial) || becomes_unique || (has_new_items && !old.is_unique()) {
             self.plan.to_settle.push(old.clone());
         }
 
@@ -198,7 +232,7 @@ impl<'a> TablePlanner<'a> {
         if needs_successor || !keeps_index {
             self.drop_index(&mut old);
         }
-        let mut new = Column { label, ty, initial: Some(initial), ..old.clone() };
+        new.index.clone_from(&old.index);
         if needs_successor {
             new.column_type = space.add_successor(schema);
             self.replace(old, &mut new, schema, is_renamed, is_lossy);
@@ -210,7 +244,9 @@ impl<'a> TablePlanner<'a> {
     }
 
     fn check_uniqueness(&mut self, old: &Column, schema: &ColumnSchema, place: String) {
-        if schema.is_unique && !old.is_unique() {
+        if schema.is_unique && schema.ignores_case && !(old.is_unique() && old.ignores_case()) {
+            self.plan.newly_caseless.push(old.clone());
+        } else if schema.is_unique && !old.is_unique() {
             self.plan.newly_unique.push(old.clone());
         }
         if old.is_unique() && !schema.is_unique && self.matcher.rollback_to.is_some() {
@@ -244,10 +280,10 @@ impl<'a> TablePlanner<'a> {
     }
 
     fn drop_index(&mut self, column: &mut Column) {
-        if column.index.is_some() {
+        if column.index.as_ref().is_some_and(|index| !index.is_omitted) {
             self.plan.steps.push(Step::DropIndex(self.table.into(), column.clone()));
-            column.index = None;
         }
+        column.index = None;
     }
 
     fn rename(&mut self, column: &mut Column, name: String) {
@@ -277,6 +313,20 @@ impl<'a> TablePlanner<'a> {
             }
         }
         self.plan.columns = columns;
+    }
+}
+
+/// The column for `schema`, with no index yet.
+fn declared_column(name: String, schema: &ColumnSchema, label: Label, kind: ColumnType) -> Column {
+    Column {
+        name,
+        label,
+        ty: schema.ty.clone(),
+        structs: schema.structs.clone(),
+        is_native: schema.is_native,
+        column_type: kind,
+        index: None,
+        initial: Some(schema.initial_or_blank()),
     }
 }
 

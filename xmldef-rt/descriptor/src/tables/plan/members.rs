@@ -34,6 +34,8 @@ pub(super) struct Matches {
 /// The old members of the thing at `parent`.
 pub(super) struct OldMembers<'a> {
     pub parent: &'a str,
+    /// Whether a module declares the new thing, so that advice is in its words.
+    pub is_native: bool,
     pub labels: Vec<&'a Label>,
     /// Where a database has the values of the member at a position.
     pub values: &'a dyn Fn(usize) -> StoredValues,
@@ -71,7 +73,9 @@ impl Matcher {
             };
             let old_label = old.labels[pair.old];
             self.check_pair(old, &in_use, label, pair);
-            if let Some(namesake) = in_use.get(&*label.spelling) {
+            if pair.kind != PairKind::SameId
+                && let Some(namesake) = in_use.get(&*label.spelling)
+            {
                 displaced_by.insert(*namesake, (&old_label.spelling, pair.kind));
             }
             matches.new.push((Some(pair.old), old_label.changed_to(label, self.migration)));
@@ -109,9 +113,10 @@ impl Matcher {
             (None, Some(pair)) => (RiskKind::Revived, &old.labels[pair.old].spelling),
             (None, None) => return,
         };
+        let identity = if label.id.is_some() { "id" } else { "name" };
         let reason = format!(
             "`{name}` went out of use, and its values from before that would be loaded again; \
-             to start afresh, choose another name"
+             to start afresh, choose another {identity}"
         );
         let values = pair.map(|pair| (old.values)(pair.old));
         self.add_risk(kind, old.place(&label.spelling), reason, values);
@@ -188,10 +193,16 @@ impl Matcher {
         // The tag names a property without its slot, and a pose as a whole.
         let is_pose = name.starts_with('<');
         let tag = if is_pose { "position" } else { name.rsplit('.').next().unwrap_or(name) };
-        let reason = format!(
-            "its stored values would no longer be loaded; for a rename use <RenamedFrom>, and to \
-             give them up <Retired>{tag}</Retired>"
-        );
+        let advice = match old.labels[at].id {
+            Some(id) if old.is_native => format!("to give them up, write <reserved id=\"{id}\"/>"),
+            _ if old.is_native => format!(
+                "for a rename use `renamedFrom`, and to give them up <reserved name=\"{tag}\"/>"
+            ),
+            _ => format!(
+                "for a rename use <RenamedFrom>, and to give them up <Retired>{tag}</Retired>"
+            ),
+        };
+        let reason = format!("its stored values would no longer be loaded; {advice}");
         self.add_risk(RiskKind::Removed, place, reason, Some((old.values)(at)));
     }
 }

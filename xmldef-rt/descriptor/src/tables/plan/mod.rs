@@ -4,21 +4,21 @@
 //! dropped only at the very end, if that is sure to hold them all. So every step can be undone.
 
 mod columns;
+mod limits;
 mod members;
 pub(super) mod pairing;
 pub(super) mod risk;
 pub(super) mod step;
 mod types;
-mod width;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use self::columns::{TablePlan, TablePlanner};
-use self::members::{Matcher, OldMembers};
+pub use self::limits::TableLimits;
+use self::members::{Matcher, Matches, OldMembers};
 use self::risk::{Risk, StoredValues};
 use self::step::Step;
 use self::types::TypeChange;
-pub use self::width::RowWidth;
 use super::catalog::{Catalog, Table};
 use super::column::Column;
 use super::label::Label;
@@ -41,6 +41,10 @@ pub struct Plan {
     pub out_of_use: Vec<String>,
     /// The old tables and columns that are to hold no value twice.
     pub newly_unique: Vec<(String, Column)>,
+    /// The old tables and columns that are to hold no text twice, whatever its letter case.
+    pub newly_caseless: Vec<(String, Column)>,
+    /// The entities whose tables the database cannot hold, each with the reason.
+    pub excesses: Vec<(String, String)>,
     /// The old tables that gain a unique column, with the place of that. All their rows would have
     /// one value there.
     pub added_unique: Vec<(String, String)>,
@@ -50,7 +54,7 @@ pub struct Plan {
 
 impl Plan {
     /// The migration of a database that has the `held` tables to `schema`.
-    pub fn new(held: &Catalog, schema: &DatabaseSchema, width: RowWidth) -> Self {
+    pub fn new(held: &Catalog, schema: &DatabaseSchema, limits: TableLimits) -> Self {
         let migration = if held.tables.is_empty() { 0 } else { held.history.migration + 1 };
         let matcher = Matcher {
             migration,
@@ -67,13 +71,40 @@ impl Plan {
         };
         catalog.history.record(schema, migration);
         let plan = Self { catalog, ..Self::default() };
-        Planner { plan, width, names: taken_names(held), matcher }.run(held, schema)
+        Planner { plan, limits, names: taken_names(held), matcher }.run(held, schema)
     }
 }
 
 /// Ties each key of `new` to the key of `old` whose values it gets, as a [`Plan`] does.
-pub fn link_keys(old: &StoredType, new: &mut StoredType) {
-    TypeChange::new(&mut Matcher::default()).compare_column(old, new, "", &StoredValues::default());
+pub fn link_keys(old: &Column, new: &mut Column) {
+    TypeChange::new(&mut Matcher::default(), old, new, "", &StoredValues::default());
+}
+
+/// The `held` tables, in which each `row[T]` names its entity as the new schema does.
+fn with_new_row_targets(held: &[Table], matches: &Matches) -> Vec<Table> {
+    let mut targets = HashMap::new();
+    // Rows of a table that is given up must not pass for those of one that takes its name.
+    for (_, label) in &matches.new {
+        targets.insert(label.spelling.clone(), format!("former {}", label.spelling));
+    }
+    for (source, label) in &matches.new {
+        let Some(old) = source.map(|at| &held[at].label) else { continue };
+        let is_namesake = |other: &Table| other.label.stored_name() == Some(&old.spelling);
+        if !old.is_retired || !held.iter().any(is_namesake) {
+            targets.insert(old.spelling.clone(), label.spelling.clone());
+        }
+    }
+    let mut tables = held.to_vec();
+    for column in tables.iter_mut().flat_map(|table| &mut table.columns) {
+        column.visit_types(&mut |ty| {
+            if let StoredType::Row(entity) = ty
+                && let Some(target) = targets.get(entity)
+            {
+                entity.clone_from(target);
+            }
+        });
+    }
+    tables
 }
 
 fn taken_names(held: &Catalog) -> Names {
@@ -89,7 +120,7 @@ fn taken_names(held: &Catalog) -> Names {
 
 struct Planner {
     plan: Plan,
-    width: RowWidth,
+    limits: TableLimits,
     /// The names of tables and indexes.
     names: Names,
     matcher: Matcher,
@@ -102,18 +133,23 @@ impl Planner {
             ..StoredValues::default()
         };
         let labels = held.tables.iter().map(|table| &table.label).collect();
-        let old_members = OldMembers { parent: "", labels, values: &values_of };
+        let is_native = schema.tables.iter().all(|table| table.is_native);
+        let old_members = OldMembers { parent: "", is_native, labels, values: &values_of };
         let new_labels = Vec::from_iter(schema.tables.iter().map(|table| &table.label));
         let matches = self.matcher.match_members(&old_members, &new_labels);
+        let old_tables = with_new_row_targets(&held.tables, &matches);
         for (schema, (source, label)) in schema.tables.iter().zip(matches.new) {
+            if let Some(reason) = limits::excess(self.limits, &schema.columns) {
+                self.plan.excesses.push((schema.name.clone(), reason));
+            }
             let table = match source {
-                Some(at) => self.alter(&held.tables[at], schema, label),
+                Some(at) => self.alter(&old_tables[at], schema, label),
                 None => self.create(schema, label),
             };
             self.plan.catalog.tables.push(table);
         }
         for (at, label) in matches.retired {
-            self.plan.catalog.tables.push(Table { label, ..held.tables[at].clone() });
+            self.plan.catalog.tables.push(Table { label, ..old_tables[at].clone() });
         }
         Plan { risks: self.matcher.risks, out_of_use: self.matcher.out_of_use, ..self.plan }
     }
@@ -138,6 +174,9 @@ impl Planner {
         for column in plan.newly_unique {
             self.plan.newly_unique.push((old.name.clone(), column));
         }
+        for column in plan.newly_caseless {
+            self.plan.newly_caseless.push((old.name.clone(), column));
+        }
         for place in plan.added_unique {
             self.plan.added_unique.push((old.name.clone(), place));
         }
@@ -156,7 +195,7 @@ impl Planner {
     }
 
     fn table_planner<'a>(&'a mut self, name: &'a str, schema: &'a TableSchema) -> TablePlanner<'a> {
-        TablePlanner::new(name, schema, self.width, &mut self.names, &mut self.matcher)
+        TablePlanner::new(name, schema, self.limits, &mut self.names, &mut self.matcher)
     }
 
     fn new_stamp(&mut self) -> i64 {

@@ -16,6 +16,8 @@ pub struct Pair {
 /// What ties a new entity, property or key to an old one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum PairKind {
+    /// They are fields of a struct, and have one id.
+    SameId,
     /// They have one name.
     SameName,
     /// The new one has a `<RenamedFrom>` with the name of the old one.
@@ -42,6 +44,7 @@ pub(super) fn pair_stored(
     is_given_up: &dyn Fn(&str) -> bool,
 ) -> Vec<Option<Pair>> {
     let mut pairing = Pairing::new(old, new);
+    pairing.pair_by_id();
     if let Some(migration) = rollback_to {
         pairing.pair_by_history(migration);
     }
@@ -67,6 +70,19 @@ impl<'a> Pairing<'a> {
             by_name.entry(label.spelling.as_str()).or_default().push(at);
         }
         Self { old, new, by_name, is_taken: vec![false; old.len()], pairs: vec![None; new.len()] }
+    }
+
+    fn pair_by_id(&mut self) {
+        let mut by_id: HashMap<u32, Vec<usize>> = HashMap::new();
+        for (at, label) in self.old.iter().enumerate() {
+            if let Some(id) = label.id {
+                by_id.entry(id).or_default().push(at);
+            }
+        }
+        for (at, label) in self.new.iter().enumerate() {
+            let candidates = label.id.and_then(|id| by_id.get(&id)).into_iter().flatten();
+            self.join(at, self.best_free(candidates.copied()), PairKind::SameId);
+        }
     }
 
     fn pair_by_history(&mut self, migration: u32) {
@@ -135,9 +151,9 @@ impl<'a> Pairing<'a> {
     }
 
     fn join(&mut self, new: usize, old: Option<usize>, kind: PairKind) {
-        if let Some(old) = old
-            && self.pairs[new].is_none()
-        {
+        let Some(old) = old else { return };
+        let has_other_id = self.old[old].id.zip(self.new[new].id).is_some_and(|(a, b)| a != b);
+        if self.pairs[new].is_none() && !self.is_taken[old] && !has_other_id {
             self.is_taken[old] = true;
             self.pairs[new] = Some(Pair { old, kind });
         }

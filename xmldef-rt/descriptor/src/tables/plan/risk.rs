@@ -1,7 +1,9 @@
 //! How a migration could lose values, or give a property the wrong ones.
 
+use std::sync::Arc;
+
 use crate::tables::column::Column;
-use crate::tables::stored_type::StoredType;
+use crate::tables::stored_type::{StoredStruct, StoredType};
 
 /// One way in which a migration could cost values.
 #[derive(Clone, Debug)]
@@ -21,6 +23,9 @@ pub struct Risk {
 pub enum RiskKind {
     /// The new type does not hold every value of the old one.
     Narrowed,
+    /// An enum loses a number, or a property moves between a `.def` file and a module, and the new
+    /// type does not hold every value of the old one.
+    Recast,
     /// Something is no longer stored, and no `<Retired>` says so.
     Removed,
     /// A name that `<Retired>` gave up is stored again.
@@ -42,10 +47,12 @@ pub enum RiskKind {
 impl RiskKind {
     /// Whether it needs no consent where the database holds no such value.
     pub fn is_harmless_without_values(self) -> bool {
-        matches!(
-            self,
-            Self::Removed | Self::Returned | Self::Revived | Self::LateRename | Self::UnknownKey
-        )
+        match self {
+            Self::Recast | Self::Removed | Self::Returned | Self::Revived => true,
+            Self::LateRename | Self::UnknownKey => true,
+            Self::Narrowed | Self::RestoredRename | Self::ReversedRename => false,
+            Self::UniqueDropped => false,
+        }
     }
 }
 
@@ -55,18 +62,24 @@ pub struct StoredValues {
     /// The name of the table.
     pub table: String,
     /// The column, or none for whole rows.
-    pub column: Option<Column>,
+    pub column: Option<Arc<Column>>,
     /// The way into the column's JSON.
     pub path: Vec<PathStep>,
     /// If it is given, only the values that do not fit are at stake.
     pub narrowing: Option<Narrowing>,
+    /// If it is given, only the enum's item with this number and name is at stake.
+    pub item: Option<(i32, String)>,
 }
 
 /// One step into a JSON value.
 #[derive(Clone, Debug)]
 pub enum PathStep {
-    /// To each item of an array.
+    /// To each value, at any depth, of the column's struct at this position. It is a first step.
+    Struct(usize),
+    /// To each item of an array, or each value of a map.
     Items,
+    /// To each key of a map, whose type this is.
+    MapKeys(StoredType),
     /// To the value of this key.
     Key(String),
 }
@@ -80,11 +93,16 @@ pub struct Narrowing {
     pub to: StoredType,
     /// The new type of the whole column.
     pub column_to: StoredType,
+    /// The structs that the new types name.
+    pub structs_to: Arc<[StoredStruct]>,
 }
 
 impl StoredValues {
     pub(in crate::tables) fn inside(&self, step: PathStep) -> Self {
         let mut inner = self.clone();
+        if matches!(step, PathStep::Struct(_)) {
+            inner.path.clear();
+        }
         inner.path.push(step);
         inner
     }
