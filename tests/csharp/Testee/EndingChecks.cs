@@ -4,7 +4,7 @@ using System.Threading;
 using System.Threading.Tasks;
 using Tests.Realm;
 using Tests.Realm.Entities;
-using Tests.Realm.Runtime;
+using Xmldef.Runtime;
 
 /// <summary>What becomes of waiting calls and of replicas when a connection ends.</summary>
 sealed class EndingChecks

@@ -8,68 +8,37 @@ using Tests.Net.Arena;
 using Xmldef.Runtime;
 
 /// <summary>The client of the transcripts whose schema is <c>net</c>.</summary>
-sealed class NetPlayer : XmldefHandlerBase
+sealed class NetPlayer : TranscriptPlayer
 {
     readonly Dictionary<string, CancellationTokenSource> _requests = new Dictionary<string, CancellationTokenSource>();
-    readonly Replay _replay;
     readonly GatewayClient _client;
 
-    public NetPlayer(Replay replay)
+    public NetPlayer(Replay replay) : base(replay)
     {
-        _replay = replay;
-        _client = new GatewayClient(replay.Transport, this, new XmldefOptions { Dispatcher = replay.Dispatcher, OnError = replay.ReportError });
+        _client = new GatewayClient(replay.Transport, new Handler(replay), Options);
         _client.Refused += (route, status) => replay.Report($"send refused {route} {Describe(status)}");
     }
 
-    public override void OnArenaNote(Text note) => _replay.Report($"handler Arena.note {note.Text_}");
+    protected override XmldefClient Client => _client;
 
-    public override Task<Text> OnArenaEcho(Text request, CancellationToken cancellation)
+    protected override void Obey(string verb, string rest)
     {
-        _replay.Report($"handler Arena.echo {request.Text_}");
-        return Task.FromResult(new Text { Text_ = request.Text_.ToUpperInvariant() });
-    }
-
-    public override async IAsyncEnumerable<Number> OnArenaTally(Number last, [EnumeratorCancellation] CancellationToken cancellation)
-    {
-        _replay.Report($"handler Arena.tally {last.Value}");
-        await Task.Yield();
-        if (last.Value == 0) throw new XmldefDeclaredException<Denied>(Denied.Banned);
-        for (uint value = 1; value <= last.Value; value++) yield return new Number { Value = value };
-    }
-
-    public void Obey(string order)
-    {
-        switch (Replay.TakeWord(ref order))
+        switch (verb)
         {
-            case "connect":
-                _ = ConnectAsync();
-                break;
-            case "close":
-                _ = _client.CloseAsync(order);
-                break;
             case "send":
-                Check.Equal(Replay.TakeWord(ref order), "Arena.note");
-                _client.SendArenaNote(new Text { Text_ = order });
+                Check.Equal(Replay.TakeWord(ref rest), "Arena.note");
+                _client.SendArenaNote(new Text { Text_ = rest });
                 break;
             case "call":
             case "open":
-                _ = RequestAsync(order);
+                _ = RequestAsync(rest);
                 break;
             case "cancel":
-                _requests[order].Cancel();
+                _requests[rest].Cancel();
                 break;
             default:
-                throw new FormatException("there is no such order");
+                throw Unknown(verb);
         }
-    }
-
-    static string Describe(XmldefStatusException status) => Replay.Describe((uint)status.Code, status.Reason);
-
-    async Task ConnectAsync()
-    {
-        await _client.ConnectAsync();
-        _replay.Report($"connection open {_client.ServerVersion}");
-        _replay.Report($"connection closed {Describe(await _client.Closed)}");
     }
 
     async Task RequestAsync(string request)
@@ -81,19 +50,19 @@ sealed class NetPlayer : XmldefHandlerBase
         try
         {
             if (route == "Arena.count") await CountAsync(label, uint.Parse(request), source.Token);
-            else _replay.Report($"{label} done {(await CallAsync(route, new Text { Text_ = request }, source.Token)).Text_}");
+            else Replay.Report($"{label} done {(await CallAsync(route, new Text { Text_ = request }, source.Token)).Text_}");
         }
         catch (XmldefDeclaredException<Denied> failure)
         {
-            _replay.Report($"{label} failed {failure.Error.ToString()}");
+            Replay.Report($"{label} failed {failure.Error.ToString()}");
         }
         catch (XmldefStatusException status)
         {
-            _replay.Report($"{label} status {Describe(status)}");
+            Replay.Report($"{label} status {Describe(status)}");
         }
         catch (Exception error) when (!source.IsCancellationRequested)
         {
-            _replay.ReportError(error);
+            Replay.ReportError(error);
         }
     }
 
@@ -109,8 +78,31 @@ sealed class NetPlayer : XmldefHandlerBase
     {
         await foreach (Number item in _client.StreamArenaCountAsync(new Number { Value = count }, cancellation))
         {
-            _replay.Report($"{label} item {item.Value}");
+            Replay.Report($"{label} item {item.Value}");
         }
-        _replay.Report($"{label} done");
+        Replay.Report($"{label} done");
+    }
+
+    sealed class Handler : XmldefHandlerBase
+    {
+        readonly Replay _replay;
+
+        public Handler(Replay replay) => _replay = replay;
+
+        public override void OnArenaNote(Text note) => _replay.Report($"handler Arena.note {note.Text_}");
+
+        public override Task<Text> OnArenaEcho(Text request, CancellationToken cancellation)
+        {
+            _replay.Report($"handler Arena.echo {request.Text_}");
+            return Task.FromResult(new Text { Text_ = request.Text_.ToUpperInvariant() });
+        }
+
+        public override async IAsyncEnumerable<Number> OnArenaTally(Number last, [EnumeratorCancellation] CancellationToken cancellation)
+        {
+            _replay.Report($"handler Arena.tally {last.Value}");
+            await Task.Yield();
+            if (last.Value == 0) throw new XmldefDeclaredException<Denied>(Denied.Banned);
+            for (uint value = 1; value <= last.Value; value++) yield return new Number { Value = value };
+        }
     }
 }

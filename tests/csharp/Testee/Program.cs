@@ -16,6 +16,7 @@ static class Program
             case "refusals": RefusalChecks.Run(int.Parse(arguments[1])); break;
             case "frames": FrameChecks.Run().GetAwaiter().GetResult(); break;
             case "endings": EndingChecks.Run(); break;
+            case "asks": AskChecks.Run(); break;
             case "transcripts": Replay.Run(arguments.AsSpan(1).ToArray()); break;
             default: throw new ArgumentException(arguments[0]);
         }

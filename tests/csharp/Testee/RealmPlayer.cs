@@ -1,44 +1,29 @@
 using System;
-using System.Threading.Tasks;
 using Tests.Realm;
 using Tests.Realm.Entities;
 using Tests.Realm.Market;
-using Tests.Realm.Runtime;
+using Xmldef.Runtime;
 
 /// <summary>The client of the transcripts whose schema is <c>realm</c>.</summary>
-sealed class RealmPlayer
+sealed class RealmPlayer : TranscriptPlayer
 {
-    readonly Replay _replay;
     readonly GatewayClient _client;
 
-    public RealmPlayer(Replay replay)
+    public RealmPlayer(Replay replay) : base(replay)
     {
-        _replay = replay;
-        _client = new GatewayClient(replay.Transport, null, new XmldefOptions { Dispatcher = replay.Dispatcher, OnError = replay.ReportError });
+        _client = new GatewayClient(replay.Transport, null, Options);
         _client.Pushed += (_, push) => replay.Report($"handler Market.offer {((Offer)push).Price}");
         _client.Entities.Entered += Watch;
         _client.Entities.Refused += call => replay.Report($"entity {call.EntityId} refused {call.Method ?? "?"} {(int)call.Reason}");
     }
 
-    public void Obey(string order)
-    {
-        switch (Replay.TakeWord(ref order))
-        {
-            case "connect":
-                _ = ConnectAsync();
-                break;
-            case "close":
-                _ = _client.CloseAsync(order);
-                break;
-            case "entity":
-                Check.Equal(Call(order), true);
-                break;
-            default:
-                throw new FormatException("there is no such order");
-        }
-    }
+    protected override XmldefClient Client => _client;
 
-    static string Describe(XmldefStatusException status) => Replay.Describe((uint)status.Code, status.Reason);
+    protected override void Obey(string verb, string rest)
+    {
+        if (verb != "entity") throw Unknown(verb);
+        Check.Equal(Call(rest), true);
+    }
 
     static string InSteps(XmldefReplica replica)
     {
@@ -60,20 +45,6 @@ sealed class RealmPlayer
         _ => property.ToString(),
     };
 
-    async Task ConnectAsync()
-    {
-        try
-        {
-            await _client.ConnectAsync();
-            _replay.Report($"connection open {_client.ServerVersion}");
-            _replay.Report($"connection closed {Describe(await _client.Closed)}");
-        }
-        catch (XmldefStatusException refusal)
-        {
-            _replay.Report($"connection refused {Describe(refusal)}");
-        }
-    }
-
     bool Call(string call)
     {
         XmldefReplica replica = _client.Entities.Find(int.Parse(Replay.TakeWord(ref call)));
@@ -89,7 +60,7 @@ sealed class RealmPlayer
 
     void Watch(XmldefReplica replica)
     {
-        void Tell(string news) => _replay.Report($"entity {replica.Id} {news}");
+        void Tell(string news) => Replay.Report($"entity {replica.Id} {news}");
         string standing = $"{(replica.IsOwn ? "own" : "other")} {InSteps(replica)}";
         replica.Moved += () => Tell($"moved {InSteps(replica)}");
         replica.Left += () => Tell("left");

@@ -6,7 +6,7 @@ using System.IO;
 using System.Threading;
 
 /// <summary>Replays a file of tests/transcripts, whose README has the format.</summary>
-sealed class Replay : Xmldef.Runtime.IMainThreadDispatcher, Tests.Realm.Runtime.IMainThreadDispatcher
+sealed class Replay : Xmldef.Runtime.IMainThreadDispatcher
 {
     static readonly TimeSpan Patience = TimeSpan.FromSeconds(60);
 

@@ -5,7 +5,7 @@ using System.Text;
 using Tests.Realm;
 using Tests.Realm.Entities;
 using Tests.Realm.Entities.Types;
-using Tests.Realm.Runtime;
+using Xmldef.Runtime;
 
 /// <summary>Plays recordings of a world's output, and describes the outcome as the Rust tests do.</summary>
 static class ReplicaChecks

@@ -3,8 +3,8 @@ using System.Collections.Generic;
 using System.Threading;
 using System.Threading.Tasks;
 
-/// <summary>A transport whose other end is the test. Each schema's run time has an interface of its own.</summary>
-sealed class ScriptedTransport : Xmldef.Runtime.IXmldefTransport, Tests.Realm.Runtime.IXmldefTransport
+/// <summary>A transport whose other end is the test.</summary>
+sealed class ScriptedTransport : Xmldef.Runtime.IXmldefTransport
 {
     readonly object _lock = new object();
     readonly List<byte> _unread = new List<byte>();

@@ -88,7 +88,7 @@ namespace {{ api.namespace }}
 {%- if api.has_entities %}
 
         private XmldefEntities NewEntities() =>
-            new XmldefEntities(Codec) { Send = call => Post(XmldefEntities.RouteId, call), OnError = Report };
+            new XmldefEntities(Codec) { Send = call => Post(XmldefEntities.RouteId, call), OnError = Report, CallTimeout = CallTimeout };
 
         private protected override void Forget() => Entities.End();
 

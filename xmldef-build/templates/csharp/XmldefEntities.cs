@@ -24,4 +24,15 @@ namespace {{ namespace }}
             _ => null,
         };
     }
+
+    /// <summary>Decodes properties, for all the replicas that have them.</summary>
+    internal static class XmldefProperties
+    {
+{%- for reader in readers.all %}
+{%- if !loop.first %}
+{% endif %}
+        internal static {{ reader.held }} {{ reader.name }}(ref Rt::XmldefReader reader)
+        {{ reader.body|indent(8) }}
+{%- endfor %}
+    }
 }

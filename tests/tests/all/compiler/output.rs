@@ -23,7 +23,7 @@ fn two_runs_give_identical_bytes() {
 
 #[test]
 fn exported_protos_compile() {
-    for name in ["features", "awkward", "conformance"] {
+    for name in ["features", "awkward", "conformance", "guild", "mixed"] {
         let (descriptor, folder) = (test_schema(name), tempfile::tempdir().unwrap());
         ProtoGenerator::default().write_to(&descriptor, folder.path()).unwrap();
         let files = ProtoGenerator::default().generate(&descriptor).files;

@@ -19,9 +19,8 @@ fn the_stubs_pass_the_checks_of_start_up() {
         <message id="2" name="Two" direction="c2s" request="A" binding="end"/>
         <message id="3" name="Three" direction="c2s" request="A" binding="勇&quot;]\"/>"#,
     )]);
-    for descriptor in
-        [test_schema("features"), test_schema("awkward"), test_schema("net"), odd.descriptor()]
-    {
+    let schemas = ["features", "awkward", "net", "guild", "mixed"].map(test_schema);
+    for descriptor in schemas.into_iter().chain([odd.descriptor()]) {
         let folder = tempfile::tempdir().unwrap();
         LuaStubGenerator::default().write_to(&descriptor, folder.path()).unwrap();
         let lua = Lua::new();

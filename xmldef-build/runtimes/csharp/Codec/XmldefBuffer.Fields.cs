@@ -98,6 +98,8 @@ namespace Xmldef.Runtime
 
         internal void Int64(long value) => UInt64(unchecked((ulong)value));
 
+        internal void EntityId(int value) => UInt64(unchecked((uint)value));
+
         internal void SInt64(long value) => Int64(value << 1 ^ value >> 63);
 
         [MethodImpl(Inline)]

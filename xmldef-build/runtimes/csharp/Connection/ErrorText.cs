@@ -6,7 +6,7 @@ using System.Globalization;
 
 namespace Xmldef.Runtime
 {
-    /// <summary>A struct that is some route's <c>error</c>. Its <c>ToString</c> is left to the user's partial class.</summary>
+    /// <summary>A struct that is the <c>error</c> of some route or method. Its <c>ToString</c> is left to the user's partial class.</summary>
     internal interface IXmldefError
     {
         string XmldefDescribe();

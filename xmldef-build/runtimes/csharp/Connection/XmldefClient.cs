@@ -54,6 +54,8 @@ namespace Xmldef.Runtime
 
         internal Link Link { get; }
 
+        private protected TimeSpan CallTimeout => _options.CallTimeout;
+
         /// <summary>Shakes hands. A client connects once.</summary>
         /// <exception cref="XmldefStatusException">The server refused, or could not be reached.</exception>
         public Task ConnectAsync(CancellationToken cancellation = default) => Link.ConnectAsync(_hello, cancellation);

@@ -1,7 +1,7 @@
 #nullable enable
 namespace Xmldef.Runtime
 {
-    /// <summary>A call or stream failed with its route's <c>error</c>. A handler throws one to fail so.</summary>
+    /// <summary>A call or stream failed with the <c>error</c> of its route or method. A handler throws one to fail so.</summary>
     public sealed class XmldefDeclaredException<TError> : XmldefException where TError : notnull
     {
         /// <summary>A failure with this value.</summary>

@@ -21,7 +21,7 @@ namespace Xmldef.Runtime
         /// <summary>How long the handshake may take.</summary>
         public TimeSpan HandshakeTimeout { get; set; } = TimeSpan.FromSeconds(10);
 
-        /// <summary>How long a call waits if its route has no <c>timeoutMs</c>.</summary>
+        /// <summary>How long an entity's call waits for its response, and a route's if it has no <c>timeoutMs</c>.</summary>
         public TimeSpan CallTimeout { get; set; } = TimeSpan.FromSeconds(30);
 
         /// <summary>After this much silence the server is pinged, and after three times as much given up.</summary>

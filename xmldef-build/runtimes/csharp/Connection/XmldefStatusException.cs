@@ -47,7 +47,7 @@ namespace Xmldef.Runtime
     }
 
     /// <summary>A failure that the schema does not declare, or the end of a connection.</summary>
-    public sealed class XmldefStatusException : XmldefException
+    public class XmldefStatusException : XmldefException
     {
         /// <summary>A status, which a handler may throw to its caller.</summary>
         public XmldefStatusException(XmldefCode code, string reason) : base($"{code}: {reason}")

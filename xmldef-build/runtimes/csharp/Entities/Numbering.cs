@@ -35,20 +35,27 @@ namespace Xmldef.Runtime
         {
             string prefix = name.Substring(0, name.IndexOf('.') + 1);
             if (prefix.Length > 0 && sample.XmldefComponents?.ContainsKey(prefix) != true) return null;
-            (string[] properties, string[] methods) = sample.XmldefNode(prefix).XmldefNames;
-            int position = Array.IndexOf(isMethod ? methods : properties, name.Substring(prefix.Length));
-            return position < 0 ? null : new Address(name, prefix, position);
+            string member = name.Substring(prefix.Length);
+            if (isMethod) return new Address(prefix, member, 0);
+            int position = Array.IndexOf(sample.XmldefNode(prefix).XmldefPropertyNames, member);
+            return position < 0 ? null : new Address(prefix, member, position);
         }
 
         /// <summary>A member of the entity, or of the component whose slot and a dot are its prefix.</summary>
         internal sealed class Address
         {
-            public Address(string name, string prefix, int position) => (Name, Prefix, Position) = (name, prefix, position);
-
-            public string Name { get; }
+            public Address(string prefix, string member, int position)
+            {
+                Prefix = prefix;
+                Member = member;
+                Position = position;
+            }
 
             public string Prefix { get; }
 
+            public string Member { get; }
+
+            /// <summary>Where a property stands among its holder's.</summary>
             public int Position { get; }
         }
     }

@@ -10,7 +10,7 @@ namespace Xmldef.Runtime
         public const int MaxBytes = 64 << 20;
 
         /// <summary>The flag of an update that holds properties, and the kinds of the records that are no updates.</summary>
-        public const int Properties = 0x40, Enter = 0x80, Leave = 0x81, Call = 0x82, Reset = 0x83, Names = 0x84, Refused = 0x85;
+        public const int Properties = 0x40, Enter = 0x80, Leave = 0x81, Call = 0x82, Reset = 0x83, Names = 0x84, Refused = 0x85, Answer = 0x86;
 
         public Records(ReadOnlySpan<byte> bytes) => Rest = bytes;
 

@@ -9,7 +9,7 @@ namespace Xmldef.Runtime
         NotInView = 1,
         /// <summary>This client may not call that method.</summary>
         NotAllowed = 2,
-        /// <summary>The arguments do not fit their types, or the server's limits.</summary>
+        /// <summary>The arguments do not fit their types, their rules or the server's limits.</summary>
         Invalid = 3,
         /// <summary>This client's earlier calls took more than its share of the server.</summary>
         Busy = 4,
@@ -17,6 +17,8 @@ namespace Xmldef.Runtime
         Unhandled = 5,
         /// <summary>The method ran and failed, so it may have had an effect.</summary>
         Failed = 6,
+        /// <summary>This client has called the method more often than its <c>perSecond</c> allows.</summary>
+        TooOften = 7,
     }
 
     /// <summary>A call of this client's that the server did not run, or that failed there.</summary>
@@ -40,5 +42,25 @@ namespace Xmldef.Runtime
 
         /// <inheritdoc/>
         public override string ToString() => $"the server refused {Method ?? "a call"} on entity {EntityId}: {Reason}";
+    }
+
+    /// <summary>The status of a method with a response that the server did not run, or that failed there.</summary>
+    public sealed class XmldefRefusedException : XmldefStatusException
+    {
+        internal XmldefRefusedException(XmldefRefusedCall call) : base(CodeOf(call.Reason), call.ToString())
+        {
+            Call = call;
+        }
+
+        /// <summary>What was called, and why the server refused.</summary>
+        public XmldefRefusedCall Call { get; }
+
+        private static XmldefCode CodeOf(XmldefRefusalReason reason) => reason switch
+        {
+            XmldefRefusalReason.NotInView or XmldefRefusalReason.NotAllowed or XmldefRefusalReason.Invalid => XmldefCode.InvalidRequest,
+            XmldefRefusalReason.Busy or XmldefRefusalReason.TooOften => XmldefCode.Busy,
+            XmldefRefusalReason.Unhandled => XmldefCode.Unimplemented,
+            _ => XmldefCode.Internal,
+        };
     }
 }

@@ -9,7 +9,6 @@ namespace Xmldef.Runtime
     public abstract class XmldefReplica
     {
         private XmldefReplica? _holder;
-        private string _prefix = "";
 
         private protected XmldefReplica() { }
 
@@ -20,37 +19,40 @@ namespace Xmldef.Runtime
         public event Action? Left;
 
         /// <summary>The id of the entity, or of the one that holds the component.</summary>
-        public int Id => Held.Id;
+        public int Id => XmldefHeld.Id;
 
         /// <summary>Whether this client owns it.</summary>
-        public bool IsOwn => Held.IsOwn;
+        public bool IsOwn => XmldefHeld.IsOwn;
 
         /// <summary>Where it was last said to be. Y is up.</summary>
-        public (float X, float Y, float Z) Position => Held.Pose.Position;
+        public (float X, float Y, float Z) Position => XmldefHeld.Pose.Position;
 
         /// <summary>Which way it faces, in radians.</summary>
-        public (float Yaw, float Pitch, float Roll) Direction => Held.Pose.Direction;
+        public (float Yaw, float Pitch, float Roll) Direction => XmldefHeld.Pose.Direction;
 
         /// <summary>All that this client has.</summary>
-        public XmldefReplicas Replicas => Held.Replicas;
+        public XmldefReplicas Replicas => XmldefHeld.Replicas;
 
         internal HeldEntity? Entity { get; set; }
 
-        /// <summary>The names of its properties, and of its client methods, by position.</summary>
-        internal abstract (string[] Properties, string[] Methods) XmldefNames { get; }
+        /// <summary>The names of its properties, by position.</summary>
+        internal abstract string[] XmldefPropertyNames { get; }
+
+        /// <summary>Its <c>Client</c>, if it has client methods.</summary>
+        internal virtual XmldefClientMethods? XmldefEvents => null;
+
+        /// <summary>The name of its slot and a dot, if it is a component.</summary>
+        internal string XmldefPrefix { get; private set; } = "";
 
         /// <summary>Its components, each with the name of its slot and a dot.</summary>
         internal Dictionary<string, XmldefReplica>? XmldefComponents { get; private set; }
 
-        private HeldEntity Held => (_holder ?? this).Entity!;
+        internal HeldEntity XmldefHeld => (_holder ?? this).Entity!;
 
         /// <summary>Replaces the property at a position.</summary>
         internal abstract void XmldefRead(int position, ref XmldefReader reader);
 
         internal abstract void XmldefChanged(int position);
-
-        /// <summary>Decodes a call of a client method, and returns what raises its event.</summary>
-        internal abstract Action XmldefCall(int position, ReadOnlySpan<byte> arguments);
 
         internal void XmldefTell(bool hasLeft)
         {
@@ -69,11 +71,10 @@ namespace Xmldef.Runtime
 
         internal XmldefReplica XmldefNode(string prefix) => prefix.Length == 0 ? this : XmldefComponents![prefix];
 
-        internal bool XmldefSend(string method, IXmldefMessage arguments) => Replicas.Call(Held, _prefix + method, arguments);
-
         private protected T XmldefHold<T>(string slot, T component) where T : XmldefReplica
         {
-            (component._holder, component._prefix) = (this, slot + ".");
+            component._holder = this;
+            component.XmldefPrefix = slot + ".";
             (XmldefComponents ??= new Dictionary<string, XmldefReplica>())[slot + "."] = component;
             return component;
         }

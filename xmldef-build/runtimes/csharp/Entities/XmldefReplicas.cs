@@ -50,7 +50,12 @@ namespace Xmldef.Runtime
         /// <summary>Is told what a listener throws. A <c>GatewayClient</c> sets it.</summary>
         public Action<Exception> OnError { get; set; } = error => Console.Error.WriteLine(error);
 
+        /// <summary>How long a call waits for its response, unless it is given a timeout. A <c>GatewayClient</c> sets it.</summary>
+        public TimeSpan CallTimeout { get; set; } = TimeSpan.FromSeconds(30);
+
         internal XmldefCodecBase Codec { get; }
+
+        internal Asks Asks { get; } = new Asks();
 
         /// <summary>The entity with this id, if this client has it.</summary>
         public XmldefReplica? Find(int id) => _held.TryGetValue(id, out XmldefReplica? found) ? found : null;
@@ -74,7 +79,7 @@ namespace Xmldef.Runtime
             finally
             {
                 _isApplying = false;
-                if (_isEnded) Run(new Step(Kind.Reset));
+                if (_isEnded) Forget();
             }
             if (pending.Rest.Length == _input.Length) return;
             pending.Rest.CopyTo(_input.GetBuffer());
@@ -82,27 +87,43 @@ namespace Xmldef.Runtime
             if (_input.Capacity > KeptInputBytes && _input.Length < KeptInputBytes) _input.Capacity = KeptInputBytes;
         }
 
-        /// <summary>The connection has ended, so every entity leaves.</summary>
+        /// <summary>The connection has ended, so every entity leaves, and no answer will come.</summary>
         internal void End()
         {
             _isEnded = true;
             // A listener may have closed the connection, in the middle of a packet.
-            if (!_isApplying) Run(new Step(Kind.Reset));
+            if (!_isApplying) Forget();
         }
 
-        internal bool Call(HeldEntity entity, string method, IXmldefMessage arguments)
+        /// <summary>Sends a call, which with a token asks for an answer. It is false if the server has no such method.</summary>
+        internal bool Call(HeldEntity entity, string method, IXmldefMessage arguments, uint? token)
         {
             if (!entity.Numbering.Exposed.TryGetValue(method, out int number)) return false;
-            _call.Clear();
-            _call.UInt64((uint)entity.Id);
-            _call.UInt64((uint)number);
-            Codec.Encode(arguments, _call);
-            Send?.Invoke(_call.Written);
+            // With no synchronization context, the code after an await calls from another thread.
+            lock (_call)
+            {
+                _call.Clear();
+                if (token != null)
+                {
+                    _call.UInt64(0);
+                    _call.UInt64(token.Value);
+                }
+                _call.UInt64((uint)entity.Id);
+                _call.UInt64((uint)number);
+                Codec.Encode(arguments, _call);
+                Send?.Invoke(_call.Written);
+            }
             return true;
         }
 
         /// <summary>A new entity of this name, if the schema has one.</summary>
         private protected abstract XmldefReplica? New(string name);
+
+        private void Forget()
+        {
+            Run(new Step(Kind.Reset));
+            Asks.End();
+        }
 
         private Numbering?[] Number(string names) => Array.ConvertAll(names.Split('\n'), line =>
         {
@@ -134,13 +155,20 @@ namespace Xmldef.Runtime
                     _steps.Add(new Step(Kind.Enter, replica));
                     break;
                 case Records.Call when replica != null && Numbering.At(replica.Entity!.Numbering.Methods, contents.Number()) is { } method:
-                    _steps.Add(new Step(Kind.Call, call: replica.XmldefNode(method.Prefix).XmldefCall(method.Position, contents.Rest)));
+                    Action? raise = replica.XmldefNode(method.Prefix).XmldefEvents?.XmldefCall(method.Member, Codec, contents.Rest);
+                    if (raise != null) _steps.Add(new Step(Kind.Call, call: raise));
+                    break;
+                case Records.Answer:
+                    uint token = unchecked((uint)contents.Number());
+                    byte outcome = contents.Byte();
+                    var answer = new Answer(outcome, contents.Rest.ToArray(), Codec);
+                    _steps.Add(new Step(Kind.Call, call: () => Asks.Deliver(token, answer)));
                     break;
                 case Records.Refused:
                     int number = contents.Number();
                     string? name = replica == null ? null : Numbering.At<string>(replica.Entity!.Numbering.ExposedNames, number);
                     var refused = new XmldefRefusedCall(id, name, (XmldefRefusalReason)contents.Byte());
-                    _steps.Add(new Step(Kind.Call, call: () => TellRefusal(refused)));
+                    _steps.Add(new Step(Kind.Call, call: () => TellRefusal(refused, number)));
                     break;
                 case Records.Leave when replica != null:
                     _steps.Add(new Step(Kind.Leave, replica));
@@ -154,8 +182,9 @@ namespace Xmldef.Runtime
             }
         }
 
-        private void TellRefusal(XmldefRefusedCall refused)
+        private void TellRefusal(XmldefRefusedCall refused, int method)
         {
+            if (refused.EntityId == 0 && Asks.FailAsMisread(unchecked((uint)method))) return;
             if (Refused == null) throw new InvalidOperationException(refused.ToString());
             Refused(refused);
         }
@@ -182,7 +211,7 @@ namespace Xmldef.Runtime
                 }
                 catch (FormatException error)
                 {
-                    throw new XmldefCodecException("decode", $"{entity.Numbering.Name}.{property.Name}{reader.Path}", error);
+                    throw new XmldefCodecException("decode", $"{entity.Numbering.Name}.{property.Prefix}{property.Member}{reader.Path}", error);
                 }
                 if (isNews) _steps.Add(new Step(Kind.Change, node, property.Position));
             }

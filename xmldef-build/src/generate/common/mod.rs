@@ -6,6 +6,7 @@ pub(super) mod naming;
 mod output;
 #[cfg(feature = "unity-csharp")]
 mod paths;
+mod repeats;
 mod text;
 
 pub use generated::{Generated, GeneratedFile};
@@ -13,6 +14,7 @@ pub use generator::Generator;
 pub(crate) use output::write_if_changed;
 #[cfg(feature = "unity-csharp")]
 pub(super) use paths::Paths;
+pub(super) use repeats::without_repeats;
 #[cfg(any(feature = "lua-stub", feature = "sql"))]
 pub(super) use text::notice;
 #[cfg(any(feature = "lua-stub", feature = "unity-csharp"))]

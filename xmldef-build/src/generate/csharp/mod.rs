@@ -17,7 +17,7 @@ use serde_json::json;
 use xmldef_descriptor::Descriptor;
 use xmldef_descriptor::resolved::Model;
 
-use super::common::{Generated, Generator};
+use super::common::{Generated, Generator, without_repeats};
 use options::Options;
 use schema::Schema;
 
@@ -53,7 +53,8 @@ impl Generator for UnityGenerator {
     }
 
     fn generate(&self, full: &Descriptor) -> Generated {
-        let descriptor = crate::package::client_profile(full);
+        let profile = crate::package::client_profile(full);
+        let descriptor = without_repeats(&profile);
         let mut generated = Generated::default();
         let model = Model::new(&descriptor);
         let schema = Schema::new(&model, &self.options, &mut generated.warnings);

@@ -5,9 +5,9 @@
 
 use std::collections::HashSet;
 
-use heck::ToUpperCamelCase;
+use heck::{ToLowerCamelCase, ToUpperCamelCase};
 use xmldef_descriptor::resolved::{Field, Oneof};
-use xmldef_descriptor::{Entities, Type};
+use xmldef_descriptor::{Entities, Entity, EntityMethod, Side, Type};
 
 use crate::generate::common::naming::{Keywords, underscored};
 
@@ -98,6 +98,24 @@ pub(super) fn entity(name: &str) -> String {
 
 pub(super) fn replica_member(class: &str, name: &str) -> String {
     avoiding(name, &[OBJECT_MEMBERS, REPLICA_MEMBERS, &[class]].concat())
+}
+
+/// A method with a response ends in `Async`, and so no other of a native entity's may.
+pub(super) fn method(entity: &Entity, method: &EntityMethod) -> String {
+    if entity.answers(method) {
+        return member("", &format!("{}_async", method.name));
+    }
+    let mut name = member("", &method.name);
+    if entity.is_native && method.side != Side::Client && name.ends_with("Async") {
+        name.push('_');
+    }
+    name
+}
+
+/// A method that `answers` has two parameters of its own.
+pub(super) fn parameter(field: &str, answers: bool) -> String {
+    let name = namespace(&field.to_lower_camel_case());
+    underscored(name, |name| answers && ["cancellation", "timeout"].contains(&name))
 }
 
 /// For each of `oneofs`, the enum that says which member is set. It avoids the class's other names.

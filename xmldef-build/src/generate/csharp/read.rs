@@ -4,7 +4,7 @@ use xmldef_descriptor::resolved::{Field, Packing, ValueType, WireType};
 
 use super::code::Code;
 use super::dto::{CLOSED, Property, UNKNOWN};
-use super::schema::{CONTAINER_BYTES, Schema, is_bytes, scalar};
+use super::schema::{CONTAINER_BYTES, Schema, is_bytes, scalar_of};
 
 /// Roughly what a dictionary's entry takes besides its contents.
 const ENTRY_BYTES: usize = 12;
@@ -187,8 +187,8 @@ impl Reader<'_> {
 
     /// The call that reads a scalar or an enum.
     fn scalar_call(&self, value_type: &ValueType<'_>) -> String {
-        if let Some(kind) = value_type.as_scalar() {
-            return format!("reader.{}()", scalar(kind).reader);
+        if let Some(scalar) = scalar_of(value_type) {
+            return format!("reader.{}()", scalar.reader);
         }
         match value_type {
             ValueType::Enum(ty, items) if items.closed => {

@@ -37,13 +37,17 @@ const SOURCES: &[(&str, &str)] = sources![
 ];
 
 const ENTITY_SOURCES: &[(&str, &str)] = sources![
+    "Entities/Answer.cs",
+    "Entities/Asks.cs",
     "Entities/HeldEntity.cs",
     "Entities/Numbering.cs",
     "Entities/Records.cs",
     "Entities/RoundedPose.cs",
+    "Entities/XmldefClientMethods.cs",
     "Entities/XmldefRefusedCall.cs",
     "Entities/XmldefReplica.cs",
     "Entities/XmldefReplicas.cs",
+    "Entities/XmldefServerMethods.cs",
 ];
 
 pub(super) fn add_files(schema: &Schema<'_>, generated: &mut Generated) {

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use xmldef_descriptor::resolved::{Constant, Field, Model, Struct, ValueType};
-use xmldef_descriptor::{Descriptor, ScalarKind, Type};
+use xmldef_descriptor::{Descriptor, Reference, ScalarKind, Type};
 
 use super::code::literal;
 use super::names;
@@ -36,7 +36,7 @@ pub(super) struct Scalar {
     pub reader: &'static str,
 }
 
-pub(super) fn scalar(kind: ScalarKind) -> Scalar {
+fn scalar(kind: ScalarKind) -> Scalar {
     let (name, writer, reader) = match kind {
         ScalarKind::Bool => ("bool", "Bool", "Bool"),
         ScalarKind::Int8 => ("sbyte", "SInt64", "Int8"),
@@ -59,6 +59,14 @@ pub(super) fn scalar(kind: ScalarKind) -> Scalar {
         ScalarKind::Bytes | ScalarKind::ByteString => ("byte[]", "Bytes", "Bytes"),
     };
     Scalar { name, writer, reader }
+}
+
+/// How a scalar or a reference is held. An `entity[T]` is an `int`, as a replica's `Id` is.
+pub(super) fn scalar_of(value_type: &ValueType<'_>) -> Option<Scalar> {
+    if let ValueType::Reference(Reference::Entity(_)) = value_type {
+        return Some(Scalar { name: "int", writer: "EntityId", reader: "Int32" });
+    }
+    value_type.as_scalar().map(scalar)
 }
 
 /// Whether C# holds it in a `byte[]`.
@@ -188,7 +196,8 @@ impl<'a> Schema<'a> {
     pub fn spell(&self, value_type: &ValueType<'_>) -> String {
         match value_type {
             ValueType::Scalar(kind) => scalar(*kind).name.into(),
-            ValueType::Reference(reference) => scalar(reference.scalar_kind()).name.into(),
+            ValueType::Reference(Reference::Entity(_)) => "int".into(),
+            ValueType::Reference(Reference::Row(_)) => "long".into(),
             ValueType::Enum(ty, _)
             | ValueType::Struct(ty)
             | ValueType::Nullable { wrapper: ty, .. } => self.path(ty),
@@ -198,6 +207,11 @@ impl<'a> Schema<'a> {
             }
             ValueType::Wrapped(container) => self.spell(container),
         }
+    }
+
+    /// The type of a field that is in no oneof.
+    pub fn spell_field(&self, field: &Field<'_>) -> String {
+        self.spell(&field.value_type) + if field.is_optional() { "?" } else { "" }
     }
 
     /// Roughly how many bytes it takes in a field or a list.

@@ -1,11 +1,11 @@
 //! The statements that encode a struct.
 
-use xmldef_descriptor::ScalarKind;
 use xmldef_descriptor::resolved::{Packing, Presence, ValueType, WireType};
+use xmldef_descriptor::{Reference, ScalarKind};
 
 use super::code::Code;
 use super::dto::{Property, UNKNOWN};
-use super::schema::{Schema, scalar};
+use super::schema::{Schema, scalar_of};
 
 pub(super) fn body(schema: &Schema<'_>, properties: &[Property<'_>], keep_unknown: bool) -> String {
     let can_fail = |property: &Property<'_>| !property.field.value_type.is_number();
@@ -110,6 +110,9 @@ impl Writer<'_> {
         let order = match key {
             ValueType::Scalar(ScalarKind::String) => "Rt::MapOrder.Compare(a.Key, b.Key)",
             ValueType::Enum(..) => "((int)a.Key).CompareTo((int)b.Key)",
+            ValueType::Reference(Reference::Entity(_)) => {
+                "unchecked(((uint)a.Key).CompareTo((uint)b.Key))"
+            }
             _ => "a.Key.CompareTo(b.Key)",
         };
         let entries =
@@ -147,8 +150,8 @@ fn scalar_field(id: u32, value_type: &ValueType<'_>, value: &str) -> String {
 
 /// The call that writes a scalar or an enum.
 fn scalar_call(value_type: &ValueType<'_>, value: &str) -> String {
-    match value_type.as_scalar() {
-        Some(kind) => format!(".{}({value})", scalar(kind).writer),
+    match scalar_of(value_type) {
+        Some(scalar) => format!(".{}({value})", scalar.writer),
         None => format!(".Enum((int){value})"),
     }
 }

@@ -9,7 +9,7 @@ use xmldef_descriptor::resolved::{self, Field, Model, Spelling};
 use xmldef_descriptor::{Descriptor, Direction, Method, ScalarKind};
 
 use super::common::naming::Keywords;
-use super::common::{Generated, Generator, doc_lines, notice, render};
+use super::common::{Generated, Generator, doc_lines, notice, render, without_repeats};
 
 #[rustfmt::skip]
 const KEYWORDS: Keywords = Keywords(&[
@@ -83,6 +83,7 @@ impl Generator for LuaStubGenerator {
     }
 
     fn generate(&self, descriptor: &Descriptor) -> Generated {
+        let descriptor = &*without_repeats(descriptor);
         let model = Model::new(descriptor);
         let routes: Vec<_> = descriptor.methods.iter().map(route).collect();
         let inbound: Vec<_> = routes.iter().filter(|route| is_inbound(route.method)).collect();

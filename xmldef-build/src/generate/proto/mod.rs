@@ -11,7 +11,7 @@ use xmldef_descriptor::resolved::{Declaration, Model, Reply, Route, RouteError};
 use xmldef_descriptor::{Descriptor, Module, NumberRange, Type};
 
 use super::common::naming::UniqueNames;
-use super::common::{Generated, Generator, doc_lines};
+use super::common::{Generated, Generator, doc_lines, without_repeats};
 
 /// Writes one proto3 file for each module, with the same bytes on the wire.
 ///
@@ -34,6 +34,7 @@ impl Generator for ProtoGenerator {
     }
 
     fn generate(&self, descriptor: &Descriptor) -> Generated {
+        let descriptor = &*without_repeats(descriptor);
         let model = Model::new(descriptor);
         let package = names::package(&descriptor.package.id);
         let mut files = HashMap::new();

@@ -26,6 +26,7 @@ mod initial;
 mod method;
 mod model;
 mod nesting;
+mod numbering;
 mod route;
 mod value_type;
 
@@ -35,5 +36,6 @@ pub use field::{Field, Presence};
 pub use initial::InitialValue;
 pub use method::MethodStruct;
 pub use model::Model;
+pub use numbering::Numbering;
 pub use route::{Reply, Route, RouteError};
 pub use value_type::{Packing, Spelling, ValueType, WireType};

@@ -17,9 +17,20 @@ public abstract class Context
 {
     protected GatewayClient client; protected IXmldefTransport transport; protected XmldefHandlerBase handler;
     protected GameObject gameObject; protected MoveRequest move; protected XmldefBuffer buffer; protected byte[] bytes;
+    protected Game.Protocol.Entities.Avatar buyer;
     protected void Show(int hp) { } protected void Hide() { } protected void Print(string text) { }
     protected void Place((float, float, float) position, (float, float, float) direction) { }
 }";
+
+const MANIFEST: &str = r#"
+<protocol-manifest name="manual" version="1" packageId="game" codeNamespace="Game.Protocol">
+  <module name="common" path="common"/>
+  <module name="login" path="login"/>
+  <module name="movement" path="movement"/>
+  <module name="chat" path="chat"/>
+  <module name="inventory" path="inventory"/>
+  <module name="world" path="manual.xml"/>
+</protocol-manifest>"#;
 
 const USINGS: &str = "
 using System; using System.Collections.Concurrent; using System.Threading.Tasks; using Xmldef.Runtime;
@@ -52,10 +63,10 @@ fn its_snippets_compile() {
     let _ = fs::remove_dir_all(&root);
     let example = repository().join("example-game");
     // The routes are the example game's, and the entity is the manual's own.
-    let [list, avatar] = snippets("docs/entities.md", "xml").try_into().unwrap();
+    let [world] = snippets("docs/entities.md", "xml").try_into().unwrap();
     copy_folder(&example.join("protocol"), &root.join("protocol"));
-    write(&root.join("protocol/world/entities.xml"), list);
-    write(&root.join("protocol/world/entity_defs/Avatar.def"), avatar);
+    write(&root.join("protocol/manual.xml"), world);
+    write(&root.join("protocol/manifest.xml"), MANIFEST);
     let descriptor = xmldef_build::load(root.join("protocol/manifest.xml")).unwrap().descriptor;
     UnityGenerator::default().write_to(&descriptor, &root.join("Generated")).unwrap();
     for file in ["nuget.config", "TcpTransport.cs"] {

@@ -46,8 +46,12 @@ fn build_testee() -> PathBuf {
     fs::copy(example.join("nuget.config"), root.join("nuget.config")).unwrap();
     fs::copy(example.join("TcpTransport.cs"), root.join("Testee/TcpTransport.cs")).unwrap();
     for (folder, schema, options) in [
-        ("Net", "net", ""),
-        ("Realm", "realm", "runtime_namespace=Tests.Realm.Runtime"),
+        ("Realm", "realm", ""),
+        ("Shared/Net", "net", ""),
+        ("Shared/Guild", "guild", ""),
+        ("Shared/GuildValues", "guild", "dto_style=struct namespace_override=Tests.GuildValues"),
+        ("Shared/Mixed", "mixed", ""),
+        ("Shared/MixedValues", "mixed", "dto_style=struct namespace_override=Tests.MixedValues"),
         (
             "Keep",
             "keep",

@@ -105,6 +105,12 @@ fn an_ending_loses_no_call_and_tells_of_each_replica() {
 
 #[test]
 #[ignore = "needs .NET and Mono, named by DOTNET_ROOT and XMLDEF_MONO"]
+fn a_method_s_answer_reaches_its_caller_or_says_why_not() {
+    assert_checks_pass(&["asks"]);
+}
+
+#[test]
+#[ignore = "needs .NET and Mono, named by DOTNET_ROOT and XMLDEF_MONO"]
 fn it_replays_the_transcripts() {
     let mut paths = crate::transcripts::paths();
     // The replayer has no client of the schema `inn`.
