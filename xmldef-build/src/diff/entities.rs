@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 
-use xmldef_descriptor::{Descriptor, EngineIds, Entities, Entity, EntityMethod, Exposure, Side};
+use xmldef_descriptor::{Descriptor, EngineIds, Entities, Entity, EntityMethod, Side};
 
-use super::access::callers_on;
+use super::methods::MethodVersion;
 use super::{Diff, Hurt};
 
 /// An entity, or the component in one of its slots, in the old and the new definitions.
@@ -51,13 +51,14 @@ impl<'a> Diff<'a> {
         for hurts in [Hurt::OldClients, Hurt::SourceCode] {
             for versions in &all {
                 self.properties(versions, hurts);
-                self.methods(versions, hurts, before.is_client_profile());
+                self.methods(versions, hurts);
             }
             self.compare_pending();
         }
         for versions in &all {
             self.engine_ids(versions);
         }
+        self.ancestors(before, after);
         self.digest(before, after);
         self.entity_access(before, after);
         self.storage(old, new);
@@ -171,13 +172,16 @@ impl<'a> Diff<'a> {
                 );
                 continue;
             };
-            self.field(
-                "PROPERTY_TYPE_CHANGED",
-                place,
-                &self.old.property(old),
-                &self.new.property(new),
-                hurts,
-            );
+            let before = self.old.property(old);
+            let mut after = self.new.property(new);
+            // A native property's rules bind only the server's code, and no client profile has them.
+            if versions.new.is_native {
+                if !self.is_old_for_clients() {
+                    self.validation_rules(place, &before, &after, Hurt::SourceCode);
+                }
+                after.rules = &[];
+            }
+            self.field("PROPERTY_TYPE_CHANGED", place, &before, &after, hurts);
             let is_narrower =
                 old.own_client && !new.own_client || old.other_clients && !new.other_clients;
             if hurts == Hurt::OldClients && (is_narrower || !new.is_client_visible()) {
@@ -192,7 +196,7 @@ impl<'a> Diff<'a> {
     }
 
     /// Compares the methods whose changes hurt as `hurts` says.
-    fn methods(&mut self, versions: &Versions<'_>, hurts: Hurt, is_old_for_clients: bool) {
+    fn methods(&mut self, versions: &Versions<'_>, hurts: Hurt) {
         let methods = versions.new.methods.iter();
         let by_name: HashMap<_, _> =
             methods.map(|method| ((method.side, &method.name), method)).collect();
@@ -211,27 +215,17 @@ impl<'a> Diff<'a> {
                 );
                 continue;
             };
-            // A client profile does not say whom the server lets call.
-            let is_narrower = if is_old_for_clients {
-                engine_reach(new.exposure) < engine_reach(old.exposure)
-            } else {
-                callers_on(versions.new_owner, new) < callers_on(versions.old_owner, old)
-            };
-            if is_narrower {
-                self.report(
-                    "METHOD_HIDDEN",
-                    place,
-                    "some clients that could call it no longer can",
-                    hurts,
-                );
-            }
-            let before = self.old.structure(old.arguments_type_id);
-            let after = self.new.structure(new.arguments_type_id);
-            self.structs(place, before, after, hurts);
+            let old = MethodVersion { method: old, owner: versions.old_owner };
+            let new = MethodVersion { method: new, owner: versions.new_owner };
+            self.method(place, old, new, hurts);
         }
     }
 
     fn engine_ids(&mut self, versions: &Versions<'_>) {
+        if versions.new.is_native && !versions.old.is_native {
+            let message = "a module now declares it, so it has none of the engine's ids or bytes";
+            self.report("ENGINE_FORM_DROPPED", &versions.place, message, Hurt::EnginePeers);
+        }
         let mut shifted = Vec::new();
         if let (Some(old), Some(new)) = (versions.old.engine_id, versions.new.engine_id)
             && old != new
@@ -262,14 +256,6 @@ impl<'a> Diff<'a> {
 
 fn engine_digest(entities: &Entities) -> Option<&str> {
     entities.engine_tables.as_ref()?["md5"].as_str()
-}
-
-fn engine_reach(exposure: Option<Exposure>) -> u8 {
-    match exposure {
-        None => 0,
-        Some(Exposure::AllClients) => 2,
-        Some(_) => 1,
-    }
 }
 
 /// Such as `cell.say`.

@@ -7,6 +7,8 @@ mod access;
 mod entities;
 mod enums;
 mod finding;
+mod methods;
+mod references;
 mod reserved;
 mod routes;
 mod stored;
@@ -18,10 +20,11 @@ mod validation;
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::fmt::Display;
 
-use xmldef_descriptor::Descriptor;
 use xmldef_descriptor::resolved::Model;
+use xmldef_descriptor::{Descriptor, Entities};
 
 use crate::source::Order;
+use references::Referents;
 
 pub use finding::{Finding, Hurt};
 
@@ -46,6 +49,7 @@ pub fn diff(old: &Descriptor, new: &Descriptor) -> Vec<Finding> {
         paired: HashSet::new(),
         successors: HashMap::new(),
         admits_absence: HashMap::new(),
+        referents: Referents::new(old, new),
         findings: Vec::new(),
     };
     if old.package.id != new.package.id {
@@ -73,10 +77,16 @@ struct Diff<'a> {
     successors: HashMap<u32, u32>,
     /// For each new struct that was asked about, whether one that is absent passes its rules.
     admits_absence: HashMap<u32, bool>,
+    referents: Referents<'a>,
     findings: Vec<Finding>,
 }
 
 impl Diff<'_> {
+    /// Whether the old entities are cut down to what clients may know.
+    fn is_old_for_clients(&self) -> bool {
+        self.old.descriptor().entities.as_ref().is_some_and(Entities::is_client_profile)
+    }
+
     fn report(&mut self, rule: &'static str, place: &str, message: impl Display, hurts: Hurt) {
         let message = message.to_string();
         self.findings.push(Finding { rule, place: place.into(), message, hurts });

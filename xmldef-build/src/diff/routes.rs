@@ -71,11 +71,25 @@ impl Diff<'_> {
         if let (Some(old_reply), Some(new_reply)) = (old_reply, new_reply) {
             self.pair_bodies(old_reply, new_reply, hurts);
         }
-        self.route_error(old, new, hurts);
+        self.declared_error(
+            "ROUTE_ERROR_CHANGED",
+            name,
+            old.error_type_id,
+            new.error_type_id,
+            hurts,
+        );
     }
 
-    fn route_error(&mut self, old: &Method, new: &Method, hurts: Hurt) {
-        let (message, hurts) = match (old.error_type_id, new.error_type_id) {
+    /// Compares the `error` of a route or of an entity's method.
+    pub(super) fn declared_error(
+        &mut self,
+        rule: &'static str,
+        place: &str,
+        old: Option<u32>,
+        new: Option<u32>,
+        hurts: Hurt,
+    ) {
+        let (message, hurts) = match (old, new) {
             (None, None) => return,
             (Some(old), Some(new)) if self.pair_bodies(old, new, hurts) => return,
             (Some(_), Some(_)) => ("its error is now another kind of type", hurts),
@@ -84,10 +98,10 @@ impl Diff<'_> {
             }
             (Some(_), None) => ("it no longer declares an error", Hurt::SourceCode),
         };
-        self.report("ROUTE_ERROR_CHANGED", &old.full_name, message, hurts);
+        self.report(rule, place, message, hurts);
     }
 
-    fn pair_bodies(&mut self, old: u32, new: u32, hurts: Hurt) -> bool {
+    pub(super) fn pair_bodies(&mut self, old: u32, new: u32, hurts: Hurt) -> bool {
         self.pair(&self.old.value_type(old), &self.new.value_type(new), hurts)
     }
 }

@@ -3,7 +3,9 @@
 use std::collections::HashMap;
 
 use xmldef_descriptor::ScalarKind;
-use xmldef_descriptor::resolved::{Constant, Field, Presence, Struct, ValueType};
+use xmldef_descriptor::resolved::{
+    Constant, Field, InitialValue, Model, Presence, Struct, ValueType,
+};
 
 use super::reserved::Reserved;
 use super::types::spell;
@@ -88,6 +90,7 @@ impl Diff<'_> {
             self.report(type_rule, place, message, hurts);
             return;
         }
+        self.references(place, &old.value_type, &new.value_type, hurts);
         if old.is_optional() != new.is_optional() {
             let message =
                 if new.is_optional() { "it is now optional" } else { "it is no longer optional" };
@@ -99,8 +102,9 @@ impl Diff<'_> {
             let message = format!("its default was {before}, and is now {after}");
             self.report("DEFAULT_CHANGED", place, message, hurts);
         }
-        if old.entity.and_then(|more| more.initial.as_ref())
-            != new.entity.and_then(|more| more.initial.as_ref())
+        // A `.def` and a module may write one value in two ways.
+        if written_initial(old) != written_initial(new)
+            && initial_value(self.old, old) != initial_value(self.new, new)
         {
             self.report(
                 "INITIAL_VALUE_CHANGED",
@@ -110,6 +114,22 @@ impl Diff<'_> {
             );
         }
         self.validation_rules(place, old, new, hurts);
+    }
+}
+
+fn written_initial<'a>(field: &Field<'a>) -> Option<&'a serde_json::Value> {
+    field.entity?.initial.as_ref()
+}
+
+/// A zero that is written out is the same as none.
+fn initial_value<'a>(model: &Model<'a>, field: &Field<'a>) -> Option<InitialValue<'a>> {
+    match model.initial_value(field)? {
+        InitialValue::Constant(constant)
+            if constant.is_zero() && field.presence == Presence::Implicit =>
+        {
+            None
+        }
+        value => Some(value),
     }
 }
 

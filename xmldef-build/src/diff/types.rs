@@ -1,9 +1,9 @@
 //! Pairing old types with new ones, and the rules for whole types.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use xmldef_descriptor::resolved::{Declaration, ValueType};
-use xmldef_descriptor::{Entities, ScalarKind, Type, TypeKind, Visibility};
+use xmldef_descriptor::{Entities, Reference, ScalarKind, Type, TypeKind, Visibility};
 
 use super::{Diff, Hurt};
 
@@ -16,7 +16,13 @@ impl Diff<'_> {
             (ValueType::Scalar(old), ValueType::Scalar(new)) => {
                 on_the_wire(*old) == on_the_wire(*new)
             }
-            (ValueType::Reference(old), ValueType::Reference(new)) => old == new,
+            (ValueType::Reference(old), ValueType::Reference(new)) => {
+                old.scalar_kind() == new.scalar_kind()
+            }
+            (ValueType::Scalar(number), ValueType::Reference(reference))
+            | (ValueType::Reference(reference), ValueType::Scalar(number)) => {
+                has_bytes_of(*reference, *number)
+            }
             (ValueType::List { item: old, .. }, ValueType::List { item: new, .. }) => {
                 self.pair(old, new, hurts)
             }
@@ -28,10 +34,9 @@ impl Diff<'_> {
                 self.pair(old, new, hurts) && are_keys_alike
             }
             (ValueType::Enum(old, _), ValueType::Enum(new, _))
-            | (ValueType::Struct(old), ValueType::Struct(new))
             | (
-                ValueType::Nullable { wrapper: old, .. },
-                ValueType::Nullable { wrapper: new, .. },
+                ValueType::Struct(old) | ValueType::Nullable { wrapper: old, .. },
+                ValueType::Struct(new) | ValueType::Nullable { wrapper: new, .. },
             ) => {
                 self.compare_later(old, new, hurts);
                 true
@@ -52,6 +57,11 @@ impl Diff<'_> {
             *successor = new.type_id.max(*successor);
             // A type that clients see may be reached through a server's route first.
             let hurts = if hurts == Hurt::OldServers { audience(old) } else { hurts };
+            // Or through a member that they do not see, if only `expose` shows it to them.
+            let is_shown = old.full_name == new.full_name
+                && old.module_name() != Entities::MODULE
+                && audience(old) == Hurt::OldClients;
+            let hurts = if is_shown { Hurt::OldClients } else { hurts };
             self.pending.push_back((old.type_id, new.type_id, hurts));
         }
     }
@@ -76,16 +86,12 @@ impl Diff<'_> {
         let old = self.old.descriptor();
         let new_types = self.new.descriptor().types.iter();
         let by_name: HashMap<_, _> = new_types.map(|ty| (&ty.full_name, ty)).collect();
-        let mut of_methods = HashSet::new();
-        for entity in old.entities.iter().flat_map(|all| &all.definitions) {
-            for method in &entity.methods {
-                of_methods.insert(method.arguments_type_id);
-                of_methods.extend(method.returns_type_id);
-            }
-        }
         // What is paired from here on is paired by name, and so is no successor.
         let successors = std::mem::take(&mut self.successors);
-        for ty in old.types.iter().filter(|ty| !of_methods.contains(&ty.type_id)) {
+        for ty in &old.types {
+            if self.old.method_struct(ty.type_id).is_some() {
+                continue;
+            }
             let name = &ty.full_name;
             let namesake = by_name.get(name).copied();
             let successor = successors.get(&ty.type_id).map(|id| self.new.declaration(*id).ty());
@@ -117,6 +123,14 @@ impl Diff<'_> {
 
 fn audience(ty: &Type) -> Hurt {
     if ty.client_visibility == Visibility::Client { Hurt::OldClients } else { Hurt::OldServers }
+}
+
+/// A row's id is never negative, so an engine's `UINT64` or `DBID` holds it as an `int64` does.
+fn has_bytes_of(reference: Reference<'_>, number: ScalarKind) -> bool {
+    match reference {
+        Reference::Entity(_) => number == ScalarKind::UInt32,
+        Reference::Row(_) => matches!(number, ScalarKind::Int64 | ScalarKind::UInt64),
+    }
 }
 
 /// Even a wider number counts as another type: the new side could send what the old one cannot hold.

@@ -275,7 +275,9 @@ fn a_renamed_entity_and_the_engine_s_numbers() {
 
 #[test]
 fn a_schema_differs_neither_from_itself_nor_from_its_client_profile() {
-    for schema in ["awkward", "conformance", "features", "keep", "net", "realm"].map(test_schema) {
+    for schema in
+        ["awkward", "conformance", "features", "keep", "mixed", "net", "realm"].map(test_schema)
+    {
         assert_eq!(diff(&schema, &schema), []);
         assert_eq!(diff(&client_profile(&schema), &schema), []);
     }
@@ -294,7 +296,8 @@ fn every_rule_has_a_fixture_and_is_in_the_manual() {
     let rules =
         BTreeSet::from_iter(files.flat_map(|file| names(&read(&file.unwrap().path()), '"')));
     assert_eq!(rules, names(&read(&repository().join("docs/evolution.md")), '`'));
-    let fixtures = concat!(include_str!("rules.rs"), include_str!("stored.rs"));
+    let fixtures =
+        concat!(include_str!("rules.rs"), include_str!("stored.rs"), include_str!("native.rs"));
     for rule in rules {
         assert!(fixtures.contains(&format!("{rule} ")), "{rule}");
     }
