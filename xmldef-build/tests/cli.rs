@@ -493,3 +493,98 @@ fn import_writes_a_schema_and_names_what_it_leaves_out() {
     assert!(errors.contains("`Shop.Sell` is not carried") && errors.contains("shop.proto:2:16"));
     assert_eq!(xmldef(folder.path(), "check protocol/manifest.xml --deny-warnings").0, 0);
 }
+
+/// A new project whose module has a native entity, and with `is_mixed` an engine's too.
+fn native_project(is_mixed: bool) -> TempDir {
+    let folder = project();
+    let hero = r#"
+        <struct name="Nothing"/>
+        <struct name="Receipt"><field id="1" name="price" type="uint32"/></struct>
+        <enum name="Refusal"><item name="Poor" value="1"/></enum>
+        <message id="99" name="Ask" direction="c2s" request="Nothing" response="Receipt" error="Refusal"/>
+        <component name="Combat"><property name="hp" type="uint32" side="cell" visible="all"/></component>
+        <entity name="Hero">
+          <slot name="combat" type="Combat"/>
+          <property name="secret" type="bool" side="base"/>
+          <property name="bag" type="map[string,entity[Hero]]" side="base" visible="owner"/>
+          <method name="buy" side="base" callers="owner" response="Receipt" error="Refusal">
+            <field id="2" name="item" type="string"/>
+          </method>
+          <method name="onWave" side="client"/>
+        </entity>
+        </protocol>"#;
+    let messages = read(&folder, MESSAGES).replace("</protocol>", hero);
+    fs::write(folder.path().join(MESSAGES), messages).unwrap();
+    if is_mixed {
+        write_entities(&folder.path().join("game/protocol"), TITLE);
+        let manifest = read(&folder, MANIFEST)
+            .replace("</protocol-", r#"<entities path="scripts"/></protocol-"#);
+        fs::write(folder.path().join(MANIFEST), manifest).unwrap();
+    }
+    folder
+}
+
+#[test]
+fn ids_shows_the_numbers_of_native_entities() {
+    let members = "
+  property          0  bag
+  property          1  combat.hp
+  client method     0  onWave
+  exposed method    0  base.buy
+";
+    let folder = native_project(false);
+    let ids = xmldef(folder.path(), &format!("ids {MANIFEST}")).1;
+    assert!(ids.ends_with(&format!("\nHero (type 0){members}")) && !ids.contains("utype"), "{ids}");
+    xmldef(folder.path(), &format!("compile {MANIFEST} --out client --profile client"));
+    assert_eq!(xmldef(folder.path(), "ids client").1, ids);
+
+    let folder = native_project(true);
+    let ids = xmldef(folder.path(), &format!("ids {MANIFEST}")).1;
+    assert!(ids.contains(&format!("\nHero (type 1){members}")), "{ids}");
+    assert_eq!(ids.matches("utype").count(), 1, "{ids}");
+    let json = xmldef(folder.path(), &format!("ids {MANIFEST} --json")).1;
+    let json: serde_json::Value = serde_json::from_str(&json).unwrap();
+    let hero = serde_json::json!({
+        "type": 1,
+        "name": "Hero",
+        "properties": ["bag", "combat.hp"],
+        "client_methods": ["onWave"],
+        "exposed_methods": ["base.buy"],
+    });
+    assert_eq!(json["replication"][1], hero);
+    assert!(json["md5"].is_string());
+}
+
+#[test]
+fn native_members_are_converted_but_never_as_an_engine_s() {
+    for is_mixed in [false, true] {
+        let folder = native_project(is_mixed);
+        let run = |verb: &str, options: &str, input: &str| {
+            let arguments = format!("{verb} {MANIFEST} --hex {options}");
+            let (status, output, error) = piped(folder.path(), &arguments, input.as_bytes());
+            (status, String::from_utf8(output).unwrap() + &error)
+        };
+        for (options, json, hex) in [
+            ("--member Hero.bag", r#"{"a":7}"#, "0a050a01611007"),
+            ("--member Combat.hp", "5", "0805"),
+            ("--member Hero.base.buy", r#"{"item":"a"}"#, "120161"),
+            ("--member Hero.base.buy --reply", r#"{"price":3}"#, "0803"),
+            ("--member Hero.base.buy --error", r#""Poor""#, "0801"),
+            ("--route Ask --error", r#""Poor""#, "0801"),
+        ] {
+            assert_eq!(run("encode", options, json), (0, format!("{hex}\n")));
+            assert_eq!(run("decode", options, hex), (0, format!("{json}\n")));
+        }
+        for (options, cause) in [
+            ("--member Hero.bag --wire engine", "a module declares `Hero.bag`"),
+            ("--member Hero.client.onWave --wire engine", "no engine encodes it"),
+            ("--type avatar.Nothing --wire engine", "no engine encodes it"),
+            ("--member Hero.bag --reply", "`Hero.bag` declares no `response`"),
+            ("--member Hero.client.onWave --error", "declares no `error`"),
+            ("--member Hero.base.buyy --reply", "did you mean `Hero.base.buy`?"),
+        ] {
+            let (status, output) = run("decode", options, "00");
+            assert!(status == 1 && output.contains(cause), "{output}");
+        }
+    }
+}

@@ -107,6 +107,18 @@ impl XmldefBodyCodec {
         Some(MessageType { plans: self.plans.clone(), position: *self.plans.by_member.get(name)? })
     }
 
+    /// The `response` of `Entity.base.method` (or `cell`), or an engine's `ReturnValues`.
+    pub fn member_reply_type(&self, name: &str) -> Option<MessageType> {
+        let position = *self.plans.replies_by_member.get(name)?;
+        Some(MessageType { plans: self.plans.clone(), position })
+    }
+
+    /// The `error` of `Entity.base.method` (or `cell`), if it declares one.
+    pub fn member_error_type(&self, name: &str) -> Option<MessageType> {
+        let position = *self.plans.errors_by_member.get(name)?;
+        Some(MessageType { plans: self.plans.clone(), position })
+    }
+
     /// The type of this route's request.
     pub fn request_type(&self, route_id: u32) -> Result<&MessageType, CodecError> {
         Ok(&self.route(route_id)?.request)

@@ -12,7 +12,7 @@ use crate::engine::EncodeError;
 use crate::engine::stream::{Format, Reader, Writer, Written};
 
 impl MessageType {
-    /// Whether entity definitions declare it, so that it has an engine's encoding.
+    /// Whether it has an engine's encoding: `.def` files declare it, and no module.
     pub fn has_engine_encoding(&self) -> bool {
         self.format().is_some()
     }
@@ -40,8 +40,10 @@ impl MessageType {
     }
 
     fn format(&self) -> Option<Format> {
-        let is_entity_type = self.plan().fields.iter().all(|field| field.entity.is_some());
-        Some(match self.plans.engine.filter(|_| is_entity_type)? {
+        if !self.plan().is_of_engine {
+            return None;
+        }
+        Some(match self.plans.engine? {
             (Dialect::KbEngine, _) => Format::KbEngine,
             (Dialect::BigWorld, false) => Format::BigWorld,
             (Dialect::BigWorld, true) => Format::BigWorldWideCounts,
@@ -57,7 +59,7 @@ impl DynamicMessage {
         let codec = Engine { plans: &self.ty.plans, root: self.ty.plan(), depth: 0 };
         let bytes = match ty.format() {
             Some(format) => Writer::run(format, |to| codec.write(ty.plan(), &self.slots, to)),
-            None => Err(EncodeError::new("it is not a type of the entities")),
+            None => Err(EncodeError::new("no `.def` file declares it, so no engine encodes it")),
         };
         bytes.map_err(|error| error.within(ty.full_name()))
     }

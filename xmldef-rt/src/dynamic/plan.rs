@@ -23,6 +23,10 @@ pub(crate) struct Plans {
     pub by_type: HashMap<u32, usize>,
     /// By `Entity.property` and `Entity.side.method`.
     pub by_member: HashMap<String, usize>,
+    /// What each method that answers returns, by `Entity.side.method`.
+    pub replies_by_member: HashMap<String, usize>,
+    /// The `error` of each method that declares one, by `Entity.side.method`.
+    pub errors_by_member: HashMap<String, usize>,
     /// The engine's dialect, and whether its array counts are wide.
     #[cfg_attr(not(feature = "engine"), allow(dead_code))]
     pub engine: Option<(Dialect, bool)>,
@@ -42,6 +46,9 @@ pub(crate) struct StructPlan {
     pub keep_unknown: bool,
     /// Whether it stands for its one field: an enum, a property, or a dict that may be none.
     pub is_wrapper: bool,
+    /// Whether an engine's definitions declare it, and no module.
+    #[cfg_attr(not(feature = "engine"), allow(dead_code))]
+    pub is_of_engine: bool,
     pub(super) by_name: HashMap<String, usize>,
 }
 

@@ -84,13 +84,20 @@ impl<'a> Planner<'a> {
     fn plan_members(&mut self, entities: &'a Entities) {
         for entity in &entities.definitions {
             for property in &entity.properties {
-                let plan = self.wrapper(&entity.name, &self.model.property(property));
+                let mut plan = self.wrapper(&entity.name, &self.model.property(property));
+                plan.is_of_engine = !entity.is_native;
                 let name = format!("{}.{}", entity.name, property.field.name);
                 self.plans.by_member.insert(name, self.plans.structs.len());
                 self.plans.structs.push(plan);
             }
             for method in &entity.methods {
                 let name = format!("{}.{}.{}", entity.name, method.side.as_str(), method.name);
+                if let Some(type_id) = &method.returns_type_id {
+                    self.plans.replies_by_member.insert(name.clone(), self.plans.by_type[type_id]);
+                }
+                if let Some(type_id) = &method.error_type_id {
+                    self.plans.errors_by_member.insert(name.clone(), self.plans.by_type[type_id]);
+                }
                 self.plans.by_member.insert(name, self.plans.by_type[&method.arguments_type_id]);
             }
         }
@@ -100,6 +107,8 @@ impl<'a> Planner<'a> {
         let mut plan = self.message(&body.ty.full_name, &body.fields);
         plan.keep_unknown = body.definition.keep_unknown;
         plan.is_wrapper = body.definition.wrapper;
+        plan.is_of_engine = body.ty.module_name() == Entities::MODULE
+            && body.fields.iter().all(|field| field.entity.is_some());
         for oneof in &body.oneofs {
             let shared =
                 Arc::new(Oneof { name: oneof.name.into(), members: oneof.members.clone() });
@@ -123,6 +132,7 @@ impl<'a> Planner<'a> {
             always_set: fields.iter().filter(|field| !field.can_be_unset()).count(),
             keep_unknown: false,
             is_wrapper: false,
+            is_of_engine: false,
         }
     }
 

@@ -2,6 +2,7 @@
 
 mod agreement;
 mod json;
+mod native;
 mod registry;
 
 use xmldef_rt::dynamic::{DescriptorRegistry, MessageType, XmldefBodyCodec};

@@ -132,9 +132,12 @@ pub struct Conversion {
     /// Whose encoding the bytes are in
     #[arg(long, value_enum, default_value_t, ignore_case = true, conflicts_with = "route")]
     pub wire: Wire,
-    /// It is the route's response or item
-    #[arg(long, conflicts_with_all = ["type", "member"])]
+    /// It is the response of the route or method, or the route's item
+    #[arg(long, conflicts_with = "type")]
     pub reply: bool,
+    /// It is the declared error of the route or method
+    #[arg(long, conflicts_with_all = ["type", "reply"])]
+    pub error: bool,
     /// The bytes are in hex, and each line is one message
     #[arg(long)]
     pub hex: bool,

@@ -15,6 +15,7 @@ use crate::print;
 struct Subject {
     codec: XmldefBodyCodec,
     ty: MessageType,
+    /// The route whose request or reply it is, which the JSON then names.
     route_id: Option<u32>,
     member: Option<String>,
     is_reply: bool,
@@ -73,26 +74,22 @@ impl Subject {
             Wire::Protobuf => XmldefBodyCodec::new(&registry),
             Wire::Engine => XmldefBodyCodec::for_engine(&registry),
         };
-        let route_id = options
-            .route
-            .as_ref()
-            .map(|name| method(&registry, name))
-            .transpose()?
-            .map(|method| method.route_id);
-        let ty = match route_id {
-            Some(route_id) if options.reply => {
-                codec.reply_type(route_id).map_err(Failure::input)?.clone()
+        let mut route_id = None;
+        let (name, ty) = if let Some(route) = &options.route {
+            let method = method(&registry, route)?;
+            if !options.error {
+                route_id = Some(method.route_id);
             }
-            Some(route_id) => codec.request_type(route_id).map_err(Failure::input)?.clone(),
-            None => match &options.member {
-                Some(member) => member_type(&codec, member)?,
-                None => named_type(&codec, options.r#type.as_deref().unwrap_or_default())?,
-            },
+            (route, route_type(&codec, method, options)?)
+        } else if let Some(member) = &options.member {
+            (member, member_type(&codec, member, options)?)
+        } else {
+            let name = options.r#type.as_ref().expect("one of the three options is required");
+            (name, named_type(&codec, name)?)
         };
         if options.wire == Wire::Engine && !ty.has_engine_encoding() {
             return Err(Failure::Input(format!(
-                "`{}` is not a type of the entities, so no engine encodes it",
-                ty.full_name()
+                "a module declares `{name}`, so no engine encodes it; leave out `--wire engine`"
             )));
         }
         let member = options.member.clone();
@@ -151,23 +148,55 @@ pub fn method<'a>(registry: &'a DescriptorRegistry, route: &str) -> Result<&'a M
     })
 }
 
-fn member_type(codec: &XmldefBodyCodec, name: &str) -> Result<MessageType, Failure> {
-    codec.member_type(name).ok_or_else(|| {
-        let mut known = Vec::new();
-        for entity in codec.registry().descriptor().entities.iter().flat_map(|all| &all.definitions)
-        {
-            let properties = entity.properties.iter().map(|property| property.field.name.clone());
-            let methods = entity
-                .methods
-                .iter()
-                .map(|method| format!("{}.{}", method.side.as_str(), method.name));
-            known.extend(
-                properties.chain(methods).map(|member| format!("{}.{member}", entity.name)),
-            );
-        }
+fn route_type(
+    codec: &XmldefBodyCodec,
+    method: &Method,
+    options: &Conversion,
+) -> Result<MessageType, Failure> {
+    let ty = if options.error {
+        codec.error_type(method.route_id).ok_or_else(|| lacks(&method.full_name, "error"))?
+    } else if options.reply {
+        codec.reply_type(method.route_id).map_err(Failure::input)?
+    } else {
+        codec.request_type(method.route_id).map_err(Failure::input)?
+    };
+    Ok(ty.clone())
+}
+
+fn member_type(
+    codec: &XmldefBodyCodec,
+    name: &str,
+    options: &Conversion,
+) -> Result<MessageType, Failure> {
+    let Some(ty) = codec.member_type(name) else {
+        let known = member_names(codec.registry().descriptor());
         let hint = suggestion(name, known.iter().map(String::as_str));
-        Failure::Input(format!("the schema has no member `{name}`{hint}"))
-    })
+        return Err(Failure::Input(format!("the schema has no member `{name}`{hint}")));
+    };
+    if options.error {
+        codec.member_error_type(name).ok_or_else(|| lacks(name, "error"))
+    } else if options.reply {
+        codec.member_reply_type(name).ok_or_else(|| lacks(name, "response"))
+    } else {
+        Ok(ty)
+    }
+}
+
+fn member_names(descriptor: &Descriptor) -> Vec<String> {
+    let mut names = Vec::new();
+    for entity in descriptor.entities.iter().flat_map(|all| &all.definitions) {
+        for property in &entity.properties {
+            names.push(format!("{}.{}", entity.name, property.field.name));
+        }
+        for method in &entity.methods {
+            names.push(format!("{}.{}.{}", entity.name, method.side.as_str(), method.name));
+        }
+    }
+    names
+}
+
+fn lacks(name: &str, attribute: &str) -> Failure {
+    Failure::Input(format!("`{name}` declares no `{attribute}`"))
 }
 
 fn named_type(codec: &XmldefBodyCodec, name: &str) -> Result<MessageType, Failure> {

@@ -1,8 +1,9 @@
-//! `xmldef ids`: the routes, and the engine's numbers for entities.
+//! `xmldef ids`: the routes, and the numbers that xmldef and an engine give to entities.
 
-use serde_json::json;
+use serde_json::{Value, json};
 use xmldef_build::descriptor::{Descriptor, Dialect, Entities, Entity, Method};
 use xmldef_descriptor::EngineIds;
+use xmldef_descriptor::resolved::Numbering;
 
 fn by_route_id(descriptor: &Descriptor) -> Vec<&Method> {
     let mut methods: Vec<_> = descriptor.methods.iter().collect();
@@ -11,13 +12,50 @@ fn by_route_id(descriptor: &Descriptor) -> Vec<&Method> {
 }
 
 pub fn table(descriptor: &Descriptor) -> String {
-    let routes = (descriptor.entities.is_none() || !descriptor.methods.is_empty())
-        .then(|| routes(descriptor));
-    Vec::from_iter(routes.into_iter().chain(descriptor.entities.iter().flat_map(entities)))
-        .join("\n")
+    let mut sections = Vec::new();
+    if descriptor.entities.is_none() || !descriptor.methods.is_empty() {
+        sections.push(routes(descriptor));
+    }
+    if let Some(entities) = &descriptor.entities {
+        if has_native(entities) {
+            sections.extend(replication_tables(entities));
+        }
+        if entities.dialect != Dialect::Native {
+            sections.extend(engine_tables(entities));
+        }
+    }
+    sections.join("\n")
 }
 
-fn entities(entities: &Entities) -> Vec<String> {
+fn has_native(entities: &Entities) -> bool {
+    entities.dialect == Dialect::Native
+        || entities.definitions.iter().any(|entity| entity.is_native)
+}
+
+/// The numbers of `docs/replication.md`, which count an engine's entities too.
+fn replication_tables(entities: &Entities) -> Vec<String> {
+    let numberings = entities.numberings();
+    if numberings.is_empty() {
+        return vec!["clients see no entity, so none has a number\n".into()];
+    }
+    let mut tables = Vec::new();
+    for (type_number, numbering) in numberings.iter().enumerate() {
+        let mut table = format!("{} (type {type_number})\n", numbering.name);
+        for (list, names) in [
+            ("property", &numbering.properties),
+            ("client method", &numbering.client_methods),
+            ("exposed method", &numbering.exposed_methods),
+        ] {
+            for (number, name) in names.iter().enumerate() {
+                table += &format!("  {list:<14}  {number:>3}  {name}\n");
+            }
+        }
+        tables.push(table);
+    }
+    tables
+}
+
+fn engine_tables(entities: &Entities) -> Vec<String> {
     let headings = match entities.dialect {
         Dialect::BigWorld => ["index", "exposed", "message"],
         _ => ["utype", "alias", ""],
@@ -25,11 +63,17 @@ fn entities(entities: &Entities) -> Vec<String> {
     let Some(tables) = &entities.engine_tables else {
         return vec!["the client profile has none of the engine's ids\n".into()];
     };
-    let digest = tables["md5"].as_str();
+    let mut sections = Vec::new();
+    if let Some(md5) = tables["md5"].as_str() {
+        sections.push(format!("digest {md5}\n"));
+    }
     let mut definitions = Vec::from_iter(&entities.definitions);
-    definitions.sort_by_key(|entity| entity.engine_id);
-    let tables = definitions.into_iter().map(|each| entity(each, headings));
-    digest.map(|md5| format!("digest {md5}\n")).into_iter().chain(tables).collect()
+    definitions.retain(|definition| !definition.is_native);
+    definitions.sort_by_key(|definition| definition.engine_id);
+    for definition in definitions {
+        sections.push(entity(definition, headings));
+    }
+    sections
 }
 
 fn entity(entity: &Entity, headings: [&str; 3]) -> String {
@@ -91,5 +135,19 @@ pub fn json(descriptor: &Descriptor) -> String {
     let tables = descriptor.entities.as_ref().and_then(|entities| entities.engine_tables.clone());
     let mut all = tables.filter(|tables| tables.is_object()).unwrap_or_default();
     all["routes"] = routes.collect();
+    if let Some(entities) = descriptor.entities.as_ref().filter(|entities| has_native(entities)) {
+        all["replication"] = entities.numberings().iter().enumerate().map(numbering_json).collect();
+    }
     format!("{all:#}\n")
+}
+
+/// A member's number is its position in its list.
+fn numbering_json((type_number, numbering): (usize, &Numbering<'_>)) -> Value {
+    json!({
+        "type": type_number,
+        "name": numbering.name,
+        "properties": numbering.properties,
+        "client_methods": numbering.client_methods,
+        "exposed_methods": numbering.exposed_methods,
+    })
 }
