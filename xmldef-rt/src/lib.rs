@@ -76,3 +76,7 @@ pub use xmldef_descriptor as descriptor;
 #[doc(hidden)]
 #[path = "private.rs"]
 pub mod __private;
+
+// Unit tests use generated code, which names this crate.
+#[cfg(test)]
+extern crate self as xmldef_rt;

@@ -60,6 +60,7 @@ const ORDERS: &[(&str, &[&str], &[&str])] = &[
             "values",
             "definition",
             "ids",
+            "space",
             "schema",
             "record",
             "replicas",

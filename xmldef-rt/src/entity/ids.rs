@@ -18,9 +18,17 @@ pub struct EntityId(pub u32);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ClientId(pub u64);
 
-/// A map or an instance of one. The game chooses the number, and an empty space costs nothing.
+/// A map or an instance of one.
+///
+/// A world hands these out for the spaces that it [creates](super::World::create_space). A game may
+/// also choose a number itself: such a space has no name, and costs nothing while it is empty.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct SpaceId(pub u32);
+
+impl SpaceId {
+    /// Created spaces count up from this id, so a game that also chooses numbers keeps below it.
+    pub const FIRST_CREATED: Self = Self(1 << 31);
+}
 
 /// An entity or a component of the type `E`, which may since have been destroyed.
 pub struct Ref<E> {

@@ -31,6 +31,8 @@ pub(crate) mod values;
 pub(crate) mod definition;
 pub(crate) mod ids;
 
+mod space;
+
 pub(crate) mod schema;
 
 pub(crate) mod record;
@@ -47,12 +49,14 @@ pub use ids::{AnyId, ClientId, EntityId, Ref, Slot, SpaceId};
 pub use pose::Pose;
 pub use record::RefusalReason;
 pub use replicas::{
-    AskError, PendingAnswer, RefusedCall, Replica, ReplicaError, Replicas, Replicated,
+    AskError, PendingAnswer, RefusedCall, Replica, ReplicaError, Replicas, Replicated, SpaceEvent,
 };
 pub use schema::{EntityType, EntityValues, Schema};
+pub use space::SpaceInfo;
 pub use world::{
     Audience, Changes, Clients, DeclaredError, Handle, HasPart, Hook, LocalAskError, MethodError,
-    Part, Refusal, Settings, Stats, Undelivered, Undone, UntypedBehaviour, UntypedEntity, World,
+    Part, Refusal, Settings, SpaceError, Stats, Undelivered, Undone, UntypedBehaviour,
+    UntypedEntity, World,
 };
 
 #[cfg(feature = "tokio")]

@@ -6,6 +6,7 @@ mod guild;
 mod network;
 pub mod random;
 mod replication;
+mod spaces;
 mod turns;
 mod undoing;
 mod untyped;

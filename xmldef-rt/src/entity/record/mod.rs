@@ -26,6 +26,8 @@ pub(super) mod control {
     pub const NAMES: u8 = 0x84;
     pub const REFUSED: u8 = 0x85;
     pub const ANSWER: u8 = 0x86;
+    pub const SPACE: u8 = 0x87;
+    pub const SPACE_DATA: u8 = 0x88;
 }
 
 /// What an answer holds. Any other byte is a [`RefusalReason`].
@@ -192,13 +194,14 @@ pub(super) fn number_len(value: usize) -> usize {
 }
 
 /// Reading the format's pieces.
-pub(super) trait Take {
+pub(super) trait Take<'a> {
     fn number(&mut self) -> Result<usize, Kind>;
     fn signed(&mut self) -> Result<i32, Kind>;
     fn entity(&mut self) -> Result<EntityId, Kind>;
+    fn text(&mut self) -> Result<&'a str, Kind>;
 }
 
-impl Take for Input<'_> {
+impl<'a> Take<'a> for Input<'a> {
     fn number(&mut self) -> Result<usize, Kind> {
         Ok(u32::try_from(self.small_varint()?).or(Err(Kind::InvalidVarint))? as usize)
     }
@@ -209,5 +212,9 @@ impl Take for Input<'_> {
 
     fn entity(&mut self) -> Result<EntityId, Kind> {
         self.number().map(|id| EntityId(id as u32))
+    }
+
+    fn text(&mut self) -> Result<&'a str, Kind> {
+        str::from_utf8(self.delimited()?.rest()).or(Err(Kind::InvalidUtf8))
     }
 }

@@ -3,7 +3,7 @@
 use super::asks::{AskError, RawAnswer, read_answer};
 use super::error::Fault;
 use super::numbering::Numbering;
-use super::{HeldEntity, RefusedCall, ReplicaEvent, Replicas};
+use super::{HeldEntity, RefusedCall, ReplicaEvent, Replicas, SpaceEvent};
 use crate::base::DecodeErrorKind as Kind;
 use crate::base::error::Located;
 use crate::entity::ids::EntityId;
@@ -27,6 +27,7 @@ enum Step<'a> {
     /// With the number of the method.
     Refusal(RefusedCall, usize),
     Answer(u32, RawAnswer<'a>),
+    Space(SpaceEvent<'a>),
     Leave(EntityId),
     Reset,
 }
@@ -78,6 +79,10 @@ impl Replicas {
                 control::CALL => steps.push(Step::Call(id, contents)),
                 control::REFUSED => steps.push(self.refusal(id, contents)?),
                 control::ANSWER => steps.push(answer(contents)?),
+                control::SPACE => steps.extend(self.read_space(contents)?.map(Step::Space)),
+                control::SPACE_DATA => {
+                    steps.extend(self.read_space_data(contents)?.map(Step::Space))
+                }
                 control::RESET => steps.push(Step::Reset),
                 control::NAMES => {
                     let table = str::from_utf8(contents.rest()).or(Err(Kind::InvalidUtf8))?;
@@ -114,6 +119,7 @@ impl Replicas {
                 }
             }
             Step::Answer(token, answer) => _ = self.tell_answer(token, answer),
+            Step::Space(event) => self.tell_space(event),
             Step::Leave(id) => self.remove(id),
             Step::Reset => self.remove_all(),
         }

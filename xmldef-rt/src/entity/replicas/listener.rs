@@ -135,11 +135,12 @@ impl Replicas {
         }
     }
 
-    /// The client's own entity goes last.
+    /// The client's own entity goes last, and then its space.
     pub(super) fn remove_all(&mut self) {
         let others = self.ids().filter(|id| Some(*id) != self.own);
         for id in Vec::from_iter(others.chain(self.own)) {
             self.remove(id);
         }
+        self.forget_space();
     }
 }

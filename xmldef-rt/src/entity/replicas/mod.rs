@@ -7,6 +7,7 @@ mod listener;
 mod numbering;
 mod outbox;
 mod replica;
+mod space;
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -20,6 +21,7 @@ use super::ids::{AnyId, EntityId, Ref};
 use super::pose::Rounded;
 use super::record::CallHeader;
 use super::schema::{Address, Model, Schema};
+use super::space::SpaceInfo;
 use super::values::Values;
 use asks::Asks;
 pub use asks::{AskError, PendingAnswer};
@@ -28,6 +30,8 @@ use listener::Listeners;
 use numbering::Numbering;
 pub(crate) use outbox::Outbox;
 pub use replica::{Replica, ReplicaEvent, Replicated};
+pub use space::SpaceEvent;
+use space::SpaceHook;
 
 /// What one client knows of a [`World`](super::World). See [the module](super) for an example.
 pub struct Replicas {
@@ -36,7 +40,9 @@ pub struct Replicas {
     numberings: Vec<Option<Numbering>>,
     entities: BTreeMap<EntityId, HeldEntity>,
     own: Option<EntityId>,
+    space: Option<SpaceInfo>,
     listeners: Listeners,
+    on_space: Option<SpaceHook>,
     /// The start of a packet whose end has not come yet.
     input: Vec<u8>,
     /// Behind a cell, so that a replica can call while its properties are read.
@@ -63,6 +69,8 @@ impl Replicas {
             model,
             entities: BTreeMap::new(),
             own: None,
+            space: None,
+            on_space: None,
             input: Vec::new(),
             outbox: RefCell::default(),
             asks: RefCell::default(),

@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use super::World;
 use super::table::{Consumer, Mark};
+use super::{LastSpace, World};
 use crate::entity::definition::Entity;
 use crate::entity::error::EntityError;
 use crate::entity::ids::EntityId;
@@ -18,6 +18,9 @@ pub struct Changes<'w> {
     pub(crate) values: &'w dyn Values,
     properties: &'w [usize],
     has_moved: bool,
+    /// The space that it is in, or was in last. Entering another counts as a move.
+    #[allow(dead_code)]
+    pub(crate) last_space: Option<&'w LastSpace>,
 }
 
 impl World {
@@ -45,7 +48,7 @@ impl World {
         }
         self.check_last_edit();
         let mut properties = Vec::new();
-        self.table.drain_marked(Consumer::Saving, |_, entity| {
+        self.table.drain_marked(Consumer::Saving, |index, entity| {
             let mut has_moved = false;
             properties.clear();
             entity.take_marks(Consumer::Saving, |mark, _| match mark {
@@ -61,6 +64,7 @@ impl World {
                     values,
                     properties: &properties,
                     has_moved,
+                    last_space: self.space_table.last_space(index),
                 });
             }
         });

@@ -115,6 +115,7 @@ impl World {
         ownership.owner = Some(client);
         ownership.has_had_owner = true;
         self.set_owned(client, Some(index));
+        self.note_visit(index);
         self.announce(LinkEvent::Given { index, client });
         if let Some(earlier) = earlier {
             self.change(earlier, Change::LinkLost);

@@ -36,6 +36,11 @@ enum Source {
 pub(super) struct Rates(FxHashMap<Arc<str>, Duration>);
 
 impl Clock {
+    /// How much time has passed in the world.
+    pub fn now(&self) -> Duration {
+        self.now
+    }
+
     pub fn end_tick(&mut self) {
         if self.source == Source::Ticks {
             self.now += ASSUMED_TICK;

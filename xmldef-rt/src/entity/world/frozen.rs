@@ -5,7 +5,8 @@
 //! ```
 //!
 //! Members go by name, so the other world may be of a later release. The pose is six little-endian
-//! floats, and the space is 0 for none, or 1 and its number.
+//! floats. The space is 0 for none; or 1 and a number that the game chose; or 2 and a name; or, for an
+//! instance, 3, its id and its name.
 
 use super::World;
 use super::table::EntityIndex;
@@ -25,8 +26,15 @@ struct Frozen<'a> {
     type_name: &'a str,
     properties: Vec<(&'a str, &'a [u8])>,
     pose: Pose,
-    space: Option<SpaceId>,
+    space: Option<FrozenSpace<'a>>,
     calls: Vec<(&'a str, &'a [u8])>,
+}
+
+#[derive(Clone, Copy)]
+enum FrozenSpace<'a> {
+    Numbered(SpaceId),
+    Named(&'a str),
+    Instance(SpaceId, &'a str),
 }
 
 impl World {
@@ -89,11 +97,7 @@ impl World {
         for number in position.into_iter().chain(direction) {
             bytes.extend(number.to_le_bytes());
         }
-        let location = self.spaces.location(index);
-        bytes.push(u8::from(location.is_some()));
-        if let Some(location) = location {
-            bytes.put_number(location.space.0 as usize);
-        }
+        self.write_frozen_space(index, &mut bytes);
         let mailbox = self.mailbox.borrow();
         bytes.put_number(mailbox.waiting_for(entity.id).count());
         for (_, call) in mailbox.waiting_for(entity.id) {
@@ -103,10 +107,48 @@ impl World {
         Ok(bytes)
     }
 
+    fn write_frozen_space(&self, index: EntityIndex, bytes: &mut Vec<u8>) {
+        let Some(location) = self.spaces.location(index) else { return bytes.push(0) };
+        let space = location.space;
+        match self.space_name(space) {
+            None => {
+                bytes.push(1);
+                bytes.put_number(space.0 as usize);
+            }
+            Some(name) if self.is_instance(space) => {
+                bytes.push(3);
+                bytes.put_number(space.0 as usize);
+                bytes.put_delimited(name.as_bytes());
+            }
+            Some(name) => {
+                bytes.push(2);
+                bytes.put_delimited(name.as_bytes());
+            }
+        }
+    }
+
+    /// The id of a created space means nothing in another world, so such a space goes by its name.
+    fn find_frozen_space(&self, space: FrozenSpace<'_>) -> Result<SpaceId, EntityError> {
+        match space {
+            FrozenSpace::Numbered(id) => {
+                let is_free = self.check_space(id).is_ok() && self.space_name(id).is_none();
+                is_free.then_some(id).ok_or_else(|| format!("space of the number {}", id.0))
+            }
+            FrozenSpace::Named(name) => {
+                self.find_space(name).ok_or_else(|| format!("space named {name:?}"))
+            }
+            FrozenSpace::Instance(id, name) => {
+                let lives = self.is_instance(id) && self.space_name(id) == Some(name);
+                lives.then_some(id).ok_or_else(|| format!("instance {} of {name:?}", id.0))
+            }
+        }
+        .map_err(EntityError::Unknown)
+    }
+
     /// Brings back a [frozen](Self::freeze) entity under a new id, in its space and with its calls queued.
     ///
     /// It gets new behaviours, and no hook runs. A property that it was frozen without has its default.
-    /// If this world lacks one of its members, or the bytes are damaged, nothing changes.
+    /// If this world lacks its space or one of its members, or the bytes are damaged, nothing changes.
     pub fn thaw(&mut self, bytes: &[u8]) -> Result<EntityId, EntityError> {
         let frozen = Frozen::read(bytes).map_err(|kind| {
             EntityError::Malformed(DecodeError::from(kind).within("a frozen entity"))
@@ -135,12 +177,13 @@ impl World {
                 self.model.read_call(values.kind, method, bytes, Limits::DEFAULT)?.arguments,
             ));
         }
+        let space = frozen.space.map(|space| self.find_frozen_space(space)).transpose()?;
 
         let index = self.insert(values.kind, values.values);
         let id = self.table.get(index).id;
         self.make_behaviours(index, BASE);
-        if frozen.space.is_some() {
-            self.relocate(index, frozen.space);
+        if space.is_some() {
+            self.relocate(index, space);
             self.make_behaviours(index, CELL);
         }
         for (method, arguments) in calls {
@@ -153,14 +196,18 @@ impl World {
 impl<'a> Frozen<'a> {
     fn read(bytes: &'a [u8]) -> Result<Self, DecodeErrorKind> {
         let mut input = Input::new(bytes);
-        let type_name = read_text(&mut input)?;
+        let type_name = input.text()?;
         let properties = read_members(&mut input)?;
         let mut pose = Pose::default();
         for number in pose.position.iter_mut().chain(&mut pose.direction) {
             *number = f32::from_le_bytes(input.array()?);
         }
-        let space =
-            if input.array()? == [0] { None } else { Some(SpaceId(input.number()? as u32)) };
+        let space = match input.array()? {
+            [0] => None,
+            [2] => Some(FrozenSpace::Named(input.text()?)),
+            [3] => Some(FrozenSpace::Instance(SpaceId(input.number()? as u32), input.text()?)),
+            _ => Some(FrozenSpace::Numbered(SpaceId(input.number()? as u32))),
+        };
         let calls = read_members(&mut input)?;
         Ok(Self { type_name, properties, pose, space, calls })
     }
@@ -169,11 +216,7 @@ impl<'a> Frozen<'a> {
 fn read_members<'a>(input: &mut Input<'a>) -> Result<Vec<(&'a str, &'a [u8])>, DecodeErrorKind> {
     let mut members = Vec::new();
     for _ in 0..input.number()? {
-        members.push((read_text(input)?, input.delimited()?.rest()));
+        members.push((input.text()?, input.delimited()?.rest()));
     }
     Ok(members)
-}
-
-fn read_text<'a>(input: &mut Input<'a>) -> Result<&'a str, DecodeErrorKind> {
-    str::from_utf8(input.delimited()?.rest()).or(Err(DecodeErrorKind::InvalidUtf8))
 }

@@ -14,6 +14,7 @@ use super::calls::LocalCall;
 use super::clients::{Link, LinkEvent};
 use super::lifecycle::Change;
 use super::mailbox::Delivery;
+use super::space_table::OldSpaceState;
 use super::spaces::Placement;
 use super::table::{EntityIndex, Mark, Ownership};
 use crate::base::ValidationError;
@@ -44,6 +45,7 @@ pub(super) enum Entry {
     Property(OldProperty),
     Pose { index: EntityIndex, mark: Mark, old: Pose },
     Placement { index: EntityIndex, old: Option<Placement> },
+    SpaceState(Box<OldSpaceState>),
     Created(EntityIndex),
     Ending(EntityIndex),
     Ended(EntityIndex),
@@ -195,6 +197,7 @@ impl World {
                 }
             }
             Entry::Placement { index, old } => self.spaces.put_back(index, old),
+            Entry::SpaceState(old) => self.space_table.restore(*old),
             Entry::Created(index) => {
                 self.directory.remove(self.table.get(index).id);
                 self.replicator.remove_entity(index);

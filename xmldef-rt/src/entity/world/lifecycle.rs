@@ -7,7 +7,7 @@ use super::journal::Entry;
 use super::mailbox::{Delivery, MAX_LINKS};
 use super::spaces::Location;
 use super::table::{EntityIndex, Mark};
-use super::{HasPart, Hook, World};
+use super::{HasPart, Hook, SpaceError, Undone, World};
 use crate::entity::definition::Entity;
 use crate::entity::error::EntityError;
 use crate::entity::ids::{EntityId, Ref, SpaceId};
@@ -20,9 +20,17 @@ use crate::entity::values::Values;
 #[derive(Clone, Copy)]
 pub(super) enum Change {
     Enter(SpaceId),
-    Leave { by_method: bool },
+    Leave {
+        by_method: bool,
+    },
+    /// The entity leaves, as its space ends.
+    PutOut {
+        by_method: bool,
+    },
     LinkLost,
-    Destroy { by_method: bool },
+    Destroy {
+        by_method: bool,
+    },
 }
 
 impl World {
@@ -50,9 +58,13 @@ impl World {
     /// Puts the entity into `space` at its pose. Its cell part starts, unless it comes from another space.
     ///
     /// This waits for the end of any method that the entity is running.
+    ///
+    /// If the space has ended, the entity stays where it is, an error is logged, and the open
+    /// [turn](Self::turn) is undone. To handle that yourself, call [`try_enter_space`](Self::try_enter_space).
     pub fn enter_space<E: Entity + HasPart<side::Cell>>(&mut self, entity: Ref<E>, space: SpaceId) {
-        if let Some(index) = self.index_of(entity) {
-            self.change(index, Change::Enter(space));
+        if let Err(error @ SpaceError::Ended(_)) = self.try_enter_space(entity, space) {
+            tracing::error!("{entity:?} cannot enter: {error}");
+            self.fail_turn(Undone::EndedSpace(space));
         }
     }
 
@@ -153,6 +165,10 @@ impl World {
             match change {
                 Change::Enter(space) => self.enter(index, space),
                 Change::Leave { by_method } => self.leave(index, by_method),
+                Change::PutOut { by_method } => {
+                    self.set_displaced(index, true);
+                    self.leave(index, by_method);
+                }
                 Change::LinkLost => self.lose_link(index),
                 Change::Destroy { by_method } => self.end(index, by_method),
             }
@@ -217,6 +233,7 @@ impl World {
         if self.spaces.location(index).is_some() {
             self.relocate(index, None);
         }
+        self.set_displaced(index, false);
         self.disown(index);
         self.table.end(index);
         if self.turn.is_open {
@@ -281,7 +298,7 @@ impl World {
     fn is_ended_by_method(&self, index: EntityIndex, side: usize) -> bool {
         self.postponed_for(index).any(|change| match change {
             Change::Destroy { by_method } => by_method,
-            Change::Leave { by_method } => by_method && side == CELL,
+            Change::Leave { by_method } | Change::PutOut { by_method } => by_method && side == CELL,
             Change::Enter(_) | Change::LinkLost => false,
         })
     }
@@ -290,7 +307,7 @@ impl World {
         self.postponed_for(index).any(|change| matches!(change, Change::Destroy { .. }))
     }
 
-    fn postponed_for(&self, index: EntityIndex) -> impl Iterator<Item = Change> {
+    pub(super) fn postponed_for(&self, index: EntityIndex) -> impl Iterator<Item = Change> {
         let changes = self.postponed.iter().filter(move |(waiting, _)| *waiting == index);
         changes.map(|(_, change)| *change)
     }
@@ -301,6 +318,9 @@ impl World {
         self.before_move(index, mark);
         let ground = Ground::under(self.table.get(index).pose().position);
         self.place(index, space.map(|space| Location { space, ground }));
+        if let Some(space) = space {
+            self.note_arrival(index, space);
+        }
     }
 
     /// Every change of where the spaces have an entity comes here.

@@ -12,6 +12,7 @@ mod tally;
 
 mod table;
 
+mod space_table;
 mod spaces;
 
 mod replicator;
@@ -29,6 +30,7 @@ mod lifecycle;
 mod outcome;
 mod part;
 mod rules;
+mod space_lifecycle;
 mod turn;
 mod untyped;
 
@@ -63,6 +65,9 @@ use replicator::Replicator;
 pub(crate) use replicator::{Output, Pace, Sink, Standing};
 use rules::UncheckedEdit;
 pub use settings::{Settings, Stats};
+pub use space_lifecycle::SpaceError;
+pub(crate) use space_table::LastSpace;
+use space_table::SpaceTable;
 use spaces::{Location, Spaces};
 use table::{EntityIndex, EntityTable};
 pub(crate) use tally::Tally;
@@ -78,6 +83,7 @@ pub struct World {
     /// Behind a cell, so that a handle can be used while a part's properties are read.
     mailbox: RefCell<Mailbox<LocalCall>>,
     spaces: Spaces,
+    space_table: SpaceTable,
     replicator: Replicator,
 
     links: FxHashMap<ClientId, Link>,
@@ -113,6 +119,7 @@ impl World {
             table: EntityTable::new(tally.clone()),
             mailbox: RefCell::new(mailbox),
             spaces: Spaces::new(settings.view_reach()),
+            space_table: SpaceTable::default(),
             replicator: Replicator::new(model.clone(), settings, tally.clone()),
             behaviours: Behaviours::new(model.types.len()),
             links: FxHashMap::default(),
@@ -138,11 +145,15 @@ impl World {
         }
         self.check_last_edit();
         self.run_mailbox();
+        self.end_empty_instances();
         self.clock.end_tick();
         self.replicator.publish(&mut self.table, &mut self.spaces);
         self.replicator.announce_calls(self.replicator.call_count(), &mut self.spaces);
-        self.replicator.serve(&mut self.spaces, &mut self.stats);
-        self.table.sweep(|index| self.replicator.remove_entity(index));
+        self.replicator.serve(&mut self.spaces, &mut self.space_table, &mut self.stats);
+        self.table.sweep(|index| {
+            self.replicator.remove_entity(index);
+            self.space_table.set_last_space(index, None);
+        });
     }
 
     /// The entity with this id, if it lives and is an `E`. An `entity[T]` is an id too.

@@ -1,5 +1,7 @@
 //! A world's settings and counters.
 
+use std::time::Duration;
+
 /// How far clients see and how much they are sent. Start from the default, and change fields.
 ///
 /// ```
@@ -16,6 +18,8 @@ pub struct Settings {
     pub view_hysteresis: f32,
     /// How many other entities a client sees at most: 2,048. In a larger crowd it sees the nearest.
     pub max_in_view: usize,
+    /// How long a new [instance](super::World::create_instance) waits for its first player: 60 s.
+    pub instance_wait: Duration,
     /// Each client's budget, until [`set_budget`](super::World::set_budget) changes it: 64 KiB.
     pub bytes_per_tick: usize,
     /// How many bytes a client's calls may make the world send in a tick, to all clients together:
@@ -35,6 +39,7 @@ impl Default for Settings {
             view_radius: 80.0,
             view_hysteresis: 5.0,
             max_in_view: 2048,
+            instance_wait: Duration::from_secs(60),
             bytes_per_tick: 64 << 10,
             fan_out_per_tick: 100 << 10,
             max_caused_calls_per_tick: 4096,

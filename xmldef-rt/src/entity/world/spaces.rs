@@ -1,5 +1,6 @@
 //! Where entities are. Each space is a grid of squares as wide as a view reaches, so a view lies within nine.
 
+use std::collections::BTreeSet;
 use std::mem;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -32,6 +33,8 @@ pub(super) struct Spaces {
     free: Vec<usize>,
     /// By entity, for those that are in a space.
     placements: Vec<Option<Placement>>,
+    /// By space, for those that have any.
+    members: FxHashMap<SpaceId, BTreeSet<u32>>,
     /// The squares in which something has happened in this tick.
     touched: Vec<usize>,
 }
@@ -121,6 +124,7 @@ impl Spaces {
         if self.placements.len() <= index {
             self.placements.resize(index + 1, None);
         }
+        let from_space = self.location(index).map(|location| location.space);
         if let Some(from) = self.placements[index].take() {
             let key = self.key(from.location);
             let staying = to.filter(|location| self.key(*location) == key);
@@ -144,6 +148,33 @@ impl Spaces {
             occupants.push(Occupant { ground: location.ground, index: index as u32 });
             self.placements[index] = Some(Placement { location, square: square as u32, position });
         }
+        let to_space = to.map(|location| location.space);
+        if from_space != to_space {
+            self.change_membership(index as u32, from_space, to_space);
+        }
+    }
+
+    fn change_membership(&mut self, index: u32, from: Option<SpaceId>, to: Option<SpaceId>) {
+        if let Some(from) = from
+            && let Some(members) = self.members.get_mut(&from)
+        {
+            members.remove(&index);
+            if members.is_empty() {
+                self.members.remove(&from);
+            }
+        }
+        if let Some(to) = to {
+            self.members.entry(to).or_default().insert(index);
+        }
+    }
+
+    pub fn members(&self, space: SpaceId) -> impl Iterator<Item = EntityIndex> {
+        self.members.get(&space).into_iter().flatten().map(|index| *index as EntityIndex)
+    }
+
+    /// The spaces that have members, in no order.
+    pub fn occupied(&self) -> impl Iterator<Item = SpaceId> {
+        self.members.keys().copied()
     }
 
     /// The entity's exact place, for [`put_back`](Self::put_back).

@@ -11,7 +11,7 @@ use super::directory::ClientCall;
 use super::journal::Savepoint;
 use super::mailbox::Origin;
 use crate::base::ValidationError;
-use crate::entity::ids::ClientId;
+use crate::entity::ids::{ClientId, SpaceId};
 
 /// Why a [turn](World::turn) was undone.
 #[derive(Clone, Debug, PartialEq)]
@@ -27,6 +27,8 @@ pub enum Undone {
     DeclaredError,
     /// More calls would wait than [`max_caused_calls_waiting`](super::Settings) allows.
     TooManyCalls,
+    /// [`World::enter_space`] was given a space that has ended.
+    EndedSpace(SpaceId),
 }
 
 /// What starts a turn.
@@ -180,6 +182,8 @@ impl World {
         match failure {
             // A panic is logged where it is caught, and an abort is the game's own doing.
             Undone::Panicked | Undone::Aborted => {}
+            // This is logged where it happens, as that may be outside any turn.
+            Undone::EndedSpace(_) => {}
             Undone::DeclaredError => tracing::debug!("{failure}"),
             Undone::BrokenRule(_) | Undone::TooManyCalls => tracing::error!("{failure}"),
         }
@@ -209,6 +213,7 @@ impl fmt::Display for Undone {
             Self::Aborted => f.write_str("the game aborted it"),
             Self::BrokenRule(error) => error.fmt(f),
             Self::DeclaredError => f.write_str("a method answered with its declared error"),
+            Self::EndedSpace(space) => write!(f, "space {}, which it entered, has ended", space.0),
             Self::TooManyCalls => f.write_str("it left too many calls waiting"),
         }
     }

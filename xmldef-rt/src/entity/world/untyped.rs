@@ -196,11 +196,16 @@ impl<'w> UntypedEntity<'w> {
         is_shown && self.world.give_at(self.index, client)
     }
 
-    /// Puts the entity into `space`, as [`World::enter_space`] does. It fails if there is no cell part.
+    /// Puts the entity into `space`, as [`World::enter_space`] does.
+    ///
+    /// It fails, and changes nothing, if there is no cell part or the space has ended.
     pub fn enter_space(&mut self, space: SpaceId) -> Result<(), EntityError> {
         let entity_type = self.entity_type();
         if !entity_type.parts[CELL] {
             return Err(EntityError::Unknown(format!("cell part in {}", entity_type.name())));
+        }
+        if self.world.check_space(space).is_err() {
+            return Err(EntityError::Unknown(format!("space {} any more", space.0)));
         }
         self.world.change(self.index, Change::Enter(space));
         Ok(())

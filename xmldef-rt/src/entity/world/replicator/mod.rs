@@ -12,6 +12,7 @@ mod output;
 mod packer;
 mod published;
 mod sight;
+mod space_news;
 mod steady;
 mod update;
 mod viewer;
@@ -23,10 +24,11 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::settings::{Settings, Stats};
+use super::space_table::SpaceTable;
 use super::spaces::Spaces;
 use super::table::{Consumer, EntityIndex, EntityTable};
 use super::tally::Tally;
-use crate::entity::ids::{ClientId, EntityId};
+use crate::entity::ids::{ClientId, EntityId, SpaceId};
 use crate::entity::record::{NOBODY, Put, control};
 use crate::entity::schema::Model;
 use cache::{RecordCache, Span};
@@ -171,6 +173,7 @@ impl Replicator {
         viewer.output.bytes.put_control(NOBODY, control::RESET, None, &[]);
         viewer.output.end_packet();
         viewer.own = None;
+        viewer.space = None;
         viewer.steady = Vec::new();
         viewer.entries = Vec::new();
         self.tally.add();
@@ -203,6 +206,14 @@ impl Replicator {
     /// Has the next tick look at this client.
     fn wake(&mut self, client: ClientId) -> Option<&mut Viewer> {
         wake(&mut self.viewers, &mut self.awake, client)
+    }
+
+    fn wake_members(&mut self, space: SpaceId, spaces: &Spaces) {
+        for index in spaces.members(space) {
+            if let Some(owner) = self.owners[index] {
+                self.wake(owner);
+            }
+        }
     }
 
     /// Makes a new version of all that was marked, and notes who may need it.
@@ -259,7 +270,13 @@ impl Replicator {
     }
 
     /// Writes a packet for each client that has something to learn of what was published.
-    pub fn serve(&mut self, spaces: &mut Spaces, stats: &mut Stats) {
+    pub fn serve(&mut self, spaces: &mut Spaces, space_table: &mut SpaceTable, stats: &mut Stats) {
+        let mut changed_spaces = mem::take(&mut space_table.changed);
+        changed_spaces.sort_unstable();
+        changed_spaces.dedup();
+        for space in changed_spaces {
+            self.wake_members(space, spaces);
+        }
         // In the order of the squares, so that neighbours find their entities in the cache.
         let mut clients = Vec::new();
         spaces.drain_touched(|index| clients.extend(self.owners[index]));
@@ -273,7 +290,7 @@ impl Replicator {
         self.published.steady.seal();
         let mut behind = Vec::new();
         for client in clients {
-            if self.serve_client(client, spaces, stats) {
+            if self.serve_client(client, spaces, space_table, stats) {
                 behind.push(client);
             }
         }
@@ -284,13 +301,26 @@ impl Replicator {
     }
 
     /// Says whether the client is still owed something.
-    fn serve_client(&mut self, client: ClientId, spaces: &Spaces, stats: &mut Stats) -> bool {
+    fn serve_client(
+        &mut self,
+        client: ClientId,
+        spaces: &Spaces,
+        space_table: &SpaceTable,
+        stats: &mut Stats,
+    ) -> bool {
         let Some(viewer) = self.viewers.get_mut(&client) else { return false };
         if !mem::take(&mut viewer.is_awake) {
             return false;
         }
         let had_output = !viewer.output.is_empty();
         self.sight.look(&self.published, spaces, viewer);
+        let space = viewer.own_index().and_then(|own| self.published.summaries[own].space);
+        let info = space.and_then(|space| space_table.get(space)).map(|row| &row.info);
+        // Like other state, the data waits for a slow reader unless a call may depend on it.
+        let sends_changes = viewer.pace == Pace::KeepingUp
+            || !viewer.calls.is_empty()
+            || !self.sight.calling.is_empty();
+        space_news::write(viewer, info, sends_changes);
         let mut packer = Packer {
             published: &self.published,
             outbox: &self.published.outbox.borrow(),

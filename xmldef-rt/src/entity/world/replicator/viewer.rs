@@ -1,7 +1,10 @@
 //! A connected client, and what it has been told.
 
+use std::sync::Arc;
+
 use super::output::Output;
 use crate::entity::schema::levels::{EVERYWHERE, Levels, OWNER};
+use crate::entity::space::SpaceInfo;
 use crate::entity::world::table::EntityIndex;
 
 /// An entity in one client's view.
@@ -50,6 +53,8 @@ pub(in crate::entity::world) struct Viewer {
     /// Its calls, by their places in the outbox.
     pub(super) calls: Vec<usize>,
     pub(super) own: Option<ViewEntry>,
+    /// What it has been told of its space.
+    pub(super) space: Option<Arc<SpaceInfo>>,
     /// The entities in view that it gets the [steady updates](super::steady) of, and the others.
     pub(super) steady: Vec<u32>,
     pub(super) entries: Vec<ViewEntry>,

@@ -1,0 +1,397 @@
+//! Creating, finding and ending spaces, and the data that their clients see.
+
+use std::collections::BTreeSet;
+use std::fmt;
+use std::mem;
+use std::sync::Arc;
+
+use super::journal::Entry;
+use super::lifecycle::Change;
+use super::space_table::{LastSpace, OldSpaceState, SpaceKind, SpaceRow};
+use super::table::EntityIndex;
+use super::{HasPart, World};
+use crate::entity::definition::Entity;
+use crate::entity::ids::{EntityId, Ref, SpaceId};
+use crate::entity::side;
+use crate::entity::space::SpaceInfo;
+
+/// Of a space's name, and of a key of its data.
+const MAX_NAME_BYTES: usize = 255;
+const MAX_KEYS: usize = 1024;
+const MAX_DATA_BYTES: usize = 1 << 20;
+
+/// Why a space could not be made, entered or changed. Nothing has changed then.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SpaceError {
+    /// Another space has this name.
+    NameTaken(String),
+    /// A name or a key has this many bytes, and not 1 to 255.
+    NameLength(usize),
+    /// The space was destroyed, or was an instance that emptied, or its creation was undone.
+    Ended(SpaceId),
+    /// The entity has been destroyed.
+    NoEntity(EntityId),
+    /// The space's data would have over 1,024 keys or over 1 MiB.
+    TooMuchData(SpaceId),
+    /// The world has created 2^31 spaces.
+    OutOfIds,
+}
+
+impl World {
+    /// Creates a space that lives until it is [destroyed](Self::destroy_space). No other may have its name.
+    ///
+    /// ```
+    /// # mod game { xmldef_macros::include_xmldef!("doc-schema/scripts/entities.xml"); }
+    /// let mut world = xmldef_rt::entity::World::new(&game::entities::SCHEMA);
+    /// let town = world.create_space("town")?;
+    /// assert_eq!(world.find_space("town"), Some(town));
+    /// assert!(world.create_space("town").is_err());
+    /// # Ok::<(), xmldef_rt::entity::SpaceError>(())
+    /// ```
+    pub fn create_space(&mut self, name: &str) -> Result<SpaceId, SpaceError> {
+        if self.find_space(name).is_some() {
+            return Err(SpaceError::NameTaken(name.into()));
+        }
+        self.add_space(name, SpaceKind::Named)
+    }
+
+    /// Creates a space that ends by itself, such as a party's dungeon. Any number may share a name.
+    ///
+    /// A tick [destroys](Self::destroy_space) it when the last player's entity has left it, or when none
+    /// has come within [`instance_wait`](super::Settings::instance_wait). An entity whose client has
+    /// disconnected still counts.
+    pub fn create_instance(&mut self, name: &str) -> Result<SpaceId, SpaceError> {
+        let deadline = self.clock.now().saturating_add(self.settings.instance_wait);
+        self.add_space(name, SpaceKind::WaitingInstance(deadline))
+    }
+
+    fn add_space(&mut self, name: &str, kind: SpaceKind) -> Result<SpaceId, SpaceError> {
+        check_name(name)?;
+        let is_occupied = |space| self.spaces.members(space).next().is_some();
+        let space = self.space_table.next_id(is_occupied).ok_or(SpaceError::OutOfIds)?;
+        let info = Arc::new(SpaceInfo::new(space, name));
+        self.set_space_row(space, Some(SpaceRow { info, kind }));
+        Ok(space)
+    }
+
+    /// The space that [`create_space`](Self::create_space) made with this name. Instances are not found.
+    pub fn find_space(&self, name: &str) -> Option<SpaceId> {
+        self.space_table.find(name)
+    }
+
+    /// The name of a created space or an instance, while it lives.
+    pub fn space_name(&self, space: SpaceId) -> Option<&str> {
+        let row = self.space_table.get(space)?;
+        (row.kind != SpaceKind::Numbered).then(|| row.info.name())
+    }
+
+    /// Whether the space is an [instance](Self::create_instance) that lives.
+    pub fn is_instance(&self, space: SpaceId) -> bool {
+        self.space_table.get(space).is_some_and(SpaceRow::is_instance)
+    }
+
+    /// The spaces, in the order of their ids. One whose number the game chose counts while it has
+    /// members or data.
+    pub fn spaces(&self) -> Vec<SpaceId> {
+        let occupied = self.spaces.occupied().filter(|space| !self.space_table.has_ended(*space));
+        Vec::from_iter(BTreeSet::from_iter(self.space_table.ids().chain(occupied)))
+    }
+
+    /// The entities that are in the space, in the order of their ids.
+    pub fn members(&self, space: SpaceId) -> Vec<EntityId> {
+        let members = self.spaces.members(space);
+        let mut ids = Vec::from_iter(members.map(|index| self.table.get(index).id));
+        ids.sort_unstable();
+        ids
+    }
+
+    /// Puts the entity into `space` as [`enter_space`](Self::enter_space) does, or says why it cannot.
+    pub fn try_enter_space<E: Entity + HasPart<side::Cell>>(
+        &mut self,
+        entity: Ref<E>,
+        space: SpaceId,
+    ) -> Result<(), SpaceError> {
+        let index = self.index_of(entity).ok_or(SpaceError::NoEntity(entity.id()))?;
+        self.check_space(space)?;
+        self.change(index, Change::Enter(space));
+        Ok(())
+    }
+
+    /// Ends a space. Each entity that has ever had a client leaves it, and the others are destroyed.
+    ///
+    /// An entity that is running a method does so when that returns. A space whose number the game
+    /// chose loses its members and its data, and may be entered again.
+    pub fn destroy_space(&mut self, space: SpaceId) {
+        if self.space_table.get(space).is_some() {
+            self.set_space_row(space, None);
+        }
+        let mut ids = BTreeSet::from_iter(self.members(space));
+        for (index, _) in &self.postponed {
+            ids.insert(self.table.get(*index).id);
+        }
+        let by_method = self.context.is_method;
+        for id in ids {
+            // The hooks of the earlier ones may have moved or destroyed it.
+            let Some(index) = self.table.index(id) else { continue };
+            if self.eventual_space(index) != Some(space) {
+                continue;
+            }
+            if self.table.get(index).ownership.has_had_owner {
+                self.change(index, Change::PutOut { by_method });
+            } else {
+                self.change(index, Change::Destroy { by_method });
+            }
+        }
+    }
+
+    /// Sets a text that each client in the space gets, such as the map to load.
+    pub fn set_space_data(
+        &mut self,
+        space: SpaceId,
+        key: &str,
+        text: &str,
+    ) -> Result<(), SpaceError> {
+        self.check_space(space)?;
+        check_name(key)?;
+        if self.space_data(space, key) == Some(text) {
+            return Ok(());
+        }
+        let mut row = self.space_row(space);
+        let info = Arc::make_mut(&mut row.info);
+        info.set(key, Some(text));
+        if info.data().len() > MAX_KEYS || info.data_bytes() > MAX_DATA_BYTES {
+            return Err(SpaceError::TooMuchData(space));
+        }
+        self.set_space_row(space, Some(row));
+        Ok(())
+    }
+
+    /// Removes a key of the space's data, if it has that key.
+    pub fn remove_space_data(&mut self, space: SpaceId, key: &str) {
+        if self.space_data(space, key).is_some() {
+            let mut row = self.space_row(space);
+            Arc::make_mut(&mut row.info).set(key, None);
+            self.set_space_row(space, Some(row));
+        }
+    }
+
+    /// The text that [`set_space_data`](Self::set_space_data) has set under `key`.
+    pub fn space_data(&self, space: SpaceId, key: &str) -> Option<&str> {
+        self.space_table.get(space)?.info.get(key)
+    }
+
+    pub(super) fn check_space(&self, space: SpaceId) -> Result<(), SpaceError> {
+        if self.space_table.has_ended(space) {
+            return Err(SpaceError::Ended(space));
+        }
+        Ok(())
+    }
+
+    /// A copy of the space's row, or a new one for a number that the game chose.
+    pub(super) fn space_row(&self, space: SpaceId) -> SpaceRow {
+        match self.space_table.get(space) {
+            Some(row) => row.clone(),
+            None => {
+                SpaceRow { info: Arc::new(SpaceInfo::new(space, "")), kind: SpaceKind::Numbered }
+            }
+        }
+    }
+
+    pub(super) fn set_space_row(&mut self, space: SpaceId, row: Option<SpaceRow>) {
+        let old = self.space_table.set_row(space, row);
+        self.record_space_state(old);
+        self.tally.add();
+    }
+
+    fn record_space_state(&mut self, old: OldSpaceState) {
+        if self.turn.is_open {
+            self.record(Entry::SpaceState(Box::new(old)));
+        }
+    }
+
+    /// The space that the entity will be in once the changes that wait for it are made.
+    fn eventual_space(&self, index: EntityIndex) -> Option<SpaceId> {
+        let mut space = self.spaces.location(index).map(|location| location.space);
+        for change in self.postponed_for(index) {
+            match change {
+                Change::Enter(entered) => space = Some(entered),
+                Change::Leave { .. } | Change::PutOut { .. } => space = None,
+                Change::Destroy { .. } => return None,
+                Change::LinkLost => {}
+            }
+        }
+        space
+    }
+
+    /// For an entity that has just been placed in `space`.
+    pub(super) fn note_arrival(&mut self, index: EntityIndex, space: SpaceId) {
+        let name = self.space_name(space).map(Arc::from);
+        let last = LastSpace { id: space, name, is_instance: self.is_instance(space) };
+        let old = self.space_table.set_last_space(index, Some(last));
+        self.record_space_state(old);
+        self.set_displaced(index, false);
+        self.note_visit(index);
+    }
+
+    pub(super) fn set_displaced(&mut self, index: EntityIndex, is_displaced: bool) {
+        let id = self.table.get(index).id;
+        if self.space_table.displaced.contains(&id) != is_displaced {
+            let old = self.space_table.set_displaced(id, is_displaced);
+            self.record_space_state(old);
+        }
+    }
+
+    /// If this is the first player's entity in an instance, that now lives only while one is in it.
+    pub(super) fn note_visit(&mut self, index: EntityIndex) {
+        if self.is_played(index)
+            && let Some(location) = self.spaces.location(index)
+            && let Some(row) = self.space_table.get(location.space)
+            && matches!(row.kind, SpaceKind::WaitingInstance(_))
+        {
+            let row = SpaceRow { kind: SpaceKind::VisitedInstance, ..row.clone() };
+            self.set_space_row(location.space, Some(row));
+        }
+    }
+
+    fn is_played(&self, index: EntityIndex) -> bool {
+        let ownership = self.table.get(index).ownership;
+        ownership.owner.is_some() || ownership.is_orphaned
+    }
+
+    pub(super) fn end_empty_instances(&mut self) {
+        for (space, known_player) in Vec::from_iter(self.space_table.instances.clone()) {
+            if self.is_instance_over(space, known_player) {
+                self.destroy_space(space);
+            }
+        }
+    }
+
+    /// The members are searched only when the player who was found last is gone.
+    fn is_instance_over(&mut self, space: SpaceId, known_player: Option<EntityId>) -> bool {
+        if let Some(index) = known_player.and_then(|id| self.table.index(id))
+            && self.is_played(index)
+            && self.spaces.location(index).is_some_and(|location| location.space == space)
+        {
+            return false;
+        }
+        let Some(row) = self.space_table.get(space) else { return false };
+        if let SpaceKind::WaitingInstance(deadline) = row.kind {
+            return self.clock.now() >= deadline;
+        }
+        let Some(player) = self.spaces.members(space).find(|index| self.is_played(*index)) else {
+            return true;
+        };
+        self.space_table.instances.insert(space, Some(self.table.get(player).id));
+        false
+    }
+}
+
+/// For a host that brings stored entities back to their spaces.
+#[allow(dead_code)]
+impl World {
+    /// The space that a live entity is in, or was in last.
+    pub(crate) fn last_space_of(&self, id: EntityId) -> Option<&LastSpace> {
+        self.space_table.last_space(self.table.index(id)?)
+    }
+
+    /// The entities that [`destroy_space`](Self::destroy_space) has put out since the last call, and that
+    /// still live in no space. Inside a turn, which may yet be undone, there are none.
+    pub(crate) fn take_displaced(&mut self) -> Vec<EntityId> {
+        if self.turn.is_open {
+            return Vec::new();
+        }
+        Vec::from_iter(mem::take(&mut self.space_table.displaced))
+    }
+}
+
+fn check_name(name: &str) -> Result<(), SpaceError> {
+    if name.is_empty() || name.len() > MAX_NAME_BYTES {
+        return Err(SpaceError::NameLength(name.len()));
+    }
+    Ok(())
+}
+
+impl fmt::Display for SpaceError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::NameTaken(name) => write!(f, "there is a space named {name:?} already"),
+            Self::NameLength(len) => {
+                write!(f, "a space's name or key has {len} bytes, and not 1 to {MAX_NAME_BYTES}")
+            }
+            Self::Ended(space) => write!(f, "space {} has ended", space.0),
+            Self::NoEntity(entity) => write!(f, "there is no entity {}", entity.0),
+            Self::TooMuchData(space) => write!(
+                f,
+                "the data of space {} would have over {MAX_KEYS} keys or {MAX_DATA_BYTES} bytes",
+                space.0
+            ),
+            Self::OutOfIds => f.write_str("the world has used every id for a space"),
+        }
+    }
+}
+
+impl std::error::Error for SpaceError {}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::entity::ids::ClientId;
+    use game::entities::{SCHEMA, avatar::Avatar};
+
+    mod game {
+        xmldef_macros::include_xmldef!("doc-schema/scripts/entities.xml");
+    }
+
+    fn player_in(world: &mut World, space: SpaceId, client: u64) -> Ref<Avatar> {
+        let avatar = world.create(Avatar::default());
+        world.enter_space(avatar, space);
+        world.connect(ClientId(client), SCHEMA.client_hash());
+        world.give(avatar, ClientId(client));
+        avatar
+    }
+
+    #[test]
+    fn the_last_space_outlives_the_space_and_is_undone_with_its_turn() {
+        let mut world = World::new(&SCHEMA);
+        let town = world.create_space("town").unwrap();
+        let cave = world.create_instance("cave").unwrap();
+        let ann = player_in(&mut world, cave, 1);
+        let _ = world.turn(|world| {
+            world.enter_space(ann, town);
+            world.abort_turn();
+        });
+        world.destroy_space(cave);
+
+        let last = LastSpace { id: cave, name: Some("cave".into()), is_instance: true };
+        assert_eq!(world.last_space_of(ann.id()), Some(&last));
+        let mut shown = Vec::new();
+        world.take_changes(|changes| shown.push(changes.last_space.cloned()));
+        assert_eq!(shown, [Some(last.clone())]);
+
+        let index = world.index_of(ann).unwrap();
+        world.destroy(ann);
+        assert_eq!(world.space_table.last_space(index), Some(&last));
+        world.tick();
+        let heir_of_the_row = world.create(Avatar::default());
+        assert_eq!(world.last_space_of(heir_of_the_row.id()), None);
+    }
+
+    #[test]
+    fn only_those_who_are_still_out_count_as_displaced() {
+        let mut world = World::new(&SCHEMA);
+        let cave = world.create_space("cave").unwrap();
+        let [ann, bob, cat] = [1, 2, 3].map(|client| player_in(&mut world, cave, client));
+        let _ = world.turn(|world| {
+            world.destroy_space(cave);
+            world.abort_turn();
+        });
+        assert_eq!(world.take_displaced(), []);
+
+        world.destroy_space(cave);
+        world.enter_space(bob, SpaceId(1));
+        world.destroy(cat);
+        assert_eq!(world.take_displaced(), [ann.id()]);
+        assert_eq!(world.take_displaced(), []);
+    }
+}
