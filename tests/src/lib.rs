@@ -84,6 +84,11 @@ pub mod plaza {
     xmldef_macros::include_xmldef!("schemas/plaza/manifest.xml");
 }
 
+/// Entities with timers and triggers.
+pub mod clockwork {
+    xmldef_macros::include_xmldef!("schemas/clockwork/manifest.xml");
+}
+
 /// A released version.
 pub mod shop_old {
     xmldef_macros::include_xmldef!("schemas/shop_old/manifest.xml");
@@ -103,7 +108,7 @@ mod manual {
             mod $page {}
         )*};
     }
-    pages!(connections descriptor dynamic engines entities evolution lua migrations persistence);
+    pages!(connections descriptor dynamic engines entities evolution lua migrations persistence time);
 
     #[doc = include_str!(concat!(env!("OUT_DIR"), "/README.md"))]
     mod readme {}

@@ -16,6 +16,8 @@ pub enum EntityError {
     Invalid(ValidationError),
     /// A turn is open, or a caller waits for the entity's answer.
     Busy,
+    /// It would pass a limit, which the text names.
+    Limit(String),
 }
 
 impl fmt::Display for EntityError {
@@ -24,6 +26,7 @@ impl fmt::Display for EntityError {
             Self::Unknown(what) => write!(f, "there is no {what}"),
             Self::Malformed(error) => error.fmt(f),
             Self::Invalid(error) => error.fmt(f),
+            Self::Limit(limit) => write!(f, "the limit is {limit}"),
             Self::Busy => f.write_str("a turn is open, or the entity owes an answer"),
         }
     }

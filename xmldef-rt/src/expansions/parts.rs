@@ -42,6 +42,11 @@ macro_rules! __server_part {
             /// The client that owned the entity is gone, or has been given another.
             fn link_lost(&mut self, this: &mut $side<'_>) {}
 
+            /// A tick runs, and the part has asked to hear of each with `set_ticking`.
+            fn each_tick(&mut self, this: &mut $side<'_>, elapsed: rt::Duration) {}
+
+            $crate::__trigger_hooks! { $side }
+
             $(
                 $(#[$meta])*
                 #[doc = concat!("\nThe method `", $name, "`.")]
@@ -72,7 +77,8 @@ macro_rules! __server_part {
                     rt::entity::Hook::Created => behaviour.created(this),
                     rt::entity::Hook::Destroying => behaviour.destroying(this),
                     rt::entity::Hook::LinkLost => behaviour.link_lost(this),
-                    _ => {}
+                    rt::entity::Hook::EachTick { elapsed } => behaviour.each_tick(this, elapsed),
+                    _ => $crate::__trigger_hooks!($side, behaviour, this, hook),
                 }
             }
 
@@ -88,6 +94,46 @@ macro_rules! __server_part {
                     }
                 )*}
             }
+        }
+    };
+}
+
+/// The hooks that only a cell part has, and their dispatch.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __trigger_hooks {
+    (Base) => {};
+    (Base, $($unused:tt)*) => {
+        ()
+    };
+    (Cell) => {
+        /// Another entity has come into a trigger that the part has added with `add_trigger`.
+        fn entered_trigger(
+            &mut self,
+            this: &mut Cell<'_>,
+            trigger: rt::entity::TriggerId,
+            other: rt::entity::EntityId,
+        ) {
+        }
+
+        /// An entity that had entered the trigger is no longer inside. It may have ended.
+        fn left_trigger(
+            &mut self,
+            this: &mut Cell<'_>,
+            trigger: rt::entity::TriggerId,
+            other: rt::entity::EntityId,
+        ) {
+        }
+    };
+    (Cell, $behaviour:ident, $this:ident, $hook:ident) => {
+        match $hook {
+            rt::entity::Hook::EnteredTrigger { trigger, other } => {
+                $behaviour.entered_trigger($this, trigger, other)
+            }
+            rt::entity::Hook::LeftTrigger { trigger, other } => {
+                $behaviour.left_trigger($this, trigger, other)
+            }
+            _ => {}
         }
     };
 }
@@ -112,6 +158,21 @@ macro_rules! __moves {
             /// Sets the entity's whole pose, and tells each client that has it in view.
             pub fn teleport(&mut self, to: rt::entity::Pose) {
                 self.0.teleport(to);
+            }
+
+            /// Has `entered_trigger` and `left_trigger` called for others that cross `radius`.
+            pub fn add_trigger(&mut self, radius: f32) -> rt::entity::TriggerId {
+                self.0.add_trigger(radius)
+            }
+
+            /// Adds a trigger that notices only the entity called `only` and its heirs.
+            pub fn add_trigger_for(&mut self, only: &str, radius: f32) -> rt::entity::TriggerId {
+                self.0.add_trigger_for(only, radius)
+            }
+
+            /// Removes a trigger. It is `false` if the trigger was gone already.
+            pub fn remove_trigger(&mut self, trigger: rt::entity::TriggerId) -> bool {
+                self.0.remove_trigger(trigger)
             }
         }
     };

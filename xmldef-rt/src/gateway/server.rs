@@ -90,12 +90,13 @@ impl Gateway {
 
     /// Runs the calls that have arrived, and then disconnects the clients that are gone.
     ///
-    /// It also [advances](World::advance) the world's time, unless the game does.
+    /// It also [advances](World::advance) the world's time and sets its time of day, unless the game does.
     ///
     /// Returns the newly admitted clients, each of which needs to be [given](World::give) an entity.
     pub fn receive(&mut self, world: &mut World) -> Vec<ClientId> {
         self.meet(world);
         world.advance_to(now());
+        world.offer_time_of_day(std::time::SystemTime::now());
         let mut newcomers = Vec::new();
         for message in self.inbox.take() {
             match message {

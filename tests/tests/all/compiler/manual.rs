@@ -34,6 +34,13 @@ fn the_page_on_entities_shows_the_schema_of_its_examples() {
 }
 
 #[test]
+fn the_page_on_time_shows_the_schema_of_its_examples() {
+    let [module] = snippets("docs/time.md", "xml").try_into().unwrap();
+    let compiled = fs::read_to_string(repository().join("xmldef-rt/doc-schema/time/world.xml"));
+    assert_eq!(module, compiled.unwrap().trim());
+}
+
+#[test]
 fn the_page_on_engines() {
     let [manifest, list, avatar] = snippets("docs/engines.md", "xml").try_into().unwrap();
     let schema = Schema::new(&[("shop", VECTOR)]);

@@ -7,6 +7,8 @@ mod network;
 pub mod random;
 mod replication;
 mod spaces;
+mod timers;
+mod triggers;
 mod turns;
 mod undoing;
 mod untyped;

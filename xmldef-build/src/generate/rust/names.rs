@@ -38,8 +38,18 @@ const ENTITY_ITEMS: &[&str] = &[
 ];
 
 /// The methods that behaviours have of their own.
-const HOOKS: &[&str] =
-    &["changed", "created", "destroying", "entered", "left", "link_lost", "moved"];
+const HOOKS: &[&str] = &[
+    "changed",
+    "created",
+    "destroying",
+    "each_tick",
+    "entered",
+    "entered_trigger",
+    "left",
+    "left_trigger",
+    "link_lost",
+    "moved",
+];
 
 /// Top-level modules that are generated, or kept free so that they can be.
 const OUR_MODULES: &[&str] = &[ROUTES, ENTITIES, HANDLERS, VIEWS];

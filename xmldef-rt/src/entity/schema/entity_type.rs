@@ -61,6 +61,8 @@ pub(crate) struct Address {
 pub(crate) struct HolderEntry {
     /// Its place among the schema's types.
     pub kind: usize,
+    /// What the names of its members start with, such as `combat.`.
+    prefix: String,
     /// Where its members start in the entity's lists.
     first_property: usize,
     first_methods: [usize; 3],
@@ -192,7 +194,12 @@ impl EntityType {
                 });
             }
         }
-        self.holders.push(HolderEntry { kind: kind_position, first_property, first_methods });
+        self.holders.push(HolderEntry {
+            kind: kind_position,
+            prefix: prefix.into(),
+            first_property,
+            first_methods,
+        });
     }
 
     fn number_members(&mut self) {
@@ -246,6 +253,11 @@ impl EntityType {
     #[inline]
     pub(crate) fn property_position(&self, holder: Holder, position: usize) -> usize {
         self.holders[holder].first_property + position
+    }
+
+    /// Such as `base` or `combat.cell`.
+    pub(crate) fn part_name(&self, holder: Holder, side: usize) -> String {
+        format!("{}{}", self.holders[holder].prefix, side::NAMES[side])
     }
 
     pub(crate) fn method_position(&self, method: Address) -> usize {

@@ -5,8 +5,8 @@ use super::entity_type::{Address, EntityType};
 use super::tables::Kind;
 use crate::base::Limits;
 use crate::entity::error::EntityError;
-use crate::entity::side::CLIENT;
-use crate::entity::values::Values;
+use crate::entity::side::{BASE, CELL, CLIENT};
+use crate::entity::values::{Holder, Values};
 
 pub(crate) struct Model {
     pub client_hash: String,
@@ -35,6 +35,20 @@ impl Model {
 
     pub fn position_of(&self, name: &str) -> Option<usize> {
         self.types.binary_search_by_key(&name, EntityType::name).ok()
+    }
+
+    /// The holder and the side of a part of the entity `kind`, such as `base` or `combat.cell`.
+    pub fn part_named(&self, kind: usize, name: &str) -> Result<(Holder, usize), EntityError> {
+        let entity_type = &self.types[kind];
+        for (holder, entry) in entity_type.holders.iter().enumerate() {
+            for side in [BASE, CELL] {
+                if self.types[entry.kind].parts[side] && entity_type.part_name(holder, side) == name
+                {
+                    return Ok((holder, side));
+                }
+            }
+        }
+        Err(EntityError::Unknown(format!("part `{name}` in {}", entity_type.name())))
     }
 
     pub fn new_values(&self, kind: usize) -> Box<dyn Values> {

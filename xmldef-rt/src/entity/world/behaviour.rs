@@ -4,10 +4,12 @@ use std::any::Any;
 use std::marker::PhantomData;
 use std::mem;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::time::Duration;
 
 use super::journal::Entry;
 use super::mailbox::Origin;
 use super::table::EntityIndex;
+use super::trigger_table::TriggerId;
 use super::turn::{Input, Undone};
 use super::{Part, Returned, UntypedEntity, World};
 use crate::entity::definition::Definition;
@@ -56,6 +58,25 @@ pub enum Hook {
     Destroying,
     /// The client that owned the entity is gone, or has been given another.
     LinkLost,
+    /// A tick runs, and the part has [asked](Part::set_ticking) to hear of each.
+    EachTick {
+        /// The world's time since the part last heard, or since it asked.
+        elapsed: Duration,
+    },
+    /// Another entity has come into one of the part's [triggers](Part::add_trigger).
+    EnteredTrigger {
+        /// The trigger that it has entered.
+        trigger: TriggerId,
+        /// The entity that has entered.
+        other: EntityId,
+    },
+    /// An entity that had entered one of the part's triggers is no longer inside.
+    LeftTrigger {
+        /// The trigger that it has left.
+        trigger: TriggerId,
+        /// The entity that has left, which may have ended.
+        other: EntityId,
+    },
 }
 
 /// The bytes of a method's declared `error`, with which an [`UntypedBehaviour`] answers.
@@ -325,7 +346,13 @@ impl World {
         self.behaviours.live[index].running -= 1;
     }
 
-    fn tell_holder(&mut self, index: EntityIndex, holder: Holder, side: usize, hook: Hook) {
+    pub(super) fn tell_holder(
+        &mut self,
+        index: EntityIndex,
+        holder: Holder,
+        side: usize,
+        hook: Hook,
+    ) {
         let context = Context { is_method: false, ..self.context };
         let run_hook = |world: &mut Self| {
             let _ = world.lend(index, holder, side, context, |runner, world| {
@@ -336,6 +363,9 @@ impl World {
             Hook::Created => self.in_turn(Input::Start, run_hook),
             // A hook that always fails must not keep its entity alive for ever.
             Hook::Destroying => _ = self.isolated(Input::Other, run_hook),
+            Hook::EachTick { .. } | Hook::EnteredTrigger { .. } | Hook::LeftTrigger { .. } => {
+                self.in_turn(Input::Other, run_hook);
+            }
             Hook::LinkLost => {
                 let mut is_destroyed = false;
                 self.in_turn(Input::Other, |world| {

@@ -31,8 +31,8 @@ pub(super) struct LocalCall {
 /// The calls run in order: later in the open [turn](World::turn), or else in the next tick.
 #[must_use]
 pub struct Handle<'w, E, S> {
-    world: &'w World,
-    target: Ref<E>,
+    pub(super) world: &'w World,
+    pub(super) target: Ref<E>,
     side: PhantomData<fn() -> S>,
 }
 
@@ -84,9 +84,12 @@ impl<E: HasPart<S>, S: side::Server> Handle<'_, E, S> {
     }
 
     fn post<M: Method<E>>(&self, arguments: M, callback: Option<Callback>) {
-        let method =
-            Address { holder: self.target.holder, side: S::POSITION, position: M::POSITION };
+        let method = self.address::<M>();
         self.world.post(self.target.id, method, Box::new(arguments.into_call()), callback);
+    }
+
+    pub(super) fn address<M: Method<E>>(&self) -> Address {
+        Address { holder: self.target.holder, side: S::POSITION, position: M::POSITION }
     }
 }
 

@@ -2,7 +2,9 @@
 
 use std::fmt;
 
+use super::stored_timers::StoredTimer;
 use super::table::{Consumer, Mark};
+use super::timer_table::TimerTable;
 use super::{LastSpace, World};
 use crate::entity::definition::Entity;
 use crate::entity::error::EntityError;
@@ -21,6 +23,8 @@ pub struct Changes<'w> {
     /// The space that it is in, or was in last. Entering another counts as a move.
     #[allow(dead_code)]
     pub(crate) last_space: Option<&'w LastSpace>,
+    /// Only if the entity's stored timers have changed.
+    timers: Option<&'w TimerTable>,
 }
 
 impl World {
@@ -47,6 +51,8 @@ impl World {
             return;
         }
         self.check_last_edit();
+        self.list_unsaved_timers();
+        let timers = self.timers.get_mut();
         let mut properties = Vec::new();
         self.table.drain_marked(Consumer::Saving, |index, entity| {
             let mut has_moved = false;
@@ -58,6 +64,7 @@ impl World {
             if !entity.has_ended() {
                 let entity_type = &self.model.types[entity.kind];
                 let values = &*entity.values;
+                let has_other_timers = timers.unsaved.remove(&entity.id);
                 save(Changes {
                     id: entity.id,
                     entity_type,
@@ -65,6 +72,7 @@ impl World {
                     properties: &properties,
                     has_moved,
                     last_space: self.space_table.last_space(index),
+                    timers: has_other_timers.then_some(timers),
                 });
             }
         });
@@ -90,6 +98,12 @@ impl Changes<'_> {
     /// The entity's pose, if that was written.
     pub fn pose(&self) -> Option<Pose> {
         self.values.pose().copied().filter(|_| self.has_moved)
+    }
+
+    /// All the entity's stored timers, if any has started, fired or been cancelled.
+    #[doc(hidden)]
+    pub fn stored_timers(&self) -> Option<Vec<StoredTimer>> {
+        Some(self.timers?.stored(self.id, self.entity_type))
     }
 
     /// The bytes that the property at `position` has now.

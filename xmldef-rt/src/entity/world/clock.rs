@@ -41,6 +41,11 @@ impl Clock {
         self.now
     }
 
+    #[cfg(feature = "tokio")]
+    pub fn is_advanced_by_game(&self) -> bool {
+        self.source == Source::Game
+    }
+
     pub fn end_tick(&mut self) {
         if self.source == Source::Ticks {
             self.now += ASSUMED_TICK;
@@ -63,7 +68,7 @@ impl Rates {
 }
 
 impl World {
-    /// Tells the world that so much time has passed. The `perSecond` of methods goes by it.
+    /// Tells the world that so much time has passed. Timers and the `perSecond` of methods go by it.
     ///
     /// A `Gateway` does this by itself, until the game first does. While neither has, each
     /// [`tick`](Self::tick) counts as 50 ms.

@@ -28,7 +28,6 @@ impl World {
             }
         }
         self.run_inputs();
-        self.mailbox.get_mut().end_tick();
     }
 
     /// Runs the calls that the game has made outside any turn, each as a turn.

@@ -1,7 +1,7 @@
 //! An entity as bytes, so that it can go on in another world.
 //!
 //! ```text
-//! frozen = text(type) count (text(property) bytes)* pose space count (text(method) bytes)*
+//! frozen = text(type) count (text(property) bytes)* pose space count (text(method) bytes)* timers hooks
 //! ```
 //!
 //! Members go by name, so the other world may be of a later release. The pose is six little-endian
@@ -9,6 +9,8 @@
 //! instance, 3, its id and its name.
 
 use super::World;
+use super::frozen_hooks::FrozenHooks;
+use super::frozen_timers::FrozenTimers;
 use super::table::EntityIndex;
 use crate::base::error::Located;
 use crate::base::{DecodeError, DecodeErrorKind, Limits};
@@ -28,6 +30,8 @@ struct Frozen<'a> {
     pose: Pose,
     space: Option<FrozenSpace<'a>>,
     calls: Vec<(&'a str, &'a [u8])>,
+    timers: FrozenTimers<'a>,
+    hooks: FrozenHooks<'a>,
 }
 
 #[derive(Clone, Copy)]
@@ -38,11 +42,12 @@ enum FrozenSpace<'a> {
 }
 
 impl World {
-    /// Takes an entity out of the world as bytes, with its space and the calls that wait for it.
+    /// Takes an entity out of the world as bytes, with its space, timers, triggers and waiting calls.
     ///
-    /// No hook runs, as the entity does not end. Its behaviours are dropped, and its client is left with
-    /// an empty view. It fails with [`Busy`](EntityError::Busy), and changes nothing, inside a
-    /// [turn](Self::turn), which could not take the bytes back, or if a call that waits for it has a callback.
+    /// The entity does not end, so no hook runs but `left_trigger`, for those that it leaves behind.
+    /// Its behaviours are dropped, and its client is left with an empty view. It fails with
+    /// [`Busy`](EntityError::Busy), and changes nothing, inside a [turn](Self::turn), which could not
+    /// take the bytes back, or if a call that waits for it has a callback.
     ///
     /// ```
     /// # mod game { xmldef_macros::include_xmldef!("doc-schema/scripts/entities.xml"); }
@@ -63,14 +68,11 @@ impl World {
     pub fn freeze(&mut self, id: impl Into<EntityId>) -> Result<Vec<u8>, EntityError> {
         self.check_last_edit();
         let id = id.into();
-        let index =
-            self.table.index(id).ok_or_else(|| EntityError::Unknown(format!("entity {}", id.0)))?;
-        let live = &self.behaviours.live[index];
-        let owes_answer =
-            self.mailbox.get_mut().waiting_for(id).any(|(_, call)| call.callback.is_some());
-        if self.turn.is_open || live.running > 0 || live.is_ending || owes_answer {
-            return Err(EntityError::Busy);
-        }
+        let index = self.freezable(id)?;
+        self.empty_triggers(index);
+        self.settle(index);
+        // Those hooks may have ended it, or asked it something.
+        let index = self.freezable(id)?;
         let bytes = self.write_frozen(index)?;
         let waiting =
             Vec::from_iter(self.mailbox.get_mut().waiting_for(id).map(|(number, _)| number));
@@ -81,6 +83,18 @@ impl World {
         self.behaviours.live[index].on_destroyed.clear();
         self.remove(index);
         Ok(bytes)
+    }
+
+    fn freezable(&mut self, id: EntityId) -> Result<EntityIndex, EntityError> {
+        let index =
+            self.table.index(id).ok_or_else(|| EntityError::Unknown(format!("entity {}", id.0)))?;
+        let live = &self.behaviours.live[index];
+        let owes_answer =
+            self.mailbox.get_mut().waiting_for(id).any(|(_, call)| call.callback.is_some());
+        if self.turn.is_open || live.running > 0 || live.is_ending || owes_answer {
+            return Err(EntityError::Busy);
+        }
+        Ok(index)
     }
 
     fn write_frozen(&self, index: EntityIndex) -> Result<Vec<u8>, EntityError> {
@@ -104,6 +118,8 @@ impl World {
             bytes.put_delimited(entity_type.method_at(call.method).name.as_bytes());
             bytes.put_delimited(&call.arguments.encode());
         }
+        self.write_frozen_timers(index, &mut bytes);
+        self.write_frozen_hooks(index, &mut bytes);
         Ok(bytes)
     }
 
@@ -178,6 +194,8 @@ impl World {
             ));
         }
         let space = frozen.space.map(|space| self.find_frozen_space(space)).transpose()?;
+        let timers = self.thaw_timers(values.kind, &frozen.timers)?;
+        let hooks = self.thaw_hooks(values.kind, &frozen.hooks)?;
 
         let index = self.insert(values.kind, values.values);
         let id = self.table.get(index).id;
@@ -189,6 +207,8 @@ impl World {
         for (method, arguments) in calls {
             self.post(id, method, arguments, None);
         }
+        self.start_thawed_timers(id, timers);
+        self.start_thawed_hooks(id, hooks);
         Ok(id)
     }
 }
@@ -209,7 +229,9 @@ impl<'a> Frozen<'a> {
             _ => Some(FrozenSpace::Numbered(SpaceId(input.number()? as u32))),
         };
         let calls = read_members(&mut input)?;
-        Ok(Self { type_name, properties, pose, space, calls })
+        let timers = FrozenTimers::read(&mut input)?;
+        let hooks = FrozenHooks::read(&mut input)?;
+        Ok(Self { type_name, properties, pose, space, calls, timers, hooks })
     }
 }
 

@@ -4,6 +4,7 @@
 //! [`commit`](World::commit) makes their marks, so undoing never has to reach into either.
 
 use std::mem;
+use std::time::Duration;
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -17,6 +18,8 @@ use super::mailbox::Delivery;
 use super::space_table::OldSpaceState;
 use super::spaces::Placement;
 use super::table::{EntityIndex, Mark, Ownership};
+use super::ticking::Ticker;
+use super::trigger_table::TriggerEdit;
 use crate::base::ValidationError;
 use crate::entity::ids::ClientId;
 use crate::entity::pose::{Pose, Rounded};
@@ -56,6 +59,8 @@ pub(super) enum Entry {
     OwnedEntity { client: ClientId, old: Option<EntityIndex> },
     LinkEvent(Box<LinkEvent>),
     TakenCall(Box<Delivery<LocalCall>>),
+    Ticking(Box<(Ticker, Option<Duration>)>),
+    Triggers(Box<TriggerEdit>),
 }
 
 pub(super) struct OldProperty {
@@ -74,6 +79,7 @@ pub(super) struct Savepoint {
     outer_epoch: Epoch,
     local_calls: u64,
     client_calls: usize,
+    pub timer_edits: usize,
     postponed: Vec<(EntityIndex, Change)>,
 }
 
@@ -145,6 +151,7 @@ impl World {
             outer_epoch: mem::replace(&mut self.journal.savepoint_epoch, epoch),
             local_calls: self.mailbox.get_mut().last_number(),
             client_calls: self.replicator.call_count(),
+            timer_edits: self.timers.get_mut().edit_count(),
             postponed: self.postponed.clone(),
         }
     }
@@ -174,6 +181,7 @@ impl World {
         }
         self.mailbox.get_mut().drop_after(savepoint.local_calls);
         self.replicator.drop_calls_after(savepoint.client_calls);
+        self.timers.get_mut().roll_back(savepoint.timer_edits);
         self.postponed = savepoint.postponed;
         self.journal.savepoint_epoch = savepoint.outer_epoch;
     }
@@ -219,6 +227,8 @@ impl World {
                 }
             }
             Entry::LinkEvent(_) => {}
+            Entry::Ticking(old) => _ = self.tickers.replace(old.0, old.1),
+            Entry::Triggers(undoing) => _ = self.triggers.apply(*undoing),
             Entry::TakenCall(mut delivery) => {
                 let answers = &mut self.turn.answers;
                 if let Some(place) =
@@ -241,6 +251,7 @@ impl World {
 
     /// Lets replication, saving and the game's `on_destroyed` hooks know of a turn that has ended.
     pub(super) fn commit(&mut self) {
+        self.timers.get_mut().commit();
         let mut entries = mem::take(&mut self.journal.entries);
         let mut link_events = Vec::new();
         for entry in &entries {

@@ -47,12 +47,19 @@ impl World {
     ///
     /// It fails if the values are of another schema than the world's.
     pub fn spawn(&mut self, values: EntityValues) -> Result<EntityId, EntityError> {
+        let index = self.insert_values(values)?;
+        Ok(self.start(index))
+    }
+
+    pub(super) fn insert_values(
+        &mut self,
+        values: EntityValues,
+    ) -> Result<EntityIndex, EntityError> {
         if !std::sync::Arc::ptr_eq(&values.model, &self.model) {
             let name = values.entity_type().name();
             return Err(EntityError::Unknown(format!("{name} of that schema in this world")));
         }
-        let index = self.insert(values.kind, values.values);
-        Ok(self.start(index))
+        Ok(self.insert(values.kind, values.values))
     }
 
     /// Puts the entity into `space` at its pose. Its cell part starts, unless it comes from another space.
@@ -140,7 +147,7 @@ impl World {
         index
     }
 
-    fn start(&mut self, index: EntityIndex) -> EntityId {
+    pub(super) fn start(&mut self, index: EntityIndex) -> EntityId {
         self.make_behaviours(index, BASE);
         self.tell(index, BASE, Hook::Created);
         self.settle(index);
@@ -179,6 +186,7 @@ impl World {
         let was_outside = self.spaces.location(index).is_none();
         self.relocate(index, Some(space));
         if was_outside {
+            self.wake_cell_timers(index);
             self.make_behaviours(index, CELL);
             self.tell(index, CELL, Hook::Created);
         }
@@ -192,7 +200,11 @@ impl World {
     }
 
     fn end_cell(&mut self, index: EntityIndex) {
+        self.empty_triggers(index);
         self.tell_destroying(index, CELL);
+        self.cancel_cell_timers(index);
+        self.drop_triggers(index);
+        self.stop_ticking(index, &[CELL]);
         self.drop_behaviours(index, CELL);
         self.relocate(index, None);
     }
@@ -234,6 +246,8 @@ impl World {
             self.relocate(index, None);
         }
         self.set_displaced(index, false);
+        self.drop_triggers(index);
+        self.stop_ticking(index, &[BASE, CELL]);
         self.disown(index);
         self.table.end(index);
         if self.turn.is_open {
@@ -250,6 +264,7 @@ impl World {
         for hook in mem::take(&mut self.behaviours.live[index].on_destroyed) {
             self.catch_panic(|world| hook(&*world.table.get(index).values));
         }
+        self.timers.get_mut().remove_entity(self.table.get(index).id);
     }
 
     /// Runs the calls that wait for these `sides` of an entity now, and those that they make to it.
@@ -329,6 +344,7 @@ impl World {
         if self.turn.is_open {
             self.record(Entry::Placement { index, old: self.spaces.placement(index) });
         }
+        self.triggers.note_move(self.table.get(index).id);
         self.spaces.relocate(index, location);
     }
 }

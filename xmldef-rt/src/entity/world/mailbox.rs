@@ -104,6 +104,12 @@ impl<Call> Mailbox<Call> {
         self.last_number
     }
 
+    /// For a chain that no call begins, such as a timer's.
+    pub fn new_origin(&mut self) -> Origin {
+        self.last_number += 1;
+        Origin::Game(self.last_number)
+    }
+
     /// A call with no `origin` begins a chain of its own.
     pub fn post(&mut self, target: EntityId, call: Call, origin: Option<Origin>) {
         self.last_number += 1;

@@ -9,11 +9,14 @@ mod directory;
 mod mailbox;
 mod settings;
 mod tally;
+mod timer_table;
 
 mod table;
 
 mod space_table;
 mod spaces;
+
+mod trigger_table;
 
 mod replicator;
 
@@ -24,6 +27,8 @@ mod clients;
 mod clock;
 mod delivery;
 mod frozen;
+mod frozen_hooks;
+mod frozen_timers;
 mod guard;
 mod journal;
 mod lifecycle;
@@ -31,6 +36,11 @@ mod outcome;
 mod part;
 mod rules;
 mod space_lifecycle;
+mod stored_timers;
+mod ticking;
+mod time_of_day;
+mod timers;
+mod triggers;
 mod turn;
 mod untyped;
 
@@ -69,8 +79,16 @@ pub use space_lifecycle::SpaceError;
 pub(crate) use space_table::LastSpace;
 use space_table::SpaceTable;
 use spaces::{Location, Spaces};
+pub use stored_timers::StoredTimer;
 use table::{EntityIndex, EntityTable};
 pub(crate) use tally::Tally;
+use ticking::Tickers;
+use time_of_day::Calendar;
+pub use timer_table::TimerId;
+use timer_table::TimerTable;
+pub use timers::Schedule;
+pub use trigger_table::TriggerId;
+use trigger_table::TriggerTable;
 use turn::Turn;
 pub use turn::Undone;
 pub use untyped::UntypedEntity;
@@ -92,6 +110,11 @@ pub struct World {
     journal: Journal,
     unchecked_edit: Option<UncheckedEdit>,
     clock: Clock,
+    calendar: Calendar,
+    /// Behind a cell, as the mailbox is.
+    timers: RefCell<TimerTable>,
+    tickers: Tickers,
+    triggers: TriggerTable,
     /// What the game's code that is running now was started for.
     context: Context,
     /// Changes to entities whose own methods are running.
@@ -127,6 +150,10 @@ impl World {
             journal: Journal::default(),
             unchecked_edit: None,
             clock: Clock::default(),
+            calendar: Calendar::default(),
+            timers: RefCell::default(),
+            tickers: Tickers::default(),
+            triggers: TriggerTable::default(),
             context: Context::default(),
             postponed: Vec::new(),
             directory: directory::Directory::new(model.clone()),
@@ -136,7 +163,8 @@ impl World {
         }
     }
 
-    /// Runs the queued calls, then writes each client's updates for [`take_output`](Self::take_output).
+    /// Runs the queued calls, the timers that are due, and the hooks of ticks and triggers.
+    /// Then it writes each client's updates for [`take_output`](Self::take_output).
     ///
     /// Inside a [turn](Self::turn), and so inside a behaviour, it does nothing.
     pub fn tick(&mut self) {
@@ -145,6 +173,10 @@ impl World {
         }
         self.check_last_edit();
         self.run_mailbox();
+        self.run_timers();
+        self.run_tickers();
+        self.run_triggers();
+        self.mailbox.get_mut().end_tick();
         self.end_empty_instances();
         self.clock.end_tick();
         self.replicator.publish(&mut self.table, &mut self.spaces);

@@ -17,8 +17,8 @@ const UNTYPED: &str = "a typed behaviour needs a world of the generated `SCHEMA`
 ///
 /// The generated `Base` and `Cell` wrap it, and add a setter for each property.
 pub struct Part<'w, E, S> {
-    entity: UntypedEntity<'w>,
-    holder: Holder,
+    pub(super) entity: UntypedEntity<'w>,
+    pub(super) holder: Holder,
     of: PhantomData<fn() -> (E, S)>,
 }
 

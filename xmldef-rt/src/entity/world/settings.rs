@@ -31,6 +31,8 @@ pub struct Settings {
     /// How many of those may wait for later ticks: 131,072. A turn that passes this is undone, and
     /// they are all dropped.
     pub max_caused_calls_waiting: usize,
+    /// How many timers one entity may have: 65,536. A turn that starts one more is undone.
+    pub max_timers_per_entity: usize,
 }
 
 impl Default for Settings {
@@ -44,6 +46,7 @@ impl Default for Settings {
             fan_out_per_tick: 100 << 10,
             max_caused_calls_per_tick: 4096,
             max_caused_calls_waiting: 131_072,
+            max_timers_per_entity: 65_536,
         }
     }
 }

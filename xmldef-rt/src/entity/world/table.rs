@@ -263,6 +263,13 @@ impl EntityTable {
         entity
     }
 
+    /// Has the consumer visit the entity, for a change that the table does not hold.
+    pub fn list(&mut self, index: EntityIndex, consumer: Consumer) {
+        if !mem::replace(&mut self.rows[index].is_listed[consumer as usize], true) {
+            self.marked[consumer as usize].push(index);
+        }
+    }
+
     /// Visits each entity that has been marked since the consumer last asked.
     pub fn drain_marked(
         &mut self,

@@ -11,6 +11,7 @@ use super::directory::ClientCall;
 use super::journal::Savepoint;
 use super::mailbox::Origin;
 use crate::base::ValidationError;
+use crate::entity::error::EntityError;
 use crate::entity::ids::{ClientId, SpaceId};
 
 /// Why a [turn](World::turn) was undone.
@@ -29,6 +30,8 @@ pub enum Undone {
     TooManyCalls,
     /// [`World::enter_space`] was given a space that has ended.
     EndedSpace(SpaceId),
+    /// It asked for a timer or a trigger that is past a limit, or whose arguments do not fit.
+    Refused(EntityError),
 }
 
 /// What starts a turn.
@@ -171,6 +174,9 @@ impl World {
 
     /// Whether what was done since the savepoint may be kept.
     fn verdict(&mut self, savepoint: &Savepoint) -> Result<(), Undone> {
+        if let Some(error) = self.timers.get_mut().refusal_since(savepoint.timer_edits) {
+            self.turn.failure.get_or_insert(Undone::Refused(error.clone()));
+        }
         match self.turn.failure.take() {
             Some(failure) => Err(failure),
             None => self.check_writes(savepoint).map_err(Undone::BrokenRule),
@@ -185,7 +191,9 @@ impl World {
             // This is logged where it happens, as that may be outside any turn.
             Undone::EndedSpace(_) => {}
             Undone::DeclaredError => tracing::debug!("{failure}"),
-            Undone::BrokenRule(_) | Undone::TooManyCalls => tracing::error!("{failure}"),
+            Undone::BrokenRule(_) | Undone::TooManyCalls | Undone::Refused(_) => {
+                tracing::error!("{failure}")
+            }
         }
     }
 
@@ -214,6 +222,7 @@ impl fmt::Display for Undone {
             Self::BrokenRule(error) => error.fmt(f),
             Self::DeclaredError => f.write_str("a method answered with its declared error"),
             Self::EndedSpace(space) => write!(f, "space {}, which it entered, has ended", space.0),
+            Self::Refused(error) => error.fmt(f),
             Self::TooManyCalls => f.write_str("it left too many calls waiting"),
         }
     }

@@ -178,16 +178,23 @@ impl<'w> UntypedEntity<'w> {
         arguments: &[u8],
         is_for_clients: bool,
     ) -> Result<(Address, Box<dyn Arguments>), EntityError> {
-        let entity_type = self.entity_type();
-        let method = entity_type.methods.get(position).map(|method| method.address);
-        let Some(method) = method.filter(|method| (method.side == CLIENT) == is_for_clients) else {
-            let side = if is_for_clients { "client" } else { "base or cell" };
-            let name = entity_type.name();
-            return Err(EntityError::Unknown(format!("{side} method {position} in {name}")));
-        };
+        let method = self.method_address(position, is_for_clients)?;
         let call =
             self.world.model.read_call(self.live().kind, method, arguments, Limits::DEFAULT)?;
         Ok((method, call.arguments))
+    }
+
+    pub(super) fn method_address(
+        &self,
+        position: usize,
+        is_for_clients: bool,
+    ) -> Result<Address, EntityError> {
+        let entity_type = self.entity_type();
+        let method = entity_type.methods.get(position).map(|method| method.address);
+        method.filter(|method| (method.side == CLIENT) == is_for_clients).ok_or_else(|| {
+            let side = if is_for_clients { "client" } else { "base or cell" };
+            EntityError::Unknown(format!("{side} method {position} in {}", entity_type.name()))
+        })
     }
 
     /// Makes the entity the client's own, as [`World::give`] does. It is `false` if clients cannot see it.
