@@ -17,6 +17,7 @@ static class Program
             case "frames": FrameChecks.Run().GetAwaiter().GetResult(); break;
             case "endings": EndingChecks.Run(); break;
             case "asks": AskChecks.Run(); break;
+            case "guild": GuildChecks.Run(int.Parse(arguments[1])); break;
             case "transcripts": Replay.Run(arguments.AsSpan(1).ToArray()); break;
             default: throw new ArgumentException(arguments[0]);
         }

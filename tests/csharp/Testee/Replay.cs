@@ -92,6 +92,9 @@ sealed class Replay : Xmldef.Runtime.IMainThreadDispatcher
             case "schema" when line == "realm":
                 _obey = new RealmPlayer(this).Obey;
                 break;
+            case "schema" when line == "inn":
+                _obey = new InnPlayer(this).Obey;
+                break;
             case "do":
                 _obey(line);
                 break;

@@ -275,8 +275,8 @@ fn a_renamed_entity_and_the_engine_s_numbers() {
 
 #[test]
 fn a_schema_differs_neither_from_itself_nor_from_its_client_profile() {
-    for schema in
-        ["awkward", "conformance", "features", "keep", "mixed", "net", "realm"].map(test_schema)
+    for schema in ["awkward", "conformance", "features", "guild", "keep", "mixed", "net", "realm"]
+        .map(test_schema)
     {
         assert_eq!(diff(&schema, &schema), []);
         assert_eq!(diff(&client_profile(&schema), &schema), []);

@@ -15,7 +15,7 @@ namespace Xmldef.Runtime
         Busy = 4,
         /// <summary>The part that was called does not live, or has no behaviour.</summary>
         Unhandled = 5,
-        /// <summary>The method ran and failed, so it may have had an effect.</summary>
+        /// <summary>The method ran and failed, and the server undid what it did to the world.</summary>
         Failed = 6,
         /// <summary>This client has called the method more often than its <c>perSecond</c> allows.</summary>
         TooOften = 7,

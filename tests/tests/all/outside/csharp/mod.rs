@@ -1,6 +1,7 @@
 //! The generated C#, under .NET and under Mono's full AOT, which stands in for IL2CPP.
 
 mod codec;
+mod guild;
 mod manual;
 mod play;
 mod replicas;
@@ -48,6 +49,7 @@ fn build_testee() -> PathBuf {
     for (folder, schema, options) in [
         ("Realm", "realm", ""),
         ("Shared/Net", "net", ""),
+        ("Shared/Inn", "inn", ""),
         ("Shared/Guild", "guild", ""),
         ("Shared/GuildValues", "guild", "dto_style=struct namespace_override=Tests.GuildValues"),
         ("Shared/Mixed", "mixed", ""),

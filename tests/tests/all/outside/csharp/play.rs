@@ -112,9 +112,7 @@ fn a_method_s_answer_reaches_its_caller_or_says_why_not() {
 #[test]
 #[ignore = "needs .NET and Mono, named by DOTNET_ROOT and XMLDEF_MONO"]
 fn it_replays_the_transcripts() {
-    let mut paths = crate::transcripts::paths();
-    // The replayer has no client of the schema `inn`.
-    paths.retain(|path| !path.ends_with("entity-asks.txt"));
+    let paths = crate::transcripts::paths();
     let mut arguments = vec!["transcripts"];
     for path in &paths {
         // The C# client does not resume sessions.
