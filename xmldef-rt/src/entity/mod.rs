@@ -50,6 +50,7 @@ pub use pose::Pose;
 pub use record::RefusalReason;
 pub use replicas::{
     AskError, PendingAnswer, RefusedCall, Replica, ReplicaError, Replicas, Replicated, SpaceEvent,
+    UntypedEvent, UntypedReplica,
 };
 pub use schema::{EntityType, EntityValues, Schema};
 pub use space::SpaceInfo;

@@ -136,7 +136,9 @@ impl Replicas {
         let Some(Some(numbering)) = self.numberings.get(number) else { return Ok(None) };
         let Some(values) = self.model.new_replica(numbering.kind) else { return Ok(None) };
         let pose = Rounded::default();
-        self.entities.insert(id, HeldEntity { number, values, pose, encoded: Default::default() });
+        let encoded = Default::default();
+        let received = Default::default();
+        self.entities.insert(id, HeldEntity { number, values, pose, encoded, received });
         if is_own & 1 == 1 {
             self.own = Some(id);
         }
@@ -187,6 +189,8 @@ impl Replicas {
                 let outcome = values.read(address.position, bytes);
                 outcome.map_err(|error| Fault::Entity(id, error.within(name)))?;
             }
+            let entity_type = &self.model.types[numbering.kind];
+            held.received.insert(entity_type.property_position(address.holder, address.position));
             if bytes.len() >= patch::MIN_BYTES {
                 held.encoded.insert(number, bytes.into());
             }

@@ -17,7 +17,7 @@ type Maker = Box<dyn Fn() -> Box<dyn Listener> + Send>;
 
 pub(super) struct Listeners {
     /// By entity type.
-    makers: Vec<Option<Maker>>,
+    pub makers: Vec<Option<Maker>>,
     /// By entity and holder.
     live: FxHashMap<EntityId, Vec<Option<Box<dyn Listener>>>>,
     on_refused: Option<Box<dyn FnMut(RefusedCall) + Send>>,
@@ -30,7 +30,7 @@ impl Listeners {
     }
 }
 
-trait Listener: Send {
+pub(super) trait Listener: Send {
     fn tell(&mut self, replicas: &Replicas, id: EntityId, holder: Holder, event: ReplicaEvent);
 
     fn call(

@@ -8,6 +8,7 @@ mod numbering;
 mod outbox;
 mod replica;
 mod space;
+mod untyped;
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -32,6 +33,7 @@ pub(crate) use outbox::Outbox;
 pub use replica::{Replica, ReplicaEvent, Replicated};
 pub use space::SpaceEvent;
 use space::SpaceHook;
+pub use untyped::{UntypedEvent, UntypedReplica};
 
 /// What one client knows of a [`World`](super::World). See [the module](super) for an example.
 pub struct Replicas {
@@ -57,6 +59,7 @@ struct HeldEntity {
     pose: Rounded,
     /// The encodings that the server may patch, by its number for the property.
     encoded: FxHashMap<usize, Vec<u8>>,
+    received: untyped::PropertySet,
 }
 
 impl Replicas {
