@@ -453,8 +453,8 @@ fn an_address_that_gives_no_schema_says_why() {
     for (arguments, cause) in [
         (format!("check {}", served.private), "does not share its descriptor"),
         (format!("check {}", deaf.local_addr().unwrap()), "cannot connect"),
-        (format!("check {}", served.websocket.replace("ws://", "")), "a WebSocket one ws://"),
-        (format!("check wss://{}", served.tcp), "is not a ws:// URL"),
+        (format!("check {}", served.websocket.replace("ws://", "")), "needs WebSocket, at a ws://"),
+        (format!("check http://{}", served.tcp), "has an unknown scheme"),
         ("check 127.0.0.1:77777".into(), "invalid port"),
         ("check manifest.xml:12".into(), "did you mean `manifest.xml`?"),
         (format!("generate sql {}", served.tcp), "cannot show stored data"),

@@ -30,7 +30,7 @@
 //! | `engine` | The encodings of KBEngine and BigWorld |
 //! | `entity` | Live entities: behaviour, spaces, replication and client replicas |
 //! | `sqlite`, `postgres`, `mysql` | Persistence in that database, in the module `store` |
-//! | `tls` | Encrypted connections to PostgreSQL and MySQL |
+//! | `tls` | TLS for servers and clients, and to PostgreSQL and MySQL |
 //!
 //! Each of the others but `serde` and `tls` adds the module of its name.
 //!

@@ -53,6 +53,8 @@ kinds! {
     Status = 16 (id: true, number: true),
     Refused = 17 (id: true, number: true),
     Token = 18 (id: false, number: false),
+    Challenge = 19 (id: false, number: false),
+    Proof = 20 (id: false, number: false),
 }
 
 #[derive(Debug, PartialEq)]

@@ -57,6 +57,8 @@ hello! {
     // The session takes it out before anyone sees the hello, so that it is never logged.
     10 pub(super) resume_token: Vec<u8> = Plain<Bytes>,
     11 pub(super) is_resumed: bool = Plain<Bool>,
+    12 pub(super) nonce: Vec<u8> = Plain<Bytes>,
+    13 pub(super) proof: Vec<u8> = Plain<Bytes>,
 }
 
 impl Message for Hello {

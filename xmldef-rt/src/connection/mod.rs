@@ -39,8 +39,10 @@ mod hello;
 mod memory;
 mod policy;
 mod queue;
+mod secret;
 mod session;
 mod settings;
+mod setup;
 mod status;
 
 pub use bytes::Bytes;
@@ -51,8 +53,12 @@ pub use hello::Hello;
 #[cfg(feature = "tokio")]
 pub(crate) use memory::MemoryPool;
 pub use policy::Policy;
+pub use secret::Secret;
 #[cfg(all(feature = "entity", feature = "tokio"))]
 pub(crate) use session::Barrier;
 pub use session::{Answer, Event, Request, Session};
 pub use settings::Settings;
+pub use setup::SetupError;
+#[cfg(all(feature = "tls", feature = "tokio"))]
+pub(crate) use setup::read_text;
 pub use status::{Code, Failure, Status};

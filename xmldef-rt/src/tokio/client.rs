@@ -10,11 +10,11 @@ use tokio::net::{TcpStream, ToSocketAddrs};
 use tokio::time::timeout;
 
 use super::driver::{Driver, OnRefused};
-use super::endpoint::{Endpoint, now};
+use super::endpoint::{Endpoint, now, random_bytes};
 use super::remote::{self, Remote};
 use super::stats::Counters;
-use super::{Peer, Router, Stats, Transport, WebSocket};
-use crate::connection::{Code, Contract, Role, Session, Settings, Status};
+use super::{Dialler, Peer, Router, Stats, Transport};
+use crate::connection::{Code, Contract, Role, Secret, Session, Settings, Status};
 
 /// Makes connections to servers. See [the module](super) for an example.
 ///
@@ -26,6 +26,8 @@ pub struct Client<End: Remote = remote::Server> {
     settings: Settings,
     application: Vec<u8>,
     resume_token: Option<Vec<u8>>,
+    secret: Option<Secret>,
+    dialler: Dialler,
     on_refused: Option<OnRefused>,
     counters: Counters,
 }
@@ -49,6 +51,11 @@ impl Client<remote::Link> {
     pub fn link(contract: Contract, router: Router<remote::Link>) -> Self {
         Self::with(contract, router)
     }
+
+    /// Proves to each listener that this server has `secret`, and refuses one that cannot prove the same.
+    pub fn secret(self, secret: Secret) -> Self {
+        Self { secret: Some(secret), ..self }
+    }
 }
 
 impl<End: Remote> Client<End> {
@@ -59,6 +66,8 @@ impl<End: Remote> Client<End> {
             settings: Settings::default(),
             application: Vec::new(),
             resume_token: None,
+            secret: None,
+            dialler: Dialler::default(),
             on_refused: None,
             counters: Counters::default(),
         }
@@ -67,6 +76,12 @@ impl<End: Remote> Client<End> {
     /// Sets the limits and timers.
     pub fn settings(self, settings: Settings) -> Self {
         Self { settings, ..self }
+    }
+
+    /// Trusts these `roots` at a `tls://` or `wss://` address, and not the system's.
+    #[cfg(feature = "tls")]
+    pub fn roots(self, roots: super::Roots) -> Self {
+        Self { dialler: self.dialler.roots(roots), ..self }
     }
 
     /// Adds bytes of your own to the hello, such as a ticket.
@@ -92,15 +107,23 @@ impl<End: Remote> Client<End> {
         self.shake_hands(stream, address).await
     }
 
-    /// Connects to a `ws://` URL. For `wss://`, open the TLS stream yourself and use [`WebSocket::connect`].
+    /// Connects to `HOST:PORT`, or to a `tcp://`, `tls://`, `ws://` or `wss://` URL.
+    ///
+    /// `tls://` and `wss://` need the feature `tls`.
+    pub async fn connect_url(&self, url: &str) -> Result<Peer<End>, Status> {
+        let dialled = self.dialler.dial(url, &self.settings).await;
+        let (transport, address) = dialled.map_err(unreachable)?;
+        self.shake_hands(transport, Some(address)).await
+    }
+
+    /// Connects to a `ws://` or `wss://` URL, and refuses any other.
     pub async fn connect_websocket(&self, url: &str) -> Result<Peer<End>, Status> {
-        let stream = self.dial(WebSocket::address_of(url).map_err(unreachable)?).await?;
-        let address = stream.peer_addr().ok();
-        self.shake_hands(
-            WebSocket::connect(url, stream, &self.settings).await.map_err(unreachable)?,
-            address,
-        )
-        .await
+        let lowercase = url.trim().to_ascii_lowercase();
+        if !lowercase.starts_with("ws://") && !lowercase.starts_with("wss://") {
+            let cause = format!("`{url}` is not a ws:// or wss:// URL");
+            return Err(unreachable(io::Error::other(cause)));
+        }
+        self.connect_url(url).await
     }
 
     /// Shakes hands over a transport that you opened. The error is the server's refusal, or what else went wrong.
@@ -115,6 +138,23 @@ impl<End: Remote> Client<End> {
         Ok(stream)
     }
 
+    fn session(&self) -> Session {
+        let Self { contract, settings, application, .. } = self;
+        if let Some(secret) = self.secret.clone() {
+            let nonce = random_bytes();
+            return Session::connect_with_secret(
+                contract,
+                *settings,
+                application,
+                secret,
+                nonce,
+                now(),
+            );
+        }
+        let token = self.resume_token.as_deref();
+        Session::dial(contract, End::ROLE, *settings, application, token, now())
+    }
+
     async fn shake_hands(
         &self,
         transport: impl Transport,
@@ -123,17 +163,8 @@ impl<End: Remote> Client<End> {
         self.router
             .check(&self.contract)
             .map_err(|error| Status::new(Code::NOT_SENT, error.to_string()))?;
-        let token = self.resume_token.as_deref();
-        let session = Session::dial(
-            &self.contract,
-            End::ROLE,
-            self.settings,
-            &self.application,
-            token,
-            now(),
-        );
-        let endpoint =
-            Endpoint::new(session, End::ROLE, address, &self.settings, self.counters.clone());
+        let counters = self.counters.clone();
+        let endpoint = Endpoint::new(self.session(), End::ROLE, address, &self.settings, counters);
         let peer = Peer::owning(endpoint.clone());
         let mut driver = Driver::new(endpoint.clone(), self.router.clone());
         driver.on_refused = self.on_refused.clone();
@@ -155,6 +186,8 @@ impl<End: Remote> Clone for Client<End> {
             settings: self.settings,
             application: self.application.clone(),
             resume_token: self.resume_token.clone(),
+            secret: self.secret.clone(),
+            dialler: self.dialler.clone(),
             on_refused: self.on_refused.clone(),
             counters: self.counters.clone(),
         }

@@ -20,7 +20,8 @@ use crate::connection::{Answer, Code, Hello, Role, Session, Settings, Status};
 
 pub(crate) struct Endpoint {
     pub id: u64,
-    pub(super) address: Option<SocketAddr>,
+    /// Set once the transport is open, since a proxy names the client only then.
+    pub(super) address: OnceLock<SocketAddr>,
     pub(super) limits: Limits,
     pub(super) counters: Counters,
     /// Set once the handshake has succeeded.
@@ -91,7 +92,7 @@ impl Endpoint {
         };
         Arc::new(Self {
             id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
-            address,
+            address: address.map(OnceLock::from).unwrap_or_default(),
             limits: settings.body,
             counters,
             hello: OnceLock::new(),
@@ -217,4 +218,11 @@ pub(super) fn shutting_down() -> Status {
 /// By tokio's clock, which tests can stop.
 pub(crate) fn now() -> Instant {
     tokio::time::Instant::now().into_std()
+}
+
+/// For a handshake's nonce or challenge.
+pub(super) fn random_bytes() -> [u8; 32] {
+    let mut bytes = [0; 32];
+    getrandom::fill(&mut bytes).expect("the system has a source of random bytes");
+    bytes
 }

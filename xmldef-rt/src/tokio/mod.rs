@@ -1,4 +1,4 @@
-//! Servers and clients on tokio (feature `tokio`), over TCP, WebSocket or any async stream.
+//! Servers and clients on tokio (feature `tokio`), over TCP, WebSocket, TLS or any async stream.
 //!
 //! ```
 //! # mod protocol { xmldef_macros::include_xmldef!("doc-schema/manifest.xml"); }
@@ -50,7 +50,7 @@ mod stream;
 #[cfg(test)]
 mod tests;
 pub(crate) mod throttle;
-mod websocket;
+mod transport;
 
 #[cfg(feature = "lua")]
 pub(crate) use body::refusal_of;
@@ -64,9 +64,6 @@ pub use stats::Stats;
 #[cfg(feature = "lua")]
 pub(crate) use stream::RawItems;
 pub use stream::{ItemSender, Items};
-pub use websocket::WebSocket;
-
-/// Anything that carries bytes both ways: TCP, TLS, a [`WebSocket`], a pipe.
-pub trait Transport: tokio::io::AsyncRead + tokio::io::AsyncWrite + Send + Unpin + 'static {}
-
-impl<T: tokio::io::AsyncRead + tokio::io::AsyncWrite + Send + Unpin + 'static> Transport for T {}
+#[cfg(feature = "tls")]
+pub use transport::{Certificate, Roots};
+pub use transport::{Dialler, Network, Transport, WebSocket};

@@ -54,8 +54,11 @@ impl<End: Remote> Peer<End> {
     }
 
     /// Its address, if xmldef made the TCP connection or was told.
+    ///
+    /// Behind a [trusted proxy](super::Server::trust_proxies) it is the client's own, with the port
+    /// 0 if the proxy gave none.
     pub fn address(&self) -> Option<SocketAddr> {
-        self.endpoint.address
+        self.endpoint.address.get().copied()
     }
 
     /// What it said in the handshake.

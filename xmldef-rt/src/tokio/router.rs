@@ -164,6 +164,19 @@ impl<End: Remote> Router<End> {
         self
     }
 
+    /// Handles a route by its id with a `handler` that never waits and has no response, for the CLI.
+    #[doc(hidden)]
+    pub fn on_raw(
+        self,
+        route_id: u32,
+        handler: impl Fn(&[u8]) -> Result<(), Status> + Send + Sync + 'static,
+    ) -> Self {
+        self.raw(route_id, move |request| match handler(&request.body) {
+            Ok(()) => Started::ended(Outcome::Done(Vec::new())),
+            Err(status) => Started::ended(Outcome::Status(status)),
+        })
+    }
+
     /// Adds a hook that runs once for each peer, when its connection has ended.
     #[cfg(feature = "lua")]
     pub(crate) fn on_disconnect(

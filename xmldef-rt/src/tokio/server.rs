@@ -6,17 +6,19 @@ use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
-use tokio::net::{TcpListener, TcpStream};
+use futures_util::TryFutureExt;
+use tokio::net::TcpListener;
 use tokio::sync::watch;
-use tokio::time::{sleep, timeout};
+use tokio::time::{sleep, sleep_until, timeout};
 
 use super::admission::Admissions;
 use super::driver::{Driver, OnConnect, OnResume};
-use super::endpoint::{Endpoint, now, shutting_down};
+use super::endpoint::{Endpoint, now, random_bytes, shutting_down};
 use super::remote::{self, Remote};
 use super::stats::Counters;
-use super::{Peer, Router, RouterError, Stats, Transport, WebSocket};
-use crate::connection::{Contract, MemoryPool, Policy, Session, Settings, Status};
+use super::transport::{Acceptor, Framing, Opened};
+use super::{Network, Peer, Router, RouterError, Stats, Transport};
+use crate::connection::{Code, Contract, MemoryPool, Policy, Secret, Session, Settings, Status};
 
 /// After a failed accept, as when the process is out of file descriptors.
 const ACCEPT_PAUSE: Duration = Duration::from_millis(100);
@@ -36,7 +38,7 @@ enum Stage {
 
 /// Serves connections from one kind of peer. See [the module](super) for an example.
 ///
-/// The `serve_*` futures borrow nothing, so they can be spawned, and one server
+/// The futures that serve borrow nothing, so they can be spawned, and one server
 /// can have several. Set it up before the first.
 #[must_use]
 pub struct Server<End: Remote = remote::Client> {
@@ -44,6 +46,8 @@ pub struct Server<End: Remote = remote::Client> {
     router: Arc<Router<End>>,
     settings: Settings,
     policy: Policy,
+    secret: Option<Secret>,
+    acceptor: Acceptor,
     on_resume: Option<OnResume<End>>,
     on_connect: Option<OnConnect<End>>,
     on_disconnect: Option<OnDisconnect<End>>,
@@ -75,13 +79,24 @@ impl Server {
 }
 
 impl Server<remote::Link> {
-    /// A server for other servers. Whoever reaches it is trusted, so keep it
-    /// off the public network. A route with no handler is `UNIMPLEMENTED`.
+    /// A server for other servers. Whoever it admits is trusted, so give it a
+    /// [`secret`](Self::secret). A route with no handler is `UNIMPLEMENTED`.
     pub fn for_servers(
         contract: Contract,
         router: Router<remote::Link>,
     ) -> Result<Self, RouterError> {
         Self::new(contract, router)
+    }
+
+    /// Admits only those who prove that they have `secret`, and proves the same to them.
+    pub fn secret(self, secret: Secret) -> Self {
+        Self { secret: Some(secret), ..self }
+    }
+
+    /// Whether [`secret`](Self::secret) was called.
+    #[allow(dead_code, reason = "only a node insists on one")]
+    pub(crate) fn has_secret(&self) -> bool {
+        self.secret.is_some()
     }
 }
 
@@ -93,6 +108,8 @@ impl<End: Remote> Server<End> {
             router: Arc::new(router),
             settings: Settings::default(),
             policy: Policy::default(),
+            secret: None,
+            acceptor: Acceptor::default(),
             on_resume: None,
             on_connect: None,
             on_disconnect: None,
@@ -111,6 +128,23 @@ impl<End: Remote> Server<End> {
     /// Sets whom it admits.
     pub fn policy(self, policy: Policy) -> Self {
         Self { policy, ..self }
+    }
+
+    /// Makes each listener need TLS, and refuse all who come without. A stream that you pass to
+    /// [`serve_stream`](Self::serve_stream) stays as it is.
+    #[cfg(feature = "tls")]
+    pub fn tls(mut self, certificate: super::Certificate) -> Self {
+        self.acceptor.certificate = Some(certificate);
+        self
+    }
+
+    /// Takes a client's address from the proxies in these `networks`, and from nobody else.
+    ///
+    /// A proxy gives it in a PROXY header of version 1 or 2, or for WebSocket in `X-Forwarded-For`
+    /// or `Forwarded`. Trust only one that always does, since it passes on what a client forges.
+    pub fn trust_proxies(mut self, networks: impl IntoIterator<Item = Network>) -> Self {
+        self.acceptor.trust(networks);
+        self
     }
 
     /// Runs `hook` after each handshake, before the peer's first request.
@@ -135,21 +169,22 @@ impl<End: Remote> Server<End> {
         self.memory.total()
     }
 
-    /// Accepts plain TCP connections until [`shutdown`](Self::shutdown).
-    pub fn serve_tcp(&self, listener: TcpListener) -> impl Future<Output = ()> + Send + use<End> {
-        self.clone()
-            .accept(listener, |server, stream, address| server.serve_stream_from(stream, address))
+    /// Accepts both plain frames and WebSocket, on any path, until [`shutdown`](Self::shutdown).
+    pub fn serve(&self, listener: TcpListener) -> impl Future<Output = ()> + Send + use<End> {
+        self.clone().accept(listener, Framing::Either)
     }
 
-    /// Accepts WebSocket connections, on any path, until [`shutdown`](Self::shutdown).
+    /// Accepts only plain frames, until [`shutdown`](Self::shutdown).
+    pub fn serve_tcp(&self, listener: TcpListener) -> impl Future<Output = ()> + Send + use<End> {
+        self.clone().accept(listener, Framing::Plain)
+    }
+
+    /// Accepts only WebSocket, on any path, until [`shutdown`](Self::shutdown).
     pub fn serve_websocket(
         &self,
         listener: TcpListener,
     ) -> impl Future<Output = ()> + Send + use<End> {
-        self.clone().accept(listener, |server, stream, address| {
-            let settings = server.settings;
-            server.serve(async move { WebSocket::accept(stream, &settings).await }, Some(address))
-        })
+        self.clone().accept(listener, Framing::WebSocket)
     }
 
     /// Serves one connection that you accepted, such as a TLS stream, to its end.
@@ -157,7 +192,7 @@ impl<End: Remote> Server<End> {
         &self,
         transport: T,
     ) -> impl Future<Output = ()> + Send + use<End, T> {
-        self.serve(ready(Ok(transport)), None)
+        self.run(ready(Ok(Opened { transport, address: None, refusal: None })))
     }
 
     /// Serves one connection that you accepted, whose [`Peer::address`] is `address`.
@@ -166,7 +201,7 @@ impl<End: Remote> Server<End> {
         transport: T,
         address: SocketAddr,
     ) -> impl Future<Output = ()> + Send + use<End, T> {
-        self.serve(ready(Ok(transport)), Some(address))
+        self.run(ready(Ok(Opened { transport, address: Some(address), refusal: None })))
     }
 
     /// Stops accepting, refuses new requests, and closes each connection once
@@ -180,20 +215,20 @@ impl<End: Remote> Server<End> {
         }
     }
 
-    async fn accept<F>(
-        self,
-        listener: TcpListener,
-        serve: impl Fn(&Self, TcpStream, SocketAddr) -> F,
-    ) where
-        F: Future<Output = ()> + Send + 'static,
-    {
+    async fn accept(self, listener: TcpListener, framing: Framing) {
         let accepting = async {
             loop {
                 match listener.accept().await {
                     Ok((stream, address)) => {
                         // Frames are batched already, so Nagle's algorithm would only delay them.
                         let _ = stream.set_nodelay(true);
-                        super::spare_thread::spawn(serve(&self, stream, address));
+                        let opening =
+                            self.acceptor.clone().open(stream, address, framing, self.settings);
+                        // Boxed, so that an open connection's task stays small.
+                        let opening = Box::pin(opening.inspect_err(move |error| {
+                            tracing::debug!(%address, %error, "a connection did not open");
+                        }));
+                        super::spare_thread::spawn(self.run(opening));
                     }
                     Err(error) => {
                         tracing::warn!(%error, "cannot accept a connection");
@@ -210,32 +245,35 @@ impl<End: Remote> Server<End> {
     }
 
     /// The connection counts from now, even while `opening` is still making its transport.
-    fn serve<T: Transport, F: Future<Output = io::Result<T>> + Send>(
+    fn run<T: Transport, F: Future<Output = io::Result<Opened<T>>> + Send>(
         &self,
         opening: F,
-        address: Option<SocketAddr>,
     ) -> impl Future<Output = ()> + Send + use<End, T, F> {
-        let endpoint = self.endpoint(address);
+        let endpoint = self.endpoint();
         let place = self.admissions.admit(&endpoint, self.settings.max_connections);
         let mut driver = Driver::new(endpoint.clone(), self.router.clone());
         driver.on_resume = self.on_resume.clone();
         driver.on_connect = self.on_connect.clone();
+        let given_up = Box::pin(self.gives_up_opening(endpoint.clone(), place.is_some()));
         let draining = self.reaches(Stage::Draining);
         let closing = self.reaches(Stage::Closing);
         let stopped = self.reaches(Stage::Stopped);
         let shutdown_waits = self.stage.subscribe();
         async move {
             let serving = async {
-                let closed = endpoint.wait_for(|| endpoint.lock().session.closed().map(drop));
                 let opened = tokio::select! {
                     biased;
                     opened = opening => opened,
-                    () = closed => return,
+                    () = given_up => return,
                 };
-                match opened {
-                    Ok(transport) => driver.run(transport, draining).await,
-                    Err(error) => tracing::debug!(?address, %error, "a connection did not open"),
+                let Ok(opened) = opened else { return };
+                if let Some(address) = opened.address {
+                    endpoint.address.get_or_init(|| address);
                 }
+                if let Some(reason) = opened.refusal {
+                    endpoint.close(Status::new(Code::REFUSED, reason));
+                }
+                driver.run(opened.transport, draining).await;
             };
             let overdue = async {
                 closing.await;
@@ -251,13 +289,51 @@ impl<End: Remote> Server<End> {
         }
     }
 
-    fn endpoint(&self, address: Option<SocketAddr>) -> Arc<Endpoint> {
+    /// Ready when a transport that is not open yet is no longer waited for.
+    fn gives_up_opening(
+        &self,
+        endpoint: Arc<Endpoint>,
+        has_place: bool,
+    ) -> impl Future<Output = ()> + Send + use<End> {
+        let deadline = endpoint.lock().session.deadline();
+        let draining = self.reaches(Stage::Draining);
+        // One with no place is told so once it is open, unless that would cost a TLS handshake.
+        let is_to_be_told = !has_place && !self.acceptor.has_tls();
+        async move {
+            if is_to_be_told {
+                return sleep(FAREWELL).await;
+            }
+            tokio::select! {
+                () = endpoint.wait_for(|| endpoint.lock().session.closed().map(drop)) => {}
+                () = sleep_until(deadline.into()) => {}
+                () = draining => {}
+            }
+        }
+    }
+
+    fn session(&self) -> Session {
+        let Self { contract, settings, .. } = self;
         let mut policy = self.policy.clone();
         policy.resumes_sessions = self.on_resume.is_some();
-        let mut session = Session::accept(&self.contract, End::ROLE, self.settings, policy, now());
+        if let Some(secret) = self.secret.clone() {
+            let challenge = random_bytes();
+            return Session::accept_with_secret(
+                contract,
+                *settings,
+                policy,
+                secret,
+                challenge,
+                now(),
+            );
+        }
+        Session::accept(contract, End::ROLE, *settings, policy, now())
+    }
+
+    fn endpoint(&self) -> Arc<Endpoint> {
+        let mut session = self.session();
         session.join_pool(self.memory.clone());
         let endpoint =
-            Endpoint::new(session, End::ROLE, address, &self.settings, self.counters.clone());
+            Endpoint::new(session, End::ROLE, None, &self.settings, self.counters.clone());
         if let Some(hook) = self.on_disconnect.clone() {
             endpoint.when_finished(move |endpoint, reason| {
                 if endpoint.lock().is_admitted {
@@ -287,6 +363,8 @@ impl<End: Remote> Clone for Server<End> {
             router: self.router.clone(),
             settings: self.settings,
             policy: self.policy.clone(),
+            secret: self.secret.clone(),
+            acceptor: self.acceptor.clone(),
             on_resume: self.on_resume.clone(),
             on_connect: self.on_connect.clone(),
             on_disconnect: self.on_disconnect.clone(),

@@ -5,7 +5,10 @@ mod envelope;
 mod guards;
 mod handshake;
 mod lifecycle;
+mod listener;
+mod secret;
 mod session;
+mod tls;
 
 use std::convert::Infallible;
 use std::future::pending;

@@ -7,12 +7,16 @@ use clap::{Parser, Subcommand, ValueEnum};
 /// Compiles game protocols and entities written in XML.
 ///
 /// INPUT is a manifest, an entities.xml, a descriptor.debug.json or descriptor.bin, the folder that
-/// `compile` wrote, or the address of a server that shares its descriptor: HOST:PORT or a ws:// URL.
+/// `compile` wrote, or the address of a server that shares its descriptor: HOST:PORT, or a tls://,
+/// ws:// or wss:// URL.
 #[derive(Parser)]
 #[command(name = "xmldef", version)]
 pub struct Args {
     #[command(subcommand)]
     pub command: Command,
+    /// At a tls:// or wss:// address, trust the certificates in this PEM file and not the system's
+    #[arg(long, global = true, value_name = "FILE")]
+    pub root: Option<PathBuf>,
 }
 
 #[derive(Subcommand)]
@@ -72,13 +76,9 @@ pub enum Command {
     /// Turn a message's bytes on standard input into JSON
     Decode(Conversion),
     /// Ask a running server for its client descriptor, then call it
-    Call {
-        /// HOST:PORT, or a ws:// URL
-        address: String,
-        /// A route's full name or id, and its request. Further pairs go over the same connection
-        #[arg(required = true, num_args = 2.., value_names = ["NAME", "JSON"])]
-        requests: Vec<String>,
-    },
+    Call(Call),
+    /// Print what a client of a running server sees: entities, their changes and calls, and pushes
+    Watch(Watch),
     /// List what has changed between two versions, and exit with 1 if any of it is breaking
     Diff {
         /// The earlier version: a manifest, an entities.xml, a descriptor or its folder, or a server's address
@@ -97,6 +97,36 @@ pub enum Command {
         #[arg(long)]
         json: bool,
     },
+}
+
+#[derive(clap::Args)]
+pub struct Call {
+    /// HOST:PORT, or a tls://, ws:// or wss:// URL
+    pub address: String,
+    /// A route's full name or id, and its request. Further pairs go over the same connection
+    #[arg(required = true, num_args = 2.., value_names = ["NAME", "JSON"])]
+    pub requests: Vec<String>,
+    /// Take the schema from here and not from the server, as a server_to_server route needs
+    #[arg(long, value_name = "INPUT")]
+    pub schema: Option<PathBuf>,
+    /// The file with the secret of a listener for servers. Without it, XMLDEF_SECRET has the secret
+    #[arg(long, value_name = "FILE", requires = "schema")]
+    pub secret_file: Option<PathBuf>,
+}
+
+#[derive(clap::Args)]
+pub struct Watch {
+    /// HOST:PORT, or a tls://, ws:// or wss:// URL
+    pub address: String,
+    /// A request to make first, such as a login. It may be given again
+    #[arg(long = "call", num_args = 2, value_names = ["ROUTE", "JSON"])]
+    pub calls: Vec<String>,
+    /// Print a line of JSON for each event
+    #[arg(long)]
+    pub json: bool,
+    /// Leave this many seconds after the last --call is answered
+    #[arg(long, value_name = "N")]
+    pub seconds: Option<u32>,
 }
 
 #[derive(Subcommand)]

@@ -1,102 +1,84 @@
-//! `xmldef call`: a client that learns the schema from its server.
+//! `xmldef call`: a client, or another server, with no generated code.
 
-use std::ops::ControlFlow;
-use std::time::Duration;
+use std::env::{self, VarError};
 
-use xmldef_build::descriptor::Method;
-use xmldef_rt::connection::{Answer, Contract};
+use xmldef_build::client_profile;
+use xmldef_rt::connection::{Contract, Secret};
 use xmldef_rt::dynamic::{DescriptorRegistry, XmldefBodyCodec};
-use xmldef_rt::route::{Direction, Kind};
-use xmldef_rt::tokio::{Client, Peer, Router, remote};
+use xmldef_rt::route::Direction;
+use xmldef_rt::tokio::remote::Remote;
+use xmldef_rt::tokio::{Client, Router};
 
+use crate::args::Call;
 use crate::failure::Failure;
-use crate::server::{self, dial};
-use crate::{convert, print};
+use crate::input::load_quietly;
+use crate::print;
+use crate::request::{self, Request, failure_of};
+use crate::server::{self, block_on, dial};
+use crate::terminal::printable;
 
-/// `requests` holds a name and its JSON, again and again.
-pub fn run(address: &str, requests: &[String]) -> Result<(), Failure> {
-    let (requests, []) = requests.as_chunks() else {
-        return Err(Failure::Usage("each route's name needs JSON after it, if only `{}`".into()));
+/// Never an argument, which other users of the machine can read.
+const SECRET_VARIABLE: &str = "XMLDEF_SECRET";
+
+pub fn run(options: &Call) -> Result<(), Failure> {
+    let pairs = request::pairs(&options.requests)?;
+    let (descriptor, is_client_profile) = match &options.schema {
+        Some(input) => {
+            let schema = load_quietly(input)?;
+            (schema.descriptor, schema.is_client_profile)
+        }
+        None => (block_on(server::descriptor(&options.address)).map_err(advise_schema)?, true),
     };
-    server::block_on(converse(address, requests))
-}
-
-async fn converse(address: &str, requests: &[[String; 2]]) -> Result<(), Failure> {
-    let descriptor = server::descriptor(address).await?;
+    let contract = if is_client_profile {
+        Contract::from_descriptors(&descriptor, &descriptor)
+    } else {
+        Contract::from_descriptors(&descriptor, &client_profile(&descriptor))
+    };
     let registry = DescriptorRegistry::new(descriptor).map_err(Failure::input)?;
     let codec = XmldefBodyCodec::new(&registry);
-    // Nothing is sent unless all of it is right.
-    let requests: Vec<_> = requests
-        .iter()
-        .map(|[name, json]| prepare(&codec, name, json))
-        .collect::<Result<_, _>>()?;
+    let requests = request::prepare(&codec, pairs)?;
 
-    let contract = Contract::from_descriptors(registry.descriptor(), registry.descriptor());
-    let server = Client::new(contract, Router::new())
-        .connect(dial(address).await?)
-        .await
-        .map_err(Failure::input)?;
-    for (method, body) in requests {
-        perform(&server, &codec, method, &body).await?;
+    let is_for_servers = |request: &Request| request.method.direction == Direction::ServerToServer;
+    if requests.iter().all(is_for_servers) {
+        let mut client = Client::link(contract, Router::new());
+        if let Some(secret) = secret(options)? {
+            client = client.secret(secret);
+        }
+        block_on(converse(client, &options.address, &requests))
+    } else if requests.iter().any(is_for_servers) || options.secret_file.is_some() {
+        Err(Failure::Usage("a listener for servers takes only server_to_server routes".into()))
+    } else {
+        block_on(converse(Client::new(contract, Router::new()), &options.address, &requests))
+    }
+}
+
+fn advise_schema(failure: Failure) -> Failure {
+    let Failure::Input(message) = failure else { return failure };
+    Failure::Input(message + "\nnote: a server that shares no descriptor needs `--schema INPUT`")
+}
+
+fn secret(options: &Call) -> Result<Option<Secret>, Failure> {
+    if let Some(file) = &options.secret_file {
+        return Secret::from_file(file).map(Some).map_err(Failure::input);
+    }
+    let fault = |cause: String| Failure::Input(format!("cannot use {SECRET_VARIABLE}: {cause}"));
+    match env::var(SECRET_VARIABLE) {
+        Ok(text) => Secret::new(&text).map(Some).map_err(|error| fault(error.to_string())),
+        Err(VarError::NotPresent) => Ok(None),
+        Err(VarError::NotUnicode(_)) => Err(fault("it is not UTF-8".into())),
+    }
+}
+
+async fn converse<End: Remote>(
+    client: Client<End>,
+    address: &str,
+    requests: &[Request<'_>],
+) -> Result<(), Failure> {
+    let server = client.connect(dial(address).await?).await.map_err(failure_of)?;
+    for request in requests {
+        request.perform(&server, |reply| print(printable(&reply.to_string()) + "\n")).await?;
     }
     server.disconnect("done");
     server.closed().await;
     Ok(())
-}
-
-fn prepare<'a>(
-    codec: &'a XmldefBodyCodec,
-    name: &str,
-    json: &str,
-) -> Result<(&'a Method, Vec<u8>), Failure> {
-    let method = convert::method(codec.registry(), name)?;
-    if method.direction == Direction::ServerToClient {
-        return Err(Failure::Input(format!(
-            "`{name}` is server_to_client, so a client cannot send it"
-        )));
-    }
-    let ty = codec.request_type(method.route_id).map_err(Failure::input)?;
-    let request = ty.parse_json(json).map_err(Failure::input)?;
-    // The server would drop such a send without a word.
-    request.validate().map_err(Failure::input)?;
-    Ok((method, request.encode_to_vec()))
-}
-
-async fn perform(
-    server: &Peer<remote::Server>,
-    codec: &XmldefBodyCodec,
-    method: &Method,
-    body: &[u8],
-) -> Result<(), Failure> {
-    let Method { route_id, full_name, .. } = method;
-    let wait = method.timeout_ms.map(|milliseconds| Duration::from_millis(milliseconds.into()));
-    let show = |reply: &[u8]| {
-        print(format!(
-            "{}\n",
-            codec.decode_reply(*route_id, reply).map_err(Failure::input)?.message
-        ))
-    };
-    let answer = match method.kind {
-        Kind::Call => server.call_raw(*route_id, body, wait).await,
-        Kind::Stream => {
-            let mut items = server.stream_raw(*route_id, body, wait);
-            loop {
-                match items.next().await {
-                    ControlFlow::Continue(item) => show(&item)?,
-                    ControlFlow::Break(Answer::Done(_)) => return Ok(()),
-                    ControlFlow::Break(failure) => break failure,
-                }
-            }
-        }
-        _ => return server.send_raw(*route_id, body).map_err(Failure::input),
-    };
-    let reason = match (answer, codec.error_type(*route_id)) {
-        (Answer::Done(reply), _) => return show(&reply),
-        (Answer::Failed(error), Some(ty)) => {
-            format!("{} {}", ty.full_name(), ty.decode(&error).map_err(Failure::input)?)
-        }
-        (Answer::Status(status), _) => status.to_string(),
-        _ => "an error that the schema does not declare".into(),
-    };
-    Err(Failure::Input(format!("`{full_name}` failed with {reason}")))
 }

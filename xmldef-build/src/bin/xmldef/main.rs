@@ -10,7 +10,10 @@ mod ids;
 mod import;
 mod init;
 mod input;
+mod request;
 mod server;
+mod terminal;
+mod watch;
 
 use std::io::{self, Write};
 use std::path::Path;
@@ -25,11 +28,14 @@ use failure::{Failure, show};
 use input::{load, load_quietly};
 
 fn main() -> ExitCode {
-    run(Args::parse().command).map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+    run(Args::parse()).map_or_else(Failure::report, |()| ExitCode::SUCCESS)
 }
 
-fn run(command: Command) -> Result<(), Failure> {
-    match command {
+fn run(args: Args) -> Result<(), Failure> {
+    if let Some(root) = &args.root {
+        server::trust(root)?;
+    }
+    match args.command {
         Command::Init { dir, git, path } => init::run(&dir, git.as_deref(), path.as_deref()),
         Command::Import(import) => import::run(import),
         Command::Check { input, deny_warnings } => check(&input, deny_warnings),
@@ -44,7 +50,8 @@ fn run(command: Command) -> Result<(), Failure> {
         Command::Decode(options) => {
             convert::decode(load_quietly(&options.input)?.descriptor, &options)
         }
-        Command::Call { address, requests } => call::run(&address, &requests),
+        Command::Call(options) => call::run(&options),
+        Command::Watch(options) => watch::run(&options),
         Command::Ids { input, json: true } => print(ids::json(&load(&input)?.descriptor)),
         Command::Ids { input, json: false } => print(ids::table(&load(&input)?.descriptor)),
     }

@@ -24,6 +24,7 @@ const MAX_DESCRIPTOR_BYTES: usize = 64 << 20;
 #[derive(Debug)]
 pub(super) enum Handshake {
     Hello(Policy),
+    Proof(Policy),
     Welcome,
     Descriptor,
 }
@@ -60,16 +61,27 @@ impl Session {
         resume_token: Option<&[u8]>,
         now: Instant,
     ) -> Self {
-        let hello = Hello {
-            module_hashes: contract.0.hashes(remote).modules.clone(),
-            application: application.into(),
-            resume_token: resume_token.unwrap_or_default().into(),
-            ..Hello::ours(contract, remote, &settings)
-        };
         let mut session = Self::new(contract, remote, settings, Handshake::Welcome, now);
+        let mut hello = session.dialler_hello(application);
+        hello.resume_token = resume_token.unwrap_or_default().into();
         session.resume_token = resume_token.map(Vec::from);
-        session.push_ahead(Kind::Hello, &hello.encode_to_vec());
+        session.send_hello(&hello);
         session
+    }
+
+    pub(super) fn dialler_hello(&self, application: &[u8]) -> Hello {
+        Hello {
+            module_hashes: self.contract.0.hashes(self.remote).modules.clone(),
+            application: application.into(),
+            ..Hello::ours(&self.contract, self.remote, &self.settings)
+        }
+    }
+
+    /// Returns the frame's body.
+    pub(super) fn send_hello(&mut self, hello: &Hello) -> Vec<u8> {
+        let body = hello.encode_to_vec();
+        self.push_ahead(Kind::Hello, &body);
+        body
     }
 
     /// The side that a `remote` dialled.
@@ -89,7 +101,7 @@ impl Session {
             Hello { frame_version: FRAME_VERSION, wants_descriptor: true, ..Hello::default() };
         let mut session =
             Self::new(&Terms::default().seal(), Role::Server, settings, Handshake::Descriptor, now);
-        session.push_ahead(Kind::Hello, &hello.encode_to_vec());
+        session.send_hello(&hello);
         session
     }
 
@@ -102,43 +114,59 @@ impl Session {
     }
 
     pub(super) fn greet(&mut self, frame: Frame<Bytes>) -> Result<(), Status> {
-        let hello_bytes = frame.body.len();
-        let hello = match (&self.phase, frame.kind) {
+        match (&self.phase, frame.kind) {
             (Phase::Greeting(Handshake::Hello(policy)), Kind::Hello) => {
                 let policy = policy.clone();
-                self.answer_hello(read_hello(&frame.body)?, &policy)?
-            }
-            (Phase::Greeting(Handshake::Welcome), Kind::Welcome) => {
-                let welcome = read_hello(&frame.body)?;
-                // A server that knows nothing of tokens skips ours, and welcomes us as a stranger.
-                if self.resume_token.is_some() && !welcome.is_resumed {
-                    return Err(session_ended());
+                if self.exchange.is_some() {
+                    return self.challenge(&read_hello(&frame.body)?, frame.body, policy);
                 }
-                welcome
+                self.answer_hello(&frame.body, &policy, &[])
             }
+            (Phase::Greeting(Handshake::Proof(policy)), Kind::Proof) => {
+                let policy = policy.clone();
+                let (hello, our_proof) = self.check_dialler(&frame.body)?;
+                self.answer_hello(&hello, &policy, &our_proof)
+            }
+            (Phase::Greeting(Handshake::Welcome), Kind::Challenge) => self.prove(&frame.body),
+            (Phase::Greeting(Handshake::Welcome), Kind::Welcome) => self.take_welcome(&frame.body),
             (Phase::Greeting(Handshake::Descriptor), Kind::Descriptor) => {
                 self.events.push_back(Event::Descriptor(frame.body));
-                return Err(Status::new(Code::CLOSED, "the descriptor has arrived"));
+                Err(Status::new(Code::CLOSED, "the descriptor has arrived"))
             }
-            _ => return Err(protocol_error("something other than a handshake")),
-        };
-        self.outbound.pace_for(&hello, self.timers.now);
-        self.is_logged_in = self.remote != Role::Client || !self.contract.0.requires_login();
-        self.hello_bytes = hello_bytes;
-        self.their_hello = hello;
-        self.phase = Phase::Open;
-        self.events.push_back(Event::Ready);
+            _ => Err(protocol_error("something other than a handshake")),
+        }
+    }
+
+    fn take_welcome(&mut self, body: &[u8]) -> Result<(), Status> {
+        let welcome = read_hello(body)?;
+        self.check_listener(&welcome.proof)?;
+        // A server that knows nothing of tokens skips ours, and welcomes us as a stranger.
+        if self.resume_token.is_some() && !welcome.is_resumed {
+            return Err(session_ended());
+        }
+        self.become_ready(welcome, body.len());
         Ok(())
     }
 
-    /// Welcomes the peer, and returns its hello, or says why it is refused.
-    fn answer_hello(&mut self, mut hello: Hello, policy: &Policy) -> Result<Hello, Status> {
+    fn become_ready(&mut self, theirs: Hello, hello_bytes: usize) {
+        self.outbound.pace_for(&theirs, self.timers.now);
+        self.is_logged_in = self.remote != Role::Client || !self.contract.0.requires_login();
+        self.hello_bytes = hello_bytes;
+        self.their_hello = theirs;
+        self.phase = Phase::Open;
+        self.events.push_back(Event::Ready);
+    }
+
+    /// Welcomes the peer, with our `proof` if there is a secret, or says why it is refused.
+    fn answer_hello(&mut self, body: &[u8], policy: &Policy, proof: &[u8]) -> Result<(), Status> {
+        let mut hello = read_hello(body)?;
         if hello.wants_descriptor {
             return Err(self.offer_descriptor(policy.shares_descriptor));
         }
         let token = mem::take(&mut hello.resume_token);
         policy.judge(&hello, &self.contract, self.remote)?;
         let mut welcome = Hello::ours(&self.contract, self.remote, &self.settings);
+        welcome.proof = proof.into();
         if !token.is_empty() {
             if !policy.resumes_sessions {
                 return Err(session_ended());
@@ -147,7 +175,8 @@ impl Session {
             welcome.is_resumed = true;
         }
         self.push_ahead(Kind::Welcome, &welcome.encode_to_vec());
-        Ok(hello)
+        self.become_ready(hello, body.len());
+        Ok(())
     }
 
     /// Returns why the connection then closes.

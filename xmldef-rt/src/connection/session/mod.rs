@@ -4,6 +4,7 @@ mod handshake;
 mod inbound;
 mod outbound;
 mod output;
+mod proof;
 mod resume;
 mod timers;
 
@@ -109,6 +110,8 @@ pub struct Session {
     phase: Phase,
     their_hello: Hello,
     hello_bytes: usize,
+    /// On a side that has a secret, until the other has proven to have it too.
+    exchange: Option<Box<proof::Exchange>>,
     identity: Option<String>,
     /// On a client, the latest that it has. On a server, the hello's, until the host takes it.
     resume_token: Option<Vec<u8>>,
@@ -134,6 +137,8 @@ impl Session {
         handshake: Handshake,
         now: Instant,
     ) -> Self {
+        // Whoever dials a listener for servers is a stranger until the handshake is done.
+        let is_logged_in = remote != Role::Client && !matches!(handshake, Handshake::Hello(_));
         Self {
             contract: contract.clone(),
             remote,
@@ -141,9 +146,10 @@ impl Session {
             phase: Phase::Greeting(handshake),
             their_hello: Hello::default(),
             hello_bytes: 0,
+            exchange: None,
             identity: None,
             resume_token: None,
-            is_logged_in: remote != Role::Client,
+            is_logged_in,
             input: BytesMut::new(),
             output: output::Output::default(),
             memory: MemoryAccount::default(),
@@ -283,7 +289,7 @@ impl Session {
         match frame.kind {
             Kind::Close => self.end(frame.to_status()),
             _ if matches!(self.phase, Phase::Greeting(_)) => return self.greet(frame),
-            Kind::Hello | Kind::Welcome | Kind::Descriptor => {
+            Kind::Hello | Kind::Welcome | Kind::Descriptor | Kind::Challenge | Kind::Proof => {
                 return Err(protocol_error("a second handshake"));
             }
             // What waits to be written is a sign of life already.
@@ -372,6 +378,7 @@ impl Session {
         self.inbound = inbound::Inbound::new(&self.settings, self.timers.now);
         self.their_hello = Hello::default();
         self.hello_bytes = 0;
+        self.exchange = None;
         self.discard_output();
     }
 }

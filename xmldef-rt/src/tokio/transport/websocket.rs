@@ -7,12 +7,12 @@ use std::task::{Context, Poll, ready};
 use bytes::Bytes;
 use futures_util::{SinkExt, StreamExt};
 use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
-use tokio::net::TcpStream;
 use tokio::time::timeout;
-use tokio_tungstenite::tungstenite::http::Uri;
+use tokio_tungstenite::tungstenite::handshake::server::{ErrorResponse, Request, Response};
+use tokio_tungstenite::tungstenite::http::{HeaderMap, StatusCode};
 use tokio_tungstenite::tungstenite::protocol::WebSocketConfig;
 use tokio_tungstenite::tungstenite::{Error, Message};
-use tokio_tungstenite::{WebSocketStream, accept_async_with_config, client_async_with_config};
+use tokio_tungstenite::{WebSocketStream, accept_hdr_async_with_config, client_async_with_config};
 
 use super::Transport;
 use crate::connection::Settings;
@@ -22,6 +22,9 @@ const CHUNK_BYTES: usize = 64 << 10;
 
 /// How many pings or empty messages may have arrived at once.
 const MAX_EMPTY_MESSAGES: usize = 256;
+
+/// A proxy may refuse an upgrade with a whole page.
+const MAX_REASON_BYTES: usize = 200;
 
 /// A [`Transport`] made of a WebSocket's binary messages, over any other transport.
 ///
@@ -51,7 +54,23 @@ pub struct WebSocket<T> {
 impl<T: Transport> WebSocket<T> {
     /// Answers the HTTP upgrade that arrives on `transport`, within the handshake's time.
     pub async fn accept(transport: T, settings: &Settings) -> io::Result<Self> {
-        let upgrade = accept_async_with_config(transport, Some(config(settings)));
+        Self::accept_if(transport, settings, |_| Ok(())).await
+    }
+
+    /// Answers the upgrade with status 400 and the reason, if `check` has one against its headers.
+    #[allow(clippy::result_large_err, reason = "the library's callback returns a whole response")]
+    pub(super) async fn accept_if(
+        transport: T,
+        settings: &Settings,
+        check: impl FnOnce(&HeaderMap) -> Result<(), &'static str> + Unpin,
+    ) -> io::Result<Self> {
+        let answer = |request: &Request, response: Response| {
+            let Err(reason) = check(request.headers()) else { return Ok(response) };
+            let mut refusal = ErrorResponse::new(Some(reason.into()));
+            *refusal.status_mut() = StatusCode::BAD_REQUEST;
+            Err(refusal)
+        };
+        let upgrade = accept_hdr_async_with_config(transport, answer, Some(config(settings)));
         in_time(settings, Box::pin(upgrade)).await.map(Self::new)
     }
 
@@ -66,22 +85,22 @@ impl<T: Transport> WebSocket<T> {
     }
 }
 
-impl WebSocket<TcpStream> {
-    /// The host and port of a `ws://` URL. The CLI dials with it too.
-    #[doc(hidden)]
-    pub fn address_of(url: &str) -> io::Result<String> {
-        let uri = url.parse::<Uri>().ok().filter(|uri| uri.scheme_str() == Some("ws"));
-        let address =
-            uri.and_then(|uri| Some(format!("{}:{}", uri.host()?, uri.port_u16().unwrap_or(80))));
-        address.ok_or_else(|| io::Error::other(format!("`{url}` is not a ws:// URL")))
-    }
-}
-
 async fn in_time<T>(
     settings: &Settings,
     upgrade: impl Future<Output = Result<T, Error>>,
 ) -> io::Result<T> {
-    timeout(settings.handshake_timeout, upgrade).await?.map_err(io::Error::other)
+    timeout(settings.handshake_timeout, upgrade).await?.map_err(explain)
+}
+
+/// The library's text for a refused upgrade leaves out the reason, which is in the body.
+fn explain(error: Error) -> io::Error {
+    if let Error::Http(response) = &error
+        && let Some(body) = response.body()
+    {
+        let reason = String::from_utf8_lossy(&body[..body.len().min(MAX_REASON_BYTES)]);
+        return io::Error::other(format!("{error}: {reason:?}"));
+    }
+    io::Error::other(error)
 }
 
 /// A peer may put one whole frame in a message, with its length in front.
