@@ -5,7 +5,6 @@ use std::fmt;
 use std::mem;
 
 use super::World;
-use super::behaviour::Context;
 use super::delivery::Answer;
 use super::directory::ClientCall;
 use super::journal::Savepoint;
@@ -199,7 +198,7 @@ impl World {
 
     /// Runs what had to wait for the end of a turn, each as a turn of its own.
     fn run_followers(&mut self, runaway: Option<Origin>) {
-        let outer = mem::replace(&mut self.context, Context::default());
+        let outer = mem::take(&mut self.context);
         for answer in mem::take(&mut self.turn.answers) {
             self.run_callback(answer);
         }
