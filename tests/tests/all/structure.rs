@@ -85,6 +85,7 @@ const ORDERS: &[(&str, &[&str], &[&str])] = &[
             "row",
             "committing",
             "transaction",
+            "search",
         ],
     ),
     ("xmldef-rt/src", &["lua"], &["bridge", "vm", "routes"]),

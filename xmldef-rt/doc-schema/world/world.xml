@@ -8,7 +8,7 @@
     <property name="name" type="string" side="cell" visible="all" persistent="true" index="key" ignoreCase="true">
       <validate maxLength="24"/>
     </property>
-    <property name="gold" type="uint32" side="base" visible="owner" persistent="true"/>
+    <property name="gold" type="uint32" side="base" visible="owner" persistent="true" index="plain"/>
     <property name="bag" type="map[string,uint32]" side="base" visible="owner" persistent="true"/>
     <property name="friends" type="list[row[Avatar]]" side="base" persistent="true"/>
     <property name="target" type="entity[Unit]" side="cell"/>

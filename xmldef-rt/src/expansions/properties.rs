@@ -56,6 +56,10 @@ macro_rules! __property_enum {
                 }
             }
 
+            fn value(&self) -> rt::Option<&dyn ::core::any::Any> {
+                match *self { $(Self::$case(ref value) => rt::Option::Some(value),)* }
+            }
+
             fn read_from(position: usize, reader: rt::Reader<'_>) -> rt::Decoded<Self> {
                 match position {
                     $($position => rt::read_property::<$layout>($name, reader).map(Self::$case),)*

@@ -90,6 +90,11 @@ pub trait Variants: Sized {
         read_counting(position, bytes, limits).map(|(member, _)| member)
     }
 
+    /// The value of a property. A call has none.
+    fn value(&self) -> Option<&dyn std::any::Any> {
+        None
+    }
+
     /// Checks the rules of the property's value or the call's arguments.
     fn check(&self) -> Validated;
 }

@@ -11,6 +11,7 @@ use std::sync::atomic::Ordering;
 use sea_query::{ColumnDef, Expr, ExprTrait, Query};
 
 use super::driver::Connection;
+use super::driver::value::SqlValue;
 use super::error::{Result, StoreError, StoreErrorKind};
 use super::table::StoredTable;
 use crate::descriptor::tables::FENCE_TABLE;
@@ -43,11 +44,36 @@ pub(super) async fn check_read<T>(
     outcome
 }
 
+/// Checks a read as [`check_read`] does, and learns in the same statement whether `question` holds.
+pub(super) async fn check_read_and_ask<T>(
+    connection: &mut Connection,
+    table: &StoredTable,
+    outcome: Result<T>,
+    question: Expr,
+) -> Result<(T, bool)> {
+    let found = match outcome {
+        Ok(found) => found,
+        Err(error) => return check_read(connection, table, Err(error)).await,
+    };
+    let mut select = Query::select();
+    select.column(IS_MIGRATING).expr(Expr::case(question, 1_i64).finally(0_i64));
+    select.from(FENCE_TABLE).and_where(Expr::col(STAMP).eq(table.stamp));
+    match connection.fetch(connection.statement(&select)).await {
+        Ok(rows) => judge(table, &rows).map(|()| (found, rows[0][1].integer() == 1)),
+        Err(error) => check_read(connection, table, Err(error)).await,
+    }
+}
+
 async fn look_up(connection: &mut Connection, table: &StoredTable, lock: &str) -> Result {
     let parameter = if connection.database == Database::Postgres { "$1" } else { "?" };
     let sql =
         format!("SELECT {IS_MIGRATING} FROM {FENCE_TABLE} WHERE {STAMP} = {parameter} {lock}");
     let rows = connection.fetch_sql(&sql, vec![table.stamp.into()]).await?;
+    judge(table, &rows)
+}
+
+/// `rows` are those with the table's stamp, each starting with [`IS_MIGRATING`].
+fn judge(table: &StoredTable, rows: &[Vec<SqlValue>]) -> Result {
     table.is_fenced.store(rows.is_empty(), Ordering::Relaxed);
     let error = match rows.first().map(|row| row[0].integer()) {
         Some(0) => return Ok(()),

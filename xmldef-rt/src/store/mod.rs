@@ -30,6 +30,7 @@ mod migrate;
 mod query;
 mod row;
 mod row_id;
+mod search;
 mod table;
 mod table_set;
 mod transaction;
@@ -49,16 +50,17 @@ pub use self::error::{StoreError, StoreErrorKind};
 use self::query::Filter;
 pub use self::row::{Row, Saving};
 pub use self::row_id::RowId;
+pub use self::search::{Cursor, Found, Page, Query, QueryProperty, UntypedFound, UntypedQuery};
 use self::table::StoredTable;
 use self::table_set::TableSet;
 pub use self::transaction::Transaction;
 use self::worker::queue::Sender;
-use self::worker::request::{Flush, Loaded, Read, ReadReply, Request, Target};
+use self::worker::request::{Flush, Loaded, Read, ReadReply, Request, Target, receive};
 use crate::base::RowRef;
 use crate::descriptor::tables::DatabaseSchema;
 use crate::dynamic::DescriptorRegistry;
 use crate::entity::values::Values;
-use crate::entity::{Entity, EntityValues};
+use crate::entity::{Entity, EntityType, EntityValues};
 use crate::message::Member;
 
 /// A database with a table for each entity. See [the module](self) for an example.
@@ -173,6 +175,16 @@ impl Store {
         self.read_ids::<E>(Ok(Target::All))
     }
 
+    /// Starts a query on the stored entities of the type `E`. See [`Query`] for an example.
+    pub fn query<E: Entity>(&self) -> Query<E> {
+        Query::new(UntypedQuery::new(self.queue.clone(), self.tables.of::<E>()))
+    }
+
+    /// Starts a query on the stored entities of a type that has no generated code.
+    pub fn query_untyped(&self, entity_type: &EntityType) -> UntypedQuery {
+        UntypedQuery::new(self.queue.clone(), self.tables.of_type(entity_type))
+    }
+
     /// Waits for each earlier write. Call it before the program ends.
     ///
     /// It waits 30 s for a database that is away, and then returns a [pending](StoreError::is_pending)
@@ -205,7 +217,7 @@ impl Store {
     }
 
     fn matching<E: Entity>(&self, property: &E::Property) -> Result<Target> {
-        let column = self.tables.of::<E>()?.column_of(property.name())?;
+        let column = self.tables.of::<E>()?.searchable_column(property.name())?;
         Ok(Target::Matching(Filter { column, value: property.encode_to_vec().into() }))
     }
 
@@ -245,10 +257,6 @@ impl Store {
         });
         async move { receive(queued?).await }
     }
-}
-
-async fn receive<T>(answer: oneshot::Receiver<Result<T>>) -> Result<T> {
-    answer.await.unwrap_or_else(|_| Err(StoreError::stopped()))
 }
 
 impl fmt::Debug for Store {

@@ -1,5 +1,8 @@
-//! Saves a second on SQLite, beside writing whole rows one at a time.
+//! Saves a second on SQLite, beside writing whole rows one at a time, and then queries.
+//!
+//! The queries run on the empty database that `XMLDEF_BENCH_DATABASE` names, or else on SQLite.
 
+mod ladder;
 #[allow(missing_docs)]
 mod schema {
     xmldef_macros::include_xmldef!("schema/world/entities.xml", serde);
@@ -54,7 +57,9 @@ async fn main() -> Outcome {
         rates.map(|mut all| *all.select_nth_unstable_by(ROUNDS / 2, f64::total_cmp).1);
     println!("| xmldef, saves a second | Whole rows, one at a time | Ratio |\n|--:|--:|--:|");
     println!("| {ours:.0} | {theirs:.0} | {:.1}× |", ours / theirs);
-    Ok(())
+
+    let file = folder.path().join("ladder.db").display().to_string();
+    ladder::run(&std::env::var("XMLDEF_BENCH_DATABASE").unwrap_or(file)).await
 }
 
 async fn populate(path: &str) -> Outcome<Vec<(Row<Player>, Player)>> {

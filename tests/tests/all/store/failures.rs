@@ -19,6 +19,7 @@ on_each_server! {
     each_error_says_whether_the_write_is_still_queued,
     a_commit_whose_answer_is_lost_takes_effect_once,
     a_commit_that_lands_late_is_waited_for,
+    a_commit_that_is_never_answered_holds_up_only_its_rows,
     a_commit_in_doubt_overwrites_nobody,
     a_refused_login_drops_no_write,
 }
@@ -165,6 +166,25 @@ async fn a_commit_that_lands_late_is_waited_for(database: &Database) {
     row.save(&ann);
     store.flush().await.unwrap();
     assert_eq!(database.avatars("gold").await, ["2"]);
+}
+
+async fn a_commit_that_is_never_answered_holds_up_only_its_rows(database: &Database) {
+    let (store, cable) = store_on_cable(database).await;
+    let (row, mut ann) = player(&store, "ann").await;
+    let bob = player(&store, "bob").await.0.id();
+    let commit = cable.hold_next_commit();
+    ann.base.gold = 1;
+    row.save(&ann);
+    let commit = commit.await.unwrap();
+    cable.mend();
+
+    // The server ends that session after a minute, and then both loads would succeed.
+    assert_eq!(store.load::<Avatar>(bob).await.unwrap().unwrap().1.cell.name, "bob");
+    let error = store.load::<Avatar>(row.id()).await.unwrap_err();
+    assert!(error.to_string().contains("a commit is in doubt"), "{error}");
+    drop(commit);
+    store.flush().await.unwrap();
+    assert_eq!(database.avatars("gold").await, ["1", "100"]);
 }
 
 async fn a_commit_in_doubt_overwrites_nobody(database: &Database) {

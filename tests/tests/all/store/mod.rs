@@ -53,6 +53,7 @@ mod migrations;
 mod moving;
 mod native;
 mod order;
+mod queries;
 mod released;
 mod rollbacks;
 mod rows;

@@ -37,6 +37,8 @@ pub(super) struct Committer {
     untold: Arc<Untold>,
     /// The writes of a commit whose answer was lost.
     in_doubt: Vec<Prepared>,
+    /// While the server has not ended that commit's transaction: the error, and when to ask again.
+    doubt_pause: Option<(StoreError, Instant)>,
 }
 
 /// What a batch leaves to be tried again.
@@ -69,7 +71,13 @@ impl Committer {
         let receipts = Receipts::open(connection).await?;
         connection.limit_waits().await?;
         receipts::purge(connection).await;
-        Ok(Self { writers: Writers::default(), receipts, untold, in_doubt: Vec::new() })
+        Ok(Self {
+            writers: Writers::default(),
+            receipts,
+            untold,
+            in_doubt: Vec::new(),
+            doubt_pause: None,
+        })
     }
 
     /// No two of the writes may share a row or a unique value. One that fails does not fail the others.
@@ -136,9 +144,23 @@ impl Committer {
         if self.in_doubt.is_empty() {
             return Ok(Vec::new());
         }
-        let has_landed = self.receipts.has_last_landed(connection).await.map_err(|error| {
-            StoreError::unavailable(format_args!("a commit is in doubt: {error}"))
-        })?;
+        if let Some((error, _)) = self.doubt_pause.as_ref().filter(|(_, end)| Instant::now() < *end)
+        {
+            return Err(error.clone());
+        }
+        let started = Instant::now();
+        let has_landed = match self.receipts.has_last_landed(connection).await {
+            Ok(has_landed) => has_landed,
+            Err(error) if error.is_contention() => {
+                let error = StoreError::contention(format_args!("a commit is in doubt: {error}"));
+                self.doubt_pause = Some((error.clone(), end_of_pause(started)));
+                return Err(error);
+            }
+            Err(error) => {
+                return Err(StoreError::unavailable(format_args!("a commit is in doubt: {error}")));
+            }
+        };
+        self.doubt_pause = None;
         let writes = mem::take(&mut self.in_doubt);
         if has_landed {
             self.succeed(writes);

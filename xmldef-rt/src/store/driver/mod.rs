@@ -17,6 +17,8 @@ use crate::descriptor::tables::sql::Database;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 const STATEMENT_TIMEOUT: Duration = Duration::from_secs(30);
+/// Giving up on a commit's answer loses nothing, as the server is then asked what became of it.
+const COMMIT_TIMEOUT: Duration = Duration::from_secs(3);
 
 /// The most bytes of one row. MariaDB drops a connection that sends 16 MiB at once.
 const MAX_ROW_BYTES: usize = 15 << 20;
@@ -32,6 +34,7 @@ pub(super) struct Connection {
     /// A migration may wait for as long as it takes. The running store may not.
     are_waits_limited: bool,
     is_in_transaction: bool,
+    is_committing: bool,
 }
 
 enum Driver {
@@ -100,6 +103,7 @@ impl Connection {
             driver: Some(driver),
             are_waits_limited: false,
             is_in_transaction: false,
+            is_committing: false,
         };
         if database == Database::Mysql {
             let sql = "SELECT CAST(@@max_allowed_packet AS SIGNED)";
@@ -117,10 +121,12 @@ impl Connection {
 
     /// SQLite runs in this process, so its answer cannot be lost.
     fn statement_timeout(&self) -> Duration {
-        if self.are_waits_limited && self.database != Database::Sqlite {
-            STATEMENT_TIMEOUT
-        } else {
+        if !self.are_waits_limited || self.database == Database::Sqlite {
             Duration::MAX
+        } else if self.is_committing {
+            COMMIT_TIMEOUT
+        } else {
+            STATEMENT_TIMEOUT
         }
     }
 
@@ -192,7 +198,9 @@ impl Connection {
 
     /// After an outage here, a server may or may not have committed.
     pub async fn commit(&mut self) -> Result {
+        self.is_committing = true;
         let outcome = self.run("COMMIT").await;
+        self.is_committing = false;
         if outcome.is_err() {
             self.roll_back().await;
         }

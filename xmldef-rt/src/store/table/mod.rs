@@ -85,16 +85,39 @@ impl StoredTable {
         joined
     }
 
-    /// The position of a property that can be searched for.
+    /// The position of a persistent property, such as `hp` or `combat.power`.
     pub fn column_of(&self, property: &str) -> Result<usize> {
-        let is_searchable = |stored: &StoredColumn| {
-            let is_property = stored.message_type.is_some();
-            stored.schema.name == property && is_property && !stored.column.ty.is_container()
-        };
-        self.columns.iter().position(is_searchable).ok_or_else(|| {
-            let reason = "only a persistent number, text or blob can be searched for";
-            StoreError::schema(reason).within(property).within(&self.entity)
+        let is_it =
+            |stored: &StoredColumn| stored.message_type.is_some() && stored.property() == property;
+        self.columns.iter().position(is_it).ok_or_else(|| {
+            StoreError::schema("it is no persistent property").within(property).within(&self.entity)
         })
+    }
+
+    /// The position of a property that can be searched for.
+    pub fn searchable_column(&self, property: &str) -> Result<usize> {
+        self.column_of(property)
+            .ok()
+            .filter(|at| !self.columns[*at].column.ty.is_container())
+            .ok_or_else(|| {
+                let reason = "only a persistent number, text or blob can be searched for";
+                StoreError::schema(reason).within(property).within(&self.entity)
+            })
+    }
+
+    /// The position of a property by which a query can filter and order.
+    pub fn indexed_column(&self, property: &str) -> Result<usize> {
+        let at = self.searchable_column(property)?;
+        let stored = &self.columns[at];
+        if !stored.schema.is_indexed {
+            let remedy =
+                if stored.schema.is_native { "index=\"plain\"" } else { "<Index>INDEX</Index>" };
+            let reason = format!(
+                "a query cannot filter or order by it, as it has no index; give it `{remedy}`"
+            );
+            return Err(self.locate(StoreError::schema(reason), stored));
+        }
+        Ok(at)
     }
 
     pub fn decode(&self, encoded: &[Vec<u8>], values: &mut dyn Values) -> Result {
@@ -115,6 +138,12 @@ impl StoredTable {
         Ok(())
     }
 
+    /// The JSON of the value for the column `at` that is encoded in `bytes`.
+    pub fn json(&self, at: usize, bytes: &[u8]) -> Result<Value> {
+        let stored = &self.columns[at];
+        stored.to_json(bytes).map_err(|error| self.locate(error, stored))
+    }
+
     /// What to store for the column `at`. It brings `retired_keys` up to date.
     pub fn sql_value(
         &self,
@@ -123,7 +152,7 @@ impl StoredTable {
         retired_keys: &mut RetiredKeys,
     ) -> Result<SqlValue> {
         let stored = &self.columns[at];
-        let mut json = stored.to_json(bytes).map_err(|error| self.locate(error, stored))?;
+        let mut json = self.json(at, bytes)?;
         if let Some(old) = retired_keys.get_mut(&at) {
             carry::carry(old, &mut json, &stored.column.ty, &stored.column.structs);
             old.clone_from(&json);
@@ -135,7 +164,7 @@ impl StoredTable {
     pub fn holds(&self, at: usize, bytes: &[u8]) -> Result<Expr> {
         let stored = &self.columns[at];
         let column = &stored.column;
-        let json = stored.to_json(bytes).map_err(|error| self.locate(error, stored))?;
+        let json = self.json(at, bytes)?;
         let sql_value = |json: &Value| value::to_sql(json, column, self.database);
         let key = |json: &Value| value::to_key(sql_value(json), column);
         let is_default = key(&json) == key(&stored.default_json());
@@ -157,15 +186,25 @@ impl StoredTable {
 
     /// What to select for [`read`](Self::read).
     pub fn selected(&self) -> Vec<Expr> {
-        self.selection().exprs()
+        self.selection(&self.all_columns()).exprs()
     }
 
     /// A stored row in our encoding.
     pub fn read(&self, id: RowId, row: Vec<SqlValue>) -> Result<(Encoded, RetiredKeys)> {
+        self.read_columns(id, &self.all_columns(), row)
+    }
+
+    /// What a [`selection`](Self::selection) of these `columns` gave, in our encoding.
+    pub fn read_columns(
+        &self,
+        id: RowId,
+        columns: &[usize],
+        row: Vec<SqlValue>,
+    ) -> Result<(Encoded, RetiredKeys)> {
         let mut encoded = Vec::new();
         let mut retired_keys = RetiredKeys::new();
-        for (at, (stored, held)) in self.columns.iter().zip(self.selection().read(row)).enumerate()
-        {
+        for (&at, held) in columns.iter().zip(self.selection(columns).read(row)) {
+            let stored = &self.columns[at];
             let mut json = held.clone().unwrap_or_else(|| stored.default_json());
             if let Some(held) = held
                 && json::restore(&mut json, &stored.column.ty, &stored.column.structs)
@@ -183,8 +222,12 @@ impl StoredTable {
         Ok((encoded, retired_keys))
     }
 
-    fn selection(&self) -> Selection<'_> {
-        Selection::new(self.columns.iter().map(|stored| &stored.column), self.database)
+    pub fn selection(&self, columns: &[usize]) -> Selection<'_> {
+        Selection::new(columns.iter().map(|at| &self.columns[*at].column), self.database)
+    }
+
+    fn all_columns(&self) -> Vec<usize> {
+        (0..self.columns.len()).collect()
     }
 
     fn locate(&self, error: StoreError, stored: &StoredColumn) -> StoreError {
@@ -251,7 +294,7 @@ impl StoredColumn {
     }
 
     /// What NULL reads as.
-    fn default_json(&self) -> Value {
+    pub fn default_json(&self) -> Value {
         match &self.schema.initial {
             Some(initial) if !self.column.ty.is_optional() => initial.clone(),
             _ => shape::complete(None, &self.column.ty, &self.column.structs),

@@ -22,13 +22,16 @@ const POSTGRES_ESCAPE: &str = "\u{1}\u{2}";
 pub(in crate::store) const SQLITE_NEGATIVE_ZERO: &str = "-0";
 
 /// MySQL stores -0 as 0, so the number nearest to it stands in.
-const MYSQL_NEGATIVE_ZERO: f64 = -5e-324;
+pub(in crate::store) const MYSQL_NEGATIVE_ZERO: f64 = -5e-324;
+
+/// The number that stands in for NaN on MySQL.
+pub(in crate::store) const MYSQL_NAN: f64 = 5e-324;
 
 /// Each other float that MySQL cannot hold, with the number that stands in for it.
 ///
 /// No `FLOAT` is such a number. A `DOUBLE` can be, so its column has a flag beside it.
 const MYSQL_STAND_INS: [(f64, f64); 4] = [
-    (f64::NAN, 5e-324),
+    (f64::NAN, MYSQL_NAN),
     (f64::INFINITY, f64::MAX),
     (f64::NEG_INFINITY, f64::MIN),
     (MYSQL_NEGATIVE_ZERO, MYSQL_NEGATIVE_ZERO),
@@ -125,7 +128,7 @@ pub(in crate::store) fn to_key(value: SqlValue, column: &Column) -> SqlValue {
 }
 
 /// The number that MySQL holds for `number`, and whether that is one of the stand-ins.
-pub(super) fn to_mysql_float(number: f64) -> (f64, bool) {
+pub(in crate::store) fn to_mysql_float(number: f64) -> (f64, bool) {
     if is_same(number, -0.0) {
         return (MYSQL_NEGATIVE_ZERO, false);
     }
@@ -148,7 +151,7 @@ pub(super) fn from_mysql_float(held: f64, flag: Option<bool>, ty: &StoredType) -
 
 /// Whether the flag changes what `held` means. Beside any other number, as one that was written
 /// by hand, it is ignored.
-pub(super) fn is_mysql_stand_in(held: f64) -> bool {
+pub(in crate::store) fn is_mysql_stand_in(held: f64) -> bool {
     MYSQL_STAND_INS.iter().any(|(_, stand_in)| held == *stand_in)
 }
 

@@ -38,7 +38,9 @@ impl Footprint {
     pub fn add_read(&mut self, read: &Read) {
         let mark = match read.target {
             Target::Row(id) => Mark::Row(id),
-            Target::NewRow(_) | Target::Matching(_) | Target::All => Mark::Search,
+            Target::NewRow(_) | Target::Matching(_) | Target::All | Target::Select(_) => {
+                Mark::Search
+            }
         };
         self.0.insert((TableKey::of(&read.table), mark));
     }
@@ -76,6 +78,9 @@ impl Footprint {
                 }
             }
             Target::All => rows_come_or_go,
+            Target::Select(select) => {
+                rows_come_or_go || select.columns().any(|at| self.has(table, Mark::Column(at)))
+            }
         }
     }
 

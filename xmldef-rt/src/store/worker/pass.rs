@@ -18,6 +18,7 @@ use crate::store::commit::{Committer, end_of_pause};
 use crate::store::driver::Connection;
 use crate::store::error::{Result, StoreError};
 use crate::store::query;
+use crate::store::query::select::Answer;
 use crate::store::row_id::RowId;
 use crate::store::table::StoredTable;
 
@@ -52,6 +53,7 @@ enum Progress {
     Narrowed(Target),
     Row(Option<Loaded>),
     Ids(Vec<RowId>),
+    Answer(Answer),
 }
 
 impl<'a> Pass<'a> {
@@ -74,6 +76,13 @@ impl<'a> Pass<'a> {
     pub async fn run(mut self, mut requests: Vec<Request>) -> Held {
         match self.committer.settle_doubt(self.connection).await {
             Ok(writes) => requests.extend(writes.into_iter().map(Request::Write)),
+            // The server has not ended that transaction. What it does not touch can be read meanwhile.
+            Err(error) if error.is_contention() => {
+                for write in self.committer.writes_in_doubt() {
+                    self.held.footprint.add_write(write);
+                }
+                self.held.contention = Some(error);
+            }
             Err(error) => self.held.outage = Some(error),
         }
         requests.sort_by_key(Request::place);
@@ -94,6 +103,7 @@ impl<'a> Pass<'a> {
             self.commit_batch().await;
         }
         let mut is_paused = self.held.is_paused(write.pause.as_ref());
+        is_paused |= self.committer.writes_in_doubt().next().is_some();
         for operation in &write.operations {
             let pause = self.busy_tables.for_writes.get(&operation.row.table_key());
             is_paused |= self.held.is_paused(pause);
@@ -119,11 +129,30 @@ impl<'a> Pass<'a> {
         }
     }
 
+    /// Commits the writes that `read` must see. A query leaves those after the last of them for later.
+    async fn commit_for(&mut self, read: &Read) {
+        let is_needed = |write: &Write| {
+            let mut footprint = Footprint::default();
+            footprint.add_write(write);
+            footprint.holds_up_read(read)
+        };
+        let mut later = Vec::new();
+        if let Target::Select(_) = read.target
+            && let Some(last) = self.batch.iter().rposition(is_needed)
+        {
+            later = self.batch.split_off(last + 1);
+        }
+        self.commit_batch().await;
+        for write in later {
+            self.write(write).await;
+        }
+    }
+
     async fn read(&mut self, mut read: Read) {
         let table = TableKey::of(&read.table);
         loop {
             if self.batch_footprint.holds_up_read(&read) {
-                self.commit_batch().await;
+                self.commit_for(&read).await;
             }
             let is_paused = self.held.is_paused(self.busy_tables.for_reads.get(&table));
             if is_paused || self.held.outage.is_some() || self.held.footprint.holds_up_read(&read) {
@@ -141,6 +170,12 @@ impl<'a> Pass<'a> {
                 Ok(Progress::Ids(ids)) => {
                     if let ReadReply::Ids(reply) = read.reply {
                         let _ = reply.send(Ok(ids));
+                    }
+                    return;
+                }
+                Ok(Progress::Answer(answer)) => {
+                    if let ReadReply::Answer(reply) = read.reply {
+                        let _ = reply.send(Ok(answer));
                     }
                     return;
                 }
@@ -168,6 +203,9 @@ impl<'a> Pass<'a> {
             Target::NewRow(id) => return Ok(Progress::Row(self.load(&read.table, *id).await?)),
             Target::Matching(filter) => Some(filter),
             Target::All => None,
+            Target::Select(select) => {
+                return Ok(Progress::Answer(select.run(self.connection, &read.table).await?));
+            }
         };
         if let ReadReply::Ids(_) = read.reply {
             return Ok(Progress::Ids(

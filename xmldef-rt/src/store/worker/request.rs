@@ -10,6 +10,7 @@ use crate::store::commit::row_state::SharedRow;
 use crate::store::commit::write::Write;
 use crate::store::error::{Result, StoreError};
 use crate::store::query::Filter;
+use crate::store::query::select::{Answer, Select};
 use crate::store::row_id::RowId;
 use crate::store::table::{Encoded, StoredTable};
 
@@ -33,6 +34,7 @@ pub(in crate::store) enum Target {
     NewRow(RowId),
     Matching(Filter),
     All,
+    Select(Box<Select>),
 }
 
 pub(in crate::store) type Loaded = (Arc<SharedRow>, Encoded);
@@ -40,6 +42,7 @@ pub(in crate::store) type Loaded = (Arc<SharedRow>, Encoded);
 pub(in crate::store) enum ReadReply {
     FirstRow(oneshot::Sender<Result<Option<Loaded>>>),
     Ids(oneshot::Sender<Result<Vec<RowId>>>),
+    Answer(oneshot::Sender<Result<Answer>>),
 }
 
 pub(in crate::store) struct Flush {
@@ -75,8 +78,14 @@ impl Read {
         match self.reply {
             ReadReply::FirstRow(reply) => drop(reply.send(Err(error))),
             ReadReply::Ids(reply) => drop(reply.send(Err(error))),
+            ReadReply::Answer(reply) => drop(reply.send(Err(error))),
         }
     }
+}
+
+/// Waits for the reply to a request.
+pub(in crate::store) async fn receive<T>(answer: oneshot::Receiver<Result<T>>) -> Result<T> {
+    answer.await.unwrap_or_else(|_| Err(StoreError::stopped()))
 }
 
 impl Flush {

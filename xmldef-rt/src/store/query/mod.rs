@@ -1,5 +1,8 @@
 //! Reading rows.
 
+mod order;
+pub(super) mod select;
+
 use std::sync::Arc;
 
 use sea_query::{Expr, ExprTrait, Order, Query};
