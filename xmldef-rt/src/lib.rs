@@ -29,6 +29,7 @@
 //! | `lua` | Handlers in Lua 5.4 |
 //! | `engine` | The encodings of KBEngine and BigWorld |
 //! | `entity` | Live entities: behaviour, spaces, replication and client replicas |
+//! | `node` | A whole game server: the world, its tick, its sessions and its database. It brings `sqlite` |
 //! | `sqlite`, `postgres`, `mysql` | Persistence in that database, in the module `store` |
 //! | `tls` | TLS for servers and clients, and to PostgreSQL and MySQL |
 //!
@@ -56,6 +57,8 @@ mod gateway;
 #[cfg(feature = "lua")]
 pub mod lua;
 mod message;
+#[cfg(feature = "node")]
+pub mod node;
 #[cfg(feature = "serde")]
 mod serde;
 #[cfg(any(feature = "mysql", feature = "postgres", feature = "sqlite"))]

@@ -10,6 +10,7 @@ mod generated;
 mod import;
 mod live;
 mod lua;
+mod node;
 mod outside;
 mod safety;
 mod store;

@@ -65,7 +65,7 @@ fn rule_of(kind: RiskKind) -> Option<&'static str> {
 fn tables_without_properties<'a>(schema: &DatabaseSchema, held: &'a Catalog) -> HashSet<&'a str> {
     let mut names = HashSet::new();
     for (schema, table) in schema.tables.iter().zip(&held.tables) {
-        if schema.columns.iter().all(|column| matches!(column.origin, Origin::Pose(_))) {
+        if schema.columns.iter().all(|column| !matches!(column.origin, Origin::Property { .. })) {
             names.insert(table.name.as_str());
         }
     }

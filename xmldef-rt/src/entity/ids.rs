@@ -51,7 +51,7 @@ pub const fn slot<E, C>(position: usize) -> Slot<E, C> {
 }
 
 impl<E> Ref<E> {
-    pub(super) fn new(id: EntityId, holder: Holder) -> Self {
+    pub(crate) fn new(id: EntityId, holder: Holder) -> Self {
         Self { id, holder, hint: 0, of: PhantomData }
     }
 

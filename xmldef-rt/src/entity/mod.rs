@@ -56,8 +56,8 @@ pub use schema::{EntityType, EntityValues, Schema};
 pub use space::SpaceInfo;
 pub use world::{
     Audience, Changes, Clients, DeclaredError, Handle, HasPart, Hook, LocalAskError, MethodError,
-    Part, Refusal, Schedule, Settings, SpaceError, Stats, StoredTimer, TimerId, TriggerId,
-    Undelivered, Undone, UntypedBehaviour, UntypedEntity, World,
+    Part, Refusal, Schedule, SessionEvent, Settings, SpaceError, Stats, StoredTimer, TimerId,
+    TriggerId, Undelivered, Undone, UntypedBehaviour, UntypedEntity, World,
 };
 
 #[cfg(feature = "tokio")]

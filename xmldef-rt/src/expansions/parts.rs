@@ -42,6 +42,9 @@ macro_rules! __server_part {
             /// The client that owned the entity is gone, or has been given another.
             fn link_lost(&mut self, this: &mut $side<'_>) {}
 
+            /// The session whose entity this is has begun, changed hands or ended. Only a `Node` has sessions.
+            fn session_changed(&mut self, this: &mut $side<'_>, event: rt::entity::SessionEvent) {}
+
             /// A tick runs, and the part has asked to hear of each with `set_ticking`.
             fn each_tick(&mut self, this: &mut $side<'_>, elapsed: rt::Duration) {}
 
@@ -77,6 +80,7 @@ macro_rules! __server_part {
                     rt::entity::Hook::Created => behaviour.created(this),
                     rt::entity::Hook::Destroying => behaviour.destroying(this),
                     rt::entity::Hook::LinkLost => behaviour.link_lost(this),
+                    rt::entity::Hook::SessionChanged(event) => behaviour.session_changed(this, event),
                     rt::entity::Hook::EachTick { elapsed } => behaviour.each_tick(this, elapsed),
                     _ => $crate::__trigger_hooks!($side, behaviour, this, hook),
                 }

@@ -126,6 +126,13 @@ impl Uplink {
         }
     }
 
+    /// Ends when there is an update for [`exchange`](Self::exchange) to apply. It is safe to cancel.
+    pub async fn arrival(&mut self) {
+        if let Some(update) = self.receiver.recv().await {
+            self.early.push(update);
+        }
+    }
+
     fn attach(&self, replicas: &mut Replicas, server: &Peer<remote::Server>) {
         let outbox = replicas.outbox.get_mut();
         if outbox.is_connected() {

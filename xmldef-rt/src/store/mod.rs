@@ -26,7 +26,10 @@ mod committing;
 mod driver;
 mod error;
 mod fence;
+#[cfg(feature = "node")]
+pub(crate) mod hosting;
 mod migrate;
+mod numbers;
 mod query;
 mod row;
 mod row_id;
@@ -71,6 +74,8 @@ use crate::message::Member;
 pub struct Store {
     tables: Arc<TableSet>,
     queue: Sender,
+    #[cfg(feature = "node")]
+    max_row_bytes: usize,
 }
 
 impl Store {
@@ -96,8 +101,12 @@ impl Store {
         let mut connection = Connection::open(url).await?;
         let held = migrate::run(&mut connection, &schema, consent.trim()).await?;
         let tables = StoredTable::all(&registry, schema, held, connection.database);
-        let queue = worker::spawn(connection).await?;
-        Ok(Self { tables: Arc::new(TableSet::new(tables)), queue })
+        Ok(Self {
+            tables: Arc::new(TableSet::new(tables)),
+            #[cfg(feature = "node")]
+            max_row_bytes: connection.max_row_bytes,
+            queue: worker::spawn(connection).await?,
+        })
     }
 
     /// Starts a set of writes that land all or none. See [`Transaction`] for an example.

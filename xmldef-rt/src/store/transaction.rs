@@ -41,7 +41,7 @@ use crate::entity::{Changes, Entity};
 pub struct Transaction {
     tables: Arc<TableSet>,
     queue: Sender,
-    operations: BTreeMap<Moment, Operation>,
+    pub(super) operations: BTreeMap<Moment, Operation>,
     fault: Option<StoreError>,
     /// When the first of the operations was added.
     made_at: Option<Moment>,
@@ -97,7 +97,7 @@ impl Transaction {
         Committing::queue(&self.queue, write)
     }
 
-    fn add<E>(&mut self, row: &Row<E>, action: Action) {
+    pub(super) fn add<E>(&mut self, row: &Row<E>, action: Action) {
         self.made_at.get_or_insert_with(Moment::now);
         let shared = &row.shared;
         if !self.queue.is_of_same_store(&row.queue) {

@@ -225,7 +225,7 @@ impl<End: Remote> Peer<End> {
             }?;
             state.callers.insert(id, caller);
             note_sent(self.id(), body.len(), state.session.is_lagging());
-            Ok(id)
+            Ok::<_, Status>(id)
         })?;
         Ok(Pending { peer: self.clone(), id: Some(id) })
     }
@@ -234,7 +234,7 @@ impl<End: Remote> Peer<End> {
 impl Peer {
     /// Gives the client a token for [`Client::resume`](super::Client::resume), in order with the
     /// pushes and replies. It replaces any earlier one.
-    #[allow(dead_code, reason = "only a node has sessions")]
+    #[cfg_attr(not(feature = "node"), allow(dead_code))]
     pub(crate) fn give_resume_token(&self, token: &[u8]) {
         self.endpoint.update(|state| state.session.give_resume_token(token));
     }

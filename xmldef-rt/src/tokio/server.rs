@@ -69,7 +69,7 @@ impl Server {
     /// It runs with no lock held, before the welcome is written, and so before `on_connect` and the
     /// client's first request. What it sends the peer follows the welcome. If it gives `false`, the
     /// client gets only `SESSION_ENDED`, and neither `on_connect` nor `on_disconnect` runs.
-    #[allow(dead_code, reason = "only a node has sessions")]
+    #[cfg_attr(not(feature = "node"), allow(dead_code))]
     pub(crate) fn on_resume(
         self,
         hook: impl Fn(&[u8], Peer) -> bool + Send + Sync + 'static,
@@ -94,7 +94,7 @@ impl Server<remote::Link> {
     }
 
     /// Whether [`secret`](Self::secret) was called.
-    #[allow(dead_code, reason = "only a node insists on one")]
+    #[cfg_attr(not(feature = "node"), allow(dead_code))]
     pub(crate) fn has_secret(&self) -> bool {
         self.secret.is_some()
     }
@@ -172,6 +172,11 @@ impl<End: Remote> Server<End> {
     /// Accepts both plain frames and WebSocket, on any path, until [`shutdown`](Self::shutdown).
     pub fn serve(&self, listener: TcpListener) -> impl Future<Output = ()> + Send + use<End> {
         self.clone().accept(listener, Framing::Either)
+    }
+
+    #[cfg(feature = "node")]
+    pub(crate) fn contract(&self) -> &Contract {
+        &self.contract
     }
 
     /// Accepts only plain frames, until [`shutdown`](Self::shutdown).

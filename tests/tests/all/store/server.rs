@@ -54,6 +54,7 @@ impl Server {
             let ty = match column.origin {
                 Origin::Property { member, .. } => codec.member_type(&member),
                 Origin::Pose(_) => None,
+                Origin::Note => continue,
             };
             columns.push((column.name, ty));
         }

@@ -49,6 +49,7 @@ const HOOKS: &[&str] = &[
     "left_trigger",
     "link_lost",
     "moved",
+    "session_changed",
 ];
 
 /// Top-level modules that are generated, or kept free so that they can be.

@@ -73,7 +73,8 @@ impl Outline {
         let mut outline = Self::default();
         for table in &schema.tables {
             outline.add_label(&table.label);
-            for column in &table.columns {
+            // Every schema has the note, though release 0.1 made no column for it.
+            for column in table.columns.iter().filter(|column| !column.is_note()) {
                 outline.add_column(&column.label, &column.ty, column.is_indexed, column.is_unique);
                 outline.add_native_parts(&column.structs, column.ignores_case);
             }

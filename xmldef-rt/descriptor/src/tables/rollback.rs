@@ -74,7 +74,13 @@ fn reopen_table(
     let mut columns = Vec::new();
     let mut risks = Vec::new();
     for declared in &schema.columns {
-        let at = *positions.get(&*declared.label.spelling)?;
+        let at = if declared.is_note() {
+            held.columns
+                .iter()
+                .position(|column| column.label.spelling == declared.label.spelling)?
+        } else {
+            *positions.get(&*declared.label.spelling)?
+        };
         let held_column = &held.columns[at];
         let place = format!("{}.{}", held.label.spelling, declared.label.spelling);
         let values = StoredValues {

@@ -32,7 +32,7 @@ pub struct TableSchema {
     pub label: Label,
     /// Whether a module declares it, and no `.def` file.
     pub is_native: bool,
-    /// Its own persistent properties, then each slot's, and then its pose.
+    /// Its own persistent properties, then each slot's, then its pose, and last the node's note.
     pub columns: Vec<ColumnSchema>,
 }
 
@@ -75,9 +75,37 @@ pub enum Origin {
     },
     /// One of the six numbers of the pose.
     Pose(usize),
+    /// What a node keeps beside the properties: the entity's space and its stored timers.
+    Note,
+}
+
+/// No tag can have this name.
+fn our_spelling(name: &str) -> String {
+    format!("<{name}>")
 }
 
 impl ColumnSchema {
+    /// A column that no property declares.
+    fn ours(name: &str, ty: StoredType, origin: Origin) -> Self {
+        Self {
+            name: format!("_{name}"),
+            label: Label::new(&our_spelling(name), None, &[]),
+            ty,
+            structs: Vec::new(),
+            is_native: false,
+            is_indexed: false,
+            is_unique: false,
+            ignores_case: false,
+            initial: None,
+            origin,
+        }
+    }
+
+    /// Whether it holds the node's note, which is in no entity's values.
+    pub fn is_note(&self) -> bool {
+        matches!(self.origin, Origin::Note)
+    }
+
     /// What NULL reads as.
     pub(super) fn initial_or_blank(&self) -> Value {
         if self.ty.is_optional() {
@@ -120,25 +148,13 @@ impl<'a> Builder<'a> {
             }
         }
         for (at, name) in POSE.iter().enumerate() {
-            // No tag can have this name.
-            let spelling = format!("<{name}>");
             if entity.has(Side::Cell) {
-                columns.push(ColumnSchema {
-                    name: format!("_{name}"),
-                    label: Label::new(&spelling, None, &[]),
-                    ty: StoredType::Float,
-                    structs: Vec::new(),
-                    is_native: false,
-                    is_indexed: false,
-                    is_unique: false,
-                    ignores_case: false,
-                    initial: None,
-                    origin: Origin::Pose(at),
-                });
+                columns.push(ColumnSchema::ours(name, StoredType::Float, Origin::Pose(at)));
             } else if entity.retired.iter().any(|name| name == "position") {
-                self.retire(place, &[spelling]);
+                self.retire(place, &[our_spelling(name)]);
             }
         }
+        columns.push(ColumnSchema::ours("node", StoredType::Text(None), Origin::Note));
         TableSchema { name: entity.name.clone(), label, is_native: entity.is_native, columns }
     }
 

@@ -107,6 +107,21 @@ impl Replicas {
         self.ask(id, method, |call| call.extend_from_slice(arguments), Box::new(then));
     }
 
+    /// An ask with no call in it. The server refuses it, behind all that it has to send so far.
+    #[cfg(feature = "node")]
+    pub(crate) fn echo(&self) -> PendingAnswer<(), ()> {
+        use crate::entity::record::{CallHeader, NOBODY};
+
+        let (sender, pending) = PendingAnswer::new();
+        let mut asks = self.asks.borrow_mut();
+        let token = asks.next_token();
+        asks.unanswered.insert(token, Box::new(|_, _| sender.send(Ok(()))));
+        let mut call = Vec::new();
+        CallHeader { entity: NOBODY, method: 0, token: Some(token) }.write(&mut call);
+        self.outbox.borrow_mut().send(call);
+        pending
+    }
+
     pub(super) fn ask(
         &self,
         id: EntityId,

@@ -65,7 +65,10 @@ struct HeldEntity {
 impl Replicas {
     /// Replicas that know no entity yet.
     pub fn new(schema: &Schema) -> Self {
-        let model = schema.model().clone();
+        Self::of(schema.model().clone())
+    }
+
+    pub(crate) fn of(model: Arc<Model>) -> Self {
         Self {
             numberings: Numbering::ours(&model),
             listeners: Listeners::new(model.types.len()),

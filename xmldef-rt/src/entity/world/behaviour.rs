@@ -58,6 +58,8 @@ pub enum Hook {
     Destroying,
     /// The client that owned the entity is gone, or has been given another.
     LinkLost,
+    /// Something has happened to the session whose entity this is. Only a `Node` has sessions.
+    SessionChanged(SessionEvent),
     /// A tick runs, and the part has [asked](Part::set_ticking) to hear of each.
     EachTick {
         /// The world's time since the part last heard, or since it asked.
@@ -77,6 +79,20 @@ pub enum Hook {
         /// The entity that has left, which may have ended.
         other: EntityId,
     },
+}
+
+/// A step in the life of a player's session. A lost link is [`Hook::LinkLost`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SessionEvent {
+    /// A client has logged in, and the session begins.
+    Attached,
+    /// A second login has taken the session from a client that was still connected.
+    TakenOver,
+    /// The player is back, by a resume token or by a login while the entity lingered.
+    Resumed,
+    /// The session is over, and the entity is about to be put away.
+    Ended,
 }
 
 /// The bytes of a method's declared `error`, with which an [`UntypedBehaviour`] answers.
@@ -363,7 +379,10 @@ impl World {
             Hook::Created => self.in_turn(Input::Start, run_hook),
             // A hook that always fails must not keep its entity alive for ever.
             Hook::Destroying => _ = self.isolated(Input::Other, run_hook),
-            Hook::EachTick { .. } | Hook::EnteredTrigger { .. } | Hook::LeftTrigger { .. } => {
+            Hook::SessionChanged(_)
+            | Hook::EachTick { .. }
+            | Hook::EnteredTrigger { .. }
+            | Hook::LeftTrigger { .. } => {
                 self.in_turn(Input::Other, run_hook);
             }
             Hook::LinkLost => {

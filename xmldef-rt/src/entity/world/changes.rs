@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::stored_timers::StoredTimer;
-use super::table::{Consumer, Mark};
+use super::table::{Consumer, EntityIndex, Mark};
 use super::timer_table::TimerTable;
 use super::{LastSpace, World};
 use crate::entity::definition::Entity;
@@ -21,7 +21,7 @@ pub struct Changes<'w> {
     properties: &'w [usize],
     has_moved: bool,
     /// The space that it is in, or was in last. Entering another counts as a move.
-    #[allow(dead_code)]
+    #[cfg_attr(not(feature = "node"), allow(dead_code))]
     pub(crate) last_space: Option<&'w LastSpace>,
     /// Only if the entity's stored timers have changed.
     timers: Option<&'w TimerTable>,
@@ -75,6 +75,21 @@ impl World {
                     timers: has_other_timers.then_some(timers),
                 });
             }
+        });
+    }
+
+    /// Shows `save` all of one entity, as if all had been written.
+    pub(super) fn show_whole(&self, index: EntityIndex, save: impl FnOnce(&Changes<'_>)) {
+        let entity = self.table.get(index);
+        let entity_type = &self.model.types[entity.kind];
+        save(&Changes {
+            id: entity.id,
+            entity_type,
+            values: &*entity.values,
+            properties: &Vec::from_iter(0..entity_type.properties.len()),
+            has_moved: true,
+            last_space: self.space_table.last_space(index),
+            timers: Some(&self.timers.borrow()),
         });
     }
 }

@@ -4,6 +4,7 @@ use std::mem;
 
 use super::World;
 use super::clock::Rates;
+use super::hosting::HostNews;
 use super::journal::{Entry, Epoch};
 use super::lifecycle::Change;
 use super::table::{Consumer, EntityIndex, Mark, Ownership};
@@ -204,13 +205,17 @@ impl World {
                     // Calls to it must not reach whoever connects under the same number.
                     self.replicator.announce_calls(calls, &mut self.spaces);
                     self.replicator.remove_client(client);
+                    self.tell_host(HostNews::Disconnected(client));
                 }
                 LinkEvent::Budget { client, bytes_per_tick } => {
                     if let Some(viewer) = self.replicator.viewer_mut(client) {
                         viewer.budget = bytes_per_tick;
                     }
                 }
-                LinkEvent::Given { index, client } => self.replicator.give(index, client),
+                LinkEvent::Given { index, client } => {
+                    self.replicator.give(index, client);
+                    self.tell_host(HostNews::Given { entity: self.table.get(index).id, client });
+                }
                 LinkEvent::TakenBack { index, calls, .. } => {
                     self.replicator.announce_calls(calls, &mut self.spaces);
                     self.replicator.take_back(index);

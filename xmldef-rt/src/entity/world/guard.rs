@@ -4,6 +4,7 @@ use std::fmt;
 
 use super::behaviour::NotRun;
 use super::directory::ClientCall;
+use super::hosting::{HeldAnswer, HostNews};
 use super::mailbox::Origin;
 use super::replicator::{Earshot, Recipients, Standing};
 use super::table::{EntityIndex, Ownership};
@@ -110,6 +111,7 @@ impl World {
             return Err(Refusal::TooOften);
         }
         self.replicator.debts.get_mut().charge_uncounted(client, call.len);
+        let earlier_writes = self.stored_writes();
         let ending = self.isolated(Input::Client(client), |world| {
             world.run_method(index, method, arguments, Some(client), Origin::Client(client))
         });
@@ -129,13 +131,32 @@ impl World {
             }
             (Ok(_), Err(_)) => return Err(Refusal::Undone),
         };
-        if let Some(token) = header.token {
-            let recipients = self.asker(client, index);
-            self.replicator.call(recipients, Some(client), |record| {
-                put_answer(token, outcome, &message, record);
-            });
+        let Some(token) = header.token else { return Ok(()) };
+        let answer = HeldAnswer { client, entity: header.entity, token, outcome, message };
+        if self.stored_writes() == earlier_writes {
+            self.answer(&answer, Some(index));
+        } else {
+            self.tell_host(HostNews::Answer(answer));
         }
         Ok(())
+    }
+
+    /// Sends an answer whose turn is durable now.
+    #[cfg(feature = "node")]
+    pub(crate) fn send_answer(&mut self, answer: &HeldAnswer) {
+        if self.links.contains_key(&answer.client) {
+            self.answer(answer, self.table.index(answer.entity));
+        }
+    }
+
+    fn answer(&mut self, answer: &HeldAnswer, entity: Option<EntityIndex>) {
+        let recipients = match entity {
+            Some(entity) => self.asker(answer.client, entity),
+            None => Recipients { owner: Some(answer.client), is_for_owner: true, viewers: None },
+        };
+        self.replicator.call(recipients, Some(answer.client), |record| {
+            put_answer(answer.token, answer.outcome, &answer.message, record);
+        });
     }
 
     /// Only the client, which gets the entity's update first, whatever its budget.

@@ -20,7 +20,7 @@ use super::spaces::Placement;
 use super::table::{EntityIndex, Mark, Ownership};
 use super::ticking::Ticker;
 use super::trigger_table::TriggerEdit;
-use crate::base::ValidationError;
+use super::turn::Undone;
 use crate::entity::ids::ClientId;
 use crate::entity::pose::{Pose, Rounded};
 use crate::entity::values::Holder;
@@ -80,6 +80,7 @@ pub(super) struct Savepoint {
     local_calls: u64,
     client_calls: usize,
     pub timer_edits: usize,
+    host_news: usize,
     postponed: Vec<(EntityIndex, Change)>,
 }
 
@@ -152,18 +153,23 @@ impl World {
             local_calls: self.mailbox.get_mut().last_number(),
             client_calls: self.replicator.call_count(),
             timer_edits: self.timers.get_mut().edit_count(),
+            host_news: self.hosting.news.get_mut().len(),
             postponed: self.postponed.clone(),
         }
     }
 
-    /// Checks the rules of the properties that were written since the savepoint.
-    pub(super) fn check_writes(&self, savepoint: &Savepoint) -> Result<(), ValidationError> {
+    /// Checks the properties that were written since the savepoint: their rules, and that they can be stored.
+    pub(super) fn check_writes(&mut self, savepoint: &Savepoint) -> Result<(), Undone> {
         for entry in &self.journal.entries[savepoint.entries..] {
-            if let Entry::Property(old) = entry {
-                self.check_write(old.index, old.position, &old.bytes)?;
+            let Entry::Property(old) = entry else { continue };
+            self.check_write(old.index, old.position, &old.bytes).map_err(Undone::BrokenRule)?;
+            let Some(host) = &mut self.hosting.host else { continue };
+            let entity = self.table.get(old.index);
+            if host.check(entity.id, &*entity.values, old.position).map_err(Undone::Unstorable)? {
+                self.hosting.stored_writes += 1;
             }
         }
-        Ok(())
+        self.check_stored_timers(savepoint.timer_edits).map_err(Undone::Unstorable)
     }
 
     /// Makes what was done since the savepoint a part of what came before.
@@ -182,6 +188,7 @@ impl World {
         self.mailbox.get_mut().drop_after(savepoint.local_calls);
         self.replicator.drop_calls_after(savepoint.client_calls);
         self.timers.get_mut().roll_back(savepoint.timer_edits);
+        self.hosting.news.get_mut().truncate(savepoint.host_news);
         self.postponed = savepoint.postponed;
         self.journal.savepoint_epoch = savepoint.outer_epoch;
     }

@@ -264,6 +264,7 @@ impl World {
         for hook in mem::take(&mut self.behaviours.live[index].on_destroyed) {
             self.catch_panic(|world| hook(&*world.table.get(index).values));
         }
+        self.hand_over_to_host(index);
         self.timers.get_mut().remove_entity(self.table.get(index).id);
     }
 

@@ -30,6 +30,8 @@ mod frozen;
 mod frozen_hooks;
 mod frozen_timers;
 mod guard;
+#[cfg_attr(not(feature = "node"), allow(dead_code))]
+mod hosting;
 mod journal;
 mod lifecycle;
 mod outcome;
@@ -56,7 +58,7 @@ use super::pose::Ground;
 use super::schema::{EntityType, Model, Schema};
 use super::side;
 use behaviour::{Behaviours, Context};
-pub use behaviour::{DeclaredError, HasPart, Hook, UntypedBehaviour};
+pub use behaviour::{DeclaredError, HasPart, Hook, SessionEvent, UntypedBehaviour};
 use calls::LocalCall;
 pub use calls::{Audience, Clients, Handle};
 pub use changes::Changes;
@@ -65,6 +67,9 @@ use clock::Clock;
 #[cfg(feature = "tokio")]
 pub(crate) use directory::{ClientCall, Directory};
 pub use guard::Refusal;
+use hosting::Hosting;
+#[cfg(feature = "node")]
+pub(crate) use hosting::{HeldAnswer, Host, HostNews};
 use journal::Journal;
 use lifecycle::Change;
 use mailbox::Mailbox;
@@ -115,6 +120,7 @@ pub struct World {
     timers: RefCell<TimerTable>,
     tickers: Tickers,
     triggers: TriggerTable,
+    hosting: Hosting,
     /// What the game's code that is running now was started for.
     context: Context,
     /// Changes to entities whose own methods are running.
@@ -154,6 +160,7 @@ impl World {
             timers: RefCell::default(),
             tickers: Tickers::default(),
             triggers: TriggerTable::default(),
+            hosting: Hosting::default(),
             context: Context::default(),
             postponed: Vec::new(),
             directory: directory::Directory::new(model.clone()),
@@ -176,6 +183,18 @@ impl World {
         self.run_timers();
         self.run_tickers();
         self.run_triggers();
+        self.end_tick();
+    }
+
+    /// Runs the queued calls and writes the updates, with none of what goes by the time.
+    #[cfg(feature = "node")]
+    pub(crate) fn flush(&mut self) {
+        self.check_last_edit();
+        self.run_mailbox();
+        self.end_tick();
+    }
+
+    fn end_tick(&mut self) {
         self.mailbox.get_mut().end_tick();
         self.end_empty_instances();
         self.clock.end_tick();

@@ -288,7 +288,7 @@ impl World {
 }
 
 /// For a host that brings stored entities back to their spaces.
-#[allow(dead_code)]
+#[cfg(feature = "node")]
 impl World {
     /// The space that a live entity is in, or was in last.
     pub(crate) fn last_space_of(&self, id: EntityId) -> Option<&LastSpace> {

@@ -259,6 +259,17 @@ impl TimerTable {
         self.log.len()
     }
 
+    /// The entities whose stored timers have changed since there were so many edits.
+    pub fn saved_since(&self, edit_count: usize) -> BTreeSet<EntityId> {
+        let mut entities = BTreeSet::new();
+        for edit in &self.log[edit_count..] {
+            if let Edit::Replaced { id, is_to_be_saved: true, .. } = edit {
+                entities.insert(id.entity);
+            }
+        }
+        entities
+    }
+
     pub fn refusal_since(&self, edit_count: usize) -> Option<&EntityError> {
         self.log[edit_count..].iter().find_map(|edit| match edit {
             Edit::Refused(error) => Some(error),

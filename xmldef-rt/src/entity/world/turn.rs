@@ -23,6 +23,8 @@ pub enum Undone {
     Aborted,
     /// A property was left with a value that breaks one of its rules.
     BrokenRule(ValidationError),
+    /// It left a stored entity with a value that its row cannot take. Only a `Node` checks that.
+    Unstorable(String),
     /// A method answered with its declared error, and no part had asked it.
     DeclaredError,
     /// More calls would wait than [`max_caused_calls_waiting`](super::Settings) allows.
@@ -178,7 +180,7 @@ impl World {
         }
         match self.turn.failure.take() {
             Some(failure) => Err(failure),
-            None => self.check_writes(savepoint).map_err(Undone::BrokenRule),
+            None => self.check_writes(savepoint),
         }
     }
 
@@ -190,7 +192,10 @@ impl World {
             // This is logged where it happens, as that may be outside any turn.
             Undone::EndedSpace(_) => {}
             Undone::DeclaredError => tracing::debug!("{failure}"),
-            Undone::BrokenRule(_) | Undone::TooManyCalls | Undone::Refused(_) => {
+            Undone::BrokenRule(_)
+            | Undone::Unstorable(_)
+            | Undone::TooManyCalls
+            | Undone::Refused(_) => {
                 tracing::error!("{failure}")
             }
         }
@@ -219,6 +224,7 @@ impl fmt::Display for Undone {
             Self::Panicked => f.write_str("the game's code panicked"),
             Self::Aborted => f.write_str("the game aborted it"),
             Self::BrokenRule(error) => error.fmt(f),
+            Self::Unstorable(reason) => f.write_str(reason),
             Self::DeclaredError => f.write_str("a method answered with its declared error"),
             Self::EndedSpace(space) => write!(f, "space {}, which it entered, has ended", space.0),
             Self::Refused(error) => error.fmt(f),

@@ -29,7 +29,7 @@ pub(super) struct Prepared {
 pub(super) struct Change {
     pub row: Arc<SharedRow>,
     pub kind: ChangeKind,
-    /// An insert gets it from the database.
+    /// An insert gets it from the database, unless it was reserved.
     pub id: RowId,
     pub version: i64,
     pub columns: Vec<usize>,
@@ -234,11 +234,10 @@ impl Change {
 
     /// The most bytes that are sent for each of its columns.
     fn sizes(&self) -> impl Iterator<Item = usize> {
-        self.values.iter().zip(&self.columns).map(|(value, at)| {
-            // Folding its case makes a text at most three times as long.
-            let copies = if self.row.table.columns[*at].column.ignores_case() { 4 } else { 1 };
-            value.len() * copies
-        })
+        self.values
+            .iter()
+            .zip(&self.columns)
+            .map(|(value, at)| self.row.table.columns[*at].sent_bytes(value))
     }
 
     fn unique_key(&self, at: usize) -> Option<Arc<[u8]>> {

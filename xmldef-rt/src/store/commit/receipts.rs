@@ -31,7 +31,12 @@ pub(super) struct Receipts {
 impl Receipts {
     pub async fn open(connection: &mut Connection) -> Result<Self> {
         if connection.database != Database::Sqlite {
-            create_table(connection).await?;
+            let columns = [
+                ColumnDef::new(WRITER).big_integer().not_null().primary_key().take(),
+                ColumnDef::new(NUMBER).big_integer().not_null().take(),
+                ColumnDef::new(WRITTEN_AT).big_integer().not_null().take(),
+            ];
+            connection.ensure_table(TABLE, columns).await?;
         }
         Ok(Self { writer: RandomState::new().hash_one(()).cast_signed(), last_number: 0 })
     }
@@ -86,30 +91,6 @@ pub(super) async fn purge(connection: &mut Connection) {
         let delete = connection.statement(Query::delete().from_table(TABLE).and_where(is_old));
         let _ = connection.execute(delete).await;
     }
-}
-
-async fn create_table(connection: &mut Connection) -> Result {
-    // `IF NOT EXISTS` alone would need the right to create tables at each start.
-    match connection.run(&format!("SELECT 1 FROM {TABLE} WHERE 1 = 0")).await {
-        Err(error) if !error.is_outage() => {}
-        outcome => return outcome,
-    }
-    let database = connection.database;
-    let create = database.render(
-        database
-            .new_table(TABLE)
-            .if_not_exists()
-            .col(ColumnDef::new(WRITER).big_integer().not_null().primary_key())
-            .col(ColumnDef::new(NUMBER).big_integer().not_null())
-            .col(ColumnDef::new(WRITTEN_AT).big_integer().not_null()),
-    );
-    if database == Database::Postgres {
-        // Of two servers that create a table at once, one would fail.
-        return connection
-            .run(&format!("SELECT pg_advisory_xact_lock(2020437093); {create}"))
-            .await;
-    }
-    connection.run(&create).await
 }
 
 fn seconds_ago(age: Duration) -> i64 {

@@ -85,7 +85,9 @@ impl SharedRow {
         for (at, column) in self.table.columns.iter().enumerate() {
             column.encode(values, &mut bytes);
             match state.stored.get(at) {
-                Some(stored) if **stored == *bytes => snapshot.push(stored.clone()),
+                Some(stored) if **stored == *bytes || column.is_note() => {
+                    snapshot.push(stored.clone())
+                }
                 _ => snapshot.push(bytes.as_slice().into()),
             }
         }

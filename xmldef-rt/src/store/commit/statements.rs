@@ -7,11 +7,12 @@ use sea_query::{Expr, ExprTrait, Query};
 use super::prepared::{Change, ChangeKind, Prepared};
 use super::row_state::TableKey;
 use crate::base::error::Located;
-use crate::descriptor::tables::sql::{Database, name};
+use crate::descriptor::tables::sql::name;
 use crate::descriptor::tables::{ID, VERSION, WRITER};
 use crate::store::driver::Connection;
 use crate::store::driver::value::SqlValue;
 use crate::store::error::{Result, StoreError};
+use crate::store::numbers::insert_rows;
 use crate::store::row_id::RowId;
 use crate::store::table::clauses::Assignments;
 
@@ -56,11 +57,11 @@ pub(super) async fn execute(
 
 /// The changes of one kind, grouped by their table and their columns.
 fn alike(writes: &mut [Prepared], kind: ChangeKind) -> Vec<Vec<&mut Change>> {
-    let mut groups: BTreeMap<(TableKey, Vec<usize>), Vec<&mut Change>> = BTreeMap::new();
+    let mut groups: BTreeMap<(TableKey, Vec<usize>, bool), Vec<&mut Change>> = BTreeMap::new();
     for change in writes.iter_mut().flat_map(|write| &mut write.changes) {
         let is_unchanged = kind == ChangeKind::Update && change.columns.is_empty();
         if change.kind == kind && !is_unchanged {
-            let key = (change.row.table_key(), change.columns.clone());
+            let key = (change.row.table_key(), change.columns.clone(), has_reserved_id(change));
             groups.entry(key).or_default().push(change);
         }
     }
@@ -154,31 +155,27 @@ async fn insert(connection: &mut Connection, group: &mut [&mut Change], writer: 
         }
         let mut row = assignments.for_insert();
         row.push((name(WRITER), Expr::val(writer)));
+        if has_reserved_id(change) {
+            row.push((name(ID), Expr::val(change.id.0)));
+        }
         let (names, values): (Vec<_>, Vec<_>) = row.into_iter().unzip();
         insert.columns(names).values_panic(values);
     }
-    let rows = if database == Database::Mysql {
-        connection.execute(connection.statement(&insert)).await?;
-        // MySQL has no RETURNING. It tells the first id, and the others need not be the next numbers.
-        let select = connection.statement(
-            Query::select()
-                .column(ID)
-                .from(name(&table.name))
-                .and_where(Expr::col(ID).gte(Expr::cust("LAST_INSERT_ID()")))
-                .and_where(Expr::col(WRITER).eq(writer)),
-        );
-        connection.fetch(select).await?
-    } else {
-        connection.fetch(connection.statement(insert.returning_col(ID))).await?
-    };
-    check_count(rows.len(), group.len())?;
-    // Ids rise in the order of the values, but may be returned in any.
-    let mut ids: Vec<RowId> = rows.iter().map(|row| RowId(row[0].integer())).collect();
-    ids.sort_unstable();
+    if has_reserved_id(group[0]) {
+        let inserted = connection.execute(connection.statement(&insert)).await?;
+        return check_count(inserted as usize, group.len());
+    }
+    let ids = insert_rows(connection, &table.name, insert, writer).await?;
+    check_count(ids.len(), group.len())?;
     for (change, id) in group.iter_mut().zip(ids) {
-        change.id = id;
+        change.id = RowId(id);
     }
     Ok(())
+}
+
+/// The change's own id does not tell, as an attempt that was rolled back has set it.
+fn has_reserved_id(change: &Change) -> bool {
+    change.kind == ChangeKind::Insert && change.row.lock().id != RowId::default()
 }
 
 fn check_count(written: usize, wanted: usize) -> Result {

@@ -184,6 +184,29 @@ impl Connection {
         })
     }
 
+    /// Creates one of the store's own tables, unless it is there.
+    pub async fn ensure_table(
+        &mut self,
+        table: &str,
+        columns: impl IntoIterator<Item = sea_query::ColumnDef>,
+    ) -> Result {
+        // `IF NOT EXISTS` alone would need the right to create tables at each start.
+        match self.run(&format!("SELECT 1 FROM {table} WHERE 1 = 0")).await {
+            Err(error) if !error.is_outage() => {}
+            outcome => return outcome,
+        }
+        let mut create = self.database.new_table(table);
+        for column in columns {
+            create.col(column);
+        }
+        let create = self.database.render(create.if_not_exists());
+        if self.database == Database::Postgres {
+            // Of two servers that create a table at once, one would fail.
+            return self.run(&format!("SELECT pg_advisory_xact_lock(2020437093); {create}")).await;
+        }
+        self.run(&create).await
+    }
+
     pub async fn begin(&mut self) -> Result {
         let sql = match self.database {
             // SQLite would otherwise fail, not wait, if another writer came between a read and a write.

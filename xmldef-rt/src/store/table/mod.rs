@@ -51,7 +51,7 @@ pub(in crate::store) struct StoredTable {
 pub(in crate::store) struct StoredColumn {
     pub column: Column,
     schema: ColumnSchema,
-    /// A number of the pose has none, and is encoded as its four bytes.
+    /// A number of the pose has none, and is encoded as its four bytes. So is the note, as its text.
     message_type: Option<MessageType>,
 }
 
@@ -133,6 +133,7 @@ impl StoredTable {
                     let vector = if at < 3 { &mut pose.position } else { &mut pose.direction };
                     vector[at % 3] = pose_number(bytes);
                 }
+                Origin::Note => {}
             }
         }
         Ok(())
@@ -230,6 +231,23 @@ impl StoredTable {
         (0..self.columns.len()).collect()
     }
 
+    /// What would be loaded if `snapshot` were stored. That lacks the keys that are not persistent.
+    #[cfg(feature = "node")]
+    pub fn as_loaded(&self, snapshot: &[Arc<[u8]>]) -> Result<Encoded> {
+        let mut encoded = Vec::new();
+        for (stored, bytes) in self.columns.iter().zip(snapshot) {
+            let mut json = stored.to_json(bytes)?;
+            json::restore(&mut json, &stored.column.ty, &stored.column.structs);
+            encoded.push(stored.to_bytes(&json).map_err(StoreError::refused)?);
+        }
+        Ok(encoded)
+    }
+
+    #[cfg(feature = "node")]
+    pub fn note_column(&self) -> usize {
+        self.columns.len() - 1
+    }
+
     fn locate(&self, error: StoreError, stored: &StoredColumn) -> StoreError {
         error.within(&stored.schema.name).within(&self.entity)
     }
@@ -239,7 +257,7 @@ impl StoredColumn {
     fn new(schema: ColumnSchema, column: Column, codec: &XmldefBodyCodec) -> Self {
         let message_type = match &schema.origin {
             Origin::Property { member, .. } => codec.member_type(member),
-            Origin::Pose(_) => None,
+            Origin::Pose(_) | Origin::Note => None,
         };
         Self { column, schema, message_type }
     }
@@ -247,6 +265,23 @@ impl StoredColumn {
     /// Its name in code, such as `hp` or `combat.power`.
     pub fn property(&self) -> &str {
         &self.schema.name
+    }
+
+    #[cfg(feature = "node")]
+    pub fn origin(&self) -> &Origin {
+        &self.schema.origin
+    }
+
+    /// Whether it holds the node's note, which is in no entity's values.
+    pub fn is_note(&self) -> bool {
+        self.schema.is_note()
+    }
+
+    /// The most bytes that are sent to store `value`.
+    pub fn sent_bytes(&self, value: &SqlValue) -> usize {
+        // Folding its case makes a text at most three times as long.
+        let copies = if self.column.ignores_case() { 4 } else { 1 };
+        value.len() * copies
     }
 
     pub fn is_unique(&self) -> bool {
@@ -277,6 +312,7 @@ impl StoredColumn {
                 changes.properties().binary_search(&position).is_ok()
             }
             Origin::Pose(_) => changes.pose().is_some(),
+            Origin::Note => false,
         }
     }
 
@@ -290,6 +326,7 @@ impl StoredColumn {
                 bytes.clear();
                 bytes.extend(vector[at % 3].to_le_bytes());
             }
+            Origin::Note => bytes.clear(),
         }
     }
 
@@ -304,6 +341,7 @@ impl StoredColumn {
     fn to_json(&self, bytes: &[u8]) -> Result<Value> {
         let mut json = match &self.message_type {
             Some(ty) => ty.decode(bytes).map_err(StoreError::refused)?.to_json(),
+            None if self.is_note() => String::from_utf8_lossy(bytes).into(),
             None => scalar::float_json(pose_number(bytes).into()),
         };
         json::prepare(&mut json, &self.column.ty, &self.column.structs)?;
@@ -314,6 +352,9 @@ impl StoredColumn {
         if let Some(ty) = &self.message_type {
             let message = ty.read_json(json).map_err(|error| error.to_string())?;
             return Ok(message.encode_to_vec());
+        }
+        if self.is_note() {
+            return Ok(json.as_str().ok_or("it is no text")?.into());
         }
         let number = scalar::float(json, &StoredType::Float).ok_or("it is no number")?;
         Ok((number as f32).to_le_bytes().into())

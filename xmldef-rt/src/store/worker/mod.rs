@@ -126,6 +126,9 @@ impl Worker {
                 Request::Read(read) if has_waited(read.queued_at, PATIENCE) => {
                     read.fail(cause.clone())
                 }
+                Request::Draw(draw) if has_waited(draw.queued_at, PATIENCE) => {
+                    let _ = draw.reply.send(Err(cause.clone()));
+                }
                 Request::Flush(flush)
                     if first_unwritten.is_none_or(|first| first > flush.place) =>
                 {

@@ -11,7 +11,7 @@ use std::sync::Arc;
 use tokio::time::Instant;
 
 use super::footprint::Footprint;
-use super::request::{Loaded, Read, ReadReply, Request, Target};
+use super::request::{Draw, Loaded, Read, ReadReply, Request, Target};
 use crate::store::commit::row_state::{RowState, SharedRow, Standing, TableKey, snapshot_of};
 use crate::store::commit::write::Write;
 use crate::store::commit::{Committer, end_of_pause};
@@ -90,6 +90,7 @@ impl<'a> Pass<'a> {
             match request {
                 Request::Write(write) => self.write(write).await,
                 Request::Read(read) => self.read(read).await,
+                Request::Draw(draw) => self.draw(draw).await,
                 Request::Flush(_) => self.held.requests.push(request),
             }
         }
@@ -186,6 +187,19 @@ impl<'a> Pass<'a> {
                 Err(error) => return read.fail(error),
             }
         }
+    }
+
+    async fn draw(&mut self, draw: Draw) {
+        if self.held.outage.is_none() {
+            match draw.numbers.take(self.connection).await {
+                Err(error) if error.is_outage() => self.held.outage = Some(error),
+                Err(error) if error.is_contention() => {
+                    _ = self.held.contention.get_or_insert(error)
+                }
+                outcome => return drop(draw.reply.send(outcome)),
+            }
+        }
+        self.held.requests.push(Request::Draw(draw));
     }
 
     async fn advance(&mut self, read: &Read) -> Result<Progress> {

@@ -9,6 +9,7 @@ use crate::store::commit::clock::Moment;
 use crate::store::commit::row_state::SharedRow;
 use crate::store::commit::write::Write;
 use crate::store::error::{Result, StoreError};
+use crate::store::numbers::Numbers;
 use crate::store::query::Filter;
 use crate::store::query::select::{Answer, Select};
 use crate::store::row_id::RowId;
@@ -17,6 +18,8 @@ use crate::store::table::{Encoded, StoredTable};
 pub(in crate::store) enum Request {
     Write(Write),
     Read(Read),
+    #[cfg_attr(not(feature = "node"), allow(dead_code))]
+    Draw(Draw),
     Flush(Flush),
 }
 
@@ -45,6 +48,13 @@ pub(in crate::store) enum ReadReply {
     Answer(oneshot::Sender<Result<Answer>>),
 }
 
+pub(in crate::store) struct Draw {
+    pub numbers: Numbers,
+    pub reply: oneshot::Sender<Result<Vec<i64>>>,
+    pub place: Moment,
+    pub queued_at: Instant,
+}
+
 pub(in crate::store) struct Flush {
     pub reply: oneshot::Sender<Result>,
     pub place: Moment,
@@ -56,6 +66,7 @@ impl Request {
         match self {
             Self::Write(write) => write.place,
             Self::Read(read) => read.place,
+            Self::Draw(draw) => draw.place,
             Self::Flush(flush) => flush.place,
         }
     }
@@ -64,6 +75,7 @@ impl Request {
         match self {
             Self::Write(write) => write.place = place,
             Self::Read(read) => read.place = place,
+            Self::Draw(draw) => draw.place = place,
             Self::Flush(flush) => flush.place = place,
         }
     }
@@ -86,6 +98,13 @@ impl Read {
 /// Waits for the reply to a request.
 pub(in crate::store) async fn receive<T>(answer: oneshot::Receiver<Result<T>>) -> Result<T> {
     answer.await.unwrap_or_else(|_| Err(StoreError::stopped()))
+}
+
+#[cfg(feature = "node")]
+impl Draw {
+    pub fn new(numbers: Numbers, reply: oneshot::Sender<Result<Vec<i64>>>) -> Self {
+        Self { numbers, reply, place: Moment::default(), queued_at: Instant::now() }
+    }
 }
 
 impl Flush {

@@ -1,0 +1,3 @@
+//! `Node`: checkpoints, checkout, sessions and serving.
+
+mod first_steps;

@@ -1,0 +1,183 @@
+//! Setting a node up, and starting it.
+
+use std::fmt;
+use std::sync::Arc;
+
+use futures_util::stream::FuturesUnordered;
+use tokio::sync::{mpsc, watch};
+use tokio::time::Instant;
+
+use super::core::Core;
+use super::error::{NodeError, Result};
+use super::handle::{Node, Shared};
+use super::job::{Job, Outcome, Request, RowKey, Rule, Target};
+use super::registry::{Place, Registry};
+use super::settings::NodeSettings;
+use super::task::{Clock, Task};
+use crate::entity::{Entity, EntityId, HasPart, Ref, World, side};
+use crate::store::Store;
+
+/// What a [`Node`] is made from. See [the module](super) for an example.
+#[must_use]
+pub struct NodeBuilder {
+    world: World,
+    pub(super) descriptor: &'static [u8],
+    consent: String,
+    settings: NodeSettings,
+    singletons: Vec<usize>,
+    places: Vec<(usize, Place)>,
+    on_start: Vec<Rule>,
+}
+
+impl Node {
+    /// Begins a node that runs `world`, which has its behaviours. `descriptor` is the `DESCRIPTOR` of the
+    /// same `include_xmldef!` as the world's `SCHEMA`.
+    pub fn builder(world: World, descriptor: &'static [u8]) -> NodeBuilder {
+        NodeBuilder {
+            world,
+            descriptor,
+            consent: String::new(),
+            settings: NodeSettings::default(),
+            singletons: Vec::new(),
+            places: Vec::new(),
+            on_start: Vec::new(),
+        }
+    }
+}
+
+impl NodeBuilder {
+    /// Sets the periods and the time limits.
+    pub fn settings(self, settings: NodeSettings) -> Self {
+        Self { settings, ..self }
+    }
+
+    /// Allows the one migration that [asked for](crate::store::StoreErrorKind::NeedsConsent) this `consent`.
+    pub fn consent(self, consent: impl Into<String>) -> Self {
+        Self { consent: consent.into(), ..self }
+    }
+
+    /// Has the one stored `E` loaded at the start, or created with its defaults the first time. It stays
+    /// live, and [`World::singleton`] finds it.
+    pub fn singleton<E: Entity>(mut self) -> Self {
+        if !self.singletons.contains(&E::KIND) {
+            self.singletons.push(E::KIND);
+        }
+        self
+    }
+
+    /// Has `place` put an `E` into a space when it is new, or when the space that it was in is gone.
+    ///
+    /// Its pose is then still that of the old space, so `place` should set one.
+    pub fn place<E: Entity + HasPart<side::Cell>>(
+        mut self,
+        place: impl Fn(&mut World, Ref<E>) + Send + Sync + 'static,
+    ) -> Self {
+        let typed = move |world: &mut World, id: EntityId| {
+            if let Some(entity) = world.find(id) {
+                place(world, entity);
+            }
+        };
+        self.places.push((E::KIND, Arc::new(typed)));
+        self
+    }
+
+    /// Runs `set_up` as a turn at each start, once the singletons are there: to create spaces and monsters.
+    /// If it is undone, the node does not start.
+    pub fn on_start(mut self, set_up: impl FnOnce(&mut World) + Send + 'static) -> Self {
+        self.on_start.push(Box::new(set_up));
+        self
+    }
+
+    /// Opens the database at `url` as [`Store::open`] does, and starts the game on the tokio runtime.
+    pub async fn start(self, url: &str) -> Result<Node> {
+        let store = self.open(url).await?;
+        self.start_on(store, Clock::Real { start: Instant::now() }).await
+    }
+
+    pub(super) async fn open(&self, url: &str) -> Result<Store> {
+        self.settings.check()?;
+        let store = Store::open_with_consent(url, self.descriptor, &self.consent).await;
+        store.map_err(|error| NodeError::from(error).about("cannot open the database"))
+    }
+
+    pub(super) async fn start_on(self, store: Store, clock: Clock) -> Result<Node> {
+        let mut registry = Registry::new(&self.world, &store, store.count_start().await?)?;
+        registry.places.extend(self.places);
+        let model = self.world.model().clone();
+        let core = Core::new(self.world, store.clone(), registry, self.settings);
+        let (inputs, input_receiver) = mpsc::unbounded_channel();
+        let (controls, control_receiver) = mpsc::unbounded_channel();
+        let (ending, ended) = watch::channel(None);
+        let node = Node::new(Shared {
+            inputs,
+            controls,
+            ended,
+            model,
+            store,
+            settings: self.settings,
+            directory: core.sessions.directory.clone(),
+            router: core.gateway.router(),
+            servers: Default::default(),
+        });
+        let awaited = FuturesUnordered::new();
+        tokio::spawn(
+            Task {
+                core,
+                clock,
+                inputs: input_receiver,
+                controls: control_receiver,
+                ending,
+                awaited,
+            }
+            .run(),
+        );
+
+        for kind in self.singletons {
+            node.load_singleton(kind).await?;
+        }
+        for set_up in self.on_start {
+            let turn = |world: &mut World| -> Result {
+                set_up(world);
+                Ok(())
+            };
+            node.turn(turn).await.map_err(|error| error.about("`on_start` has failed"))?;
+        }
+        Ok(node)
+    }
+}
+
+impl Node {
+    async fn load_singleton(&self, kind: usize) -> Result {
+        let entity_type = &self.shared.model.types[kind];
+        let table = self.shared.store.table(entity_type)?;
+        let row = match self.shared.store.row_ids(&table).await?[..] {
+            [] => None,
+            [id] => Some(RowKey { kind, id }),
+            ref ids => {
+                let fault =
+                    format!("`{}` is a singleton, but has {} rows", entity_type.name(), ids.len());
+                return Err(NodeError::faulty(fault));
+            }
+        };
+        let note = move |world: &mut World, entity| {
+            let registry = Registry::of_mut(world);
+            let row = registry.row_of(entity).map(|row| (kind, row.id));
+            registry.singletons.extend(row);
+            Outcome::of(Result::Ok(()))
+        };
+        self.ask(move |core, reply| {
+            let job = Job::Handler(Box::new(note), reply);
+            core.request(match row {
+                Some(row) => Request::Checkout(Target::Row(row), job),
+                None => Request::Create(core.default_values(kind), job),
+            });
+        })
+        .await
+    }
+}
+
+impl fmt::Debug for NodeBuilder {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("NodeBuilder").field("settings", &self.settings).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,305 @@
+//! Finding the one live copy of a stored entity, loading it if there is none, and putting it away.
+
+use std::collections::HashMap;
+use std::mem;
+
+use super::Core;
+use crate::entity::{EntityId, EntityValues, World};
+use crate::node::error::{NodeError, NodeErrorKind, Result};
+use crate::node::job::{Assignment, Job, RowKey, Target};
+use crate::node::note::Note;
+use crate::node::registry::{Presence, Registry};
+use crate::store::hosting::{HeldRow, UniqueKey};
+
+#[derive(Default)]
+pub(super) struct Loads {
+    /// What waits for each row that is being loaded, in order.
+    waiting: HashMap<RowKey, Vec<Waiting>>,
+    /// The rows that calls still wait for, though the database was away.
+    to_retry: Vec<RowKey>,
+    /// How many calls to rows have been asked for, and not yet made.
+    calls: usize,
+}
+
+struct Waiting {
+    job: Job,
+    /// The value by which the row was found. It may have lost that since.
+    key: Option<UniqueKey>,
+}
+
+impl Loads {
+    pub fn has_calls(&self) -> bool {
+        self.calls > 0
+    }
+}
+
+impl Core {
+    pub(super) fn checkout(&mut self, target: Target, job: Job) {
+        match target {
+            Target::Row(row) => self.checkout_row(row, Waiting { job, key: None }),
+            Target::Key { kind, key } => self.checkout_key(kind, key, job),
+        }
+    }
+
+    fn checkout_key(&mut self, kind: usize, value: Assignment, job: Job) {
+        let table = self.registry().table(kind).clone();
+        let key = match table.key_of(value.position, &value.bytes) {
+            Ok(Some(key)) => key,
+            Ok(None) => return self.fail_job(job, self.no_entity_has(kind)),
+            Err(error) => return self.fail_job(job, NodeError::invalid(error)),
+        };
+        if let Some(row) = self.registry().holder(&key) {
+            return self.checkout_row(row, Waiting { job, key: Some(key) });
+        }
+        if let Some(later) = self.reservations.waiting_for(&key) {
+            return later.push(Box::new(move |core| core.checkout_key(kind, value, job)));
+        }
+        let search =
+            |store: &crate::store::Store| store.search(&table, value.position, &value.bytes);
+        self.database.read(search, move |core, found| match found {
+            Ok(Some(id)) => core.checkout_row(RowKey { kind, id }, Waiting { job, key: Some(key) }),
+            Ok(None) => core.fail_job(job, core.no_entity_has(kind)),
+            Err(error) => core.fail_job(job, error),
+        });
+    }
+
+    fn checkout_row(&mut self, row: RowKey, waiting: Waiting) {
+        if let Some(earlier) = self.loads.waiting.get_mut(&row) {
+            return earlier.push(waiting);
+        }
+        let Some(resident) = self.registry().residents.get(&row) else {
+            self.loads.waiting.insert(row, vec![waiting]);
+            return self.load(row);
+        };
+        let presence = resident.presence;
+        if waiting.key.is_some_and(|key| self.registry().holder(&key) != Some(row)) {
+            return self.fail_job(waiting.job, self.no_entity_has(row.kind));
+        }
+        let found = match presence {
+            Presence::Live(entity) => Ok(entity),
+            Presence::PutAway(_) => self.bring_back(row),
+            Presence::Deleted(_) => Err(NodeError::not_found(self.describe(row))),
+        };
+        self.touch(row);
+        self.run(waiting.job, found);
+    }
+
+    fn load(&mut self, row: RowKey) {
+        let table = self.registry().table(row.kind).clone();
+        let defaults = self.default_values(row.kind);
+        self.database.read(
+            |store| store.load_held(&table, row.id, defaults),
+            move |core, loaded| {
+                let loaded = loaded.and_then(|found| {
+                    found.ok_or_else(|| NodeError::not_found(core.describe(row)))
+                });
+                let outcome =
+                    loaded.and_then(|(held, values)| core.start_loaded(row, held, values));
+                core.end_load(row, outcome);
+            },
+        );
+    }
+
+    fn end_load(&mut self, row: RowKey, outcome: Result<EntityId>) {
+        let mut calls = Vec::new();
+        for waiting in self.loads.waiting.remove(&row).unwrap_or_default() {
+            match &outcome {
+                Ok(_) => self.checkout_row(row, waiting),
+                // Its sender has paid already, so it must be made.
+                Err(error)
+                    if error.kind() == NodeErrorKind::Unavailable
+                        && matches!(waiting.job, Job::Call(_)) =>
+                {
+                    calls.push(waiting);
+                }
+                Err(error) => self.fail_job(waiting.job, error.clone()),
+            }
+        }
+        if !calls.is_empty() {
+            self.loads.waiting.insert(row, calls);
+            self.loads.to_retry.push(row);
+        }
+        if !self.loads.has_calls() {
+            self.checkpoint_if_put_off();
+        }
+    }
+
+    pub fn retry_loads(&mut self) {
+        for row in mem::take(&mut self.loads.to_retry) {
+            self.load(row);
+        }
+    }
+
+    fn start_loaded(
+        &mut self,
+        row: RowKey,
+        held: HeldRow,
+        values: EntityValues,
+    ) -> Result<EntityId> {
+        let note = Note::parse(&held.note()).map_err(|error| {
+            NodeError::faulty(format_args!(
+                "{} has a bad value in `_node`: {error}",
+                self.describe(row)
+            ))
+        })?;
+        let now = self.game_time;
+        self.start_entity(row, values, |registry, entity| {
+            registry.admit(row, held, note, entity, now);
+            None
+        })
+    }
+
+    /// Starts an entity again whose last state has not landed yet.
+    fn bring_back(&mut self, row: RowKey) -> Result<EntityId> {
+        let mut values = self.default_values(row.kind);
+        self.registry().residents[&row].row.read_into(&mut values)?;
+        self.start_entity(row, values, |registry, entity| Some(registry.readmit(row, entity)))
+    }
+
+    /// Starts the entity of `row` in a turn of its own. `admit` says how the row was held before.
+    fn start_entity(
+        &mut self,
+        row: RowKey,
+        values: EntityValues,
+        admit: impl FnOnce(&mut Registry, EntityId) -> Option<Presence>,
+    ) -> Result<EntityId> {
+        let mut admitted = None;
+        let turn = self.world.turn(|world| {
+            world.spawn_stored(values, |world, entity| {
+                admitted = Some((entity, admit(Registry::of_mut(world), entity)));
+                take_over_row(world, row, entity);
+            })
+        });
+        let entity = turn.inspect_err(|_| {
+            if let Some((entity, earlier)) = admitted {
+                self.registry_mut().withdraw(entity, earlier);
+            }
+        })?;
+        if self.world.type_of(entity).is_none() {
+            let reason = format!("the entity of {} ended as it was loaded", self.describe(row));
+            return Err(NodeError::new(NodeErrorKind::Undone, reason));
+        }
+        Ok(entity)
+    }
+
+    pub(super) fn call_row(&mut self, target: Target, job: Job) {
+        self.loads.calls += 1;
+        self.checkout(target, job);
+    }
+
+    pub(super) fn deliver_row_call(
+        &mut self,
+        call: Box<dyn FnOnce(&World, Option<EntityId>) + Send>,
+        found: Result<EntityId>,
+    ) {
+        if let Err(error) = &found
+            && error.kind() != NodeErrorKind::NotFound
+        {
+            tracing::error!(%error, "a call to a row is undelivered");
+        }
+        call(&self.world, found.ok());
+        self.world.run_waiting_calls();
+        self.loads.calls -= 1;
+    }
+
+    pub(super) fn touch(&mut self, row: RowKey) {
+        let now = self.game_time;
+        if let Some(resident) = self.registry_mut().residents.get_mut(&row) {
+            resident.used_at = now;
+        }
+    }
+
+    pub(super) fn delete(&mut self, row: RowKey) {
+        if let Some(entity) = self.registry().live(row) {
+            self.put_away(entity);
+        }
+        let registry = self.registry_mut();
+        if registry.live(row).is_none() {
+            registry.delete(row);
+        }
+    }
+
+    pub(super) fn put_away_idle(&mut self) {
+        let registry = self.registry();
+        let mut idle = Vec::new();
+        for (row, resident) in &registry.residents {
+            if let Presence::Live(entity) = resident.presence
+                && self.game_time.saturating_sub(resident.used_at) >= self.settings.idle
+                && !resident.is_kept_live
+                && !self.is_singleton(*row)
+                && !self.sessions.holds(*row, entity)
+            {
+                idle.push(entity);
+            }
+        }
+        idle.sort_unstable();
+        for entity in idle {
+            self.put_away(entity);
+        }
+        self.restore_singletons();
+    }
+
+    /// Puts every stored entity away. Singletons go last, as the others' hooks may need them.
+    pub fn put_away_all(&mut self) {
+        let registry = self.registry();
+        let live = registry
+            .residents
+            .keys()
+            .filter_map(|row| Some((self.is_singleton(*row), registry.live(*row)?)));
+        let mut live = Vec::from_iter(live);
+        live.sort_unstable();
+        for (_, entity) in live {
+            self.put_away(entity);
+        }
+    }
+
+    /// Outside any turn, so that no failing hook can keep the entity.
+    pub(super) fn put_away(&mut self, entity: EntityId) {
+        self.world.destroy(entity);
+    }
+
+    fn is_singleton(&self, row: RowKey) -> bool {
+        self.registry().singletons.get(&row.kind) == Some(&row.id)
+    }
+
+    /// Loads each singleton again that a rule has destroyed.
+    fn restore_singletons(&mut self) {
+        let singletons =
+            self.registry().singletons.iter().map(|(kind, id)| RowKey { kind: *kind, id: *id });
+        for row in Vec::from_iter(singletons) {
+            if self.registry().live(row).is_none() {
+                let forget = move |world: &mut World, found: Result<EntityId>| {
+                    if found.is_err_and(|error| error.kind() == NodeErrorKind::NotFound) {
+                        Registry::of_mut(world).singletons.remove(&row.kind);
+                    }
+                };
+                self.checkout(Target::Row(row), Job::Rule(Box::new(forget)));
+            }
+        }
+    }
+
+    pub(super) fn fail_job(&mut self, job: Job, error: NodeError) {
+        self.run(job, Err(error));
+    }
+
+    fn no_entity_has(&self, kind: usize) -> NodeError {
+        let name = self.world.model().types[kind].name();
+        NodeError::not_found(format_args!("{name} with that key"))
+    }
+
+    pub fn default_values(&self, kind: usize) -> EntityValues {
+        let model = self.world.model().clone();
+        EntityValues { values: model.new_values(kind), model, kind }
+    }
+}
+
+/// Gives an entity that is about to start what its row has beside its properties.
+pub(super) fn take_over_row(world: &mut World, row: RowKey, entity: EntityId) {
+    let timers = Registry::beside(world, |registry, world| {
+        if let Some(values) = world.values_of(entity) {
+            registry.update_keys(row, values);
+        }
+        registry.residents[&row].note.timers.clone()
+    });
+    world.restore_timers(entity, &timers);
+}

@@ -1,0 +1,75 @@
+//! The node's requests to its store, and what is to follow each.
+
+use std::mem;
+
+use futures_util::StreamExt;
+use futures_util::stream::FuturesUnordered;
+
+use super::{Core, Step};
+use crate::node::error::{NodeError, NodeErrorKind, Result};
+use crate::node::job::Boxed;
+use crate::store::{Store, StoreError, Transaction};
+
+pub(in crate::node) struct Database {
+    store: Store,
+    in_flight: FuturesUnordered<Boxed<Step>>,
+    /// Set by a test. Reads then fail, and commits wait in `held`.
+    is_away: bool,
+    held: Vec<Boxed<Step>>,
+}
+
+impl Database {
+    pub(super) fn new(store: Store) -> Self {
+        Self { store, in_flight: FuturesUnordered::new(), is_away: false, held: Vec::new() }
+    }
+
+    pub fn store(&self) -> &Store {
+        &self.store
+    }
+
+    pub(super) fn read<T: Send + 'static, F>(
+        &mut self,
+        start: impl FnOnce(&Store) -> F,
+        then: impl FnOnce(&mut Core, Result<T>) + Send + 'static,
+    ) where
+        F: Future<Output = std::result::Result<T, StoreError>> + Send + 'static,
+    {
+        let reading = if self.is_away { None } else { Some(start(&self.store)) };
+        self.in_flight.push(Box::pin(async {
+            let outcome = match reading {
+                Some(reading) => reading.await.map_err(NodeError::from),
+                None => Err(NodeError::new(NodeErrorKind::Unavailable, "the database is away")),
+            };
+            Box::new(|core: &mut Core| then(core, outcome)) as Step
+        }));
+    }
+
+    /// `then` runs when the transaction has landed, or has failed for good.
+    pub(super) fn commit(
+        &mut self,
+        mut transaction: Transaction,
+        then: impl FnOnce(&mut Core, std::result::Result<(), StoreError>) + Send + 'static,
+    ) {
+        let committing: Boxed<Step> = Box::pin(async move {
+            let outcome = transaction.commit().await.map_err(StoreError::from);
+            Box::new(|core: &mut Core| then(core, outcome)) as Step
+        });
+        if self.is_away {
+            self.held.push(committing);
+        } else {
+            self.in_flight.push(committing);
+        }
+    }
+
+    /// Waits for a request to end. It gives `None` at once if none is in flight.
+    pub async fn next(&mut self) -> Option<Step> {
+        self.in_flight.next().await
+    }
+
+    pub fn set_away(&mut self, is_away: bool) {
+        self.is_away = is_away;
+        if !is_away {
+            self.in_flight.extend(mem::take(&mut self.held));
+        }
+    }
+}

@@ -1,0 +1,273 @@
+//! The node's state, which one task owns: the world, its gateway, and all that waits for the database.
+//!
+//! Nothing here waits or reads a clock. [`task`](super::task) brings the events and the time.
+
+mod checkout;
+mod checkpoints;
+mod database;
+mod reservations;
+mod sessions;
+
+use std::mem;
+use std::time::{Duration, SystemTime};
+
+use super::error::{NodeError, Result};
+use super::job::{Boxed, Job, Outcome, Reply, Request, RowKey, Rule};
+use super::registry::Registry;
+use super::settings::NodeSettings;
+use crate::entity::world::HostNews;
+use crate::entity::{EntityId, Gateway, Undone, World};
+use crate::store::Store;
+use checkout::Loads;
+use checkpoints::{Checkpoints, Waiter};
+pub(super) use database::Database;
+use reservations::Reservations;
+pub(super) use sessions::{Directory, Sessions};
+
+/// Something to do with the core, such as what a handler asks for or what follows a load.
+pub(super) type Step = Box<dyn FnOnce(&mut Core) + Send>;
+
+/// How often the node looks for sessions that have lingered, and for entities that are idle.
+const SWEEP: Duration = Duration::from_secs(1);
+
+/// How many times in a row requests may be answered at once and make more. The rest wait for a tick.
+const MAX_ROUNDS: usize = 32;
+
+pub(super) struct Core {
+    pub world: World,
+    pub gateway: Gateway,
+    pub settings: NodeSettings,
+    pub database: Database,
+    /// What rules wait for, which the task runs.
+    pub awaited: Vec<Boxed<Rule>>,
+    pub sessions: Sessions,
+    loads: Loads,
+    reservations: Reservations,
+    checkpoints: Checkpoints,
+
+    /// The time since the start, and that less the pauses.
+    now: Duration,
+    game_time: Duration,
+    swept_at: Duration,
+    is_stopping: bool,
+    /// Why a checkpoint can never be written.
+    pub failure: Option<NodeError>,
+}
+
+impl Core {
+    pub fn new(mut world: World, store: Store, registry: Registry, settings: NodeSettings) -> Self {
+        world.set_host(Box::new(registry));
+        world.advance(Duration::ZERO);
+        Self {
+            world,
+            gateway: Gateway::new(),
+            settings,
+            database: Database::new(store),
+            awaited: Vec::new(),
+            sessions: Sessions::default(),
+            loads: Loads::default(),
+            reservations: Reservations::default(),
+            checkpoints: Checkpoints::default(),
+            now: Duration::ZERO,
+            game_time: Duration::ZERO,
+            swept_at: Duration::ZERO,
+            is_stopping: false,
+            failure: None,
+        }
+    }
+
+    /// Moves the clocks on. The game's stands still while it is paused.
+    pub fn advance(&mut self, now: Duration, time_of_day: SystemTime) {
+        let elapsed = now.saturating_sub(mem::replace(&mut self.now, now));
+        self.watch_outage();
+        if !self.is_paused() {
+            self.game_time += elapsed;
+            self.world.advance(elapsed);
+            self.world.set_time_of_day(time_of_day);
+        }
+    }
+
+    /// Runs the clients' calls that have arrived.
+    pub fn receive(&mut self) {
+        self.gateway.receive(&mut self.world);
+        self.settle();
+    }
+
+    pub fn tick(&mut self) {
+        self.retry_loads();
+        if self.is_paused() {
+            return;
+        }
+        self.receive();
+        if self.game_time >= self.swept_at + SWEEP {
+            self.swept_at = self.game_time;
+            self.end_lingering_sessions();
+            self.put_away_idle();
+        }
+        self.world.tick();
+        self.end_tick();
+    }
+
+    /// Does what a tick does for the inputs so far, and lets no time pass.
+    pub fn flush(&mut self) {
+        if !self.is_paused() {
+            self.receive();
+            self.world.flush();
+            self.end_tick();
+        }
+    }
+
+    fn end_tick(&mut self) {
+        self.gateway.send(&mut self.world);
+        self.settle();
+        self.checkpoint_if_due();
+    }
+
+    /// Deals with what the turns so far have done and asked for.
+    pub fn settle(&mut self) {
+        for _ in 0..MAX_ROUNDS {
+            let news = self.world.take_host_news();
+            if news.is_empty() {
+                return;
+            }
+            self.take_news(news);
+        }
+    }
+
+    fn take_news(&mut self, news: Vec<HostNews>) {
+        let mut requests = Vec::new();
+        for item in news {
+            match item {
+                HostNews::Request(request) => {
+                    let Ok(request) = request.downcast::<Request>() else { continue };
+                    // Before any rule runs, so that none can check the entity out again.
+                    match *request {
+                        Request::Delete(row) => self.delete(row),
+                        other => requests.push(other),
+                    }
+                }
+                HostNews::Given { entity, client } => self.follow_give(entity, client),
+                HostNews::Disconnected(client) => self.lose_link(client),
+                HostNews::Ended(entity) => self.end_session_of_ended(entity),
+                HostNews::Answer(answer) => self.checkpoints.wait(Waiter::Client(answer)),
+            }
+        }
+        self.place_the_placeless();
+        for request in requests {
+            self.request(request);
+        }
+    }
+
+    pub fn request(&mut self, request: Request) {
+        match request {
+            Request::Checkout(target, job @ Job::Call(_)) => self.call_row(target, job),
+            Request::Checkout(_, job) | Request::Create(_, job) | Request::SetUnique(.., job)
+                if self.is_stopping =>
+            {
+                self.run(job, Err(NodeError::stopped()));
+            }
+            Request::WhenDurable(_) | Request::WaitFor(_) if self.is_stopping => {}
+            Request::Checkout(target, job) => self.checkout(target, job),
+            Request::Create(values, job) => self.create(values, job),
+            Request::SetUnique(entity, value, job) => self.set_unique(entity, value, job),
+            Request::Touch(row) => self.touch(row),
+            Request::Delete(row) => self.delete(row),
+            Request::KeepLive(entity, is_kept) => {
+                let now = self.game_time;
+                if let Some(resident) = self.registry_mut().resident_of(entity) {
+                    resident.is_kept_live = is_kept;
+                    resident.used_at = now;
+                }
+            }
+            Request::EndSession(entity, reason) => self.end_session_of(entity, &reason),
+            Request::WhenDurable(rule) => self.checkpoints.wait(Waiter::Rule(rule)),
+            Request::WaitFor(start) => self.awaited.push(start(self.database.store())),
+            Request::Fail(error, job) => _ = self.run(job, Err(error)),
+        }
+    }
+
+    /// Runs `job` as a turn, with the entity that it has waited for.
+    fn run(&mut self, job: Job, found: Result<EntityId>) -> bool {
+        self.run_after(job, |_| found)
+    }
+
+    /// Runs `prepare` and then `job` in one turn, and says whether that was kept.
+    fn run_after(
+        &mut self,
+        job: Job,
+        prepare: impl FnOnce(&mut World) -> Result<EntityId>,
+    ) -> bool {
+        match job {
+            Job::Rule(then) => {
+                let turn = |world: &mut World| {
+                    let found = prepare(world);
+                    then(world, found);
+                };
+                self.world.turn(turn).is_ok()
+            }
+            Job::Handler(work, reply) => {
+                self.run_handler(|world| prepare(world).map(|id| work(world, id)), reply, true)
+            }
+            Job::Call(call) => {
+                let found = prepare(&mut self.world);
+                self.deliver_row_call(call, found);
+                true
+            }
+        }
+    }
+
+    /// Runs a handler's closure as a turn, and says whether that was kept. If `waits` and it has
+    /// changed what is stored, the reply goes once that is durable.
+    pub fn run_handler(
+        &mut self,
+        work: impl FnOnce(&mut World) -> Result<Outcome>,
+        reply: Reply,
+        waits: bool,
+    ) -> bool {
+        let earlier_writes = self.world.stored_writes();
+        let mut returned = Err(NodeError::from(Undone::Panicked));
+        let turn = self.world.turn(|world| {
+            returned = work(world);
+            if returned.as_ref().map_or(true, |outcome| outcome.is_error) {
+                world.abort_turn();
+            }
+        });
+        let is_kept = turn.is_ok();
+        let answer = match (returned, turn) {
+            (Ok(outcome), Ok(())) if waits && self.world.stored_writes() != earlier_writes => {
+                self.checkpoints.wait(Waiter::Handler(reply, outcome.value));
+                return true;
+            }
+            (Ok(outcome), Err(undone)) if !outcome.is_error => Err(undone.into()),
+            (returned, _) => returned.map(|outcome| outcome.value),
+        };
+        let _ = reply.send(answer);
+        is_kept
+    }
+
+    /// Answers `reply` once all that has happened so far is durable.
+    pub fn when_durable(&mut self, reply: Reply) {
+        self.checkpoints.wait(Waiter::Handler(reply, Box::new(())));
+    }
+
+    /// Ends every session. From now on only calls to rows are waited for.
+    pub fn begin_to_stop(&mut self) {
+        self.is_stopping = true;
+        self.receive();
+        self.end_all_sessions();
+        self.settle();
+    }
+
+    fn registry(&self) -> &Registry {
+        Registry::of(&self.world)
+    }
+
+    fn registry_mut(&mut self) -> &mut Registry {
+        Registry::of_mut(&mut self.world)
+    }
+
+    /// Such as `row 7 of Avatar`.
+    fn describe(&self, row: RowKey) -> String {
+        format!("row {} of {}", row.id, self.world.model().types[row.kind].name())
+    }
+}

@@ -1,0 +1,221 @@
+//! The handle through which handlers reach the world.
+
+use std::fmt;
+use std::sync::{Arc, Mutex};
+use std::time::Instant;
+
+use tokio::sync::{mpsc, oneshot, watch};
+
+use super::core::{Core, Directory, Step};
+use super::error::{NodeError, Result};
+use super::job::{Boxed, Job, Outcome, Reply, Request, Target, Value};
+use super::rules::{key_target, row_key};
+use super::settings::NodeSettings;
+use super::task::Control;
+use crate::base::RowRef;
+use crate::entity::schema::Model;
+use crate::entity::{ClientId, Definition, Entity, Ref, World};
+use crate::store::{Query, Store};
+use crate::tokio::throttle::{Cost, count_fan_out};
+use crate::tokio::{Peer, Router};
+
+/// A running game: its world, its tick, its clients and its database. See [the module](super) for an example.
+///
+/// It is cheap to clone. Each closure that it is given runs as one [turn](World::turn), which is undone
+/// if the closure returns an `Err`. If the turn changes what is stored, the future ends once that is
+/// durable. Dropping the future takes nothing back.
+#[derive(Clone)]
+pub struct Node {
+    pub(super) shared: Arc<Shared>,
+}
+
+/// Shuts one of the node's servers down.
+pub(super) type Shutdown = Box<dyn FnOnce() -> Boxed<()> + Send>;
+
+pub(super) struct Shared {
+    pub inputs: mpsc::UnboundedSender<Step>,
+    pub controls: mpsc::UnboundedSender<Control>,
+    pub ended: watch::Receiver<Option<Result>>,
+    pub model: Arc<Model>,
+    pub store: Store,
+    pub settings: NodeSettings,
+    pub directory: Directory,
+    /// The gateway's.
+    pub router: Router,
+    pub servers: Mutex<Vec<Shutdown>>,
+}
+
+impl Node {
+    pub(super) fn new(shared: Shared) -> Self {
+        Self { shared: Arc::new(shared) }
+    }
+
+    /// Runs `work` on the world.
+    pub async fn turn<T: Send + 'static, Error: From<NodeError> + Send + 'static>(
+        &self,
+        work: impl FnOnce(&mut World) -> std::result::Result<T, Error> + Send + 'static,
+    ) -> std::result::Result<T, Error> {
+        self.ask(|core, reply| {
+            _ = core.run_handler(|world| Ok(Outcome::of(work(world))), reply, true)
+        })
+        .await
+    }
+
+    /// Gives `look` the world as it is between two turns.
+    pub async fn read<T: Send + 'static>(
+        &self,
+        look: impl FnOnce(&World) -> T + Send + 'static,
+    ) -> Result<T> {
+        self.turn(|world| Ok(look(world))).await
+    }
+
+    /// Runs `work` on the entity that `peer` has, which must be an `E`. Its time is charged to the peer.
+    pub async fn with_entity<
+        E: Entity,
+        T: Send + 'static,
+        Error: From<NodeError> + Send + 'static,
+    >(
+        &self,
+        peer: &Peer,
+        work: impl FnOnce(&mut World, Ref<E>) -> std::result::Result<T, Error> + Send + 'static,
+    ) -> std::result::Result<T, Error> {
+        self.ask(own_turn(peer, |world, entity| Outcome::of(work(world, entity)), true)).await
+    }
+
+    /// Runs `work` as [`with_entity`](Self::with_entity) does, for a `send`, which has nobody to answer.
+    ///
+    /// It ends once the turn has run, durable or not. If the peer has no `E`, it does nothing.
+    pub async fn post<E: Entity>(
+        &self,
+        peer: &Peer,
+        work: impl FnOnce(&mut World, Ref<E>) + Send + 'static,
+    ) {
+        let turn = |world: &mut World, entity| {
+            work(world, entity);
+            Outcome::of(Result::Ok(()))
+        };
+        let _: Result = self.ask(own_turn(peer, turn, false)).await;
+    }
+
+    /// Runs `work` on the stored entity that has this value of a unique property, live or loaded.
+    pub async fn checkout<E: Entity, T: Send + 'static, Error: From<NodeError> + Send + 'static>(
+        &self,
+        key: E::Property,
+        work: impl FnOnce(&mut World, Ref<E>) -> std::result::Result<T, Error> + Send + 'static,
+    ) -> std::result::Result<T, Error> {
+        let target = key_target::<E>(&key);
+        self.ask(|core, reply| core.request(Request::Checkout(target, handler(work, reply)))).await
+    }
+
+    /// Runs `work` on the stored entity in `row`, live or loaded.
+    pub async fn checkout_row<
+        E: Entity,
+        T: Send + 'static,
+        Error: From<NodeError> + Send + 'static,
+    >(
+        &self,
+        row: RowRef<E>,
+        work: impl FnOnce(&mut World, Ref<E>) -> std::result::Result<T, Error> + Send + 'static,
+    ) -> std::result::Result<T, Error> {
+        let target = Target::Row(row_key(row));
+        self.ask(|core, reply| core.request(Request::Checkout(target, handler(work, reply)))).await
+    }
+
+    /// Creates a stored entity and runs `work` on it, in one turn: see [`World::create_stored`].
+    pub async fn create<E: Entity, T: Send + 'static, Error: From<NodeError> + Send + 'static>(
+        &self,
+        values: E,
+        work: impl FnOnce(&mut World, Ref<E>) -> std::result::Result<T, Error> + Send + 'static,
+    ) -> std::result::Result<T, Error> {
+        self.ask(|core, reply| {
+            core.request(Request::Create(core.world.untyped_values(values), handler(work, reply)));
+        })
+        .await
+    }
+
+    /// Gives a unique property a new `value` and runs `work`, in one turn: see [`World::set_unique`].
+    pub async fn set_unique<
+        E: Definition,
+        T: Send + 'static,
+        Error: From<NodeError> + Send + 'static,
+    >(
+        &self,
+        entity: Ref<E>,
+        value: E::Property,
+        work: impl FnOnce(&mut World) -> std::result::Result<T, Error> + Send + 'static,
+    ) -> std::result::Result<T, Error> {
+        self.ask(move |core, reply| {
+            let job = Job::Handler(Box::new(|world, _| Outcome::of(work(world))), reply);
+            core.request(core.world.unique_request(entity, &value, job));
+        })
+        .await
+    }
+
+    /// Starts a [query](Query) on the stored entities of the type `E`. None is checked out.
+    ///
+    /// It sees the last checkpoint that was taken. To see all that has happened so far, first wait
+    /// until that is [durable](Self::durable).
+    pub fn query<E: Entity>(&self) -> Query<E> {
+        self.shared.store.query()
+    }
+
+    /// Waits until all that has happened so far is in the database.
+    pub async fn durable(&self) -> Result {
+        self.send(|core, reply| core.when_durable(reply)).await.map(drop)
+    }
+
+    /// The peers that have a session and are connected, in the order of their ids.
+    pub fn peers(&self) -> Vec<Peer> {
+        self.shared.directory.connected_peers()
+    }
+
+    /// Runs `step` on the node's task, and waits for the `Result` with which a closure answers it.
+    pub(super) async fn ask<T: 'static, Error: From<NodeError> + 'static>(
+        &self,
+        step: impl FnOnce(&mut Core, Reply) + Send + 'static,
+    ) -> std::result::Result<T, Error> {
+        *self.send(step).await?.downcast().expect("the reply is what its closure returned")
+    }
+
+    async fn send(&self, step: impl FnOnce(&mut Core, Reply) + Send + 'static) -> Result<Value> {
+        let (reply, answer) = oneshot::channel();
+        let _ = self.shared.inputs.send(Box::new(|core| step(core, reply)));
+        answer.await.unwrap_or_else(|_| Err(NodeError::stopped()))
+    }
+}
+
+fn handler<E: Entity, T: Send + 'static, Error: Send + 'static>(
+    work: impl FnOnce(&mut World, Ref<E>) -> std::result::Result<T, Error> + Send + 'static,
+    reply: Reply,
+) -> Job {
+    Job::Handler(Box::new(|world, id| Outcome::of(work(world, Ref::new(id, 0)))), reply)
+}
+
+/// The step that runs `work` on the entity of `peer`, at that peer's cost.
+fn own_turn<E: Entity, Work: FnOnce(&mut World, Ref<E>) -> Outcome + Send + 'static>(
+    peer: &Peer,
+    work: Work,
+    waits: bool,
+) -> impl FnOnce(&mut Core, Reply) + Send + use<E, Work> {
+    let peer = peer.clone();
+    move |core, reply| {
+        let client = ClientId(peer.id());
+        let turn = |world: &mut World| {
+            let entity = world.owned_by(client).and_then(|id| world.find(id));
+            let entity = entity.ok_or_else(|| {
+                NodeError::not_found(format_args!("{} that {peer:?} has", E::NAME))
+            })?;
+            Ok(world.at_cost_of(client, |world| work(world, entity)))
+        };
+        let start = Instant::now();
+        let (_, fan_out) = count_fan_out(peer.id(), || core.run_handler(turn, reply, waits));
+        peer.endpoint
+            .charge(Cost { time: start.elapsed(), fan_out }, crate::tokio::endpoint::now());
+    }
+}
+
+impl fmt::Debug for Node {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Node").finish_non_exhaustive()
+    }
+}

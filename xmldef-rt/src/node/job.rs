@@ -1,0 +1,81 @@
+//! What rules and handlers ask of the node, and what is to run once it is done.
+
+use std::any::Any;
+use std::pin::Pin;
+
+use tokio::sync::oneshot;
+
+use super::error::{NodeError, Result};
+use crate::entity::{EntityId, EntityValues, World};
+use crate::store::{RowId, Store};
+
+/// What a handler's closure returns, with its type left out.
+pub(super) type Value = Box<dyn Any + Send>;
+
+pub(super) type Reply = oneshot::Sender<Result<Value>>;
+
+pub(super) type Boxed<T> = Pin<Box<dyn Future<Output = T> + Send>>;
+
+/// The game's code, to be run as a turn.
+pub(super) type Rule = Box<dyn FnOnce(&mut World) + Send>;
+
+type Then = Box<dyn FnOnce(&mut World, Result<EntityId>) + Send>;
+
+/// A row of one entity's table. `kind` is that entity's place in the schema.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct RowKey {
+    pub kind: usize,
+    pub id: RowId,
+}
+
+/// A value of the property at `position`.
+#[derive(Clone)]
+pub(super) struct Assignment {
+    pub position: usize,
+    pub bytes: Vec<u8>,
+}
+
+/// Which stored entity is meant.
+#[derive(Clone)]
+pub(super) enum Target {
+    Row(RowKey),
+    Key { kind: usize, key: Assignment },
+}
+
+/// What waits for an entity.
+pub(super) enum Job {
+    /// A rule's callback, which is told of a failure too.
+    Rule(Then),
+    /// A handler's closure. A failure goes straight to the reply.
+    Handler(Box<dyn FnOnce(&mut World, EntityId) -> Outcome + Send>, Reply),
+    /// A call to a row. It is made outside any turn, so that its asker hears if it is undone.
+    Call(Box<dyn FnOnce(&World, Option<EntityId>) + Send>),
+}
+
+/// What a handler's closure returned.
+pub(super) struct Outcome {
+    pub value: Value,
+    /// Whether that is an `Err`, which undoes its turn.
+    pub is_error: bool,
+}
+
+pub(super) enum Request {
+    Checkout(Target, Job),
+    Create(EntityValues, Job),
+    SetUnique(EntityId, Assignment, Job),
+    /// A live entity has been used, and so is not idle.
+    Touch(RowKey),
+    Delete(RowKey),
+    KeepLive(EntityId, bool),
+    EndSession(EntityId, String),
+    WhenDurable(Rule),
+    WaitFor(Box<dyn FnOnce(&Store) -> Boxed<Rule> + Send>),
+    /// A request that was found to be wrong as it was made.
+    Fail(NodeError, Job),
+}
+
+impl Outcome {
+    pub fn of<T: Send + 'static, E: Send + 'static>(result: std::result::Result<T, E>) -> Self {
+        Self { is_error: result.is_err(), value: Box::new(result) }
+    }
+}

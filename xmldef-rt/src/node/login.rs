@@ -1,0 +1,106 @@
+//! Attaching a peer to its entity.
+
+use super::error::{NodeError, NodeErrorKind, Result};
+use super::handle::Node;
+use super::job::{Job, Outcome, Request, Target};
+use super::rules::{key_target, row_key};
+use crate::base::RowRef;
+use crate::entity::{Entity, EntityId, Ref, Replicated, World};
+use crate::message::Member;
+use crate::message::member::Variants;
+use crate::tokio::Peer;
+
+/// How often a login starts again, when another takes or ends its entity at the same moment.
+const ATTEMPTS: usize = 4;
+
+impl Node {
+    /// Logs `peer` in as the stored entity that has this value of a unique property.
+    ///
+    /// If that has a session, the peer takes it over, and gets the entity that the session has now.
+    /// The id of that is returned. The peer is [authenticated](Peer::authenticate) as the entity's row,
+    /// unless it has an identity already.
+    pub async fn attach<E: Entity + Replicated>(
+        &self,
+        peer: &Peer,
+        key: E::Property,
+    ) -> Result<EntityId> {
+        self.attach_target(peer, key_target::<E>(&key)).await
+    }
+
+    /// Logs `peer` in as the stored entity in `row`, as [`attach`](Self::attach) does for a key.
+    pub async fn attach_row<E: Entity + Replicated>(
+        &self,
+        peer: &Peer,
+        row: RowRef<E>,
+    ) -> Result<EntityId> {
+        self.attach_target(peer, Target::Row(row_key(row))).await
+    }
+
+    /// [Attaches](Self::attach) `peer`, and first creates the entity from `values` and `key` if there is none.
+    pub async fn attach_or_create<E: Entity + Replicated>(
+        &self,
+        peer: &Peer,
+        key: E::Property,
+        mut values: E,
+    ) -> Result<EntityId> {
+        let target = key_target::<E>(&key);
+        values.read(key.position(), &key.encode_to_vec()).map_err(NodeError::invalid)?;
+        match self.attach_target(peer, target.clone()).await {
+            Err(error) if error.kind() == NodeErrorKind::NotFound => {}
+            outcome => return outcome,
+        }
+        match self.create(values, |_, _| Result::Ok(())).await {
+            Ok(()) => self.attach_target(peer, target).await,
+            // Another login may have created it first. If not, another unique value is taken.
+            Err(taken) if taken.kind() == NodeErrorKind::Taken => {
+                match self.attach_target(peer, target).await {
+                    Err(error) if error.kind() == NodeErrorKind::NotFound => Err(taken),
+                    outcome => outcome,
+                }
+            }
+            Err(error) => Err(error),
+        }
+    }
+
+    /// Logs `peer` in as an entity that `create` makes, and that is not stored. It ends with its session.
+    pub async fn attach_guest<E: Entity + Replicated>(
+        &self,
+        peer: &Peer,
+        create: impl FnOnce(&mut World) -> Ref<E> + Send + 'static,
+    ) -> Result<EntityId> {
+        let peer = peer.clone();
+        self.ask(move |core, reply| {
+            let attached = core.world.turn(create).map_err(NodeError::from).and_then(|entity| {
+                core.attach(&peer, entity.id()).inspect_err(|_| core.world.destroy(entity))
+            });
+            let _ = reply.send(Ok(Box::new(attached)));
+        })
+        .await
+    }
+
+    pub(super) async fn attach_target(&self, peer: &Peer, target: Target) -> Result<EntityId> {
+        let mut outcome = Err(NodeError::stopped());
+        for _ in 0..ATTEMPTS {
+            let target = target.clone();
+            let found: Result<EntityId> = self
+                .ask(|core, reply| {
+                    let job = Job::Handler(Box::new(|_, id| Outcome::of(Result::Ok(id))), reply);
+                    core.request(Request::Checkout(target, job));
+                })
+                .await;
+            let entity = found?;
+            let peer = peer.clone();
+            outcome = self
+                .ask(move |core, reply| _ = reply.send(Ok(Box::new(core.attach(&peer, entity)))))
+                .await;
+            // It has been put away since it was checked out.
+            if !outcome
+                .as_ref()
+                .is_err_and(|error: &NodeError| error.kind() == NodeErrorKind::NotFound)
+            {
+                break;
+            }
+        }
+        outcome
+    }
+}

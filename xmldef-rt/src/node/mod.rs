@@ -1,0 +1,60 @@
+//! A game server that is only its schema and its rules (feature `node`).
+//!
+//! A [`Node`] owns a [`World`](crate::entity::World), its tick, its clients and its database. The
+//! database always holds the world as it was at the end of some tick, so what one turn changes is
+//! stored together or not at all.
+//!
+//! ```
+//! # mod game { xmldef_macros::include_xmldef!("doc-schema/world/manifest.xml"); }
+//! use game::entities::SCHEMA;
+//! use game::entities::avatar::{Avatar, Property};
+//! use xmldef_rt::entity::{Ref, World};
+//! use xmldef_rt::node::{self, Node};
+//!
+//! # #[tokio::main]
+//! # async fn main() -> node::Result {
+//! let node = Node::builder(World::new(&SCHEMA), game::DESCRIPTOR).start("sqlite::memory:").await?;
+//! let mut ann = Avatar::default();
+//! ann.cell.name = "Ann".into();
+//! node.create(ann, |_, _| node::Result::Ok(())).await?;
+//!
+//! // A gift, whether she is online or not. It is durable when this returns.
+//! let gift = |world: &mut World, ann: Ref<Avatar>| -> node::Result<u32> {
+//!     let mut ann = world.base(ann).unwrap();
+//!     ann.set_gold(ann.gold + 50);
+//!     Ok(ann.gold)
+//! };
+//! assert_eq!(node.checkout(Property::Name("ann".into()), gift).await?, 50);
+//! node.stop().await
+//! # }
+//! ```
+
+// Each of these imports only those before it.
+mod error;
+mod settings;
+
+mod job;
+mod note;
+
+mod registry;
+
+mod rules;
+
+mod core;
+
+mod task;
+
+mod handle;
+
+mod builder;
+mod login;
+mod serving;
+
+mod testing;
+
+pub use builder::NodeBuilder;
+pub use error::{NodeError, NodeErrorKind, Result};
+pub use handle::Node;
+pub use rules::RowHandle;
+pub use settings::NodeSettings;
+pub use testing::{TestClient, TestNode};

@@ -1,0 +1,340 @@
+//! The stored entities that the node holds. The world carries this as its host, so rules can ask it.
+
+use std::any::Any;
+use std::collections::HashMap;
+use std::mem;
+use std::sync::Arc;
+use std::time::Duration;
+
+use rustc_hash::FxHashMap;
+
+use super::error::Result;
+use super::job::RowKey;
+use super::note::{Note, StoredSpace};
+use crate::entity::values::Values;
+use crate::entity::world::Host;
+use crate::entity::{Changes, EntityId, StoredTimer, World};
+use crate::store::hosting::{HeldRow, Table, UniqueKey};
+use crate::store::{RowId, Store, Transaction};
+
+/// The low bits of a unique id count, and the others are the number of the node's start.
+const COUNT_BITS: u32 = 40;
+
+/// Room in a note for the name of any space.
+const SPACE_BYTES: usize = 4096;
+
+/// Puts an entity into a space.
+pub(super) type Place = Arc<dyn Fn(&mut World, EntityId) + Send + Sync>;
+
+pub(super) const NO_NODE: &str = "this world is not run by a `Node`";
+
+pub(super) struct Registry {
+    /// By kind. A component has none.
+    tables: Vec<Option<Table>>,
+    pub residents: HashMap<RowKey, Resident>,
+    rows: FxHashMap<EntityId, RowKey>,
+    /// Who has each unique value now, which the database may not know yet.
+    holders: HashMap<UniqueKey, RowKey>,
+    /// The value that an entity may take in the open turn, as it has been reserved.
+    pub permit: Option<(EntityId, Option<UniqueKey>)>,
+    pub singletons: FxHashMap<usize, RowId>,
+    pub places: FxHashMap<usize, Place>,
+
+    /// The creations, deletions and last states that wait for the next checkpoint.
+    transaction: Transaction,
+    /// The number of that checkpoint, and the rows that are no longer held once it has landed.
+    next_checkpoint: u64,
+    leaving: Vec<RowKey>,
+
+    /// How many times a node has started on this database, this one included.
+    start: i64,
+    last_count: u64,
+}
+
+/// A row that the node holds.
+pub(super) struct Resident {
+    pub row: HeldRow,
+    pub presence: Presence,
+    pub note: Note,
+    /// One for each of its table's unique properties. One that is unset has none.
+    keys: Vec<Option<UniqueKey>>,
+    /// In the game's time.
+    pub used_at: Duration,
+    pub is_kept_live: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Presence {
+    Live(EntityId),
+    /// Its last state is in the checkpoint of this number.
+    PutAway(u64),
+    Deleted(u64),
+}
+
+/// What a checkpoint writes, and what follows once it has landed.
+pub(super) struct Checkpoint {
+    pub transaction: Transaction,
+    pub departures: Departures,
+}
+
+pub(super) struct Departures {
+    checkpoint: u64,
+    rows: Vec<RowKey>,
+}
+
+impl Registry {
+    pub fn new(world: &World, store: &Store, start: i64) -> Result<Self> {
+        let mut tables = Vec::new();
+        for entity_type in &world.model().types {
+            tables.push(if entity_type.is_component {
+                None
+            } else {
+                Some(store.table(entity_type)?)
+            });
+        }
+        Ok(Self {
+            tables,
+            residents: HashMap::new(),
+            rows: FxHashMap::default(),
+            holders: HashMap::new(),
+            permit: None,
+            singletons: FxHashMap::default(),
+            places: FxHashMap::default(),
+            transaction: store.transaction(),
+            next_checkpoint: 1,
+            leaving: Vec::new(),
+            start,
+            last_count: 0,
+        })
+    }
+
+    /// The registry of the node that runs `world`, if one does.
+    pub fn find(world: &World) -> Option<&Self> {
+        (world.host()? as &dyn Any).downcast_ref()
+    }
+
+    pub fn of(world: &World) -> &Self {
+        Self::find(world).expect(NO_NODE)
+    }
+
+    pub fn of_mut(world: &mut World) -> &mut Self {
+        world.host_mut().and_then(|host| (host as &mut dyn Any).downcast_mut()).expect(NO_NODE)
+    }
+
+    /// Lets `work` have the registry and the rest of the world at once. It must run no rule.
+    pub fn beside<T>(world: &mut World, work: impl FnOnce(&mut Self, &mut World) -> T) -> T {
+        world
+            .lend_host(|host, world| {
+                work((host as &mut dyn Any).downcast_mut().expect(NO_NODE), world)
+            })
+            .expect(NO_NODE)
+    }
+
+    pub fn table(&self, kind: usize) -> &Table {
+        self.tables[kind].as_ref().expect("only an entity is stored")
+    }
+
+    pub fn start(&self) -> i64 {
+        self.start
+    }
+
+    pub fn unique_id(&mut self) -> u64 {
+        self.last_count += 1;
+        assert!(self.last_count >> COUNT_BITS == 0, "this run of the node has used up its ids");
+        self.start.cast_unsigned() << COUNT_BITS | self.last_count
+    }
+
+    pub fn row_of(&self, entity: EntityId) -> Option<RowKey> {
+        self.rows.get(&entity).copied()
+    }
+
+    pub fn resident_of(&mut self, entity: EntityId) -> Option<&mut Resident> {
+        self.residents.get_mut(self.rows.get(&entity)?)
+    }
+
+    pub fn live(&self, row: RowKey) -> Option<EntityId> {
+        match self.residents.get(&row)?.presence {
+            Presence::Live(entity) => Some(entity),
+            Presence::PutAway(_) | Presence::Deleted(_) => None,
+        }
+    }
+
+    pub fn holder(&self, key: &UniqueKey) -> Option<RowKey> {
+        self.holders.get(key).copied()
+    }
+
+    /// Makes `entity`, which is about to start, the live one of `key`.
+    pub fn admit(
+        &mut self,
+        key: RowKey,
+        row: HeldRow,
+        note: Note,
+        entity: EntityId,
+        now: Duration,
+    ) {
+        let presence = Presence::Live(entity);
+        let resident =
+            Resident { row, presence, note, keys: Vec::new(), used_at: now, is_kept_live: false };
+        self.residents.insert(key, resident);
+        self.rows.insert(entity, key);
+    }
+
+    /// Makes `entity` the live one of a row that was put away, and returns how that was.
+    pub fn readmit(&mut self, key: RowKey, entity: EntityId) -> Presence {
+        self.rows.insert(entity, key);
+        let resident = self.residents.get_mut(&key).expect("it was just found");
+        mem::replace(&mut resident.presence, Presence::Live(entity))
+    }
+
+    /// For an entity whose start was undone. Its row goes back to being `earlier`, or is let go.
+    pub fn withdraw(&mut self, entity: EntityId, earlier: Option<Presence>) {
+        let Some(key) = self.rows.remove(&entity) else { return };
+        match (earlier, self.residents.get_mut(&key)) {
+            (Some(presence), Some(resident)) => resident.presence = presence,
+            _ => self.release(key),
+        }
+    }
+
+    /// Adds the creation of the row `key`, whose entity may have ended already, to the next checkpoint.
+    pub fn create_row(&mut self, key: RowKey) {
+        if let Some(resident) = self.residents.get(&key) {
+            self.transaction.create_held(&resident.row);
+        }
+    }
+
+    /// Reads the unique values of the row `key` anew.
+    pub fn update_keys(&mut self, key: RowKey, values: &dyn Values) {
+        let keys = self.table(key.kind).unique_keys(values);
+        self.replace_keys(key, keys);
+    }
+
+    fn replace_keys(&mut self, key: RowKey, keys: Vec<Option<UniqueKey>>) {
+        let Some(resident) = self.residents.get_mut(&key) else { return };
+        for old in mem::replace(&mut resident.keys, keys).into_iter().flatten() {
+            // Rows that an older release made may share a default.
+            if self.holders.get(&old) == Some(&key) {
+                self.holders.remove(&old);
+            }
+        }
+        for new in resident.keys.iter().flatten() {
+            self.holders.insert(new.clone(), key);
+        }
+    }
+
+    /// Deletes the row of an entity that has been put away.
+    pub fn delete(&mut self, key: RowKey) {
+        self.replace_keys(key, Vec::new());
+        if let Some(resident) = self.residents.get_mut(&key) {
+            resident.presence = Presence::Deleted(self.next_checkpoint);
+            self.transaction.delete_held(&resident.row);
+            self.leaving.push(key);
+        }
+    }
+
+    /// Takes all that has changed since the last time.
+    pub fn checkpoint(&mut self, world: &mut World, store: &Store) -> Checkpoint {
+        world.take_changes(|changes| self.save(&changes));
+        let departures =
+            Departures { checkpoint: self.next_checkpoint, rows: mem::take(&mut self.leaving) };
+        self.next_checkpoint += 1;
+        Checkpoint {
+            transaction: mem::replace(&mut self.transaction, store.transaction()),
+            departures,
+        }
+    }
+
+    /// Lets go of the rows whose last states have landed.
+    pub fn depart(&mut self, departures: Departures) {
+        for key in departures.rows {
+            let presence = self.residents.get(&key).map(|resident| resident.presence);
+            if let Some(Presence::PutAway(number) | Presence::Deleted(number)) = presence
+                && number <= departures.checkpoint
+            {
+                self.release(key);
+            }
+        }
+    }
+
+    fn release(&mut self, key: RowKey) {
+        self.replace_keys(key, Vec::new());
+        self.residents.remove(&key);
+    }
+
+    fn save(&mut self, changes: &Changes<'_>) {
+        let start = self.start;
+        let Some(key) = self.rows.get(&changes.id()) else { return };
+        let Some(resident) = self.residents.get_mut(key) else { return };
+        let mut has_new_note = false;
+        if changes.pose().is_some()
+            && let Some(space) = changes.last_space
+        {
+            let space = Some(StoredSpace::of(space, start));
+            has_new_note = resident.note.space != space;
+            resident.note.space = space;
+        }
+        if let Some(timers) = changes.stored_timers() {
+            has_new_note |= resident.note.timers != timers;
+            resident.note.timers = timers;
+        }
+        if has_new_note {
+            resident.row.set_note(&resident.note.to_text());
+        }
+        if resident.row.take_changes(changes) || has_new_note {
+            self.transaction.save_held(&resident.row);
+        }
+    }
+}
+
+impl Host for Registry {
+    fn check(
+        &mut self,
+        entity: EntityId,
+        values: &dyn Values,
+        position: usize,
+    ) -> std::result::Result<bool, String> {
+        let Some(key) = self.rows.get(&entity) else { return Ok(false) };
+        let Some(resident) = self.residents.get_mut(key) else { return Ok(false) };
+        let Some(table) = self.tables[key.kind].as_ref().filter(|table| table.stores(position))
+        else {
+            return Ok(false);
+        };
+        resident.row.check(values, position).map_err(|error| error.to_string())?;
+        if let Some(place) = table.unique_place(position) {
+            let value = table.unique_key(position, values);
+            let is_reserved =
+                self.permit.as_ref().is_some_and(|(id, key)| *id == entity && *key == value);
+            if value != resident.keys[place] && !is_reserved {
+                let name = table.property_path(position);
+                return Err(format!("`{name}` is unique, so only `set_unique` can change it"));
+            }
+        }
+        Ok(true)
+    }
+
+    fn check_timers(
+        &self,
+        entity: EntityId,
+        timers: Vec<StoredTimer>,
+    ) -> std::result::Result<(), String> {
+        let Some(key) = self.rows.get(&entity) else { return Ok(()) };
+        let mut note = self.residents[key].note.clone();
+        note.timers = timers;
+        let size = note.to_text().len() + SPACE_BYTES;
+        let limit = self.table(key.kind).max_note_bytes();
+        if size > limit {
+            return Err(format!("the stored timers of one entity take {limit} bytes, not {size}"));
+        }
+        Ok(())
+    }
+
+    fn ended(&mut self, last: &Changes<'_>) {
+        self.save(last);
+        let Some(key) = self.rows.remove(&last.id()) else { return };
+        self.update_keys(key, last.values);
+        if let Some(resident) = self.residents.get_mut(&key) {
+            resident.presence = Presence::PutAway(self.next_checkpoint);
+            resident.is_kept_live = false;
+            self.leaving.push(key);
+        }
+    }
+}

@@ -1,0 +1,291 @@
+//! What a rule can ask of the node that runs its world.
+//!
+//! A request that has to wait is made when its turn has been kept, and its callback is a new turn.
+
+use std::marker::PhantomData;
+
+use super::error::{NodeError, Result};
+use super::job::{Assignment, Job, Request, RowKey, Rule, Target};
+use super::note::StoredSpace;
+use super::registry::{NO_NODE, Registry};
+use crate::base::RowRef;
+use crate::entity::world::HostNews;
+use crate::entity::{
+    Definition, Entity, EntityId, EntityValues, HasPart, Method, MethodError, Ref, TwoWay, World,
+    side,
+};
+use crate::message::Member;
+use crate::message::member::Variants;
+use crate::store::{Query, RowId, Store, StoreError};
+
+/// Calls the base part of a stored entity, which is checked out for that if it is not live.
+///
+/// A live one gets the call in the same turn. Any other gets it in a later turn, and no checkpoint
+/// falls between the two, so a crash keeps both or neither.
+#[must_use]
+pub struct RowHandle<'w, E> {
+    world: &'w World,
+    row: RowKey,
+    of: PhantomData<fn() -> E>,
+}
+
+impl World {
+    /// The row of a live entity, if the node has loaded or created it.
+    pub fn row_of<E: Entity>(&self, entity: Ref<E>) -> Option<RowRef<E>> {
+        let row = Registry::find(self)?.row_of(entity.id())?;
+        Some(RowRef::from_number(row.id.0))
+    }
+
+    /// The entity of a row, if it is live now. [`checkout_row`](Self::checkout_row) gives it either way.
+    pub fn live<E: Entity>(&self, row: RowRef<E>) -> Option<Ref<E>> {
+        self.find(Registry::find(self)?.live(row_key(row))?)
+    }
+
+    /// The one `E` that [`NodeBuilder::singleton`](super::NodeBuilder::singleton) has loaded.
+    pub fn singleton<E: Entity>(&self) -> Option<Ref<E>> {
+        let id = Registry::find(self)?.singletons.get(&E::KIND)?;
+        self.live(RowRef::from_number(id.0))
+    }
+
+    /// A number that no other call gives, in this run or any other on the same database. It is
+    /// above 0 and below 2⁶³.
+    ///
+    /// # Panics
+    ///
+    /// If no [`Node`](super::Node) runs this world.
+    pub fn unique_id(&mut self) -> u64 {
+        Registry::of_mut(self).unique_id()
+    }
+
+    /// Gives `then` the stored entity that has this value of a unique property, live or loaded.
+    pub fn checkout<E: Entity>(
+        &self,
+        key: E::Property,
+        then: impl FnOnce(&mut Self, Result<Ref<E>>) + Send + 'static,
+    ) {
+        self.ask_node(Request::Checkout(key_target::<E>(&key), rule(then)));
+    }
+
+    /// Gives `then` the stored entity in `row`, live or loaded.
+    pub fn checkout_row<E: Entity>(
+        &self,
+        row: RowRef<E>,
+        then: impl FnOnce(&mut Self, Result<Ref<E>>) + Send + 'static,
+    ) {
+        self.ask_node(Request::Checkout(Target::Row(row_key(row)), rule(then)));
+    }
+
+    /// For calls to the base part of the stored entity in `row`, live or not.
+    pub fn base_of_row<E: Entity + HasPart<side::Base>>(&self, row: RowRef<E>) -> RowHandle<'_, E> {
+        RowHandle { world: self, row: row_key(row), of: PhantomData }
+    }
+
+    /// Reserves the unique values among `values`, and then creates a stored entity and runs `then` in
+    /// one turn. If that turn is undone, there is no entity and no row.
+    pub fn create_stored<E: Entity>(
+        &self,
+        values: E,
+        then: impl FnOnce(&mut Self, Result<Ref<E>>) + Send + 'static,
+    ) {
+        self.ask_node(Request::Create(self.untyped_values(values), rule(then)));
+    }
+
+    /// Reserves `value` for a unique property of a stored entity or its component, and then sets it and
+    /// runs `then` in one turn. No other write may change such a property.
+    pub fn set_unique<E: Definition>(
+        &self,
+        entity: Ref<E>,
+        value: E::Property,
+        then: impl FnOnce(&mut Self, Result) + Send + 'static,
+    ) {
+        let job = Job::Rule(Box::new(|world, found| then(world, found.map(drop))));
+        self.ask_node(self.unique_request(entity, &value, job));
+    }
+
+    /// Destroys a stored entity, and deletes its row. [`destroy`](Self::destroy) only puts it away.
+    pub fn delete(&mut self, id: impl Into<EntityId>) {
+        let id = id.into();
+        if let Some(row) = Registry::find(self).and_then(|registry| registry.row_of(id)) {
+            self.note_stored_write();
+            self.ask_node(Request::Delete(row));
+        }
+        self.destroy(id);
+    }
+
+    /// Says whether a stored entity stays live though it is idle, as a house in the world must.
+    pub fn keep_live(&self, id: impl Into<EntityId>, is_kept: bool) {
+        self.ask_node(Request::KeepLive(id.into(), is_kept));
+    }
+
+    /// Puts an entity that is in no space into the one where it was stored. If that is gone, or it has
+    /// never been in one, the node's [`place`](super::NodeBuilder::place) hook decides.
+    ///
+    /// The node does this by itself for an entity that a client is given.
+    pub fn return_to_space(&mut self, id: impl Into<EntityId>) {
+        let id = id.into();
+        let Some(registry) = Registry::find(self).filter(|_| self.space_of(id).is_none()) else {
+            return;
+        };
+        let stored =
+            registry.row_of(id).and_then(|row| registry.residents[&row].note.space.clone());
+        let last = self.last_space_of(id).map(|space| StoredSpace::of(space, registry.start()));
+        match last.or(stored).and_then(|space| space.find(self, registry.start())) {
+            Some(space) => _ = self.untyped(id).map(|mut entity| entity.enter_space(space)),
+            None => self.place_anew(id),
+        }
+    }
+
+    pub(super) fn place_anew(&mut self, id: EntityId) {
+        let Some(kind) = self.kind_of(id) else { return };
+        match Registry::of(self).places.get(&kind).cloned() {
+            Some(place) => place(self, id),
+            None => tracing::debug!(entity = id.0, "an entity has no space, and no `place` hook"),
+        }
+    }
+
+    /// Ends the session whose entity this is. Its client is told the `reason` and cannot resume, and the
+    /// entity is put away without lingering.
+    pub fn end_session(&self, id: impl Into<EntityId>, reason: &str) {
+        self.ask_node(Request::EndSession(id.into(), reason.into()));
+    }
+
+    /// Runs `then` once all that has happened so far, this turn included, is in the database.
+    pub fn when_durable(&self, then: impl FnOnce(&mut Self) + Send + 'static) {
+        self.ask_node(Request::WhenDurable(Box::new(then)));
+    }
+
+    /// Runs `future` beside the game, and gives `then` its output. The world goes on meanwhile.
+    pub fn wait_for<T: Send + 'static>(
+        &self,
+        future: impl Future<Output = T> + Send + 'static,
+        then: impl FnOnce(&mut Self, T) + Send + 'static,
+    ) {
+        self.wait_for_store(|_| future, then);
+    }
+
+    /// Runs the [query](Query) that `ask` makes on the stored entities of the type `E`, and gives `then`
+    /// its outcome. It sees the last checkpoint that was taken, and none is checked out.
+    ///
+    /// ```
+    /// # mod game { xmldef_macros::include_xmldef!("doc-schema/world/manifest.xml"); }
+    /// use game::entities::avatar::{Avatar, Property};
+    /// use xmldef_rt::entity::World;
+    /// use xmldef_rt::store::Query;
+    ///
+    /// fn reward_the_richest(world: &World) {
+    ///     let richest = |avatars: Query<Avatar>| avatars.descending(Property::Gold).fetch(1);
+    ///     world.query(richest, |world, page| {
+    ///         for found in page.map(|page| page.rows).unwrap_or_default() {
+    ///             world.checkout_row(found.row(), |world, avatar| {
+    ///                 if let Some(mut avatar) = avatar.ok().and_then(|avatar| world.base(avatar)) {
+    ///                     avatar.edit_bag().insert("crown".into(), 1);
+    ///                 }
+    ///             });
+    ///         }
+    ///     });
+    /// }
+    /// ```
+    pub fn query<E: Entity, T: Send + 'static, F>(
+        &self,
+        ask: impl FnOnce(Query<E>) -> F + Send + 'static,
+        then: impl FnOnce(&mut Self, Result<T>) + Send + 'static,
+    ) where
+        F: Future<Output = std::result::Result<T, StoreError>> + Send + 'static,
+    {
+        // `ask` is the game's code, so it runs where its panic costs the node nothing.
+        let start = |store: &Store| {
+            let query = store.query();
+            async { ask(query).await.map_err(NodeError::from) }
+        };
+        self.wait_for_store(start, then);
+    }
+
+    fn wait_for_store<T: Send + 'static, F: Future<Output = T> + Send + 'static>(
+        &self,
+        start: impl FnOnce(&Store) -> F + Send + 'static,
+        then: impl FnOnce(&mut Self, T) + Send + 'static,
+    ) {
+        self.ask_node(Request::WaitFor(Box::new(|store| {
+            let future = start(store);
+            Box::pin(async {
+                let output = future.await;
+                Box::new(|world: &mut Self| then(world, output)) as Rule
+            })
+        })));
+    }
+
+    pub(super) fn unique_request<E: Definition>(
+        &self,
+        entity: Ref<E>,
+        value: &E::Property,
+        job: Job,
+    ) -> Request {
+        if let Err(error) = value.validate() {
+            return Request::Fail(NodeError::invalid(error), job);
+        }
+        match self.position_in(entity, value.position()) {
+            Some(position) => Request::SetUnique(
+                entity.id(),
+                Assignment { position, bytes: value.encode_to_vec() },
+                job,
+            ),
+            None => Request::Fail(NodeError::not_found(format_args!("live {entity:?}")), job),
+        }
+    }
+
+    pub(super) fn untyped_values<E: Entity>(&self, values: E) -> EntityValues {
+        EntityValues { model: self.model().clone(), kind: E::KIND, values: Box::new(values) }
+    }
+
+    fn ask_node(&self, request: Request) {
+        assert!(self.host().is_some(), "{NO_NODE}");
+        self.tell_host(HostNews::Request(Box::new(request)));
+    }
+}
+
+impl<E: Entity + HasPart<side::Base>> RowHandle<'_, E> {
+    /// Calls the method whose `arguments` these are. If there is no such row, the call is dropped.
+    pub fn call<M: Method<E, Side = side::Base>>(&self, arguments: M) {
+        self.reach(|world, entity| world.base_of(entity).call(arguments));
+    }
+
+    /// Calls a method that has a `response`, and gives its answer to `then`.
+    ///
+    /// `then` also hears if there is no such row, or if a call that had to wait was undone, and so can refund.
+    pub fn ask<M: Method<E, Side = side::Base> + TwoWay<Error: MethodError>>(
+        &self,
+        arguments: M,
+        then: impl FnOnce(
+            &mut World,
+            std::result::Result<M::Returns, <M::Error as MethodError>::Failure>,
+        ) + Send
+        + 'static,
+    ) {
+        self.reach(|world, entity| world.base_of(entity).ask(arguments, then));
+    }
+
+    fn reach(&self, call: impl FnOnce(&World, Ref<E>) + Send + 'static) {
+        let live = Registry::find(self.world).and_then(|registry| registry.live(self.row));
+        if let Some(entity) = live.and_then(|id| self.world.find(id)) {
+            self.world.ask_node(Request::Touch(self.row));
+            return call(self.world, entity);
+        }
+        // A call to no entity is undelivered, like one to an entity that has ended.
+        let job =
+            Job::Call(Box::new(|world, found| call(world, Ref::new(found.unwrap_or_default(), 0))));
+        self.world.ask_node(Request::Checkout(Target::Row(self.row), job));
+    }
+}
+
+pub(super) fn row_key<E: Entity>(row: RowRef<E>) -> RowKey {
+    RowKey { kind: E::KIND, id: RowId(row.number()) }
+}
+
+pub(super) fn key_target<E: Entity>(key: &E::Property) -> Target {
+    let key = Assignment { position: key.position(), bytes: key.encode_to_vec() };
+    Target::Key { kind: E::KIND, key }
+}
+
+fn rule<E: Entity>(then: impl FnOnce(&mut World, Result<Ref<E>>) + Send + 'static) -> Job {
+    Job::Rule(Box::new(|world, found| then(world, found.map(|id| Ref::new(id, 0)))))
+}

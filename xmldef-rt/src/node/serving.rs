@@ -1,0 +1,139 @@
+//! A node's servers, and its end.
+
+use std::io;
+use std::mem;
+use std::net::SocketAddr;
+use std::sync::{Arc, PoisonError};
+
+use futures_util::future::join_all;
+use tokio::net::TcpListener;
+
+use super::error::{NodeError, Result};
+use super::handle::Node;
+use super::task::Control;
+use crate::connection::Contract;
+use crate::tokio::remote::{Link, Remote};
+use crate::tokio::{Router, Server};
+
+impl Node {
+    /// A server for this node's clients. `router` has the handlers of the game's routes, and the node
+    /// adds entity calls and the resuming of sessions.
+    ///
+    /// Change its settings as for any [`Server`], and then [`listen`](Self::listen).
+    pub fn server(&self, contract: Contract, router: Router) -> Result<Server> {
+        let router = router.merge(self.shared.router.clone());
+        let server = Server::for_clients(contract, router).map_err(NodeError::faulty)?;
+        let directory = self.shared.directory.clone();
+        let node = Arc::downgrade(&self.shared);
+        let server = server.on_resume(move |token, peer| {
+            let (Some(earlier), Some(node)) = (directory.find(token), node.upgrade()) else {
+                return false;
+            };
+            if let Some(identity) = earlier.identity() {
+                peer.authenticate(identity);
+            }
+            let token = token.to_vec();
+            node.inputs.send(Box::new(move |core| core.resume(&peer, &token))).is_ok()
+        });
+        self.adopt(&server);
+        Ok(server)
+    }
+
+    /// Serves clients at `address`, over TCP and WebSocket, until the node stops. Returns the address
+    /// that it has bound, which tells the port if that was 0.
+    pub async fn listen(&self, server: &Server, address: &str) -> Result<SocketAddr> {
+        bind(server, address).await
+    }
+
+    /// Serves other servers and admin tools at `address`, until the node stops. `server` must have a
+    /// [secret](Server::secret).
+    pub async fn listen_for_servers(
+        &self,
+        server: &Server<Link>,
+        address: &str,
+    ) -> Result<SocketAddr> {
+        if !server.has_secret() {
+            let fault =
+                "a listener for servers needs a secret: give the server one with `Server::secret`";
+            return Err(NodeError::faulty(fault));
+        }
+        self.adopt(server);
+        bind(server, address).await
+    }
+
+    /// Runs until Ctrl-C or SIGTERM, and then [stops](Self::stop). It also ends if the node stops for
+    /// another reason, and then says why.
+    ///
+    /// The signals are caught from this call on, not from when the future is first polled.
+    pub fn run(&self) -> impl Future<Output = Result> + Send + use<> {
+        let node = self.clone();
+        let signal = stop_signal();
+        async move {
+            let signal = signal.map_err(|error| {
+                NodeError::faulty(format_args!("cannot catch signals: {error}"))
+            })?;
+            tokio::select! {
+                () = signal => {}
+                _ = node.stopped() => {}
+            }
+            node.stop().await
+        }
+    }
+
+    /// Ends the connections, puts every stored entity away and waits for the last checkpoint.
+    pub async fn stop(&self) -> Result {
+        self.shut_servers_down().await;
+        let _ = self.shared.controls.send(Control::Stop);
+        self.stopped().await
+    }
+
+    /// Waits until the node has stopped. It is an error unless its last checkpoint has landed.
+    pub async fn stopped(&self) -> Result {
+        let mut ended = self.shared.ended.clone();
+        let outcome =
+            ended.wait_for(Option::is_some).await.ok().and_then(|outcome| outcome.clone());
+        outcome.unwrap_or_else(|| Err(NodeError::stopped().about("the node's task has panicked")))
+    }
+
+    pub(super) async fn shut_servers_down(&self) {
+        let servers =
+            mem::take(&mut *self.shared.servers.lock().unwrap_or_else(PoisonError::into_inner));
+        join_all(servers.into_iter().map(|shut_down| shut_down())).await;
+    }
+
+    /// Has `server` shut down when the node stops.
+    fn adopt<End: Remote>(&self, server: &Server<End>) {
+        let server = server.clone();
+        let grace = self.shared.settings.grace;
+        let mut servers = self.shared.servers.lock().unwrap_or_else(PoisonError::into_inner);
+        servers.push(Box::new(move || Box::pin(async move { server.shutdown(grace).await })));
+    }
+}
+
+async fn bind<End: Remote>(server: &Server<End>, address: &str) -> Result<SocketAddr> {
+    let fault = |error| NodeError::faulty(format_args!("cannot listen on {address}: {error}"));
+    let listener = TcpListener::bind(address).await.map_err(fault)?;
+    let bound = listener.local_addr().map_err(fault)?;
+    tokio::spawn(server.serve(listener));
+    Ok(bound)
+}
+
+#[cfg(unix)]
+fn stop_signal() -> io::Result<impl Future<Output = ()> + Send> {
+    use tokio::signal::unix::{SignalKind, signal};
+
+    let mut interrupt = signal(SignalKind::interrupt())?;
+    let mut terminate = signal(SignalKind::terminate())?;
+    Ok(async move {
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+        }
+    })
+}
+
+#[cfg(not(unix))]
+fn stop_signal() -> io::Result<impl Future<Output = ()> + Send> {
+    let mut interrupt = tokio::signal::windows::ctrl_c()?;
+    Ok(async move { _ = interrupt.recv().await })
+}

@@ -1,0 +1,200 @@
+//! The task that owns a node's core, and brings it the time, the inputs and the database's answers.
+
+use std::time::{Duration, SystemTime};
+
+use futures_util::StreamExt;
+use futures_util::stream::FuturesUnordered;
+use tokio::sync::{mpsc, oneshot, watch};
+use tokio::time::{Instant, MissedTickBehavior, interval, sleep, timeout};
+
+use super::core::{Core, Step};
+use super::error::{NodeError, NodeErrorKind, Result};
+use super::job::{Boxed, Rule};
+
+/// How often a node that is stopping looks at a database that is away.
+const STOPPING_PAUSE: Duration = Duration::from_millis(250);
+
+/// What reaches the task even while the game is paused.
+pub(super) enum Control {
+    Stop,
+    /// Ends the task with no last checkpoint.
+    Crash,
+    /// Moves a manual clock on, tick by tick.
+    Advance(Duration, oneshot::Sender<()>),
+    SetDatabaseAway(bool),
+}
+
+pub(super) enum Clock {
+    Real {
+        start: Instant,
+    },
+    /// A test's, which stands still until it is advanced.
+    Manual {
+        now: Duration,
+        start: SystemTime,
+    },
+}
+
+pub(super) struct Task {
+    pub core: Core,
+    pub clock: Clock,
+    pub inputs: mpsc::UnboundedReceiver<Step>,
+    pub controls: mpsc::UnboundedReceiver<Control>,
+    /// Gets the outcome, once the core is gone.
+    pub ending: watch::Sender<Option<Result>>,
+    pub awaited: FuturesUnordered<tokio::task::JoinHandle<Rule>>,
+}
+
+impl Task {
+    pub async fn run(mut self) {
+        let outcome = self.play().await;
+        self.core.end_all_sessions();
+        self.core.gateway.send(&mut self.core.world);
+        let Self { core, ending, awaited, .. } = self;
+        for future in &awaited {
+            future.abort();
+        }
+        drop(core);
+        ending.send_replace(Some(outcome));
+    }
+
+    async fn play(&mut self) -> Result {
+        let is_real = matches!(self.clock, Clock::Real { .. });
+        let mut ticks = interval(self.core.settings.tick);
+        ticks.set_missed_tick_behavior(MissedTickBehavior::Skip);
+        self.read_clock();
+        while self.core.failure.is_none() {
+            let is_open = !self.core.is_paused();
+            let arrival = self.core.gateway.arrival();
+            tokio::select! {
+                biased;
+                control = self.controls.recv() => match control {
+                    None | Some(Control::Stop) => return self.stop().await,
+                    Some(Control::Crash) => return Err(NodeError::stopped()),
+                    Some(Control::Advance(by, reply)) => {
+                        self.advance(by).await;
+                        let _ = reply.send(());
+                    }
+                    Some(Control::SetDatabaseAway(is_away)) => self.core.database.set_away(is_away),
+                },
+                Some(step) = self.core.database.next() => step(&mut self.core),
+                _ = ticks.tick(), if is_real => self.tick().await,
+                Some(step) = self.inputs.recv(), if is_open => step(&mut self.core),
+                Some(done) = self.awaited.next(), if is_open => self.resume_rule(done),
+                () = arrival, if is_open => self.core.receive(),
+            }
+            self.core.settle();
+            if !is_real {
+                self.come_to_rest().await;
+            }
+            self.start_awaited();
+        }
+        self.core.failure.clone().map_or(Ok(()), Err)
+    }
+
+    fn read_clock(&mut self) {
+        match self.clock {
+            Clock::Real { start } => self.core.advance(start.elapsed(), SystemTime::now()),
+            Clock::Manual { now, start } => self.core.advance(now, start + now),
+        }
+    }
+
+    async fn tick(&mut self) {
+        self.read_clock();
+        // Ticks that overrun follow one another with no gap, and must not shut the handlers out.
+        self.run_waiting_inputs();
+        self.core.tick();
+        tokio::task::yield_now().await;
+    }
+
+    fn run_waiting_inputs(&mut self) {
+        for _ in 0..self.inputs.len() {
+            if !self.core.is_paused()
+                && let Ok(step) = self.inputs.try_recv()
+            {
+                step(&mut self.core);
+                self.core.settle();
+            }
+        }
+    }
+
+    /// Each is a task of its own, so that its panic or its long poll costs the game nothing.
+    fn start_awaited(&mut self) {
+        let futures: Vec<Boxed<Rule>> = std::mem::take(&mut self.core.awaited);
+        self.awaited.extend(futures.into_iter().map(tokio::spawn));
+    }
+
+    fn resume_rule(&mut self, done: std::result::Result<Rule, tokio::task::JoinError>) {
+        match done {
+            Ok(rule) => _ = self.core.world.turn(rule),
+            Err(error) => tracing::error!(%error, "what a rule waited for has failed"),
+        }
+    }
+
+    async fn advance(&mut self, by: Duration) {
+        let mut left = by;
+        self.run_waiting_inputs();
+        self.come_to_rest().await;
+        while !left.is_zero() && self.core.failure.is_none() {
+            let Clock::Manual { now, .. } = &mut self.clock else { return };
+            let tick = self.core.settings.tick;
+            let to_next_tick =
+                tick - Duration::from_nanos((now.as_nanos() % tick.as_nanos()) as u64);
+            let step = to_next_tick.min(left);
+            *now += step;
+            left -= step;
+            if step == to_next_tick {
+                self.tick().await;
+                self.come_to_rest().await;
+                self.start_awaited();
+            }
+        }
+    }
+
+    /// With a manual clock no tick would come, so this sends and saves until nothing is in flight.
+    async fn come_to_rest(&mut self) {
+        self.core.flush();
+        while self.core.failure.is_none()
+            && let Some(step) = self.core.database.next().await
+        {
+            step(&mut self.core);
+            self.core.flush();
+        }
+    }
+
+    async fn stop(&mut self) -> Result {
+        let limit = self.core.settings.last_checkpoint;
+        let stopping = async {
+            self.run_waiting_inputs();
+            self.core.begin_to_stop();
+            self.save().await?;
+            self.core.put_away_all();
+            self.save().await
+        };
+        timeout(limit, stopping).await.unwrap_or_else(|_| {
+            let reason = format!(
+                "the last checkpoint has not landed within {limit:?}, so the last changes are lost"
+            );
+            Err(NodeError::new(NodeErrorKind::Stopped, reason))
+        })
+    }
+
+    /// Takes checkpoints until one finds nothing to write, and nothing is in flight.
+    async fn save(&mut self) -> Result {
+        loop {
+            self.core.flush();
+            self.core.checkpoint();
+            if let Some(failure) = &self.core.failure {
+                return Err(failure.clone());
+            }
+            match self.core.database.next().await {
+                Some(step) => step(&mut self.core),
+                None if self.core.owes_checkpoint() => {
+                    sleep(STOPPING_PAUSE).await;
+                    self.core.retry_loads();
+                }
+                None => return Ok(()),
+            }
+        }
+    }
+}

@@ -1,0 +1,115 @@
+//! What a node needs of a store beyond its public methods.
+
+mod room;
+
+mod table;
+
+mod held_row;
+
+use tokio::sync::oneshot;
+
+pub(crate) use self::held_row::HeldRow;
+pub(crate) use self::table::{Table, UniqueKey};
+use super::commit::write::Action;
+use super::error::Result;
+use super::numbers::Numbers;
+use super::query::Filter;
+use super::worker::request::{Draw, Read, ReadReply, Request, Target};
+use super::{RowId, Store, Transaction, receive};
+use crate::entity::values::Values;
+use crate::entity::{EntityType, EntityValues};
+
+impl Store {
+    pub(crate) fn table(&self, entity_type: &EntityType) -> Result<Table> {
+        Ok(Table::new(self.tables.of_type(entity_type)?, entity_type, self.max_row_bytes))
+    }
+
+    pub(crate) fn load_held(
+        &self,
+        table: &Table,
+        id: RowId,
+        defaults: EntityValues,
+    ) -> impl Future<Output = Result<Option<(HeldRow, EntityValues)>>> + Send + use<> {
+        let loading = self.load_untyped(id, defaults);
+        let table = table.clone();
+        async move {
+            let Some((row, values)) = loading.await? else { return Ok(None) };
+            Ok(Some((HeldRow::loaded(row, table)?, values)))
+        }
+    }
+
+    /// A row that is yet to be created, with an id that [`reserve_row_ids`](Self::reserve_row_ids) gave.
+    pub(crate) fn new_held(&self, table: &Table, id: RowId, values: &dyn Values) -> HeldRow {
+        HeldRow::new(self.queue.clone(), table.clone(), id, values)
+    }
+
+    /// The row that has this value of the unique property at `position`.
+    pub(crate) fn search(
+        &self,
+        table: &Table,
+        position: usize,
+        value: &[u8],
+    ) -> impl Future<Output = Result<Option<RowId>>> + Send + use<> {
+        let queued = table.unique_column(position).map(|column| {
+            self.list_rows(table, Target::Matching(Filter { column, value: value.into() }))
+        });
+        async move { Ok(queued?.await?.first().copied()) }
+    }
+
+    pub(crate) fn row_ids(
+        &self,
+        table: &Table,
+    ) -> impl Future<Output = Result<Vec<RowId>>> + Send + use<> {
+        self.list_rows(table, Target::All)
+    }
+
+    pub(crate) fn reserve_row_ids(
+        &self,
+        table: &Table,
+        count: usize,
+    ) -> impl Future<Output = Result<Vec<RowId>>> + Send + use<> {
+        let drawing = self.draw(Numbers::RowIds(table.stored().clone(), count));
+        async move { Ok(drawing.await?.into_iter().map(RowId).collect()) }
+    }
+
+    /// A number above 0 that no other call gives on this database.
+    pub(crate) async fn count_start(&self) -> Result<i64> {
+        let numbers = self.draw(Numbers::Start).await?;
+        numbers.first().copied().ok_or_else(super::StoreError::stopped)
+    }
+
+    fn list_rows(
+        &self,
+        table: &Table,
+        target: Target,
+    ) -> impl Future<Output = Result<Vec<RowId>>> + Send + use<> {
+        let (reply, answer) = oneshot::channel();
+        let read = Read::new(table.stored().clone(), target, ReadReply::Ids(reply));
+        self.queue.send(Request::Read(read));
+        receive(answer)
+    }
+
+    fn draw(&self, numbers: Numbers) -> impl Future<Output = Result<Vec<i64>>> + Send + use<> {
+        let (reply, answer) = oneshot::channel();
+        self.queue.send(Request::Draw(Draw::new(numbers, reply)));
+        receive(answer)
+    }
+}
+
+impl Transaction {
+    pub(crate) fn create_held(&mut self, held: &HeldRow) {
+        self.add(&held.row, Action::Create(held.snapshot.clone()));
+    }
+
+    pub(crate) fn save_held(&mut self, held: &HeldRow) {
+        self.add(&held.row, Action::Save(held.snapshot.clone()));
+    }
+
+    pub(crate) fn delete_held(&mut self, held: &HeldRow) {
+        self.delete(&held.row);
+    }
+
+    pub(crate) fn row_count(&self) -> usize {
+        self.operations.len()
+    }
+}
