@@ -57,7 +57,7 @@ pub use space::SpaceInfo;
 pub use world::{
     Audience, Changes, Clients, DeclaredError, Handle, HasPart, Hook, LocalAskError, MethodError,
     Part, Refusal, Schedule, SessionEvent, Settings, SpaceError, Stats, StoredTimer, TimerId,
-    TriggerId, Undelivered, Undone, UntypedBehaviour, UntypedEntity, World,
+    TriggerId, Undelivered, Undone, UntypedBehaviour, UntypedEntity, Visibility, World,
 };
 
 #[cfg(feature = "tokio")]

@@ -13,6 +13,7 @@ mod turns;
 mod undoing;
 mod untyped;
 pub mod versions;
+mod visibility;
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};

@@ -28,6 +28,7 @@ pub(super) mod control {
     pub const ANSWER: u8 = 0x86;
     pub const SPACE: u8 = 0x87;
     pub const SPACE_DATA: u8 = 0x88;
+    pub const ELSEWHERE: u8 = 0x89;
 }
 
 /// What an answer holds. Any other byte is a [`RefusalReason`].

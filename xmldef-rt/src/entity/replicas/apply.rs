@@ -83,6 +83,7 @@ impl Replicas {
                 control::SPACE_DATA => {
                     steps.extend(self.read_space_data(contents)?.map(Step::Space))
                 }
+                control::ELSEWHERE => steps.extend(self.set_elsewhere(id, contents)?),
                 control::RESET => steps.push(Step::Reset),
                 control::NAMES => {
                     let table = str::from_utf8(contents.rest()).or(Err(Kind::InvalidUtf8))?;
@@ -135,14 +136,30 @@ impl Replicas {
         let [is_own] = contents.array()?;
         let Some(Some(numbering)) = self.numberings.get(number) else { return Ok(None) };
         let Some(values) = self.model.new_replica(numbering.kind) else { return Ok(None) };
-        let pose = Rounded::default();
-        let encoded = Default::default();
-        let received = Default::default();
-        self.entities.insert(id, HeldEntity { number, values, pose, encoded, received });
+        let held = HeldEntity {
+            number,
+            values,
+            pose: Rounded::default(),
+            is_elsewhere: false,
+            encoded: Default::default(),
+            received: Default::default(),
+        };
+        self.entities.insert(id, held);
         if is_own & 1 == 1 {
             self.own = Some(id);
         }
         Ok(Some(Step::Enter(id)))
+    }
+
+    fn set_elsewhere<'a>(
+        &mut self,
+        id: EntityId,
+        mut contents: Input<'_>,
+    ) -> Result<Option<Step<'a>>, Kind> {
+        let [is_elsewhere] = contents.array()?;
+        let Some(held) = self.entities.get_mut(&id) else { return Ok(None) };
+        held.is_elsewhere = is_elsewhere & 1 == 1;
+        Ok(Some(Step::Tell(id, None, ReplicaEvent::Moved)))
     }
 
     fn refusal<'a>(&self, entity: EntityId, mut contents: Input<'_>) -> Result<Step<'a>, Kind> {

@@ -57,6 +57,7 @@ struct HeldEntity {
     number: usize,
     values: Box<dyn Values>,
     pose: Rounded,
+    is_elsewhere: bool,
     /// The encodings that the server may patch, by its number for the property.
     encoded: FxHashMap<usize, Vec<u8>>,
     received: untyped::PropertySet,

@@ -72,6 +72,12 @@ impl<'r, E: Replicated> Replica<'r, E> {
         self.held.pose.into()
     }
 
+    /// Whether it is in another space than the client's own entity, as a party's member may be. Its pose
+    /// is then of that space. `moved` is called when this changes.
+    pub fn is_elsewhere(&self) -> bool {
+        self.held.is_elsewhere
+    }
+
     /// All that this client has.
     pub fn replicas(&self) -> &'r Replicas {
         self.replicas

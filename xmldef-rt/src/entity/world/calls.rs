@@ -154,7 +154,7 @@ impl World {
         let entity = self.table.get(index);
         let method = self.model.types[entity.kind].method_at(method);
         let Some(number) = method.number else { return };
-        let reach = method.distance.unwrap_or(f32::MAX).min(self.settings.view_reach()).powi(2);
+        let reach = method.distance.unwrap_or(f32::INFINITY).powi(2);
         let location = self.spaces.location(index).filter(|_| audience != Audience::Owner);
         let recipients = Recipients {
             owner: entity.ownership.owner,

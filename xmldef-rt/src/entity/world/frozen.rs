@@ -1,17 +1,20 @@
 //! An entity as bytes, so that it can go on in another world.
 //!
 //! ```text
-//! frozen = text(type) count (text(property) bytes)* pose space count (text(method) bytes)* timers hooks
+//! frozen = text(type) count (text(property) bytes)* pose space visibility
+//!          count (text(method) bytes)* timers hooks
 //! ```
 //!
 //! Members go by name, so the other world may be of a later release. The pose is six little-endian
 //! floats. The space is 0 for none; or 1 and a number that the game chose; or 2 and a name; or, for an
-//! instance, 3, its id and its name.
+//! instance, 3, its id and its name. The visibility is a byte, and a byte that says whether a view
+//! radius follows, as a float.
 
 use super::World;
 use super::frozen_hooks::FrozenHooks;
 use super::frozen_timers::FrozenTimers;
 use super::table::EntityIndex;
+use super::visibility_table::{Visibility, VisibilitySetting};
 use crate::base::error::Located;
 use crate::base::{DecodeError, DecodeErrorKind, Limits};
 use crate::entity::error::EntityError;
@@ -29,6 +32,8 @@ struct Frozen<'a> {
     properties: Vec<(&'a str, &'a [u8])>,
     pose: Pose,
     space: Option<FrozenSpace<'a>>,
+    visibility: Visibility,
+    view_radius: Option<f32>,
     calls: Vec<(&'a str, &'a [u8])>,
     timers: FrozenTimers<'a>,
     hooks: FrozenHooks<'a>,
@@ -112,6 +117,10 @@ impl World {
             bytes.extend(number.to_le_bytes());
         }
         self.write_frozen_space(index, &mut bytes);
+        bytes.push(self.replicator.visibility().general(index) as u8);
+        let view_radius = self.replicator.visibility().radius(index);
+        bytes.push(u8::from(view_radius.is_some()));
+        bytes.extend(view_radius.into_iter().flat_map(f32::to_le_bytes));
         let mailbox = self.mailbox.borrow();
         bytes.put_number(mailbox.waiting_for(entity.id).count());
         for (_, call) in mailbox.waiting_for(entity.id) {
@@ -199,6 +208,11 @@ impl World {
 
         let index = self.insert(values.kind, values.values);
         let id = self.table.get(index).id;
+        self.change_visibility(VisibilitySetting::General {
+            entity: index,
+            visibility: frozen.visibility,
+        });
+        self.set_view_radius(id, frozen.view_radius);
         self.make_behaviours(index, BASE);
         if space.is_some() {
             self.relocate(index, space);
@@ -228,10 +242,29 @@ impl<'a> Frozen<'a> {
             [3] => Some(FrozenSpace::Instance(SpaceId(input.number()? as u32), input.text()?)),
             _ => Some(FrozenSpace::Numbered(SpaceId(input.number()? as u32))),
         };
+        let visibility = match input.array()? {
+            [1] => Visibility::Nearby,
+            [2] => Visibility::WholeSpace,
+            [3] => Visibility::Everywhere,
+            _ => Visibility::Hidden,
+        };
+        let has_view_radius = input.array()? != [0];
+        let view_radius =
+            if has_view_radius { Some(f32::from_le_bytes(input.array()?)) } else { None };
         let calls = read_members(&mut input)?;
         let timers = FrozenTimers::read(&mut input)?;
         let hooks = FrozenHooks::read(&mut input)?;
-        Ok(Self { type_name, properties, pose, space, calls, timers, hooks })
+        Ok(Self {
+            type_name,
+            properties,
+            pose,
+            space,
+            visibility,
+            view_radius,
+            calls,
+            timers,
+            hooks,
+        })
     }
 }
 

@@ -9,7 +9,7 @@ use super::mailbox::Origin;
 use super::replicator::{Earshot, Recipients, Standing};
 use super::table::{EntityIndex, Ownership};
 use super::turn::{Input, Undone};
-use super::{Returned, World};
+use super::{Returned, Visibility, World};
 use crate::base::Limits;
 use crate::entity::ids::ClientId;
 use crate::entity::record::{CallHeader, NOBODY, RefusalReason, outcome, put_answer};
@@ -192,13 +192,28 @@ impl World {
             if !self.sees(client, index) {
                 return Err(Refusal::OutOfView);
             }
+            // A rule that compares the two poses would take it for near.
+            if self.is_seen_across_spaces(client, index) {
+                return Err(Refusal::NotOwner);
+            }
         }
         Ok((index, method))
     }
 
     fn sees(&self, client: ClientId, index: EntityIndex) -> bool {
         let Some(viewer) = self.replicator.viewer(client) else { return false };
-        viewer.own_index() == Some(index) || viewer.known().any(|known| known == index)
+        let Some(own) = viewer.own_index() else { return false };
+        // An entity that has just hidden stays in the view until the tick.
+        let is_hidden = self.replicator.visibility().for_viewer(index, own) == Visibility::Hidden;
+        own == index || (!is_hidden && viewer.known().any(|known| known == index))
+    }
+
+    fn is_seen_across_spaces(&self, client: ClientId, index: EntityIndex) -> bool {
+        let Some(viewer) = self.replicator.viewer(client) else { return false };
+        let Some(own) = viewer.own_index() else { return false };
+        let space_of = |index| self.spaces.location(index).map(|location| location.space);
+        let is_far = self.replicator.visibility().for_viewer(index, own) == Visibility::Everywhere;
+        (is_far || viewer.is_told_elsewhere(index)) && space_of(index) != space_of(own)
     }
 
     /// Counts the refusal and tells the client, which learns nothing of an entity that it does not see.

@@ -21,6 +21,7 @@ use super::table::{EntityIndex, Mark, Ownership};
 use super::ticking::Ticker;
 use super::trigger_table::TriggerEdit;
 use super::turn::Undone;
+use super::visibility_table::VisibilitySetting;
 use crate::entity::ids::ClientId;
 use crate::entity::pose::{Pose, Rounded};
 use crate::entity::values::Holder;
@@ -49,6 +50,7 @@ pub(super) enum Entry {
     Pose { index: EntityIndex, mark: Mark, old: Pose },
     Placement { index: EntityIndex, old: Option<Placement> },
     SpaceState(Box<OldSpaceState>),
+    Visibility(VisibilitySetting),
     Created(EntityIndex),
     Ending(EntityIndex),
     Ended(EntityIndex),
@@ -213,6 +215,7 @@ impl World {
             }
             Entry::Placement { index, old } => self.spaces.put_back(index, old),
             Entry::SpaceState(old) => self.space_table.restore(*old),
+            Entry::Visibility(old) => self.replicator.undo_visibility(old),
             Entry::Created(index) => {
                 self.directory.remove(self.table.get(index).id);
                 self.replicator.remove_entity(index);

@@ -15,6 +15,7 @@ mod table;
 
 mod space_table;
 mod spaces;
+mod visibility_table;
 
 mod trigger_table;
 
@@ -45,6 +46,7 @@ mod timers;
 mod triggers;
 mod turn;
 mod untyped;
+mod visibility;
 
 use std::cell::RefCell;
 use std::fmt;
@@ -97,6 +99,7 @@ use trigger_table::TriggerTable;
 use turn::Turn;
 pub use turn::Undone;
 pub use untyped::UntypedEntity;
+pub use visibility_table::Visibility;
 
 /// All the entities of one server process. See [the module](super) for an example.
 pub struct World {

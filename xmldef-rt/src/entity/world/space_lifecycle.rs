@@ -13,7 +13,6 @@ use super::{HasPart, World};
 use crate::entity::definition::Entity;
 use crate::entity::ids::{EntityId, Ref, SpaceId};
 use crate::entity::side;
-use crate::entity::space::SpaceInfo;
 
 /// Of a space's name, and of a key of its data.
 const MAX_NAME_BYTES: usize = 255;
@@ -70,8 +69,7 @@ impl World {
         check_name(name)?;
         let is_occupied = |space| self.spaces.members(space).next().is_some();
         let space = self.space_table.next_id(is_occupied).ok_or(SpaceError::OutOfIds)?;
-        let info = Arc::new(SpaceInfo::new(space, name));
-        self.set_space_row(space, Some(SpaceRow { info, kind }));
+        self.set_space_row(space, Some(SpaceRow::new(space, name, kind)));
         Ok(space)
     }
 
@@ -192,9 +190,7 @@ impl World {
     pub(super) fn space_row(&self, space: SpaceId) -> SpaceRow {
         match self.space_table.get(space) {
             Some(row) => row.clone(),
-            None => {
-                SpaceRow { info: Arc::new(SpaceInfo::new(space, "")), kind: SpaceKind::Numbered }
-            }
+            None => SpaceRow::new(space, "", SpaceKind::Numbered),
         }
     }
 

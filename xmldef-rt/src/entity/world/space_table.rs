@@ -13,11 +13,13 @@ use crate::entity::space::SpaceInfo;
 
 #[derive(Default)]
 pub(super) struct SpaceTable {
-    /// The created spaces that live, and those of the game's own numbers that have data.
+    /// The created spaces that live, and those of the game's own numbers that have data or a setting.
     rows: FxHashMap<SpaceId, SpaceRow>,
     by_name: FxHashMap<Box<str>, SpaceId>,
     /// The instances, each with the player's entity that was last found in it.
     pub instances: BTreeMap<SpaceId, Option<EntityId>>,
+    /// How many rows have `is_all_in_view`.
+    all_in_view_count: usize,
     /// How many ids from [`SpaceId::FIRST_CREATED`] on were handed out or skipped.
     used_ids: u32,
     /// Those among them that the game had chosen for itself.
@@ -35,6 +37,7 @@ pub(super) struct SpaceRow {
     /// A change makes a new one, so that each client can be sent the difference from its own.
     pub info: Arc<SpaceInfo>,
     pub kind: SpaceKind,
+    pub is_all_in_view: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -64,6 +67,15 @@ pub(super) enum OldSpaceState {
 }
 
 impl SpaceRow {
+    pub fn new(space: SpaceId, name: &str, kind: SpaceKind) -> Self {
+        Self { info: Arc::new(SpaceInfo::new(space, name)), kind, is_all_in_view: false }
+    }
+
+    /// What the clients in it are told, unless it has neither a name nor data.
+    pub fn shown_info(&self) -> Option<&Arc<SpaceInfo>> {
+        (self.kind != SpaceKind::Numbered || self.info.data().len() > 0).then_some(&self.info)
+    }
+
     pub fn is_instance(&self) -> bool {
         matches!(self.kind, SpaceKind::WaitingInstance(_) | SpaceKind::VisitedInstance)
     }
@@ -73,6 +85,10 @@ impl SpaceTable {
     #[inline]
     pub fn get(&self, space: SpaceId) -> Option<&SpaceRow> {
         self.rows.get(&space)
+    }
+
+    pub fn has_all_in_view(&self) -> bool {
+        self.all_in_view_count > 0
     }
 
     pub fn find(&self, name: &str) -> Option<SpaceId> {
@@ -112,7 +128,15 @@ impl SpaceTable {
             self.by_name.remove(old.info.name());
         }
         self.instances.remove(&space);
-        if let Some(row) = row {
+        if old.as_ref().is_some_and(|old| old.is_all_in_view) {
+            self.all_in_view_count -= 1;
+        }
+        if let Some(row) = row
+            && (row.shown_info().is_some() || row.is_all_in_view)
+        {
+            if row.is_all_in_view {
+                self.all_in_view_count += 1;
+            }
             if row.kind == SpaceKind::Named {
                 self.by_name.insert(row.info.name().into(), space);
             }

@@ -172,6 +172,11 @@ impl Spaces {
         self.members.get(&space).into_iter().flatten().map(|index| *index as EntityIndex)
     }
 
+    /// The spaces in which something has happened in this tick.
+    pub fn touched_spaces(&self) -> FxHashSet<SpaceId> {
+        self.touched.iter().map(|number| self.squares[*number].key.0).collect()
+    }
+
     /// The spaces that have members, in no order.
     pub fn occupied(&self) -> impl Iterator<Item = SpaceId> {
         self.members.keys().copied()
@@ -242,15 +247,18 @@ impl Spaces {
         let columns = self.line(low.x)..=self.line(high.x);
         let rows = self.line(low.z)..=self.line(high.z);
         let area = columns.size_hint().0.saturating_mul(rows.size_hint().0);
-        let squares: Vec<_> = if area > self.numbers.len() {
-            self.squares.iter().filter(|square| square.key.0 == space).collect()
-        } else {
-            let keys = columns.flat_map(|x| rows.clone().map(move |z| (space, x, z)));
-            keys.filter_map(|key| self.square(key)).collect()
-        };
         // A negative radius reaches nothing.
         let reach = radius * radius.abs();
-        let occupants = squares.into_iter().flat_map(|square| &square.occupants);
+        if area > self.members.get(&space).map_or(0, BTreeSet::len) {
+            let is_near = |location: Location| location.ground.squared_distance(ground) <= reach;
+            return self
+                .members(space)
+                .filter(|index| self.location(*index).is_some_and(is_near))
+                .collect();
+        }
+        let keys = columns.flat_map(|x| rows.clone().map(move |z| (space, x, z)));
+        let occupants =
+            keys.filter_map(|key| self.square(key)).flat_map(|square| &square.occupants);
         let near = occupants.filter(|occupant| occupant.ground.squared_distance(ground) <= reach);
         near.map(|occupant| occupant.index as EntityIndex).collect()
     }

@@ -43,6 +43,8 @@ pub(super) struct Summary {
     pub has_rings: bool,
     pub is_shown: bool,
     pub has_calls: bool,
+    /// Whether more than distance may decide who sees it.
+    pub has_rules: bool,
 }
 
 #[derive(Clone, Default)]

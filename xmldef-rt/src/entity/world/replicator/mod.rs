@@ -6,6 +6,8 @@
 
 mod cache;
 mod debts;
+mod eye;
+mod far_sight;
 mod history;
 mod outbox;
 mod output;
@@ -24,16 +26,18 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::settings::{Settings, Stats};
-use super::space_table::SpaceTable;
+use super::space_table::{SpaceRow, SpaceTable};
 use super::spaces::Spaces;
 use super::table::{Consumer, EntityIndex, EntityTable};
 use super::tally::Tally;
-use crate::entity::ids::{ClientId, EntityId, SpaceId};
+use super::visibility_table::VisibilitySetting;
+use crate::entity::ids::{ClientId, EntityId};
 use crate::entity::record::{NOBODY, Put, control};
 use crate::entity::schema::Model;
 use cache::{RecordCache, Span};
 use debts::Debts;
 pub(crate) use debts::Standing;
+use eye::Eye;
 use history::{History, Summary};
 pub(super) use outbox::{Earshot, Recipients};
 pub(crate) use output::Output;
@@ -53,6 +57,8 @@ pub(super) struct Replicator {
     /// The clients that the next tick must look at, and those that have bytes to be taken.
     awake: Vec<ClientId>,
     with_output: Vec<ClientId>,
+    /// What the game has set in this tick.
+    visibility_changes: Vec<VisibilitySetting>,
     /// Behind a cell for the same reason as the outbox.
     pub debts: RefCell<Debts>,
     tally: Tally,
@@ -73,6 +79,8 @@ impl Replicator {
             histories: Vec::new(),
             summaries: Vec::new(),
             steady: Default::default(),
+            visibility: Default::default(),
+            far: Default::default(),
             version: 0,
             served_version: 0,
             outbox: RefCell::default(),
@@ -84,6 +92,7 @@ impl Replicator {
             owners: Vec::new(),
             awake: Vec::new(),
             with_output: Vec::new(),
+            visibility_changes: Vec::new(),
             debts: RefCell::new(Debts::new(settings.fan_out_per_tick)),
             tally,
             served_count: 0,
@@ -113,6 +122,7 @@ impl Replicator {
     /// For an entity that every viewer has been told is gone.
     pub fn remove_entity(&mut self, index: EntityIndex) {
         self.published.histories[index] = History::default();
+        self.published.visibility.remove_entity(index);
     }
 
     /// A client of another schema is first sent our names.
@@ -176,6 +186,7 @@ impl Replicator {
         viewer.space = None;
         viewer.steady = Vec::new();
         viewer.entries = Vec::new();
+        viewer.elsewhere = Vec::new();
         self.tally.add();
     }
 
@@ -187,7 +198,14 @@ impl Replicator {
         write: impl FnOnce(&mut Vec<u8>),
     ) {
         let count = self.tally.add();
-        let len = self.published.outbox.borrow_mut().push(recipients, payer, count, write);
+        let rules = recipients.viewers.and_then(|earshot| self.visibility().rules(earshot.entity));
+        let len = self.published.outbox.borrow_mut().push(
+            recipients,
+            rules.cloned(),
+            payer,
+            count,
+            write,
+        );
         if let Some(payer) = payer {
             self.debts.borrow_mut().charge_uncounted(payer, len);
         }
@@ -206,14 +224,6 @@ impl Replicator {
     /// Has the next tick look at this client.
     fn wake(&mut self, client: ClientId) -> Option<&mut Viewer> {
         wake(&mut self.viewers, &mut self.awake, client)
-    }
-
-    fn wake_members(&mut self, space: SpaceId, spaces: &Spaces) {
-        for index in spaces.members(space) {
-            if let Some(owner) = self.owners[index] {
-                self.wake(owner);
-            }
-        }
     }
 
     /// Makes a new version of all that was marked, and notes who may need it.
@@ -271,12 +281,10 @@ impl Replicator {
 
     /// Writes a packet for each client that has something to learn of what was published.
     pub fn serve(&mut self, spaces: &mut Spaces, space_table: &mut SpaceTable, stats: &mut Stats) {
-        let mut changed_spaces = mem::take(&mut space_table.changed);
-        changed_spaces.sort_unstable();
-        changed_spaces.dedup();
-        for space in changed_spaces {
-            self.wake_members(space, spaces);
-        }
+        self.publish_visibility(spaces);
+        self.published.steady.seal();
+        self.wake_far_viewers(spaces, space_table);
+
         // In the order of the squares, so that neighbours find their entities in the cache.
         let mut clients = Vec::new();
         spaces.drain_touched(|index| clients.extend(self.owners[index]));
@@ -287,7 +295,6 @@ impl Replicator {
         self.awake.clear();
         clients.extend(woken);
 
-        self.published.steady.seal();
         let mut behind = Vec::new();
         for client in clients {
             if self.serve_client(client, spaces, space_table, stats) {
@@ -313,14 +320,15 @@ impl Replicator {
             return false;
         }
         let had_output = !viewer.output.is_empty();
-        self.sight.look(&self.published, spaces, viewer);
         let space = viewer.own_index().and_then(|own| self.published.summaries[own].space);
-        let info = space.and_then(|space| space_table.get(space)).map(|row| &row.info);
+        let space_row = space.and_then(|space| space_table.get(space));
+        let eye = viewer.own_index().map(|own| Eye::new(&self.published, own, space_row));
+        self.sight.look(&self.published, spaces, eye, viewer);
         // Like other state, the data waits for a slow reader unless a call may depend on it.
         let sends_changes = viewer.pace == Pace::KeepingUp
             || !viewer.calls.is_empty()
             || !self.sight.calling.is_empty();
-        space_news::write(viewer, info, sends_changes);
+        space_news::write(viewer, space_row.and_then(SpaceRow::shown_info), sends_changes);
         let mut packer = Packer {
             published: &self.published,
             outbox: &self.published.outbox.borrow(),

@@ -8,6 +8,7 @@ use crate::base::sending::MIN_SHARED_BYTES;
 use crate::entity::ids::ClientId;
 use crate::entity::world::spaces::Location;
 use crate::entity::world::table::EntityIndex;
+use crate::entity::world::visibility_table::VisibilityRules;
 
 #[derive(Default)]
 pub(super) struct Outbox {
@@ -41,6 +42,8 @@ impl Earshot {
 
 pub(super) struct ClientCall {
     pub recipients: Recipients,
+    /// Who might see the entity when it called, unless distance alone decided that.
+    pub rules: Option<Arc<VisibilityRules>>,
     /// The client whose call caused this one.
     pub payer: Option<ClientId>,
     /// Of the world's tally.
@@ -58,6 +61,7 @@ impl Outbox {
     pub fn push(
         &mut self,
         recipients: Recipients,
+        rules: Option<Arc<VisibilityRules>>,
         payer: Option<ClientId>,
         count: u64,
         write: impl FnOnce(&mut Vec<u8>),
@@ -70,7 +74,7 @@ impl Outbox {
             record = RecordBytes::Shared(self.bytes[start..].into());
             self.bytes.truncate(start);
         }
-        self.calls.push(ClientCall { recipients, payer, count, record });
+        self.calls.push(ClientCall { recipients, rules, payer, count, record });
         len
     }
 

@@ -2,8 +2,9 @@
 
 use super::cache::{RecordCache, Span};
 use super::debts::Debts;
+use super::eye::Eye;
 use super::history::MIN_CHARGED_BYTES;
-use super::outbox::Outbox;
+use super::outbox::{ClientCall, Outbox};
 use super::output::Output;
 use super::published::Published;
 use super::sight::Sight;
@@ -13,6 +14,7 @@ use crate::entity::ids::ClientId;
 use crate::entity::record::{Put, control, number_len};
 use crate::entity::schema::levels::{EVERYWHERE, OWNER};
 use crate::entity::world::table::EntityIndex;
+use crate::entity::world::visibility_table::Visibility;
 
 /// An entity beside the viewer gains priority this many times as fast as one at the edge.
 const NEARNESS: f32 = 4.0;
@@ -41,15 +43,18 @@ impl Packer<'_> {
         records: &mut Vec<(u32, Span)>,
     ) -> usize {
         let mut postponed = 0;
-        if let Some(own) = viewer.own_index() {
-            self.callers(own, viewer, sight);
+        if viewer.own.is_some() {
+            self.callers(viewer, sight);
             if self.pace == Pace::KeepingUp {
                 self.own(viewer);
                 // However loud the calls, half of the budget is kept for state.
                 let room = viewer.budget.saturating_sub(self.fixed_len(viewer, sight));
-                postponed = self.others(own, viewer, sight, records, room.max(viewer.budget / 2));
+                postponed = self.others(viewer, sight, records, room.max(viewer.budget / 2));
             } else {
                 postponed = self.pause(viewer, sight);
+            }
+            if sight.has_far_entities || !viewer.elsewhere.is_empty() {
+                self.tell_elsewhere(viewer, &sight.eye);
             }
         }
         self.calls(viewer);
@@ -61,7 +66,7 @@ impl Packer<'_> {
 
         let is_steady = |entry: &mut ViewEntry| {
             let summary = &self.published.summaries[entry.index as EntityIndex];
-            !summary.has_rings && entry.version >= summary.stamps.latest
+            !summary.has_rings && !summary.has_rules && entry.version >= summary.stamps.latest
         };
         viewer.steady.extend(viewer.entries.extract_if(.., is_steady).map(|entry| entry.index));
         postponed
@@ -82,37 +87,58 @@ impl Packer<'_> {
 
     /// Collects the calls that the client hears. A call must find its entity there and up to date, so
     /// those entities are sent whatever the budget.
-    fn callers(&mut self, own: EntityIndex, viewer: &mut Viewer, sight: &Sight) {
+    fn callers(&mut self, viewer: &mut Viewer, sight: &Sight) {
         for position in &sight.calling {
             let entry = &mut viewer.entries[*position];
-            if self.hear(own, entry.index as EntityIndex, &mut viewer.calls) {
+            if self.hear(&sight.eye, entry.index as EntityIndex, &mut viewer.calls) {
                 let record = self.cache.record(self.published, entry);
                 self.send(entry, record, &mut viewer.output);
             }
         }
         for index in &sight.gone {
-            self.hear(own, *index, &mut viewer.calls);
+            self.hear(&sight.eye, *index, &mut viewer.calls);
         }
     }
 
     /// Adds those of the calls of `caller` that reach the client, and says whether there were any,
     /// or an answer from it.
-    fn hear(&self, own: EntityIndex, caller: EntityIndex, heard: &mut Vec<usize>) -> bool {
-        let eye = &self.published.summaries[own];
+    fn hear(&self, eye: &Eye, caller: EntityIndex, heard: &mut Vec<usize>) -> bool {
         let before = heard.len();
         let mut is_answered = false;
         for number in self.published.calls.get(&caller).into_iter().flatten() {
             let recipients = &self.outbox.calls[*number].recipients;
             is_answered |= recipients.is_for_owner && recipients.owner == Some(self.client);
-            if let Some(earshot) = recipients.viewers
-                && recipients.owner != Some(self.client)
-                && eye.space == Some(earshot.location.space)
-                && earshot.location.ground.squared_distance(eye.ground) <= earshot.reach
-            {
+            if recipients.owner != Some(self.client) && is_heard(&self.outbox.calls[*number], eye) {
                 heard.push(*number);
             }
         }
         is_answered || heard.len() > before
+    }
+
+    /// Says which entities are now in another space, and which no longer are. That goes whatever the
+    /// budget, with the entity's update, so that none is drawn at a pose of another space.
+    fn tell_elsewhere(&mut self, viewer: &mut Viewer, eye: &Eye) {
+        let mut elsewhere = Vec::new();
+        for entry in viewer.entries.iter_mut().filter(|entry| entry.version > 0) {
+            let index = entry.index as EntityIndex;
+            let is_elsewhere = self.published.summaries[index].space != eye.space;
+            if is_elsewhere {
+                elsewhere.push(entry.index);
+            }
+            if is_elsewhere != viewer.elsewhere.binary_search(&entry.index).is_ok() {
+                let record = self.cache.record(self.published, entry);
+                self.send(entry, record, &mut viewer.output);
+                let id = self.published.histories[index].id;
+                viewer.output.bytes.put_control(
+                    id,
+                    control::ELSEWHERE,
+                    None,
+                    &[u8::from(is_elsewhere)],
+                );
+            }
+        }
+        elsewhere.sort_unstable();
+        viewer.elsewhere = elsewhere;
     }
 
     /// The bytes that go whatever the budget, and those of the packet's length.
@@ -147,7 +173,6 @@ impl Packer<'_> {
 
     fn others(
         &mut self,
-        own: EntityIndex,
         viewer: &mut Viewer,
         sight: &Sight,
         records: &mut Vec<(u32, Span)>,
@@ -172,25 +197,22 @@ impl Packer<'_> {
         for (position, entry) in viewer.entries.iter().enumerate().skip(first_unsteady) {
             records.push((position as u32, self.cache.record(self.published, entry)));
         }
-        self.by_priority(own, viewer, records, room)
+        self.by_priority(&sight.eye, viewer, records, room)
     }
 
     fn by_priority(
         &mut self,
-        own: EntityIndex,
+        eye: &Eye,
         viewer: &mut Viewer,
         records: &mut [(u32, Span)],
         mut room: usize,
     ) -> usize {
         let Viewer { entries, output, .. } = viewer;
         let summaries = &self.published.summaries;
-        let eye = summaries[own].ground;
-        let radius = self.published.settings.view_radius;
         for (position, _) in records.iter() {
             let entry = &mut entries[*position as usize];
-            let distance =
-                summaries[entry.index as EntityIndex].ground.squared_distance(eye).sqrt();
-            entry.priority += 1.0 + (NEARNESS - 1.0) * (1.0 - distance / radius).max(0.0);
+            let distance = eye.distance_to(&summaries[entry.index as EntityIndex]).sqrt();
+            entry.priority += 1.0 + (NEARNESS - 1.0) * (1.0 - distance / eye.radius).max(0.0);
         }
         records.sort_unstable_by(|(a, _), (b, _)| {
             entries[*b as usize].priority.total_cmp(&entries[*a as usize].priority)
@@ -288,4 +310,19 @@ impl Packer<'_> {
             }
         }
     }
+}
+
+/// Whether a viewer who has the calling entity in view gets this call.
+fn is_heard(call: &ClientCall, eye: &Eye) -> bool {
+    let Some(earshot) = call.recipients.viewers else { return false };
+    let visibility = match &call.rules {
+        Some(rules) => rules.for_viewer(eye.own),
+        None => Visibility::Nearby,
+    };
+    let distance = if eye.space == Some(earshot.location.space) {
+        earshot.location.ground.squared_distance(eye.ground)
+    } else {
+        f32::INFINITY
+    };
+    distance <= earshot.reach && eye.reaches(earshot.location, visibility)
 }

@@ -5,12 +5,14 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::far_sight::FarEntities;
 use super::history::{History, Summary};
 use super::outbox::Outbox;
 use super::steady::SteadyUpdates;
 use crate::entity::schema::{EntityType, Model};
 use crate::entity::world::settings::Settings;
 use crate::entity::world::table::EntityIndex;
+use crate::entity::world::visibility_table::VisibilityTable;
 
 pub(super) struct Published {
     pub model: Arc<Model>,
@@ -19,6 +21,8 @@ pub(super) struct Published {
     pub histories: Vec<History>,
     pub summaries: Vec<Summary>,
     pub steady: SteadyUpdates,
+    pub visibility: VisibilityTable,
+    pub far: FarEntities,
     /// The latest version, and the one that the last tick served.
     pub version: u64,
     pub served_version: u64,
@@ -29,6 +33,11 @@ pub(super) struct Published {
 }
 
 impl Published {
+    /// Whether anything has happened to the entity in this tick. The steady updates must be sealed.
+    pub fn has_news(&self, index: EntityIndex) -> bool {
+        self.summaries[index].stamps.latest > self.served_version || self.steady.is_eventful(index)
+    }
+
     #[inline]
     pub fn type_of(&self, index: EntityIndex) -> &EntityType {
         &self.model.types[self.summaries[index].kind as usize]

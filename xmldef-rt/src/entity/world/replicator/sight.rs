@@ -1,10 +1,12 @@
 //! Who has come into one client's view, who has left it, and who has news.
 
+use super::eye::Eye;
 use super::published::Published;
 use super::viewer::{ViewEntry, Viewer};
 use crate::entity::schema::levels::EVERYWHERE;
 use crate::entity::world::spaces::{Location, Spaces};
 use crate::entity::world::table::EntityIndex;
+use crate::entity::world::visibility_table::Visibility;
 
 /// In a crowd, an entity that is in view counts as this much nearer, so that the view does not flicker.
 const KNOWN_ADVANTAGE: f32 = 0.8;
@@ -12,6 +14,7 @@ const KNOWN_ADVANTAGE: f32 = 0.8;
 /// What one viewer sees now. Its memory serves one viewer after the other.
 #[derive(Default)]
 pub(super) struct Sight {
+    pub eye: Eye,
     /// The records of the steady entities, up to `steady_len`.
     steady_records: Vec<u8>,
     steady_len: usize,
@@ -23,6 +26,8 @@ pub(super) struct Sight {
     pub calling: Vec<usize>,
     /// Whether more entities were in reach than a view holds.
     pub is_crowded: bool,
+    /// Whether an entity in view may be in another space.
+    pub has_far_entities: bool,
     /// Entities in reach that are not in the view yet, each after its squared distance.
     newcomers: Vec<(f32, u32)>,
     /// An entity is in the present view if its mark is `mark`. So no view needs a set.
@@ -35,22 +40,39 @@ impl Sight {
         &self.steady_records[..self.steady_len]
     }
 
-    pub fn look(&mut self, published: &Published, spaces: &Spaces, viewer: &mut Viewer) {
+    /// A client that owns no entity has no `eye`.
+    pub fn look(
+        &mut self,
+        published: &Published,
+        spaces: &Spaces,
+        eye: Option<Eye>,
+        viewer: &mut Viewer,
+    ) {
         self.gone.clear();
         self.calling.clear();
         self.due.clear();
         self.is_crowded = false;
-        let Some(own) = viewer.own_index() else { return };
+        self.has_far_entities = false;
+        let Some(eye) = eye else { return };
+        self.eye = eye;
         self.marks.resize(published.summaries.len(), 0);
         self.next_mark();
-        self.marks[own] = self.mark;
-        self.gather(published, own, viewer);
-        self.review(published, own, &mut viewer.entries);
-        self.discover(published, spaces, own);
+        self.marks[eye.own] = self.mark;
+        self.gather(published, viewer);
+        self.review(published, &mut viewer.entries);
+        self.newcomers.clear();
+        if !(published.far.is_empty() && published.visibility.far_pairs().is_empty()) {
+            self.discover_far(published);
+        }
+        if eye.radius <= published.settings.view_radius {
+            self.discover(published, spaces);
+        } else {
+            self.discover_widely(published, spaces);
+        }
 
         let in_reach = viewer.steady.len() + viewer.entries.len() + self.newcomers.len();
         if in_reach > published.settings.max_in_view {
-            self.keep_nearest(published, own, viewer);
+            self.keep_nearest(published, viewer);
         }
         for &(distance, index) in &self.newcomers {
             let index = index as EntityIndex;
@@ -58,6 +80,7 @@ impl Sight {
                 self.calling.push(viewer.entries.len());
             }
             self.due.push(viewer.entries.len() as u32);
+            let distance = eye.detail_distance(published, index, distance);
             let levels = published.type_of(index).rings.levels_at(distance, EVERYWHERE);
             viewer.entries.push(ViewEntry::new(index, levels));
         }
@@ -72,23 +95,22 @@ impl Sight {
     }
 
     /// A steady entity with anything more than a short update becomes an entry again.
-    fn gather(&mut self, published: &Published, own: EntityIndex, viewer: &mut Viewer) {
+    fn gather(&mut self, published: &Published, viewer: &mut Viewer) {
         let Viewer { steady, entries, .. } = viewer;
-        let eye = published.summaries[own].ground;
+        let eye = self.eye;
         // The viewer may be in another space now.
-        let reach = if published.steady.is_eventful(own) { -1.0 } else { reach(published, own) };
+        let reach = if published.steady.is_eventful(eye.own) { -1.0 } else { eye.reach };
         let lose = |index| entries.push(ViewEntry::unsteady(index, published.served_version));
         self.steady_len =
-            published.steady.gather(steady, eye, reach, &mut self.steady_records, lose);
+            published.steady.gather(steady, eye.ground, reach, &mut self.steady_records, lose);
         let marks = &mut *self.marks;
         for index in steady {
             marks[*index as EntityIndex] = self.mark;
         }
     }
 
-    fn review(&mut self, published: &Published, own: EntityIndex, entries: &mut Vec<ViewEntry>) {
-        let eye = &published.summaries[own];
-        let reach = reach(published, own);
+    fn review(&mut self, published: &Published, entries: &mut Vec<ViewEntry>) {
+        let eye = self.eye;
         self.calling.clear();
         self.due.resize(entries.len(), 0);
         let mut position = 0;
@@ -96,8 +118,13 @@ impl Sight {
         while let Some(entry) = entries.get_mut(position) {
             let index = entry.index as EntityIndex;
             let summary = &published.summaries[index];
-            let distance = summary.ground.squared_distance(eye.ground);
-            if distance > reach || summary.space != eye.space {
+            let distance = eye.distance_to(summary);
+            let is_seen = if summary.has_rules {
+                eye.may_see(published, index)
+            } else {
+                distance <= eye.reach && summary.space == eye.space
+            };
+            if !is_seen {
                 if entries.swap_remove(position).version > 0 {
                     self.gone.push(index);
                 }
@@ -105,6 +132,7 @@ impl Sight {
             }
             self.marks[index] = self.mark;
             if summary.has_rings {
+                let distance = eye.detail_distance(published, index, distance);
                 entry.levels = published.type_of(index).rings.levels_at(distance, entry.levels);
             }
             if summary.has_calls {
@@ -121,12 +149,9 @@ impl Sight {
     }
 
     #[inline(never)]
-    fn discover(&mut self, published: &Published, spaces: &Spaces, own: EntityIndex) {
-        self.newcomers.clear();
-        let eye = &published.summaries[own];
-        let Some(space) = eye.space else { return };
-        let ground = eye.ground;
-        let reach = published.settings.view_radius.powi(2);
+    fn discover(&mut self, published: &Published, spaces: &Spaces) {
+        let Eye { own, space: Some(space), ground, radius, .. } = self.eye else { return };
+        let reach = radius.powi(2);
         let marks = &*self.marks;
         let mark = self.mark;
         for occupants in spaces.around(Location { space, ground }, reach) {
@@ -137,7 +162,7 @@ impl Sight {
                 // So they make one comparison: the bits of distances are in their order, and a mark
                 // sets the highest.
                 if distance.to_bits() | is_marked << 31 <= reach.to_bits()
-                    && published.summaries[occupant.index as EntityIndex].is_shown
+                    && is_shown_to(published, occupant.index as EntityIndex, own)
                 {
                     self.newcomers.push((distance, occupant.index));
                 }
@@ -145,20 +170,54 @@ impl Sight {
         }
     }
 
-    /// Leaves as many entities as a view holds, among those in it and the newcomers.
+    /// For a radius that reaches beyond the neighbouring squares.
+    fn discover_widely(&mut self, published: &Published, spaces: &Spaces) {
+        let Eye { own, space: Some(space), ground, radius, .. } = self.eye else { return };
+        for index in spaces.within(Location { space, ground }, radius) {
+            if self.marks[index] != self.mark && is_shown_to(published, index, own) {
+                let distance = self.eye.distance_to(&published.summaries[index]);
+                self.newcomers.push((distance, index as u32));
+            }
+        }
+    }
+
+    /// Finds the entities whose rules show them at any distance.
+    fn discover_far(&mut self, published: &Published) {
+        let eye = self.eye;
+        let visibility = &published.visibility;
+        for index in published.far.seen_from(eye.space).chain(visibility.far_for(eye.own)) {
+            self.has_far_entities = true;
+            let summary = &published.summaries[index];
+            if self.marks[index] != self.mark
+                && summary.is_shown
+                && eye.sees_from_afar(published, index)
+                && eye.may_see(published, index)
+            {
+                self.marks[index] = self.mark;
+                self.newcomers.push((eye.distance_to(summary), index as u32));
+            }
+        }
+    }
+
+    /// Leaves as many entities as a view holds, among those in it and the newcomers. Those that
+    /// are seen at any distance come first.
     #[cold]
-    fn keep_nearest(&mut self, published: &Published, own: EntityIndex, viewer: &mut Viewer) {
+    fn keep_nearest(&mut self, published: &Published, viewer: &mut Viewer) {
         self.is_crowded = true;
-        let eye = published.summaries[own].ground;
+        let eye = self.eye;
+        let rank = |index: u32, advantage: f32| {
+            let index = index as EntityIndex;
+            let summary = &published.summaries[index];
+            if eye.sees_from_afar(published, index) {
+                return None;
+            }
+            Some((eye.distance_to(summary) * advantage).to_bits())
+        };
         let in_view =
             viewer.steady.iter().copied().chain(viewer.entries.iter().map(|entry| entry.index));
-        let mut ranked = Vec::from_iter(in_view.map(|index| {
-            let distance = published.summaries[index as EntityIndex].ground.squared_distance(eye);
-            ((distance * KNOWN_ADVANTAGE).to_bits(), false, index)
-        }));
-        ranked.extend(
-            self.newcomers.iter().map(|(distance, index)| (distance.to_bits(), true, *index)),
-        );
+        let mut ranked =
+            Vec::from_iter(in_view.map(|index| (rank(index, KNOWN_ADVANTAGE), false, index)));
+        ranked.extend(self.newcomers.iter().map(|(_, index)| (rank(*index, 1.0), true, *index)));
         let (nearest, ..) = ranked.select_nth_unstable(published.settings.max_in_view);
 
         self.next_mark();
@@ -176,14 +235,13 @@ impl Sight {
             }
         }
         // The entries that are left have moved up.
-        self.review(published, own, &mut viewer.entries);
+        self.review(published, &mut viewer.entries);
     }
 }
 
-/// The squared distance beyond which the owner of `own` loses sight of an entity.
-fn reach(published: &Published, own: EntityIndex) -> f32 {
-    if published.summaries[own].space.is_none() {
-        return -1.0;
-    }
-    published.settings.view_reach().powi(2)
+#[inline]
+fn is_shown_to(published: &Published, index: EntityIndex, own: EntityIndex) -> bool {
+    let summary = &published.summaries[index];
+    summary.is_shown
+        && !(summary.has_rules && published.visibility.for_viewer(index, own) == Visibility::Hidden)
 }

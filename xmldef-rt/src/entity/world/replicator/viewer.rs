@@ -58,6 +58,8 @@ pub(in crate::entity::world) struct Viewer {
     /// The entities in view that it gets the [steady updates](super::steady) of, and the others.
     pub(super) steady: Vec<u32>,
     pub(super) entries: Vec<ViewEntry>,
+    /// Those that it has been told are in another space, in order.
+    pub(super) elsewhere: Vec<u32>,
     pub(super) is_awake: bool,
 }
 
@@ -68,6 +70,10 @@ impl Viewer {
 
     pub fn own_index(&self) -> Option<EntityIndex> {
         self.own.as_ref().map(|own| own.index as EntityIndex)
+    }
+
+    pub fn is_told_elsewhere(&self, index: EntityIndex) -> bool {
+        self.elsewhere.binary_search(&(index as u32)).is_ok()
     }
 
     /// The other entities that it has been told of.
