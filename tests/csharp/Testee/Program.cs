@@ -18,6 +18,7 @@ static class Program
             case "endings": EndingChecks.Run(); break;
             case "asks": AskChecks.Run(); break;
             case "guild": GuildChecks.Run(int.Parse(arguments[1])); break;
+            case "time": TimeChecks.Run(arguments[1]); break;
             case "transcripts": Replay.Run(arguments.AsSpan(1).ToArray()); break;
             default: throw new ArgumentException(arguments[0]);
         }

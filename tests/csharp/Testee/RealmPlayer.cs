@@ -1,4 +1,5 @@
 using System;
+using System.Linq;
 using Tests.Realm;
 using Tests.Realm.Entities;
 using Tests.Realm.Market;
@@ -14,6 +15,11 @@ sealed class RealmPlayer : TranscriptPlayer
         _client = new GatewayClient(replay.Transport, null, Options);
         _client.Pushed += (_, push) => replay.Report($"handler Market.offer {((Offer)push).Price}");
         _client.Entities.Entered += Watch;
+        _client.Entities.SpaceChanged += space => replay.Report(space == null
+            ? "space left"
+            : $"space entered {space.Id} {space.Name}{string.Concat(space.Data.Select(entry => $" {entry.Key}={entry.Value}"))}");
+        _client.Entities.SpaceDataChanged += key =>
+            replay.Report(_client.Entities.Space.Data.TryGetValue(key, out string text) ? $"space changed {key}={text}" : $"space removed {key}");
         _client.Entities.Refused += call => replay.Report($"entity {call.EntityId} refused {call.Method ?? "?"} {(int)call.Reason}");
     }
 
@@ -62,7 +68,7 @@ sealed class RealmPlayer : TranscriptPlayer
     {
         void Tell(string news) => Replay.Report($"entity {replica.Id} {news}");
         string standing = $"{(replica.IsOwn ? "own" : "other")} {InSteps(replica)}";
-        replica.Moved += () => Tell($"moved {InSteps(replica)}");
+        replica.Moved += () => Tell($"moved {InSteps(replica)}{(replica.IsElsewhere ? " elsewhere" : "")}");
         replica.Left += () => Tell("left");
         switch (replica)
         {

@@ -1,6 +1,7 @@
 using System;
 using System.Collections.Generic;
 using System.IO;
+using System.Linq;
 using System.Text;
 using Tests.Realm;
 using Tests.Realm.Entities;
@@ -26,7 +27,7 @@ static class ReplicaChecks
             entities.Receive(bytes.AsSpan(bytes.Length / 3));
             var all = new List<XmldefReplica>(entities.All);
             all.Sort((a, b) => a.Id.CompareTo(b.Id));
-            Check.Equal($"{string.Join("; ", log)} => {string.Join("; ", all.ConvertAll(Describe))}", parts[1]);
+            Check.Equal($"{string.Join("; ", log)} => {string.Join("; ", all.ConvertAll(replica => Describe(replica) + (replica.IsElsewhere ? " elsewhere" : "")))}", parts[1]);
             log.Clear();
         }
 
@@ -41,6 +42,9 @@ static class ReplicaChecks
     static XmldefEntities Listening(List<string> log)
     {
         var entities = new XmldefEntities { OnError = error => throw error };
+        entities.SpaceChanged += space =>
+            log.Add(space == null ? "in no space" : $"in {space.Name} [{string.Join(",", space.Data.Select(entry => $"{entry.Key}={entry.Value}"))}]");
+        entities.SpaceDataChanged += key => log.Add($"{key}={entities.Space.Data.GetValueOrDefault(key, "?")}");
         entities.Entered += replica =>
         {
             if (!(replica is Avatar avatar)) return;

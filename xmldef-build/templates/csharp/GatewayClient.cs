@@ -97,6 +97,7 @@ namespace {{ api.namespace }}
             try
             {
                 Entities.Receive(push.Body);
+                Entities.Clock.Follow(Link);
             }
             catch (Rt::XmldefCodecException error)
             {

@@ -43,6 +43,28 @@ pub(super) struct Rounded {
     pub direction: [i8; 3],
 }
 
+impl Rounded {
+    /// The pose at `share` of the way to `other`. Each angle goes the shorter way round.
+    pub fn toward(self, other: Self, share: f64) -> Pose {
+        let mut pose = Pose::default();
+        for n in 0..3 {
+            let from = f64::from(self.position[n]);
+            let steps = from + (f64::from(other.position[n]) - from) * share;
+            pose.position[n] = steps as f32 / STEPS_PER_UNIT;
+
+            let turn = other.direction[n].wrapping_sub(self.direction[n]);
+            let mut steps = f64::from(self.direction[n]) + f64::from(turn) * share;
+            if steps >= 128.0 {
+                steps -= 256.0;
+            } else if steps < -128.0 {
+                steps += 256.0;
+            }
+            pose.direction[n] = steps as f32 * (TAU / STEPS_PER_TURN);
+        }
+        pose
+    }
+}
+
 /// The casts saturate.
 impl From<&Pose> for Rounded {
     fn from(pose: &Pose) -> Self {

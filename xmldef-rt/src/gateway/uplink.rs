@@ -3,17 +3,21 @@
 use std::fmt;
 use std::mem;
 use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, Instant};
 
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc};
 
 use crate::connection::{Code, ENTITY_ROUTE, Status};
 use crate::entity::{ReplicaError, Replicas};
+use crate::tokio::endpoint::now;
 use crate::tokio::{Outcome, Peer, Request, Router, Started, remote};
 
 /// How much may wait for the game loop before the connection stops reading.
 const MAX_WAITING_BYTES: usize = 16 << 20;
 /// What keeping one frame takes beside its bytes.
 const FRAME_BYTES: usize = 128;
+/// Of the world's time in its packets, so that a client that is told nothing sends no ping.
+const PING_INTERVAL: Duration = Duration::from_secs(5);
 
 /// Joins [`Replicas`] to a connection of a [`Client`](crate::tokio::Client), and to the next after that.
 pub struct Uplink {
@@ -27,6 +31,10 @@ pub struct Uplink {
     /// Updates from connections that are newer than `connection`.
     early: Vec<Update>,
     unsent: Arc<Mutex<Option<Unsent>>>,
+    /// Where the replicas' local time starts.
+    started: Instant,
+    /// The packets' time when this connection's round trip was last measured.
+    measured_at: Option<Duration>,
 }
 
 /// The calls that the connection has not taken since the last exchange.
@@ -38,6 +46,7 @@ struct Unsent {
 struct Update {
     connection: u64,
     bytes: Vec<u8>,
+    arrived: Instant,
     _room: Option<OwnedSemaphorePermit>,
 }
 
@@ -54,6 +63,8 @@ impl Uplink {
             broken: None,
             early: Vec::new(),
             unsent: Arc::default(),
+            started: now(),
+            measured_at: None,
         }
     }
 
@@ -72,6 +83,7 @@ impl Uplink {
                 let _ = sender.send(Update {
                     connection: peer.id(),
                     bytes: body.to_vec(),
+                    arrived: now(),
                     _room: room,
                 });
                 Outcome::Done(Vec::new())
@@ -81,6 +93,8 @@ impl Uplink {
     }
 
     /// Applies what has arrived from `server`. Call it once a frame.
+    ///
+    /// It also gives the replicas their [local time](Replicas::set_local_time) and round trips.
     ///
     /// From then on the replicas' calls go to `server` at once, in order with its routes. One that
     /// cannot go, as it is too large or the connection has ended, is an error of the next exchange.
@@ -93,6 +107,7 @@ impl Uplink {
     ) -> Result<(), ReplicaError> {
         if self.connection.replace(server.id()).is_some_and(|earlier| earlier != server.id()) {
             replicas.clear();
+            self.measured_at = None;
         }
         self.attach(replicas, server);
         replicas.tell_unsent_asks();
@@ -106,6 +121,7 @@ impl Uplink {
             if update.connection > server.id() {
                 self.early.push(update);
             } else if update.connection == server.id() && !is_broken && outcome.is_ok() {
+                replicas.set_local_time(update.arrived.saturating_duration_since(self.started));
                 outcome = replicas.receive(&update.bytes);
             }
         }
@@ -117,6 +133,7 @@ impl Uplink {
             replicas.clear();
         }
         outcome?;
+        self.keep_time(replicas, server);
         if is_finished {
             replicas.clear();
         }
@@ -130,6 +147,19 @@ impl Uplink {
     pub async fn arrival(&mut self) {
         if let Some(update) = self.receiver.recv().await {
             self.early.push(update);
+        }
+    }
+
+    fn keep_time(&mut self, replicas: &mut Replicas, server: &Peer<remote::Server>) {
+        let now = now();
+        replicas.set_local_time(now.saturating_duration_since(self.started));
+        if let Some(round_trip) = server.endpoint.lock().session.take_round_trip() {
+            replicas.add_round_trip(round_trip);
+        }
+        let Some(time) = replicas.packet_time() else { return };
+        if time.saturating_sub(*self.measured_at.get_or_insert(time)) >= PING_INTERVAL {
+            self.measured_at = Some(time);
+            server.endpoint.update(|state| state.session.measure_round_trip(now));
         }
     }
 

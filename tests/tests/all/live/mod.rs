@@ -1,11 +1,13 @@
 //! Worlds and their clients.
 
 mod behaviour;
+mod client_time;
 mod exposure;
 mod guild;
 mod network;
 pub mod random;
 mod replication;
+mod sight_model;
 mod spaces;
 mod timers;
 mod triggers;

@@ -1,16 +1,17 @@
-//! Random edits, moves, joins, leaves, handovers and budgets.
+//! Random edits, moves, joins, leaves, handovers, budgets, spaces and rules of visibility.
 
 use std::collections::BTreeMap;
 
 use fastrand::Rng;
 use xmldef_rt::Member;
-use xmldef_rt::entity::{ClientId, EntityId, Pose, Ref, Replicas, SpaceId};
+use xmldef_rt::entity::{ClientId, EntityId, Pose, Ref, Replicas, Visibility};
 use xmldef_tests::realm::entities::avatar::{self, Avatar, slots};
 use xmldef_tests::realm::entities::monster::Monster;
 use xmldef_tests::realm::entities::types::Item;
 use xmldef_tests::realm::entities::{SCHEMA, combat};
 
-use super::{Log, Stage};
+use super::sight_model::{SightModel, is_elsewhere};
+use super::{Log, Stage, spaces};
 
 const CLIENTS: u64 = 5;
 const HIDDEN: [&str; 3] = ["notes", "parties", "script"];
@@ -30,6 +31,7 @@ struct Run {
     rng: Rng,
     connected: BTreeMap<u64, (Log, Recording)>,
     ended: Vec<Recording>,
+    model: SightModel,
     /// Whose secrets each client may be told in this tick.
     trusted: BTreeMap<u64, Vec<EntityId>>,
 }
@@ -40,6 +42,7 @@ pub fn run(seed: u64, ticks: usize) -> Vec<Recording> {
         rng: Rng::with_seed(seed),
         connected: BTreeMap::new(),
         ended: Vec::new(),
+        model: SightModel::default(),
         trusted: BTreeMap::new(),
     };
     for client in 0..CLIENTS {
@@ -48,6 +51,10 @@ pub fn run(seed: u64, ticks: usize) -> Vec<Recording> {
     for tick in 1..=ticks {
         for _ in 0..run.rng.usize(..25) {
             run.act();
+            // Every third game has no more than distance.
+            if !seed.is_multiple_of(3) && run.rng.u8(..8) == 0 {
+                run.model.act(&mut run.stage.world, &mut run.rng);
+            }
         }
         run.tick();
         if tick % 10 == 0 {
@@ -135,7 +142,9 @@ impl Run {
 
     fn connect(&mut self, client: u64) {
         let log = Log::default();
-        log.listen(self.stage.connect(client, &SCHEMA));
+        let replicas = self.stage.connect(client, &SCHEMA);
+        log.listen(replicas);
+        spaces::listen(&log, replicas);
         if let Some((_, recording)) = self.connected.insert(client, (log, Recording::default())) {
             self.ended.push(recording);
         }
@@ -160,7 +169,10 @@ impl Run {
             (1 | 2, _) => self.give(client),
             (3, _) => world.destroy(avatar),
             (4, _) => world.leave_space(avatar),
-            (5..=8, _) => world.enter_space(avatar, SpaceId(1 + rng.u32(..5) / 4)),
+            (5..=8, _) => {
+                let space = SightModel::some_space(world, rng);
+                world.enter_space(avatar, space);
+            }
             (9 | 10, _) => {
                 world.set_budget(ClientId(client), rng.choice([0, 40, 150, 9999]).unwrap())
             }
@@ -209,6 +221,9 @@ impl Run {
 
     fn tick(&mut self) {
         self.stage.tick();
+        for (client, replicas) in &self.stage.clients {
+            self.model.check_tick(&self.stage.world, ClientId(*client), replicas);
+        }
         for (client, bytes) in &self.stage.sent {
             let trusted = self.trusted.entry(*client).or_default();
             for told in String::from_utf8_lossy(bytes).split("secret of ").skip(1) {
@@ -236,8 +251,17 @@ impl Run {
             _ => f32::INFINITY,
         };
         let mut count = 0;
-        let mut is_checked = |is_seen: bool, distance: f32| {
-            assert!(if is_seen { distance < 85.01 } else { distance > 79.99 }, "seed {seed}");
+        let radius = self.model.radius(world, own);
+        let mut is_checked = |id: EntityId, is_seen: bool, distance: f32| {
+            let is_right = match self.model.visibility(id, own) {
+                _ if id == own => is_seen,
+                Visibility::Hidden => !is_seen,
+                Visibility::Nearby if is_seen => distance < radius + 5.01,
+                Visibility::Nearby => distance.is_infinite() || distance > radius - 0.01,
+                Visibility::WholeSpace => is_seen == distance.is_finite(),
+                Visibility::Everywhere => is_seen == world.space_of(id).is_some(),
+            };
+            assert!(is_right, "seed {seed}: {own:?} sees {id:?} at {distance}: {is_seen}");
             count += usize::from(is_seen);
             is_seen
         };
@@ -245,7 +269,7 @@ impl Run {
             let truth = world.get(avatar).unwrap();
             let seen = replicas.get::<Avatar>(avatar);
             let distance = distance(avatar.id(), &truth.pose);
-            if is_checked(seen.is_some(), distance) {
+            if is_checked(avatar.id(), seen.is_some(), distance) {
                 check_avatar(&seen.unwrap(), truth, distance, avatar.id() == own, seed);
             }
         }
@@ -253,7 +277,7 @@ impl Run {
             let truth = world.get(monster).unwrap();
             let seen = replicas.get::<Monster>(monster);
             let distance = distance(monster.id(), &truth.pose);
-            if let (true, Some(seen)) = (is_checked(seen.is_some(), distance), seen) {
+            if let (true, Some(seen)) = (is_checked(monster.id(), seen.is_some(), distance), seen) {
                 assert_eq!(seen.loot, truth.cell.loot, "seed {seed}");
                 assert!(is_near(&seen.pose().position, &truth.pose.position), "seed {seed}");
             }
@@ -327,6 +351,9 @@ pub fn describe(replicas: &Replicas) -> String {
                 format!("{} {} {}", pose(monster.pose()), monster.hp, item(&monster.loot))
             }
         });
-    Vec::from_iter(replicas.ids().zip(lines).map(|(id, line)| format!("{}: {line}", id.0)))
-        .join("; ")
+    let lines = replicas.ids().zip(lines).map(|(id, line)| {
+        let place = if is_elsewhere(replicas, id) { " elsewhere" } else { "" };
+        format!("{}: {line}{place}", id.0)
+    });
+    Vec::from_iter(lines).join("; ")
 }

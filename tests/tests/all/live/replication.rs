@@ -8,6 +8,9 @@ use xmldef_tests::realm_next::entities::{self as next, abbey};
 
 use super::{Log, Stage, at};
 
+/// Of the record that starts each packet.
+const TIME_BYTES: usize = 5;
+
 #[test]
 fn one_count_in_a_list_of_500_is_tens_of_bytes() {
     let mut stage = Stage::new();
@@ -19,7 +22,7 @@ fn one_count_in_a_list_of_500_is_tens_of_bytes() {
 
     stage.world.cell(avatar).unwrap().edit_bag()[250].count = 7;
     stage.tick();
-    assert!(stage.bytes_to(1) < 30, "{}", stage.bytes_to(1));
+    assert!(stage.bytes_to(1) < TIME_BYTES + 30, "{}", stage.bytes_to(1));
     assert_eq!(stage.clients[&1].own::<Avatar>().unwrap().bag[250].count, 7);
 }
 
@@ -57,7 +60,7 @@ fn only_the_property_that_changed_arrives_whatever_its_number() {
         ($($set:ident $name:literal $bytes:literal,)*) => {$(
             stage.world.cell(abbey).unwrap().$set(1);
             stage.tick();
-            assert_eq!((log.take(), stage.bytes_to(1)), (vec![$name.to_string()], $bytes));
+            assert_eq!((log.take(), stage.bytes_to(1)), (vec![$name.to_string()], TIME_BYTES + $bytes));
         )*};
     }
     each! {
@@ -156,7 +159,10 @@ fn poses_obey_volatile() {
         "beyond 40"
     );
     assert_eq!(after(viewer, |cell| cell.move_to([30.0, 0.0, 0.0])).0, 1.0);
-    assert_eq!(after(subject, |cell| cell.move_to([1.5, 0.0, 0.5])), (1.5, [0.0; 3], 5));
+    assert_eq!(
+        after(subject, |cell| cell.move_to([1.5, 0.0, 0.5])),
+        (1.5, [0.0; 3], TIME_BYTES + 5)
+    );
     assert_eq!(after(subject, |cell| cell.turn_to([1.0; 3])), (1.5, [0.0; 3], 0), "beyond 20");
     assert_eq!(after(viewer, |cell| cell.move_to([9.0, 0.0, 0.0])).1, [1.0, 0.0, 0.0]);
     assert_eq!(after(subject, |cell| cell.teleport(cell.pose())).1, [1.0; 3]);

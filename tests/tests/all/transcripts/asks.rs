@@ -1,5 +1,7 @@
 //! Asks and their answers: the Rust client's side, and the recording of their transcript.
 
+use std::time::Duration;
+
 use xmldef_rt::Message;
 use xmldef_rt::entity::{AskError, EntityId, Gateway, Replicas, World};
 use xmldef_rt::tokio::Server;
@@ -85,6 +87,7 @@ async fn entity_asks() {
         for ask in asks {
             recorder.order(&format!("ask {ask}")).await;
         }
+        world.advance(Duration::from_millis(50));
         gateway.receive(&mut world);
         world.tick();
         gateway.send(&mut world);

@@ -1,9 +1,10 @@
 //! Records the transcripts of live entities.
 
 use std::f32::consts::{FRAC_PI_2, FRAC_PI_4};
+use std::time::Duration;
 
 use xmldef_rt::connection::{Contract, Policy};
-use xmldef_rt::entity::{ClientId, Gateway, Pose, Ref, Schema, SpaceId, World};
+use xmldef_rt::entity::{ClientId, Gateway, Pose, Ref, Schema, SpaceId, Visibility, World};
 use xmldef_rt::tokio::Server;
 use xmldef_tests::realm::entities::account::{self, Account};
 use xmldef_tests::realm::entities::avatar::{self, Avatar};
@@ -100,6 +101,7 @@ impl Game {
     }
 
     async fn tick(&mut self) {
+        self.world.advance(Duration::from_millis(50));
         self.gateway.receive(&mut self.world);
         self.world.tick();
         self.gateway.send(&mut self.world);
@@ -195,6 +197,35 @@ async fn entity_calls() {
     game.world.destroy(bob);
     game.show("An entity's last call comes before its Leave.").await;
     game.recorder.finish("entity-calls").await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn entity_spaces() {
+    let (mut game, client) = Game::of_realm("Spaces, their data, and a friend in another.").await;
+    let ann = game.enter(client).await;
+    let town = game.world.create_space("town").unwrap();
+    game.world.set_space_data(town, "map", "m1").unwrap();
+    game.world.enter_space(ann, town);
+    game.show("The avatar goes into a space that has a name and data.").await;
+
+    game.world.remove_space_data(town, "map");
+    game.world.set_space_data(town, "sky", "red").unwrap();
+    game.show("One key is removed, and one is set.").await;
+
+    let bob = spawn_avatar(&mut game.world, "bob");
+    game.world.set_visibility_for(bob, ann, Visibility::Everywhere);
+    game.show("A friend enters the view from another space.").await;
+    game.world.enter_space(bob, town);
+    game.show("The friend comes to this space.").await;
+
+    game.world.destroy_space(town);
+    game.show("The space ends.").await;
+
+    game.world.advance(Duration::from_secs(5));
+    game.world.enter_space(ann, SPACE);
+    game.world.set_space_data(SPACE, "map", "m2").unwrap();
+    game.show("A space with no name. Five seconds have passed, so the client pings.").await;
+    game.recorder.finish("entity-spaces").await;
 }
 
 #[tokio::test(start_paused = true)]

@@ -4,6 +4,7 @@
 
 mod asks;
 mod entities;
+mod interpolation;
 mod manual;
 mod player;
 mod recorder;

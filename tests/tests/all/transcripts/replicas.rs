@@ -2,7 +2,7 @@
 
 use std::f32::consts::TAU;
 
-use xmldef_rt::entity::{EntityId, Pose, Replica, Replicas, Replicated};
+use xmldef_rt::entity::{EntityId, Pose, Replica, Replicas, Replicated, SpaceEvent};
 use xmldef_tests::realm::entities::account::{self, Account};
 use xmldef_tests::realm::entities::avatar::{self, Avatar};
 use xmldef_tests::realm::entities::combat::{self, Combat};
@@ -22,6 +22,25 @@ pub fn reporting_to(reports: &Reports) -> Replicas {
     replicas.behaviour::<Combat>(move || Box::new(combats.clone()));
     let monsters = reports.clone();
     replicas.behaviour::<Monster>(move || Box::new(monsters.clone()));
+    let spaces = reports.clone();
+    replicas.on_space(move |replicas, event| {
+        spaces.push(match (event, replicas.space()) {
+            (SpaceEvent::Changed(key), Some(space)) => match space.get(key) {
+                Some(text) => format!("space changed {key}={text}"),
+                None => format!("space removed {key}"),
+            },
+            (_, Some(space)) => {
+                let data = space.data().map(|(key, text)| format!(" {key}={text}"));
+                format!(
+                    "space entered {} {}{}",
+                    space.id().0,
+                    space.name(),
+                    String::from_iter(data)
+                )
+            }
+            (_, None) => "space left".into(),
+        });
+    });
     let refusals = reports.clone();
     replicas.on_refused(move |call| {
         let method = call.method.as_deref().unwrap_or("?");
@@ -104,7 +123,8 @@ impl avatar::ClientBehaviour for Reports {
     }
 
     fn moved(&mut self, this: &avatar::Client<'_>) {
-        self.tell(this, &format!("moved {}", in_steps(this.pose())));
+        let place = if this.is_elsewhere() { " elsewhere" } else { "" };
+        self.tell(this, &format!("moved {}{place}", in_steps(this.pose())));
     }
 
     fn changed(&mut self, this: &avatar::Client<'_>, property: avatar::Changed) {

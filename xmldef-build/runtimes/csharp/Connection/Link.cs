@@ -1,5 +1,6 @@
 #nullable enable
 using System;
+using System.Diagnostics;
 using System.Threading;
 using System.Threading.Tasks;
 
@@ -16,6 +17,9 @@ namespace Xmldef.Runtime
         /// <summary>How often entity calls that wait for the server's rate are looked at.</summary>
         private static readonly TimeSpan PacingStep = TimeSpan.FromMilliseconds(10);
 
+        /// <summary>A Pong names no Ping, and may be left out. So one is waited for this long before the next Ping.</summary>
+        private static readonly TimeSpan PongPatience = TimeSpan.FromSeconds(4);
+
         private readonly IXmldefTransport _transport;
         private readonly XmldefOptions _options;
         private readonly object _lock = new object();
@@ -23,6 +27,8 @@ namespace Xmldef.Runtime
         private readonly CancellationTokenSource _stopped = new CancellationTokenSource();
         private readonly TaskCompletionSource<XmldefStatusException?> _greeted = NewSource<XmldefStatusException?>();
         private readonly TaskCompletionSource<XmldefStatusException> _closed = NewSource<XmldefStatusException>();
+        /// <summary>Runs from a Hello or a Ping until its answer.</summary>
+        private readonly Stopwatch _sinceAsked = new Stopwatch();
         private readonly Func<Frame, Task> _receive;
         private readonly Action<XmldefStatusException> _ended;
 
@@ -31,6 +37,7 @@ namespace Xmldef.Runtime
         private bool _isPacing;
         private XmldefStatusException? _reason;
         private bool _isStarted;
+        private TimeSpan? _roundTrip;
         /// <summary>Heartbeats since the last bytes came. It is negative while we choose not to read.</summary>
         private int _silence;
 
@@ -59,6 +66,7 @@ namespace Xmldef.Runtime
             {
                 if (_isStarted || _reason != null) throw new InvalidOperationException("a client connects once; make a new one");
                 _isStarted = true;
+                _sinceAsked.Start();
             }
             Push(new Frame(FrameKind.Hello, body: ours.Encode(_options)));
             _ = WriteAsync();
@@ -106,6 +114,43 @@ namespace Xmldef.Runtime
                     _isPacing = true;
                     _ = PaceAsync();
                 }
+            }
+        }
+
+        public void MeasureRoundTrip()
+        {
+            lock (_lock)
+            {
+                if (!_sinceAsked.IsRunning || _sinceAsked.Elapsed >= PongPatience) Ping();
+            }
+        }
+
+        /// <summary>The round trip that was measured since the last call. The first is that of the handshake.</summary>
+        public TimeSpan? TakeRoundTrip()
+        {
+            lock (_lock)
+            {
+                TimeSpan? roundTrip = _roundTrip;
+                _roundTrip = null;
+                return roundTrip;
+            }
+        }
+
+        private void Ping()
+        {
+            lock (_lock)
+            {
+                _sinceAsked.Restart();
+                Push(new Frame(FrameKind.Ping));
+            }
+        }
+
+        private void EndRoundTrip()
+        {
+            lock (_lock)
+            {
+                if (_sinceAsked.IsRunning) _roundTrip = _sinceAsked.Elapsed;
+                _sinceAsked.Reset();
             }
         }
 
@@ -241,6 +286,7 @@ namespace Xmldef.Runtime
 
         private Task Take(Frame frame)
         {
+            if (frame.Kind == FrameKind.Welcome || frame.Kind == FrameKind.Pong) EndRoundTrip();
             switch (frame.Kind)
             {
                 case 0:
@@ -274,7 +320,7 @@ namespace Xmldef.Runtime
                 await Task.WhenAny(Task.Delay(_options.Heartbeat, _stopped.Token)).ConfigureAwait(false);
                 int silence = Interlocked.Increment(ref _silence);
                 if (silence > 3) Close(XmldefCode.TimedOut, "the server has gone silent");
-                else if (silence != 1) Push(new Frame(FrameKind.Ping));
+                else if (silence != 1) Ping();
             }
         }
     }

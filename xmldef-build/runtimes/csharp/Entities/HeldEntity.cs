@@ -31,6 +31,11 @@ namespace Xmldef.Runtime
 
         public bool IsOwn { get; }
 
+        public bool IsElsewhere { get; set; }
+
+        /// <summary>It is null for an entity that has not moved since it entered or teleported.</summary>
+        public Track? Track { get; set; }
+
         /// <summary>Whether the game has heard of it. It never does if the entity came in a packet that was malformed.</summary>
         public bool IsAnnounced { get; set; }
 

@@ -1,5 +1,6 @@
 #nullable enable
 using System;
+using System.Text;
 
 namespace Xmldef.Runtime
 {
@@ -11,6 +12,9 @@ namespace Xmldef.Runtime
 
         /// <summary>The flag of an update that holds properties, and the kinds of the records that are no updates.</summary>
         public const int Properties = 0x40, Enter = 0x80, Leave = 0x81, Call = 0x82, Reset = 0x83, Names = 0x84, Refused = 0x85, Answer = 0x86;
+        public const int Space = 0x87, SpaceData = 0x88, Elsewhere = 0x89, Time = 0x8a, Teleported = 0x8b;
+
+        private static readonly UTF8Encoding StrictUtf8 = new UTF8Encoding(false, throwOnInvalidBytes: true);
 
         public Records(ReadOnlySpan<byte> bytes) => Rest = bytes;
 
@@ -38,6 +42,30 @@ namespace Xmldef.Runtime
                 if (next < 0x80) return value;
             }
             throw new FormatException("a number in an entity record holds more than 32 bits");
+        }
+
+        public ulong Long()
+        {
+            ulong value = 0;
+            for (int shift = 0; shift < 70; shift += 7)
+            {
+                byte next = Byte();
+                value |= (ulong)(next & 0x7f) << shift;
+                if (next < 0x80) return value;
+            }
+            throw new FormatException("a number in an entity record holds more than 64 bits");
+        }
+
+        public string Text()
+        {
+            try
+            {
+                return StrictUtf8.GetString(Take(Number()));
+            }
+            catch (DecoderFallbackException)
+            {
+                throw new FormatException("a text in an entity record is not UTF-8");
+            }
         }
 
         public int Signed()

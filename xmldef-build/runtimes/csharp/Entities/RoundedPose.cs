@@ -15,6 +15,25 @@ namespace Xmldef.Runtime
 
         public (float, float, float) Direction => (_yaw * Angle, _pitch * Angle, _roll * Angle);
 
+        /// <summary>The position and direction at <paramref name="share"/> of the way to <paramref name="to"/>.</summary>
+        public ((float, float, float), (float, float, float)) Toward(RoundedPose to, double share)
+        {
+            var position = (Axis(_x, to._x, share), Axis(_y, to._y, share), Axis(_z, to._z, share));
+            var direction = (Turn(_yaw, to._yaw, share), Turn(_pitch, to._pitch, share), Turn(_roll, to._roll, share));
+            return (position, direction);
+        }
+
+        private static float Axis(int from, int to, double share) => (float)(from + ((double)to - from) * share) * Step;
+
+        /// <summary>It goes the shorter way round.</summary>
+        private static float Turn(sbyte from, sbyte to, double share)
+        {
+            double steps = from + unchecked((sbyte)(to - from)) * share;
+            if (steps >= 128) steps -= 256;
+            else if (steps < -128) steps += 256;
+            return (float)steps * Angle;
+        }
+
         /// <summary>Reads what the flags of an update announce.</summary>
         public void Update(int flags, ref Records records)
         {

@@ -30,6 +30,15 @@ namespace Xmldef.Runtime
         /// <summary>Which way it faces, in radians.</summary>
         public (float Yaw, float Pitch, float Roll) Direction => XmldefHeld.Pose.Direction;
 
+        /// <summary>Where to draw it now: its pose a delay behind the packets, on the line between two of them.</summary>
+        /// <remarks>An entry and a teleport show at once, and it stands still when updates stop.</remarks>
+        public ((float X, float Y, float Z) Position, (float Yaw, float Pitch, float Roll) Direction) InterpolatedPose =>
+            XmldefHeld.Track?.PoseAt(Replicas.Clock.ShownTime()) ?? (Position, Direction);
+
+        /// <summary>Whether it is in another space than this client's own entity. Its pose is then of that space.</summary>
+        /// <remarks><see cref="Moved"/> is raised when this changes.</remarks>
+        public bool IsElsewhere => XmldefHeld.IsElsewhere;
+
         /// <summary>All that this client has.</summary>
         public XmldefReplicas Replicas => XmldefHeld.Replicas;
 

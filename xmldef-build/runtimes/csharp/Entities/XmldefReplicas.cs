@@ -38,6 +38,18 @@ namespace Xmldef.Runtime
         /// <summary>The server did not run a call. With no listener, that goes to <see cref="OnError"/>.</summary>
         public event Action<XmldefRefusedCall>? Refused;
 
+        /// <summary>This client is in another <see cref="Space"/>, or in none. It comes before any entity there has entered.</summary>
+        public event Action<XmldefSpace?>? SpaceChanged;
+
+        /// <summary>The data of this client's <see cref="Space"/> under this key was set or removed.</summary>
+        public event Action<string>? SpaceDataChanged;
+
+        /// <summary>The space that this client's own entity is in, if that has a name or data.</summary>
+        public XmldefSpace? Space { get; private set; }
+
+        /// <summary>The world's time and the round trip, as this client estimates them.</summary>
+        public XmldefClock Clock { get; } = new XmldefClock();
+
         /// <summary>The entity that this client owns.</summary>
         public XmldefReplica? Own { get; private set; }
 
@@ -173,6 +185,23 @@ namespace Xmldef.Runtime
                 case Records.Leave when replica != null:
                     _steps.Add(new Step(Kind.Leave, replica));
                     break;
+                case Records.Space when contents.HasMore || Space != null:
+                    XmldefSpace? space = Space = contents.HasMore ? new XmldefSpace(contents) : null;
+                    _steps.Add(new Step(Kind.Call, call: TellOf(space)));
+                    break;
+                case Records.SpaceData when Space != null:
+                    _steps.Add(new Step(Kind.Call, call: TellOfKey(Space.Change(contents))));
+                    break;
+                case Records.Elsewhere when replica != null:
+                    replica.Entity!.IsElsewhere = (contents.Byte() & 1) == 1;
+                    _steps.Add(new Step(Kind.Move, replica));
+                    break;
+                case Records.Time:
+                    Clock.AddStamp(contents.Long(), contents.Long());
+                    break;
+                case Records.Teleported when replica != null:
+                    replica.Entity!.Track = null;
+                    break;
                 case Records.Reset:
                     _steps.Add(new Step(Kind.Reset));
                     break;
@@ -181,6 +210,10 @@ namespace Xmldef.Runtime
                     break;
             }
         }
+
+        private Action TellOf(XmldefSpace? space) => () => SpaceChanged?.Invoke(space);
+
+        private Action TellOfKey(string key) => () => SpaceDataChanged?.Invoke(key);
 
         private void TellRefusal(XmldefRefusedCall refused, int method)
         {
@@ -194,9 +227,14 @@ namespace Xmldef.Runtime
             HeldEntity? entity = replica?.Entity;
             // The update that follows an entry holds first values, not changes.
             bool isNews = entity != null && !(_steps.Count > 0 && _steps[_steps.Count - 1] is { Kind: Kind.Enter } last && last.Replica == replica);
-            if (entity == null) new RoundedPose().Update(flags, ref packet);
-            else entity.Pose.Update(flags, ref packet);
-            if (isNews && (flags & ~Records.Properties) != 0) _steps.Add(new Step(Kind.Move, replica));
+            RoundedPose pose = entity?.Pose ?? default;
+            pose.Update(flags, ref packet);
+            if (isNews && (flags & ~Records.Properties) != 0)
+            {
+                if (Clock.PacketTick != null) (entity!.Track ??= new Track()).Add(entity.Pose, pose, Clock);
+                _steps.Add(new Step(Kind.Move, replica));
+            }
+            if (entity != null) entity.Pose = pose;
 
             for (int number; (flags & Records.Properties) != 0 && (number = packet.Number() - 1) != -1;)
             {
@@ -237,6 +275,9 @@ namespace Xmldef.Runtime
                         break;
                     default:
                         foreach (XmldefReplica each in InLeavingOrder()) Run(new Step(Kind.Leave, each));
+                        if (Space == null) break;
+                        Space = null;
+                        SpaceChanged?.Invoke(null);
                         break;
                 }
             }

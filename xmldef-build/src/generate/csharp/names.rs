@@ -34,6 +34,8 @@ const REPLICA_MEMBERS: &[&str] = &[
     "Direction",
     "Entity",
     "Id",
+    "InterpolatedPose",
+    "IsElsewhere",
     "IsOwn",
     "Left",
     "Moved",

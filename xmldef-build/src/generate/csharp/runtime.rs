@@ -43,11 +43,14 @@ const ENTITY_SOURCES: &[(&str, &str)] = sources![
     "Entities/Numbering.cs",
     "Entities/Records.cs",
     "Entities/RoundedPose.cs",
+    "Entities/Track.cs",
     "Entities/XmldefClientMethods.cs",
+    "Entities/XmldefClock.cs",
     "Entities/XmldefRefusedCall.cs",
     "Entities/XmldefReplica.cs",
     "Entities/XmldefReplicas.cs",
     "Entities/XmldefServerMethods.cs",
+    "Entities/XmldefSpace.cs",
 ];
 
 pub(super) fn add_files(schema: &Schema<'_>, generated: &mut Generated) {

@@ -286,6 +286,9 @@ impl Session {
     }
 
     fn handle(&mut self, frame: Frame<Bytes>, now: Instant) -> Result<(), Status> {
+        if matches!(frame.kind, Kind::Welcome | Kind::Pong) {
+            self.timers.end_round_trip(now);
+        }
         match frame.kind {
             Kind::Close => self.end(frame.to_status()),
             _ if matches!(self.phase, Phase::Greeting(_)) => return self.greet(frame),

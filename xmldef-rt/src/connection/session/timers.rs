@@ -20,6 +20,10 @@ pub(super) struct Timers {
     started: Instant,
     last_heard: Instant,
     has_pinged: bool,
+    /// When the Hello or the Ping went whose answer will give a round trip.
+    asked_at: Option<Instant>,
+    #[cfg_attr(not(all(feature = "tokio", feature = "entity")), allow(dead_code))]
+    round_trip: Option<Duration>,
     /// When the frame that is not all there yet began.
     pub frame_started: Option<Instant>,
     /// While output waits: how much had been taken when that last changed.
@@ -41,9 +45,18 @@ impl Timers {
             started: now,
             last_heard: now,
             has_pinged: false,
+            asked_at: Some(now),
+            round_trip: None,
             frame_started: None,
             progress: None,
             backlog: None,
+        }
+    }
+
+    /// For a Welcome or a Pong.
+    pub fn end_round_trip(&mut self, now: Instant) {
+        if let Some(asked_at) = self.asked_at.take() {
+            self.round_trip = Some(now.saturating_duration_since(asked_at));
         }
     }
 
@@ -184,6 +197,30 @@ impl Session {
             self.timers.last_heard = now.checked_sub(self.settings.heartbeat).unwrap_or(now);
             self.timers.has_pinged = true;
         }
+        self.ping(now);
+    }
+
+    fn ping(&mut self, now: Instant) {
+        self.timers.asked_at = Some(now);
         self.push_ahead(Kind::Ping, &[]);
+    }
+}
+
+#[cfg(all(feature = "tokio", feature = "entity"))]
+impl Session {
+    /// A Pong names no Ping, and may be left out. So one is waited for this long before the next Ping.
+    const PONG_PATIENCE: Duration = Duration::from_secs(4);
+
+    pub(crate) fn measure_round_trip(&mut self, now: Instant) {
+        let is_waiting =
+            self.timers.asked_at.is_some_and(|at| now < after(at, Self::PONG_PATIENCE));
+        if matches!(self.phase, Phase::Open) && !is_waiting {
+            self.ping(now);
+        }
+    }
+
+    /// The round trip that was measured since the last call. The first is that of the handshake.
+    pub(crate) fn take_round_trip(&mut self) -> Option<Duration> {
+        self.timers.round_trip.take()
     }
 }

@@ -29,6 +29,8 @@ pub(super) mod control {
     pub const SPACE: u8 = 0x87;
     pub const SPACE_DATA: u8 = 0x88;
     pub const ELSEWHERE: u8 = 0x89;
+    pub const TIME: u8 = 0x8a;
+    pub const TELEPORTED: u8 = 0x8b;
 }
 
 /// What an answer holds. Any other byte is a [`RefusalReason`].
@@ -141,6 +143,21 @@ impl CallHeader {
 pub(super) fn put_answer(token: u32, outcome: u8, message: &[u8], bytes: &mut Vec<u8>) {
     let contents = [&[outcome], message].concat();
     bytes.put_control(NOBODY, control::ANSWER, Some(token as usize), &contents);
+}
+
+/// Appends the record of a packet that is so many ticks and milliseconds after the one before.
+#[inline]
+pub(super) fn put_time(ticks: u64, millis: u64, bytes: &mut Vec<u8>) {
+    bytes.extend_from_slice(&[NOBODY.0 as u8, control::TIME, 0]);
+    let start = bytes.len();
+    for mut number in [ticks, millis] {
+        while number >= 0x80 {
+            bytes.push(number as u8 | 0x80);
+            number >>= 7;
+        }
+        bytes.push(number as u8);
+    }
+    bytes[start - 1] = (bytes.len() - start) as u8;
 }
 
 /// The id of a record that concerns no one entity.

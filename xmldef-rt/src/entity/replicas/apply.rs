@@ -66,13 +66,13 @@ impl Replicas {
                 // The update that follows an entry holds first values, not changes.
                 let is_first = matches!(steps.last(), Some(Step::Enter(entered)) if *entered == id);
                 let earlier_steps = steps.len();
-                self.update(id, flags, &mut packet, &mut steps)?;
+                self.update(id, flags, is_first, &mut packet, &mut steps)?;
                 if is_first {
                     steps.truncate(earlier_steps);
                 }
                 continue;
             }
-            let contents = packet.delimited()?;
+            let mut contents = packet.delimited()?;
             match flags {
                 control::ENTER => steps.extend(self.enter(id, contents)?),
                 control::LEAVE => steps.push(Step::Leave(id)),
@@ -84,6 +84,12 @@ impl Replicas {
                     steps.extend(self.read_space_data(contents)?.map(Step::Space))
                 }
                 control::ELSEWHERE => steps.extend(self.set_elsewhere(id, contents)?),
+                control::TIME => self.clock.add_stamp(contents.varint()?, contents.varint()?),
+                control::TELEPORTED => {
+                    if let Some(held) = self.entities.get_mut(&id) {
+                        held.track.clear();
+                    }
+                }
                 control::RESET => steps.push(Step::Reset),
                 control::NAMES => {
                     let table = str::from_utf8(contents.rest()).or(Err(Kind::InvalidUtf8))?;
@@ -140,6 +146,7 @@ impl Replicas {
             number,
             values,
             pose: Rounded::default(),
+            track: Default::default(),
             is_elsewhere: false,
             encoded: Default::default(),
             received: Default::default(),
@@ -177,13 +184,20 @@ impl Replicas {
         &mut self,
         id: EntityId,
         flags: u8,
+        is_first: bool,
         packet: &mut Input<'_>,
         steps: &mut Vec<Step<'_>>,
     ) -> Result<(), Fault> {
         let mut held = self.entities.get_mut(&id);
-        let unknown = &mut Rounded::default();
-        read_pose(flags, packet, held.as_mut().map_or(unknown, |held| &mut held.pose))?;
+        let mut pose = held.as_ref().map_or_else(Rounded::default, |held| held.pose);
+        read_pose(flags, packet, &mut pose)?;
         if flags & !flag::PROPERTIES != 0 {
+            if let Some(held) = &mut held {
+                if !is_first {
+                    held.track.add(held.pose, pose, &self.clock);
+                }
+                held.pose = pose;
+            }
             steps.push(Step::Tell(id, None, ReplicaEvent::Moved));
         }
 

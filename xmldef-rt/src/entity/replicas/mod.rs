@@ -2,6 +2,7 @@
 
 mod apply;
 mod asks;
+mod clock;
 mod error;
 mod listener;
 mod numbering;
@@ -9,6 +10,7 @@ mod outbox;
 mod replica;
 mod space;
 mod untyped;
+mod track;
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -26,6 +28,7 @@ use super::space::SpaceInfo;
 use super::values::Values;
 use asks::Asks;
 pub use asks::{AskError, PendingAnswer};
+use clock::ServerClock;
 pub use error::{RefusedCall, ReplicaError};
 use listener::Listeners;
 use numbering::Numbering;
@@ -34,6 +37,7 @@ pub use replica::{Replica, ReplicaEvent, Replicated};
 pub use space::SpaceEvent;
 use space::SpaceHook;
 pub use untyped::{UntypedEvent, UntypedReplica};
+use track::Track;
 
 /// What one client knows of a [`World`](super::World). See [the module](super) for an example.
 pub struct Replicas {
@@ -43,6 +47,7 @@ pub struct Replicas {
     entities: BTreeMap<EntityId, HeldEntity>,
     own: Option<EntityId>,
     space: Option<SpaceInfo>,
+    clock: ServerClock,
     listeners: Listeners,
     on_space: Option<SpaceHook>,
     /// The start of a packet whose end has not come yet.
@@ -57,6 +62,7 @@ struct HeldEntity {
     number: usize,
     values: Box<dyn Values>,
     pose: Rounded,
+    track: Track,
     is_elsewhere: bool,
     /// The encodings that the server may patch, by its number for the property.
     encoded: FxHashMap<usize, Vec<u8>>,
@@ -78,6 +84,7 @@ impl Replicas {
             own: None,
             space: None,
             on_space: None,
+            clock: ServerClock::new(),
             input: Vec::new(),
             outbox: RefCell::default(),
             asks: RefCell::default(),
@@ -108,6 +115,7 @@ impl Replicas {
         self.remove_all();
         self.numberings = Numbering::ours(&self.model);
         self.input = Vec::new();
+        self.clock.clear();
         // `left` may have made calls.
         self.outbox.get_mut().disconnect();
         self.give_up_asks();

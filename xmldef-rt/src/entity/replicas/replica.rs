@@ -72,6 +72,16 @@ impl<'r, E: Replicated> Replica<'r, E> {
         self.held.pose.into()
     }
 
+    /// Where to draw it: its pose [a delay](Replicas::set_interpolation_delay) behind the packets, on the
+    /// line between two of them.
+    ///
+    /// An entry and a teleport show at once, and it stands still when updates stop. While the replicas
+    /// have no [server time](Replicas::server_time), this is its [`pose`](Self::pose).
+    pub fn interpolated_pose(&self) -> Pose {
+        let time = self.replicas.clock.shown_time();
+        time.and_then(|time| self.held.track.pose_at(time)).unwrap_or_else(|| self.pose())
+    }
+
     /// Whether it is in another space than the client's own entity, as a party's member may be. Its pose
     /// is then of that space. `moved` is called when this changes.
     pub fn is_elsewhere(&self) -> bool {

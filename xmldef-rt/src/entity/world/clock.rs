@@ -68,6 +68,11 @@ impl Rates {
 }
 
 impl World {
+    /// How much time has passed in the world. Clients [estimate](crate::entity::Replicas::server_time) it.
+    pub fn time(&self) -> Duration {
+        self.clock.now
+    }
+
     /// Tells the world that so much time has passed. Timers and the `perSecond` of methods go by it.
     ///
     /// A `Gateway` does this by itself, until the game first does. While neither has, each

@@ -203,6 +203,7 @@ impl World {
         self.clock.end_tick();
         self.replicator.publish(&mut self.table, &mut self.spaces);
         self.replicator.announce_calls(self.replicator.call_count(), &mut self.spaces);
+        self.replicator.begin_tick(self.clock.now());
         self.replicator.serve(&mut self.spaces, &mut self.space_table, &mut self.stats);
         self.table.sweep(|index| {
             self.replicator.remove_entity(index);

@@ -113,7 +113,7 @@ fn an_ask_that_is_cut_short_is_still_answered() {
     let mut market = Market::new();
     assert_eq!(market.stage.world.receive(ClientId(1), b"\x00\x09\x01"), Err(Refusal::Malformed));
     market.stage.tick();
-    assert_eq!(market.stage.sent[&1], b"\x05\x00\x86\x02\x09\x03");
+    assert_eq!(market.stage.sent[&1], b"\x0a\x00\x8a\x02\x01\x32\x00\x86\x02\x09\x03");
 }
 
 #[test]

@@ -124,6 +124,13 @@ fn it_replays_the_transcripts() {
 }
 
 #[test]
+#[ignore = "needs .NET and Mono, named by DOTNET_ROOT and XMLDEF_MONO"]
+fn its_clock_and_its_poses_have_the_rust_client_s_numbers() {
+    let path = crate::transcripts::folder().join("interpolation.trace");
+    assert_checks_pass(&["time", path.to_str().unwrap()]);
+}
+
+#[test]
 #[ignore = "needs .NET, named by DOTNET_ROOT, and runs cargo"]
 fn the_example_client_plays_the_example_game() {
     let mut server = workspace_program("example-game");

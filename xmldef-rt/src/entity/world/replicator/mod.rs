@@ -22,6 +22,7 @@ mod viewer;
 use std::cell::RefCell;
 use std::mem;
 use std::sync::Arc;
+use std::time::Duration;
 
 use rustc_hash::FxHashMap;
 
@@ -47,7 +48,7 @@ use packer::Packer;
 use published::Published;
 use sight::Sight;
 pub(crate) use viewer::Pace;
-use viewer::Viewer;
+use viewer::{TickTime, Viewer};
 
 pub(super) struct Replicator {
     published: Published,
@@ -61,6 +62,7 @@ pub(super) struct Replicator {
     visibility_changes: Vec<VisibilitySetting>,
     /// Behind a cell for the same reason as the outbox.
     pub debts: RefCell<Debts>,
+    time: TickTime,
     tally: Tally,
     /// The tally's count at the end of the last tick.
     pub served_count: u64,
@@ -95,6 +97,7 @@ impl Replicator {
             visibility_changes: Vec::new(),
             debts: RefCell::new(Debts::new(settings.fan_out_per_tick)),
             tally,
+            time: TickTime::default(),
             served_count: 0,
             cache: RecordCache::default(),
             sight: Sight::default(),
@@ -279,6 +282,12 @@ impl Replicator {
         outbox.announced = count;
     }
 
+    /// Sets the time that the next packets carry.
+    pub fn begin_tick(&mut self, now: Duration) {
+        self.time.tick += 1;
+        self.time.millis = u64::try_from(now.as_millis()).unwrap_or(u64::MAX);
+    }
+
     /// Writes a packet for each client that has something to learn of what was published.
     pub fn serve(&mut self, spaces: &mut Spaces, space_table: &mut SpaceTable, stats: &mut Stats) {
         self.publish_visibility(spaces);
@@ -320,6 +329,7 @@ impl Replicator {
             return false;
         }
         let had_output = !viewer.output.is_empty();
+        let empty_len = viewer.begin_packet(self.time);
         let space = viewer.own_index().and_then(|own| self.published.summaries[own].space);
         let space_row = space.and_then(|space| space_table.get(space));
         let eye = viewer.own_index().map(|own| Eye::new(&self.published, own, space_row));
@@ -340,6 +350,7 @@ impl Replicator {
             pace: viewer.pace,
         };
         let postponed = packer.tick(viewer, &self.sight, &mut self.records);
+        viewer.end_packet(self.time, empty_len);
         if !had_output && !viewer.output.is_empty() {
             self.with_output.push(client);
         }

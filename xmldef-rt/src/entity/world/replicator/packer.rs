@@ -62,7 +62,6 @@ impl Packer<'_> {
             let id = self.published.histories[*index].id;
             viewer.output.bytes.put_control(id, control::LEAVE, None, &[]);
         }
-        viewer.output.end_packet();
 
         let is_steady = |entry: &mut ViewEntry| {
             let summary = &self.published.summaries[entry.index as EntityIndex];

@@ -54,6 +54,10 @@ pub(super) fn write(
     } else {
         out[flags_at] = flags;
     }
+    // An update alone does not tell a jump from a viewer's catching up.
+    if entity_type.parts[CELL] && need.since > 0 && history.teleported_at > need.since {
+        out.put_control(history.id, control::TELEPORTED, None, &[]);
+    }
 }
 
 /// Returns the flags of what it has written.

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::output::Output;
+use crate::entity::record::put_time;
 use crate::entity::schema::levels::{EVERYWHERE, Levels, OWNER};
 use crate::entity::space::SpaceInfo;
 use crate::entity::world::table::EntityIndex;
@@ -45,6 +46,13 @@ pub(crate) enum Pace {
     Lagging,
 }
 
+/// A tick's number, and the world's time in it.
+#[derive(Clone, Copy, Default)]
+pub(super) struct TickTime {
+    pub tick: u64,
+    pub millis: u64,
+}
+
 #[derive(Default)]
 pub(in crate::entity::world) struct Viewer {
     pub budget: usize,
@@ -60,12 +68,32 @@ pub(in crate::entity::world) struct Viewer {
     pub(super) entries: Vec<ViewEntry>,
     /// Those that it has been told are in another space, in order.
     pub(super) elsewhere: Vec<u32>,
+    /// That of its last packet.
+    pub(super) time: TickTime,
     pub(super) is_awake: bool,
 }
 
 impl Viewer {
     pub(super) fn own(&mut self, index: EntityIndex) {
         self.own = Some(ViewEntry::new(index, OWNER));
+    }
+
+    /// Starts a packet with the time, and returns its length so far.
+    #[inline]
+    pub(super) fn begin_packet(&mut self, now: TickTime) -> usize {
+        put_time(now.tick - self.time.tick, now.millis - self.time.millis, &mut self.output.bytes);
+        self.output.packet_len()
+    }
+
+    /// A packet that has not grown beyond `empty_len` is not sent.
+    #[inline]
+    pub(super) fn end_packet(&mut self, now: TickTime, empty_len: usize) {
+        if self.output.packet_len() == empty_len {
+            self.output.bytes.truncate(self.output.bytes.len() - empty_len);
+        } else {
+            self.time = now;
+            self.output.end_packet();
+        }
     }
 
     pub fn own_index(&self) -> Option<EntityIndex> {
