@@ -39,15 +39,16 @@ fn fill_dependencies(descriptor: &mut Descriptor) {
     }
     let with_methods: HashSet<_> =
         descriptor.methods.iter().map(|method| method.module_id).collect();
-    // A module of types alone that names no other is common ground for the later ones with routes.
-    let mut common = Vec::new();
+    // The first module of types alone that names no other is common ground for the later ones with
+    // routes. If all such were, the lists would grow with the square of the modules.
+    let mut common = None;
     for module in &mut descriptor.modules {
         let mut needed = needs.remove(&module.module_id).unwrap_or_default();
         needed.remove(&module.module_id);
         if with_methods.contains(&module.module_id) {
-            needed.extend(&common);
+            needed.extend(common);
         } else if needed.is_empty() {
-            common.push(module.module_id);
+            common.get_or_insert(module.module_id);
         }
         module.dependencies = needed.into_iter().collect();
         module.dependencies.order();

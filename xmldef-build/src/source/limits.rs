@@ -15,6 +15,10 @@ pub(crate) const MAX_MODULE_ID: u32 = 1_000_000;
 /// The most errors, and the most warnings, that one run shows.
 pub(crate) const MAX_DIAGNOSTICS: usize = 500;
 
+/// The most errors for which a near name is sought among all that a schema declares. With no
+/// limit, that would take time in proportion to the errors times the names.
+pub(crate) const MAX_HINTS: usize = 30;
+
 /// The deepest nesting of an engine's arrays and dicts, the innermost type included.
 pub(crate) const MAX_ENGINE_TYPE_DEPTH: usize = 15;
 

@@ -1,5 +1,6 @@
 //! The text of the files that a run has read, and places in it.
 
+use std::cell::OnceCell;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
@@ -27,8 +28,9 @@ impl Span {
         self.with_range(start..text.ceil_char_boundary(range.end.max(start + 1)))
     }
 
-    pub fn is_in_same_file(self, other: Self) -> bool {
-        self.file == other.file
+    /// Whether both start in the same file, at most `bytes` apart.
+    pub fn is_near(self, other: Self, bytes: u32) -> bool {
+        self.file == other.file && self.start.abs_diff(other.start) <= bytes
     }
 }
 
@@ -36,6 +38,21 @@ pub(crate) struct SourceFile {
     /// The path as diagnostics show it.
     pub path: PathBuf,
     pub text: String,
+    /// Where each `\n` is. Only a file that has a diagnostic needs it.
+    line_breaks: OnceCell<Vec<usize>>,
+}
+
+impl SourceFile {
+    /// The line that holds `offset`: its number from 1, and its range without the line break.
+    pub fn line_at(&self, offset: usize) -> (usize, Range<usize>) {
+        let breaks = self
+            .line_breaks
+            .get_or_init(|| self.text.match_indices('\n').map(|(at, _)| at).collect());
+        let earlier = breaks.partition_point(|at| *at < offset);
+        let start = breaks[..earlier].last().map_or(0, |at| at + 1);
+        let end = breaks.get(earlier).map_or(self.text.len(), |at| *at);
+        (earlier + 1, start..end)
+    }
 }
 
 #[derive(Default)]
@@ -45,7 +62,7 @@ impl Sources {
     /// Adds a file, and returns the span of all its text.
     pub fn add(&mut self, path: &Path, text: String) -> Span {
         let span = Span { file: self.0.len() as u32, start: 0, end: text.len() as u32 };
-        self.0.push(SourceFile { path: path.into(), text });
+        self.0.push(SourceFile { path: path.into(), text, line_breaks: OnceCell::new() });
         span
     }
 

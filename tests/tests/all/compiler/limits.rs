@@ -84,6 +84,30 @@ fn errors_past_500_are_counted() {
     assert_eq!((errors.len(), &*errors[500]), (501, "100 more errors are not shown"));
 }
 
+#[test]
+fn an_error_deep_in_a_long_line_has_its_true_column() {
+    let filler: String =
+        (0..300).map(|number| format!(r#"<struct doc="é" name="S{number}"/>"#)).collect();
+    let line = format!(r#"{filler}<struct name="S0"/>"#);
+    let error = module([line].into_iter()).load().unwrap_err();
+    let [duplicate] = error.diagnostics() else { panic!("{error}") };
+    let column = r#"<protocol><struct name=""#.len() + filler.chars().count() + 1;
+    assert_eq!(duplicate.location().unwrap().column, column);
+    let text = duplicate.to_string();
+    assert!(text.contains(&format!("main.xml:1:{column}\n")), "{text}");
+    assert!(text.contains("first declared here") && text.len() < 1500, "{text}");
+    assert_eq!(text.matches(":::").count(), 1, "{text}");
+}
+
+#[test]
+fn a_module_does_not_list_every_module_of_types_as_a_dependency() {
+    let types = r#"<struct name="T"/>"#;
+    let route = r#"<message id="1" name="A.a" direction="c2s" request="third.T"/>"#;
+    let schema =
+        Schema::new(&[("first", types), ("second", types), ("third", types), ("game", route)]);
+    assert_eq!(schema.descriptor().modules[3].dependencies, [1, 3]);
+}
+
 /// One of these would have 2³¹ fields, so whatever walks it and remembers nothing never ends.
 #[test]
 fn structs_that_each_hold_the_next_twice_are_generated() {
@@ -104,7 +128,7 @@ fn structs_that_each_hold_the_next_twice_are_generated() {
     assert!(String::from_utf8_lossy(&outermost.contents).contains("Take<S1>(268435480)"));
 }
 
-/// Memory is counted and not time, so a busy machine changes nothing. The `growth` benchmark has more shapes.
+/// Memory is counted and not time, so a busy machine changes nothing. The `compiler` benchmark has more shapes.
 #[test]
 fn the_work_for_oneofs_grows_with_their_size() {
     let field = |id| format!(r#"<field id="{id}" name="f{id}" type="string"/>"#);

@@ -60,7 +60,7 @@ impl Files<'_> {
         known: impl Iterator<Item = &'k str>,
     ) {
         let own = foreign.iter().find(|(foreign, _)| *foreign == name.text).map(|(_, own)| *own);
-        let known = known.filter(|_| !self.report.is_full());
+        let known = known.take_while(|_| self.report.wants_hint());
         let meant = own.or_else(|| suggest::closest(&name.text, known));
         let draft = self.report.error(name.span, format!("cannot find the type `{}`", name.text));
         if self.module_types.contains(&name.text) {

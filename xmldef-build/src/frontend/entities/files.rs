@@ -159,7 +159,7 @@ impl<'a> Files<'a> {
     }
 
     fn advice_on_missing(&mut self, path: &str) -> Option<String> {
-        if self.report.is_full() {
+        if !self.report.wants_hint() {
             return None;
         }
         let namesakes = self.folder.namesakes(path);

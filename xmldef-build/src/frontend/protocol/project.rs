@@ -184,7 +184,7 @@ impl Loader<'_> {
         let bytes = match self.inputs.read(&self.on_disk(path), MAX_FILE_BYTES) {
             Ok(bytes) => bytes,
             Err(error) => {
-                let neighbour = self.neighbour(path);
+                let neighbour = if self.report.wants_hint() { self.neighbour(path) } else { None };
                 let message = format!("cannot read `{}`: {}", path.display(), cause(&error));
                 let draft = self.report.error(attribute.span, message);
                 if let Some(neighbour) = neighbour {

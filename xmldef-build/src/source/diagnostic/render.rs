@@ -1,12 +1,21 @@
 //! Lays a diagnostic out as rustc does.
 
-use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Renderer, Snippet};
+use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
 use super::{Diagnostic, Draft, Location, Severity};
 use crate::source::{SourceFile, Sources, Span};
 
 /// A message can quote an attribute, and an attribute can be megabytes long.
 const MAX_MESSAGE_CHARS: usize = 600;
+
+/// Labels further apart get an excerpt each, as the renderer reads all that lies between them.
+const MAX_LABEL_DISTANCE: u32 = 2000;
+
+/// The most bytes of a line that are taken before or after the labels. A file may be one line.
+const MAX_MARGIN: usize = 500;
+
+/// A place, whether it is the one at fault, and what is said there.
+type Label<'a> = (Span, AnnotationKind, &'a str);
 
 pub(super) fn unlocated(severity: Severity, message: String) -> Diagnostic {
     let group = title(severity, &message);
@@ -17,14 +26,17 @@ pub(super) fn located(draft: Draft, sources: &Sources) -> Diagnostic {
     let primary = draft.labels[0].0;
     let message = shorten(&draft.message);
 
-    // One excerpt for each file, the one at fault first.
+    let mut labels = Vec::new();
+    for (span, text) in &draft.labels {
+        let kind =
+            if labels.is_empty() { AnnotationKind::Primary } else { AnnotationKind::Context };
+        labels.push((*span, kind, text.as_str()));
+    }
+    // The excerpt with the place at fault comes first.
     let mut group = title(draft.severity, &message);
-    let mut rest: Vec<_> = draft.labels.iter().enumerate().collect();
-    while let Some((_, (first, _))) = rest.first().copied() {
-        let in_file = rest.extract_if(.., |(_, (span, _))| span.is_in_same_file(*first));
-        let labels: Vec<_> =
-            in_file.map(|(order, (span, label))| (order == 0, *span, &**label)).collect();
-        group = group.element(excerpt(sources.file(*first), &labels));
+    while let Some(&(first, ..)) = labels.first() {
+        let near = labels.extract_if(.., |(span, ..)| span.is_near(first, MAX_LABEL_DISTANCE));
+        group = add_excerpt(group, sources.file(first), &Vec::from_iter(near));
     }
     let group = group.elements(draft.helps.iter().map(|help| Level::HELP.message(printable(help))));
     finish(draft.severity, &message, Some(locate(sources.file(primary), primary)), group)
@@ -47,47 +59,45 @@ fn finish(
     let groups = [group];
     let plain = Renderer::plain().render(&groups);
     let styled = Renderer::styled().render(&groups);
-    Diagnostic { severity, message: message.into(), location, plain, styled }
+    // An excerpt from a line that was cut has no path, but still gets the mark that goes before one.
+    let lines = plain.lines().zip(styled.lines()).filter(|(line, _)| line.trim() != ":::");
+    let (plain, styled): (Vec<_>, Vec<_>) = lines.unzip();
+    let message = message.into();
+    Diagnostic { severity, message, location, plain: plain.join("\n"), styled: styled.join("\n") }
 }
 
-/// Only the lines from the first label to the last, so that a long file costs little.
-fn excerpt<'a>(
-    file: &'a SourceFile,
-    labels: &[(bool, Span, &'a str)],
-) -> Snippet<'a, Annotation<'a>> {
-    let ranges = labels.iter().map(|(_, span, _)| span.range());
+/// Only the text around the labels, so that a long file costs little.
+fn add_excerpt<'a>(group: Group<'a>, file: &'a SourceFile, labels: &[Label<'a>]) -> Group<'a> {
+    let ranges = labels.iter().map(|(span, ..)| span.range());
     let first = ranges.clone().map(|range| range.start).min().unwrap_or(0);
     let last = ranges.map(|range| range.end).max().unwrap_or(0);
-    let start = line_start(&file.text, first);
-    let end = file.text[last..].find('\n').map_or(file.text.len(), |newline| last + newline);
+    let (line_number, first_line) = file.line_at(first);
+    let (_, last_line) = file.line_at(last);
+    let start =
+        first_line.start.max(file.text.floor_char_boundary(first.saturating_sub(MAX_MARGIN)));
+    let end = last_line.end.min(file.text.ceil_char_boundary(last + MAX_MARGIN));
 
-    let annotations = labels.iter().map(|&(is_primary, span, label)| {
-        let kind = if is_primary { AnnotationKind::Primary } else { AnnotationKind::Context };
+    let annotations = labels.iter().map(|&(span, kind, label)| {
         let range = span.range();
         kind.span(range.start - start..range.end - start)
             .label((!label.is_empty()).then(|| shorten(label)))
     });
-    Snippet::source(&file.text[start..end])
-        .path(file.path.to_string_lossy())
-        .line_start(line_number(&file.text, start))
-        .annotations(annotations)
+    let snippet: Snippet<'_, Annotation<'_>> =
+        Snippet::source(&file.text[start..end]).line_start(line_number).annotations(annotations);
+    let path = file.path.to_string_lossy();
+    if start == first_line.start {
+        return group.element(snippet.path(path));
+    }
+    // The renderer would count the column from where the line is cut.
+    let place = locate(file, labels[0].0);
+    group.element(Origin::path(path).line(place.line).char_column(place.column)).element(snippet)
 }
 
 fn locate(file: &SourceFile, span: Span) -> Location {
     let offset = span.range().start;
-    Location {
-        path: file.path.clone(),
-        line: line_number(&file.text, offset),
-        column: file.text[line_start(&file.text, offset)..offset].chars().count() + 1,
-    }
-}
-
-fn line_start(text: &str, offset: usize) -> usize {
-    text[..offset].rfind('\n').map_or(0, |newline| newline + 1)
-}
-
-fn line_number(text: &str, offset: usize) -> usize {
-    text[..offset].matches('\n').count() + 1
+    let (line, range) = file.line_at(offset);
+    let column = file.text[range.start..offset].chars().count() + 1;
+    Location { path: file.path.clone(), line, column }
 }
 
 fn shorten(text: &str) -> String {

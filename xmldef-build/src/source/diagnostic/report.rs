@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::{Diagnostic, Severity, render, suggest};
 use crate::source::Order;
-use crate::source::limits::MAX_DIAGNOSTICS;
+use crate::source::limits::{MAX_DIAGNOSTICS, MAX_HINTS};
 use crate::source::{Sources, Span};
 
 /// A diagnostic that is still being written.
@@ -110,7 +110,12 @@ impl Report {
         self.errors
     }
 
-    /// Whether further errors are only counted. Costly searches for hints stop then.
+    /// Whether the next error is still worth a search through all of a schema's names.
+    pub fn wants_hint(&self) -> bool {
+        self.errors < MAX_HINTS
+    }
+
+    /// Whether further errors are only counted.
     pub fn is_full(&self) -> bool {
         self.errors >= MAX_DIAGNOSTICS
     }

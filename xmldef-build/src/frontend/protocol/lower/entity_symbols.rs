@@ -158,7 +158,7 @@ impl<'a> Symbols<'a> {
     }
 
     fn closest_entity(&self, name: &str, role: Role, report: &Report) -> Option<&'a str> {
-        if report.is_full() {
+        if !report.wants_hint() {
             return None;
         }
         let symbols = self.entities.values().filter(|symbol| symbol.role == role);

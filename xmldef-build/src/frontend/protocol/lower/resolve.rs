@@ -180,7 +180,7 @@ impl Resolver<'_> {
                         .map(|other| format!("{}.{name}", other.name))
                         .or_else(|| self.near(written, name, module))
                 };
-                let meant = (!self.report.is_full()).then(hint).flatten();
+                let meant = if self.report.wants_hint() { hint() } else { None };
                 let draft = self.report.error(span, format!("cannot find the type `{written}`"));
                 draft.label(format!("not in module `{}`", symbols.modules[module].name));
                 if let Some(meant) = meant {
@@ -195,8 +195,8 @@ impl Resolver<'_> {
     fn module(&mut self, name: &str, span: Span) -> Option<usize> {
         let found = self.symbols.modules_by_name.get(name).copied();
         if found.is_none() && self.symbols.is_complete {
-            let meant =
-                suggest::closest(name, self.symbols.modules.iter().map(|module| module.name));
+            let names = self.symbols.modules.iter().map(|module| module.name);
+            let meant = if self.report.wants_hint() { suggest::closest(name, names) } else { None };
             let draft = self.report.error(span, format!("cannot find the module `{name}`"));
             match meant {
                 Some(meant) => draft.did_you_mean(meant),

@@ -92,7 +92,7 @@ fn item<'a>(
     let item = by_number.or_else(|| index.item(ty, text));
     if item.is_none() {
         let names = definition.values.iter().map(|item| &*item.name);
-        let meant = if report.is_full() { None } else { suggest::closest(text, names) };
+        let meant = if report.wants_hint() { suggest::closest(text, names) } else { None };
         let draft =
             report.error(attribute.span, format!("`{}` has no item `{text}`", ty.full_name));
         if let Some(meant) = meant {
