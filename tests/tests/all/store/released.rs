@@ -12,7 +12,7 @@ use super::Database;
 use super::migrations::ann;
 use super::server::{Server, position, schema_of};
 use crate::support::hero::hero;
-use crate::support::{delimited, repository, test_schema};
+use crate::support::{Schema, delimited, repository, test_schema};
 
 on_each_database! {
     catalog_1_keeps_its_values_and_takes_every_new_one,
@@ -75,6 +75,40 @@ async fn its_database_opens_with_today_s_schema() {
     let (_, Ledger { base }) = store.load(RowId(1)).await.unwrap().unwrap();
     assert_eq!((base.order, base.raw.0, base.blob), (u64::MAX, b"\xff".into(), vec![0, 1]));
     assert!(base.exact.is_nan() && base.ratios == [f64::INFINITY, 0.1]);
+}
+
+/// The entities of the example game of 0.1, as a module.
+const EXAMPLE_WORLD: &str = "
+    <struct name='Stack'><field id='1' name='name' type='string'/><field id='2' name='count' type='uint16'/></struct>
+    <component name='Combat'>
+      <property name='power' type='uint16' side='cell' persistent='true' default='10'/>
+    </component>
+    <entity name='Avatar'>
+      <slot name='combat' type='Combat'/>
+      <property name='name' type='string' side='cell' persistent='true' index='key' ignoreCase='true'/>
+      <property name='level' type='uint16' side='cell' persistent='true' default='1'/>
+      <property name='bag' type='list[Stack]' side='base' persistent='true'/>
+      <property name='gold' type='uint32' side='base' persistent='true' index='plain'/>
+    </entity>
+    <entity name='Monster'><slot name='combat' type='Combat'/></entity>";
+
+#[tokio::test]
+async fn its_example_s_database_opens_with_entities_in_a_module() {
+    let database = Database::sqlite();
+    restore(&database, "0.1/example").await;
+    let rows = "SELECT json_object('name', name, 'level', level, 'bag', json(bag), 'gold', gold, \
+                'combat.power', combat_power) FROM avatar ORDER BY _id";
+    let stored = database.sql(rows).await;
+    let poses = "SELECT json_array(_position_x, _position_z, _yaw) FROM avatar ORDER BY _id";
+    let stored_poses = database.sql(poses).await;
+    assert!(stored.len() == 3 && stored[0].contains("count"), "{stored:?}");
+
+    let descriptor = Schema::new(&[("world", EXAMPLE_WORLD)]).descriptor();
+    let server = Server::open_entity(&database.url, &descriptor, "Avatar", "").await.unwrap();
+    for (id, row) in (1..).zip(stored) {
+        assert_eq!(server.load(id).await, row.parse::<Value>().unwrap());
+    }
+    assert_eq!(database.sql(poses).await, stored_poses);
 }
 
 async fn restore(database: &Database, sample: &str) {
