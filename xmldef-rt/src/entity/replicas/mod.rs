@@ -9,8 +9,8 @@ mod numbering;
 mod outbox;
 mod replica;
 mod space;
-mod untyped;
 mod track;
+mod untyped;
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -36,8 +36,8 @@ pub(crate) use outbox::Outbox;
 pub use replica::{Replica, ReplicaEvent, Replicated};
 pub use space::SpaceEvent;
 use space::SpaceHook;
-pub use untyped::{UntypedEvent, UntypedReplica};
 use track::Track;
+pub use untyped::{UntypedEvent, UntypedReplica};
 
 /// What one client knows of a [`World`](super::World). See [the module](super) for an example.
 pub struct Replicas {
