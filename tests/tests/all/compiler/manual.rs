@@ -27,17 +27,12 @@ fn the_schema_page() {
 }
 
 #[test]
-fn the_page_on_entities_shows_the_schema_of_its_examples() {
-    let [module] = snippets("docs/entities.md", "xml").try_into().unwrap();
-    let compiled = fs::read_to_string(repository().join("xmldef-rt/doc-schema/world/world.xml"));
-    assert_eq!(module, compiled.unwrap().trim());
-}
-
-#[test]
-fn the_page_on_time_shows_the_schema_of_its_examples() {
-    let [module] = snippets("docs/time.md", "xml").try_into().unwrap();
-    let compiled = fs::read_to_string(repository().join("xmldef-rt/doc-schema/time/world.xml"));
-    assert_eq!(module, compiled.unwrap().trim());
+fn pages_show_the_schemas_of_their_examples() {
+    for (page, folder) in [("entities", "world"), ("node", "node"), ("time", "time")] {
+        let [module] = snippets(&format!("docs/{page}.md"), "xml").try_into().unwrap();
+        let file = repository().join(format!("xmldef-rt/doc-schema/{folder}/world.xml"));
+        assert_eq!(module, fs::read_to_string(file).unwrap().trim(), "{page}");
+    }
 }
 
 #[test]
