@@ -10,7 +10,8 @@ use super::generators;
 use crate::support::{Schema, copy_folder, repository};
 
 /// Each golden schema with the files to damage, and the characters around their values.
-const VICTIMS: [(&str, &[&str], &[char]); 3] = [
+const VICTIMS: [(&str, &[&str], &[char]); 4] = [
+    ("native", &["world.xml"], &['"']),
     ("language", &["common.xml", "game.xml"], &['"']),
     ("kbengine", &["entity_defs/Avatar.def", "entity_defs/types.xml"], &['<', '>']),
     ("bigworld", &["entity_defs/Guard.def", "entity_defs/alias.xml"], &['<', '>']),

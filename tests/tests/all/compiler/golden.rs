@@ -11,7 +11,7 @@ use super::generators;
 use crate::support::{repository, test_schema, write};
 
 /// Between them they use each construct.
-const SCHEMAS: [&str; 3] = ["language", "kbengine", "bigworld"];
+const SCHEMAS: [&str; 4] = ["language", "native", "kbengine", "bigworld"];
 
 fn load(name: &str) -> Descriptor {
     let manifest = repository().join(format!("tests/golden/schemas/{name}/manifest.xml"));

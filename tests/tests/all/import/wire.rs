@@ -3,7 +3,8 @@
 use prost::Message;
 use protox::prost_reflect::{DescriptorPool, DynamicMessage};
 use xmldef_build::descriptor::index::{Shape, TypeIndex};
-use xmldef_build::descriptor::{Definition, Descriptor};
+use xmldef_build::descriptor::resolved::Model;
+use xmldef_build::descriptor::{Definition, Descriptor, Type};
 use xmldef_build::{Generator, ProtoGenerator};
 use xmldef_rt::dynamic::{DescriptorRegistry, XmldefBodyCodec};
 
@@ -99,13 +100,15 @@ fn importing_our_own_export_gives_the_same_wire() {
         let prefix = package.replace(['.', '-'], "_") + "_";
         assert_eq!(routes(&imported, ""), routes(&original, &prefix), "{package}");
 
+        let model = Model::new(&original);
         let before = codec(&original);
         let after = codec(&imported);
         for ty in original.types.iter().filter(|ty| matches!(ty.definition, Definition::Struct(_)))
         {
             let name = &ty.full_name;
             let old = before.message_type(name).unwrap();
-            let new = after.message_type(&format!("{prefix}{name}")).expect(name);
+            let exported = |name: String| after.message_type(&format!("{prefix}{name}"));
+            let new = exported_names(&model, ty).into_iter().find_map(exported).expect(name);
             let empty = old.default_message().encode_to_vec();
             assert_eq!(new.default_message().encode_to_vec(), empty, "{name}");
             let mut messages = Messages::new(&original, name, 1);
@@ -116,6 +119,20 @@ fn importing_our_own_export_gives_the_same_wire() {
             }
         }
     }
+}
+
+/// The names that `ty` may have in an export, where the heirs of a `.def` share a method's struct.
+fn exported_names(model: &Model<'_>, ty: &Type) -> Vec<String> {
+    let mut names = vec![ty.full_name.clone()];
+    if let Some(found) = model.method_struct(ty.type_id) {
+        names.push(found.original.full_name.clone());
+        if let Some(declarer) = &found.method.declared_in {
+            let side = found.method.side.as_str();
+            let suffix = if found.is_arguments() { "" } else { "_returns" };
+            names.push(format!("entities.{declarer}_{side}_{}{suffix}", found.method.name));
+        }
+    }
+    names
 }
 
 /// All that goes on the wire of each route. The names of types get `prefix`.
