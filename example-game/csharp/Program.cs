@@ -70,7 +70,7 @@ internal sealed class Program : XmldefHandlerBase, IMainThreadDispatcher
 
     private static void Greet(XmldefReplica entity)
     {
-        if (entity is Monster monster) monster.Combat.Client.OnHit += hit => Console.WriteLine($"a {monster.Kind} takes {hit.Arg0} damage");
+        if (entity is Monster monster) monster.Combat.Client.OnHit += hit => Console.WriteLine($"a {monster.Kind} takes {hit.Damage} damage");
         if (!(entity is Avatar avatar)) return;
         Console.WriteLine($"{avatar.Name} comes into view");
         avatar.Changed += property =>
@@ -87,11 +87,11 @@ internal sealed class Program : XmldefHandlerBase, IMainThreadDispatcher
             while (_waiting.TryDequeue(out Action? action)) action();
             if (!(client.Entities.Own is Avatar me)) continue;
             if (me.Level > (firstLevel ??= me.Level)) return;
-            Monster? prey = client.Entities.All.OfType<Monster>().Where(it => it.Combat.Hp > 0).OrderBy(it => it.Id).FirstOrDefault();
+            Monster? prey = client.Entities.All.OfType<Monster>().Where(monster => monster.Combat.Hp > 0).OrderBy(monster => monster.Id).FirstOrDefault();
             if (prey == null) continue;
             var there = new Vector3 { X = prey.Position.X, Z = prey.Position.Z };
             client.SendAvatarMove(new MoveRequest { Position = there, Mode = MoveMode.Run });
-            me.Combat.Cell.Attack((uint)prey.Id);
+            me.Combat.Cell.Attack(prey.Id);
         }
     }
 }

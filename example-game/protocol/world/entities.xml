@@ -1,4 +1,47 @@
-<root>
-  <Avatar hasClient="true"/>
-  <Monster hasClient="true"/>
-</root>
+<protocol name="world">
+  <struct name="Stack" keepUnknown="true" doc="Items of one kind in a bag.">
+    <field id="1" name="name" type="string"/>
+    <field id="2" name="count" type="uint16"/>
+  </struct>
+
+  <component name="Combat">
+    <property name="hp" type="uint16" side="cell" visible="all" default="30"/>
+    <property name="power" type="uint16" side="cell" visible="owner" persistent="true" default="10"/>
+
+    <method name="attack" side="cell" callers="owner">
+      <field id="1" name="target" type="entity[Monster]"/>
+    </method>
+    <method name="suffer" side="cell">
+      <field id="1" name="attacker" type="entity[Avatar]"/>
+      <field id="2" name="damage" type="uint16"/>
+    </method>
+    <method name="onHit" side="client">
+      <field id="1" name="damage" type="uint16"/>
+    </method>
+  </component>
+
+  <entity name="Avatar">
+    <volatile position="true" yaw="true"/>
+    <slot name="combat" type="Combat"/>
+    <property name="name" type="string" side="cell" visible="all" persistent="true" index="key"/>
+    <property name="level" type="uint16" side="cell" visible="all" persistent="true" default="1"/>
+    <property name="bag" type="list[Stack]" side="base" visible="owner" persistent="true"/>
+    <property name="gold" type="uint32" side="base" visible="owner" persistent="true"/>
+    <property name="goal" type="common.Vector3" side="cell"/>
+    <property name="speed" type="float" side="cell"/>
+
+    <method name="stow" side="base">
+      <field id="1" name="item" type="string"/>
+    </method>
+    <method name="onVictory" side="cell"/>
+  </entity>
+
+  <entity name="Monster">
+    <volatile position="true" yaw="true"/>
+    <slot name="combat" type="Combat"/>
+    <property name="kind" type="string" side="cell" visible="all"/>
+    <property name="treasure" type="string" side="cell"/>
+
+    <method name="loot" side="cell" callers="viewers" doc="Takes the treasure from its corpse."/>
+  </entity>
+</protocol>

@@ -81,9 +81,9 @@ fn act(bot: &Session) -> Outcome {
     })?;
     match prey.filter(|prey| distance(prey) < REACH) {
         Some(prey) if prey.combat.hp == 0 => prey.call(monster::cell::Loot {}),
-        Some(prey) => {
-            avatar.component(avatar::slots::COMBAT).call(combat::cell::Attack { arg0: prey.id().0 })
-        }
+        Some(prey) => avatar
+            .component(avatar::slots::COMBAT)
+            .call(combat::cell::Attack { target: prey.into() }),
         None => false,
     };
     Ok(())

@@ -10,7 +10,6 @@ use super::game::Game;
 use super::rules;
 use crate::protocol::common::Vector3;
 use crate::protocol::entities::avatar::{Avatar, Property};
-use crate::protocol::entities::types;
 use crate::protocol::handlers;
 use crate::protocol::inventory::{Bag, Item, Loot, OpenBag};
 use crate::protocol::login::{LoginError, LoginReply, LoginRequest};
@@ -54,10 +53,9 @@ impl handlers::login::Server for Game {
 impl handlers::movement::Server for Game {
     async fn avatar_move(&self, peer: Peer, MoveRequest { position, mode }: MoveRequest) {
         let state = &mut *self.state();
-        let Vector3 { x, y, z } = position;
         if let Some(mut avatar) = state.avatar_of(&peer).and_then(|avatar| state.world.cell(avatar))
         {
-            avatar.set_goal(types::Vector3 { x, y, z });
+            avatar.set_goal(position);
             avatar.set_speed(if mode == MoveMode::Run { 12.0 } else { 4.0 });
         }
     }
@@ -68,7 +66,7 @@ impl handlers::inventory::Server for Game {
         let state = self.state();
         let avatar = state.avatar_of(&peer).and_then(|avatar| state.world.get(avatar));
         let base = avatar.map(|avatar| avatar.base.clone()).unwrap_or_default();
-        let items = base.bag.into_iter().map(|types::Stack { name, count }| Item { name, count });
+        let items = base.bag.into_iter().map(|stack| Item { name: stack.name, count: stack.count });
         Ok(Bag { items: items.collect(), currencies: [("gold".into(), base.gold)].into() })
     }
 

@@ -1,11 +1,12 @@
 //! How avatars and monsters behave.
 
-use xmldef_rt::entity::{EntityId, Pose, SpaceId, World};
+use xmldef_rt::entity::{Pose, SpaceId, World};
 
+use crate::protocol::entities::SCHEMA;
 use crate::protocol::entities::avatar::{self, Avatar};
 use crate::protocol::entities::combat::{self, Combat};
 use crate::protocol::entities::monster::{self, Monster};
-use crate::protocol::entities::{SCHEMA, types};
+use crate::protocol::world::Stack;
 use crate::{REACH, TICK};
 
 pub const MEADOW: SpaceId = SpaceId(1);
@@ -80,7 +81,7 @@ pub fn stow(this: &mut avatar::Base<'_>, name: &str) {
     let bag = this.edit_bag();
     match bag.iter_mut().find(|stack| stack.name == name) {
         Some(stack) => stack.count = stack.count.saturating_add(1),
-        None => bag.push(types::Stack { name: name.into(), count: 1 }),
+        None => bag.push(Stack { name: name.into(), count: 1, ..Stack::default() }),
     }
     this.set_gold(this.gold.saturating_add(GOLD_IN_A_FIND));
 }
@@ -91,7 +92,7 @@ impl avatar::BaseBehaviour for Rules {
     }
 
     fn stow(&mut self, this: &mut avatar::Base<'_>, found: avatar::base::Stow) {
-        stow(this, &found.arg0);
+        stow(this, &found.item);
     }
 }
 
@@ -107,22 +108,22 @@ impl combat::CellBehaviour for Rules {
     fn attack(&mut self, this: &mut combat::Cell<'_>, attack: combat::cell::Attack) {
         let world = this.world();
         let is_in_reach = |monster: &Monster| monster.pose.distance_to(&this.pose()) <= REACH;
-        if let Some(target) = world.find::<Monster>(EntityId(attack.arg0))
+        if let Some(target) = world.find::<Monster>(attack.target)
             && world.get(target).is_some_and(is_in_reach)
+            && let Some(attacker) = world.find::<Avatar>(this.id())
         {
-            let blow = combat::cell::Suffer { arg0: this.id().0, arg1: this.power };
+            let blow = combat::cell::Suffer { attacker: attacker.into(), damage: this.power };
             world.cell_of(target.component(monster::slots::COMBAT)).call(blow);
         }
     }
 
     fn suffer(&mut self, this: &mut combat::Cell<'_>, blow: combat::cell::Suffer) {
-        let attacker = EntityId(blow.arg0);
-        let damage = blow.arg1.min(this.hp);
+        let damage = blow.damage.min(this.hp);
         if damage > 0 {
             this.set_hp(this.hp - damage);
-            this.all_clients().call(combat::client::OnHit { arg0: damage });
+            this.all_clients().call(combat::client::OnHit { damage });
             if this.hp == 0
-                && let Some(victor) = this.world().find::<Avatar>(attacker)
+                && let Some(victor) = this.world().find::<Avatar>(blow.attacker)
             {
                 this.world().cell_of(victor).call(avatar::cell::OnVictory {});
             }
@@ -141,7 +142,7 @@ impl monster::CellBehaviour for Rules {
                 .get(looter)
                 .is_some_and(|avatar| avatar.pose.distance_to(&this.pose()) <= REACH)
         {
-            world.base_of(looter).call(avatar::base::Stow { arg0: this.treasure.clone() });
+            world.base_of(looter).call(avatar::base::Stow { item: this.treasure.clone() });
             this.destroy();
         }
     }
