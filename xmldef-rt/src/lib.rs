@@ -30,6 +30,7 @@
 //! | `engine` | The encodings of KBEngine and BigWorld |
 //! | `entity` | Live entities: behaviour, spaces, replication and client replicas |
 //! | `node` | A whole game server: the world, its tick, its sessions and its database. It brings `sqlite` |
+//! | `prometheus` | A node's HTTP endpoint for metrics and health checks |
 //! | `sqlite`, `postgres`, `mysql` | Persistence in that database, in the module `store` |
 //! | `tls` | TLS for servers and clients, and to PostgreSQL and MySQL |
 //!

@@ -118,6 +118,9 @@ impl NodeBuilder {
             directory: core.sessions.directory.clone(),
             router: core.gateway.router(),
             servers: Default::default(),
+            pulse: core.monitor.pulse.clone(),
+            #[cfg(feature = "prometheus")]
+            handles: watch::Sender::new(()),
         });
         let awaited = FuturesUnordered::new();
         tokio::spawn(

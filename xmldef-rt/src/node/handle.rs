@@ -1,5 +1,6 @@
 //! The handle through which handlers reach the world.
 
+use std::any::type_name_of_val;
 use std::fmt;
 use std::sync::{Arc, Mutex};
 use std::time::Instant;
@@ -8,6 +9,7 @@ use tokio::sync::{mpsc, oneshot, watch};
 
 use super::core::{Core, Directory, Step};
 use super::error::{NodeError, Result};
+use super::health::{Health, Pulse};
 use super::job::{Boxed, Job, Outcome, Reply, Request, Target, Value};
 use super::rules::{key_target, row_key};
 use super::settings::NodeSettings;
@@ -43,6 +45,10 @@ pub(super) struct Shared {
     /// The gateway's.
     pub router: Router,
     pub servers: Mutex<Vec<Shutdown>>,
+    pub pulse: Pulse,
+    /// Closes when the last handle is dropped.
+    #[cfg(feature = "prometheus")]
+    pub handles: watch::Sender<()>,
 }
 
 impl Node {
@@ -56,7 +62,7 @@ impl Node {
         work: impl FnOnce(&mut World) -> std::result::Result<T, Error> + Send + 'static,
     ) -> std::result::Result<T, Error> {
         self.ask(|core, reply| {
-            _ = core.run_handler(|world| Ok(Outcome::of(work(world))), reply, true)
+            _ = core.run_handler(|world| Ok(Outcome::of(timed(world, work))), reply, true)
         })
         .await
     }
@@ -66,7 +72,8 @@ impl Node {
         &self,
         look: impl FnOnce(&World) -> T + Send + 'static,
     ) -> Result<T> {
-        self.turn(|world| Ok(look(world))).await
+        let name = type_name_of_val(&look);
+        self.turn(|world| Ok(world.timed(name, |world| look(world)))).await
     }
 
     /// Runs `work` on the entity that `peer` has, which must be an `E`. Its time is charged to the peer.
@@ -79,7 +86,8 @@ impl Node {
         peer: &Peer,
         work: impl FnOnce(&mut World, Ref<E>) -> std::result::Result<T, Error> + Send + 'static,
     ) -> std::result::Result<T, Error> {
-        self.ask(own_turn(peer, |world, entity| Outcome::of(work(world, entity)), true)).await
+        let turn = |world: &mut World, entity| Outcome::of(timed_on(world, entity, work));
+        self.ask(own_turn(peer, turn, true)).await
     }
 
     /// Runs `work` as [`with_entity`](Self::with_entity) does, for a `send`, which has nobody to answer.
@@ -91,7 +99,7 @@ impl Node {
         work: impl FnOnce(&mut World, Ref<E>) + Send + 'static,
     ) {
         let turn = |world: &mut World, entity| {
-            work(world, entity);
+            timed_on(world, entity, work);
             Outcome::of(Result::Ok(()))
         };
         let _: Result = self.ask(own_turn(peer, turn, false)).await;
@@ -145,7 +153,7 @@ impl Node {
         work: impl FnOnce(&mut World) -> std::result::Result<T, Error> + Send + 'static,
     ) -> std::result::Result<T, Error> {
         self.ask(move |core, reply| {
-            let job = Job::Handler(Box::new(|world, _| Outcome::of(work(world))), reply);
+            let job = Job::Handler(Box::new(|world, _| Outcome::of(timed(world, work))), reply);
             core.request(core.world.unique_request(entity, &value, job));
         })
         .await
@@ -169,6 +177,11 @@ impl Node {
         self.shared.directory.connected_peers()
     }
 
+    /// Whether the game runs. This answers at once, even while a rule holds the node up.
+    pub fn health(&self) -> Health {
+        self.shared.pulse.health()
+    }
+
     /// Runs `step` on the node's task, and waits for the `Result` with which a closure answers it.
     pub(super) async fn ask<T: 'static, Error: From<NodeError> + 'static>(
         &self,
@@ -188,7 +201,20 @@ fn handler<E: Entity, T: Send + 'static, Error: Send + 'static>(
     work: impl FnOnce(&mut World, Ref<E>) -> std::result::Result<T, Error> + Send + 'static,
     reply: Reply,
 ) -> Job {
-    Job::Handler(Box::new(|world, id| Outcome::of(work(world, Ref::new(id, 0)))), reply)
+    Job::Handler(Box::new(|world, id| Outcome::of(timed_on(world, Ref::new(id, 0), work))), reply)
+}
+
+/// Runs a handler's closure under its own name, which the warning of a slow tick gives.
+fn timed<T>(world: &mut World, work: impl FnOnce(&mut World) -> T) -> T {
+    world.timed(type_name_of_val(&work), work)
+}
+
+fn timed_on<E, T>(
+    world: &mut World,
+    entity: Ref<E>,
+    work: impl FnOnce(&mut World, Ref<E>) -> T,
+) -> T {
+    world.timed(type_name_of_val(&work), |world| work(world, entity))
 }
 
 /// The step that runs `work` on the entity of `peer`, at that peer's cost.

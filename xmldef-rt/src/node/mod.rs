@@ -30,7 +30,10 @@
 //! ```
 
 // Each of these imports only those before it.
+mod busy;
 mod error;
+mod health;
+mod measures;
 mod settings;
 
 mod job;
@@ -48,6 +51,8 @@ mod handle;
 
 mod builder;
 mod login;
+#[cfg(feature = "prometheus")]
+mod prometheus;
 mod serving;
 
 mod testing;
@@ -55,6 +60,7 @@ mod testing;
 pub use builder::NodeBuilder;
 pub use error::{NodeError, NodeErrorKind, Result};
 pub use handle::Node;
+pub use health::Health;
 pub use rules::RowHandle;
 pub use settings::NodeSettings;
 pub use testing::{TestClient, TestNode};

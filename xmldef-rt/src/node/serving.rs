@@ -10,6 +10,7 @@ use tokio::net::TcpListener;
 
 use super::error::{NodeError, Result};
 use super::handle::Node;
+use super::health::Health;
 use super::task::Control;
 use crate::connection::Contract;
 use crate::tokio::remote::{Link, Remote};
@@ -35,7 +36,7 @@ impl Node {
             let token = token.to_vec();
             node.inputs.send(Box::new(move |core| core.resume(&peer, &token))).is_ok()
         });
-        self.adopt(&server);
+        self.adopt(&server, "clients");
         Ok(server)
     }
 
@@ -57,7 +58,7 @@ impl Node {
                 "a listener for servers needs a secret: give the server one with `Server::secret`";
             return Err(NodeError::faulty(fault));
         }
-        self.adopt(server);
+        self.adopt(server, "servers");
         bind(server, address).await
     }
 
@@ -82,6 +83,7 @@ impl Node {
 
     /// Ends the connections, puts every stored entity away and waits for the last checkpoint.
     pub async fn stop(&self) -> Result {
+        self.shared.pulse.set(Health::Stopping);
         self.shut_servers_down().await;
         let _ = self.shared.controls.send(Control::Stop);
         self.stopped().await
@@ -101,8 +103,13 @@ impl Node {
         join_all(servers.into_iter().map(|shut_down| shut_down())).await;
     }
 
-    /// Has `server` shut down when the node stops.
-    fn adopt<End: Remote>(&self, server: &Server<End>) {
+    /// Has `server` shut down when the node stops, and its metrics labelled with `listener`.
+    fn adopt<End: Remote>(&self, server: &Server<End>, listener: &'static str) {
+        let counters = server.counters();
+        let _ = self
+            .shared
+            .inputs
+            .send(Box::new(move |core| core.monitor.watch_server(listener, counters)));
         let server = server.clone();
         let grace = self.shared.settings.grace;
         let mut servers = self.shared.servers.lock().unwrap_or_else(PoisonError::into_inner);

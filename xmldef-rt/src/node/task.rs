@@ -47,7 +47,8 @@ pub(super) struct Task {
 
 impl Task {
     pub async fn run(mut self) {
-        let outcome = self.play().await;
+        let busy = self.core.monitor.busy.clone();
+        let outcome = busy.measure(self.play()).await;
         self.core.end_all_sessions();
         self.core.gateway.send(&mut self.core.world);
         let Self { core, ending, awaited, .. } = self;
@@ -94,7 +95,10 @@ impl Task {
 
     fn read_clock(&mut self) {
         match self.clock {
-            Clock::Real { start } => self.core.advance(start.elapsed(), SystemTime::now()),
+            Clock::Real { start } => {
+                self.core.monitor.pulse.expect_tick(self.core.settings.tick);
+                self.core.advance(start.elapsed(), SystemTime::now());
+            }
             Clock::Manual { now, start } => self.core.advance(now, start + now),
         }
     }
@@ -104,6 +108,7 @@ impl Task {
         // Ticks that overrun follow one another with no gap, and must not shut the handlers out.
         self.run_waiting_inputs();
         self.core.tick();
+        self.core.report_tick();
         tokio::task::yield_now().await;
     }
 

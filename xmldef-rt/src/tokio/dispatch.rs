@@ -134,6 +134,7 @@ impl<End: Remote> Dispatcher<End> {
     ) -> Instant {
         let connection::Request { id, route_id, kind, body } = request;
         let endpoint = &self.endpoint;
+        endpoint.counters.start_request();
         let items = (kind == Kind::Stream).then(|| RawItems { endpoint: endpoint.clone(), id });
         let len = body.len();
         let request = Request { peer: Peer::new(endpoint.clone()), body, items, limits };

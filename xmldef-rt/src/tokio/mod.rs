@@ -61,6 +61,8 @@ pub(crate) use router::{Outcome, Request, Started};
 pub use router::{Router, RouterError};
 pub use server::Server;
 pub use stats::Stats;
+#[cfg(feature = "node")]
+pub(crate) use stats::{Counters, Traffic};
 #[cfg(feature = "lua")]
 pub(crate) use stream::RawItems;
 pub use stream::{ItemSender, Items};

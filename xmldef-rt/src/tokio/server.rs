@@ -164,6 +164,11 @@ impl<End: Remote> Server<End> {
         self.counters.read()
     }
 
+    #[cfg(feature = "node")]
+    pub(crate) fn counters(&self) -> Counters {
+        self.counters.clone()
+    }
+
     /// How many bytes its peers hold now of [`Settings::max_server_memory`].
     pub fn memory(&self) -> usize {
         self.memory.total()

@@ -54,6 +54,7 @@ impl<T: Transport> Socket<T> {
         else {
             return false;
         };
+        endpoint.counters.receive(buffer.filled().len());
         let session = &mut endpoint.lock().session;
         match (result, buffer.filled()) {
             (Err(error), _) => session.lose(&error.to_string()),
@@ -107,6 +108,7 @@ impl<T: Transport> Socket<T> {
         let is_awaited = state.session.first_waiting().is_some() || !state.session.wants_input();
         state.session.take_some_output(&mut self.writing, WRITE_BYTES);
         drop(state);
+        endpoint.counters.send(self.writing.len());
         endpoint.changed.notify_waiters();
         is_awaited
     }

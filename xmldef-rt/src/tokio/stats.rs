@@ -1,6 +1,6 @@
-//! Counts of what went wrong without anyone being there to be told.
+//! Counts of traffic, and of what went wrong without anyone being there to be told.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use crate::connection::Code;
@@ -29,13 +29,25 @@ pub struct Stats {
     pub throttled: u64,
 }
 
+/// What has gone through a server's connections. Bytes are those of frames, without TLS or WebSocket.
+#[cfg(feature = "node")]
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Traffic {
+    pub requests: u64,
+    pub received_bytes: u64,
+    pub sent_bytes: u64,
+}
+
 #[derive(Clone, Debug, Default)]
-pub(super) struct Counters(Arc<Shared>);
+pub(crate) struct Counters(Arc<Shared>);
 
 #[derive(Debug, Default)]
 struct Shared {
     stats: Mutex<Stats>,
     connections: AtomicUsize,
+    requests: AtomicU64,
+    received_bytes: AtomicU64,
+    sent_bytes: AtomicU64,
 }
 
 impl Counters {
@@ -55,6 +67,33 @@ impl Counters {
 
     pub fn remove_connection(&self) {
         self.0.connections.fetch_sub(1, Ordering::Relaxed);
+    }
+
+    pub fn start_request(&self) {
+        self.0.requests.fetch_add(1, Ordering::Relaxed);
+    }
+
+    pub fn receive(&self, bytes: usize) {
+        self.0.received_bytes.fetch_add(bytes as u64, Ordering::Relaxed);
+    }
+
+    pub fn send(&self, bytes: usize) {
+        self.0.sent_bytes.fetch_add(bytes as u64, Ordering::Relaxed);
+    }
+
+    #[cfg(feature = "node")]
+    pub fn traffic(&self) -> Traffic {
+        Traffic {
+            requests: self.0.requests.load(Ordering::Relaxed),
+            received_bytes: self.0.received_bytes.load(Ordering::Relaxed),
+            sent_bytes: self.0.sent_bytes.load(Ordering::Relaxed),
+        }
+    }
+
+    /// Whether both are those of one server, or of its clones.
+    #[cfg(feature = "node")]
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
     }
 
     pub fn turn_away(&self) {

@@ -1,3 +1,4 @@
 //! `Node`: checkpoints, checkout, sessions and serving.
 
 mod first_steps;
+mod operating;

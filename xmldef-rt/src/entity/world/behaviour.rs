@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use super::journal::Entry;
 use super::mailbox::Origin;
+use super::stopwatch::RuleId;
 use super::table::EntityIndex;
 use super::trigger_table::TriggerId;
 use super::turn::{Input, Undone};
@@ -371,7 +372,9 @@ impl World {
     ) {
         let context = Context { is_method: false, ..self.context };
         let run_hook = |world: &mut Self| {
-            let _ = world.lend(index, holder, side, context, |runner, world| {
+            let kind = world.table.get(index).kind;
+            let rule = RuleId::Hook { kind, holder, side, name: hook.name() };
+            let _ = world.lend(index, holder, side, rule, context, |runner, world| {
                 runner.hook(UntypedEntity::new(world, index, None), holder, hook);
             });
         };
@@ -414,9 +417,11 @@ impl World {
         // The hooks that the method puts off are its origin's doing too.
         let outer = self.context.origin.replace(origin);
         let context = Context { is_method: true, ..self.context };
-        let outcome = self.lend(index, method.holder, method.side, context, |runner, world| {
-            runner.call(UntypedEntity::new(world, index, caller), method, arguments)
-        });
+        let rule = RuleId::Method { kind: self.table.get(index).kind, method };
+        let outcome =
+            self.lend(index, method.holder, method.side, rule, context, |runner, world| {
+                runner.call(UntypedEntity::new(world, index, caller), method, arguments)
+            });
         if let Ok(Returned::Error(_)) = outcome {
             self.fail_turn(Undone::DeclaredError);
         }
@@ -430,6 +435,7 @@ impl World {
         index: EntityIndex,
         holder: Holder,
         side: usize,
+        rule: RuleId,
         context: Context,
         work: impl FnOnce(&mut dyn Runner, &mut Self) -> T,
     ) -> Result<T, NotRun> {
@@ -438,7 +444,9 @@ impl World {
         let mut runner = runners[side].take().ok_or(NotRun::NoBehaviour)?;
         live.running += 1;
         let context = Context { entity: Some(self.table.get(index).id), ..context };
+        let outer_rule = self.stopwatch.enter(rule);
         let result = self.run_game_code(context, |world| work(&mut *runner, world));
+        self.stopwatch.leave(outer_rule);
         let live = &mut self.behaviours.live[index];
         live.running -= 1;
         live.runners[holder][side] = Some(runner);
@@ -452,7 +460,9 @@ impl World {
         work: impl FnOnce(&mut Self) -> T,
     ) -> Option<T> {
         let outer = mem::replace(&mut self.context, context);
+        let outer_rule = self.stopwatch.enter_callback();
         let result = self.catch_panic(work);
+        self.stopwatch.leave(outer_rule);
         self.context = outer;
         if result.is_none() {
             self.fail_turn(Undone::Panicked);

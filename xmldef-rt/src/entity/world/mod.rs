@@ -39,6 +39,8 @@ mod outcome;
 mod part;
 mod rules;
 mod space_lifecycle;
+#[cfg_attr(not(feature = "node"), allow(dead_code))]
+mod stopwatch;
 mod stored_timers;
 mod ticking;
 mod time_of_day;
@@ -86,6 +88,9 @@ pub use space_lifecycle::SpaceError;
 pub(crate) use space_table::LastSpace;
 use space_table::SpaceTable;
 use spaces::{Location, Spaces};
+use stopwatch::Stopwatch;
+#[cfg(feature = "node")]
+pub(crate) use stopwatch::{RuleId, RuleUsage};
 pub use stored_timers::StoredTimer;
 use table::{EntityIndex, EntityTable};
 pub(crate) use tally::Tally;
@@ -131,6 +136,7 @@ pub struct World {
     pub(crate) directory: directory::Directory,
     pub(crate) tally: Tally,
     stats: Stats,
+    stopwatch: Stopwatch,
 }
 
 impl World {
@@ -169,6 +175,7 @@ impl World {
             directory: directory::Directory::new(model.clone()),
             tally,
             stats: Stats::default(),
+            stopwatch: Stopwatch::default(),
             model,
         }
     }
@@ -183,8 +190,10 @@ impl World {
         }
         self.check_last_edit();
         self.run_mailbox();
+        self.stopwatch.begin_batch();
         self.run_timers();
         self.run_tickers();
+        self.stopwatch.end_batch();
         self.run_triggers();
         self.end_tick();
     }

@@ -4,7 +4,7 @@
 //! outage takes no more memory than the entities that it touches.
 
 use std::mem;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::Core;
 use crate::entity::world::HeldAnswer;
@@ -45,6 +45,15 @@ impl Core {
     /// Whether the game stands still, so that no input may run.
     pub fn is_paused(&self) -> bool {
         self.checkpoints.is_in_outage || self.is_holding_inputs()
+    }
+
+    pub(super) fn is_in_outage(&self) -> bool {
+        self.checkpoints.is_in_outage
+    }
+
+    /// How old the world in the database is.
+    pub(super) fn checkpoint_lag(&self) -> Duration {
+        self.now.saturating_sub(self.checkpoints.durable_at)
     }
 
     /// Calls to rows could follow one another so closely that no checkpoint ever came between.
@@ -102,16 +111,21 @@ impl Core {
         }
         self.checkpoints.put_off_since = None;
         self.checkpoints.taken_at = self.now;
+        let start = Instant::now();
         let store = self.database.store();
         let Checkpoint { transaction, departures } =
             Registry::beside(&mut self.world, |registry, world| registry.checkpoint(world, store));
+        let in_flight = self.monitor.checkpoint_taken(start, transaction.row_count());
         let waiters = mem::take(&mut self.checkpoints.waiters);
         if transaction.row_count() == 0 {
             return self.land(departures, waiters);
         }
         self.checkpoints.is_in_flight = true;
         self.database.commit(transaction, |core, outcome| match outcome {
-            Ok(()) => core.land(departures, waiters),
+            Ok(()) => {
+                in_flight.landed();
+                core.land(departures, waiters);
+            }
             Err(error) => core.fail(&error),
         });
     }

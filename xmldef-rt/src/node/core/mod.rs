@@ -1,10 +1,11 @@
 //! The node's state, which one task owns: the world, its gateway, and all that waits for the database.
 //!
-//! Nothing here waits or reads a clock. [`task`](super::task) brings the events and the time.
+//! Nothing here waits, and only the metrics read a clock. [`task`](super::task) brings the events and the time.
 
 mod checkout;
 mod checkpoints;
 mod database;
+mod monitor;
 mod reservations;
 mod sessions;
 
@@ -21,6 +22,7 @@ use crate::store::Store;
 use checkout::Loads;
 use checkpoints::{Checkpoints, Waiter};
 pub(super) use database::Database;
+use monitor::Monitor;
 use reservations::Reservations;
 pub(super) use sessions::{Directory, Sessions};
 
@@ -41,6 +43,7 @@ pub(super) struct Core {
     /// What rules wait for, which the task runs.
     pub awaited: Vec<Boxed<Rule>>,
     pub sessions: Sessions,
+    pub monitor: Monitor,
     loads: Loads,
     reservations: Reservations,
     checkpoints: Checkpoints,
@@ -58,6 +61,7 @@ impl Core {
     pub fn new(mut world: World, store: Store, registry: Registry, settings: NodeSettings) -> Self {
         world.set_host(Box::new(registry));
         world.advance(Duration::ZERO);
+        world.start_stopwatch();
         Self {
             world,
             gateway: Gateway::new(),
@@ -65,6 +69,7 @@ impl Core {
             database: Database::new(store),
             awaited: Vec::new(),
             sessions: Sessions::default(),
+            monitor: Monitor::new(),
             loads: Loads::default(),
             reservations: Reservations::default(),
             checkpoints: Checkpoints::default(),

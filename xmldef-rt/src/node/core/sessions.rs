@@ -64,6 +64,10 @@ impl Directory {
 }
 
 impl Sessions {
+    pub(super) fn count(&self) -> usize {
+        self.all.len()
+    }
+
     /// Whether a session needs the live `entity` of `row`.
     pub(super) fn holds(&self, row: RowKey, entity: EntityId) -> bool {
         self.by_account.contains_key(&row) || self.by_entity.contains_key(&entity)
