@@ -1,4 +1,4 @@
-//! A small game: a server with Rust and Lua handlers, live entities and a database, and its clients.
+//! A small game: a server that is a schema and its rules, and its clients.
 
 mod client;
 mod server;
@@ -8,19 +8,16 @@ mod protocol {
 }
 
 use std::process::ExitCode;
-use std::time::Duration;
 
 use clap::{Parser, Subcommand};
 use tracing_subscriber::filter::LevelFilter;
 
 use client::{bots, watch};
-use server::Running;
 
 type Outcome<T = ()> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
 const PASSWORD: &str = "open sesame";
 const ADDRESS: &str = "127.0.0.1:7777";
-const TICK: Duration = Duration::from_millis(50);
 
 /// How near one must be to strike or to loot.
 const REACH: f32 = 3.0;
@@ -42,15 +39,18 @@ enum Command {
         #[arg(long, default_value = ADDRESS)]
         address: String,
     },
-    /// Play on a running server
+    /// Play on a running server, as the accounts bot1, bot2, …
     Bots {
         #[arg(long, default_value = ADDRESS)]
         address: String,
-        #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u16).range(1..=500))]
+        #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u16).range(1..=5000))]
         count: u16,
         /// How many monsters each bot loots before it leaves
         #[arg(long, default_value_t = 10)]
         hunts: u32,
+        /// Do not hunt, but have each bot complete this many trades
+        #[arg(long, conflicts_with = "hunts")]
+        trades: Option<u64>,
     },
     /// Join a running server, and draw what is in view until Ctrl-C
     Watch {
@@ -68,41 +68,27 @@ async fn main() -> ExitCode {
     let Args { command, database } = Args::parse();
     let outcome = match command {
         None => demo(&database).await,
-        Some(Command::Serve { address }) => serve(&address, &database).await,
-        Some(Command::Bots { address, count, hunts }) => bots::play(&address, count, hunts).await,
+        Some(Command::Serve { address }) => server::serve(&address, &database).await,
+        Some(Command::Bots { address, count, hunts, trades }) => match trades {
+            Some(trades) => bots::play(&address, count, trades, 0).await,
+            None => bots::play(&address, count, 0, hunts).await,
+        },
         Some(Command::Watch { address, frames }) => watch::run(&address, frames).await,
     };
-    outcome
-        .inspect_err(|error| eprintln!("error: {error}"))
-        .map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+    if let Err(error) = outcome {
+        eprintln!("error: {error}");
+        return ExitCode::FAILURE;
+    }
+    ExitCode::SUCCESS
 }
 
 async fn demo(database: &str) -> Outcome {
-    let server = Running::start("127.0.0.1:0", database).await?;
-    bots::play(&server.address, 3, 1).await?;
-    println!("the server's guards stopped {} invalid message(s)", server.stop().await?.invalid);
+    let node = server::game().start(database).await?;
+    let server = server::routes(&node)?;
+    let address = node.listen(&server, "127.0.0.1:0").await?;
+    bots::play(&address.to_string(), 3, 1, 1).await?;
+    node.stop().await?;
+    println!("the server's guards stopped {} invalid message(s)", server.stats().invalid);
     println!("the bots are saved, so another run goes on from here");
     Ok(())
-}
-
-async fn serve(address: &str, database: &str) -> Outcome {
-    let server = Running::start(address, database).await?;
-    println!("any account may log in, with the password \"{PASSWORD}\"");
-    tokio::select! {
-        outcome = tokio::signal::ctrl_c() => outcome?,
-        outcome = termination() => outcome?,
-    }
-    server.stop().await.map(drop)
-}
-
-/// How a service manager asks a server to stop.
-async fn termination() -> std::io::Result<()> {
-    #[cfg(unix)]
-    {
-        use tokio::signal::unix::{SignalKind, signal};
-        signal(SignalKind::terminate())?.recv().await;
-        Ok(())
-    }
-    #[cfg(not(unix))]
-    std::future::pending().await
 }

@@ -12,7 +12,7 @@
       <field id="1" name="target" type="entity[Monster]"/>
     </method>
     <method name="suffer" side="cell">
-      <field id="1" name="attacker" type="entity[Avatar]"/>
+      <field id="1" name="attacker" type="entity[Avatar]" doc="Nothing, if a monster bites."/>
       <field id="2" name="damage" type="uint16"/>
     </method>
     <method name="onHit" side="client">
@@ -26,13 +26,28 @@
     <property name="name" type="string" side="cell" visible="all" persistent="true" index="key"/>
     <property name="level" type="uint16" side="cell" visible="all" persistent="true" default="1"/>
     <property name="bag" type="list[Stack]" side="base" visible="owner" persistent="true"/>
-    <property name="gold" type="uint32" side="base" visible="owner" persistent="true"/>
+    <property name="gold" type="uint32" side="base" visible="owner" persistent="true" index="plain"/>
+    <property name="trades" type="uint32" side="base" visible="owner" persistent="true" doc="How many offers it has accepted."/>
+    <property name="offers" type="list[trade.Offer]" side="base" visible="owner" doc="The latest from each player."/>
+    <property name="doorstep" type="common.Vector3" side="cell" optional="true" persistent="true"
+              doc="While it is in a dungeon, where it stood in the meadow."/>
     <property name="goal" type="common.Vector3" side="cell"/>
     <property name="speed" type="float" side="cell"/>
 
     <method name="stow" side="base">
       <field id="1" name="item" type="string"/>
     </method>
+    <method name="offer" side="base" callers="owner" response="trade.Offered" error="trade.TradeError"
+            doc="Shows a player an offer. It moves nothing.">
+      <field id="1" name="partner" type="entity[Avatar]"/>
+      <field id="2" name="gives" type="trade.Goods"/>
+      <field id="3" name="wants" type="trade.Goods"/>
+    </method>
+    <method name="accept" side="base" callers="owner" request="trade.Offer" response="trade.Receipt" error="trade.TradeError"
+            doc="Makes the trade. The answer comes once that is in the database."/>
+
+    <method name="enterDungeon" side="cell" callers="owner" perSecond="1"/>
+    <method name="goHome" side="cell" callers="owner" doc="Leaves the dungeon, and heals."/>
     <method name="onVictory" side="cell"/>
   </entity>
 
@@ -43,5 +58,12 @@
     <property name="treasure" type="string" side="cell"/>
 
     <method name="loot" side="cell" callers="viewers" doc="Takes the treasure from its corpse."/>
+    <method name="bite" side="cell">
+      <field id="1" name="prey" type="entity[Avatar]"/>
+    </method>
+  </entity>
+
+  <entity name="Lair" doc="Keeps the meadow stocked with monsters. No client sees it.">
+    <method name="breed" side="cell"/>
   </entity>
 </protocol>

@@ -1,30 +1,30 @@
-//! Clients that log in, chat, walk, fight and loot.
+//! Clients that log in, trade, chat, hunt and leave.
 
+use futures_util::future::try_join_all;
 use xmldef_rt::tokio::Router;
 
-use super::Session;
+use super::{Session, hunting, trading};
+use crate::Outcome;
 use crate::protocol::chat::{Say, say::Content};
-use crate::protocol::common::Vector3;
-use crate::protocol::entities::monster::{self, Monster};
-use crate::protocol::entities::{avatar, combat};
-use crate::protocol::inventory::Loot;
-use crate::protocol::movement::{MoveMode, MoveRequest};
+use crate::protocol::entities::avatar;
+use crate::protocol::leaderboard::Top;
 use crate::protocol::routes;
-use crate::{Outcome, REACH};
 
-pub async fn play(address: &str, count: u16, hunts: u32) -> Outcome {
-    let mut bots = Vec::new();
-    for number in 1..=count {
-        bots.push(arrive(address, number).await?);
+/// Has each of `count` bots complete `trades` trades, and then loot `hunts` monsters.
+pub async fn play(address: &str, count: u16, trades: u64, hunts: u32) -> Outcome {
+    let mut bots = try_join_all((1..=count).map(|number| arrive(address, number))).await?;
+    trading::trade(&mut bots, trades).await?;
+    if hunts > 0 {
+        chat(&bots[bots.len() - 1])?;
+        // Every third bot starts in a dungeon.
+        let hunters = bots.into_iter().zip([false, false, true].into_iter().cycle());
+        bots = try_join_all(hunters.map(|(bot, delves)| hunting::hunt(bot, hunts, delves))).await?;
     }
-    // The second breaks the schema's `minLength`, so no handler ever sees it, and the bot is told.
-    for text in ["well met, any dragon here?", ""] {
-        let say = Say { content: Some(Content::Text(text.into())) };
-        bots[bots.len() - 1].server.send::<routes::ChatSay>(&say)?;
+    let leaderboard = bots[0].server.call::<routes::LeaderboardRichest>(&Top { count: 3 }).await?;
+    for (index, place) in leaderboard.places.iter().enumerate() {
+        println!("number {} is {}, with {} gold", index + 1, place.name.escape_debug(), place.gold);
     }
-    for hunting in Vec::from_iter(bots.into_iter().map(|bot| tokio::spawn(hunt(bot, hunts)))) {
-        println!("{}", hunting.await??);
-    }
+    try_join_all(bots.into_iter().map(leave)).await?;
     Ok(())
 }
 
@@ -45,47 +45,20 @@ async fn arrive(address: &str, number: u16) -> Outcome<Session> {
     Ok(bot)
 }
 
-/// Returns what to say of the bot.
-async fn hunt(mut bot: Session, hunts: u32) -> Outcome<String> {
-    let finds = |bot: &Session| {
-        bot.avatar()
-            .map(|avatar| avatar.bag.iter().map(|stack| u32::from(stack.count)).sum::<u32>())
-    };
-    // One find is in a chest, and each other on a monster.
-    let wanted = finds(&bot)?.saturating_add(hunts).saturating_add(1);
-    let mut chests = bot.server.stream::<routes::BagLoot>(&Loot { chests: 1 });
-    while chests.next().await?.is_some() {}
-    while finds(&bot)? < wanted {
-        act(&bot)?;
-        bot.frame().await?;
+fn chat(bot: &Session) -> Outcome {
+    // The second breaks the schema's `minLength`, so no handler ever sees it, and the bot is told.
+    for text in ["well met, any dragon here?", ""] {
+        bot.server.send::<routes::ChatSay>(&Say { content: Some(Content::Text(text.into())) })?;
     }
-    // What it has begun is finished before it tells what it has.
-    for _ in 0..4 {
-        bot.frame().await?;
-    }
-    bot.server.disconnect("done playing");
-    bot.server.closed().await;
-    let avatar = bot.avatar()?;
-    Ok(format!("{} leaves {}", avatar.name, describe(&avatar)))
+    Ok(())
 }
 
-fn act(bot: &Session) -> Outcome {
-    let avatar = bot.avatar()?;
-    let distance = |monster: &monster::Client<'_>| monster.pose().distance_to(&avatar.pose());
-    let monsters = bot.replicas.all::<Monster>();
-    let prey = monsters.min_by(|a, b| distance(a).total_cmp(&distance(b)));
-    let [x, y, z] = prey.as_ref().map_or([0.0; 3], |prey| prey.pose().position);
-    bot.server.send::<routes::AvatarMove>(&MoveRequest {
-        position: Vector3 { x, y, z },
-        mode: MoveMode::Run,
-    })?;
-    match prey.filter(|prey| distance(prey) < REACH) {
-        Some(prey) if prey.combat.hp == 0 => prey.call(monster::cell::Loot {}),
-        Some(prey) => avatar
-            .component(avatar::slots::COMBAT)
-            .call(combat::cell::Attack { target: prey.into() }),
-        None => false,
-    };
+async fn leave(mut bot: Session) -> Outcome {
+    bot.catch_up().await?;
+    let farewell = format!("{} leaves {}", bot.avatar()?.name, describe(&bot.avatar()?));
+    bot.server.disconnect("done playing");
+    bot.server.closed().await;
+    println!("{farewell}");
     Ok(())
 }
 

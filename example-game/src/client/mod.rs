@@ -1,7 +1,12 @@
 //! What the bots and the watcher share: a connection, and the replicas that it keeps up to date.
 
 pub mod bots;
+mod hunting;
+mod trading;
 pub mod watch;
+
+use std::pin::pin;
+use std::time::Duration;
 
 use xmldef_rt::connection::Failure;
 use xmldef_rt::entity::{RefusalReason, Replicas, Uplink};
@@ -9,9 +14,12 @@ use xmldef_rt::tokio::{Client, Peer, Router, remote};
 
 use crate::protocol::entities::SCHEMA;
 use crate::protocol::entities::avatar::{self, Avatar};
+use crate::protocol::inventory::OpenBag;
 use crate::protocol::login::{LoginError, LoginRequest};
 use crate::protocol::{handlers, routes};
-use crate::{Outcome, PASSWORD, TICK};
+use crate::{Outcome, PASSWORD};
+
+const FRAME: Duration = Duration::from_millis(50);
 
 struct Session {
     server: Peer<remote::Server>,
@@ -44,15 +52,13 @@ impl Session {
         }
     }
 
-    /// Logs in, and waits for the avatar.
+    /// Logs in, and gets the avatar.
     async fn enter(&mut self, account: &str) -> Outcome {
         if let Some(error) = self.try_password(account, PASSWORD).await? {
             return Err(format!("{account} cannot log in: {error:?}").into());
         }
-        while self.avatar().is_err() {
-            self.frame().await?;
-        }
-        Ok(())
+        // A reply comes after the changes that were made before it.
+        self.exchange()
     }
 
     fn avatar(&self) -> Outcome<avatar::Client<'_>> {
@@ -60,10 +66,33 @@ impl Session {
     }
 
     async fn frame(&mut self) -> Outcome {
-        tokio::time::sleep(TICK).await;
-        if !self.server.is_connected() {
-            return Err(self.server.closed().await.into());
+        self.until(tokio::time::sleep(FRAME)).await
+    }
+
+    /// Waits until the replicas show the effect of all that this client has sent.
+    async fn catch_up(&mut self) -> Outcome {
+        self.exchange()?;
+        // Any call would do: it runs after the earlier ones, and its reply follows their changes.
+        self.server.call::<routes::BagOpen>(&OpenBag::default()).await?;
+        self.exchange()
+    }
+
+    /// Keeps the replicas up to date until `future` ends.
+    async fn until<T>(&mut self, future: impl Future<Output = T>) -> Outcome<T> {
+        let mut future = pin!(future);
+        loop {
+            self.exchange()?;
+            tokio::select! {
+                biased;
+                output = &mut future => return Ok(output),
+                () = self.uplink.arrival() => {}
+                reason = self.server.closed() => return Err(reason.into()),
+            }
         }
+    }
+
+    /// Sends the calls that wait, and applies the updates that have come.
+    fn exchange(&mut self) -> Outcome {
         Ok(self.uplink.exchange(&mut self.replicas, &self.server)?)
     }
 }

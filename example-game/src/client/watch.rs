@@ -51,10 +51,9 @@ fn picture(session: &Session) -> Outcome<String> {
     let mut others = Vec::new();
     for avatar in session.replicas.all::<Avatar>() {
         mark(avatar.pose(), if avatar.is_own() { 'W' } else { '@' });
-        others.extend(
-            (!avatar.is_own())
-                .then(|| format!("{} (level {})", avatar.name.escape_debug(), avatar.level)),
-        );
+        if !avatar.is_own() {
+            others.push(format!("{} (level {})", avatar.name.escape_debug(), avatar.level));
+        }
     }
     others.truncate(4);
     let rows = map.iter().map(|row| String::from_iter(row) + "\n");

@@ -1,82 +1,48 @@
-//! Wires the Rust handlers, the Lua handlers and the world behind one socket.
+//! Puts the rules on a node, which has the tick, the sessions and the database.
 
-mod game;
 mod handlers;
 mod rules;
+#[cfg(test)]
+mod tests;
 
 use std::sync::Arc;
-use std::time::Duration;
 
-use tokio::net::TcpListener;
 use xmldef_rt::connection::Policy;
 use xmldef_rt::dynamic::DescriptorRegistry;
 use xmldef_rt::lua::{LuaHost, Script};
-use xmldef_rt::store::Store;
-use xmldef_rt::tokio::{Server, Stats};
+use xmldef_rt::node::{Node, NodeBuilder};
+use xmldef_rt::tokio::Server;
 
 use crate::protocol::{self, DESCRIPTOR};
-use crate::{Outcome, TICK};
-use game::Game;
+use crate::{Outcome, PASSWORD};
+use handlers::Handlers;
 
-const GRACE: Duration = Duration::from_secs(3);
-
-pub struct Running {
-    pub address: String,
-    server: Server,
-    game: Arc<Game>,
+/// Runs the game until Ctrl-C or SIGTERM, and then saves it.
+pub async fn serve(address: &str, database: &str) -> Outcome {
+    let node = game().start(database).await?;
+    let address = node.listen(&routes(&node)?, address).await?;
+    let running = node.run();
+    println!("serving on {address}\nany account may log in, with the password \"{PASSWORD}\"");
+    Ok(running.await?)
 }
 
-impl Running {
-    pub async fn start(address: &str, database: &str) -> Outcome<Self> {
-        let store = Store::open(database, DESCRIPTOR).await;
-        let game = Arc::new(Game::new(
-            store.map_err(|error| format!("cannot open the database: {error}"))?,
-        ));
-        let server = server(&game)?;
-        let listener = TcpListener::bind(address).await;
-        let listener = listener.map_err(|error| format!("cannot listen on {address}: {error}"))?;
-        let address = listener.local_addr()?.to_string();
-        tokio::spawn(server.serve_tcp(listener));
-
-        tokio::spawn(run(game.clone()));
-        println!("serving on {address}");
-        Ok(Self { address, server, game })
-    }
-
-    pub async fn stop(self) -> Outcome<Stats> {
-        self.server.shutdown(GRACE).await;
-        self.game.state().tick();
-        self.game.state().save();
-        self.game.store.flush().await?;
-        Ok(self.server.stats())
-    }
+pub fn game() -> NodeBuilder {
+    Node::builder(rules::world(), DESCRIPTOR).on_start(rules::open_meadow).place(rules::send_home)
 }
 
-/// The game loop. Between ticks it runs each call as it arrives, so the route behind one need not wait.
-async fn run(game: Arc<Game>) {
-    let mut ticks = tokio::time::interval(TICK);
-    loop {
-        let arrival = game.state().gateway.arrival();
-        tokio::select! {
-            _ = ticks.tick() => game.state().tick(),
-            () = arrival => game.state().receive(),
-        }
-    }
-}
-
-fn server(game: &Arc<Game>) -> Outcome<Server> {
-    let rust = protocol::handlers::login::server(game.clone())
-        .merge(protocol::handlers::movement::server(game.clone()))
-        .merge(protocol::handlers::inventory::server(game.clone()))
-        .merge(game.state().gateway.router());
+/// The Rust handlers and the Lua ones, as one server.
+pub fn routes(node: &Node) -> Outcome<Server> {
+    let handlers = Arc::new(Handlers { node: node.clone() });
+    let rust = protocol::handlers::login::server(handlers.clone())
+        .merge(protocol::handlers::movement::server(handlers.clone()))
+        .merge(protocol::handlers::inventory::server(handlers.clone()))
+        .merge(protocol::handlers::leaderboard::server(handlers.clone()));
 
     let host = LuaHost::new(&DescriptorRegistry::from_bytes(DESCRIPTOR)?)?;
-    let shared = game.clone();
-    let players = host.lua().create_function(move |_, ()| Ok(shared.state().peers()))?;
+    let players = host.lua().create_function(move |_, ()| Ok(handlers.node.peers()))?;
     host.lua().globals().set("players", players)?;
     let chat = Script::text("chat.lua", include_str!("../../scripts/chat.lua"));
 
-    let router = host.start(&chat, rust)?.router();
-    Ok(Server::for_clients(protocol::handlers::contract(), router)?
-        .policy(Policy::default().share_descriptor()))
+    let server = node.server(protocol::handlers::contract(), host.start(&chat, rust)?.router())?;
+    Ok(server.policy(Policy::default().share_descriptor()))
 }

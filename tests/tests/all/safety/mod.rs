@@ -48,7 +48,7 @@ impl Log {
     }
 }
 
-/// A server with a world behind a lock, as the example game has.
+/// A server with a world behind a lock.
 pub struct Plaza {
     pub server: Server,
     game: Arc<Game>,

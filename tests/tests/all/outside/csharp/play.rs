@@ -155,7 +155,7 @@ fn the_example_client_plays_the_example_game() {
         "gets WrongPassword",
         "sharp says: is that a ******?",
         "found 1 bread",
-        "10 gold",
+        "holds 110 gold",
         "takes 10 damage",
         "sharp reaches level 2",
     ] {

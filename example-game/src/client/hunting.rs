@@ -1,0 +1,60 @@
+//! A bot that walks, fights and loots.
+
+use super::Session;
+use crate::protocol::common::Vector3;
+use crate::protocol::entities::monster::{self, Monster};
+use crate::protocol::entities::{avatar, combat};
+use crate::protocol::inventory::Loot;
+use crate::protocol::movement::{MoveMode, MoveRequest};
+use crate::protocol::routes;
+use crate::{Outcome, REACH};
+
+/// Opens a chest and loots `hunts` monsters, first those of a dungeon if the bot `delves`.
+pub async fn hunt(mut bot: Session, hunts: u32, delves: bool) -> Outcome<Session> {
+    let mut chests = bot.server.stream::<routes::BagLoot>(&Loot { chests: 1 });
+    while chests.next().await?.is_some() {}
+    if delves {
+        bot.avatar()?.call(avatar::cell::EnterDungeon {});
+    }
+    bot.catch_up().await?;
+    if let Some(space) = bot.replicas.space() {
+        println!("{} hunts in the {}", bot.avatar()?.name, space.name());
+    }
+
+    let wanted = items(&bot)?.saturating_add(hunts);
+    while items(&bot)? < wanted {
+        act(&bot)?;
+        bot.frame().await?;
+    }
+    bot.avatar()?.call(avatar::cell::GoHome {});
+    bot.catch_up().await?;
+    Ok(bot)
+}
+
+fn items(bot: &Session) -> Outcome<u32> {
+    Ok(bot.avatar()?.bag.iter().map(|stack| u32::from(stack.count)).sum())
+}
+
+fn act(bot: &Session) -> Outcome {
+    let avatar = bot.avatar()?;
+    let distance = |monster: &monster::Client<'_>| monster.pose().distance_to(&avatar.pose());
+    let monsters = bot.replicas.all::<Monster>();
+    let Some(prey) = monsters.min_by(|a, b| distance(a).total_cmp(&distance(b))) else {
+        // The dungeon is cleared, or the bot is far out in the meadow.
+        avatar.call(avatar::cell::GoHome {});
+        return run_to(bot, [0.0; 3]);
+    };
+    if distance(&prey) >= REACH {
+        run_to(bot, prey.pose().position)?;
+    } else if prey.combat.hp > 0 {
+        avatar.component(avatar::slots::COMBAT).call(combat::cell::Attack { target: prey.into() });
+    } else {
+        prey.call(monster::cell::Loot {});
+    }
+    Ok(())
+}
+
+fn run_to(bot: &Session, [x, y, z]: [f32; 3]) -> Outcome {
+    let run = MoveRequest { position: Vector3 { x, y, z }, mode: MoveMode::Run };
+    Ok(bot.server.send::<routes::AvatarMove>(&run)?)
+}
