@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 use std::fmt;
-use std::mem;
 use std::sync::Arc;
 
 use super::journal::Entry;
@@ -297,7 +296,7 @@ impl World {
         if self.turn.is_open {
             return Vec::new();
         }
-        Vec::from_iter(mem::take(&mut self.space_table.displaced))
+        Vec::from_iter(std::mem::take(&mut self.space_table.displaced))
     }
 }
 
