@@ -167,7 +167,8 @@ fn find_at_stake(
 
 fn is_at_stake(json: &Value, column: &Column, values: &StoredValues) -> bool {
     if let Some((number, name)) = &values.item {
-        return *json == **name || *json == *number || *json == number.to_string();
+        let digits = number.to_string();
+        return *json == **name || *json == *number || *json == digits;
     }
     let Some(narrowing) = &values.narrowing else {
         return !(json.is_null() && values.path.is_empty() && column.ty.is_optional());

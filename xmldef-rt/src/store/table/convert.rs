@@ -115,7 +115,8 @@ impl<'a> Converter<'a> {
             // As on the wire, a plain field that is zero sets no oneof.
             let is_left_out =
                 key.oneof.is_some() && !source.ty.is_optional() && is_zero(&value, key);
-            if !is_left_out && !(value.is_null() && key.ty.is_optional()) {
+            let is_unset = value.is_null() && key.ty.is_optional();
+            if !is_left_out && !is_unset {
                 converted.insert(key.name.clone(), value);
             }
         }
