@@ -31,6 +31,7 @@
 //! | `entity` | Live entities: behaviour, spaces, replication and client replicas |
 //! | `node` | A whole game server: the world, its tick, its sessions and its database. It brings `sqlite` |
 //! | `prometheus` | A node's HTTP endpoint for metrics and health checks |
+//! | `password` | Logins with a password on a node, hashed with Argon2id |
 //! | `sqlite`, `postgres`, `mysql` | Persistence in that database, in the module `store` |
 //! | `tls` | TLS for servers and clients, and to PostgreSQL and MySQL |
 //!

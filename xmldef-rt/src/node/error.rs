@@ -25,6 +25,10 @@ pub enum NodeErrorKind {
     NotFound,
     /// Another entity has that unique value.
     Taken,
+    /// The password is not that of the entity.
+    WrongPassword,
+    /// The peer still waits for another password's hash.
+    Busy,
     /// A value breaks a rule or cannot be stored, or a property that is used as a key is not unique.
     Invalid,
     /// The turn panicked, was aborted or broke a rule, and was undone.
@@ -96,6 +100,8 @@ impl From<NodeError> for Status {
         let text = match error.kind {
             NodeErrorKind::NotFound => "there is no such entity",
             NodeErrorKind::Taken => "the value is taken",
+            NodeErrorKind::WrongPassword => "the password is wrong",
+            NodeErrorKind::Busy => return Self::new(Code::BUSY, "another login is running"),
             NodeErrorKind::Invalid => "a value is not allowed",
             NodeErrorKind::Unavailable => "the database is away",
             NodeErrorKind::Stopped => "the server has stopped",

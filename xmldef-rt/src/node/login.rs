@@ -2,10 +2,11 @@
 
 use super::error::{NodeError, NodeErrorKind, Result};
 use super::handle::Node;
-use super::job::{Job, Outcome, Request, Target};
+use super::job::{Job, Outcome, Request, RowKey, Target};
+use super::registry::Registry;
 use super::rules::{key_target, row_key};
 use crate::base::RowRef;
-use crate::entity::{Entity, EntityId, Ref, Replicated, World};
+use crate::entity::{Entity, EntityId, EntityValues, Ref, Replicated, World};
 use crate::message::Member;
 use crate::message::member::Variants;
 use crate::tokio::Peer;
@@ -41,16 +42,43 @@ impl Node {
         &self,
         peer: &Peer,
         key: E::Property,
-        mut values: E,
+        values: E,
     ) -> Result<EntityId> {
-        let target = key_target::<E>(&key);
+        let values = self.values_with_key(values, &key)?;
+        self.attach_or_create_target(peer, key_target::<E>(&key), values).await
+    }
+
+    pub(super) fn values_with_key<E: Entity>(
+        &self,
+        mut values: E,
+        key: &E::Property,
+    ) -> Result<EntityValues> {
         values.read(key.position(), &key.encode_to_vec()).map_err(NodeError::invalid)?;
+        let model = self.shared.model.clone();
+        Ok(EntityValues { model, kind: E::KIND, values: Box::new(values) })
+    }
+
+    /// Creates a stored entity, and waits until that is durable.
+    pub(super) async fn create_row(&self, values: EntityValues) -> Result<RowKey> {
+        self.ask(|core, reply| {
+            let job = Job::Handler(Box::new(|world, id| Outcome::of(row_of(world, id))), reply);
+            core.request(Request::Create(values, job));
+        })
+        .await
+    }
+
+    pub(super) async fn attach_or_create_target(
+        &self,
+        peer: &Peer,
+        target: Target,
+        values: EntityValues,
+    ) -> Result<EntityId> {
         match self.attach_target(peer, target.clone()).await {
             Err(error) if error.kind() == NodeErrorKind::NotFound => {}
             outcome => return outcome,
         }
-        match self.create(values, |_, _| Result::Ok(())).await {
-            Ok(()) => self.attach_target(peer, target).await,
+        match self.create_row(values).await {
+            Ok(_) => self.attach_target(peer, target).await,
             // Another login may have created it first. If not, another unique value is taken.
             Err(taken) if taken.kind() == NodeErrorKind::Taken => {
                 match self.attach_target(peer, target).await {
@@ -103,4 +131,8 @@ impl Node {
         }
         outcome
     }
+}
+
+pub(super) fn row_of(world: &World, entity: EntityId) -> Result<RowKey> {
+    Registry::of(world).row_of(entity).ok_or_else(|| NodeError::not_found("such stored entity"))
 }

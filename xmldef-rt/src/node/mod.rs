@@ -55,6 +55,9 @@ mod login;
 mod prometheus;
 mod serving;
 
+#[cfg(feature = "password")]
+mod passwords;
+
 mod testing;
 
 pub use builder::NodeBuilder;

@@ -2,3 +2,5 @@
 
 mod first_steps;
 mod operating;
+mod passwords;
+mod vault;
