@@ -33,5 +33,7 @@ mod routes;
 pub use bridge::{decode_table, encode_table};
 /// The Lua library, with which a host adds functions of its own.
 pub use mlua;
+#[cfg(feature = "node")]
+pub(crate) use routes::Caller;
 pub use routes::{LuaHandlers, LuaHost};
 pub use vm::{LuaError, LuaLimits, Script};

@@ -113,6 +113,8 @@ impl NodeBuilder {
             controls,
             ended,
             model,
+            #[cfg(feature = "lua")]
+            descriptor: self.descriptor,
             store,
             settings: self.settings,
             directory: core.sessions.directory.clone(),

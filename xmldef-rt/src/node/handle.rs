@@ -39,6 +39,8 @@ pub(super) struct Shared {
     pub controls: mpsc::UnboundedSender<Control>,
     pub ended: watch::Receiver<Option<Result>>,
     pub model: Arc<Model>,
+    #[cfg(feature = "lua")]
+    pub descriptor: &'static [u8],
     pub store: Store,
     pub settings: NodeSettings,
     pub directory: Directory,

@@ -58,6 +58,9 @@ mod serving;
 #[cfg(feature = "password")]
 mod passwords;
 
+#[cfg(feature = "lua")]
+mod lua;
+
 mod testing;
 
 pub use builder::NodeBuilder;

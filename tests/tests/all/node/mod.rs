@@ -3,4 +3,5 @@
 mod first_steps;
 mod operating;
 mod passwords;
+mod scripts;
 mod vault;

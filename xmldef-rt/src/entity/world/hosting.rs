@@ -157,6 +157,16 @@ impl World {
         self.run_inputs();
     }
 
+    /// Runs the calls that the open turn has made so far, for a script that waits for an answer. No
+    /// behaviour may be running.
+    #[cfg(all(feature = "lua", feature = "node"))]
+    pub(crate) fn run_calls_now(&mut self) {
+        // The script's next call is not a further link of this one's chain.
+        let link = self.mailbox.get_mut().link();
+        self.run_caused_calls(super::turn::Input::Other);
+        self.mailbox.get_mut().set_link(link);
+    }
+
     /// Runs `work` so that `client` pays for what it sends and causes.
     pub(crate) fn at_cost_of<T>(
         &mut self,

@@ -145,6 +145,17 @@ impl<Call> Mailbox<Call> {
         }
     }
 
+    /// How many calls lead to the code that is running.
+    #[cfg(all(feature = "lua", feature = "node"))]
+    pub fn link(&self) -> usize {
+        self.turn.link
+    }
+
+    #[cfg(all(feature = "lua", feature = "node"))]
+    pub fn set_link(&mut self, link: usize) {
+        self.turn.link = link;
+    }
+
     fn fits_in_turn(&self, ticket: Ticket) -> bool {
         let Some(origin) = ticket.origin else { return ticket.link <= MAX_LINKS };
         let would_overtake = self.input_backlog == Some(origin) && self.backlog_len(origin) > 0;

@@ -6,6 +6,7 @@ use std::time::Duration;
 use mlua::{Function, Value};
 
 use super::api::LuaItems;
+use super::caller::Caller;
 use super::coroutine::{Coroutine, paid_turn};
 use super::host::LuaHost;
 use crate::connection::{Code, Status};
@@ -43,7 +44,8 @@ pub(super) async fn serve<End: Remote>(
                 coroutine.unstarted = Some(unstarted);
                 let is_stream = route.method.kind == Kind::Stream;
                 let limit = if is_stream { Duration::MAX } else { host.vm.limits.max_handler_time };
-                coroutine.run(limit, |reply, error| answer(&route, reply, error)).await
+                let running = coroutine.run(limit, |reply, error| answer(&route, reply, error));
+                Caller::scope(&host, &peer.endpoint, running).await
             }
         };
     outcome.unwrap_or_else(|fault| {
@@ -64,7 +66,8 @@ pub(super) async fn tell_disconnect<End: Remote>(
         Ok(mut coroutine) => {
             // It runs once, and may be what saves the player.
             coroutine.is_throttled = false;
-            coroutine.run(host.vm.limits.max_handler_time, |_, _| Ok(())).await
+            let running = coroutine.run(host.vm.limits.max_handler_time, |_, _| Ok(()));
+            Caller::scope(&host, &peer.endpoint, running).await
         }
         Err(error) => Err(error.to_string()),
     };
