@@ -1,8 +1,9 @@
 //! The `xmldef` program.
 #![cfg(feature = "cli")]
 
+use std::collections::BTreeMap;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use tempfile::TempDir;
@@ -43,6 +44,56 @@ fn init_names_its_source_and_overwrites_nothing() {
     assert_eq!(xmldef(folder.path(), "init game").0, 1);
     assert_eq!(read(&folder, "game/build.rs"), "mine");
     assert_eq!(xmldef(folder.path(), "init other --path game").0, 1);
+}
+
+/// The files below `folder`, by their paths from it.
+fn files_in(folder: &Path) -> BTreeMap<PathBuf, String> {
+    let mut files = BTreeMap::new();
+    for entry in fs::read_dir(folder).unwrap() {
+        let entry = entry.unwrap();
+        let name = PathBuf::from(entry.file_name());
+        if entry.path().is_dir() {
+            for (path, text) in files_in(&entry.path()) {
+                files.insert(name.join(path), text);
+            }
+        } else {
+            files.insert(name, fs::read_to_string(entry.path()).unwrap());
+        }
+    }
+    files
+}
+
+/// `tests/starters` builds and runs those files.
+#[test]
+fn the_server_template_is_written_whole_and_as_it_is() {
+    let folder = tempfile::tempdir().unwrap();
+    let init = "init game --template server --git https://example.com/{build}";
+    assert_eq!(xmldef(folder.path(), init).0, 0);
+    let mut written = files_in(&folder.path().join("game"));
+    let cargo_toml = written.remove(Path::new("Cargo.toml")).unwrap();
+    let rt =
+        r#"xmldef-rt = { git = "https://example.com/{build}", features = ["node", "password"] }"#;
+    assert!(cargo_toml.contains(rt) && cargo_toml.contains(r#"name = "game""#), "{cargo_toml}");
+    assert!(written.remove(Path::new(".gitignore")).unwrap().contains("game.sqlite"));
+
+    let templates = Path::new(env!("CARGO_MANIFEST_DIR")).join("templates");
+    let mut template = files_in(&templates.join("server"));
+    template.remove(Path::new("Cargo.toml.in"));
+    for name in ["build.rs", "xmldef.xsd"] {
+        template
+            .insert(name.into(), fs::read_to_string(templates.join("init").join(name)).unwrap());
+    }
+    assert_eq!(written, template);
+    assert_eq!(xmldef(folder.path(), &format!("check {MANIFEST} --deny-warnings")).0, 0);
+}
+
+#[test]
+fn init_leaves_a_repository_its_readme_and_knows_its_templates() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("README.md"), "mine").unwrap();
+    assert_eq!(xmldef(folder.path(), "init . --template sever").0, 2);
+    assert_eq!(xmldef(folder.path(), "init . --template server").0, 0);
+    assert_eq!(read(&folder, "README.md"), "mine");
 }
 
 #[test]

@@ -21,6 +21,9 @@ fn the_xsd_accepts_our_schemas() {
         "tests/schemas/features/rules.xml",
         "tests/schemas/features/service.xml",
         "xmldef-build/templates/init/protocol/avatar/messages.xml",
+        "xmldef-build/templates/server/protocol/login.xml",
+        "xmldef-build/templates/server/protocol/manifest.xml",
+        "xmldef-build/templates/server/protocol/world.xml",
     ];
     let report = super::run(
         Command::new("xmllint")

@@ -25,6 +25,9 @@ pub enum Command {
     Init {
         /// The project's folder
         dir: PathBuf,
+        /// What to start from
+        #[arg(long, value_enum, default_value_t = Template::Messages)]
+        template: Template,
         /// Depend on xmldef at this git URL
         #[arg(long, value_name = "URL", conflicts_with = "path")]
         git: Option<String>,
@@ -217,4 +220,12 @@ pub enum Target {
 fn key_and_value(option: &str) -> Result<(String, String), &'static str> {
     let (key, value) = option.split_once('=').ok_or("expected KEY=VALUE")?;
     Ok((key.trim().into(), value.trim().into()))
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Template {
+    /// A schema, and a program that encodes and decodes one of its messages
+    Messages,
+    /// A game server with logins, a stored avatar, a bot and tests
+    Server,
 }

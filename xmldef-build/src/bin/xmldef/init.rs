@@ -5,22 +5,54 @@ use std::path::Path;
 
 use heck::ToKebabCase;
 
+use crate::args::Template;
 use crate::failure::Failure;
 
-macro_rules! template {
-    ($path:literal) => {
-        include_str!(concat!("../../../templates/init/", $path))
+/// A file's path in the project, and its text.
+type File = (&'static str, &'static str);
+
+/// The files at these paths in a folder of `templates`.
+macro_rules! files {
+    ($folder:literal: $($path:literal),*) => {
+        &[$(($path, include_str!(concat!("../../../templates/", $folder, "/", $path)))),*]
     };
 }
 
-const FILES: &[(&str, &str)] = &[
-    (".gitignore", "/target\n"),
-    ("build.rs", template!("build.rs")),
-    ("src/main.rs", template!("src/main.rs")),
-    ("protocol/manifest.xml", template!("protocol/manifest.xml")),
-    ("protocol/avatar/messages.xml", template!("protocol/avatar/messages.xml")),
-    ("xmldef.xsd", template!("xmldef.xsd")),
-];
+const COMMON_FILES: &[File] = files!("init": "build.rs", "xmldef.xsd");
+
+/// What a template adds to [`COMMON_FILES`].
+struct Project {
+    files: &'static [File],
+    /// With `{name}`, and `{rt}`, `{macros}` and `{build}` for where each crate comes from.
+    cargo_toml: &'static str,
+    gitignore: &'static str,
+    /// What to try first.
+    advice: &'static str,
+}
+
+const MESSAGES: Project = Project {
+    files: files!("init": "src/main.rs", "protocol/manifest.xml", "protocol/avatar/messages.xml"),
+    cargo_toml: include_str!("../../../templates/init/Cargo.toml.in"),
+    gitignore: "/target\n",
+    advice: "try `cargo run` there",
+};
+
+const SERVER: Project = Project {
+    files: files!("server":
+        "README.md",
+        "protocol/login.xml",
+        "protocol/manifest.xml",
+        "protocol/world.xml",
+        "src/bot.rs",
+        "src/main.rs",
+        "src/rules.rs",
+        "src/server.rs",
+        "src/tests.rs"
+    ),
+    cargo_toml: include_str!("../../../templates/server/Cargo.toml.in"),
+    gitignore: "/target\n/game.sqlite*\n",
+    advice: "try `cargo test` and `cargo run` there, and then `cargo run -- bot NAME PASSWORD`",
+};
 
 /// Names that cargo refuses for a program, or that our own crates have.
 const TAKEN_NAMES: &[&str] = &[
@@ -34,23 +66,27 @@ const TAKEN_NAMES: &[&str] = &[
     "xmldef-rt",
 ];
 
-pub fn run(dir: &Path, git: Option<&str>, checkout: Option<&Path>) -> Result<(), Failure> {
-    let source = Source::choose(git, checkout)?;
-    let cargo_toml = format!(
-        template!("Cargo.toml.in"),
-        name = package_name(dir),
-        rt = source.dependency("xmldef-rt"),
-        macros = source.dependency("xmldef-macros"),
-        build = source.dependency("xmldef-build"),
-    );
-    let files = FILES
-        .iter()
-        .copied()
-        .chain([("Cargo.toml", &*cargo_toml)])
-        .map(|(path, text)| (dir.join(path), text));
-    // A repository's own .gitignore stays, and is no reason to refuse.
-    let files: Vec<_> =
-        files.filter(|(path, _)| !(path.ends_with(".gitignore") && path.exists())).collect();
+pub fn run(
+    dir: &Path,
+    template: Template,
+    git: Option<&str>,
+    checkout: Option<&Path>,
+) -> Result<(), Failure> {
+    let project = match template {
+        Template::Messages => MESSAGES,
+        Template::Server => SERVER,
+    };
+    let cargo_toml =
+        fill_in(project.cargo_toml, &package_name(dir), &Source::choose(git, checkout)?);
+    let mut files = vec![(dir.join("Cargo.toml"), &*cargo_toml)];
+    for (path, text) in COMMON_FILES.iter().chain(project.files) {
+        files.push((dir.join(path), text));
+    }
+    files.push((dir.join(".gitignore"), project.gitignore));
+    // What a new repository starts with stays, and is no reason to refuse.
+    files.retain(|(path, _)| {
+        !((path.ends_with(".gitignore") || path.ends_with("README.md")) && path.exists())
+    });
     if let Some((path, _)) = files.iter().find(|(path, _)| path.exists()) {
         return Err(Failure::Input(format!(
             "`{}` exists already, so nothing was written",
@@ -64,10 +100,26 @@ pub fn run(dir: &Path, git: Option<&str>, checkout: Option<&Path>) -> Result<(),
             Failure::Input(format!("cannot write `{}`: {error}", path.display()))
         })?;
     }
-    crate::print(format!(
-        "Created `{}`. Its schema is in `protocol/`; try `cargo run` there.\n",
-        dir.display()
-    ))
+    let advice = project.advice;
+    crate::print(format!("Created `{}`. Its schema is in `protocol/`; {advice}.\n", dir.display()))
+}
+
+/// Each line has at most one gap, and what fills it is not searched for more.
+fn fill_in(cargo_toml: &str, name: &str, source: &Source) -> String {
+    let gaps = [
+        ("{name}", name.to_owned()),
+        ("{rt}", source.location("xmldef-rt")),
+        ("{macros}", source.location("xmldef-macros")),
+        ("{build}", source.location("xmldef-build")),
+    ];
+    let mut filled = String::new();
+    for line in cargo_toml.split_inclusive('\n') {
+        match gaps.iter().find(|(gap, _)| line.contains(gap)) {
+            Some((gap, text)) => filled += &line.replace(gap, text),
+            None => filled += line,
+        }
+    }
+    filled
 }
 
 /// Where the new project gets xmldef.
@@ -102,13 +154,14 @@ impl Source {
         }
     }
 
-    fn dependency(&self, name: &str) -> String {
+    /// The key of a dependency that says where the crate `name` is.
+    fn location(&self, name: &str) -> String {
         // A JSON string is a TOML string too.
         let quoted = |text: &str| serde_json::Value::from(text).to_string();
         match self {
-            Self::Git(url) => format!("{{ git = {} }}", quoted(url)),
-            Self::Checkout(root) => format!("{{ path = {} }}", quoted(&format!("{root}/{name}"))),
-            Self::Registry => quoted(env!("CARGO_PKG_VERSION")),
+            Self::Git(url) => format!("git = {}", quoted(url)),
+            Self::Checkout(root) => format!("path = {}", quoted(&format!("{root}/{name}"))),
+            Self::Registry => format!("version = {}", quoted(env!("CARGO_PKG_VERSION"))),
         }
     }
 }

@@ -36,7 +36,9 @@ fn run(args: Args) -> Result<(), Failure> {
         server::trust(root)?;
     }
     match args.command {
-        Command::Init { dir, git, path } => init::run(&dir, git.as_deref(), path.as_deref()),
+        Command::Init { dir, template, git, path } => {
+            init::run(&dir, template, git.as_deref(), path.as_deref())
+        }
         Command::Import(import) => import::run(import),
         Command::Check { input, deny_warnings } => check(&input, deny_warnings),
         Command::Compile { input, out, profile } => compile(&input, &out, profile),

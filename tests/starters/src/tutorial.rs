@@ -1,0 +1,3 @@
+//! The program that `docs/tutorial.md` builds.
+
+include!(concat!(env!("OUT_DIR"), "/tutorial.rs"));
