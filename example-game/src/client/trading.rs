@@ -42,11 +42,12 @@ fn propose(bots: &[Session], sender: usize, partner: usize) -> Outcome<Proposal>
     Ok(Proposal { sender, partner, offer })
 }
 
+/// Up to about half of what it has, since a bot is in two trades of a round.
 fn some_goods_of(avatar: &avatar::Client<'_>) -> Goods {
-    let mut goods = Goods { gold: fastrand::u32(..=avatar.gold), ..Goods::default() };
+    let mut goods = Goods { gold: fastrand::u32(..=avatar.gold.div_ceil(2)), ..Goods::default() };
     if let Some(stack) = fastrand::choice(&avatar.bag) {
         goods.item = stack.name.clone();
-        goods.count = fastrand::u16(..=stack.count);
+        goods.count = fastrand::u16(..=stack.count.div_ceil(2));
     }
     goods
 }
@@ -83,7 +84,7 @@ async fn accept_offers(bots: &mut [Session], proposals: &[Proposal]) -> Outcome<
                 println!("{name} makes its trade {}", receipt.number);
                 traders.push(partner);
             }
-            // A bot is in two trades at once, and the other one has come first.
+            // One of the two bots has given the goods away in its other trade.
             Err(AskError::Declared(TradeError::TooPoor | TradeError::NoRoom)) => {}
             Err(error) => return Err(format!("a trade of {name} fails: {error}").into()),
         }
