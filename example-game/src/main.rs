@@ -34,7 +34,7 @@ struct Args {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Run the server until Ctrl-C or SIGTERM
+    /// Run the server until Ctrl-C or SIGTERM. Any account may log in, with the password "open sesame"
     Serve {
         #[arg(long, default_value = ADDRESS)]
         address: String,
@@ -43,7 +43,7 @@ enum Command {
     Bots {
         #[arg(long, default_value = ADDRESS)]
         address: String,
-        #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u16).range(1..=5000))]
+        #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u16).range(1..=500))]
         count: u16,
         /// How many monsters each bot loots before it leaves
         #[arg(long, default_value_t = 10)]

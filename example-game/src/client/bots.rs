@@ -1,6 +1,7 @@
 //! Clients that log in, trade, chat, hunt and leave.
 
 use futures_util::future::try_join_all;
+use futures_util::stream::{self, StreamExt, TryStreamExt};
 use xmldef_rt::tokio::Router;
 
 use super::{Session, hunting, trading};
@@ -10,9 +11,13 @@ use crate::protocol::entities::avatar;
 use crate::protocol::leaderboard::Top;
 use crate::protocol::routes;
 
+/// With hundreds at once, the last would wait past the route's `timeoutMs`.
+const LOGINS_AT_ONCE: usize = 25;
+
 /// Has each of `count` bots complete `trades` trades, and then loot `hunts` monsters.
 pub async fn play(address: &str, count: u16, trades: u64, hunts: u32) -> Outcome {
-    let mut bots = try_join_all((1..=count).map(|number| arrive(address, number))).await?;
+    let logins = stream::iter(1..=count).map(|number| arrive(address, number));
+    let mut bots: Vec<Session> = logins.buffered(LOGINS_AT_ONCE).try_collect().await?;
     trading::trade(&mut bots, trades).await?;
     if hunts > 0 {
         chat(&bots[bots.len() - 1])?;

@@ -13,8 +13,8 @@ use xmldef_rt::lua::{LuaHost, Script};
 use xmldef_rt::node::{Node, NodeBuilder};
 use xmldef_rt::tokio::Server;
 
+use crate::Outcome;
 use crate::protocol::{self, DESCRIPTOR};
-use crate::{Outcome, PASSWORD};
 use handlers::Handlers;
 
 /// Runs the game until Ctrl-C or SIGTERM, and then saves it.
@@ -22,7 +22,7 @@ pub async fn serve(address: &str, database: &str) -> Outcome {
     let node = game().start(database).await?;
     let address = node.listen(&routes(&node)?, address).await?;
     let running = node.run();
-    println!("serving on {address}\nany account may log in, with the password \"{PASSWORD}\"");
+    println!("serving on {address}");
     Ok(running.await?)
 }
 
