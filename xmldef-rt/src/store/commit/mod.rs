@@ -80,6 +80,11 @@ impl Committer {
         })
     }
 
+    /// The number by which rows name this store.
+    pub fn writer(&self) -> i64 {
+        self.receipts.writer
+    }
+
     /// No two of the writes may share a row or a unique value. One that fails does not fail the others.
     pub async fn commit(&mut self, connection: &mut Connection, writes: Vec<Write>) -> Remainder {
         let mut remainder = Remainder::default();

@@ -15,7 +15,7 @@ use super::error::Result;
 use super::numbers::Numbers;
 use super::query::Filter;
 use super::worker::request::{Draw, Read, ReadReply, Request, Target};
-use super::{RowId, Store, Transaction, receive};
+use super::{Row, RowId, Store, Transaction, receive};
 use crate::entity::values::Values;
 use crate::entity::{EntityType, EntityValues};
 
@@ -24,17 +24,22 @@ impl Store {
         Ok(Table::new(self.tables.of_type(entity_type)?, entity_type, self.max_row_bytes))
     }
 
+    /// Loads a row and claims it: no process that has loaded it before can write it any more.
     pub(crate) fn load_held(
         &self,
         table: &Table,
         id: RowId,
-        defaults: EntityValues,
+        mut defaults: EntityValues,
     ) -> impl Future<Output = Result<Option<(HeldRow, EntityValues)>>> + Send + use<> {
-        let loading = self.load_untyped(id, defaults);
+        let (reply, answer) = oneshot::channel();
+        let read = Read::new(table.stored().clone(), Target::Row(id), ReadReply::FirstRow(reply));
+        self.queue.send(Request::Read(Read { claims: true, ..read }));
+        let queue = self.queue.clone();
         let table = table.clone();
         async move {
-            let Some((row, values)) = loading.await? else { return Ok(None) };
-            Ok(Some((HeldRow::loaded(row, table)?, values)))
+            let Some((shared, encoded)) = receive(answer).await? else { return Ok(None) };
+            shared.table.decode(&encoded, &mut *defaults.values)?;
+            Ok(Some((HeldRow::loaded(Row::new(queue, shared), table)?, defaults)))
         }
     }
 

@@ -15,7 +15,7 @@ use super::row_id::RowId;
 use super::table::StoredTable;
 use crate::base::error::Located;
 use crate::descriptor::tables::sql::name;
-use crate::descriptor::tables::{ID, VERSION};
+use crate::descriptor::tables::{ID, VERSION, WRITER};
 
 /// Picks the rows that have one value in one column.
 #[derive(Clone)]
@@ -25,15 +25,22 @@ pub(super) struct Filter {
     pub value: Arc<[u8]>,
 }
 
-/// Returns the row's version, and the values of its columns.
+/// A row as the database has it.
+pub(super) struct StoredRow {
+    pub version: i64,
+    /// The store that has written or claimed it last.
+    pub writer: i64,
+    pub values: Vec<SqlValue>,
+}
+
 pub(super) async fn load(
     connection: &mut Connection,
     table: &StoredTable,
     id: RowId,
-) -> Result<Option<(i64, Vec<SqlValue>)>> {
+) -> Result<Option<StoredRow>> {
     let statement = connection.statement(
         Query::select()
-            .column(VERSION)
+            .columns([VERSION, WRITER])
             .exprs(table.selected())
             .from(name(&table.name))
             .and_where(Expr::col(ID).eq(id.0)),
@@ -42,7 +49,30 @@ pub(super) async fn load(
         return Ok(None);
     };
     let version = values.remove(0).integer();
-    Ok(Some((version, values)))
+    let writer = values.remove(0).integer();
+    Ok(Some(StoredRow { version, writer, values }))
+}
+
+/// Raises a row's `version`, so that nobody who has loaded it before can write it.
+///
+/// It is `false` if the row no longer has that version.
+pub(super) async fn claim(
+    connection: &mut Connection,
+    table: &StoredTable,
+    id: RowId,
+    version: i64,
+    writer: i64,
+) -> Result<bool> {
+    let statement = connection.statement(
+        Query::update()
+            .table(name(&table.name))
+            .value(VERSION, version + 1)
+            .value(WRITER, writer)
+            .and_where(Expr::col(ID).eq(id.0))
+            .and_where(Expr::col(VERSION).eq(version)),
+    );
+    let matched = connection.execute(statement).await;
+    Ok(matched.map_err(|error| error.within(&table.entity))? == 1)
 }
 
 /// Returns the rows that pass the filter, in order.

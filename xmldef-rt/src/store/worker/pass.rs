@@ -6,21 +6,24 @@
 
 use std::collections::HashMap;
 use std::mem;
-use std::sync::Arc;
 
 use tokio::time::Instant;
 
 use super::footprint::Footprint;
 use super::request::{Draw, Loaded, Read, ReadReply, Request, Target};
+use crate::base::error::Located;
 use crate::store::commit::row_state::{RowState, SharedRow, Standing, TableKey, snapshot_of};
 use crate::store::commit::write::Write;
 use crate::store::commit::{Committer, end_of_pause};
 use crate::store::driver::Connection;
-use crate::store::error::{Result, StoreError};
-use crate::store::query;
+use crate::store::error::{Result, StoreError, StoreErrorKind};
 use crate::store::query::select::Answer;
+use crate::store::query::{self, StoredRow};
 use crate::store::row_id::RowId;
 use crate::store::table::StoredTable;
+
+/// How often a claim starts again, when the row's earlier owner writes it at the same moment.
+const CLAIM_ATTEMPTS: usize = 8;
 
 /// The tables that someone else has locked as a whole, each with its error and when to try again.
 #[derive(Default)]
@@ -205,7 +208,7 @@ impl<'a> Pass<'a> {
     async fn advance(&mut self, read: &Read) -> Result<Progress> {
         let filter = match &read.target {
             Target::Row(id) => {
-                let row = self.load(&read.table, *id).await?;
+                let row = self.load(read, *id).await?;
                 let table = TableKey::of(&read.table);
                 let may_come = self.batch_footprint.has_creation(table)
                     || self.held.footprint.has_creation(table);
@@ -214,7 +217,7 @@ impl<'a> Pass<'a> {
                 }
                 return Ok(Progress::Row(row));
             }
-            Target::NewRow(id) => return Ok(Progress::Row(self.load(&read.table, *id).await?)),
+            Target::NewRow(id) => return Ok(Progress::Row(self.load(read, *id).await?)),
             Target::Matching(filter) => Some(filter),
             Target::All => None,
             Target::Select(select) => {
@@ -232,11 +235,17 @@ impl<'a> Pass<'a> {
         }
     }
 
-    async fn load(&mut self, table: &Arc<StoredTable>, id: RowId) -> Result<Option<Loaded>> {
-        let Some((version, values)) = query::load(self.connection, table, id).await? else {
-            return Ok(None);
+    async fn load(&mut self, read: &Read, id: RowId) -> Result<Option<Loaded>> {
+        let table = &read.table;
+        let is_copy = self.committer.writers.has(TableKey::of(table), id);
+        let found = if read.claims && !is_copy {
+            self.load_and_claim(table, id).await?
+        } else {
+            query::load(self.connection, table, id).await?
         };
+        let Some(StoredRow { version, values, .. }) = found else { return Ok(None) };
         let (encoded, retired_keys) = table.read(id, values)?;
+        // The game may have dropped the writer while the database was asked.
         let writers = &mut self.committer.writers;
         let standing =
             if writers.has(TableKey::of(table), id) { Standing::Copy } else { Standing::Writer };
@@ -247,6 +256,26 @@ impl<'a> Pass<'a> {
             writers.add(&row, id);
         }
         Ok(Some((row, encoded)))
+    }
+
+    async fn load_and_claim(
+        &mut self,
+        table: &StoredTable,
+        id: RowId,
+    ) -> Result<Option<StoredRow>> {
+        let writer = self.committer.writer();
+        for _ in 0..CLAIM_ATTEMPTS {
+            let Some(row) = query::load(self.connection, table, id).await? else { return Ok(None) };
+            // Nobody else can have claimed it, so a player who comes back costs no write.
+            if row.writer == writer {
+                return Ok(Some(row));
+            }
+            if query::claim(self.connection, table, id, row.version, writer).await? {
+                return Ok(Some(StoredRow { version: row.version + 1, writer, ..row }));
+            }
+        }
+        let reason = format!("row {id} has changed each time that it was to be claimed");
+        Err(StoreError::new(StoreErrorKind::Conflict, reason).within(&table.entity))
     }
 }
 

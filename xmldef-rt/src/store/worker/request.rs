@@ -27,6 +27,8 @@ pub(in crate::store) struct Read {
     pub table: Arc<StoredTable>,
     pub target: Target,
     pub reply: ReadReply,
+    /// Whether the row that it loads is taken from any other process that has it.
+    pub claims: bool,
     pub place: Moment,
     pub queued_at: Instant,
 }
@@ -83,7 +85,14 @@ impl Request {
 
 impl Read {
     pub fn new(table: Arc<StoredTable>, target: Target, reply: ReadReply) -> Self {
-        Self { table, target, reply, place: Moment::default(), queued_at: Instant::now() }
+        Self {
+            table,
+            target,
+            reply,
+            claims: false,
+            place: Moment::default(),
+            queued_at: Instant::now(),
+        }
     }
 
     pub fn fail(self, error: StoreError) {
