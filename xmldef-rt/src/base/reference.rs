@@ -1,5 +1,6 @@
 //! `entity[T]` and `row[T]`: numbers that stand for entities.
 
+use std::any::type_name;
 use std::cmp::Ordering;
 use std::fmt;
 use std::hash::{Hash, Hasher};
@@ -107,9 +108,11 @@ macro_rules! number_traits {
             }
         }
 
-        impl<T: Referent> fmt::Debug for $name<T> {
+        // A node hands out the rows of any entity, and not only of a `Referent`.
+        impl<T> fmt::Debug for $name<T> {
             fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                write!(f, "{}[{}] {}", $keyword, T::ENTITY_NAME, self.number)
+                let entity = type_name::<T>().rsplit("::").next().unwrap_or_default();
+                write!(f, "{}[{entity}] {}", $keyword, self.number)
             }
         }
     };
