@@ -122,7 +122,7 @@ impl Gateway {
             // A newcomer stays until it has been given its entity, or that would get no `link_lost`.
             // Newcomers are few, and those of them that have gone already fewer.
             let has_gone = client.finished_at.is_some() && client.calls.is_empty();
-            if has_gone && !newcomers.contains(&id) {
+            if has_gone && !newcomers.contains(&id) && !client.has_unstarted_route() {
                 world.disconnect(id);
                 self.clients.remove(&id);
             } else if has_gone || !client.calls.is_empty() {
@@ -226,6 +226,11 @@ impl Gateway {
 }
 
 impl Client {
+    /// Whether a route of its own is still on its way to the world.
+    fn has_unstarted_route(&self) -> bool {
+        self.peer.endpoint.lock().unstarted_routes > 0
+    }
+
     /// Runs as many as the client's share allows.
     fn run_calls(&mut self, id: ClientId, world: &mut World) {
         if self.calls.is_empty() {

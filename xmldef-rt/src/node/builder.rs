@@ -57,7 +57,7 @@ impl NodeBuilder {
     }
 
     /// Has the one stored `E` loaded at the start, or created with its defaults the first time. It stays
-    /// live, and [`World::singleton`] finds it.
+    /// live, [`World::singleton`] finds it, and no other can be created.
     pub fn singleton<E: Entity>(mut self) -> Self {
         if !self.singletons.contains(&E::KIND) {
             self.singletons.push(E::KIND);
@@ -118,6 +118,7 @@ impl NodeBuilder {
             store,
             settings: self.settings,
             directory: core.sessions.directory.clone(),
+            waiting_room: core.waiting_room.clone(),
             router: core.gateway.router(),
             servers: Default::default(),
             pulse: core.monitor.pulse.clone(),
@@ -137,21 +138,31 @@ impl NodeBuilder {
             .run(),
         );
 
-        for kind in self.singletons {
-            node.load_singleton(kind).await?;
-        }
-        for set_up in self.on_start {
-            let turn = |world: &mut World| -> Result {
-                set_up(world);
-                Ok(())
-            };
-            node.turn(turn).await.map_err(|error| error.about("`on_start` has failed"))?;
+        if let Err(error) = node.set_up(self.singletons, self.on_start).await {
+            // So that it holds no row by the time that the caller tries again.
+            let _ = node.stop().await;
+            return Err(error);
         }
         Ok(node)
     }
 }
 
 impl Node {
+    async fn set_up(&self, singletons: Vec<usize>, on_start: Vec<Rule>) -> Result {
+        for kind in singletons {
+            self.load_singleton(kind).await?;
+        }
+        for set_up in on_start {
+            let turn = |world: &mut World| -> Result {
+                set_up(world);
+                Ok(())
+            };
+            self.turn(turn).await.map_err(|error| error.about("`on_start` has failed"))?;
+        }
+        let _ = self.shared.inputs.send(Box::new(|core| core.is_starting = false));
+        Ok(())
+    }
+
     async fn load_singleton(&self, kind: usize) -> Result {
         let entity_type = &self.shared.model.types[kind];
         let table = self.shared.store.table(entity_type)?;
@@ -166,8 +177,8 @@ impl Node {
         };
         let note = move |world: &mut World, entity| {
             let registry = Registry::of_mut(world);
-            let row = registry.row_of(entity).map(|row| (kind, row.id));
-            registry.singletons.extend(row);
+            let id = registry.row_of(entity).map(|row| row.id);
+            registry.singletons.insert(kind, id);
             Outcome::of(Result::Ok(()))
         };
         self.ask(move |core, reply| {

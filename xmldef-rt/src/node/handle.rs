@@ -7,8 +7,8 @@ use std::time::Instant;
 
 use tokio::sync::{mpsc, oneshot, watch};
 
-use super::core::{Core, Directory, Step};
-use super::error::{NodeError, Result};
+use super::core::{Core, Directory, Step, WaitingRoom};
+use super::error::{NodeError, NodeErrorKind, Result};
 use super::health::{Health, Pulse};
 use super::job::{Boxed, Job, Outcome, Reply, Request, Target, Value};
 use super::rules::{key_target, row_key};
@@ -18,6 +18,7 @@ use crate::base::RowRef;
 use crate::entity::schema::Model;
 use crate::entity::{ClientId, Definition, Entity, Ref, World};
 use crate::store::{Query, Store};
+use crate::tokio::claims::UnstartedRoute;
 use crate::tokio::throttle::{Cost, count_fan_out};
 use crate::tokio::{Peer, Router};
 
@@ -44,6 +45,7 @@ pub(super) struct Shared {
     pub store: Store,
     pub settings: NodeSettings,
     pub directory: Directory,
+    pub waiting_room: WaitingRoom,
     /// The gateway's.
     pub router: Router,
     pub servers: Mutex<Vec<Shutdown>>,
@@ -171,7 +173,7 @@ impl Node {
 
     /// Waits until all that has happened so far is in the database.
     pub async fn durable(&self) -> Result {
-        self.send(|core, reply| core.when_durable(reply)).await.map(drop)
+        self.send(|core, reply| core.when_durable(reply, Box::new(()))).await.map(drop)
     }
 
     /// The peers that have a session and are connected, in the order of their ids.
@@ -193,6 +195,10 @@ impl Node {
     }
 
     async fn send(&self, step: impl FnOnce(&mut Core, Reply) + Send + 'static) -> Result<Value> {
+        if !self.shared.waiting_room.enter() {
+            let reason = "the game is paused, and too many requests wait for it";
+            return Err(NodeError::new(NodeErrorKind::Unavailable, reason));
+        }
         let (reply, answer) = oneshot::channel();
         let _ = self.shared.inputs.send(Box::new(|core| step(core, reply)));
         answer.await.unwrap_or_else(|_| Err(NodeError::stopped()))
@@ -226,6 +232,8 @@ fn own_turn<E: Entity, Work: FnOnce(&mut World, Ref<E>) -> Outcome + Send + 'sta
     waits: bool,
 ) -> impl FnOnce(&mut Core, Reply) + Send + use<E, Work> {
     let peer = peer.clone();
+    // The peer's later entity calls take another way to the world, and must not get there first.
+    let place_in_order = UnstartedRoute::new(&peer.endpoint);
     move |core, reply| {
         let client = ClientId(peer.id());
         let turn = |world: &mut World| {
@@ -239,6 +247,7 @@ fn own_turn<E: Entity, Work: FnOnce(&mut World, Ref<E>) -> Outcome + Send + 'sta
         let (_, fan_out) = count_fan_out(peer.id(), || core.run_handler(turn, reply, waits));
         peer.endpoint
             .charge(Cost { time: start.elapsed(), fan_out }, crate::tokio::endpoint::now());
+        drop(place_in_order);
     }
 }
 

@@ -19,6 +19,8 @@ pub(super) type Boxed<T> = Pin<Box<dyn Future<Output = T> + Send>>;
 /// The game's code, to be run as a turn.
 pub(super) type Rule = Box<dyn FnOnce(&mut World) + Send>;
 
+pub(super) type StartQuery = Box<dyn FnOnce(&Store) -> Boxed<Result<Value>> + Send>;
+
 type Then = Box<dyn FnOnce(&mut World, Result<EntityId>) + Send>;
 
 /// A row of one entity's table. `kind` is that entity's place in the schema.
@@ -65,13 +67,20 @@ pub(super) enum Request {
     SetUnique(EntityId, Assignment, Job),
     /// A live entity has been used, and so is not idle.
     Touch(RowKey),
-    Delete(RowKey),
     KeepLive(EntityId, bool),
     EndSession(EntityId, String),
     WhenDurable(Rule),
-    WaitFor(Box<dyn FnOnce(&Store) -> Boxed<Rule> + Send>),
+    WaitFor(Boxed<Rule>),
+    /// A query, and the callback that is told its outcome.
+    Query(StartQuery, Box<dyn FnOnce(&mut World, Result<Value>) + Send>),
     /// A request that was found to be wrong as it was made.
     Fail(NodeError, Job),
+}
+
+impl Request {
+    pub fn is_call_to_row(&self) -> bool {
+        matches!(self, Self::Checkout(_, Job::Call(_)))
+    }
 }
 
 impl Outcome {

@@ -97,11 +97,13 @@ impl Node {
         create: impl FnOnce(&mut World) -> Ref<E> + Send + 'static,
     ) -> Result<EntityId> {
         let peer = peer.clone();
-        self.ask(move |core, reply| {
-            let attached = core.world.turn(create).map_err(NodeError::from).and_then(|entity| {
-                core.attach(&peer, entity.id()).inspect_err(|_| core.world.destroy(entity))
-            });
-            let _ = reply.send(Ok(Box::new(attached)));
+        self.ask(move |core, reply| match core.world.turn(create) {
+            Ok(entity) => {
+                if !core.attach(&peer, entity.id(), reply) {
+                    core.world.destroy(entity);
+                }
+            }
+            Err(undone) => _ = reply.send(Err(undone.into())),
         })
         .await
     }
@@ -118,9 +120,7 @@ impl Node {
                 .await;
             let entity = found?;
             let peer = peer.clone();
-            outcome = self
-                .ask(move |core, reply| _ = reply.send(Ok(Box::new(core.attach(&peer, entity)))))
-                .await;
+            outcome = self.ask(move |core, reply| _ = core.attach(&peer, entity, reply)).await;
             // It has been put away since it was checked out.
             if !outcome
                 .as_ref()

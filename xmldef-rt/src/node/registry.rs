@@ -37,7 +37,8 @@ pub(super) struct Registry {
     holders: HashMap<UniqueKey, RowKey>,
     /// The value that an entity may take in the open turn, as it has been reserved.
     pub permit: Option<(EntityId, Option<UniqueKey>)>,
-    pub singletons: FxHashMap<usize, RowId>,
+    /// By kind. One that a rule has deleted has no row until the next start.
+    pub singletons: FxHashMap<usize, Option<RowId>>,
     pub places: FxHashMap<usize, Place>,
 
     /// The creations, deletions and last states that wait for the next checkpoint.
@@ -159,6 +160,10 @@ impl Registry {
         }
     }
 
+    pub fn singleton(&self, kind: usize) -> Option<RowId> {
+        *self.singletons.get(&kind)?
+    }
+
     pub fn holder(&self, key: &UniqueKey) -> Option<RowKey> {
         self.holders.get(key).copied()
     }
@@ -199,6 +204,9 @@ impl Registry {
     pub fn create_row(&mut self, key: RowKey) {
         if let Some(resident) = self.residents.get(&key) {
             self.transaction.create_held(&resident.row);
+            if let Presence::Deleted(_) = resident.presence {
+                self.transaction.delete_held(&resident.row);
+            }
         }
     }
 
@@ -221,13 +229,22 @@ impl Registry {
         }
     }
 
-    /// Deletes the row of an entity that has been put away.
-    pub fn delete(&mut self, key: RowKey) {
+    fn put_away(&mut self, key: RowKey, last_values: &dyn Values) {
+        self.update_keys(key, last_values);
+        if let Some(resident) = self.residents.get_mut(&key) {
+            resident.presence = Presence::PutAway(self.next_checkpoint);
+            resident.is_kept_live = false;
+        }
+    }
+
+    fn delete(&mut self, key: RowKey) {
         self.replace_keys(key, Vec::new());
         if let Some(resident) = self.residents.get_mut(&key) {
             resident.presence = Presence::Deleted(self.next_checkpoint);
             self.transaction.delete_held(&resident.row);
-            self.leaving.push(key);
+        }
+        if let Some(singleton) = self.singletons.get_mut(&key.kind) {
+            singleton.take_if(|id| *id == key.id);
         }
     }
 
@@ -327,14 +344,18 @@ impl Host for Registry {
         Ok(())
     }
 
-    fn ended(&mut self, last: &Changes<'_>) {
+    fn stores(&self, entity: EntityId) -> bool {
+        self.rows.contains_key(&entity)
+    }
+
+    fn ended(&mut self, last: &Changes<'_>, is_deleted: bool) {
         self.save(last);
         let Some(key) = self.rows.remove(&last.id()) else { return };
-        self.update_keys(key, last.values);
-        if let Some(resident) = self.residents.get_mut(&key) {
-            resident.presence = Presence::PutAway(self.next_checkpoint);
-            resident.is_kept_live = false;
-            self.leaving.push(key);
+        if is_deleted {
+            self.delete(key);
+        } else {
+            self.put_away(key, last.values);
         }
+        self.leaving.push(key);
     }
 }

@@ -5,18 +5,18 @@
 use std::marker::PhantomData;
 
 use super::error::{NodeError, Result};
-use super::job::{Assignment, Job, Request, RowKey, Rule, Target};
+use super::job::{Assignment, Job, Request, RowKey, Rule, StartQuery, Target, Value};
 use super::note::StoredSpace;
 use super::registry::{NO_NODE, Registry};
 use crate::base::RowRef;
 use crate::entity::world::HostNews;
 use crate::entity::{
-    Definition, Entity, EntityId, EntityValues, HasPart, Method, MethodError, Ref, TwoWay, World,
-    side,
+    Definition, Entity, EntityId, EntityValues, HasPart, Method, MethodError, Ref, TwoWay, Undone,
+    World, side,
 };
 use crate::message::Member;
 use crate::message::member::Variants;
-use crate::store::{Query, RowId, Store, StoreError};
+use crate::store::{Query, RowId, StoreError};
 
 /// Calls the base part of a stored entity, which is checked out for that if it is not live.
 ///
@@ -43,7 +43,7 @@ impl World {
 
     /// The one `E` that [`NodeBuilder::singleton`](super::NodeBuilder::singleton) has loaded.
     pub fn singleton<E: Entity>(&self) -> Option<Ref<E>> {
-        let id = Registry::find(self)?.singletons.get(&E::KIND)?;
+        let id = Registry::find(self)?.singleton(E::KIND)?;
         self.live(RowRef::from_number(id.0))
     }
 
@@ -105,9 +105,8 @@ impl World {
     /// Destroys a stored entity, and deletes its row. [`destroy`](Self::destroy) only puts it away.
     pub fn delete(&mut self, id: impl Into<EntityId>) {
         let id = id.into();
-        if let Some(row) = Registry::find(self).and_then(|registry| registry.row_of(id)) {
-            self.note_stored_write();
-            self.ask_node(Request::Delete(row));
+        if Registry::find(self).is_some_and(|registry| registry.row_of(id).is_some()) {
+            self.mark_deleted(id);
         }
         self.destroy(id);
     }
@@ -160,7 +159,10 @@ impl World {
         future: impl Future<Output = T> + Send + 'static,
         then: impl FnOnce(&mut Self, T) + Send + 'static,
     ) {
-        self.wait_for_store(|_| future, then);
+        self.ask_node(Request::WaitFor(Box::pin(async {
+            let output = future.await;
+            Box::new(|world: &mut Self| then(world, output)) as Rule
+        })));
     }
 
     /// Runs the [query](Query) that `ask` makes on the stored entities of the type `E`, and gives `then`
@@ -192,26 +194,19 @@ impl World {
     ) where
         F: Future<Output = std::result::Result<T, StoreError>> + Send + 'static,
     {
-        // `ask` is the game's code, so it runs where its panic costs the node nothing.
-        let start = |store: &Store| {
+        let start: StartQuery = Box::new(|store| {
             let query = store.query();
-            async { ask(query).await.map_err(NodeError::from) }
-        };
-        self.wait_for_store(start, then);
-    }
-
-    fn wait_for_store<T: Send + 'static, F: Future<Output = T> + Send + 'static>(
-        &self,
-        start: impl FnOnce(&Store) -> F + Send + 'static,
-        then: impl FnOnce(&mut Self, T) + Send + 'static,
-    ) {
-        self.ask_node(Request::WaitFor(Box::new(|store| {
-            let future = start(store);
+            // `ask` is the game's code, so it runs where its panic costs the node nothing.
+            let asking = tokio::spawn(async { ask(query).await });
             Box::pin(async {
-                let output = future.await;
-                Box::new(|world: &mut Self| then(world, output)) as Rule
+                let found = asking.await.map_err(|_| NodeError::from(Undone::Panicked))??;
+                Ok(Box::new(found) as Value)
             })
-        })));
+        });
+        let tell = |world: &mut Self, found: Result<Value>| {
+            then(world, found.map(|found| *found.downcast().expect("it is what the query gave")));
+        };
+        self.ask_node(Request::Query(start, Box::new(tell)));
     }
 
     pub(super) fn unique_request<E: Definition>(
@@ -244,7 +239,10 @@ impl World {
 }
 
 impl<E: Entity + HasPart<side::Base>> RowHandle<'_, E> {
-    /// Calls the method whose `arguments` these are. If there is no such row, the call is dropped.
+    /// Calls the method whose `arguments` these are.
+    ///
+    /// Nobody hears if there is no such row, or if a call that had to wait is undone. So pay with
+    /// [`ask`](Self::ask), and refund when that fails.
     pub fn call<M: Method<E, Side = side::Base>>(&self, arguments: M) {
         self.reach(|world, entity| world.base_of(entity).call(arguments));
     }
@@ -266,10 +264,14 @@ impl<E: Entity + HasPart<side::Base>> RowHandle<'_, E> {
 
     fn reach(&self, call: impl FnOnce(&World, Ref<E>) + Send + 'static) {
         let live = Registry::find(self.world).and_then(|registry| registry.live(self.row));
+        // One that is being put away may take no more calls, so it is brought back for this one.
+        let live = live.filter(|id| self.world.is_staying(*id));
         if let Some(entity) = live.and_then(|id| self.world.find(id)) {
             self.world.ask_node(Request::Touch(self.row));
             return call(self.world, entity);
         }
+        // Its turn's answer must wait for whatever the call changes.
+        self.world.note_stored_write();
         // A call to no entity is undelivered, like one to an entity that has ended.
         let job =
             Job::Call(Box::new(|world, found| call(world, Ref::new(found.unwrap_or_default(), 0))));

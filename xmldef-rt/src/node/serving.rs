@@ -8,11 +8,13 @@ use std::sync::{Arc, PoisonError};
 use futures_util::future::join_all;
 use tokio::net::TcpListener;
 
+use super::core::Step;
 use super::error::{NodeError, Result};
 use super::handle::Node;
 use super::health::Health;
 use super::task::Control;
 use crate::connection::Contract;
+use crate::tokio::claims::UnstartedRoute;
 use crate::tokio::remote::{Link, Remote};
 use crate::tokio::{Router, Server};
 
@@ -30,11 +32,20 @@ impl Node {
             let (Some(earlier), Some(node)) = (directory.find(token), node.upgrade()) else {
                 return false;
             };
+            if !node.waiting_room.enter() {
+                return false;
+            }
             if let Some(identity) = earlier.identity() {
                 peer.authenticate(identity);
             }
             let token = token.to_vec();
-            node.inputs.send(Box::new(move |core| core.resume(&peer, &token))).is_ok()
+            // The client may call its entity at once, which it does not have until then.
+            let place_in_order = UnstartedRoute::new(&peer.endpoint);
+            let resume: Step = Box::new(move |core| {
+                core.resume(&peer, &token);
+                drop(place_in_order);
+            });
+            node.inputs.send(resume).is_ok()
         });
         self.adopt(&server, "clients");
         Ok(server)

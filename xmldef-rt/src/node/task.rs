@@ -2,8 +2,8 @@
 
 use std::time::{Duration, SystemTime};
 
-use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
+use futures_util::{FutureExt, StreamExt};
 use tokio::sync::{mpsc, oneshot, watch};
 use tokio::time::{Instant, MissedTickBehavior, interval, sleep, timeout};
 
@@ -49,8 +49,7 @@ impl Task {
     pub async fn run(mut self) {
         let busy = self.core.monitor.busy.clone();
         let outcome = busy.measure(self.play()).await;
-        self.core.end_all_sessions();
-        self.core.gateway.send(&mut self.core.world);
+        self.core.drop_all_peers();
         let Self { core, ending, awaited, .. } = self;
         for future in &awaited {
             future.abort();
@@ -76,7 +75,7 @@ impl Task {
                         self.advance(by).await;
                         let _ = reply.send(());
                     }
-                    Some(Control::SetDatabaseAway(is_away)) => self.core.database.set_away(is_away),
+                    Some(Control::SetDatabaseAway(is_away)) => self.set_database_away(is_away),
                 },
                 Some(step) = self.core.database.next() => step(&mut self.core),
                 _ = ticks.tick(), if is_real => self.tick().await,
@@ -93,6 +92,11 @@ impl Task {
         self.core.failure.clone().map_or(Ok(()), Err)
     }
 
+    fn set_database_away(&mut self, is_away: bool) {
+        self.core.database.set_away(is_away);
+        self.core.retry_loads();
+    }
+
     fn read_clock(&mut self) {
         match self.clock {
             Clock::Real { start } => {
@@ -107,6 +111,7 @@ impl Task {
         self.read_clock();
         // Ticks that overrun follow one another with no gap, and must not shut the handlers out.
         self.run_waiting_inputs();
+        self.resume_ready_rules();
         self.core.tick();
         self.core.report_tick();
         tokio::task::yield_now().await;
@@ -120,6 +125,15 @@ impl Task {
                 step(&mut self.core);
                 self.core.settle();
             }
+        }
+    }
+
+    fn resume_ready_rules(&mut self) {
+        while !self.core.is_paused()
+            && let Some(Some(done)) = self.awaited.next().now_or_never()
+        {
+            self.resume_rule(done);
+            self.core.settle();
         }
     }
 
@@ -194,12 +208,21 @@ impl Task {
             }
             match self.core.database.next().await {
                 Some(step) => step(&mut self.core),
-                None if self.core.owes_checkpoint() => {
-                    sleep(STOPPING_PAUSE).await;
-                    self.core.retry_loads();
-                }
+                None if self.core.owes_checkpoint() => self.wait_for_database().await?,
                 None => return Ok(()),
             }
         }
+    }
+
+    async fn wait_for_database(&mut self) -> Result {
+        tokio::select! {
+            () = sleep(STOPPING_PAUSE) => self.core.retry_loads(),
+            Some(control) = self.controls.recv() => match control {
+                Control::Crash => return Err(NodeError::stopped()),
+                Control::SetDatabaseAway(is_away) => self.set_database_away(is_away),
+                Control::Stop | Control::Advance(..) => {}
+            },
+        }
+        Ok(())
     }
 }

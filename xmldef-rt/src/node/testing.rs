@@ -7,8 +7,10 @@ use std::time::{Duration, SystemTime};
 use tokio::sync::oneshot;
 
 use super::builder::NodeBuilder;
+use super::core::Core;
 use super::error::Result;
 use super::handle::Node;
+use super::job::Outcome;
 use super::task::{Clock, Control};
 use crate::connection::Status;
 use crate::entity::{
@@ -45,7 +47,12 @@ pub struct TestClient {
 impl TestNode {
     /// Starts the game on an empty database.
     pub async fn start(builder: NodeBuilder) -> Result<Self> {
-        let store = builder.open("sqlite::memory:").await?;
+        Self::start_with_database(builder, "sqlite::memory:").await
+    }
+
+    /// Starts the game on the database at `url`, to test it on the one that it is to run on.
+    pub async fn start_with_database(builder: NodeBuilder, url: &str) -> Result<Self> {
+        let store = builder.open(url).await?;
         Self::start_at(builder, store, SystemTime::UNIX_EPOCH + FIRST_DAY).await
     }
 
@@ -67,7 +74,8 @@ impl TestNode {
         let _ = done.await;
     }
 
-    /// Runs `work` as a turn, and returns once all that it has asked of the database is done.
+    /// Runs `work` as a turn, and returns once all that it has asked of the database is done. It does
+    /// not wait for a database that is [away](Self::set_database_away), unless the game has paused.
     ///
     /// # Panics
     ///
@@ -76,7 +84,14 @@ impl TestNode {
         &mut self,
         work: impl FnOnce(&mut World) -> T + Send + 'static,
     ) -> T {
-        let value = self.node.turn(|world| Result::Ok(work(world))).await;
+        let turn = |core: &mut Core, reply| {
+            let earlier_writes = core.world.stored_writes();
+            core.run_handler(|world| Ok(Outcome::of(Result::Ok(work(world)))), reply, false);
+            if core.world.stored_writes() != earlier_writes {
+                core.checkpoint();
+            }
+        };
+        let value: Result<T> = self.node.ask(turn).await;
         self.advance(Duration::ZERO).await;
         value.unwrap_or_else(|error| panic!("{error}"))
     }

@@ -79,10 +79,10 @@ impl Drop for UnstartedEntityCall {
 }
 
 /// A route whose handler starts on another thread. All the peer's later requests wait for it.
-#[cfg(feature = "lua")]
+#[cfg(any(feature = "lua", feature = "node"))]
 pub(crate) struct UnstartedRoute(Arc<Endpoint>);
 
-#[cfg(feature = "lua")]
+#[cfg(any(feature = "lua", feature = "node"))]
 impl UnstartedRoute {
     pub fn new(endpoint: &Arc<Endpoint>) -> Self {
         endpoint.lock().unstarted_routes += 1;
@@ -90,7 +90,7 @@ impl UnstartedRoute {
     }
 }
 
-#[cfg(feature = "lua")]
+#[cfg(any(feature = "lua", feature = "node"))]
 impl Drop for UnstartedRoute {
     fn drop(&mut self) {
         self.0.update(|state| state.unstarted_routes -= 1);

@@ -50,7 +50,7 @@ pub(crate) struct State {
     throttle: Option<Throttle>,
     /// Requests that were handed on to start elsewhere: in a world, and in Lua.
     pub(super) unstarted_entity_calls: usize,
-    pub(super) unstarted_routes: usize,
+    pub(crate) unstarted_routes: usize,
     /// `None` once they have run.
     farewells: Option<Vec<Farewell>>,
 }
@@ -119,7 +119,7 @@ impl Endpoint {
         result
     }
 
-    pub(super) fn close(&self, reason: Status) {
+    pub(crate) fn close(&self, reason: Status) {
         self.update(|state| state.session.close(reason));
     }
 
@@ -211,7 +211,7 @@ pub(super) fn task_stopped() -> Status {
     Status::new(Code::CONNECTION_LOST, "the connection's task was stopped")
 }
 
-pub(super) fn shutting_down() -> Status {
+pub(crate) fn shutting_down() -> Status {
     Status::new(Code::SHUTTING_DOWN, "the server is shutting down")
 }
 

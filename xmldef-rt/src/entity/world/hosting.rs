@@ -1,12 +1,15 @@
 //! What a host, such as a node, learns of the turns, and what it has a say in.
 
 use std::any::Any;
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::mem;
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
+
 use super::behaviour::Context;
 use super::changes::Changes;
+use super::journal::Entry;
 use super::mailbox::Origin;
 use super::stored_timers::StoredTimer;
 use super::table::EntityIndex;
@@ -34,8 +37,11 @@ pub(crate) trait Host: Any + Send {
     /// Judges the stored timers of an entity that has many, or large ones.
     fn check_timers(&self, entity: EntityId, timers: Vec<StoredTimer>) -> Result<(), String>;
 
-    /// Gets all of an entity whose end can no longer be undone.
-    fn ended(&mut self, last: &Changes<'_>);
+    /// Whether a live entity has a row.
+    fn stores(&self, entity: EntityId) -> bool;
+
+    /// Gets all of an entity whose end can no longer be undone, and learns whether its row goes too.
+    fn ended(&mut self, last: &Changes<'_>, is_deleted: bool);
 }
 
 /// Something that has happened, and can no longer be undone when the host takes it.
@@ -54,7 +60,7 @@ pub(crate) enum HostNews {
 }
 
 pub(crate) struct HeldAnswer {
-    pub(super) client: ClientId,
+    pub client: ClientId,
     pub(super) entity: EntityId,
     pub(super) token: u32,
     pub(super) outcome: u8,
@@ -67,7 +73,9 @@ pub(super) struct Hosting {
     /// Behind a cell, as the mailbox is.
     pub news: RefCell<Vec<HostNews>>,
     /// Rises with each turn that changes what is stored.
-    pub stored_writes: u64,
+    pub stored_writes: Cell<u64>,
+    /// The entities that are about to end, and whose rows go with them.
+    pub deleted: FxHashSet<EntityId>,
 }
 
 impl World {
@@ -105,18 +113,38 @@ impl World {
         mem::take(self.hosting.news.get_mut())
     }
 
-    pub(crate) fn has_host_news(&self) -> bool {
-        !self.hosting.news.borrow().is_empty()
+    /// Whether any of the news that the host has not taken yet passes `test`.
+    pub(crate) fn has_host_news(&self, test: impl Fn(&HostNews) -> bool) -> bool {
+        self.hosting.news.borrow().iter().any(test)
     }
 
     pub(crate) fn stored_writes(&self) -> u64 {
-        self.hosting.stored_writes
+        self.hosting.stored_writes.get()
     }
 
-    pub(crate) fn note_stored_write(&mut self) {
+    pub(crate) fn note_stored_write(&self) {
         if self.hosting.host.is_some() {
-            self.hosting.stored_writes += 1;
+            self.hosting.stored_writes.update(|count| count + 1);
         }
+    }
+
+    /// Has the row of an entity that is about to be destroyed go with it, unless the turn is undone.
+    pub(crate) fn mark_deleted(&mut self, id: EntityId) {
+        if self.table.index(id).is_some() && self.hosting.deleted.insert(id) {
+            self.record(Entry::Deleted(id));
+            self.note_stored_write();
+        }
+    }
+
+    /// Whether the entity has a row that outlives it.
+    pub(super) fn is_kept_in_a_row(&self, id: EntityId) -> bool {
+        self.host().is_some_and(|host| host.stores(id)) && !self.hosting.deleted.contains(&id)
+    }
+
+    /// Whether the entity lives, and is not about to end.
+    pub(crate) fn is_staying(&self, id: EntityId) -> bool {
+        let Some(index) = self.table.index(id) else { return false };
+        !self.behaviours.live[index].is_ending && !self.is_to_be_destroyed(index)
     }
 
     pub(crate) fn model(&self) -> &Arc<Model> {
@@ -193,7 +221,7 @@ impl World {
         let Some(host) = &self.hosting.host else { return Ok(()) };
         let timers = self.timers.get_mut();
         for entity in timers.saved_since(edit_count) {
-            self.hosting.stored_writes += 1;
+            self.hosting.stored_writes.update(|count| count + 1);
             let usage = timers.usage(entity);
             if (usage.timers > FEW_TIMERS || usage.argument_bytes > FEW_ARGUMENT_BYTES)
                 && let Some(index) = self.table.index(entity)
@@ -207,7 +235,8 @@ impl World {
 
     pub(super) fn hand_over_to_host(&mut self, index: EntityIndex) {
         let Some(mut host) = self.hosting.host.take() else { return };
-        self.show_whole(index, |last| host.ended(last));
+        let is_deleted = self.hosting.deleted.remove(&self.table.get(index).id);
+        self.show_whole(index, |last| host.ended(last, is_deleted));
         self.hosting.host = Some(host);
         let entity = self.table.get(index);
         if entity.ownership.has_had_owner {

@@ -22,7 +22,7 @@ use super::ticking::Ticker;
 use super::trigger_table::TriggerEdit;
 use super::turn::Undone;
 use super::visibility_table::VisibilitySetting;
-use crate::entity::ids::ClientId;
+use crate::entity::ids::{ClientId, EntityId};
 use crate::entity::pose::{Pose, Rounded};
 use crate::entity::values::Holder;
 
@@ -54,6 +54,7 @@ pub(super) enum Entry {
     Created(EntityIndex),
     Ending(EntityIndex),
     Ended(EntityIndex),
+    Deleted(EntityId),
     Behaviour { index: EntityIndex, holder: Holder, side: usize, old: Option<Box<dyn Runner>> },
     OnDestroyed(EntityIndex),
     Ownership { index: EntityIndex, old: Ownership },
@@ -168,7 +169,7 @@ impl World {
             let Some(host) = &mut self.hosting.host else { continue };
             let entity = self.table.get(old.index);
             if host.check(entity.id, &*entity.values, old.position).map_err(Undone::Unstorable)? {
-                self.hosting.stored_writes += 1;
+                self.note_stored_write();
             }
         }
         self.check_stored_timers(savepoint.timer_edits).map_err(Undone::Unstorable)
@@ -223,6 +224,7 @@ impl World {
             }
             Entry::Ending(index) => self.behaviours.live[index].is_ending = false,
             Entry::Ended(index) => self.table.revive(index),
+            Entry::Deleted(id) => _ = self.hosting.deleted.remove(&id),
             Entry::Behaviour { index, holder, side, old } => {
                 let new = mem::replace(&mut self.behaviours.live[index].runners[holder][side], old);
                 self.drop_behaviour(new);

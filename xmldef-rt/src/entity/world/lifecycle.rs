@@ -88,7 +88,8 @@ impl World {
     ///
     /// The calls that wait for it run first, and its clients still get the calls that it has made.
     /// But when a *method* destroys it, others' calls run only if they are to the base part of a
-    /// player's entity. So two players cannot both loot one chest, and no player loses a payment.
+    /// player's entity, or of one that a `Node` only puts away. So two players cannot both loot one
+    /// chest, and no player loses a payment.
     pub fn destroy(&mut self, id: impl Into<EntityId>) {
         if let Some(index) = self.table.index(id.into()) {
             self.change(index, Change::Destroy { by_method: self.context.is_method });
@@ -295,10 +296,12 @@ impl World {
         self.behaviours.live[index].running -= 1;
     }
 
-    /// Whether a call runs however its part ends: it is the entity's own, or to a player's base part.
+    /// Whether a call runs however its part ends: it is the entity's own, or to the base part of a
+    /// player or of a stored entity that is only put away.
     fn is_owed(&self, index: EntityIndex, side: usize, sender: Option<EntityId>) -> bool {
         let entity = self.table.get(index);
-        sender == Some(entity.id) || (side == BASE && entity.ownership.has_had_owner)
+        let is_lasting = entity.ownership.has_had_owner || self.is_kept_in_a_row(entity.id);
+        sender == Some(entity.id) || (side == BASE && is_lasting)
     }
 
     /// Whether a call is to a part whose end has begun, and is none that the part is owed.

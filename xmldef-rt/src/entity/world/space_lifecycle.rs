@@ -290,6 +290,10 @@ impl World {
         self.space_table.last_space(self.table.index(id)?)
     }
 
+    pub(crate) fn has_displaced(&self) -> bool {
+        !self.space_table.displaced.is_empty()
+    }
+
     /// The entities that [`destroy_space`](Self::destroy_space) has put out since the last call, and that
     /// still live in no space. Inside a turn, which may yet be undone, there are none.
     pub(crate) fn take_displaced(&mut self) -> Vec<EntityId> {

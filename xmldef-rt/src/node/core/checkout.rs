@@ -19,6 +19,8 @@ pub(super) struct Loads {
     to_retry: Vec<RowKey>,
     /// How many calls to rows have been asked for, and not yet made.
     calls: usize,
+    /// Whether the last load has found the database away.
+    is_failing: bool,
 }
 
 struct Waiting {
@@ -30,6 +32,10 @@ struct Waiting {
 impl Loads {
     pub fn has_calls(&self) -> bool {
         self.calls > 0
+    }
+
+    pub fn is_failing(&self) -> bool {
+        self.is_failing
     }
 }
 
@@ -101,15 +107,14 @@ impl Core {
     }
 
     fn end_load(&mut self, row: RowKey, outcome: Result<EntityId>) {
+        self.loads.is_failing =
+            outcome.as_ref().is_err_and(|error| error.kind() == NodeErrorKind::Unavailable);
         let mut calls = Vec::new();
         for waiting in self.loads.waiting.remove(&row).unwrap_or_default() {
             match &outcome {
                 Ok(_) => self.checkout_row(row, waiting),
                 // Its sender has paid already, so it must be made.
-                Err(error)
-                    if error.kind() == NodeErrorKind::Unavailable
-                        && matches!(waiting.job, Job::Call(_)) =>
-                {
+                Err(_) if self.loads.is_failing && matches!(waiting.job, Job::Call(_)) => {
                     calls.push(waiting);
                 }
                 Err(error) => self.fail_job(waiting.job, error.clone()),
@@ -209,25 +214,13 @@ impl Core {
         }
     }
 
-    pub(super) fn delete(&mut self, row: RowKey) {
-        if let Some(entity) = self.registry().live(row) {
-            self.put_away(entity);
-        }
-        let registry = self.registry_mut();
-        if registry.live(row).is_none() {
-            registry.delete(row);
-        }
-    }
-
     pub(super) fn put_away_idle(&mut self) {
         let registry = self.registry();
         let mut idle = Vec::new();
         for (row, resident) in &registry.residents {
             if let Presence::Live(entity) = resident.presence
                 && self.game_time.saturating_sub(resident.used_at) >= self.settings.idle
-                && !resident.is_kept_live
-                && !self.is_singleton(*row)
-                && !self.sessions.holds(*row, entity)
+                && !self.is_needed(*row, entity)
             {
                 idle.push(entity);
             }
@@ -237,6 +230,12 @@ impl Core {
             self.put_away(entity);
         }
         self.restore_singletons();
+    }
+
+    /// Whether the live `entity` of `row` must stay, however idle it is.
+    pub(super) fn is_needed(&self, row: RowKey, entity: EntityId) -> bool {
+        let is_kept_live = self.registry().residents[&row].is_kept_live;
+        is_kept_live || self.is_singleton(row) || self.sessions.holds(row, entity)
     }
 
     /// Puts every stored entity away. Singletons go last, as the others' hooks may need them.
@@ -259,22 +258,18 @@ impl Core {
     }
 
     fn is_singleton(&self, row: RowKey) -> bool {
-        self.registry().singletons.get(&row.kind) == Some(&row.id)
+        self.registry().singleton(row.kind) == Some(row.id)
     }
 
     /// Loads each singleton again that a rule has destroyed.
     fn restore_singletons(&mut self) {
-        let singletons =
-            self.registry().singletons.iter().map(|(kind, id)| RowKey { kind: *kind, id: *id });
-        for row in Vec::from_iter(singletons) {
-            if self.registry().live(row).is_none() {
-                let forget = move |world: &mut World, found: Result<EntityId>| {
-                    if found.is_err_and(|error| error.kind() == NodeErrorKind::NotFound) {
-                        Registry::of_mut(world).singletons.remove(&row.kind);
-                    }
-                };
-                self.checkout(Target::Row(row), Job::Rule(Box::new(forget)));
-            }
+        let mut missing = Vec::new();
+        for (&kind, id) in &self.registry().singletons {
+            let row = id.map(|id| RowKey { kind, id });
+            missing.extend(row.filter(|row| self.registry().live(*row).is_none()));
+        }
+        for row in missing {
+            self.checkout(Target::Row(row), Job::Rule(Box::new(|_, _| ())));
         }
     }
 

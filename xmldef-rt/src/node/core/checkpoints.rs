@@ -3,15 +3,19 @@
 //! While one is in flight, later changes are only marks on their entities. So they merge, and an
 //! outage takes no more memory than the entities that it touches.
 
+use std::collections::HashMap;
 use std::mem;
 use std::time::{Duration, Instant};
 
 use super::Core;
-use crate::entity::world::HeldAnswer;
+use crate::connection::Status;
+use crate::entity::ClientId;
+use crate::entity::world::{HeldAnswer, HostNews};
 use crate::node::error::{NodeError, NodeErrorKind};
-use crate::node::job::{Reply, Rule, Value};
+use crate::node::job::{Reply, Request, Rule, Value};
 use crate::node::registry::{Checkpoint, Departures, Registry};
 use crate::store::StoreError;
+use crate::tokio::Peer;
 
 /// For how long new inputs wait, so that the calls to rows that are under way can end.
 const MAX_HOLD: Duration = Duration::from_millis(250);
@@ -26,6 +30,8 @@ pub(super) struct Checkpoints {
     put_off_since: Option<Duration>,
     /// Those who wait for the next.
     waiters: Vec<Waiter>,
+    /// How many answers each client waits for, in the next or in the one that is in flight.
+    held_answers: HashMap<ClientId, usize>,
     is_in_outage: bool,
 }
 
@@ -33,11 +39,30 @@ pub(super) enum Waiter {
     Rule(Rule),
     Handler(Reply, Value),
     Client(HeldAnswer),
+    /// A connection that is to end once it has had its answers.
+    Farewell(Peer, Status),
 }
 
 impl Checkpoints {
     pub fn wait(&mut self, waiter: Waiter) {
         self.waiters.push(waiter);
+    }
+
+    pub fn hold_answer(&mut self, answer: HeldAnswer) {
+        *self.held_answers.entry(answer.client).or_default() += 1;
+        self.wait(Waiter::Client(answer));
+    }
+
+    pub fn holds_answer_for(&self, client: ClientId) -> bool {
+        self.held_answers.contains_key(&client)
+    }
+
+    fn release_answer(&mut self, client: ClientId) {
+        if let Some(count) = self.held_answers.remove(&client)
+            && count > 1
+        {
+            self.held_answers.insert(client, count - 1);
+        }
     }
 }
 
@@ -59,7 +84,11 @@ impl Core {
     /// Calls to rows could follow one another so closely that no checkpoint ever came between.
     fn is_holding_inputs(&self) -> bool {
         let Some(since) = self.checkpoints.put_off_since else { return false };
-        let period = self.settings.checkpoint.max(MAX_HOLD) + MAX_HOLD;
+        // Calls that wait for the database would not end any sooner.
+        if self.loads.is_failing() {
+            return false;
+        }
+        let period = self.settings.checkpoint.max(MAX_HOLD).saturating_add(MAX_HOLD);
         let within_period = self.now.saturating_sub(since).as_millis() % period.as_millis();
         within_period >= (period - MAX_HOLD).as_millis()
     }
@@ -73,13 +102,17 @@ impl Core {
         };
         let is_in_outage =
             due_at.is_some_and(|at| self.now.saturating_sub(at) >= self.settings.max_outage);
-        match (mem::replace(&mut checkpoints.is_in_outage, is_in_outage), is_in_outage) {
-            (false, true) => tracing::error!(
-                "no checkpoint has landed for {:?}, so the game pauses until one does",
-                self.settings.max_outage
-            ),
-            (true, false) => tracing::warn!("the database is back, and the game goes on"),
-            _ => {}
+        if mem::replace(&mut checkpoints.is_in_outage, is_in_outage) == is_in_outage {
+            return;
+        }
+        self.waiting_room.set_paused(is_in_outage);
+        if is_in_outage {
+            let limit = self.settings.max_outage;
+            tracing::error!(
+                "no checkpoint has landed for {limit:?}, so the game pauses until one does"
+            );
+        } else {
+            tracing::warn!("the database is back, and the game goes on");
         }
     }
 
@@ -103,9 +136,8 @@ impl Core {
         if self.checkpoints.is_in_flight || self.failure.is_some() {
             return;
         }
-        // A request that is not yet known may be a deletion, or a call to a row.
         self.settle();
-        if self.loads.has_calls() || self.world.has_host_news() {
+        if self.loads.has_calls() || self.world.has_host_news(is_call_to_row) {
             self.checkpoints.put_off_since.get_or_insert(self.now);
             return;
         }
@@ -144,7 +176,11 @@ impl Core {
             match waiter {
                 Waiter::Rule(rule) => _ = self.world.turn(rule),
                 Waiter::Handler(reply, value) => _ = reply.send(Ok(value)),
-                Waiter::Client(answer) => self.world.send_answer(&answer),
+                Waiter::Client(answer) => {
+                    self.checkpoints.release_answer(answer.client);
+                    self.world.send_answer(&answer);
+                }
+                Waiter::Farewell(peer, reason) => peer.disconnect_with(reason),
             }
         }
     }
@@ -155,4 +191,9 @@ impl Core {
         tracing::error!("{reason}");
         self.failure = Some(NodeError::new(NodeErrorKind::Stopped, reason));
     }
+}
+
+fn is_call_to_row(news: &HostNews) -> bool {
+    let HostNews::Request(request) = news else { return false };
+    request.downcast_ref().is_some_and(Request::is_call_to_row)
 }

@@ -1,7 +1,5 @@
 //! The node's requests to its store, and what is to follow each.
 
-use std::mem;
-
 use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
 
@@ -10,34 +8,36 @@ use crate::node::error::{NodeError, NodeErrorKind, Result};
 use crate::node::job::Boxed;
 use crate::store::{Store, StoreError, Transaction};
 
+type Committed = Box<dyn FnOnce(&mut Core, std::result::Result<(), StoreError>) + Send>;
+
 pub(in crate::node) struct Database {
     store: Store,
     in_flight: FuturesUnordered<Boxed<Step>>,
-    /// Set by a test. Reads then fail, and commits wait in `held`.
+    /// Set by a test. Reads then fail, and the commit waits in `held`.
     is_away: bool,
-    held: Vec<Boxed<Step>>,
+    held: Option<(Transaction, Committed)>,
 }
 
 impl Database {
     pub(super) fn new(store: Store) -> Self {
-        Self { store, in_flight: FuturesUnordered::new(), is_away: false, held: Vec::new() }
+        Self { store, in_flight: FuturesUnordered::new(), is_away: false, held: None }
     }
 
     pub fn store(&self) -> &Store {
         &self.store
     }
 
-    pub(super) fn read<T: Send + 'static, F>(
+    pub(super) fn read<T: Send + 'static, E: Into<NodeError>, F>(
         &mut self,
         start: impl FnOnce(&Store) -> F,
         then: impl FnOnce(&mut Core, Result<T>) + Send + 'static,
     ) where
-        F: Future<Output = std::result::Result<T, StoreError>> + Send + 'static,
+        F: Future<Output = std::result::Result<T, E>> + Send + 'static,
     {
         let reading = if self.is_away { None } else { Some(start(&self.store)) };
         self.in_flight.push(Box::pin(async {
             let outcome = match reading {
-                Some(reading) => reading.await.map_err(NodeError::from),
+                Some(reading) => reading.await.map_err(E::into),
                 None => Err(NodeError::new(NodeErrorKind::Unavailable, "the database is away")),
             };
             Box::new(|core: &mut Core| then(core, outcome)) as Step
@@ -50,15 +50,16 @@ impl Database {
         mut transaction: Transaction,
         then: impl FnOnce(&mut Core, std::result::Result<(), StoreError>) + Send + 'static,
     ) {
-        let committing: Boxed<Step> = Box::pin(async move {
-            let outcome = transaction.commit().await.map_err(StoreError::from);
-            Box::new(|core: &mut Core| then(core, outcome)) as Step
-        });
         if self.is_away {
-            self.held.push(committing);
-        } else {
-            self.in_flight.push(committing);
+            self.held = Some((transaction, Box::new(then)));
+            return;
         }
+        // Queued now, so that no read that is asked for later can pass it.
+        let committing = transaction.commit();
+        self.in_flight.push(Box::pin(async move {
+            let outcome = committing.await.map_err(StoreError::from);
+            Box::new(|core: &mut Core| then(core, outcome)) as Step
+        }));
     }
 
     /// Waits for a request to end. It gives `None` at once if none is in flight.
@@ -68,8 +69,8 @@ impl Database {
 
     pub fn set_away(&mut self, is_away: bool) {
         self.is_away = is_away;
-        if !is_away {
-            self.in_flight.extend(mem::take(&mut self.held));
+        if let Some((transaction, then)) = self.held.take() {
+            self.commit(transaction, then);
         }
     }
 }

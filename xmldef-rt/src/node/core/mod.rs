@@ -8,12 +8,13 @@ mod database;
 mod monitor;
 mod reservations;
 mod sessions;
+mod waiting_room;
 
 use std::mem;
 use std::time::{Duration, SystemTime};
 
 use super::error::{NodeError, Result};
-use super::job::{Boxed, Job, Outcome, Reply, Request, RowKey, Rule};
+use super::job::{Boxed, Job, Outcome, Reply, Request, RowKey, Rule, Value};
 use super::registry::Registry;
 use super::settings::NodeSettings;
 use crate::entity::world::HostNews;
@@ -25,6 +26,7 @@ pub(super) use database::Database;
 use monitor::Monitor;
 use reservations::Reservations;
 pub(super) use sessions::{Directory, Sessions};
+pub(super) use waiting_room::WaitingRoom;
 
 /// Something to do with the core, such as what a handler asks for or what follows a load.
 pub(super) type Step = Box<dyn FnOnce(&mut Core) + Send>;
@@ -44,6 +46,7 @@ pub(super) struct Core {
     pub awaited: Vec<Boxed<Rule>>,
     pub sessions: Sessions,
     pub monitor: Monitor,
+    pub waiting_room: WaitingRoom,
     loads: Loads,
     reservations: Reservations,
     checkpoints: Checkpoints,
@@ -52,6 +55,8 @@ pub(super) struct Core {
     now: Duration,
     game_time: Duration,
     swept_at: Duration,
+    /// Until the singletons and the spaces are there, no timer or hook of a tick may look for them.
+    pub is_starting: bool,
     is_stopping: bool,
     /// Why a checkpoint can never be written.
     pub failure: Option<NodeError>,
@@ -70,12 +75,14 @@ impl Core {
             awaited: Vec::new(),
             sessions: Sessions::default(),
             monitor: Monitor::new(),
+            waiting_room: WaitingRoom::default(),
             loads: Loads::default(),
             reservations: Reservations::default(),
             checkpoints: Checkpoints::default(),
             now: Duration::ZERO,
             game_time: Duration::ZERO,
             swept_at: Duration::ZERO,
+            is_starting: true,
             is_stopping: false,
             failure: None,
         }
@@ -101,7 +108,10 @@ impl Core {
     pub fn tick(&mut self) {
         self.retry_loads();
         if self.is_paused() {
-            return;
+            return self.checkpoint_if_put_off();
+        }
+        if self.is_starting {
+            return self.flush();
         }
         self.receive();
         if self.game_time >= self.swept_at + SWEEP {
@@ -132,34 +142,33 @@ impl Core {
     pub fn settle(&mut self) {
         for _ in 0..MAX_ROUNDS {
             let news = self.world.take_host_news();
-            if news.is_empty() {
+            if news.is_empty() && !self.world.has_displaced() {
                 return;
             }
             self.take_news(news);
         }
     }
 
-    fn take_news(&mut self, news: Vec<HostNews>) {
+    fn take_news(&mut self, mut news: Vec<HostNews>) {
+        // First, so that a session which ends knows of the answers that its client is still owed.
+        for answer in news.extract_if(.., |item| matches!(item, HostNews::Answer(_))) {
+            if let HostNews::Answer(answer) = answer {
+                self.checkpoints.hold_answer(answer);
+            }
+        }
         let mut requests = Vec::new();
         for item in news {
             match item {
-                HostNews::Request(request) => {
-                    let Ok(request) = request.downcast::<Request>() else { continue };
-                    // Before any rule runs, so that none can check the entity out again.
-                    match *request {
-                        Request::Delete(row) => self.delete(row),
-                        other => requests.push(other),
-                    }
-                }
+                HostNews::Request(request) => requests.extend(request.downcast::<Request>()),
                 HostNews::Given { entity, client } => self.follow_give(entity, client),
                 HostNews::Disconnected(client) => self.lose_link(client),
                 HostNews::Ended(entity) => self.end_session_of_ended(entity),
-                HostNews::Answer(answer) => self.checkpoints.wait(Waiter::Client(answer)),
+                HostNews::Answer(_) => {}
             }
         }
         self.place_the_placeless();
         for request in requests {
-            self.request(request);
+            self.request(*request);
         }
     }
 
@@ -171,12 +180,12 @@ impl Core {
             {
                 self.run(job, Err(NodeError::stopped()));
             }
-            Request::WhenDurable(_) | Request::WaitFor(_) if self.is_stopping => {}
+            Request::WhenDurable(_) | Request::WaitFor(_) | Request::Query(..)
+                if self.is_stopping => {}
             Request::Checkout(target, job) => self.checkout(target, job),
             Request::Create(values, job) => self.create(values, job),
             Request::SetUnique(entity, value, job) => self.set_unique(entity, value, job),
             Request::Touch(row) => self.touch(row),
-            Request::Delete(row) => self.delete(row),
             Request::KeepLive(entity, is_kept) => {
                 let now = self.game_time;
                 if let Some(resident) = self.registry_mut().resident_of(entity) {
@@ -186,7 +195,10 @@ impl Core {
             }
             Request::EndSession(entity, reason) => self.end_session_of(entity, &reason),
             Request::WhenDurable(rule) => self.checkpoints.wait(Waiter::Rule(rule)),
-            Request::WaitFor(start) => self.awaited.push(start(self.database.store())),
+            Request::WaitFor(future) => self.awaited.push(future),
+            Request::Query(start, then) => self.database.read(start, |core, found| {
+                let _ = core.world.turn(|world| then(world, found));
+            }),
             Request::Fail(error, job) => _ = self.run(job, Err(error)),
         }
     }
@@ -250,9 +262,9 @@ impl Core {
         is_kept
     }
 
-    /// Answers `reply` once all that has happened so far is durable.
-    pub fn when_durable(&mut self, reply: Reply) {
-        self.checkpoints.wait(Waiter::Handler(reply, Box::new(())));
+    /// Answers `reply` with `value` once all that has happened so far is durable.
+    pub fn when_durable(&mut self, reply: Reply, value: Value) {
+        self.checkpoints.wait(Waiter::Handler(reply, value));
     }
 
     /// Ends every session. From now on only calls to rows are waited for.

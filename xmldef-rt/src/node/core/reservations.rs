@@ -74,6 +74,11 @@ impl Core {
 
     /// Checks the values of a new entity, and returns the unique ones.
     fn check_new(&self, values: &EntityValues) -> Result<Vec<Wish>> {
+        // A second row would keep the node from starting again.
+        if self.registry().singletons.contains_key(&values.kind) {
+            let name = values.entity_type().name();
+            return Err(NodeError::invalid(format_args!("`{name}` is a singleton")));
+        }
         let table = self.registry().table(values.kind);
         let defaults = self.default_values(values.kind);
         let mut wishes = Vec::new();

@@ -6,12 +6,14 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use super::Core;
+use super::checkpoints::Waiter;
 use crate::connection::{Code, Status};
 use crate::entity::side::CELL;
 use crate::entity::{ClientId, EntityId, SessionEvent, World};
 use crate::node::error::{NodeError, NodeErrorKind, Result};
-use crate::node::job::RowKey;
+use crate::node::job::{Reply, RowKey, Value};
 use crate::tokio::Peer;
+use crate::tokio::endpoint::shutting_down;
 
 type Token = [u8; 16];
 
@@ -33,6 +35,8 @@ pub(in crate::node) struct Sessions {
 struct Session {
     /// The row that it was attached to, unless it is a guest's.
     account: Option<RowKey>,
+    /// The entity that was made for it, if it is a guest's.
+    guest: Option<EntityId>,
     /// What its client has now.
     entity: EntityId,
     peer: Peer,
@@ -97,10 +101,25 @@ impl Sessions {
 }
 
 impl Core {
-    /// Starts a session of `peer` on a live `entity`, or takes over the one that it has. Returns the
-    /// entity that the peer then has, which a rule may have given that session instead.
-    pub fn attach(&mut self, peer: &Peer, entity: EntityId) -> Result<EntityId> {
-        self.admit(peer)?;
+    /// Starts a session of `peer` on a live `entity`, or takes over the one that it has, and says
+    /// whether it could. `reply` gets the entity that the peer then has, once what the hooks have
+    /// changed is durable.
+    pub fn attach(&mut self, peer: &Peer, entity: EntityId, reply: Reply) -> bool {
+        let admitted = self.admit(peer);
+        let earlier_writes = self.world.stored_writes();
+        let attached = admitted.and_then(|()| self.start_session(peer, entity));
+        let is_attached = attached.is_ok();
+        let value: Value = Box::new(attached);
+        if is_attached && self.world.stored_writes() != earlier_writes {
+            self.when_durable(reply, value);
+        } else {
+            let _ = reply.send(Ok(value));
+        }
+        is_attached
+    }
+
+    /// Returns the entity that the peer then has, which a rule may have given that session instead.
+    fn start_session(&mut self, peer: &Peer, entity: EntityId) -> Result<EntityId> {
         let account = self.registry().row_of(entity);
         let by_account = account.and_then(|row| self.sessions.by_account.get(&row));
         let earlier = by_account.or(self.sessions.by_entity.get(&entity)).copied();
@@ -115,25 +134,36 @@ impl Core {
         self.hand_over(peer, entity, event)?;
 
         // The peer has logged in again, as another player. The first lingers, as if its link were lost.
+        let mut own_account = None;
         if let Some(session) = own.and_then(|id| self.sessions.all.get_mut(&id)) {
             session.lost_at = Some(self.game_time);
+            own_account = Some(session.account);
             self.sessions.directory.lock().remove(&session.token);
         }
         let mut account = account;
+        let mut guest = account.is_none().then_some(entity);
         if let Some(session) = earlier.and_then(|id| self.sessions.remove(id)) {
             self.replace_peer(&session, peer);
             account = session.account;
+            guest = session.guest;
         }
-        if peer.identity().is_none() {
-            peer.authenticate(
-                account.map_or(format!("guest {}", peer.id()), |row| self.describe(row)),
-            );
+        // An identity that the game has chosen stays.
+        let earlier_identity = own_account.map(|account| self.identity_of(account, peer));
+        if peer.identity().is_none() || peer.identity() == earlier_identity {
+            peer.authenticate(self.identity_of(account, peer));
         }
         peer.give_resume_token(&token);
         self.sessions.last_id += 1;
-        let session = Session { account, entity, peer: peer.clone(), token, lost_at: None };
+        let session = Session { account, guest, entity, peer: peer.clone(), token, lost_at: None };
         self.sessions.insert(self.sessions.last_id, session);
         Ok(entity)
+    }
+
+    fn identity_of(&self, account: Option<RowKey>, peer: &Peer) -> String {
+        match account {
+            Some(row) => self.describe(row),
+            None => format!("guest {}", peer.id()),
+        }
     }
 
     /// Goes on with the session of `token` on a new connection.
@@ -215,6 +245,9 @@ impl Core {
         {
             self.replace_peer(&robbed, &self.sessions.all[&id].peer);
             self.touch_all(robbed.account);
+            if let Some(guest) = robbed.guest.filter(|guest| *guest != entity) {
+                self.let_go(guest);
+            }
         }
         let Some(session) = self.sessions.remove(id) else { return };
         self.touch_all(self.registry().row_of(session.entity));
@@ -265,27 +298,50 @@ impl Core {
         }
     }
 
-    pub fn end_all_sessions(&mut self) {
+    pub(super) fn end_all_sessions(&mut self) {
         for id in Vec::from_iter(self.sessions.all.keys().copied()) {
-            self.end_session(id, Status::new(Code::SHUTTING_DOWN, "the server is stopping"));
+            self.end_session(id, shutting_down());
         }
+    }
+
+    /// Ends each connection at once and runs no hook, as nothing more will be saved or sent.
+    pub fn drop_all_peers(&mut self) {
+        for peer in self.sessions.directory.connected_peers() {
+            peer.endpoint.close(shutting_down());
+        }
+        self.sessions.directory.lock().clear();
     }
 
     fn end_session(&mut self, id: SessionId, reason: Status) {
         let Some(session) = self.sessions.remove(id) else { return };
         let _ = self.world.turn(|world| world.tell_session(session.entity, SessionEvent::Ended));
-        if session.lost_at.is_none() {
-            session.peer.disconnect_with(reason);
-        }
         let account = session.account.and_then(|row| self.registry().live(row));
-        for entity in [session.entity].into_iter().chain(account) {
-            let is_kept =
-                self.registry_mut().resident_of(entity).is_some_and(|each| each.is_kept_live);
-            if is_kept {
-                self.world.take_back(entity);
-            } else if !self.sessions.by_entity.contains_key(&entity) {
-                self.put_away(entity);
-            }
+        if session.lost_at.is_none() {
+            self.dismiss(session.peer, reason);
+        }
+        for entity in [Some(session.entity), session.guest, account].into_iter().flatten() {
+            self.let_go(entity);
+        }
+    }
+
+    /// Ends a connection, after the answers that wait to be durable.
+    fn dismiss(&mut self, peer: Peer, reason: Status) {
+        if self.checkpoints.holds_answer_for(client_of(&peer)) {
+            self.checkpoints.wait(Waiter::Farewell(peer, reason));
+        } else {
+            peer.disconnect_with(reason);
+        }
+    }
+
+    /// Puts away an entity of a session that has ended, unless something else needs it.
+    fn let_go(&mut self, entity: EntityId) {
+        if self.sessions.by_entity.contains_key(&entity) {
+            return;
+        }
+        if self.registry().row_of(entity).is_some_and(|row| self.is_needed(row, entity)) {
+            self.world.take_back(entity);
+        } else {
+            self.put_away(entity);
         }
     }
 
