@@ -89,6 +89,11 @@ pub mod clockwork {
     xmldef_macros::include_xmldef!("schemas/clockwork/manifest.xml");
 }
 
+/// A game for a node: traders who are stored, and the routes by which they log in.
+pub mod bazaar {
+    xmldef_macros::include_xmldef!("schemas/bazaar/manifest.xml");
+}
+
 /// A released version.
 pub mod shop_old {
     xmldef_macros::include_xmldef!("schemas/shop_old/manifest.xml");

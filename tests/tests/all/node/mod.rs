@@ -1,7 +1,25 @@
 //! `Node`: checkpoints, checkout, sessions and serving.
 
+mod game;
+
+mod checkout;
+mod checkpoints;
+mod crowd;
+mod engines;
+mod fencing;
 mod first_steps;
 mod operating;
+mod order;
+mod outages;
 mod passwords;
+mod row_calls;
 mod scripts;
+mod serving;
+mod sessions;
+mod simulation;
+mod singletons;
+mod spaces;
+mod timers;
+mod unique;
 mod vault;
+mod waiting;

@@ -39,7 +39,9 @@ macro_rules! on_each_server {
     };
 }
 
-mod cable;
+pub(crate) use {on_each_database, on_each_server};
+
+pub mod cable;
 mod caseless;
 mod consent;
 mod evolution;
@@ -76,21 +78,21 @@ use xmldef_tests::realm::entities::avatar::Avatar;
 use crate::outside::variable;
 
 /// Far more than any test takes on a busy machine.
-const DEADLINE: Duration = Duration::from_secs(600);
+pub const DEADLINE: Duration = Duration::from_secs(600);
 
 /// The variables that name the servers.
 const SERVERS: [&str; 3] = ["XMLDEF_POSTGRES", "XMLDEF_MARIADB", "XMLDEF_MYSQL"];
 
 /// An empty database.
 pub struct Database {
-    url: String,
+    pub url: String,
     /// The variable that names its server.
     server: Option<&'static str>,
     _folder: Option<TempDir>,
 }
 
 impl Database {
-    fn sqlite() -> Self {
+    pub fn sqlite() -> Self {
         let folder = tempfile::tempdir().unwrap();
         Self {
             url: format!("sqlite:{}/game.db?mode=rwc", folder.path().display()),
@@ -100,7 +102,7 @@ impl Database {
     }
 
     /// The variable holds the URL of some database on a server where we may make more.
-    async fn on_server(server_variable: &'static str) -> Self {
+    pub async fn on_server(server_variable: &'static str) -> Self {
         static COUNT: AtomicU32 = AtomicU32::new(0);
         let server = Self { url: variable(server_variable), server: None, _folder: None };
         let name =
@@ -136,7 +138,7 @@ impl Database {
     }
 
     /// The first column of what `sql` gives, as people would query it.
-    async fn sql(&self, sql: &str) -> Vec<String> {
+    pub async fn sql(&self, sql: &str) -> Vec<String> {
         let rows =
             sqlx::raw_sql(AssertSqlSafe(sql)).fetch_all(&mut self.connect().await).await.unwrap();
         let text = |row: &sqlx::any::AnyRow| {
