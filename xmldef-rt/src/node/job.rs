@@ -21,7 +21,12 @@ pub(super) type Rule = Box<dyn FnOnce(&mut World) + Send>;
 
 pub(super) type StartQuery = Box<dyn FnOnce(&Store) -> Boxed<Result<Value>> + Send>;
 
-type Then = Box<dyn FnOnce(&mut World, Result<EntityId>) + Send>;
+/// Makes a call to the entity of a row, or to none if there is no such row.
+pub(super) type RowCall = Box<dyn FnOnce(&World, Option<EntityId>) + Send>;
+
+type Then<T> = Box<dyn FnOnce(&mut World, Result<T>) + Send>;
+
+type Work = Box<dyn FnOnce(&mut World, EntityId) -> Outcome + Send>;
 
 /// A row of one entity's table. `kind` is that entity's place in the schema.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -47,11 +52,11 @@ pub(super) enum Target {
 /// What waits for an entity.
 pub(super) enum Job {
     /// A rule's callback, which is told of a failure too.
-    Rule(Then),
+    Rule(Then<EntityId>),
     /// A handler's closure. A failure goes straight to the reply.
-    Handler(Box<dyn FnOnce(&mut World, EntityId) -> Outcome + Send>, Reply),
+    Handler(Work, Reply),
     /// A call to a row. It is made outside any turn, so that its asker hears if it is undone.
-    Call(Box<dyn FnOnce(&World, Option<EntityId>) + Send>),
+    Call(RowCall),
 }
 
 /// What a handler's closure returned.
@@ -72,7 +77,7 @@ pub(super) enum Request {
     WhenDurable(Rule),
     WaitFor(Boxed<Rule>),
     /// A query, and the callback that is told its outcome.
-    Query(StartQuery, Box<dyn FnOnce(&mut World, Result<Value>) + Send>),
+    Query(StartQuery, Then<Value>),
     /// A request that was found to be wrong as it was made.
     Fail(NodeError, Job),
 }

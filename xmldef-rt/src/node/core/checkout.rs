@@ -6,7 +6,7 @@ use std::mem;
 use super::Core;
 use crate::entity::{EntityId, EntityValues, World};
 use crate::node::error::{NodeError, NodeErrorKind, Result};
-use crate::node::job::{Assignment, Job, RowKey, Target};
+use crate::node::job::{Assignment, Job, RowCall, RowKey, Target};
 use crate::node::note::Note;
 use crate::node::registry::{Presence, Registry};
 use crate::store::hosting::{HeldRow, UniqueKey};
@@ -192,11 +192,7 @@ impl Core {
         self.checkout(target, job);
     }
 
-    pub(super) fn deliver_row_call(
-        &mut self,
-        call: Box<dyn FnOnce(&World, Option<EntityId>) + Send>,
-        found: Result<EntityId>,
-    ) {
+    pub(super) fn deliver_row_call(&mut self, call: RowCall, found: Result<EntityId>) {
         if let Err(error) = &found
             && error.kind() != NodeErrorKind::NotFound
         {
