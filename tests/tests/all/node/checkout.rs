@@ -178,11 +178,12 @@ in_time! {
 
     async fn an_entity_may_end_in_the_turn_that_creates_it() {
         let game = Game::start().await;
-        let delete = |world: &mut World, ann| node::Result::Ok(world.delete(ann));
+        let delete = |world: &mut World, ann| { world.delete(ann); node::Result::Ok(()) };
         game.create(trader("Ann", 1), delete).await.unwrap();
         let put_away = |world: &mut World, ann: Ref<Trader>| {
             world.base(ann).unwrap().set_gold(3);
-            node::Result::Ok(world.destroy(ann))
+            world.destroy(ann);
+            node::Result::Ok(())
         };
         game.create(trader("Ann", 2), put_away).await.unwrap();
         assert_eq!(stored_gold(&game).await, [3]);

@@ -20,7 +20,12 @@ async fn a_payment_lands_once_wherever_the_cable_is_cut(database: &Database) {
     add(&node, "Ann", 100).await.unwrap();
     let bob = add(&node, "Bob", 0).await.unwrap();
     for answers in 0..12 {
-        node.checkout_row(bob, |world, bob| node::Result::Ok(world.destroy(bob))).await.unwrap();
+        node.checkout_row(bob, |world, bob| {
+            world.destroy(bob);
+            node::Result::Ok(())
+        })
+        .await
+        .unwrap();
         node.durable().await.unwrap();
 
         cable.answers.store(answers, SeqCst);

@@ -218,7 +218,8 @@ impl Simulation {
         let payment = self.random_payment(who).await;
         let receipt = payment.receipt;
         let pay = |world: &mut World, sender: Ref<Trader>| {
-            node::Result::Ok(world.base_of(sender).call(Pay(payment)))
+            world.base_of(sender).call(Pay(payment));
+            node::Result::Ok(())
         };
         let node = self.game.node();
         let outcomes = self.outcomes.clone();

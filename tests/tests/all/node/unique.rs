@@ -118,7 +118,7 @@ in_time! {
         let mut game = Game::start().await;
         let ann = game.add("Ann", 1).await;
         let ann = game.with(ann, |_, ann| ann).await;
-        let abort = |world: &mut World| node::Result::Ok(world.abort_turn());
+        let abort = |world: &mut World| { world.abort_turn(); node::Result::Ok(()) };
         assert_eq!(kind(game.set_unique(ann, name("Bob"), abort).await), Some(NodeErrorKind::Undone));
         assert_eq!(gold(&game, "Ann").await, 1);
         add(&game, "Bob", 2).await.unwrap();

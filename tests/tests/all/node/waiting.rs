@@ -54,7 +54,7 @@ in_time! {
             std::thread::sleep(Duration::from_millis(5));
             world.when_durable(dawdle);
         }
-        node.turn(|world| node::Result::Ok(dawdle(world))).await.unwrap();
+        node.turn(|world| { dawdle(world); node::Result::Ok(()) }).await.unwrap();
         wait_in_a_rule(&node).await;
         node.stop().await.unwrap();
     }
