@@ -26,7 +26,9 @@ use crate::tokio::{Peer, Router};
 ///
 /// It is cheap to clone. Each closure that it is given runs as one [turn](World::turn), which is undone
 /// if the closure returns an `Err`. If the turn changes what is stored, the future ends once that is
-/// durable. Dropping the future takes nothing back.
+/// durable, though not for a pose or a space alone. Dropping the future takes nothing back.
+///
+/// While the game is paused for an outage, 16,384 closures may wait. The others fail as `Unavailable`.
 #[derive(Clone)]
 pub struct Node {
     pub(super) shared: Arc<Shared>,

@@ -56,7 +56,7 @@ pub(super) enum Job {
     /// A handler's closure. A failure goes straight to the reply.
     Handler(Work, Reply),
     /// A call to a row. It is made outside any turn, so that its asker hears if it is undone.
-    Call(RowCall),
+    Call(RowKey, RowCall),
 }
 
 /// What a handler's closure returned.
@@ -83,8 +83,9 @@ pub(super) enum Request {
 }
 
 impl Request {
-    pub fn is_call_to_row(&self) -> bool {
-        matches!(self, Self::Checkout(_, Job::Call(_)))
+    /// The row that it calls, if it is a call to a row.
+    pub fn called_row(&self) -> Option<RowKey> {
+        if let Self::Checkout(_, Job::Call(row, _)) = self { Some(*row) } else { None }
     }
 }
 

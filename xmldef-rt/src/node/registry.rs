@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use rustc_hash::FxHashMap;
 
-use super::error::Result;
+use super::error::{NodeError, Result};
 use super::job::RowKey;
 use super::note::{Note, StoredSpace};
 use crate::entity::values::Values;
@@ -35,6 +35,8 @@ pub(super) struct Registry {
     rows: FxHashMap<EntityId, RowKey>,
     /// Who has each unique value now, which the database may not know yet.
     holders: HashMap<UniqueKey, RowKey>,
+    /// How many calls to each row have been asked for, and not yet made.
+    waiting_calls: HashMap<RowKey, usize>,
     /// The value that an entity may take in the open turn, as it has been reserved.
     pub permit: Option<(EntityId, Option<UniqueKey>)>,
     /// By kind. One that a rule has deleted has no row until the next start.
@@ -85,6 +87,10 @@ pub(super) struct Departures {
 
 impl Registry {
     pub fn new(world: &World, store: &Store, start: i64) -> Result<Self> {
+        if start >> (63 - COUNT_BITS) != 0 {
+            let fault = format!("this is start {start} on the database, and its ids would repeat");
+            return Err(NodeError::faulty(fault));
+        }
         let mut tables = Vec::new();
         for entity_type in &world.model().types {
             tables.push(if entity_type.is_component {
@@ -98,6 +104,7 @@ impl Registry {
             residents: HashMap::new(),
             rows: FxHashMap::default(),
             holders: HashMap::new(),
+            waiting_calls: HashMap::new(),
             permit: None,
             singletons: FxHashMap::default(),
             places: FxHashMap::default(),
@@ -157,6 +164,27 @@ impl Registry {
         match self.residents.get(&row)?.presence {
             Presence::Live(entity) => Some(entity),
             Presence::PutAway(_) | Presence::Deleted(_) => None,
+        }
+    }
+
+    /// The live entity of `row`, unless a call to it would pass one that waits.
+    pub fn callable(&self, row: RowKey) -> Option<EntityId> {
+        self.live(row).filter(|_| !self.waiting_calls.contains_key(&row))
+    }
+
+    pub fn has_waiting_calls(&self) -> bool {
+        !self.waiting_calls.is_empty()
+    }
+
+    pub fn add_waiting_call(&mut self, row: RowKey) {
+        *self.waiting_calls.entry(row).or_default() += 1;
+    }
+
+    pub fn remove_waiting_call(&mut self, row: RowKey) {
+        if let Some(count) = self.waiting_calls.remove(&row)
+            && count > 1
+        {
+            self.waiting_calls.insert(row, count - 1);
         }
     }
 

@@ -5,7 +5,7 @@
 use std::marker::PhantomData;
 
 use super::error::{NodeError, Result};
-use super::job::{Assignment, Job, Request, RowKey, Rule, StartQuery, Target, Value};
+use super::job::{Assignment, Job, Request, RowCall, RowKey, Rule, StartQuery, Target, Value};
 use super::note::StoredSpace;
 use super::registry::{NO_NODE, Registry};
 use crate::base::RowRef;
@@ -21,7 +21,7 @@ use crate::store::{Query, RowId, StoreError};
 /// Calls the base part of a stored entity, which is checked out for that if it is not live.
 ///
 /// A live one gets the call in the same turn. Any other gets it in a later turn, and no checkpoint
-/// falls between the two, so a crash keeps both or neither.
+/// falls between the two, so a crash keeps both or neither. Calls to one row keep their order.
 #[must_use]
 pub struct RowHandle<'w, E> {
     world: &'w World,
@@ -154,6 +154,8 @@ impl World {
     }
 
     /// Runs `future` beside the game, and gives `then` its output. The world goes on meanwhile.
+    ///
+    /// A node that stops waits for it for its [`grace`](super::NodeSettings::grace), and then drops both.
     pub fn wait_for<T: Send + 'static>(
         &self,
         future: impl Future<Output = T> + Send + 'static,
@@ -263,7 +265,7 @@ impl<E: Entity + HasPart<side::Base>> RowHandle<'_, E> {
     }
 
     fn reach(&self, call: impl FnOnce(&World, Ref<E>) + Send + 'static) {
-        let live = Registry::find(self.world).and_then(|registry| registry.live(self.row));
+        let live = Registry::find(self.world).and_then(|registry| registry.callable(self.row));
         // One that is being put away may take no more calls, so it is brought back for this one.
         let live = live.filter(|id| self.world.is_staying(*id));
         if let Some(entity) = live.and_then(|id| self.world.find(id)) {
@@ -273,8 +275,9 @@ impl<E: Entity + HasPart<side::Base>> RowHandle<'_, E> {
         // Its turn's answer must wait for whatever the call changes.
         self.world.note_stored_write();
         // A call to no entity is undelivered, like one to an entity that has ended.
-        let job =
-            Job::Call(Box::new(|world, found| call(world, Ref::new(found.unwrap_or_default(), 0))));
+        let call: RowCall =
+            Box::new(|world, found| call(world, Ref::new(found.unwrap_or_default(), 0)));
+        let job = Job::Call(self.row, call);
         self.world.ask_node(Request::Checkout(Target::Row(self.row), job));
     }
 }

@@ -24,7 +24,8 @@ pub struct NodeSettings {
     pub linger: Duration,
     /// How long a stored entity with no session stays after it was last checked out: 60 s.
     pub idle: Duration,
-    /// How long the requests that are running get, once the node is told to stop: 3 s.
+    /// How long the requests that are running get once the node is told to stop, and then the
+    /// futures that rules wait for: 3 s.
     pub grace: Duration,
     /// How long a node that is stopping waits for its last checkpoint: 60 s.
     pub last_checkpoint: Duration,

@@ -185,6 +185,7 @@ impl Task {
         let limit = self.core.settings.last_checkpoint;
         let stopping = async {
             self.run_waiting_inputs();
+            self.finish_waiting_rules().await;
             self.core.begin_to_stop();
             self.save().await?;
             self.core.put_away_all();
@@ -196,6 +197,22 @@ impl Task {
             );
             Err(NodeError::new(NodeErrorKind::Stopped, reason))
         })
+    }
+
+    /// What a rule waits for may have had its effect outside, such as a payment that has been taken.
+    async fn finish_waiting_rules(&mut self) {
+        let grace = match self.clock {
+            Clock::Real { .. } => self.core.settings.grace,
+            Clock::Manual { .. } => Duration::ZERO,
+        };
+        self.start_awaited();
+        let finishing = async {
+            while let Some(done) = self.awaited.next().await {
+                self.resume_rule(done);
+                self.core.settle();
+            }
+        };
+        let _ = timeout(grace, finishing).await;
     }
 
     /// Takes checkpoints until one finds nothing to write, and nothing is in flight.

@@ -4,7 +4,8 @@ use std::fmt;
 use std::ops::Deref;
 use std::time::{Duration, SystemTime};
 
-use tokio::sync::oneshot;
+use tokio::sync::{mpsc, oneshot};
+use tokio::task::JoinHandle;
 
 use super::builder::NodeBuilder;
 use super::core::Core;
@@ -42,6 +43,9 @@ pub struct TestClient {
     peer: Peer<remote::Server>,
     replicas: Replicas,
     uplink: Uplink,
+    /// Ends with the server's end of the connection.
+    serving: Option<JoinHandle<()>>,
+    controls: mpsc::WeakUnboundedSender<Control>,
 }
 
 impl TestNode {
@@ -69,9 +73,7 @@ impl TestNode {
     /// Lets so much time pass, tick by tick, and waits for the loads and checkpoints of each.
     pub async fn advance(&mut self, by: Duration) {
         self.time_of_day += by;
-        let (reply, done) = oneshot::channel();
-        let _ = self.node.shared.controls.send(Control::Advance(by, reply));
-        let _ = done.await;
+        advance(&self.node.shared.controls, by).await;
     }
 
     /// Runs `work` as a turn, and returns once all that it has asked of the database is done. It does
@@ -144,11 +146,13 @@ impl TestNode {
         set_up: impl FnOnce(Client) -> Client,
     ) -> std::result::Result<TestClient, Status> {
         let (ours, theirs) = tokio::io::duplex(PIPE_BYTES);
-        tokio::spawn(server.serve_stream(theirs));
+        let serving = Some(tokio::spawn(server.serve_stream(theirs)));
         let uplink = Uplink::new();
         let client = set_up(Client::new(server.contract().clone(), pushes.merge(uplink.router())));
         let peer = client.connect(ours).await?;
-        Ok(TestClient { peer, replicas: Replicas::of(self.node.shared.model.clone()), uplink })
+        let replicas = Replicas::of(self.node.shared.model.clone());
+        let controls = self.node.shared.controls.downgrade();
+        Ok(TestClient { peer, replicas, uplink, serving, controls })
     }
 }
 
@@ -224,7 +228,19 @@ impl TestClient {
         self.peer.disconnect("the test has ended this connection");
         self.peer.closed().await;
         self.sync().await;
+        if let Some(serving) = self.serving.take() {
+            let _ = serving.await;
+        }
+        if let Some(controls) = self.controls.upgrade() {
+            advance(&controls, Duration::ZERO).await;
+        }
     }
+}
+
+async fn advance(controls: &mpsc::UnboundedSender<Control>, by: Duration) {
+    let (reply, done) = oneshot::channel();
+    let _ = controls.send(Control::Advance(by, reply));
+    let _ = done.await;
 }
 
 impl Deref for TestNode {

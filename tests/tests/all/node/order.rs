@@ -32,6 +32,17 @@ in_time! {
         }
     }
 
+    async fn a_route_that_follows_a_resume_at_once_finds_its_entity() {
+        let game = Game::start().await;
+        game.add("Ann", 0).await;
+        let mut first = game.login("Ann").await;
+        first.disconnect().await;
+        let mut second = game.resume(&game.server, &first).await.unwrap();
+        second.peer().send::<routes::MarketMutter>(&text("back")).unwrap();
+        second.sync().await;
+        assert_eq!(second.me::<Trader>().notes, ["back"]);
+    }
+
     async fn a_reply_follows_the_update_that_its_handler_made() {
         let game = Game::start().await;
         game.add("Ann", 0).await;
@@ -42,7 +53,7 @@ in_time! {
     }
 
     async fn all_that_a_client_sent_runs_before_link_lost() {
-        let mut game = Game::start().await;
+        let game = Game::start().await;
         game.add("Ann", 0).await;
         let mut client = game.login("Ann").await;
         game.log.take();
@@ -50,13 +61,6 @@ in_time! {
         client.me::<Trader>().call(Jot(text("b")));
         client.peer().send::<routes::MarketMutter>(&text("c")).unwrap();
         client.disconnect().await;
-        let lines = loop {
-            game.advance(SECOND / 20).await;
-            let lines = game.log.take();
-            if !lines.is_empty() {
-                break lines;
-            }
-        };
-        assert_eq!(lines, [r#"Ann link lost ["a", "b", "c"]"#]);
+        assert_eq!(game.log.take(), [r#"Ann link lost ["a", "b", "c"]"#]);
     }
 }

@@ -92,6 +92,26 @@ in_time! {
         assert_eq!(values(&game, "Bob").await.unwrap().base.received, [1, 2, 3, 4, 5]);
     }
 
+    async fn a_call_to_a_row_that_has_just_come_to_life_passes_none_that_waits() {
+        for has_landed in [false, true] {
+            let mut game = Game::start().await;
+            let bob = game.add("Bob", 0).await;
+            game.set_database_away(!has_landed);
+            game.with(bob, |world, bob| {
+                world.base(bob).unwrap().set_gold(1);
+                world.destroy(bob);
+            })
+            .await;
+            let gift = |receipt| Receive(Payment { receipt, ..Payment::default() });
+            game.play(move |world| {
+                world.checkout_row(bob, move |world, _| world.base_of_row(bob).call(gift(2)));
+                world.base_of_row(bob).call(gift(1));
+            })
+            .await;
+            assert_eq!(values(&game, "Bob").await.unwrap().base.received, [1, 2]);
+        }
+    }
+
     async fn a_call_to_an_entity_that_is_being_put_away_brings_it_back() {
         let mut game = Game::start().await;
         let ann = game.add("Ann", 100).await;

@@ -5,11 +5,6 @@ use xmldef_tests::bazaar::entities::account::{self, Account};
 
 use super::game::*;
 
-async fn disconnect(game: &mut Game, client: &mut TestClient) {
-    client.disconnect().await;
-    game.advance(SECOND / 10).await;
-}
-
 async fn whoami(client: &TestClient) -> String {
     client.peer().call::<routes::MarketWhoami>(&Text::default()).await.unwrap().text
 }
@@ -130,7 +125,7 @@ in_time! {
         let ann = game.add("Ann", 5).await;
         let mut client = game.login("Ann").await;
         game.log.take();
-        disconnect(&mut game, &mut client).await;
+        client.disconnect().await;
         game.advance(59 * SECOND).await;
         assert_eq!(game.log.take(), ["Ann link lost []"]);
         assert!(game.peers().is_empty());
@@ -150,7 +145,7 @@ in_time! {
         client.call::<Trader>(Jot(text("mine"))).await;
         game.log.take();
         for _ in 0..3 {
-            disconnect(&mut game, &mut client).await;
+            client.disconnect().await;
             game.advance(50 * SECOND).await;
             client = game.resume(&game.server, &client).await.unwrap();
             assert_eq!(whoami(&client).await, "row 1 of Trader");
@@ -192,7 +187,7 @@ in_time! {
         let mut game = Game::start().await;
         game.add("Ann", 5).await;
         let mut first = game.login("Ann").await;
-        disconnect(&mut game, &mut first).await;
+        first.disconnect().await;
         game.log.take();
         let _second = game.login("Ann").await;
         game.advance(100 * SECOND).await;
@@ -227,11 +222,11 @@ in_time! {
         let mut second = login_to_account(&game).await;
         assert_eq!(first.peer().closed().await.code(), Code::REPLACED);
         assert_eq!(second.me::<Trader>().gold, 5);
-        disconnect(&mut game, &mut second).await;
+        second.disconnect().await;
         let mut third = game.resume(&game.server, &second).await.unwrap();
         assert_eq!(third.ask::<Trader, _>(Jot(text("hi"))).await, Ok(Purse { gold: 5 }));
 
-        disconnect(&mut game, &mut third).await;
+        third.disconnect().await;
         game.advance(62 * SECOND).await;
         assert_eq!((live_count(&game).await, account_count(&game).await), (0, 0));
     }
@@ -254,7 +249,7 @@ in_time! {
         game.attach_guest(&peer, |world| world.create(Account::default())).await.unwrap();
         assert_eq!(whoami(&client).await, format!("guest {}", peer.id()));
         choose(&mut game, hero).await;
-        disconnect(&mut game, &mut client).await;
+        client.disconnect().await;
         game.advance(62 * SECOND).await;
         assert_eq!((live_count(&game).await, account_count(&game).await), (0, 0));
         assert_eq!(game.query::<Account>().count().await.unwrap(), 0);
@@ -271,6 +266,16 @@ in_time! {
         assert!(reason.to_string().contains("banned"), "{reason}");
         assert_eq!(game.log.take(), ["Ann Ended", "Ann destroying"]);
         assert!(game.resume(&game.server, &client).await.is_err());
+    }
+
+    async fn a_rule_that_disconnects_a_client_ends_its_connection_and_not_its_session() {
+        let mut game = Game::start().await;
+        let ann = game.add("Ann", 5).await;
+        let client = game.login("Ann").await;
+        game.with(ann, |world, ann| world.disconnect(world.owner_of(ann).unwrap())).await;
+        client.peer().closed().await;
+        let mut again = game.resume(&game.server, &client).await.unwrap();
+        assert_eq!(again.ask::<Trader, _>(Jot(text("hi"))).await, Ok(Purse { gold: 5 }));
     }
 
     async fn an_entity_that_is_kept_live_outlasts_its_session() {

@@ -102,6 +102,16 @@ in_time! {
         assert_eq!(values(&game, "cat").await.unwrap().cell.name, "CAT");
     }
 
+    async fn a_node_whose_ids_would_repeat_does_not_start() {
+        let database = Database::sqlite();
+        let mut game = Game::on(&database).await;
+        database.sql("UPDATE _xmldef_starts SET _id = 8388606").await;
+        game.restart_after(SECOND).await;
+        assert!(game.play(World::unique_id).await < 1 << 63);
+        let error = game.restart(builder(&Log::default()), SECOND).await.unwrap_err();
+        assert!(error.to_string().contains("ids would repeat"), "{error}");
+    }
+
     async fn a_plain_write_cannot_change_a_unique_value() {
         let game = Game::start().await;
         game.add("Ann", 1).await;

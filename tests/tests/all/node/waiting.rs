@@ -47,6 +47,23 @@ in_time! {
         game.stop().await.unwrap();
     }
 
+    async fn a_node_that_stops_lets_a_waiting_rule_finish() {
+        let mut settings = quick_settings();
+        settings.grace = 50 * SECOND;
+        let node = builder(&Log::default()).settings(settings).start("sqlite::memory:");
+        let node = node.await.unwrap();
+        let ann = add(&node, "Ann", 0).await.unwrap();
+        let buy_gold = move |world: &mut World| {
+            world.wait_for(tokio::time::sleep(SECOND / 10), move |world, ()| {
+                world.base_of_row(ann).call(Earn(Purse { gold: 5 }));
+            });
+            node::Result::Ok(())
+        };
+        node.turn(buy_gold).await.unwrap();
+        node.stop().await.unwrap();
+        assert_eq!(stored_gold(&node).await, [5]);
+    }
+
     async fn ticks_that_overrun_do_not_shut_waiting_rules_out() {
         let node = real_node("sqlite::memory:", &Log::default()).await;
         add(&node, "Ann", 0).await.unwrap();

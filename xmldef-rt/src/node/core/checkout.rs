@@ -17,8 +17,6 @@ pub(super) struct Loads {
     waiting: HashMap<RowKey, Vec<Waiting>>,
     /// The rows that calls still wait for, though the database was away.
     to_retry: Vec<RowKey>,
-    /// How many calls to rows have been asked for, and not yet made.
-    calls: usize,
     /// Whether the last load has found the database away.
     is_failing: bool,
 }
@@ -30,10 +28,6 @@ struct Waiting {
 }
 
 impl Loads {
-    pub fn has_calls(&self) -> bool {
-        self.calls > 0
-    }
-
     pub fn is_failing(&self) -> bool {
         self.is_failing
     }
@@ -114,7 +108,7 @@ impl Core {
             match &outcome {
                 Ok(_) => self.checkout_row(row, waiting),
                 // Its sender has paid already, so it must be made.
-                Err(_) if self.loads.is_failing && matches!(waiting.job, Job::Call(_)) => {
+                Err(_) if self.loads.is_failing && matches!(waiting.job, Job::Call(..)) => {
                     calls.push(waiting);
                 }
                 Err(error) => self.fail_job(waiting.job, error.clone()),
@@ -124,7 +118,7 @@ impl Core {
             self.loads.waiting.insert(row, calls);
             self.loads.to_retry.push(row);
         }
-        if !self.loads.has_calls() {
+        if !self.registry().has_waiting_calls() {
             self.checkpoint_if_put_off();
         }
     }
@@ -187,11 +181,6 @@ impl Core {
         Ok(entity)
     }
 
-    pub(super) fn call_row(&mut self, target: Target, job: Job) {
-        self.loads.calls += 1;
-        self.checkout(target, job);
-    }
-
     pub(super) fn deliver_row_call(&mut self, call: RowCall, found: Result<EntityId>) {
         if let Err(error) = &found
             && error.kind() != NodeErrorKind::NotFound
@@ -200,7 +189,6 @@ impl Core {
         }
         call(&self.world, found.ok());
         self.world.run_waiting_calls();
-        self.loads.calls -= 1;
     }
 
     pub(super) fn touch(&mut self, row: RowKey) {

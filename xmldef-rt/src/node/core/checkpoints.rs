@@ -137,7 +137,7 @@ impl Core {
             return;
         }
         self.settle();
-        if self.loads.has_calls() || self.world.has_host_news(is_call_to_row) {
+        if self.registry().has_waiting_calls() || self.world.has_host_news(is_call_to_row) {
             self.checkpoints.put_off_since.get_or_insert(self.now);
             return;
         }
@@ -195,5 +195,5 @@ impl Core {
 
 fn is_call_to_row(news: &HostNews) -> bool {
     let HostNews::Request(request) = news else { return false };
-    request.downcast_ref().is_some_and(Request::is_call_to_row)
+    request.downcast_ref().and_then(Request::called_row).is_some()
 }

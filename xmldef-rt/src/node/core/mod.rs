@@ -156,7 +156,7 @@ impl Core {
                 self.checkpoints.hold_answer(answer);
             }
         }
-        let mut requests = Vec::new();
+        let mut requests: Vec<Box<Request>> = Vec::new();
         for item in news {
             match item {
                 HostNews::Request(request) => requests.extend(request.downcast::<Request>()),
@@ -166,6 +166,10 @@ impl Core {
                 HostNews::Answer(_) => {}
             }
         }
+        // Before any rule runs, so that no later call can pass one of these.
+        for row in requests.iter().filter_map(|request| request.called_row()) {
+            self.registry_mut().add_waiting_call(row);
+        }
         self.place_the_placeless();
         for request in requests {
             self.request(*request);
@@ -174,7 +178,7 @@ impl Core {
 
     pub fn request(&mut self, request: Request) {
         match request {
-            Request::Checkout(target, job @ Job::Call(_)) => self.call_row(target, job),
+            Request::Checkout(target, job @ Job::Call(..)) => self.checkout(target, job),
             Request::Checkout(_, job) | Request::Create(_, job) | Request::SetUnique(.., job)
                 if self.is_stopping =>
             {
@@ -225,7 +229,8 @@ impl Core {
             Job::Handler(work, reply) => {
                 self.run_handler(|world| prepare(world).map(|id| work(world, id)), reply, true)
             }
-            Job::Call(call) => {
+            Job::Call(row, call) => {
+                self.registry_mut().remove_waiting_call(row);
                 let found = prepare(&mut self.world);
                 self.deliver_row_call(call, found);
                 true

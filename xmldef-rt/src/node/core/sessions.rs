@@ -273,6 +273,8 @@ impl Core {
         let id = self.sessions.by_client.remove(&client);
         if let Some(session) = id.and_then(|id| self.sessions.all.get_mut(&id)) {
             session.lost_at = Some(self.game_time);
+            // It is still there if a rule has called `World::disconnect`.
+            session.peer.disconnect("the game has ended this connection");
         }
     }
 
