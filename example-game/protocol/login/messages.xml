@@ -15,5 +15,5 @@
   </enum>
 
   <message id="0x0101" name="Login.enter" direction="client_to_server" requiresAuth="false"
-           request="LoginRequest" response="LoginReply" error="LoginError" timeoutMs="5000"/>
+           request="LoginRequest" response="LoginReply" error="LoginError" timeoutMs="20000"/>
 </protocol>
