@@ -16,7 +16,7 @@
     <property name="bag" type="map[string,uint32]" side="base" visible="owner" persistent="true"/>
     <property name="orders" type="list[Order]" side="base" persistent="true"/>
 
-    <method name="buy" side="base" request="Order" response="Receipt" error="Refusal"/>
+    <method name="buy" side="base" callers="owner" request="Order" response="Receipt" error="Refusal"/>
     <method name="stumble" side="base"/>
     <method name="onSaid" side="client"><field id="1" name="text" type="string"/></method>
   </entity>

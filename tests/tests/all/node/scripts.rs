@@ -2,13 +2,15 @@
 
 use std::time::Duration;
 
+use futures_util::FutureExt;
 use xmldef_rt::connection::Code;
 use xmldef_rt::entity::{UntypedEvent, UntypedReplica};
 use xmldef_rt::lua::{LuaLimits, Script};
 use xmldef_rt::node::{NodeErrorKind, TestClient, TestNode};
 use xmldef_rt::tokio::{Router, Server};
 
-use super::vault::game::world::Text;
+use super::vault::game::entities::avatar::base::Buy;
+use super::vault::game::world::{Order, Text};
 use super::vault::game::{handlers, routes};
 use super::vault::{Avatar, builder, values_of};
 
@@ -275,4 +277,22 @@ async fn turns_of_many_handlers_at_once_lose_no_update() {
     end)";
     futures_util::future::join_all((0..60).map(|_| run(&ann, gift))).await;
     assert_eq!([gold_of(&node, "Ann").await, gold_of(&node, "Bob").await], [0, 100]);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn an_entity_call_does_not_overtake_the_turn_of_an_earlier_route() {
+    let (_node, mut ann) = start().await;
+    ann.sync().await;
+    let server = ann.peer().clone();
+    let pay = Text { text: "xmldef.turn(function() xmldef.entity_of(peer).gold = 30 end)".into() };
+    for _ in 0..30 {
+        let mut payment = Box::pin(server.call::<routes::ScriptRun>(&pay));
+        let early_answer = (&mut payment).now_or_never();
+        let purchase = ann.me::<Avatar>().ask_async(Buy(Order { item: "rope".into() }));
+        ann.until(purchase).await.unwrap();
+        assert_eq!(ann.me::<Avatar>().gold, 0);
+        if early_answer.is_none() {
+            payment.await.unwrap();
+        }
+    }
 }

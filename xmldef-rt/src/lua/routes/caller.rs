@@ -7,6 +7,7 @@ use mlua::Lua;
 
 use super::coroutine::paid_turn;
 use super::host::LuaHost;
+use crate::tokio::claims::UnstartedRoute;
 use crate::tokio::endpoint::Endpoint;
 
 tokio::task_local! {
@@ -37,6 +38,11 @@ impl Caller {
 
     pub fn peer_id(&self) -> u64 {
         self.endpoint.id
+    }
+
+    /// Keeps the peer's later requests and entity calls back, until it is dropped.
+    pub fn place_in_order(&self) -> UnstartedRoute {
+        UnstartedRoute::new(&self.endpoint)
     }
 
     /// Runs `work` on this thread as one more turn of the handler: under its limits, and at its peer's cost.

@@ -111,8 +111,11 @@ fn entity_of(lua: &Lua, peer: Peer) -> Result<Option<LuaEntity>> {
 impl Call {
     async fn turn(self, function: Function) -> Returned {
         let work = self.work(function);
+        // The peer's later entity calls take another way to the world, and must not get there first.
+        let place_in_order = self.caller.place_in_order();
         let asked = self.node.ask(|core, reply| {
             core.run_handler(|world| Ok(work.run(world, None)), reply, true);
+            drop(place_in_order);
         });
         asked.await.unwrap_or_else(|error| self.failure(error))
     }
