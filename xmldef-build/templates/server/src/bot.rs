@@ -47,8 +47,10 @@ impl Bot {
         let server = client.connect_url(address).await?;
         server.call::<routes::LoginEnter>(&request).await?;
         let mut bot = Self { server, uplink, replicas: Replicas::new(&SCHEMA) };
-        // The avatar was sent before the login's reply.
-        bot.exchange().await?;
+        while bot.avatar().is_err() {
+            tokio::time::sleep(FRAME).await;
+            bot.exchange().await?;
+        }
         Ok(bot)
     }
 
