@@ -15,6 +15,7 @@
     <field id="3" name="items" type="list[uint64]"/>
     <field id="4" name="receipt" type="uint64"/>
     <field id="5" name="mishap" type="Mishap"/>
+    <field id="6" name="trusting" type="bool"/>
   </struct>
 
   <struct name="Box"><field id="1" name="boxes" type="list[Box]"/></struct>

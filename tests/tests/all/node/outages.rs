@@ -132,6 +132,25 @@ in_time! {
         assert_eq!(gold(&game, "Ann").await, 15);
     }
 
+    async fn a_row_is_held_until_its_very_last_state_has_landed() {
+        let mut game = Game::start().await;
+        let ann = game.add("Ann", 0).await;
+        game.set_database_away(true);
+        // The first of these is in the checkpoint that is in flight, and the second in the next.
+        for total in [5, 10] {
+            gold(&game, "Ann").await;
+            game.with(ann, move |world, ann| {
+                world.base(ann).unwrap().set_gold(total);
+                world.destroy(ann);
+            })
+            .await;
+        }
+        game.set_database_away(false);
+        game.advance(Duration::ZERO).await;
+        assert_eq!(stored_gold(&game).await, [5]);
+        assert_eq!(grant(&game, "Ann", 1).await, Ok(11));
+    }
+
     async fn a_pause_does_not_count_as_lingering() {
         let mut game = working_through_an_outage(Game::start().await).await;
         let mut first = game.login("Ann").await;

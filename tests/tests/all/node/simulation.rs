@@ -165,17 +165,21 @@ impl Simulation {
         let own_items = self.game.read(own_items).await.unwrap();
         let item = self.random.choice(own_items.unwrap_or_else(|| self.items.clone()));
         let receiver = self.rows.get(self.random.usize(..=TRADERS));
+        let mishap = match self.random.u8(..10) {
+            0 => Mishap::SenderPanics,
+            1 => Mishap::ReceiverPanics,
+            _ => Mishap::Nothing,
+        };
+        // One that only an outage can hold up must arrive, and so needs no refund.
+        let is_safe = receiver.is_some() && mishap != Mishap::ReceiverPanics;
         self.last_receipt += 1;
         Payment {
             to: receiver.map_or(1_000_000, |row| row.number()),
             gold: self.random.u32(..GOLD_EACH / 2),
             items: Vec::from_iter(item.filter(|_| self.random.bool())),
             receipt: self.last_receipt,
-            mishap: match self.random.u8(..10) {
-                0 => Mishap::SenderPanics,
-                1 => Mishap::ReceiverPanics,
-                _ => Mishap::Nothing,
-            },
+            mishap,
+            trusting: is_safe && self.random.bool(),
         }
     }
 
@@ -248,7 +252,7 @@ impl Simulation {
 
     /// Renames the trader, and then moves all that it has to a new row with its old name.
     async fn be_reborn(&mut self, who: usize) {
-        // A refund that is under way needs its row.
+        // A payment that is under way needs its row.
         self.set_database_away(false);
         let old = self.game.checkout_row(self.rows[who], |_, old| node::Result::Ok(old));
         let old = old.await.unwrap();

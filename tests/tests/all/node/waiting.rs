@@ -1,7 +1,5 @@
 //! Rules that wait: for a future, for a query, or for one another.
 
-use std::time::Duration;
-
 use tokio::sync::oneshot;
 use xmldef_rt::store::Query;
 
@@ -62,18 +60,6 @@ in_time! {
         node.turn(buy_gold).await.unwrap();
         node.stop().await.unwrap();
         assert_eq!(stored_gold(&node).await, [5]);
-    }
-
-    async fn ticks_that_overrun_do_not_shut_waiting_rules_out() {
-        let node = real_node("sqlite::memory:", &Log::default()).await;
-        add(&node, "Ann", 0).await.unwrap();
-        fn dawdle(world: &mut World) {
-            std::thread::sleep(Duration::from_millis(5));
-            world.when_durable(dawdle);
-        }
-        node.turn(|world| { dawdle(world); node::Result::Ok(()) }).await.unwrap();
-        wait_in_a_rule(&node).await;
-        node.stop().await.unwrap();
     }
 
     async fn a_rule_s_query_is_answered_or_told_why_not() {

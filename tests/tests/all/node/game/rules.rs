@@ -81,6 +81,10 @@ impl BaseBehaviour for Trading {
 
         let sender = this.world().row_of(this.to_ref()).unwrap();
         let receiver = RowRef::<Trader>::from_number(payment.to);
+        if payment.trusting {
+            this.world().base_of_row(receiver).call(Receive(payment));
+            return Ok(Purse { gold: this.gold });
+        }
         let refund = Payment { mishap: Mishap::Nothing, ..payment.clone() };
         this.world().base_of_row(receiver).ask(Receive(payment), move |world, answer| {
             if answer.is_err() {
