@@ -72,11 +72,15 @@ pub(super) fn module_name(package: &str) -> String {
     if package.is_empty() { NO_PACKAGE.into() } else { package.replace('.', "_") }
 }
 
+/// Such as `Outer.Inner`.
+pub(super) fn name_in_package(ty: &Type) -> &str {
+    ty.full_name()[ty.file().package_name().len()..].trim_start_matches('.')
+}
+
 /// `OuterInner` for `Outer.Inner`: the name that a type has unless it is taken.
 pub(super) fn flat_name(ty: &Type) -> String {
-    let in_package = ty.full_name()[ty.file().package_name().len()..].trim_start_matches('.');
     let mut name = String::new();
-    for part in in_package.split('.') {
+    for part in name_in_package(ty).split('.') {
         if name.is_empty() {
             name += part;
         } else {

@@ -117,3 +117,16 @@ fn a_large_package_is_split_into_files() {
     protos.assert_has("manifest.xml", &[r#"path="p""#]);
     protos.assert_has("p/0002.xml", &[r#"<struct name="B""#]);
 }
+
+#[test]
+fn a_file_may_be_given_by_its_path_in_an_include_folder() {
+    let protos = Protos::new(&[("vendor/game/shop.proto", "message Order {}")]);
+    let includes = [protos.0.path("vendor")];
+    xmldef_build::import_proto(
+        &[std::path::PathBuf::from("game/shop.proto")],
+        &includes,
+        protos.0.path(""),
+    )
+    .unwrap();
+    assert_eq!(protos.type_names(), ["global.Order"]);
+}

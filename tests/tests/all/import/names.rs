@@ -20,7 +20,7 @@ fn names_that_would_collide_gain_a_number() {
          enum Version {{ V_1_0 = 0; V_10 = 1; }}"
     ));
     let warnings = protos.import();
-    assert!(warnings.contains(&"main.proto:2: `AB` is named `AB_2`".into()), "{warnings:?}");
+    assert!(warnings.contains(&"main.proto:2: `A.B` is named `AB_2`".into()), "{warnings:?}");
     protos.assert_has(
         "p.xml",
         &[

@@ -87,3 +87,19 @@ fn an_exported_route_needs_the_file_of_its_types() {
     let warning = "the route `Say` is not carried: no file that was read has `game.b.Text`";
     assert_eq!(protos.import(), [format!("main.proto:4: {warning}")]);
 }
+
+#[test]
+fn an_enum_whose_first_value_is_not_our_default_is_named() {
+    let protos = single(
+        "enum Kind { WARRIOR = 5; MAGE = 1; }
+         enum Lowest { LOW = -1; HIGH = 1; }
+         enum Sign { MINUS = -1; ZERO = 0; }",
+    );
+    let mut warnings = protos.import();
+    warnings.retain(|warning| warning.contains("unset"));
+    let expected = [
+        "main.proto:1: an unset `Kind` stands for `WARRIOR`, which is not the default of an <enum>",
+        "main.proto:3: an unset `Sign` stands for `MINUS`, which is not the default of an <enum>",
+    ];
+    assert_eq!(warnings, expected);
+}

@@ -4,7 +4,7 @@ use super::Module;
 use super::file::FileLowering;
 use super::routes::Routes;
 use crate::import::exported;
-use crate::import::layout::{flat_name, module_name};
+use crate::import::layout::{flat_name, module_name, name_in_package};
 use crate::import::read::IMPORTS;
 use crate::import::remarks;
 use crate::import::selection::{Type, comes_with_protoc};
@@ -100,7 +100,10 @@ impl FileLowering<'_> {
 
     fn declaration(&mut self, ty: &Type) -> Vec<Node> {
         let name = self.reference(ty.full_name()).unwrap_or_default();
-        let mut nodes = Vec::from_iter(self.renamed(ty.path(), &flat_name(ty), &name));
+        let mut nodes = Vec::new();
+        if name != flat_name(ty) {
+            nodes.push(self.named_anew(ty.path(), name_in_package(ty), &name));
+        }
         let kind = if matches!(ty, Type::Message(_)) { "struct" } else { "enum" };
         let mut element = Element::new(kind).with("name", name);
         // Most games have no services, and clients would then get no types. An export has its routes.

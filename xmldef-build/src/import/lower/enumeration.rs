@@ -23,6 +23,18 @@ impl FileLowering<'_> {
             element.children.push(self.changed_often(enumeration.path(), message));
         }
 
+        if let Some(first) = declared.value.first()
+            && first.number() != our_default(enumeration)
+        {
+            let message = format!(
+                "an unset `{}` stands for `{}`, which is not the default of an <enum>",
+                enumeration.name(),
+                first.name()
+            );
+            let help = "its default is the item that is 0, or else the lowest; no byte differs";
+            element.children.push(self.changed(enumeration.path(), message, help));
+        }
+
         let item_name = |name: &str| {
             if self.is_export { exported::item_name(enumeration, name) } else { name.into() }
         };
@@ -72,4 +84,12 @@ impl FileLowering<'_> {
         }
         element.children.extend(self.reserved_names(enumeration.path(), &reserved_names, &names));
     }
+}
+
+/// The number that is the default in the schema language. In proto2 it is the first.
+fn our_default(enumeration: &EnumDescriptor) -> i32 {
+    if enumeration.get_value(0).is_some() {
+        return 0;
+    }
+    enumeration.values().map(|value| value.number()).min().unwrap_or(0)
 }

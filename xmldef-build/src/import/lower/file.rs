@@ -117,9 +117,17 @@ impl<'a> FileLowering<'a> {
 
     /// The remark on a declaration that could not have the name that it wanted.
     pub fn renamed(&mut self, path: &[i32], wanted: &str, name: &str) -> Option<Node> {
+        if wanted == name {
+            return None;
+        }
+        Some(self.named_anew(path, wanted, name))
+    }
+
+    /// Warns that what the file calls `original` has another `name`.
+    pub fn named_anew(&mut self, path: &[i32], original: &str, name: &str) -> Node {
         let help = "a name must be legal, and differ from its neighbours in more than letter case \
                     and `_`; names do not go on the wire";
-        (wanted != name).then(|| self.changed(path, format!("`{wanted}` is named `{name}`"), help))
+        self.changed(path, format!("`{original}` is named `{name}`"), help)
     }
 
     /// The remarks on each option at `path`, other than the `carried` ones.

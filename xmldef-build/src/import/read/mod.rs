@@ -69,9 +69,9 @@ pub(super) fn all(files: &[&Path], includes: &[&Path], report: &mut Report) -> R
         Reader { includes, protos: Protos::default(), states: HashMap::new(), depth: 0, report };
 
     // The order of the arguments must not decide which of two types keeps its name.
-    let mut files = files.to_vec();
+    let mut files = Vec::from_iter(files.iter().map(|path| locate(path, includes)));
     files.sort();
-    for path in files {
+    for path in &files {
         let name = reader.name_of(path);
         let state = reader.file(path, name).map_err(|error| Error::io("read", path, &error))?;
         if let State::Linked(position) = state {
@@ -79,6 +79,15 @@ pub(super) fn all(files: &[&Path], includes: &[&Path], report: &mut Report) -> R
         }
     }
     Ok(reader.protos)
+}
+
+/// As for protoc, a file may be given by its path inside one of the `includes`.
+fn locate(path: &Path, includes: &[&Path]) -> PathBuf {
+    if path.exists() {
+        return path.into();
+    }
+    let mut candidates = includes.iter().map(|folder| folder.join(path));
+    candidates.find(|candidate| candidate.is_file()).unwrap_or_else(|| path.into())
 }
 
 impl Reader<'_> {
