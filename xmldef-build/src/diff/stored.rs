@@ -54,6 +54,8 @@ fn rule_of(kind: RiskKind) -> Option<&'static str> {
         RiskKind::Returned => Some("STORED_NAME_RETURNED"),
         RiskKind::LateRename => Some("STORED_RENAME_LATE"),
         RiskKind::ReversedRename => Some("STORED_RENAME_REVERSED"),
+        RiskKind::ContestedRename => Some("STORED_RENAME_CONTESTED"),
+        RiskKind::Renumbered => Some("STORED_VALUE_RENUMBERED"),
         RiskKind::Revived
         | RiskKind::RestoredRename
         | RiskKind::UniqueDropped

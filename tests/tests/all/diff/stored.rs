@@ -55,6 +55,30 @@ fn the_rules_for_names_hold_for_properties_and_for_keys() {
 }
 
 #[test]
+fn two_renames_from_one_name_are_breaking() {
+    let second = "xp UINT32 <RenamedFrom>gold</RenamedFrom>";
+    let findings = found(&hero(&[GOLD]), &hero(&[COINS_FROM_GOLD, second]));
+    assert_eq!(findings, "!STORED_RENAME_CONTESTED Hero.xp");
+
+    // A tag that was applied in an earlier release claims nothing.
+    assert_eq!(found(&hero(&[COINS_FROM_GOLD, GOLD]), &hero(&[COINS_FROM_GOLD, second])), "");
+}
+
+#[test]
+fn a_name_that_stays_under_another_number_is_breaking() {
+    let with_axe = |fields: &[&str]| native_hero(&["axe Item"], &item_struct("", fields));
+    let old = with_axe(&["1 cut int32", "2 price int32"]);
+    let shifted = with_axe(&["1 cut int32", "2 luck int32", "3 price int32"]);
+    assert_eq!(found(&old, &shifted), "!STORED_VALUE_RENUMBERED Hero.axe.price");
+    assert_eq!(found(&old, &with_axe(&["1 cut int32", "2 cost int32"])), "");
+
+    let with_ranks = |items: &[&str]| native_hero(&["title Rank"], &rank_enum("", items));
+    let old = with_ranks(&["Page=0", "King=1"]);
+    let shifted = with_ranks(&["Page=0", "Earl=1", "King=2"]);
+    assert_eq!(found(&old, &shifted), "!STORED_VALUE_RENUMBERED Hero.title");
+}
+
+#[test]
 fn a_swap_is_reported_both_ways() {
     let plain = [GOLD, COINS];
     let swapped = ["gold UINT32 <RenamedFrom>coins</RenamedFrom>", COINS_FROM_GOLD];
@@ -119,7 +143,7 @@ fn the_fields_of_a_struct_are_matched_by_id() {
     let plain = ["1 cut int32", "2 luck int32"];
     let reserved = ["1 cut int32", "<reserved id='2'/>"];
     let cases: [(&[&str], &[&str], &str); 6] = [
-        (&plain, &["1 luck int32", "2 cut int64"], ""),
+        (&plain, &["1 edge int32", "2 fortune int64"], ""),
         (&plain, &["1 cut int32"], "!STORED_VALUE_REMOVED Hero.axe.luck"),
         (&plain, &["1 cut int32", "3 luck int32"], "!STORED_VALUE_REMOVED Hero.axe.luck"),
         (&plain, &["1 cut int8", "2 luck int32"], "!STORED_TYPE_NARROWED Hero.axe.cut"),
@@ -136,7 +160,7 @@ fn the_items_of_an_enum_are_matched_by_number() {
     let title =
         |closed: &str, items: &[&str]| native_hero(&["title Rank"], &rank_enum(closed, items));
     let old = title("", &["Page=0", "Earl=1"]);
-    assert_eq!(found(&old, &title("", &["Earl=0", "Page=1", "King=2"])), "");
+    assert_eq!(found(&old, &title("", &["Squire=0", "Lord=1", "King=2"])), "");
     assert_eq!(found(&old, &title("", &["Page=0", "<reserved value='1'/>"])), "");
     assert_eq!(found(&old, &title("", &["Page=0"])), "!STORED_VALUE_REMOVED Hero.title");
     let closed = title("closed='true'", &["Page=0", "Earl=1"]);

@@ -13,6 +13,8 @@ on_each_database! {
     removing_a_field_takes_a_reservation,
     a_narrower_field_is_found_at_any_depth,
     items_are_matched_by_number,
+    a_field_that_is_numbered_anew_needs_consent,
+    an_item_that_is_numbered_anew_needs_consent_if_a_row_has_it,
     removing_an_item_takes_a_reservation,
     a_later_item_is_kept_through_a_rollback,
     a_later_field_is_kept_through_a_rollback,
@@ -38,14 +40,15 @@ async fn fields_are_matched_by_id_at_any_depth(database: &Database) {
     let row = json!({ "axe": { "cut": 1, "weight": 2, "parts": { u64::MAX.to_string(): part } } });
     Server::open(database, &first).await.create(row.clone()).await.unwrap();
 
-    let swapped = Server::open(database, &with_axe(&["1 weight int64", "2 cut int32"])).await;
+    let swapped = with_axe(&["1 weight int64", "2 cut int32"]);
+    let swapped = Server::open_with_consent(database, &swapped).await.unwrap();
     let part = json!({ "cut": 4, "weight": 3, "parts": {} });
     let axe = json!({ "cut": 2, "weight": 1, "parts": { u64::MAX.to_string(): part } });
     assert_eq!(swapped.load(1).await["axe"], axe);
     assert_eq!(database.sql("SELECT concat(axe) FROM hero").await, [axe.to_string()]);
 
     let third = with_axe(&["1 cut int64", "2 weight int32"]);
-    assert_eq!(Server::open(database, &third).await.load(1).await, row);
+    assert_eq!(Server::open_with_consent(database, &third).await.unwrap().load(1).await, row);
     Server::open(database, &with_axe(&["1 edge int64", "2 weight int32"])).await;
     assert_eq!(Server::open(database, &third).await.load(1).await, row);
 }
@@ -95,10 +98,33 @@ async fn a_narrower_field_is_found_at_any_depth(database: &Database) {
 async fn items_are_matched_by_number(database: &Database) {
     let first = Server::open(database, &with_ranks("", &["Page=0", "Earl=1"])).await;
     first.create(json!({ "title": "Earl", "seen": { "Page": ["Earl", 2] } })).await.unwrap();
-    let second = Server::open(database, &with_ranks("", &["Earl=0", "Page=1", "King=2"])).await;
+    let swapped = with_ranks("", &["Earl=0", "Page=1", "King=2"]);
+    let second = Server::open_with_consent(database, &swapped).await.unwrap();
     let row = json!({ "title": "Page", "seen": { "Earl": ["Page", "King"] } });
     assert_eq!(second.load(1).await, row);
     assert_eq!(database.sql("SELECT title FROM hero").await, ["Page"]);
+}
+
+async fn a_field_that_is_numbered_anew_needs_consent(database: &Database) {
+    let first = Server::open(database, &with_axe(&["1 cut int32", "2 price int32"])).await;
+    first.create(json!({ "axe": { "cut": 3, "price": 900 } })).await.unwrap();
+    let shifted = with_axe(&["1 cut int32", "2 luck int32", "3 price int32"]);
+    let message = Server::refusal(database, &shifted).await;
+    let risk =
+        "Hero.axe.price: it now has the id 3, so its stored values would be loaded as `luck`";
+    assert!(message.contains(risk) && message.contains("row 1 has 900"), "{message}");
+    assert_eq!(first.load(1).await["axe"]["price"], 900);
+}
+
+async fn an_item_that_is_numbered_anew_needs_consent_if_a_row_has_it(database: &Database) {
+    let first = Server::open(database, &with_ranks("", &["Page=0", "Earl=1", "King=2"])).await;
+    first.create(json!({ "title": "Earl" })).await.unwrap();
+    let shifted = with_ranks("", &["Page=0", "Lord=1", "Earl=2", "King=3"]);
+    let message = Server::refusal(database, &shifted).await;
+    assert!(message.contains("a stored `Earl` would be loaded as `Lord`"), "{message}");
+
+    let harmless = with_ranks("", &["Page=0", "Earl=1", "Duke=2", "King=3"]);
+    assert_eq!(Server::open(database, &harmless).await.load(1).await["title"], "Earl");
 }
 
 async fn removing_an_item_takes_a_reservation(database: &Database) {
@@ -189,7 +215,10 @@ async fn fields_become_optional_or_join_a_oneof(database: &Database) {
     let third =
         release("age uint8 default='3'", &[&format!("<oneof name='rune'>{members}</oneof>")]);
     let message = Server::refusal(database, &third).await;
-    assert!(message.contains("row 2 has null") && message.contains("oneof `rune`"), "{message}");
+    assert!(
+        message.contains("row 2 has it unset") && message.contains("oneof `rune`"),
+        "{message}"
+    );
     let server = Server::open_with_consent(database, &third).await.unwrap();
     assert_eq!(server.load(1).await, json!({ "age": 0, "axe": { "ice": 0 } }));
     assert_eq!(server.load(2).await, json!({ "age": 3, "axe": { "fire": 2 } }));

@@ -162,6 +162,12 @@ impl<'a> Files<'a> {
         if !self.report.wants_hint() {
             return None;
         }
+        if self.module_types.contains(folder::stem(path)) {
+            return Some(
+                "a module declares that name, and a `.def` file can use only others of its form"
+                    .into(),
+            );
+        }
         let namesakes = self.folder.namesakes(path);
         if namesakes.len() > 1 {
             let namesakes = suggest::some_of(&namesakes);

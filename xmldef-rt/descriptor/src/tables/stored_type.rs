@@ -116,6 +116,21 @@ impl Key {
 }
 
 impl StoredType {
+    /// Its name in the words of a module if `is_native`, and else in those of a `.def` file.
+    pub fn name(&self, is_native: bool) -> String {
+        if !is_native {
+            return self.to_string();
+        }
+        match self {
+            Self::Integer(..) | Self::Float | Self::Double => self.to_string().to_lowercase(),
+            Self::Text(_) => "string".into(),
+            Self::ByteString(_) | Self::Bytes(_) => "bytes".into(),
+            Self::List(item, _) => format!("list[{}]", item.name(true)),
+            Self::Optional(held) => format!("optional {}", held.name(true)),
+            _ => self.to_string(),
+        }
+    }
+
     /// Whether it is stored as JSON.
     pub fn is_container(&self) -> bool {
         matches!(self.when_set(), Self::List(..) | Self::Dict(..) | Self::Map(..) | Self::Struct(_))

@@ -186,6 +186,9 @@ fn example(
 ) -> String {
     let holds = format!("row {id} has {}", abridged(found));
     let Some(narrowing) = &values.narrowing else { return holds };
+    if found.is_null() && narrowing.from.is_optional() {
+        return format!("row {id} has it unset, which becomes the default");
+    }
     let converter = Converter::new(&column.structs, &narrowing.structs_to);
     match converter.convert(whole, &column.ty, &narrowing.column_to) {
         None => format!("{holds}, which becomes the default"),

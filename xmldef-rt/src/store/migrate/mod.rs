@@ -20,6 +20,10 @@ use super::fence;
 use crate::descriptor::tables::sql::Database;
 use crate::descriptor::tables::{Catalog, DatabaseSchema, Plan, Reopening, Table};
 
+// MySQL's named locks are for the whole server, and a name has at most 64 characters.
+const GET_LOCK: &str = "DO GET_LOCK(CONCAT('xmldef ', LEFT(SHA2(DATABASE(), 256), 32)), 86400)";
+const RELEASE_LOCK: &str = "DO RELEASE_ALL_LOCKS()";
+
 /// Returns the table of each entity of `schema`, in its order.
 ///
 /// Two servers may start at once, so it takes a lock. After a failure, that goes with the connection.
@@ -54,7 +58,7 @@ async fn run_with_journal(
 ) -> Result<Vec<Table>> {
     lock_and_undo(connection).await?;
     match open_tables(connection, schema, consent).await {
-        Ok(tables) => connection.run("DO RELEASE_LOCK('xmldef')").await.map(|()| tables),
+        Ok(tables) => connection.run(RELEASE_LOCK).await.map(|()| tables),
         Err(error) => {
             // The failure may have cost the connection, and with it the lock.
             if let Err(error) = lock_and_undo(connection).await {
@@ -66,7 +70,7 @@ async fn run_with_journal(
 }
 
 async fn lock_and_undo(connection: &mut Connection) -> Result {
-    connection.run("DO GET_LOCK('xmldef', 86400)").await?;
+    connection.run(GET_LOCK).await?;
     journal::undo(connection).await
 }
 

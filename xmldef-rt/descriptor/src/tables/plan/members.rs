@@ -62,6 +62,9 @@ impl Matcher {
             }
         }
 
+        self.check_claims(old, &in_use, new, &pairs);
+        self.check_ids(old, new, &pairs);
+
         let mut matches = Matches { new: Vec::new(), retired: Vec::new() };
         // By the position of an old member: the name whose values take its place.
         let mut displaced_by = HashMap::new();
@@ -99,6 +102,61 @@ impl Matcher {
         values: Option<StoredValues>,
     ) {
         self.risks.push(Risk { kind, place, reason, values });
+    }
+
+    /// Notes each member that starts empty, because another is renamed from the same name.
+    fn check_claims(
+        &mut self,
+        old: &OldMembers<'_>,
+        in_use: &HashMap<&str, usize>,
+        new: &[&Label],
+        pairs: &[Option<Pair>],
+    ) {
+        // By the position of an old member: the name that it is renamed to.
+        let mut new_names = HashMap::new();
+        for (label, pair) in new.iter().zip(pairs) {
+            if let Some(Pair { old, kind: PairKind::Renamed }) = pair {
+                new_names.insert(*old, &label.spelling);
+            }
+        }
+        for (label, pair) in new.iter().zip(pairs) {
+            if pair.is_some() || label.is_retired {
+                continue;
+            }
+            for tag in &label.renamed_from {
+                let Some(at) = in_use.get(&**tag) else { continue };
+                let Some(rival) = new_names.get(at) else { continue };
+                let reason = format!(
+                    "`{rival}` is renamed from `{tag}` too, and gets its values; this would get none"
+                );
+                let place = old.place(&label.spelling);
+                self.add_risk(RiskKind::ContestedRename, place, reason, Some((old.values)(*at)));
+            }
+        }
+    }
+
+    /// Notes each field whose name stays while its values go to another, as when a new field is
+    /// put in and those after it are numbered anew.
+    fn check_ids(&mut self, old: &OldMembers<'_>, new: &[&Label], pairs: &[Option<Pair>]) {
+        let mut ids = HashMap::new();
+        for label in new {
+            if let Some(id) = label.id {
+                ids.insert(&label.spelling, id);
+            }
+        }
+        for (label, pair) in new.iter().zip(pairs) {
+            let Some(Pair { old: at, kind: PairKind::SameId }) = *pair else { continue };
+            let name = &old.labels[at].spelling;
+            if old.labels[at].is_retired || *name == label.spelling {
+                continue;
+            }
+            let Some(id) = ids.get(name) else { continue };
+            let reason = format!(
+                "it now has the id {id}, so its stored values would be loaded as `{}`, which has its old one",
+                label.spelling
+            );
+            self.add_risk(RiskKind::Renumbered, old.place(name), reason, Some((old.values)(at)));
+        }
     }
 
     /// Notes a member that would load values from before it went out of use.

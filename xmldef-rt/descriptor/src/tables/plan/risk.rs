@@ -38,6 +38,10 @@ pub enum RiskKind {
     RestoredRename,
     /// A rename is rolled back.
     ReversedRename,
+    /// Two members are renamed from one name, and only one gets its values.
+    ContestedRename,
+    /// A field or an item keeps its name under another number, and its values go to another name.
+    Renumbered,
     /// A rollback drops a unique index.
     UniqueDropped,
     /// A rollback goes to a release that lacks a key, and cannot move its values with their dicts.
@@ -49,7 +53,7 @@ impl RiskKind {
     pub fn is_harmless_without_values(self) -> bool {
         match self {
             Self::Recast | Self::Removed | Self::Returned | Self::Revived => true,
-            Self::LateRename | Self::UnknownKey => true,
+            Self::LateRename | Self::ContestedRename | Self::Renumbered | Self::UnknownKey => true,
             Self::Narrowed | Self::RestoredRename | Self::ReversedRename => false,
             Self::UniqueDropped => false,
         }

@@ -60,7 +60,7 @@ impl fmt::Display for Step {
             Self::DropTable(table) => write!(f, "drop the table {table}"),
             Self::RenameTable(from, to) => write!(f, "rename the table {from} to {to}"),
             Self::AddColumn(table, column) => {
-                write!(f, "add {table}.{}, for {}", column.name, column.ty)
+                write!(f, "add {table}.{}, for {}", column.name, column.ty.name(column.is_native))
             }
             Self::Fill(table, column, _) => {
                 write!(f, "fill {table}.{} with its initial value", column.name)

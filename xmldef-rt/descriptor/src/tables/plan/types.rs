@@ -92,7 +92,9 @@ impl Comparer<'_> {
         self.change.rewrites |= discriminant(old.when_set()) != discriminant(new.when_set());
         let loses_null = old.is_nullable() && !new.is_nullable();
         if loses_null || !holds_all(old.when_set(), new.when_set()) {
-            self.narrow(old, &ty, place, format!("not every {old} fits {new}"), values);
+            let old_name = old.name(self.old.is_native);
+            let new_name = new.name(self.new.is_native);
+            self.narrow(old, &ty, place, format!("not every {old_name} fits {new_name}"), values);
         }
         ty
     }
@@ -166,19 +168,29 @@ impl Comparer<'_> {
         place: &str,
         values: &StoredValues,
     ) {
+        let numbers: HashMap<_, _> =
+            new.items.iter().map(|(number, name)| (name, number)).collect();
         for (number, name) in &old.items {
             let new_name = new.name(*number);
-            self.change.rewrites |= new_name != Some(name);
-            if new_name.is_some() || (!new.is_closed && new.reserved.has(*number, name)) {
+            if new_name == Some(name) {
                 continue;
             }
+            self.change.rewrites = true;
             let values = StoredValues { item: Some((*number, name.clone())), ..values.clone() };
-            if new.is_closed {
+            if let Some(new_name) = new_name {
+                if let Some(new_number) = numbers.get(name) {
+                    let reason = format!(
+                        "`{name}` now has the number {new_number}, so a stored `{name}` would be \
+                         loaded as `{new_name}`, which has its old one"
+                    );
+                    self.matcher.add_risk(RiskKind::Renumbered, place.into(), reason, Some(values));
+                }
+            } else if new.is_closed {
                 self.change.is_lossy = true;
                 let reason =
                     format!("its closed enum has lost `{name}`, which would not be loaded");
                 self.matcher.add_risk(RiskKind::Recast, place.into(), reason, Some(values));
-            } else {
+            } else if !new.reserved.has(*number, name) {
                 let reason = format!(
                     "`{name}` would be loaded as the unrecognized number {number}; to give it up, \
                      write <reserved value=\"{number}\"/>"
