@@ -67,7 +67,7 @@ impl NodeBuilder {
 
     /// Has `place` put an `E` into a space when it is new, or when the space that it was in is gone.
     ///
-    /// Its pose is then still that of the old space, so `place` should set one.
+    /// One whose space is gone starts from the origin, unless `place` moves it.
     pub fn place<E: Entity + HasPart<side::Cell>>(
         mut self,
         place: impl Fn(&mut World, Ref<E>) + Send + Sync + 'static,

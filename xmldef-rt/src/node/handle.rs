@@ -245,6 +245,7 @@ fn own_turn<E: Entity, Work: FnOnce(&mut World, Ref<E>) -> Outcome + Send + 'sta
             })?;
             Ok(world.at_cost_of(client, |world| work(world, entity)))
         };
+        let waits = waits || core.world.has_many_waits(client);
         let start = Instant::now();
         let (_, fan_out) = count_fan_out(peer.id(), || core.run_handler(turn, reply, waits));
         peer.endpoint

@@ -6,6 +6,7 @@ use std::pin::Pin;
 use tokio::sync::oneshot;
 
 use super::error::{NodeError, Result};
+use crate::entity::world::WaitTicket;
 use crate::entity::{EntityId, EntityValues, World};
 use crate::store::{RowId, Store};
 
@@ -83,6 +84,23 @@ pub(super) enum Request {
 }
 
 impl Request {
+    /// Has a request to the database keep `ticket` until its callback has run.
+    pub fn holding(self, ticket: WaitTicket) -> Self {
+        match self {
+            Self::Checkout(target, Job::Rule(then)) => {
+                Self::Checkout(target, Job::Rule(holding(then, ticket)))
+            }
+            Self::Create(values, Job::Rule(then)) => {
+                Self::Create(values, Job::Rule(holding(then, ticket)))
+            }
+            Self::SetUnique(entity, value, Job::Rule(then)) => {
+                Self::SetUnique(entity, value, Job::Rule(holding(then, ticket)))
+            }
+            Self::Query(start, then) => Self::Query(start, holding(then, ticket)),
+            other => other,
+        }
+    }
+
     /// The row that it calls, if it is a call to a row.
     pub fn called_row(&self) -> Option<RowKey> {
         if let Self::Checkout(_, Job::Call(row, _)) = self { Some(*row) } else { None }
@@ -93,4 +111,11 @@ impl Outcome {
     pub fn of<T: Send + 'static, E: Send + 'static>(result: std::result::Result<T, E>) -> Self {
         Self { is_error: result.is_err(), value: Box::new(result) }
     }
+}
+
+fn holding<T: 'static>(then: Then<T>, ticket: WaitTicket) -> Then<T> {
+    Box::new(move |world, found| {
+        then(world, found);
+        drop(ticket);
+    })
 }

@@ -11,8 +11,8 @@ use super::registry::{NO_NODE, Registry};
 use crate::base::RowRef;
 use crate::entity::world::HostNews;
 use crate::entity::{
-    Definition, Entity, EntityId, EntityValues, HasPart, Method, MethodError, Ref, TwoWay, Undone,
-    World, side,
+    Definition, Entity, EntityId, EntityValues, HasPart, Method, MethodError, Pose, Ref, TwoWay,
+    Undone, World, side,
 };
 use crate::message::Member;
 use crate::message::member::Variants;
@@ -128,13 +128,22 @@ impl World {
         let stored =
             registry.row_of(id).and_then(|row| registry.residents[&row].note.space.clone());
         let last = self.last_space_of(id).map(|space| StoredSpace::of(space, registry.start()));
-        match last.or(stored).and_then(|space| space.find(self, registry.start())) {
+        let Some(former) = last.or(stored) else { return self.run_place_hook(id) };
+        match former.find(self, registry.start()) {
             Some(space) => _ = self.untyped(id).map(|mut entity| entity.enter_space(space)),
             None => self.place_anew(id),
         }
     }
 
+    /// Places an entity whose space is gone. Its pose meant something only there.
     pub(super) fn place_anew(&mut self, id: EntityId) {
+        if let Some(mut entity) = self.untyped(id) {
+            entity.teleport(Pose::default());
+        }
+        self.run_place_hook(id);
+    }
+
+    fn run_place_hook(&mut self, id: EntityId) {
         let Some(kind) = self.kind_of(id) else { return };
         match Registry::of(self).places.get(&kind).cloned() {
             Some(place) => place(self, id),
@@ -234,8 +243,18 @@ impl World {
         EntityValues { model: self.model().clone(), kind: E::KIND, values: Box::new(values) }
     }
 
-    fn ask_node(&self, request: Request) {
+    /// A client with many requests under way waits for them, so that it cannot flood the database.
+    fn ask_node(&self, mut request: Request) {
         assert!(self.host().is_some(), "{NO_NODE}");
+        if let Some(ticket) = self.wait_ticket() {
+            if request.called_row().is_some() {
+                // Checkpoints wait for such a call, so the next ones must leave room for one.
+                let release = Request::WhenDurable(Box::new(move |_| drop(ticket)));
+                self.tell_host(HostNews::Request(Box::new(release)));
+            } else {
+                request = request.holding(ticket);
+            }
+        }
         self.tell_host(HostNews::Request(Box::new(request)));
     }
 }
@@ -243,15 +262,16 @@ impl World {
 impl<E: Entity + HasPart<side::Base>> RowHandle<'_, E> {
     /// Calls the method whose `arguments` these are.
     ///
-    /// Nobody hears if there is no such row, or if a call that had to wait is undone. So pay with
-    /// [`ask`](Self::ask), and refund when that fails.
+    /// Nobody hears if there is no such row, or if a call that had to wait is undone. To move gold,
+    /// [check the entity out](World::checkout_row), and then change both in one turn.
     pub fn call<M: Method<E, Side = side::Base>>(&self, arguments: M) {
         self.reach(|world, entity| world.base_of(entity).call(arguments));
     }
 
     /// Calls a method that has a `response`, and gives its answer to `then`.
     ///
-    /// `then` also hears if there is no such row, or if a call that had to wait was undone, and so can refund.
+    /// `then` also hears if there is no such row, or if a call that had to wait was undone. It is then
+    /// a later turn, so aborting it takes nothing back of the turn that asked.
     pub fn ask<M: Method<E, Side = side::Base> + TwoWay<Error: MethodError>>(
         &self,
         arguments: M,

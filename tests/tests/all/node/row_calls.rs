@@ -14,6 +14,31 @@ in_time! {
         assert!(!game.is_live(bob).await);
     }
 
+    async fn a_client_with_many_calls_under_way_waits_for_them() {
+        let mut game = Game::start().await;
+        game.add("Ann", 100).await;
+        let bob = game.add_offline("Bob", 0).await;
+        let mut client = game.login("Ann").await;
+        game.set_database_away(true);
+        for _ in 0..50 {
+            client.me::<Trader>().call(Pay(payment(bob, 1)));
+        }
+        let until_eight_have_run = async {
+            while gold(&game, "Ann").await > 92 {
+                tokio::task::yield_now().await;
+            }
+        };
+        client.until(until_eight_have_run).await;
+        game.advance(SECOND).await;
+        assert_eq!(gold(&game, "Ann").await, 92);
+
+        game.set_database_away(false);
+        game.advance(SECOND).await;
+        client.sync().await;
+        game.durable().await.unwrap();
+        assert_eq!(stored_gold(&game).await, [50, 50]);
+    }
+
     async fn a_turn_that_changes_nothing_but_an_offline_row_waits_for_that() {
         let mut game = Game::start().await;
         let bob = game.add_offline("Bob", 0).await;

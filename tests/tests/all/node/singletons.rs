@@ -12,6 +12,7 @@ use crate::store::{Database, on_each_database};
 
 on_each_database! {
     a_singleton_is_created_once_and_stays_live,
+    a_second_start_that_serves_nobody_leaves_the_first_node_running,
 }
 
 struct Banking(Log);
@@ -32,6 +33,16 @@ fn with_bank(log: &Log) -> NodeBuilder {
     let log = log.clone();
     world.base_behaviour::<Bank>(move || Box::new(Banking(log.clone())));
     Node::builder(world, DESCRIPTOR).singleton::<Bank>()
+}
+
+async fn a_second_start_that_serves_nobody_leaves_the_first_node_running(database: &Database) {
+    let log = Log::default();
+    let mut first = TestNode::start_with_database(with_bank(&log), &database.url).await.unwrap();
+    assert_eq!(deposit(&mut first, 5).await, 5);
+    let second = TestNode::start_with_database(with_bank(&log), &database.url).await.unwrap();
+    second.stop().await.unwrap();
+    assert_eq!(deposit(&mut first, 5).await, 10);
+    assert_eq!(first.stop().await, Ok(()));
 }
 
 async fn deposit(node: &mut TestNode, gold: u32) -> u32 {

@@ -46,6 +46,16 @@ in_time! {
         assert_eq!(game.log.take(), ["Ann created", "Ann Attached"]);
     }
 
+    async fn a_hook_that_sets_no_pose_leaves_nobody_at_the_old_coordinates() {
+        let mut game = Game::start().await;
+        let (ann, _client) = travel(&mut game, |world| world.create_space("forest").unwrap()).await;
+        let builder = Node::builder(world(&game.log), xmldef_tests::bazaar::DESCRIPTOR)
+            .place(|world, trader: Ref<Trader>| world.enter_space(trader, SpaceId(1)));
+        game.restart(builder, SECOND).await.unwrap();
+        game.server = server(&game);
+        assert_eq!(whereabouts(&mut game, ann).await, ("1".into(), [0.0; 3]));
+    }
+
     async fn a_numbered_space_is_always_there() {
         let mut game = Game::start().await;
         let (ann, _client) = travel(&mut game, |_| SpaceId(77)).await;

@@ -33,6 +33,14 @@ async fn a_stored_timer_outlives_a_crash_and_fires_at_its_time(database: &Databa
 }
 
 in_time! {
+    async fn an_overdue_timer_fires_before_a_checkout_sees_its_entity() {
+        let mut game = Game::start().await;
+        let ann = game.add("Ann", 0).await;
+        game.with(ann, |world, ann| world.base_of(ann).call_after_stored(HOUR, wage())).await;
+        game.restart_after(2 * HOUR).await;
+        assert_eq!(gold(&game, "Ann").await, 1);
+    }
+
     async fn a_timer_that_came_due_while_its_entity_was_away_fires_once() {
         let mut game = Game::start().await;
         let ann = game.add("Ann", 0).await;

@@ -4,7 +4,7 @@ use std::mem;
 
 use super::World;
 use super::clock::Rates;
-use super::hosting::HostNews;
+use super::hosting::{HostNews, WaitTicket};
 use super::journal::{Entry, Epoch};
 use super::lifecycle::Change;
 use super::table::{Consumer, EntityIndex, Mark, Ownership};
@@ -19,6 +19,8 @@ pub(super) struct Link {
     pub owned: Option<EntityIndex>,
     identity: Option<String>,
     pub rates: Rates,
+    /// Each of its requests that waits for the host holds a clone.
+    pub wait_ticket: WaitTicket,
 }
 
 /// A change of a link. The replicator cannot undo one, so it hears of it when the turn is kept.

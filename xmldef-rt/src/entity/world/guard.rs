@@ -79,7 +79,8 @@ impl World {
         let standing = self.replicator.debts.borrow().standing(client);
         let mailbox = self.mailbox.borrow();
         let origin = Origin::Client(client);
-        if mailbox.is_behind(origin) || mailbox.has_had_share(origin) {
+        if mailbox.is_behind(origin) || mailbox.has_had_share(origin) || self.has_many_waits(client)
+        {
             return standing.max(Standing::InDebt);
         }
         standing

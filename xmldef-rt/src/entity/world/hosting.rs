@@ -24,6 +24,13 @@ use crate::entity::values::Values;
 const FEW_TIMERS: usize = 256;
 const FEW_ARGUMENT_BYTES: usize = 32 << 10;
 
+/// How many of one client's requests may wait for the database before its next calls wait too.
+const MAX_WAITS: usize = 8;
+
+/// Counts as a waiting request of one client, until it is dropped.
+#[derive(Clone, Default)]
+pub(crate) struct WaitTicket(Arc<()>);
+
 /// Whoever stores the world's entities.
 pub(crate) trait Host: Any + Send {
     /// Judges a property that the open turn has written, and says whether it is a stored one.
@@ -107,6 +114,18 @@ impl World {
         if self.hosting.host.is_some() {
             self.hosting.news.borrow_mut().push(news);
         }
+    }
+
+    /// A ticket of the client whose call is running, if one is.
+    pub(crate) fn wait_ticket(&self) -> Option<WaitTicket> {
+        let link = self.links.get(&self.context.payer()?)?;
+        Some(link.wait_ticket.clone())
+    }
+
+    pub(crate) fn has_many_waits(&self, client: ClientId) -> bool {
+        // The link holds one itself.
+        let link = self.links.get(&client);
+        link.is_some_and(|link| Arc::strong_count(&link.wait_ticket.0) > MAX_WAITS)
     }
 
     pub(crate) fn take_host_news(&mut self) -> Vec<HostNews> {

@@ -73,7 +73,7 @@ pub(crate) use directory::{ClientCall, Directory};
 pub use guard::Refusal;
 use hosting::Hosting;
 #[cfg(feature = "node")]
-pub(crate) use hosting::{HeldAnswer, Host, HostNews};
+pub(crate) use hosting::{HeldAnswer, Host, HostNews, WaitTicket};
 use journal::Journal;
 use lifecycle::Change;
 use mailbox::Mailbox;

@@ -261,6 +261,26 @@ impl World {
         for timeline in [Timeline::World, Timeline::TimeOfDay] {
             awake.extend(self.timers.borrow().awake(timeline, self.now_on(timeline)));
         }
+        self.fire_all(awake);
+    }
+
+    /// Fires the stored timers of one entity that are due, and does not wait for the tick.
+    #[cfg(feature = "node")]
+    pub(crate) fn run_overdue_timers(&mut self, entity: EntityId) {
+        let now = self.now_on(Timeline::TimeOfDay);
+        let mut awake = Vec::new();
+        for (id, timer) in self.timers.get_mut().of(entity) {
+            if timer.is_stored()
+                && let Some(late) = timer.wake.and_then(|wake| now.checked_sub(wake))
+            {
+                awake.push((late, id));
+            }
+        }
+        self.fire_all(awake);
+    }
+
+    /// Each of `awake` comes with how late it is. The latest goes first.
+    fn fire_all(&mut self, mut awake: Vec<(Duration, TimerId)>) {
         awake.sort_unstable_by_key(|(late, id)| (Reverse(*late), id.number, id.entity));
         for (_, id) in awake {
             // An earlier one may have cancelled it, or ended its entity.

@@ -87,14 +87,22 @@ impl Core {
     fn load(&mut self, row: RowKey) {
         let table = self.registry().table(row.kind).clone();
         let defaults = self.default_values(row.kind);
+        // A server that is started twice fails only when it listens, and must not fence the first.
+        let claims = !self.is_starting;
         self.database.read(
-            |store| store.load_held(&table, row.id, defaults),
+            |store| store.load_held(&table, row.id, claims, defaults),
             move |core, loaded| {
                 let loaded = loaded.and_then(|found| {
                     found.ok_or_else(|| NodeError::not_found(core.describe(row)))
                 });
                 let outcome =
                     loaded.and_then(|(held, values)| core.start_loaded(row, held, values));
+                // Whoever has waited must see a ban that has run out as over.
+                if let Ok(entity) = outcome
+                    && !core.is_starting
+                {
+                    core.world.run_overdue_timers(entity);
+                }
                 core.end_load(row, outcome);
             },
         );
@@ -182,10 +190,12 @@ impl Core {
     }
 
     pub(super) fn deliver_row_call(&mut self, call: RowCall, found: Result<EntityId>) {
-        if let Err(error) = &found
-            && error.kind() != NodeErrorKind::NotFound
-        {
-            tracing::error!(%error, "a call to a row is undelivered");
+        if let Err(error) = &found {
+            if error.kind() == NodeErrorKind::NotFound {
+                tracing::info!(%error, "a call to a row is undelivered");
+            } else {
+                tracing::error!(%error, "a call to a row is undelivered");
+            }
         }
         call(&self.world, found.ok());
         self.world.run_waiting_calls();

@@ -24,16 +24,17 @@ impl Store {
         Ok(Table::new(self.tables.of_type(entity_type)?, entity_type, self.max_row_bytes))
     }
 
-    /// Loads a row and claims it: no process that has loaded it before can write it any more.
+    /// Loads a row. If that `claims` it, no process that has loaded it before can write it any more.
     pub(crate) fn load_held(
         &self,
         table: &Table,
         id: RowId,
+        claims: bool,
         mut defaults: EntityValues,
     ) -> impl Future<Output = Result<Option<(HeldRow, EntityValues)>>> + Send + use<> {
         let (reply, answer) = oneshot::channel();
         let read = Read::new(table.stored().clone(), Target::Row(id), ReadReply::FirstRow(reply));
-        self.queue.send(Request::Read(Read { claims: true, ..read }));
+        self.queue.send(Request::Read(Read { claims, ..read }));
         let queue = self.queue.clone();
         let table = table.clone();
         async move {
