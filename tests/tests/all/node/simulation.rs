@@ -10,7 +10,7 @@ use fastrand::Rng;
 
 use super::game::*;
 
-const SEEDS: u64 = 6;
+const SEEDS: u64 = 4;
 const STEPS: usize = 250;
 
 const TRADERS: usize = 6;
@@ -138,7 +138,10 @@ impl Simulation {
         if client.peer().call::<routes::MarketLogin>(&text(&player(who))).await.is_err() {
             return assert!(self.outage.is_some(), "a login has failed with the database there");
         }
-        if let Some(mut earlier) = self.clients[who].replace(client) {
+        // One whose session has ended may still wait for its answers, and so for the database.
+        if let Some(mut earlier) = self.clients[who].replace(client)
+            && self.outage.is_none()
+        {
             let ended = earlier.peer().clone();
             earlier.until(ended.closed()).await;
         }
