@@ -31,7 +31,7 @@ pub(super) const NO_NODE: &str = "this world is not run by a `Node`";
 pub(super) struct Registry {
     /// By kind. A component has none.
     tables: Vec<Option<Table>>,
-    pub residents: HashMap<RowKey, Resident>,
+    pub residents: FxHashMap<RowKey, Resident>,
     rows: FxHashMap<EntityId, RowKey>,
     /// Who has each unique value now, which the database may not know yet.
     holders: HashMap<UniqueKey, RowKey>,
@@ -48,6 +48,8 @@ pub(super) struct Registry {
     /// The number of that checkpoint, and the rows that are no longer held once it has landed.
     next_checkpoint: u64,
     leaving: Vec<RowKey>,
+    /// For the encoding of each column that is saved.
+    scratch: Vec<u8>,
 
     /// How many times a node has started on this database, this one included.
     start: i64,
@@ -101,7 +103,7 @@ impl Registry {
         }
         Ok(Self {
             tables,
-            residents: HashMap::new(),
+            residents: FxHashMap::default(),
             rows: FxHashMap::default(),
             holders: HashMap::new(),
             waiting_calls: HashMap::new(),
@@ -111,6 +113,7 @@ impl Registry {
             transaction: store.transaction(),
             next_checkpoint: 1,
             leaving: Vec::new(),
+            scratch: Vec::new(),
             start,
             last_count: 0,
         })
@@ -324,7 +327,7 @@ impl Registry {
         if has_new_note {
             resident.row.set_note(&resident.note.to_text());
         }
-        if resident.row.take_changes(changes) || has_new_note {
+        if resident.row.take_changes(changes, &mut self.scratch) || has_new_note {
             self.transaction.save_held(&resident.row);
         }
     }

@@ -1,6 +1,7 @@
 //! Several writes that land together.
 
 use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 use std::sync::Arc;
 use std::{fmt, mem};
 
@@ -105,11 +106,17 @@ impl Transaction {
             self.fault = Some(error.within(&shared.table.entity));
             return;
         }
-        let earlier = self.operations.remove(&shared.key).map(|operation| operation.action);
+        let earlier = match self.operations.entry(shared.key) {
+            Entry::Occupied(entry) => entry.remove().action,
+            Entry::Vacant(entry) => {
+                entry.insert(Operation { row: shared.clone(), action });
+                return;
+            }
+        };
         let action = match (earlier, action) {
-            (Some(Action::Create(_)), Action::Save(snapshot)) => Action::Create(snapshot),
-            (Some(Action::Create(_)), Action::Delete) => return,
-            (Some(Action::Delete), Action::Save(_)) => {
+            (Action::Create(_), Action::Save(snapshot)) => Action::Create(snapshot),
+            (Action::Create(_), Action::Delete) => return,
+            (Action::Delete, Action::Save(_)) => {
                 let error =
                     StoreError::refused(format_args!("{row:?} is saved after its deletion"));
                 self.fault = Some(error.within(&shared.table.entity));

@@ -254,7 +254,7 @@ impl Change {
         if self.unique_key(at).is_none() {
             return Ok(None);
         }
-        let filter = Filter { column: at, value: self.snapshot[at].clone() };
+        let filter = Filter { column: at, value: Arc::from(&*self.snapshot[at]) };
         let found = query::search(connection, &self.row.table, Some(&filter), Some(1)).await?;
         Ok(found.into_iter().find(|id| *id != self.id))
     }

@@ -9,10 +9,10 @@ use crate::entity::Changes;
 use crate::entity::values::Values;
 use crate::store::error::{StoreError, StoreErrorKind};
 use crate::store::row_id::RowId;
-use crate::store::table::{Encoded, RetiredKeys, StoredTable};
+use crate::store::table::{ColumnBytes, Encoded, RetiredKeys, StoredTable};
 
-/// All of a row's columns at one time, each in our encoding. Snapshots share the columns that are equal.
-pub(in crate::store) type Snapshot = Vec<Arc<[u8]>>;
+/// All of a row's columns at one time, each in our encoding. Snapshots share the long columns that are equal.
+pub(in crate::store) type Snapshot = Vec<ColumnBytes>;
 
 /// Stands for a table in sets and maps. A store's tables live as long as its task.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -131,7 +131,7 @@ impl RowState {
     /// The columns in which `snapshot` differs from what is stored.
     pub fn changed_columns(&self, snapshot: &Snapshot) -> impl Iterator<Item = usize> {
         (0..snapshot.len()).filter(|at| match self.stored.get(*at) {
-            Some(stored) => !Arc::ptr_eq(stored, &snapshot[*at]) && *stored != snapshot[*at],
+            Some(stored) => *stored != snapshot[*at],
             None => true,
         })
     }

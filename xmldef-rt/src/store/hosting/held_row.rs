@@ -50,17 +50,16 @@ impl HeldRow {
     }
 
     /// Encodes the columns among `changes`, and says whether any has another value.
-    pub fn take_changes(&mut self, changes: &Changes<'_>) -> bool {
+    pub fn take_changes(&mut self, changes: &Changes<'_>, scratch: &mut Vec<u8>) -> bool {
         let mut has_changed = false;
-        let mut bytes = Vec::new();
         for (at, column) in self.table.stored().columns.iter().enumerate() {
             if !column.is_among(changes) {
                 continue;
             }
-            column.encode(changes.values, &mut bytes);
-            self.longest[at] = bytes.len();
-            if *self.snapshot[at] != *bytes {
-                self.snapshot[at] = bytes.as_slice().into();
+            column.encode(changes.values, scratch);
+            self.longest[at] = scratch.len();
+            if *self.snapshot[at] != **scratch {
+                self.snapshot[at] = scratch.as_slice().into();
                 has_changed = true;
             }
         }

@@ -113,7 +113,7 @@ impl Table {
     }
 
     fn key(&self, column: usize, value: &[u8]) -> Option<UniqueKey> {
-        let key = self.0.stored.columns[column].unique_key(&value.into())?;
+        let key = self.0.stored.columns[column].unique_key(value)?;
         Some(UniqueKey(TableKey::of(&self.0.stored), column, key))
     }
 }

@@ -2,6 +2,7 @@
 
 mod carry;
 pub(super) mod clauses;
+mod column_bytes;
 pub(super) mod convert;
 mod json;
 pub(super) mod scalar;
@@ -18,6 +19,7 @@ use sea_query::{Expr, ExprTrait};
 use serde_json::Value;
 
 use self::clauses::Selection;
+pub(super) use self::column_bytes::ColumnBytes;
 use self::type_check::TypeCheck;
 use super::driver::value::SqlValue;
 use super::error::{Result, StoreError, StoreErrorKind};
@@ -233,7 +235,7 @@ impl StoredTable {
 
     /// What would be loaded if `snapshot` were stored. That lacks the keys that are not persistent.
     #[cfg(feature = "node")]
-    pub fn as_loaded(&self, snapshot: &[Arc<[u8]>]) -> Result<Encoded> {
+    pub fn as_loaded(&self, snapshot: &[ColumnBytes]) -> Result<Encoded> {
         let mut encoded = Vec::new();
         for (stored, bytes) in self.columns.iter().zip(snapshot) {
             let mut json = stored.to_json(bytes)?;
@@ -291,7 +293,7 @@ impl StoredColumn {
     /// What two encoded values have in common if a unique index takes them for one.
     ///
     /// It is none if any number of rows may have the value.
-    pub fn unique_key(&self, bytes: &Arc<[u8]>) -> Option<Arc<[u8]>> {
+    pub fn unique_key(&self, bytes: &[u8]) -> Option<Arc<[u8]>> {
         let is_unset = self.column.ty.is_optional() && bytes.is_empty();
         if is_unset || !self.is_unique() {
             return None;
@@ -301,7 +303,7 @@ impl StoredColumn {
         {
             return Some(value::fold_case(&text).as_bytes().into());
         }
-        Some(bytes.clone())
+        Some(bytes.into())
     }
 
     /// Whether the column's value is among the `changes` of its entity.
