@@ -15,7 +15,7 @@ use super::registry::{Place, Registry};
 use super::settings::NodeSettings;
 use super::task::{Clock, Task};
 use crate::entity::{Entity, EntityId, HasPart, Ref, World, side};
-use crate::store::Store;
+use crate::store::{Store, StoreError};
 
 /// What a [`Node`] is made from. See [the module](super) for an example.
 #[must_use]
@@ -90,14 +90,21 @@ impl NodeBuilder {
 
     /// Opens the database at `url` as [`Store::open`] does, and starts the game on the tokio runtime.
     pub async fn start(self, url: &str) -> Result<Node> {
-        let store = self.open(url).await?;
+        let opening = Store::open_on_own_thread(url, self.descriptor, &self.consent);
+        let store = self.open_by(opening).await?;
         self.start_on(store, Clock::Real { start: Instant::now() }).await
     }
 
     pub(super) async fn open(&self, url: &str) -> Result<Store> {
+        self.open_by(Store::open_with_consent(url, self.descriptor, &self.consent)).await
+    }
+
+    async fn open_by(
+        &self,
+        opening: impl Future<Output = std::result::Result<Store, StoreError>>,
+    ) -> Result<Store> {
         self.settings.check()?;
-        let store = Store::open_with_consent(url, self.descriptor, &self.consent).await;
-        store.map_err(|error| NodeError::from(error).about("cannot open the database"))
+        opening.await.map_err(|error| NodeError::from(error).about("cannot open the database"))
     }
 
     pub(super) async fn start_on(self, store: Store, clock: Clock) -> Result<Node> {

@@ -57,6 +57,7 @@ pub use self::search::{Cursor, Found, Page, Query, QueryProperty, UntypedFound, 
 use self::table::StoredTable;
 use self::table_set::TableSet;
 pub use self::transaction::Transaction;
+use self::worker::Worker;
 use self::worker::queue::Sender;
 use self::worker::request::{Flush, Loaded, Read, ReadReply, Request, Target, receive};
 use crate::base::RowRef;
@@ -91,6 +92,17 @@ impl Store {
     /// Opens a database as [`open`](Self::open) does, and allows the one migration that
     /// [asked for](StoreErrorKind::NeedsConsent) this `consent`.
     pub async fn open_with_consent(url: &str, descriptor: &[u8], consent: &str) -> Result<Self> {
+        let (store, worker) = Self::open_with_worker(url, descriptor, consent).await?;
+        tokio::spawn(worker.run());
+        Ok(store)
+    }
+
+    /// The store does nothing until its worker runs, on the runtime that has opened it.
+    async fn open_with_worker(
+        url: &str,
+        descriptor: &[u8],
+        consent: &str,
+    ) -> Result<(Self, Worker)> {
         let registry = DescriptorRegistry::from_bytes(descriptor).map_err(StoreError::schema)?;
         let entities = registry.descriptor().entities.as_ref();
         if entities.is_none_or(|all| all.is_client_profile()) {
@@ -101,12 +113,16 @@ impl Store {
         let mut connection = Connection::open(url).await?;
         let held = migrate::run(&mut connection, &schema, consent.trim()).await?;
         let tables = StoredTable::all(&registry, schema, held, connection.database);
-        Ok(Self {
+        #[cfg(feature = "node")]
+        let max_row_bytes = connection.max_row_bytes;
+        let (worker, queue) = Worker::new(connection).await?;
+        let store = Self {
             tables: Arc::new(TableSet::new(tables)),
+            queue,
             #[cfg(feature = "node")]
-            max_row_bytes: connection.max_row_bytes,
-            queue: worker::spawn(connection).await?,
-        })
+            max_row_bytes,
+        };
+        Ok((store, worker))
     }
 
     /// Starts a set of writes that land all or none. See [`Transaction`] for an example.

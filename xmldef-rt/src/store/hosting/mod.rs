@@ -1,5 +1,6 @@
 //! What a node needs of a store beyond its public methods.
 
+mod own_thread;
 mod room;
 
 mod table;

@@ -25,7 +25,7 @@ const FLUSH_PATIENCE: Duration = Duration::from_secs(30);
 /// How long a database that has failed twice is left alone.
 const OUTAGE_PAUSE: Duration = Duration::from_millis(250);
 
-struct Worker {
+pub(super) struct Worker {
     connection: Connection,
     committer: Committer,
     queue: Receiver,
@@ -34,17 +34,17 @@ struct Worker {
     failed_rounds: u32,
 }
 
-pub(super) async fn spawn(mut connection: Connection) -> Result<Sender> {
-    let untold = Arc::<Untold>::default();
-    let committer = Committer::open(&mut connection, untold.clone()).await?;
-    let (sender, queue) = queue::channel(untold);
-    let busy_tables = BusyTables::default();
-    tokio::spawn(Worker { connection, committer, queue, busy_tables, failed_rounds: 0 }.run());
-    Ok(sender)
-}
-
 impl Worker {
-    async fn run(mut self) {
+    pub async fn new(mut connection: Connection) -> Result<(Self, Sender)> {
+        let untold = Arc::<Untold>::default();
+        let committer = Committer::open(&mut connection, untold.clone()).await?;
+        let (sender, queue) = queue::channel(untold);
+        let busy_tables = BusyTables::default();
+        Ok((Self { connection, committer, queue, busy_tables, failed_rounds: 0 }, sender))
+    }
+
+    /// Ends when the store and all its rows are gone, and nothing is left to write.
+    pub async fn run(mut self) {
         while self.queue.wait().await {
             while !self.run_round().await {
                 self.pause().await;
