@@ -18,6 +18,9 @@ pub struct NodeSettings {
     pub tick: Duration,
     /// The time from one checkpoint to the next, unless someone waits for one: 1 s.
     pub checkpoint: Duration,
+    /// How long one that someone waits for is put off, for each row of the one before: 50 µs. So large
+    /// checkpoints do not follow one another with no gap, which would load the tick and keep reads waiting.
+    pub checkpoint_gap_per_row: Duration,
     /// How long the game goes on while no checkpoint lands: 30 s. It then pauses.
     pub max_outage: Duration,
     /// How long a player's entity stays after its link is lost: 60 s.
@@ -36,6 +39,7 @@ impl Default for NodeSettings {
         Self {
             tick: Duration::from_millis(50),
             checkpoint: Duration::from_secs(1),
+            checkpoint_gap_per_row: Duration::from_micros(50),
             max_outage: Duration::from_secs(30),
             linger: Duration::from_secs(60),
             idle: Duration::from_secs(60),

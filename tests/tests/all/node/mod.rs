@@ -11,6 +11,7 @@ mod first_steps;
 mod operating;
 mod order;
 mod outages;
+mod pacing;
 mod passwords;
 mod row_calls;
 mod scripts;

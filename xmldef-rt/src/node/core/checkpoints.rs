@@ -26,6 +26,8 @@ pub(super) struct Checkpoints {
     /// When the last one was taken, and when the last one that has landed was.
     taken_at: Duration,
     durable_at: Duration,
+    /// How long after the last one the next may be taken early, for those who wait.
+    gap: Duration,
     /// Since when one has been due, but has waited for calls to rows.
     put_off_since: Option<Duration>,
     /// Those who wait for the next.
@@ -46,6 +48,11 @@ pub(super) enum Waiter {
 impl Checkpoints {
     pub fn wait(&mut self, waiter: Waiter) {
         self.waiters.push(waiter);
+    }
+
+    /// For when no time passes, so that the gap would never end.
+    pub fn skip_gap(&mut self) {
+        self.gap = Duration::ZERO;
     }
 
     pub fn hold_answer(&mut self, answer: HeldAnswer) {
@@ -117,9 +124,9 @@ impl Core {
     }
 
     pub(super) fn checkpoint_if_due(&mut self) {
-        let is_time =
-            self.now.saturating_sub(self.checkpoints.taken_at) >= self.settings.checkpoint;
-        if is_time || !self.checkpoints.waiters.is_empty() {
+        let age = self.now.saturating_sub(self.checkpoints.taken_at);
+        let is_awaited = !self.checkpoints.waiters.is_empty();
+        if age >= self.settings.checkpoint || (is_awaited && age >= self.checkpoints.gap) {
             self.checkpoint();
         }
     }
@@ -147,6 +154,8 @@ impl Core {
         let store = self.database.store();
         let Checkpoint { transaction, departures } =
             Registry::beside(&mut self.world, |registry, world| registry.checkpoint(world, store));
+        let rows = u32::try_from(transaction.row_count()).unwrap_or(u32::MAX);
+        self.checkpoints.gap = self.settings.checkpoint_gap_per_row.saturating_mul(rows);
         let in_flight = self.monitor.checkpoint_taken(start, transaction.row_count());
         let waiters = mem::take(&mut self.checkpoints.waiters);
         if transaction.row_count() == 0 {

@@ -128,6 +128,7 @@ impl Core {
         if !self.is_paused() {
             self.receive();
             self.world.flush();
+            self.checkpoints.skip_gap();
             self.end_tick();
         }
     }
