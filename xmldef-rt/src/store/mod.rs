@@ -92,7 +92,8 @@ impl Store {
     /// Opens a database as [`open`](Self::open) does, and allows the one migration that
     /// [asked for](StoreErrorKind::NeedsConsent) this `consent`.
     pub async fn open_with_consent(url: &str, descriptor: &[u8], consent: &str) -> Result<Self> {
-        let (store, worker) = Self::open_with_worker(url, descriptor, consent).await?;
+        // A migration's future is large, and a debug build would copy it in each caller's frame.
+        let (store, worker) = Box::pin(Self::open_with_worker(url, descriptor, consent)).await?;
         tokio::spawn(worker.run());
         Ok(store)
     }
