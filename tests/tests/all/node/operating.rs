@@ -110,10 +110,7 @@ async fn the_metrics_count_what_a_player_does() {
     let server = server.on_connect(move |peer| sender.send(peer).unwrap());
     let mut client = node.connect(&server).await;
     let peer = peers.recv().await.unwrap();
-    let mut ann = with_gold(50);
-    ann.cell.name = "Ann".into();
-    node.create(ann, |_, _| node::Result::Ok(())).await.unwrap();
-    node.attach::<Avatar>(&peer, Property::Name("Ann".into())).await.unwrap();
+    node.attach_or_create(&peer, Property::Name("Ann".into()), with_gold(50)).await.unwrap();
     let buy = || Buy(Order { item: "rope".repeat(250) });
     assert!(client.ask::<Avatar, _>(buy()).await.is_ok());
     assert!(client.ask::<Avatar, _>(buy()).await.is_err());

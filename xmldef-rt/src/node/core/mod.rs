@@ -210,7 +210,14 @@ impl Core {
 
     /// Runs `job` as a turn, with the entity that it has waited for.
     fn run(&mut self, job: Job, found: Result<EntityId>) -> bool {
-        self.run_after(job, |_| found)
+        match (job, found) {
+            // Its closure cannot run, and an empty turn would count as undone.
+            (Job::Handler(_, reply), Err(error)) => {
+                let _ = reply.send(Err(error));
+                false
+            }
+            (job, found) => self.run_after(job, |_| found),
+        }
     }
 
     /// Runs `prepare` and then `job` in one turn, and says whether that was kept.
