@@ -71,11 +71,19 @@ fn a_name_that_stays_under_another_number_is_breaking() {
     let shifted = with_axe(&["1 cut int32", "2 luck int32", "3 price int32"]);
     assert_eq!(found(&old, &shifted), "!STORED_VALUE_RENUMBERED Hero.axe.price");
     assert_eq!(found(&old, &with_axe(&["1 cut int32", "2 cost int32"])), "");
+    assert_eq!(found(&old, &with_axe(&["1 cut int32", "2 Price int32"])), "");
+    let respelt = with_axe(&["1 cut int32", "2 luck int32", "3 Price int32"]);
+    assert_eq!(found(&old, &respelt), "!STORED_VALUE_RENUMBERED Hero.axe.price");
+    let closed_up = with_axe(&["1 price int32", "<reserved id='2'/>"]);
+    let findings = "!STORED_VALUE_RENUMBERED Hero.axe.cut, STORED_VALUE_RETIRED Hero.axe.price";
+    assert_eq!(found(&old, &closed_up), findings);
 
     let with_ranks = |items: &[&str]| native_hero(&["title Rank"], &rank_enum("", items));
     let old = with_ranks(&["Page=0", "King=1"]);
     let shifted = with_ranks(&["Page=0", "Earl=1", "King=2"]);
     assert_eq!(found(&old, &shifted), "!STORED_VALUE_RENUMBERED Hero.title");
+    let closed_up = with_ranks(&["King=0", "<reserved value='1'/>"]);
+    assert_eq!(found(&old, &closed_up), "!STORED_VALUE_RENUMBERED Hero.title");
 }
 
 #[test]

@@ -76,9 +76,9 @@ async fn removing_a_field_takes_a_reservation(database: &Database) {
         let message = Server::refusal(database, &with_axe(&fields)).await;
         assert!(message.contains("Hero.axe.luck") && message.contains("<reserved id=\"2\"/>"));
     }
-    let server = Server::open(database, &with_axe(&["1 luck int32", "<reserved id='2'/>"])).await;
-    assert_eq!(server.load(1).await["axe"]["luck"], 0);
-    server.set(1, "axe", json!({ "luck": 1, "parts": { "1": {} } })).await;
+    let server = Server::open(database, &with_axe(&["1 edge int32", "<reserved id='2'/>"])).await;
+    assert_eq!(server.load(1).await["axe"]["edge"], 0);
+    server.set(1, "axe", json!({ "edge": 1, "parts": { "1": {} } })).await;
 
     let axe = &Server::open_with_consent(database, &first).await.unwrap().load(1).await["axe"];
     assert_eq!([&axe["cut"], &axe["luck"], &axe["parts"]["1"]["luck"]], [1, 7, 8]);
@@ -110,8 +110,7 @@ async fn a_field_that_is_numbered_anew_needs_consent(database: &Database) {
     first.create(json!({ "axe": { "cut": 3, "price": 900 } })).await.unwrap();
     let shifted = with_axe(&["1 cut int32", "2 luck int32", "3 price int32"]);
     let message = Server::refusal(database, &shifted).await;
-    let risk =
-        "Hero.axe.price: it now has the id 3, so its stored values would be loaded as `luck`";
+    let risk = "`price` now has the number 3, so a stored `price` would be loaded as `luck`";
     assert!(message.contains(risk) && message.contains("row 1 has 900"), "{message}");
     assert_eq!(first.load(1).await["axe"]["price"], 900);
 }

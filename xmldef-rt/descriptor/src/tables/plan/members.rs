@@ -4,6 +4,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use super::pairing::{Pair, PairKind, pair_stored};
+use super::renumbering::Numbering;
 use super::risk::{Risk, RiskKind, StoredValues};
 use crate::tables::label::Label;
 
@@ -42,6 +43,10 @@ pub(super) struct OldMembers<'a> {
 }
 
 impl OldMembers<'_> {
+    fn rename_tag(&self) -> &'static str {
+        if self.is_native { "`renamedFrom`" } else { "<RenamedFrom>" }
+    }
+
     pub fn place(&self, name: &str) -> String {
         if self.parent.is_empty() { name.into() } else { format!("{}.{name}", self.parent) }
     }
@@ -135,27 +140,18 @@ impl Matcher {
         }
     }
 
-    /// Notes each field whose name stays while its values go to another, as when a new field is
-    /// put in and those after it are numbered anew.
+    /// Notes each field whose values go to another, as when one is put in or taken out and those
+    /// after it are numbered anew.
     fn check_ids(&mut self, old: &OldMembers<'_>, new: &[&Label], pairs: &[Option<Pair>]) {
-        let mut ids = HashMap::new();
-        for label in new {
-            if let Some(id) = label.id {
-                ids.insert(&label.spelling, id);
-            }
-        }
+        let numbering = Numbering::new(ids_in_use(&old.labels), ids_in_use(new));
         for (label, pair) in new.iter().zip(pairs) {
-            let Some(Pair { old: at, kind: PairKind::SameId }) = *pair else { continue };
-            let name = &old.labels[at].spelling;
-            if old.labels[at].is_retired || *name == label.spelling {
-                continue;
+            if let Some(Pair { old: at, kind: PairKind::SameId }) = *pair
+                && let Some(name) = old.labels[at].stored_name()
+                && let Some(reason) = numbering.shift(name, &label.spelling)
+            {
+                let values = Some((old.values)(at));
+                self.add_risk(RiskKind::Renumbered, old.place(name), reason, values);
             }
-            let Some(id) = ids.get(name) else { continue };
-            let reason = format!(
-                "it now has the id {id}, so its stored values would be loaded as `{}`, which has its old one",
-                label.spelling
-            );
-            self.add_risk(RiskKind::Renumbered, old.place(name), reason, Some((old.values)(at)));
         }
     }
 
@@ -199,7 +195,8 @@ impl Matcher {
             let name = &old_label.spelling;
             let reason = format!(
                 "it was renamed to `{name}`, and gets those values back; if this is no rollback, \
-                 keep the <RenamedFrom>, or retire `{name}`"
+                 keep the {}, or retire `{name}`",
+                old.rename_tag()
             );
             let values = Some((old.values)(pair.old));
             self.add_risk(RiskKind::ReversedRename, place, reason, values);
@@ -208,14 +205,16 @@ impl Matcher {
             {
                 if !old_label.has_had_tag(tag) {
                     let reason = format!(
-                        "its <RenamedFrom> comes after the name was in use, so the values of \
-                         `{tag}` would replace what was stored since"
+                        "its {} comes after the name was in use, so the values of `{tag}` would \
+                         replace what was stored since",
+                        old.rename_tag()
                     );
                     self.add_risk(RiskKind::LateRename, place.clone(), reason, None);
                 } else if let Some(successor) = in_use.get(&**tag) {
                     let reason = format!(
-                        "its <RenamedFrom> was applied once and then dropped; it is not applied \
-                         again, so `{tag}` keeps its values"
+                        "its {} was applied once and then dropped; it is not applied again, so \
+                         `{tag}` keeps its values",
+                        old.rename_tag()
                     );
                     let values = Some((old.values)(*successor));
                     self.add_risk(RiskKind::RestoredRename, place.clone(), reason, values);
@@ -229,8 +228,9 @@ impl Matcher {
         let place = old.place(&old.labels[at].spelling);
         let (kind, reason) = if why == PairKind::Renamed {
             let reason = format!(
-                "its <RenamedFrom> comes after the name was in use, so the values of `{source}` \
-                 would replace what was stored since"
+                "its {} comes after the name was in use, so the values of `{source}` would \
+                 replace what was stored since",
+                old.rename_tag()
             );
             (RiskKind::LateRename, reason)
         } else {
@@ -263,6 +263,10 @@ impl Matcher {
         let reason = format!("its stored values would no longer be loaded; {advice}");
         self.add_risk(RiskKind::Removed, place, reason, Some((old.values)(at)));
     }
+}
+
+fn ids_in_use<'a>(labels: &'a [&'a Label]) -> impl Iterator<Item = (i64, &'a str)> {
+    labels.iter().filter_map(|label| Some((label.id?.into(), label.stored_name()?)))
 }
 
 /// Whether `place` is one of `places`, or lies in a slot that is.

@@ -7,6 +7,7 @@ mod columns;
 mod limits;
 mod members;
 pub(super) mod pairing;
+mod renumbering;
 pub(super) mod risk;
 pub(super) mod step;
 mod types;

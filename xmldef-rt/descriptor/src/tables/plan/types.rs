@@ -8,6 +8,7 @@ use std::mem::discriminant;
 use std::sync::Arc;
 
 use super::members::{Matcher, OldMembers};
+use super::renumbering::Numbering;
 use super::risk::{Narrowing, PathStep, RiskKind, StoredValues};
 use crate::tables::column::Column;
 use crate::tables::stored_enum::StoredEnum;
@@ -168,8 +169,7 @@ impl Comparer<'_> {
         place: &str,
         values: &StoredValues,
     ) {
-        let numbers: HashMap<_, _> =
-            new.items.iter().map(|(number, name)| (name, number)).collect();
+        let numbering = Numbering::new(numbered_items(old), numbered_items(new));
         for (number, name) in &old.items {
             let new_name = new.name(*number);
             if new_name == Some(name) {
@@ -178,11 +178,7 @@ impl Comparer<'_> {
             self.change.rewrites = true;
             let values = StoredValues { item: Some((*number, name.clone())), ..values.clone() };
             if let Some(new_name) = new_name {
-                if let Some(new_number) = numbers.get(name) {
-                    let reason = format!(
-                        "`{name}` now has the number {new_number}, so a stored `{name}` would be \
-                         loaded as `{new_name}`, which has its old one"
-                    );
+                if let Some(reason) = numbering.shift(name, new_name) {
                     self.matcher.add_risk(RiskKind::Renumbered, place.into(), reason, Some(values));
                 }
             } else if new.is_closed {
@@ -345,6 +341,10 @@ impl Comparer<'_> {
         }
         keys
     }
+}
+
+fn numbered_items(stored: &StoredEnum) -> impl Iterator<Item = (i64, &str)> {
+    stored.items.iter().map(|(number, name)| (i64::from(*number), name.as_str()))
 }
 
 /// A oneof of `keys` with two members that a value of `old_keys` could both have.
