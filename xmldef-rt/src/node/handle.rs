@@ -236,8 +236,8 @@ fn own_turn<E: Entity, Work: FnOnce(&mut World, Ref<E>) -> Outcome + Send + 'sta
     let peer = peer.clone();
     // The peer's later entity calls take another way to the world, and must not get there first.
     let place_in_order = UnstartedRoute::new(&peer.endpoint);
-    move |core, reply| {
-        let client = ClientId(peer.id());
+    let client = ClientId(peer.id());
+    let run = move |core: &mut Core, reply| {
         let turn = |world: &mut World| {
             let entity = world.owned_by(client).and_then(|id| world.find(id));
             let entity = entity.ok_or_else(|| {
@@ -245,13 +245,13 @@ fn own_turn<E: Entity, Work: FnOnce(&mut World, Ref<E>) -> Outcome + Send + 'sta
             })?;
             Ok(world.at_cost_of(client, |world| work(world, entity)))
         };
-        let waits = waits || core.world.has_many_waits(client);
         let start = Instant::now();
         let (_, fan_out) = count_fan_out(peer.id(), || core.run_handler(turn, reply, waits));
         peer.endpoint
             .charge(Cost { time: start.elapsed(), fan_out }, crate::tokio::endpoint::now());
         drop(place_in_order);
-    }
+    };
+    move |core, reply| core.run_for(client, Box::new(|core| run(core, reply)))
 }
 
 impl fmt::Debug for Node {

@@ -7,7 +7,7 @@ use tokio::sync::oneshot;
 
 use super::error::{NodeError, Result};
 use crate::entity::world::WaitTicket;
-use crate::entity::{EntityId, EntityValues, World};
+use crate::entity::{ClientId, EntityId, EntityValues, World};
 use crate::store::{RowId, Store};
 
 /// What a handler's closure returns, with its type left out.
@@ -84,19 +84,23 @@ pub(super) enum Request {
 }
 
 impl Request {
-    /// Has a request to the database keep `ticket` until its callback has run.
-    pub fn holding(self, ticket: WaitTicket) -> Self {
+    /// Has its callback run at the cost of `client`. A request to the database keeps `ticket` until then.
+    pub fn charged_to(self, client: ClientId, ticket: WaitTicket) -> Self {
         match self {
             Self::Checkout(target, Job::Rule(then)) => {
-                Self::Checkout(target, Job::Rule(holding(then, ticket)))
+                Self::Checkout(target, Job::Rule(holding(then, client, ticket)))
             }
             Self::Create(values, Job::Rule(then)) => {
-                Self::Create(values, Job::Rule(holding(then, ticket)))
+                Self::Create(values, Job::Rule(holding(then, client, ticket)))
             }
             Self::SetUnique(entity, value, Job::Rule(then)) => {
-                Self::SetUnique(entity, value, Job::Rule(holding(then, ticket)))
+                Self::SetUnique(entity, value, Job::Rule(holding(then, client, ticket)))
             }
-            Self::Query(start, then) => Self::Query(start, holding(then, ticket)),
+            Self::Query(start, then) => Self::Query(start, holding(then, client, ticket)),
+            Self::WhenDurable(rule) => Self::WhenDurable(at_cost_of(client, rule)),
+            Self::WaitFor(future) => {
+                Self::WaitFor(Box::pin(async move { at_cost_of(client, future.await) }))
+            }
             other => other,
         }
     }
@@ -113,9 +117,13 @@ impl Outcome {
     }
 }
 
-fn holding<T: 'static>(then: Then<T>, ticket: WaitTicket) -> Then<T> {
+fn holding<T: 'static>(then: Then<T>, client: ClientId, ticket: WaitTicket) -> Then<T> {
     Box::new(move |world, found| {
-        then(world, found);
+        world.at_cost_of(client, |world| then(world, found));
         drop(ticket);
     })
+}
+
+fn at_cost_of(client: ClientId, rule: Rule) -> Rule {
+    Box::new(move |world| world.at_cost_of(client, rule))
 }

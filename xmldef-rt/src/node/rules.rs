@@ -246,13 +246,13 @@ impl World {
     /// A client with many requests under way waits for them, so that it cannot flood the database.
     fn ask_node(&self, mut request: Request) {
         assert!(self.host().is_some(), "{NO_NODE}");
-        if let Some(ticket) = self.wait_ticket() {
+        if let Some((client, ticket)) = self.payer() {
             if request.called_row().is_some() {
                 // Checkpoints wait for such a call, so the next ones must leave room for one.
                 let release = Request::WhenDurable(Box::new(move |_| drop(ticket)));
                 self.tell_host(HostNews::Request(Box::new(release)));
             } else {
-                request = request.holding(ticket);
+                request = request.charged_to(client, ticket);
             }
         }
         self.tell_host(HostNews::Request(Box::new(request)));

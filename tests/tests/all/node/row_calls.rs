@@ -39,6 +39,31 @@ in_time! {
         assert_eq!(stored_gold(&game).await, [50, 50]);
     }
 
+    async fn so_does_one_whose_routes_make_them_in_callbacks() {
+        let mut game = Game::start().await;
+        let ann = game.add("Ann", 100).await;
+        let bob = game.add_offline("Bob", 0).await;
+        let _client = game.login("Ann").await;
+        let peer = game.peers().remove(0);
+        game.set_database_away(true);
+        let tip = move |world: &mut World, _: Ref<Trader>| {
+            world.checkout_row(ann, move |world, _| {
+                world.base_of_row(bob).call(Earn(Purse { gold: 1 }));
+            });
+        };
+        for _ in 0..8 {
+            game.post(&peer, tip).await;
+        }
+        let node = game.node();
+        let mut ninth = Box::pin(node.post(&peer, tip));
+        assert!(game.is_waiting(&mut ninth).await);
+
+        game.set_database_away(false);
+        ninth.await;
+        game.durable().await.unwrap();
+        assert_eq!(stored_gold(&game).await, [100, 9]);
+    }
+
     async fn a_turn_that_changes_nothing_but_an_offline_row_waits_for_that() {
         let mut game = Game::start().await;
         let bob = game.add_offline("Bob", 0).await;

@@ -116,10 +116,10 @@ impl World {
         }
     }
 
-    /// A ticket of the client whose call is running, if one is.
-    pub(crate) fn wait_ticket(&self) -> Option<WaitTicket> {
-        let link = self.links.get(&self.context.payer()?)?;
-        Some(link.wait_ticket.clone())
+    /// The client for which the running code works, if it is connected, and a ticket of that client.
+    pub(crate) fn payer(&self) -> Option<(ClientId, WaitTicket)> {
+        let client = self.context.payer()?;
+        Some((client, self.links.get(&client)?.wait_ticket.clone()))
     }
 
     pub(crate) fn has_many_waits(&self, client: ClientId) -> bool {
@@ -214,12 +214,15 @@ impl World {
         self.mailbox.get_mut().set_link(link);
     }
 
-    /// Runs `work` so that `client` pays for what it sends and causes.
+    /// Runs `work` so that `client` pays for what it sends and causes, unless it has gone.
     pub(crate) fn at_cost_of<T>(
         &mut self,
         client: ClientId,
         work: impl FnOnce(&mut Self) -> T,
     ) -> T {
+        if !self.links.contains_key(&client) {
+            return work(self);
+        }
         let context = Context { origin: Some(Origin::Client(client)), ..self.context };
         let outer = mem::replace(&mut self.context, context);
         let value = work(self);

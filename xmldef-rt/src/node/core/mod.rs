@@ -5,6 +5,7 @@
 mod checkout;
 mod checkpoints;
 mod database;
+mod held_steps;
 mod monitor;
 mod reservations;
 mod sessions;
@@ -23,6 +24,7 @@ use crate::store::Store;
 use checkout::Loads;
 use checkpoints::{Checkpoints, Waiter};
 pub(super) use database::Database;
+use held_steps::HeldSteps;
 use monitor::Monitor;
 use reservations::Reservations;
 pub(super) use sessions::{Directory, Sessions};
@@ -47,6 +49,7 @@ pub(super) struct Core {
     pub sessions: Sessions,
     pub monitor: Monitor,
     pub waiting_room: WaitingRoom,
+    held_steps: HeldSteps,
     loads: Loads,
     reservations: Reservations,
     checkpoints: Checkpoints,
@@ -76,6 +79,7 @@ impl Core {
             sessions: Sessions::default(),
             monitor: Monitor::new(),
             waiting_room: WaitingRoom::default(),
+            held_steps: HeldSteps::new(),
             loads: Loads::default(),
             reservations: Reservations::default(),
             checkpoints: Checkpoints::default(),
@@ -101,6 +105,7 @@ impl Core {
 
     /// Runs the clients' calls that have arrived.
     pub fn receive(&mut self) {
+        self.run_held_steps();
         self.gateway.receive(&mut self.world);
         self.settle();
     }
