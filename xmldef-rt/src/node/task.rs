@@ -172,12 +172,12 @@ impl Task {
 
     /// With a manual clock no tick would come, so this sends and saves until nothing is in flight.
     async fn come_to_rest(&mut self) {
-        self.core.flush();
+        self.core.flush_all();
         while self.core.failure.is_none()
             && let Some(step) = self.core.database.next().await
         {
             step(&mut self.core);
-            self.core.flush();
+            self.core.flush_all();
         }
     }
 

@@ -35,6 +35,8 @@ pub(super) struct Checkpoints {
     /// How many answers each client waits for, in the next or in the one that is in flight.
     held_answers: HashMap<ClientId, usize>,
     is_in_outage: bool,
+    /// How many waiters have been told so far.
+    pub told_waiters: u64,
 }
 
 pub(super) enum Waiter {
@@ -182,6 +184,7 @@ impl Core {
         self.watch_outage();
         self.registry_mut().depart(departures);
         for waiter in waiters {
+            self.checkpoints.told_waiters += 1;
             match waiter {
                 Waiter::Rule(rule) => _ = self.world.turn(rule),
                 Waiter::Handler(reply, value) => _ = reply.send(Ok(value)),

@@ -128,6 +128,18 @@ impl Core {
         self.end_tick();
     }
 
+    /// Flushes until a checkpoint that lands at once leaves nothing more to send, such as the answer of
+    /// a method that has waited for it.
+    pub fn flush_all(&mut self) {
+        for _ in 0..MAX_ROUNDS {
+            let told_waiters = self.checkpoints.told_waiters;
+            self.flush();
+            if self.checkpoints.told_waiters == told_waiters {
+                return;
+            }
+        }
+    }
+
     /// Does what a tick does for the inputs so far, and lets no time pass.
     pub fn flush(&mut self) {
         if !self.is_paused() {
