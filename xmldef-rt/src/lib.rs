@@ -26,7 +26,7 @@
 //! | `dynamic` | A registry, and a codec that works from a descriptor alone |
 //! | `connection` | Frames, the handshake and calls, with no I/O |
 //! | `tokio` | Servers and clients over TCP, WebSocket or any async stream |
-//! | `lua` | Handlers in Lua 5.4 |
+//! | `lua` | Handlers in Lua 5.4, and with `entity` the behaviour of entities |
 //! | `engine` | The encodings of KBEngine and BigWorld |
 //! | `entity` | Live entities: behaviour, spaces, replication and client replicas |
 //! | `node` | A whole game server: the world, its tick, its sessions and its database. It brings `sqlite` |

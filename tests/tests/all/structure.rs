@@ -91,7 +91,7 @@ const ORDERS: &[(&str, &[&str], &[&str])] = &[
             "hosting",
         ],
     ),
-    ("xmldef-rt/src", &["lua"], &["bridge", "vm", "routes"]),
+    ("xmldef-rt/src", &["lua"], &["bridge", "vm", "routes", "entities"]),
     (
         "xmldef-build/src",
         &[],

@@ -28,6 +28,8 @@ pub(crate) mod encode;
 mod engine;
 pub(crate) mod error;
 mod json;
+#[cfg(feature = "entity")]
+pub(crate) mod lone_number;
 mod message;
 #[cfg_attr(not(feature = "lua"), allow(dead_code))]
 pub(crate) mod number;

@@ -52,7 +52,7 @@ pub(crate) struct StructPlan {
     pub(super) by_name: HashMap<String, usize>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct FieldPlan {
     pub id: u32,
     /// The bytes of the tag that we write.
@@ -77,7 +77,7 @@ pub(crate) struct Oneof {
 }
 
 /// How a field occurs in its struct.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) enum Layout {
     One { single: Single, keep_zero: bool },
     Numbers { number: Number, is_packed: bool },
@@ -86,7 +86,7 @@ pub(crate) enum Layout {
 }
 
 /// How one value is encoded.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) enum Single {
     Number(Number),
     Text,
@@ -95,6 +95,35 @@ pub(crate) enum Single {
     /// A position in [`Plans::structs`].
     Struct(usize),
     Wrapped(Box<Layout>),
+}
+
+impl Plans {
+    /// Adds a nameless message that stands for one value, and returns its position. The value is
+    /// unset by `default` if that is absent.
+    #[cfg(all(feature = "entity", feature = "lua"))]
+    pub fn add_wrapper(&mut self, layout: Layout, default: Value, rules: Vec<Rule>) -> usize {
+        let field = FieldPlan {
+            id: FIRST,
+            tag: layout.tag(FIRST),
+            layout,
+            default,
+            name: String::new(),
+            c_name: CString::default(),
+            oneof: None,
+            rules,
+            entity: None,
+        };
+        self.structs.push(StructPlan {
+            full_name: String::new(),
+            always_set: usize::from(!field.can_be_unset()),
+            fields: vec![field],
+            keep_unknown: false,
+            is_wrapper: true,
+            is_of_engine: false,
+            by_name: Default::default(),
+        });
+        self.structs.len() - 1
+    }
 }
 
 impl StructPlan {

@@ -1,4 +1,5 @@
-//! Handlers in Lua 5.4 (feature `lua`). `docs/lua.md` describes what scripts see.
+//! Handlers and entities in Lua 5.4 (feature `lua`). `docs/lua.md` and `docs/scripts.md` describe what
+//! scripts see.
 //!
 //! ```
 //! # mod protocol { xmldef_macros::include_xmldef!("doc-schema/manifest.xml"); }
@@ -30,7 +31,13 @@ mod bridge;
 
 mod routes;
 
+#[cfg(feature = "entity")]
+#[cfg_attr(not(feature = "node"), allow(dead_code))]
+pub(crate) mod entities;
+
 pub use bridge::{decode_table, encode_table};
+#[cfg(feature = "entity")]
+pub use entities::{LoadedScripts, Scripts};
 /// The Lua library, with which a host adds functions of its own.
 pub use mlua;
 #[cfg(feature = "node")]

@@ -27,6 +27,8 @@ pub struct NodeBuilder {
     singletons: Vec<usize>,
     places: Vec<(usize, Place)>,
     on_start: Vec<Rule>,
+    #[cfg(feature = "lua")]
+    scripts: Option<crate::lua::Scripts>,
 }
 
 impl Node {
@@ -41,6 +43,8 @@ impl Node {
             singletons: Vec::new(),
             places: Vec::new(),
             on_start: Vec::new(),
+            #[cfg(feature = "lua")]
+            scripts: None,
         }
     }
 }
@@ -88,6 +92,13 @@ impl NodeBuilder {
         self
     }
 
+    /// Gives Lua scripts each part that has no behaviour in Rust, and each route that has no handler
+    /// there. It needs the feature `lua`. `docs/scripts.md` has an example.
+    #[cfg(feature = "lua")]
+    pub fn scripts(self, scripts: crate::lua::Scripts) -> Self {
+        Self { scripts: Some(scripts), ..self }
+    }
+
     /// Opens the database at `url` as [`Store::open`] does, and starts the game on the tokio runtime.
     pub async fn start(self, url: &str) -> Result<Node> {
         let opening = Store::open_on_own_thread(url, self.descriptor, &self.consent);
@@ -107,7 +118,33 @@ impl NodeBuilder {
         opening.await.map_err(|error| NodeError::from(error).about("cannot open the database"))
     }
 
-    pub(super) async fn start_on(self, store: Store, clock: Clock) -> Result<Node> {
+    /// Loads the scripts, if there are any, and adds what their `main.lua` asks for.
+    #[cfg(feature = "lua")]
+    fn load_scripts(&mut self) -> Result<Option<super::lua::NodeScripts>> {
+        let Some(scripts) = self.scripts.take() else { return Ok(None) };
+        let scripts = super::lua::NodeScripts::install(scripts, &mut self.world, self.descriptor)?;
+        for kind in scripts.loaded.singletons() {
+            if !self.singletons.contains(&kind) {
+                self.singletons.push(kind);
+            }
+        }
+        let loaded = scripts.loaded.clone();
+        let place: Place = Arc::new(move |world, id| loaded.run_main(world, "place", Some(id)));
+        for (kind, entity_type) in self.world.model().types.iter().enumerate() {
+            if entity_type.parts[side::CELL] && self.places.iter().all(|(other, _)| *other != kind)
+            {
+                self.places.push((kind, place.clone()));
+            }
+        }
+        let loaded = scripts.loaded.clone();
+        self.on_start.push(Box::new(move |world| loaded.run_main(world, "started", None)));
+        Ok(Some(scripts))
+    }
+
+    #[cfg_attr(not(feature = "lua"), allow(unused_mut))]
+    pub(super) async fn start_on(mut self, store: Store, clock: Clock) -> Result<Node> {
+        #[cfg(feature = "lua")]
+        let scripts = self.load_scripts()?;
         let mut registry = Registry::new(&self.world, &store, store.count_start().await?)?;
         registry.places.extend(self.places);
         let model = self.world.model().clone();
@@ -122,6 +159,8 @@ impl NodeBuilder {
             model,
             #[cfg(feature = "lua")]
             descriptor: self.descriptor,
+            #[cfg(feature = "lua")]
+            scripts: scripts.as_ref().map(|scripts| scripts.loaded.clone()),
             store,
             settings: self.settings,
             directory: core.sessions.directory.clone(),
@@ -132,6 +171,10 @@ impl NodeBuilder {
             #[cfg(feature = "prometheus")]
             handles: watch::Sender::new(()),
         });
+        #[cfg(feature = "lua")]
+        if let Some(scripts) = scripts {
+            scripts.start(&node);
+        }
         let awaited = FuturesUnordered::new();
         tokio::spawn(
             Task {

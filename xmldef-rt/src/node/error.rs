@@ -133,3 +133,10 @@ impl fmt::Debug for NodeError {
 }
 
 impl std::error::Error for NodeError {}
+
+#[cfg(feature = "lua")]
+impl From<crate::lua::LuaError> for NodeError {
+    fn from(error: crate::lua::LuaError) -> Self {
+        Self::faulty(error)
+    }
+}

@@ -44,6 +44,8 @@ pub(super) struct Shared {
     pub model: Arc<Model>,
     #[cfg(feature = "lua")]
     pub descriptor: &'static [u8],
+    #[cfg(feature = "lua")]
+    pub scripts: Option<crate::lua::LoadedScripts>,
     pub store: Store,
     pub settings: NodeSettings,
     pub directory: Directory,

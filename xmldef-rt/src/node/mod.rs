@@ -49,17 +49,18 @@ mod task;
 
 mod handle;
 
-mod builder;
 mod login;
-#[cfg(feature = "prometheus")]
-mod prometheus;
-mod serving;
 
 #[cfg(feature = "password")]
 mod passwords;
 
 #[cfg(feature = "lua")]
 mod lua;
+
+mod builder;
+#[cfg(feature = "prometheus")]
+mod prometheus;
+mod serving;
 
 mod testing;
 

@@ -243,8 +243,23 @@ impl World {
         EntityValues { model: self.model().clone(), kind: E::KIND, values: Box::new(values) }
     }
 
+    /// The entity of a row, if a call can be made to it now. That counts as a use.
+    pub(super) fn callee_of(&self, row: RowKey) -> Option<EntityId> {
+        let live = Registry::find(self)?.callable(row);
+        // One that is being put away may take no more calls, so it is brought back for this one.
+        let id = live.filter(|id| self.is_staying(*id))?;
+        self.ask_node(Request::Touch(row));
+        Some(id)
+    }
+
+    pub(super) fn call_when_loaded(&self, row: RowKey, call: RowCall) {
+        // Its turn's answer must wait for whatever the call changes.
+        self.note_stored_write();
+        self.ask_node(Request::Checkout(Target::Row(row), Job::Call(row, call)));
+    }
+
     /// A client with many requests under way waits for them, so that it cannot flood the database.
-    fn ask_node(&self, mut request: Request) {
+    pub(super) fn ask_node(&self, mut request: Request) {
         assert!(self.host().is_some(), "{NO_NODE}");
         if let Some((client, ticket)) = self.payer() {
             if request.called_row().is_some() {
@@ -285,20 +300,13 @@ impl<E: Entity + HasPart<side::Base>> RowHandle<'_, E> {
     }
 
     fn reach(&self, call: impl FnOnce(&World, Ref<E>) + Send + 'static) {
-        let live = Registry::find(self.world).and_then(|registry| registry.callable(self.row));
-        // One that is being put away may take no more calls, so it is brought back for this one.
-        let live = live.filter(|id| self.world.is_staying(*id));
-        if let Some(entity) = live.and_then(|id| self.world.find(id)) {
-            self.world.ask_node(Request::Touch(self.row));
-            return call(self.world, entity);
+        if let Some(id) = self.world.callee_of(self.row) {
+            return call(self.world, Ref::new(id, 0));
         }
-        // Its turn's answer must wait for whatever the call changes.
-        self.world.note_stored_write();
         // A call to no entity is undelivered, like one to an entity that has ended.
         let call: RowCall =
             Box::new(|world, found| call(world, Ref::new(found.unwrap_or_default(), 0)));
-        let job = Job::Call(self.row, call);
-        self.world.ask_node(Request::Checkout(Target::Row(self.row), job));
+        self.world.call_when_loaded(self.row, call);
     }
 }
 

@@ -20,10 +20,15 @@ use crate::tokio::{Router, Server};
 
 impl Node {
     /// A server for this node's clients. `router` has the handlers of the game's routes, and the node
-    /// adds entity calls and the resuming of sessions.
+    /// adds entity calls, the resuming of sessions, and the handlers of its scripts if it has any.
     ///
     /// Change its settings as for any [`Server`], and then [`listen`](Self::listen).
     pub fn server(&self, contract: Contract, router: Router) -> Result<Server> {
+        #[cfg(feature = "lua")]
+        let router = match &self.shared.scripts {
+            Some(scripts) => scripts.router(router)?,
+            None => router,
+        };
         let router = router.merge(self.shared.router.clone());
         let server = Server::for_clients(contract, router).map_err(NodeError::faulty)?;
         let directory = self.shared.directory.clone();

@@ -1,5 +1,6 @@
 //! Lua: tables, start-up, and handlers behind a real server.
 
+mod entities;
 mod handlers;
 mod limits;
 mod start_up;

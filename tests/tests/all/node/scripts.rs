@@ -139,7 +139,7 @@ async fn a_turn_that_fails_in_any_way_is_undone() {
         ("error('on purpose')", "body:2: on purpose"),
         ("bob.gold = -1", "Avatar.gold"),
         ("bob.gold = 'much'", "Avatar.gold"),
-        ("bob.gold = 1001", "a turn was undone"),
+        ("bob.gold = 1001", "invalid Avatar.gold"),
         ("bob.glod = 1", "did you mean `gold`?"),
         ("bob.name = 'Rob'", "only `set_unique` can change it"),
         ("bob.bag.rope = 'two'", "Avatar.bag"),
@@ -147,9 +147,9 @@ async fn a_turn_that_fails_in_any_way_is_undone() {
         ("pcall(bob.base.stumble, bob.base)", "panicked"),
         ("bob.combat.cell:hurt{ damage = 1 }", "was not delivered"),
         ("bob.base.buy{ item = 'rope' }", "with a colon"),
-        ("bob.base:buy{ item = 1 }", "`Avatar.base.buy`"),
+        ("bob.base:buy{ item = 1 }", "Avatar.base.buy.item"),
         ("bob.base:by{}", "did you mean `base.buy`?"),
-        ("xmldef.sleep(0)", "yield"),
+        ("xmldef.sleep(0)", "not inside a turn"),
         ("xmldef.attach(peer, 'Avatar', { name = 'Cat' }, {})", "not inside a turn"),
     ] {
         let body = format!(
@@ -241,11 +241,12 @@ async fn an_assignment_copies_its_table() {
 }
 
 #[tokio::test]
-async fn an_entity_is_of_no_use_outside_its_turn() {
+async fn an_entity_is_of_no_use_outside_a_turn() {
     let (node, ann) = start().await;
     turn(&ann, "xmldef.state.kept = me").await;
-    assert_raised(run(&ann, "xmldef.state.kept.gold = 1").await, "only in the turn that gave it");
-    assert_raised(turn(&ann, "xmldef.state.kept.gold = 1").await, "only in the turn that gave it");
+    assert_raised(run(&ann, "xmldef.state.kept.gold = 1").await, "only inside a turn");
+    assert_eq!(turn(&ann, "return xmldef.state.kept.gold").await, "50");
+    assert_raised(run(&ann, "return xmldef.state.kept.gold").await, "only inside a turn");
     assert_raised(run(&ann, "return xmldef.entity_of(peer)").await, "only inside");
     assert_eq!(gold_of(&node, "Ann").await, 50);
 }

@@ -225,11 +225,18 @@ impl Values for DynamicValues {
 
     fn read(&mut self, position: usize, bytes: &[u8]) -> Decoded {
         let Some(property_type) = self.types.get(position) else { return unknown_member() };
+        if let Some(number) = property_type.lone_number(bytes) {
+            number.encode(&mut self.properties[position]);
+            return Ok(());
+        }
         self.properties[position] = property_type.decode(bytes)?.encode_to_vec();
         Ok(())
     }
 
     fn check(&self, position: usize) -> Validated {
+        if let Some(number) = self.types[position].lone_number(&self.properties[position]) {
+            return number.validate();
+        }
         let value = self.types[position].decode(&self.properties[position]);
         let outcome = value.expect("the bytes were decoded when they were set").validate();
         outcome.map_err(|mut error| {

@@ -26,7 +26,8 @@ pub struct EntityType {
     )]
     pub(crate) fingerprint: u64,
     pub(crate) is_component: bool,
-    ancestors: Vec<String>,
+    /// The nearest first.
+    pub(crate) ancestors: Vec<String>,
     /// Whether it comes into view with the properties of all its detail levels.
     pub(crate) enters_whole: bool,
     /// Whether it has a base part, a cell part and a client part.

@@ -131,6 +131,11 @@ pub(super) trait Runner: Send {
         method: Address,
         arguments: Box<dyn Arguments>,
     ) -> Returned;
+
+    /// What takes the part's calls while this one is running, if it can be entered again.
+    fn stand_in(&self) -> Option<Box<dyn Runner>> {
+        None
+    }
 }
 
 struct Typed<E: HasPart<S>, S: side::Server>(Box<E::Behaviour>, PhantomData<fn() -> S>);
@@ -181,7 +186,7 @@ pub(super) type OnDestroyed = Box<dyn FnOnce(&dyn Values) + Send>;
 
 pub(super) struct Behaviours {
     /// By entity type and side.
-    makers: Vec<[Option<Maker>; 2]>,
+    pub makers: Vec<[Option<Maker>; 2]>,
     /// By entity.
     pub live: Vec<LiveBehaviours>,
 }
@@ -442,6 +447,7 @@ impl World {
         let live = &mut self.behaviours.live[index];
         let runners = live.runners.get_mut(holder).ok_or(NotRun::NoBehaviour)?;
         let mut runner = runners[side].take().ok_or(NotRun::NoBehaviour)?;
+        runners[side] = runner.stand_in();
         live.running += 1;
         let context = Context { entity: Some(self.table.get(index).id), ..context };
         let outer_rule = self.stopwatch.enter(rule);

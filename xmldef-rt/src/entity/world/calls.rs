@@ -15,7 +15,7 @@ use crate::entity::side::{self, CLIENT};
 use crate::entity::values::Arguments;
 
 /// It gets `None` if the call was undelivered.
-pub(super) type Callback = Box<dyn FnOnce(&mut World, Option<Returned>) + Send>;
+pub(crate) type Callback = Box<dyn FnOnce(&mut World, Option<Returned>) + Send>;
 
 /// A call of a base or cell method, as it waits in the mailbox.
 pub(super) struct LocalCall {
@@ -76,7 +76,7 @@ impl<E: HasPart<S>, S: side::Server> Handle<'_, E, S> {
             let answer = match returned {
                 Some(Returned::Response(response)) => read_reply(response).ok_or(None),
                 Some(Returned::Error(error)) => Err(read_reply(error)),
-                Some(Returned::Nothing) | None => Err(None),
+                Some(Returned::Nothing | Returned::Later(_)) | None => Err(None),
             };
             then(world, answer.map_err(M::Error::failure));
         };

@@ -4,6 +4,7 @@ use super::behaviour::{Context, NotRun};
 use super::calls::{Callback, LocalCall};
 use super::journal::Entry;
 use super::mailbox::{Delivery, Origin};
+use super::promises::Asker;
 use super::turn::{Input, Undone};
 use super::{Returned, World};
 use crate::entity::ids::EntityId;
@@ -14,9 +15,9 @@ pub(super) struct Answer {
     /// The number of the call.
     pub number: u64,
     pub callback: Callback,
-    returned: Option<Returned>,
-    asker: Option<EntityId>,
-    origin: Origin,
+    pub returned: Option<Returned>,
+    pub asker: Option<EntityId>,
+    pub origin: Origin,
 }
 
 impl World {
@@ -109,7 +110,7 @@ impl World {
     }
 
     /// A declared error that an asker hears undoes only the callee. Any other failure undoes the turn.
-    fn deliver_caused(&mut self, mut delivery: Delivery<LocalCall>) -> Option<Answer> {
+    pub(super) fn deliver_caused(&mut self, mut delivery: Delivery<LocalCall>) -> Option<Answer> {
         let Some(answer) = Answer::take_from(&mut delivery) else {
             self.invoke(delivery);
             return None;
@@ -148,6 +149,9 @@ impl World {
     }
 
     pub(super) fn run_callback(&mut self, answer: Answer) {
+        if let Some(Returned::Later(promise)) = answer.returned {
+            return self.await_promise(promise, Asker::Part(answer));
+        }
         let Answer { callback, returned, asker, origin, .. } = answer;
         let context = Context { is_method: true, entity: asker, origin: Some(origin) };
         self.in_turn(Input::Other, |world| {

@@ -6,6 +6,7 @@ use super::behaviour::NotRun;
 use super::directory::ClientCall;
 use super::hosting::{HeldAnswer, HostNews};
 use super::mailbox::Origin;
+use super::promises::Asker;
 use super::replicator::{Earshot, Recipients, Standing};
 use super::table::{EntityIndex, Ownership};
 use super::turn::{Input, Undone};
@@ -43,6 +44,16 @@ pub enum Refusal {
     Panicked,
     /// The method ran, and its turn was [undone](super::Undone) for another cause than a panic.
     Undone,
+}
+
+/// A client whose call has run, and what its answer depends on.
+pub(super) struct AskingClient {
+    client: ClientId,
+    header: CallHeader,
+    /// Whether it gets the response or the declared error.
+    is_told: bool,
+    /// The count of stored writes before the call.
+    earlier_writes: u64,
 }
 
 impl World {
@@ -118,24 +129,55 @@ impl World {
         });
         // An engine's return values are for servers only.
         let is_told = answers && header.token.is_some();
-        let (outcome, message) = match ending {
-            (Ok(Returned::Response(response)), Ok(())) if is_told => {
-                (outcome::RESPONSE, response.encode())
+        let asker = AskingClient { client, header, is_told, earlier_writes };
+        match ending {
+            (Ok(Returned::Later(promise)), Ok(())) => {
+                self.await_promise(promise, Asker::Client(asker));
+                Ok(())
             }
-            (Ok(_), Ok(())) => (outcome::RESPONSE, Vec::new()),
-            (Ok(Returned::Error(error)), Err(Undone::DeclaredError)) if is_told => {
-                (outcome::DECLARED_ERROR, error.encode())
+            (Ok(returned), Ok(()))
+            | (Ok(returned @ Returned::Error(_)), Err(Undone::DeclaredError)) => {
+                self.answer_client(&asker, returned, Some(index))
             }
-            (Err(NotRun::NoBehaviour), _) => return Err(Refusal::Unhandled),
-            (Err(NotRun::Panicked), _) | (_, Err(Undone::Panicked)) => {
-                return Err(Refusal::Panicked);
-            }
-            (Ok(_), Err(_)) => return Err(Refusal::Undone),
+            (Err(NotRun::NoBehaviour), _) => Err(Refusal::Unhandled),
+            (Err(NotRun::Panicked), _) | (_, Err(Undone::Panicked)) => Err(Refusal::Panicked),
+            (Ok(_), Err(_)) => Err(Refusal::Undone),
+        }
+    }
+
+    /// Tells a client how a method that has waited has ended. It has `returned` nothing if it has failed.
+    pub(super) fn answer_late(&mut self, asker: AskingClient, returned: Option<Returned>) {
+        if !self.links.contains_key(&asker.client) {
+            return;
+        }
+        let index = self.table.index(asker.header.entity);
+        let outcome = match returned {
+            Some(returned) => self.answer_client(&asker, returned, index),
+            None => Err(Refusal::Undone),
+        };
+        if let Err(refusal) = outcome {
+            self.refuse(asker.client, Some(asker.header), refusal);
+        }
+    }
+
+    /// Sends the answer now, or has the host hold it until what was written meanwhile is durable.
+    fn answer_client(
+        &mut self,
+        asker: &AskingClient,
+        returned: Returned,
+        index: Option<EntityIndex>,
+    ) -> Result<(), Refusal> {
+        let AskingClient { client, header, is_told, earlier_writes } = *asker;
+        let (outcome, message) = match returned {
+            Returned::Response(response) if is_told => (outcome::RESPONSE, response.encode()),
+            Returned::Error(error) if is_told => (outcome::DECLARED_ERROR, error.encode()),
+            Returned::Error(_) => return Err(Refusal::Undone),
+            _ => (outcome::RESPONSE, Vec::new()),
         };
         let Some(token) = header.token else { return Ok(()) };
         let answer = HeldAnswer { client, entity: header.entity, token, outcome, message };
         if self.stored_writes() == earlier_writes {
-            self.answer(&answer, Some(index));
+            self.answer(&answer, index);
         } else {
             self.tell_host(HostNews::Answer(answer));
         }

@@ -206,7 +206,7 @@ impl World {
 
     /// Runs the calls that the open turn has made so far, for a script that waits for an answer. No
     /// behaviour may be running.
-    #[cfg(all(feature = "lua", feature = "node"))]
+    #[cfg(feature = "lua")]
     pub(crate) fn run_calls_now(&mut self) {
         // The script's next call is not a further link of this one's chain.
         let link = self.mailbox.get_mut().link();

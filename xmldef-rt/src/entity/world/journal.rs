@@ -10,11 +10,13 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::World;
+use super::alarms::AlarmKey;
 use super::behaviour::Runner;
 use super::calls::LocalCall;
 use super::clients::{Link, LinkEvent};
 use super::lifecycle::Change;
 use super::mailbox::Delivery;
+use super::promises::Fulfilment;
 use super::space_table::OldSpaceState;
 use super::spaces::Placement;
 use super::table::{EntityIndex, Mark, Ownership};
@@ -22,6 +24,7 @@ use super::ticking::Ticker;
 use super::trigger_table::TriggerEdit;
 use super::turn::Undone;
 use super::visibility_table::VisibilitySetting;
+use super::watches::News;
 use crate::entity::ids::{ClientId, EntityId};
 use crate::entity::pose::{Pose, Rounded};
 use crate::entity::values::Holder;
@@ -64,6 +67,9 @@ pub(super) enum Entry {
     TakenCall(Box<Delivery<LocalCall>>),
     Ticking(Box<(Ticker, Option<Duration>)>),
     Triggers(Box<TriggerEdit>),
+    Alarm(AlarmKey),
+    Asker(u64),
+    Fulfilment(Box<Fulfilment>),
 }
 
 pub(super) struct OldProperty {
@@ -110,6 +116,7 @@ impl World {
     /// Every write of a property comes here first.
     #[inline]
     pub(super) fn before_write(&mut self, index: EntityIndex, position: usize) {
+        self.tell_watchers(index, News::Written(position));
         if self.turn.is_open {
             self.record_property(index, position);
         } else {
@@ -218,6 +225,7 @@ impl World {
             Entry::SpaceState(old) => self.space_table.restore(*old),
             Entry::Visibility(old) => self.replicator.undo_visibility(old),
             Entry::Created(index) => {
+                self.tell_watchers(index, News::Gone);
                 self.directory.remove(self.table.get(index).id);
                 self.replicator.remove_entity(index);
                 self.table.discard(index);
@@ -238,7 +246,9 @@ impl World {
                     link.owned = old;
                 }
             }
-            Entry::LinkEvent(_) => {}
+            Entry::LinkEvent(_) | Entry::Fulfilment(_) => {}
+            Entry::Alarm(key) => drop(self.alarms.waiting.remove(&key)),
+            Entry::Asker(promise) => drop(self.promises.askers.remove(&promise)),
             Entry::Ticking(old) => _ = self.tickers.replace(old.0, old.1),
             Entry::Triggers(undoing) => _ = self.triggers.apply(*undoing),
             Entry::TakenCall(mut delivery) => {
@@ -256,6 +266,7 @@ impl World {
     }
 
     pub(super) fn restore_property(&mut self, index: EntityIndex, position: usize, bytes: &[u8]) {
+        self.tell_watchers(index, News::Written(position));
         let entity = self.table.get_mut(index);
         let address = self.model.types[entity.kind].properties[position].address;
         entity.values.restore(address.holder, address.position, bytes);
@@ -290,6 +301,7 @@ impl World {
                 }
                 Entry::Behaviour { old, .. } => self.drop_behaviour(old),
                 Entry::Ended(index) => self.hand_over_final_values(index),
+                Entry::Fulfilment(fulfilment) => fulfilment.commit(),
                 _ => {}
             }
         }

@@ -7,6 +7,7 @@ use super::journal::Entry;
 use super::mailbox::{Delivery, MAX_LINKS};
 use super::spaces::Location;
 use super::table::{EntityIndex, Mark};
+use super::watches::News;
 use super::{HasPart, Hook, SpaceError, Undone, World};
 use crate::entity::definition::Entity;
 use crate::entity::error::EntityError;
@@ -251,6 +252,7 @@ impl World {
         self.stop_ticking(index, &[BASE, CELL]);
         self.disown(index);
         self.table.end(index);
+        self.tell_watchers(index, News::Ended);
         if self.turn.is_open {
             self.record(Entry::Ended(index));
         } else {
@@ -261,6 +263,7 @@ impl World {
     /// For an entity whose end can no longer be undone.
     pub(super) fn hand_over_final_values(&mut self, index: EntityIndex) {
         self.check_last_edit();
+        self.tell_watchers(index, News::Gone);
         self.directory.remove(self.table.get(index).id);
         for hook in mem::take(&mut self.behaviours.live[index].on_destroyed) {
             self.catch_panic(|world| hook(&*world.table.get(index).values));

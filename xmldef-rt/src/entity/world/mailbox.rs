@@ -146,12 +146,12 @@ impl<Call> Mailbox<Call> {
     }
 
     /// How many calls lead to the code that is running.
-    #[cfg(all(feature = "lua", feature = "node"))]
+    #[cfg(feature = "lua")]
     pub fn link(&self) -> usize {
         self.turn.link
     }
 
-    #[cfg(all(feature = "lua", feature = "node"))]
+    #[cfg(feature = "lua")]
     pub fn set_link(&mut self, link: usize) {
         self.turn.link = link;
     }

@@ -21,6 +21,8 @@ mod trigger_table;
 
 mod replicator;
 
+#[cfg_attr(not(all(feature = "lua", feature = "node")), allow(dead_code))]
+mod alarms;
 mod behaviour;
 mod calls;
 mod changes;
@@ -37,7 +39,11 @@ mod journal;
 mod lifecycle;
 mod outcome;
 mod part;
+#[cfg_attr(not(all(feature = "lua", feature = "node")), allow(dead_code))]
+mod promises;
 mod rules;
+#[cfg_attr(not(all(feature = "lua", feature = "node")), allow(dead_code))]
+mod scripting;
 mod space_lifecycle;
 #[cfg_attr(not(feature = "node"), allow(dead_code))]
 mod stopwatch;
@@ -49,6 +55,8 @@ mod triggers;
 mod turn;
 mod untyped;
 mod visibility;
+#[cfg_attr(not(all(feature = "lua", feature = "node")), allow(dead_code))]
+mod watches;
 
 use std::cell::RefCell;
 use std::fmt;
@@ -61,6 +69,7 @@ use super::ids::{AnyId, ClientId, EntityId, Ref, SpaceId};
 use super::pose::Ground;
 use super::schema::{EntityType, Model, Schema};
 use super::side;
+use alarms::Alarms;
 use behaviour::{Behaviours, Context};
 pub use behaviour::{DeclaredError, HasPart, Hook, SessionEvent, UntypedBehaviour};
 use calls::LocalCall;
@@ -79,10 +88,15 @@ use lifecycle::Change;
 use mailbox::Mailbox;
 pub use outcome::{LocalAskError, MethodError, Outcome, Returned, Undelivered};
 pub use part::{Part, edit};
+#[cfg(feature = "lua")]
+pub(crate) use promises::Promise;
+use promises::Promises;
 use replicator::Replicator;
 #[cfg(feature = "tokio")]
 pub(crate) use replicator::{Output, Pace, Sink, Standing};
 use rules::UncheckedEdit;
+#[cfg(feature = "lua")]
+pub(crate) use scripting::{Interpreter, PartId, ReadyCall, ScriptCall};
 pub use settings::{Settings, Stats};
 pub use space_lifecycle::SpaceError;
 pub(crate) use space_table::LastSpace;
@@ -105,6 +119,9 @@ use turn::Turn;
 pub use turn::Undone;
 pub use untyped::UntypedEntity;
 pub use visibility_table::Visibility;
+use watches::Watch;
+#[cfg(feature = "lua")]
+pub(crate) use watches::{News, Watcher};
 
 /// All the entities of one server process. See [the module](super) for an example.
 pub struct World {
@@ -128,6 +145,9 @@ pub struct World {
     timers: RefCell<TimerTable>,
     tickers: Tickers,
     triggers: TriggerTable,
+    alarms: Alarms,
+    promises: Promises,
+    watches: Vec<Watch>,
     hosting: Hosting,
     /// What the game's code that is running now was started for.
     context: Context,
@@ -169,6 +189,9 @@ impl World {
             timers: RefCell::default(),
             tickers: Tickers::default(),
             triggers: TriggerTable::default(),
+            alarms: Alarms::default(),
+            promises: Promises::default(),
+            watches: Vec::new(),
             hosting: Hosting::default(),
             context: Context::default(),
             postponed: Vec::new(),
@@ -189,9 +212,11 @@ impl World {
             return;
         }
         self.check_last_edit();
+        let alarms = self.due_alarms();
         self.run_mailbox();
         self.stopwatch.begin_batch();
         self.run_timers();
+        self.run_alarms(alarms);
         self.run_tickers();
         self.stopwatch.end_batch();
         self.run_triggers();
@@ -207,6 +232,7 @@ impl World {
     }
 
     fn end_tick(&mut self) {
+        self.tell_askers();
         self.mailbox.get_mut().end_tick();
         self.end_empty_instances();
         self.clock.end_tick();

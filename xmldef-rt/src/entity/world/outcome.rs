@@ -16,6 +16,8 @@ pub enum Returned {
     Response(Box<dyn Reply>),
     /// Its declared error.
     Error(Box<dyn Reply>),
+    /// A script's method waits, and will answer through the promise that has this number.
+    Later(u64),
 }
 
 /// A response or an error. A typed one reaches a typed asker with no encoding in between.

@@ -111,7 +111,7 @@ impl Stopwatch {
 
 impl Hook {
     /// The name of the behaviour's function.
-    pub(super) fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Created => "created",
             Self::Destroying => "destroying",

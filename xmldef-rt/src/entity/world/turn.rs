@@ -102,7 +102,7 @@ impl World {
         }
     }
 
-    pub(super) fn has_turn_failed(&self) -> bool {
+    pub(crate) fn has_turn_failed(&self) -> bool {
         self.turn.failure.is_some()
     }
 
@@ -209,6 +209,9 @@ impl World {
         }
         if let Some(origin) = runaway {
             self.cut_off(origin);
+        }
+        if !self.promises.askers.is_empty() {
+            self.tell_askers();
         }
         for (client, call) in mem::take(&mut self.turn.received) {
             let _ = self.receive_decoded(client, call);

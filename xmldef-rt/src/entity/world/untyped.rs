@@ -152,7 +152,7 @@ impl<'w> UntypedEntity<'w> {
                 Some(Returned::Nothing) => Ok(Vec::new()),
                 Some(Returned::Response(response)) => Ok(response.encode()),
                 Some(Returned::Error(error)) => Err(LocalAskError::Declared(error.encode())),
-                None => Err(LocalAskError::Undelivered),
+                Some(Returned::Later(_)) | None => Err(LocalAskError::Undelivered),
             };
             then(world, answer);
         };

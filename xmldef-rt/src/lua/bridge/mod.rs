@@ -2,6 +2,10 @@
 
 mod decode;
 mod encode;
+#[cfg(feature = "entity")]
+pub(super) mod loan;
+#[cfg(feature = "entity")]
+pub(super) mod proxy;
 mod stack;
 
 use std::fmt;

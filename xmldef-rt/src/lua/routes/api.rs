@@ -35,6 +35,22 @@ fn codec(lua: &Lua) -> Result<AppDataRef<'_, XmldefBodyCodec>> {
     codec.ok_or_else(|| Error::runtime("this Lua state is not a LuaHost's"))
 }
 
+/// Gives a value that has plain tables in place of the containers of entities. A state that reaches
+/// entities has it as app data.
+#[cfg_attr(not(feature = "entity"), allow(dead_code))]
+pub(in crate::lua) struct Detach(pub mlua::Function);
+
+/// Few messages hold a container, so one is looked for only if the message does not encode as it is.
+fn encode_message(lua: &Lua, ty: &MessageType, message: &Value) -> Result<Vec<u8>> {
+    let error = match encode_table(ty, message) {
+        Ok(bytes) => return Ok(bytes),
+        Err(error) => error,
+    };
+    let detach = lua.app_data_ref::<Detach>().map(|detach| detach.0.clone());
+    let detached = detach.ok_or_else(|| Error::external(error))?.call(message)?;
+    encode_table(ty, &detached).into_lua_err()
+}
+
 /// A request that a script sends, checked and encoded.
 struct Outgoing {
     route: Arc<RoutePlan>,
@@ -62,7 +78,7 @@ impl Outgoing {
             return Err(Error::runtime(format!("`{name}` is a {found}, not a {wanted}")));
         }
         let route = codec.route(method.route_id).into_lua_err()?.clone();
-        let body = encode_table(&route.request, message).into_lua_err()?;
+        let body = encode_message(lua, &route.request, message)?;
         Ok(Self { body: body.into(), route })
     }
 

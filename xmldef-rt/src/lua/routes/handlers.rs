@@ -30,19 +30,18 @@ impl LuaHost {
         script: &Script,
         rust: Router<End>,
     ) -> Result<LuaHandlers<End>, LuaError> {
-        let serving = Serving {
-            host: Arc::new(self),
-            executor: Executor::default(),
-            rust,
-            bindings: Loaded::default(),
-        };
-        let handlers = LuaHandlers(Arc::new(serving));
+        let handlers = LuaHandlers::unbound(Arc::new(self), rust);
         handlers.reload(script)?;
         Ok(handlers)
     }
 }
 
 impl<End: Remote> LuaHandlers<End> {
+    pub(in crate::lua) fn unbound(host: Arc<LuaHost>, rust: Router<End>) -> Self {
+        let bindings = Loaded::default();
+        Self(Arc::new(Serving { host, executor: Executor::default(), rust, bindings }))
+    }
+
     /// The Rust handlers that it was started with, and the script's for every other inbound route.
     pub fn router(&self) -> Router<End> {
         let Serving { host, rust, .. } = &*self.0;
@@ -68,6 +67,28 @@ impl<End: Remote> LuaHandlers<End> {
     pub fn reload(&self, script: &Script) -> Result<(), LuaError> {
         let Serving { host, rust, bindings, .. } = &*self.0;
         bindings.reload(&host.vm, script, |module| bindings::compile(module, &host.codec, rust))
+    }
+}
+
+/// Handlers whose script is loaded by someone else, who does not keep them alive.
+#[cfg(feature = "entity")]
+pub(in crate::lua) struct Rebinder(std::sync::Weak<Serving<remote::Client>>);
+
+/// Bindings that have passed their checks, and take effect when this is called.
+#[cfg(feature = "entity")]
+pub(in crate::lua) type Rebinding = Box<dyn FnOnce()>;
+
+#[cfg(feature = "entity")]
+impl Rebinder {
+    pub fn new(handlers: &LuaHandlers) -> Self {
+        Self(Arc::downgrade(&handlers.0))
+    }
+
+    /// Checks the bindings of `module`, and gives all its faults if it has any.
+    pub fn check(&self, module: mlua::Value) -> mlua::Result<Result<Rebinding, Vec<String>>> {
+        let Some(serving) = self.0.upgrade() else { return Ok(Ok(Box::new(|| {}))) };
+        let compiled = bindings::compile(module, &serving.host.codec, &serving.rust)?;
+        Ok(compiled.map(|bindings| Box::new(move || serving.bindings.set(bindings)) as Rebinding))
     }
 }
 

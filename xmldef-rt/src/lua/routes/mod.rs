@@ -9,7 +9,11 @@ mod handlers;
 mod host;
 mod request;
 
+#[cfg(feature = "entity")]
+pub(super) use api::Detach;
 #[cfg(feature = "node")]
 pub(crate) use caller::Caller;
 pub use handlers::LuaHandlers;
+#[cfg(feature = "entity")]
+pub(super) use handlers::{Rebinder, Rebinding};
 pub use host::LuaHost;

@@ -5,12 +5,12 @@ use std::fmt;
 /// Everything that is wrong with a script.
 #[derive(Clone, PartialEq, Eq)]
 pub struct LuaError {
-    pub(super) script: String,
-    pub(super) faults: Vec<String>,
+    pub(in crate::lua) script: String,
+    pub(in crate::lua) faults: Vec<String>,
 }
 
 impl LuaError {
-    pub(super) fn new(script: &str, fault: impl fmt::Display) -> Self {
+    pub(crate) fn new(script: &str, fault: impl fmt::Display) -> Self {
         Self { script: script.into(), faults: vec![fault.to_string()] }
     }
 

@@ -52,7 +52,8 @@ pub(super) struct Turns(Arc<ReentrantMutex<Cell<Option<Turn>>>>);
 #[derive(Clone, Copy)]
 struct Turn {
     start: Instant,
-    processor_start: Duration,
+    /// Reading it takes a system call, so it is first read at the first check. Most turns end before that.
+    processor_start: Option<Duration>,
     max_time: Duration,
     memory_limit: usize,
 }
@@ -85,11 +86,15 @@ impl Turns {
     /// What to say, if this turn's time is up.
     pub fn overdue(&self) -> Option<String> {
         // The hook runs inside Lua's own lock, so it must not wait for this one.
-        let turn = self.0.try_lock()?.get()?;
+        let current = self.0.try_lock()?;
+        let mut turn = current.get()?;
+        let processor_start =
+            *turn.processor_start.get_or_insert_with(|| ThreadTime::now().as_duration());
+        current.set(Some(turn));
         let elapsed = turn.start.elapsed();
         // The processor's time takes a system call to read, so the clock is asked first.
         let is_overdue = elapsed > turn.max_time
-            && (ThreadTime::now().as_duration() - turn.processor_start > turn.max_time
+            && (ThreadTime::now().as_duration() - processor_start > turn.max_time
                 || elapsed > turn.max_time.saturating_mul(CLOCK_FACTOR));
         is_overdue
             .then(|| format!("the script ran for more than {:?} without waiting", turn.max_time))
@@ -102,7 +107,7 @@ impl Turns {
         let memory_limit = memory_limit.min(limits.max_memory).clamp(1, isize::MAX as usize);
         let turn = Turn {
             start: Instant::now(),
-            processor_start: ThreadTime::now().as_duration(),
+            processor_start: None,
             max_time: limits.max_turn_time,
             memory_limit,
         };

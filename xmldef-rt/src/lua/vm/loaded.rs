@@ -24,11 +24,14 @@ impl<T> Loaded<T> {
         script: &Script,
         inspect: impl FnOnce(Value) -> mlua::Result<Result<T, Vec<String>>>,
     ) -> Result<(), LuaError> {
-        let loaded = Arc::new(vm.load(script, inspect)?);
-        // Dropping functions takes Lua's lock, so it waits until ours is free again.
-        let replaced = mem::replace(&mut *self.0.write(), loaded);
-        drop(replaced);
+        self.set(vm.load(script, inspect)?);
         Ok(())
+    }
+
+    pub fn set(&self, loaded: T) {
+        // Dropping functions takes Lua's lock, so it waits until ours is free again.
+        let replaced = mem::replace(&mut *self.0.write(), Arc::new(loaded));
+        drop(replaced);
     }
 }
 

@@ -4,6 +4,7 @@ mod error;
 mod limits;
 mod loaded;
 mod script;
+mod upkeep;
 
 use mlua::{Function, Lua, Table, Thread, Value};
 
@@ -12,10 +13,12 @@ pub use limits::LuaLimits;
 use limits::Turns;
 pub(super) use loaded::Loaded;
 pub use script::Script;
+pub(super) use upkeep::Upkeep;
 
 pub(super) struct Vm {
     lua: Lua,
     pub limits: LuaLimits,
+    pub upkeep: Upkeep,
     turns: Turns,
     prelude: Table,
 }
@@ -33,7 +36,7 @@ impl Vm {
         let watched = turns.clone();
         let overdue = lua.create_function(move |_, ()| Ok(watched.overdue()))?;
         let prelude = lua.load(include_str!("prelude.lua")).set_name("=xmldef").call(overdue)?;
-        Ok(Self { lua, limits: LuaLimits::default(), turns, prelude })
+        Ok(Self { lua, limits: LuaLimits::default(), upkeep: Upkeep::new(&turns), turns, prelude })
     }
 
     pub fn lua(&self) -> &Lua {
@@ -42,7 +45,36 @@ impl Vm {
 
     /// Runs `work` under the limits, with no other Lua running.
     pub fn turn<T>(&self, work: impl FnOnce() -> T) -> T {
+        self.turn_under(self.limits, work)
+    }
+
+    /// Runs `work` as a turn for which the state need not be [tidied](Upkeep::ask_for_tidying).
+    #[cfg(feature = "entity")]
+    pub fn turn_in_world<T>(&self, work: impl FnOnce() -> T) -> T {
         self.turns.take(&self.lua, self.limits, work)
+    }
+
+    /// Runs `work` as a turn under the limits of loading, which may build large tables.
+    pub fn long_turn<T>(&self, work: impl FnOnce() -> T) -> T {
+        let limits = LuaLimits {
+            max_turn_time: self.limits.max_handler_time,
+            max_turn_memory: self.limits.max_memory,
+            ..self.limits
+        };
+        self.turn_under(limits, work)
+    }
+
+    fn turn_under<T>(&self, limits: LuaLimits, work: impl FnOnce() -> T) -> T {
+        self.turns.take(&self.lua, limits, || {
+            self.upkeep.tidy_if_due(&self.lua);
+            work()
+        })
+    }
+
+    /// The `require` of new globals and modules. `read_module` gives a module's file name and source.
+    #[cfg(feature = "entity")]
+    pub fn new_require(&self, read_module: Function) -> mlua::Result<Function> {
+        self.prelude.raw_get::<Function>("new_environment")?.call(read_module)
     }
 
     /// Runs `work` as a turn with no limit on memory, for what must succeed after memory has run out.
@@ -82,13 +114,7 @@ impl Vm {
                 Err(fault) => Err(mlua::Error::runtime(format!("{}: {fault}", module.name()))),
             }
         };
-        // Loading may build large tables.
-        let limits = LuaLimits {
-            max_turn_time: self.limits.max_handler_time,
-            max_turn_memory: self.limits.max_memory,
-            ..self.limits
-        };
-        let loaded = self.turns.take(&self.lua, limits, || {
+        let loaded = self.long_turn(|| {
             let run_script: Function = self.prelude.raw_get("run_script")?;
             inspect(run_script.call((&*name, source, self.lua.create_function(read_module)?))?)
         });

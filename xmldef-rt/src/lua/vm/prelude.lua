@@ -47,13 +47,13 @@ function prelude.enter(handler, ...)
     return handler(...)
 end
 
---- Runs a script with globals and modules of its own, so that one that is refused replaces nothing.
----@param name string
----@param source string
----@param read_module fun(module: string): string?, string? The name and source of one beside the script.
----@return any
-function prelude.run_script(name, source, read_module)
-    local globals, modules = setmetatable({}, { __index = _G }), {}
+--- Makes globals and modules for one load, so that scripts that are refused replace nothing.
+---@param read_module fun(module: string): string?, string? The name and source of a module's file.
+---@return fun(module: string): any require
+---@return fun(name: string, source: string, ...): any run
+function prelude.new_environment(read_module)
+    local globals = setmetatable({}, { __index = _G })
+    local by_module, by_path, is_loading = {}, {}, {}
 
     ---@param chunk_name string
     ---@param text string
@@ -67,17 +67,42 @@ function prelude.run_script(name, source, read_module)
 
     ---@param module string
     function globals.require(module)
-        if modules[module] == nil then
-            local path, text = read_module(module)
-            if not path then
-                return require(module)
-            end
-            local exported = run(path, text, module)
-            modules[module] = exported == nil or exported
+        if by_module[module] ~= nil then
+            return by_module[module]
         end
-        return modules[module]
+        local path, text = read_module(module)
+        if not path then
+            -- So that an error names the script's line, and not this one.
+            local is_found, exported = pcall(require, module)
+            if not is_found then
+                error(exported, 2)
+            end
+            return exported
+        end
+        if is_loading[path] then
+            error(path .. " requires itself, directly or through other modules", 2)
+        end
+        -- One file may go by several names.
+        if by_path[path] == nil then
+            is_loading[path] = true
+            local _ <close> = setmetatable({}, { __close = function() is_loading[path] = nil end })
+            local exported = run(path, text, module)
+            by_path[path] = exported == nil or exported
+        end
+        by_module[module] = by_path[path]
+        return by_path[path]
     end
 
+    return globals.require, run
+end
+
+--- Runs a script in an environment of its own.
+---@param name string
+---@param source string
+---@param read_module fun(module: string): string?, string?
+---@return any
+function prelude.run_script(name, source, read_module)
+    local _, run = prelude.new_environment(read_module)
     return run(name, source)
 end
 

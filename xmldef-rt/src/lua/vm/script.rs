@@ -30,7 +30,7 @@ impl Script {
         }
     }
 
-    pub(super) fn read(&self) -> Result<String, String> {
+    pub(in crate::lua) fn read(&self) -> Result<String, String> {
         let bytes = match &self.0 {
             Origin::File(path) => &std::fs::read(path).map_err(|error| error.to_string())?,
             Origin::Text { source, .. } => source.as_bytes(),

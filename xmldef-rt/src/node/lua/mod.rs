@@ -1,10 +1,15 @@
-//! What a Lua handler can ask of the node. `docs/lua.md` describes it.
+//! What Lua can ask of a node, beyond what it can of a world. `docs/scripts.md` describes it.
 
 // Each of these imports only those before it.
-mod members;
+mod link;
 
-mod turn;
+mod requests;
 
-mod entity;
+mod logins;
+mod queries;
+mod reloading;
+mod stored;
 
-mod api;
+mod hosting;
+
+pub(super) use hosting::NodeScripts;

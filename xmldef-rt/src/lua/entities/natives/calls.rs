@@ -1,0 +1,124 @@
+//! Calls to parts and to clients, and turns inside a turn.
+
+use mlua::{Error, ExternalResult, Function, IntoLuaMulti, Lua, MultiValue, Result, Value};
+
+use super::Natives;
+use crate::entity::world::{ReadyCall, Returned};
+use crate::entity::{Audience, EntityId, World};
+use crate::lua::entities::runtime::{Runtime, is_refusal};
+use crate::lua::entities::tasks::Wait;
+
+/// An entity's id and kind, a method's position, and its arguments.
+type Call = (u32, usize, usize, Value);
+
+pub(super) fn add(natives: &Natives<'_>) -> Result<()> {
+    natives.for_glue("call", call)?;
+    natives.for_glue("ask", ask)?;
+    natives.for_glue("turn", turn)?;
+    let audiences = [
+        ("own_client", Audience::Owner),
+        ("other_clients", Audience::Others),
+        ("all_clients", Audience::All),
+    ];
+    for (name, audience) in audiences {
+        natives.for_glue(name, move |_, runtime, (id, kind, position, table): Call| {
+            let arguments = runtime.types.encode_arguments(kind, position, &table)?;
+            runtime.with_entity(id, |entity| {
+                entity.call_clients(position, audience, &arguments).into_lua_err()
+            })
+        })?;
+    }
+    Ok(())
+}
+
+impl Runtime {
+    /// Checks the arguments of a base or cell method.
+    pub fn ready_call(&self, kind: usize, position: usize, table: &Value) -> Result<ReadyCall> {
+        let arguments = self.types.encode_arguments(kind, position, table)?;
+        self.with_world(|world| world.read_local_call(kind, position, &arguments).into_lua_err())
+    }
+}
+
+fn call(_: &Lua, runtime: &Runtime, (id, kind, position, table): Call) -> Result<()> {
+    let call = runtime.ready_call(kind, position, &table)?;
+    runtime.with_entity(id, |entity| {
+        entity.world().post_call(EntityId(id), call, None);
+        Ok(())
+    })
+}
+
+/// Runs a method now, and if `runs_calls` also the calls that it makes. Returns what [`answer_of`]
+/// does, or `"later"` and what to wait for.
+fn ask(
+    lua: &Lua,
+    runtime: &Runtime,
+    (id, kind, position, table, runs_calls): (u32, usize, usize, Value, bool),
+) -> Result<MultiValue> {
+    let call = runtime.ready_call(kind, position, &table)?;
+    let returned = runtime.reach(lua, |world| {
+        let returned = world.ask_now(EntityId(id), call);
+        if runs_calls {
+            world.run_calls_now();
+        }
+        let path = &runtime.types.members[kind].methods[position].arguments.path;
+        if world.has_turn_failed() {
+            return Err(Error::runtime(format!("`{path}` has failed, or the turn had already")));
+        }
+        returned.ok_or_else(|| {
+            Error::runtime(format!(
+                "`{path}` was not delivered: its part does not live, has no behaviour, or is Rust that is running"
+            ))
+        })
+    })?;
+    let Returned::Later(promise) = returned else {
+        return answer_of(lua, runtime, kind, position, Some(returned))?.into_lua_multi(lua);
+    };
+    let wait = Wait::new(move |world, task| {
+        let go_on = move |world: &mut World, returned| {
+            task.resume(world, |lua, runtime| answer_of(lua, runtime, kind, position, returned));
+        };
+        world.await_answer(promise, Box::new(go_on));
+    });
+    ("later", wait).into_lua_multi(lua)
+}
+
+/// `"response"` or `"error"` with its value, or `"undelivered"`.
+pub(crate) fn answer_of(
+    lua: &Lua,
+    runtime: &Runtime,
+    kind: usize,
+    position: usize,
+    returned: Option<Returned>,
+) -> Result<(&'static str, Value)> {
+    let method = &runtime.types.members[kind].methods[position];
+    let decode = |place: Option<usize>, bytes: Vec<u8>| match place {
+        Some(place) => runtime.types.places[place].decode(lua, &bytes),
+        None => Ok(Value::Boolean(true)),
+    };
+    match returned {
+        Some(Returned::Nothing) => Ok(("response", Value::Boolean(true))),
+        Some(Returned::Response(response)) => {
+            Ok(("response", decode(method.response, response.encode())?))
+        }
+        Some(Returned::Error(error)) => Ok(("error", decode(method.error, error.encode())?)),
+        Some(Returned::Later(_)) | None => Ok(("undelivered", Value::Nil)),
+    }
+}
+
+/// Runs `work` as a part of the open turn that is undone by itself.
+fn turn(lua: &Lua, runtime: &Runtime, work: Function) -> Result<MultiValue> {
+    runtime.reach(lua, |world| {
+        let mut returned = Ok(MultiValue::new());
+        let outcome = world.turn(|world| {
+            returned = runtime.run_work(lua, world, &work, false, None);
+            if returned.as_ref().map_or(true, is_refusal) {
+                world.abort_turn();
+            }
+        });
+        let returned = returned?;
+        match outcome {
+            Err(undone) if !is_refusal(&returned) => Err(Error::runtime(undone)),
+            _ => Ok(returned),
+        }
+    })
+}

@@ -1,0 +1,21 @@
+//! The functions in Rust through which the glue reaches the world.
+
+mod calls;
+mod entities;
+mod properties;
+mod registrar;
+mod spaces;
+mod time;
+
+#[cfg(feature = "node")]
+pub(crate) use calls::answer_of;
+pub(crate) use registrar::Natives;
+
+/// Adds all that a world with no node can do.
+pub(super) fn add_all(natives: &Natives<'_>) -> mlua::Result<()> {
+    properties::add(natives)?;
+    calls::add(natives)?;
+    entities::add(natives)?;
+    spaces::add(natives)?;
+    time::add(natives)
+}
