@@ -30,7 +30,7 @@ impl player::BaseBehaviour for Rules {
         if this.receipts.len() > 3 {
             this.edit_receipts().remove(0);
         }
-        Ok(this.bag[&order.item].clone())
+        Ok(this.bag[&order.item])
     }
 
     fn pay(&mut self, this: &mut player::Base<'_>, payment: base::Pay) {
