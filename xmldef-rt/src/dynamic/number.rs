@@ -1,8 +1,9 @@
 //! Bools, integers, floats and enums, all held as the bits that go on the wire.
 
-use std::collections::HashMap;
 use std::ffi::CString;
 use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
 
 use super::planner::c_name;
 use crate::base::DecodeErrorKind as Kind;
@@ -26,29 +27,42 @@ pub(crate) struct Items {
     pub definition: descriptor::Enum,
     /// Its items' names, for Lua.
     pub c_names: Vec<CString>,
-    numbers: HashMap<String, i32>,
+    numbers: FxHashMap<Box<[u8]>, i32>,
 }
 
 impl Items {
     pub fn new(full_name: &str, definition: &descriptor::Enum) -> Self {
-        let numbers = definition.values.iter().map(|item| (item.name.clone(), item.value));
+        let numbers =
+            definition.values.iter().map(|item| (item.name.as_bytes().into(), item.value));
         let c_names = definition.values.iter().map(|item| c_name(&item.name));
         let full_name = full_name.into();
         let numbers = numbers.collect();
         Self { full_name, definition: definition.clone(), c_names: c_names.collect(), numbers }
     }
 
+    #[inline]
     pub fn position(&self, bits: u64) -> Option<usize> {
-        self.definition.values.binary_search_by_key(&(bits as i32), |item| item.value).ok()
+        // Most enums count from 0, and a search would mispredict its branches.
+        let number = bits as i32;
+        if self.definition.values.get(number as usize).is_some_and(|item| item.value == number) {
+            return Some(number as usize);
+        }
+        self.definition.values.binary_search_by_key(&number, |item| item.value).ok()
     }
 
     pub fn name(&self, bits: u64) -> Option<&str> {
         self.position(bits).map(|at| &*self.definition.values[at].name)
     }
 
+    /// The bits of the item called `name`.
+    #[inline]
+    pub fn find(&self, name: &[u8]) -> Option<u64> {
+        self.numbers.get(name).map(|number| *number as u64)
+    }
+
     /// The bits of the item called `name`, or what to say if there is none.
     pub fn named(&self, name: &str) -> Result<u64, String> {
-        self.numbers.get(name).map(|number| *number as u64).ok_or_else(|| {
+        self.find(name.as_bytes()).ok_or_else(|| {
             let names = self.definition.values.iter().map(|item| &*item.name);
             format!("{} has no item {name:?}{}", self.full_name, super::suggestion(name, names))
         })

@@ -4,6 +4,8 @@ use std::collections::HashMap;
 use std::ffi::CString;
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
 use super::number::Number;
 use super::value::Value;
 use crate::descriptor::{Dialect, EntityField, Rule};
@@ -14,6 +16,8 @@ use crate::wire::{Piece, Tag, WireType};
 pub(crate) const FIRST: u32 = 1;
 /// The id of a map entry's value.
 pub(crate) const SECOND: u32 = 2;
+/// Among so few fields, a scan finds a name sooner than its hash does.
+const MAX_FIELDS_TO_SCAN: usize = 8;
 
 #[derive(Debug, Default)]
 pub(crate) struct Plans {
@@ -49,7 +53,7 @@ pub(crate) struct StructPlan {
     /// Whether an engine's definitions declare it, and no module.
     #[cfg_attr(not(feature = "engine"), allow(dead_code))]
     pub is_of_engine: bool,
-    pub(super) by_name: HashMap<String, usize>,
+    pub(super) by_name: FxHashMap<Box<[u8]>, usize>,
 }
 
 #[derive(Clone, Debug)]
@@ -140,9 +144,21 @@ impl StructPlan {
         self.fields.binary_search_by_key(&id, |field| field.id).is_ok()
     }
 
+    /// The position of the field called `name`.
+    #[inline]
+    pub fn find(&self, name: &[u8]) -> Option<usize> {
+        if self.fields.len() > MAX_FIELDS_TO_SCAN {
+            return self.by_name.get(name).copied();
+        }
+        // Names are short, and `==` would call `memcmp`.
+        self.fields.iter().position(|field| {
+            field.name.len() == name.len() && field.name.bytes().eq(name.iter().copied())
+        })
+    }
+
     /// The position of the field called `name`, or what to say if there is none.
     pub fn position(&self, name: &str) -> Result<usize, String> {
-        self.by_name.get(name).copied().ok_or_else(|| {
+        self.find(name.as_bytes()).ok_or_else(|| {
             let hint = match self.fields.iter().find(|field| field.is_in_oneof(name)) {
                 Some(member) => format!("; give a member of that oneof, such as `{}`", member.name),
                 None => super::suggestion(name, self.fields.iter().map(|field| &*field.name)),

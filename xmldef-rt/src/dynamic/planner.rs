@@ -128,7 +128,7 @@ impl<'a> Planner<'a> {
         StructPlan {
             full_name: full_name.into(),
             fields: fields.iter().map(|field| self.field(field)).collect(),
-            by_name: fields.iter().map(|field| field.name.to_owned()).zip(0..).collect(),
+            by_name: fields.iter().map(|field| field.name.as_bytes().into()).zip(0..).collect(),
             always_set: fields.iter().filter(|field| !field.can_be_unset()).count(),
             keep_unknown: false,
             is_wrapper: false,

@@ -8,7 +8,7 @@ use std::hint::black_box;
 use prost::Message as _;
 use prost_reflect::{DescriptorPool, DynamicMessage};
 use xmldef_rt::Limits;
-use xmldef_rt::dynamic::{DescriptorRegistry, XmldefBodyCodec};
+use xmldef_rt::dynamic::{DescriptorRegistry, MessageType, XmldefBodyCodec};
 use xmldef_rt::lua::{decode_table, encode_table, mlua::Lua};
 
 use shared::data::Encoded;
@@ -28,6 +28,39 @@ fn main() {
     shared::for_each_workload!(measure);
     let column = |at: usize| Vec::from_iter(rows.iter().map(|row| row[at]));
     print_row("geometric mean", [0, 1, 2].map(|at| geometric_mean(&column(at))));
+
+    println!("\nNanoseconds for one message as a Lua table:\n");
+    println!("| workload | encode_table | decode_table |\n|---|--:|--:|");
+    macro_rules! measure_tables {
+        ($name:literal, $message:ident, $encoded:ident) => {
+            let [encode, decode] = table_times(stringify!($message), &$encoded);
+            println!("| {} | {encode:.0} | {decode:.0} |", $name);
+        };
+    }
+    shared::for_each_workload!(measure_tables);
+}
+
+fn message_type(message: &str) -> MessageType {
+    let registry = DescriptorRegistry::from_bytes(shared::schema::DESCRIPTOR).unwrap();
+    XmldefBodyCodec::new(&registry).message_type(&format!("workloads.{message}")).unwrap()
+}
+
+/// The times of `encode_table` and of `decode_table`.
+fn table_times(message: &str, encoded: &Encoded) -> [f64; 2] {
+    let ty = message_type(message);
+    let lua = Lua::new();
+    let decode = |bytes| decode_table(&lua, &ty, bytes, Limits::DEFAULT).unwrap();
+    let count = encoded.iter().len();
+    let decode_time = interleaved(&mut [decoding(encoded, decode)], count, ROUNDS_IN_A_RUN)[0];
+
+    // These come after decoding, whose garbage collector would have to walk them.
+    let tables: Vec<_> = encoded.iter().map(decode).collect();
+    let encode: Pass<'_> = Box::new(|| {
+        for table in &tables {
+            black_box(encode_table(&ty, black_box(table)).unwrap());
+        }
+    });
+    [interleaved(&mut [encode], count, ROUNDS_IN_A_RUN)[0], decode_time]
 }
 
 fn print_row(name: &str, leads: [f64; 3]) -> [f64; 3] {
@@ -40,9 +73,7 @@ fn leads(message: &str, encoded: &Encoded) -> [f64; 3] {
         DescriptorPool::decode(&include_bytes!(concat!(env!("OUT_DIR"), "/workloads.binpb"))[..])
             .unwrap();
     let theirs = pool.get_message_by_name(&format!("bench.workloads.{message}")).unwrap();
-    let codec =
-        XmldefBodyCodec::new(&DescriptorRegistry::from_bytes(shared::schema::DESCRIPTOR).unwrap());
-    let ours = codec.message_type(&format!("workloads.{message}")).unwrap();
+    let ours = message_type(message);
     let lua = Lua::new();
 
     let decode_theirs = |bytes| DynamicMessage::decode(theirs.clone(), bytes).unwrap();

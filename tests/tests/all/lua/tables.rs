@@ -64,6 +64,18 @@ fn an_error_names_the_place_and_the_cause() {
         ("{ tree = { label = '\\255' } }", ".tree.label: the string is not UTF-8"),
         ("{ lists = { ids = { 1, nil, 3 } } }", ".lists.ids[2]: the list has a hole here"),
         (
+            "{ lists = { ids = { 1, '2' } } }",
+            ".lists.ids[2]: expected an integer, found the string \"2\"",
+        ),
+        (
+            "{ lists = { ids = { 1.0, 2.5 } } }",
+            ".lists.ids[2]: expected an exact integer, found the float 2.5",
+        ),
+        (
+            "{ lists = { ids = { 2^53 } } }",
+            ".lists.ids[1]: expected an exact integer, found the float 9007199254740992.0",
+        ),
+        (
             "{ lists = { ids = { [0] = 1 } } }",
             ".lists.ids: expected a list, whose keys count from 1, found the integer 0",
         ),
@@ -125,4 +137,64 @@ fn kept_fields_are_no_way_past_the_schema() {
             through::<shapes::Relay>(&[], &format!("{{ __xmldef_unknown = '{bytes}' }}")).is_err()
         );
     }
+}
+
+#[test]
+fn a_table_is_read_in_whatever_order_lua_holds_it() {
+    let code = "local ids = {}
+        for index = 100, 1, -1 do ids[index] = index end
+        ids[101], ids.stray = 101, true
+        ids[101], ids.stray = nil, nil
+        return setmetatable({ lists = { ids = ids } }, { __index = error, __pairs = error })";
+    let ids = through::<shapes::Everything>(&[], code);
+    assert_eq!(ids.unwrap().lists.ids, Vec::from_iter(1..=100));
+}
+
+#[test]
+fn a_stray_key_is_found_wherever_it_lies_in_a_list() {
+    for count in 0..40 {
+        for (key, found) in
+            [("'1'", "the string \"1\""), ("1.5", "the float 1.5"), ("-1", "the integer -1")]
+        {
+            let code = format!(
+                "local ids = {{ [{key}] = 1 }} for index = 1, {count} do ids[index] = 1 end
+                return {{ lists = {{ ids = ids }} }}"
+            );
+            let error = through::<shapes::Everything>(&[], &code).unwrap_err();
+            assert!(error.ends_with(&format!("whose keys count from 1, found {found}")), "{error}");
+        }
+    }
+}
+
+#[test]
+fn a_key_that_is_right_in_one_struct_is_refused_in_another() {
+    for code in [
+        "{ tree = { label = 'a', next = { label = 'b', tree = {} } } }",
+        "{ tree = { label = 'a', next = { [true] = 'b' } } }",
+        "{ tree = { label = 'a', next = { label = print } } }",
+    ] {
+        let error = through::<shapes::Everything>(&[], code).unwrap_err();
+        assert!(error.starts_with("cannot encode shapes.Everything.tree.next"), "{error}");
+    }
+}
+
+#[test]
+fn a_state_with_no_memory_left_gives_errors_and_goes_on() {
+    let lua = Lua::new();
+    let ty = features().message_type("shapes.Tree").unwrap();
+    let code =
+        "local tree = {} for _ = 1, 90 do tree = { label = 'x', next = tree } end return tree";
+    let tree = lua.load(code).eval().unwrap();
+    lua.gc_collect().unwrap();
+    lua.set_memory_limit(lua.used_memory() + 512).unwrap();
+    assert!(encode_table(&ty, &tree).unwrap_err().to_string().contains("memory"));
+
+    lua.set_memory_limit(0).unwrap();
+    let bytes = encode_table(&ty, &tree).unwrap();
+    lua.set_memory_limit(lua.used_memory() + 512).unwrap();
+    assert!(decode_table(&lua, &ty, &bytes, Limits::DEFAULT).is_err());
+
+    lua.set_memory_limit(0).unwrap();
+    let again = decode_table(&lua, &ty, &bytes, Limits::DEFAULT).unwrap();
+    assert_eq!(encode_table(&ty, &again).unwrap(), bytes);
 }

@@ -7,7 +7,7 @@ use std::cell::Cell;
 use mlua::Lua;
 
 use super::UNKNOWN_KEY;
-use super::stack::{self, Stack};
+use super::stack::{self, Scalar, Stack};
 use crate::base::{DecodeErrorKind, Limits};
 use crate::descriptor::ScalarKind;
 use crate::dynamic::MessageType;
@@ -15,13 +15,16 @@ use crate::dynamic::number::Number;
 use crate::dynamic::plan::{FIRST, FieldPlan, Layout, Plans, SECOND, Single, StructPlan};
 use crate::dynamic::rules::{self, Measure};
 use crate::dynamic::value::Value;
-use crate::wire::{Input, Piece, WireType, packed};
+use crate::wire::{Input, Piece, WireType, packed, text};
 
 /// Roughly what Lua's heap takes for each of these.
 const TABLE_BYTES: usize = 56;
 const ITEM_BYTES: usize = 16;
 const ENTRY_BYTES: usize = 40;
 const STRING_BYTES: usize = 24;
+
+/// In a shorter message, too few names repeat to pay for keeping them.
+const MIN_BYTES_TO_KEEP_NAMES: usize = 96;
 
 #[derive(Clone, Copy)]
 pub(super) enum Stop {
@@ -47,7 +50,7 @@ pub(super) fn message(
     validate: bool,
 ) -> mlua::Result<Pushed<(mlua::Value, usize)>> {
     let memory = Cell::new(0);
-    let push = |stack: &mut Stack| {
+    let push = |stack: &mut Stack<'_>| {
         let mut decoder =
             Decoder { stack, plans: &ty.plans, memory_left: limits.max_memory, validate };
         let plan = ty.plan();
@@ -64,20 +67,21 @@ pub(super) fn message(
     };
     #[allow(unsafe_code)]
     // SAFETY: `push` and the methods of `Decoder` hold only references, numbers and `Input`s while they
-    // use the stack. The error that `check` may make is dropped before the next push.
-    let built = unsafe { stack::build(lua, push) }?;
+    // use the stack. The error that `check` may make is dropped before the next push. Each method pushes
+    // one value or fails, so the table that a method has made lies beneath what it sets.
+    let built = unsafe { stack::build(lua, bytes.len() >= MIN_BYTES_TO_KEEP_NAMES, push) }?;
     Ok(built.map(|table| (table, memory.get())))
 }
 
 /// Each method pushes one value.
-struct Decoder<'a> {
-    stack: &'a mut Stack,
+struct Decoder<'a, 'stack> {
+    stack: &'a mut Stack<'stack>,
     plans: &'a Plans,
     memory_left: usize,
     validate: bool,
 }
 
-impl Decoder<'_> {
+impl Decoder<'_, '_> {
     fn spend(&mut self, bytes: usize) -> Pushed<()> {
         self.memory_left = self.memory_left.checked_sub(bytes).ok_or(Stop::TooLarge)?;
         Ok(())
@@ -100,12 +104,13 @@ impl Decoder<'_> {
             if field.can_be_unset() {
                 self.make_way(plan, at)?;
             }
+            self.stack.begin_field(&field.c_name);
             let measure = if is_next {
                 self.field(field.tag, &field.layout, &mut input, depth)?
             } else {
                 self.default(&field.layout, &field.default)?
             };
-            self.stack.set_field(&field.c_name);
+            self.stack.end_field(&field.c_name);
             self.check(field, measure)?;
         }
         if input.is_empty() { Ok(()) } else { self.unknown_fields(plan, input, depth) }
@@ -115,8 +120,9 @@ impl Decoder<'_> {
     fn make_way(&mut self, plan: &StructPlan, at: usize) -> Pushed<()> {
         let members = plan.fields[at].oneof.iter().flat_map(|oneof| &oneof.members);
         for earlier in members.take_while(|member| **member < at) {
+            self.stack.name(&plan.fields[*earlier].c_name);
             self.stack.nil();
-            self.stack.set_field(&plan.fields[*earlier].c_name);
+            self.stack.set_entry();
         }
         self.spend(ENTRY_BYTES)
     }
@@ -240,10 +246,19 @@ impl Decoder<'_> {
             WireType::Fixed64 => run.len() / 8,
             _ => packed::count(run.rest()),
         };
-        self.table(count, 0)?;
-        for index in 0..count {
-            self.number(number, number.read(&mut run)?);
-            self.stack.set_item(index);
+        self.spend(TABLE_BYTES + count * ITEM_BYTES)?;
+        if number.items.is_some() || number.kind == ScalarKind::Bool {
+            self.stack.table(count, 0);
+            for index in 0..count {
+                self.number(number, number.read(&mut run)?);
+                self.stack.set_item(index);
+            }
+        } else if number.kind.is_float() {
+            let next = || number.read(&mut run).map(|bits| Scalar::Float(number.float(bits)));
+            self.stack.numbers(count, next)?;
+        } else {
+            let as_integer = |bits| Scalar::Integer(number.integer(bits) as i64);
+            self.stack.numbers(count, || number.read(&mut run).map(as_integer))?;
         }
         if run.is_empty() { Ok(count) } else { Err(Stop::Irregular) }
     }
@@ -275,8 +290,7 @@ impl Decoder<'_> {
             Single::Number(number) => Ok(self.number(number, number.read(input)?)),
             Single::Bytes(_) => self.string(input.delimited()?.rest()),
             Single::Text => {
-                let text = simdutf8::basic::from_utf8(input.delimited()?.rest())
-                    .or(Err(Stop::Irregular))?;
+                let text = text::check(input.delimited()?)?;
                 self.string(text.as_bytes())?;
                 Ok(Measure::Size(if self.validate { text.chars().count() } else { 0 }))
             }
