@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use mlua::{Error, ExternalResult, Lua};
+use mlua::{Error, ExternalResult, Lua, Table};
 
 use super::link::{AsyncNatives, Link};
 use super::{logins, queries, reloading, requests, stored};
@@ -69,5 +69,9 @@ fn add_all(lua: &Lua, runtime: &Arc<Runtime>, link: &Link) -> mlua::Result<()> {
     logins::add(&async_natives)?;
     queries::add(&natives, &async_natives)?;
     reloading::add(&async_natives)?;
+
+    let node = link.clone();
+    let peers = move |_: &Lua, ()| Ok(node.node().map(|node| node.peers()).unwrap_or_default());
+    lua.globals().get::<Table>("xmldef")?.set("peers", lua.create_function(peers)?)?;
     load_glue(lua, runtime, "node", include_str!("node.lua"), &natives)
 }
