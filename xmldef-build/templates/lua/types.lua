@@ -19,13 +19,12 @@
 ---@field state table Lives on across reloads.
 ---@field sleep fun(seconds: number)
 ---@field broadcast fun(peers: table<any, xmldef.Peer>, route: string|integer, message: table): integer
----@field attach fun(peer: xmldef.Peer, type: string, key: table, new: table?): integer?, string?
----@field attach_with_password fun(peer: xmldef.Peer, type: string, key: table, hash_property: string, password: string, new: table?): integer?, string?
----@field hash_password fun(peer: xmldef.Peer, password: string): string
----@field turn fun(work: function): ...
----@field checkout fun(type: string, key: table, work: fun(entity: any): ...): ...
----@field entity_of fun(peer: xmldef.Peer): any
 xmldef = {}
+{% if has_entities %}
+{% include "lua/handle.lua" %}
+
+{% include "lua/world.lua" %}
+{% endif -%}
 {% for declaration in declarations %}
 {% for line in declaration.doc -%}
 --- {{ line }}

@@ -36,7 +36,12 @@ fn a_new_heir_repeats_and_renames_nothing() {
         for text in ["message Creature_cell_pat {", "_cell_pat", "message Methods_client_method"] {
             assert_eq!(count(&ProtoGenerator::default(), schema, text), 1, "{text}");
         }
-        for text in ["class entities.Creature_cell_pat", "_cell_pat", "odd.Methods_client_method"] {
+        for text in [
+            "class entities.Creature_cell_pat",
+            "_cell_pat\n---@field",
+            ":pat(arguments)",
+            "class odd.Methods_client_method",
+        ] {
             assert_eq!(count(&LuaStubGenerator::default(), schema, text), 1, "{text}");
         }
     }

@@ -13,9 +13,9 @@ pub fn generator(
 ) -> Result<Box<dyn Generator>, Failure> {
     match (target, options) {
         (Target::Proto, []) => Ok(Box::new(ProtoGenerator::default())),
-        (Target::LuaStub, []) => Ok(Box::new(LuaStubGenerator::default())),
+        (Target::LuaStub, _) => Ok(Box::new(lua_generator(options)?)),
         (Target::Sql, []) => Ok(Box::new(SqlGenerator::default())),
-        (Target::Proto | Target::LuaStub | Target::Sql, [(key, _), ..]) => {
+        (Target::Proto | Target::Sql, [(key, _), ..]) => {
             Err(Failure::Usage(format!("unknown option `{key}`: this target has none")))
         }
         (Target::UnityCsharp, _) => {
@@ -30,6 +30,20 @@ pub fn generator(
             Ok(Box::new(RustGenerator::with_options(&options.join(", ")).map_err(usage)?))
         }
     }
+}
+
+fn lua_generator(options: &[(String, String)]) -> Result<LuaStubGenerator, Failure> {
+    let mut has_stubs = true;
+    for (key, value) in options {
+        if key != "stubs" {
+            return Err(Failure::Usage(format!("unknown option `{key}`: this target has `stubs`")));
+        }
+        has_stubs = value.to_lowercase().parse().map_err(|_| {
+            Failure::Usage(format!("`stubs` is `true` or `false`, and not `{value}`"))
+        })?;
+    }
+    let generator = LuaStubGenerator::default();
+    Ok(if has_stubs { generator } else { generator.without_stubs() })
 }
 
 fn usage(error: xmldef_build::Error) -> Failure {

@@ -1,0 +1,53 @@
+--- What a handle to any entity or component has.
+---@class xmldef.Entity
+---@field id integer
+---@field type string
+---@field scratch table
+---@field is_alive fun(self: xmldef.Entity): boolean
+---@field is_a fun(self: xmldef.Entity, type: string): boolean
+---@field destroy fun(self: xmldef.Entity)
+---@field position fun(self: xmldef.Entity): number, number, number
+---@field direction fun(self: xmldef.Entity): number, number, number
+---@field distance_to fun(self: xmldef.Entity, other: xmldef.Entity): number
+---@field move_to fun(self: xmldef.Entity, x: number, y: number, z: number)
+---@field turn_to fun(self: xmldef.Entity, yaw: number?, pitch: number?, roll: number?)
+---@field teleport fun(self: xmldef.Entity, x: number, y: number, z: number, yaw: number?, pitch: number?, roll: number?)
+---@field space fun(self: xmldef.Entity): integer?
+---@field enter_space fun(self: xmldef.Entity, space: integer?)
+---@field leave_space fun(self: xmldef.Entity)
+---@field near fun(self: xmldef.Entity, radius: number, type: string?): any[]
+---@field owner fun(self: xmldef.Entity): integer?
+---@field give fun(self: xmldef.Entity, client: integer|xmldef.Peer)
+---@field take_back fun(self: xmldef.Entity)
+---@field set_visibility fun(self: xmldef.Entity, name: string)
+---@field set_visibility_for fun(self: xmldef.Entity, viewer: xmldef.Entity, name: string?)
+---@field set_view_radius fun(self: xmldef.Entity, radius: number?)
+---@field call_after fun(self: xmldef.Entity, seconds: number, method: string, arguments: table?): integer
+---@field call_every fun(self: xmldef.Entity, seconds: number, method: string, arguments: table?): integer
+---@field call_at fun(self: xmldef.Entity, time: number, method: string, arguments: table?): integer
+---@field call_after_stored fun(self: xmldef.Entity, seconds: number, method: string, arguments: table?): integer
+---@field call_daily fun(self: xmldef.Entity, after_midnight: number, method: string, arguments: table?): integer
+---@field call_at_every fun(self: xmldef.Entity, first: number, period: number, method: string, arguments: table?): integer
+---@field cancel_timer fun(self: xmldef.Entity, timer: integer): boolean
+---@field time_left fun(self: xmldef.Entity, timer: integer): number?
+---@field timers fun(self: xmldef.Entity, method: string): integer[]
+---@field cancel_timers fun(self: xmldef.Entity, method: string): integer
+---@field add_trigger fun(self: xmldef.Entity, radius: number, type: string?): integer
+---@field remove_trigger fun(self: xmldef.Entity, trigger: integer)
+---@field set_ticking fun(self: xmldef.Entity, is_ticking: boolean, side: "base"|"cell"|nil)
+---@field row fun(self: xmldef.Entity): integer?
+---@field set_unique fun(self: xmldef.Entity, property: string, value: any, work: function?): any, any
+---@field delete fun(self: xmldef.Entity)
+---@field keep_live fun(self: xmldef.Entity, is_kept: boolean)
+---@field return_to_space fun(self: xmldef.Entity): boolean
+---@field end_session fun(self: xmldef.Entity, reason: string?)
+---@field created? fun(self: xmldef.Entity)
+---@field destroying? fun(self: xmldef.Entity)
+---@field link_lost? fun(self: xmldef.Entity)
+---@field session_changed? fun(self: xmldef.Entity, event: "Attached"|"TakenOver"|"Resumed"|"Ended")
+---@field each_tick? fun(self: xmldef.Entity, seconds: number)
+---@field entered_trigger? fun(self: xmldef.Entity, trigger: integer, other: any)
+---@field left_trigger? fun(self: xmldef.Entity, trigger: integer, other: any)
+
+---@class xmldef.Component: xmldef.Entity
+---@field entity any The entity that it is a part of.
