@@ -87,6 +87,42 @@ fn the_server_template_is_written_whole_and_as_it_is() {
     assert_eq!(xmldef(folder.path(), &format!("check {MANIFEST} --deny-warnings")).0, 0);
 }
 
+/// `tests/starters/lua` builds and runs those files.
+#[test]
+fn the_lua_template_is_written_whole_with_types_that_follow_its_schema() {
+    let folder = tempfile::tempdir().unwrap();
+    assert_eq!(xmldef(folder.path(), "init game --template lua").0, 0);
+    let mut written = files_in(&folder.path().join("game"));
+    let mut template = files_in(&Path::new(env!("CARGO_MANIFEST_DIR")).join("templates/lua-game"));
+    template.remove(Path::new("Cargo.toml.in"));
+    for (path, text) in &template {
+        assert_eq!(written.remove(path).as_ref(), Some(text), "{path:?}");
+    }
+    let others = [
+        ".gitignore",
+        "Cargo.toml",
+        "scripts/.luarc.json",
+        "scripts/.xmldef-files.json",
+        "scripts/routes.lua",
+        "scripts/types.lua",
+        "xmldef.xsd",
+    ];
+    assert_eq!(Vec::from_iter(written.keys()), others.map(Path::new));
+
+    let entity = r#"<entity name="Mole"><method name="dig" side="cell"/></entity></protocol>"#;
+    edit(&folder, "game/protocol/world.xml", "</protocol>", entity);
+    let generate = format!("generate lua-stub {MANIFEST} --out game/scripts");
+    assert_eq!(xmldef(folder.path(), &format!("{generate} -O stubs=maybe")).0, 2);
+    assert_eq!(xmldef(folder.path(), &format!("{generate} -O stubs=false")).0, 0);
+    assert!(read(&folder, "game/scripts/types.lua").contains("---@class entities.Mole:"));
+    assert!(!folder.path().join("game/scripts/cell/Mole.lua").exists());
+
+    assert_eq!(xmldef(folder.path(), &generate).0, 0);
+    assert!(read(&folder, "game/scripts/cell/Mole.lua").contains("function Mole:dig("));
+    let avatar = Path::new("scripts/base/Avatar.lua");
+    assert_eq!(files_in(&folder.path().join("game"))[avatar], template[avatar]);
+}
+
 #[test]
 fn init_leaves_a_repository_its_readme_and_knows_its_templates() {
     let folder = tempfile::tempdir().unwrap();

@@ -228,4 +228,6 @@ pub enum Template {
     Messages,
     /// A game server with logins, a stored avatar, a bot and tests
     Server,
+    /// That game with its rules in Lua, which are reloaded when they are saved
+    Lua,
 }

@@ -4,6 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use heck::ToKebabCase;
+use xmldef_build::{Generator, LuaStubGenerator};
 
 use crate::args::Template;
 use crate::failure::Failure;
@@ -18,10 +19,10 @@ macro_rules! files {
     };
 }
 
-const COMMON_FILES: &[File] = files!("init": "build.rs", "xmldef.xsd");
-
-/// What a template adds to [`COMMON_FILES`].
+/// What a template is made of.
 struct Project {
+    /// Those that it shares with the default template.
+    common_files: &'static [File],
     files: &'static [File],
     /// With `{name}`, and `{rt}`, `{macros}` and `{build}` for where each crate comes from.
     cargo_toml: &'static str,
@@ -31,6 +32,7 @@ struct Project {
 }
 
 const MESSAGES: Project = Project {
+    common_files: files!("init": "build.rs", "xmldef.xsd"),
     files: files!("init": "src/main.rs", "protocol/manifest.xml", "protocol/avatar/messages.xml"),
     cargo_toml: include_str!("../../../templates/init/Cargo.toml.in"),
     gitignore: "/target\n",
@@ -38,6 +40,7 @@ const MESSAGES: Project = Project {
 };
 
 const SERVER: Project = Project {
+    common_files: files!("init": "build.rs", "xmldef.xsd"),
     files: files!("server":
         "README.md",
         "protocol/login.xml",
@@ -52,6 +55,25 @@ const SERVER: Project = Project {
     cargo_toml: include_str!("../../../templates/server/Cargo.toml.in"),
     gitignore: "/target\n/game.sqlite*\n",
     advice: "try `cargo test` and `cargo run` there, and then `cargo run -- bot NAME PASSWORD`",
+};
+
+const LUA: Project = Project {
+    common_files: files!("init": "xmldef.xsd"),
+    files: files!("lua-game":
+        "README.md",
+        "protocol/login.xml",
+        "protocol/manifest.xml",
+        "protocol/world.xml",
+        "scripts/base/Avatar.lua",
+        "scripts/cell/Avatar.lua",
+        "scripts/handlers.lua",
+        "scripts/main.lua",
+        "src/main.rs",
+        "tests/play.rs"
+    ),
+    cargo_toml: include_str!("../../../templates/lua-game/Cargo.toml.in"),
+    gitignore: "/target\n/game.sqlite*\n",
+    advice: "its rules are in `scripts/`; try `cargo test` and `cargo run` there",
 };
 
 /// Names that cargo refuses for a program, or that our own crates have.
@@ -75,11 +97,12 @@ pub fn run(
     let project = match template {
         Template::Messages => MESSAGES,
         Template::Server => SERVER,
+        Template::Lua => LUA,
     };
     let cargo_toml =
         fill_in(project.cargo_toml, &package_name(dir), &Source::choose(git, checkout)?);
     let mut files = vec![(dir.join("Cargo.toml"), &*cargo_toml)];
-    for (path, text) in COMMON_FILES.iter().chain(project.files) {
+    for (path, text) in project.common_files.iter().chain(project.files) {
         files.push((dir.join(path), text));
     }
     files.push((dir.join(".gitignore"), project.gitignore));
@@ -99,6 +122,10 @@ pub fn run(
         written.map_err(|error| {
             Failure::Input(format!("cannot write `{}`: {error}", path.display()))
         })?;
+    }
+    if matches!(template, Template::Lua) {
+        let descriptor = xmldef_build::load(dir.join("protocol/manifest.xml"))?.descriptor;
+        LuaStubGenerator::default().without_stubs().write_to(&descriptor, &dir.join("scripts"))?;
     }
     let advice = project.advice;
     crate::print(format!("Created `{}`. Its schema is in `protocol/`; {advice}.\n", dir.display()))
