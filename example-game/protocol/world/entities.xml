@@ -63,7 +63,7 @@
     </method>
   </entity>
 
-  <entity name="Lair" doc="Keeps the meadow stocked with monsters. No client sees it.">
+  <entity name="Lair" doc="Stocks its space with monsters. No client sees it.">
     <method name="breed" side="cell"/>
   </entity>
 </protocol>

@@ -8,14 +8,15 @@ mod tests;
 use std::sync::Arc;
 
 use xmldef_rt::connection::Policy;
-use xmldef_rt::dynamic::DescriptorRegistry;
-use xmldef_rt::lua::{LuaHost, Script};
+use xmldef_rt::lua::Scripts;
 use xmldef_rt::node::{Node, NodeBuilder};
 use xmldef_rt::tokio::Server;
 
 use crate::Outcome;
 use crate::protocol::{self, DESCRIPTOR};
 use handlers::Handlers;
+
+const SCRIPTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/scripts");
 
 /// Runs the game until Ctrl-C or SIGTERM, and then saves it.
 pub async fn serve(address: &str, database: &str) -> Outcome {
@@ -27,22 +28,21 @@ pub async fn serve(address: &str, database: &str) -> Outcome {
 }
 
 pub fn game() -> NodeBuilder {
-    Node::builder(rules::world(), DESCRIPTOR).on_start(rules::open_meadow).place(rules::send_home)
+    let scripts = Scripts::folder(SCRIPTS).watch(cfg!(debug_assertions));
+    Node::builder(rules::world(), DESCRIPTOR)
+        .scripts(scripts)
+        .on_start(rules::open_meadow)
+        .place(rules::send_home)
 }
 
-/// The Rust handlers and the Lua ones, as one server.
+/// The Rust handlers, to which the node adds those of `handlers.lua`.
 pub fn routes(node: &Node) -> Outcome<Server> {
     let handlers = Arc::new(Handlers { node: node.clone() });
     let rust = protocol::handlers::login::server(handlers.clone())
         .merge(protocol::handlers::movement::server(handlers.clone()))
         .merge(protocol::handlers::inventory::server(handlers.clone()))
-        .merge(protocol::handlers::leaderboard::server(handlers.clone()));
+        .merge(protocol::handlers::leaderboard::server(handlers));
 
-    let host = LuaHost::new(&DescriptorRegistry::from_bytes(DESCRIPTOR)?)?;
-    let players = host.lua().create_function(move |_, ()| Ok(handlers.node.peers()))?;
-    host.lua().globals().set("players", players)?;
-    let chat = Script::text("chat.lua", include_str!("../../scripts/chat.lua"));
-
-    let server = node.server(protocol::handlers::contract(), host.start(&chat, rust)?.router())?;
+    let server = node.server(protocol::handlers::contract(), rust)?;
     Ok(server.policy(Policy::default().share_descriptor()))
 }

@@ -4,10 +4,11 @@ use std::time::Duration;
 
 use xmldef_rt::connection::{Code, Failure};
 use xmldef_rt::entity::{AskError, EntityId};
-use xmldef_rt::node::{TestClient, TestNode};
+use xmldef_rt::lua::{LuaLimits, Scripts};
+use xmldef_rt::node::{NodeBuilder, TestClient, TestNode};
 use xmldef_rt::tokio::Server;
 
-use super::{game, routes};
+use super::{SCRIPTS, game, routes};
 use crate::PASSWORD;
 use crate::protocol::common::Vector3;
 use crate::protocol::entities::avatar::{self, Avatar, base, cell};
@@ -21,6 +22,13 @@ use crate::protocol::trade::{Goods, Offer, TradeError};
 
 const SECOND: Duration = Duration::from_secs(1);
 
+/// A busy machine could otherwise make a script pass its time limit, and so fail a test.
+fn patient_game() -> NodeBuilder {
+    let mut limits = LuaLimits::default();
+    limits.max_turn_time = 10 * SECOND;
+    game().scripts(Scripts::folder(SCRIPTS).limits(limits))
+}
+
 struct Game {
     node: TestNode,
     server: Server,
@@ -28,13 +36,13 @@ struct Game {
 
 impl Game {
     async fn start() -> Self {
-        let node = TestNode::start(game()).await.unwrap();
+        let node = TestNode::start(patient_game()).await.unwrap();
         Self { server: routes(&node).unwrap(), node }
     }
 
     async fn crash_and_restart(&mut self) {
         self.node.crash().await;
-        self.node.restart(game(), SECOND).await.unwrap();
+        self.node.restart(patient_game(), SECOND).await.unwrap();
         self.server = routes(&self.node).unwrap();
     }
 

@@ -5,7 +5,7 @@ use std::time::Duration;
 use xmldef_rt::entity::{Pose, Ref, World};
 
 use super::geometry::{ahead, heading};
-use super::{MEADOW, Rules, monsters};
+use super::{MEADOW, Rules, spaces};
 use crate::protocol::common::Vector3;
 use crate::protocol::entities::avatar::{self, Avatar, cell};
 use crate::protocol::entities::combat;
@@ -63,7 +63,7 @@ impl avatar::CellBehaviour for Rules {
         let [x, y, z] = this.pose().position;
         this.set_doorstep(Some(Vector3 { x, y, z }));
         let avatar = this.to_ref();
-        let dungeon = monsters::open_dungeon(this.world_mut());
+        let dungeon = spaces::open_dungeon(this.world_mut());
         this.world_mut().enter_space(avatar, dungeon);
         appear_at(this, [0.0; 3]);
     }

@@ -11,8 +11,3 @@ pub fn heading(from: &Pose, to: &Pose) -> f32 {
 pub fn ahead(from: &Pose, yaw: f32, distance: f32) -> [f32; 3] {
     [from.position[0] + yaw.sin() * distance, 0.0, from.position[2] + yaw.cos() * distance]
 }
-
-/// A random number from `-most` to `most`.
-pub fn spread(most: f32) -> f32 {
-    (fastrand::f32() * 2.0 - 1.0) * most
-}

@@ -7,6 +7,9 @@ use crate::protocol::entities::avatar::{self, Avatar, base};
 use crate::protocol::trade::{Goods, Offer, Offered, Receipt, TradeError};
 use crate::protocol::world::Stack;
 
+/// What chests hold.
+pub const TREASURES: [&str; 3] = ["sword", "bread", "shield"];
+
 const GOLD_IN_A_FIND: u32 = 5;
 
 /// What a new account starts with.

@@ -1,4 +1,4 @@
-//! How avatars and monsters behave.
+//! How avatars behave. The monsters are Lua, in `scripts/cell`.
 //!
 //! Each method runs in a turn, which is kept and stored whole or else undone. So none of them
 //! saves, locks or repairs anything.
@@ -7,18 +7,16 @@ mod avatars;
 mod combat;
 mod geometry;
 mod goods;
-mod monsters;
+mod spaces;
 
 use xmldef_rt::entity::World;
 
 use crate::protocol::entities::SCHEMA;
 use crate::protocol::entities::avatar::Avatar;
 use crate::protocol::entities::combat::Combat;
-use crate::protocol::entities::lair::Lair;
-use crate::protocol::entities::monster::Monster;
 pub use avatars::{send_home, set_out};
-pub use goods::newcomer;
-pub use monsters::{TREASURES, open_meadow};
+pub use goods::{TREASURES, newcomer};
+pub use spaces::open_meadow;
 
 /// The space that all players share.
 const MEADOW: &str = "meadow";
@@ -31,7 +29,5 @@ pub fn world() -> World {
     world.base_behaviour::<Avatar>(|| Box::new(Rules));
     world.cell_behaviour::<Avatar>(|| Box::new(Rules));
     world.cell_behaviour::<Combat>(|| Box::new(Rules));
-    world.cell_behaviour::<Lair>(|| Box::new(Rules));
-    world.cell_behaviour::<Monster>(|| Box::new(Rules));
     world
 }

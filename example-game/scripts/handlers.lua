@@ -1,4 +1,4 @@
--- Chat, in Lua. `xmldef generate lua-stub` writes the types that these annotations name.
+-- The routes that Lua serves: chat. `xmldef generate lua-stub` writes the types that these annotations name.
 
 local M = {}
 
@@ -23,7 +23,7 @@ end
 ---@param said chat.Say
 function M.on_chat_say(peer, said)
     said.text = said.text and censor(said.text)
-    xmldef.broadcast(players(), "Chat.heard", { speaker = peer:identity(), said = said })
+    xmldef.broadcast(xmldef.peers(), "Chat.heard", { speaker = peer:identity(), said = said })
 end
 
 return M
