@@ -33,3 +33,6 @@ fi
 export DOTNET_ROOT=$rigs/dotnet/lib/dotnet XMLDEF_MONO=$rigs/mono
 [ -x "$DOTNET_ROOT/dotnet" ] || micromamba create -q -y -p "$rigs/dotnet" -c conda-forge dotnet-sdk=8.0.408
 [ -x "$XMLDEF_MONO/bin/mono" ] || micromamba create -q -y -p "$rigs/mono" -c conda-forge mono=6.12.0.199
+
+export XMLDEF_LUA_SERVER=$rigs/lua/bin/lua-language-server
+[ -x "$XMLDEF_LUA_SERVER" ] || micromamba create -q -y -p "$rigs/lua" -c conda-forge lua-language-server=3.17.1

@@ -3,6 +3,7 @@
 mod conformance;
 pub mod corpus;
 mod csharp;
+mod lua_server;
 mod new_project;
 mod released_game;
 mod specification;
