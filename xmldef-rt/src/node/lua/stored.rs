@@ -4,7 +4,7 @@ use mlua::{Function, Lua, MultiValue, Result, Value};
 
 use super::link::{AsyncNatives, Call, answer};
 use crate::entity::{EntityId, World};
-use crate::lua::entities::{Natives, Runtime, Wait, answer_of};
+use crate::lua::entities::{Natives, Runtime, Switch, Wait, answer_of};
 use crate::node::job::RowKey;
 use crate::node::registry::Registry;
 use crate::store::RowId;
@@ -57,9 +57,9 @@ fn add_lifecycle(natives: &Natives<'_>) -> Result<()> {
             Ok(())
         })
     })?;
-    natives.for_entities("keep_live", |_, runtime, (id, is_kept): (u32, Option<bool>)| {
+    natives.for_entities("keep_live", |_, runtime, (id, is_kept): (u32, Switch)| {
         runtime.with_entity(id, |entity| {
-            entity.world().keep_live(EntityId(id), is_kept.unwrap_or(true));
+            entity.world().keep_live(EntityId(id), is_kept.0);
             Ok(())
         })
     })?;

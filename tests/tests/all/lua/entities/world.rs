@@ -88,6 +88,7 @@ fn spaces_poses_and_searches() {
         ("xmldef.create('Hero', { gold = 1001 })", "invalid Hero.gold"),
         ("xmldef.create('Wolf', {}, { spaec = 1 })", "has no `spaec`"),
         ("xmldef.create('Bank'):move_to(0, 0, 0)", "no cell part"),
+        ("self:set_ticking(self.scratch.target)", "expected `true` or `false`, found nil"),
         ("xmldef.all('Dragon')", "no entity `Dragon`"),
         ("xmldef.create_space('town')", "town"),
         (

@@ -59,7 +59,7 @@ end
 
 function functions.set_ticking(handle, is_ticking, side)
     local view = view_of(handle, "set_ticking")
-    native.set_ticking(view.entity.id, view.class.prefix .. (side or likely_side(view.class)), is_ticking ~= false)
+    native.set_ticking(view.entity.id, view.class.prefix .. (side or likely_side(view.class)), is_ticking)
 end
 
 --- The method that a timer names, such as `hurt` or `cell.hurt`.

@@ -9,7 +9,7 @@ mod time;
 
 #[cfg(feature = "node")]
 pub(crate) use calls::answer_of;
-pub(crate) use registrar::Natives;
+pub(crate) use registrar::{Natives, Switch};
 
 /// Adds all that a world with no node can do.
 pub(super) fn add_all(natives: &Natives<'_>) -> mlua::Result<()> {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use mlua::{FromLuaMulti, IntoLuaMulti, Lua, Result, Table};
+use mlua::{Error, FromLua, FromLuaMulti, IntoLuaMulti, Lua, Result, Table, Value};
 
 use crate::lua::entities::runtime::Runtime;
 
@@ -13,6 +13,17 @@ pub(crate) struct Natives<'a> {
     pub table: Table,
     entity_functions: Table,
     xmldef: Table,
+}
+
+/// An argument that must be a boolean. `nil` could mean either "yes, by default" or "no".
+pub(crate) struct Switch(pub bool);
+
+impl FromLua for Switch {
+    fn from_lua(value: Value, _: &Lua) -> Result<Self> {
+        let wrong =
+            || Error::runtime(format!("expected `true` or `false`, found {}", value.type_name()));
+        value.as_boolean().map(Self).ok_or_else(wrong)
+    }
 }
 
 impl<'a> Natives<'a> {

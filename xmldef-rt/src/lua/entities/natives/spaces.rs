@@ -2,8 +2,8 @@
 
 use mlua::{Error, ExternalResult, Result};
 
-use super::Natives;
 use super::entities::{live, of_family, with_cell};
+use super::{Natives, Switch};
 use crate::entity::{EntityId, SpaceId, Visibility};
 use crate::lua::entities::runtime::ended;
 
@@ -124,9 +124,8 @@ fn add_visibility(natives: &Natives<'_>) -> Result<()> {
             Ok(())
         })
     })?;
-    natives.for_scripts("set_all_in_view", |_, runtime, (space, is_on): (u32, Option<bool>)| {
-        let is_on = is_on.unwrap_or(true);
-        runtime.with_world(|world| world.set_all_in_view(SpaceId(space), is_on).into_lua_err())
+    natives.for_scripts("set_all_in_view", |_, runtime, (space, is_on): (u32, Switch)| {
+        runtime.with_world(|world| world.set_all_in_view(SpaceId(space), is_on.0).into_lua_err())
     })
 }
 

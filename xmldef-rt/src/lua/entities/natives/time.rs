@@ -4,7 +4,7 @@ use std::time::{Duration, SystemTime};
 
 use mlua::{Error, ExternalResult, Lua, Result, Value};
 
-use super::Natives;
+use super::{Natives, Switch};
 use crate::entity::{EntityId, Schedule, TimerId, TriggerId};
 use crate::lua::entities::runtime::Runtime;
 use crate::lua::entities::tasks::Wait;
@@ -28,8 +28,8 @@ pub(super) fn add(natives: &Natives<'_>) -> Result<()> {
     })?;
     natives.for_glue(
         "set_ticking",
-        |_, runtime, (id, part, is_ticking): (u32, String, bool)| {
-            runtime.with_entity(id, |entity| entity.set_ticking(&part, is_ticking).into_lua_err())
+        |_, runtime, (id, part, is_ticking): (u32, String, Switch)| {
+            runtime.with_entity(id, |entity| entity.set_ticking(&part, is_ticking.0).into_lua_err())
         },
     )?;
     add_timers(natives)?;
