@@ -162,7 +162,7 @@ impl Scripts {
         }
         let loaded =
             LoadedScripts(Arc::new(Loaded { engine, source, parts, current: Mutex::default() }));
-        loaded.reload()?;
+        loaded.load_within(loaded.read_files(), loaded.0.engine.host.vm.limits.max_handler_time)?;
         // A part with no script gets one too, as a reload may bring its hooks.
         for part in loaded.0.parts.iter().filter(|part| !part.is_rust) {
             world.script_behaviour(part.kind, part.side, loaded.0.engine.clone());
@@ -206,7 +206,12 @@ impl LoadedScripts {
     }
 
     pub(crate) fn reload_from(&self, files: Files) -> Result<(), LuaError> {
-        let faults = self.0.engine.host.vm.long_turn(|| self.replace(&Arc::new(files)));
+        self.load_within(files, self.0.engine.host.vm.limits.max_reload_time)
+    }
+
+    fn load_within(&self, files: Files, max_time: Duration) -> Result<(), LuaError> {
+        let faults =
+            self.0.engine.host.vm.loading_turn(max_time, || self.replace(&Arc::new(files)));
         self.verdict(faults)
     }
 

@@ -30,6 +30,8 @@ pub struct LuaLimits {
     pub max_turn_memory: usize,
     /// How long a send's or call's handler may take with its waits, and a script to load: 60 s.
     pub max_handler_time: Duration,
+    /// How much processor time a reload of entities' scripts may take: 2 s. The game waits for it.
+    pub max_reload_time: Duration,
     /// The whole heap: 1 GiB.
     pub max_memory: usize,
 }
@@ -40,6 +42,7 @@ impl Default for LuaLimits {
             max_turn_time: Duration::from_millis(50),
             max_turn_memory: 128 << 20,
             max_handler_time: Duration::from_secs(60),
+            max_reload_time: Duration::from_secs(2),
             max_memory: 1 << 30,
         }
     }

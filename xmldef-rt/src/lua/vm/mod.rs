@@ -6,6 +6,8 @@ mod loaded;
 mod script;
 mod upkeep;
 
+use std::time::Duration;
+
 use mlua::{Function, Lua, Table, Thread, Value};
 
 pub use error::LuaError;
@@ -56,11 +58,13 @@ impl Vm {
 
     /// Runs `work` as a turn under the limits of loading, which may build large tables.
     pub fn long_turn<T>(&self, work: impl FnOnce() -> T) -> T {
-        let limits = LuaLimits {
-            max_turn_time: self.limits.max_handler_time,
-            max_turn_memory: self.limits.max_memory,
-            ..self.limits
-        };
+        self.loading_turn(self.limits.max_handler_time, work)
+    }
+
+    /// Runs `work` as a turn that may take `max_turn_time`, and the whole heap.
+    pub fn loading_turn<T>(&self, max_turn_time: Duration, work: impl FnOnce() -> T) -> T {
+        let limits =
+            LuaLimits { max_turn_time, max_turn_memory: self.limits.max_memory, ..self.limits };
         self.turn_under(limits, work)
     }
 

@@ -13,6 +13,7 @@ const NO_LIMITS: LuaLimits = LuaLimits {
     max_turn_time: Duration::MAX,
     max_turn_memory: usize::MAX,
     max_handler_time: Duration::MAX,
+    max_reload_time: Duration::MAX,
     max_memory: usize::MAX,
 };
 

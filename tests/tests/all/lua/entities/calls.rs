@@ -126,3 +126,17 @@ fn a_wait_where_none_can_be_raises() {
     }
     assert_eq!(game.run("return coroutine.wrap(function() coroutine.yield(self.gold) end)()"), "0");
 }
+
+#[test]
+fn an_error_from_a_method_that_declares_none_undoes_the_turn() {
+    let mut game = Game::new();
+    let body = "self.base:post{ text = [[self.gold = 5; return nil, 'TooPoor']] }";
+    game.assert_fails(body, "declares no `error`");
+}
+
+#[test]
+fn an_entity_that_has_destroyed_itself_is_no_longer_alive() {
+    let mut game = Game::new();
+    let body = "local before = self:is_alive(); self:destroy(); return before, self:is_alive()";
+    assert_eq!(game.run(body), "true false");
+}

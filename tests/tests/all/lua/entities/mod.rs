@@ -73,6 +73,7 @@ fn files(others: &[(&str, &str)]) -> Vec<(String, String)> {
 fn patient(scripts: Scripts) -> Scripts {
     let mut limits = LuaLimits::default();
     limits.max_turn_time = Duration::from_secs(60);
+    limits.max_reload_time = Duration::from_secs(60);
     scripts.limits(limits)
 }
 

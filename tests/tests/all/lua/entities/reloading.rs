@@ -134,3 +134,18 @@ fn a_thousand_reloads_under_load_lose_no_call_and_leak_no_memory() {
     }
     assert_eq!(game.log.take(), "");
 }
+
+#[test]
+fn a_reload_that_loops_is_given_up_at_its_own_limit() {
+    let folder = tempfile::tempdir().unwrap();
+    save(folder.path(), &[("base/Hero.lua", &version(1))]);
+    let mut limits = LuaLimits::default();
+    limits.max_turn_time = Duration::from_secs(60);
+    limits.max_reload_time = Duration::from_millis(200);
+    let mut game = Game::of(Scripts::folder(folder.path()).limits(limits));
+
+    save(folder.path(), &[("base/Hero.lua", "local Hero = {}\nwhile true do end")]);
+    let faults = game.scripts.reload().unwrap_err().to_string();
+    assert!(faults.contains("base/Hero.lua") && faults.contains("more than 200ms"), "{faults}");
+    assert_eq!(game.run("return self:version()"), "1");
+}

@@ -28,7 +28,7 @@ function fields.scratch(view)
 end
 
 function functions.is_alive(handle)
-    return native.watch(view_of(handle, "is_alive").entity.id) ~= nil
+    return native.is_staying(view_of(handle, "is_alive").entity.id)
 end
 
 function functions.distance_to(handle, other)

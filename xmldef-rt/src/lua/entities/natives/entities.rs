@@ -23,6 +23,9 @@ pub(super) fn add(natives: &Natives<'_>) -> Result<()> {
             Ok(())
         })
     })?;
+    natives.for_glue("is_staying", |_, runtime, id: u32| {
+        runtime.with_world(|world| Ok(world.is_staying(EntityId(id))))
+    })?;
     natives.for_entities("is_a", |_, runtime, (id, family): (u32, String)| {
         runtime.types.check_family(&family)?;
         runtime.with_entity(id, |entity| Ok(entity.entity_type().is_a(&family)))
