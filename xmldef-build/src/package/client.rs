@@ -109,6 +109,7 @@ fn drop_server_members(entity: &mut Entity) {
     entity.sides = vec![Side::Client];
     entity.volatile = [None; 4];
     entity.engine_id = None;
+    entity.parent_files.clear();
     entity.renamed_from.clear();
     entity.retired.clear();
 

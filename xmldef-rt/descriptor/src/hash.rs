@@ -15,7 +15,7 @@ use crate::model::{Definition, Field, Type};
 
 /// `callers` is the server's own policy, which no peer and no stored byte depends on.
 const WITHOUT_MEANING: &[&str] =
-    &["callers", "declared_in", "doc", "hash", "method_id", "module_id", "type_id"];
+    &["callers", "declared_in", "doc", "hash", "method_id", "module_id", "parent_files", "type_id"];
 
 /// The key under which the keys are the user's own, and mean nothing to us.
 const USER_DATA: &str = "initial";

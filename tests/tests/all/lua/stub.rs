@@ -105,6 +105,40 @@ async fn the_types_name_exactly_what_a_node_puts_in_xmldef() {
 }
 
 #[test]
+fn an_engine_s_heir_inherits_from_a_parent_that_declares_nothing() {
+    let unit = "<root><BaseMethods><greet/></BaseMethods></root>";
+    let schema = Schema::of_entities(
+        "dialect='kbengine'",
+        &[
+            ("entities.xml", "<root><Boss/></root>"),
+            ("entity_defs/Unit.def", unit),
+            ("entity_defs/Npc.def", "<root><Parent><Unit/></Parent></root>"),
+            ("entity_defs/Boss.def", "<root><Parent><Npc/></Parent></root>"),
+        ],
+    );
+    let descriptor = schema.descriptor();
+    let scripts = Scripts::texts([
+        ("base/Unit.lua", "return { greet = function() xmldef.state.word = 'unit' end }"),
+        (
+            "base/Npc.lua",
+            "return {
+                created = function(self) self.base:greet() end,
+                greet = function(self) xmldef.state.word = 'npc ' .. tostring(self:is_a('Unit')) end,
+            }",
+        ),
+    ]);
+    let bytes = descriptor.to_binary();
+    let registry = DescriptorRegistry::new(descriptor).unwrap();
+    let entities = entity::Schema::from_descriptor(&registry, "").unwrap();
+    let mut world = World::new(&entities);
+    let scripts = scripts.install(&mut world, &bytes).unwrap();
+    world.spawn(entities.new_values("Boss").unwrap()).unwrap();
+    world.tick();
+    let word: String = scripts.lua().load("xmldef.state.word").eval().unwrap();
+    assert_eq!(word, "npc true");
+}
+
+#[test]
 fn only_files_that_nobody_edited_follow_the_schema() {
     let folder = tempfile::tempdir().unwrap();
     let generate = |name: &str| {

@@ -189,6 +189,7 @@ impl Loader<'_, '_> {
         if let Some(parent) = option(root, "Parent")
             && let Some(root) = self.files.enter("", parent)
         {
+            entity.definition.parents.push(parent.clone());
             self.whole_file(entity, parent, &root);
             root.skip(&["Distribution"]);
             self.files.leave();

@@ -283,6 +283,8 @@ impl Lowering<'_> {
         entity.name = name.into();
         entity.spelling = spelling(&definition.name, name);
         entity.retired = retired::spellings(&definition.retired);
+        entity.parent_files =
+            definition.parents.iter().map(|name| identifier(&name.text)).collect();
 
         let properties = definition
             .properties

@@ -227,6 +227,7 @@ impl Loader<'_, '_> {
     fn parent(&mut self, at: usize, folder: &str, root: &Node) {
         if let Some(name) = root.child("Parent").and_then(named_file) {
             self.within(folder, name, |loader, root| {
+                loader.modules[at].definition.parents.push(name.clone());
                 loader.whole_file(at, &name.text, folder, root)
             });
         }

@@ -77,22 +77,28 @@ impl<'a> Lineage<'a> {
             for method in &entity.methods {
                 let name = method.declared_in.as_ref().unwrap_or(&entity.name);
                 let key = (name, entity.is_component, method.side, &method.name);
-                let declarer =
-                    if entity.is_native || *name == entity.name || declared.contains(&key) {
-                        Owner::like(entity, name)
-                    } else {
-                        Owner::Interface(name)
-                    };
+                // A file may be named in another letter case than its heirs call it.
+                let parent =
+                    entity.parent_files.iter().find(|file| file.eq_ignore_ascii_case(name));
+                let declarer = if let Some(parent) = parent {
+                    Owner::like(entity, parent)
+                } else if entity.is_native || *name == entity.name || declared.contains(&key) {
+                    Owner::like(entity, name)
+                } else {
+                    Owner::Interface(name)
+                };
                 methods.push((method, declarer));
                 declarers.insert(declarer);
             }
             declarers.remove(&owner);
 
-            let parents: Vec<_> = if entity.is_native {
-                entity.ancestors.iter().map(|name| Owner::like(entity, name)).collect()
-            } else {
-                declarers.into_iter().collect()
-            };
+            // The nearest comes first, so that its functions win.
+            let line = entity.ancestors.iter().chain(&entity.parent_files);
+            let mut parents = Vec::from_iter(line.map(|name| Owner::like(entity, name)));
+            for parent in &parents {
+                declarers.remove(parent);
+            }
+            parents.extend(declarers);
             for parent in &parents {
                 if matches!(parent, Owner::Interface(_)) || entities.find(parent.name()).is_none() {
                     lineage.abstracts.entry(*parent).or_default().push(entity);

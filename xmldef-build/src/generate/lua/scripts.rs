@@ -31,7 +31,7 @@ type Part<'a> = (Side, Owner<'a>);
 #[derive(Default)]
 struct Script<'a> {
     parents: Vec<Owner<'a>>,
-    /// An engine's definitions do not tell the run time of their parents, so the script must.
+    /// The run time knows nothing of an engine's interfaces, so the script names them, after its parents.
     names_parents: bool,
     methods: Vec<&'a EntityMethod>,
 }
@@ -109,7 +109,9 @@ fn scripts<'a>(lineage: &Lineage<'a>) -> BTreeMap<Part<'a>, Script<'a>> {
             script.names_parents = !definition.entity.is_native;
             script.parents.clone_from(&definition.parents);
             if script.names_parents {
-                script.parents.retain(|parent| declarers.contains(parent));
+                script.parents.retain(|parent| {
+                    !matches!(parent, Owner::Interface(_)) || declarers.contains(parent)
+                });
             }
         }
     }

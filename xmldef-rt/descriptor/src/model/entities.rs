@@ -84,6 +84,9 @@ pub struct Entity {
     /// What a native one `extends`, the nearest first. An abstract one has no entry of its own.
     #[serde(skip_serializing_if = "is_default")]
     pub ancestors: Vec<String>,
+    /// The `.def` file that is its `<Parent>`, then the parent of that one, and so on. No hash covers it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub parent_files: Vec<String>,
     /// Where it has a part.
     pub sides: Vec<Side>,
     /// In the engine's order or, in the client profile, in name order.

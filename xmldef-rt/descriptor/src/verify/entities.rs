@@ -63,6 +63,9 @@ fn entity(entity: &Entity, entities: &Entities, index: &TypeIndex<'_>) -> Verdic
         ensure!(is_component && !entity.is_component, "it cannot hold `{}`", slot.component);
     }
     unique_names("ancestor", entity.ancestors.iter().map(String::as_str))?;
+    for parent in &entity.parent_files {
+        unique_names("parent", [parent.as_str()].into_iter())?;
+    }
     ensure!(
         entity.is_native || entities.dialect != Dialect::Native,
         "it is not native, and there is no engine"

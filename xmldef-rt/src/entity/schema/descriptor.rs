@@ -55,7 +55,12 @@ impl<'a> Members<'a> {
         });
         Self {
             entity,
-            ancestors: entity.ancestors.iter().map(String::as_str).collect(),
+            ancestors: entity
+                .ancestors
+                .iter()
+                .chain(&entity.parent_files)
+                .map(String::as_str)
+                .collect(),
             enters_whole: all.enters_whole(entity),
             properties: entity
                 .properties

@@ -33,6 +33,8 @@ pub(crate) struct Definition {
     pub slots: Vec<Slot>,
     /// The properties and slots that its files retire.
     pub retired: Vec<Word>,
+    /// Its `<Parent>`, then that one's, and so on.
+    pub parents: Vec<Word>,
 }
 
 pub(crate) struct Property {
@@ -92,6 +94,7 @@ impl Definition {
             methods: Vec::new(),
             slots: Vec::new(),
             retired: Vec::new(),
+            parents: Vec::new(),
         }
     }
 
