@@ -2,12 +2,18 @@
 
 use super::game::*;
 
+/// Ann plays with 100 gold, and Bob is offline with none. Returns her client and his row.
+async fn start() -> (Game, TestClient, RowRef<Trader>) {
+    let mut game = Game::start().await;
+    game.add("Ann", 100).await;
+    let bob = game.add_offline("Bob", 0).await;
+    let client = game.login("Ann").await;
+    (game, client, bob)
+}
+
 in_time! {
     async fn a_gift_to_an_offline_player_is_durable_when_it_is_answered() {
-        let mut game = Game::start().await;
-        game.add("Ann", 100).await;
-        let bob = game.add_offline("Bob", 0).await;
-        let mut client = game.login("Ann").await;
+        let (mut game, mut client, bob) = start().await;
         client.ask::<Trader, _>(Pay(payment(bob, 30))).await.unwrap();
         assert_eq!(stored_gold(&game).await, [70, 30]);
         game.advance(62 * SECOND).await;
@@ -15,10 +21,7 @@ in_time! {
     }
 
     async fn a_client_with_many_calls_under_way_waits_for_them() {
-        let mut game = Game::start().await;
-        game.add("Ann", 100).await;
-        let bob = game.add_offline("Bob", 0).await;
-        let mut client = game.login("Ann").await;
+        let (mut game, mut client, bob) = start().await;
         game.set_database_away(true);
         for _ in 0..50 {
             client.me::<Trader>().call(Pay(payment(bob, 1)));
@@ -78,10 +81,7 @@ in_time! {
 
     async fn no_checkpoint_falls_between_a_payment_and_its_arrival() {
         for does_crash in [false, true] {
-            let mut game = Game::start().await;
-            game.add("Ann", 100).await;
-            let bob = game.add_offline("Bob", 0).await;
-            let mut client = game.login("Ann").await;
+            let (mut game, mut client, bob) = start().await;
             game.set_database_away(true);
             client.call::<Trader>(Pay(payment(bob, 30))).await;
             // The rest of the game goes on all the while.
@@ -101,10 +101,7 @@ in_time! {
     }
 
     async fn a_payment_that_waits_pauses_the_game_and_arrives_when_the_node_stops() {
-        let mut game = Game::start().await;
-        game.add("Ann", 100).await;
-        let bob = game.add_offline("Bob", 0).await;
-        let mut client = game.login("Ann").await;
+        let (mut game, mut client, bob) = start().await;
         game.set_database_away(true);
         client.call::<Trader>(Pay(payment(bob, 30))).await;
         game.advance(32 * SECOND).await;
@@ -119,10 +116,7 @@ in_time! {
     }
 
     async fn a_payment_that_cannot_arrive_is_refunded_in_the_same_checkpoint() {
-        let mut game = Game::start().await;
-        game.add("Ann", 100).await;
-        let bob = game.add_offline("Bob", 0).await;
-        let mut client = game.login("Ann").await;
+        let (game, mut client, bob) = start().await;
         let fumbled = Payment { mishap: Mishap::ReceiverPanics, ..payment(bob, 30) };
         for payment in [fumbled, payment(RowRef::from_number(77), 30)] {
             client.ask::<Trader, _>(Pay(payment)).await.unwrap();
