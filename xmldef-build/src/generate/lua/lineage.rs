@@ -93,8 +93,8 @@ impl<'a> Lineage<'a> {
             declarers.remove(&owner);
 
             // The nearest comes first, so that its functions win.
-            let line = entity.ancestors.iter().chain(&entity.parent_files);
-            let mut parents = Vec::from_iter(line.map(|name| Owner::like(entity, name)));
+            let mut parents =
+                Vec::from_iter(entity.lineage().map(|name| Owner::like(entity, name)));
             for parent in &parents {
                 declarers.remove(parent);
             }

@@ -120,6 +120,11 @@ impl Entity {
         self.sides.contains(&side)
     }
 
+    /// What it `extends`, or its parents' `.def` files, the nearest first.
+    pub fn lineage(&self) -> impl Iterator<Item = &str> {
+        self.ancestors.iter().chain(&self.parent_files).map(String::as_str)
+    }
+
     /// Whether `method`, one of its own, has a `response`. An engine's `ReturnValues` reach no client.
     pub fn answers(&self, method: &EntityMethod) -> bool {
         self.is_native && method.returns_type_id.is_some()

@@ -64,7 +64,7 @@ fn entity(entity: &Entity, entities: &Entities, index: &TypeIndex<'_>) -> Verdic
     }
     unique_names("ancestor", entity.ancestors.iter().map(String::as_str))?;
     for parent in &entity.parent_files {
-        unique_names("parent", [parent.as_str()].into_iter())?;
+        ensure!(is_identifier(parent), "{parent:?} is not a valid parent name");
     }
     ensure!(
         entity.is_native || entities.dialect != Dialect::Native,

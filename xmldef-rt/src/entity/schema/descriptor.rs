@@ -55,12 +55,7 @@ impl<'a> Members<'a> {
         });
         Self {
             entity,
-            ancestors: entity
-                .ancestors
-                .iter()
-                .chain(&entity.parent_files)
-                .map(String::as_str)
-                .collect(),
+            ancestors: entity.lineage().collect(),
             enters_whole: all.enters_whole(entity),
             properties: entity
                 .properties

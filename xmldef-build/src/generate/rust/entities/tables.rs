@@ -23,7 +23,7 @@ pub(super) fn schema<'a>(model: &Model<'a>, all: &'a Entities, client_hash: &str
 
 fn kind<'a>(model: &Model<'a>, all: &Entities, entity: &'a Entity) -> TokenStream {
     let Entity { name, is_component, .. } = entity;
-    let ancestors = entity.ancestors.iter().chain(&entity.parent_files);
+    let ancestors = entity.lineage();
     let enters_whole = all.enters_whole(entity);
     let parts = Side::ALL.map(|side| entity.has(side));
     let volatile = entity.volatile.map(|distance| option(distance.map(float)));
