@@ -147,6 +147,15 @@ impl<End: Remote> Server<End> {
         self
     }
 
+    /// Serves `content` to an HTTP `GET` or `HEAD` of `path`, on each listener that takes WebSocket.
+    ///
+    /// `index.html` also answers for its folder, and the extension gives the content type. It is
+    /// for the few small files of a game's page, as a request has only the time of a handshake.
+    pub fn file(mut self, path: &str, content: impl Into<bytes::Bytes>) -> Self {
+        self.acceptor.files.insert(path, content.into());
+        self
+    }
+
     /// Runs `hook` after each handshake, before the peer's first request.
     pub fn on_connect(self, hook: impl Fn(Peer<End>) + Send + Sync + 'static) -> Self {
         Self { on_connect: Some(Arc::new(hook)), ..self }

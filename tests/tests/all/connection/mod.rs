@@ -2,13 +2,14 @@
 
 mod calls;
 mod envelope;
+mod files;
 mod guards;
 mod handshake;
 mod lifecycle;
 mod listener;
 mod secret;
 mod session;
-mod tls;
+pub mod tls;
 
 use std::convert::Infallible;
 use std::future::pending;

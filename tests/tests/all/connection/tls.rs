@@ -56,6 +56,12 @@ impl Authority {
     }
 }
 
+/// A certificate for 127.0.0.1, and the roots that trust it.
+pub fn for_loopback() -> (Certificate, Roots) {
+    let authority = Authority::new();
+    (authority.certificate(), Roots::from_pem_file(authority.path("root.pem")).unwrap())
+}
+
 async fn refusal(client: Client, url: String) -> String {
     client.connect_url(&url).await.unwrap_err().to_string()
 }

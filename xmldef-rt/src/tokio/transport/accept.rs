@@ -6,6 +6,7 @@ use std::net::SocketAddr;
 use tokio::net::TcpStream;
 use tokio_tungstenite::tungstenite::http::HeaderMap;
 
+use super::files::Files;
 use super::forwarded::client_address;
 use super::peekable::Peekable;
 use super::proxy::{Proxies, read_binary_header, read_text_header};
@@ -37,6 +38,7 @@ enum Start {
 #[derive(Clone, Default)]
 pub(in crate::tokio) struct Acceptor {
     proxies: Proxies,
+    pub files: Files,
     #[cfg(feature = "tls")]
     pub certificate: Option<super::Certificate>,
 }
@@ -99,6 +101,14 @@ impl Acceptor {
             return Ok(Opened { transport: stream, address: Some(address), refusal });
         }
 
+        if refusal.is_none()
+            && !self.files.is_empty()
+            && let Some(response) = self.files.response_to(&mut stream).await?
+        {
+            response.send(stream).await?;
+            return Err(io::Error::other("it has only asked for a file"));
+        }
+
         let mut client = address;
         let check = |headers: &HeaderMap| {
             if let Some(refusal) = refusal {
@@ -152,7 +162,7 @@ async fn start_of(stream: &mut Peekable) -> io::Result<Start> {
         b"PROX" => Start::TextProxy,
         b"\r\n\r\n" => Start::BinaryProxy,
         [0x16, 0x03, ..] => Start::Tls,
-        b"GET " => Start::Http,
+        b"GET " | b"HEAD" => Start::Http,
         _ => Start::Frames,
     })
 }

@@ -2,6 +2,7 @@
 
 mod accept;
 mod dial;
+mod files;
 mod forwarded;
 mod peekable;
 mod proxy;

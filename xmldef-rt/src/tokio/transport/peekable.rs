@@ -30,6 +30,19 @@ impl Peekable {
         Ok(&self.peeked[..len])
     }
 
+    /// Waits for up to `most` further bytes, and leaves them to be read.
+    pub async fn peek_more(&mut self, most: usize) -> io::Result<()> {
+        let mut limited = (&mut self.transport).take(most as u64);
+        if limited.read_buf(&mut self.peeked).await? == 0 {
+            return Err(io::ErrorKind::UnexpectedEof.into());
+        }
+        Ok(())
+    }
+
+    pub fn peeked(&self) -> &[u8] {
+        &self.peeked
+    }
+
     /// Drops the bytes that were peeked at.
     pub fn consume(&mut self) {
         self.peeked = Vec::new();
@@ -47,6 +60,9 @@ impl AsyncRead for Peekable {
         }
         let count = self.peeked.len().min(buffer.remaining());
         buffer.put_slice(self.peeked.drain(..count).as_slice());
+        if self.peeked.is_empty() {
+            self.consume();
+        }
         Poll::Ready(Ok(()))
     }
 }
