@@ -14,7 +14,8 @@ use tracing_subscriber::filter::LevelFilter;
 
 use client::{bots, watch};
 
-type Outcome<T = ()> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
+type Error = Box<dyn std::error::Error + Send + Sync>;
+type Outcome<T = ()> = Result<T, Error>;
 
 const PASSWORD: &str = "open sesame";
 const ADDRESS: &str = "127.0.0.1:7777";
@@ -41,8 +42,9 @@ enum Command {
     },
     /// Play on a running server, as the accounts bot1, bot2, …
     Bots {
-        #[arg(long, default_value = ADDRESS)]
-        address: String,
+        /// Repeat it, or use commas, to spread the bots over several servers of one game
+        #[arg(long, default_value = ADDRESS, value_delimiter = ',')]
+        address: Vec<String>,
         #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u16).range(1..=500))]
         count: u16,
         /// How many monsters each bot loots before it leaves
@@ -86,7 +88,7 @@ async fn demo(database: &str) -> Outcome {
     let node = server::game().start(database).await?;
     let server = server::routes(&node)?;
     let address = node.listen(&server, "127.0.0.1:0").await?;
-    bots::play(&address.to_string(), 3, 1, 1).await?;
+    bots::play(&[address.to_string()], 3, 1, 1).await?;
     node.stop().await?;
     println!("the server's guards stopped {} invalid message(s)", server.stats().invalid);
     println!("the bots are saved, so another run goes on from here");

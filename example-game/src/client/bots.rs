@@ -1,10 +1,12 @@
 //! Clients that log in, trade, chat, hunt and leave.
 
+use std::time::Duration;
+
 use futures_util::future::try_join_all;
 use futures_util::stream::{self, StreamExt, TryStreamExt};
 use xmldef_rt::tokio::Router;
 
-use super::{Session, hunting, trading};
+use super::{PATIENCE, Session, hunting, trading};
 use crate::Outcome;
 use crate::protocol::chat::{Say, say::Content};
 use crate::protocol::entities::avatar;
@@ -15,8 +17,10 @@ use crate::protocol::routes;
 const LOGINS_AT_ONCE: usize = 25;
 
 /// Has each of `count` bots complete `trades` trades, and then loot `hunts` monsters.
-pub async fn play(address: &str, count: u16, trades: u64, hunts: u32) -> Outcome {
-    let logins = stream::iter(1..=count).map(|number| arrive(address, number));
+pub async fn play(addresses: &[String], count: u16, trades: u64, hunts: u32) -> Outcome {
+    // A trader that has lost its link cannot know whether its last trade was made, so it ends.
+    let patience = if trades > 0 { Duration::ZERO } else { PATIENCE };
+    let logins = stream::iter(1..=count).map(|number| arrive(addresses, number, patience));
     let mut bots: Vec<Session> = logins.buffered(LOGINS_AT_ONCE).try_collect().await?;
     trading::trade(&mut bots, trades).await?;
     if hunts > 0 {
@@ -33,7 +37,7 @@ pub async fn play(address: &str, count: u16, trades: u64, hunts: u32) -> Outcome
     Ok(())
 }
 
-async fn arrive(address: &str, number: u16) -> Outcome<Session> {
+async fn arrive(addresses: &[String], number: u16, patience: Duration) -> Outcome<Session> {
     let name = format!("bot{number}");
     let is_first = number == 1;
     let pushes = Router::new().on_send(routes::ChatHeard, move |_, heard| async move {
@@ -41,11 +45,15 @@ async fn arrive(address: &str, number: u16) -> Outcome<Session> {
             println!("bot1 hears {}: {text}", heard.speaker);
         }
     });
-    let mut bot = Session::connect(address, pushes).await?;
-    if is_first && let Some(error) = bot.try_password(&name, "guess").await? {
+    // Each bot starts at another server, and knows the rest.
+    let mut addresses = addresses.to_vec();
+    let first = usize::from(number - 1) % addresses.len();
+    addresses.rotate_left(first);
+    let mut bot = Session::connect(addresses, &name, pushes, patience).await?;
+    if is_first && let Some(error) = bot.try_password("guess").await? {
         println!("{name} tries \"guess\" and gets {error:?}");
     }
-    bot.enter(&name).await?;
+    bot.enter().await?;
     println!("{name} arrives {}", describe(&bot.avatar()?));
     Ok(bot)
 }

@@ -22,13 +22,23 @@ pub async fn hunt(mut bot: Session, hunts: u32, delves: bool) -> Outcome<Session
     }
 
     let wanted = items(&bot)?.saturating_add(hunts);
-    while items(&bot)? < wanted {
-        act(&bot)?;
-        bot.frame().await?;
+    loop {
+        match play_frame(&mut bot).await {
+            Ok(items) if items >= wanted => break,
+            Ok(_) => {}
+            Err(error) => bot.recover(error).await?,
+        }
     }
     bot.avatar()?.call(avatar::cell::GoHome {});
     bot.catch_up().await?;
     Ok(bot)
+}
+
+/// Returns how many items the bot then has.
+async fn play_frame(bot: &mut Session) -> Outcome<u32> {
+    act(bot)?;
+    bot.frame().await?;
+    items(bot)
 }
 
 fn items(bot: &Session) -> Outcome<u32> {

@@ -8,7 +8,7 @@ pub mod watch;
 use std::pin::pin;
 use std::time::Duration;
 
-use xmldef_rt::connection::Failure;
+use xmldef_rt::connection::{Code, Failure};
 use xmldef_rt::entity::{RefusalReason, Replicas, Uplink};
 use xmldef_rt::tokio::{Client, Peer, Router, remote};
 
@@ -17,21 +17,35 @@ use crate::protocol::entities::avatar::{self, Avatar};
 use crate::protocol::inventory::OpenBag;
 use crate::protocol::login::{LoginError, LoginRequest};
 use crate::protocol::{handlers, routes};
-use crate::{Outcome, PASSWORD};
+use crate::{Error, Outcome, PASSWORD};
 
 const FRAME: Duration = Duration::from_millis(50);
 
+/// How long a client that has lost its link tries to come back.
+const PATIENCE: Duration = Duration::from_secs(10);
+
 struct Session {
+    client: Client,
+    addresses: Vec<String>,
+    account: String,
     server: Peer<remote::Server>,
+    /// The id of the connection that the client had when it last entered or recovered.
+    connection: u64,
     replicas: Replicas,
     uplink: Uplink,
 }
 
 impl Session {
     /// `pushes` handles the protocol's own messages.
-    async fn connect(address: &str, pushes: Router<remote::Server>) -> Outcome<Self> {
+    async fn connect(
+        addresses: Vec<String>,
+        account: &str,
+        pushes: Router<remote::Server>,
+        patience: Duration,
+    ) -> Outcome<Self> {
         let uplink = Uplink::new();
         let client = Client::new(handlers::contract(), pushes.merge(uplink.router()))
+            .reconnect_for(patience)
             .on_refused(|_route, status| println!("the server refuses a message: {status}"));
         let mut replicas = Replicas::new(&SCHEMA);
         // Another player may have looted the monster first.
@@ -40,11 +54,21 @@ impl Session {
                 println!("{refused}");
             }
         });
-        Ok(Self { server: client.connect_tcp(address).await?, replicas, uplink })
+        let server = client.connect_any(&addresses).await?;
+        let connection = server.id();
+        Ok(Self {
+            client,
+            addresses,
+            account: account.into(),
+            server,
+            connection,
+            replicas,
+            uplink,
+        })
     }
 
-    async fn try_password(&self, account: &str, password: &str) -> Outcome<Option<LoginError>> {
-        let request = LoginRequest { account: account.into(), password: password.into() };
+    async fn try_password(&self, password: &str) -> Outcome<Option<LoginError>> {
+        let request = LoginRequest { account: self.account.clone(), password: password.into() };
         match self.server.call::<routes::LoginEnter>(&request).await {
             Ok(_) => Ok(None),
             Err(Failure::Declared(error)) => Ok(Some(error)),
@@ -53,12 +77,36 @@ impl Session {
     }
 
     /// Logs in, and gets the avatar.
-    async fn enter(&mut self, account: &str) -> Outcome {
-        if let Some(error) = self.try_password(account, PASSWORD).await? {
-            return Err(format!("{account} cannot log in: {error:?}").into());
+    async fn enter(&mut self) -> Outcome {
+        if let Some(error) = self.try_password(PASSWORD).await? {
+            return Err(format!("{} cannot log in: {error:?}", self.account).into());
         }
         // A reply comes after the changes that were made before it.
         self.exchange()
+    }
+
+    /// Goes on after `error` if a lost link has caused it, once the avatar is back.
+    async fn recover(&mut self, error: Error) -> Outcome {
+        if self.server.is_connected() && self.server.id() == self.connection {
+            return Err(error);
+        }
+        // This can only tell of calls that the lost link did not take.
+        let _ = self.exchange();
+        match self.server.connected().await {
+            Ok(()) => {}
+            // The server has restarted, and no longer has the session.
+            Err(reason) if reason.code() == Code::SESSION_ENDED => {
+                self.server = self.client.connect_any(&self.addresses).await?;
+                self.enter().await?;
+            }
+            Err(reason) => {
+                return Err(format!("{} has lost the server: {reason}", self.account).into());
+            }
+        }
+        self.connection = self.server.id();
+        self.catch_up().await?;
+        println!("{} is back", self.account);
+        Ok(())
     }
 
     fn avatar(&self) -> Outcome<avatar::Client<'_>> {

@@ -5,7 +5,7 @@ use std::io::{IsTerminal, Write, stdout};
 use xmldef_rt::entity::Pose;
 use xmldef_rt::tokio::Router;
 
-use super::Session;
+use super::{PATIENCE, Session};
 use crate::Outcome;
 use crate::protocol::entities::avatar::Avatar;
 use crate::protocol::entities::monster::Monster;
@@ -19,12 +19,15 @@ const LEGEND: &str = "W you   @ avatar   w wolf   b boar   x corpse";
 const HOME_AND_CLEAR: &str = "\x1b[H\x1b[J";
 
 pub async fn run(address: &str, frames: Option<u32>) -> Outcome {
-    let mut session = Session::connect(address, Router::new()).await?;
-    session.enter("watcher").await?;
+    let addresses = vec![address.into()];
+    let mut session = Session::connect(addresses, "watcher", Router::new(), PATIENCE).await?;
+    session.enter().await?;
     let clear = if stdout().is_terminal() { HOME_AND_CLEAR } else { "" };
     for _ in 0..frames.unwrap_or(u32::MAX) {
-        session.frame().await?;
-        stdout().write_all(format!("{clear}{}", picture(&session)?).as_bytes())?;
+        match session.frame().await.and_then(|()| picture(&session)) {
+            Ok(picture) => stdout().write_all(format!("{clear}{picture}").as_bytes())?,
+            Err(error) => session.recover(error).await?,
+        }
     }
     Ok(())
 }

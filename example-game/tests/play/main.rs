@@ -5,8 +5,11 @@ mod kills;
 mod program;
 mod released;
 
+use std::io::{BufRead, BufReader};
+use std::process::Stdio;
+
 use database::Database;
-use program::{Server, game, printed};
+use program::{Process, Server, game, printed};
 
 #[test]
 fn the_bots_play_and_a_second_run_goes_on_from_the_first() {
@@ -74,4 +77,17 @@ fn the_watcher_draws_the_monsters_and_the_server_stops_when_asked() {
         pictures.contains(".W.") && (pictures.contains(".w.") || pictures.contains(".b.")),
         "{pictures}"
     );
+}
+
+#[test]
+fn a_hunter_logs_in_again_at_the_next_address_when_its_server_is_gone() {
+    let [first, second] = [(); 2].map(|()| Server::start("sqlite::memory:"));
+    let addresses = format!("{},{}", first.address, second.address);
+    let mut command = game();
+    command.args(["bots", "--count", "1", "--hunts", "100", "--address", &addresses]);
+    let mut bot = Process(command.stdout(Stdio::piped()).spawn().unwrap());
+    let mut lines = BufReader::new(bot.0.stdout.take().unwrap()).lines().map(Result::unwrap);
+    assert!(lines.any(|line| line == "bot1 hunts in the meadow"));
+    drop(first);
+    assert!(lines.any(|line| line == "bot1 is back"));
 }

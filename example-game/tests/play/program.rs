@@ -33,7 +33,11 @@ pub struct Server {
 
 impl Server {
     pub fn start(database: &str) -> Self {
-        let serve = ["serve", "--address", "127.0.0.1:0", "--database", database];
+        Self::start_at("127.0.0.1:0", database)
+    }
+
+    pub fn start_at(address: &str, database: &str) -> Self {
+        let serve = ["serve", "--address", address, "--database", database];
         let mut process = Process(game().args(serve).stdout(Stdio::piped()).spawn().unwrap());
         let mut line = String::new();
         BufReader::new(process.0.stdout.as_mut().unwrap()).read_line(&mut line).unwrap();

@@ -1,15 +1,17 @@
 //! A client's side: the server's updates on their way to the replicas, and the calls back.
 
 use std::fmt;
+use std::future::pending;
 use std::mem;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc, watch};
 
 use crate::connection::{Code, ENTITY_ROUTE, Status};
 use crate::entity::{ReplicaError, Replicas};
-use crate::tokio::endpoint::now;
+use crate::tokio::endpoint::{Endpoint, now};
+use crate::tokio::line::LineState;
 use crate::tokio::{Outcome, Peer, Request, Router, Started, remote};
 
 /// How much may wait for the game loop before the connection stops reading.
@@ -30,6 +32,8 @@ pub struct Uplink {
     broken: Option<u64>,
     /// Updates from connections that are newer than `connection`.
     early: Vec<Update>,
+    /// Tells when the client has lost its link, reconnected or closed.
+    changes: Option<watch::Receiver<LineState>>,
     unsent: Arc<Mutex<Option<Unsent>>>,
     /// Where the replicas' local time starts.
     started: Instant,
@@ -62,6 +66,7 @@ impl Uplink {
             connection: None,
             broken: None,
             early: Vec::new(),
+            changes: None,
             unsent: Arc::default(),
             started: now(),
             measured_at: None,
@@ -98,29 +103,33 @@ impl Uplink {
     ///
     /// From then on the replicas' calls go to `server` at once, in order with its routes. One that
     /// cannot go, as it is too large or the connection has ended, is an error of the next exchange.
-    /// When the connection has ended, the replicas are [cleared](Replicas::clear). A malformed packet
-    /// is an error, and ends the connection.
+    /// When the connection has ended, the replicas are [cleared](Replicas::clear), and after a
+    /// reconnect they enter again. A malformed packet is an error, and ends the connection.
     pub fn exchange(
         &mut self,
         replicas: &mut Replicas,
         server: &Peer<remote::Server>,
     ) -> Result<(), ReplicaError> {
-        if self.connection.replace(server.id()).is_some_and(|earlier| earlier != server.id()) {
+        // In this order, so that `arrival` misses no reconnect.
+        self.changes = server.changes();
+        let server = server.connection();
+        let server = server.as_ref();
+        if self.connection.replace(server.id).is_some_and(|earlier| earlier != server.id) {
             replicas.clear();
             self.measured_at = None;
         }
         self.attach(replicas, server);
         replicas.tell_unsent_asks();
         // Asked first, so that no update can follow those that are applied.
-        let is_finished = server.endpoint.lock().is_finished();
+        let is_finished = server.lock().is_finished();
         // Only what is there now, so that a busy server cannot hold up the loop.
         let arrived = (0..self.receiver.len()).filter_map(|_| self.receiver.try_recv().ok());
-        let is_broken = self.broken == Some(server.id());
+        let is_broken = self.broken == Some(server.id);
         let mut outcome = Ok(());
         for update in mem::take(&mut self.early).into_iter().chain(arrived) {
-            if update.connection > server.id() {
+            if update.connection > server.id {
                 self.early.push(update);
-            } else if update.connection == server.id() && !is_broken && outcome.is_ok() {
+            } else if update.connection == server.id && !is_broken && outcome.is_ok() {
                 replicas.set_local_time(update.arrived.saturating_duration_since(self.started));
                 outcome = replicas.receive(&update.bytes);
             }
@@ -128,8 +137,8 @@ impl Uplink {
         if let Err(error) = &outcome {
             // Every later update would build on what is missing.
             let reason = Status::new(Code::PROTOCOL_ERROR, error.to_string());
-            server.endpoint.update(|state| state.session.close(reason));
-            self.broken = Some(server.id());
+            server.update(|state| state.session.close(reason));
+            self.broken = Some(server.id);
             replicas.clear();
         }
         outcome?;
@@ -143,33 +152,44 @@ impl Uplink {
         }
     }
 
-    /// Ends when there is an update for [`exchange`](Self::exchange) to apply. It is safe to cancel.
+    /// Ends when [`exchange`](Self::exchange) has something to do: there is an update, or the client's
+    /// [state](Peer::state) has changed. It is safe to cancel.
     pub async fn arrival(&mut self) {
-        if let Some(update) = self.receiver.recv().await {
-            self.early.push(update);
+        let state_change = async {
+            if let Some(changes) = &mut self.changes
+                && changes.changed().await.is_ok()
+            {
+                return;
+            }
+            pending().await
+        };
+        tokio::select! {
+            biased;
+            Some(update) = self.receiver.recv() => self.early.push(update),
+            () = state_change => {}
         }
     }
 
-    fn keep_time(&mut self, replicas: &mut Replicas, server: &Peer<remote::Server>) {
+    fn keep_time(&mut self, replicas: &mut Replicas, server: &Arc<Endpoint>) {
         let now = now();
         replicas.set_local_time(now.saturating_duration_since(self.started));
-        if let Some(round_trip) = server.endpoint.lock().session.take_round_trip() {
+        if let Some(round_trip) = server.lock().session.take_round_trip() {
             replicas.add_round_trip(round_trip);
         }
         let Some(time) = replicas.packet_time() else { return };
         if time.saturating_sub(*self.measured_at.get_or_insert(time)) >= PING_INTERVAL {
             self.measured_at = Some(time);
-            server.endpoint.update(|state| state.session.measure_round_trip(now));
+            server.update(|state| state.session.measure_round_trip(now));
         }
     }
 
-    fn attach(&self, replicas: &mut Replicas, server: &Peer<remote::Server>) {
+    fn attach(&self, replicas: &mut Replicas, server: &Arc<Endpoint>) {
         let outbox = replicas.outbox.get_mut();
         if outbox.is_connected() {
             return;
         }
         // Not the `Peer`, which would keep the connection open.
-        let endpoint = server.endpoint.clone();
+        let endpoint = server.clone();
         let unsent = self.unsent.clone();
         outbox.connect(Box::new(move |call| {
             let Err(status) = endpoint.update(|state| state.session.send(ENTITY_ROUTE, call))

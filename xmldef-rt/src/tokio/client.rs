@@ -4,21 +4,30 @@ use std::future::pending;
 use std::io;
 use std::net::SocketAddr;
 use std::sync::Arc;
+use std::time::Duration;
 
 use bytes::Bytes;
-use tokio::net::{TcpStream, ToSocketAddrs};
+use tokio::net::{TcpStream, ToSocketAddrs, lookup_host};
 use tokio::time::timeout;
 
 use super::driver::{Driver, OnRefused};
 use super::endpoint::{Endpoint, now, random_bytes};
+use super::line::{ConnectionState, Line, is_passing};
+use super::reconnect::{OnState, Reconnector, Redial};
 use super::remote::{self, Remote};
 use super::stats::Counters;
 use super::{Dialler, Peer, Router, Stats, Transport};
 use crate::connection::{Code, Contract, Role, Secret, Session, Settings, Status};
 
+/// As long as a node keeps a session whose link is lost.
+const DEFAULT_PATIENCE: Duration = Duration::from_secs(60);
+
 /// Makes connections to servers. See [the module](super) for an example.
 ///
 /// A push for which the router has no handler is counted and dropped.
+///
+/// Once a server has given a resume token, as a node does at a login, the client reconnects after a
+/// lost link and resumes its session. See [`reconnect_for`](Self::reconnect_for).
 #[must_use]
 pub struct Client<End: Remote = remote::Server> {
     contract: Contract,
@@ -29,6 +38,8 @@ pub struct Client<End: Remote = remote::Server> {
     secret: Option<Secret>,
     dialler: Dialler,
     on_refused: Option<OnRefused>,
+    on_state: OnState,
+    patience: Duration,
     counters: Counters,
 }
 
@@ -43,6 +54,20 @@ impl Client {
     /// If the server no longer has that session, connecting fails with `SESSION_ENDED`.
     pub fn resume(self, token: impl Into<Vec<u8>>) -> Self {
         Self { resume_token: Some(token.into()), ..self }
+    }
+
+    /// Sets how long the client tries to resume its session after a lost link. The default is 60 s,
+    /// and [`Duration::ZERO`] turns reconnecting off.
+    ///
+    /// It reconnects after a lost link, a missed heartbeat, and a server that shuts down or is busy.
+    /// It does not after a refusal, a kick, another login or its own `disconnect`.
+    pub fn reconnect_for(self, patience: Duration) -> Self {
+        Self { patience, ..self }
+    }
+
+    /// Runs `hook` with each state that a connection enters, from `Connecting` to `Closed`.
+    pub fn on_state(self, hook: impl Fn(ConnectionState) + Send + Sync + 'static) -> Self {
+        Self { on_state: OnState(Some(Arc::new(hook))), ..self }
     }
 }
 
@@ -69,6 +94,8 @@ impl<End: Remote> Client<End> {
             secret: None,
             dialler: Dialler::default(),
             on_refused: None,
+            on_state: OnState::default(),
+            patience: DEFAULT_PATIENCE,
             counters: Counters::default(),
         }
     }
@@ -100,20 +127,53 @@ impl<End: Remote> Client<End> {
         self.counters.read()
     }
 
-    /// Connects over plain TCP.
+    /// Connects over plain TCP. A name is resolved once, and not again for a reconnect.
     pub async fn connect_tcp(&self, address: impl ToSocketAddrs) -> Result<Peer<End>, Status> {
-        let stream = self.dial(address).await?;
-        let address = stream.peer_addr().ok();
-        self.shake_hands(stream, address).await
+        self.start(async {
+            let dialled = timeout(self.settings.handshake_timeout, dial_tcp(address)).await;
+            let dialled = dialled.unwrap_or_else(|elapsed| Err(elapsed.into()));
+            let (stream, addresses) = dialled.map_err(unreachable)?;
+            let address = stream.peer_addr().ok();
+            Ok((self.shake_hands(stream, address).await?, addresses))
+        })
+        .await
     }
 
     /// Connects to `HOST:PORT`, or to a `tcp://`, `tls://`, `ws://` or `wss://` URL.
     ///
     /// `tls://` and `wss://` need the feature `tls`.
     pub async fn connect_url(&self, url: &str) -> Result<Peer<End>, Status> {
-        let dialled = self.dialler.dial(url, &self.settings).await;
-        let (transport, address) = dialled.map_err(unreachable)?;
-        self.shake_hands(transport, Some(address)).await
+        self.connect_any([url]).await
+    }
+
+    /// Connects to the first of several servers that answers, such as the gateways of a cluster.
+    /// Each address has a form that [`connect_url`](Self::connect_url) takes.
+    ///
+    /// Each attempt to reconnect dials the next of them. The error is the first refusal, or else
+    /// the last address's failure.
+    pub async fn connect_any(
+        &self,
+        urls: impl IntoIterator<Item = impl Into<String>>,
+    ) -> Result<Peer<End>, Status> {
+        let mut urls = Vec::from_iter(urls.into_iter().map(Into::into));
+        self.start(async {
+            // A mistake in a later address would otherwise show only in an outage.
+            for url in &urls {
+                Dialler::check(url).map_err(unreachable)?;
+            }
+            let mut failure = unreachable(io::Error::other("no address was given"));
+            for _ in 0..urls.len() {
+                let outcome = self.dial(&urls[0]).await;
+                urls.rotate_left(1);
+                match outcome {
+                    Ok(endpoint) => return Ok((endpoint, urls)),
+                    Err(cause) if is_passing(&cause) => failure = cause,
+                    Err(refusal) => return Err(refusal),
+                }
+            }
+            Err(failure)
+        })
+        .await
     }
 
     /// Connects to a `ws://` or `wss://` URL, and refuses any other.
@@ -127,15 +187,43 @@ impl<End: Remote> Client<End> {
     }
 
     /// Shakes hands over a transport that you opened. The error is the server's refusal, or what else went wrong.
+    ///
+    /// The client cannot open another, so it does not reconnect.
     pub async fn connect(&self, transport: impl Transport) -> Result<Peer<End>, Status> {
-        self.shake_hands(transport, None).await
+        self.start(async { Ok((self.shake_hands(transport, None).await?, Vec::new())) }).await
     }
 
-    async fn dial(&self, address: impl ToSocketAddrs) -> Result<TcpStream, Status> {
-        let dialled = timeout(self.settings.handshake_timeout, TcpStream::connect(address)).await;
-        let stream = dialled.unwrap_or_else(|elapsed| Err(elapsed.into())).map_err(unreachable)?;
-        stream.set_nodelay(true).map_err(unreachable)?;
-        Ok(stream)
+    /// `connecting` gives the first connection, and the addresses for later ones in their order.
+    async fn start(
+        &self,
+        connecting: impl Future<Output = Result<(Arc<Endpoint>, Vec<String>), Status>>,
+    ) -> Result<Peer<End>, Status> {
+        self.on_state.tell(ConnectionState::Connecting);
+        let (endpoint, urls) = connecting.await.inspect_err(|cause| {
+            self.on_state.tell(ConnectionState::Closed(cause.clone()));
+        })?;
+        let line = Line::new(endpoint, !urls.is_empty() && !self.patience.is_zero());
+        self.on_state.tell(ConnectionState::Connected);
+        let reconnector =
+            Reconnector::new(line.clone(), self.redial(urls), self.patience, self.on_state.clone());
+        tokio::spawn(reconnector.run());
+        Ok(Peer::owning(line))
+    }
+
+    fn redial(&self, mut urls: Vec<String>) -> Redial {
+        let client = self.clone();
+        Box::new(move |token| {
+            let client = Self { resume_token: Some(token), ..client.clone() };
+            let url = urls[0].clone();
+            urls.rotate_left(1);
+            Box::pin(async move { client.dial(&url).await })
+        })
+    }
+
+    async fn dial(&self, url: &str) -> Result<Arc<Endpoint>, Status> {
+        let dialled = self.dialler.dial(url, &self.settings).await;
+        let (transport, address) = dialled.map_err(unreachable)?;
+        self.shake_hands(transport, Some(address)).await
     }
 
     fn session(&self) -> Session {
@@ -159,13 +247,13 @@ impl<End: Remote> Client<End> {
         &self,
         transport: impl Transport,
         address: Option<SocketAddr>,
-    ) -> Result<Peer<End>, Status> {
+    ) -> Result<Arc<Endpoint>, Status> {
         self.router
             .check(&self.contract)
             .map_err(|error| Status::new(Code::NOT_SENT, error.to_string()))?;
         let counters = self.counters.clone();
         let endpoint = Endpoint::new(self.session(), End::ROLE, address, &self.settings, counters);
-        let peer = Peer::owning(endpoint.clone());
+        let mut unfinished = UnfinishedHandshake(Some(endpoint.clone()));
         let mut driver = Driver::new(endpoint.clone(), self.router.clone());
         driver.on_refused = self.on_refused.clone();
         tokio::spawn(driver.run(transport, pending()));
@@ -173,8 +261,31 @@ impl<End: Remote> Client<End> {
             let closed = endpoint.lock().session.closed().cloned();
             endpoint.hello.get().map(|_| Ok(())).or(closed.map(Err))
         };
-        endpoint.wait_for(verdict).await.map(|()| peer)
+        endpoint.wait_for(verdict).await?;
+        unfinished.0 = None;
+        Ok(endpoint)
     }
+}
+
+/// Closes a connection whose handshake nobody waits for any more.
+struct UnfinishedHandshake(Option<Arc<Endpoint>>);
+
+impl Drop for UnfinishedHandshake {
+    fn drop(&mut self) {
+        if let Some(endpoint) = &self.0 {
+            endpoint.close(Status::new(Code::CLOSED, "the connection is no longer used"));
+        }
+    }
+}
+
+/// Returns all that `address` resolves to as well, starting with the one that has answered.
+async fn dial_tcp(address: impl ToSocketAddrs) -> io::Result<(TcpStream, Vec<String>)> {
+    let mut addresses = Vec::from_iter(lookup_host(address).await?);
+    let stream = TcpStream::connect(addresses.as_slice()).await?;
+    stream.set_nodelay(true)?;
+    let reached = stream.peer_addr().ok();
+    addresses.sort_by_key(|address| Some(*address) != reached);
+    Ok((stream, addresses.iter().map(SocketAddr::to_string).collect()))
 }
 
 /// A clone shares the handlers and the stats.
@@ -189,6 +300,8 @@ impl<End: Remote> Clone for Client<End> {
             secret: self.secret.clone(),
             dialler: self.dialler.clone(),
             on_refused: self.on_refused.clone(),
+            on_state: self.on_state.clone(),
+            patience: self.patience,
             counters: self.counters.clone(),
         }
     }

@@ -39,7 +39,9 @@ mod client;
 mod dispatch;
 mod driver;
 pub(crate) mod endpoint;
+pub(crate) mod line;
 mod peer;
+mod reconnect;
 pub mod remote;
 mod router;
 mod server;
@@ -55,6 +57,7 @@ mod transport;
 #[cfg(feature = "lua")]
 pub(crate) use body::refusal_of;
 pub use client::{Client, download_descriptor};
+pub use line::ConnectionState;
 pub use peer::{Peer, broadcast};
 #[cfg(any(feature = "entity", feature = "lua"))]
 pub(crate) use router::{Outcome, Request, Started};

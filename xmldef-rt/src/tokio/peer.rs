@@ -1,5 +1,6 @@
 //! The handle to the other end of a connection.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::marker::PhantomData;
 use std::net::SocketAddr;
@@ -12,6 +13,7 @@ use tokio::sync::{mpsc, oneshot};
 use super::Items;
 use super::body::{decode_answer, success};
 use super::endpoint::{Caller, Endpoint, now, task_stopped};
+use super::line::{ConnectionState, Line};
 use super::remote::{self, Receives, Remote};
 use super::stream::RawStream;
 use super::throttle::note_sent;
@@ -23,19 +25,22 @@ use crate::message::route::{CallRoute, SendRoute, StreamRoute};
 
 /// The other end of a connection: by default a client, as its server sees it.
 ///
-/// It is cheap to clone and may outlive the connection. One that a
-/// [`Client`](super::Client) returned closes it when its last clone is dropped.
+/// It is cheap to clone and may outlive the connection. One that a [`Client`](super::Client)
+/// returned goes on working when that reconnects, and closes when its last clone is dropped.
 pub struct Peer<End: Remote = remote::Client> {
+    /// For one that a client returned this is its first connection: see [`Self::connection`].
     pub(crate) endpoint: Arc<Endpoint>,
     owner: Option<Arc<CloseOnDrop>>,
     end: PhantomData<End>,
 }
 
-struct CloseOnDrop(Arc<Endpoint>);
+struct CloseOnDrop(Line);
 
 impl Drop for CloseOnDrop {
     fn drop(&mut self) {
-        self.0.close(Status::new(Code::CLOSED, "the connection is no longer used"));
+        let reason = Status::new(Code::CLOSED, "the connection is no longer used");
+        self.0.stop(&reason);
+        self.0.endpoint().close(reason);
     }
 }
 
@@ -44,13 +49,26 @@ impl<End: Remote> Peer<End> {
         Self { endpoint, owner: None, end: PhantomData }
     }
 
-    pub(super) fn owning(endpoint: Arc<Endpoint>) -> Self {
-        Self { owner: Some(Arc::new(CloseOnDrop(endpoint.clone()))), ..Self::new(endpoint) }
+    pub(super) fn owning(line: Line) -> Self {
+        let endpoint = line.endpoint();
+        Self { endpoint, owner: Some(Arc::new(CloseOnDrop(line))), end: PhantomData }
     }
 
-    /// A number that no other connection of this process has.
+    fn line(&self) -> Option<&Line> {
+        self.owner.as_ref().map(|owner| &owner.0)
+    }
+
+    /// The latest connection.
+    pub(crate) fn connection(&self) -> Cow<'_, Arc<Endpoint>> {
+        match self.line() {
+            Some(line) => Cow::Owned(line.endpoint()),
+            None => Cow::Borrowed(&self.endpoint),
+        }
+    }
+
+    /// A number that no other connection of this process has. A reconnect changes it.
     pub fn id(&self) -> u64 {
-        self.endpoint.id
+        self.connection().id
     }
 
     /// Its address, if xmldef made the TCP connection or was told.
@@ -58,10 +76,10 @@ impl<End: Remote> Peer<End> {
     /// Behind a [trusted proxy](super::Server::trust_proxies) it is the client's own, with the port
     /// 0 if the proxy gave none.
     pub fn address(&self) -> Option<SocketAddr> {
-        self.endpoint.address.get().copied()
+        self.connection().address.get().copied()
     }
 
-    /// What it said in the handshake.
+    /// What it said in the first handshake.
     pub fn hello(&self) -> &Hello {
         self.endpoint.hello.get().expect("a peer is handed out only after its handshake")
     }
@@ -73,12 +91,12 @@ impl<End: Remote> Peer<End> {
 
     /// Records who it has proven to be, which satisfies `requiresAuth`.
     pub fn authenticate(&self, identity: impl Into<String>) {
-        self.endpoint.update(|state| state.session.authenticate(identity.into()));
+        self.connection().update(|state| state.session.authenticate(identity.into()));
     }
 
     /// What [`authenticate`](Self::authenticate) was given.
     pub fn identity(&self) -> Option<String> {
-        self.endpoint.lock().session.identity().map(String::from)
+        self.connection().lock().session.identity().map(String::from)
     }
 
     /// Ends the connection after what is already queued, and tells the peer the `reason`.
@@ -91,21 +109,28 @@ impl<End: Remote> Peer<End> {
     /// Ends the connection as [`disconnect`](Self::disconnect) does, with a code of your choice,
     /// such as [`Code::REPLACED`].
     pub fn disconnect_with(&self, status: Status) {
-        self.endpoint.update(|state| state.session.close_in_order(status));
+        if let Some(line) = self.line() {
+            line.stop(&status);
+        }
+        self.connection().update(|state| state.session.close_in_order(status));
     }
 
-    /// Whether the connection is still open.
+    /// Whether the connection is open now. It is not while a client reconnects.
     pub fn is_connected(&self) -> bool {
-        !self.endpoint.lock().session.is_ending()
+        !self.connection().lock().session.is_ending()
     }
 
     pub(crate) fn limits(&self) -> Limits {
         self.endpoint.limits
     }
 
-    /// Waits until the connection has ended and its last bytes are out, and says why.
+    /// Waits until the connection has ended and its last bytes are out, and says why. A
+    /// client that reconnects has not ended.
     pub async fn closed(&self) -> Status {
-        self.endpoint.ended().await
+        match self.line() {
+            Some(line) => line.closed().await,
+            None => self.endpoint.ended().await,
+        }
     }
 
     /// Queues a request that is not answered. It never waits, and fails with `BUSY` if the peer has
@@ -167,9 +192,10 @@ impl<End: Remote> Peer<End> {
         bytes: usize,
         send: impl FnOnce(&mut Session) -> Result<(), Status>,
     ) -> Result<(), Status> {
-        self.endpoint.update(|state| {
+        let endpoint = self.connection();
+        endpoint.update(|state| {
             send(&mut state.session)?;
-            note_sent(self.id(), bytes, state.session.is_lagging());
+            note_sent(endpoint.id, bytes, state.session.is_lagging());
             Ok(())
         })
     }
@@ -218,16 +244,18 @@ impl<End: Remote> Peer<End> {
         timeout: Option<Duration>,
     ) -> Result<Pending<End>, Status> {
         let now = now();
-        let id = self.endpoint.update(|state| {
+        let endpoint = self.connection().into_owned();
+        let id = endpoint.update(|state| {
             let id = match caller {
                 Caller::Call(_) => state.session.call(route_id, body, timeout, now),
                 Caller::Stream(_) => state.session.open(route_id, body, timeout, now),
             }?;
             state.callers.insert(id, caller);
-            note_sent(self.id(), body.len(), state.session.is_lagging());
+            note_sent(endpoint.id, body.len(), state.session.is_lagging());
             Ok::<_, Status>(id)
         })?;
-        Ok(Pending { peer: self.clone(), id: Some(id) })
+        let peer = Self { endpoint, owner: self.owner.clone(), end: PhantomData };
+        Ok(Pending { peer, id: Some(id) })
     }
 }
 
@@ -246,7 +274,37 @@ impl Peer<remote::Server> {
     ///
     /// Whoever has it can take the session, so keep it as you would a password.
     pub fn resume_token(&self) -> Option<Vec<u8>> {
-        self.endpoint.lock().session.resume_token().map(Vec::from)
+        self.connection().lock().session.resume_token().map(Vec::from)
+    }
+
+    /// Whether the client is connected, reconnecting or closed, and why.
+    ///
+    /// The peer that a handler is given stands for one connection, so it is never reconnecting.
+    pub fn state(&self) -> ConnectionState {
+        if let Some(line) = self.line() {
+            return line.state();
+        }
+        match self.endpoint.lock().session.closed() {
+            Some(cause) => ConnectionState::Closed(cause.clone()),
+            None => ConnectionState::Connected,
+        }
+    }
+
+    /// Waits while the client reconnects. The error says why it has closed instead.
+    pub async fn connected(&self) -> Result<(), Status> {
+        if let Some(line) = self.line() {
+            return line.connected().await;
+        }
+        match self.state() {
+            ConnectionState::Closed(cause) => Err(cause),
+            _ => Ok(()),
+        }
+    }
+
+    /// Tells of each later change of [`state`](Self::state), if a client returned this peer.
+    #[cfg(feature = "entity")]
+    pub(crate) fn changes(&self) -> Option<tokio::sync::watch::Receiver<super::line::LineState>> {
+        self.line().map(Line::subscribe)
     }
 }
 
@@ -269,6 +327,7 @@ pub fn broadcast<'a, R: SendRoute, End: Receives<R>>(
 
 /// Our call or stream, which is cancelled if this is dropped before its end.
 pub(super) struct Pending<End: Remote> {
+    /// Its `endpoint` is the connection that the request went over.
     peer: Peer<End>,
     id: Option<u64>,
 }

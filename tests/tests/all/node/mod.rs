@@ -13,6 +13,7 @@ mod order;
 mod outages;
 mod pacing;
 mod passwords;
+mod reconnecting;
 mod row_calls;
 mod scripts;
 mod serving;

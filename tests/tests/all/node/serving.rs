@@ -1,6 +1,7 @@
 //! A node on real sockets, and in a process that is told to end.
 
 use std::net::SocketAddr;
+use std::time::Duration;
 
 use xmldef_rt::connection::Secret;
 use xmldef_rt::entity::{Replicas, Uplink};
@@ -20,7 +21,8 @@ struct Player {
 impl Player {
     async fn connect(url: &str, token: Option<Vec<u8>>) -> Self {
         let uplink = Uplink::new();
-        let mut client = Client::new(handlers::contract(), uplink.router());
+        let mut client =
+            Client::new(handlers::contract(), uplink.router()).reconnect_for(Duration::ZERO);
         if let Some(token) = token {
             client = client.resume(token);
         }

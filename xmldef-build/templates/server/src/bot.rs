@@ -4,7 +4,7 @@ use std::pin::pin;
 use std::time::Duration;
 
 use xmldef_rt::entity::{AskError, Replicas, Uplink};
-use xmldef_rt::tokio::{Client, Peer, remote};
+use xmldef_rt::tokio::{Client, ConnectionState, Peer, remote};
 
 use crate::Outcome;
 use crate::protocol::entities::SCHEMA;
@@ -19,11 +19,14 @@ pub async fn play(address: &str, name: String, password: String) -> Outcome {
     let mut bot = Bot::log_in(address, LoginRequest { name, password }).await?;
     println!("arrives {}", bot.describe()?);
     loop {
+        bot.wait_for_avatar().await?;
         bot.avatar()?.call(cell::Step { x: 1.0, z: 0.0 });
         let answer = bot.avatar()?.ask_async(base::Dig {});
         match bot.wait_for(answer).await? {
             Ok(find) => println!("finds {} gold", find.gold),
             Err(AskError::Declared(DigError::TooTired)) => break,
+            // The client reconnects by itself, and the avatar then shows whether it has dug.
+            Err(AskError::OutcomeUnknown) => println!("loses its link"),
             Err(error) => return Err(error.into()),
         }
     }
@@ -47,11 +50,17 @@ impl Bot {
         let server = client.connect_url(address).await?;
         server.call::<routes::LoginEnter>(&request).await?;
         let mut bot = Self { server, uplink, replicas: Replicas::new(&SCHEMA) };
-        while bot.avatar().is_err() {
-            tokio::time::sleep(FRAME).await;
-            bot.exchange().await?;
-        }
+        bot.wait_for_avatar().await?;
         Ok(bot)
+    }
+
+    /// The avatar enters after the login, and again after each reconnect.
+    async fn wait_for_avatar(&mut self) -> Outcome {
+        while self.avatar().is_err() {
+            tokio::time::sleep(FRAME).await;
+            self.exchange()?;
+        }
+        Ok(())
     }
 
     fn avatar(&self) -> Outcome<avatar::Client<'_>> {
@@ -64,9 +73,10 @@ impl Bot {
     }
 
     /// Sends the calls that were made, and applies what the server has sent. Do this in each frame.
-    async fn exchange(&mut self) -> Outcome {
-        if !self.server.is_connected() {
-            return Err(self.server.closed().await.into());
+    fn exchange(&mut self) -> Outcome {
+        // A server that has restarted no longer has the session, and says to log in again.
+        if let ConnectionState::Closed(reason) = self.server.state() {
+            return Err(reason.into());
         }
         Ok(self.uplink.exchange(&mut self.replicas, &self.server)?)
     }
@@ -75,7 +85,7 @@ impl Bot {
     async fn wait_for<T>(&mut self, answer: impl Future<Output = T>) -> Outcome<T> {
         let mut answer = pin!(answer);
         loop {
-            self.exchange().await?;
+            self.exchange()?;
             if let Ok(answer) = tokio::time::timeout(FRAME, &mut answer).await {
                 return Ok(answer);
             }

@@ -45,14 +45,16 @@ impl Dialler {
         address: &str,
         settings: &Settings,
     ) -> io::Result<(impl Transport + use<>, SocketAddr)> {
-        let target = Target::parse(address).map_err(|cause| {
-            let message = format!("`{address}` {cause}; an address is {FORMS}");
-            io::Error::new(io::ErrorKind::InvalidInput, message)
-        })?;
+        let target = Target::of(address)?;
         let limit = settings.handshake_timeout;
         timeout(limit, Box::pin(self.open(target, settings))).await.map_err(|_| {
             io::Error::new(io::ErrorKind::TimedOut, format!("it timed out after {limit:?}"))
         })?
+    }
+
+    /// Says what is wrong with the form of `address`, and dials nothing.
+    pub(in crate::tokio) fn check(address: &str) -> io::Result<()> {
+        Target::of(address).map(drop)
     }
 
     async fn open(
@@ -89,6 +91,13 @@ impl Dialler {
 }
 
 impl Target {
+    fn of(address: &str) -> io::Result<Self> {
+        Self::parse(address).map_err(|cause| {
+            let message = format!("`{address}` {cause}; an address is {FORMS}");
+            io::Error::new(io::ErrorKind::InvalidInput, message)
+        })
+    }
+
     fn parse(address: &str) -> Result<Self, &'static str> {
         let address = address.trim();
         let (scheme, rest) = address.split_once("://").unwrap_or(("tcp", address));
