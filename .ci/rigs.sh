@@ -36,3 +36,12 @@ export DOTNET_ROOT=$rigs/dotnet/lib/dotnet XMLDEF_MONO=$rigs/mono
 
 export XMLDEF_LUA_SERVER=$rigs/lua/bin/lua-language-server
 [ -x "$XMLDEF_LUA_SERVER" ] || micromamba create -q -y -p "$rigs/lua" -c conda-forge lua-language-server=3.17.1
+
+# The tools of tests/typescript/package.json, installed again whenever that file changes.
+export XMLDEF_NODE_MODULES=$rigs/typescript/node_modules
+if ! cmp -s tests/typescript/package.json "$rigs/typescript/installed.json"; then
+    mkdir -p "$rigs/typescript"
+    cp tests/typescript/package.json "$rigs/typescript/"
+    npm install --silent --no-package-lock --prefix "$rigs/typescript"
+    cp tests/typescript/package.json "$rigs/typescript/installed.json"
+fi

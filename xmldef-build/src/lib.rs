@@ -33,6 +33,8 @@ pub use frontend::{Compiled, load};
 pub use generate::LuaStubGenerator;
 #[cfg(feature = "sql")]
 pub use generate::SqlGenerator;
+#[cfg(feature = "typescript")]
+pub use generate::TypeScriptGenerator;
 #[cfg(feature = "unity-csharp")]
 pub use generate::UnityGenerator;
 pub use generate::{

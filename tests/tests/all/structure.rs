@@ -110,7 +110,7 @@ const ORDERS: &[(&str, &[&str], &[&str])] = &[
     (
         "xmldef-build/src",
         &["generate"],
-        &["common", "package", "proto", "rust", "lua", "csharp", "sql"],
+        &["common", "package", "proto", "rust", "lua", "csharp", "typescript", "sql"],
     ),
 ];
 

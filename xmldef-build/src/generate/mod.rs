@@ -10,6 +10,8 @@ mod proto;
 pub(crate) mod rust;
 #[cfg(feature = "sql")]
 mod sql;
+#[cfg(feature = "typescript")]
+mod typescript;
 
 pub(crate) use common::write_if_changed;
 pub use common::{Generated, GeneratedFile, Generator};
@@ -22,3 +24,5 @@ pub use proto::ProtoGenerator;
 pub use rust::RustGenerator;
 #[cfg(feature = "sql")]
 pub use sql::SqlGenerator;
+#[cfg(feature = "typescript")]
+pub use typescript::TypeScriptGenerator;

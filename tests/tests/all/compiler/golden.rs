@@ -43,7 +43,8 @@ fn assert_none(differences: &[String]) {
 
 /// The run time is copied as it is, and `manifest.json` has the checksum of `descriptor.bin`.
 fn is_pinned(file: &GeneratedFile) -> bool {
-    !file.path.contains("/Runtime/") && file.path != "descriptor.bin"
+    let is_runtime = file.path.contains("/Runtime/") || file.path.starts_with("runtime/");
+    !is_runtime && file.path != "descriptor.bin"
 }
 
 /// All the files and messages as one text.

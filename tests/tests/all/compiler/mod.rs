@@ -12,7 +12,7 @@ mod resolved;
 mod saved_files;
 
 use xmldef_build::{Generator, LuaStubGenerator, PackageGenerator, Profile, ProtoGenerator};
-use xmldef_build::{RustGenerator, SqlGenerator, UnityGenerator};
+use xmldef_build::{RustGenerator, SqlGenerator, TypeScriptGenerator, UnityGenerator};
 
 /// Every generator, with the options that add code, and a name for what it writes.
 fn generators() -> Vec<(&'static str, Box<dyn Generator>)> {
@@ -25,6 +25,7 @@ fn generators() -> Vec<(&'static str, Box<dyn Generator>)> {
         ("lua", Box::new(LuaStubGenerator::default())),
         ("csharp", Box::new(UnityGenerator::default())),
         ("csharp-structs", Box::new(with_structs)),
+        ("typescript", Box::new(TypeScriptGenerator::default())),
         ("sql", Box::new(SqlGenerator::default())),
     ]
 }

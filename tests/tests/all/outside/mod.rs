@@ -7,6 +7,7 @@ mod lua_server;
 mod new_project;
 mod released_game;
 mod specification;
+pub mod typescript;
 mod xsd;
 
 use std::env::consts::EXE_SUFFIX;

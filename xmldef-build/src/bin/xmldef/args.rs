@@ -213,6 +213,8 @@ pub enum Target {
     LuaStub,
     /// A C# client for Unity, with its run time
     UnityCsharp,
+    /// A TypeScript client for browsers and Node, with its run time
+    Typescript,
     /// The entities' tables, for SQLite, PostgreSQL and MySQL
     Sql,
 }

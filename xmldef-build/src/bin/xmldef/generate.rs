@@ -1,7 +1,8 @@
 //! `xmldef generate`: from a target and its `-O` options to a generator.
 
 use xmldef_build::{
-    Generator, LuaStubGenerator, ProtoGenerator, RustGenerator, SqlGenerator, UnityGenerator,
+    Generator, LuaStubGenerator, ProtoGenerator, RustGenerator, SqlGenerator, TypeScriptGenerator,
+    UnityGenerator,
 };
 
 use crate::args::Target;
@@ -15,7 +16,8 @@ pub fn generator(
         (Target::Proto, []) => Ok(Box::new(ProtoGenerator::default())),
         (Target::LuaStub, _) => Ok(Box::new(lua_generator(options)?)),
         (Target::Sql, []) => Ok(Box::new(SqlGenerator::default())),
-        (Target::Proto | Target::Sql, [(key, _), ..]) => {
+        (Target::Typescript, []) => Ok(Box::new(TypeScriptGenerator::default())),
+        (Target::Proto | Target::Sql | Target::Typescript, [(key, _), ..]) => {
             Err(Failure::Usage(format!("unknown option `{key}`: this target has none")))
         }
         (Target::UnityCsharp, _) => {

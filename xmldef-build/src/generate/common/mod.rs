@@ -4,7 +4,7 @@ mod generated;
 mod generator;
 pub(super) mod naming;
 mod output;
-#[cfg(feature = "unity-csharp")]
+#[cfg(any(feature = "typescript", feature = "unity-csharp"))]
 mod paths;
 mod repeats;
 mod text;
@@ -12,7 +12,7 @@ mod text;
 pub use generated::{Generated, GeneratedFile};
 pub use generator::Generator;
 pub(crate) use output::write_if_changed;
-#[cfg(feature = "unity-csharp")]
+#[cfg(any(feature = "typescript", feature = "unity-csharp"))]
 pub(super) use paths::Paths;
 pub(super) use repeats::without_repeats;
 #[cfg(any(feature = "lua-stub", feature = "sql"))]
