@@ -30,6 +30,8 @@
 //! | `engine` | The encodings of KBEngine and BigWorld |
 //! | `entity` | Live entities: behaviour, spaces, replication and client replicas |
 //! | `node` | A whole game server: the world, its tick, its sessions and its database. It brings `sqlite` |
+//! | `cluster` | One game on several nodes, which meet at a broker in memory |
+//! | `nats` | A cluster on many machines, which meet at a NATS broker |
 //! | `prometheus` | A node's HTTP endpoint for metrics and health checks |
 //! | `password` | Logins with a password on a node, hashed with Argon2id |
 //! | `sqlite`, `postgres`, `mysql` | Persistence in that database, in the module `store` |
@@ -44,6 +46,8 @@
 //! [`Member`] and those of [`route`] and `entity`, may gain items: use them, but do not implement them.
 
 mod base;
+#[cfg(feature = "cluster")]
+pub mod cluster;
 mod codec;
 #[cfg(feature = "connection")]
 pub mod connection;

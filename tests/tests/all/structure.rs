@@ -47,6 +47,7 @@ const ORDERS: &[(&str, &[&str], &[&str])] = &[
             "store",
             "lua",
             "node",
+            "cluster",
             "expansions",
             "private",
         ],

@@ -1,0 +1,9 @@
+//! What carries a cluster's messages and holds its keys.
+
+mod broker;
+mod contract;
+mod memory;
+
+pub use broker::Broker;
+pub(crate) use contract::{Bus, Change, Entry, MAX_KEY, MAX_VALUE};
+pub(crate) use memory::{Counters, Faults, MemoryBroker, MemoryBus};
