@@ -23,6 +23,7 @@
 
 mod commit;
 mod committing;
+mod coordination;
 mod driver;
 mod error;
 mod fence;
@@ -36,6 +37,7 @@ mod row_id;
 mod search;
 mod table;
 mod table_set;
+mod task;
 mod transaction;
 mod worker;
 
@@ -77,6 +79,8 @@ pub struct Store {
     queue: Sender,
     #[cfg(feature = "node")]
     max_row_bytes: usize,
+    #[cfg(feature = "node")]
+    writer: i64,
 }
 
 impl Store {
@@ -122,6 +126,8 @@ impl Store {
             queue,
             #[cfg(feature = "node")]
             max_row_bytes,
+            #[cfg(feature = "node")]
+            writer: worker.writer(),
         };
         Ok((store, worker))
     }

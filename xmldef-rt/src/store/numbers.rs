@@ -9,6 +9,7 @@ use super::driver::Connection;
 use super::error::Result;
 use super::fence;
 use super::table::StoredTable;
+use super::task::Task;
 use crate::descriptor::tables::sql::{Database, name};
 use crate::descriptor::tables::{ID, WRITER};
 
@@ -23,9 +24,11 @@ pub(super) enum Numbers {
     Start,
 }
 
-impl Numbers {
+impl Task for Numbers {
+    type Output = Vec<i64>;
+
     /// If this fails, the numbers may be used up, and nothing else has changed.
-    pub async fn take(&self, connection: &mut Connection) -> Result<Vec<i64>> {
+    async fn run(&self, connection: &mut Connection) -> Result<Vec<i64>> {
         if let Self::Start = self {
             let columns = [
                 ColumnDef::new(ID).big_integer().not_null().primary_key().auto_increment().take(),

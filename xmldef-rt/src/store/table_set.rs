@@ -33,7 +33,12 @@ impl TableSet {
         Ok(table)
     }
 
-    fn named(&self, entity: &str) -> Result<Arc<StoredTable>> {
+    #[cfg(feature = "node")]
+    pub fn iter(&self) -> impl Iterator<Item = &Arc<StoredTable>> {
+        self.0.values()
+    }
+
+    pub fn named(&self, entity: &str) -> Result<Arc<StoredTable>> {
         self.0.get(entity).cloned().ok_or_else(|| {
             StoreError::schema(format_args!("the store's descriptor has no entity `{entity}`"))
         })

@@ -1,7 +1,7 @@
 //! Several writes that land together.
 
 use std::collections::BTreeMap;
-use std::collections::btree_map::Entry;
+use std::collections::btree_map;
 use std::sync::Arc;
 use std::{fmt, mem};
 
@@ -9,6 +9,7 @@ use super::commit::clock::Moment;
 use super::commit::row_state::{RowState, SharedRow};
 use super::commit::write::{Action, Operation, Write};
 use super::committing::Committing;
+use super::coordination::Entry;
 use super::error::{Result, StoreError};
 use super::row::Row;
 use super::table_set::TableSet;
@@ -40,17 +41,25 @@ use crate::entity::{Changes, Entity};
 /// ```
 #[must_use = "nothing is written until `commit`"]
 pub struct Transaction {
-    tables: Arc<TableSet>,
+    pub(super) tables: Arc<TableSet>,
     queue: Sender,
     pub(super) operations: BTreeMap<Moment, Operation>,
-    fault: Option<StoreError>,
+    pub(super) entries: Vec<Entry>,
+    pub(super) fault: Option<StoreError>,
     /// When the first of the operations was added.
     made_at: Option<Moment>,
 }
 
 impl Transaction {
     pub(super) fn new(tables: Arc<TableSet>, queue: Sender) -> Self {
-        Self { tables, queue, operations: BTreeMap::new(), fault: None, made_at: None }
+        Self {
+            tables,
+            queue,
+            operations: BTreeMap::new(),
+            entries: Vec::new(),
+            fault: None,
+            made_at: None,
+        }
     }
 
     /// Adds a save of the values as they are now. It replaces an earlier one of the same row.
@@ -92,10 +101,20 @@ impl Transaction {
     pub fn commit(&mut self) -> Committing {
         let operations = mem::take(&mut self.operations).into_values().collect();
         let mut write = Write::transaction(operations, self.fault.take());
+        write.entries = mem::take(&mut self.entries);
         if let Some(made_at) = self.made_at.take() {
             write.made_at = made_at;
         }
         Committing::queue(&self.queue, write)
+    }
+
+    /// An entry that could not be made fails the commit.
+    #[cfg(feature = "node")]
+    pub(super) fn add_entry(&mut self, entry: Result<Entry>) {
+        match entry {
+            Ok(entry) => self.entries.push(entry),
+            Err(error) => self.fault = Some(error),
+        }
     }
 
     pub(super) fn add<E>(&mut self, row: &Row<E>, action: Action) {
@@ -107,8 +126,8 @@ impl Transaction {
             return;
         }
         let earlier = match self.operations.entry(shared.key) {
-            Entry::Occupied(entry) => entry.remove().action,
-            Entry::Vacant(entry) => {
+            btree_map::Entry::Occupied(entry) => entry.remove().action,
+            btree_map::Entry::Vacant(entry) => {
                 entry.insert(Operation { row: shared.clone(), action });
                 return;
             }

@@ -11,4 +11,9 @@ impl Moment {
         static NEXT: AtomicU64 = AtomicU64::new(1);
         Self(NEXT.fetch_add(1, Ordering::Relaxed))
     }
+
+    #[cfg(feature = "node")]
+    pub fn number(self) -> i64 {
+        self.0.cast_signed()
+    }
 }

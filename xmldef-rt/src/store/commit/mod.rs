@@ -24,6 +24,7 @@ use self::receipts::Receipts;
 use self::row_state::TableKey;
 use self::write::Write;
 use self::writers::Writers;
+use super::coordination;
 use super::driver::Connection;
 use super::error::{Result, StoreError, StoreErrorKind};
 use crate::descriptor::tables::sql::Database;
@@ -189,7 +190,7 @@ impl Committer {
             {
                 self.writers.add(&change.row, change.id);
             }
-            prepared.succeed(&self.untold);
+            prepared.succeed(self.writer(), &self.untold);
         }
     }
 
@@ -202,7 +203,7 @@ impl Committer {
     ) -> Option<Prepared> {
         match prepared.obstacle.take() {
             None if prepared.needs_database() => return Some(prepared),
-            None => prepared.succeed(&self.untold),
+            None => prepared.succeed(self.writer(), &self.untold),
             Some(error) if error.is_outage() => {
                 remainder.outage = Some(error);
                 remainder.writes.push(prepared.write);
@@ -248,6 +249,10 @@ impl Committer {
         }
         let writer = self.receipts.writer;
         statements::execute(connection, writes, writer).await.map_err(Fault::Statement)?;
+        for prepared in writes.iter_mut().filter(|prepared| !prepared.write.entries.is_empty()) {
+            let outcome = coordination::execute(connection, &prepared.write.entries, writer).await;
+            outcome.map_err(Fault::Statement)?;
+        }
         self.receipts.write(connection).await.map_err(|error| obstruct_all(writes, &error))
     }
 }

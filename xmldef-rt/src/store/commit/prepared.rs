@@ -87,7 +87,7 @@ impl Prepared {
     pub fn needs_database(&self) -> bool {
         match self.write.lone_save() {
             Some(_) => !self.changes[0].columns.is_empty(),
-            None => !self.changes.is_empty(),
+            None => !self.changes.is_empty() || !self.write.entries.is_empty(),
         }
     }
 
@@ -134,10 +134,10 @@ impl Prepared {
         None
     }
 
-    /// Notes that the changes are durable.
-    pub fn succeed(mut self, untold: &Untold) {
+    /// Notes that the changes are durable. `writer` names this store.
+    pub fn succeed(mut self, writer: i64, untold: &Untold) {
         for change in mem::take(&mut self.changes) {
-            change.apply(untold);
+            change.apply(writer, untold);
         }
         let mut left_out = self.left_out.into_iter();
         let Some(mut error) = left_out.next() else { return self.write.answer(&Ok(())) };
@@ -269,17 +269,19 @@ impl Change {
         error.within(table.columns[at].property()).within(&table.entity)
     }
 
-    fn apply(mut self, untold: &Untold) {
+    fn apply(mut self, writer: i64, untold: &Untold) {
         let mut state = self.row.lock();
         match self.kind {
             ChangeKind::Insert => {
                 state.standing = Standing::Writer;
                 state.id = self.id;
+                state.writer = writer;
                 state.stored = self.snapshot;
             }
             ChangeKind::Update if self.columns.is_empty() => {}
             ChangeKind::Update => {
                 state.version += 1;
+                state.writer = writer;
                 for at in self.columns {
                     state.stored[at] = self.snapshot[at].clone();
                     if let Some(keys) = self.retired_keys.remove(&at) {

@@ -38,7 +38,9 @@ impl Receipts {
             ];
             connection.ensure_table(TABLE, columns).await?;
         }
-        Ok(Self { writer: RandomState::new().hash_one(()).cast_signed(), last_number: 0 })
+        // A row that no store has written has 0.
+        let writer = Ord::max(RandomState::new().hash_one(()), 1).cast_signed();
+        Ok(Self { writer, last_number: 0 })
     }
 
     /// Writes the receipt of the open transaction. That holds its lock until it has ended.

@@ -40,6 +40,8 @@ pub(in crate::store) struct RowState {
     pub standing: Standing,
     pub id: RowId,
     pub version: i64,
+    /// The store that made that version.
+    pub writer: i64,
     /// Empty until the row is created.
     pub stored: Snapshot,
     pub retired_keys: RetiredKeys,

@@ -8,6 +8,7 @@ use tokio::time::Instant;
 use super::clock::Moment;
 use super::failure::Failure;
 use super::row_state::{SharedRow, Snapshot};
+use crate::store::coordination::Entry;
 use crate::store::error::StoreError;
 
 pub(in crate::store) type Outcome = Result<(), Arc<Failure>>;
@@ -17,6 +18,8 @@ pub(in crate::store) type Outcome = Result<(), Arc<Failure>>;
 pub(in crate::store) struct Write {
     /// At most one for each row.
     pub operations: Vec<Operation>,
+    /// What a transaction changes in the store's own tables.
+    pub entries: Vec<Entry>,
     pub is_transaction: bool,
     /// Why it must fail, if that was clear when it was put together.
     pub fault: Option<StoreError>,
@@ -49,6 +52,7 @@ impl Write {
     pub fn transaction(operations: Vec<Operation>, fault: Option<StoreError>) -> Self {
         Self {
             operations,
+            entries: Vec::new(),
             is_transaction: true,
             fault,
             waiters: Vec::new(),

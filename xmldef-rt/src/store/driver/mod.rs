@@ -144,6 +144,11 @@ impl Connection {
         Ok(self.driver.insert(driver))
     }
 
+    /// Makes the connection again, if it has failed.
+    pub async fn reconnect(&mut self) -> Result {
+        self.driver().await.map(drop)
+    }
+
     /// Returns how many rows the statement matched.
     pub async fn execute(&mut self, (sql, values): Statement) -> Result<u64> {
         attempt!(self, driver => Ok(query!(sql, values).execute(driver).await?.rows_affected()))
@@ -190,14 +195,23 @@ impl Connection {
         table: &str,
         columns: impl IntoIterator<Item = sea_query::ColumnDef>,
     ) -> Result {
+        let mut create = self.database.new_table(table);
+        for column in columns {
+            create.col(column);
+        }
+        self.ensure_created(table, create).await
+    }
+
+    /// Runs `create`, unless its `table` is there.
+    pub async fn ensure_created(
+        &mut self,
+        table: &str,
+        mut create: sea_query::TableCreateStatement,
+    ) -> Result {
         // `IF NOT EXISTS` alone would need the right to create tables at each start.
         match self.run(&format!("SELECT 1 FROM {table} WHERE 1 = 0")).await {
             Err(error) if !error.is_outage() => {}
             outcome => return outcome,
-        }
-        let mut create = self.database.new_table(table);
-        for column in columns {
-            create.col(column);
         }
         let create = self.database.render(create.if_not_exists());
         if self.database == Database::Postgres {

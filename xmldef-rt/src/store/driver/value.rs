@@ -22,6 +22,15 @@ impl SqlValue {
         if let Self::Integer(number) = self { *number } else { 0 }
     }
 
+    /// It is none for NULL. A driver may take bytes for a text.
+    pub fn bytes(self) -> Option<Vec<u8>> {
+        match self {
+            Self::Text(text) => Some(text.into_bytes()),
+            Self::Bytes(bytes) => Some(bytes),
+            _ => None,
+        }
+    }
+
     pub fn text(self) -> String {
         match self {
             Self::Text(text) => text,

@@ -7,6 +7,7 @@ use crate::entity::values::Values;
 use crate::entity::{Changes, EntityValues};
 use crate::store::commit::row_state::{RowState, SharedRow, Snapshot, Standing};
 use crate::store::error::Result;
+use crate::store::query::Ownership;
 use crate::store::table::RetiredKeys;
 use crate::store::worker::queue::Sender;
 use crate::store::{Row, RowId};
@@ -39,6 +40,13 @@ impl HeldRow {
     fn with(row: Row<EntityValues>, snapshot: Snapshot, table: Table) -> Self {
         let longest = snapshot.iter().map(|bytes| bytes.len()).collect();
         Self { row, snapshot, table, longest }
+    }
+
+    /// Whose the row is, after the last write or claim that is known to have landed.
+    #[allow(dead_code)]
+    pub fn ownership(&self) -> Ownership {
+        let state = self.row.shared.lock();
+        Ownership { writer: state.writer, version: state.version }
     }
 
     pub fn note(&self) -> Cow<'_, str> {

@@ -1,22 +1,33 @@
 //! What a node needs of a store beyond its public methods.
 
+#[allow(dead_code)]
+mod calls;
+#[allow(dead_code)]
+mod claims;
+mod held_row;
 mod own_thread;
 mod room;
-
 mod table;
-
-mod held_row;
 
 use tokio::sync::oneshot;
 
 pub(crate) use self::held_row::HeldRow;
 pub(crate) use self::table::{Table, UniqueKey};
+#[allow(unused_imports)]
+pub(crate) use self::{
+    calls::{MAX_CALL_BYTES, RowAddress, StoredCall},
+    claims::Claimed,
+};
 use super::commit::write::Action;
 use super::error::Result;
 use super::numbers::Numbers;
 use super::query::Filter;
-use super::worker::request::{Draw, Read, ReadReply, Request, Target};
+use super::task::Task;
+use super::worker::errand::Errand;
+use super::worker::request::{Claim, Read, ReadReply, Request, Target};
 use super::{Row, RowId, Store, Transaction, receive};
+#[allow(unused_imports)]
+pub(crate) use super::{coordination::calls::CallState, query::Ownership};
 use crate::entity::values::Values;
 use crate::entity::{EntityType, EntityValues};
 
@@ -35,7 +46,8 @@ impl Store {
     ) -> impl Future<Output = Result<Option<(HeldRow, EntityValues)>>> + Send + use<> {
         let (reply, answer) = oneshot::channel();
         let read = Read::new(table.stored().clone(), Target::Row(id), ReadReply::FirstRow(reply));
-        self.queue.send(Request::Read(Read { claims, ..read }));
+        let claim = claims.then_some(Claim::Forced);
+        self.queue.send(Request::Read(Read { claim, ..read }));
         let queue = self.queue.clone();
         let table = table.clone();
         async move {
@@ -75,13 +87,13 @@ impl Store {
         table: &Table,
         count: usize,
     ) -> impl Future<Output = Result<Vec<RowId>>> + Send + use<> {
-        let drawing = self.draw(Numbers::RowIds(table.stored().clone(), count));
+        let drawing = self.ask(Numbers::RowIds(table.stored().clone(), count));
         async move { Ok(drawing.await?.into_iter().map(RowId).collect()) }
     }
 
     /// A number above 0 that no other call gives on this database.
     pub(crate) async fn count_start(&self) -> Result<i64> {
-        let numbers = self.draw(Numbers::Start).await?;
+        let numbers = self.ask(Numbers::Start).await?;
         numbers.first().copied().ok_or_else(super::StoreError::stopped)
     }
 
@@ -96,9 +108,9 @@ impl Store {
         receive(answer)
     }
 
-    fn draw(&self, numbers: Numbers) -> impl Future<Output = Result<Vec<i64>>> + Send + use<> {
+    fn ask<T: Task>(&self, task: T) -> impl Future<Output = Result<T::Output>> + Send + use<T> {
         let (reply, answer) = oneshot::channel();
-        self.queue.send(Request::Draw(Draw::new(numbers, reply)));
+        self.queue.send(Request::Errand(Errand::new(task, reply)));
         receive(answer)
     }
 }
@@ -116,7 +128,8 @@ impl Transaction {
         self.delete(&held.row);
     }
 
+    /// How many rows it touches, with those of calls and reservations and one that it has refused.
     pub(crate) fn row_count(&self) -> usize {
-        self.operations.len()
+        self.operations.len() + self.entries.len() + usize::from(self.fault.is_some())
     }
 }

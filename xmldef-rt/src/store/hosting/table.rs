@@ -8,8 +8,10 @@ use crate::descriptor::tables::Origin;
 use crate::entity::EntityType;
 use crate::entity::values::Values;
 use crate::store::commit::row_state::TableKey;
+use crate::store::coordination::keys;
 use crate::store::error::{Result, StoreError};
 use crate::store::table::StoredTable;
+use crate::store::table_set::TableSet;
 
 /// It is cheap to clone.
 #[derive(Clone)]
@@ -27,6 +29,17 @@ struct Layout {
 /// A value of a unique property, in the form that its index compares.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) struct UniqueKey(TableKey, usize, Arc<[u8]>);
+
+impl UniqueKey {
+    /// The name of its reservation, which is the same in every process and release.
+    pub(super) fn name(&self, tables: &TableSet) -> Result<String> {
+        let Self(table, column, key) = self;
+        let Some(table) = tables.iter().find(|stored| TableKey::of(stored) == *table) else {
+            return Err(StoreError::refused("a unique value belongs to another store"));
+        };
+        keys::name(table, *column, key)
+    }
+}
 
 impl Table {
     pub(super) fn new(

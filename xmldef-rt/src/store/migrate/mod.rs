@@ -14,6 +14,7 @@ mod steps;
 use std::collections::BTreeSet;
 
 use self::record::{CatalogRecord, CatalogRow, FORMAT_1};
+use super::coordination::calls;
 use super::driver::Connection;
 use super::error::Result;
 use super::fence;
@@ -192,6 +193,9 @@ impl<'a> Migration<'a> {
 
     async fn commit(self, connection: &mut Connection) -> Result<CatalogRecord> {
         fence::replace(connection, &self.old_stamps, &self.new_stamps).await?;
+        if !inspect::columns_of(connection, calls::TABLE).await?.is_empty() {
+            calls::follow_renames(connection, &self.plan.steps).await?;
+        }
         let record =
             CatalogRecord { cleanup: self.plan.cleanup, ..CatalogRecord::new(self.plan.catalog) };
         record::write(connection, &record.to_json()).await?;

@@ -25,11 +25,18 @@ pub(super) struct Filter {
     pub value: Arc<[u8]>,
 }
 
-/// A row as the database has it.
-pub(super) struct StoredRow {
-    pub version: i64,
+/// Whose a row is, as of one write or claim.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Ownership {
     /// The store that has written or claimed it last.
     pub writer: i64,
+    /// Each write and each claim raises it.
+    pub version: i64,
+}
+
+/// A row as the database has it.
+pub(super) struct StoredRow {
+    pub ownership: Ownership,
     pub values: Vec<SqlValue>,
 }
 
@@ -50,7 +57,7 @@ pub(super) async fn load(
     };
     let version = values.remove(0).integer();
     let writer = values.remove(0).integer();
-    Ok(Some(StoredRow { version, writer, values }))
+    Ok(Some(StoredRow { ownership: Ownership { writer, version }, values }))
 }
 
 /// Raises a row's `version`, so that nobody who has loaded it before can write it.

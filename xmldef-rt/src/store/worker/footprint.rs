@@ -3,15 +3,21 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
+use super::errand::Errand;
 use super::request::{Read, Target};
 use crate::store::commit::clock::Moment;
 use crate::store::commit::row_state::{Snapshot, Standing, TableKey};
 use crate::store::commit::write::{Action, Operation, Write};
+use crate::store::coordination::Entry;
 use crate::store::row_id::RowId;
+use crate::store::task::Subject;
 
 /// All that some unfinished requests touch.
 #[derive(Default)]
-pub(super) struct Footprint(HashSet<(TableKey, Mark)>);
+pub(super) struct Footprint {
+    marks: HashSet<(TableKey, Mark)>,
+    subjects: HashSet<Subject>,
+}
 
 #[derive(PartialEq, Eq, Hash)]
 enum Mark {
@@ -29,9 +35,10 @@ enum Mark {
 
 impl Footprint {
     pub fn add_write(&mut self, write: &Write) {
+        self.subjects.extend(write.entries.iter().map(Entry::subject));
         for operation in &write.operations {
             let table = operation.row.table_key();
-            self.0.extend(marks(operation).into_iter().map(|mark| (table, mark)));
+            self.marks.extend(marks(operation).into_iter().map(|mark| (table, mark)));
         }
     }
 
@@ -42,11 +49,22 @@ impl Footprint {
                 Mark::Search
             }
         };
-        self.0.insert((TableKey::of(&read.table), mark));
+        self.marks.insert((TableKey::of(&read.table), mark));
+    }
+
+    pub fn add_errand(&mut self, errand: &Errand) {
+        self.subjects.extend(errand.subject.clone());
+    }
+
+    pub fn holds_up_errand(&self, errand: &Errand) -> bool {
+        errand.subject.as_ref().is_some_and(|subject| self.subjects.contains(subject))
     }
 
     pub fn holds_up_write(&self, write: &Write) -> bool {
-        if self.0.is_empty() {
+        if write.entries.iter().any(|entry| self.subjects.contains(&entry.subject())) {
+            return true;
+        }
+        if self.marks.is_empty() {
             return false;
         }
         for operation in &write.operations {
@@ -89,7 +107,7 @@ impl Footprint {
     }
 
     fn has(&self, table: TableKey, mark: Mark) -> bool {
-        self.0.contains(&(table, mark))
+        self.marks.contains(&(table, mark))
     }
 }
 

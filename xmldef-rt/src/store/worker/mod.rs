@@ -1,6 +1,8 @@
 //! The task that does all of a store's work, off the game's tick.
 
+pub(super) mod errand;
 mod footprint;
+mod load;
 mod pass;
 pub(super) mod queue;
 pub(super) mod request;
@@ -17,10 +19,7 @@ use super::commit::failure::Untold;
 use super::commit::{Committer, MIN_PAUSE};
 use super::driver::Connection;
 use super::error::{Result, StoreError};
-
-/// How long a request can be held up before whoever waits for it is told.
-const PATIENCE: Duration = Duration::from_secs(2);
-const FLUSH_PATIENCE: Duration = Duration::from_secs(30);
+use super::task::{LONG_PATIENCE, PATIENCE};
 
 /// How long a database that has failed twice is left alone.
 const OUTAGE_PAUSE: Duration = Duration::from_millis(250);
@@ -41,6 +40,12 @@ impl Worker {
         let (sender, queue) = queue::channel(untold);
         let busy_tables = BusyTables::default();
         Ok((Self { connection, committer, queue, busy_tables, failed_rounds: 0 }, sender))
+    }
+
+    /// The number by which rows name this store.
+    #[cfg(feature = "node")]
+    pub fn writer(&self) -> i64 {
+        self.committer.writer()
     }
 
     /// Ends when the store and all its rows are gone, and nothing is left to write.
@@ -123,18 +128,22 @@ impl Worker {
                         Some(first_unwritten.map_or(write.place, |first| first.min(write.place)));
                     kept.push(Request::Write(write));
                 }
-                Request::Read(read) if has_waited(read.queued_at, PATIENCE) => {
+                Request::Read(read)
+                    if !read.is_in_doubt && has_waited(read.queued_at, PATIENCE) =>
+                {
                     read.fail(cause.clone())
                 }
-                Request::Draw(draw) if has_waited(draw.queued_at, PATIENCE) => {
-                    let _ = draw.reply.send(Err(cause.clone()));
+                Request::Errand(errand)
+                    if errand.patience.is_some_and(|limit| has_waited(errand.queued_at, limit)) =>
+                {
+                    errand.fail(cause.clone());
                 }
                 Request::Flush(flush)
                     if first_unwritten.is_none_or(|first| first > flush.place) =>
                 {
                     let _ = flush.reply.send(Ok(()));
                 }
-                Request::Flush(flush) if has_waited(flush.queued_at, FLUSH_PATIENCE) => {
+                Request::Flush(flush) if has_waited(flush.queued_at, LONG_PATIENCE) => {
                     let _ = flush.reply.send(Err(cause.clone().into_pending()));
                 }
                 request => kept.push(request),

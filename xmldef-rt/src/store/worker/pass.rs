@@ -9,21 +9,18 @@ use std::mem;
 
 use tokio::time::Instant;
 
+use super::errand::Errand;
 use super::footprint::Footprint;
-use super::request::{Draw, Loaded, Read, ReadReply, Request, Target};
-use crate::base::error::Located;
-use crate::store::commit::row_state::{RowState, SharedRow, Standing, TableKey, snapshot_of};
+use super::load::load;
+use super::request::{Lookup, Read, ReadReply, Request, Target};
+use crate::store::commit::row_state::TableKey;
 use crate::store::commit::write::Write;
 use crate::store::commit::{Committer, end_of_pause};
 use crate::store::driver::Connection;
-use crate::store::error::{Result, StoreError, StoreErrorKind};
+use crate::store::error::{Result, StoreError};
+use crate::store::query;
 use crate::store::query::select::Answer;
-use crate::store::query::{self, StoredRow};
 use crate::store::row_id::RowId;
-use crate::store::table::StoredTable;
-
-/// How often a claim starts again, when the row's earlier owner writes it at the same moment.
-const CLAIM_ATTEMPTS: usize = 8;
 
 /// The tables that someone else has locked as a whole, each with its error and when to try again.
 #[derive(Default)]
@@ -54,7 +51,7 @@ pub(super) struct Pass<'a> {
 /// What one statement has found out for a read.
 enum Progress {
     Narrowed(Target),
-    Row(Option<Loaded>),
+    Row(Lookup),
     Ids(Vec<RowId>),
     Answer(Answer),
 }
@@ -93,7 +90,7 @@ impl<'a> Pass<'a> {
             match request {
                 Request::Write(write) => self.write(write).await,
                 Request::Read(read) => self.read(read).await,
-                Request::Draw(draw) => self.draw(draw).await,
+                Request::Errand(errand) => self.run_errand(errand).await,
                 Request::Flush(_) => self.held.requests.push(request),
             }
         }
@@ -163,14 +160,9 @@ impl<'a> Pass<'a> {
                 return self.held.add_read(read);
             }
             let started = Instant::now();
-            match self.advance(&read).await {
+            match self.advance(&mut read).await {
                 Ok(Progress::Narrowed(target)) => read.target = target,
-                Ok(Progress::Row(row)) => {
-                    if let ReadReply::FirstRow(reply) = read.reply {
-                        let _ = reply.send(Ok(row));
-                    }
-                    return;
-                }
+                Ok(Progress::Row(lookup)) => return read.answer_with_row(lookup),
                 Ok(Progress::Ids(ids)) => {
                     if let ReadReply::Ids(reply) = read.reply {
                         let _ = reply.send(Ok(ids));
@@ -192,32 +184,39 @@ impl<'a> Pass<'a> {
         }
     }
 
-    async fn draw(&mut self, draw: Draw) {
-        if self.held.outage.is_none() {
-            match draw.numbers.take(self.connection).await {
+    async fn run_errand(&mut self, mut errand: Errand) {
+        if self.batch_footprint.holds_up_errand(&errand) {
+            self.commit_batch().await;
+        }
+        if self.held.outage.is_none() && !self.held.footprint.holds_up_errand(&errand) {
+            match errand.run(self.connection).await {
+                Ok(()) => return,
                 Err(error) if error.is_outage() => self.held.outage = Some(error),
                 Err(error) if error.is_contention() => {
-                    _ = self.held.contention.get_or_insert(error)
+                    self.held.contention.get_or_insert(error);
                 }
-                outcome => return drop(draw.reply.send(outcome)),
+                Err(error) => return errand.fail(error),
             }
         }
-        self.held.requests.push(Request::Draw(draw));
+        self.held.footprint.add_errand(&errand);
+        self.held.requests.push(Request::Errand(errand));
     }
 
-    async fn advance(&mut self, read: &Read) -> Result<Progress> {
+    async fn advance(&mut self, read: &mut Read) -> Result<Progress> {
         let filter = match &read.target {
-            Target::Row(id) => {
-                let row = self.load(read, *id).await?;
+            &Target::Row(id) => {
+                let lookup = load(self.connection, self.committer, read, id).await?;
                 let table = TableKey::of(&read.table);
                 let may_come = self.batch_footprint.has_creation(table)
                     || self.held.footprint.has_creation(table);
-                if row.is_none() && may_come {
-                    return Ok(Progress::Narrowed(Target::NewRow(*id)));
+                if matches!(lookup, Lookup::Missing) && may_come {
+                    return Ok(Progress::Narrowed(Target::NewRow(id)));
                 }
-                return Ok(Progress::Row(row));
+                return Ok(Progress::Row(lookup));
             }
-            Target::NewRow(id) => return Ok(Progress::Row(self.load(read, *id).await?)),
+            &Target::NewRow(id) => {
+                return Ok(Progress::Row(load(self.connection, self.committer, read, id).await?));
+            }
             Target::Matching(filter) => Some(filter),
             Target::All => None,
             Target::Select(select) => {
@@ -231,51 +230,8 @@ impl<'a> Pass<'a> {
         }
         match query::search(self.connection, &read.table, filter, Some(1)).await?.first() {
             Some(id) => Ok(Progress::Narrowed(Target::Row(*id))),
-            None => Ok(Progress::Row(None)),
+            None => Ok(Progress::Row(Lookup::Missing)),
         }
-    }
-
-    async fn load(&mut self, read: &Read, id: RowId) -> Result<Option<Loaded>> {
-        let table = &read.table;
-        let is_copy = self.committer.writers.has(TableKey::of(table), id);
-        let found = if read.claims && !is_copy {
-            self.load_and_claim(table, id).await?
-        } else {
-            query::load(self.connection, table, id).await?
-        };
-        let Some(StoredRow { version, values, .. }) = found else { return Ok(None) };
-        let (encoded, retired_keys) = table.read(id, values)?;
-        // The game may have dropped the writer while the database was asked.
-        let writers = &mut self.committer.writers;
-        let standing =
-            if writers.has(TableKey::of(table), id) { Standing::Copy } else { Standing::Writer };
-        let stored = snapshot_of(&encoded);
-        let state = RowState { standing, id, version, stored, retired_keys, ..RowState::default() };
-        let row = SharedRow::new(table.clone(), state);
-        if standing == Standing::Writer {
-            writers.add(&row, id);
-        }
-        Ok(Some((row, encoded)))
-    }
-
-    async fn load_and_claim(
-        &mut self,
-        table: &StoredTable,
-        id: RowId,
-    ) -> Result<Option<StoredRow>> {
-        let writer = self.committer.writer();
-        for _ in 0..CLAIM_ATTEMPTS {
-            let Some(row) = query::load(self.connection, table, id).await? else { return Ok(None) };
-            // Nobody else can have claimed it, so a player who comes back costs no write.
-            if row.writer == writer {
-                return Ok(Some(row));
-            }
-            if query::claim(self.connection, table, id, row.version, writer).await? {
-                return Ok(Some(StoredRow { version: row.version + 1, writer, ..row }));
-            }
-        }
-        let reason = format!("row {id} has changed each time that it was to be claimed");
-        Err(StoreError::new(StoreErrorKind::Conflict, reason).within(&table.entity))
     }
 }
 

@@ -112,7 +112,7 @@ impl Queue {
             }
             // A read must not see what is saved after it.
             Request::Read(_) => self.open_saves.clear(),
-            Request::Draw(_) | Request::Flush(_) => {}
+            Request::Errand(_) | Request::Flush(_) => {}
         }
         self.requests.push(request);
     }

@@ -5,13 +5,13 @@ use std::sync::Arc;
 use tokio::sync::oneshot;
 use tokio::time::Instant;
 
+use super::errand::Errand;
 use crate::store::commit::clock::Moment;
 use crate::store::commit::row_state::SharedRow;
 use crate::store::commit::write::Write;
 use crate::store::error::{Result, StoreError};
-use crate::store::numbers::Numbers;
-use crate::store::query::Filter;
 use crate::store::query::select::{Answer, Select};
+use crate::store::query::{Filter, Ownership};
 use crate::store::row_id::RowId;
 use crate::store::table::{Encoded, StoredTable};
 
@@ -19,7 +19,7 @@ pub(in crate::store) enum Request {
     Write(Write),
     Read(Read),
     #[cfg_attr(not(feature = "node"), allow(dead_code))]
-    Draw(Draw),
+    Errand(Errand),
     Flush(Flush),
 }
 
@@ -27,10 +27,21 @@ pub(in crate::store) struct Read {
     pub table: Arc<StoredTable>,
     pub target: Target,
     pub reply: ReadReply,
-    /// Whether the row that it loads is taken from any other process that has it.
-    pub claims: bool,
+    pub claim: Option<Claim>,
+    /// Whether its claim may have landed. It then waits for the database, however long that takes.
+    pub is_in_doubt: bool,
     pub place: Moment,
     pub queued_at: Instant,
+}
+
+/// From whom the row that a read loads is taken.
+#[derive(Clone, Copy)]
+#[cfg_attr(not(feature = "node"), allow(dead_code))]
+pub(in crate::store) enum Claim {
+    /// From any other process that has it.
+    Forced,
+    /// From this store, or from exactly this ownership.
+    Permitted(Option<Ownership>),
 }
 
 pub(in crate::store) enum Target {
@@ -44,17 +55,21 @@ pub(in crate::store) enum Target {
 
 pub(in crate::store) type Loaded = (Arc<SharedRow>, Encoded);
 
+/// What has come of loading one row.
+#[cfg_attr(not(feature = "node"), allow(dead_code))]
+pub(in crate::store) enum Lookup {
+    Loaded(Loaded),
+    Missing,
+    /// The claim's permit does not cover this ownership.
+    Theirs(Ownership),
+}
+
 pub(in crate::store) enum ReadReply {
+    #[cfg_attr(not(feature = "node"), allow(dead_code))]
+    Lookup(oneshot::Sender<Result<Lookup>>),
     FirstRow(oneshot::Sender<Result<Option<Loaded>>>),
     Ids(oneshot::Sender<Result<Vec<RowId>>>),
     Answer(oneshot::Sender<Result<Answer>>),
-}
-
-pub(in crate::store) struct Draw {
-    pub numbers: Numbers,
-    pub reply: oneshot::Sender<Result<Vec<i64>>>,
-    pub place: Moment,
-    pub queued_at: Instant,
 }
 
 pub(in crate::store) struct Flush {
@@ -68,7 +83,7 @@ impl Request {
         match self {
             Self::Write(write) => write.place,
             Self::Read(read) => read.place,
-            Self::Draw(draw) => draw.place,
+            Self::Errand(errand) => errand.place,
             Self::Flush(flush) => flush.place,
         }
     }
@@ -77,7 +92,7 @@ impl Request {
         match self {
             Self::Write(write) => write.place = place,
             Self::Read(read) => read.place = place,
-            Self::Draw(draw) => draw.place = place,
+            Self::Errand(errand) => errand.place = place,
             Self::Flush(flush) => flush.place = place,
         }
     }
@@ -89,14 +104,25 @@ impl Read {
             table,
             target,
             reply,
-            claims: false,
+            claim: None,
+            is_in_doubt: false,
             place: Moment::default(),
             queued_at: Instant::now(),
         }
     }
 
+    pub fn answer_with_row(self, lookup: Lookup) {
+        match (self.reply, lookup) {
+            (ReadReply::Lookup(reply), lookup) => drop(reply.send(Ok(lookup))),
+            (ReadReply::FirstRow(reply), Lookup::Loaded(row)) => drop(reply.send(Ok(Some(row)))),
+            (ReadReply::FirstRow(reply), _) => drop(reply.send(Ok(None))),
+            (ReadReply::Ids(_) | ReadReply::Answer(_), _) => {}
+        }
+    }
+
     pub fn fail(self, error: StoreError) {
         match self.reply {
+            ReadReply::Lookup(reply) => drop(reply.send(Err(error))),
             ReadReply::FirstRow(reply) => drop(reply.send(Err(error))),
             ReadReply::Ids(reply) => drop(reply.send(Err(error))),
             ReadReply::Answer(reply) => drop(reply.send(Err(error))),
@@ -107,13 +133,6 @@ impl Read {
 /// Waits for the reply to a request.
 pub(in crate::store) async fn receive<T>(answer: oneshot::Receiver<Result<T>>) -> Result<T> {
     answer.await.unwrap_or_else(|_| Err(StoreError::stopped()))
-}
-
-#[cfg(feature = "node")]
-impl Draw {
-    pub fn new(numbers: Numbers, reply: oneshot::Sender<Result<Vec<i64>>>) -> Self {
-        Self { numbers, reply, place: Moment::default(), queued_at: Instant::now() }
-    }
 }
 
 impl Flush {
