@@ -45,9 +45,21 @@
 ---@field destroying? fun(self: xmldef.Entity)
 ---@field link_lost? fun(self: xmldef.Entity)
 ---@field session_changed? fun(self: xmldef.Entity, event: "Attached"|"TakenOver"|"Resumed"|"Ended")
+---@field leaving? fun(self: xmldef.Entity)
+---@field arrived? fun(self: xmldef.Entity)
+---@field call_failed? fun(self: xmldef.Entity, failed: xmldef.FailedCall)
 ---@field each_tick? fun(self: xmldef.Entity, seconds: number)
 ---@field entered_trigger? fun(self: xmldef.Entity, trigger: integer, other: any)
 ---@field left_trigger? fun(self: xmldef.Entity, trigger: integer, other: any)
+
+--- A call of a durable method that has had no effect.
+---@class xmldef.FailedCall
+---@field type string The receiver's type.
+---@field row integer? The receiver's row.
+---@field method string
+---@field arguments any
+---@field error any The declared error, if the method refused.
+---@field reason string
 
 ---@class xmldef.Component: xmldef.Entity
 ---@field entity any The entity that it is a part of.

@@ -99,6 +99,9 @@ pub struct RouteTerms {
     pub(crate) kind: Kind,
     pub(crate) direction: Direction,
     pub(crate) requires_auth: bool,
+    /// Which servers handle it.
+    #[allow(dead_code)]
+    pub(crate) target: Option<Cow<'static, str>>,
 }
 
 impl Hashes {
@@ -118,6 +121,7 @@ impl RouteTerms {
             kind: R::KIND,
             direction: R::DIRECTION,
             requires_auth: R::REQUIRES_AUTH,
+            target: R::TARGET.map(Cow::Borrowed),
         }
     }
 }
@@ -136,6 +140,7 @@ impl Terms {
             kind: Kind::Send,
             direction: Direction::Bidirectional,
             requires_auth: false,
+            target: None,
         };
         if id == ENTITY_ROUTE {
             return Some(&ENTITIES);
@@ -174,6 +179,7 @@ impl Contract {
             kind: method.kind,
             direction: method.direction,
             requires_auth: method.requires_auth,
+            target: method.target_hint.clone().map(Cow::Owned),
         });
         let terms = Terms {
             package_id: full.package.id.clone(),

@@ -55,9 +55,9 @@ pub use replicas::{
 pub use schema::{EntityType, EntityValues, Schema};
 pub use space::SpaceInfo;
 pub use world::{
-    Audience, Changes, Clients, DeclaredError, Handle, HasPart, Hook, LocalAskError, MethodError,
-    Part, Refusal, Schedule, SessionEvent, Settings, SpaceError, Stats, StoredTimer, TimerId,
-    TriggerId, Undelivered, Undone, UntypedBehaviour, UntypedEntity, Visibility, World,
+    Audience, Changes, Clients, DeclaredError, FailedCall, Handle, HasPart, Hook, LocalAskError,
+    MethodError, Part, Refusal, Schedule, SessionEvent, Settings, SpaceError, Stats, StoredTimer,
+    TimerId, TriggerId, Undelivered, Undone, UntypedBehaviour, UntypedEntity, Visibility, World,
 };
 
 #[cfg(feature = "tokio")]

@@ -48,7 +48,14 @@ macro_rules! __server_part {
             /// A tick runs, and the part has asked to hear of each with `set_ticking`.
             fn each_tick(&mut self, this: &mut $side<'_>, elapsed: rt::Duration) {}
 
-            $crate::__trigger_hooks! { $side }
+            /// The entity is about to move to another node. This behaviour's own fields do not travel, so
+            /// write what must into properties.
+            fn leaving(&mut self, this: &mut $side<'_>) {}
+
+            /// The entity has come from another node, and this behaviour is new. `created` is not called.
+            fn arrived(&mut self, this: &mut $side<'_>) {}
+
+            $crate::__side_hooks! { $side }
 
             $(
                 $(#[$meta])*
@@ -82,7 +89,9 @@ macro_rules! __server_part {
                     rt::entity::Hook::LinkLost => behaviour.link_lost(this),
                     rt::entity::Hook::SessionChanged(event) => behaviour.session_changed(this, event),
                     rt::entity::Hook::EachTick { elapsed } => behaviour.each_tick(this, elapsed),
-                    _ => $crate::__trigger_hooks!($side, behaviour, this, hook),
+                    rt::entity::Hook::Leaving => behaviour.leaving(this),
+                    rt::entity::Hook::Arrived => behaviour.arrived(this),
+                    _ => $crate::__side_hooks!($side, behaviour, this, hook),
                 }
             }
 
@@ -102,13 +111,23 @@ macro_rules! __server_part {
     };
 }
 
-/// The hooks that only a cell part has, and their dispatch.
+/// The hooks that only the parts of one side have, and their dispatch.
 #[doc(hidden)]
 #[macro_export]
-macro_rules! __trigger_hooks {
-    (Base) => {};
-    (Base, $($unused:tt)*) => {
-        ()
+macro_rules! __side_hooks {
+    (Base) => {
+        /// A call of a durable method that the entity has made has had no effect, and never will. This is
+        /// where a sender refunds. If no behaviour of the entity has this hook, a warning is logged.
+        fn call_failed(&mut self, this: &mut Base<'_>, failed: &rt::entity::FailedCall) {
+            this.world_mut().pass_failed_call();
+        }
+    };
+    (Base, $behaviour:ident, $this:ident, $hook:ident) => {
+        if $hook == rt::entity::Hook::CallFailed {
+            if let rt::Option::Some(failed) = $this.world().failed_call() {
+                $behaviour.call_failed($this, &failed);
+            }
+        }
     };
     (Cell) => {
         /// Another entity has come into a trigger that the part has added with `add_trigger`.

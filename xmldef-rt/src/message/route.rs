@@ -36,6 +36,8 @@ pub trait Route: Copy + Default + Send + Sync + 'static {
     const REQUIRES_AUTH: bool = false;
     /// The schema's `timeoutMs`.
     const TIMEOUT: Option<Duration> = None;
+    /// The schema's `target`: which servers handle the route. Code for clients does not have it.
+    const TARGET: Option<&'static str> = None;
     /// What is sent.
     type Request: Message;
 }

@@ -12,11 +12,14 @@ use crate::generate::common::naming::underscored;
 use crate::generate::common::render;
 
 /// The function of a method with one of these names has a trailing `_`.
-const HOOKS: [&str; 7] = [
+const HOOKS: [&str; 10] = [
+    "arrived",
+    "call_failed",
     "created",
     "destroying",
     "each_tick",
     "entered_trigger",
+    "leaving",
     "left_trigger",
     "link_lost",
     "session_changed",

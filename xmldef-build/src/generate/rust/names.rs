@@ -39,12 +39,15 @@ const ENTITY_ITEMS: &[&str] = &[
 
 /// The methods that behaviours have of their own.
 const HOOKS: &[&str] = &[
+    "arrived",
+    "call_failed",
     "changed",
     "created",
     "destroying",
     "each_tick",
     "entered",
     "entered_trigger",
+    "leaving",
     "left",
     "left_trigger",
     "link_lost",

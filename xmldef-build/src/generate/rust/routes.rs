@@ -35,6 +35,10 @@ fn items_of(scope: Scope<'_>, route: &Route<'_>) -> TokenStream {
     let timeout = method.timeout_ms.map(Literal::u32_unsuffixed).map(|ms| {
         quote!(const TIMEOUT: rt::Option<rt::Duration> = rt::Option::Some(rt::Duration::from_millis(#ms));)
     });
+    let target = method
+        .target_hint
+        .as_ref()
+        .map(|target| quote!(const TARGET: rt::Option<&'static str> = rt::Option::Some(#target);));
     // The generated types themselves, even where a user's type is mapped to one.
     let request = scope.path(route.request);
     let error = error(scope, route);
@@ -69,6 +73,7 @@ fn items_of(scope: Scope<'_>, route: &Route<'_>) -> TokenStream {
             const DIRECTION: rt::Direction = rt::Direction::#direction;
             #requires_auth
             #timeout
+            #target
             type Request = #request;
         }
         impl #by_kind

@@ -61,6 +61,13 @@ pub enum Hook {
     LinkLost,
     /// Something has happened to the session whose entity this is. Only a `Node` has sessions.
     SessionChanged(SessionEvent),
+    /// The entity is about to move to another node, where its parts get new behaviours.
+    Leaving,
+    /// The entity has come from another node, and the part has a new behaviour.
+    Arrived,
+    /// A call of a durable method that the entity has made has had no effect. Only base parts hear of it,
+    /// and [`World::failed_call`] gives the call.
+    CallFailed,
     /// A tick runs, and the part has [asked](Part::set_ticking) to hear of each.
     EachTick {
         /// The world's time since the part last heard, or since it asked.
@@ -118,7 +125,11 @@ pub trait UntypedBehaviour: Send + 'static {
     ) -> Result<Vec<u8>, DeclaredError>;
 
     /// Is told what happens to the part.
-    fn hook(&mut self, _this: &mut UntypedEntity<'_>, _hook: Hook) {}
+    fn hook(&mut self, this: &mut UntypedEntity<'_>, hook: Hook) {
+        if hook == Hook::CallFailed {
+            this.world_mut().pass_failed_call();
+        }
+    }
 }
 
 /// One live behaviour of either sort.
@@ -388,6 +399,9 @@ impl World {
             // A hook that always fails must not keep its entity alive for ever.
             Hook::Destroying => _ = self.isolated(Input::Other, run_hook),
             Hook::SessionChanged(_)
+            | Hook::Leaving
+            | Hook::Arrived
+            | Hook::CallFailed
             | Hook::EachTick { .. }
             | Hook::EnteredTrigger { .. }
             | Hook::LeftTrigger { .. } => {

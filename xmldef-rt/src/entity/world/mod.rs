@@ -29,6 +29,7 @@ mod changes;
 mod clients;
 mod clock;
 mod delivery;
+mod failed_call;
 mod frozen;
 mod frozen_hooks;
 mod frozen_timers;
@@ -79,6 +80,8 @@ use clients::Link;
 use clock::Clock;
 #[cfg(feature = "tokio")]
 pub(crate) use directory::{ClientCall, Directory};
+pub use failed_call::FailedCall;
+use failed_call::Hearing;
 pub use guard::Refusal;
 use hosting::Hosting;
 #[cfg(feature = "node")]
@@ -149,6 +152,7 @@ pub struct World {
     promises: Promises,
     watches: Vec<Watch>,
     hosting: Hosting,
+    hearing: Option<Hearing>,
     /// What the game's code that is running now was started for.
     context: Context,
     /// Changes to entities whose own methods are running.
@@ -193,6 +197,7 @@ impl World {
             promises: Promises::default(),
             watches: Vec::new(),
             hosting: Hosting::default(),
+            hearing: None,
             context: Context::default(),
             postponed: Vec::new(),
             directory: directory::Directory::new(model.clone()),

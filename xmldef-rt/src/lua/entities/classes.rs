@@ -14,11 +14,14 @@ use crate::entity::schema::Model;
 use crate::entity::side::{self, BASE, CELL};
 
 /// The functions of a part's script that the world calls beside its methods.
-pub(super) const HOOKS: [&str; 7] = [
+pub(super) const HOOKS: [&str; 10] = [
     "created",
     "destroying",
     "link_lost",
     "session_changed",
+    "leaving",
+    "arrived",
+    "call_failed",
     "each_tick",
     "entered_trigger",
     "left_trigger",

@@ -77,7 +77,12 @@ impl Interpreter for Engine {
                 Hook::EnteredTrigger { trigger, other } | Hook::LeftTrigger { trigger, other } => {
                     (Value::Integer(trigger.number().cast_signed()), Some(other.0))
                 }
-                Hook::Created | Hook::Destroying | Hook::LinkLost => (Value::Nil, None),
+                Hook::CallFailed => return start_call_failed(lua, runtime, world, part),
+                Hook::Created
+                | Hook::Destroying
+                | Hook::LinkLost
+                | Hook::Leaving
+                | Hook::Arrived => (Value::Nil, None),
             };
             let PartId { entity, holder, side, .. } = part;
             let function = &runtime.glue().run_hook;
@@ -85,6 +90,33 @@ impl Interpreter for Engine {
             runtime.start(lua, world, job)
         });
     }
+}
+
+/// Starts a part's `call_failed` hook with the table of the call that has failed.
+fn start_call_failed(
+    lua: &Lua,
+    runtime: &Runtime,
+    world: &mut World,
+    part: PartId,
+) -> Result<Stop> {
+    let failed = world.failed_call().ok_or_else(|| Error::runtime("no call has failed"))?;
+    let table = lua.create_table()?;
+    table.set("type", failed.receiver_type())?;
+    table.set("row", failed.row)?;
+    table.set("method", failed.method())?;
+    table.set("reason", failed.reason())?;
+    let found = failed.find_method();
+    if let Some((kind, position)) = found {
+        let method = &runtime.types.members[kind].methods[position];
+        let places = &runtime.types.places;
+        table.set("arguments", places[method.arguments.place].decode(lua, &failed.arguments)?)?;
+        if let Some((place, error)) = method.error.zip(failed.encoded_error()) {
+            table.set("error", places[place].decode(lua, error)?)?;
+        }
+    }
+    let (kind, position) = found.unzip();
+    let function: Function = runtime.glue().table.get("run_call_failed")?;
+    runtime.start(lua, world, (function, part.entity.0, part.holder, table, kind, position))
 }
 
 impl Engine {

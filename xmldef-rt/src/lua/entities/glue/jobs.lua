@@ -75,6 +75,25 @@ function jobs.run_hook(task, id, holder, side, name, detail, other)
 end
 
 ---@param task Task
+---@param failed table
+---@param kind integer? With `position`, the method that was called, if the schema still has it.
+---@param position integer?
+function jobs.run_call_failed(task, id, holder, failed, kind, position)
+    local view, script = find_part(task, id, holder, 0)
+    if not (script and script.call_failed) then
+        return native.pass_failed_call()
+    end
+    if kind then
+        local method = native.kinds[kind].methods[position]
+        failed.arguments = values.import(method.arguments, failed.arguments)
+        if failed.error ~= nil then
+            failed.error = values.import(method.error, failed.error)
+        end
+    end
+    script.call_failed(view.handle, failed)
+end
+
+---@param task Task
 function jobs.run_main(task, name, id)
     local hook = task.scripts.main[name]
     if hook then

@@ -15,6 +15,12 @@ pub(super) fn add(natives: &Natives<'_>) -> Result<()> {
     natives.for_glue("call", call)?;
     natives.for_glue("ask", ask)?;
     natives.for_glue("turn", turn)?;
+    natives.for_glue("pass_failed_call", |_, runtime, (): ()| {
+        runtime.with_world(|world| {
+            world.pass_failed_call();
+            Ok(())
+        })
+    })?;
     let audiences = [
         ("own_client", Audience::Owner),
         ("other_clients", Audience::Others),
