@@ -1,6 +1,6 @@
 //! `Node`: checkpoints, checkout, sessions and serving.
 
-mod game;
+pub mod game;
 
 mod checkout;
 mod checkpoints;

@@ -1,6 +1,8 @@
 //! The client profile as TypeScript: ES modules with no dependency, and their run time.
 
+mod client;
 mod code;
+mod entities;
 mod file;
 mod messages;
 mod names;
@@ -42,6 +44,8 @@ impl Generator for TypeScriptGenerator {
         let schema = Schema::new(&model);
         let mut generated = Generated::default();
         messages::add_files(&schema, &mut generated);
+        client::add_file(&schema, &mut generated);
+        entities::add_file(&schema, &mut generated);
         runtime::add_files(&schema, &mut generated);
         add_index(&schema, &mut generated);
         generated
@@ -58,5 +62,11 @@ fn add_index(schema: &Schema<'_>, generated: &mut Generated) {
     code.line(
         r#"export type { Init, Limits, MessageCodec, MessageType } from "./runtime/messages.ts";"#,
     );
+    code.line(r#"export { Client, isDeclared, routes } from "./client.ts";"#);
+    code.line(r#"export * from "./runtime/connection.ts";"#);
+    if entities::are_seen(schema) {
+        code.line(r#"export { type Replica, Replicas } from "./entities.ts";"#);
+        code.line(r#"export * from "./runtime/entities.ts";"#);
+    }
     File::new(schema, "index.ts").finish(code, generated);
 }

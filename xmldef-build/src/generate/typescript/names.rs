@@ -11,7 +11,11 @@ use crate::generate::common::naming::{Keywords, underscored};
 /// What `index.ts` exports beside the modules.
 #[rustfmt::skip]
 const TOP_LEVEL: Keywords = Keywords(&[
-    "Client", "routes",
+    "Client", "isDeclared", "routes",
+    "CallOptions", "ClientOptions", "Code", "ConnectionState", "DeclaredError", "OutcomeUnknownError",
+    "RefusedSendError", "ServerCall", "StatusError", "Unsubscribe", "Welcome",
+    "Clock", "Direction", "Pose", "Position", "RefusalReason", "RefusedCallError", "Replica",
+    "ReplicaOptions", "Replicas", "Space",
     "CodecError", "Init", "Limits", "MessageCodec", "MessageType", "ValidationError", "Writer",
 ]);
 

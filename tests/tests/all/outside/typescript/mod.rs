@@ -1,5 +1,8 @@
 //! The generated TypeScript, bundled by esbuild and run under Node.
 
+mod client;
+mod play;
+
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
