@@ -94,6 +94,7 @@ const ORDERS: &[(&str, &[&str], &[&str])] = &[
             "hosting",
         ],
     ),
+    ("xmldef-rt/src", &["cluster", "bus"], &["contract", "memory", "nats", "broker", "tests"]),
     ("xmldef-rt/src", &["lua"], &["bridge", "vm", "routes", "entities"]),
     (
         "xmldef-build/src",

@@ -24,7 +24,7 @@ pub(crate) trait Bus: Send + Sync + 'static {
     fn read(&self, key: &str) -> BoxFuture<'static, Result<Option<Entry>, BusError>>;
 
     /// Compares and sets. With no `expected` revision the key must be absent or deleted, and with
-    /// no `value` it is deleted.
+    /// no `value` it is deleted. The revision of a deletion is not one to expect.
     ///
     /// Gives the new revision, or `None` if the comparison failed, within about two seconds. After
     /// an error, or if the future is dropped, the write may have taken effect or may do so later.
@@ -39,7 +39,8 @@ pub(crate) trait Bus: Send + Sync + 'static {
     ///
     /// Revisions rise over all keys, and changes come in their order. One that is already outdated
     /// may be skipped, so the deletion of a key that was never seen may be reported. The stream goes
-    /// on through the broker's restarts and elections.
+    /// on through the broker's restarts and elections. Only a watcher that is half an hour behind
+    /// can miss a deletion.
     fn watch(&self) -> BoxStream<'static, Change>;
 }
 

@@ -3,6 +3,10 @@
 mod broker;
 mod contract;
 mod memory;
+#[cfg(feature = "nats")]
+mod nats;
+#[cfg(test)]
+mod tests;
 
 pub use broker::Broker;
 pub(crate) use contract::{Bus, Change, Entry, MAX_KEY, MAX_VALUE};

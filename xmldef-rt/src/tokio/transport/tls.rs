@@ -92,7 +92,7 @@ impl Roots {
     }
 
     /// They are read once for the process.
-    pub(super) async fn system() -> io::Result<&'static Self> {
+    pub(crate) async fn system() -> io::Result<&'static Self> {
         static SYSTEM: OnceCell<Roots> = OnceCell::const_new();
         let load = || async {
             let found = tokio::task::spawn_blocking(rustls_native_certs::load_native_certs).await?;
@@ -125,7 +125,27 @@ impl Roots {
         connected.map_err(|error| io::Error::new(io::ErrorKind::InvalidData, self.explain(&error)))
     }
 
-    fn explain(&self, error: &io::Error) -> String {
+    /// A configuration that trusts these roots, and shows the chain and key in these files, if any.
+    #[cfg(feature = "nats")]
+    pub(crate) fn client_config(
+        &self,
+        identity: Option<&(PathBuf, PathBuf)>,
+    ) -> Result<ClientConfig, SetupError> {
+        use tokio_rustls::rustls::sign::{CertifiedKey, SingleCertAndKey};
+
+        let mut config = ClientConfig::clone(&self.config);
+        if let Some((chain_path, key_path)) = identity {
+            let chain = read_certificates(chain_path)?;
+            check_dates(&chain[0], chain_path)?;
+            let key = CertifiedKey::from_der(chain, read_key(key_path)?, &provider())
+                .map_err(|error| unfit_key(chain_path, key_path, error))?;
+            config.client_auth_cert_resolver = Arc::new(SingleCertAndKey::from(key));
+        }
+        Ok(config)
+    }
+
+    /// Says why a handshake failed.
+    pub(crate) fn explain(&self, error: &io::Error) -> String {
         let fault = match error.get_ref().and_then(|cause| cause.downcast_ref()) {
             Some(Error::InvalidCertificate(fault)) => fault,
             Some(Error::InvalidMessage(_)) => return "the server does not speak TLS".into(),
@@ -168,15 +188,17 @@ fn server_config(chain_path: &Path, key_path: &Path) -> Result<Arc<ServerConfig>
     let key = read_key(key_path)?;
     let builder = ServerConfig::builder_with_provider(provider());
     let builder = builder.with_safe_default_protocol_versions().expect(HAS_VERSIONS);
-    match builder.with_no_client_auth().with_single_cert(chain, key) {
-        Ok(config) => Ok(Arc::new(config)),
-        Err(Error::InconsistentKeys(_)) => {
-            let chain = chain_path.display();
-            let cause = format!("the key does not match the first certificate in `{chain}`");
-            Err(SetupError::in_file(key_path, cause))
-        }
-        Err(error) => Err(SetupError::in_file(key_path, error)),
+    let config = builder.with_no_client_auth().with_single_cert(chain, key);
+    config.map(Arc::new).map_err(|error| unfit_key(chain_path, key_path, error))
+}
+
+fn unfit_key(chain_path: &Path, key_path: &Path, error: Error) -> SetupError {
+    if matches!(error, Error::InconsistentKeys(_)) {
+        let chain = chain_path.display();
+        let cause = format!("the key does not match the first certificate in `{chain}`");
+        return SetupError::in_file(key_path, cause);
     }
+    SetupError::in_file(key_path, error)
 }
 
 /// rustls checks a certificate's dates before it looks for the issuer, so this needs no root.

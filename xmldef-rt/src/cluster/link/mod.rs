@@ -355,3 +355,6 @@ impl Header {
         }
     }
 }
+
+#[cfg(test)]
+mod tests;
