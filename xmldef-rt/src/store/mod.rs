@@ -52,6 +52,7 @@ pub use self::committing::{Committing, FailedTransaction};
 use self::driver::Connection;
 use self::error::Result;
 pub use self::error::{StoreError, StoreErrorKind};
+use self::migrate::{OtherServers, Terms};
 use self::query::Filter;
 pub use self::row::{Row, Saving};
 pub use self::row_id::RowId;
@@ -96,8 +97,18 @@ impl Store {
     /// Opens a database as [`open`](Self::open) does, and allows the one migration that
     /// [asked for](StoreErrorKind::NeedsConsent) this `consent`.
     pub async fn open_with_consent(url: &str, descriptor: &[u8], consent: &str) -> Result<Self> {
+        Self::open_as_task(url, descriptor, consent, OtherServers::AreFenced).await
+    }
+
+    async fn open_as_task(
+        url: &str,
+        descriptor: &[u8],
+        consent: &str,
+        others: OtherServers,
+    ) -> Result<Self> {
         // A migration's future is large, and a debug build would copy it in each caller's frame.
-        let (store, worker) = Box::pin(Self::open_with_worker(url, descriptor, consent)).await?;
+        let (store, worker) =
+            Box::pin(Self::open_with_worker(url, descriptor, consent, others)).await?;
         tokio::spawn(worker.run());
         Ok(store)
     }
@@ -107,6 +118,7 @@ impl Store {
         url: &str,
         descriptor: &[u8],
         consent: &str,
+        others: OtherServers,
     ) -> Result<(Self, Worker)> {
         let registry = DescriptorRegistry::from_bytes(descriptor).map_err(StoreError::schema)?;
         let entities = registry.descriptor().entities.as_ref();
@@ -116,7 +128,8 @@ impl Store {
         }
         let schema = DatabaseSchema::new(registry.descriptor());
         let mut connection = Connection::open(url).await?;
-        let held = migrate::run(&mut connection, &schema, consent.trim()).await?;
+        let terms = Terms { consent: consent.trim(), others };
+        let held = migrate::run(&mut connection, &schema, terms).await?;
         let tables = StoredTable::all(&registry, schema, held, connection.database);
         #[cfg(feature = "node")]
         let max_row_bytes = connection.max_row_bytes;

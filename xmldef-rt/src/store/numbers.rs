@@ -2,6 +2,7 @@
 
 use std::hash::{BuildHasher, RandomState};
 use std::sync::Arc;
+use std::time::Duration;
 
 use sea_query::{ColumnDef, Expr, ExprTrait, Query};
 
@@ -9,7 +10,7 @@ use super::driver::Connection;
 use super::error::Result;
 use super::fence;
 use super::table::StoredTable;
-use super::task::Task;
+use super::task::{LONG_PATIENCE, PATIENCE, Task};
 use crate::descriptor::tables::sql::{Database, name};
 use crate::descriptor::tables::{ID, WRITER};
 
@@ -26,6 +27,14 @@ pub(super) enum Numbers {
 
 impl Task for Numbers {
     type Output = Vec<i64>;
+
+    fn patience(&self) -> Duration {
+        match self {
+            Self::RowIds(..) => PATIENCE,
+            // Another node that starts may be adding to the tables.
+            Self::Start => LONG_PATIENCE,
+        }
+    }
 
     /// If this fails, the numbers may be used up, and nothing else has changed.
     async fn run(&self, connection: &mut Connection) -> Result<Vec<i64>> {

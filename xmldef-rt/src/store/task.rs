@@ -23,9 +23,12 @@ pub(super) enum Subject {
 pub(super) trait Task: Send + Sync + 'static {
     type Output: Send;
 
-    const PATIENCE: Duration = PATIENCE;
     /// Whether a run that ended in an outage must be followed up, however long that takes.
     const MUST_SETTLE: bool = false;
+
+    fn patience(&self) -> Duration {
+        PATIENCE
+    }
 
     fn subject(&self) -> Option<Subject> {
         None

@@ -71,7 +71,7 @@ impl Catalog {
         }
     }
 
-    fn tables_in_use(&self) -> impl Iterator<Item = &Table> {
+    pub(super) fn tables_in_use(&self) -> impl Iterator<Item = &Table> {
         self.tables.iter().filter(|table| !table.label.is_retired)
     }
 }
@@ -99,8 +99,22 @@ impl Table {
         }
     }
 
-    fn columns_in_use(&self) -> impl Iterator<Item = &Column> {
+    pub(super) fn columns_in_use(&self) -> impl Iterator<Item = &Column> {
         self.columns.iter().filter(|column| !column.label.is_retired)
+    }
+}
+
+impl Column {
+    /// Whether the two hold the same values in the same way, whatever their indexes are.
+    pub(super) fn has_type_of(&self, other: &Self) -> bool {
+        self.column_type == other.column_type && self.type_outline() == other.type_outline()
+    }
+
+    fn type_outline(&self) -> String {
+        let mut outline = Outline::default();
+        outline.add_column(&self.label, &self.ty, false, false);
+        outline.add_native_parts(&self.structs, false);
+        outline.members
     }
 }
 

@@ -55,6 +55,7 @@ pub(crate) enum CallState {
         error: Option<Vec<u8>>,
     },
     /// It has failed with nobody to tell, and is kept for the operator.
+    #[allow(dead_code)]
     Dead,
 }
 
@@ -129,7 +130,9 @@ pub(in crate::store) struct CreateTable;
 impl Task for CreateTable {
     type Output = ();
 
-    const PATIENCE: Duration = LONG_PATIENCE;
+    fn patience(&self) -> Duration {
+        LONG_PATIENCE
+    }
 
     async fn run(&self, connection: &mut Connection) -> Result {
         let database = connection.database;

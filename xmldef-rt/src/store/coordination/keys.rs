@@ -41,7 +41,9 @@ pub(in crate::store) struct CreateTable;
 impl Task for CreateTable {
     type Output = ();
 
-    const PATIENCE: Duration = LONG_PATIENCE;
+    fn patience(&self) -> Duration {
+        LONG_PATIENCE
+    }
 
     async fn run(&self, connection: &mut Connection) -> Result {
         let columns = [

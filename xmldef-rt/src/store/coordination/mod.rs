@@ -2,6 +2,7 @@
 #![cfg_attr(not(feature = "node"), allow(dead_code))]
 
 pub(super) mod calls;
+pub(super) mod identity;
 pub(super) mod keys;
 
 use super::driver::Connection;

@@ -1,6 +1,8 @@
 //! The connection, which is made again when it has failed. Only this folder knows the drivers.
 
 mod faults;
+#[cfg(feature = "sqlite")]
+mod sqlite;
 mod url;
 pub(super) mod value;
 
@@ -22,6 +24,10 @@ const COMMIT_TIMEOUT: Duration = Duration::from_secs(3);
 
 /// The most bytes of one row. MariaDB drops a connection that sends 16 MiB at once.
 const MAX_ROW_BYTES: usize = 15 << 20;
+
+/// SQLite would otherwise fail, not wait, if another writer came between a read and a write.
+const SQLITE_BEGIN: &str = "BEGIN IMMEDIATE";
+const SQLITE_LOCK_POLLS: usize = 100;
 
 /// SQL and its parameters.
 pub(super) type Statement = (String, Vec<Value>);
@@ -96,7 +102,32 @@ impl Connection {
         let connecting =
             async { connect(database, &url, false).await.map_err(faults::of_handshake) };
         let driver = within(CONNECT_TIMEOUT, database, connecting).await?;
-        let mut connection = Self {
+        let mut connection = Self::new(database, url, driver);
+        if database == Database::Sqlite {
+            // Another process may be migrating it.
+            connection.run("PRAGMA busy_timeout = 86400000").await?;
+        }
+        if database == Database::Mysql {
+            let sql = "SELECT CAST(@@max_allowed_packet AS SIGNED)";
+            let max_packet = connection.fetch_sql(sql, Vec::new()).await?[0][0].integer();
+            connection.max_row_bytes = MAX_ROW_BYTES.min(max_packet as usize / 16 * 15);
+        }
+        Ok(connection)
+    }
+
+    /// Opens a database only to look at it. It is none for an SQLite file that is missing.
+    #[cfg(feature = "node")]
+    pub async fn open_existing(url: &str) -> Result<Option<Self>> {
+        let (database, parsed) = url::parse(url)?;
+        if database != Database::Sqlite {
+            return Self::open(url).await.map(Some);
+        }
+        let found = within(CONNECT_TIMEOUT, database, sqlite::open_existing(&parsed)).await?;
+        Ok(found.map(|driver| Self::new(database, parsed, Driver::Sqlite(driver))))
+    }
+
+    fn new(database: Database, url: String, driver: Driver) -> Self {
+        Self {
             database,
             max_row_bytes: MAX_ROW_BYTES,
             url,
@@ -104,13 +135,7 @@ impl Connection {
             are_waits_limited: false,
             is_in_transaction: false,
             is_committing: false,
-        };
-        if database == Database::Mysql {
-            let sql = "SELECT CAST(@@max_allowed_packet AS SIGNED)";
-            let max_packet = connection.fetch_sql(sql, Vec::new()).await?[0][0].integer();
-            connection.max_row_bytes = MAX_ROW_BYTES.min(max_packet as usize / 16 * 15);
         }
-        Ok(connection)
     }
 
     /// From now on a statement soon gives up on a lock, so that it holds up no other work.
@@ -222,15 +247,32 @@ impl Connection {
     }
 
     pub async fn begin(&mut self) -> Result {
-        let sql = match self.database {
-            // SQLite would otherwise fail, not wait, if another writer came between a read and a write.
-            Database::Sqlite => "BEGIN IMMEDIATE",
-            Database::Postgres => "BEGIN ISOLATION LEVEL READ COMMITTED",
-            Database::Mysql => "BEGIN",
-        };
-        self.run(sql).await?;
+        match self.database {
+            Database::Sqlite if self.are_waits_limited => self.begin_by_polling().await?,
+            Database::Sqlite => self.run(SQLITE_BEGIN).await?,
+            Database::Postgres => self.run("BEGIN ISOLATION LEVEL READ COMMITTED").await?,
+            Database::Mysql => self.run("BEGIN").await?,
+        }
         self.is_in_transaction = true;
         Ok(())
+    }
+
+    /// Asks for SQLite's one lock every millisecond. Its own pauses grow to 50 ms, so that a
+    /// writer that has waited would lose to each that comes later.
+    async fn begin_by_polling(&mut self) -> Result {
+        let restore = wait_limits(Database::Sqlite);
+        let sql = format!("PRAGMA busy_timeout = 1; {SQLITE_BEGIN}; {restore}");
+        let mut outcome = self.run(&sql).await;
+        for _ in 0..SQLITE_LOCK_POLLS {
+            if !outcome.as_ref().is_err_and(StoreError::is_contention) {
+                break;
+            }
+            outcome = self.run(&sql).await;
+        }
+        if outcome.is_err() {
+            self.run(restore).await?;
+        }
+        outcome
     }
 
     /// After an outage here, a server may or may not have committed.
@@ -312,15 +354,7 @@ fn wait_limits(database: Database) -> &'static str {
 async fn connect(database: Database, url: &str, are_waits_limited: bool) -> sqlx::Result<Driver> {
     let mut driver = match database {
         #[cfg(feature = "sqlite")]
-        Database::Sqlite => {
-            use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqliteSynchronous};
-            let options = url
-                .parse::<SqliteConnectOptions>()?
-                .create_if_missing(true)
-                .journal_mode(SqliteJournalMode::Wal)
-                .synchronous(SqliteSynchronous::Full);
-            Driver::Sqlite(sqlx::SqliteConnection::connect_with(&options).await?)
-        }
+        Database::Sqlite => Driver::Sqlite(sqlite::open(url).await?),
         #[cfg(feature = "postgres")]
         Database::Postgres => Driver::Postgres(sqlx::PgConnection::connect(url).await?),
         #[cfg(feature = "mysql")]

@@ -5,9 +5,13 @@ mod calls;
 #[allow(dead_code)]
 mod claims;
 mod held_row;
+#[allow(dead_code)]
+mod joining;
 mod own_thread;
 mod room;
 mod table;
+#[cfg(test)]
+mod tests;
 
 use tokio::sync::oneshot;
 
@@ -27,7 +31,9 @@ use super::worker::errand::Errand;
 use super::worker::request::{Claim, Read, ReadReply, Request, Target};
 use super::{Row, RowId, Store, Transaction, receive};
 #[allow(unused_imports)]
-pub(crate) use super::{coordination::calls::CallState, query::Ownership};
+pub(crate) use super::{
+    coordination::calls::CallState, coordination::identity::DatabaseId, query::Ownership,
+};
 use crate::entity::values::Values;
 use crate::entity::{EntityType, EntityValues};
 

@@ -9,6 +9,7 @@ use tokio::runtime::Builder;
 use tokio::sync::oneshot;
 
 use crate::store::error::Result;
+use crate::store::migrate::OtherServers;
 use crate::store::{Store, StoreError};
 
 impl Store {
@@ -18,12 +19,31 @@ impl Store {
         descriptor: &'static [u8],
         consent: &str,
     ) -> Result<Self> {
+        Self::open_as_thread(url, descriptor, consent, OtherServers::AreFenced).await
+    }
+
+    /// Opens a database as [`open_beside_others`](Self::open_beside_others) does. The thread ends with the store.
+    #[allow(dead_code)]
+    pub(crate) async fn open_beside_others_on_own_thread(
+        url: &str,
+        descriptor: &'static [u8],
+        consent: &str,
+    ) -> Result<Self> {
+        Self::open_as_thread(url, descriptor, consent, OtherServers::KeepRunning).await
+    }
+
+    async fn open_as_thread(
+        url: &str,
+        descriptor: &'static [u8],
+        consent: &str,
+        others: OtherServers,
+    ) -> Result<Self> {
         let url = url.to_owned();
         let consent = consent.to_owned();
         let (reply, opened) = oneshot::channel();
         let serve = move || match Builder::new_current_thread().enable_all().build() {
             Ok(runtime) => runtime.block_on(async {
-                match Self::open_with_worker(&url, descriptor, &consent).await {
+                match Self::open_with_worker(&url, descriptor, &consent, others).await {
                     Ok((store, worker)) => {
                         let _ = reply.send(Ok(store));
                         worker.run().await;

@@ -6,7 +6,10 @@ use crate::store::driver::value::SqlValue;
 use crate::store::error::Result;
 
 /// The names of the columns of `table`, which are none if there is no such table.
-pub(super) async fn columns_of(connection: &mut Connection, table: &str) -> Result<Vec<String>> {
+pub(in crate::store) async fn columns_of(
+    connection: &mut Connection,
+    table: &str,
+) -> Result<Vec<String>> {
     let sql = match connection.database {
         Database::Sqlite => "SELECT lower(name) FROM pragma_table_info(?)",
         Database::Postgres => {

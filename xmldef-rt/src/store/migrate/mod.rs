@@ -4,7 +4,7 @@
 
 mod consent;
 mod format_1;
-mod inspect;
+pub(super) mod inspect;
 mod journal;
 mod obstacles;
 mod record;
@@ -16,14 +16,34 @@ use std::collections::BTreeSet;
 use self::record::{CatalogRecord, CatalogRow, FORMAT_1};
 use super::coordination::calls;
 use super::driver::Connection;
-use super::error::Result;
+use super::error::{Result, StoreError, StoreErrorKind};
 use super::fence;
 use crate::descriptor::tables::sql::Database;
-use crate::descriptor::tables::{Catalog, DatabaseSchema, Plan, Reopening, Table};
+use crate::descriptor::tables::{Catalog, DatabaseSchema, Plan, Reopening, Step, Table};
 
 // MySQL's named locks are for the whole server, and a name has at most 64 characters.
 const GET_LOCK: &str = "DO GET_LOCK(CONCAT('xmldef ', LEFT(SHA2(DATABASE(), 256), 32)), 86400)";
 const RELEASE_LOCK: &str = "DO RELEASE_ALL_LOCKS()";
+
+/// Beside running servers, the database may end a deadlock at the cost of the migration.
+const ATTEMPTS_BESIDE_OTHERS: usize = 4;
+
+/// What becomes of the servers that have the database open.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum OtherServers {
+    /// They lose each table that the migration changes.
+    AreFenced,
+    /// The migration may only add.
+    #[cfg_attr(not(feature = "node"), allow(dead_code))]
+    KeepRunning,
+}
+
+/// What a migration is allowed to do.
+#[derive(Clone, Copy)]
+pub(super) struct Terms<'a> {
+    pub consent: &'a str,
+    pub others: OtherServers,
+}
 
 /// Returns the table of each entity of `schema`, in its order.
 ///
@@ -31,34 +51,47 @@ const RELEASE_LOCK: &str = "DO RELEASE_ALL_LOCKS()";
 pub(super) async fn run(
     connection: &mut Connection,
     schema: &DatabaseSchema,
-    consent: &str,
+    terms: Terms<'_>,
 ) -> Result<Vec<Table>> {
-    if connection.database == Database::Mysql {
-        return run_with_journal(connection, schema, consent).await;
+    let mut attempts = 1;
+    loop {
+        let outcome = if connection.database == Database::Mysql {
+            run_with_journal(connection, schema, terms).await
+        } else {
+            connection.begin().await?;
+            let outcome = run_in_transaction(connection, schema, terms).await;
+            connection.end(outcome).await
+        };
+        let may_pass =
+            outcome.as_ref().is_err_and(|error| error.kind() == StoreErrorKind::Unavailable);
+        if !may_pass
+            || terms.others == OtherServers::AreFenced
+            || attempts == ATTEMPTS_BESIDE_OTHERS
+        {
+            return outcome;
+        }
+        attempts += 1;
     }
-    connection.begin().await?;
-    let outcome = run_in_transaction(connection, schema, consent).await;
-    connection.end(outcome).await
 }
 
 async fn run_in_transaction(
     connection: &mut Connection,
     schema: &DatabaseSchema,
-    consent: &str,
+    terms: Terms<'_>,
 ) -> Result<Vec<Table>> {
     if connection.database == Database::Postgres {
         connection.run("SELECT pg_advisory_xact_lock(2020437092)").await?;
     }
-    open_tables(connection, schema, consent).await
+    open_tables(connection, schema, terms).await
 }
 
 async fn run_with_journal(
     connection: &mut Connection,
     schema: &DatabaseSchema,
-    consent: &str,
+    terms: Terms<'_>,
 ) -> Result<Vec<Table>> {
     lock_and_undo(connection).await?;
-    match open_tables(connection, schema, consent).await {
+    match open_tables(connection, schema, terms).await {
         Ok(tables) => connection.run(RELEASE_LOCK).await.map(|()| tables),
         Err(error) => {
             // The failure may have cost the connection, and with it the lock.
@@ -78,8 +111,9 @@ async fn lock_and_undo(connection: &mut Connection) -> Result {
 async fn open_tables(
     connection: &mut Connection,
     schema: &DatabaseSchema,
-    consent: &str,
+    terms: Terms<'_>,
 ) -> Result<Vec<Table>> {
+    let Terms { consent, others } = terms;
     let mut row = CatalogRow::read(connection).await?;
     let mut record = row.record()?;
     let is_format_1 = record.format == FORMAT_1;
@@ -93,17 +127,32 @@ async fn open_tables(
                 record.catalog = plan.catalog;
                 clean_up(connection, &mut record, &mut row).await?;
             } else {
-                Migration::new(&record.catalog, plan, false).run(connection, &row, consent).await?;
+                let migration = Migration::new(&record.catalog, plan, false, others)?;
+                migration.run(connection, &row, consent).await?;
             }
             return Ok(tables);
         }
     }
     let plan = Plan::new(&record.catalog, schema, connection.database.table_limits());
-    let migration = Migration::new(&record.catalog, plan, is_format_1);
+    let migration = Migration::new(&record.catalog, plan, is_format_1, others)?;
     let mut record = migration.run(connection, &row, consent).await?;
     row.json = record.to_json();
     clean_up(connection, &mut record, &mut row).await?;
     Ok(record.catalog.tables)
+}
+
+/// Fails unless the servers that run on the `held` tables can go on beside `plan`.
+fn check_only_adds(plan: &Plan, held: &Catalog) -> Result {
+    let changes = plan.changes_beyond_additions(held);
+    if changes.is_empty() {
+        return Ok(());
+    }
+    Err(StoreError::schema(format_args!(
+        "this release cannot join the running cluster, as its migration would:\n  {}\n\
+         Only tables, columns and plain indexes can be added beside running nodes. \
+         The cluster must be stopped for it: stop every node, and then start this release.",
+        changes.join("\n  ")
+    )))
 }
 
 /// Drops the columns that the last migration replaced, and writes `record` if `row` differs.
@@ -133,13 +182,25 @@ struct Migration<'a> {
     held: &'a Catalog,
     plan: Plan,
     is_from_format_1: bool,
+    is_beside_others: bool,
     /// The stamps of the tables that it changes, before and after.
     old_stamps: BTreeSet<i64>,
     new_stamps: BTreeSet<i64>,
 }
 
 impl<'a> Migration<'a> {
-    fn new(held: &'a Catalog, mut plan: Plan, is_from_format_1: bool) -> Self {
+    fn new(
+        held: &'a Catalog,
+        mut plan: Plan,
+        is_from_format_1: bool,
+        others: OtherServers,
+    ) -> Result<Self> {
+        // A node that ran on this database would have upgraded its format.
+        let is_beside_others = others == OtherServers::KeepRunning && !is_from_format_1;
+        if is_beside_others {
+            check_only_adds(&plan, held)?;
+            plan.keep_stamps(held);
+        }
         let mut valid_stamps = held.stamps();
         if is_from_format_1 {
             format_1::adapt(&mut plan, held);
@@ -148,7 +209,15 @@ impl<'a> Migration<'a> {
         let stamps = plan.catalog.stamps();
         let old_stamps = &valid_stamps - &stamps;
         let new_stamps = &stamps - &valid_stamps;
-        Self { held, plan, is_from_format_1, old_stamps, new_stamps }
+        Ok(Self { held, plan, is_from_format_1, is_beside_others, old_stamps, new_stamps })
+    }
+
+    /// Writing every row holds up the running servers, and NULL reads as the default too. Only an
+    /// index needs the values.
+    fn can_skip(&self, step: &Step) -> bool {
+        let Step::Fill(table, column, _) = step else { return false };
+        let is_its_index = |step: &Step| matches!(step, Step::CreateIndex(of, indexed) if of == table && indexed.name == column.name);
+        self.is_beside_others && !self.plan.steps.iter().any(is_its_index)
     }
 
     /// Returns the record that it has written in place of `row`.
@@ -181,7 +250,9 @@ impl<'a> Migration<'a> {
             if has_journal {
                 record::write_step_count(connection, number + 1).await?;
             }
-            steps::take(connection, step).await?;
+            if !self.can_skip(step) {
+                steps::take(connection, step).await?;
+            }
         }
         if !has_journal {
             return self.commit(connection).await;

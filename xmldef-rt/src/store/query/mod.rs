@@ -14,7 +14,7 @@ use super::fence;
 use super::row_id::RowId;
 use super::table::StoredTable;
 use crate::base::error::Located;
-use crate::descriptor::tables::sql::name;
+use crate::descriptor::tables::sql::{Database, name};
 use crate::descriptor::tables::{ID, VERSION, WRITER};
 
 /// Picks the rows that have one value in one column.
@@ -78,7 +78,14 @@ pub(super) async fn claim(
             .and_where(Expr::col(ID).eq(id.0))
             .and_where(Expr::col(VERSION).eq(version)),
     );
-    let matched = connection.execute(statement).await;
+    // At the start of a transaction, a store waits its turn best among the writers of one file.
+    let matched = if connection.database == Database::Sqlite {
+        connection.begin().await?;
+        let outcome = connection.execute(statement).await;
+        connection.end(outcome).await
+    } else {
+        connection.execute(statement).await
+    };
     Ok(matched.map_err(|error| error.within(&table.entity))? == 1)
 }
 

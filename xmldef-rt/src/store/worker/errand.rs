@@ -18,6 +18,8 @@ pub(in crate::store) struct Errand {
     pub queued_at: Instant,
     /// It is none while the task may have taken effect, and has to find out.
     pub patience: Option<Duration>,
+    /// After a lock was in its way: the error, and when to try again.
+    pub pause: Option<(StoreError, Instant)>,
     must_settle: bool,
 }
 
@@ -40,10 +42,11 @@ impl Errand {
     pub fn new<T: Task>(task: T, reply: oneshot::Sender<Result<T::Output>>) -> Self {
         Self {
             subject: task.subject(),
+            patience: Some(task.patience()),
             job: Box::new(Asked { task, reply: Some(reply) }),
             place: Moment::default(),
             queued_at: Instant::now(),
-            patience: Some(T::PATIENCE),
+            pause: None,
             must_settle: T::MUST_SETTLE,
         }
     }

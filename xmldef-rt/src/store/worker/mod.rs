@@ -49,7 +49,17 @@ impl Worker {
     }
 
     /// Ends when the store and all its rows are gone, and nothing is left to write.
-    pub async fn run(mut self) {
+    pub async fn run(self) {
+        let abandonment = self.queue.abandonment.clone();
+        tokio::select! {
+            biased;
+            // The connection is dropped, which undoes its open transaction.
+            () = abandonment.notified() => {}
+            () = Box::pin(self.serve()) => {}
+        }
+    }
+
+    async fn serve(mut self) {
         while self.queue.wait().await {
             while !self.run_round().await {
                 self.pause().await;

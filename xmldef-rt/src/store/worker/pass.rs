@@ -188,12 +188,16 @@ impl<'a> Pass<'a> {
         if self.batch_footprint.holds_up_errand(&errand) {
             self.commit_batch().await;
         }
-        if self.held.outage.is_none() && !self.held.footprint.holds_up_errand(&errand) {
+        let is_paused = self.held.is_paused(errand.pause.as_ref());
+        if !is_paused && self.held.outage.is_none() && !self.held.footprint.holds_up_errand(&errand)
+        {
+            let started = Instant::now();
             match errand.run(self.connection).await {
                 Ok(()) => return,
                 Err(error) if error.is_outage() => self.held.outage = Some(error),
                 Err(error) if error.is_contention() => {
-                    self.held.contention.get_or_insert(error);
+                    self.held.contention.get_or_insert_with(|| error.clone());
+                    errand.pause = Some((error, end_of_pause(started)));
                 }
                 Err(error) => return errand.fail(error),
             }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::mem;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use tokio::sync::mpsc;
+use tokio::sync::{Notify, mpsc};
 
 use super::request::Request;
 use crate::store::commit::clock::Moment;
@@ -16,6 +16,8 @@ use crate::store::commit::write::Write;
 pub(in crate::store) struct Sender {
     queue: Arc<Mutex<Queue>>,
     bell: mpsc::Sender<()>,
+    #[cfg(feature = "node")]
+    abandonment: Arc<Notify>,
     pub untold: Arc<Untold>,
 }
 
@@ -23,6 +25,8 @@ pub(in crate::store) struct Sender {
 pub(super) struct Receiver {
     queue: Arc<Mutex<Queue>>,
     bell: mpsc::Receiver<()>,
+    /// Tells the task to stop wherever it is.
+    pub abandonment: Arc<Notify>,
 }
 
 #[derive(Default)]
@@ -37,7 +41,15 @@ struct Queue {
 pub(super) fn channel(untold: Arc<Untold>) -> (Sender, Receiver) {
     let queue = Arc::<Mutex<Queue>>::default();
     let (ringer, bell) = mpsc::channel(1);
-    (Sender { queue: queue.clone(), bell: ringer, untold }, Receiver { queue, bell })
+    let abandonment = Arc::<Notify>::default();
+    let sender = Sender {
+        queue: queue.clone(),
+        bell: ringer,
+        #[cfg(feature = "node")]
+        abandonment: abandonment.clone(),
+        untold,
+    };
+    (sender, Receiver { queue, bell, abandonment })
 }
 
 impl Sender {
@@ -49,6 +61,13 @@ impl Sender {
             queue.push(request);
             let _ = self.bell.try_send(());
         }
+    }
+
+    /// Drops all requests, those to come too, and stops the task.
+    #[cfg(feature = "node")]
+    pub fn abandon(&self) {
+        close(&self.queue);
+        self.abandonment.notify_one();
     }
 
     pub fn is_of_same_store(&self, other: &Self) -> bool {
@@ -78,6 +97,9 @@ impl Receiver {
             rebuilt.push(request);
         }
         let mut queue = lock(&self.queue);
+        if queue.is_closed {
+            return;
+        }
         for request in mem::take(&mut queue.requests) {
             rebuilt.push(request);
         }
@@ -87,7 +109,7 @@ impl Receiver {
 
 impl Drop for Receiver {
     fn drop(&mut self) {
-        *lock(&self.queue) = Queue { is_closed: true, ..Queue::default() };
+        close(&self.queue);
     }
 }
 
@@ -131,6 +153,10 @@ impl Queue {
         }
         Some(earlier)
     }
+}
+
+fn close(queue: &Mutex<Queue>) {
+    *lock(queue) = Queue { is_closed: true, ..Queue::default() };
 }
 
 fn lock(queue: &Mutex<Queue>) -> MutexGuard<'_, Queue> {

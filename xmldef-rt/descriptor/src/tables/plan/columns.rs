@@ -220,9 +220,15 @@ impl<'a> TablePlanner<'a> {
         let initial = schema.initial_or_blank();
         // A unique index does not see the value that NULL reads as.
         let becomes_unique = schema.is_unique && !old.is_unique();
+        // A query makes no use of an index while its column has a NULL that reads as a value.
+        let gains_index = schema.is_indexed && old.index.is_none() && !old.ty.is_optional();
         // One name may now be that of another item.
         let has_new_items = needs_successor && matches!(old.ty, StoredType::Enum(_));
-        if old.needs_settling(&initial) || becomes_unique || (has_new_items && !old.is_unique()) {
+        if old.needs_settling(&initial)
+            || becomes_unique
+            || gains_index
+            || (has_new_items && !old.is_unique())
+        {
             self.plan.to_settle.push(old.clone());
         }
 

@@ -3,6 +3,7 @@
 //! No step overwrites a value. A column whose values change gets a successor beside it, and is
 //! dropped only at the very end, if that is sure to hold them all. So every step can be undone.
 
+mod additive;
 mod columns;
 mod limits;
 mod members;
