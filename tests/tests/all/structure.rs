@@ -95,6 +95,14 @@ const ORDERS: &[(&str, &[&str], &[&str])] = &[
         ],
     ),
     ("xmldef-rt/src", &["cluster", "bus"], &["contract", "memory", "nats", "broker", "tests"]),
+    (
+        "xmldef-rt/src",
+        &["cluster"],
+        &[
+            "error", "bus", "link", "pipe", "records", "settings", "message", "splicer", "names",
+            "network", "member", "join", "testing", "tests",
+        ],
+    ),
     ("xmldef-rt/src", &["lua"], &["bridge", "vm", "routes", "entities"]),
     (
         "xmldef-build/src",

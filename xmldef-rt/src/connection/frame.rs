@@ -12,7 +12,7 @@ const HAS_EXTENSIONS: u8 = 0x80;
 macro_rules! kinds {
     ($($name:ident = $byte:literal (id: $id:literal, number: $number:literal),)*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        pub(super) enum Kind {
+        pub(crate) enum Kind {
             $($name = $byte,)*
         }
 
@@ -58,7 +58,7 @@ kinds! {
 }
 
 #[derive(Debug, PartialEq)]
-pub(super) struct Frame<Body> {
+pub(crate) struct Frame<Body> {
     pub kind: Kind,
     /// The id of a call, or of the route of a send that is refused.
     pub id: u64,

@@ -62,3 +62,8 @@ pub use setup::SetupError;
 #[cfg(all(feature = "tls", feature = "tokio"))]
 pub(crate) use setup::read_text;
 pub use status::{Code, Failure, Status};
+#[cfg(feature = "cluster")]
+pub(crate) use {
+    frame::{Frame, Kind as FrameKind},
+    session::Note,
+};

@@ -1,31 +1,46 @@
 //! Setting a node up, and starting it.
 
+use std::collections::HashSet;
 use std::fmt;
 use std::sync::Arc;
+use std::time::Duration;
 
 use futures_util::stream::FuturesUnordered;
 use tokio::sync::{mpsc, watch};
-use tokio::time::Instant;
+use tokio::time::{Instant, sleep};
 
-use super::core::Core;
-use super::error::{NodeError, Result};
+use super::cluster::{Cluster, Founding};
+use super::core::{Core, Errand, Fill};
+use super::error::{NodeError, NodeErrorKind, Result};
 use super::handle::{Node, Shared};
 use super::job::{Job, Outcome, Request, RowKey, Rule, Target};
 use super::registry::{Place, Registry};
 use super::settings::NodeSettings;
 use super::task::{Clock, Task};
-use crate::entity::{Entity, EntityId, HasPart, Ref, World, side};
+use crate::entity::world::check_name;
+use crate::entity::{Entity, EntityId, HasPart, Ref, SpaceId, World, side};
 use crate::store::{Store, StoreError};
+
+/// How long a node that takes the singletons over waits for a database that is away.
+const SINGLETON_PAUSE: Duration = Duration::from_secs(1);
+
+/// Makes a node one of a cluster.
+pub(crate) struct Joining {
+    pub make: Box<dyn FnOnce(&mut Core, Founding) -> Box<dyn Cluster> + Send>,
+    #[cfg(feature = "cluster")]
+    pub relay: crate::tokio::relay::Relay,
+}
 
 /// What a [`Node`] is made from. See [the module](super) for an example.
 #[must_use]
 pub struct NodeBuilder {
     world: World,
-    pub(super) descriptor: &'static [u8],
-    consent: String,
-    settings: NodeSettings,
+    pub(crate) descriptor: &'static [u8],
+    pub(crate) consent: String,
+    pub(crate) settings: NodeSettings,
     singletons: Vec<usize>,
     places: Vec<(usize, Place)>,
+    spaces: Vec<(String, Fill)>,
     on_start: Vec<Rule>,
     #[cfg(feature = "lua")]
     scripts: Option<crate::lua::Scripts>,
@@ -42,6 +57,7 @@ impl Node {
             settings: NodeSettings::default(),
             singletons: Vec::new(),
             places: Vec::new(),
+            spaces: Vec::new(),
             on_start: Vec::new(),
             #[cfg(feature = "lua")]
             scripts: None,
@@ -85,8 +101,22 @@ impl NodeBuilder {
         self
     }
 
-    /// Runs `set_up` as a turn at each start, once the singletons are there: to create spaces and monsters.
+    /// Declares a space that is always there, and has `fill` put into it what it starts with.
+    ///
+    /// A cluster places each such space by load. If its node dies, another opens and fills it anew.
+    pub fn space(
+        mut self,
+        name: impl Into<String>,
+        fill: impl Fn(&mut World, SpaceId) + Send + Sync + 'static,
+    ) -> Self {
+        self.spaces.push((name.into(), Arc::new(fill)));
+        self
+    }
+
+    /// Runs `set_up` as a turn at each start, once the singletons and the declared spaces are there.
     /// If it is undone, the node does not start.
+    ///
+    /// In a cluster one node runs it, and keeps what it creates. If that node dies, another runs it again.
     pub fn on_start(mut self, set_up: impl FnOnce(&mut World) + Send + 'static) -> Self {
         self.on_start.push(Box::new(set_up));
         self
@@ -141,14 +171,26 @@ impl NodeBuilder {
         Ok(Some(scripts))
     }
 
+    pub(super) async fn start_on(self, store: Store, clock: Clock) -> Result<Node> {
+        self.start_as(store, clock, None).await
+    }
+
+    /// One that is `joining` a cluster is not ready yet when this returns.
     #[cfg_attr(not(feature = "lua"), allow(unused_mut))]
-    pub(super) async fn start_on(mut self, store: Store, clock: Clock) -> Result<Node> {
+    pub(crate) async fn start_as(
+        mut self,
+        store: Store,
+        clock: Clock,
+        joining: Option<Joining>,
+    ) -> Result<Node> {
         #[cfg(feature = "lua")]
         let scripts = self.load_scripts()?;
         let mut registry = Registry::new(&self.world, &store, store.count_start().await?)?;
         registry.places.extend(self.places);
         let model = self.world.model().clone();
-        let core = Core::new(self.world, store.clone(), registry, self.settings);
+        check_space_names(&self.spaces)?;
+        let mut core = Core::new(self.world, store.clone(), registry, self.settings);
+        core.declared_spaces = self.spaces;
         let (inputs, input_receiver) = mpsc::unbounded_channel();
         let (controls, control_receiver) = mpsc::unbounded_channel();
         let (ending, ended) = watch::channel(None);
@@ -168,6 +210,8 @@ impl NodeBuilder {
             router: core.gateway.router(),
             servers: Default::default(),
             pulse: core.monitor.pulse.clone(),
+            #[cfg(feature = "cluster")]
+            relay: joining.as_ref().map(|joining| joining.relay.clone()),
             #[cfg(feature = "prometheus")]
             handles: watch::Sender::new(()),
         });
@@ -175,20 +219,25 @@ impl NodeBuilder {
         if let Some(scripts) = scripts {
             scripts.start(&node);
         }
-        let awaited = FuturesUnordered::new();
-        tokio::spawn(
-            Task {
-                core,
-                clock,
-                inputs: input_receiver,
-                controls: control_receiver,
-                ending,
-                awaited,
-            }
-            .run(),
-        );
+        let founding = node.founding(self.singletons, self.on_start);
+        let (cluster, founding) = match joining {
+            Some(joining) => (Some((joining.make)(&mut core, founding)), None),
+            None => (None, Some(founding)),
+        };
+        let task = Task {
+            core,
+            cluster,
+            clock,
+            inputs: input_receiver,
+            controls: control_receiver,
+            ending,
+            awaited: FuturesUnordered::new(),
+        };
+        tokio::spawn(task.run());
 
-        if let Err(error) = node.set_up(self.singletons, self.on_start).await {
+        if let Some(founding) = founding
+            && let Err(error) = founding().await
+        {
             // So that it holds no row by the time that the caller tries again.
             let _ = node.stop().await;
             return Err(error);
@@ -197,11 +246,46 @@ impl NodeBuilder {
     }
 }
 
-impl Node {
-    async fn set_up(&self, singletons: Vec<usize>, on_start: Vec<Rule>) -> Result {
-        for kind in singletons {
-            self.load_singleton(kind).await?;
+fn check_space_names(spaces: &[(String, Fill)]) -> Result {
+    let mut names = HashSet::new();
+    for (name, _) in spaces {
+        check_name(name).map_err(NodeError::faulty)?;
+        if !names.insert(name) {
+            return Err(NodeError::faulty(format_args!("the space {name:?} is declared twice")));
         }
+    }
+    Ok(())
+}
+
+impl Node {
+    /// It does not keep the node alive while it waits to be called.
+    fn founding(&self, singletons: Vec<usize>, on_start: Vec<Rule>) -> Founding {
+        let shared = Arc::downgrade(&self.shared);
+        Box::new(move || {
+            Box::pin(async move {
+                let node = Node { shared: shared.upgrade().ok_or_else(NodeError::stopped)? };
+                node.set_up(singletons, on_start).await
+            })
+        })
+    }
+
+    async fn set_up(&self, singletons: Vec<usize>, on_start: Vec<Rule>) -> Result {
+        let is_takeover: Result<bool> = self
+            .ask(|core, reply| {
+                _ = reply.send(Ok(Box::new(Result::Ok(!core.is_starting))));
+            })
+            .await;
+        let is_takeover = is_takeover?;
+        for kind in singletons {
+            // A running game must not lose one node after the other to an outage.
+            while let Err(error) = self.load_singleton(kind).await {
+                if !is_takeover || error.kind() != NodeErrorKind::Unavailable {
+                    return Err(error);
+                }
+                sleep(SINGLETON_PAUSE).await;
+            }
+        }
+        self.open_spaces().await?;
         for set_up in on_start {
             let turn = |world: &mut World| -> Result {
                 set_up(world);
@@ -211,6 +295,25 @@ impl Node {
         }
         let _ = self.shared.inputs.send(Box::new(|core| core.is_starting = false));
         Ok(())
+    }
+
+    async fn open_spaces(&self) -> Result {
+        let open = |core: &mut Core, reply| {
+            if core.is_clustered {
+                return core.errands.push(Errand::OpenSpaces(reply));
+            }
+            let spaces = core.declared_spaces.clone();
+            let fill_all = |world: &mut World| {
+                for (name, fill) in spaces {
+                    let space = world.create_space(&name).map_err(NodeError::faulty)?;
+                    fill(world, space);
+                }
+                Ok(Outcome::of(Result::Ok(())))
+            };
+            core.run_handler(fill_all, reply, true);
+        };
+        let opened: Result = self.ask(open).await;
+        opened.map_err(|error| error.about("a space cannot be filled"))
     }
 
     async fn load_singleton(&self, kind: usize) -> Result {
@@ -225,6 +328,9 @@ impl Node {
                 return Err(NodeError::faulty(fault));
             }
         };
+        if let Some(row) = row {
+            self.locate(Target::Row(row)).await?;
+        }
         let note = move |world: &mut World, entity| {
             let registry = Registry::of_mut(world);
             let id = registry.row_of(entity).map(|row| row.id);
@@ -232,11 +338,14 @@ impl Node {
             Outcome::of(Result::Ok(()))
         };
         self.ask(move |core, reply| {
+            if let Some(row) = row {
+                core.registry_mut().singletons.insert(kind, Some(row.id));
+                return drop(reply.send(Ok(Box::new(Result::Ok(())))));
+            }
+            // What an earlier founder has told this node is of no row that is stored.
+            core.registry_mut().singletons.remove(&kind);
             let job = Job::Handler(Box::new(note), reply);
-            core.request(match row {
-                Some(row) => Request::Checkout(Target::Row(row), job),
-                None => Request::Create(core.default_values(kind), job),
-            });
+            core.request(Request::Create(core.default_values(kind), job));
         })
         .await
     }

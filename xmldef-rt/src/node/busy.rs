@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 #[derive(Clone)]
-pub(super) struct BusyTime(Arc<Mutex<State>>);
+pub(crate) struct BusyTime(Arc<Mutex<State>>);
 
 struct State {
     total: Duration,

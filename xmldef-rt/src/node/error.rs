@@ -12,6 +12,7 @@ pub type Result<T = ()> = std::result::Result<T, NodeError>;
 /// A failure of a [`Node`](super::Node), with its cause. Unless it is
 /// [`Stopped`](NodeErrorKind::Stopped), nothing has changed.
 #[derive(Clone, PartialEq, Eq)]
+#[cfg_attr(feature = "cluster", derive(serde::Serialize, serde::Deserialize))]
 pub struct NodeError {
     kind: NodeErrorKind,
     reason: String,
@@ -19,6 +20,7 @@ pub struct NodeError {
 
 /// What to do about a [`NodeError`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "cluster", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum NodeErrorKind {
     /// No stored entity has that key or that row, or the peer has no entity of that type.
@@ -44,11 +46,11 @@ pub enum NodeErrorKind {
 }
 
 impl NodeError {
-    pub(super) fn new(kind: NodeErrorKind, reason: impl fmt::Display) -> Self {
+    pub(crate) fn new(kind: NodeErrorKind, reason: impl fmt::Display) -> Self {
         Self { kind, reason: reason.to_string() }
     }
 
-    pub(super) fn not_found(what: impl fmt::Display) -> Self {
+    pub(crate) fn not_found(what: impl fmt::Display) -> Self {
         Self::new(NodeErrorKind::NotFound, format_args!("there is no {what}"))
     }
 
@@ -56,15 +58,15 @@ impl NodeError {
         Self::new(NodeErrorKind::Invalid, reason)
     }
 
-    pub(super) fn faulty(reason: impl fmt::Display) -> Self {
+    pub(crate) fn faulty(reason: impl fmt::Display) -> Self {
         Self::new(NodeErrorKind::Faulty, reason)
     }
 
-    pub(super) fn stopped() -> Self {
+    pub(crate) fn stopped() -> Self {
         Self::new(NodeErrorKind::Stopped, "the node has stopped")
     }
 
-    pub(super) fn about(self, subject: &str) -> Self {
+    pub(crate) fn about(self, subject: &str) -> Self {
         Self { reason: format!("{subject}: {}", self.reason), ..self }
     }
 

@@ -16,7 +16,7 @@ use super::settings::NodeSettings;
 use super::task::Control;
 use crate::base::RowRef;
 use crate::entity::schema::Model;
-use crate::entity::{ClientId, Definition, Entity, Ref, World};
+use crate::entity::{ClientId, Definition, Entity, EntityId, Ref, World};
 use crate::store::{Query, Store};
 use crate::tokio::claims::UnstartedRoute;
 use crate::tokio::throttle::{Cost, count_fan_out};
@@ -54,6 +54,9 @@ pub(super) struct Shared {
     pub router: Router,
     pub servers: Mutex<Vec<Shutdown>>,
     pub pulse: Pulse,
+    /// In a cluster, what takes the requests of the clients that connect to this node.
+    #[cfg(feature = "cluster")]
+    pub relay: Option<crate::tokio::relay::Relay>,
     /// Closes when the last handle is dropped.
     #[cfg(feature = "prometheus")]
     pub handles: watch::Sender<()>,
@@ -195,7 +198,10 @@ impl Node {
         &self,
         step: impl FnOnce(&mut Core, Reply) + Send + 'static,
     ) -> std::result::Result<T, Error> {
-        *self.send(step).await?.downcast().expect("the reply is what its closure returned")
+        match self.send(step).await?.downcast::<NodeError>() {
+            Ok(error) => Err((*error).into()),
+            Err(value) => *value.downcast().expect("the reply is what its closure returned"),
+        }
     }
 
     async fn send(&self, step: impl FnOnce(&mut Core, Reply) + Send + 'static) -> Result<Value> {
@@ -240,11 +246,18 @@ fn own_turn<E: Entity, Work: FnOnce(&mut World, Ref<E>) -> Outcome + Send + 'sta
     let place_in_order = UnstartedRoute::new(&peer.endpoint);
     let client = ClientId(peer.id());
     let run = move |core: &mut Core, reply| {
+        if core.world.owned_by(client).is_none()
+            && let Some(&entity) = core.sessions.elsewhere.get(&client)
+        {
+            let turn = move |world: &mut World, id: EntityId| match world.find(id) {
+                Some(entity) => work(world, entity),
+                None => Outcome { value: Box::new(no_entity::<E>(&peer)), is_error: true },
+            };
+            return core.borrow(entity, Job::Handler(Box::new(turn), reply));
+        }
         let turn = |world: &mut World| {
             let entity = world.owned_by(client).and_then(|id| world.find(id));
-            let entity = entity.ok_or_else(|| {
-                NodeError::not_found(format_args!("{} that {peer:?} has", E::NAME))
-            })?;
+            let entity = entity.ok_or_else(|| no_entity::<E>(&peer))?;
             Ok(world.at_cost_of(client, |world| work(world, entity)))
         };
         let start = Instant::now();
@@ -254,6 +267,10 @@ fn own_turn<E: Entity, Work: FnOnce(&mut World, Ref<E>) -> Outcome + Send + 'sta
         drop(place_in_order);
     };
     move |core, reply| core.run_for(client, Box::new(|core| run(core, reply)))
+}
+
+fn no_entity<E: Entity>(peer: &Peer) -> NodeError {
+    NodeError::not_found(format_args!("{} that {peer:?} has", E::NAME))
 }
 
 impl fmt::Debug for Node {

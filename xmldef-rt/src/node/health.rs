@@ -25,7 +25,7 @@ pub enum Health {
 }
 
 #[derive(Clone)]
-pub(super) struct Pulse(Arc<Mutex<State>>);
+pub(crate) struct Pulse(Arc<Mutex<State>>);
 
 struct State {
     /// Never `Stuck`, which the node cannot say itself.

@@ -11,19 +11,21 @@ use crate::entity::{ClientId, EntityId, EntityValues, World};
 use crate::store::{RowId, Store};
 
 /// What a handler's closure returns, with its type left out.
-pub(super) type Value = Box<dyn Any + Send>;
+pub(crate) type Value = Box<dyn Any + Send>;
 
-pub(super) type Reply = oneshot::Sender<Result<Value>>;
+pub(crate) type Reply = oneshot::Sender<Result<Value>>;
 
-pub(super) type Boxed<T> = Pin<Box<dyn Future<Output = T> + Send>>;
+pub(crate) type Boxed<T> = Pin<Box<dyn Future<Output = T> + Send>>;
 
 /// The game's code, to be run as a turn.
-pub(super) type Rule = Box<dyn FnOnce(&mut World) + Send>;
+pub(crate) type Rule = Box<dyn FnOnce(&mut World) + Send>;
 
-pub(super) type StartQuery = Box<dyn FnOnce(&Store) -> Boxed<Result<Value>> + Send>;
+pub(crate) type StartQuery = Box<dyn FnOnce(&Store) -> Boxed<Result<Value>> + Send>;
 
 /// Makes a call to the entity of a row, or to none if there is no such row.
-pub(super) type RowCall = Box<dyn FnOnce(&World, Option<EntityId>) + Send>;
+pub(crate) type RowCall = Box<dyn FnOnce(&World, Option<EntityId>) + Send>;
+
+pub(crate) type Located = Box<dyn FnOnce(Result<EntityId>) + Send>;
 
 type Then<T> = Box<dyn FnOnce(&mut World, Result<T>) + Send>;
 
@@ -31,43 +33,45 @@ type Work = Box<dyn FnOnce(&mut World, EntityId) -> Outcome + Send>;
 
 /// A row of one entity's table. `kind` is that entity's place in the schema.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) struct RowKey {
+pub(crate) struct RowKey {
     pub kind: usize,
     pub id: RowId,
 }
 
 /// A value of the property at `position`.
 #[derive(Clone)]
-pub(super) struct Assignment {
+pub(crate) struct Assignment {
     pub position: usize,
     pub bytes: Vec<u8>,
 }
 
 /// Which stored entity is meant.
 #[derive(Clone)]
-pub(super) enum Target {
+pub(crate) enum Target {
     Row(RowKey),
     Key { kind: usize, key: Assignment },
 }
 
 /// What waits for an entity.
-pub(super) enum Job {
+pub(crate) enum Job {
     /// A rule's callback, which is told of a failure too.
     Rule(Then<EntityId>),
     /// A handler's closure. A failure goes straight to the reply.
     Handler(Work, Reply),
     /// A call to a row. It is made outside any turn, so that its asker hears if it is undone.
     Call(RowKey, RowCall),
+    /// It needs only the id, so in a cluster the entity stays where it is. It runs outside any turn.
+    Locate(Located),
 }
 
 /// What a handler's closure returned.
-pub(super) struct Outcome {
+pub(crate) struct Outcome {
     pub value: Value,
     /// Whether that is an `Err`, which undoes its turn.
     pub is_error: bool,
 }
 
-pub(super) enum Request {
+pub(crate) enum Request {
     Checkout(Target, Job),
     Create(EntityValues, Job),
     SetUnique(EntityId, Assignment, Job),

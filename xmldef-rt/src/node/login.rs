@@ -1,8 +1,9 @@
 //! Attaching a peer to its entity.
 
+use super::core::{Core, Errand};
 use super::error::{NodeError, NodeErrorKind, Result};
 use super::handle::Node;
-use super::job::{Job, Outcome, Request, RowKey, Target};
+use super::job::{Job, Outcome, Reply, Request, RowKey, Target};
 use super::registry::Registry;
 use super::rules::{key_target, row_key};
 use crate::base::RowRef;
@@ -99,7 +100,7 @@ impl Node {
         let peer = peer.clone();
         self.ask(move |core, reply| match core.world.turn(create) {
             Ok(entity) => {
-                if !core.attach(&peer, entity.id(), reply) {
+                if !core.attach(&peer, entity.id(), answer(reply)) {
                     core.world.destroy(entity);
                 }
             }
@@ -112,15 +113,16 @@ impl Node {
         let mut outcome = Err(NodeError::stopped());
         for _ in 0..ATTEMPTS {
             let target = target.clone();
-            let found: Result<EntityId> = self
-                .ask(|core, reply| {
-                    let job = Job::Handler(Box::new(|_, id| Outcome::of(Result::Ok(id))), reply);
-                    core.request(Request::Checkout(target, job));
-                })
-                .await;
-            let entity = found?;
+            let entity = self.locate(target).await?;
             let peer = peer.clone();
-            outcome = self.ask(move |core, reply| _ = core.attach(&peer, entity, reply)).await;
+            let attach = move |core: &mut Core, reply| {
+                if core.is_clustered {
+                    core.errands.push(Errand::Attach(peer, entity, reply));
+                } else {
+                    core.attach(&peer, entity, answer(reply));
+                }
+            };
+            outcome = self.ask(attach).await;
             // It has been put away since it was checked out.
             if !outcome
                 .as_ref()
@@ -131,6 +133,18 @@ impl Node {
         }
         outcome
     }
+
+    /// The id of a stored entity, which is loaded unless it is live on some node.
+    pub(super) async fn locate(&self, target: Target) -> Result<EntityId> {
+        self.ask(|core, reply| {
+            core.request(Request::Checkout(target, Job::Locate(Box::new(answer(reply)))));
+        })
+        .await
+    }
+}
+
+fn answer(reply: Reply) -> impl FnOnce(Result<EntityId>) + Send {
+    |outcome| _ = reply.send(Ok(Box::new(outcome)))
 }
 
 pub(super) fn row_of(world: &World, entity: EntityId) -> Result<RowKey> {

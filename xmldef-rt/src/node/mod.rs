@@ -45,6 +45,9 @@ mod rules;
 
 mod core;
 
+#[cfg_attr(not(feature = "cluster"), allow(dead_code))]
+mod cluster;
+
 mod task;
 
 mod handle;
@@ -71,3 +74,14 @@ pub use health::Health;
 pub use rules::RowHandle;
 pub use settings::NodeSettings;
 pub use testing::{TestClient, TestNode};
+#[cfg(feature = "cluster")]
+pub(crate) use {
+    self::core::{
+        Borrowing, ClaimedRow, Core, Errand, Handover, Holding, RetryKey, SessionState, Token,
+    },
+    builder::Joining,
+    cluster::{Cluster, Founding},
+    job::{Job, Reply, RowKey, Target},
+    task::Clock,
+    testing::FIRST_DAY,
+};

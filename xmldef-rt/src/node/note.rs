@@ -8,7 +8,7 @@ use crate::entity::{SpaceId, StoredTimer, World};
 /// The JSON in a row's column `_node`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub(super) struct Note {
+pub(crate) struct Note {
     /// Where the entity's stored pose is.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub space: Option<StoredSpace>,
@@ -22,7 +22,7 @@ pub(super) struct Note {
 /// A space, in words that mean something after a restart.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum StoredSpace {
+pub(crate) enum StoredSpace {
     /// One that the game has created under this name.
     Name(String),
     /// One whose number the game has chosen.
@@ -59,8 +59,11 @@ impl StoredSpace {
         match *self {
             Self::Name(ref name) => world.find_space(name),
             Self::Number(number) => Some(SpaceId(number)),
-            Self::Instance(its_start, number) => Some(SpaceId(number))
-                .filter(|space| its_start == start && world.is_instance(*space)),
+            Self::Instance(its_start, number) => {
+                let space = SpaceId(number);
+                let may_live = world.is_instance(space) || world.is_space_abroad(space);
+                (its_start == start && may_live).then_some(space)
+            }
         }
     }
 }

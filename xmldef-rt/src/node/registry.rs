@@ -24,15 +24,17 @@ const COUNT_BITS: u32 = 40;
 const SPACE_BYTES: usize = 4096;
 
 /// Puts an entity into a space.
-pub(super) type Place = Arc<dyn Fn(&mut World, EntityId) + Send + Sync>;
+pub(crate) type Place = Arc<dyn Fn(&mut World, EntityId) + Send + Sync>;
 
 pub(super) const NO_NODE: &str = "this world is not run by a `Node`";
 
-pub(super) struct Registry {
+pub(crate) struct Registry {
     /// By kind. A component has none.
     tables: Vec<Option<Table>>,
     pub residents: FxHashMap<RowKey, Resident>,
     rows: FxHashMap<EntityId, RowKey>,
+    /// In a cluster, the rows that are on their way to or from this node, each with its live entity.
+    pub in_transit: FxHashMap<RowKey, EntityId>,
     /// Who has each unique value now, which the database may not know yet.
     holders: HashMap<UniqueKey, RowKey>,
     /// How many calls to each row have been asked for, and not yet made.
@@ -41,6 +43,8 @@ pub(super) struct Registry {
     pub permit: Option<(EntityId, Option<UniqueKey>)>,
     /// By kind. One that a rule has deleted has no row until the next start.
     pub singletons: FxHashMap<usize, Option<RowId>>,
+    /// By kind, their ids on whichever node of a cluster has them.
+    pub singleton_entities: FxHashMap<usize, EntityId>,
     pub places: FxHashMap<usize, Place>,
 
     /// The creations, deletions and last states that wait for the next checkpoint.
@@ -54,10 +58,12 @@ pub(super) struct Registry {
     /// How many times a node has started on this database, this one included.
     start: i64,
     last_count: u64,
+    /// The start that instances date from: this one, or that of a cluster's first node.
+    pub era: i64,
 }
 
 /// A row that the node holds.
-pub(super) struct Resident {
+pub(crate) struct Resident {
     pub row: HeldRow,
     pub presence: Presence,
     pub note: Note,
@@ -69,7 +75,7 @@ pub(super) struct Resident {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Presence {
+pub(crate) enum Presence {
     Live(EntityId),
     /// Its last state is in the checkpoint of this number.
     PutAway(u64),
@@ -77,12 +83,12 @@ pub(super) enum Presence {
 }
 
 /// What a checkpoint writes, and what follows once it has landed.
-pub(super) struct Checkpoint {
+pub(crate) struct Checkpoint {
     pub transaction: Transaction,
     pub departures: Departures,
 }
 
-pub(super) struct Departures {
+pub(crate) struct Departures {
     checkpoint: u64,
     rows: Vec<RowKey>,
 }
@@ -105,10 +111,12 @@ impl Registry {
             tables,
             residents: FxHashMap::default(),
             rows: FxHashMap::default(),
+            in_transit: FxHashMap::default(),
             holders: HashMap::new(),
             waiting_calls: HashMap::new(),
             permit: None,
             singletons: FxHashMap::default(),
+            singleton_entities: FxHashMap::default(),
             places: FxHashMap::default(),
             transaction: store.transaction(),
             next_checkpoint: 1,
@@ -116,6 +124,7 @@ impl Registry {
             scratch: Vec::new(),
             start,
             last_count: 0,
+            era: start,
         })
     }
 
@@ -145,6 +154,7 @@ impl Registry {
         self.tables[kind].as_ref().expect("only an entity is stored")
     }
 
+    #[cfg(feature = "cluster")]
     pub fn start(&self) -> i64 {
         self.start
     }
@@ -279,6 +289,21 @@ impl Registry {
         }
     }
 
+    /// Ends a reservation among the nodes of a cluster, with the checkpoint that stores the value.
+    pub fn release_key(&mut self, key: &UniqueKey) {
+        self.transaction.release_key(key);
+    }
+
+    /// Adds all of a live entity to the next checkpoint, and lets go of its row for another node.
+    #[cfg(feature = "cluster")]
+    pub fn give_up(&mut self, world: &mut World, entity: EntityId) -> Option<(RowKey, Resident)> {
+        world.show_all_of(entity, |last| self.save(last));
+        let key = self.rows.remove(&entity)?;
+        self.replace_keys(key, Vec::new());
+        self.in_transit.insert(key, entity);
+        Some((key, self.residents.remove(&key)?))
+    }
+
     /// Takes all that has changed since the last time.
     pub fn checkpoint(&mut self, world: &mut World, store: &Store) -> Checkpoint {
         world.take_changes(|changes| self.save(&changes));
@@ -309,14 +334,14 @@ impl Registry {
     }
 
     fn save(&mut self, changes: &Changes<'_>) {
-        let start = self.start;
+        let era = self.era;
         let Some(key) = self.rows.get(&changes.id()) else { return };
         let Some(resident) = self.residents.get_mut(key) else { return };
         let mut has_new_note = false;
         if changes.pose().is_some()
             && let Some(space) = changes.last_space
         {
-            let space = Some(StoredSpace::of(space, start));
+            let space = Some(StoredSpace::of(space, era));
             has_new_note = resident.note.space != space;
             resident.note.space = space;
         }

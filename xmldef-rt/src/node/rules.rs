@@ -30,21 +30,26 @@ pub struct RowHandle<'w, E> {
 }
 
 impl World {
-    /// The row of a live entity, if the node has loaded or created it.
+    /// The row of an entity that lives here, if the node has loaded or created it.
     pub fn row_of<E: Entity>(&self, entity: Ref<E>) -> Option<RowRef<E>> {
-        let row = Registry::find(self)?.row_of(entity.id())?;
+        let registry = Registry::find(self)?;
+        let mut in_transit = registry.in_transit.iter();
+        let lent_row = || in_transit.find(|(_, id)| **id == entity.id()).map(|(row, _)| *row);
+        let row = registry.row_of(entity.id()).or_else(lent_row)?;
         Some(RowRef::from_number(row.id.0))
     }
 
-    /// The entity of a row, if it is live now. [`checkout_row`](Self::checkout_row) gives it either way.
+    /// The entity of a row, if it is live on this node. [`checkout_row`](Self::checkout_row) gives it either way.
     pub fn live<E: Entity>(&self, row: RowRef<E>) -> Option<Ref<E>> {
         self.find(Registry::find(self)?.live(row_key(row))?)
     }
 
-    /// The one `E` that [`NodeBuilder::singleton`](super::NodeBuilder::singleton) has loaded.
+    /// The one `E` that [`NodeBuilder::singleton`](super::NodeBuilder::singleton) has loaded. In a cluster it
+    /// may be on another node, where only calls and a checkout reach it.
     pub fn singleton<E: Entity>(&self) -> Option<Ref<E>> {
-        let id = Registry::find(self)?.singleton(E::KIND)?;
-        self.live(RowRef::from_number(id.0))
+        let registry = Registry::find(self)?;
+        let here = self.live(RowRef::from_number(registry.singleton(E::KIND)?.0));
+        here.or_else(|| self.find_anywhere(*registry.singleton_entities.get(&E::KIND)?))
     }
 
     /// A number that no other call gives, in this run or any other on the same database. It is
@@ -127,9 +132,9 @@ impl World {
         };
         let stored =
             registry.row_of(id).and_then(|row| registry.residents[&row].note.space.clone());
-        let last = self.last_space_of(id).map(|space| StoredSpace::of(space, registry.start()));
+        let last = self.last_space_of(id).map(|space| StoredSpace::of(space, registry.era));
         let Some(former) = last.or(stored) else { return self.run_place_hook(id) };
-        match former.find(self, registry.start()) {
+        match former.find(self, registry.era) {
             Some(space) => _ = self.untyped(id).map(|mut entity| entity.enter_space(space)),
             None => self.place_anew(id),
         }

@@ -8,7 +8,7 @@ use std::sync::{Arc, PoisonError};
 use futures_util::future::join_all;
 use tokio::net::TcpListener;
 
-use super::core::Step;
+use super::core::{Errand, Step};
 use super::error::{NodeError, Result};
 use super::handle::Node;
 use super::health::Health;
@@ -31,6 +31,13 @@ impl Node {
         };
         let router = router.merge(self.shared.router.clone());
         let server = Server::for_clients(contract, router).map_err(NodeError::faulty)?;
+        #[cfg(feature = "cluster")]
+        if let Some(relay) = self.shared.relay.clone() {
+            let server = server.relay(relay);
+            self.serve_relayed_clients(&server);
+            self.adopt(&server, "clients");
+            return Ok(server);
+        }
         let directory = self.shared.directory.clone();
         let node = Arc::downgrade(&self.shared);
         let server = server.on_resume(move |token, peer| {
@@ -59,7 +66,19 @@ impl Node {
     /// Serves clients at `address`, over TCP and WebSocket, until the node stops. Returns the address
     /// that it has bound, which tells the port if that was 0.
     pub async fn listen(&self, server: &Server, address: &str) -> Result<SocketAddr> {
+        self.serve_relayed_clients(server);
         bind(server, address).await
+    }
+
+    /// Has `server`, with its present settings, serve the clients that the gateways of a cluster
+    /// relay to this node. [`server`](Self::server) and [`listen`](Self::listen) do so by themselves.
+    pub fn serve_relayed_clients(&self, server: &Server) {
+        let errand = Errand::Serve(Box::new(server.clone()));
+        let _ = self.shared.inputs.send(Box::new(|core| {
+            if core.is_clustered {
+                core.errands.push(errand);
+            }
+        }));
     }
 
     /// Serves other servers and admin tools at `address`, until the node stops. `server` must have a
@@ -97,7 +116,8 @@ impl Node {
         }
     }
 
-    /// Ends the connections, puts every stored entity away and waits for the last checkpoint.
+    /// Ends the connections, puts every stored entity away and waits for the last checkpoint. A node of
+    /// a cluster first hands its world to the others, if there are any.
     pub async fn stop(&self) -> Result {
         self.shared.pulse.set(Health::Stopping);
         self.shut_servers_down().await;

@@ -50,7 +50,7 @@ impl Default for NodeSettings {
 }
 
 impl NodeSettings {
-    pub(super) fn check(&self) -> Result {
+    pub(crate) fn check(&self) -> Result {
         if !(Duration::from_millis(1)..=Duration::from_secs(60)).contains(&self.tick) {
             let fault = format!("`tick` must be from 1 ms to 60 s, not {:?}", self.tick);
             return Err(NodeError::faulty(fault));

@@ -1,5 +1,7 @@
 //! The task that owns a node's core, and brings it the time, the inputs and the database's answers.
 
+use std::future::{poll_fn, ready};
+use std::task::Poll;
 use std::time::{Duration, SystemTime};
 
 use futures_util::stream::FuturesUnordered;
@@ -7,12 +9,19 @@ use futures_util::{FutureExt, StreamExt};
 use tokio::sync::{mpsc, oneshot, watch};
 use tokio::time::{Instant, MissedTickBehavior, interval, sleep, timeout};
 
+use super::cluster::Cluster;
 use super::core::{Core, Step};
 use super::error::{NodeError, NodeErrorKind, Result};
 use super::job::{Boxed, Rule};
 
 /// How often a node that is stopping looks at a database that is away.
 const STOPPING_PAUSE: Duration = Duration::from_millis(250);
+
+/// How long a node of a cluster may take to hand its world over. It then saves the rest.
+const MAX_DRAIN: Duration = Duration::from_secs(25);
+
+/// How long it then waits for the others to hear that it has left.
+const MAX_FAREWELL: Duration = Duration::from_secs(3);
 
 /// What reaches the task even while the game is paused.
 pub(super) enum Control {
@@ -24,7 +33,7 @@ pub(super) enum Control {
     SetDatabaseAway(bool),
 }
 
-pub(super) enum Clock {
+pub(crate) enum Clock {
     Real {
         start: Instant,
     },
@@ -37,6 +46,7 @@ pub(super) enum Clock {
 
 pub(super) struct Task {
     pub core: Core,
+    pub cluster: Option<Box<dyn Cluster>>,
     pub clock: Clock,
     pub inputs: mpsc::UnboundedReceiver<Step>,
     pub controls: mpsc::UnboundedReceiver<Control>,
@@ -50,26 +60,40 @@ impl Task {
         let busy = self.core.monitor.busy.clone();
         let outcome = busy.measure(self.play()).await;
         self.core.drop_all_peers();
-        let Self { core, ending, awaited, .. } = self;
+        let Self { core, cluster, ending, awaited, .. } = self;
         for future in &awaited {
             future.abort();
         }
+        drop(cluster);
         drop(core);
         ending.send_replace(Some(outcome));
     }
 
     async fn play(&mut self) -> Result {
+        self.read_clock();
+        self.work();
+        self.play_until(|_| false).await?;
+        if self.cluster.is_none() {
+            return self.stop().await;
+        }
+        self.drain().await?;
+        self.stop().await?;
+        self.leave().await
+    }
+
+    /// Runs the game until `is_done`, or until it is told to stop.
+    async fn play_until(&mut self, is_done: impl Fn(&Self) -> bool) -> Result {
         let is_real = matches!(self.clock, Clock::Real { .. });
         let mut ticks = interval(self.core.settings.tick);
         ticks.set_missed_tick_behavior(MissedTickBehavior::Skip);
-        self.read_clock();
-        while self.core.failure.is_none() {
+        while self.core.failure.is_none() && !is_done(self) {
             let is_open = !self.core.is_paused();
             let arrival = self.core.gateway.arrival();
+            let has_output = self.cluster.as_ref().is_some_and(|cluster| cluster.has_output());
             tokio::select! {
                 biased;
                 control = self.controls.recv() => match control {
-                    None | Some(Control::Stop) => return self.stop().await,
+                    None | Some(Control::Stop) => return Ok(()),
                     Some(Control::Crash) => return Err(NodeError::stopped()),
                     Some(Control::Advance(by, reply)) => {
                         self.advance(by).await;
@@ -82,14 +106,71 @@ impl Task {
                 Some(step) = self.inputs.recv(), if is_open => step(&mut self.core),
                 Some(done) = self.awaited.next(), if is_open => self.resume_rule(done),
                 () = arrival, if is_open => self.core.receive(),
+                () = news_of(&mut self.cluster) => {}
+                () = ready(()), if has_output => self.flush_cluster(),
             }
-            self.core.settle();
+            self.work();
             if !is_real {
                 self.come_to_rest().await;
             }
             self.start_awaited();
         }
         self.core.failure.clone().map_or(Ok(()), Err)
+    }
+
+    /// Deals with all that the last event has caused.
+    fn work(&mut self) {
+        self.core.settle();
+        if let Some(cluster) = &mut self.cluster {
+            cluster.work(&mut self.core);
+        }
+    }
+
+    fn flush_cluster(&mut self) {
+        if let Some(cluster) = &mut self.cluster {
+            cluster.flush(&self.core);
+        }
+    }
+
+    /// Plays on while the other nodes take this one's world. A second order to stop cuts that short.
+    async fn drain(&mut self) -> Result {
+        if let Some(cluster) = &mut self.cluster {
+            cluster.drain(&mut self.core);
+        }
+        self.work();
+        let deadline = self.now() + MAX_DRAIN;
+        let is_done = |task: &Self| {
+            task.now() >= deadline
+                || task.cluster.as_ref().is_none_or(|cluster| cluster.is_drained(&task.core))
+        };
+        self.play_until(is_done).await?;
+        if let Some(cluster) = &mut self.cluster {
+            cluster.close();
+        }
+        Ok(())
+    }
+
+    async fn leave(&mut self) -> Result {
+        // Nothing more is saved, so nothing more may run.
+        self.core.is_starting = true;
+        self.inputs.close();
+        if let Some(cluster) = &mut self.cluster {
+            cluster.leave(&mut self.core);
+        }
+        let deadline = self.now() + MAX_FAREWELL;
+        let is_done = |task: &Self| {
+            task.now() >= deadline || task.cluster.as_ref().is_none_or(|cluster| cluster.has_left())
+        };
+        // All is stored, so the others can only come to the same end more slowly.
+        let _ = self.play_until(is_done).await;
+        Ok(())
+    }
+
+    fn now(&self) -> Duration {
+        match self.clock {
+            Clock::Real { start } => start.elapsed(),
+            Clock::Manual { now, .. } => now,
+        }
     }
 
     fn set_database_away(&mut self, is_away: bool) {
@@ -109,10 +190,16 @@ impl Task {
 
     async fn tick(&mut self) {
         self.read_clock();
+        // Ticks that overrun must not shut the cluster out, and a process that was held up learns
+        // here that its lease has run out.
+        news_of(&mut self.cluster).now_or_never();
+        self.work();
         // Ticks that overrun follow one another with no gap, and must not shut the handlers out.
         self.run_waiting_inputs();
         self.resume_ready_rules();
         self.core.tick();
+        self.work();
+        self.flush_cluster();
         self.core.report_tick();
         tokio::task::yield_now().await;
     }
@@ -172,12 +259,23 @@ impl Task {
 
     /// With a manual clock no tick would come, so this sends and saves until nothing is in flight.
     async fn come_to_rest(&mut self) {
-        self.core.flush_all();
+        self.flush_all();
         while self.core.failure.is_none()
             && let Some(step) = self.core.database.next().await
         {
             step(&mut self.core);
+            self.flush_all();
+        }
+    }
+
+    fn flush_all(&mut self) {
+        self.core.flush_all();
+        if self.cluster.is_some() {
+            news_of(&mut self.cluster).now_or_never();
+            self.work();
             self.core.flush_all();
+            self.work();
+            self.flush_cluster();
         }
     }
 
@@ -219,6 +317,8 @@ impl Task {
     async fn save(&mut self) -> Result {
         loop {
             self.core.flush();
+            self.work();
+            self.flush_cluster();
             self.core.checkpoint();
             if let Some(failure) = &self.core.failure {
                 return Err(failure.clone());
@@ -242,4 +342,13 @@ impl Task {
         }
         Ok(())
     }
+}
+
+/// Never ready for a lone node.
+async fn news_of(cluster: &mut Option<Box<dyn Cluster>>) {
+    poll_fn(|context| match cluster {
+        Some(cluster) => cluster.poll_news(context),
+        None => Poll::Pending,
+    })
+    .await
 }

@@ -21,7 +21,7 @@ use crate::store::Store;
 use crate::tokio::{Client, Peer, Router, Server, remote};
 
 /// The time of day at which a test's clock starts: 2030-01-01, 00:00 UTC.
-const FIRST_DAY: Duration = Duration::from_secs(1_893_456_000);
+pub(crate) const FIRST_DAY: Duration = Duration::from_secs(1_893_456_000);
 
 const PIPE_BYTES: usize = 1 << 20;
 
@@ -63,6 +63,12 @@ impl TestNode {
     async fn start_at(builder: NodeBuilder, store: Store, time_of_day: SystemTime) -> Result<Self> {
         let clock = Clock::Manual { now: Duration::ZERO, start: time_of_day };
         Ok(Self { node: builder.start_on(store.clone(), clock).await?, store, time_of_day })
+    }
+
+    /// For a node of a test's cluster, whose clock starts at this time since 1970.
+    #[cfg(feature = "cluster")]
+    pub(crate) fn of(node: Node, store: Store, time_of_day: Duration) -> Self {
+        Self { node, store, time_of_day: SystemTime::UNIX_EPOCH + time_of_day }
     }
 
     /// The node, for the game's handlers.

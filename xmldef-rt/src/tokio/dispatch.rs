@@ -132,6 +132,11 @@ impl<End: Remote> Dispatcher<End> {
         context: &mut Context<'_>,
         since: Instant,
     ) -> Instant {
+        #[cfg(feature = "cluster")]
+        if let Some(relay) = &self.endpoint.relay {
+            relay.pass_request(&self.endpoint, request);
+            return since;
+        }
         let connection::Request { id, route_id, kind, body } = request;
         let endpoint = &self.endpoint;
         endpoint.counters.start_request();

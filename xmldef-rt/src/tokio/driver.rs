@@ -134,7 +134,11 @@ impl<End: Remote> Driver<End> {
             is_busy |= socket.write(self.endpoint(), context, time);
 
             let mut state = self.endpoint().lock();
-            if self.is_draining && state.session.drain() && self.dispatcher.is_idle(&state) {
+            if self.is_draining
+                && state.session.drain()
+                && self.dispatcher.is_idle(&state)
+                && !state.has_relayed_work
+            {
                 state.session.close(shutting_down());
             }
             if state.session.closed().is_some() {
@@ -267,6 +271,10 @@ fn yield_to_others(context: &mut Context<'_>) -> Poll<()> {
 }
 
 fn deliver<End: Remote>(endpoint: &Endpoint, state: &mut State, event: Event) {
+    #[cfg(feature = "cluster")]
+    if let Some(relay) = &endpoint.relay {
+        relay.pass_event(endpoint, &event);
+    }
     // A failed send means that the caller has just gone, and is about to cancel.
     match event {
         Event::Item { id, body } => {

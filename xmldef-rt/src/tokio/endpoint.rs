@@ -30,6 +30,8 @@ pub(crate) struct Endpoint {
     pub(super) end: OnceLock<Status>,
     /// Wakes those who wait for either of the two, or for room to send an item.
     pub(super) changed: Notify,
+    #[cfg(feature = "cluster")]
+    pub(super) relay: Option<super::relay::Relay>,
     state: Mutex<State>,
 }
 
@@ -51,6 +53,8 @@ pub(crate) struct State {
     /// Requests that were handed on to start elsewhere: in a world, and in Lua.
     pub(super) unstarted_entity_calls: usize,
     pub(crate) unstarted_routes: usize,
+    /// Whether a gateway holds requests, or waits for an entity's answer. A shutdown waits for that.
+    pub(super) has_relayed_work: bool,
     /// `None` once they have run.
     farewells: Option<Vec<Farewell>>,
 }
@@ -88,6 +92,7 @@ impl Endpoint {
             throttle: (remote == Role::Client).then(|| Throttle::new(settings, now())),
             unstarted_entity_calls: 0,
             unstarted_routes: 0,
+            has_relayed_work: false,
             farewells: Some(Vec::new()),
         };
         Arc::new(Self {
@@ -98,6 +103,8 @@ impl Endpoint {
             hello: OnceLock::new(),
             end: OnceLock::new(),
             changed: Notify::new(),
+            #[cfg(feature = "cluster")]
+            relay: None,
             state: Mutex::new(state),
         })
     }
@@ -126,7 +133,7 @@ impl Endpoint {
     /// How many connections its server has.
     #[cfg(feature = "lua")]
     pub fn peers(&self) -> usize {
-        self.counters.connections()
+        self.counters.crowd()
     }
 
     /// Has a client pay for work that was done for it.
@@ -186,7 +193,7 @@ impl State {
 
     pub(super) fn charge(&mut self, cost: Cost, counters: &Counters, now: Instant) {
         if let Some(throttle) = &mut self.throttle {
-            throttle.charge(cost, counters.connections(), now);
+            throttle.charge(cost, counters.crowd(), now);
         }
     }
 

@@ -42,6 +42,8 @@ pub(crate) mod endpoint;
 pub(crate) mod line;
 mod peer;
 mod reconnect;
+#[cfg(feature = "cluster")]
+pub(crate) mod relay;
 pub mod remote;
 mod router;
 mod server;

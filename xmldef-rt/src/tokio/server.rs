@@ -14,6 +14,8 @@ use tokio::time::{sleep, sleep_until, timeout};
 use super::admission::Admissions;
 use super::driver::{Driver, OnConnect, OnResume};
 use super::endpoint::{Endpoint, now, random_bytes, shutting_down};
+#[cfg(feature = "cluster")]
+use super::relay::{Relay, Relayed, RelayedClient};
 use super::remote::{self, Remote};
 use super::stats::Counters;
 use super::transport::{Acceptor, Framing, Opened};
@@ -49,6 +51,8 @@ pub struct Server<End: Remote = remote::Client> {
     secret: Option<Secret>,
     acceptor: Acceptor,
     on_resume: Option<OnResume<End>>,
+    #[cfg(feature = "cluster")]
+    relay: Option<Relay>,
     on_connect: Option<OnConnect<End>>,
     on_disconnect: Option<OnDisconnect<End>>,
     counters: Counters,
@@ -75,6 +79,38 @@ impl Server {
         hook: impl Fn(&[u8], Peer) -> bool + Send + Sync + 'static,
     ) -> Self {
         Self { on_resume: Some(Arc::new(hook)), ..self }
+    }
+}
+
+#[cfg(feature = "cluster")]
+impl Server {
+    /// Has `relay` take the requests and the resume tokens of the clients that this server accepts.
+    /// Its router then serves only those that [are relayed to it](Self::serve_relayed).
+    pub(crate) fn relay(self, relay: Relay) -> Self {
+        let tell = relay.tell.clone();
+        let server = self.on_resume(move |token, peer| {
+            let claim = super::claims::UnstartedRoute::new(&peer.endpoint);
+            tell(Relayed::Resume(peer, token.into(), claim));
+            true
+        });
+        Self { relay: Some(relay), ..server }
+    }
+
+    /// Serves a client whose gateway is at the other end of `transport`. A shutdown does not end it.
+    pub(crate) fn serve_relayed(&self, client: RelayedClient, transport: impl Transport) -> Peer {
+        let hello = client.hello.clone();
+        let mut session = Session::relayed(&self.contract, self.settings, hello, now());
+        session.adopt_identity(client.identity);
+        session.join_pool(self.memory.clone());
+        let role = <remote::Client as Remote>::ROLE;
+        let mut endpoint =
+            Endpoint::new(session, role, client.address, &self.settings, self.counters.clone());
+        Arc::get_mut(&mut endpoint).expect("it is new").id = client.id;
+        endpoint.hello.get_or_init(|| client.hello);
+        let driver = Driver::new(endpoint.clone(), self.router.clone());
+        let serving = driver.run(transport, std::future::pending());
+        super::spare_thread::spawn(self.counters.clone().count_relayed(serving));
+        Peer::new(endpoint)
     }
 }
 
@@ -111,6 +147,8 @@ impl<End: Remote> Server<End> {
             secret: None,
             acceptor: Acceptor::default(),
             on_resume: None,
+            #[cfg(feature = "cluster")]
+            relay: None,
             on_connect: None,
             on_disconnect: None,
             counters: Counters::default(),
@@ -270,7 +308,7 @@ impl<End: Remote> Server<End> {
     ) -> impl Future<Output = ()> + Send + use<End, T, F> {
         let endpoint = self.endpoint();
         let place = self.admissions.admit(&endpoint, self.settings.max_connections);
-        let mut driver = Driver::new(endpoint.clone(), self.router.clone());
+        let mut driver = Driver::new(endpoint.clone(), self.own_router());
         driver.on_resume = self.on_resume.clone();
         driver.on_connect = self.on_connect.clone();
         let given_up = Box::pin(self.gives_up_opening(endpoint.clone(), place.is_some()));
@@ -330,6 +368,15 @@ impl<End: Remote> Server<End> {
         }
     }
 
+    /// The handlers for the connections that it accepts.
+    fn own_router(&self) -> Arc<Router<End>> {
+        #[cfg(feature = "cluster")]
+        if self.relay.is_some() {
+            return Arc::default();
+        }
+        self.router.clone()
+    }
+
     fn session(&self) -> Session {
         let Self { contract, settings, .. } = self;
         let mut policy = self.policy.clone();
@@ -351,8 +398,16 @@ impl<End: Remote> Server<End> {
     fn endpoint(&self) -> Arc<Endpoint> {
         let mut session = self.session();
         session.join_pool(self.memory.clone());
-        let endpoint =
+        #[cfg_attr(not(feature = "cluster"), allow(unused_mut))]
+        let mut endpoint =
             Endpoint::new(session, End::ROLE, None, &self.settings, self.counters.clone());
+        #[cfg(feature = "cluster")]
+        if let Some(relay) = self.relay.clone() {
+            let new = Arc::get_mut(&mut endpoint).expect("it is new");
+            new.id += relay.first_id;
+            new.relay = Some(relay.clone());
+            endpoint.when_finished(move |endpoint, _| (relay.tell)(Relayed::Finished(endpoint.id)));
+        }
         if let Some(hook) = self.on_disconnect.clone() {
             endpoint.when_finished(move |endpoint, reason| {
                 if endpoint.lock().is_admitted {
@@ -385,6 +440,8 @@ impl<End: Remote> Clone for Server<End> {
             secret: self.secret.clone(),
             acceptor: self.acceptor.clone(),
             on_resume: self.on_resume.clone(),
+            #[cfg(feature = "cluster")]
+            relay: self.relay.clone(),
             on_connect: self.on_connect.clone(),
             on_disconnect: self.on_disconnect.clone(),
             counters: self.counters.clone(),

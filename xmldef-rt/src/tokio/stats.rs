@@ -45,6 +45,8 @@ pub(crate) struct Counters(Arc<Shared>);
 struct Shared {
     stats: Mutex<Stats>,
     connections: AtomicUsize,
+    /// The clients that it serves for gateways.
+    relayed: AtomicUsize,
     requests: AtomicU64,
     received_bytes: AtomicU64,
     sent_bytes: AtomicU64,
@@ -63,6 +65,19 @@ impl Counters {
     /// Returns how many there were before.
     pub fn add_connection(&self) -> usize {
         self.0.connections.fetch_add(1, Ordering::Relaxed)
+    }
+
+    /// How many clients share the server's time.
+    pub fn crowd(&self) -> usize {
+        self.connections().max(self.0.relayed.load(Ordering::Relaxed))
+    }
+
+    /// Counts a relayed client while `serving` runs.
+    #[cfg(feature = "cluster")]
+    pub async fn count_relayed(self, serving: impl Future<Output = ()>) {
+        self.0.relayed.fetch_add(1, Ordering::Relaxed);
+        serving.await;
+        self.0.relayed.fetch_sub(1, Ordering::Relaxed);
     }
 
     pub fn remove_connection(&self) {

@@ -148,7 +148,7 @@ impl Session {
         Ok(())
     }
 
-    fn become_ready(&mut self, theirs: Hello, hello_bytes: usize) {
+    pub(super) fn become_ready(&mut self, theirs: Hello, hello_bytes: usize) {
         self.outbound.pace_for(&theirs, self.timers.now);
         self.is_logged_in = self.remote != Role::Client || !self.contract.0.requires_login();
         self.hello_bytes = hello_bytes;

@@ -41,7 +41,7 @@ pub(super) struct Inbound {
     pub waiting_bytes: usize,
     last_id: u64,
     /// Each open call or stream, with the items that it may still be sent.
-    in_flight: BTreeMap<u64, u32>,
+    pub in_flight: BTreeMap<u64, u32>,
     /// A request beyond this allowance is refused.
     requests: Bucket,
     /// An entity call beyond this one waits, as a released client would not hear of a refusal.

@@ -5,6 +5,8 @@ mod inbound;
 mod outbound;
 mod output;
 mod proof;
+#[cfg(feature = "cluster")]
+mod relay;
 mod resume;
 mod timers;
 
@@ -21,6 +23,8 @@ use handshake::Handshake;
 pub use inbound::Request;
 #[cfg(all(feature = "entity", feature = "tokio"))]
 pub(crate) use output::Barrier;
+#[cfg(feature = "cluster")]
+pub(crate) use relay::Note;
 
 /// How many items a stream may send before the first `Credit`.
 const STREAM_WINDOW: u32 = 64;
@@ -116,6 +120,8 @@ pub struct Session {
     /// On a client, the latest that it has. On a server, the hello's, until the host takes it.
     resume_token: Option<Vec<u8>>,
     is_logged_in: bool,
+    #[cfg(feature = "cluster")]
+    is_relayed: bool,
     input: BytesMut,
     output: output::Output,
     memory: MemoryAccount,
@@ -150,6 +156,8 @@ impl Session {
             identity: None,
             resume_token: None,
             is_logged_in,
+            #[cfg(feature = "cluster")]
+            is_relayed: false,
             input: BytesMut::new(),
             output: output::Output::default(),
             memory: MemoryAccount::default(),
@@ -169,6 +177,8 @@ impl Session {
 
     /// Records who the peer has proven to be, which satisfies `requiresAuth`.
     pub fn authenticate(&mut self, identity: String) {
+        #[cfg(feature = "cluster")]
+        self.tell_identity(&identity);
         self.identity = Some(identity);
         self.log_in();
     }

@@ -1,6 +1,8 @@
 //! The bytes between a world and its clients. `docs/replication.md` specifies them.
 
 pub(super) mod patch;
+#[cfg(feature = "cluster")]
+pub(crate) mod scan;
 
 use std::fmt;
 

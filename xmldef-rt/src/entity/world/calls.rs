@@ -2,6 +2,7 @@
 
 use std::marker::PhantomData;
 
+use super::abroad::ForeignMethod;
 use super::outcome::{MethodError, read_reply};
 use super::replicator::{Earshot, Recipients};
 use super::table::EntityIndex;
@@ -46,6 +47,7 @@ pub struct Clients<'w, E> {
 
 /// The clients that get the call of a client method.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "cluster", derive(serde::Serialize, serde::Deserialize))]
 pub enum Audience {
     /// The client that owns the entity.
     Owner,
@@ -76,6 +78,7 @@ impl<E: HasPart<S>, S: side::Server> Handle<'_, E, S> {
             let answer = match returned {
                 Some(Returned::Response(response)) => read_reply(response).ok_or(None),
                 Some(Returned::Error(error)) => Err(read_reply(error)),
+                Some(Returned::Unknown) => return then(world, Err(M::Error::unknown_outcome())),
                 Some(Returned::Nothing | Returned::Later(_)) | None => Err(None),
             };
             then(world, answer.map_err(M::Error::failure));
@@ -85,7 +88,7 @@ impl<E: HasPart<S>, S: side::Server> Handle<'_, E, S> {
 
     fn post<M: Method<E>>(&self, arguments: M, callback: Option<Callback>) {
         let method = self.address::<M>();
-        self.world.post(self.target.id, method, Box::new(arguments.into_call()), callback);
+        self.world.post(self.target.id, E::KIND, method, Box::new(arguments.into_call()), callback);
     }
 
     pub(super) fn address<M: Method<E>>(&self) -> Address {
@@ -96,12 +99,12 @@ impl<E: HasPart<S>, S: side::Server> Handle<'_, E, S> {
 impl<E: Replicated> Clients<'_, E> {
     /// Calls the client method whose `arguments` these are.
     pub fn call<M: Method<E, Side = side::Client>>(&self, arguments: M) {
-        if self.world.get(self.target).is_some()
-            && let Some(index) = self.world.index_of(self.target)
-        {
+        let id = self.target.id;
+        if self.world.get(self.target).is_some() || self.world.is_for_host(id, CLIENT) {
             let method =
                 Address { holder: self.target.holder, side: CLIENT, position: M::POSITION };
-            self.world.call_clients(index, method, self.audience, &arguments.encode_to_vec());
+            let arguments = arguments.encode_to_vec();
+            self.world.post_to_clients(id, E::KIND, method, self.audience, &arguments);
         }
     }
 }
@@ -132,7 +135,39 @@ impl World {
         Clients { world: self, target, audience: Audience::Others }
     }
 
+    /// `kind` is the entity or the component that has the method.
     pub(super) fn post(
+        &self,
+        target: EntityId,
+        kind: usize,
+        method: Address,
+        arguments: Box<dyn Arguments>,
+        callback: Option<Callback>,
+    ) {
+        if self.is_for_host(target, method.side) {
+            let method = ForeignMethod { kind, address: method };
+            return self.call_abroad(target, method, None, arguments.encode(), callback);
+        }
+        self.post_here(target, method, arguments, callback);
+    }
+
+    pub(super) fn post_to_clients(
+        &self,
+        target: EntityId,
+        kind: usize,
+        method: Address,
+        audience: Audience,
+        arguments: &[u8],
+    ) {
+        if self.is_for_host(target, CLIENT) {
+            let method = ForeignMethod { kind, address: method };
+            self.call_abroad(target, method, Some(audience), arguments.into(), None);
+        } else if let Some(index) = self.table.index(target) {
+            self.call_clients(index, method, audience, arguments);
+        }
+    }
+
+    pub(super) fn post_here(
         &self,
         target: EntityId,
         method: Address,

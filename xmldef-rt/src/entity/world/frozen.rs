@@ -27,16 +27,24 @@ use crate::entity::values::Arguments;
 use crate::wire::Input;
 
 /// Frozen bytes, cut into their parts.
-struct Frozen<'a> {
-    type_name: &'a str,
-    properties: Vec<(&'a str, &'a [u8])>,
-    pose: Pose,
+pub(super) struct Frozen<'a> {
+    pub type_name: &'a str,
+    pub properties: Vec<(&'a str, &'a [u8])>,
+    pub pose: Pose,
     space: Option<FrozenSpace<'a>>,
     visibility: Visibility,
     view_radius: Option<f32>,
     calls: Vec<(&'a str, &'a [u8])>,
-    timers: FrozenTimers<'a>,
-    hooks: FrozenHooks<'a>,
+    pub timers: FrozenTimers<'a>,
+    pub hooks: FrozenHooks<'a>,
+}
+
+/// As what frozen bytes come to life.
+pub(super) enum Thawing {
+    /// A new entity, in the space that the bytes name.
+    Newcomer,
+    /// The same entity, in a world that shares its ids. Properties that this world lacks are skipped.
+    Traveller { id: EntityId, space: Option<SpaceId>, stored: Option<EntityValues> },
 }
 
 #[derive(Clone, Copy)]
@@ -84,10 +92,14 @@ impl World {
         for number in waiting {
             self.mailbox.get_mut().take(id, number);
         }
+        self.remove_unended(index);
+        Ok(bytes)
+    }
+
+    pub(super) fn remove_unended(&mut self, index: EntityIndex) {
         self.behaviours.live[index].is_ending = true;
         self.behaviours.live[index].on_destroyed.clear();
         self.remove(index);
-        Ok(bytes)
     }
 
     fn freezable(&mut self, id: EntityId) -> Result<EntityIndex, EntityError> {
@@ -102,7 +114,7 @@ impl World {
         Ok(index)
     }
 
-    fn write_frozen(&self, index: EntityIndex) -> Result<Vec<u8>, EntityError> {
+    pub(super) fn write_frozen(&self, index: EntityIndex) -> Result<Vec<u8>, EntityError> {
         let entity = self.table.get(index);
         let entity_type = &self.model.types[entity.kind];
         let mut bytes = Vec::new();
@@ -175,16 +187,31 @@ impl World {
     /// It gets new behaviours, and no hook runs. A property that it was frozen without has its default.
     /// If this world lacks its space or one of its members, or the bytes are damaged, nothing changes.
     pub fn thaw(&mut self, bytes: &[u8]) -> Result<EntityId, EntityError> {
-        let frozen = Frozen::read(bytes).map_err(|kind| {
-            EntityError::Malformed(DecodeError::from(kind).within("a frozen entity"))
-        })?;
+        self.thaw_as(bytes, Thawing::Newcomer)
+    }
+
+    pub(super) fn thaw_as(
+        &mut self,
+        bytes: &[u8],
+        thawing: Thawing,
+    ) -> Result<EntityId, EntityError> {
+        let frozen = Frozen::parse(bytes)?;
+        let (id, space, stored) = match thawing {
+            Thawing::Traveller { id, space, stored } => (Some(id), space, stored),
+            Thawing::Newcomer => {
+                (None, frozen.space.map(|space| self.find_frozen_space(space)).transpose()?, None)
+            }
+        };
         let unknown =
             |member: &str| EntityError::Unknown(format!("`{}{member}`", frozen.type_name));
-        let mut values =
-            EntityValues::new(&self.model, frozen.type_name).ok_or_else(|| unknown(""))?;
+        let values = stored.or_else(|| EntityValues::new(&self.model, frozen.type_name));
+        let mut values = values.ok_or_else(|| unknown(""))?;
         for (name, bytes) in &frozen.properties {
-            let position = values.entity_type().property(name);
-            values.set(position.ok_or_else(|| unknown(&format!(".{name}")))?, bytes)?;
+            match values.entity_type().property(name) {
+                Some(position) => values.set(position, bytes)?,
+                None if id.is_some() => {}
+                None => return Err(unknown(&format!(".{name}"))),
+            }
         }
         match values.pose_mut() {
             Some(pose) => *pose = frozen.pose,
@@ -202,12 +229,11 @@ impl World {
                 self.model.read_call(values.kind, method, bytes, Limits::DEFAULT)?.arguments,
             ));
         }
-        let space = frozen.space.map(|space| self.find_frozen_space(space)).transpose()?;
         let timers = self.thaw_timers(values.kind, &frozen.timers)?;
         let hooks = self.thaw_hooks(values.kind, &frozen.hooks)?;
 
-        let index = self.insert(values.kind, values.values);
-        let id = self.table.get(index).id;
+        let id = id.unwrap_or_else(|| self.table.next_id());
+        let index = self.insert_as(id, values.kind, values.values);
         self.change_visibility(VisibilitySetting::General {
             entity: index,
             visibility: frozen.visibility,
@@ -219,7 +245,7 @@ impl World {
             self.make_behaviours(index, CELL);
         }
         for (method, arguments) in calls {
-            self.post(id, method, arguments, None);
+            self.post_here(id, method, arguments, None);
         }
         self.start_thawed_timers(id, timers);
         self.start_thawed_hooks(id, hooks);
@@ -228,6 +254,12 @@ impl World {
 }
 
 impl<'a> Frozen<'a> {
+    pub fn parse(bytes: &'a [u8]) -> Result<Self, EntityError> {
+        Self::read(bytes).map_err(|kind| {
+            EntityError::Malformed(DecodeError::from(kind).within("a frozen entity"))
+        })
+    }
+
     fn read(bytes: &'a [u8]) -> Result<Self, DecodeErrorKind> {
         let mut input = Input::new(bytes);
         let type_name = input.text()?;

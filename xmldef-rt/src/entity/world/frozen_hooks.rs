@@ -20,7 +20,7 @@ use crate::entity::values::Holder;
 use crate::wire::Input;
 
 pub(super) struct FrozenHooks<'a> {
-    ticking_parts: Vec<&'a str>,
+    pub ticking_parts: Vec<&'a str>,
     last_number: u64,
     triggers: Vec<FrozenTrigger<'a>>,
 }
@@ -98,10 +98,14 @@ impl World {
         Ok(ThawedHooks { ticking_holders, last_number: frozen.last_number, triggers })
     }
 
-    pub(super) fn start_thawed_hooks(&mut self, entity: EntityId, thawed: ThawedHooks) {
-        for (holder, side) in thawed.ticking_holders {
+    pub(super) fn start_thawed_tickers(&mut self, entity: EntityId, thawed: &ThawedHooks) {
+        for &(holder, side) in &thawed.ticking_holders {
             self.set_ticking(Ticker { entity, side, holder }, true);
         }
+    }
+
+    pub(super) fn start_thawed_hooks(&mut self, entity: EntityId, thawed: ThawedHooks) {
+        self.start_thawed_tickers(entity, &thawed);
         self.triggers.last_number = self.triggers.last_number.max(thawed.last_number);
         for (number, trigger) in thawed.triggers {
             self.edit_triggers(TriggerEdit::Trigger(TriggerId::new(entity, number), Some(trigger)));

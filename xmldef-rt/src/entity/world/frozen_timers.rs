@@ -8,6 +8,7 @@
 //! Fixed numbers are little-endian. A stored timer's `due` counts from the Unix epoch, and another's
 //! from the moment of freezing. One that does not repeat has the period 0.
 
+use std::collections::HashSet;
 use std::time::Duration;
 
 use super::World;
@@ -24,6 +25,7 @@ pub(super) struct FrozenTimers<'a> {
     timers: Vec<FrozenTimer<'a>>,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct FrozenTimer<'a> {
     number: u64,
     method: &'a str,
@@ -54,6 +56,17 @@ impl<'a> FrozenTimers<'a> {
             });
         }
         Ok(Self { last_number, timers })
+    }
+
+    /// Those that are not among the `others`, or are there in another form.
+    pub fn without(&self, others: &Self) -> Self {
+        let others: HashSet<&FrozenTimer<'a>> = others.timers.iter().collect();
+        let timers = self.timers.iter().filter(|timer| !others.contains(timer));
+        Self { last_number: self.last_number, timers: timers.copied().collect() }
+    }
+
+    pub fn numbers(&self) -> Vec<u64> {
+        self.timers.iter().map(|timer| timer.number).collect()
     }
 }
 

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
+use super::abroad::ForeignNews;
 use super::behaviour::Context;
 use super::changes::Changes;
 use super::journal::Entry;
@@ -64,6 +65,7 @@ pub(crate) enum HostNews {
     Ended(EntityId),
     /// An answer that must not be sent until its turn is durable.
     Answer(HeldAnswer),
+    Foreign(Box<ForeignNews>),
 }
 
 pub(crate) struct HeldAnswer {
@@ -122,10 +124,12 @@ impl World {
         Some((client, self.links.get(&client)?.wait_ticket.clone()))
     }
 
+    /// Whether the client's next input must wait for the host: for its earlier requests, or for its entity.
     pub(crate) fn has_many_waits(&self, client: ClientId) -> bool {
+        let Some(link) = self.links.get(&client) else { return false };
         // The link holds one itself.
-        let link = self.links.get(&client);
-        link.is_some_and(|link| Arc::strong_count(&link.wait_ticket.0) > MAX_WAITS)
+        Arc::strong_count(&link.wait_ticket.0) > MAX_WAITS
+            || link.owned.is_some_and(|index| self.is_lent(self.table.get(index).id))
     }
 
     pub(crate) fn take_host_news(&mut self) -> Vec<HostNews> {
@@ -164,6 +168,11 @@ impl World {
     pub(crate) fn is_staying(&self, id: EntityId) -> bool {
         let Some(index) = self.table.index(id) else { return false };
         !self.behaviours.live[index].is_ending && !self.is_to_be_destroyed(index)
+    }
+
+    /// The ids of all live entities, in no order.
+    pub(crate) fn ids(&self) -> Vec<EntityId> {
+        self.table.iter().map(|(_, entity)| entity.id).collect()
     }
 
     pub(crate) fn model(&self) -> &Arc<Model> {
@@ -243,6 +252,9 @@ impl World {
         let Some(host) = &self.hosting.host else { return Ok(()) };
         let timers = self.timers.get_mut();
         for entity in timers.saved_since(edit_count) {
+            if self.abroad.as_ref().is_some_and(|abroad| abroad.lent.contains(&entity)) {
+                return Err(format!("another node has checked entity {} out", entity.0));
+            }
             self.hosting.stored_writes.update(|count| count + 1);
             let usage = timers.usage(entity);
             if (usage.timers > FEW_TIMERS || usage.argument_bytes > FEW_ARGUMENT_BYTES)

@@ -89,7 +89,7 @@ pub(super) struct Savepoint {
     local_calls: u64,
     client_calls: usize,
     pub timer_edits: usize,
-    host_news: usize,
+    pub host_news: usize,
     postponed: Vec<(EntityIndex, Change)>,
 }
 
@@ -173,8 +173,11 @@ impl World {
         for entry in &self.journal.entries[savepoint.entries..] {
             let Entry::Property(old) = entry else { continue };
             self.check_write(old.index, old.position, &old.bytes).map_err(Undone::BrokenRule)?;
-            let Some(host) = &mut self.hosting.host else { continue };
             let entity = self.table.get(old.index);
+            if self.is_lent(entity.id) {
+                return Err(Undone::Lent(entity.id));
+            }
+            let Some(host) = &mut self.hosting.host else { continue };
             if host.check(entity.id, &*entity.values, old.position).map_err(Undone::Unstorable)? {
                 self.note_stored_write();
             }

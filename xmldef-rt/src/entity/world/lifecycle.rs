@@ -131,7 +131,17 @@ impl World {
     }
 
     /// Adds an entity to each part of the world, and runs none of the game's code.
-    pub(super) fn insert(&mut self, kind: usize, mut values: Box<dyn Values>) -> EntityIndex {
+    pub(super) fn insert(&mut self, kind: usize, values: Box<dyn Values>) -> EntityIndex {
+        let id = self.table.next_id();
+        self.insert_as(id, kind, values)
+    }
+
+    pub(super) fn insert_as(
+        &mut self,
+        id: EntityId,
+        kind: usize,
+        mut values: Box<dyn Values>,
+    ) -> EntityIndex {
         if let Some(Pose { position, direction }) = values.pose_mut() {
             for number in position.iter_mut().chain(direction) {
                 if !number.is_finite() {
@@ -140,8 +150,7 @@ impl World {
             }
         }
         let entity_type = &self.model.types[kind];
-        let index = self.table.insert(kind, values, entity_type.properties.len());
-        let id = self.table.get(index).id;
+        let index = self.table.insert(id, kind, values, entity_type.properties.len());
         self.behaviours.add_entity(index, entity_type.holders.len());
         self.replicator.add_entity(index, id, kind);
         self.directory.insert(id, kind);
@@ -166,6 +175,7 @@ impl World {
         while self.behaviours.live[index].running == 0
             && !self.has_turn_failed()
             && let Some(position) = self.postponed.iter().position(|(waiting, _)| *waiting == index)
+            && !self.is_lent(self.table.get(index).id)
         {
             let (_, change) = self.postponed.remove(position);
             if self.behaviours.live[index].is_ending {

@@ -6,6 +6,8 @@
 //! game's code runs in a [`turn`], which the [`journal`] can undo.
 
 mod directory;
+#[cfg_attr(not(feature = "cluster"), allow(dead_code))]
+mod id_blocks;
 mod mailbox;
 mod settings;
 mod tally;
@@ -21,6 +23,8 @@ mod trigger_table;
 
 mod replicator;
 
+#[cfg_attr(not(feature = "cluster"), allow(dead_code))]
+mod abroad;
 #[cfg_attr(not(all(feature = "lua", feature = "node")), allow(dead_code))]
 mod alarms;
 mod behaviour;
@@ -45,6 +49,8 @@ mod promises;
 mod rules;
 #[cfg_attr(not(all(feature = "lua", feature = "node")), allow(dead_code))]
 mod scripting;
+#[cfg_attr(not(feature = "cluster"), allow(dead_code))]
+mod shells;
 mod space_lifecycle;
 #[cfg_attr(not(feature = "node"), allow(dead_code))]
 mod stopwatch;
@@ -52,6 +58,8 @@ mod stored_timers;
 mod ticking;
 mod time_of_day;
 mod timers;
+#[cfg_attr(not(feature = "cluster"), allow(dead_code))]
+mod travel;
 mod triggers;
 mod turn;
 mod untyped;
@@ -70,6 +78,9 @@ use super::ids::{AnyId, ClientId, EntityId, Ref, SpaceId};
 use super::pose::Ground;
 use super::schema::{EntityType, Model, Schema};
 use super::side;
+use abroad::Abroad;
+#[cfg(feature = "node")]
+pub(crate) use abroad::ForeignNews;
 use alarms::Alarms;
 use behaviour::{Behaviours, Context};
 pub use behaviour::{DeclaredError, HasPart, Hook, SessionEvent, UntypedBehaviour};
@@ -102,6 +113,8 @@ use rules::UncheckedEdit;
 pub(crate) use scripting::{Interpreter, PartId, ReadyCall, ScriptCall};
 pub use settings::{Settings, Stats};
 pub use space_lifecycle::SpaceError;
+#[cfg(feature = "node")]
+pub(crate) use space_lifecycle::check_name;
 pub(crate) use space_table::LastSpace;
 use space_table::SpaceTable;
 use spaces::{Location, Spaces};
@@ -125,6 +138,14 @@ pub use visibility_table::Visibility;
 use watches::Watch;
 #[cfg(feature = "lua")]
 pub(crate) use watches::{News, Watcher};
+#[cfg(feature = "cluster")]
+pub(crate) use {
+    abroad::{ForeignCall, ForeignMethod, SpaceEdit},
+    calls::Callback,
+    id_blocks::{BLOCK_COUNT, IdBlocks},
+    shells::{SpaceContents, SpaceLabel},
+    travel::{Snapshot, StoredState},
+};
 
 /// All the entities of one server process. See [the module](super) for an example.
 pub struct World {
@@ -153,6 +174,8 @@ pub struct World {
     watches: Vec<Watch>,
     hosting: Hosting,
     hearing: Option<Hearing>,
+    /// Only if it is one of several.
+    abroad: Option<Box<Abroad>>,
     /// What the game's code that is running now was started for.
     context: Context,
     /// Changes to entities whose own methods are running.
@@ -198,6 +221,7 @@ impl World {
             watches: Vec::new(),
             hosting: Hosting::default(),
             hearing: None,
+            abroad: None,
             context: Context::default(),
             postponed: Vec::new(),
             directory: directory::Directory::new(model.clone()),
@@ -251,14 +275,26 @@ impl World {
         });
     }
 
-    /// The entity with this id, if it lives and is an `E`. An `entity[T]` is an id too.
+    /// The entity with this id, if it lives in this world and is an `E`. An `entity[T]` is an id too.
     pub fn find<E: Entity>(&self, id: impl AnyId) -> Option<Ref<E>> {
         let id = id.into_id();
         let entity = Ref::new(id, 0).at(self.table.index(id)?);
         self.get(entity).map(|_| entity)
     }
 
-    /// The type of the entity with this id, if it lives.
+    /// A reference for calls to the `E` with this id, on whichever node of a cluster it lives.
+    ///
+    /// It is `None` only if this node knows that there is no such `E`. Otherwise a call is
+    /// [undelivered](Undelivered) if there is none. With no cluster, it is [`find`](Self::find).
+    pub fn find_anywhere<E: Entity>(&self, id: impl AnyId) -> Option<Ref<E>> {
+        let id = id.into_id();
+        if !self.is_here(id) && self.may_be_abroad(id) {
+            return Some(Ref::new(id, 0));
+        }
+        self.find(id)
+    }
+
+    /// The type of the entity with this id, if it lives in this world.
     pub fn type_of(&self, id: impl Into<EntityId>) -> Option<&EntityType> {
         Some(&self.model.types[self.table.get(self.table.index(id.into())?).kind])
     }

@@ -18,6 +18,8 @@ pub enum Returned {
     Error(Box<dyn Reply>),
     /// A script's method waits, and will answer through the promise that has this number.
     Later(u64),
+    /// The call went to another node, which has died or not answered in time.
+    Unknown,
 }
 
 /// A response or an error. A typed one reaches a typed asker with no encoding in between.
@@ -75,19 +77,35 @@ impl<Response: Message, Error: Message> Outcome for Result<Response, Error> {
     }
 }
 
-/// A call between parts gave no answer and had no effect: the entity has ended, its cell part is in
-/// no space, the part has no behaviour, or the call's turn was undone.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Undelivered;
+/// A call between parts gave no answer: the entity has ended, its cell part is in no space, the part
+/// has no behaviour, or the call's turn was undone.
+///
+/// The call had no effect, unless [its outcome is unknown](Self::is_outcome_unknown).
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Undelivered {
+    is_outcome_unknown: bool,
+}
 
-/// Why a method that declares an `error` gave another part no response. The call had no effect.
+impl Undelivered {
+    const SURELY: Self = Self { is_outcome_unknown: false };
+    const PERHAPS: Self = Self { is_outcome_unknown: true };
+
+    /// Whether the call may have run after all: it went to another node of a cluster, which has died
+    /// or not answered in time. Refund nothing then.
+    pub fn is_outcome_unknown(self) -> bool {
+        self.is_outcome_unknown
+    }
+}
+
+/// Why a method that declares an `error` gave another part no response.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum LocalAskError<E> {
-    /// The method answered with its declared error.
+    /// The method answered with its declared error, and had no effect.
     Declared(E),
-    /// The call was [`Undelivered`].
+    /// The call was [`Undelivered`], and had no effect.
     Undelivered,
+    /// The call went to another node of a cluster, which has died or not answered in time. It may have run.
+    OutcomeUnknown,
 }
 
 /// The `error` of a method, or [`Infallible`] for none. It decides what an asking part is told of a failure.
@@ -97,13 +115,19 @@ pub trait MethodError: Body {
 
     #[doc(hidden)]
     fn failure(declared: Option<Self>) -> Self::Failure;
+    #[doc(hidden)]
+    fn unknown_outcome() -> Self::Failure;
 }
 
 impl MethodError for Infallible {
     type Failure = Undelivered;
 
     fn failure(_: Option<Self>) -> Undelivered {
-        Undelivered
+        Undelivered::SURELY
+    }
+
+    fn unknown_outcome() -> Undelivered {
+        Undelivered::PERHAPS
     }
 }
 
@@ -113,10 +137,24 @@ impl<E: Message> MethodError for E {
     fn failure(declared: Option<E>) -> LocalAskError<E> {
         declared.map_or(LocalAskError::Undelivered, LocalAskError::Declared)
     }
+
+    fn unknown_outcome() -> LocalAskError<E> {
+        LocalAskError::OutcomeUnknown
+    }
+}
+
+impl fmt::Debug for Undelivered {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(if self.is_outcome_unknown { "OutcomeUnknown" } else { "Undelivered" })
+    }
 }
 
 impl fmt::Display for Undelivered {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.is_outcome_unknown {
+            return f
+                .write_str("the node that was called has not answered, so the call may have run");
+        }
         f.write_str("the part that was called does not live, has no behaviour, or failed")
     }
 }
@@ -127,7 +165,8 @@ impl<E: fmt::Debug> fmt::Display for LocalAskError<E> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Declared(error) => write!(f, "the method answered with {error:?}"),
-            Self::Undelivered => Undelivered.fmt(f),
+            Self::Undelivered => fmt::Display::fmt(&Undelivered::SURELY, f),
+            Self::OutcomeUnknown => fmt::Display::fmt(&Undelivered::PERHAPS, f),
         }
     }
 }

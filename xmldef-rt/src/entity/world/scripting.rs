@@ -91,11 +91,6 @@ impl World {
         self.behaviours.makers[kind][side] = Some(Box::new(move || Box::new(scripted.clone())));
     }
 
-    /// The ids of all live entities, in no order.
-    pub(crate) fn ids(&self) -> Vec<EntityId> {
-        self.table.iter().map(|(_, entity)| entity.id).collect()
-    }
-
     /// Decodes a call of the base or cell method at `position` of the entity `kind`.
     pub(crate) fn read_local_call(
         &self,
@@ -105,19 +100,20 @@ impl World {
     ) -> Result<ReadyCall, EntityError> {
         let method = self.model.types[kind].methods[position].address;
         let arguments = self.model.read_call(kind, method, arguments, Limits::DEFAULT)?.arguments;
-        Ok(ReadyCall { method, arguments })
+        let kind = self.model.types[kind].holders[method.holder].kind;
+        Ok(ReadyCall { kind, method, arguments })
     }
 
     /// Queues a call. `callback` hears of its answer, or that it was undelivered.
     pub(crate) fn post_call(&self, target: EntityId, call: ReadyCall, callback: Option<Callback>) {
-        self.post(target, call.method, call.arguments, callback);
+        self.post(target, call.kind, call.method, call.arguments, callback);
     }
 
     /// Runs a method in the midst of the open turn, after the turn's earlier calls to the same part.
     ///
     /// It is `None` if the call is undelivered, or if it fails the turn.
     pub(crate) fn ask_now(&mut self, target: EntityId, call: ReadyCall) -> Option<Returned> {
-        let ReadyCall { method, arguments } = call;
+        let ReadyCall { method, arguments, .. } = call;
         let index = self.table.index(target)?;
         // A Rust behaviour that is running cannot take a call, and its earlier ones must go on waiting.
         self.behaviours.live[index].runners[method.holder][method.side].as_ref()?;
@@ -167,6 +163,8 @@ impl World {
 
 /// A call whose arguments are known to fit.
 pub(crate) struct ReadyCall {
+    /// The entity or the component that has the method.
+    kind: usize,
     method: Address,
     arguments: Box<dyn Arguments>,
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::fmt;
 use std::sync::Arc;
 
+use super::abroad::{ForeignNews, SpaceEdit};
 use super::journal::Entry;
 use super::lifecycle::Change;
 use super::space_table::{LastSpace, OldSpaceState, SpaceKind, SpaceRow};
@@ -67,8 +68,13 @@ impl World {
     fn add_space(&mut self, name: &str, kind: SpaceKind) -> Result<SpaceId, SpaceError> {
         check_name(name)?;
         let is_occupied = |space| self.spaces.members(space).next().is_some();
-        let space = self.space_table.next_id(is_occupied).ok_or(SpaceError::OutOfIds)?;
+        let space = if self.abroad.is_some() {
+            self.new_space_id()
+        } else {
+            self.space_table.next_id(is_occupied).ok_or(SpaceError::OutOfIds)?
+        };
         self.set_space_row(space, Some(SpaceRow::new(space, name, kind)));
+        self.tell_abroad(ForeignNews::SpaceCreated(space));
         Ok(space)
     }
 
@@ -120,6 +126,11 @@ impl World {
     /// An entity that is running a method does so when that returns. A space whose number the game
     /// chose loses its members and its data, and may be entered again.
     pub fn destroy_space(&mut self, space: SpaceId) {
+        self.edit_abroad(space, || SpaceEdit::Destroy);
+        self.end_space(space);
+    }
+
+    pub(super) fn end_space(&mut self, space: SpaceId) {
         if self.space_table.get(space).is_some() {
             self.set_space_row(space, None);
         }
@@ -151,6 +162,10 @@ impl World {
     ) -> Result<(), SpaceError> {
         self.check_space(space)?;
         check_name(key)?;
+        if self.edit_abroad(space, || SpaceEdit::Data { key: key.into(), text: Some(text.into()) })
+        {
+            return Ok(());
+        }
         if self.space_data(space, key) == Some(text) {
             return Ok(());
         }
@@ -166,6 +181,9 @@ impl World {
 
     /// Removes a key of the space's data, if it has that key.
     pub fn remove_space_data(&mut self, space: SpaceId, key: &str) {
+        if self.edit_abroad(space, || SpaceEdit::Data { key: key.into(), text: None }) {
+            return;
+        }
         if self.space_data(space, key).is_some() {
             let mut row = self.space_row(space);
             Arc::make_mut(&mut row.info).set(key, None);
@@ -179,7 +197,12 @@ impl World {
     }
 
     pub(super) fn check_space(&self, space: SpaceId) -> Result<(), SpaceError> {
-        if self.space_table.has_ended(space) {
+        let has_ended = if self.abroad.is_some() {
+            !self.has_space_itself(space) && !self.is_space_abroad(space)
+        } else {
+            self.space_table.has_ended(space)
+        };
+        if has_ended {
             return Err(SpaceError::Ended(space));
         }
         Ok(())
@@ -221,6 +244,8 @@ impl World {
 
     /// For an entity that has just been placed in `space`.
     pub(super) fn note_arrival(&mut self, index: EntityIndex, space: SpaceId) {
+        self.make_shell_if_unknown(space);
+        self.tell_abroad(ForeignNews::Entered(self.table.get(index).id));
         let name = self.space_name(space).map(Arc::from);
         let last = LastSpace { id: space, name, is_instance: self.is_instance(space) };
         let old = self.space_table.set_last_space(index, Some(last));
@@ -304,7 +329,7 @@ impl World {
     }
 }
 
-fn check_name(name: &str) -> Result<(), SpaceError> {
+pub(crate) fn check_name(name: &str) -> Result<(), SpaceError> {
     if name.is_empty() || name.len() > MAX_NAME_BYTES {
         return Err(SpaceError::NameLength(name.len()));
     }

@@ -38,6 +38,8 @@ pub(super) struct SpaceRow {
     pub info: Arc<SpaceInfo>,
     pub kind: SpaceKind,
     pub is_all_in_view: bool,
+    /// Whether the space itself is in another world.
+    pub is_shell: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -68,7 +70,8 @@ pub(super) enum OldSpaceState {
 
 impl SpaceRow {
     pub fn new(space: SpaceId, name: &str, kind: SpaceKind) -> Self {
-        Self { info: Arc::new(SpaceInfo::new(space, name)), kind, is_all_in_view: false }
+        let info = Arc::new(SpaceInfo::new(space, name));
+        Self { info, kind, is_all_in_view: false, is_shell: false }
     }
 
     /// What the clients in it are told, unless it has neither a name nor data.
@@ -124,6 +127,7 @@ impl SpaceTable {
         let old = self.rows.remove(&space);
         if let Some(old) = &old
             && old.kind == SpaceKind::Named
+            && self.find(old.info.name()) == Some(space)
         {
             self.by_name.remove(old.info.name());
         }
@@ -132,7 +136,7 @@ impl SpaceTable {
             self.all_in_view_count -= 1;
         }
         if let Some(row) = row
-            && (row.shown_info().is_some() || row.is_all_in_view)
+            && (row.shown_info().is_some() || row.is_all_in_view || row.is_shell)
         {
             if row.is_all_in_view {
                 self.all_in_view_count += 1;
@@ -140,7 +144,7 @@ impl SpaceTable {
             if row.kind == SpaceKind::Named {
                 self.by_name.insert(row.info.name().into(), space);
             }
-            if row.is_instance() {
+            if row.is_instance() && !row.is_shell {
                 self.instances.insert(space, None);
             }
             self.rows.insert(space, row);

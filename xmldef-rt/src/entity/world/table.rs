@@ -5,6 +5,7 @@ use std::mem;
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
+use super::id_blocks::IdBlocks;
 use super::tally::Tally;
 use crate::entity::ids::{ClientId, EntityId};
 use crate::entity::pose::{Pose, Rounded};
@@ -65,6 +66,8 @@ pub(super) struct EntityTable {
     rows: Vec<Row>,
     indices: FxHashMap<EntityId, EntityIndex>,
     last_id: EntityId,
+    /// Where the ids come from instead, if the world is one of several.
+    pub id_blocks: Option<IdBlocks>,
     free: Vec<EntityIndex>,
     ended: Vec<EntityIndex>,
     /// For each consumer, the entities that may have marks for it.
@@ -129,6 +132,7 @@ impl EntityTable {
             rows: Vec::new(),
             indices: FxHashMap::default(),
             last_id: EntityId(0),
+            id_blocks: None,
             free: Vec::new(),
             ended: Vec::new(),
             marked: Default::default(),
@@ -139,11 +143,11 @@ impl EntityTable {
     /// Adds an entity with so many properties, all of which count as changed.
     pub fn insert(
         &mut self,
+        id: EntityId,
         kind: usize,
         values: Box<dyn Values>,
         properties: usize,
     ) -> EntityIndex {
-        let id = self.next_id();
         let entity = LiveEntity {
             id,
             kind,
@@ -167,7 +171,10 @@ impl EntityTable {
         index
     }
 
-    fn next_id(&mut self) -> EntityId {
+    pub fn next_id(&mut self) -> EntityId {
+        if let Some(blocks) = &mut self.id_blocks {
+            return blocks.take();
+        }
         loop {
             self.last_id = EntityId(self.last_id.0 % i32::MAX as u32 + 1);
             if !self.indices.contains_key(&self.last_id) {
@@ -311,7 +318,7 @@ mod tests {
     #[test]
     fn each_consumer_takes_one_mark_at_its_own_pace() {
         let mut table = EntityTable::new(Tally::default());
-        let index = table.insert(0, Box::new(Nothing), 100);
+        let index = table.insert(EntityId(1), 0, Box::new(Nothing), 100);
         assert_eq!(take(&mut table, Consumer::Replication).len(), 101);
         assert_eq!(take(&mut table, Consumer::Saving).len(), 101);
 
@@ -327,7 +334,8 @@ mod tests {
     fn a_row_is_used_again_under_a_new_id_and_is_listed_once() {
         let mut table = EntityTable::new(Tally::default());
         for id in 1..10 {
-            let index = table.insert(0, Box::new(Nothing), 1);
+            let new_id = table.next_id();
+            let index = table.insert(new_id, 0, Box::new(Nothing), 1);
             assert_eq!((index, table.get(index).id), (0, EntityId(id)));
             assert_eq!(table.index_near(EntityId(id - 1), index), None);
             table.end(index);

@@ -77,6 +77,9 @@ impl World {
     pub(super) fn run_tickers(&mut self) {
         let now = self.clock.now();
         for ticker in Vec::from_iter(self.tickers.0.keys().copied()) {
+            if self.is_lent(ticker.entity) {
+                continue;
+            }
             // An earlier one may have stopped it, or ended its entity.
             let Some(since) = self.tickers.0.get_mut(&ticker) else { continue };
             let elapsed = now.saturating_sub(mem::replace(since, now));

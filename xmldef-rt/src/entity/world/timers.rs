@@ -286,6 +286,9 @@ impl World {
             // An earlier one may have cancelled it, or ended its entity.
             let Some(timer) = self.timers.get_mut().get(id).cloned() else { continue };
             let Some(index) = self.table.index(id.entity) else { continue };
+            if self.is_lent(id.entity) {
+                continue;
+            }
             match timer.timeline {
                 Timeline::World => self.fire(index, id, timer),
                 Timeline::TimeOfDay => self.fire_stored(index, id, timer),

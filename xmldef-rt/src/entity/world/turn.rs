@@ -11,7 +11,7 @@ use super::journal::Savepoint;
 use super::mailbox::Origin;
 use crate::base::ValidationError;
 use crate::entity::error::EntityError;
-use crate::entity::ids::{ClientId, SpaceId};
+use crate::entity::ids::{ClientId, EntityId, SpaceId};
 
 /// Why a [turn](World::turn) was undone.
 #[derive(Clone, Debug, PartialEq)]
@@ -33,6 +33,8 @@ pub enum Undone {
     EndedSpace(SpaceId),
     /// It asked for a timer or a trigger that is past a limit, or whose arguments do not fit.
     Refused(EntityError),
+    /// It changed a property of an entity that another node of the cluster had checked out for the moment.
+    Lent(EntityId),
 }
 
 /// What starts a turn.
@@ -151,6 +153,7 @@ impl World {
         self.turn.earlier_calls = mailbox.last_number();
         self.turn.is_open = true;
         let savepoint = self.savepoint();
+        let earlier_writes = self.stored_writes();
 
         let value = work(self);
         self.run_caused_calls(input);
@@ -162,7 +165,12 @@ impl World {
 
         self.turn.is_open = false;
         match &outcome {
-            Ok(()) => self.commit(),
+            Ok(()) => {
+                if self.abroad.is_some() && self.stored_writes() != earlier_writes {
+                    self.mark_calls_as_paid(savepoint.host_news);
+                }
+                self.commit();
+            }
             Err(failure) => {
                 self.note_undone(failure);
                 self.roll_back(savepoint);
@@ -192,6 +200,7 @@ impl World {
             // This is logged where it happens, as that may be outside any turn.
             Undone::EndedSpace(_) => {}
             Undone::DeclaredError => tracing::debug!("{failure}"),
+            Undone::Lent(_) => tracing::warn!("{failure}"),
             Undone::BrokenRule(_)
             | Undone::Unstorable(_)
             | Undone::TooManyCalls
@@ -231,6 +240,7 @@ impl fmt::Display for Undone {
             Self::DeclaredError => f.write_str("a method answered with its declared error"),
             Self::EndedSpace(space) => write!(f, "space {}, which it entered, has ended", space.0),
             Self::Refused(error) => error.fmt(f),
+            Self::Lent(entity) => write!(f, "another node has checked entity {} out", entity.0),
             Self::TooManyCalls => f.write_str("it left too many calls waiting"),
         }
     }

@@ -135,7 +135,7 @@ impl<'w> UntypedEntity<'w> {
     /// Calls the base or cell method at `position`. It runs later in this turn, or else in the next tick.
     pub fn call(&self, position: usize, arguments: &[u8]) -> Result<(), EntityError> {
         let (method, arguments) = self.read_call(position, arguments, false)?;
-        self.world.post(self.id(), method, arguments, None);
+        self.world.post(self.id(), self.kind_of(method), method, arguments, None);
         Ok(())
     }
 
@@ -152,11 +152,13 @@ impl<'w> UntypedEntity<'w> {
                 Some(Returned::Nothing) => Ok(Vec::new()),
                 Some(Returned::Response(response)) => Ok(response.encode()),
                 Some(Returned::Error(error)) => Err(LocalAskError::Declared(error.encode())),
+                Some(Returned::Unknown) => Err(LocalAskError::OutcomeUnknown),
                 Some(Returned::Later(_)) | None => Err(LocalAskError::Undelivered),
             };
             then(world, answer);
         };
-        self.world.post(self.id(), method, arguments, Some(Box::new(callback)));
+        let kind = self.kind_of(method);
+        self.world.post(self.id(), kind, method, arguments, Some(Box::new(callback)));
         Ok(())
     }
 
@@ -168,8 +170,13 @@ impl<'w> UntypedEntity<'w> {
         arguments: &[u8],
     ) -> Result<(), EntityError> {
         let (method, _) = self.read_call(position, arguments, true)?;
-        self.world.call_clients(self.index, method, audience, arguments);
+        self.world.post_to_clients(self.id(), self.kind_of(method), method, audience, arguments);
         Ok(())
+    }
+
+    /// The entity or the component that has the method.
+    fn kind_of(&self, method: Address) -> usize {
+        self.entity_type().holders[method.holder].kind
     }
 
     fn read_call(

@@ -4,12 +4,13 @@ use std::collections::HashMap;
 use std::mem;
 
 use super::Core;
+use super::errands::{Borrowing, Errand};
 use crate::entity::{EntityId, EntityValues, World};
 use crate::node::error::{NodeError, NodeErrorKind, Result};
 use crate::node::job::{Assignment, Job, RowCall, RowKey, Target};
 use crate::node::note::Note;
 use crate::node::registry::{Presence, Registry};
-use crate::store::hosting::{HeldRow, UniqueKey};
+use crate::store::hosting::{Claimed, HeldRow, Ownership, UniqueKey};
 
 #[derive(Default)]
 pub(super) struct Loads {
@@ -21,8 +22,8 @@ pub(super) struct Loads {
     is_failing: bool,
 }
 
-struct Waiting {
-    job: Job,
+pub(super) struct Waiting {
+    pub job: Job,
     /// The value by which the row was found. It may have lost that since.
     key: Option<UniqueKey>,
 }
@@ -31,10 +32,15 @@ impl Loads {
     pub fn is_failing(&self) -> bool {
         self.is_failing
     }
+
+    #[cfg(feature = "cluster")]
+    pub fn is_loading(&self, row: RowKey) -> bool {
+        self.waiting.contains_key(&row)
+    }
 }
 
 impl Core {
-    pub(super) fn checkout(&mut self, target: Target, job: Job) {
+    pub fn checkout(&mut self, target: Target, job: Job) {
         match target {
             Target::Row(row) => self.checkout_row(row, Waiting { job, key: None }),
             Target::Key { kind, key } => self.checkout_key(kind, key, job),
@@ -63,13 +69,20 @@ impl Core {
         });
     }
 
-    fn checkout_row(&mut self, row: RowKey, waiting: Waiting) {
+    pub(super) fn checkout_row(&mut self, row: RowKey, waiting: Waiting) {
         if let Some(earlier) = self.loads.waiting.get_mut(&row) {
             return earlier.push(waiting);
         }
+        if let Some(&entity) = self.registry().in_transit.get(&row) {
+            return self.reach_elsewhere(row, entity, vec![waiting]);
+        }
+        self.checkout_resident(row, waiting);
+    }
+
+    pub(super) fn checkout_resident(&mut self, row: RowKey, waiting: Waiting) {
         let Some(resident) = self.registry().residents.get(&row) else {
-            self.loads.waiting.insert(row, vec![waiting]);
-            return self.load(row);
+            self.loads.waiting.entry(row).or_default().push(waiting);
+            return self.load(row, None);
         };
         let presence = resident.presence;
         if waiting.key.is_some_and(|key| self.registry().holder(&key) != Some(row)) {
@@ -84,28 +97,83 @@ impl Core {
         self.run(waiting.job, found);
     }
 
-    fn load(&mut self, row: RowKey) {
+    /// Loads a row for those who wait for it. In a cluster, a row of another node needs a `permit`.
+    pub fn load(&mut self, row: RowKey, permit: Option<Ownership>) {
+        // Its entity has come here by a move meanwhile, or is on its way.
+        if self.registry().residents.contains_key(&row)
+            || self.registry().in_transit.contains_key(&row)
+        {
+            for waiting in self.loads.waiting.remove(&row).unwrap_or_default() {
+                self.checkout_row(row, waiting);
+            }
+            return;
+        }
         let table = self.registry().table(row.kind).clone();
         let defaults = self.default_values(row.kind);
+        if self.is_clustered {
+            return self.database.read(
+                |store| store.claim_held(&table, row.id, permit, defaults),
+                move |core, claimed| match claimed {
+                    Ok(Claimed::Held(held, values)) => {
+                        core.take_loaded(row, Ok(Some((held, values))))
+                    }
+                    Ok(Claimed::Missing) => core.take_loaded(row, Ok(None)),
+                    Ok(Claimed::Theirs(ownership)) => {
+                        core.errands.push(Errand::FindHolder(row, ownership))
+                    }
+                    Err(error) => core.take_loaded(row, Err(error)),
+                },
+            );
+        }
         // A server that is started twice fails only when it listens, and must not fence the first.
         let claims = !self.is_starting;
         self.database.read(
             |store| store.load_held(&table, row.id, claims, defaults),
-            move |core, loaded| {
-                let loaded = loaded.and_then(|found| {
-                    found.ok_or_else(|| NodeError::not_found(core.describe(row)))
-                });
-                let outcome =
-                    loaded.and_then(|(held, values)| core.start_loaded(row, held, values));
-                // Whoever has waited must see a ban that has run out as over.
-                if let Ok(entity) = outcome
-                    && !core.is_starting
-                {
-                    core.world.run_overdue_timers(entity);
-                }
-                core.end_load(row, outcome);
-            },
+            move |core, loaded| core.take_loaded(row, loaded),
         );
+    }
+
+    fn take_loaded(&mut self, row: RowKey, loaded: Result<Option<(HeldRow, EntityValues)>>) {
+        let loaded =
+            loaded.and_then(|found| found.ok_or_else(|| NodeError::not_found(self.describe(row))));
+        let outcome = loaded.and_then(|(held, values)| self.start_loaded(row, held, values));
+        // Whoever has waited must see a ban that has run out as over.
+        if let Ok(entity) = outcome
+            && !self.is_starting
+        {
+            self.world.run_overdue_timers(entity);
+        }
+        self.end_load(row, outcome);
+    }
+
+    /// Tells those who wait for a row that its entity is live on another node.
+    #[cfg(feature = "cluster")]
+    pub fn found_elsewhere(&mut self, row: RowKey, entity: EntityId) {
+        let waiting = self.loads.waiting.remove(&row).unwrap_or_default();
+        self.reach_elsewhere(row, entity, waiting);
+    }
+
+    fn reach_elsewhere(&mut self, row: RowKey, entity: EntityId, waiting: Vec<Waiting>) {
+        let mut closures = Vec::new();
+        for waiting in waiting {
+            match waiting.job {
+                Job::Call(..) | Job::Locate(_) => _ = self.run(waiting.job, Ok(entity)),
+                Job::Rule(_) | Job::Handler(..) => closures.push(waiting),
+            }
+        }
+        if !closures.is_empty() {
+            self.errands.push(Errand::Borrow(Borrowing {
+                entity,
+                row: Some(row),
+                waiting: closures,
+            }));
+        }
+    }
+
+    /// Runs `job` on an entity that is on another node.
+    pub fn borrow(&mut self, entity: EntityId, job: Job) {
+        let waiting = vec![Waiting { job, key: None }];
+        self.errands.push(Errand::Borrow(Borrowing { entity, row: None, waiting }));
     }
 
     fn end_load(&mut self, row: RowKey, outcome: Result<EntityId>) {
@@ -133,7 +201,7 @@ impl Core {
 
     pub fn retry_loads(&mut self) {
         for row in mem::take(&mut self.loads.to_retry) {
-            self.load(row);
+            self.load(row, None);
         }
     }
 
@@ -143,16 +211,18 @@ impl Core {
         held: HeldRow,
         values: EntityValues,
     ) -> Result<EntityId> {
-        let note = Note::parse(&held.note()).map_err(|error| {
-            NodeError::faulty(format_args!(
-                "{} has a bad value in `_node`: {error}",
-                self.describe(row)
-            ))
-        })?;
+        let note = self.note_of(row, &held)?;
         let now = self.game_time;
         self.start_entity(row, values, |registry, entity| {
             registry.admit(row, held, note, entity, now);
             None
+        })
+    }
+
+    pub(super) fn note_of(&self, row: RowKey, held: &HeldRow) -> Result<Note> {
+        Note::parse(&held.note()).map_err(|error| {
+            let row = self.describe(row);
+            NodeError::faulty(format_args!("{row} has a bad value in `_node`: {error}"))
         })
     }
 
@@ -223,7 +293,10 @@ impl Core {
         for entity in idle {
             self.put_away(entity);
         }
-        self.restore_singletons();
+        // In a cluster, only one node keeps them.
+        if !self.is_clustered {
+            self.restore_singletons();
+        }
     }
 
     /// Whether the live `entity` of `row` must stay, however idle it is.
@@ -263,7 +336,7 @@ impl Core {
             missing.extend(row.filter(|row| self.registry().live(*row).is_none()));
         }
         for row in missing {
-            self.checkout(Target::Row(row), Job::Rule(Box::new(|_, _| ())));
+            self.checkout(Target::Row(row), Job::Locate(Box::new(drop)));
         }
     }
 

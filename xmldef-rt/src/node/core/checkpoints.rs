@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use std::mem;
 use std::time::{Duration, Instant};
 
-use super::Core;
+use super::{Core, Step};
 use crate::connection::Status;
 use crate::entity::ClientId;
 use crate::entity::world::{HeldAnswer, HostNews};
@@ -43,6 +43,7 @@ pub(super) enum Waiter {
     Rule(Rule),
     Handler(Reply, Value),
     Client(HeldAnswer),
+    Step(Step),
     /// A connection that is to end once it has had its answers.
     Farewell(Peer, Status),
 }
@@ -78,11 +79,12 @@ impl Checkpoints {
 impl Core {
     /// Whether the game stands still, so that no input may run.
     pub fn is_paused(&self) -> bool {
-        self.checkpoints.is_in_outage || self.is_holding_inputs()
+        self.is_in_outage() || self.is_holding_inputs()
     }
 
+    /// Whether the database or the cluster has been away for so long that the game has paused.
     pub(super) fn is_in_outage(&self) -> bool {
-        self.checkpoints.is_in_outage
+        self.checkpoints.is_in_outage || self.is_cut_off
     }
 
     /// How old the world in the database is.
@@ -111,10 +113,10 @@ impl Core {
         };
         let is_in_outage =
             due_at.is_some_and(|at| self.now.saturating_sub(at) >= self.settings.max_outage);
+        self.waiting_room.set_paused(is_in_outage || self.is_cut_off);
         if mem::replace(&mut checkpoints.is_in_outage, is_in_outage) == is_in_outage {
             return;
         }
-        self.waiting_room.set_paused(is_in_outage);
         if is_in_outage {
             let limit = self.settings.max_outage;
             tracing::error!(
@@ -126,9 +128,19 @@ impl Core {
     }
 
     pub(super) fn checkpoint_if_due(&mut self) {
+        if self.now.saturating_sub(self.checkpoints.taken_at) >= self.settings.checkpoint {
+            self.checkpoint();
+        } else {
+            self.checkpoint_if_awaited();
+        }
+    }
+
+    pub fn checkpoint_if_awaited(&mut self) {
         let age = self.now.saturating_sub(self.checkpoints.taken_at);
-        let is_awaited = !self.checkpoints.waiters.is_empty();
-        if age >= self.settings.checkpoint || (is_awaited && age >= self.checkpoints.gap) {
+        // The clock is read once in a tick, and a gap that is shorter than that is over at once.
+        let is_gap_over =
+            age >= self.checkpoints.gap || self.checkpoints.gap < self.settings.tick / 8;
+        if !self.checkpoints.waiters.is_empty() && is_gap_over {
             self.checkpoint();
         }
     }
@@ -146,7 +158,10 @@ impl Core {
             return;
         }
         self.settle();
-        if self.registry().has_waiting_calls() || self.world.has_host_news(is_call_to_row) {
+        let has_calls_to_rows =
+            self.registry().has_waiting_calls() || self.world.has_host_news(is_call_to_row);
+        // Two nodes of a cluster could wait for each other.
+        if has_calls_to_rows && !self.is_clustered {
             self.checkpoints.put_off_since.get_or_insert(self.now);
             return;
         }
@@ -192,6 +207,7 @@ impl Core {
                     self.checkpoints.release_answer(answer.client);
                     self.world.send_answer(&answer);
                 }
+                Waiter::Step(step) => step(self),
                 Waiter::Farewell(peer, reason) => peer.disconnect_with(reason),
             }
         }

@@ -10,7 +10,7 @@ use crate::store::{Store, StoreError, Transaction};
 
 type Committed = Box<dyn FnOnce(&mut Core, std::result::Result<(), StoreError>) + Send>;
 
-pub(in crate::node) struct Database {
+pub(crate) struct Database {
     store: Store,
     in_flight: FuturesUnordered<Boxed<Step>>,
     /// Set by a test. Reads then fail, and the commit waits in `held`.

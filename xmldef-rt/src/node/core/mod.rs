@@ -5,13 +5,20 @@
 mod checkout;
 mod checkpoints;
 mod database;
+#[cfg_attr(not(feature = "cluster"), allow(dead_code))]
+mod errands;
 mod held_steps;
 mod monitor;
 mod reservations;
 mod sessions;
+#[cfg(feature = "cluster")]
+mod travel;
+#[cfg(feature = "cluster")]
+mod travelling_sessions;
 mod waiting_room;
 
 use std::mem;
+use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use super::error::{NodeError, Result};
@@ -19,19 +26,30 @@ use super::job::{Boxed, Job, Outcome, Reply, Request, RowKey, Rule, Value};
 use super::registry::Registry;
 use super::settings::NodeSettings;
 use crate::entity::world::HostNews;
-use crate::entity::{EntityId, Gateway, Undone, World};
+use crate::entity::{EntityId, Gateway, SpaceId, Undone, World};
 use crate::store::Store;
 use checkout::Loads;
 use checkpoints::{Checkpoints, Waiter};
 pub(super) use database::Database;
+pub(crate) use errands::Errand;
 use held_steps::HeldSteps;
 use monitor::Monitor;
 use reservations::Reservations;
 pub(super) use sessions::{Directory, Sessions};
 pub(super) use waiting_room::WaitingRoom;
+#[cfg(feature = "cluster")]
+pub(crate) use {
+    errands::{Borrowing, RetryKey},
+    sessions::Token,
+    travel::{ClaimedRow, Handover, Holding},
+    travelling_sessions::SessionState,
+};
 
 /// Something to do with the core, such as what a handler asks for or what follows a load.
-pub(super) type Step = Box<dyn FnOnce(&mut Core) + Send>;
+pub(crate) type Step = Box<dyn FnOnce(&mut Core) + Send>;
+
+/// Puts into a declared space what it starts with.
+pub(crate) type Fill = Arc<dyn Fn(&mut World, SpaceId) + Send + Sync>;
 
 /// How often the node looks for sessions that have lingered, and for entities that are idle.
 const SWEEP: Duration = Duration::from_secs(1);
@@ -39,7 +57,7 @@ const SWEEP: Duration = Duration::from_secs(1);
 /// How many times in a row requests may be answered at once and make more. The rest wait for a tick.
 const MAX_ROUNDS: usize = 32;
 
-pub(super) struct Core {
+pub(crate) struct Core {
     pub world: World,
     pub gateway: Gateway,
     pub settings: NodeSettings,
@@ -53,6 +71,13 @@ pub(super) struct Core {
     loads: Loads,
     reservations: Reservations,
     checkpoints: Checkpoints,
+    /// By their names.
+    pub declared_spaces: Vec<(String, Fill)>,
+
+    pub is_clustered: bool,
+    pub errands: Vec<Errand>,
+    /// Whether the others may soon take this node for dead. The game then stands still.
+    pub is_cut_off: bool,
 
     /// The time since the start, and that less the pauses.
     now: Duration,
@@ -83,6 +108,10 @@ impl Core {
             loads: Loads::default(),
             reservations: Reservations::default(),
             checkpoints: Checkpoints::default(),
+            declared_spaces: Vec::new(),
+            is_clustered: false,
+            errands: Vec::new(),
+            is_cut_off: false,
             now: Duration::ZERO,
             game_time: Duration::ZERO,
             swept_at: Duration::ZERO,
@@ -98,6 +127,9 @@ impl Core {
         self.watch_outage();
         if !self.is_paused() {
             self.game_time += elapsed;
+        }
+        // The worlds of a cluster share one time, since entities and clients go from one to another.
+        if !self.is_paused() || self.is_clustered {
             self.world.advance(elapsed);
             self.world.set_time_of_day(time_of_day);
         }
@@ -181,6 +213,7 @@ impl Core {
                 HostNews::Given { entity, client } => self.follow_give(entity, client),
                 HostNews::Disconnected(client) => self.lose_link(client),
                 HostNews::Ended(entity) => self.end_session_of_ended(entity),
+                HostNews::Foreign(news) => self.errands.push(Errand::World(*news)),
                 HostNews::Answer(_) => {}
             }
         }
@@ -214,6 +247,9 @@ impl Core {
                     resident.is_kept_live = is_kept;
                     resident.used_at = now;
                 }
+            }
+            Request::EndSession(entity, reason) if self.is_elsewhere(entity) => {
+                self.errands.push(Errand::EndSession(entity, reason));
             }
             Request::EndSession(entity, reason) => self.end_session_of(entity, &reason),
             Request::WhenDurable(rule) => self.checkpoints.wait(Waiter::Rule(rule)),
@@ -258,6 +294,10 @@ impl Core {
                 self.registry_mut().remove_waiting_call(row);
                 let found = prepare(&mut self.world);
                 self.deliver_row_call(call, found);
+                true
+            }
+            Job::Locate(then) => {
+                then(prepare(&mut self.world));
                 true
             }
         }
@@ -305,11 +345,16 @@ impl Core {
         self.settle();
     }
 
-    fn registry(&self) -> &Registry {
+    /// Whether the entity may be on another node, or is lent to one.
+    fn is_elsewhere(&self, entity: EntityId) -> bool {
+        self.is_clustered && (!self.world.is_here(entity) || self.world.is_lent(entity))
+    }
+
+    pub fn registry(&self) -> &Registry {
         Registry::of(&self.world)
     }
 
-    fn registry_mut(&mut self) -> &mut Registry {
+    pub fn registry_mut(&mut self) -> &mut Registry {
         Registry::of_mut(&mut self.world)
     }
 

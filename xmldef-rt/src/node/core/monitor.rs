@@ -19,7 +19,7 @@ use crate::{entity, tokio};
 const PUBLISH_EVERY: Duration = Duration::from_secs(1);
 const WARN_EVERY: Duration = Duration::from_secs(10);
 
-pub(in crate::node) struct Monitor {
+pub(crate) struct Monitor {
     pub pulse: Pulse,
     pub busy: BusyTime,
     servers: Vec<WatchedServer>,

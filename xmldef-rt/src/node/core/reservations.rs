@@ -1,9 +1,10 @@
 //! Taking unique values and row ids before a turn uses them, so that no checkpoint can be refused.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::{HashMap, HashSet, VecDeque};
 use std::mem;
 
 use super::checkout::take_over_row;
+use super::errands::Errand;
 use super::{Core, Step};
 use crate::entity::{EntityId, EntityValues};
 use crate::node::error::{NodeError, NodeErrorKind, Result};
@@ -23,6 +24,8 @@ type Then<T> = Box<dyn FnOnce(&mut Core, Result<T>) + Send>;
 pub(super) struct Reservations {
     /// Each value that someone is taking, with what must wait until that is over.
     keys: HashMap<UniqueKey, Vec<Step>>,
+    /// In a cluster, those among them that are reserved in the database too.
+    stored_keys: HashSet<UniqueKey>,
     /// By kind.
     row_ids: HashMap<usize, RowIds>,
 }
@@ -169,7 +172,44 @@ impl Core {
         for key in &keys {
             self.reservations.keys.insert(key.clone(), Vec::new());
         }
-        self.check_wishes(wishes, Box::new(|core, outcome| then(core, keys, outcome)));
+        // Each node takes them in the same order, so that no two wait for each other.
+        let mut unreserved = Vec::new();
+        if self.is_clustered {
+            let mut ordered = Vec::from_iter(&wishes);
+            ordered.sort_by_key(|wish| wish.value.position);
+            unreserved.extend(ordered.into_iter().map(|wish| wish.key.clone()));
+        }
+        let check = |core: &mut Self, reserved: Result| match reserved {
+            Ok(()) => {
+                core.check_wishes(wishes, Box::new(|core, outcome| then(core, keys, outcome)))
+            }
+            Err(error) => then(core, keys, Err(error)),
+        };
+        self.reserve_in_database(unreserved, None, Box::new(check));
+    }
+
+    /// Keeps the other nodes of a cluster from these values, until a checkpoint has stored them.
+    fn reserve_in_database(
+        &mut self,
+        mut keys: Vec<UniqueKey>,
+        take_from: Option<i64>,
+        then: Then<()>,
+    ) {
+        let Some(key) = keys.last().cloned() else { return then(self, Ok(())) };
+        self.database.read(
+            |store| store.reserve_key(&key, take_from),
+            move |core, holder| match holder {
+                Ok(None) => {
+                    core.reservations.stored_keys.extend(keys.pop());
+                    core.reserve_in_database(keys, None, then);
+                }
+                Ok(Some(holder)) => {
+                    let retry = |core: &mut Self, dead| core.reserve_in_database(keys, dead, then);
+                    core.errands.push(Errand::KeyReserved(holder, Box::new(retry)));
+                }
+                Err(error) => then(core, Err(error)),
+            },
+        );
     }
 
     /// Asks the database about one value after the other.
@@ -201,6 +241,9 @@ impl Core {
     fn release(&mut self, keys: Vec<UniqueKey>) {
         let mut later = Vec::new();
         for key in keys {
+            if self.reservations.stored_keys.remove(&key) {
+                self.registry_mut().release_key(&key);
+            }
             later.extend(self.reservations.keys.remove(&key).unwrap_or_default());
         }
         for step in later {

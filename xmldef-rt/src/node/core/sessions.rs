@@ -7,50 +7,54 @@ use std::time::Duration;
 
 use super::Core;
 use super::checkpoints::Waiter;
+use super::errands::Errand;
 use crate::connection::{Code, Status};
 use crate::entity::side::CELL;
 use crate::entity::{ClientId, EntityId, SessionEvent, World};
 use crate::node::error::{NodeError, NodeErrorKind, Result};
-use crate::node::job::{Reply, RowKey, Value};
+use crate::node::job::RowKey;
 use crate::tokio::Peer;
 use crate::tokio::endpoint::shutting_down;
 
-type Token = [u8; 16];
+pub(crate) type Token = [u8; 16];
 
 /// Sessions are numbered in the order of their starts.
-type SessionId = u64;
+pub(super) type SessionId = u64;
 
 #[derive(Default)]
-pub(in crate::node) struct Sessions {
-    all: BTreeMap<SessionId, Session>,
-    last_id: SessionId,
-    by_account: HashMap<RowKey, SessionId>,
-    by_entity: HashMap<EntityId, SessionId>,
-    by_client: HashMap<ClientId, SessionId>,
+pub(crate) struct Sessions {
+    pub(super) all: BTreeMap<SessionId, Session>,
+    pub(super) last_id: SessionId,
+    pub(super) by_account: HashMap<RowKey, SessionId>,
+    pub(super) by_entity: HashMap<EntityId, SessionId>,
+    pub(super) by_guest: HashMap<EntityId, SessionId>,
+    pub(super) by_client: HashMap<ClientId, SessionId>,
+    /// In a cluster, the entities of the clients whose sessions are on other nodes.
+    pub elsewhere: HashMap<ClientId, EntityId>,
     /// The entities that clients have just been given, which may be in no space yet.
     given: Vec<EntityId>,
     pub directory: Directory,
 }
 
-struct Session {
+pub(super) struct Session {
     /// The row that it was attached to, unless it is a guest's.
-    account: Option<RowKey>,
+    pub account: Option<RowKey>,
     /// The entity that was made for it, if it is a guest's.
-    guest: Option<EntityId>,
+    pub guest: Option<EntityId>,
     /// What its client has now.
-    entity: EntityId,
-    peer: Peer,
-    token: Token,
+    pub entity: EntityId,
+    pub peer: Peer,
+    pub token: Token,
     /// When its link was lost, in the game's time.
-    lost_at: Option<Duration>,
+    pub lost_at: Option<Duration>,
 }
 
 /// The latest peer of each session, by its token. Connections and handlers read it.
 #[derive(Clone, Default)]
-pub(in crate::node) struct Directory(Arc<Mutex<HashMap<Token, (SessionId, Peer)>>>);
+pub(crate) struct Directory(Arc<Mutex<HashMap<Token, (SessionId, Peer)>>>);
 
 impl Directory {
-    fn lock(&self) -> MutexGuard<'_, HashMap<Token, (SessionId, Peer)>> {
+    pub(super) fn lock(&self) -> MutexGuard<'_, HashMap<Token, (SessionId, Peer)>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
@@ -80,17 +84,21 @@ impl Sessions {
     fn insert(&mut self, id: SessionId, session: Session) {
         self.by_account.extend(session.account.map(|row| (row, id)));
         self.by_entity.insert(session.entity, id);
+        self.by_guest.extend(session.guest.map(|guest| (guest, id)));
         self.by_client.insert(client_of(&session.peer), id);
         self.directory.lock().insert(session.token, (id, session.peer.clone()));
         self.all.insert(id, session);
     }
 
-    fn remove(&mut self, id: SessionId) -> Option<Session> {
+    pub(super) fn remove(&mut self, id: SessionId) -> Option<Session> {
         let session = self.all.remove(&id)?;
         if let Some(row) = &session.account {
             self.by_account.remove(row);
         }
         self.by_entity.remove(&session.entity);
+        if let Some(guest) = &session.guest {
+            self.by_guest.remove(guest);
+        }
         let client = client_of(&session.peer);
         if self.by_client.get(&client) == Some(&id) {
             self.by_client.remove(&client);
@@ -102,20 +110,31 @@ impl Sessions {
 
 impl Core {
     /// Starts a session of `peer` on a live `entity`, or takes over the one that it has, and says
-    /// whether it could. `reply` gets the entity that the peer then has, once what the hooks have
+    /// whether it could. `then` gets the entity that the peer then has, once what the hooks have
     /// changed is durable.
-    pub fn attach(&mut self, peer: &Peer, entity: EntityId, reply: Reply) -> bool {
+    pub fn attach(
+        &mut self,
+        peer: &Peer,
+        entity: EntityId,
+        then: impl FnOnce(Result<EntityId>) + Send + 'static,
+    ) -> bool {
         let admitted = self.admit(peer);
         let earlier_writes = self.world.stored_writes();
         let attached = admitted.and_then(|()| self.start_session(peer, entity));
         let is_attached = attached.is_ok();
-        let value: Value = Box::new(attached);
         if is_attached && self.world.stored_writes() != earlier_writes {
-            self.when_durable(reply, value);
+            self.checkpoints.wait(Waiter::Step(Box::new(|_| then(attached))));
         } else {
-            let _ = reply.send(Ok(value));
+            then(attached);
         }
         is_attached
+    }
+
+    pub(super) fn insert_session(&mut self, id: SessionId, session: Session) {
+        if self.is_clustered && session.lost_at.is_none() {
+            self.errands.push(Errand::SessionChanged(session.peer.clone()));
+        }
+        self.sessions.insert(id, session);
     }
 
     /// Returns the entity that the peer then has, which a rule may have given that session instead.
@@ -155,7 +174,7 @@ impl Core {
         peer.give_resume_token(&token);
         self.sessions.last_id += 1;
         let session = Session { account, guest, entity, peer: peer.clone(), token, lost_at: None };
-        self.sessions.insert(self.sessions.last_id, session);
+        self.insert_session(self.sessions.last_id, session);
         Ok(entity)
     }
 
@@ -173,7 +192,7 @@ impl Core {
         }
     }
 
-    fn try_to_resume(&mut self, peer: &Peer, token: &[u8]) -> Result {
+    pub(super) fn try_to_resume(&mut self, peer: &Peer, token: &[u8]) -> Result {
         self.admit(peer)?;
         let id = self.sessions.directory.lock().get(token).map(|(id, _)| *id);
         let id = id.ok_or_else(|| NodeError::not_found("such session"))?;
@@ -181,13 +200,13 @@ impl Core {
         if let Some(session) = self.sessions.remove(id) {
             self.replace_peer(&session, peer);
             peer.give_resume_token(token);
-            self.sessions.insert(id, Session { peer: peer.clone(), lost_at: None, ..session });
+            self.insert_session(id, Session { peer: peer.clone(), lost_at: None, ..session });
         }
         Ok(())
     }
 
     /// Makes `peer` a client of the world, if it is not yet.
-    fn admit(&mut self, peer: &Peer) -> Result {
+    pub fn admit(&mut self, peer: &Peer) -> Result {
         if self.is_stopping {
             return Err(NodeError::stopped());
         }
@@ -251,7 +270,7 @@ impl Core {
         }
         let Some(session) = self.sessions.remove(id) else { return };
         self.touch_all(self.registry().row_of(session.entity));
-        self.sessions.insert(id, Session { entity, ..session });
+        self.insert_session(id, Session { entity, ..session });
         self.sessions.given.push(entity);
     }
 
@@ -282,7 +301,7 @@ impl Core {
         self.end_session_of(entity, "the player's entity has ended");
     }
 
-    pub(super) fn end_session_of(&mut self, entity: EntityId, reason: &str) {
+    pub fn end_session_of(&mut self, entity: EntityId, reason: &str) {
         if let Some(&id) = self.sessions.by_entity.get(&entity) {
             self.end_session(id, Status::new(Code::SESSION_ENDED, reason));
         }
@@ -290,9 +309,9 @@ impl Core {
 
     pub(super) fn end_lingering_sessions(&mut self) {
         let has_lingered = |session: &Session| {
-            session
-                .lost_at
-                .is_some_and(|at| self.game_time.saturating_sub(at) >= self.settings.linger)
+            let lost_for = session.lost_at.map(|at| self.game_time.saturating_sub(at));
+            lost_for.is_some_and(|time| time >= self.settings.linger)
+                && !self.is_elsewhere(session.entity)
         };
         let ids = self.sessions.all.iter().filter(|(_, session)| has_lingered(session));
         for id in Vec::from_iter(ids.map(|(id, _)| *id)) {
@@ -354,7 +373,7 @@ impl Core {
     }
 }
 
-fn client_of(peer: &Peer) -> ClientId {
+pub(super) fn client_of(peer: &Peer) -> ClientId {
     ClientId(peer.id())
 }
 

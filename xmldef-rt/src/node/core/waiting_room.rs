@@ -11,11 +11,15 @@ const PLACES: usize = 16_384;
 
 /// One more than the number of places that are taken, or 0 while the game runs. Clones share it.
 #[derive(Clone, Default)]
-pub(in crate::node) struct WaitingRoom(Arc<AtomicUsize>);
+pub(crate) struct WaitingRoom(Arc<AtomicUsize>);
 
 impl WaitingRoom {
     pub(super) fn set_paused(&self, is_paused: bool) {
-        self.0.store(usize::from(is_paused), Relaxed);
+        if is_paused {
+            let _ = self.0.compare_exchange(0, 1, Relaxed, Relaxed);
+        } else {
+            self.0.store(0, Relaxed);
+        }
     }
 
     /// Says whether one more input may be queued.

@@ -26,7 +26,7 @@ pub(super) struct Filter {
 }
 
 /// Whose a row is, as of one write or claim.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Ownership {
     /// The store that has written or claimed it last.
     pub writer: i64,

@@ -107,6 +107,7 @@ pub(crate) fn answer_of(
             Ok(("response", decode(method.response, response.encode())?))
         }
         Some(Returned::Error(error)) => Ok(("error", decode(method.error, error.encode())?)),
+        Some(Returned::Unknown) => Ok(("unknown", Value::Nil)),
         Some(Returned::Later(_)) | None => Ok(("undelivered", Value::Nil)),
     }
 }

@@ -1,0 +1,114 @@
+//! Leaving a cluster: handing the world to the others, saying goodbye, and giving up the lease.
+
+use std::time::Duration;
+
+use super::Member;
+use crate::cluster::message::Message;
+use crate::cluster::records::{Key, NodeId, Stage};
+use crate::node::Core;
+
+#[derive(Default)]
+pub(super) struct Drain {
+    /// The node that gets what must stay together: all that is in no space, and what `on_start` has made.
+    heir: Option<NodeId>,
+    /// When the entities were last looked through, and since when only handlers have been left.
+    checked_at: Option<Duration>,
+    empty_since: Option<Duration>,
+    pub has_left: bool,
+}
+
+impl Member {
+    pub(super) fn heir(&mut self) -> Option<NodeId> {
+        if self.drain.heir.is_none_or(|heir| !self.takes_work(heir)) {
+            self.drain.heir = self.least_loaded_other().map(|(node, _)| node);
+        }
+        self.drain.heir
+    }
+
+    pub(super) fn go_on_draining(&mut self, core: &mut Core) {
+        if self.stage != Stage::Draining {
+            return;
+        }
+        let Some(heir) = self.heir() else { return };
+        let staying = self.spaces.hosted.iter().filter(|(_, hosted)| !hosted.is_leaving);
+        for (space, run) in Vec::from_iter(staying.map(|(space, hosted)| (*space, hosted.run))) {
+            let other = self.least_loaded_other().filter(|_| run.is_none());
+            self.hand_space_to(core, space, other.map_or(heir, |(node, _)| node));
+        }
+        if self.drain.checked_at.replace(core.now()) != Some(core.now())
+            || self.departures.is_empty()
+        {
+            let mut entities = core.world.ids();
+            entities.sort_unstable();
+            for entity in entities {
+                self.check_whereabouts(core, entity);
+            }
+        }
+        if core.world.entity_count() > 0 {
+            self.drain.empty_since = None;
+        } else {
+            self.drain.empty_since.get_or_insert(core.now());
+        }
+    }
+
+    pub(super) fn has_drained(&self, core: &Core) -> bool {
+        if core.is_cut_off {
+            return true;
+        }
+        let is_quiet = self.departures.has_none_under_way()
+            && self.arrivals.is_empty()
+            && self.loans.is_empty()
+            && self.calls.is_empty()
+            && self.asks.is_empty()
+            && self.founder.running.is_none();
+        if self.least_loaded_other().is_none() {
+            return is_quiet;
+        }
+        let has_handed_over = core.world.entity_count() == 0
+            && self.spaces.hosted.is_empty()
+            && self.spaces.records.values().all(|record| {
+                record.node != self.me
+                    || !self.spaces.homes.contains_key(&crate::entity::SpaceId(record.id))
+            })
+            && self.founder.node() != Some(self.me);
+        let is_grace_over =
+            self.drain.empty_since.is_some_and(|since| core.now() >= since + core.settings.grace);
+        is_quiet && has_handed_over && (is_grace_over || self.lanes.are_idle())
+    }
+
+    pub(super) fn say_goodbye(&mut self, core: &mut Core) {
+        self.flush_lanes(core);
+        self.finish_calls(core);
+        let mut others = Vec::from_iter(self.roster.others().map(|(node, _)| node));
+        others.extend(self.network.peers());
+        others.sort_unstable();
+        others.dedup();
+        for node in others {
+            self.send(node, Message::Goodbye);
+        }
+        self.stage = Stage::Left;
+        self.finish_leaving();
+    }
+
+    /// The key goes only once the others have had the goodbye, or they would take this for a death.
+    pub(super) fn finish_leaving(&mut self) {
+        while let Some((from, message)) = self.network.next_message() {
+            if let Message::Goodbye = message {
+                self.roster.note_goodbye(from);
+            }
+        }
+        let has_heard =
+            |node: NodeId| self.network.is_settled(node) || self.roster.is_known_to_be_gone(node);
+        if self.drain.has_left
+            || self.lease.is_in_flight
+            || !self.network.peers().into_iter().all(has_heard)
+        {
+            return;
+        }
+        self.lease.is_in_flight = true;
+        let swap =
+            self.bus.swap(&Key::Member(self.me).to_string(), Some(self.lease.revision), None);
+        // If this fails, the key runs out instead.
+        self.request(swap, |member, _, _| member.drain.has_left = true);
+    }
+}

@@ -1,0 +1,4 @@
+//! Whole clusters, on the bus in memory.
+
+mod game;
+mod players;

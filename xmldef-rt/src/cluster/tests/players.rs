@@ -1,0 +1,90 @@
+//! Players who log in at any gateway, travel between nodes, and outlive them.
+
+use super::game::{Avatar, FAILOVER, Game, Number, base, crabs};
+use crate::connection::Code;
+use crate::entity::World;
+
+#[tokio::test]
+async fn a_login_at_any_gateway_leads_to_the_node_of_the_space() {
+    let mut game = Game::start(3).await;
+    for gateway in 0..3 {
+        let ann = game.log_in(gateway, &format!("ann{gateway}")).await;
+        assert_eq!(game.node_of(&ann).await, Some(0));
+        assert_eq!(crabs(&ann), ["north"]);
+    }
+}
+
+#[tokio::test]
+async fn a_second_login_finds_the_one_live_copy() {
+    let mut game = Game::start(3).await;
+    let mut first = game.log_in(1, "ann").await;
+    first.call::<Avatar>(base::Hear(Number { number: 7 })).await;
+    let second = game.log_in(2, "ann").await;
+    assert_eq!(second.me::<Avatar>().heard, [7]);
+    assert_eq!(first.peer().closed().await.code(), Code::REPLACED);
+}
+
+#[tokio::test]
+async fn a_player_keeps_its_id_its_properties_and_its_connection_through_moves() {
+    let mut game = Game::start(3).await;
+    let mut ann = game.log_in(2, "ann").await;
+    let id = ann.me::<Avatar>().id();
+    ann.call::<Avatar>(base::Hear(Number { number: 7 })).await;
+    for (place, node) in [("south", 1), ("north", 0)] {
+        game.travel(&mut ann, place).await;
+        assert_eq!(game.node_of(&ann).await, Some(node));
+        assert_eq!(crabs(&ann), [place]);
+    }
+    game.travel(&mut ann, "cave").await;
+    assert_ne!(game.node_of(&ann).await, Some(0));
+    assert_eq!(crabs(&ann), ["cave"]);
+    assert_eq!(ann.me::<Avatar>().id(), id);
+    assert_eq!(ann.me::<Avatar>().heard, [7]);
+}
+
+#[tokio::test]
+async fn a_checkout_pays_a_player_on_another_node_who_stays_where_it_is() {
+    let mut game = Game::start(2).await;
+    let mut ann = game.log_in(0, "ann").await;
+    let mut bob = game.log_in(0, "bob").await;
+    game.travel(&mut bob, "south").await;
+    let id = bob.me::<Avatar>().id();
+    let row_of_bob = move |world: &World| world.row_of(world.find::<Avatar>(id).unwrap()).unwrap();
+    let to = game.cluster[1].read(row_of_bob).await.unwrap();
+    let arrivals = bob.me::<Avatar>().arrivals;
+
+    ann.call::<Avatar>(base::Give { to, gold: 30 }).await;
+    game.sync(&mut ann).await;
+    game.sync(&mut bob).await;
+    assert_eq!(ann.me::<Avatar>().gold, 70);
+    assert_eq!(bob.me::<Avatar>().gold, 130);
+    assert_eq!(bob.me::<Avatar>().arrivals, arrivals);
+}
+
+#[tokio::test]
+async fn a_gateway_keeps_its_client_when_the_node_of_the_world_dies() {
+    let mut game = Game::start(3).await;
+    let mut ann = game.log_in(2, "ann").await;
+    game.cluster.crash(0).await;
+    game.cluster.advance(FAILOVER).await;
+    game.sync(&mut ann).await;
+    assert!(ann.peer().is_connected());
+    assert_eq!(crabs(&ann), ["north"]);
+    assert!(game.node_of(&ann).await.is_some());
+}
+
+#[tokio::test]
+async fn a_node_that_stops_hands_its_world_over() {
+    let mut game = Game::start(3).await;
+    let mut ann = game.log_in(2, "ann").await;
+    ann.call::<Avatar>(base::Hear(Number { number: 7 })).await;
+    let id = ann.me::<Avatar>().id();
+    for index in [0, 1] {
+        game.cluster.stop(index).await.unwrap();
+        game.sync(&mut ann).await;
+        assert_eq!(ann.me::<Avatar>().id(), id);
+        assert_eq!(ann.me::<Avatar>().heard, [7]);
+        assert_eq!(crabs(&ann), ["north"]);
+    }
+    game.cluster.stop(2).await.unwrap();
+}
