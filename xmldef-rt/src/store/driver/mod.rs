@@ -29,12 +29,17 @@ const MAX_ROW_BYTES: usize = 15 << 20;
 const SQLITE_BEGIN: &str = "BEGIN IMMEDIATE";
 const SQLITE_LOCK_POLLS: usize = 100;
 
+/// The end of the URL of an SQLite database in memory that several connections share.
+pub(super) const SHARED_MEMORY_QUERY: &str = "?vfs=memdb";
+
 /// SQL and its parameters.
 pub(super) type Statement = (String, Vec<Value>);
 
 pub(super) struct Connection {
     pub database: Database,
     pub max_row_bytes: usize,
+    /// Such a database has no log, so a read waits for the one lock as a write does.
+    pub is_shared_memory: bool,
     url: String,
     driver: Option<Driver>,
     /// A migration may wait for as long as it takes. The running store may not.
@@ -130,6 +135,7 @@ impl Connection {
         Self {
             database,
             max_row_bytes: MAX_ROW_BYTES,
+            is_shared_memory: database == Database::Sqlite && url.ends_with(SHARED_MEMORY_QUERY),
             url,
             driver: Some(driver),
             are_waits_limited: false,
@@ -190,6 +196,15 @@ impl Connection {
     }
 
     pub async fn fetch_sql(&mut self, sql: &str, values: Vec<Value>) -> Result<Vec<Vec<SqlValue>>> {
+        if self.is_in_transaction || !self.is_shared_memory {
+            return self.fetch_rows(sql, values).await;
+        }
+        self.begin().await?;
+        let outcome = self.fetch_rows(sql, values).await;
+        self.end(outcome).await
+    }
+
+    async fn fetch_rows(&mut self, sql: &str, values: Vec<Value>) -> Result<Vec<Vec<SqlValue>>> {
         let sql = sql.to_owned();
         attempt!(self, driver => {
             let mut rows = Vec::new();

@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use crate::store::coordination::identity::{self, DatabaseId};
-use crate::store::driver::Connection;
+use crate::store::driver::{Connection, SHARED_MEMORY_QUERY};
 use crate::store::error::Result;
 use crate::store::migrate::OtherServers;
 use crate::store::migrate::inspect::columns_of;
@@ -47,7 +47,7 @@ impl Store {
     /// It lives while any of them is open, and holds at most 1 GiB.
     pub(crate) fn shared_memory_url() -> String {
         static NEXT: AtomicU64 = AtomicU64::new(1);
-        format!("sqlite:/xmldef-{}?vfs=memdb", NEXT.fetch_add(1, Ordering::Relaxed))
+        format!("sqlite:/xmldef-{}{SHARED_MEMORY_QUERY}", NEXT.fetch_add(1, Ordering::Relaxed))
     }
 
     /// Stops the store and its clones as if their process were killed, for tests.

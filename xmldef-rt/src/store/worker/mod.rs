@@ -20,6 +20,7 @@ use super::commit::{Committer, MIN_PAUSE};
 use super::driver::Connection;
 use super::error::{Result, StoreError};
 use super::task::{LONG_PATIENCE, PATIENCE};
+use crate::descriptor::tables::sql::Database;
 
 /// How long a database that has failed twice is left alone.
 const OUTAGE_PAUSE: Duration = Duration::from_millis(250);
@@ -115,6 +116,17 @@ impl Worker {
         // After one failure, a new connection may well succeed.
         let is_retry_due = self.failed_rounds == 1;
         let has_waited = |since: Instant, patience| !is_retry_due && since.elapsed() > patience;
+        // Among the nodes that share SQLite's one lock, a wait for it is no sign of trouble.
+        let is_awaiting_turn =
+            self.connection.database == Database::Sqlite && cause.is_contention();
+        let is_shared_memory = self.connection.is_shared_memory;
+        let must_fail = |request: &Request| {
+            let Some((queued_at, patience)) = request.patience() else { return false };
+            if is_awaiting_turn && (is_shared_memory || request.is_of_cluster()) {
+                return has_waited(queued_at, LONG_PATIENCE);
+            }
+            has_waited(queued_at, patience)
+        };
         let mut first_unwritten = self.committer.writes_in_doubt().map(|write| write.place).min();
         for write in self.committer.writes_in_doubt() {
             if has_waited(write.queued_at, PATIENCE) {
@@ -123,6 +135,7 @@ impl Worker {
         }
         let mut kept = Vec::new();
         for request in held.requests {
+            let is_overdue = must_fail(&request);
             match request {
                 // Its caller would get no `Row` for it, and would most likely create another.
                 Request::Write(write)
@@ -138,16 +151,8 @@ impl Worker {
                         Some(first_unwritten.map_or(write.place, |first| first.min(write.place)));
                     kept.push(Request::Write(write));
                 }
-                Request::Read(read)
-                    if !read.is_in_doubt && has_waited(read.queued_at, PATIENCE) =>
-                {
-                    read.fail(cause.clone())
-                }
-                Request::Errand(errand)
-                    if errand.patience.is_some_and(|limit| has_waited(errand.queued_at, limit)) =>
-                {
-                    errand.fail(cause.clone());
-                }
+                Request::Read(read) if is_overdue => read.fail(cause.clone()),
+                Request::Errand(errand) if is_overdue => errand.fail(cause.clone()),
                 Request::Flush(flush)
                     if first_unwritten.is_none_or(|first| first > flush.place) =>
                 {

@@ -1,6 +1,7 @@
 //! What the game can ask of the store's task.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use tokio::sync::oneshot;
 use tokio::time::Instant;
@@ -14,6 +15,7 @@ use crate::store::query::select::{Answer, Select};
 use crate::store::query::{Filter, Ownership};
 use crate::store::row_id::RowId;
 use crate::store::table::{Encoded, StoredTable};
+use crate::store::task::PATIENCE;
 
 pub(in crate::store) enum Request {
     Write(Write),
@@ -85,6 +87,24 @@ impl Request {
             Self::Read(read) => read.place,
             Self::Errand(errand) => errand.place,
             Self::Flush(flush) => flush.place,
+        }
+    }
+
+    /// When a read or an errand was queued, and how long it may be held up, unless it has to wait on.
+    pub fn patience(&self) -> Option<(Instant, Duration)> {
+        match self {
+            Self::Read(read) if !read.is_in_doubt => Some((read.queued_at, PATIENCE)),
+            Self::Errand(errand) => Some((errand.queued_at, errand.patience?)),
+            Self::Read(_) | Self::Write(_) | Self::Flush(_) => None,
+        }
+    }
+
+    /// Whether it is a claim, a reservation or a search for calls, by which nodes work together.
+    pub fn is_of_cluster(&self) -> bool {
+        match self {
+            Self::Read(read) => matches!(read.claim, Some(Claim::Permitted(_))),
+            Self::Errand(errand) => errand.subject.is_some(),
+            Self::Write(_) | Self::Flush(_) => false,
         }
     }
 

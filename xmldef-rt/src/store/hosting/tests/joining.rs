@@ -166,9 +166,7 @@ async fn several_stores_write_without_pause(database: &Database) {
         let server = database.server().await;
         let (id, mut held) = server.create(name).await;
         for gold in 1..=30 {
-            let t = std::time::Instant::now();
             server.save(&mut held, "gold", gold).await.unwrap();
-            eprintln!("WAIT {} {}", &database.url[..12], t.elapsed().as_micros());
         }
         assert_eq!(server.stored(id, "gold").await, 30);
     };
