@@ -141,17 +141,18 @@ impl Bucket {
             Some(revision) => return self.write(subject, revision, value).await,
             None => {}
         }
-        // A deleted key is not absent to JetStream while its marker is there.
-        let mut marker = 0;
+        // A deleted key is not absent to JetStream while its marker is there. Reading comes first,
+        // since NATS 2.9.10 replicates a write that expects 0 before it refuses it, and its
+        // replicas can drift apart when they replay refused writes after a crash.
         loop {
-            if let Some(revision) = self.write(subject, marker, value.clone()).await? {
-                return Ok(Some(revision));
-            }
-            marker = match self.last(subject).await? {
+            let marker = match self.last(subject).await? {
                 Some(Stored { value: Some(_), .. }) => return Ok(None),
                 Some(stored) => stored.revision,
                 None => 0,
             };
+            if let Some(revision) = self.write(subject, marker, value.clone()).await? {
+                return Ok(Some(revision));
+            }
         }
     }
 

@@ -6,15 +6,17 @@ use async_nats::{Message, StatusCode, Subscriber};
 use futures_util::StreamExt;
 use serde::Deserialize;
 use serde_json::json;
-use tokio::time::timeout;
+use tokio::time::{Instant, timeout, timeout_at};
 
 use super::api::{Failure, PATIENCE};
 use super::bucket::{Bucket, Stored};
 
-/// Even of the largest values, this is half of what makes NATS drop a slow connection.
-const BATCH: usize = 128;
-/// The broker answers each pull within this time, so silence shows that the consumer is gone.
-const PULL_LASTS: Duration = Duration::from_millis(500);
+/// Even of the largest values, three are less than what makes NATS drop a slow connection.
+const BATCH: usize = 64;
+/// The broker says when a pull ends, so a longer silence shows that the consumer is gone.
+const PULL_LASTS: Duration = Duration::from_millis(750);
+/// Pulls overlap, since NATS 2.9 drops one without a word if it ends just as a message comes.
+const PULL_EVERY: Duration = Duration::from_millis(500);
 const UNUSED_CONSUMER_LASTS: Duration = Duration::from_secs(10);
 
 /// A place in a bucket. After a failure it is of no more use: open another.
@@ -25,8 +27,9 @@ pub(super) struct Cursor {
     answers: Subscriber,
     /// How many messages the consumer has delivered, by which a lost one is noticed.
     delivered: u64,
-    /// How many more the open pull may bring.
+    /// How many more the latest pull may bring, at least.
     outstanding: usize,
+    next_pull: Instant,
 }
 
 impl Cursor {
@@ -52,20 +55,29 @@ impl Cursor {
         let inbox = bucket.api.client.new_inbox();
         let answers = bucket.api.client.subscribe(inbox.clone()).await;
         let answers = answers.map_err(|error| Failure::Other(error.to_string()))?;
-        let bucket = bucket.clone();
-        Ok(Self { bucket, consumer: name, inbox, answers, delivered: 0, outstanding: 0 })
+        Ok(Self {
+            bucket: bucket.clone(),
+            consumer: name,
+            inbox,
+            answers,
+            delivered: 0,
+            outstanding: 0,
+            next_pull: Instant::now(),
+        })
     }
 
     /// The next message and its subject, or `None` if there is none for now.
     ///
-    /// With `waits`, the end of the bucket is reported only after a while without a change.
+    /// Without `waits`, `None` is the end of the bucket. With it, `None` only shows signs of life.
     pub async fn next(&mut self, waits: bool) -> Result<Option<(String, Stored)>, Failure> {
         let answer = timeout(PATIENCE, self.next_answer(waits)).await;
         let message = answer.map_err(|_| Failure::timed_out())??;
         match message.status {
             None => {}
             Some(StatusCode::NOT_FOUND | StatusCode::TIMEOUT) => {
-                self.outstanding = 0;
+                if !waits {
+                    self.outstanding = 0;
+                }
                 return Ok(None);
             }
             Some(status) => return Err(Failure::Other(format!("a pull ended with {status}"))),
@@ -82,21 +94,30 @@ impl Cursor {
     }
 
     async fn next_answer(&mut self, waits: bool) -> Result<Message, Failure> {
-        if self.outstanding == 0 {
-            let pull = if waits {
-                json!({ "batch": BATCH, "expires": PULL_LASTS.as_nanos() as u64 })
-            } else {
-                json!({ "batch": BATCH, "no_wait": true })
-            };
-            let subject =
-                format!("$JS.API.CONSUMER.MSG.NEXT.{}.{}", self.bucket.stream, self.consumer);
-            let client = &self.bucket.api.client;
-            let sent =
-                client.publish_with_reply(subject, self.inbox.clone(), pull.to_string().into());
-            sent.await.map_err(|error| Failure::Other(error.to_string()))?;
-            self.outstanding = BATCH;
+        loop {
+            if self.outstanding == 0 || (waits && Instant::now() >= self.next_pull) {
+                self.pull(waits).await?;
+            }
+            let deadline = if waits { self.next_pull } else { Instant::now() + PATIENCE };
+            if let Ok(answer) = timeout_at(deadline, self.answers.next()).await {
+                return answer.ok_or_else(|| Failure::Other("the connection is closed".into()));
+            }
         }
-        self.answers.next().await.ok_or_else(|| Failure::Other("the connection is closed".into()))
+    }
+
+    async fn pull(&mut self, waits: bool) -> Result<(), Failure> {
+        let pull = if waits {
+            json!({ "batch": BATCH, "expires": PULL_LASTS.as_nanos() as u64 })
+        } else {
+            json!({ "batch": BATCH, "no_wait": true })
+        };
+        let subject = format!("$JS.API.CONSUMER.MSG.NEXT.{}.{}", self.bucket.stream, self.consumer);
+        let client = &self.bucket.api.client;
+        let sent = client.publish_with_reply(subject, self.inbox.clone(), pull.to_string().into());
+        sent.await.map_err(|error| Failure::Other(error.to_string()))?;
+        self.outstanding = BATCH;
+        self.next_pull = Instant::now() + PULL_EVERY;
+        Ok(())
     }
 }
 

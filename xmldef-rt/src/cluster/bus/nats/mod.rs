@@ -9,6 +9,10 @@
 //!
 //! A bucket that is wiped or made again gets a new epoch. Its revisions may start again, but the
 //! nodes from before then match none of them, and cannot be heard by those that came after.
+//!
+//! The replicas of a clustered NATS 2.9.10 can number messages differently after their leader was
+//! frozen or killed. A revision may then repeat, and a watch that moves to another replica may miss
+//! a change. Nothing here can mend that, which is why the database alone decides who may write.
 
 mod address;
 mod api;
