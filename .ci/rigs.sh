@@ -15,6 +15,7 @@ install_debian qemu-x86_64 qemu-user
 # Debian puts nats-server where only root looks.
 export PATH=$PATH:/usr/sbin
 install_debian nats-server nats-server
+install_debian chromium chromium
 
 # This build of Google's conformance runner needs glibc 2.38, so it gets a loader of its own.
 export XMLDEF_CONFORMANCE_RUNNER=$rigs/conformance-runner

@@ -35,10 +35,13 @@ struct Args {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Run the server until Ctrl-C or SIGTERM. Any account may log in, with the password "open sesame"
+    /// Run the server and its page until Ctrl-C or SIGTERM. Any account may log in, with the password "open sesame"
     Serve {
         #[arg(long, default_value = ADDRESS)]
         address: String,
+        /// Start no bots when someone opens the page
+        #[arg(long)]
+        no_bots: bool,
     },
     /// Play on a running server, as the accounts bot1, bot2, …
     Bots {
@@ -70,7 +73,9 @@ async fn main() -> ExitCode {
     let Args { command, database } = Args::parse();
     let outcome = match command {
         None => demo(&database).await,
-        Some(Command::Serve { address }) => server::serve(&address, &database).await,
+        Some(Command::Serve { address, no_bots }) => {
+            server::serve(&address, &database, !no_bots).await
+        }
         Some(Command::Bots { address, count, hunts, trades }) => match trades {
             Some(trades) => bots::play(&address, count, trades, 0).await,
             None => bots::play(&address, count, 0, hunts).await,

@@ -36,7 +36,7 @@ pub async fn hunt(mut bot: Session, hunts: u32, delves: bool) -> Outcome<Session
 
 /// Returns how many items the bot then has.
 async fn play_frame(bot: &mut Session) -> Outcome<u32> {
-    act(bot)?;
+    act(bot, MoveMode::Run, |_| true)?;
     bot.frame().await?;
     items(bot)
 }
@@ -45,17 +45,22 @@ fn items(bot: &Session) -> Outcome<u32> {
     Ok(bot.avatar()?.bag.iter().map(|stack| u32::from(stack.count)).sum())
 }
 
-fn act(bot: &Session) -> Outcome {
+/// Goes to the nearest monster that `is_prey` allows, strikes it or loots it.
+pub fn act(
+    bot: &Session,
+    mode: MoveMode,
+    is_prey: impl Fn(&monster::Client<'_>) -> bool,
+) -> Outcome {
     let avatar = bot.avatar()?;
     let distance = |monster: &monster::Client<'_>| monster.pose().distance_to(&avatar.pose());
-    let monsters = bot.replicas.all::<Monster>();
+    let monsters = bot.replicas.all::<Monster>().filter(is_prey);
     let Some(prey) = monsters.min_by(|a, b| distance(a).total_cmp(&distance(b))) else {
         // The dungeon is cleared, or the bot is far out in the meadow.
         avatar.call(avatar::cell::GoHome {});
-        return run_to(bot, [0.0; 3]);
+        return go_to(bot, [0.0; 3], mode);
     };
     if distance(&prey) >= REACH {
-        run_to(bot, prey.pose().position)?;
+        go_to(bot, prey.pose().position, mode)?;
     } else if prey.combat.hp > 0 {
         avatar.component(avatar::slots::COMBAT).call(combat::cell::Attack { target: prey.into() });
     } else {
@@ -64,7 +69,7 @@ fn act(bot: &Session) -> Outcome {
     Ok(())
 }
 
-fn run_to(bot: &Session, [x, y, z]: [f32; 3]) -> Outcome {
-    let run = MoveRequest { position: Vector3 { x, y, z }, mode: MoveMode::Run };
-    Ok(bot.server.send::<routes::AvatarMove>(&run)?)
+fn go_to(bot: &Session, [x, y, z]: [f32; 3], mode: MoveMode) -> Outcome {
+    let request = MoveRequest { position: Vector3 { x, y, z }, mode };
+    Ok(bot.server.send::<routes::AvatarMove>(&request)?)
 }

@@ -1,6 +1,7 @@
 //! What the bots and the watcher share: a connection, and the replicas that it keeps up to date.
 
 pub mod bots;
+pub mod companions;
 mod hunting;
 mod trading;
 pub mod watch;
@@ -67,7 +68,7 @@ impl Session {
         })
     }
 
-    async fn try_password(&self, password: &str) -> Outcome<Option<LoginError>> {
+    async fn try_password(&mut self, password: &str) -> Outcome<Option<LoginError>> {
         let request = LoginRequest { account: self.account.clone(), password: password.into() };
         match self.server.call::<routes::LoginEnter>(&request).await {
             Ok(_) => Ok(None),

@@ -1,12 +1,14 @@
 //! Puts the rules on a node, which has the tick, the sessions and the database.
 
 mod handlers;
+mod page;
 mod rules;
 #[cfg(test)]
 mod tests;
 
 use std::sync::Arc;
 
+use tokio::sync::Notify;
 use xmldef_rt::connection::Policy;
 use xmldef_rt::lua::Scripts;
 use xmldef_rt::node::{Node, NodeBuilder};
@@ -19,11 +21,18 @@ use handlers::Handlers;
 const SCRIPTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/scripts");
 
 /// Runs the game until Ctrl-C or SIGTERM, and then saves it.
-pub async fn serve(address: &str, database: &str) -> Outcome {
+pub async fn serve(address: &str, database: &str, has_companions: bool) -> Outcome {
     let node = game().start(database).await?;
-    let address = node.listen(&routes(&node)?, address).await?;
+    let page_opened = Arc::new(Notify::new());
+    let server = page::add_to(routes(&node)?, page_opened.clone());
+    let address = node.listen(&server, address).await?;
+    if has_companions {
+        tokio::spawn(page::keep_company(address, page_opened));
+    }
     let running = node.run();
-    println!("serving on {address}");
+    // One write, so that a script may close the pipe after the first line.
+    let banner = format!("serving on {address}\nplay at http://{}/\n", page::local(address));
+    print!("{banner}");
     Ok(running.await?)
 }
 

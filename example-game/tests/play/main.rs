@@ -2,6 +2,7 @@
 
 mod database;
 mod kills;
+mod page;
 mod program;
 mod released;
 
