@@ -113,7 +113,7 @@ mod manual {
             mod $page {}
         )*};
     }
-    pages!(cluster connections deploying descriptor dynamic engines entities evolution lua migrations node operating persistence scripts spaces time);
+    pages!(cluster connections deploying descriptor durable dynamic engines entities evolution lua migrations node operating persistence scripts spaces time);
 
     #[doc = include_str!(concat!(env!("OUT_DIR"), "/README.md"))]
     mod readme {}

@@ -112,7 +112,7 @@ const ORDERS: &[(&str, &[&str], &[&str])] = &[
     (
         "xmldef-build/src",
         &["frontend"],
-        &["outline", "entities", "kbengine", "bigworld", "engines", "protocol", "load"],
+        &["outline", "durable", "entities", "kbengine", "bigworld", "engines", "protocol", "load"],
     ),
     (
         "xmldef-build/src",

@@ -47,8 +47,9 @@ impl<'a> Diff<'a> {
         let none = Entities::default();
         let after = new.entities.as_ref().unwrap_or(&none);
         let all = self.pair_entities(before, after);
+        self.lost_durable_methods(before, after);
         // What clients see goes first, so that a type which both use counts as theirs.
-        for hurts in [Hurt::OldClients, Hurt::SourceCode] {
+        for hurts in [Hurt::OldClients, Hurt::StoredRows, Hurt::SourceCode] {
             for versions in &all {
                 self.properties(versions, hurts);
                 self.methods(versions, hurts);
@@ -201,11 +202,20 @@ impl<'a> Diff<'a> {
         let by_name: HashMap<_, _> =
             methods.map(|method| ((method.side, &method.name), method)).collect();
         for old in &versions.old.methods {
-            if versions.hurts(old.is_client_visible()) != hurts {
+            let concerns = if old.is_durable {
+                Hurt::StoredRows
+            } else {
+                versions.hurts(old.is_client_visible())
+            };
+            if concerns != hurts {
                 continue;
             }
             let place = &format!("{}.{}", versions.place, method_name(old));
             let Some(new) = by_name.get(&(old.side, &old.name)) else {
+                if old.is_durable {
+                    // `lost_durable_methods` has reported it.
+                    continue;
+                }
                 // No client misses a call that the server no longer makes.
                 self.report(
                     "METHOD_REMOVED",

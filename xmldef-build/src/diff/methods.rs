@@ -35,6 +35,7 @@ impl Diff<'_> {
         self.rate(place, old.method, new.method, hurts);
         self.arguments(place, old.method, new.method, hurts);
         self.answer(place, old, new, hurts);
+        self.durability(place, old.method, new.method);
     }
 
     fn has_fewer_callers(&self, old: MethodVersion<'_>, new: MethodVersion<'_>) -> bool {

@@ -4,6 +4,7 @@
 //! starting from routes and entity members, and only then by name.
 
 mod access;
+mod durable;
 mod entities;
 mod enums;
 mod finding;

@@ -1,6 +1,7 @@
 //! From XML to a descriptor: a folder for each language, and the entity model that they share.
 
 mod bigworld;
+mod durable;
 mod engines;
 mod entities;
 mod kbengine;

@@ -191,6 +191,10 @@ impl NodeBuilder {
         check_space_names(&self.spaces)?;
         let mut core = Core::new(self.world, store.clone(), registry, self.settings);
         core.declared_spaces = self.spaces;
+        if model.has_durable_methods {
+            store.prepare_calls().await?;
+            core.enable_calls(matches!(clock, Clock::Real { .. }));
+        }
         let (inputs, input_receiver) = mpsc::unbounded_channel();
         let (controls, control_receiver) = mpsc::unbounded_channel();
         let (ending, ended) = watch::channel(None);

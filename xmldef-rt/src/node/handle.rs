@@ -164,7 +164,11 @@ impl Node {
         work: impl FnOnce(&mut World) -> std::result::Result<T, Error> + Send + 'static,
     ) -> std::result::Result<T, Error> {
         self.ask(move |core, reply| {
-            let job = Job::Handler(Box::new(|world, _| Outcome::of(timed(world, work))), reply);
+            let turn = |world: &mut World, id| {
+                let sender = world.sender_for(id);
+                world.on_behalf_of(sender, |world| Outcome::of(timed(world, work)))
+            };
+            let job = Job::Handler(Box::new(turn), reply);
             core.request(core.world.unique_request(entity, &value, job));
         })
         .await
@@ -232,7 +236,9 @@ fn timed_on<E, T>(
     entity: Ref<E>,
     work: impl FnOnce(&mut World, Ref<E>) -> T,
 ) -> T {
-    world.timed(type_name_of_val(&work), |world| work(world, entity))
+    let name = type_name_of_val(&work);
+    let sender = world.sender_for(entity.id());
+    world.on_behalf_of(sender, |world| world.timed(name, |world| work(world, entity)))
 }
 
 /// The step that runs `work` on the entity of `peer`, at that peer's cost.

@@ -39,9 +39,13 @@ mod settings;
 mod job;
 mod note;
 
+mod ledger;
+
 mod registry;
 
 mod rules;
+
+mod durable;
 
 mod core;
 

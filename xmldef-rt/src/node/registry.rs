@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::error::{NodeError, Result};
 use super::job::RowKey;
+use super::ledger::Ledger;
 use super::note::{Note, StoredSpace};
 use crate::entity::values::Values;
 use crate::entity::world::Host;
@@ -39,6 +40,8 @@ pub(crate) struct Registry {
     holders: HashMap<UniqueKey, RowKey>,
     /// How many calls to each row have been asked for, and not yet made.
     waiting_calls: HashMap<RowKey, usize>,
+    pub ledger: Ledger,
+    last_tenure: u64,
     /// The value that an entity may take in the open turn, as it has been reserved.
     pub permit: Option<(EntityId, Option<UniqueKey>)>,
     /// By kind. One that a rule has deleted has no row until the next start.
@@ -72,6 +75,8 @@ pub(crate) struct Resident {
     /// In the game's time.
     pub used_at: Duration,
     pub is_kept_live: bool,
+    /// It differs each time that the row's entity starts, so that a read from an earlier time is known.
+    pub tenure: u64,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -114,6 +119,8 @@ impl Registry {
             in_transit: FxHashMap::default(),
             holders: HashMap::new(),
             waiting_calls: HashMap::new(),
+            ledger: Ledger::default(),
+            last_tenure: 0,
             permit: None,
             singletons: FxHashMap::default(),
             singleton_entities: FxHashMap::default(),
@@ -219,17 +226,39 @@ impl Registry {
         now: Duration,
     ) {
         let presence = Presence::Live(entity);
-        let resident =
-            Resident { row, presence, note, keys: Vec::new(), used_at: now, is_kept_live: false };
+        let resident = Resident {
+            row,
+            presence,
+            note,
+            keys: Vec::new(),
+            used_at: now,
+            is_kept_live: false,
+            tenure: 0,
+        };
         self.residents.insert(key, resident);
+        self.renew_tenure(key);
         self.rows.insert(entity, key);
     }
 
     /// Makes `entity` the live one of a row that was put away, and returns how that was.
     pub fn readmit(&mut self, key: RowKey, entity: EntityId) -> Presence {
         self.rows.insert(entity, key);
+        self.renew_tenure(key);
         let resident = self.residents.get_mut(&key).expect("it was just found");
         mem::replace(&mut resident.presence, Presence::Live(entity))
+    }
+
+    /// Makes void each read of the row's stored calls that is under way.
+    pub fn renew_tenure(&mut self, key: RowKey) {
+        self.last_tenure += 1;
+        if let Some(resident) = self.residents.get_mut(&key) {
+            resident.tenure = self.last_tenure;
+        }
+    }
+
+    /// The entity of `row`, if it may run durable calls now, and hear of those that have failed.
+    pub fn may_collect(&self, row: RowKey) -> Option<EntityId> {
+        self.live(row)
     }
 
     /// For an entity whose start was undone. Its row goes back to being `earlier`, or is let go.
@@ -307,6 +336,14 @@ impl Registry {
     /// Takes all that has changed since the last time.
     pub fn checkpoint(&mut self, world: &mut World, store: &Store) -> Checkpoint {
         world.take_changes(|changes| self.save(&changes));
+        for key in self.ledger.write_to(&mut self.transaction) {
+            // Only a write of a row keeps out its earlier owner.
+            if let Some(resident) = self.residents.get(&key)
+                && !matches!(resident.presence, Presence::Deleted(_))
+            {
+                self.transaction.save_held(&resident.row);
+            }
+        }
         let departures =
             Departures { checkpoint: self.next_checkpoint, rows: mem::take(&mut self.leaving) };
         self.next_checkpoint += 1;

@@ -9,6 +9,7 @@ use super::job::{Assignment, Job, Request, RowCall, RowKey, Rule, StartQuery, Ta
 use super::note::StoredSpace;
 use super::registry::{NO_NODE, Registry};
 use crate::base::RowRef;
+use crate::entity::schema::Address;
 use crate::entity::world::HostNews;
 use crate::entity::{
     Definition, Entity, EntityId, EntityValues, HasPart, Method, MethodError, Pose, Ref, TwoWay,
@@ -266,6 +267,9 @@ impl World {
     /// A client with many requests under way waits for them, so that it cannot flood the database.
     pub(super) fn ask_node(&self, mut request: Request) {
         assert!(self.host().is_some(), "{NO_NODE}");
+        if let Some(sender) = self.sender() {
+            request = request.sent_by(sender);
+        }
         if let Some((client, ticket)) = self.payer() {
             if request.called_row().is_some() {
                 // Checkpoints wait for such a call, so the next ones must leave room for one.
@@ -282,9 +286,13 @@ impl World {
 impl<E: Entity + HasPart<side::Base>> RowHandle<'_, E> {
     /// Calls the method whose `arguments` these are.
     ///
-    /// Nobody hears if there is no such row, or if a call that had to wait is undone. To move gold,
-    /// [check the entity out](World::checkout_row), and then change both in one turn.
+    /// A durable method takes effect exactly once, or else its sender's `call_failed` hook runs. With any
+    /// other, nobody hears if there is no such row, or if a call that had to wait is undone.
     pub fn call<M: Method<E, Side = side::Base>>(&self, arguments: M) {
+        let method = Address { holder: 0, side: side::BASE, position: M::POSITION };
+        if let Some((_, position)) = self.world.find_durable(E::KIND, method) {
+            return self.world.send_to_row(self.row, position, arguments.encode_to_vec());
+        }
         self.reach(|world, entity| world.base_of(entity).call(arguments));
     }
 
@@ -301,7 +309,11 @@ impl<E: Entity + HasPart<side::Base>> RowHandle<'_, E> {
         ) + Send
         + 'static,
     ) {
-        self.reach(|world, entity| world.base_of(entity).ask(arguments, then));
+        let sender = self.world.sender();
+        let tell = move |world: &mut World, answer| {
+            world.on_behalf_of(sender, |world| then(world, answer));
+        };
+        self.reach(|world, entity| world.base_of(entity).ask(arguments, tell));
     }
 
     fn reach(&self, call: impl FnOnce(&World, Ref<E>) + Send + 'static) {
@@ -325,5 +337,8 @@ pub(super) fn key_target<E: Entity>(key: &E::Property) -> Target {
 }
 
 fn rule<E: Entity>(then: impl FnOnce(&mut World, Result<Ref<E>>) + Send + 'static) -> Job {
-    Job::Rule(Box::new(|world, found| then(world, found.map(|id| Ref::new(id, 0)))))
+    Job::Rule(Box::new(|world, found| {
+        let sender = world.sender().or_else(|| world.sender_for(*found.as_ref().ok()?));
+        world.on_behalf_of(sender, |world| then(world, found.map(|id| Ref::new(id, 0))));
+    }))
 }

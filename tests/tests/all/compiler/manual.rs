@@ -28,7 +28,9 @@ fn the_schema_page() {
 
 #[test]
 fn pages_show_the_schemas_of_their_examples() {
-    for (page, folder) in [("entities", "world"), ("node", "node"), ("time", "time")] {
+    for (page, folder) in
+        [("durable", "durable"), ("entities", "world"), ("node", "node"), ("time", "time")]
+    {
         let [module] = snippets(&format!("docs/{page}.md"), "xml").try_into().unwrap();
         let file = repository().join(format!("xmldef-rt/doc-schema/{folder}/world.xml"));
         assert_eq!(module, fs::read_to_string(file).unwrap().trim(), "{page}");

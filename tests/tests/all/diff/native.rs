@@ -143,6 +143,43 @@ fn native_rules() {
     assert_eq!(wrong, [""; 0]);
 }
 
+const DURABLE: &str = r#"
+<enum name="Refusal"><item name="Full" value="1"/></enum>
+<component name="Pouch"><method name="fill" side="base" durable="true"/></component>
+<entity name="Bank">
+  <property name="gold" type="uint32" side="base" persistent="true"/>
+  <slot name="pouch" type="Pouch"/>
+  <method name="pay" side="base" durable="true"><field id="1" name="sum" type="uint32"/></method>
+</entity>"#;
+
+#[test]
+fn stored_calls_must_still_find_their_method() {
+    let cases = [
+        (r#"name="pay""#, r#"name="tip""#, "!DURABLE_METHOD_REMOVED Bank.base.pay"),
+        (
+            r#"name="sum" type="uint32""#,
+            r#"name="sum" type="string""#,
+            "!FIELD_TYPE_CHANGED Bank.base.pay.sum",
+        ),
+        (r#" durable="true"><field"#, "><field", "METHOD_DURABILITY_CHANGED Bank.base.pay"),
+        (r#" durable="true"><field"#, r#" durable="true" error="Refusal"><field"#, ""),
+        (r#"name="Bank""#, r#"name="Vault" renamedFrom="Bank""#, ""),
+        (
+            r#"name="pouch""#,
+            r#"name="bag" renamedFrom="pouch""#,
+            "!DURABLE_METHOD_REMOVED Bank.pouch.base.fill",
+        ),
+    ];
+    let before = Schema::new(&[("game", DURABLE)]).descriptor();
+    for (old, new, expected) in cases {
+        assert!(DURABLE.contains(old), "{old}");
+        let after = Schema::new(&[("game", &DURABLE.replace(old, new))]).descriptor();
+        let mut findings = found(&before, &after);
+        findings.retain(|finding| !finding.contains("_RENAMED"));
+        assert_eq!(findings.join(", "), expected);
+    }
+}
+
 const DEF: &str = "<root>
   <Properties>
     <hp><Type>INT32</Type><Flags>ALL_CLIENTS</Flags><Default>30</Default><Persistent>true</Persistent></hp>

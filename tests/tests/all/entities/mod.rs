@@ -2,6 +2,7 @@
 
 mod argument_names;
 mod definitions;
+mod durable;
 mod encodings;
 mod inheritance;
 mod native;

@@ -5,6 +5,7 @@ pub mod game;
 mod checkout;
 mod checkpoints;
 mod crowd;
+mod durable;
 mod engines;
 mod fencing;
 mod first_steps;

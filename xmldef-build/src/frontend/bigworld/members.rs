@@ -220,6 +220,7 @@ impl Loader<'_, '_> {
         if let Some((exposure, callers)) = self.exposure(node, side) {
             expose(&mut facts, exposure, callers);
         }
+        self.files.durability(node, &mut facts, returns.is_some());
         facts.detail_distance = option(node, "DetailDistance")
             .map(|word| self.distance(word))
             .filter(|_| side == Side::Client);

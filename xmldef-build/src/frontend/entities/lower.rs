@@ -12,6 +12,7 @@ use super::Settings;
 use super::markup::Word;
 use super::model::{BuiltIn, Definition, Dict, Form, Item, Project, Type, retired};
 use super::names::{Names, identifier};
+use crate::frontend::durable;
 use crate::package::{ids, retarget_types};
 use crate::source::Order;
 use crate::source::diagnostic::Report;
@@ -66,6 +67,8 @@ pub(crate) fn project(
     for (definition, name) in project.definitions.iter().zip(&entity_names) {
         entities.definitions.push(lowering.entity(definition, name, &entity_names));
     }
+    let spans = Vec::from_iter(project.definitions.iter().map(|definition| definition.name.span));
+    durable::check_receivers(&entities.definitions, &spans, lowering.report);
 
     let mut descriptor = package();
     descriptor.types = lowering.types;

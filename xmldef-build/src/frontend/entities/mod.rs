@@ -5,6 +5,7 @@
 
 pub(super) mod arguments;
 pub(super) mod dialect;
+mod durable;
 mod faults;
 pub(super) mod files;
 pub(super) mod folder;

@@ -197,6 +197,7 @@ impl Loader<'_, '_> {
                 if side == Side::Base { Exposure::OwnClient } else { Exposure::AllClients };
             expose(&mut facts, exposure, callers);
         }
+        self.files.durability(node, &mut facts, false);
         let module = &mut self.modules[at];
         let name = node.name.clone();
         let type_ids = arguments.iter().map(|argument| argument.ty.id).collect();

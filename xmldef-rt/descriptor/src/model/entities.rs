@@ -272,6 +272,9 @@ pub struct EntityMethod {
     /// definitions have this one. No hash includes it.
     #[serde(skip_serializing_if = "is_default")]
     pub declared_in: Option<String>,
+    /// Whether a call of it takes effect exactly once, through crashes and across nodes.
+    #[serde(skip_serializing_if = "is_default")]
+    pub is_durable: bool,
     /// How often one client may call it in a second. The client profile does not say.
     #[serde(skip_serializing_if = "is_default")]
     pub per_second: Option<u32>,

@@ -94,6 +94,14 @@ fn entity(entity: &Entity, entities: &Entities, index: &TypeIndex<'_>) -> Verdic
             engine_method(method, is_seen, index)
         };
         within("method", &method.name, verdict)?;
+        let may_be_durable = method.side == Side::Base
+            && method.exposure.is_none()
+            && method.returns_type_id.is_none();
+        ensure!(
+            may_be_durable || !method.is_durable,
+            "`{}` is durable, so it must be a base method that is not exposed and has no response",
+            method.name
+        );
         ensure!(
             method.callers.is_none() || method.exposure.is_some(),
             "`{}` has `callers`, but no `exposure`",
@@ -134,7 +142,8 @@ fn native_method(method: &EntityMethod, is_seen: bool, index: &TypeIndex<'_>) ->
     if let Some(error) = method.error_type_id.map(|type_id| index.get(type_id)) {
         let is_enum = matches!(error.definition, Definition::Enum(_));
         ensure!(is_enum || is_struct(error), "its error type must be a struct or an enum");
-        ensure!(method.returns_type_id.is_some(), "it has an error, but no response");
+        let is_heard = method.returns_type_id.is_some() || method.is_durable;
+        ensure!(is_heard, "it has an error, but no response");
     }
     ensure!(method.side != Side::Client || method.returns_type_id.is_none(), "no client answers");
     ensure!(method.per_second != Some(0), "its `per_second` is 0");

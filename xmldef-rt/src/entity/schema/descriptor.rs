@@ -110,6 +110,7 @@ fn method<'a>(entity: &Entity, method: &'a EntityMethod) -> Method<'a> {
         callers,
         distance: method.detail_distance.map(finite),
         answers: entity.answers(method),
+        is_durable: method.is_durable,
         per_second: method.per_second,
         inherited_from: method.declared_in.as_deref(),
     }

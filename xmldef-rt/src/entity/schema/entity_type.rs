@@ -91,6 +91,7 @@ pub(crate) struct MethodEntry {
     pub number: Option<usize>,
     /// Whether a client that asks gets its response.
     pub answers: bool,
+    pub is_durable: bool,
     pub rate: Option<Rate>,
 }
 
@@ -191,6 +192,7 @@ impl EntityType {
                     distance: method.distance,
                     number: None,
                     answers: method.answers,
+                    is_durable: method.is_durable,
                     rate,
                 });
             }

@@ -12,6 +12,7 @@ pub(crate) struct Model {
     pub client_hash: String,
     /// Entities and components, in name order.
     pub types: Vec<EntityType>,
+    pub has_durable_methods: bool,
     /// One for each type.
     codecs: Vec<Box<dyn TypeCodec>>,
 }
@@ -30,7 +31,9 @@ impl Model {
             types.push(EntityType::new(kinds, position, is_shown.then_some(shown), fingerprint));
             shown += usize::from(is_shown);
         }
-        Self { client_hash: client_hash.into(), types, codecs }
+        let mut methods = types.iter().flat_map(|entity_type| &entity_type.methods);
+        let has_durable_methods = methods.any(|method| method.is_durable);
+        Self { client_hash: client_hash.into(), types, has_durable_methods, codecs }
     }
 
     pub fn position_of(&self, name: &str) -> Option<usize> {

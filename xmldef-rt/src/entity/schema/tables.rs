@@ -58,6 +58,8 @@ pub struct Method<'a> {
     pub distance: Option<f32>,
     /// Whether it has a `response`.
     pub answers: bool,
+    /// Whether a call of it takes effect exactly once.
+    pub is_durable: bool,
     /// How often one client may call it.
     pub per_second: Option<u32>,
     /// The ancestor that declares it, whose heirs share its rate. It may be left out if there is no rate.
@@ -66,7 +68,15 @@ pub struct Method<'a> {
 
 /// A method with no distance, no response and no rate.
 pub const fn method(name: &str, callers: Callers) -> Method<'_> {
-    Method { name, callers, distance: None, answers: false, per_second: None, inherited_from: None }
+    Method {
+        name,
+        callers,
+        distance: None,
+        answers: false,
+        is_durable: false,
+        per_second: None,
+        inherited_from: None,
+    }
 }
 
 /// The clients that may call a method.

@@ -480,8 +480,10 @@ impl World {
         work: impl FnOnce(&mut Self) -> T,
     ) -> Option<T> {
         let outer = mem::replace(&mut self.context, context);
+        let outer_principal = self.durable.principal;
         let outer_rule = self.stopwatch.enter_callback();
         let result = self.catch_panic(work);
+        self.durable.principal = outer_principal;
         self.stopwatch.leave(outer_rule);
         self.context = outer;
         if result.is_none() {

@@ -3,6 +3,7 @@
 use std::marker::PhantomData;
 
 use super::abroad::ForeignMethod;
+use super::durable::Callee;
 use super::outcome::{MethodError, read_reply};
 use super::replicator::{Earshot, Recipients};
 use super::table::EntityIndex;
@@ -59,7 +60,14 @@ pub enum Audience {
 
 impl<E: HasPart<S>, S: side::Server> Handle<'_, E, S> {
     /// Calls the method whose `arguments` these are.
+    ///
+    /// A call of a durable method runs after the turn's other calls, or is stored. If it has no effect,
+    /// its sender's `call_failed` hook runs.
     pub fn call<M: Method<E, Side = S>>(&self, arguments: M) {
+        if let Some((kind, position)) = self.world.find_durable(E::KIND, self.address::<M>()) {
+            let callee = Callee::Entity(self.target.id);
+            return self.world.post_durable(kind, callee, position, arguments.encode_to_vec());
+        }
         self.post(arguments, None);
     }
 
@@ -74,14 +82,17 @@ impl<E: HasPart<S>, S: side::Server> Handle<'_, E, S> {
         + Send
         + 'static,
     ) {
-        let callback = |world: &mut World, returned: Option<Returned>| {
+        let sender = self.world.sender();
+        let callback = move |world: &mut World, returned: Option<Returned>| {
             let answer = match returned {
-                Some(Returned::Response(response)) => read_reply(response).ok_or(None),
-                Some(Returned::Error(error)) => Err(read_reply(error)),
-                Some(Returned::Unknown) => return then(world, Err(M::Error::unknown_outcome())),
-                Some(Returned::Nothing | Returned::Later(_)) | None => Err(None),
+                Some(Returned::Response(response)) => {
+                    read_reply(response).ok_or_else(|| M::Error::failure(None))
+                }
+                Some(Returned::Error(error)) => Err(M::Error::failure(read_reply(error))),
+                Some(Returned::Unknown) => Err(M::Error::unknown_outcome()),
+                Some(Returned::Nothing | Returned::Later(_)) | None => Err(M::Error::failure(None)),
             };
-            then(world, answer.map_err(M::Error::failure));
+            world.on_behalf_of(sender, |world| then(world, answer));
         };
         self.post(arguments, Some(Box::new(callback)));
     }

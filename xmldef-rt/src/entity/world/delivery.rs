@@ -36,6 +36,7 @@ impl World {
         while let Some(delivery) = self.mailbox.get_mut().next_input() {
             self.deliver_input(delivery);
         }
+        self.run_durable_inputs();
     }
 
     /// Runs the calls of the open turn, until none is left or the turn has failed.

@@ -17,7 +17,7 @@ use crate::message::member::Variants;
 #[derive(Clone)]
 pub struct FailedCall {
     pub(crate) model: Arc<Model>,
-    /// The name of the receiver's type, or of its component if no more is known.
+    /// The name of the receiver's type.
     pub(crate) receiver: String,
     pub(crate) row: Option<i64>,
     /// Such as `base.pay` or `purse.base.pay`.
@@ -88,23 +88,10 @@ impl FailedCall {
         &self.reason
     }
 
-    /// The kind of an entity that has the method, and the method's position there.
+    /// The receiver's kind and the method's position there, if the schema still has both.
     pub(crate) fn find_method(&self) -> Option<(usize, usize)> {
-        let types = &self.model.types;
         let kind = self.model.position_of(&self.receiver)?;
-        let position = types[kind].method(&self.method)?;
-        if !types[kind].is_component {
-            return Some((kind, position));
-        }
-        for (entity_kind, entity_type) in types.iter().enumerate() {
-            let holder = entity_type.holders.iter().position(|holder| holder.kind == kind);
-            if let Some(holder) = holder.filter(|_| !entity_type.is_component) {
-                let mut address = types[kind].methods[position].address;
-                address.holder = holder;
-                return Some((entity_kind, entity_type.method_position(address)));
-            }
-        }
-        None
+        Some((kind, self.model.types[kind].method(&self.method)?))
     }
 }
 
@@ -123,7 +110,6 @@ impl World {
     }
 
     /// Runs `call_failed` of the sender and its components in the open turn, and warns if none has one.
-    #[allow(dead_code)]
     pub(super) fn tell_call_failed(&mut self, sender: EntityIndex, failed: FailedCall) {
         let failed = Arc::new(failed);
         let runners = &self.behaviours.live[sender].runners;

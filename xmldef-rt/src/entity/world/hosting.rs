@@ -10,6 +10,7 @@ use rustc_hash::FxHashSet;
 use super::abroad::ForeignNews;
 use super::behaviour::Context;
 use super::changes::Changes;
+use super::durable::CallHost;
 use super::journal::Entry;
 use super::mailbox::Origin;
 use super::stored_timers::StoredTimer;
@@ -33,7 +34,7 @@ const MAX_WAITS: usize = 8;
 pub(crate) struct WaitTicket(Arc<()>);
 
 /// Whoever stores the world's entities.
-pub(crate) trait Host: Any + Send {
+pub(crate) trait Host: CallHost + Any + Send {
     /// Judges a property that the open turn has written, and says whether it is a stored one.
     fn check(
         &mut self,

@@ -90,6 +90,7 @@ pub(super) struct Savepoint {
     client_calls: usize,
     pub timer_edits: usize,
     pub host_news: usize,
+    durable_calls: usize,
     postponed: Vec<(EntityIndex, Change)>,
 }
 
@@ -164,6 +165,7 @@ impl World {
             client_calls: self.replicator.call_count(),
             timer_edits: self.timers.get_mut().edit_count(),
             host_news: self.hosting.news.get_mut().len(),
+            durable_calls: self.durable.count(),
             postponed: self.postponed.clone(),
         }
     }
@@ -202,6 +204,7 @@ impl World {
         self.replicator.drop_calls_after(savepoint.client_calls);
         self.timers.get_mut().roll_back(savepoint.timer_edits);
         self.hosting.news.get_mut().truncate(savepoint.host_news);
+        self.durable.truncate(savepoint.durable_calls);
         self.postponed = savepoint.postponed;
         self.journal.savepoint_epoch = savepoint.outer_epoch;
     }

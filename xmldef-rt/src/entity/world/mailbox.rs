@@ -146,12 +146,10 @@ impl<Call> Mailbox<Call> {
     }
 
     /// How many calls lead to the code that is running.
-    #[cfg(feature = "lua")]
     pub fn link(&self) -> usize {
         self.turn.link
     }
 
-    #[cfg(feature = "lua")]
     pub fn set_link(&mut self, link: usize) {
         self.turn.link = link;
     }

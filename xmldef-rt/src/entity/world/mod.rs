@@ -33,6 +33,8 @@ mod changes;
 mod clients;
 mod clock;
 mod delivery;
+#[cfg_attr(not(feature = "node"), allow(dead_code))]
+mod durable;
 mod failed_call;
 mod frozen;
 mod frozen_hooks;
@@ -49,6 +51,8 @@ mod promises;
 mod rules;
 #[cfg_attr(not(all(feature = "lua", feature = "node")), allow(dead_code))]
 mod scripting;
+#[cfg_attr(not(feature = "node"), allow(dead_code))]
+mod senders;
 #[cfg_attr(not(feature = "cluster"), allow(dead_code))]
 mod shells;
 mod space_lifecycle;
@@ -91,6 +95,11 @@ use clients::Link;
 use clock::Clock;
 #[cfg(feature = "tokio")]
 pub(crate) use directory::{ClientCall, Directory};
+#[cfg(any(feature = "lua", feature = "node"))]
+pub(crate) use durable::Callee;
+use durable::DurableCalls;
+#[cfg(feature = "node")]
+pub(crate) use durable::{CallHost, DurableCall, Failure, Fate, OutgoingCall, RowName};
 pub use failed_call::FailedCall;
 use failed_call::Hearing;
 pub use guard::Refusal;
@@ -111,6 +120,8 @@ pub(crate) use replicator::{Output, Pace, Sink, Standing};
 use rules::UncheckedEdit;
 #[cfg(feature = "lua")]
 pub(crate) use scripting::{Interpreter, PartId, ReadyCall, ScriptCall};
+#[cfg(any(feature = "lua", feature = "node"))]
+pub(crate) use senders::Sender;
 pub use settings::{Settings, Stats};
 pub use space_lifecycle::SpaceError;
 #[cfg(feature = "node")]
@@ -173,6 +184,7 @@ pub struct World {
     promises: Promises,
     watches: Vec<Watch>,
     hosting: Hosting,
+    durable: DurableCalls,
     hearing: Option<Hearing>,
     /// Only if it is one of several.
     abroad: Option<Box<Abroad>>,
@@ -220,6 +232,7 @@ impl World {
             promises: Promises::default(),
             watches: Vec::new(),
             hosting: Hosting::default(),
+            durable: DurableCalls::default(),
             hearing: None,
             abroad: None,
             context: Context::default(),

@@ -77,6 +77,16 @@ impl<Response: Message, Error: Message> Outcome for Result<Response, Error> {
     }
 }
 
+/// A durable method that declares an `error` has no response.
+impl<Error: Message> Outcome for Result<(), Error> {
+    fn into_returned(self) -> Returned {
+        match self {
+            Ok(()) => Returned::Nothing,
+            Err(error) => Returned::Error(Box::new(Typed(error))),
+        }
+    }
+}
+
 /// A call between parts gave no answer: the entity has ended, its cell part is in no space, the part
 /// has no behaviour, or the call's turn was undone.
 ///

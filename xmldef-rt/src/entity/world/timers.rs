@@ -306,6 +306,10 @@ impl World {
     pub(super) fn call_timer_method(&mut self, index: EntityIndex, timer: &Timer) -> bool {
         let Callee::Method(method) = timer.callee else { return false };
         let kind = self.table.get(index).kind;
+        if self.model.types[kind].method_at(method).is_durable {
+            self.post_durable_timer(index, method, &timer.arguments);
+            return true;
+        }
         let call = self.model.read_call(kind, method, &timer.arguments, Limits::DEFAULT);
         let origin = self.mailbox.get_mut().new_origin();
         let has_run = call

@@ -157,6 +157,7 @@ impl World {
 
         let value = work(self);
         self.run_caused_calls(input);
+        let outgoing = self.run_durable_calls(input);
         let runaway = self.mailbox.get_mut().runaway();
         if runaway.is_some() {
             self.fail_turn(Undone::TooManyCalls);
@@ -169,6 +170,7 @@ impl World {
                 if self.abroad.is_some() && self.stored_writes() != earlier_writes {
                     self.mark_calls_as_paid(savepoint.host_news);
                 }
+                self.store_calls(outgoing);
                 self.commit();
             }
             Err(failure) => {

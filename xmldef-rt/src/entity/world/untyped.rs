@@ -1,5 +1,6 @@
 //! The untyped core: a live entity, read and changed by position and bytes.
 
+use super::durable::Callee;
 use super::lifecycle::Change;
 use super::spaces::Location;
 use super::table::{EntityIndex, LiveEntity, Mark};
@@ -135,7 +136,12 @@ impl<'w> UntypedEntity<'w> {
     /// Calls the base or cell method at `position`. It runs later in this turn, or else in the next tick.
     pub fn call(&self, position: usize, arguments: &[u8]) -> Result<(), EntityError> {
         let (method, arguments) = self.read_call(position, arguments, false)?;
-        self.world.post(self.id(), self.kind_of(method), method, arguments, None);
+        if self.entity_type().methods[position].is_durable {
+            let callee = Callee::Entity(self.id());
+            self.world.post_durable(self.live().kind, callee, position, arguments.encode());
+        } else {
+            self.world.post(self.id(), self.kind_of(method), method, arguments, None);
+        }
         Ok(())
     }
 
@@ -147,7 +153,12 @@ impl<'w> UntypedEntity<'w> {
         then: impl FnOnce(&mut World, Result<Vec<u8>, LocalAskError<Vec<u8>>>) + Send + 'static,
     ) -> Result<(), EntityError> {
         let (method, arguments) = self.read_call(position, arguments, false)?;
-        let callback = |world: &mut World, returned: Option<Returned>| {
+        let entry = &self.entity_type().methods[position];
+        if entry.is_durable {
+            return Err(EntityError::Unknown(format!("answer to the durable `{}`", entry.name)));
+        }
+        let sender = self.world.sender();
+        let callback = move |world: &mut World, returned: Option<Returned>| {
             let answer = match returned {
                 Some(Returned::Nothing) => Ok(Vec::new()),
                 Some(Returned::Response(response)) => Ok(response.encode()),
@@ -155,7 +166,7 @@ impl<'w> UntypedEntity<'w> {
                 Some(Returned::Unknown) => Err(LocalAskError::OutcomeUnknown),
                 Some(Returned::Later(_)) | None => Err(LocalAskError::Undelivered),
             };
-            then(world, answer);
+            world.on_behalf_of(sender, |world| then(world, answer));
         };
         let kind = self.kind_of(method);
         self.world.post(self.id(), kind, method, arguments, Some(Box::new(callback)));

@@ -282,6 +282,10 @@ impl Describer<'_> {
         method.set("path", &*path)?;
         method.set("function_name", function_name(name))?;
         method.set("position", position)?;
+        method.set("is_durable", entry.is_durable)?;
+        if entry.is_durable {
+            class.set("has_durable_methods", true)?;
+        }
         method.set("arguments", &arguments)?;
         method.set("response", response.as_ref())?;
         method.set("error", error.as_ref())?;

@@ -7,7 +7,7 @@ use parking_lot::Mutex;
 
 use super::runtime::{Runtime, Stop, is_refusal};
 use super::types::Method;
-use crate::entity::world::{Interpreter, PartId, Promise, Returned, ScriptCall};
+use crate::entity::world::{Interpreter, PartId, Promise, Returned, ScriptCall, Sender};
 use crate::entity::{EntityId, Hook, World};
 use crate::lua::routes::LuaHost;
 
@@ -32,6 +32,8 @@ pub(crate) struct Task {
     purpose: Purpose,
     thread: Thread,
     promise: Option<Promise>,
+    /// Who hears if a durable call that it makes fails.
+    sender: Option<Sender>,
 }
 
 type Begin = Box<dyn FnOnce(&mut World, Task) + Send>;
@@ -141,7 +143,9 @@ impl Engine {
                 let answers = self.method(purpose).is_some_and(|method| method.response.is_some());
                 let promise = answers.then(|| world.promise());
                 let returned = promise.as_ref().map_or(Returned::Nothing, Promise::returned);
-                wait.0.into_inner()(world, Task { engine: self.clone(), purpose, thread, promise });
+                let sender = world.sender();
+                let task = Task { engine: self.clone(), purpose, thread, promise, sender };
+                wait.0.into_inner()(world, task);
                 returned
             }
         }
@@ -236,19 +240,19 @@ impl Task {
         world: &mut World,
         outcome: impl FnOnce(&Lua, &Runtime) -> Result<Values>,
     ) {
-        let Self { engine, purpose, thread, promise } = self;
+        let Self { engine, purpose, thread, promise, sender } = self;
         let run = |lua: &Lua, runtime: &Runtime, world: &mut World| match outcome(lua, runtime) {
             Ok(values) => runtime.resume(lua, world, thread, (true, values)),
             Err(error) => runtime.resume(lua, world, thread, (false, error.to_string())),
         };
-        match engine.advance(world, purpose, run) {
+        match world.on_behalf_of(sender, |world| engine.advance(world, purpose, run)) {
             Progress::Done(returned) => {
                 if let Some(promise) = promise {
                     world.keep_promise(promise, returned);
                 }
             }
             Progress::Waiting(thread, wait) => {
-                wait.0.into_inner()(world, Self { engine, purpose, thread, promise });
+                wait.0.into_inner()(world, Self { engine, purpose, thread, promise, sender });
             }
             Progress::Failed => {}
         }

@@ -240,6 +240,7 @@ impl Core {
         values: EntityValues,
         admit: impl FnOnce(&mut Registry, EntityId) -> Option<Presence>,
     ) -> Result<EntityId> {
+        self.expect_calls(row);
         let mut admitted = None;
         let turn = self.world.turn(|world| {
             world.spawn_stored(values, |world, entity| {

@@ -137,10 +137,11 @@ impl Core {
 
     pub fn checkpoint_if_awaited(&mut self) {
         let age = self.now.saturating_sub(self.checkpoints.taken_at);
+        let is_awaited = !self.checkpoints.waiters.is_empty() || self.registry().ledger.is_urgent();
         // The clock is read once in a tick, and a gap that is shorter than that is over at once.
         let is_gap_over =
             age >= self.checkpoints.gap || self.checkpoints.gap < self.settings.tick / 8;
-        if !self.checkpoints.waiters.is_empty() && is_gap_over {
+        if is_awaited && is_gap_over {
             self.checkpoint();
         }
     }
@@ -198,6 +199,7 @@ impl Core {
         self.checkpoints.durable_at = self.checkpoints.taken_at;
         self.watch_outage();
         self.registry_mut().depart(departures);
+        self.land_calls();
         for waiter in waiters {
             self.checkpoints.told_waiters += 1;
             match waiter {

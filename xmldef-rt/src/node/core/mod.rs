@@ -5,6 +5,7 @@
 mod checkout;
 mod checkpoints;
 mod database;
+mod durable;
 #[cfg_attr(not(feature = "cluster"), allow(dead_code))]
 mod errands;
 mod held_steps;
@@ -31,6 +32,7 @@ use crate::store::Store;
 use checkout::Loads;
 use checkpoints::{Checkpoints, Waiter};
 pub(super) use database::Database;
+use durable::Sweeper;
 pub(crate) use errands::Errand;
 use held_steps::HeldSteps;
 use monitor::Monitor;
@@ -67,6 +69,7 @@ pub(crate) struct Core {
     pub sessions: Sessions,
     pub monitor: Monitor,
     pub waiting_room: WaitingRoom,
+    pub sweeper: Sweeper,
     held_steps: HeldSteps,
     loads: Loads,
     reservations: Reservations,
@@ -104,6 +107,7 @@ impl Core {
             sessions: Sessions::default(),
             monitor: Monitor::new(),
             waiting_room: WaitingRoom::default(),
+            sweeper: Sweeper::default(),
             held_steps: HeldSteps::new(),
             loads: Loads::default(),
             reservations: Reservations::default(),
@@ -184,6 +188,7 @@ impl Core {
 
     fn end_tick(&mut self) {
         self.gateway.send(&mut self.world);
+        self.tend_calls();
         self.settle();
         self.checkpoint_if_due();
     }

@@ -81,6 +81,10 @@ end
 ---@param arguments table
 local function call_row(receiver, method, arguments)
     local kind, row = receiver.kind.number, receiver.row
+    if method.is_durable then
+        native.send_to_row(kind, row, method.position, arguments)
+        return true
+    end
     local id = native.callee(kind, row)
     if id then
         return calls.call_part(handles.entity(id), method, arguments)

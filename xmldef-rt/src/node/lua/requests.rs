@@ -114,10 +114,13 @@ impl Work {
     /// Runs on the node's task, inside a turn of the world.
     fn run(self, world: &mut World, entity: Option<EntityId>) -> Outcome {
         let Self { function, runtime, caller } = self;
-        let run = |world: &mut World| {
-            caller.turn(|lua| runtime.run_work(lua, world, &function, true, entity))
-        };
         let client = ClientId(caller.peer_id());
+        let sender = entity.or(world.owned_by(client)).and_then(|id| world.sender_for(id));
+        let run = |world: &mut World| {
+            world.on_behalf_of(sender, |world| {
+                caller.turn(|lua| runtime.run_work(lua, world, &function, true, entity))
+            })
+        };
         let returned = match world.owned_by(client) {
             Some(_) => world.at_cost_of(client, run),
             None => run(world),

@@ -37,6 +37,7 @@ fn add_rows(natives: &Natives<'_>) -> Result<()> {
         runtime.with_world(|world| Ok(world.callee_of(row).map(|id| id.0)))
     })?;
     natives.for_glue("call_row", call_row)?;
+    natives.for_glue("send_to_row", send_to_row)?;
     natives.for_scripts("unique_id", |_, runtime, ()| {
         runtime.with_world(|world| Ok(world.unique_id()))
     })
@@ -97,6 +98,18 @@ fn call_row(
         };
         request(world, Some(Box::new(go_on)));
     })))
+}
+
+fn send_to_row(
+    _: &Lua,
+    runtime: &Runtime,
+    (kind, row, position, table): (usize, i64, usize, Value),
+) -> Result<()> {
+    let arguments = runtime.types.encode_arguments(kind, position, &table)?;
+    runtime.with_world(|world| {
+        world.send_to_row(RowKey { kind, id: RowId(row) }, position, arguments);
+        Ok(())
+    })
 }
 
 async fn durable(call: Call, (): ()) -> Result<MultiValue> {

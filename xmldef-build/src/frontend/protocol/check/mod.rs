@@ -33,6 +33,7 @@ pub(super) struct Member {
     pub name: String,
     pub is_seen_by_clients: bool,
     pub is_stored: bool,
+    pub is_method: bool,
 }
 
 /// One place where a declaration names a type.

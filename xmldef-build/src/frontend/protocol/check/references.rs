@@ -4,7 +4,7 @@ use std::collections::{HashMap, VecDeque};
 
 use xmldef_descriptor::{Descriptor, Entities, Entity};
 
-use super::{Graph, User};
+use super::{Graph, Member, User};
 use crate::source::Span;
 use crate::source::diagnostic::Report;
 
@@ -57,15 +57,17 @@ fn live_entities(descriptor: &Descriptor, graph: &Graph, report: &mut Report) {
                 );
             }
             User::Member(position) if graph.members[position].is_stored => {
-                report_stored(&graph.members[position].name, span, reference, report);
+                report_stored(&graph.members[position], span, reference, report);
             }
             User::Type(_) | User::Method(_) | User::Member(_) => {}
         }
     }
 }
 
-fn report_stored(property: &str, span: Span, reference: Span, report: &mut Report) {
-    let draft = report.error(span, format!("`{property}` is persistent, but holds an `entity[T]`"));
+fn report_stored(member: &Member, span: Span, reference: Span, report: &mut Report) {
+    let quality = if member.is_method { "durable" } else { "persistent" };
+    let fault = format!("`{}` is {quality}, but holds an `entity[T]`", member.name);
+    let draft = report.error(span, fault);
     draft.help("an entity's id means nothing after a restart; `row[T]` refers to a stored one");
     if reference != span {
         draft.also(reference, "it holds this");

@@ -125,7 +125,7 @@ const PROPERTY: Rule = rule(
 const METHOD: Rule = rule(
     "method",
     &["name", "side"],
-    &["callers", "perSecond", "request", "response", "error", "doc"],
+    &["callers", "perSecond", "durable", "request", "response", "error", "doc"],
     &[&FIELD, &ONEOF, &RESERVED_FIELD],
 );
 const SLOT: Rule = rule("slot", &["name", "type"], &["persistent", "renamedFrom", "doc"], &[]);

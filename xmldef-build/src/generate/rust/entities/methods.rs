@@ -52,6 +52,10 @@ impl Subject<'_> {
         } else {
             quote!(#module::#name)
         };
+        if let Some(type_id) = method.error_type_id.filter(|_| method.is_durable) {
+            let error = self.scope.path_of(type_id);
+            return quote!(fn #function(_: #arguments) -> rt::Result<(), #error>;);
+        }
         let Some(type_id) = method.returns_type_id.filter(|_| method.side != Side::Client) else {
             return quote!(fn #function(_: #arguments););
         };

@@ -100,6 +100,9 @@ fn method(method: &EntityMethod, answers: bool) -> TokenStream {
     if answers {
         more.extend(quote!(answers: true,));
     }
+    if method.is_durable {
+        more.extend(quote!(is_durable: true,));
+    }
     if let Some(rate) = method.per_second.map(Literal::u32_unsuffixed) {
         more.extend(quote!(per_second: Some(#rate),));
         if let Some(ancestor) = &method.declared_in {

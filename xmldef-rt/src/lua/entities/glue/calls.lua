@@ -4,6 +4,7 @@
 ---@field path string Such as `Avatar.base.buy`.
 ---@field function_name string
 ---@field position integer
+---@field is_durable boolean
 ---@field arguments Place
 ---@field response Place?
 ---@field error Place?
@@ -100,6 +101,10 @@ end
 ---@param method Method
 ---@param arguments table
 function calls.call_part(entity, method, arguments)
+    if method.is_durable then
+        native.call_durable(entity.id, entity.kind.number, method.position, arguments)
+        return true
+    end
     local runs_calls = tasks.running and tasks.running.runs_calls
     if not entity.is_open then
         entity:open()

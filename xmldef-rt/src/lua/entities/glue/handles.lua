@@ -15,6 +15,7 @@
 ---@field type string Such as `Combat`.
 ---@field declarer integer The kind of `type`.
 ---@field prefix string Such as `combat.`.
+---@field has_durable_methods boolean?
 ---@field has_base boolean
 ---@field has_cell boolean
 ---@field properties table<string, Property>
@@ -98,7 +99,9 @@ local read_member
 
 local function read_closed(handle, key)
     local view = inner_of(handle)
-    if LASTING[key] and not view.class.properties[key] then
+    -- A durable call to an entity that has ended fails to its sender. Any other call raises.
+    local is_lasting = LASTING[key] or (view.class.has_durable_methods and (key == "base" or key == "_base"))
+    if is_lasting and not view.class.properties[key] then
         return read_member(view, key)
     end
     open(view.entity)

@@ -3,7 +3,7 @@
 use mlua::{Error, ExternalResult, Function, IntoLuaMulti, Lua, MultiValue, Result, Value};
 
 use super::Natives;
-use crate::entity::world::{ReadyCall, Returned};
+use crate::entity::world::{Callee, ReadyCall, Returned};
 use crate::entity::{Audience, EntityId, World};
 use crate::lua::entities::runtime::{Runtime, is_refusal};
 use crate::lua::entities::tasks::Wait;
@@ -13,6 +13,7 @@ type Call = (u32, usize, usize, Value);
 
 pub(super) fn add(natives: &Natives<'_>) -> Result<()> {
     natives.for_glue("call", call)?;
+    natives.for_glue("call_durable", call_durable)?;
     natives.for_glue("ask", ask)?;
     natives.for_glue("turn", turn)?;
     natives.for_glue("pass_failed_call", |_, runtime, (): ()| {
@@ -49,6 +50,15 @@ fn call(_: &Lua, runtime: &Runtime, (id, kind, position, table): Call) -> Result
     let call = runtime.ready_call(kind, position, &table)?;
     runtime.with_entity(id, |entity| {
         entity.world().post_call(EntityId(id), call, None);
+        Ok(())
+    })
+}
+
+/// The entity may have ended, of which the sender then hears.
+fn call_durable(_: &Lua, runtime: &Runtime, (id, kind, position, table): Call) -> Result<()> {
+    let arguments = runtime.types.encode_arguments(kind, position, &table)?;
+    runtime.with_world(|world| {
+        world.post_durable(kind, Callee::Entity(EntityId(id)), position, arguments);
         Ok(())
     })
 }

@@ -28,12 +28,14 @@ pub(super) fn lower(
     method.name = element.optional_text("name").unwrap_or_default();
     method.doc = element.optional_text("doc");
     access(element, &mut method, resolver.report);
-    check_bodies(element, method.side, resolver.report);
+    durability(element, &mut method, resolver.report);
+    check_bodies(element, &method, resolver.report);
 
     let user = resolver.graph.add_member(Member {
         name: format!("{}.{}", declaration.name, method.name),
         is_seen_by_clients: declaration.is_in_use && method.is_client_visible(),
-        is_stored: false,
+        is_stored: method.is_durable,
+        is_method: true,
     });
     let mut body = |role| {
         let attribute = element.nonempty(role)?;
@@ -90,7 +92,29 @@ fn access(element: &Element, method: &mut EntityMethod, report: &mut Report) {
     }
 }
 
-fn check_bodies(element: &Element, side: Side, report: &mut Report) {
+fn durability(element: &Element, method: &mut EntityMethod, report: &mut Report) {
+    let Some(flag) = element.attribute("durable") else { return };
+    method.is_durable = flag.boolean(report) == Some(true);
+    if !method.is_durable {
+        return;
+    }
+    if method.side != Side::Base {
+        report
+            .error(flag.name_span, "only a base method can be durable")
+            .help("its calls reach an entity that is offline, which has only its base part");
+    } else if method.exposure.is_some() {
+        report
+            .error(flag.name_span, "clients cannot call a durable method")
+            .help("remove `callers`, and let a method that clients call make the durable call");
+    }
+    if let Some(response) = element.nonempty("response") {
+        report.error(response.name_span, "a durable method cannot have a `response`").help(
+            "let it call a durable method of its sender; to refuse, it needs only an `error`",
+        );
+    }
+}
+
+fn check_bodies(element: &Element, method: &EntityMethod, report: &mut Report) {
     if let Some(request) = element.nonempty("request")
         && let Some(child) = element.children.first()
     {
@@ -100,7 +124,7 @@ fn check_bodies(element: &Element, side: Side, report: &mut Report) {
     }
     let response = element.nonempty("response");
     if let Some(response) = response
-        && side == Side::Client
+        && method.side == Side::Client
     {
         report
             .error(response.name_span, "a client method cannot have a `response`")
@@ -108,6 +132,7 @@ fn check_bodies(element: &Element, side: Side, report: &mut Report) {
     }
     if let Some(error) = element.nonempty("error")
         && response.is_none()
+        && !method.is_durable
     {
         report
             .error(error.name_span, "a method that does not answer cannot have an `error`")

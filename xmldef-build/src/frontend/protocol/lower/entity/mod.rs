@@ -15,6 +15,7 @@ use super::engine;
 use super::entity_symbols::Role;
 use super::reserved::report_reuse;
 use super::resolve::Resolver;
+use crate::frontend::durable;
 use crate::frontend::protocol::Project;
 use crate::source::Order;
 use crate::source::diagnostic::Report;
@@ -41,14 +42,17 @@ pub(super) fn lower_all(
         lowered[position] = Members::lower(position, &lineage, &lowered, index, resolver);
     }
     let mut definitions = Vec::new();
+    let mut spans = Vec::new();
     for (position, declaration) in lineage.declarations.iter().enumerate() {
         if !declaration.is_abstract {
             definitions.push(definition(position, &lineage, &lowered));
+            spans.push(declaration.element.span);
         } else if let Some(former) = declaration.element.attribute("renamedFrom") {
             let fault = "an abstract entity has no table, so it cannot be `renamedFrom`";
             resolver.report.error(former.name_span, fault);
         }
     }
+    durable::check_receivers(&definitions, &spans, resolver.report);
     let retired = retired_entities(project, resolver);
     let is_used = !lineage.declarations.is_empty() || !retired.is_empty();
     NativeEntities { is_used, definitions, retired }

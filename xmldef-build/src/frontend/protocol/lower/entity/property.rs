@@ -48,6 +48,7 @@ pub(super) fn lower(
         name: format!("{}.{name}", declaration.name),
         is_seen_by_clients: declaration.is_in_use && property.is_client_visible(),
         is_stored: property.storage.is_some(),
+        is_method: false,
     });
     let lowered = field::lower(element, user, declaration.module, None, index, resolver);
     property.field = lowered.field;
