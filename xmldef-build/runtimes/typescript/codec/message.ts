@@ -1,7 +1,7 @@
 import { CodecError, failed, show } from "./errors.ts";
-import { Reader } from "./reader.ts";
+import { load, reader } from "./reader.ts";
 import { checkBytes, checkStruct } from "./values.ts";
-import { Writer } from "./writer.ts";
+import { makeWriter, useWriter, writer } from "./writer.ts";
 
 /** Bounds on decoding, so that a few hostile bytes cannot exhaust the stack or the heap. */
 export interface Limits {
@@ -17,8 +17,8 @@ export interface MessageCodec<T> {
   readonly fullName: string;
   /** The bytes of `value`. Throws a `CodecError` if a field is not of its type, or out of range. */
   encode(value: T): Uint8Array<ArrayBuffer>;
-  /** Appends the bytes of `value` to `writer`, or throws as `encode` does and appends nothing. */
-  write(writer: Writer, value: T): void;
+  /** The bytes of `value` with no copy: a view that the next use of any codec may overwrite. */
+  encodeView(value: T): Uint8Array<ArrayBuffer>;
   /** The value in `bytes`, which shares no memory with them. Throws a `CodecError` if there is none. */
   decode(bytes: Uint8Array, limits?: Limits): T;
 }
@@ -48,11 +48,8 @@ export interface MessageType<T> extends StructCodec<T> {
   fromJson(text: string): T;
 }
 
-/** A generated function that writes the fields of `value`, with `depth` levels left below it. */
-export type WriteFields<T> = (writer: Writer, value: T, depth: number) => void;
-
-/** A generated function that merges the fields before `end` into `value`. */
-export type ReadFields<T> = (reader: Reader, end: number, depth: number, value: T) => T;
+/** A generated function that writes the fields of `value` at `position`, and returns their end. */
+export type WriteFields<T> = (position: number, value: T, depth: number) => number;
 
 /** The default of {@link Limits.maxDepth}. */
 export const MAX_DEPTH = 100;
@@ -61,11 +58,10 @@ const MAX_MEMORY = 64 << 20;
 /** Far more than a receiver takes. It stops a value that holds itself before the stack ends. */
 const MAX_WRITTEN_DEPTH = 500;
 
-/** The reader and the writer that all messages share hold no more than this between messages. */
-const SHARED_BYTES = 1 << 16;
+const MAX_WRITTEN_BYTES = 1 << 30;
 
-const sharedReader = /* @__PURE__ */ new Reader(SHARED_BYTES);
-let idleWriter: Writer | undefined;
+/** Whether the writer's buffer is in use. A getter of one value may encode another. */
+let isWriting = false;
 
 /** The body of every `create`: `value` with the `fields` that are given. */
 export function create<T>(name: string, value: T, fields: Init<T> = {} as Init<T>): T {
@@ -85,50 +81,71 @@ export function create<T>(name: string, value: T, fields: Init<T> = {} as Init<T
   }
 }
 
-/** The body of every `write`. */
-export function write<T>(name: string, fields: WriteFields<T>, writer: Writer, value: T): void {
-  const start = writer.position;
-  try {
-    fields(writer, value, MAX_WRITTEN_DEPTH);
-  } catch (error) {
-    writer.position = start;
-    throw failed(error, "encode", name);
-  }
+/** The body of every `encodeView`. */
+export function encodeView<T>(
+  name: string,
+  fields: WriteFields<T>,
+  value: T,
+): Uint8Array<ArrayBuffer> {
+  const end = isWriting ? undefined : tryWriting(name, fields, value);
+  return end === undefined ? encodeApart(name, fields, value) : writer.bytes.subarray(0, end);
 }
 
 /** The body of every `encode`. */
 export function encode<T>(name: string, fields: WriteFields<T>, value: T): Uint8Array<ArrayBuffer> {
-  // It is taken away while in use, because a getter of `value` may encode something else.
-  const writer = idleWriter ?? new Writer();
-  idleWriter = undefined;
-  writer.position = 0;
-  write(name, fields, writer, value);
-  if (writer.limit <= SHARED_BYTES) {
-    idleWriter = writer;
-  }
-  return writer.bytes.slice(0, writer.position);
+  const end = isWriting ? undefined : tryWriting(name, fields, value);
+  return end === undefined ? encodeApart(name, fields, value) : writer.bytes.slice(0, end);
 }
 
-/** The body of every `decode`. What `blank` makes takes about `size` bytes. */
-export function decode<T>(
-  name: string,
-  fields: ReadFields<T>,
-  blank: () => T,
-  size: number,
-  bytes: Uint8Array,
-  limits: Limits | undefined,
-): T {
+/** Writes `value` and returns its end, or nothing if the buffer is too small. */
+function tryWriting<T>(name: string, fields: WriteFields<T>, value: T): number | undefined {
+  isWriting = true;
   try {
-    checkBytes(bytes);
-    const end = bytes.length;
-    // A copy costs less than a `DataView` of each message would, and gives reads their padding.
-    const reader = end <= SHARED_BYTES ? sharedReader : new Reader(end);
-    reader.bytes.set(bytes);
-    reader.position = 0;
-    reader.memory = limits?.maxMemory ?? MAX_MEMORY;
-    reader.spend(size);
-    return fields(reader, end, limits?.maxDepth ?? MAX_DEPTH, blank());
+    const end = fields(0, value, MAX_WRITTEN_DEPTH);
+    isWriting = false;
+    return end;
   } catch (error) {
-    throw failed(error, "decode", name);
+    isWriting = false;
+    if (error instanceof RangeError) {
+      return undefined;
+    }
+    throw failed(error, "encode", name);
   }
+}
+
+/** Encodes in ever larger buffers of its own, and leaves the usual one as it is. */
+function encodeApart<T>(name: string, fields: WriteFields<T>, value: T): Uint8Array<ArrayBuffer> {
+  const usual = writer;
+  const wasWriting = isWriting;
+  try {
+    for (
+      let size = wasWriting ? 256 : 4 * usual.bytes.length;
+      size <= MAX_WRITTEN_BYTES;
+      size *= 4
+    ) {
+      useWriter(makeWriter(size));
+      const end = tryWriting(name, fields, value);
+      if (end !== undefined) {
+        return writer.bytes.slice(0, end);
+      }
+    }
+  } finally {
+    useWriter(usual);
+    isWriting = wasWriting;
+  }
+  throw failed(new CodecError("tooLarge", "it takes more than 1 GiB"), "encode", name);
+}
+
+/** Starts to decode `bytes` into a value that takes about `size` bytes when it is new, and returns their end. */
+export function begin(bytes: Uint8Array, size: number, limits: Limits | undefined): number {
+  checkBytes(bytes);
+  load(bytes);
+  reader.memory = limits?.maxMemory ?? MAX_MEMORY;
+  reader.spend(size);
+  return bytes.length;
+}
+
+/** How many levels may nest in a message. */
+export function maxDepth(limits: Limits | undefined): number {
+  return limits?.maxDepth ?? MAX_DEPTH;
 }

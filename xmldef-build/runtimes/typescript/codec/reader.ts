@@ -1,6 +1,5 @@
 import { CodecError, tooDeep, within } from "./errors.ts";
 import { readUtf8 } from "./text.ts";
-import { HALVES, LOW, SIGNED, UNSIGNED } from "./words.ts";
 
 /** A tag and a number are read before their end is checked, so this much follows the input. */
 const PADDING = 32;
@@ -12,299 +11,327 @@ const TYPED_ARRAY_BYTES = 200;
 /** A struct's fields by id, as the schema names them. */
 export type FieldNames = { readonly [id: number]: string };
 
-function truncated(): CodecError {
-  return new CodecError("truncated", "the bytes end inside a value");
-}
-
-function invalidTag(): never {
-  throw new CodecError("invalidTag", "a field tag is malformed");
-}
-
-function unmatchedGroup(): never {
-  throw new CodecError("unmatchedGroup", "a group's start and end do not match");
-}
-
-/** Joins the low seven bits of each of four bytes. */
-function gather(word: number): number {
-  const pairs = (word & 0x7f007f) | ((word >> 1) & 0x3f803f80);
-  return (pairs & 0x3fff) | ((pairs >> 2) & 0xfffc000);
-}
-
 /**
- * A cursor over a padded copy of one message, for generated code.
+ * Room for a padded copy of one message, and the steps that generated code takes to decode it.
+ * The copy costs less than a `DataView` of each message would. It is a closure for the reason
+ * that `makeWriter` gives.
  *
- * Reading a number checks no bound. The caller compares `position` with the message's end before
- * the next field, and calls {@link Reader.finish} after the last.
+ * Each step reads at the position that it is given. If the value's size is not fixed, it leaves
+ * the position after it in `next`. Reading a number checks no bound: the caller compares its
+ * position with the message's end before the next field, and calls `finish` after the last.
  */
-export class Reader {
-  readonly bytes: Uint8Array;
-  readonly view: DataView;
-  position = 0;
-  /** How many more bytes of heap the message may take. */
-  memory = 0;
-  /** The high half of the last varint that {@link Reader.wide} read. */
-  high = 0;
+function makeReader(capacity: number) {
+  const bytes = new Uint8Array(capacity + PADDING);
+  const view = new DataView(bytes.buffer);
+  const { clz32 } = Math;
 
-  /** Makes room for a message of `capacity` bytes. */
-  constructor(capacity: number) {
-    this.bytes = new Uint8Array(capacity + PADDING);
-    this.view = new DataView(this.bytes.buffer);
-  }
+  // A bigint is joined through views of one memory, which is much quicker than shifts.
+  const signed = BigInt64Array.of(1n);
+  const unsigned = new BigUint64Array(signed.buffer);
+  const halves = new Int32Array(signed.buffer);
+  // Where the low half is depends on the processor's byte order.
+  const LOW = halves.indexOf(1);
+
+  const self = {
+    bytes,
+    view,
+    next: 0,
+    /** How many more bytes of heap the message may take. */
+    memory: 0,
+    spend,
+    finish,
+    located,
+    byte,
+    longTag,
+    delimited,
+    nested,
+    int32,
+    item,
+    uint32,
+    sint32,
+    uint64,
+    int64,
+    bool,
+    fixed32,
+    sfixed32,
+    float,
+    double,
+    string,
+    countVarints,
+    skip,
+  };
 
   /** Counts heap that the message is about to take. */
-  spend(bytes: number): void {
-    this.memory -= bytes;
-    if (this.memory < 0) {
-      throw new CodecError("tooLarge", "the value needs more than the memory limit");
+  function spend(size: number): void {
+    self.memory -= size;
+    if (self.memory < 0) {
+      tooLarge();
     }
   }
 
-  /** Refuses a last value that reached past `end`. */
-  finish(end: number): void {
-    if (this.position > end) {
-      throw truncated();
+  /** Ends a message or a packed list, whose last value must end where it does. */
+  function finish(position: number, end: number): void {
+    self.next = position === end ? end : truncated();
+  }
+
+  /** Adds a step to the path of an error that came after `tag`, in a message that has `fields`. */
+  function located(
+    error: unknown,
+    end: number,
+    fields: FieldNames,
+    tag: number,
+    key?: unknown,
+  ): unknown {
+    // What was read past the end is no cause of anything.
+    const cause = self.next > end ? truncation() : error;
+    self.next = 0;
+    return (tag & 7) > 5 ? cause : within(cause, fields[tag >>> 3], key);
+  }
+
+  function byte(position: number): number {
+    return view.getUint8(position);
+  }
+
+  /** A tag of any length. One with the id 0 or no wire type matches no field, and `skip` refuses it. */
+  function longTag(position: number, end: number): number {
+    const tag = wide(position);
+    if (self.next > end || highHalf() !== 0 || self.next - position > 5) {
+      invalidTag();
     }
-  }
-
-  /** Refuses a packed list whose last item is not whole. */
-  finishPacked(stop: number): void {
-    if (this.position !== stop) {
-      throw truncated();
-    }
-  }
-
-  /** Adds a step to an error's path. What was read past `end` is no cause of anything. */
-  within(error: unknown, end: number, field?: string, key?: unknown): unknown {
-    return within(this.position > end ? truncated() : error, field, key);
-  }
-
-  /** The next tag. One with the id 0 or no wire type matches no field, and `skip` refuses it. */
-  tag(): number {
-    const first = this.bytes[this.position] as number;
-    if (first < 0x80) {
-      this.position++;
-      return first;
-    }
-    return this.longTag();
-  }
-
-  longTag(): number {
-    const start = this.position;
-    const tag = this.wide();
-    return this.high !== 0 || this.position - start > 5 ? invalidTag() : tag >>> 0;
+    return tag >>> 0;
   }
 
   /** Reads a length, and returns where that many bytes end, which must be within `end`. */
-  delimited(end: number): number {
-    const first = this.bytes[this.position] as number;
-    const stop = first < 0x80 ? ++this.position + first : this.longLength() + this.position;
-    if (stop > end) {
-      throw truncated();
+  function delimited(position: number, end: number): number {
+    const stop = position + 1 + byte(position);
+    if (stop - position > 0x80 || stop > end) {
+      return longDelimited(position, end);
     }
-    return stop | 0;
+    self.next = position + 1;
+    return stop;
   }
 
-  longLength(): number {
-    const length = this.wide();
-    return this.high === 0 ? length >>> 0 : 2 ** 32;
+  function longDelimited(position: number, end: number): number {
+    const length = wide(position);
+    const fits = highHalf() === 0 && length >= 0 && length <= end - self.next;
+    return fits ? self.next + length : truncated();
   }
 
   /** Starts on a message inside one that has `depth` levels left, and returns its end. */
-  nested(end: number, depth: number): number {
-    const stop = this.delimited(end);
+  function nested(position: number, end: number, depth: number): number {
+    const stop = delimited(position, end);
     return depth > 0 ? stop : tooDeep();
   }
 
-  /** The low 32 bits of a varint. Its length is hard to predict, so four bytes are taken at once. */
-  int32(): number {
-    const word = this.view.getInt32(this.position, true);
+  /** A mask of the bytes of `word` up to the first that ends a varint, or of all if none does. */
+  function ownBits(word: number): number {
     const stops = ~word & 0x80808080;
-    if (stops === 0) {
-      return this.wide();
+    return stops ^ (stops - 1);
+  }
+
+  /** Joins the low seven bits of each of four bytes. */
+  function gather(word: number): number {
+    const pairs = (word & 0x7f007f) | ((word >> 1) & 0x3f803f80);
+    return (pairs & 0x3fff) | ((pairs >> 16) << 14);
+  }
+
+  /** The low 32 bits of a varint. Its length is hard to predict, so four bytes are taken at once. */
+  function int32(position: number): number {
+    const word = view.getInt32(position, true);
+    const own = ownBits(word);
+    if ((word & own) < 0) {
+      return wide(position);
     }
-    const own = stops ^ (stops - 1);
-    this.position += 4 - (Math.clz32(own) >> 3);
+    self.next = position + 4 - (clz32(own) >> 3);
     return gather(word & own);
   }
 
-  /** Reads a varint of any length. It returns the low half, and leaves the other in `high`. */
-  wide(): number {
-    const view = this.view;
-    const start = this.position;
-    const first = view.getInt32(start, true);
-    let stops = ~first & 0x80808080;
-    let own = stops ^ (stops - 1);
-    const low = gather(first & own);
-    if (stops !== 0) {
-      this.position = start + 4 - (Math.clz32(own) >> 3);
-      this.high = 0;
-      return low;
-    }
-    const second = view.getInt32(start + 4, true);
-    stops = ~second & 0x80808080;
-    own = stops ^ (stops - 1);
-    const middle = gather(second & own);
-    let top = 0;
-    if (stops !== 0) {
-      this.position = start + 8 - (Math.clz32(own) >> 3);
-    } else {
-      top = view.getUint8(start + 8);
-      const hasTenth = top >> 7;
-      const tenth = view.getUint8(start + 9) * hasTenth;
-      this.position = start + 9 + hasTenth;
-      if (tenth > 1) {
-        throw new CodecError("invalidVarint", "a varint holds more than 64 bits");
-      }
-      top = (top & 0x7f) | (tenth << 7);
-    }
-    this.high = (middle >> 4) | (top << 24);
-    return low | (middle << 28);
+  /** An enum's number, which is most often one byte. */
+  function item(position: number): number {
+    const first = byte(position);
+    self.next = position + 1;
+    return first < 0x80 ? first : int32(position);
   }
 
-  uint32(): number {
-    return this.int32() >>> 0;
+  /** Reads a varint of any length into `halves`, and returns the low one. */
+  function wide(position: number): number {
+    const first = view.getInt32(position, true);
+    const second = view.getInt32(position + 4, true);
+    const firstOwn = ownBits(first);
+    const secondOwn = ownBits(second) & ((first & firstOwn) >> 31);
+    const middle = gather(second & secondOwn);
+    self.next = position + 8 - ((clz32(firstOwn) + clz32(secondOwn)) >> 3);
+    const top = (second & secondOwn) < 0 ? lastBytes(position + 8) : 0;
+    const bottom = gather(first & firstOwn) | (middle << 28);
+    halves[LOW] = bottom;
+    halves[LOW ^ 1] = (middle >> 4) | (top << 24);
+    return bottom;
   }
 
-  sint32(): number {
-    const zigzag = this.int32();
+  /** The top eight bits of a varint, from its ninth byte and the tenth if it has one. */
+  function lastBytes(position: number): number {
+    const ninth = byte(position);
+    const tenth = byte(position + 1) * (ninth >> 7);
+    self.next = position + 1 + (ninth >> 7);
+    if (tenth > 1) {
+      throw new CodecError("invalidVarint", "a varint holds more than 64 bits");
+    }
+    return (ninth & 0x7f) | (tenth << 7);
+  }
+
+  /** The high half of what `wide` read last. */
+  function highHalf(): number {
+    return halves[LOW ^ 1] as number;
+  }
+
+  function uint32(position: number): number {
+    return int32(position) >>> 0;
+  }
+
+  function sint32(position: number): number {
+    const zigzag = int32(position);
     return (zigzag >>> 1) ^ -(zigzag & 1);
   }
 
-  uint64(): bigint {
-    HALVES[LOW] = this.wide();
-    HALVES[LOW ^ 1] = this.high;
-    return UNSIGNED[0] as bigint;
+  function uint64(position: number): bigint {
+    wide(position);
+    return unsigned[0] as bigint;
   }
 
-  int64(): bigint {
-    HALVES[LOW] = this.wide();
-    HALVES[LOW ^ 1] = this.high;
-    return SIGNED[0] as bigint;
+  function int64(position: number): bigint {
+    wide(position);
+    return signed[0] as bigint;
   }
 
-  sint64(): bigint {
-    const low = this.wide();
-    const sign = -(low & 1);
-    HALVES[LOW] = ((low >>> 1) | (this.high << 31)) ^ sign;
-    HALVES[LOW ^ 1] = (this.high >>> 1) ^ sign;
-    return SIGNED[0] as bigint;
+  function bool(position: number): boolean {
+    return item(position) !== 0 || (self.next > position + 4 && highHalf() !== 0);
   }
 
-  bool(): boolean {
-    return (this.wide() | this.high) !== 0;
+  function fixed32(position: number): number {
+    return view.getUint32(position, true);
   }
 
-  /** Steps over `count` bytes, and returns where they start. */
-  advance(count: number): number {
-    const start = this.position;
-    this.position = start + count;
-    return start;
+  function sfixed32(position: number): number {
+    return view.getInt32(position, true);
   }
 
-  fixed32(): number {
-    return this.view.getUint32(this.advance(4), true);
+  function float(position: number): number {
+    return view.getFloat32(position, true);
   }
 
-  sfixed32(): number {
-    return this.view.getInt32(this.advance(4), true);
+  function double(position: number): number {
+    return view.getFloat64(position, true);
   }
 
-  fixed64(): bigint {
-    return this.view.getBigUint64(this.advance(8), true);
+  function string(position: number, end: number): string {
+    const stop = delimited(position, end);
+    const start = self.next;
+    spend(stop - start + STRING_BYTES);
+    self.next = stop;
+    return readUtf8(bytes, start, stop);
   }
 
-  sfixed64(): bigint {
-    return this.view.getBigInt64(this.advance(8), true);
-  }
-
-  float(): number {
-    return this.view.getFloat32(this.advance(4), true);
-  }
-
-  double(): number {
-    return this.view.getFloat64(this.advance(8), true);
-  }
-
-  string(end: number): string {
-    const stop = this.delimited(end);
-    const start = this.position;
-    this.spend(stop - start + STRING_BYTES);
-    this.position = stop;
-    return readUtf8(this.bytes, start, stop);
-  }
-
-  /** A copy of a `bytes` value. */
-  blob(end: number): Uint8Array {
-    const stop = this.delimited(end);
-    const start = this.position;
-    this.spend(stop - start + TYPED_ARRAY_BYTES);
-    this.position = stop;
-    return this.bytes.slice(start, stop);
-  }
-
-  /** How many varints end before `stop`. */
-  countVarints(stop: number): number {
+  /** How many varints end between `start` and `stop`. */
+  function countVarints(start: number, stop: number): number {
     let count = 0;
-    let next = this.position;
-    for (; next + 4 <= stop; next += 4) {
-      count += Math.imul((~this.view.getInt32(next, true) >> 7) & 0x1010101, 0x1010101) >> 24;
+    for (let position = start; position < stop; position += 4) {
+      const past = position + 4 - stop;
+      const stops = ~view.getInt32(position, true) << ((past & ~(past >> 31)) << 3);
+      count += Math.imul((stops >> 7) & 0x1010101, 0x1010101) >> 24;
     }
-    const own = (1 << ((stop - next) * 8)) - 1;
-    const stops = (~this.view.getInt32(next, true) & own) >> 7;
-    return count + (Math.imul(stops & 0x1010101, 0x1010101) >> 24);
+    return count;
   }
 
   /** Skips the value after `tag`, unless the tag has the id of one of `fields`. */
-  skip(tag: number, end: number, depth: number, fields: FieldNames): void {
-    const id = tag >>> 3;
+  function skip(
+    position: number,
+    tag: number,
+    end: number,
+    depth: number,
+    fields: FieldNames,
+  ): void {
     const wireType = tag & 7;
-    this.finish(end);
-    if (id === 0 || wireType > 5) {
+    if (tag < 8 || wireType > 5) {
       invalidTag();
-    } else if (id in fields) {
+    } else if (tag >>> 3 in fields) {
       throw new CodecError("wrongWireType", "the field was encoded as another type");
     } else if (wireType === 0) {
-      this.wide();
+      wide(position);
     } else if (wireType === 2) {
-      this.position = this.delimited(end);
+      self.next = delimited(position, end);
     } else if (wireType === 3) {
-      this.skipGroup(tag + 1, end, depth);
+      skipGroup(position, tag + 1, end, depth);
     } else if (wireType === 4) {
       unmatchedGroup();
     } else {
-      this.position += wireType === 1 ? 8 : 4;
+      self.next = position + (wireType === 1 ? 8 : 4);
     }
-    this.finish(end);
   }
 
-  skipGroup(endTag: number, end: number, depth: number): void {
+  function skipGroup(position: number, endTag: number, end: number, depth: number): void {
     if (depth <= 0) {
       tooDeep();
     }
-    while (this.position < end) {
-      const tag = this.tag();
+    self.next = position;
+    while (self.next < end) {
+      const tag = longTag(self.next, end);
       if (tag === endTag) {
         return;
       }
-      this.skip(tag, end, depth - 1, {});
+      skip(self.next, tag, end, depth - 1, {});
     }
     unmatchedGroup();
   }
+
+  return self;
 }
 
-/** Skips a field as {@link Reader.skip} does, and returns `kept` with that field after it. */
-export function keep(
-  reader: Reader,
-  tag: number,
-  end: number,
-  depth: number,
-  fields: FieldNames,
-  kept: Uint8Array | undefined,
-): Uint8Array {
-  const start = reader.position;
-  reader.skip(tag, end, depth, fields);
+const USUAL_CAPACITY = 1 << 20;
+const usualReader = /* @__PURE__ */ makeReader(USUAL_CAPACITY);
+
+/** The reader of the message that is being decoded. */
+export let reader = usualReader;
+
+/** Starts on `message`. A huge one has a reader of its own, until the next message comes. */
+export function load(message: Uint8Array): void {
+  if (message.length > USUAL_CAPACITY) {
+    reader = makeReader(message.length);
+  } else if (reader !== usualReader) {
+    reader = usualReader;
+  }
+  reader.bytes.set(message);
+  reader.next = 0;
+}
+
+// These steps would gain little in the closure, and out here a bundler can drop them.
+
+export function readSint64(position: number): bigint {
+  const zigzag = reader.uint64(position);
+  return (zigzag >> 1n) ^ -(zigzag & 1n);
+}
+
+export function readFixed64(position: number): bigint {
+  return reader.view.getBigUint64(position, true);
+}
+
+export function readSfixed64(position: number): bigint {
+  return reader.view.getBigInt64(position, true);
+}
+
+/** A copy of a `bytes` value. */
+export function readBytes(position: number, end: number): Uint8Array {
+  const stop = reader.delimited(position, end);
+  const start = reader.next;
+  reader.spend(stop - start + TYPED_ARRAY_BYTES);
+  reader.next = stop;
+  return reader.bytes.slice(start, stop);
+}
+
+/** `kept`, and after it the field that has just been skipped, whose value began at `start`. */
+export function keep(kept: Uint8Array | undefined, tag: number, start: number): Uint8Array {
+  const value = reader.bytes.subarray(start, reader.next);
   let length = kept?.length ?? 0;
-  const most = length + 5 + reader.position - start;
+  const most = length + 5 + value.length;
   let room = new Uint8Array(kept?.buffer ?? new ArrayBuffer(0));
   if (most > room.length) {
     // Doubling keeps the time linear, however many fields there are.
@@ -319,6 +346,26 @@ export function keep(
     room[length++] = rest | 0x80;
   }
   room[length++] = rest;
-  room.set(reader.bytes.subarray(start, reader.position), length);
-  return room.subarray(0, length + reader.position - start);
+  room.set(value, length);
+  return room.subarray(0, length + value.length);
+}
+
+function truncation(): CodecError {
+  return new CodecError("truncated", "the bytes end inside a value");
+}
+
+function truncated(): never {
+  throw truncation();
+}
+
+function tooLarge(): never {
+  throw new CodecError("tooLarge", "the value needs more than the memory limit");
+}
+
+function invalidTag(): never {
+  throw new CodecError("invalidTag", "a field tag is malformed");
+}
+
+function unmatchedGroup(): never {
+  throw new CodecError("unmatchedGroup", "a group's start and end do not match");
 }

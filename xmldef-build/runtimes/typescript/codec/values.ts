@@ -28,9 +28,11 @@ export function lengthOf(list: readonly unknown[]): number {
   return Array.isArray(list) ? list.length : refuse(list, "an array");
 }
 
-/** Whether a plain `float` is written: unless all its 32 bits are zero. */
-export function hasFloat(value: number): boolean {
-  return typeof value !== "number" || !Object.is(Math.fround(value), 0);
+/** Refuses what is no number, or is finite and too large for a `float`. */
+export function checkFloat(value: number): void {
+  if (typeof value !== "number" || Number.isFinite(value) !== Number.isFinite(Math.fround(value))) {
+    refuse(value, "a number that fits a float");
+  }
 }
 
 /** Whether plain `bytes` are written. */

@@ -1,258 +1,248 @@
 import { refuse } from "./errors.ts";
 import { writeUtf8 } from "./text.ts";
-import { checkBytes } from "./values.ts";
-import { HALVES, LOW, SIGNED, UNSIGNED } from "./words.ts";
-
-/** The room that a tag leaves for the number or the length after it, which is written in words. */
-const SLACK = 24;
-
-/** Puts seven of 28 bits in each of four bytes. */
-function spread(bits: number): number {
-  const pairs = (bits & 0x3fff) | ((bits << 2) & 0x3fff0000);
-  return (pairs & 0x7f007f) | ((pairs << 1) & 0x7f007f00);
-}
-
-function checkInt32(value: number): void {
-  if (typeof value !== "number" || (value | 0) !== value) {
-    refuse(value, "a signed 32-bit integer");
-  }
-}
-
-function checkUint32(value: number): void {
-  if (typeof value !== "number" || value >>> 0 !== value) {
-    refuse(value, "an unsigned 32-bit integer");
-  }
-}
-
-/** Checks a signed 64-bit integer, and leaves it in `HALVES`. */
-function splitSigned(value: bigint): void {
-  if (typeof value !== "bigint" || BigInt.asIntN(64, value) !== value) {
-    refuse(value, "a signed 64-bit bigint");
-  }
-  SIGNED[0] = value;
-}
-
-/** Checks an unsigned 64-bit integer, and leaves it in `HALVES`. */
-function splitUnsigned(value: bigint): void {
-  if (typeof value !== "bigint" || BigInt.asUintN(64, value) !== value) {
-    refuse(value, "an unsigned 64-bit bigint");
-  }
-  UNSIGNED[0] = value;
-}
+import { checkBytes, checkFloat } from "./values.ts";
 
 /**
- * A buffer that messages are encoded into, and that can be used again.
+ * A buffer, and the steps that generated code takes to encode into it.
  *
- * Give it to a message's `write`, and take the bytes with {@link Writer.finish}. The other methods
- * are for generated code: each checks its value, and one that writes a number needs a `tag` or a
- * `reserve` before it.
+ * Each step checks its value, writes it at `position`, and returns the position after it. None
+ * checks for room: past the end it throws a `RangeError`, and `encode` starts again with more.
+ *
+ * It is a closure and not a class because V8 then compiles the buffer in as a constant, which
+ * saves a quarter of the time. A module's constants would not do: bundlers turn them into variables.
  */
-export class Writer {
-  bytes: Uint8Array<ArrayBuffer> = new Uint8Array(256);
-  view: DataView = new DataView(this.bytes.buffer);
-  position = 0;
-  /** The last position that has `SLACK` bytes after it. */
-  limit: number = 256 - SLACK;
+export function makeWriter(capacity: number) {
+  const bytes = new Uint8Array(capacity);
+  const view = new DataView(bytes.buffer);
+  const { clz32 } = Math;
 
-  /** All that was written since the last call. It is a view, which the next write overwrites. */
-  finish(): Uint8Array<ArrayBuffer> {
-    const written = this.bytes.subarray(0, this.position);
-    this.position = 0;
-    return written;
+  // A bigint is split through two views of one memory, which is much quicker than shifts.
+  const whole = BigInt64Array.of(1n);
+  const halves = new Int32Array(whole.buffer);
+  // Where the low half is depends on the processor's byte order.
+  const LOW = halves.indexOf(1);
+
+  /** Writes one byte, as most tags are. */
+  function byte(position: number, value: number): number {
+    view.setUint8(position, value);
+    return position + 1;
   }
 
-  /** Makes room for `count` bytes, and for a tag and a number after them. */
-  reserve(count: number): void {
-    if (this.position + count > this.limit) {
-      this.grow(count);
+  /** Writes the length of the bytes from `start` to `end` into the byte that was left before them. */
+  function close(start: number, end: number): number {
+    if (end - start >= 0x80) {
+      return closeLong(start, end);
     }
+    view.setUint8(start - 1, end - start);
+    return end;
   }
 
-  grow(count: number): void {
-    const larger = new Uint8Array(Math.max(this.position + count, 2 * this.limit) + SLACK);
-    larger.set(this.bytes);
-    this.bytes = larger;
-    this.view = new DataView(larger.buffer);
-    this.limit = larger.length - SLACK;
-  }
-
-  /** Writes a tag of one byte, and makes room for a number. */
-  tag(tag: number): void {
-    this.reserve(0);
-    this.bytes[this.position++] = tag;
-  }
-
-  /** Writes a tag of any length, and makes room for a number. */
-  longTag(tag: number): void {
-    this.reserve(0);
-    this.uint32(tag);
-  }
-
-  /** Leaves a byte for the length of what follows, and returns its start for `close`. */
-  open(): number {
-    return ++this.position;
-  }
-
-  /** Writes the length of all that was written since `open`. */
-  close(start: number): void {
-    const length = this.position - start;
-    if (length < 0x80) {
-      this.bytes[start - 1] = length;
-    } else {
-      this.closeLong(start, length);
-    }
-  }
-
-  closeLong(start: number, length: number): void {
-    const more = ((31 - Math.clz32(length)) / 7) | 0;
-    this.reserve(0);
-    this.bytes.copyWithin(start + more, start, this.position);
-    this.position += more;
+  function closeLong(start: number, end: number): number {
+    // The length is written after the end first, which measures it and proves that there is room.
+    const more = varint(end, end - start) - end - 1;
+    bytes.copyWithin(start + more, start, end);
     for (let index = 0; index <= more; index++) {
-      this.bytes[start - 1 + index] = ((length >>> (7 * index)) & 0x7f) | (index < more ? 0x80 : 0);
+      const bits = ((end - start) >> (7 * index)) & 0x7f;
+      view.setUint8(start - 1 + index, index < more ? bits | 0x80 : bits);
     }
+    return end + more;
   }
 
-  /** Writes a varint below 2^28. Its length is hard to predict, so it is one word with no branch. */
-  short(bits: number): void {
-    const more = ((31 - Math.clz32(bits | 1)) * 37) >> 8; // Divides by 7.
-    this.view.setInt32(this.position, spread(bits) | (0x808080 >> (24 - 8 * more)), true);
-    this.position += more + 1;
+  /** Puts seven of the low 28 bits in each of four bytes, and marks each as followed by another. */
+  function spread(bits: number): number {
+    const pairs = (bits & 0x3fff) | ((bits << 2) & 0x3fff0000);
+    return (pairs + (pairs & 0x3f803f80)) | 0x80808080;
   }
 
-  /** Writes a varint of any length from its two halves. */
-  wide(low: number, high: number): void {
-    let last = low & 0xfffffff;
-    const middle = ((low >>> 28) | (high << 4)) & 0xfffffff;
-    const top = high >>> 24;
-    if ((middle | top) !== 0) {
-      this.view.setInt32(this.position, spread(last) | 0x80808080, true);
-      this.position += 4;
-      last = middle;
-      if (top !== 0) {
-        this.view.setInt32(this.position, spread(middle) | 0x80808080, true);
-        this.position += 4;
-        last = top;
-      }
+  /**
+   * Writes 32 bits as a varint. Its length is hard to predict, so there is no loop: four bytes
+   * are stored, and then the last one, which may be among them.
+   */
+  function varint(position: number, bits: number): number {
+    const more = ((31 - clz32(bits | 1)) * 37) >> 8; // Divides by 7.
+    view.setInt32(position, spread(bits), true);
+    view.setUint8(position + more, bits >>> (7 * more));
+    return position + more + 1;
+  }
+
+  /** Writes 64 bits as a varint: all ten bytes are stored, and the last that counts is unmarked. */
+  function wide(position: number, low: number, high: number): number {
+    const highZeros = clz32(high);
+    const zeros = highZeros + (clz32(low | 1) & -(highZeros >> 5));
+    const last = position + (((63 - zeros) * 37) >> 8);
+    view.setInt32(position, spread(low), true);
+    view.setInt32(position + 4, spread((low >>> 28) | (high << 4)), true);
+    view.setUint16(position + 8, (high >>> 24) | 0x180, true);
+    view.setUint8(last, view.getUint8(last) & 0x7f);
+    return last + 1;
+  }
+
+  function uint32(position: number, value: number): number {
+    if (typeof value !== "number" || value >>> 0 !== value) {
+      notUint32(value);
     }
-    this.short(last);
+    return varint(position, value | 0);
   }
 
-  uint32(value: number): void {
-    if (typeof value === "number" && (value & 0xfffffff) === value) {
-      this.short(value);
-    } else {
-      checkUint32(value);
-      this.wide(value | 0, 0);
+  function int32(position: number, value: number): number {
+    if (typeof value !== "number" || (value | 0) !== value) {
+      notInt32(value);
     }
+    return value < 0 ? wide(position, value, -1) : varint(position, value);
   }
 
-  int32(value: number): void {
-    if (typeof value === "number" && (value & 0xfffffff) === value) {
-      this.short(value);
-    } else {
-      checkInt32(value);
-      this.wide(value, value >> 31);
+  /** Writes an enum's number, which is most often one byte. */
+  function item(position: number, value: number): number {
+    const isSmall = typeof value === "number" && (value & 0x7f) === value;
+    return isSmall ? byte(position, value) : int32(position, value);
+  }
+
+  function sint32(position: number, value: number): number {
+    if (typeof value !== "number" || (value | 0) !== value) {
+      notInt32(value);
     }
+    return varint(position, (value << 1) ^ (value >> 31));
   }
 
-  sint32(value: number): void {
-    checkInt32(value);
-    this.wide((value << 1) ^ (value >> 31), 0);
+  /** Writes the bits of a 64-bit integer as a varint. */
+  function bigint(position: number, value: bigint): number {
+    whole[0] = value;
+    return wide(position, halves[LOW] as number, halves[LOW ^ 1] as number);
   }
 
-  uint64(value: bigint): void {
-    splitUnsigned(value);
-    this.wide(HALVES[LOW] as number, HALVES[LOW ^ 1] as number);
+  function uint64(position: number, value: bigint): number {
+    return bigint(position, unsigned(value));
   }
 
-  int64(value: bigint): void {
-    splitSigned(value);
-    this.wide(HALVES[LOW] as number, HALVES[LOW ^ 1] as number);
+  function int64(position: number, value: bigint): number {
+    return bigint(position, signed(value));
   }
 
-  sint64(value: bigint): void {
-    splitSigned(value);
-    const low = HALVES[LOW] as number;
-    const high = HALVES[LOW ^ 1] as number;
-    this.wide((low << 1) ^ (high >> 31), ((high << 1) | (low >>> 31)) ^ (high >> 31));
-  }
-
-  bool(value: boolean): void {
+  function bool(position: number, value: boolean): number {
     if (typeof value !== "boolean") {
       refuse(value, "true or false");
     }
-    this.bytes[this.position++] = value ? 1 : 0;
+    return byte(position, value ? 1 : 0);
   }
 
-  fixed32(value: number): void {
-    checkUint32(value);
-    this.sfixed32(value | 0);
+  function fixed32(position: number, value: number): number {
+    if (typeof value !== "number" || value >>> 0 !== value) {
+      notUint32(value);
+    }
+    return sfixed32(position, value | 0);
   }
 
-  sfixed32(value: number): void {
-    checkInt32(value);
-    this.view.setInt32(this.position, value, true);
-    this.position += 4;
-  }
-
-  fixed64(value: bigint): void {
-    splitUnsigned(value);
-    this.sfixed64(SIGNED[0] as bigint);
-  }
-
-  sfixed64(value: bigint): void {
-    splitSigned(value);
-    this.sfixed32(HALVES[LOW] as number);
-    this.sfixed32(HALVES[LOW ^ 1] as number);
+  function sfixed32(position: number, value: number): number {
+    if (typeof value !== "number" || (value | 0) !== value) {
+      notInt32(value);
+    }
+    view.setInt32(position, value, true);
+    return position + 4;
   }
 
   /** Rounds to 32 bits, but never from a finite number to an infinite one. */
-  float(value: number): void {
-    if (typeof value !== "number" || !(Math.abs(value) < 3.4e38)) {
+  function float(position: number, value: number): number {
+    if (typeof value !== "number" || !(value * value < 1e77)) {
       checkFloat(value);
     }
-    this.view.setFloat32(this.position, value, true);
-    this.position += 4;
+    view.setFloat32(position, value, true);
+    return position + 4;
   }
 
-  double(value: number): void {
+  /** Whether a plain `float` is written: unless all its 32 bits are zero. */
+  function hasFloat(value: number): boolean {
+    return typeof value !== "number" || value * value > 1e-89 || !Object.is(Math.fround(value), 0);
+  }
+
+  function double(position: number, value: number): number {
     if (typeof value !== "number") {
       refuse(value, "a number");
     }
-    this.view.setFloat64(this.position, value, true);
-    this.position += 8;
+    view.setFloat64(position, value, true);
+    return position + 8;
   }
 
-  string(value: string): void {
+  function string(position: number, value: string): number {
     if (typeof value !== "string") {
       refuse(value, "a string");
     }
-    const start = this.open();
-    this.reserve(3 * value.length);
-    this.position = writeUtf8(this.bytes, start, value);
-    this.close(start);
+    // A `Uint8Array` would drop in silence what it has no room for.
+    view.getUint8(position + 3 * value.length);
+    return close(position + 1, writeUtf8(bytes, position + 1, value));
   }
 
-  /** Writes a `bytes` value. */
-  blob(value: Uint8Array): void {
-    checkBytes(value);
-    this.uint32(value.length);
-    this.raw(value);
-  }
-
-  /** Writes bytes as they are, with no length. */
-  raw(value: Uint8Array): void {
-    checkBytes(value);
-    this.reserve(value.length);
-    this.bytes.set(value, this.position);
-    this.position += value.length;
-  }
+  return {
+    bytes,
+    view,
+    byte,
+    close,
+    varint,
+    uint32,
+    int32,
+    item,
+    sint32,
+    uint64,
+    int64,
+    bool,
+    fixed32,
+    sfixed32,
+    float,
+    hasFloat,
+    double,
+    string,
+  };
 }
 
-/** Refuses what is no number, or is finite and too large for a `float`. */
-export function checkFloat(value: number): void {
-  if (typeof value !== "number" || Number.isFinite(value) !== Number.isFinite(Math.fround(value))) {
-    refuse(value, "a number that fits a float");
-  }
+/** The writer of the message that is being encoded. */
+export let writer = /* @__PURE__ */ makeWriter(1 << 20);
+
+/** Makes `other` the writer. */
+export function useWriter(other: typeof writer): void {
+  writer = other;
+}
+
+// These steps would gain little in the closure, and out here a bundler can drop them.
+
+export function writeSint64(position: number, value: bigint): number {
+  return writer.uint64(position, signed(value) < 0n ? ~(value + value) : value + value);
+}
+
+export function writeFixed64(position: number, value: bigint): number {
+  writer.view.setBigUint64(position, unsigned(value), true);
+  return position + 8;
+}
+
+export function writeSfixed64(position: number, value: bigint): number {
+  writer.view.setBigInt64(position, signed(value), true);
+  return position + 8;
+}
+
+export function writeBytes(position: number, value: Uint8Array): number {
+  checkBytes(value);
+  return writeRaw(writer.varint(position, value.length), value);
+}
+
+/** Writes bytes as they are, with no length. */
+export function writeRaw(position: number, value: Uint8Array): number {
+  checkBytes(value);
+  writer.bytes.set(value, position);
+  return position + value.length;
+}
+
+function notInt32(value: unknown): never {
+  refuse(value, "a signed 32-bit integer");
+}
+
+function notUint32(value: unknown): never {
+  refuse(value, "an unsigned 32-bit integer");
+}
+
+function signed(value: bigint): bigint {
+  const fits = typeof value === "bigint" && BigInt.asIntN(64, value) === value;
+  return fits ? value : refuse(value, "a signed 64-bit bigint");
+}
+
+function unsigned(value: bigint): bigint {
+  const fits = typeof value === "bigint" && BigInt.asUintN(64, value) === value;
+  return fits ? value : refuse(value, "an unsigned 64-bit bigint");
 }

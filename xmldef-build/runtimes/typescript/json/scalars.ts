@@ -1,5 +1,5 @@
 import { checkWellFormed, readUtf8, writeUtf8 } from "../codec/text.ts";
-import { checkFloat } from "../codec/writer.ts";
+import { checkFloat } from "../codec/values.ts";
 import type { JsonForm } from "./parser.ts";
 
 // Browsers and Node both have these two.
@@ -58,7 +58,10 @@ export const jsonFloat: JsonForm<number> = {
   write(value) {
     const float = Math.fround(value);
     for (let digits = 1; digits <= 9 && float !== 0; digits++) {
-      const shorter = Number(float.toPrecision(digits));
+      // Of two that are equally near, Rust writes the even one, and `toPrecision` the larger.
+      const longer = float.toExponential(digits);
+      const isTie = Number(longer) === float && /[02468]\.?5e/.test(longer);
+      const shorter = Number(isTie ? longer.replace("5e", "e") : float.toPrecision(digits));
       if (Math.fround(shorter) === float) {
         return writeDouble(shorter);
       }

@@ -13,6 +13,10 @@ impl Code {
         self.lines.push(line.into());
     }
 
+    pub fn lines(&mut self, text: &str) {
+        self.lines.extend(text.lines().map(String::from));
+    }
+
     /// Adds an empty line, unless one is there or a block has just begun.
     pub fn gap(&mut self) {
         if self.lines.last().is_some_and(|last| !last.is_empty() && !last.ends_with('{')) {

@@ -53,8 +53,8 @@ impl<'a> File<'a> {
         self.export("messages", ty, self.schema.name(ty), "type ")
     }
 
-    /// The public object of a struct or an enum, such as `avatar.MoveRequest`.
-    pub fn object_of(&self, ty: &Type) -> String {
+    /// The object that has the items of the enum `ty`.
+    pub fn items_of(&self, ty: &Type) -> String {
         self.export("messages", ty, self.schema.name(ty), "")
     }
 

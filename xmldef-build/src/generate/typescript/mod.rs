@@ -58,7 +58,7 @@ fn add_index(schema: &Schema<'_>, generated: &mut Generated) {
     for module in &schema.modules {
         code.line(format!(r#"export * as {} from "./messages/{}";"#, module.name, module.file));
     }
-    code.line(r#"export { CodecError, ValidationError, Writer } from "./runtime/messages.ts";"#);
+    code.line(r#"export { CodecError, ValidationError } from "./runtime/messages.ts";"#);
     code.line(
         r#"export type { Init, Limits, MessageCodec, MessageType } from "./runtime/messages.ts";"#,
     );

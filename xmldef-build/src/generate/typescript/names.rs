@@ -16,7 +16,7 @@ const TOP_LEVEL: Keywords = Keywords(&[
     "RefusedSendError", "ServerCall", "StatusError", "Unsubscribe", "Welcome",
     "Clock", "Direction", "Pose", "Position", "RefusalReason", "RefusedCallError", "Replica",
     "ReplicaOptions", "Replicas", "Space",
-    "CodecError", "Init", "Limits", "MessageCodec", "MessageType", "ValidationError", "Writer",
+    "CodecError", "Init", "Limits", "MessageCodec", "MessageType", "ValidationError",
 ]);
 
 /// What no module can import under its own name.

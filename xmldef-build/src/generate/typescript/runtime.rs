@@ -14,7 +14,6 @@ const SOURCES: &[(&str, &str)] = sources![
     "codec/reader.ts",
     "codec/text.ts",
     "codec/values.ts",
-    "codec/words.ts",
     "codec/writer.ts",
     "json/containers.ts",
     "json/parser.ts",

@@ -27,6 +27,8 @@ pub(super) struct Schema<'a> {
     types: HashMap<u32, (usize, String)>,
     /// For each struct, the key of each field and oneof by its name in the schema.
     keys: HashMap<u32, Keys<'a>>,
+    /// The file of each struct's public functions, inside `messages`.
+    struct_files: HashMap<u32, String>,
     /// Roughly how many bytes a new value of each struct takes.
     sizes: HashMap<u32, usize>,
 }
@@ -54,13 +56,19 @@ impl<'a> Schema<'a> {
             modules: modules(model),
             types: HashMap::new(),
             keys: model.structs().map(|body| (body.ty.type_id, keys(body))).collect(),
+            struct_files: HashMap::new(),
             sizes: HashMap::new(),
         };
+        let mut paths = Paths::default();
         for (position, module) in schema.modules.iter().enumerate() {
             let mut scope = Scope::default();
             for declaration in &module.declarations {
                 let ty = declaration.ty();
                 let name = scope.claim(names::type_name(ty.name()));
+                if declaration.as_struct().is_some() {
+                    let path = paths.child(module.file.trim_end_matches(".ts"), &name);
+                    schema.struct_files.insert(ty.type_id, path + ".ts");
+                }
                 schema.types.insert(ty.type_id, (position, name));
             }
         }
@@ -102,6 +110,11 @@ impl<'a> Schema<'a> {
 
     pub fn module_of(&self, ty: &Type) -> &Module<'a> {
         &self.modules[self.types[&ty.type_id].0]
+    }
+
+    /// The file of the public functions of the struct `ty`, inside `messages`.
+    pub fn struct_file(&self, ty: &Type) -> &str {
+        &self.struct_files[&ty.type_id]
     }
 
     /// The name of `ty` in its module.

@@ -1,6 +1,10 @@
 //! The generated TypeScript, bundled by esbuild and run under Node.
 
+mod agreement;
+mod bundles;
 mod client;
+mod messages;
+mod names;
 mod play;
 
 use std::path::{Path, PathBuf};
@@ -51,13 +55,18 @@ impl Project {
         bundle
     }
 
-    /// The command that runs the file `program` under Node, where it can import the tools' packages.
-    pub fn node(&self, program: &str) -> Command {
+    /// Lets programs import the tools' packages.
+    pub fn link_packages(&self) {
         #[cfg(unix)]
         if !self.path("node_modules").exists() {
             std::os::unix::fs::symlink(variable("XMLDEF_NODE_MODULES"), self.path("node_modules"))
                 .unwrap();
         }
+    }
+
+    /// The command that runs the file `program` under Node.
+    pub fn node(&self, program: &str) -> Command {
+        self.link_packages();
         let mut node = Command::new("node");
         node.current_dir(self.0.path());
         node.arg(self.bundle(program, &["--platform=node", "--packages=external"]));

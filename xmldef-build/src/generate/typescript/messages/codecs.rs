@@ -25,10 +25,7 @@ fn structure<'a>(file: &File<'a>, body: &Struct<'a>, code: &mut Code) {
     file.import_runtime();
     let name = file.schema.name(body.ty);
     let held = file.type_of(body.ty);
-    code.gap();
-    code.line(format!("export const {name}: rt.StructCodec<{held}> = {{"));
-    struct_members(file, body, code);
-    code.line("};");
+    object(name, &format!("rt.StructCodec<{held}>"), struct_members(file, body), code);
     constructor(file, body, "blank", values::when_absent, code);
     if body.has_initial_values {
         constructor(file, body, "new", values::when_new, code);
@@ -41,24 +38,50 @@ fn structure<'a>(file: &File<'a>, body: &Struct<'a>, code: &mut Code) {
     json::structure(file, body, code);
 }
 
-/// The members of a `StructCodec`.
-pub(super) fn struct_members(file: &File<'_>, body: &Struct<'_>, code: &mut Code) {
-    let ty = body.ty;
-    let new = file.codec_item(if body.has_initial_values { "new" } else { "blank" }, ty);
-    let functions = ["write", "read", "blank"].map(|role| file.codec_item(role, ty));
-    let size = file.schema.size(&ValueType::Struct(ty));
-    codec_members(&ty.full_name, &functions, size, code);
-    code.line(format!("create: (fields) => rt.create(\"{}\", {new}(), fields),", ty.full_name));
+/// Names, each with the expression for its value.
+type Members = Vec<(&'static str, String)>;
+
+fn object(name: &str, interface: &str, members: Members, code: &mut Code) {
+    code.gap();
+    code.line(format!("export const {name}: {interface} = {{"));
+    for (key, value) in members {
+        code.lines(&format!("{key}: {value},"));
+    }
+    code.line("};");
 }
 
-/// The members of a `MessageCodec`.
-fn codec_members(label: &str, [write, read, blank]: &[String; 3], size: usize, code: &mut Code) {
-    code.line(format!("fullName: \"{label}\","));
-    code.line(format!("encode: (value) => rt.encode(\"{label}\", {write}, value),"));
-    code.line(format!("write: (writer, value) => rt.write(\"{label}\", {write}, writer, value),"));
-    code.line(format!(
-        "decode: (bytes, limits) => rt.decode(\"{label}\", {read}, {blank}, {size}, bytes, limits),"
-    ));
+/// The members of a `StructCodec`.
+pub(super) fn struct_members(file: &File<'_>, body: &Struct<'_>) -> Members {
+    let ty = body.ty;
+    let label = &ty.full_name;
+    let write = file.codec_item("write", ty);
+    let read = file.codec_item("read", ty);
+    let blank = file.codec_item("blank", ty) + "()";
+    let new = file.codec_item(if body.has_initial_values { "new" } else { "blank" }, ty);
+    let mut members =
+        codec_members(label, &write, &read, &blank, file.schema.size(&ValueType::Struct(ty)));
+    members.push(("create", format!("(fields) => rt.create(\"{label}\", {new}(), fields)")));
+    members
+}
+
+/// The members of a `MessageCodec`. The expression `blank` makes a value of about `size` bytes.
+fn codec_members(label: &str, write: &str, read: &str, blank: &str, size: usize) -> Members {
+    // Spelled out for each type, so that the engine sees which function is called.
+    let decode = [
+        "(bytes, limits) => {",
+        "try {",
+        &format!("return {read}(rt.begin(bytes, {size}, limits), rt.maxDepth(limits), {blank});"),
+        "} catch (error) {",
+        &format!("throw rt.failed(error, \"decode\", \"{label}\");"),
+        "}",
+        "}",
+    ];
+    vec![
+        ("fullName", format!("\"{label}\"")),
+        ("encode", format!("(value) => rt.encode(\"{label}\", {write}, value)")),
+        ("encodeView", format!("(value) => rt.encodeView(\"{label}\", {write}, value)")),
+        ("decode", decode.join("\n")),
+    ]
 }
 
 /// Every value is made with all its keys, so that the engine gives them all one shape.
@@ -115,12 +138,11 @@ pub(in crate::generate::typescript) fn lone_field_codec<'a>(
 ) {
     file.import_runtime();
     let held = file.spell_field(field);
-    let blank = format!("(): {held} => {}", values::when_absent(file, field));
-    let functions = [format!("write{name}"), format!("read{name}"), blank];
-    code.gap();
-    code.line(format!("export const {name}: rt.MessageCodec<{held}> = {{"));
-    codec_members(label, &functions, file.schema.size(&field.value_type), code);
-    code.line("};");
+    let blank = values::when_absent(file, field);
+    let size = file.schema.size(&field.value_type);
+    let members =
+        codec_members(label, &format!("write{name}"), &format!("read{name}"), &blank, size);
+    object(name, &format!("rt.MessageCodec<{held}>"), members, code);
     let slot = Slot::lone(field);
     write::lone(file, name, &held, &slot, code);
     read::lone(file, name, &held, &slot, code);

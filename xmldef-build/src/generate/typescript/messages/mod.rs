@@ -1,9 +1,10 @@
-//! Two files for each module: its public types in `messages`, and their functions in `codecs`.
+//! Each module's public types and functions in `messages`, and the code behind them in `codecs`.
 //!
-//! A bundler that cannot see into `export * as` keeps all of a file in `messages`. So that file
-//! holds only what users name, and the client imports from `codecs`.
+//! A bundler that cannot see into `export * as` keeps all of a file in `messages`. So those files
+//! hold only what users name, and the client imports from `codecs`.
 
 pub(super) mod codecs;
+mod functions;
 mod json;
 mod read;
 mod slot;
@@ -20,6 +21,12 @@ pub(super) fn add_files(schema: &Schema<'_>, generated: &mut Generated) {
         let file = File::new(schema, format!("messages/{}", module.file));
         let code = types::module(&file, module);
         file.finish(code, generated);
+
+        for body in module.declarations.iter().filter_map(|declaration| declaration.as_struct()) {
+            let file = File::new(schema, format!("messages/{}", schema.struct_file(body.ty)));
+            let code = functions::structure(&file, body);
+            file.finish(code, generated);
+        }
 
         let file = File::new(schema, format!("codecs/{}", module.file));
         let code = codecs::module(&file, module);

@@ -1,14 +1,14 @@
-//! The functions that decode. Each merges the fields before `end` into the value that it is given.
+//! The functions that decode. Each merges the fields from `reader.next` to `end` into the value that it is given.
 
 use xmldef_descriptor::resolved::{Struct, ValueType, WireType};
 
-use super::slot::{Slot, Written, fixed_width, method, restricted};
+use super::slot::{Slot, Written, fixed_width, restricted, step};
 use crate::generate::typescript::code::Code;
 use crate::generate::typescript::file::File;
 use crate::generate::typescript::schema::{OBJECT_BYTES, SLOT_BYTES};
 use crate::generate::typescript::values;
 
-const PARAMETERS: &str = "reader: rt.Reader, end: number, depth: number";
+const PARAMETERS: &str = "end: number, depth: number";
 
 /// What a `Map` takes for an entry, besides its key's and its value's own.
 const ENTRY_BYTES: usize = 48;
@@ -23,13 +23,11 @@ pub(super) fn structure<'a>(file: &File<'a>, body: &Struct<'a>, code: &mut Code)
     code.line(format!("const fields{stem}: rt.FieldNames = {{{} }};", names.join(",")));
     code.gap();
     code.line(format!("export function read{stem}({PARAMETERS}, value: {held}): {held} {{"));
-    let unknown = if body.definition.keep_unknown {
-        format!("value.$unknown = rt.keep(reader, tag, end, depth, fields{stem}, value.$unknown);")
-    } else {
-        format!("reader.skip(tag, end, depth, fields{stem});")
-    };
-    let step = format!("fields{stem}[tag >>> 3]");
-    field_loop(file, stem, &slots, &unknown, &step, code);
+    let mut unknown = Code::default();
+    if body.definition.keep_unknown {
+        unknown.line("value.$unknown = rt.keep(value.$unknown, tag, position);");
+    }
+    field_loop(file, stem, &slots, &format!("fields{stem}"), unknown, code);
     code.line("return value;");
     code.line("}");
     for slot in &slots {
@@ -41,8 +39,7 @@ pub(super) fn structure<'a>(file: &File<'a>, body: &Struct<'a>, code: &mut Code)
 pub(super) fn lone<'a>(file: &File<'a>, stem: &str, held: &str, slot: &Slot<'a>, code: &mut Code) {
     code.gap();
     code.line(format!("function read{stem}({PARAMETERS}, value: {held}): {held} {{"));
-    let unknown = r#"reader.skip(tag, end, depth, { 1: "" });"#;
-    field_loop(file, stem, std::slice::from_ref(slot), unknown, "undefined", code);
+    field_loop(file, stem, std::slice::from_ref(slot), r#"{ 1: "" }"#, Code::default(), code);
     code.line("return value;");
     code.line("}");
     helpers(file, &slot.stem(stem), &slot.value_type, code);
@@ -71,58 +68,85 @@ fn helpers<'a>(file: &File<'a>, stem: &str, value_type: &ValueType<'a>, code: &m
                 if matches!(slot.value_type, ValueType::Struct(_)) { "const" } else { "let" };
             code.line(format!("{keyword} {}: {held} = {empty};", slot.place));
         }
-        let unknown = r#"reader.skip(tag, end, depth, { 1: "", 2: "" });"#;
-        field_loop(
-            file,
-            stem,
-            &slots,
-            unknown,
-            "undefined, tag >>> 3 === 2 ? key : undefined",
-            code,
-        );
+        field_loop(file, stem, &slots, r#"{ 1: "", 2: "" }"#, Code::default(), code);
         code.line("map.set(key, value);");
         code.line("}");
         helpers(file, &slots[1].stem(stem), value, code);
     }
 }
 
-/// `unknown` is the statement for any other tag, and `step` is what an error's path gains.
+/// `names` has the name of each slot by its id, and `after_skip` runs for a field that is none of them.
 fn field_loop(
     file: &File<'_>,
     stem: &str,
     slots: &[Slot<'_>],
-    unknown: &str,
-    step: &str,
+    names: &str,
+    after_skip: Code,
     code: &mut Code,
 ) {
     let has_list = slots.iter().any(|slot| matches!(slot.value_type, ValueType::List { .. }));
+    let is_entry = slots.first().is_some_and(|slot| slot.place == "key");
+    code.line("const reader = rt.reader;");
+    code.line("let position = reader.next;");
+    if slots.iter().all(is_coordinate) {
+        for slot in slots {
+            in_order(slot, code);
+        }
+    }
     code.line("let tag = 0;");
     if has_list {
         code.line("let index: number | undefined;");
     }
     code.line("try {");
-    code.line("while (reader.position < end) {");
-    // A malformed tag is no fault of the field before it.
-    code.line("tag = 0;");
+    code.line("while (position < end) {");
     if has_list {
         code.line("index = undefined;");
     }
-    code.line("tag = reader.tag();");
+    code.line("tag = reader.byte(position++);");
+    code.line("if (tag >= 0x80) {");
+    // A malformed tag is no field's fault.
+    code.line("tag = 0;");
+    code.line("tag = reader.longTag(position - 1, end);");
+    code.line("position = reader.next;");
+    code.line("}");
     code.line("switch (tag) {");
     for slot in slots {
         cases(file, &slot.stem(stem), slot, code);
     }
     code.line("default: {");
-    code.line(unknown);
+    code.line(format!("reader.skip(position, tag, end, depth, {names});"));
+    code.append(after_skip);
+    code.line("position = reader.next;");
     code.line("}");
     code.line("}");
     code.line("}");
-    code.line("reader.finish(end);");
+    code.line("reader.finish(position, end);");
     code.line("} catch (error) {");
-    code.line(format!(
-        "throw reader.within(error, end, {step}{});",
-        if has_list { ", index" } else { "" }
-    ));
+    let key = if has_list {
+        ", index"
+    } else if is_entry {
+        ", tag >>> 3 === 2 ? key : undefined"
+    } else {
+        ""
+    };
+    code.line(format!("throw reader.located(error, end, {names}, tag{key});"));
+    code.line("}");
+}
+
+/// Whether it is a plain number of fixed width behind a tag of one byte, as a vector's fields are.
+fn is_coordinate(slot: &Slot<'_>) -> bool {
+    let is_plain = !slot.can_be_unset() && slot.value_type.is_number();
+    is_plain && fixed_width(&slot.value_type).is_some() && slot.tag(WireType::Fixed32) < 0x80
+}
+
+/// Reads such a field if it comes next, which leaves the loop after it nothing to do as a rule.
+fn in_order(slot: &Slot<'_>, code: &mut Code) {
+    let Slot { place, value_type, .. } = slot;
+    let width = fixed_width(value_type).expect("a coordinate has a width");
+    let tag = slot.tag(value_type.wire_type());
+    code.line(format!("if (position + {width} < end && reader.byte(position) === {tag}) {{"));
+    code.line(format!("{place} = {}(position + 1);", step("read", value_type)));
+    code.line(format!("position += {};", width + 1));
     code.line("}");
 }
 
@@ -141,22 +165,31 @@ fn cases(file: &File<'_>, stem: &str, slot: &Slot<'_>, code: &mut Code) {
         code.line(format!("reader.spend({size});"));
         let value = value(file, stem, item, || values::empty(file, item));
         code.line(format!("{place}.push({value});"));
+        advance(item, code);
     } else {
         code.line(format!("case {}: {{", slot.tag(slot.value_type.wire_type())));
         single(file, stem, slot, code);
+        advance(&slot.value_type, code);
     }
     code.line("break;");
     code.line("}");
 }
 
+/// Steps over the value that has just been read.
+fn advance(value_type: &ValueType<'_>, code: &mut Code) {
+    match fixed_width(value_type) {
+        Some(width) => code.line(format!("position += {width};")),
+        None => code.line("position = reader.next;"),
+    }
+}
+
 /// The array is made here and not in the run time, so that the engine learns what this field holds.
 fn packed(file: &File<'_>, place: &str, item: &ValueType<'_>, size: usize, code: &mut Code) {
-    code.line("const stop = reader.delimited(end);");
+    code.line("const stop = reader.delimited(position, end);");
+    code.line("position = reader.next;");
     match fixed_width(item) {
-        Some(width) => {
-            code.line(format!("const count = (stop - reader.position) >>> {};", width.ilog2()))
-        }
-        None => code.line("const count = reader.countVarints(stop);"),
+        Some(width) => code.line(format!("const count = (stop - position) >> {};", width.ilog2())),
+        None => code.line("const count = reader.countVarints(position, stop);"),
     }
     code.line(format!("reader.spend({size} * count);"));
     code.line(format!("const start = {place}.length;"));
@@ -166,8 +199,9 @@ fn packed(file: &File<'_>, place: &str, item: &ValueType<'_>, size: usize, code:
     ));
     code.line("for (index = start; index < start + count; index++) {");
     code.line(format!("list[index] = {};", number(file, item)));
+    advance(item, code);
     code.line("}");
-    code.line("reader.finishPacked(stop);");
+    code.line("reader.finish(position, stop);");
     code.line(format!("{place} = list;"));
 }
 
@@ -176,7 +210,7 @@ fn single(file: &File<'_>, stem: &str, slot: &Slot<'_>, code: &mut Code) {
     if let ValueType::Map { key, value } = value_type {
         let size = ENTRY_BYTES + file.schema.size(key) + file.schema.size(value);
         code.line(format!("reader.spend({size});"));
-        code.line(format!("read{stem}(reader, reader.nested(end, depth), depth - 1, {place});"));
+        code.line(format!("read{stem}(reader.nested(position, end, depth), depth - 1, {place});"));
         return;
     }
     let size = file.schema.size(value_type);
@@ -217,13 +251,15 @@ fn value(
 ) -> String {
     let function = match value_type {
         _ if value_type.is_number() => return number(file, value_type),
-        _ if value_type.is_byte_string() => return format!("reader.{}(end)", method(value_type)),
+        _ if value_type.is_byte_string() => {
+            return format!("{}(position, end)", step("read", value_type));
+        }
         ValueType::Struct(ty) => file.codec_item("read", ty),
         _ => format!("read{stem}"),
     };
-    format!("{function}(reader, reader.nested(end, depth), depth - 1, {})", old())
+    format!("{function}(reader.nested(position, end, depth), depth - 1, {})", old())
 }
 
 fn number(file: &File<'_>, value_type: &ValueType<'_>) -> String {
-    restricted(file, value_type, &format!("reader.{}()", method(value_type)))
+    restricted(file, value_type, &format!("{}(position)", step("read", value_type)))
 }

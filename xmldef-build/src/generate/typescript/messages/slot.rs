@@ -94,19 +94,23 @@ impl<'a> Slot<'a> {
     }
 }
 
-/// The method of the reader and of the writer for a scalar, a reference or an enum.
-pub(super) fn method(value_type: &ValueType<'_>) -> &'static str {
+/// The function that reads or writes a scalar, a reference or an enum. `verb` says which.
+pub(super) fn step(verb: &str, value_type: &ValueType<'_>) -> String {
     use xmldef_descriptor::ScalarKind as Kind;
+    let object = if verb == "read" { "reader" } else { "writer" };
     match value_type.as_scalar() {
-        None => "int32",
-        Some(Kind::Int8 | Kind::Int16) => "sint32",
-        Some(Kind::UInt8 | Kind::UInt16) => "uint32",
-        Some(Kind::Bytes | Kind::ByteString) => "blob",
-        Some(kind) => kind.as_str(),
+        None => format!("{object}.item"),
+        Some(Kind::Int8 | Kind::Int16) => format!("{object}.sint32"),
+        Some(Kind::UInt8 | Kind::UInt16) => format!("{object}.uint32"),
+        Some(Kind::Bytes | Kind::ByteString) => format!("rt.{verb}Bytes"),
+        Some(Kind::SInt64) => format!("rt.{verb}Sint64"),
+        Some(Kind::Fixed64) => format!("rt.{verb}Fixed64"),
+        Some(Kind::SFixed64) => format!("rt.{verb}Sfixed64"),
+        Some(kind) => format!("{object}.{}", kind.as_str()),
     }
 }
 
-/// `value`, checked against what its type allows and its [`method`] does not know.
+/// `value`, checked against what its type allows and its [`step`] does not know.
 pub(super) fn restricted(file: &File<'_>, value_type: &ValueType<'_>, value: &str) -> String {
     if let ValueType::Enum(ty, items) = value_type
         && items.closed

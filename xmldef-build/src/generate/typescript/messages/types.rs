@@ -1,8 +1,8 @@
-//! A module's file in `messages`: each type, and the object that has the same name.
+//! A module's file in `messages`: each type, and its functions or items under the same name.
 
+use xmldef_descriptor::Type;
 use xmldef_descriptor::resolved::{Alias, Declaration, Enum, Member, Oneof, Struct, ValueType};
 
-use super::codecs::struct_members;
 use crate::generate::typescript::code::Code;
 use crate::generate::typescript::file::File;
 use crate::generate::typescript::names::{self, Scope};
@@ -16,7 +16,7 @@ pub(super) fn module(file: &File<'_>, module: &Module<'_>) -> Code {
         match declaration {
             Declaration::Struct(body) => {
                 interface(file, body, &mut code);
-                object(file, body, &mut code);
+                export_functions(file, body.ty, body.ty, &mut code);
             }
             Declaration::Enum(items) => enumeration(file, items, &mut code),
             Declaration::Alias(declared) => alias(file, declared, &mut code),
@@ -66,24 +66,10 @@ fn union(file: &File<'_>, body: &Struct<'_>, oneof: &Oneof<'_>, code: &mut Code)
     code.line(");");
 }
 
-/// It is a literal whose members use no `this`, so that Rollup can drop those that are not called.
-fn object(file: &File<'_>, body: &Struct<'_>, code: &mut Code) {
-    file.import_runtime();
-    let ty = body.ty;
+/// Exports the functions of the struct `target` under the name of `ty`.
+fn export_functions(file: &File<'_>, ty: &Type, target: &Type, code: &mut Code) {
     let name = file.schema.name(ty);
-    let label = &ty.full_name;
-    let write = file.codec_item("write", ty);
-    let json = file.codec_item("json", ty);
-    let check =
-        if body.has_rules { format!(", {}", file.codec_item("check", ty)) } else { String::new() };
-    code.gap();
-    code.doc(ty.doc.as_deref(), false);
-    code.line(format!("export const {name}: rt.MessageType<{name}> = {{"));
-    struct_members(file, body, code);
-    code.line(format!("validate: (value) => rt.validate(\"{label}\", {write}, value{check}),"));
-    code.line(format!("toJson: (value) => rt.toJson(\"{label}\", {write}, {json}, value),"));
-    code.line(format!("fromJson: (text) => rt.fromJson(\"{label}\", {json}, text),"));
-    code.line("};");
+    code.line(format!("export * as {name} from \"./{}\";", file.schema.struct_file(target)));
 }
 
 fn enumeration(file: &File<'_>, items: &Enum<'_>, code: &mut Code) {
@@ -106,8 +92,10 @@ fn alias(file: &File<'_>, alias: &Alias<'_>, code: &mut Code) {
     let name = file.schema.name(alias.ty);
     let target = file.schema.model.value_type(alias.ty.type_id);
     code.line(format!("export type {name} = {};", file.spell(&target)));
-    if let ValueType::Struct(ty) | ValueType::Enum(ty, _) = target {
-        let object = file.object_of(ty);
-        code.line(format!("export const {name}: typeof {object} = {object};"));
+    if let ValueType::Struct(ty) = target {
+        export_functions(file, alias.ty, ty, code);
+    } else if let ValueType::Enum(ty, _) = target {
+        let items = file.items_of(ty);
+        code.line(format!("export const {name}: typeof {items} = {items};"));
     }
 }

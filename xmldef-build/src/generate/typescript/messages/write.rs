@@ -3,12 +3,10 @@
 use xmldef_descriptor::ScalarKind;
 use xmldef_descriptor::resolved::{Packing, Struct, ValueType, WireType};
 
-use super::slot::{Slot, Written, fixed_width, method, restricted};
+use super::slot::{Slot, Written, fixed_width, restricted, step};
 use crate::generate::typescript::code::Code;
 use crate::generate::typescript::file::File;
 use crate::generate::typescript::values;
-
-const MAX_VARINT_BYTES: usize = 10;
 
 pub(super) fn structure<'a>(file: &File<'a>, body: &Struct<'a>, code: &mut Code) {
     let stem = file.schema.name(body.ty);
@@ -31,21 +29,24 @@ pub(super) fn structure<'a>(file: &File<'a>, body: &Struct<'a>, code: &mut Code)
     if body.definition.keep_unknown {
         fields.line("field = \"$unknown\";");
         fields.line("if (value.$unknown !== undefined) {");
-        fields.line("writer.raw(value.$unknown);");
+        fields.line("position = rt.writeRaw(position, value.$unknown);");
         fields.line("}");
     }
 
-    let writer = if fields.is_empty() { "_writer" } else { "writer" };
     let held = file.type_of(body.ty);
     code.gap();
     code.line(format!(
-        "export function write{stem}({writer}: rt.Writer, value: {held}, depth: number): void {{"
+        "export function write{stem}(position: number, value: {held}, depth: number): number {{"
     ));
     code.line("rt.checkStruct(value, depth);");
     if !fields.is_empty() {
+        if !slots.is_empty() {
+            code.line("const writer = rt.writer;");
+        }
         code.line("let field = \"\";");
         located(&slots, fields, "field", code);
     }
+    code.line("return position;");
     code.line("}");
     for slot in &slots {
         helpers(file, &slot.stem(stem), &slot.value_type, code);
@@ -59,13 +60,15 @@ pub(super) fn lone<'a>(file: &File<'a>, stem: &str, held: &str, slot: &Slot<'a>,
     let depth = if body.contains("depth - 1") { "depth" } else { "_depth" };
     code.gap();
     code.line(format!(
-        "function write{stem}(writer: rt.Writer, value: {held}, {depth}: number): void {{"
+        "function write{stem}(position: number, value: {held}, {depth}: number): number {{"
     ));
+    code.line("const writer = rt.writer;");
     if has_items(slot) {
         located(std::slice::from_ref(slot), body, "undefined", code);
     } else {
         code.append(body);
     }
+    code.line("return position;");
     code.line("}");
     helpers(file, &slot.stem(stem), &slot.value_type, code);
 }
@@ -85,8 +88,8 @@ fn has_items(slot: &Slot<'_>) -> bool {
     matches!(slot.value_type, ValueType::List { .. } | ValueType::Map { .. })
 }
 
-/// Runs `body`, and adds `step` to the path of its error.
-fn located(slots: &[Slot<'_>], body: Code, step: &str, code: &mut Code) {
+/// Runs `body`, and adds `path` to that of its error.
+fn located(slots: &[Slot<'_>], body: Code, path: &str, code: &mut Code) {
     let has_items = slots.iter().any(has_items);
     if has_items {
         code.line("let at: unknown;");
@@ -94,7 +97,7 @@ fn located(slots: &[Slot<'_>], body: Code, step: &str, code: &mut Code) {
     code.line("try {");
     code.append(body);
     code.line("} catch (error) {");
-    code.line(format!("throw rt.within(error, {step}{});", if has_items { ", at" } else { "" }));
+    code.line(format!("throw rt.within(error, {path}{});", if has_items { ", at" } else { "" }));
     code.line("}");
 }
 
@@ -133,7 +136,7 @@ fn field(file: &File<'_>, stem: &str, slot: &Slot<'_>, code: &mut Code) {
 /// A value of the wrong type counts as not zero, so that the writer gets to refuse it.
 fn is_not_zero(file: &File<'_>, value_type: &ValueType<'_>, held: &str) -> String {
     match value_type {
-        ValueType::Scalar(ScalarKind::Float) => format!("rt.hasFloat({held})"),
+        ValueType::Scalar(ScalarKind::Float) => format!("writer.hasFloat({held})"),
         ValueType::Scalar(ScalarKind::Double) => format!("!Object.is({held}, 0)"),
         ValueType::Scalar(ScalarKind::Bytes | ScalarKind::ByteString) => {
             format!("rt.hasBytes({held})")
@@ -165,19 +168,27 @@ fn list(
     }
     let width = fixed_width(item);
     code.line(format!("if ({count} > 0) {{"));
-    tag(slot.id, WireType::Delimited, code);
     match width {
-        Some(width) => code.line(format!("writer.uint32({width} * {count});")),
-        None => code.line("const start = writer.open();"),
+        Some(width) => {
+            let tag = tag(slot.id, WireType::Delimited);
+            code.line(format!("position = writer.varint({tag}, {width} * {count});"));
+        }
+        None => {
+            open("start", slot.id, code);
+            code.line("position = start;");
+        }
     }
-    code.line(format!("writer.reserve({} * {count});", width.unwrap_or(MAX_VARINT_BYTES)));
     code.line(format!("for (let index = 0; index < {count}; index++) {{"));
     code.line("at = index;");
-    code.line(format!("writer.{}({});", method(item), restricted(file, item, &next)));
+    code.line(format!(
+        "position = {}(position, {});",
+        step("write", item),
+        restricted(file, item, &next)
+    ));
     code.line("}");
     code.line("at = undefined;");
     if width.is_none() {
-        code.line("writer.close(start);");
+        code.line("position = writer.close(start, position);");
     }
     code.line("}");
 }
@@ -193,18 +204,24 @@ fn map(
 ) {
     code.line(format!("for (const key of rt.sortedKeys({held})) {{"));
     code.line("at = key;");
-    tag(slot.id, WireType::Delimited, code);
-    code.line("const entry = writer.open();");
+    open("entry", slot.id, code);
+    code.line("position = entry;");
     tagged(file, stem, 1, key, "key", code);
     tagged(file, stem, 2, value, &format!("{held}.get(key) as {}", file.spell(value)), code);
-    code.line("writer.close(entry);");
+    code.line("position = writer.close(entry, position);");
     code.line("}");
     code.line("at = undefined;");
 }
 
-fn tag(id: u32, wire_type: WireType, code: &mut Code) {
+/// The expression that writes a tag, and gives the position after it.
+fn tag(id: u32, wire_type: WireType) -> String {
     let tag = id << 3 | wire_type as u32;
-    code.line(format!("writer.{}({tag});", if tag < 0x80 { "tag" } else { "longTag" }));
+    format!("writer.{}(position, {tag})", if tag < 0x80 { "byte" } else { "varint" })
+}
+
+/// Writes a tag, leaves a byte for a length, and calls the position after that `start`.
+fn open(start: &str, id: u32, code: &mut Code) {
+    code.line(format!("const {start} = {} + 1;", tag(id, WireType::Delimited)));
 }
 
 /// Writes a tag, and the one value `held`.
@@ -216,20 +233,17 @@ fn tagged(
     held: &str,
     code: &mut Code,
 ) {
-    tag(id, value_type.wire_type(), code);
     if value_type.is_number() || value_type.is_byte_string() {
-        code.line(format!(
-            "writer.{}({});",
-            method(value_type),
-            restricted(file, value_type, held)
-        ));
+        let tag = tag(id, value_type.wire_type());
+        let value = restricted(file, value_type, held);
+        code.line(format!("position = {}({tag}, {value});", step("write", value_type)));
         return;
     }
     let function = match value_type {
         ValueType::Struct(ty) => file.codec_item("write", ty),
         _ => format!("write{stem}"),
     };
-    code.line(format!("const start{id} = writer.open();"));
-    code.line(format!("{function}(writer, {held}, depth - 1);"));
-    code.line(format!("writer.close(start{id});"));
+    let start = format!("start{id}");
+    open(&start, id, code);
+    code.line(format!("position = writer.close({start}, {function}({start}, {held}, depth - 1));"));
 }
