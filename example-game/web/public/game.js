@@ -152,259 +152,230 @@ function writeByHost(bytes, start, text) {
   return start + encoder.encodeInto(text, bytes.subarray(start)).written;
 }
 
-// protocol/runtime/codec/words.ts
-var UNSIGNED = /* @__PURE__ */ new BigUint64Array(1);
-var SIGNED = /* @__PURE__ */ (() => new BigInt64Array(UNSIGNED.buffer))();
-var HALVES = /* @__PURE__ */ (() => new Int32Array(UNSIGNED.buffer))();
-var LOW = /* @__PURE__ */ (() => new Uint8Array(Uint16Array.of(1).buffer)[1])();
-
 // protocol/runtime/codec/reader.ts
 var PADDING = 32;
 var STRING_BYTES = 16;
 var TYPED_ARRAY_BYTES = 200;
-function truncated() {
-  return new CodecError("truncated", "the bytes end inside a value");
-}
-function invalidTag() {
-  throw new CodecError("invalidTag", "a field tag is malformed");
-}
-function unmatchedGroup() {
-  throw new CodecError("unmatchedGroup", "a group's start and end do not match");
-}
-function gather(word) {
-  const pairs = word & 8323199 | word >> 1 & 1065369472;
-  return pairs & 16383 | pairs >> 2 & 268419072;
-}
-var Reader = class {
-  bytes;
-  view;
-  position = 0;
-  /** How many more bytes of heap the message may take. */
-  memory = 0;
-  /** The high half of the last varint that {@link Reader.wide} read. */
-  high = 0;
-  /** Makes room for a message of `capacity` bytes. */
-  constructor(capacity) {
-    this.bytes = new Uint8Array(capacity + PADDING);
-    this.view = new DataView(this.bytes.buffer);
-  }
-  /** Counts heap that the message is about to take. */
-  spend(bytes) {
-    this.memory -= bytes;
-    if (this.memory < 0) {
-      throw new CodecError("tooLarge", "the value needs more than the memory limit");
+function makeReader(capacity) {
+  const bytes = new Uint8Array(capacity + PADDING);
+  const view = new DataView(bytes.buffer);
+  const { clz32 } = Math;
+  const signed2 = BigInt64Array.of(1n);
+  const unsigned2 = new BigUint64Array(signed2.buffer);
+  const halves = new Int32Array(signed2.buffer);
+  const LOW = halves.indexOf(1);
+  const self = {
+    bytes,
+    view,
+    next: 0,
+    /** How many more bytes of heap the message may take. */
+    memory: 0,
+    spend,
+    finish,
+    located,
+    byte,
+    longTag,
+    delimited,
+    nested,
+    int32,
+    item,
+    uint32,
+    sint32,
+    uint64,
+    int64,
+    bool,
+    fixed32,
+    sfixed32,
+    float,
+    double,
+    string,
+    countVarints,
+    skip
+  };
+  function spend(size) {
+    self.memory -= size;
+    if (self.memory < 0) {
+      tooLarge();
     }
   }
-  /** Refuses a last value that reached past `end`. */
-  finish(end) {
-    if (this.position > end) {
-      throw truncated();
+  function finish(position, end) {
+    self.next = position === end ? end : truncated();
+  }
+  function located(error, end, fields, tag, key) {
+    const cause = self.next > end ? truncation() : error;
+    self.next = 0;
+    return (tag & 7) > 5 ? cause : within(cause, fields[tag >>> 3], key);
+  }
+  function byte(position) {
+    return view.getUint8(position);
+  }
+  function longTag(position, end) {
+    const tag = wide(position);
+    if (self.next > end || highHalf() !== 0 || self.next - position > 5) {
+      invalidTag();
     }
+    return tag >>> 0;
   }
-  /** Refuses a packed list whose last item is not whole. */
-  finishPacked(stop) {
-    if (this.position !== stop) {
-      throw truncated();
+  function delimited(position, end) {
+    const stop = position + 1 + byte(position);
+    if (stop - position > 128 || stop > end) {
+      return longDelimited(position, end);
     }
+    self.next = position + 1;
+    return stop;
   }
-  /** Adds a step to an error's path. What was read past `end` is no cause of anything. */
-  within(error, end, field, key) {
-    return within(this.position > end ? truncated() : error, field, key);
+  function longDelimited(position, end) {
+    const length = wide(position);
+    const fits = highHalf() === 0 && length >= 0 && length <= end - self.next;
+    return fits ? self.next + length : truncated();
   }
-  /** The next tag. One with the id 0 or no wire type matches no field, and `skip` refuses it. */
-  tag() {
-    const first = this.bytes[this.position];
-    if (first < 128) {
-      this.position++;
-      return first;
-    }
-    return this.longTag();
-  }
-  longTag() {
-    const start = this.position;
-    const tag = this.wide();
-    return this.high !== 0 || this.position - start > 5 ? invalidTag() : tag >>> 0;
-  }
-  /** Reads a length, and returns where that many bytes end, which must be within `end`. */
-  delimited(end) {
-    const first = this.bytes[this.position];
-    const stop = first < 128 ? ++this.position + first : this.longLength() + this.position;
-    if (stop > end) {
-      throw truncated();
-    }
-    return stop | 0;
-  }
-  longLength() {
-    const length = this.wide();
-    return this.high === 0 ? length >>> 0 : 2 ** 32;
-  }
-  /** Starts on a message inside one that has `depth` levels left, and returns its end. */
-  nested(end, depth) {
-    const stop = this.delimited(end);
+  function nested(position, end, depth) {
+    const stop = delimited(position, end);
     return depth > 0 ? stop : tooDeep();
   }
-  /** The low 32 bits of a varint. Its length is hard to predict, so four bytes are taken at once. */
-  int32() {
-    const word = this.view.getInt32(this.position, true);
+  function ownBits(word) {
     const stops = ~word & 2155905152;
-    if (stops === 0) {
-      return this.wide();
+    return stops ^ stops - 1;
+  }
+  function gather(word) {
+    const pairs = word & 8323199 | word >> 1 & 1065369472;
+    return pairs & 16383 | pairs >> 16 << 14;
+  }
+  function int32(position) {
+    const word = view.getInt32(position, true);
+    const own2 = ownBits(word);
+    if ((word & own2) < 0) {
+      return wide(position);
     }
-    const own2 = stops ^ stops - 1;
-    this.position += 4 - (Math.clz32(own2) >> 3);
+    self.next = position + 4 - (clz32(own2) >> 3);
     return gather(word & own2);
   }
-  /** Reads a varint of any length. It returns the low half, and leaves the other in `high`. */
-  wide() {
-    const view = this.view;
-    const start = this.position;
-    const first = view.getInt32(start, true);
-    let stops = ~first & 2155905152;
-    let own2 = stops ^ stops - 1;
-    const low = gather(first & own2);
-    if (stops !== 0) {
-      this.position = start + 4 - (Math.clz32(own2) >> 3);
-      this.high = 0;
-      return low;
-    }
-    const second = view.getInt32(start + 4, true);
-    stops = ~second & 2155905152;
-    own2 = stops ^ stops - 1;
-    const middle = gather(second & own2);
-    let top = 0;
-    if (stops !== 0) {
-      this.position = start + 8 - (Math.clz32(own2) >> 3);
-    } else {
-      top = view.getUint8(start + 8);
-      const hasTenth = top >> 7;
-      const tenth = view.getUint8(start + 9) * hasTenth;
-      this.position = start + 9 + hasTenth;
-      if (tenth > 1) {
-        throw new CodecError("invalidVarint", "a varint holds more than 64 bits");
-      }
-      top = top & 127 | tenth << 7;
-    }
-    this.high = middle >> 4 | top << 24;
-    return low | middle << 28;
+  function item(position) {
+    const first = byte(position);
+    self.next = position + 1;
+    return first < 128 ? first : int32(position);
   }
-  uint32() {
-    return this.int32() >>> 0;
+  function wide(position) {
+    const first = view.getInt32(position, true);
+    const second = view.getInt32(position + 4, true);
+    const firstOwn = ownBits(first);
+    const secondOwn = ownBits(second) & (first & firstOwn) >> 31;
+    const middle = gather(second & secondOwn);
+    self.next = position + 8 - (clz32(firstOwn) + clz32(secondOwn) >> 3);
+    const top = (second & secondOwn) < 0 ? lastBytes(position + 8) : 0;
+    const bottom = gather(first & firstOwn) | middle << 28;
+    halves[LOW] = bottom;
+    halves[LOW ^ 1] = middle >> 4 | top << 24;
+    return bottom;
   }
-  sint32() {
-    const zigzag = this.int32();
+  function lastBytes(position) {
+    const ninth = byte(position);
+    const tenth = byte(position + 1) * (ninth >> 7);
+    self.next = position + 1 + (ninth >> 7);
+    if (tenth > 1) {
+      throw new CodecError("invalidVarint", "a varint holds more than 64 bits");
+    }
+    return ninth & 127 | tenth << 7;
+  }
+  function highHalf() {
+    return halves[LOW ^ 1];
+  }
+  function uint32(position) {
+    return int32(position) >>> 0;
+  }
+  function sint32(position) {
+    const zigzag = int32(position);
     return zigzag >>> 1 ^ -(zigzag & 1);
   }
-  uint64() {
-    HALVES[LOW] = this.wide();
-    HALVES[LOW ^ 1] = this.high;
-    return UNSIGNED[0];
+  function uint64(position) {
+    wide(position);
+    return unsigned2[0];
   }
-  int64() {
-    HALVES[LOW] = this.wide();
-    HALVES[LOW ^ 1] = this.high;
-    return SIGNED[0];
+  function int64(position) {
+    wide(position);
+    return signed2[0];
   }
-  sint64() {
-    const low = this.wide();
-    const sign = -(low & 1);
-    HALVES[LOW] = (low >>> 1 | this.high << 31) ^ sign;
-    HALVES[LOW ^ 1] = this.high >>> 1 ^ sign;
-    return SIGNED[0];
+  function bool(position) {
+    return item(position) !== 0 || self.next > position + 4 && highHalf() !== 0;
   }
-  bool() {
-    return (this.wide() | this.high) !== 0;
+  function fixed32(position) {
+    return view.getUint32(position, true);
   }
-  /** Steps over `count` bytes, and returns where they start. */
-  advance(count2) {
-    const start = this.position;
-    this.position = start + count2;
-    return start;
+  function sfixed32(position) {
+    return view.getInt32(position, true);
   }
-  fixed32() {
-    return this.view.getUint32(this.advance(4), true);
+  function float(position) {
+    return view.getFloat32(position, true);
   }
-  sfixed32() {
-    return this.view.getInt32(this.advance(4), true);
+  function double(position) {
+    return view.getFloat64(position, true);
   }
-  fixed64() {
-    return this.view.getBigUint64(this.advance(8), true);
+  function string(position, end) {
+    const stop = delimited(position, end);
+    const start = self.next;
+    spend(stop - start + STRING_BYTES);
+    self.next = stop;
+    return readUtf8(bytes, start, stop);
   }
-  sfixed64() {
-    return this.view.getBigInt64(this.advance(8), true);
-  }
-  float() {
-    return this.view.getFloat32(this.advance(4), true);
-  }
-  double() {
-    return this.view.getFloat64(this.advance(8), true);
-  }
-  string(end) {
-    const stop = this.delimited(end);
-    const start = this.position;
-    this.spend(stop - start + STRING_BYTES);
-    this.position = stop;
-    return readUtf8(this.bytes, start, stop);
-  }
-  /** A copy of a `bytes` value. */
-  blob(end) {
-    const stop = this.delimited(end);
-    const start = this.position;
-    this.spend(stop - start + TYPED_ARRAY_BYTES);
-    this.position = stop;
-    return this.bytes.slice(start, stop);
-  }
-  /** How many varints end before `stop`. */
-  countVarints(stop) {
+  function countVarints(start, stop) {
     let count2 = 0;
-    let next = this.position;
-    for (; next + 4 <= stop; next += 4) {
-      count2 += Math.imul(~this.view.getInt32(next, true) >> 7 & 16843009, 16843009) >> 24;
+    for (let position = start; position < stop; position += 4) {
+      const past = position + 4 - stop;
+      const stops = ~view.getInt32(position, true) << ((past & ~(past >> 31)) << 3);
+      count2 += Math.imul(stops >> 7 & 16843009, 16843009) >> 24;
     }
-    const own2 = (1 << (stop - next) * 8) - 1;
-    const stops = (~this.view.getInt32(next, true) & own2) >> 7;
-    return count2 + (Math.imul(stops & 16843009, 16843009) >> 24);
+    return count2;
   }
-  /** Skips the value after `tag`, unless the tag has the id of one of `fields`. */
-  skip(tag, end, depth, fields) {
-    const id = tag >>> 3;
+  function skip(position, tag, end, depth, fields) {
     const wireType = tag & 7;
-    this.finish(end);
-    if (id === 0 || wireType > 5) {
+    if (tag < 8 || wireType > 5) {
       invalidTag();
-    } else if (id in fields) {
+    } else if (tag >>> 3 in fields) {
       throw new CodecError("wrongWireType", "the field was encoded as another type");
     } else if (wireType === 0) {
-      this.wide();
+      wide(position);
     } else if (wireType === 2) {
-      this.position = this.delimited(end);
+      self.next = delimited(position, end);
     } else if (wireType === 3) {
-      this.skipGroup(tag + 1, end, depth);
+      skipGroup(position, tag + 1, end, depth);
     } else if (wireType === 4) {
       unmatchedGroup();
     } else {
-      this.position += wireType === 1 ? 8 : 4;
+      self.next = position + (wireType === 1 ? 8 : 4);
     }
-    this.finish(end);
   }
-  skipGroup(endTag, end, depth) {
+  function skipGroup(position, endTag, end, depth) {
     if (depth <= 0) {
       tooDeep();
     }
-    while (this.position < end) {
-      const tag = this.tag();
+    self.next = position;
+    while (self.next < end) {
+      const tag = longTag(self.next, end);
       if (tag === endTag) {
         return;
       }
-      this.skip(tag, end, depth - 1, {});
+      skip(self.next, tag, end, depth - 1, {});
     }
     unmatchedGroup();
   }
-};
-function keep(reader, tag, end, depth, fields, kept) {
-  const start = reader.position;
-  reader.skip(tag, end, depth, fields);
+  return self;
+}
+var USUAL_CAPACITY = 1 << 20;
+var usualReader = /* @__PURE__ */ makeReader(USUAL_CAPACITY);
+var reader = usualReader;
+function load(message) {
+  if (message.length > USUAL_CAPACITY) {
+    reader = makeReader(message.length);
+  } else if (reader !== usualReader) {
+    reader = usualReader;
+  }
+  reader.bytes.set(message);
+  reader.next = 0;
+}
+function keep(kept, tag, start) {
+  const value = reader.bytes.subarray(start, reader.next);
   let length = kept?.length ?? 0;
-  const most = length + 5 + reader.position - start;
+  const most = length + 5 + value.length;
   let room = new Uint8Array(kept?.buffer ?? new ArrayBuffer(0));
   if (most > room.length) {
     const capacity = Math.max(most, 2 * room.length);
@@ -418,8 +389,23 @@ function keep(reader, tag, end, depth, fields, kept) {
     room[length++] = rest | 128;
   }
   room[length++] = rest;
-  room.set(reader.bytes.subarray(start, reader.position), length);
-  return room.subarray(0, length + reader.position - start);
+  room.set(value, length);
+  return room.subarray(0, length + value.length);
+}
+function truncation() {
+  return new CodecError("truncated", "the bytes end inside a value");
+}
+function truncated() {
+  throw truncation();
+}
+function tooLarge() {
+  throw new CodecError("tooLarge", "the value needs more than the memory limit");
+}
+function invalidTag() {
+  throw new CodecError("invalidTag", "a field tag is malformed");
+}
+function unmatchedGroup() {
+  throw new CodecError("unmatchedGroup", "a group's start and end do not match");
 }
 
 // protocol/runtime/codec/values.ts
@@ -442,8 +428,10 @@ function checkStruct(value, depth) {
 function lengthOf(list) {
   return Array.isArray(list) ? list.length : refuse(list, "an array");
 }
-function hasFloat(value) {
-  return typeof value !== "number" || !Object.is(Math.fround(value), 0);
+function checkFloat(value) {
+  if (typeof value !== "number" || Number.isFinite(value) !== Number.isFinite(Math.fround(value))) {
+    refuse(value, "a number that fits a float");
+  }
 }
 function own(value, key) {
   return Object.hasOwn(value, key) ? value[key] : void 0;
@@ -492,222 +480,179 @@ function sortedKeys(map) {
 }
 
 // protocol/runtime/codec/writer.ts
-var SLACK = 24;
-function spread(bits) {
-  const pairs = bits & 16383 | bits << 2 & 1073676288;
-  return pairs & 8323199 | pairs << 1 & 2130738944;
-}
-function checkInt32(value) {
-  if (typeof value !== "number" || (value | 0) !== value) {
-    refuse(value, "a signed 32-bit integer");
+function makeWriter(capacity) {
+  const bytes = new Uint8Array(capacity);
+  const view = new DataView(bytes.buffer);
+  const { clz32 } = Math;
+  const whole = BigInt64Array.of(1n);
+  const halves = new Int32Array(whole.buffer);
+  const LOW = halves.indexOf(1);
+  function byte(position, value) {
+    view.setUint8(position, value);
+    return position + 1;
   }
-}
-function checkUint32(value) {
-  if (typeof value !== "number" || value >>> 0 !== value) {
-    refuse(value, "an unsigned 32-bit integer");
-  }
-}
-function splitSigned(value) {
-  if (typeof value !== "bigint" || BigInt.asIntN(64, value) !== value) {
-    refuse(value, "a signed 64-bit bigint");
-  }
-  SIGNED[0] = value;
-}
-function splitUnsigned(value) {
-  if (typeof value !== "bigint" || BigInt.asUintN(64, value) !== value) {
-    refuse(value, "an unsigned 64-bit bigint");
-  }
-  UNSIGNED[0] = value;
-}
-var Writer = class {
-  bytes = new Uint8Array(256);
-  view = new DataView(this.bytes.buffer);
-  position = 0;
-  /** The last position that has `SLACK` bytes after it. */
-  limit = 256 - SLACK;
-  /** All that was written since the last call. It is a view, which the next write overwrites. */
-  finish() {
-    const written = this.bytes.subarray(0, this.position);
-    this.position = 0;
-    return written;
-  }
-  /** Makes room for `count` bytes, and for a tag and a number after them. */
-  reserve(count2) {
-    if (this.position + count2 > this.limit) {
-      this.grow(count2);
+  function close(start, end) {
+    if (end - start >= 128) {
+      return closeLong(start, end);
     }
+    view.setUint8(start - 1, end - start);
+    return end;
   }
-  grow(count2) {
-    const larger = new Uint8Array(Math.max(this.position + count2, 2 * this.limit) + SLACK);
-    larger.set(this.bytes);
-    this.bytes = larger;
-    this.view = new DataView(larger.buffer);
-    this.limit = larger.length - SLACK;
-  }
-  /** Writes a tag of one byte, and makes room for a number. */
-  tag(tag) {
-    this.reserve(0);
-    this.bytes[this.position++] = tag;
-  }
-  /** Writes a tag of any length, and makes room for a number. */
-  longTag(tag) {
-    this.reserve(0);
-    this.uint32(tag);
-  }
-  /** Leaves a byte for the length of what follows, and returns its start for `close`. */
-  open() {
-    return ++this.position;
-  }
-  /** Writes the length of all that was written since `open`. */
-  close(start) {
-    const length = this.position - start;
-    if (length < 128) {
-      this.bytes[start - 1] = length;
-    } else {
-      this.closeLong(start, length);
-    }
-  }
-  closeLong(start, length) {
-    const more = (31 - Math.clz32(length)) / 7 | 0;
-    this.reserve(0);
-    this.bytes.copyWithin(start + more, start, this.position);
-    this.position += more;
+  function closeLong(start, end) {
+    const more = varint2(end, end - start) - end - 1;
+    bytes.copyWithin(start + more, start, end);
     for (let index = 0; index <= more; index++) {
-      this.bytes[start - 1 + index] = length >>> 7 * index & 127 | (index < more ? 128 : 0);
+      const bits = end - start >> 7 * index & 127;
+      view.setUint8(start - 1 + index, index < more ? bits | 128 : bits);
     }
+    return end + more;
   }
-  /** Writes a varint below 2^28. Its length is hard to predict, so it is one word with no branch. */
-  short(bits) {
-    const more = (31 - Math.clz32(bits | 1)) * 37 >> 8;
-    this.view.setInt32(this.position, spread(bits) | 8421504 >> 24 - 8 * more, true);
-    this.position += more + 1;
+  function spread(bits) {
+    const pairs = bits & 16383 | bits << 2 & 1073676288;
+    return pairs + (pairs & 1065369472) | 2155905152;
   }
-  /** Writes a varint of any length from its two halves. */
-  wide(low, high) {
-    let last = low & 268435455;
-    const middle = (low >>> 28 | high << 4) & 268435455;
-    const top = high >>> 24;
-    if ((middle | top) !== 0) {
-      this.view.setInt32(this.position, spread(last) | 2155905152, true);
-      this.position += 4;
-      last = middle;
-      if (top !== 0) {
-        this.view.setInt32(this.position, spread(middle) | 2155905152, true);
-        this.position += 4;
-        last = top;
-      }
+  function varint2(position, bits) {
+    const more = (31 - clz32(bits | 1)) * 37 >> 8;
+    view.setInt32(position, spread(bits), true);
+    view.setUint8(position + more, bits >>> 7 * more);
+    return position + more + 1;
+  }
+  function wide(position, low, high) {
+    const highZeros = clz32(high);
+    const zeros = highZeros + (clz32(low | 1) & -(highZeros >> 5));
+    const last = position + ((63 - zeros) * 37 >> 8);
+    view.setInt32(position, spread(low), true);
+    view.setInt32(position + 4, spread(low >>> 28 | high << 4), true);
+    view.setUint16(position + 8, high >>> 24 | 384, true);
+    view.setUint8(last, view.getUint8(last) & 127);
+    return last + 1;
+  }
+  function uint32(position, value) {
+    if (typeof value !== "number" || value >>> 0 !== value) {
+      notUint32(value);
     }
-    this.short(last);
+    return varint2(position, value | 0);
   }
-  uint32(value) {
-    if (typeof value === "number" && (value & 268435455) === value) {
-      this.short(value);
-    } else {
-      checkUint32(value);
-      this.wide(value | 0, 0);
+  function int32(position, value) {
+    if (typeof value !== "number" || (value | 0) !== value) {
+      notInt32(value);
     }
+    return value < 0 ? wide(position, value, -1) : varint2(position, value);
   }
-  int32(value) {
-    if (typeof value === "number" && (value & 268435455) === value) {
-      this.short(value);
-    } else {
-      checkInt32(value);
-      this.wide(value, value >> 31);
+  function item(position, value) {
+    const isSmall = typeof value === "number" && (value & 127) === value;
+    return isSmall ? byte(position, value) : int32(position, value);
+  }
+  function sint32(position, value) {
+    if (typeof value !== "number" || (value | 0) !== value) {
+      notInt32(value);
     }
+    return varint2(position, value << 1 ^ value >> 31);
   }
-  sint32(value) {
-    checkInt32(value);
-    this.wide(value << 1 ^ value >> 31, 0);
+  function bigint(position, value) {
+    whole[0] = value;
+    return wide(position, halves[LOW], halves[LOW ^ 1]);
   }
-  uint64(value) {
-    splitUnsigned(value);
-    this.wide(HALVES[LOW], HALVES[LOW ^ 1]);
+  function uint64(position, value) {
+    return bigint(position, unsigned(value));
   }
-  int64(value) {
-    splitSigned(value);
-    this.wide(HALVES[LOW], HALVES[LOW ^ 1]);
+  function int64(position, value) {
+    return bigint(position, signed(value));
   }
-  sint64(value) {
-    splitSigned(value);
-    const low = HALVES[LOW];
-    const high = HALVES[LOW ^ 1];
-    this.wide(low << 1 ^ high >> 31, (high << 1 | low >>> 31) ^ high >> 31);
-  }
-  bool(value) {
+  function bool(position, value) {
     if (typeof value !== "boolean") {
       refuse(value, "true or false");
     }
-    this.bytes[this.position++] = value ? 1 : 0;
+    return byte(position, value ? 1 : 0);
   }
-  fixed32(value) {
-    checkUint32(value);
-    this.sfixed32(value | 0);
+  function fixed32(position, value) {
+    if (typeof value !== "number" || value >>> 0 !== value) {
+      notUint32(value);
+    }
+    return sfixed32(position, value | 0);
   }
-  sfixed32(value) {
-    checkInt32(value);
-    this.view.setInt32(this.position, value, true);
-    this.position += 4;
+  function sfixed32(position, value) {
+    if (typeof value !== "number" || (value | 0) !== value) {
+      notInt32(value);
+    }
+    view.setInt32(position, value, true);
+    return position + 4;
   }
-  fixed64(value) {
-    splitUnsigned(value);
-    this.sfixed64(SIGNED[0]);
-  }
-  sfixed64(value) {
-    splitSigned(value);
-    this.sfixed32(HALVES[LOW]);
-    this.sfixed32(HALVES[LOW ^ 1]);
-  }
-  /** Rounds to 32 bits, but never from a finite number to an infinite one. */
-  float(value) {
-    if (typeof value !== "number" || !(Math.abs(value) < 34e37)) {
+  function float(position, value) {
+    if (typeof value !== "number" || !(value * value < 1e77)) {
       checkFloat(value);
     }
-    this.view.setFloat32(this.position, value, true);
-    this.position += 4;
+    view.setFloat32(position, value, true);
+    return position + 4;
   }
-  double(value) {
+  function hasFloat(value) {
+    return typeof value !== "number" || value * value > 1e-89 || !Object.is(Math.fround(value), 0);
+  }
+  function double(position, value) {
     if (typeof value !== "number") {
       refuse(value, "a number");
     }
-    this.view.setFloat64(this.position, value, true);
-    this.position += 8;
+    view.setFloat64(position, value, true);
+    return position + 8;
   }
-  string(value) {
+  function string(position, value) {
     if (typeof value !== "string") {
       refuse(value, "a string");
     }
-    const start = this.open();
-    this.reserve(3 * value.length);
-    this.position = writeUtf8(this.bytes, start, value);
-    this.close(start);
+    view.getUint8(position + 3 * value.length);
+    return close(position + 1, writeUtf8(bytes, position + 1, value));
   }
-  /** Writes a `bytes` value. */
-  blob(value) {
-    checkBytes(value);
-    this.uint32(value.length);
-    this.raw(value);
-  }
-  /** Writes bytes as they are, with no length. */
-  raw(value) {
-    checkBytes(value);
-    this.reserve(value.length);
-    this.bytes.set(value, this.position);
-    this.position += value.length;
-  }
-};
-function checkFloat(value) {
-  if (typeof value !== "number" || Number.isFinite(value) !== Number.isFinite(Math.fround(value))) {
-    refuse(value, "a number that fits a float");
-  }
+  return {
+    bytes,
+    view,
+    byte,
+    close,
+    varint: varint2,
+    uint32,
+    int32,
+    item,
+    sint32,
+    uint64,
+    int64,
+    bool,
+    fixed32,
+    sfixed32,
+    float,
+    hasFloat,
+    double,
+    string
+  };
+}
+var writer = /* @__PURE__ */ makeWriter(1 << 20);
+function useWriter(other) {
+  writer = other;
+}
+function writeRaw(position, value) {
+  checkBytes(value);
+  writer.bytes.set(value, position);
+  return position + value.length;
+}
+function notInt32(value) {
+  refuse(value, "a signed 32-bit integer");
+}
+function notUint32(value) {
+  refuse(value, "an unsigned 32-bit integer");
+}
+function signed(value) {
+  const fits = typeof value === "bigint" && BigInt.asIntN(64, value) === value;
+  return fits ? value : refuse(value, "a signed 64-bit bigint");
+}
+function unsigned(value) {
+  const fits = typeof value === "bigint" && BigInt.asUintN(64, value) === value;
+  return fits ? value : refuse(value, "an unsigned 64-bit bigint");
 }
 
 // protocol/runtime/codec/message.ts
 var MAX_DEPTH = 100;
 var MAX_MEMORY = 64 << 20;
 var MAX_WRITTEN_DEPTH = 500;
-var SHARED_BYTES = 1 << 16;
-var sharedReader = /* @__PURE__ */ new Reader(SHARED_BYTES);
-var idleWriter;
+var MAX_WRITTEN_BYTES = 1 << 30;
+var isWriting = false;
 function create(name, value, fields = {}) {
   try {
     checkStruct(fields, 0);
@@ -724,38 +669,54 @@ function create(name, value, fields = {}) {
     throw failed(error, "create", name);
   }
 }
-function write(name, fields, writer, value) {
-  const start = writer.position;
+function encodeView(name, fields, value) {
+  const end = isWriting ? void 0 : tryWriting(name, fields, value);
+  return end === void 0 ? encodeApart(name, fields, value) : writer.bytes.subarray(0, end);
+}
+function encode(name, fields, value) {
+  const end = isWriting ? void 0 : tryWriting(name, fields, value);
+  return end === void 0 ? encodeApart(name, fields, value) : writer.bytes.slice(0, end);
+}
+function tryWriting(name, fields, value) {
+  isWriting = true;
   try {
-    fields(writer, value, MAX_WRITTEN_DEPTH);
+    const end = fields(0, value, MAX_WRITTEN_DEPTH);
+    isWriting = false;
+    return end;
   } catch (error) {
-    writer.position = start;
+    isWriting = false;
+    if (error instanceof RangeError) {
+      return void 0;
+    }
     throw failed(error, "encode", name);
   }
 }
-function encode(name, fields, value) {
-  const writer = idleWriter ?? new Writer();
-  idleWriter = void 0;
-  writer.position = 0;
-  write(name, fields, writer, value);
-  if (writer.limit <= SHARED_BYTES) {
-    idleWriter = writer;
-  }
-  return writer.bytes.slice(0, writer.position);
-}
-function decode(name, fields, blank, size, bytes, limits) {
+function encodeApart(name, fields, value) {
+  const usual = writer;
+  const wasWriting = isWriting;
   try {
-    checkBytes(bytes);
-    const end = bytes.length;
-    const reader = end <= SHARED_BYTES ? sharedReader : new Reader(end);
-    reader.bytes.set(bytes);
-    reader.position = 0;
-    reader.memory = limits?.maxMemory ?? MAX_MEMORY;
-    reader.spend(size);
-    return fields(reader, end, limits?.maxDepth ?? MAX_DEPTH, blank());
-  } catch (error) {
-    throw failed(error, "decode", name);
+    for (let size = wasWriting ? 256 : 4 * usual.bytes.length; size <= MAX_WRITTEN_BYTES; size *= 4) {
+      useWriter(makeWriter(size));
+      const end = tryWriting(name, fields, value);
+      if (end !== void 0) {
+        return writer.bytes.slice(0, end);
+      }
+    }
+  } finally {
+    useWriter(usual);
+    isWriting = wasWriting;
   }
+  throw failed(new CodecError("tooLarge", "it takes more than 1 GiB"), "encode", name);
+}
+function begin(bytes, size, limits) {
+  checkBytes(bytes);
+  load(bytes);
+  reader.memory = limits?.maxMemory ?? MAX_MEMORY;
+  reader.spend(size);
+  return bytes.length;
+}
+function maxDepth(limits) {
+  return limits?.maxDepth ?? MAX_DEPTH;
 }
 
 // protocol/runtime/json/parser.ts
@@ -871,7 +832,9 @@ var jsonFloat = {
   write(value) {
     const float = Math.fround(value);
     for (let digits = 1; digits <= 9 && float !== 0; digits++) {
-      const shorter = Number(float.toPrecision(digits));
+      const longer = float.toExponential(digits);
+      const isTie = Number(longer) === float && /[02468]\.?5e/.test(longer);
+      const shorter = Number(isTie ? longer.replace("5e", "e") : float.toPrecision(digits));
       if (Math.fround(shorter) === float) {
         return writeDouble(shorter);
       }
@@ -1050,57 +1013,78 @@ function blankVector3() {
     z: 0
   };
 }
-function writeVector3(writer, value, depth) {
+function writeVector3(position, value, depth) {
   checkStruct(value, depth);
+  const writer2 = writer;
   let field = "";
   try {
     field = "x";
-    if (hasFloat(value.x)) {
-      writer.tag(13);
-      writer.float(value.x);
+    if (writer2.hasFloat(value.x)) {
+      position = writer2.float(writer2.byte(position, 13), value.x);
     }
     field = "y";
-    if (hasFloat(value.y)) {
-      writer.tag(21);
-      writer.float(value.y);
+    if (writer2.hasFloat(value.y)) {
+      position = writer2.float(writer2.byte(position, 21), value.y);
     }
     field = "z";
-    if (hasFloat(value.z)) {
-      writer.tag(29);
-      writer.float(value.z);
+    if (writer2.hasFloat(value.z)) {
+      position = writer2.float(writer2.byte(position, 29), value.z);
     }
   } catch (error) {
     throw within(error, field);
   }
+  return position;
 }
 var fieldsVector3 = { 1: "x", 2: "y", 3: "z" };
-function readVector3(reader, end, depth, value) {
+function readVector3(end, depth, value) {
+  const reader2 = reader;
+  let position = reader2.next;
+  if (position + 4 < end && reader2.byte(position) === 13) {
+    value.x = reader2.float(position + 1);
+    position += 5;
+  }
+  if (position + 4 < end && reader2.byte(position) === 21) {
+    value.y = reader2.float(position + 1);
+    position += 5;
+  }
+  if (position + 4 < end && reader2.byte(position) === 29) {
+    value.z = reader2.float(position + 1);
+    position += 5;
+  }
   let tag = 0;
   try {
-    while (reader.position < end) {
-      tag = 0;
-      tag = reader.tag();
+    while (position < end) {
+      tag = reader2.byte(position++);
+      if (tag >= 128) {
+        tag = 0;
+        tag = reader2.longTag(position - 1, end);
+        position = reader2.next;
+      }
       switch (tag) {
         case 13: {
-          value.x = reader.float();
+          value.x = reader2.float(position);
+          position += 4;
           break;
         }
         case 21: {
-          value.y = reader.float();
+          value.y = reader2.float(position);
+          position += 4;
           break;
         }
         case 29: {
-          value.z = reader.float();
+          value.z = reader2.float(position);
+          position += 4;
           break;
         }
         default: {
-          reader.skip(tag, end, depth, fieldsVector3);
+          reader2.skip(position, tag, end, depth, fieldsVector3);
+          position = reader2.next;
         }
       }
     }
-    reader.finish(end);
+    reader2.finish(position, end);
   } catch (error) {
-    throw reader.within(error, end, fieldsVector3[tag >>> 3]);
+    throw reader2.located(error, end, fieldsVector3, tag);
   }
   return value;
 }
@@ -1119,19 +1103,38 @@ var jsonVector3 = /* @__PURE__ */ jsonStruct(blankVector3, () => [
 ]);
 
 // protocol/messages/login.ts
-var login_exports = {};
-__export(login_exports, {
+var login_exports2 = {};
+__export(login_exports2, {
   LoginError: () => LoginError2,
-  LoginReply: () => LoginReply2,
-  LoginRequest: () => LoginRequest2
+  LoginReply: () => LoginReply_exports,
+  LoginRequest: () => LoginRequest_exports
+});
+
+// protocol/messages/login/LoginRequest.ts
+var LoginRequest_exports = {};
+__export(LoginRequest_exports, {
+  create: () => create2,
+  decode: () => decode,
+  encode: () => encode2,
+  encodeView: () => encodeView2,
+  fromJson: () => fromJson2,
+  fullName: () => fullName,
+  toJson: () => toJson2,
+  validate: () => validate2
 });
 
 // protocol/codecs/login.ts
 var LoginRequest = {
   fullName: "login.LoginRequest",
   encode: (value) => encode("login.LoginRequest", writeLoginRequest, value),
-  write: (writer, value) => write("login.LoginRequest", writeLoginRequest, writer, value),
-  decode: (bytes, limits) => decode("login.LoginRequest", readLoginRequest, blankLoginRequest, 40, bytes, limits),
+  encodeView: (value) => encodeView("login.LoginRequest", writeLoginRequest, value),
+  decode: (bytes, limits) => {
+    try {
+      return readLoginRequest(begin(bytes, 40, limits), maxDepth(limits), blankLoginRequest());
+    } catch (error) {
+      throw failed(error, "decode", "login.LoginRequest");
+    }
+  },
   create: (fields) => create("login.LoginRequest", blankLoginRequest(), fields)
 };
 function blankLoginRequest() {
@@ -1140,48 +1143,57 @@ function blankLoginRequest() {
     password: ""
   };
 }
-function writeLoginRequest(writer, value, depth) {
+function writeLoginRequest(position, value, depth) {
   checkStruct(value, depth);
+  const writer2 = writer;
   let field = "";
   try {
     field = "account";
     if (value.account !== "") {
-      writer.tag(10);
-      writer.string(value.account);
+      position = writer2.string(writer2.byte(position, 10), value.account);
     }
     field = "password";
     if (value.password !== "") {
-      writer.tag(18);
-      writer.string(value.password);
+      position = writer2.string(writer2.byte(position, 18), value.password);
     }
   } catch (error) {
     throw within(error, field);
   }
+  return position;
 }
 var fieldsLoginRequest = { 1: "account", 2: "password" };
-function readLoginRequest(reader, end, depth, value) {
+function readLoginRequest(end, depth, value) {
+  const reader2 = reader;
+  let position = reader2.next;
   let tag = 0;
   try {
-    while (reader.position < end) {
-      tag = 0;
-      tag = reader.tag();
+    while (position < end) {
+      tag = reader2.byte(position++);
+      if (tag >= 128) {
+        tag = 0;
+        tag = reader2.longTag(position - 1, end);
+        position = reader2.next;
+      }
       switch (tag) {
         case 10: {
-          value.account = reader.string(end);
+          value.account = reader2.string(position, end);
+          position = reader2.next;
           break;
         }
         case 18: {
-          value.password = reader.string(end);
+          value.password = reader2.string(position, end);
+          position = reader2.next;
           break;
         }
         default: {
-          reader.skip(tag, end, depth, fieldsLoginRequest);
+          reader2.skip(position, tag, end, depth, fieldsLoginRequest);
+          position = reader2.next;
         }
       }
     }
-    reader.finish(end);
+    reader2.finish(position, end);
   } catch (error) {
-    throw reader.within(error, end, fieldsLoginRequest[tag >>> 3]);
+    throw reader2.located(error, end, fieldsLoginRequest, tag);
   }
   return value;
 }
@@ -1197,8 +1209,14 @@ var jsonLoginRequest = /* @__PURE__ */ jsonStruct(blankLoginRequest, () => [
 var LoginReply = {
   fullName: "login.LoginReply",
   encode: (value) => encode("login.LoginReply", writeLoginReply, value),
-  write: (writer, value) => write("login.LoginReply", writeLoginReply, writer, value),
-  decode: (bytes, limits) => decode("login.LoginReply", readLoginReply, blankLoginReply, 112, bytes, limits),
+  encodeView: (value) => encodeView("login.LoginReply", writeLoginReply, value),
+  decode: (bytes, limits) => {
+    try {
+      return readLoginReply(begin(bytes, 112, limits), maxDepth(limits), blankLoginReply());
+    } catch (error) {
+      throw failed(error, "decode", "login.LoginReply");
+    }
+  },
   create: (fields) => create("login.LoginReply", blankLoginReply(), fields)
 };
 function blankLoginReply() {
@@ -1207,48 +1225,56 @@ function blankLoginReply() {
     position: blankVector3()
   };
 }
-function writeLoginReply(writer, value, depth) {
+function writeLoginReply(position, value, depth) {
   checkStruct(value, depth);
+  const writer2 = writer;
   let field = "";
   try {
     field = "player_id";
     if (value.playerId !== 0n) {
-      writer.tag(8);
-      writer.uint64(value.playerId);
+      position = writer2.uint64(writer2.byte(position, 8), value.playerId);
     }
     field = "position";
-    writer.tag(18);
-    const start2 = writer.open();
-    writeVector3(writer, value.position, depth - 1);
-    writer.close(start2);
+    const start2 = writer2.byte(position, 18) + 1;
+    position = writer2.close(start2, writeVector3(start2, value.position, depth - 1));
   } catch (error) {
     throw within(error, field);
   }
+  return position;
 }
 var fieldsLoginReply = { 1: "player_id", 2: "position" };
-function readLoginReply(reader, end, depth, value) {
+function readLoginReply(end, depth, value) {
+  const reader2 = reader;
+  let position = reader2.next;
   let tag = 0;
   try {
-    while (reader.position < end) {
-      tag = 0;
-      tag = reader.tag();
+    while (position < end) {
+      tag = reader2.byte(position++);
+      if (tag >= 128) {
+        tag = 0;
+        tag = reader2.longTag(position - 1, end);
+        position = reader2.next;
+      }
       switch (tag) {
         case 8: {
-          value.playerId = reader.uint64();
+          value.playerId = reader2.uint64(position);
+          position = reader2.next;
           break;
         }
         case 18: {
-          readVector3(reader, reader.nested(end, depth), depth - 1, value.position);
+          readVector3(reader2.nested(position, end, depth), depth - 1, value.position);
+          position = reader2.next;
           break;
         }
         default: {
-          reader.skip(tag, end, depth, fieldsLoginReply);
+          reader2.skip(position, tag, end, depth, fieldsLoginReply);
+          position = reader2.next;
         }
       }
     }
-    reader.finish(end);
+    reader2.finish(position, end);
   } catch (error) {
-    throw reader.within(error, end, fieldsLoginReply[tag >>> 3]);
+    throw reader2.located(error, end, fieldsLoginReply, tag);
   }
   return value;
 }
@@ -1262,67 +1288,118 @@ var jsonLoginReply = /* @__PURE__ */ jsonStruct(blankLoginReply, () => [
 var LoginError = {
   fullName: "login.LoginError",
   encode: (value) => encode("login.LoginError", writeLoginError, value),
-  write: (writer, value) => write("login.LoginError", writeLoginError, writer, value),
-  decode: (bytes, limits) => decode("login.LoginError", readLoginError, () => 1, 0, bytes, limits)
+  encodeView: (value) => encodeView("login.LoginError", writeLoginError, value),
+  decode: (bytes, limits) => {
+    try {
+      return readLoginError(begin(bytes, 0, limits), maxDepth(limits), 1);
+    } catch (error) {
+      throw failed(error, "decode", "login.LoginError");
+    }
+  }
 };
-function writeLoginError(writer, value, _depth) {
-  writer.tag(8);
-  writer.int32(value);
+function writeLoginError(position, value, _depth) {
+  const writer2 = writer;
+  position = writer2.item(writer2.byte(position, 8), value);
+  return position;
 }
-function readLoginError(reader, end, depth, value) {
+function readLoginError(end, depth, value) {
+  const reader2 = reader;
+  let position = reader2.next;
   let tag = 0;
   try {
-    while (reader.position < end) {
-      tag = 0;
-      tag = reader.tag();
+    while (position < end) {
+      tag = reader2.byte(position++);
+      if (tag >= 128) {
+        tag = 0;
+        tag = reader2.longTag(position - 1, end);
+        position = reader2.next;
+      }
       switch (tag) {
         case 8: {
-          value = reader.int32();
+          value = reader2.item(position);
+          position = reader2.next;
           break;
         }
         default: {
-          reader.skip(tag, end, depth, { 1: "" });
+          reader2.skip(position, tag, end, depth, { 1: "" });
+          position = reader2.next;
         }
       }
     }
-    reader.finish(end);
+    reader2.finish(position, end);
   } catch (error) {
-    throw reader.within(error, end, void 0);
+    throw reader2.located(error, end, { 1: "" }, tag);
   }
   return value;
 }
 
+// protocol/messages/login/LoginRequest.ts
+var fullName = "login.LoginRequest";
+var encode2 = (value) => encode("login.LoginRequest", writeLoginRequest, value);
+var encodeView2 = (value) => encodeView("login.LoginRequest", writeLoginRequest, value);
+var decode = (bytes, limits) => {
+  try {
+    return readLoginRequest(begin(bytes, 40, limits), maxDepth(limits), blankLoginRequest());
+  } catch (error) {
+    throw failed(error, "decode", "login.LoginRequest");
+  }
+};
+var create2 = (fields) => create("login.LoginRequest", blankLoginRequest(), fields);
+var validate2 = (value) => validate("login.LoginRequest", writeLoginRequest, value, checkLoginRequest);
+var toJson2 = (value) => toJson("login.LoginRequest", writeLoginRequest, jsonLoginRequest, value);
+var fromJson2 = (text) => fromJson("login.LoginRequest", jsonLoginRequest, text);
+
+// protocol/messages/login/LoginReply.ts
+var LoginReply_exports = {};
+__export(LoginReply_exports, {
+  create: () => create3,
+  decode: () => decode2,
+  encode: () => encode3,
+  encodeView: () => encodeView3,
+  fromJson: () => fromJson3,
+  fullName: () => fullName2,
+  toJson: () => toJson3,
+  validate: () => validate3
+});
+var fullName2 = "login.LoginReply";
+var encode3 = (value) => encode("login.LoginReply", writeLoginReply, value);
+var encodeView3 = (value) => encodeView("login.LoginReply", writeLoginReply, value);
+var decode2 = (bytes, limits) => {
+  try {
+    return readLoginReply(begin(bytes, 112, limits), maxDepth(limits), blankLoginReply());
+  } catch (error) {
+    throw failed(error, "decode", "login.LoginReply");
+  }
+};
+var create3 = (fields) => create("login.LoginReply", blankLoginReply(), fields);
+var validate3 = (value) => validate("login.LoginReply", writeLoginReply, value, checkLoginReply);
+var toJson3 = (value) => toJson("login.LoginReply", writeLoginReply, jsonLoginReply, value);
+var fromJson3 = (text) => fromJson("login.LoginReply", jsonLoginReply, text);
+
 // protocol/messages/login.ts
-var LoginRequest2 = {
-  fullName: "login.LoginRequest",
-  encode: (value) => encode("login.LoginRequest", writeLoginRequest, value),
-  write: (writer, value) => write("login.LoginRequest", writeLoginRequest, writer, value),
-  decode: (bytes, limits) => decode("login.LoginRequest", readLoginRequest, blankLoginRequest, 40, bytes, limits),
-  create: (fields) => create("login.LoginRequest", blankLoginRequest(), fields),
-  validate: (value) => validate("login.LoginRequest", writeLoginRequest, value, checkLoginRequest),
-  toJson: (value) => toJson("login.LoginRequest", writeLoginRequest, jsonLoginRequest, value),
-  fromJson: (text) => fromJson("login.LoginRequest", jsonLoginRequest, text)
-};
-var LoginReply2 = {
-  fullName: "login.LoginReply",
-  encode: (value) => encode("login.LoginReply", writeLoginReply, value),
-  write: (writer, value) => write("login.LoginReply", writeLoginReply, writer, value),
-  decode: (bytes, limits) => decode("login.LoginReply", readLoginReply, blankLoginReply, 112, bytes, limits),
-  create: (fields) => create("login.LoginReply", blankLoginReply(), fields),
-  validate: (value) => validate("login.LoginReply", writeLoginReply, value, checkLoginReply),
-  toJson: (value) => toJson("login.LoginReply", writeLoginReply, jsonLoginReply, value),
-  fromJson: (text) => fromJson("login.LoginReply", jsonLoginReply, text)
-};
 var LoginError2 = {
   WrongPassword: 1,
   AlreadyLoggedIn: 2
 };
 
 // protocol/messages/movement.ts
-var movement_exports = {};
-__export(movement_exports, {
+var movement_exports2 = {};
+__export(movement_exports2, {
   MoveMode: () => MoveMode,
-  MoveRequest: () => MoveRequest2
+  MoveRequest: () => MoveRequest_exports
+});
+
+// protocol/messages/movement/MoveRequest.ts
+var MoveRequest_exports = {};
+__export(MoveRequest_exports, {
+  create: () => create4,
+  decode: () => decode3,
+  encode: () => encode4,
+  encodeView: () => encodeView4,
+  fromJson: () => fromJson4,
+  fullName: () => fullName3,
+  toJson: () => toJson4,
+  validate: () => validate4
 });
 
 // protocol/codecs/movement.ts
@@ -1333,8 +1410,14 @@ var jsonMoveMode = /* @__PURE__ */ jsonEnum([
 var MoveRequest = {
   fullName: "movement.MoveRequest",
   encode: (value) => encode("movement.MoveRequest", writeMoveRequest, value),
-  write: (writer, value) => write("movement.MoveRequest", writeMoveRequest, writer, value),
-  decode: (bytes, limits) => decode("movement.MoveRequest", readMoveRequest, blankMoveRequest, 88, bytes, limits),
+  encodeView: (value) => encodeView("movement.MoveRequest", writeMoveRequest, value),
+  decode: (bytes, limits) => {
+    try {
+      return readMoveRequest(begin(bytes, 88, limits), maxDepth(limits), blankMoveRequest());
+    } catch (error) {
+      throw failed(error, "decode", "movement.MoveRequest");
+    }
+  },
   create: (fields) => create("movement.MoveRequest", blankMoveRequest(), fields)
 };
 function blankMoveRequest() {
@@ -1343,48 +1426,56 @@ function blankMoveRequest() {
     mode: 0
   };
 }
-function writeMoveRequest(writer, value, depth) {
+function writeMoveRequest(position, value, depth) {
   checkStruct(value, depth);
+  const writer2 = writer;
   let field = "";
   try {
     field = "position";
-    writer.tag(10);
-    const start1 = writer.open();
-    writeVector3(writer, value.position, depth - 1);
-    writer.close(start1);
+    const start1 = writer2.byte(position, 10) + 1;
+    position = writer2.close(start1, writeVector3(start1, value.position, depth - 1));
     field = "mode";
     if (value.mode !== 0) {
-      writer.tag(16);
-      writer.int32(value.mode);
+      position = writer2.item(writer2.byte(position, 16), value.mode);
     }
   } catch (error) {
     throw within(error, field);
   }
+  return position;
 }
 var fieldsMoveRequest = { 1: "position", 2: "mode" };
-function readMoveRequest(reader, end, depth, value) {
+function readMoveRequest(end, depth, value) {
+  const reader2 = reader;
+  let position = reader2.next;
   let tag = 0;
   try {
-    while (reader.position < end) {
-      tag = 0;
-      tag = reader.tag();
+    while (position < end) {
+      tag = reader2.byte(position++);
+      if (tag >= 128) {
+        tag = 0;
+        tag = reader2.longTag(position - 1, end);
+        position = reader2.next;
+      }
       switch (tag) {
         case 10: {
-          readVector3(reader, reader.nested(end, depth), depth - 1, value.position);
+          readVector3(reader2.nested(position, end, depth), depth - 1, value.position);
+          position = reader2.next;
           break;
         }
         case 16: {
-          value.mode = reader.int32();
+          value.mode = reader2.item(position);
+          position = reader2.next;
           break;
         }
         default: {
-          reader.skip(tag, end, depth, fieldsMoveRequest);
+          reader2.skip(position, tag, end, depth, fieldsMoveRequest);
+          position = reader2.next;
         }
       }
     }
-    reader.finish(end);
+    reader2.finish(position, end);
   } catch (error) {
-    throw reader.within(error, end, fieldsMoveRequest[tag >>> 3]);
+    throw reader2.located(error, end, fieldsMoveRequest, tag);
   }
   return value;
 }
@@ -1396,28 +1487,40 @@ var jsonMoveRequest = /* @__PURE__ */ jsonStruct(blankMoveRequest, () => [
   ["mode", "mode", jsonMoveMode]
 ]);
 
+// protocol/messages/movement/MoveRequest.ts
+var fullName3 = "movement.MoveRequest";
+var encode4 = (value) => encode("movement.MoveRequest", writeMoveRequest, value);
+var encodeView4 = (value) => encodeView("movement.MoveRequest", writeMoveRequest, value);
+var decode3 = (bytes, limits) => {
+  try {
+    return readMoveRequest(begin(bytes, 88, limits), maxDepth(limits), blankMoveRequest());
+  } catch (error) {
+    throw failed(error, "decode", "movement.MoveRequest");
+  }
+};
+var create4 = (fields) => create("movement.MoveRequest", blankMoveRequest(), fields);
+var validate4 = (value) => validate("movement.MoveRequest", writeMoveRequest, value, checkMoveRequest);
+var toJson4 = (value) => toJson("movement.MoveRequest", writeMoveRequest, jsonMoveRequest, value);
+var fromJson4 = (text) => fromJson("movement.MoveRequest", jsonMoveRequest, text);
+
 // protocol/messages/movement.ts
 var MoveMode = {
   Walk: 0,
   Run: 1
-};
-var MoveRequest2 = {
-  fullName: "movement.MoveRequest",
-  encode: (value) => encode("movement.MoveRequest", writeMoveRequest, value),
-  write: (writer, value) => write("movement.MoveRequest", writeMoveRequest, writer, value),
-  decode: (bytes, limits) => decode("movement.MoveRequest", readMoveRequest, blankMoveRequest, 88, bytes, limits),
-  create: (fields) => create("movement.MoveRequest", blankMoveRequest(), fields),
-  validate: (value) => validate("movement.MoveRequest", writeMoveRequest, value, checkMoveRequest),
-  toJson: (value) => toJson("movement.MoveRequest", writeMoveRequest, jsonMoveRequest, value),
-  fromJson: (text) => fromJson("movement.MoveRequest", jsonMoveRequest, text)
 };
 
 // protocol/codecs/chat.ts
 var Say = {
   fullName: "chat.Say",
   encode: (value) => encode("chat.Say", writeSay, value),
-  write: (writer, value) => write("chat.Say", writeSay, writer, value),
-  decode: (bytes, limits) => decode("chat.Say", readSay, blankSay, 32, bytes, limits),
+  encodeView: (value) => encodeView("chat.Say", writeSay, value),
+  decode: (bytes, limits) => {
+    try {
+      return readSay(begin(bytes, 32, limits), maxDepth(limits), blankSay());
+    } catch (error) {
+      throw failed(error, "decode", "chat.Say");
+    }
+  },
   create: (fields) => create("chat.Say", blankSay(), fields)
 };
 function blankSay() {
@@ -1425,8 +1528,9 @@ function blankSay() {
     content: void 0
   };
 }
-function writeSay(writer, value, depth) {
+function writeSay(position, value, depth) {
   checkStruct(value, depth);
+  const writer2 = writer;
   let field = "";
   try {
     field = "content";
@@ -1434,60 +1538,73 @@ function writeSay(writer, value, depth) {
     checkCase($content, ["text", "ping"]);
     field = "text";
     if ($content?.case === "text") {
-      writer.tag(10);
-      writer.string($content.value);
+      position = writer2.string(writer2.byte(position, 10), $content.value);
     }
     field = "ping";
     if ($content?.case === "ping") {
-      writer.tag(18);
-      const start2 = writer.open();
-      writeVector3(writer, $content.value, depth - 1);
-      writer.close(start2);
+      const start2 = writer2.byte(position, 18) + 1;
+      position = writer2.close(start2, writeVector3(start2, $content.value, depth - 1));
     }
   } catch (error) {
     throw within(error, field);
   }
+  return position;
 }
 var fieldsSay = { 1: "text", 2: "ping" };
-function readSay(reader, end, depth, value) {
+function readSay(end, depth, value) {
+  const reader2 = reader;
+  let position = reader2.next;
   let tag = 0;
   try {
-    while (reader.position < end) {
-      tag = 0;
-      tag = reader.tag();
+    while (position < end) {
+      tag = reader2.byte(position++);
+      if (tag >= 128) {
+        tag = 0;
+        tag = reader2.longTag(position - 1, end);
+        position = reader2.next;
+      }
       switch (tag) {
         case 10: {
           if (value.content?.case !== "text") {
-            reader.spend(40);
+            reader2.spend(40);
             value.content = { case: "text", value: "" };
           }
-          value.content.value = reader.string(end);
+          value.content.value = reader2.string(position, end);
+          position = reader2.next;
           break;
         }
         case 18: {
           if (value.content?.case !== "ping") {
-            reader.spend(88);
+            reader2.spend(88);
             value.content = { case: "ping", value: blankVector3() };
           }
-          value.content.value = readVector3(reader, reader.nested(end, depth), depth - 1, value.content.value);
+          value.content.value = readVector3(reader2.nested(position, end, depth), depth - 1, value.content.value);
+          position = reader2.next;
           break;
         }
         default: {
-          reader.skip(tag, end, depth, fieldsSay);
+          reader2.skip(position, tag, end, depth, fieldsSay);
+          position = reader2.next;
         }
       }
     }
-    reader.finish(end);
+    reader2.finish(position, end);
   } catch (error) {
-    throw reader.within(error, end, fieldsSay[tag >>> 3]);
+    throw reader2.located(error, end, fieldsSay, tag);
   }
   return value;
 }
 var Heard = {
   fullName: "chat.Heard",
   encode: (value) => encode("chat.Heard", writeHeard, value),
-  write: (writer, value) => write("chat.Heard", writeHeard, writer, value),
-  decode: (bytes, limits) => decode("chat.Heard", readHeard, blankHeard, 72, bytes, limits),
+  encodeView: (value) => encodeView("chat.Heard", writeHeard, value),
+  decode: (bytes, limits) => {
+    try {
+      return readHeard(begin(bytes, 72, limits), maxDepth(limits), blankHeard());
+    } catch (error) {
+      throw failed(error, "decode", "chat.Heard");
+    }
+  },
   create: (fields) => create("chat.Heard", blankHeard(), fields)
 };
 function blankHeard() {
@@ -1496,48 +1613,56 @@ function blankHeard() {
     said: blankSay()
   };
 }
-function writeHeard(writer, value, depth) {
+function writeHeard(position, value, depth) {
   checkStruct(value, depth);
+  const writer2 = writer;
   let field = "";
   try {
     field = "speaker";
     if (value.speaker !== "") {
-      writer.tag(10);
-      writer.string(value.speaker);
+      position = writer2.string(writer2.byte(position, 10), value.speaker);
     }
     field = "said";
-    writer.tag(18);
-    const start2 = writer.open();
-    writeSay(writer, value.said, depth - 1);
-    writer.close(start2);
+    const start2 = writer2.byte(position, 18) + 1;
+    position = writer2.close(start2, writeSay(start2, value.said, depth - 1));
   } catch (error) {
     throw within(error, field);
   }
+  return position;
 }
 var fieldsHeard = { 1: "speaker", 2: "said" };
-function readHeard(reader, end, depth, value) {
+function readHeard(end, depth, value) {
+  const reader2 = reader;
+  let position = reader2.next;
   let tag = 0;
   try {
-    while (reader.position < end) {
-      tag = 0;
-      tag = reader.tag();
+    while (position < end) {
+      tag = reader2.byte(position++);
+      if (tag >= 128) {
+        tag = 0;
+        tag = reader2.longTag(position - 1, end);
+        position = reader2.next;
+      }
       switch (tag) {
         case 10: {
-          value.speaker = reader.string(end);
+          value.speaker = reader2.string(position, end);
+          position = reader2.next;
           break;
         }
         case 18: {
-          readSay(reader, reader.nested(end, depth), depth - 1, value.said);
+          readSay(reader2.nested(position, end, depth), depth - 1, value.said);
+          position = reader2.next;
           break;
         }
         default: {
-          reader.skip(tag, end, depth, fieldsHeard);
+          reader2.skip(position, tag, end, depth, fieldsHeard);
+          position = reader2.next;
         }
       }
     }
-    reader.finish(end);
+    reader2.finish(position, end);
   } catch (error) {
-    throw reader.within(error, end, fieldsHeard[tag >>> 3]);
+    throw reader2.located(error, end, fieldsHeard, tag);
   }
   return value;
 }
@@ -1546,8 +1671,14 @@ function readHeard(reader, end, depth, value) {
 var Item = {
   fullName: "inventory.Item",
   encode: (value) => encode("inventory.Item", writeItem, value),
-  write: (writer, value) => write("inventory.Item", writeItem, writer, value),
-  decode: (bytes, limits) => decode("inventory.Item", readItem, blankItem, 40, bytes, limits),
+  encodeView: (value) => encodeView("inventory.Item", writeItem, value),
+  decode: (bytes, limits) => {
+    try {
+      return readItem(begin(bytes, 40, limits), maxDepth(limits), blankItem());
+    } catch (error) {
+      throw failed(error, "decode", "inventory.Item");
+    }
+  },
   create: (fields) => create("inventory.Item", blankItem(), fields)
 };
 function blankItem() {
@@ -1556,86 +1687,115 @@ function blankItem() {
     count: 1
   };
 }
-function writeItem(writer, value, depth) {
+function writeItem(position, value, depth) {
   checkStruct(value, depth);
+  const writer2 = writer;
   let field = "";
   try {
     field = "name";
     if (value.name !== "") {
-      writer.tag(10);
-      writer.string(value.name);
+      position = writer2.string(writer2.byte(position, 10), value.name);
     }
     field = "count";
-    writer.tag(16);
-    writer.uint32(narrow(value.count, 0, 65535));
+    position = writer2.uint32(writer2.byte(position, 16), narrow(value.count, 0, 65535));
   } catch (error) {
     throw within(error, field);
   }
+  return position;
 }
 var fieldsItem = { 1: "name", 2: "count" };
-function readItem(reader, end, depth, value) {
+function readItem(end, depth, value) {
+  const reader2 = reader;
+  let position = reader2.next;
   let tag = 0;
   try {
-    while (reader.position < end) {
-      tag = 0;
-      tag = reader.tag();
+    while (position < end) {
+      tag = reader2.byte(position++);
+      if (tag >= 128) {
+        tag = 0;
+        tag = reader2.longTag(position - 1, end);
+        position = reader2.next;
+      }
       switch (tag) {
         case 10: {
-          value.name = reader.string(end);
+          value.name = reader2.string(position, end);
+          position = reader2.next;
           break;
         }
         case 16: {
-          value.count = narrow(reader.uint32(), 0, 65535);
+          value.count = narrow(reader2.uint32(position), 0, 65535);
+          position = reader2.next;
           break;
         }
         default: {
-          reader.skip(tag, end, depth, fieldsItem);
+          reader2.skip(position, tag, end, depth, fieldsItem);
+          position = reader2.next;
         }
       }
     }
-    reader.finish(end);
+    reader2.finish(position, end);
   } catch (error) {
-    throw reader.within(error, end, fieldsItem[tag >>> 3]);
+    throw reader2.located(error, end, fieldsItem, tag);
   }
   return value;
 }
 var OpenBag = {
   fullName: "inventory.OpenBag",
   encode: (value) => encode("inventory.OpenBag", writeOpenBag, value),
-  write: (writer, value) => write("inventory.OpenBag", writeOpenBag, writer, value),
-  decode: (bytes, limits) => decode("inventory.OpenBag", readOpenBag, blankOpenBag, 24, bytes, limits),
+  encodeView: (value) => encodeView("inventory.OpenBag", writeOpenBag, value),
+  decode: (bytes, limits) => {
+    try {
+      return readOpenBag(begin(bytes, 24, limits), maxDepth(limits), blankOpenBag());
+    } catch (error) {
+      throw failed(error, "decode", "inventory.OpenBag");
+    }
+  },
   create: (fields) => create("inventory.OpenBag", blankOpenBag(), fields)
 };
 function blankOpenBag() {
   return {};
 }
-function writeOpenBag(_writer, value, depth) {
+function writeOpenBag(position, value, depth) {
   checkStruct(value, depth);
+  return position;
 }
 var fieldsOpenBag = {};
-function readOpenBag(reader, end, depth, value) {
+function readOpenBag(end, depth, value) {
+  const reader2 = reader;
+  let position = reader2.next;
   let tag = 0;
   try {
-    while (reader.position < end) {
-      tag = 0;
-      tag = reader.tag();
+    while (position < end) {
+      tag = reader2.byte(position++);
+      if (tag >= 128) {
+        tag = 0;
+        tag = reader2.longTag(position - 1, end);
+        position = reader2.next;
+      }
       switch (tag) {
         default: {
-          reader.skip(tag, end, depth, fieldsOpenBag);
+          reader2.skip(position, tag, end, depth, fieldsOpenBag);
+          position = reader2.next;
         }
       }
     }
-    reader.finish(end);
+    reader2.finish(position, end);
   } catch (error) {
-    throw reader.within(error, end, fieldsOpenBag[tag >>> 3]);
+    throw reader2.located(error, end, fieldsOpenBag, tag);
   }
   return value;
 }
 var Bag = {
   fullName: "inventory.Bag",
   encode: (value) => encode("inventory.Bag", writeBag, value),
-  write: (writer, value) => write("inventory.Bag", writeBag, writer, value),
-  decode: (bytes, limits) => decode("inventory.Bag", readBag, blankBag, 272, bytes, limits),
+  encodeView: (value) => encodeView("inventory.Bag", writeBag, value),
+  decode: (bytes, limits) => {
+    try {
+      return readBag(begin(bytes, 272, limits), maxDepth(limits), blankBag());
+    } catch (error) {
+      throw failed(error, "decode", "inventory.Bag");
+    }
+  },
   create: (fields) => create("inventory.Bag", blankBag(), fields)
 };
 function blankBag() {
@@ -1644,8 +1804,9 @@ function blankBag() {
     currencies: /* @__PURE__ */ new Map()
   };
 }
-function writeBag(writer, value, depth) {
+function writeBag(position, value, depth) {
   checkStruct(value, depth);
+  const writer2 = writer;
   let field = "";
   let at;
   try {
@@ -1654,94 +1815,115 @@ function writeBag(writer, value, depth) {
     const count1 = lengthOf($items);
     for (let index = 0; index < count1; index++) {
       at = index;
-      writer.tag(10);
-      const start1 = writer.open();
-      writeItem(writer, $items[index], depth - 1);
-      writer.close(start1);
+      const start1 = writer2.byte(position, 10) + 1;
+      position = writer2.close(start1, writeItem(start1, $items[index], depth - 1));
     }
     at = void 0;
     field = "currencies";
     const $currencies = value.currencies;
     for (const key of sortedKeys($currencies)) {
       at = key;
-      writer.tag(18);
-      const entry = writer.open();
-      writer.tag(10);
-      writer.string(key);
-      writer.tag(16);
-      writer.uint32($currencies.get(key));
-      writer.close(entry);
+      const entry = writer2.byte(position, 18) + 1;
+      position = entry;
+      position = writer2.string(writer2.byte(position, 10), key);
+      position = writer2.uint32(writer2.byte(position, 16), $currencies.get(key));
+      position = writer2.close(entry, position);
     }
     at = void 0;
   } catch (error) {
     throw within(error, field, at);
   }
+  return position;
 }
 var fieldsBag = { 1: "items", 2: "currencies" };
-function readBag(reader, end, depth, value) {
+function readBag(end, depth, value) {
+  const reader2 = reader;
+  let position = reader2.next;
   let tag = 0;
   let index;
   try {
-    while (reader.position < end) {
-      tag = 0;
+    while (position < end) {
       index = void 0;
-      tag = reader.tag();
+      tag = reader2.byte(position++);
+      if (tag >= 128) {
+        tag = 0;
+        tag = reader2.longTag(position - 1, end);
+        position = reader2.next;
+      }
       switch (tag) {
         case 10: {
           index = value.items.length;
-          reader.spend(48);
-          value.items.push(readItem(reader, reader.nested(end, depth), depth - 1, blankItem()));
+          reader2.spend(48);
+          value.items.push(readItem(reader2.nested(position, end, depth), depth - 1, blankItem()));
+          position = reader2.next;
           break;
         }
         case 18: {
-          reader.spend(48);
-          readBag$2(reader, reader.nested(end, depth), depth - 1, value.currencies);
+          reader2.spend(48);
+          readBag$2(reader2.nested(position, end, depth), depth - 1, value.currencies);
+          position = reader2.next;
           break;
         }
         default: {
-          reader.skip(tag, end, depth, fieldsBag);
+          reader2.skip(position, tag, end, depth, fieldsBag);
+          position = reader2.next;
         }
       }
     }
-    reader.finish(end);
+    reader2.finish(position, end);
   } catch (error) {
-    throw reader.within(error, end, fieldsBag[tag >>> 3], index);
+    throw reader2.located(error, end, fieldsBag, tag, index);
   }
   return value;
 }
-function readBag$2(reader, end, depth, map) {
+function readBag$2(end, depth, map) {
   let key = "";
   let value = 0;
+  const reader2 = reader;
+  let position = reader2.next;
   let tag = 0;
   try {
-    while (reader.position < end) {
-      tag = 0;
-      tag = reader.tag();
+    while (position < end) {
+      tag = reader2.byte(position++);
+      if (tag >= 128) {
+        tag = 0;
+        tag = reader2.longTag(position - 1, end);
+        position = reader2.next;
+      }
       switch (tag) {
         case 10: {
-          key = reader.string(end);
+          key = reader2.string(position, end);
+          position = reader2.next;
           break;
         }
         case 16: {
-          value = reader.uint32();
+          value = reader2.uint32(position);
+          position = reader2.next;
           break;
         }
         default: {
-          reader.skip(tag, end, depth, { 1: "", 2: "" });
+          reader2.skip(position, tag, end, depth, { 1: "", 2: "" });
+          position = reader2.next;
         }
       }
     }
-    reader.finish(end);
+    reader2.finish(position, end);
   } catch (error) {
-    throw reader.within(error, end, void 0, tag >>> 3 === 2 ? key : void 0);
+    throw reader2.located(error, end, { 1: "", 2: "" }, tag, tag >>> 3 === 2 ? key : void 0);
   }
   map.set(key, value);
 }
 var Loot = {
   fullName: "inventory.Loot",
   encode: (value) => encode("inventory.Loot", writeLoot, value),
-  write: (writer, value) => write("inventory.Loot", writeLoot, writer, value),
-  decode: (bytes, limits) => decode("inventory.Loot", readLoot, blankLoot, 32, bytes, limits),
+  encodeView: (value) => encodeView("inventory.Loot", writeLoot, value),
+  decode: (bytes, limits) => {
+    try {
+      return readLoot(begin(bytes, 32, limits), maxDepth(limits), blankLoot());
+    } catch (error) {
+      throw failed(error, "decode", "inventory.Loot");
+    }
+  },
   create: (fields) => create("inventory.Loot", blankLoot(), fields)
 };
 function blankLoot() {
@@ -1749,51 +1931,73 @@ function blankLoot() {
     chests: 0
   };
 }
-function writeLoot(writer, value, depth) {
+function writeLoot(position, value, depth) {
   checkStruct(value, depth);
+  const writer2 = writer;
   let field = "";
   try {
     field = "chests";
     if (value.chests !== 0) {
-      writer.tag(8);
-      writer.uint32(narrow(value.chests, 0, 255));
+      position = writer2.uint32(writer2.byte(position, 8), narrow(value.chests, 0, 255));
     }
   } catch (error) {
     throw within(error, field);
   }
+  return position;
 }
 var fieldsLoot = { 1: "chests" };
-function readLoot(reader, end, depth, value) {
+function readLoot(end, depth, value) {
+  const reader2 = reader;
+  let position = reader2.next;
   let tag = 0;
   try {
-    while (reader.position < end) {
-      tag = 0;
-      tag = reader.tag();
+    while (position < end) {
+      tag = reader2.byte(position++);
+      if (tag >= 128) {
+        tag = 0;
+        tag = reader2.longTag(position - 1, end);
+        position = reader2.next;
+      }
       switch (tag) {
         case 8: {
-          value.chests = narrow(reader.uint32(), 0, 255);
+          value.chests = narrow(reader2.uint32(position), 0, 255);
+          position = reader2.next;
           break;
         }
         default: {
-          reader.skip(tag, end, depth, fieldsLoot);
+          reader2.skip(position, tag, end, depth, fieldsLoot);
+          position = reader2.next;
         }
       }
     }
-    reader.finish(end);
+    reader2.finish(position, end);
   } catch (error) {
-    throw reader.within(error, end, fieldsLoot[tag >>> 3]);
+    throw reader2.located(error, end, fieldsLoot, tag);
   }
   return value;
 }
 
 // protocol/messages/trade.ts
-var trade_exports = {};
-__export(trade_exports, {
-  Goods: () => Goods,
-  Offer: () => Offer2,
-  Offered: () => Offered2,
-  Receipt: () => Receipt2,
+var trade_exports2 = {};
+__export(trade_exports2, {
+  Goods: () => Goods_exports,
+  Offer: () => Offer_exports,
+  Offered: () => Offered_exports,
+  Receipt: () => Receipt_exports,
   TradeError: () => TradeError2
+});
+
+// protocol/messages/trade/Goods.ts
+var Goods_exports = {};
+__export(Goods_exports, {
+  create: () => create5,
+  decode: () => decode4,
+  encode: () => encode5,
+  encodeView: () => encodeView5,
+  fromJson: () => fromJson5,
+  fullName: () => fullName4,
+  toJson: () => toJson5,
+  validate: () => validate5
 });
 
 // protocol/codecs/trade.ts
@@ -1804,57 +2008,66 @@ function blankGoods() {
     count: 0
   };
 }
-function writeGoods(writer, value, depth) {
+function writeGoods(position, value, depth) {
   checkStruct(value, depth);
+  const writer2 = writer;
   let field = "";
   try {
     field = "gold";
     if (value.gold !== 0) {
-      writer.tag(8);
-      writer.uint32(value.gold);
+      position = writer2.uint32(writer2.byte(position, 8), value.gold);
     }
     field = "item";
     if (value.item !== "") {
-      writer.tag(18);
-      writer.string(value.item);
+      position = writer2.string(writer2.byte(position, 18), value.item);
     }
     field = "count";
     if (value.count !== 0) {
-      writer.tag(24);
-      writer.uint32(narrow(value.count, 0, 65535));
+      position = writer2.uint32(writer2.byte(position, 24), narrow(value.count, 0, 65535));
     }
   } catch (error) {
     throw within(error, field);
   }
+  return position;
 }
 var fieldsGoods = { 1: "gold", 2: "item", 3: "count" };
-function readGoods(reader, end, depth, value) {
+function readGoods(end, depth, value) {
+  const reader2 = reader;
+  let position = reader2.next;
   let tag = 0;
   try {
-    while (reader.position < end) {
-      tag = 0;
-      tag = reader.tag();
+    while (position < end) {
+      tag = reader2.byte(position++);
+      if (tag >= 128) {
+        tag = 0;
+        tag = reader2.longTag(position - 1, end);
+        position = reader2.next;
+      }
       switch (tag) {
         case 8: {
-          value.gold = reader.uint32();
+          value.gold = reader2.uint32(position);
+          position = reader2.next;
           break;
         }
         case 18: {
-          value.item = reader.string(end);
+          value.item = reader2.string(position, end);
+          position = reader2.next;
           break;
         }
         case 24: {
-          value.count = narrow(reader.uint32(), 0, 65535);
+          value.count = narrow(reader2.uint32(position), 0, 65535);
+          position = reader2.next;
           break;
         }
         default: {
-          reader.skip(tag, end, depth, fieldsGoods);
+          reader2.skip(position, tag, end, depth, fieldsGoods);
+          position = reader2.next;
         }
       }
     }
-    reader.finish(end);
+    reader2.finish(position, end);
   } catch (error) {
-    throw reader.within(error, end, fieldsGoods[tag >>> 3]);
+    throw reader2.located(error, end, fieldsGoods, tag);
   }
   return value;
 }
@@ -1869,8 +2082,14 @@ var jsonGoods = /* @__PURE__ */ jsonStruct(blankGoods, () => [
 var Offer = {
   fullName: "trade.Offer",
   encode: (value) => encode("trade.Offer", writeOffer, value),
-  write: (writer, value) => write("trade.Offer", writeOffer, writer, value),
-  decode: (bytes, limits) => decode("trade.Offer", readOffer, blankOffer, 144, bytes, limits),
+  encodeView: (value) => encodeView("trade.Offer", writeOffer, value),
+  decode: (bytes, limits) => {
+    try {
+      return readOffer(begin(bytes, 144, limits), maxDepth(limits), blankOffer());
+    } catch (error) {
+      throw failed(error, "decode", "trade.Offer");
+    }
+  },
   create: (fields) => create("trade.Offer", blankOffer(), fields)
 };
 function blankOffer() {
@@ -1880,57 +2099,64 @@ function blankOffer() {
     wants: blankGoods()
   };
 }
-function writeOffer(writer, value, depth) {
+function writeOffer(position, value, depth) {
   checkStruct(value, depth);
+  const writer2 = writer;
   let field = "";
   try {
     field = "sender";
     if (value.sender !== 0) {
-      writer.tag(8);
-      writer.uint32(value.sender);
+      position = writer2.uint32(writer2.byte(position, 8), value.sender);
     }
     field = "gives";
-    writer.tag(18);
-    const start2 = writer.open();
-    writeGoods(writer, value.gives, depth - 1);
-    writer.close(start2);
+    const start2 = writer2.byte(position, 18) + 1;
+    position = writer2.close(start2, writeGoods(start2, value.gives, depth - 1));
     field = "wants";
-    writer.tag(26);
-    const start3 = writer.open();
-    writeGoods(writer, value.wants, depth - 1);
-    writer.close(start3);
+    const start3 = writer2.byte(position, 26) + 1;
+    position = writer2.close(start3, writeGoods(start3, value.wants, depth - 1));
   } catch (error) {
     throw within(error, field);
   }
+  return position;
 }
 var fieldsOffer = { 1: "sender", 2: "gives", 3: "wants" };
-function readOffer(reader, end, depth, value) {
+function readOffer(end, depth, value) {
+  const reader2 = reader;
+  let position = reader2.next;
   let tag = 0;
   try {
-    while (reader.position < end) {
-      tag = 0;
-      tag = reader.tag();
+    while (position < end) {
+      tag = reader2.byte(position++);
+      if (tag >= 128) {
+        tag = 0;
+        tag = reader2.longTag(position - 1, end);
+        position = reader2.next;
+      }
       switch (tag) {
         case 8: {
-          value.sender = reader.uint32();
+          value.sender = reader2.uint32(position);
+          position = reader2.next;
           break;
         }
         case 18: {
-          readGoods(reader, reader.nested(end, depth), depth - 1, value.gives);
+          readGoods(reader2.nested(position, end, depth), depth - 1, value.gives);
+          position = reader2.next;
           break;
         }
         case 26: {
-          readGoods(reader, reader.nested(end, depth), depth - 1, value.wants);
+          readGoods(reader2.nested(position, end, depth), depth - 1, value.wants);
+          position = reader2.next;
           break;
         }
         default: {
-          reader.skip(tag, end, depth, fieldsOffer);
+          reader2.skip(position, tag, end, depth, fieldsOffer);
+          position = reader2.next;
         }
       }
     }
-    reader.finish(end);
+    reader2.finish(position, end);
   } catch (error) {
-    throw reader.within(error, end, fieldsOffer[tag >>> 3]);
+    throw reader2.located(error, end, fieldsOffer, tag);
   }
   return value;
 }
@@ -1946,32 +2172,46 @@ var jsonOffer = /* @__PURE__ */ jsonStruct(blankOffer, () => [
 var Offered = {
   fullName: "trade.Offered",
   encode: (value) => encode("trade.Offered", writeOffered, value),
-  write: (writer, value) => write("trade.Offered", writeOffered, writer, value),
-  decode: (bytes, limits) => decode("trade.Offered", readOffered, blankOffered, 24, bytes, limits),
+  encodeView: (value) => encodeView("trade.Offered", writeOffered, value),
+  decode: (bytes, limits) => {
+    try {
+      return readOffered(begin(bytes, 24, limits), maxDepth(limits), blankOffered());
+    } catch (error) {
+      throw failed(error, "decode", "trade.Offered");
+    }
+  },
   create: (fields) => create("trade.Offered", blankOffered(), fields)
 };
 function blankOffered() {
   return {};
 }
-function writeOffered(_writer, value, depth) {
+function writeOffered(position, value, depth) {
   checkStruct(value, depth);
+  return position;
 }
 var fieldsOffered = {};
-function readOffered(reader, end, depth, value) {
+function readOffered(end, depth, value) {
+  const reader2 = reader;
+  let position = reader2.next;
   let tag = 0;
   try {
-    while (reader.position < end) {
-      tag = 0;
-      tag = reader.tag();
+    while (position < end) {
+      tag = reader2.byte(position++);
+      if (tag >= 128) {
+        tag = 0;
+        tag = reader2.longTag(position - 1, end);
+        position = reader2.next;
+      }
       switch (tag) {
         default: {
-          reader.skip(tag, end, depth, fieldsOffered);
+          reader2.skip(position, tag, end, depth, fieldsOffered);
+          position = reader2.next;
         }
       }
     }
-    reader.finish(end);
+    reader2.finish(position, end);
   } catch (error) {
-    throw reader.within(error, end, fieldsOffered[tag >>> 3]);
+    throw reader2.located(error, end, fieldsOffered, tag);
   }
   return value;
 }
@@ -1979,8 +2219,14 @@ var jsonOffered = /* @__PURE__ */ jsonStruct(blankOffered, () => []);
 var Receipt = {
   fullName: "trade.Receipt",
   encode: (value) => encode("trade.Receipt", writeReceipt, value),
-  write: (writer, value) => write("trade.Receipt", writeReceipt, writer, value),
-  decode: (bytes, limits) => decode("trade.Receipt", readReceipt, blankReceipt, 32, bytes, limits),
+  encodeView: (value) => encodeView("trade.Receipt", writeReceipt, value),
+  decode: (bytes, limits) => {
+    try {
+      return readReceipt(begin(bytes, 32, limits), maxDepth(limits), blankReceipt());
+    } catch (error) {
+      throw failed(error, "decode", "trade.Receipt");
+    }
+  },
   create: (fields) => create("trade.Receipt", blankReceipt(), fields)
 };
 function blankReceipt() {
@@ -1988,39 +2234,48 @@ function blankReceipt() {
     number: 0
   };
 }
-function writeReceipt(writer, value, depth) {
+function writeReceipt(position, value, depth) {
   checkStruct(value, depth);
+  const writer2 = writer;
   let field = "";
   try {
     field = "number";
     if (value.number !== 0) {
-      writer.tag(8);
-      writer.uint32(value.number);
+      position = writer2.uint32(writer2.byte(position, 8), value.number);
     }
   } catch (error) {
     throw within(error, field);
   }
+  return position;
 }
 var fieldsReceipt = { 1: "number" };
-function readReceipt(reader, end, depth, value) {
+function readReceipt(end, depth, value) {
+  const reader2 = reader;
+  let position = reader2.next;
   let tag = 0;
   try {
-    while (reader.position < end) {
-      tag = 0;
-      tag = reader.tag();
+    while (position < end) {
+      tag = reader2.byte(position++);
+      if (tag >= 128) {
+        tag = 0;
+        tag = reader2.longTag(position - 1, end);
+        position = reader2.next;
+      }
       switch (tag) {
         case 8: {
-          value.number = reader.uint32();
+          value.number = reader2.uint32(position);
+          position = reader2.next;
           break;
         }
         default: {
-          reader.skip(tag, end, depth, fieldsReceipt);
+          reader2.skip(position, tag, end, depth, fieldsReceipt);
+          position = reader2.next;
         }
       }
     }
-    reader.finish(end);
+    reader2.finish(position, end);
   } catch (error) {
-    throw reader.within(error, end, fieldsReceipt[tag >>> 3]);
+    throw reader2.located(error, end, fieldsReceipt, tag);
   }
   return value;
 }
@@ -2030,77 +2285,149 @@ var jsonReceipt = /* @__PURE__ */ jsonStruct(blankReceipt, () => [
 var TradeError = {
   fullName: "trade.TradeError",
   encode: (value) => encode("trade.TradeError", writeTradeError, value),
-  write: (writer, value) => write("trade.TradeError", writeTradeError, writer, value),
-  decode: (bytes, limits) => decode("trade.TradeError", readTradeError, () => 1, 0, bytes, limits)
+  encodeView: (value) => encodeView("trade.TradeError", writeTradeError, value),
+  decode: (bytes, limits) => {
+    try {
+      return readTradeError(begin(bytes, 0, limits), maxDepth(limits), 1);
+    } catch (error) {
+      throw failed(error, "decode", "trade.TradeError");
+    }
+  }
 };
-function writeTradeError(writer, value, _depth) {
-  writer.tag(8);
-  writer.int32(value);
+function writeTradeError(position, value, _depth) {
+  const writer2 = writer;
+  position = writer2.item(writer2.byte(position, 8), value);
+  return position;
 }
-function readTradeError(reader, end, depth, value) {
+function readTradeError(end, depth, value) {
+  const reader2 = reader;
+  let position = reader2.next;
   let tag = 0;
   try {
-    while (reader.position < end) {
-      tag = 0;
-      tag = reader.tag();
+    while (position < end) {
+      tag = reader2.byte(position++);
+      if (tag >= 128) {
+        tag = 0;
+        tag = reader2.longTag(position - 1, end);
+        position = reader2.next;
+      }
       switch (tag) {
         case 8: {
-          value = reader.int32();
+          value = reader2.item(position);
+          position = reader2.next;
           break;
         }
         default: {
-          reader.skip(tag, end, depth, { 1: "" });
+          reader2.skip(position, tag, end, depth, { 1: "" });
+          position = reader2.next;
         }
       }
     }
-    reader.finish(end);
+    reader2.finish(position, end);
   } catch (error) {
-    throw reader.within(error, end, void 0);
+    throw reader2.located(error, end, { 1: "" }, tag);
   }
   return value;
 }
 
+// protocol/messages/trade/Goods.ts
+var fullName4 = "trade.Goods";
+var encode5 = (value) => encode("trade.Goods", writeGoods, value);
+var encodeView5 = (value) => encodeView("trade.Goods", writeGoods, value);
+var decode4 = (bytes, limits) => {
+  try {
+    return readGoods(begin(bytes, 48, limits), maxDepth(limits), blankGoods());
+  } catch (error) {
+    throw failed(error, "decode", "trade.Goods");
+  }
+};
+var create5 = (fields) => create("trade.Goods", blankGoods(), fields);
+var validate5 = (value) => validate("trade.Goods", writeGoods, value, checkGoods);
+var toJson5 = (value) => toJson("trade.Goods", writeGoods, jsonGoods, value);
+var fromJson5 = (text) => fromJson("trade.Goods", jsonGoods, text);
+
+// protocol/messages/trade/Offer.ts
+var Offer_exports = {};
+__export(Offer_exports, {
+  create: () => create6,
+  decode: () => decode5,
+  encode: () => encode6,
+  encodeView: () => encodeView6,
+  fromJson: () => fromJson6,
+  fullName: () => fullName5,
+  toJson: () => toJson6,
+  validate: () => validate6
+});
+var fullName5 = "trade.Offer";
+var encode6 = (value) => encode("trade.Offer", writeOffer, value);
+var encodeView6 = (value) => encodeView("trade.Offer", writeOffer, value);
+var decode5 = (bytes, limits) => {
+  try {
+    return readOffer(begin(bytes, 144, limits), maxDepth(limits), blankOffer());
+  } catch (error) {
+    throw failed(error, "decode", "trade.Offer");
+  }
+};
+var create6 = (fields) => create("trade.Offer", blankOffer(), fields);
+var validate6 = (value) => validate("trade.Offer", writeOffer, value, checkOffer);
+var toJson6 = (value) => toJson("trade.Offer", writeOffer, jsonOffer, value);
+var fromJson6 = (text) => fromJson("trade.Offer", jsonOffer, text);
+
+// protocol/messages/trade/Offered.ts
+var Offered_exports = {};
+__export(Offered_exports, {
+  create: () => create7,
+  decode: () => decode6,
+  encode: () => encode7,
+  encodeView: () => encodeView7,
+  fromJson: () => fromJson7,
+  fullName: () => fullName6,
+  toJson: () => toJson7,
+  validate: () => validate7
+});
+var fullName6 = "trade.Offered";
+var encode7 = (value) => encode("trade.Offered", writeOffered, value);
+var encodeView7 = (value) => encodeView("trade.Offered", writeOffered, value);
+var decode6 = (bytes, limits) => {
+  try {
+    return readOffered(begin(bytes, 24, limits), maxDepth(limits), blankOffered());
+  } catch (error) {
+    throw failed(error, "decode", "trade.Offered");
+  }
+};
+var create7 = (fields) => create("trade.Offered", blankOffered(), fields);
+var validate7 = (value) => validate("trade.Offered", writeOffered, value);
+var toJson7 = (value) => toJson("trade.Offered", writeOffered, jsonOffered, value);
+var fromJson7 = (text) => fromJson("trade.Offered", jsonOffered, text);
+
+// protocol/messages/trade/Receipt.ts
+var Receipt_exports = {};
+__export(Receipt_exports, {
+  create: () => create8,
+  decode: () => decode7,
+  encode: () => encode8,
+  encodeView: () => encodeView8,
+  fromJson: () => fromJson8,
+  fullName: () => fullName7,
+  toJson: () => toJson8,
+  validate: () => validate8
+});
+var fullName7 = "trade.Receipt";
+var encode8 = (value) => encode("trade.Receipt", writeReceipt, value);
+var encodeView8 = (value) => encodeView("trade.Receipt", writeReceipt, value);
+var decode7 = (bytes, limits) => {
+  try {
+    return readReceipt(begin(bytes, 32, limits), maxDepth(limits), blankReceipt());
+  } catch (error) {
+    throw failed(error, "decode", "trade.Receipt");
+  }
+};
+var create8 = (fields) => create("trade.Receipt", blankReceipt(), fields);
+var validate8 = (value) => validate("trade.Receipt", writeReceipt, value);
+var toJson8 = (value) => toJson("trade.Receipt", writeReceipt, jsonReceipt, value);
+var fromJson8 = (text) => fromJson("trade.Receipt", jsonReceipt, text);
+
 // protocol/messages/trade.ts
-var Goods = {
-  fullName: "trade.Goods",
-  encode: (value) => encode("trade.Goods", writeGoods, value),
-  write: (writer, value) => write("trade.Goods", writeGoods, writer, value),
-  decode: (bytes, limits) => decode("trade.Goods", readGoods, blankGoods, 48, bytes, limits),
-  create: (fields) => create("trade.Goods", blankGoods(), fields),
-  validate: (value) => validate("trade.Goods", writeGoods, value, checkGoods),
-  toJson: (value) => toJson("trade.Goods", writeGoods, jsonGoods, value),
-  fromJson: (text) => fromJson("trade.Goods", jsonGoods, text)
-};
-var Offer2 = {
-  fullName: "trade.Offer",
-  encode: (value) => encode("trade.Offer", writeOffer, value),
-  write: (writer, value) => write("trade.Offer", writeOffer, writer, value),
-  decode: (bytes, limits) => decode("trade.Offer", readOffer, blankOffer, 144, bytes, limits),
-  create: (fields) => create("trade.Offer", blankOffer(), fields),
-  validate: (value) => validate("trade.Offer", writeOffer, value, checkOffer),
-  toJson: (value) => toJson("trade.Offer", writeOffer, jsonOffer, value),
-  fromJson: (text) => fromJson("trade.Offer", jsonOffer, text)
-};
-var Offered2 = {
-  fullName: "trade.Offered",
-  encode: (value) => encode("trade.Offered", writeOffered, value),
-  write: (writer, value) => write("trade.Offered", writeOffered, writer, value),
-  decode: (bytes, limits) => decode("trade.Offered", readOffered, blankOffered, 24, bytes, limits),
-  create: (fields) => create("trade.Offered", blankOffered(), fields),
-  validate: (value) => validate("trade.Offered", writeOffered, value),
-  toJson: (value) => toJson("trade.Offered", writeOffered, jsonOffered, value),
-  fromJson: (text) => fromJson("trade.Offered", jsonOffered, text)
-};
-var Receipt2 = {
-  fullName: "trade.Receipt",
-  encode: (value) => encode("trade.Receipt", writeReceipt, value),
-  write: (writer, value) => write("trade.Receipt", writeReceipt, writer, value),
-  decode: (bytes, limits) => decode("trade.Receipt", readReceipt, blankReceipt, 32, bytes, limits),
-  create: (fields) => create("trade.Receipt", blankReceipt(), fields),
-  validate: (value) => validate("trade.Receipt", writeReceipt, value),
-  toJson: (value) => toJson("trade.Receipt", writeReceipt, jsonReceipt, value),
-  fromJson: (text) => fromJson("trade.Receipt", jsonReceipt, text)
-};
 var TradeError2 = {
   NoPartner: 1,
   NoSuchOffer: 2,
@@ -2112,8 +2439,14 @@ var TradeError2 = {
 var Top = {
   fullName: "leaderboard.Top",
   encode: (value) => encode("leaderboard.Top", writeTop, value),
-  write: (writer, value) => write("leaderboard.Top", writeTop, writer, value),
-  decode: (bytes, limits) => decode("leaderboard.Top", readTop, blankTop, 32, bytes, limits),
+  encodeView: (value) => encodeView("leaderboard.Top", writeTop, value),
+  decode: (bytes, limits) => {
+    try {
+      return readTop(begin(bytes, 32, limits), maxDepth(limits), blankTop());
+    } catch (error) {
+      throw failed(error, "decode", "leaderboard.Top");
+    }
+  },
   create: (fields) => create("leaderboard.Top", blankTop(), fields)
 };
 function blankTop() {
@@ -2121,37 +2454,46 @@ function blankTop() {
     count: 10
   };
 }
-function writeTop(writer, value, depth) {
+function writeTop(position, value, depth) {
   checkStruct(value, depth);
+  const writer2 = writer;
   let field = "";
   try {
     field = "count";
-    writer.tag(8);
-    writer.uint32(narrow(value.count, 0, 255));
+    position = writer2.uint32(writer2.byte(position, 8), narrow(value.count, 0, 255));
   } catch (error) {
     throw within(error, field);
   }
+  return position;
 }
 var fieldsTop = { 1: "count" };
-function readTop(reader, end, depth, value) {
+function readTop(end, depth, value) {
+  const reader2 = reader;
+  let position = reader2.next;
   let tag = 0;
   try {
-    while (reader.position < end) {
-      tag = 0;
-      tag = reader.tag();
+    while (position < end) {
+      tag = reader2.byte(position++);
+      if (tag >= 128) {
+        tag = 0;
+        tag = reader2.longTag(position - 1, end);
+        position = reader2.next;
+      }
       switch (tag) {
         case 8: {
-          value.count = narrow(reader.uint32(), 0, 255);
+          value.count = narrow(reader2.uint32(position), 0, 255);
+          position = reader2.next;
           break;
         }
         default: {
-          reader.skip(tag, end, depth, fieldsTop);
+          reader2.skip(position, tag, end, depth, fieldsTop);
+          position = reader2.next;
         }
       }
     }
-    reader.finish(end);
+    reader2.finish(position, end);
   } catch (error) {
-    throw reader.within(error, end, fieldsTop[tag >>> 3]);
+    throw reader2.located(error, end, fieldsTop, tag);
   }
   return value;
 }
@@ -2161,56 +2503,71 @@ function blankPlace() {
     gold: 0
   };
 }
-function writePlace(writer, value, depth) {
+function writePlace(position, value, depth) {
   checkStruct(value, depth);
+  const writer2 = writer;
   let field = "";
   try {
     field = "name";
     if (value.name !== "") {
-      writer.tag(10);
-      writer.string(value.name);
+      position = writer2.string(writer2.byte(position, 10), value.name);
     }
     field = "gold";
     if (value.gold !== 0) {
-      writer.tag(16);
-      writer.uint32(value.gold);
+      position = writer2.uint32(writer2.byte(position, 16), value.gold);
     }
   } catch (error) {
     throw within(error, field);
   }
+  return position;
 }
 var fieldsPlace = { 1: "name", 2: "gold" };
-function readPlace(reader, end, depth, value) {
+function readPlace(end, depth, value) {
+  const reader2 = reader;
+  let position = reader2.next;
   let tag = 0;
   try {
-    while (reader.position < end) {
-      tag = 0;
-      tag = reader.tag();
+    while (position < end) {
+      tag = reader2.byte(position++);
+      if (tag >= 128) {
+        tag = 0;
+        tag = reader2.longTag(position - 1, end);
+        position = reader2.next;
+      }
       switch (tag) {
         case 10: {
-          value.name = reader.string(end);
+          value.name = reader2.string(position, end);
+          position = reader2.next;
           break;
         }
         case 16: {
-          value.gold = reader.uint32();
+          value.gold = reader2.uint32(position);
+          position = reader2.next;
           break;
         }
         default: {
-          reader.skip(tag, end, depth, fieldsPlace);
+          reader2.skip(position, tag, end, depth, fieldsPlace);
+          position = reader2.next;
         }
       }
     }
-    reader.finish(end);
+    reader2.finish(position, end);
   } catch (error) {
-    throw reader.within(error, end, fieldsPlace[tag >>> 3]);
+    throw reader2.located(error, end, fieldsPlace, tag);
   }
   return value;
 }
 var Leaderboard = {
   fullName: "leaderboard.Leaderboard",
   encode: (value) => encode("leaderboard.Leaderboard", writeLeaderboard, value),
-  write: (writer, value) => write("leaderboard.Leaderboard", writeLeaderboard, writer, value),
-  decode: (bytes, limits) => decode("leaderboard.Leaderboard", readLeaderboard, blankLeaderboard, 64, bytes, limits),
+  encodeView: (value) => encodeView("leaderboard.Leaderboard", writeLeaderboard, value),
+  decode: (bytes, limits) => {
+    try {
+      return readLeaderboard(begin(bytes, 64, limits), maxDepth(limits), blankLeaderboard());
+    } catch (error) {
+      throw failed(error, "decode", "leaderboard.Leaderboard");
+    }
+  },
   create: (fields) => create("leaderboard.Leaderboard", blankLeaderboard(), fields)
 };
 function blankLeaderboard() {
@@ -2218,8 +2575,9 @@ function blankLeaderboard() {
     places: []
   };
 }
-function writeLeaderboard(writer, value, depth) {
+function writeLeaderboard(position, value, depth) {
   checkStruct(value, depth);
+  const writer2 = writer;
   let field = "";
   let at;
   try {
@@ -2228,40 +2586,47 @@ function writeLeaderboard(writer, value, depth) {
     const count1 = lengthOf($places);
     for (let index = 0; index < count1; index++) {
       at = index;
-      writer.tag(10);
-      const start1 = writer.open();
-      writePlace(writer, $places[index], depth - 1);
-      writer.close(start1);
+      const start1 = writer2.byte(position, 10) + 1;
+      position = writer2.close(start1, writePlace(start1, $places[index], depth - 1));
     }
     at = void 0;
   } catch (error) {
     throw within(error, field, at);
   }
+  return position;
 }
 var fieldsLeaderboard = { 1: "places" };
-function readLeaderboard(reader, end, depth, value) {
+function readLeaderboard(end, depth, value) {
+  const reader2 = reader;
+  let position = reader2.next;
   let tag = 0;
   let index;
   try {
-    while (reader.position < end) {
-      tag = 0;
+    while (position < end) {
       index = void 0;
-      tag = reader.tag();
+      tag = reader2.byte(position++);
+      if (tag >= 128) {
+        tag = 0;
+        tag = reader2.longTag(position - 1, end);
+        position = reader2.next;
+      }
       switch (tag) {
         case 10: {
           index = value.places.length;
-          reader.spend(48);
-          value.places.push(readPlace(reader, reader.nested(end, depth), depth - 1, blankPlace()));
+          reader2.spend(48);
+          value.places.push(readPlace(reader2.nested(position, end, depth), depth - 1, blankPlace()));
+          position = reader2.next;
           break;
         }
         default: {
-          reader.skip(tag, end, depth, fieldsLeaderboard);
+          reader2.skip(position, tag, end, depth, fieldsLeaderboard);
+          position = reader2.next;
         }
       }
     }
-    reader.finish(end);
+    reader2.finish(position, end);
   } catch (error) {
-    throw reader.within(error, end, fieldsLeaderboard[tag >>> 3], index);
+    throw reader2.located(error, end, fieldsLeaderboard, tag, index);
   }
   return value;
 }
@@ -2274,60 +2639,76 @@ function blankStack() {
     $unknown: void 0
   };
 }
-function writeStack(writer, value, depth) {
+function writeStack(position, value, depth) {
   checkStruct(value, depth);
+  const writer2 = writer;
   let field = "";
   try {
     field = "name";
     if (value.name !== "") {
-      writer.tag(10);
-      writer.string(value.name);
+      position = writer2.string(writer2.byte(position, 10), value.name);
     }
     field = "count";
     if (value.count !== 0) {
-      writer.tag(16);
-      writer.uint32(narrow(value.count, 0, 65535));
+      position = writer2.uint32(writer2.byte(position, 16), narrow(value.count, 0, 65535));
     }
     field = "$unknown";
     if (value.$unknown !== void 0) {
-      writer.raw(value.$unknown);
+      position = writeRaw(position, value.$unknown);
     }
   } catch (error) {
     throw within(error, field);
   }
+  return position;
 }
 var fieldsStack = { 1: "name", 2: "count" };
-function readStack(reader, end, depth, value) {
+function readStack(end, depth, value) {
+  const reader2 = reader;
+  let position = reader2.next;
   let tag = 0;
   try {
-    while (reader.position < end) {
-      tag = 0;
-      tag = reader.tag();
+    while (position < end) {
+      tag = reader2.byte(position++);
+      if (tag >= 128) {
+        tag = 0;
+        tag = reader2.longTag(position - 1, end);
+        position = reader2.next;
+      }
       switch (tag) {
         case 10: {
-          value.name = reader.string(end);
+          value.name = reader2.string(position, end);
+          position = reader2.next;
           break;
         }
         case 16: {
-          value.count = narrow(reader.uint32(), 0, 65535);
+          value.count = narrow(reader2.uint32(position), 0, 65535);
+          position = reader2.next;
           break;
         }
         default: {
-          value.$unknown = keep(reader, tag, end, depth, fieldsStack, value.$unknown);
+          reader2.skip(position, tag, end, depth, fieldsStack);
+          value.$unknown = keep(value.$unknown, tag, position);
+          position = reader2.next;
         }
       }
     }
-    reader.finish(end);
+    reader2.finish(position, end);
   } catch (error) {
-    throw reader.within(error, end, fieldsStack[tag >>> 3]);
+    throw reader2.located(error, end, fieldsStack, tag);
   }
   return value;
 }
 var CombatCellAttack = {
   fullName: "world.Combat_cell_attack",
   encode: (value) => encode("world.Combat_cell_attack", writeCombatCellAttack, value),
-  write: (writer, value) => write("world.Combat_cell_attack", writeCombatCellAttack, writer, value),
-  decode: (bytes, limits) => decode("world.Combat_cell_attack", readCombatCellAttack, blankCombatCellAttack, 32, bytes, limits),
+  encodeView: (value) => encodeView("world.Combat_cell_attack", writeCombatCellAttack, value),
+  decode: (bytes, limits) => {
+    try {
+      return readCombatCellAttack(begin(bytes, 32, limits), maxDepth(limits), blankCombatCellAttack());
+    } catch (error) {
+      throw failed(error, "decode", "world.Combat_cell_attack");
+    }
+  },
   create: (fields) => create("world.Combat_cell_attack", blankCombatCellAttack(), fields)
 };
 function blankCombatCellAttack() {
@@ -2335,47 +2716,62 @@ function blankCombatCellAttack() {
     target: 0
   };
 }
-function writeCombatCellAttack(writer, value, depth) {
+function writeCombatCellAttack(position, value, depth) {
   checkStruct(value, depth);
+  const writer2 = writer;
   let field = "";
   try {
     field = "target";
     if (value.target !== 0) {
-      writer.tag(8);
-      writer.uint32(value.target);
+      position = writer2.uint32(writer2.byte(position, 8), value.target);
     }
   } catch (error) {
     throw within(error, field);
   }
+  return position;
 }
 var fieldsCombatCellAttack = { 1: "target" };
-function readCombatCellAttack(reader, end, depth, value) {
+function readCombatCellAttack(end, depth, value) {
+  const reader2 = reader;
+  let position = reader2.next;
   let tag = 0;
   try {
-    while (reader.position < end) {
-      tag = 0;
-      tag = reader.tag();
+    while (position < end) {
+      tag = reader2.byte(position++);
+      if (tag >= 128) {
+        tag = 0;
+        tag = reader2.longTag(position - 1, end);
+        position = reader2.next;
+      }
       switch (tag) {
         case 8: {
-          value.target = reader.uint32();
+          value.target = reader2.uint32(position);
+          position = reader2.next;
           break;
         }
         default: {
-          reader.skip(tag, end, depth, fieldsCombatCellAttack);
+          reader2.skip(position, tag, end, depth, fieldsCombatCellAttack);
+          position = reader2.next;
         }
       }
     }
-    reader.finish(end);
+    reader2.finish(position, end);
   } catch (error) {
-    throw reader.within(error, end, fieldsCombatCellAttack[tag >>> 3]);
+    throw reader2.located(error, end, fieldsCombatCellAttack, tag);
   }
   return value;
 }
 var CombatClientOnHit = {
   fullName: "world.Combat_client_onHit",
   encode: (value) => encode("world.Combat_client_onHit", writeCombatClientOnHit, value),
-  write: (writer, value) => write("world.Combat_client_onHit", writeCombatClientOnHit, writer, value),
-  decode: (bytes, limits) => decode("world.Combat_client_onHit", readCombatClientOnHit, blankCombatClientOnHit, 32, bytes, limits),
+  encodeView: (value) => encodeView("world.Combat_client_onHit", writeCombatClientOnHit, value),
+  decode: (bytes, limits) => {
+    try {
+      return readCombatClientOnHit(begin(bytes, 32, limits), maxDepth(limits), blankCombatClientOnHit());
+    } catch (error) {
+      throw failed(error, "decode", "world.Combat_client_onHit");
+    }
+  },
   create: (fields) => create("world.Combat_client_onHit", blankCombatClientOnHit(), fields)
 };
 function blankCombatClientOnHit() {
@@ -2383,47 +2779,62 @@ function blankCombatClientOnHit() {
     damage: 0
   };
 }
-function writeCombatClientOnHit(writer, value, depth) {
+function writeCombatClientOnHit(position, value, depth) {
   checkStruct(value, depth);
+  const writer2 = writer;
   let field = "";
   try {
     field = "damage";
     if (value.damage !== 0) {
-      writer.tag(8);
-      writer.uint32(narrow(value.damage, 0, 65535));
+      position = writer2.uint32(writer2.byte(position, 8), narrow(value.damage, 0, 65535));
     }
   } catch (error) {
     throw within(error, field);
   }
+  return position;
 }
 var fieldsCombatClientOnHit = { 1: "damage" };
-function readCombatClientOnHit(reader, end, depth, value) {
+function readCombatClientOnHit(end, depth, value) {
+  const reader2 = reader;
+  let position = reader2.next;
   let tag = 0;
   try {
-    while (reader.position < end) {
-      tag = 0;
-      tag = reader.tag();
+    while (position < end) {
+      tag = reader2.byte(position++);
+      if (tag >= 128) {
+        tag = 0;
+        tag = reader2.longTag(position - 1, end);
+        position = reader2.next;
+      }
       switch (tag) {
         case 8: {
-          value.damage = narrow(reader.uint32(), 0, 65535);
+          value.damage = narrow(reader2.uint32(position), 0, 65535);
+          position = reader2.next;
           break;
         }
         default: {
-          reader.skip(tag, end, depth, fieldsCombatClientOnHit);
+          reader2.skip(position, tag, end, depth, fieldsCombatClientOnHit);
+          position = reader2.next;
         }
       }
     }
-    reader.finish(end);
+    reader2.finish(position, end);
   } catch (error) {
-    throw reader.within(error, end, fieldsCombatClientOnHit[tag >>> 3]);
+    throw reader2.located(error, end, fieldsCombatClientOnHit, tag);
   }
   return value;
 }
 var AvatarBaseOffer = {
   fullName: "world.Avatar_base_offer",
   encode: (value) => encode("world.Avatar_base_offer", writeAvatarBaseOffer, value),
-  write: (writer, value) => write("world.Avatar_base_offer", writeAvatarBaseOffer, writer, value),
-  decode: (bytes, limits) => decode("world.Avatar_base_offer", readAvatarBaseOffer, blankAvatarBaseOffer, 144, bytes, limits),
+  encodeView: (value) => encodeView("world.Avatar_base_offer", writeAvatarBaseOffer, value),
+  decode: (bytes, limits) => {
+    try {
+      return readAvatarBaseOffer(begin(bytes, 144, limits), maxDepth(limits), blankAvatarBaseOffer());
+    } catch (error) {
+      throw failed(error, "decode", "world.Avatar_base_offer");
+    }
+  },
   create: (fields) => create("world.Avatar_base_offer", blankAvatarBaseOffer(), fields)
 };
 function blankAvatarBaseOffer() {
@@ -2433,153 +2844,202 @@ function blankAvatarBaseOffer() {
     wants: blankGoods()
   };
 }
-function writeAvatarBaseOffer(writer, value, depth) {
+function writeAvatarBaseOffer(position, value, depth) {
   checkStruct(value, depth);
+  const writer2 = writer;
   let field = "";
   try {
     field = "partner";
     if (value.partner !== 0) {
-      writer.tag(8);
-      writer.uint32(value.partner);
+      position = writer2.uint32(writer2.byte(position, 8), value.partner);
     }
     field = "gives";
-    writer.tag(18);
-    const start2 = writer.open();
-    writeGoods(writer, value.gives, depth - 1);
-    writer.close(start2);
+    const start2 = writer2.byte(position, 18) + 1;
+    position = writer2.close(start2, writeGoods(start2, value.gives, depth - 1));
     field = "wants";
-    writer.tag(26);
-    const start3 = writer.open();
-    writeGoods(writer, value.wants, depth - 1);
-    writer.close(start3);
+    const start3 = writer2.byte(position, 26) + 1;
+    position = writer2.close(start3, writeGoods(start3, value.wants, depth - 1));
   } catch (error) {
     throw within(error, field);
   }
+  return position;
 }
 var fieldsAvatarBaseOffer = { 1: "partner", 2: "gives", 3: "wants" };
-function readAvatarBaseOffer(reader, end, depth, value) {
+function readAvatarBaseOffer(end, depth, value) {
+  const reader2 = reader;
+  let position = reader2.next;
   let tag = 0;
   try {
-    while (reader.position < end) {
-      tag = 0;
-      tag = reader.tag();
+    while (position < end) {
+      tag = reader2.byte(position++);
+      if (tag >= 128) {
+        tag = 0;
+        tag = reader2.longTag(position - 1, end);
+        position = reader2.next;
+      }
       switch (tag) {
         case 8: {
-          value.partner = reader.uint32();
+          value.partner = reader2.uint32(position);
+          position = reader2.next;
           break;
         }
         case 18: {
-          readGoods(reader, reader.nested(end, depth), depth - 1, value.gives);
+          readGoods(reader2.nested(position, end, depth), depth - 1, value.gives);
+          position = reader2.next;
           break;
         }
         case 26: {
-          readGoods(reader, reader.nested(end, depth), depth - 1, value.wants);
+          readGoods(reader2.nested(position, end, depth), depth - 1, value.wants);
+          position = reader2.next;
           break;
         }
         default: {
-          reader.skip(tag, end, depth, fieldsAvatarBaseOffer);
+          reader2.skip(position, tag, end, depth, fieldsAvatarBaseOffer);
+          position = reader2.next;
         }
       }
     }
-    reader.finish(end);
+    reader2.finish(position, end);
   } catch (error) {
-    throw reader.within(error, end, fieldsAvatarBaseOffer[tag >>> 3]);
+    throw reader2.located(error, end, fieldsAvatarBaseOffer, tag);
   }
   return value;
 }
 var AvatarCellEnterDungeon = {
   fullName: "world.Avatar_cell_enterDungeon",
   encode: (value) => encode("world.Avatar_cell_enterDungeon", writeAvatarCellEnterDungeon, value),
-  write: (writer, value) => write("world.Avatar_cell_enterDungeon", writeAvatarCellEnterDungeon, writer, value),
-  decode: (bytes, limits) => decode("world.Avatar_cell_enterDungeon", readAvatarCellEnterDungeon, blankAvatarCellEnterDungeon, 24, bytes, limits),
+  encodeView: (value) => encodeView("world.Avatar_cell_enterDungeon", writeAvatarCellEnterDungeon, value),
+  decode: (bytes, limits) => {
+    try {
+      return readAvatarCellEnterDungeon(begin(bytes, 24, limits), maxDepth(limits), blankAvatarCellEnterDungeon());
+    } catch (error) {
+      throw failed(error, "decode", "world.Avatar_cell_enterDungeon");
+    }
+  },
   create: (fields) => create("world.Avatar_cell_enterDungeon", blankAvatarCellEnterDungeon(), fields)
 };
 function blankAvatarCellEnterDungeon() {
   return {};
 }
-function writeAvatarCellEnterDungeon(_writer, value, depth) {
+function writeAvatarCellEnterDungeon(position, value, depth) {
   checkStruct(value, depth);
+  return position;
 }
 var fieldsAvatarCellEnterDungeon = {};
-function readAvatarCellEnterDungeon(reader, end, depth, value) {
+function readAvatarCellEnterDungeon(end, depth, value) {
+  const reader2 = reader;
+  let position = reader2.next;
   let tag = 0;
   try {
-    while (reader.position < end) {
-      tag = 0;
-      tag = reader.tag();
+    while (position < end) {
+      tag = reader2.byte(position++);
+      if (tag >= 128) {
+        tag = 0;
+        tag = reader2.longTag(position - 1, end);
+        position = reader2.next;
+      }
       switch (tag) {
         default: {
-          reader.skip(tag, end, depth, fieldsAvatarCellEnterDungeon);
+          reader2.skip(position, tag, end, depth, fieldsAvatarCellEnterDungeon);
+          position = reader2.next;
         }
       }
     }
-    reader.finish(end);
+    reader2.finish(position, end);
   } catch (error) {
-    throw reader.within(error, end, fieldsAvatarCellEnterDungeon[tag >>> 3]);
+    throw reader2.located(error, end, fieldsAvatarCellEnterDungeon, tag);
   }
   return value;
 }
 var AvatarCellGoHome = {
   fullName: "world.Avatar_cell_goHome",
   encode: (value) => encode("world.Avatar_cell_goHome", writeAvatarCellGoHome, value),
-  write: (writer, value) => write("world.Avatar_cell_goHome", writeAvatarCellGoHome, writer, value),
-  decode: (bytes, limits) => decode("world.Avatar_cell_goHome", readAvatarCellGoHome, blankAvatarCellGoHome, 24, bytes, limits),
+  encodeView: (value) => encodeView("world.Avatar_cell_goHome", writeAvatarCellGoHome, value),
+  decode: (bytes, limits) => {
+    try {
+      return readAvatarCellGoHome(begin(bytes, 24, limits), maxDepth(limits), blankAvatarCellGoHome());
+    } catch (error) {
+      throw failed(error, "decode", "world.Avatar_cell_goHome");
+    }
+  },
   create: (fields) => create("world.Avatar_cell_goHome", blankAvatarCellGoHome(), fields)
 };
 function blankAvatarCellGoHome() {
   return {};
 }
-function writeAvatarCellGoHome(_writer, value, depth) {
+function writeAvatarCellGoHome(position, value, depth) {
   checkStruct(value, depth);
+  return position;
 }
 var fieldsAvatarCellGoHome = {};
-function readAvatarCellGoHome(reader, end, depth, value) {
+function readAvatarCellGoHome(end, depth, value) {
+  const reader2 = reader;
+  let position = reader2.next;
   let tag = 0;
   try {
-    while (reader.position < end) {
-      tag = 0;
-      tag = reader.tag();
+    while (position < end) {
+      tag = reader2.byte(position++);
+      if (tag >= 128) {
+        tag = 0;
+        tag = reader2.longTag(position - 1, end);
+        position = reader2.next;
+      }
       switch (tag) {
         default: {
-          reader.skip(tag, end, depth, fieldsAvatarCellGoHome);
+          reader2.skip(position, tag, end, depth, fieldsAvatarCellGoHome);
+          position = reader2.next;
         }
       }
     }
-    reader.finish(end);
+    reader2.finish(position, end);
   } catch (error) {
-    throw reader.within(error, end, fieldsAvatarCellGoHome[tag >>> 3]);
+    throw reader2.located(error, end, fieldsAvatarCellGoHome, tag);
   }
   return value;
 }
 var MonsterCellLoot = {
   fullName: "world.Monster_cell_loot",
   encode: (value) => encode("world.Monster_cell_loot", writeMonsterCellLoot, value),
-  write: (writer, value) => write("world.Monster_cell_loot", writeMonsterCellLoot, writer, value),
-  decode: (bytes, limits) => decode("world.Monster_cell_loot", readMonsterCellLoot, blankMonsterCellLoot, 24, bytes, limits),
+  encodeView: (value) => encodeView("world.Monster_cell_loot", writeMonsterCellLoot, value),
+  decode: (bytes, limits) => {
+    try {
+      return readMonsterCellLoot(begin(bytes, 24, limits), maxDepth(limits), blankMonsterCellLoot());
+    } catch (error) {
+      throw failed(error, "decode", "world.Monster_cell_loot");
+    }
+  },
   create: (fields) => create("world.Monster_cell_loot", blankMonsterCellLoot(), fields)
 };
 function blankMonsterCellLoot() {
   return {};
 }
-function writeMonsterCellLoot(_writer, value, depth) {
+function writeMonsterCellLoot(position, value, depth) {
   checkStruct(value, depth);
+  return position;
 }
 var fieldsMonsterCellLoot = {};
-function readMonsterCellLoot(reader, end, depth, value) {
+function readMonsterCellLoot(end, depth, value) {
+  const reader2 = reader;
+  let position = reader2.next;
   let tag = 0;
   try {
-    while (reader.position < end) {
-      tag = 0;
-      tag = reader.tag();
+    while (position < end) {
+      tag = reader2.byte(position++);
+      if (tag >= 128) {
+        tag = 0;
+        tag = reader2.longTag(position - 1, end);
+        position = reader2.next;
+      }
       switch (tag) {
         default: {
-          reader.skip(tag, end, depth, fieldsMonsterCellLoot);
+          reader2.skip(position, tag, end, depth, fieldsMonsterCellLoot);
+          position = reader2.next;
         }
       }
     }
-    reader.finish(end);
+    reader2.finish(position, end);
   } catch (error) {
-    throw reader.within(error, end, fieldsMonsterCellLoot[tag >>> 3]);
+    throw reader2.located(error, end, fieldsMonsterCellLoot, tag);
   }
   return value;
 }
@@ -3138,26 +3598,26 @@ var Stream = class {
   }
   #serveReaders() {
     while (this.#items.length > 0 || this.#isEnded) {
-      const reader = this.#readers.shift();
-      if (reader === void 0) {
+      const reader2 = this.#readers.shift();
+      if (reader2 === void 0) {
         return;
       }
       const item = this.#items.shift();
       if (item !== void 0) {
-        this.#use(item, reader);
+        this.#use(item, reader2);
       } else if (this.#failure !== void 0) {
-        reader.reject(this.#failure.reason);
+        reader2.reject(this.#failure.reason);
         this.#failure = void 0;
       } else {
-        reader.resolve({ done: true, value: void 0 });
+        reader2.resolve({ done: true, value: void 0 });
       }
     }
   }
-  #use(item, reader) {
+  #use(item, reader2) {
     try {
-      reader.resolve({ done: false, value: decodeReply(this.#route, item) });
+      reader2.resolve({ done: false, value: decodeReply(this.#route, item) });
     } catch (error) {
-      reader.reject(error);
+      reader2.reject(error);
       this.abort();
     }
     this.#usedCount += 1;
@@ -3407,9 +3867,9 @@ var Pacer = class {
   #waitingBytes = 0;
   #stopTimer;
   /** A rate of 0 is no limit. */
-  constructor(perSecond, write2) {
+  constructor(perSecond, write) {
     this.#perSecond = perSecond;
-    this.#write = write2;
+    this.#write = write;
     this.#tokens = perSecond;
   }
   get waitingBytes() {
@@ -5144,8 +5604,8 @@ var View = class {
       case Control.Call: {
         const method = entity.numbering.clientMethods[contents.number()];
         if (method !== void 0) {
-          const decode2 = () => method.member.request.decode(contents.rest());
-          this.#steps.push({ kind: "call", entity, path: method.path, decode: decode2 });
+          const decode8 = () => method.member.request.decode(contents.rest());
+          this.#steps.push({ kind: "call", entity, path: method.path, decode: decode8 });
         }
         break;
       }
@@ -5429,198 +5889,271 @@ var Replicas = class extends BaseReplicas {
 var Property0 = {
   fullName: "value",
   encode: (value) => encode("value", writeProperty0, value),
-  write: (writer, value) => write("value", writeProperty0, writer, value),
-  decode: (bytes, limits) => decode("value", readProperty0, () => 0, 0, bytes, limits)
-};
-function writeProperty0(writer, value, _depth) {
-  if (value !== 0) {
-    writer.tag(8);
-    writer.uint32(narrow(value, 0, 65535));
+  encodeView: (value) => encodeView("value", writeProperty0, value),
+  decode: (bytes, limits) => {
+    try {
+      return readProperty0(begin(bytes, 0, limits), maxDepth(limits), 0);
+    } catch (error) {
+      throw failed(error, "decode", "value");
+    }
   }
+};
+function writeProperty0(position, value, _depth) {
+  const writer2 = writer;
+  if (value !== 0) {
+    position = writer2.uint32(writer2.byte(position, 8), narrow(value, 0, 65535));
+  }
+  return position;
 }
-function readProperty0(reader, end, depth, value) {
+function readProperty0(end, depth, value) {
+  const reader2 = reader;
+  let position = reader2.next;
   let tag = 0;
   try {
-    while (reader.position < end) {
-      tag = 0;
-      tag = reader.tag();
+    while (position < end) {
+      tag = reader2.byte(position++);
+      if (tag >= 128) {
+        tag = 0;
+        tag = reader2.longTag(position - 1, end);
+        position = reader2.next;
+      }
       switch (tag) {
         case 8: {
-          value = narrow(reader.uint32(), 0, 65535);
+          value = narrow(reader2.uint32(position), 0, 65535);
+          position = reader2.next;
           break;
         }
         default: {
-          reader.skip(tag, end, depth, { 1: "" });
+          reader2.skip(position, tag, end, depth, { 1: "" });
+          position = reader2.next;
         }
       }
     }
-    reader.finish(end);
+    reader2.finish(position, end);
   } catch (error) {
-    throw reader.within(error, end, void 0);
+    throw reader2.located(error, end, { 1: "" }, tag);
   }
   return value;
 }
 var Property1 = {
   fullName: "value",
   encode: (value) => encode("value", writeProperty1, value),
-  write: (writer, value) => write("value", writeProperty1, writer, value),
-  decode: (bytes, limits) => decode("value", readProperty1, () => [], 32, bytes, limits)
+  encodeView: (value) => encodeView("value", writeProperty1, value),
+  decode: (bytes, limits) => {
+    try {
+      return readProperty1(begin(bytes, 32, limits), maxDepth(limits), []);
+    } catch (error) {
+      throw failed(error, "decode", "value");
+    }
+  }
 };
-function writeProperty1(writer, value, depth) {
+function writeProperty1(position, value, depth) {
+  const writer2 = writer;
   let at;
   try {
     const count1 = lengthOf(value);
     for (let index = 0; index < count1; index++) {
       at = index;
-      writer.tag(10);
-      const start1 = writer.open();
-      writeStack(writer, value[index], depth - 1);
-      writer.close(start1);
+      const start1 = writer2.byte(position, 10) + 1;
+      position = writer2.close(start1, writeStack(start1, value[index], depth - 1));
     }
     at = void 0;
   } catch (error) {
     throw within(error, void 0, at);
   }
+  return position;
 }
-function readProperty1(reader, end, depth, value) {
+function readProperty1(end, depth, value) {
+  const reader2 = reader;
+  let position = reader2.next;
   let tag = 0;
   let index;
   try {
-    while (reader.position < end) {
-      tag = 0;
+    while (position < end) {
       index = void 0;
-      tag = reader.tag();
+      tag = reader2.byte(position++);
+      if (tag >= 128) {
+        tag = 0;
+        tag = reader2.longTag(position - 1, end);
+        position = reader2.next;
+      }
       switch (tag) {
         case 10: {
           index = value.length;
-          reader.spend(48);
-          value.push(readStack(reader, reader.nested(end, depth), depth - 1, blankStack()));
+          reader2.spend(48);
+          value.push(readStack(reader2.nested(position, end, depth), depth - 1, blankStack()));
+          position = reader2.next;
           break;
         }
         default: {
-          reader.skip(tag, end, depth, { 1: "" });
+          reader2.skip(position, tag, end, depth, { 1: "" });
+          position = reader2.next;
         }
       }
     }
-    reader.finish(end);
+    reader2.finish(position, end);
   } catch (error) {
-    throw reader.within(error, end, void 0, index);
+    throw reader2.located(error, end, { 1: "" }, tag, index);
   }
   return value;
 }
 var Property2 = {
   fullName: "value",
   encode: (value) => encode("value", writeProperty2, value),
-  write: (writer, value) => write("value", writeProperty2, writer, value),
-  decode: (bytes, limits) => decode("value", readProperty2, () => 0, 0, bytes, limits)
-};
-function writeProperty2(writer, value, _depth) {
-  if (value !== 0) {
-    writer.tag(8);
-    writer.uint32(value);
+  encodeView: (value) => encodeView("value", writeProperty2, value),
+  decode: (bytes, limits) => {
+    try {
+      return readProperty2(begin(bytes, 0, limits), maxDepth(limits), 0);
+    } catch (error) {
+      throw failed(error, "decode", "value");
+    }
   }
+};
+function writeProperty2(position, value, _depth) {
+  const writer2 = writer;
+  if (value !== 0) {
+    position = writer2.uint32(writer2.byte(position, 8), value);
+  }
+  return position;
 }
-function readProperty2(reader, end, depth, value) {
+function readProperty2(end, depth, value) {
+  const reader2 = reader;
+  let position = reader2.next;
   let tag = 0;
   try {
-    while (reader.position < end) {
-      tag = 0;
-      tag = reader.tag();
+    while (position < end) {
+      tag = reader2.byte(position++);
+      if (tag >= 128) {
+        tag = 0;
+        tag = reader2.longTag(position - 1, end);
+        position = reader2.next;
+      }
       switch (tag) {
         case 8: {
-          value = reader.uint32();
+          value = reader2.uint32(position);
+          position = reader2.next;
           break;
         }
         default: {
-          reader.skip(tag, end, depth, { 1: "" });
+          reader2.skip(position, tag, end, depth, { 1: "" });
+          position = reader2.next;
         }
       }
     }
-    reader.finish(end);
+    reader2.finish(position, end);
   } catch (error) {
-    throw reader.within(error, end, void 0);
+    throw reader2.located(error, end, { 1: "" }, tag);
   }
   return value;
 }
 var Property3 = {
   fullName: "value",
   encode: (value) => encode("value", writeProperty3, value),
-  write: (writer, value) => write("value", writeProperty3, writer, value),
-  decode: (bytes, limits) => decode("value", readProperty3, () => "", 0, bytes, limits)
-};
-function writeProperty3(writer, value, _depth) {
-  if (value !== "") {
-    writer.tag(10);
-    writer.string(value);
+  encodeView: (value) => encodeView("value", writeProperty3, value),
+  decode: (bytes, limits) => {
+    try {
+      return readProperty3(begin(bytes, 0, limits), maxDepth(limits), "");
+    } catch (error) {
+      throw failed(error, "decode", "value");
+    }
   }
+};
+function writeProperty3(position, value, _depth) {
+  const writer2 = writer;
+  if (value !== "") {
+    position = writer2.string(writer2.byte(position, 10), value);
+  }
+  return position;
 }
-function readProperty3(reader, end, depth, value) {
+function readProperty3(end, depth, value) {
+  const reader2 = reader;
+  let position = reader2.next;
   let tag = 0;
   try {
-    while (reader.position < end) {
-      tag = 0;
-      tag = reader.tag();
+    while (position < end) {
+      tag = reader2.byte(position++);
+      if (tag >= 128) {
+        tag = 0;
+        tag = reader2.longTag(position - 1, end);
+        position = reader2.next;
+      }
       switch (tag) {
         case 10: {
-          value = reader.string(end);
+          value = reader2.string(position, end);
+          position = reader2.next;
           break;
         }
         default: {
-          reader.skip(tag, end, depth, { 1: "" });
+          reader2.skip(position, tag, end, depth, { 1: "" });
+          position = reader2.next;
         }
       }
     }
-    reader.finish(end);
+    reader2.finish(position, end);
   } catch (error) {
-    throw reader.within(error, end, void 0);
+    throw reader2.located(error, end, { 1: "" }, tag);
   }
   return value;
 }
 var Property4 = {
   fullName: "value",
   encode: (value) => encode("value", writeProperty4, value),
-  write: (writer, value) => write("value", writeProperty4, writer, value),
-  decode: (bytes, limits) => decode("value", readProperty4, () => [], 32, bytes, limits)
+  encodeView: (value) => encodeView("value", writeProperty4, value),
+  decode: (bytes, limits) => {
+    try {
+      return readProperty4(begin(bytes, 32, limits), maxDepth(limits), []);
+    } catch (error) {
+      throw failed(error, "decode", "value");
+    }
+  }
 };
-function writeProperty4(writer, value, depth) {
+function writeProperty4(position, value, depth) {
+  const writer2 = writer;
   let at;
   try {
     const count1 = lengthOf(value);
     for (let index = 0; index < count1; index++) {
       at = index;
-      writer.tag(10);
-      const start1 = writer.open();
-      writeOffer(writer, value[index], depth - 1);
-      writer.close(start1);
+      const start1 = writer2.byte(position, 10) + 1;
+      position = writer2.close(start1, writeOffer(start1, value[index], depth - 1));
     }
     at = void 0;
   } catch (error) {
     throw within(error, void 0, at);
   }
+  return position;
 }
-function readProperty4(reader, end, depth, value) {
+function readProperty4(end, depth, value) {
+  const reader2 = reader;
+  let position = reader2.next;
   let tag = 0;
   let index;
   try {
-    while (reader.position < end) {
-      tag = 0;
+    while (position < end) {
       index = void 0;
-      tag = reader.tag();
+      tag = reader2.byte(position++);
+      if (tag >= 128) {
+        tag = 0;
+        tag = reader2.longTag(position - 1, end);
+        position = reader2.next;
+      }
       switch (tag) {
         case 10: {
           index = value.length;
-          reader.spend(152);
-          value.push(readOffer(reader, reader.nested(end, depth), depth - 1, blankOffer()));
+          reader2.spend(152);
+          value.push(readOffer(reader2.nested(position, end, depth), depth - 1, blankOffer()));
+          position = reader2.next;
           break;
         }
         default: {
-          reader.skip(tag, end, depth, { 1: "" });
+          reader2.skip(position, tag, end, depth, { 1: "" });
+          position = reader2.next;
         }
       }
     }
-    reader.finish(end);
+    reader2.finish(position, end);
   } catch (error) {
-    throw reader.within(error, end, void 0, index);
+    throw reader2.located(error, end, { 1: "" }, tag, index);
   }
   return value;
 }
@@ -5739,7 +6272,7 @@ function byId(id, type) {
   }
   return element;
 }
-function create2(tag, ...children) {
+function create9(tag, ...children) {
   const element = document.createElement(tag);
   element.append(...children);
   return element;
@@ -5775,7 +6308,7 @@ function setUpChat({ client }) {
     if (said.content?.case !== "text") {
       return;
     }
-    log.append(create2("li", create2("bdi", speaker), " ", said.content.value));
+    log.append(create9("li", create9("bdi", speaker), " ", said.content.value));
     if (log.children.length > MAX_LINES) {
       log.firstElementChild?.remove();
     }
@@ -5804,11 +6337,11 @@ function setUpLeaderboard({ client }) {
   onClick("open-leaderboard", async () => {
     const { places } = await client.call(routes.leaderboardRichest, { count: 10 });
     const rows = places.map(
-      ({ name, gold }, index) => create2(
+      ({ name, gold }, index) => create9(
         "li",
-        create2("span", `${index + 1}.`),
-        create2("bdi", name),
-        create2("b", `${gold} gold`)
+        create9("span", `${index + 1}.`),
+        create9("bdi", name),
+        create9("b", `${gold} gold`)
       )
     );
     byId("places", HTMLOListElement).replaceChildren(...rows);
@@ -5820,14 +6353,14 @@ function setUpLeaderboard({ client }) {
 var NOTICE_MS = 4e3;
 var MAX_NOTICES = 3;
 var LOGIN_ERRORS = /* @__PURE__ */ new Map([
-  [login_exports.LoginError.WrongPassword, "That is the wrong password."],
-  [login_exports.LoginError.AlreadyLoggedIn, "You are logged in already."]
+  [login_exports2.LoginError.WrongPassword, "That is the wrong password."],
+  [login_exports2.LoginError.AlreadyLoggedIn, "You are logged in already."]
 ]);
 var TRADE_ERRORS = /* @__PURE__ */ new Map([
-  [trade_exports.TradeError.NoPartner, "That player has left."],
-  [trade_exports.TradeError.NoSuchOffer, "That offer has changed."],
-  [trade_exports.TradeError.TooPoor, "One of you lacks the goods, so nothing was traded."],
-  [trade_exports.TradeError.NoRoom, "One of you has no room for the goods, so nothing was traded."]
+  [trade_exports2.TradeError.NoPartner, "That player has left."],
+  [trade_exports2.TradeError.NoSuchOffer, "That offer has changed."],
+  [trade_exports2.TradeError.TooPoor, "One of you lacks the goods, so nothing was traded."],
+  [trade_exports2.TradeError.NoRoom, "One of you has no room for the goods, so nothing was traded."]
 ]);
 var STATUSES = /* @__PURE__ */ new Map([
   [Code.Replaced, "You have logged in somewhere else."],
@@ -5858,7 +6391,7 @@ function describeError(error) {
 }
 function showNotice(text) {
   const list = byId("notices", HTMLUListElement);
-  const notice = create2("li", text);
+  const notice = create9("li", text);
   notice.className = "card";
   list.append(notice);
   if (list.children.length > MAX_NOTICES) {
@@ -5938,10 +6471,10 @@ function setUpOffers(game2) {
   game2.replicas.onLeft(() => queueMicrotask(refresh));
 }
 function keyOf(offer) {
-  return trade_exports.Offer.encode(offer).join();
+  return trade_exports2.Offer.encode(offer).join();
 }
 function rowOf(me, sender, offer, onDecline) {
-  const accept = create2("button", "Accept");
+  const accept = create9("button", "Accept");
   accept.className = "primary";
   accept.addEventListener("click", async () => {
     accept.disabled = true;
@@ -5952,10 +6485,10 @@ function rowOf(me, sender, offer, onDecline) {
       accept.disabled = false;
     }
   });
-  const decline = create2("button", "No");
+  const decline = create9("button", "No");
   decline.addEventListener("click", onDecline);
   const terms = ` offers ${describeGoods(offer.gives)} for ${describeGoods(offer.wants)}`;
-  const row = create2("li", create2("span", create2("bdi", sender.name), terms), accept, decline);
+  const row = create9("li", create9("span", create9("bdi", sender.name), terms), accept, decline);
   row.className = "card";
   return row;
 }
@@ -6662,7 +7195,7 @@ var Hero = class {
     this.#nextStepAt = now + STEP_MS;
     this.#game.client.send(routes.avatarMove, {
       position: { x: withinEdge(goal.x), y: 0, z: withinEdge(goal.z) },
-      mode: isRunning ? movement_exports.MoveMode.Run : movement_exports.MoveMode.Walk
+      mode: isRunning ? movement_exports2.MoveMode.Run : movement_exports2.MoveMode.Walk
     });
   }
 };
