@@ -41,6 +41,7 @@ pub(in crate::store) struct RowState {
     pub id: RowId,
     pub version: i64,
     /// The store that made that version.
+    #[cfg_attr(not(feature = "node"), allow(dead_code))]
     pub writer: i64,
     /// Empty until the row is created.
     pub stored: Snapshot,

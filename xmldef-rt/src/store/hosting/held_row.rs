@@ -43,7 +43,7 @@ impl HeldRow {
     }
 
     /// Whose the row is, after the last write or claim that is known to have landed.
-    #[allow(dead_code)]
+    #[cfg_attr(not(feature = "cluster"), allow(dead_code))]
     pub fn ownership(&self) -> Ownership {
         let state = self.row.shared.lock();
         Ownership { writer: state.writer, version: state.version }

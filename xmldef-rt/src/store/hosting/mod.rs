@@ -2,10 +2,10 @@
 
 #[allow(dead_code)]
 mod calls;
-#[allow(dead_code)]
+#[cfg_attr(not(feature = "cluster"), allow(dead_code))]
 mod claims;
 mod held_row;
-#[allow(dead_code)]
+#[cfg_attr(not(feature = "cluster"), allow(dead_code))]
 mod joining;
 mod own_thread;
 mod room;

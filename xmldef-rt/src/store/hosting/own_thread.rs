@@ -23,7 +23,7 @@ impl Store {
     }
 
     /// Opens a database as [`open_beside_others`](Self::open_beside_others) does. The thread ends with the store.
-    #[allow(dead_code)]
+    #[cfg_attr(not(feature = "cluster"), allow(dead_code))]
     pub(crate) async fn open_beside_others_on_own_thread(
         url: &str,
         descriptor: &'static [u8],
