@@ -1,7 +1,6 @@
 using System;
-using System.Collections.Concurrent;
 using System.Linq;
-using System.Net.Sockets;
+using System.Threading;
 using System.Threading.Tasks;
 using Game.Protocol;
 using Game.Protocol.Chat;
@@ -12,36 +11,50 @@ using Game.Protocol.Login;
 using Game.Protocol.Movement;
 using Xmldef.Runtime;
 
-/// <summary>A console client for <c>example-game serve</c>. Its argument is the port.</summary>
-internal sealed class Program : XmldefHandlerBase, IMainThreadDispatcher
+/// <summary>A console client for <c>example-game serve</c>. Its argument is the port, or a URL.</summary>
+internal sealed class Program : XmldefHandlerBase
 {
-    private readonly ConcurrentQueue<Action> _waiting = new ConcurrentQueue<Action>();
-
-    public void Post(Action action) => _waiting.Enqueue(action);
-
     public override void OnChatHeard(Heard heard) => Console.WriteLine($"{heard.Speaker} says: {heard.Said.Text}");
 
-    private static async Task<int> Main(string[] arguments)
+    private static int Main(string[] arguments)
     {
+        string url = arguments.Length > 0 ? arguments[0] : "7777";
+        if (int.TryParse(url, out int port)) url = $"tcp://127.0.0.1:{port}";
         try
         {
-            TcpTransport transport = await TcpTransport.ConnectAsync("127.0.0.1", arguments.Length > 0 ? int.Parse(arguments[0]) : 7777);
-            var program = new Program();
-            using var client = new GatewayClient(transport, program, new XmldefOptions { Dispatcher = program });
+            // Unity pumps a client by itself. This program has a loop of its own, and wants all to happen in it.
+            using var client = new GatewayClient(url, new Program(), new XmldefOptions { ManualUpdate = true });
+            client.StateChanged += state => Console.WriteLine(state);
             client.Entities.Entered += Greet;
-            await client.ConnectAsync();
-            await LogIn(client, "guess");
-            await LogIn(client, "open sesame");
-            await Play(client);
-            await program.Hunt(client);
-            await client.CloseAsync();
+            Run(client, Visit(client));
+            Hunt(client);
+            Run(client, client.CloseAsync());
             return 0;
         }
-        catch (Exception error) when (error is XmldefException or SocketException or FormatException)
+        catch (Exception error) when (error is XmldefException or ArgumentException)
         {
             Console.Error.WriteLine($"error: {error.Message}");
             return 1;
         }
+    }
+
+    /// <summary>Runs frames until <paramref name="task"/> has ended.</summary>
+    private static void Run(GatewayClient client, Task task)
+    {
+        while (!task.IsCompleted)
+        {
+            Thread.Sleep(5);
+            client.Update();
+        }
+        task.GetAwaiter().GetResult();
+    }
+
+    private static async Task Visit(GatewayClient client)
+    {
+        await client.ConnectAsync();
+        await LogIn(client, "guess");
+        await LogIn(client, "open sesame");
+        await Play(client);
     }
 
     private static async Task LogIn(GatewayClient client, string password)
@@ -80,11 +93,14 @@ internal sealed class Program : XmldefHandlerBase, IMainThreadDispatcher
     }
 
     /// <summary>The game loop, until the avatar has gained a level.</summary>
-    private async Task Hunt(GatewayClient client)
+    private static void Hunt(GatewayClient client)
     {
-        for (int? firstLevel = null; client.IsConnected; await Task.Delay(50))
+        int? firstLevel = null;
+        while (client.State.Phase != XmldefPhase.Closed)
         {
-            while (_waiting.TryDequeue(out Action? action)) action();
+            Thread.Sleep(50);
+            client.Update();
+            // There is none while the client reconnects.
             if (!(client.Entities.Own is Avatar me)) continue;
             if (me.Level > (firstLevel ??= me.Level)) return;
             Monster? prey = client.Entities.All.OfType<Monster>().Where(monster => monster.Combat.Hp > 0).OrderBy(monster => monster.Id).FirstOrDefault();

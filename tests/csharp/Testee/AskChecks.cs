@@ -1,5 +1,4 @@
 using System;
-using System.Collections.Concurrent;
 using System.Collections.Generic;
 using System.Threading;
 using System.Threading.Tasks;
@@ -8,35 +7,30 @@ using Guild.Entities;
 using Guild.Shop;
 using Guild.World;
 using Xmldef.Runtime;
+using static Engine;
 
 /// <summary>Calls of methods that have a response, against a server whose bytes are written by hand.</summary>
-sealed class AskChecks : IMainThreadDispatcher
+sealed class AskChecks
 {
-    const string Welcome = "03020801";
     const string OwnAvatarEnters = "0180020001";
     const string GoldIsEight = "01400504080800";
     const string Reset = "008300";
 
-    static readonly TimeSpan Patience = TimeSpan.FromSeconds(60);
     static readonly Order Tea = new Order { Name = "t" };
 
-    readonly ScriptedTransport _server = new ScriptedTransport(int.MaxValue);
-    readonly ConcurrentQueue<Action> _posted = new ConcurrentQueue<Action>();
+    readonly ScriptedTransport _server = new ScriptedTransport();
     readonly GatewayClient _client;
     readonly Avatar _own;
 
     AskChecks(TimeSpan? callTimeout = null)
     {
-        var options = new XmldefOptions { Dispatcher = this, OnError = error => throw error, CallTimeout = callTimeout ?? Patience };
-        _client = new GatewayClient(_server, null, options);
-        _server.Give(Check.Bytes(Welcome));
-        _client.ConnectAsync().Wait();
-        NextFrame();
+        _client = new GatewayClient(_server, null, new XmldefOptions { CallTimeout = callTimeout ?? Patience });
+        _server.Give(ScriptedTransport.Welcome);
+        Await(_client.ConnectAsync());
+        _server.NextFrame();
         Play(OwnAvatarEnters);
         _own = (Avatar)_client.Entities.Own;
     }
-
-    public void Post(Action action) => _posted.Enqueue(action);
 
     public static void Run()
     {
@@ -49,6 +43,7 @@ sealed class AskChecks : IMainThreadDispatcher
         new AskChecks(TimeSpan.FromMilliseconds(1)).TheOptionsHaveTheTimeout();
         new AskChecks().TheEndLeavesOutcomesUnknown();
         new AskChecks().AServerMayLackTheMethod();
+        new AskChecks().DisposeEndsEachAsk();
         InheritedMethodsReachEachHeir();
     }
 
@@ -56,35 +51,15 @@ sealed class AskChecks : IMainThreadDispatcher
 
     static string Packet(string records) => $"{records.Length / 2:x2}{records}";
 
-    static void WaitUntil(Func<bool> isDone) => Check.Equal(SpinWait.SpinUntil(isDone, Patience), true);
-
-    static T Failure<T>(Task task) where T : Exception => Check.Throws<T>(task).Result;
-
     static XmldefCode CodeOf(Task task) => Failure<XmldefStatusException>(task).Code;
 
-    string NextFrame()
-    {
-        byte[] frame = null;
-        WaitUntil(() => (frame = _server.TakeFrame(out _)) != null);
-        return Check.Hex(frame);
-    }
-
-    /// <summary>The records arrive, and wait for the dispatcher.</summary>
-    void Give(string records)
-    {
-        _server.Give(Check.Bytes(Packet("0700" + Packet(records))));
-        WaitUntil(() => _server.IsIdle);
-    }
-
-    void Dispatch()
-    {
-        while (_posted.TryDequeue(out Action action)) action();
-    }
+    /// <summary>The records arrive, and wait for the next frame.</summary>
+    void Give(string records) => _server.Give(Packet("0700" + Packet(records)));
 
     void Play(string records)
     {
         Give(records);
-        Dispatch();
+        Frame();
     }
 
     void AnswersFindTheirCallsInAnyOrder()
@@ -92,23 +67,23 @@ sealed class AskChecks : IMainThreadDispatcher
         Task<Receipt> bought = _own.Base.BuyAsync(Tea);
         Task<Receipt> refused = _own.Base.BuyAsync(Tea);
         Task<Blow> struck = _own.Combat.Cell.StrikeAsync(_own.Id);
-        Check.Equal(NextFrame(), "0b0700" + "0001" + "0100" + "0a01741200");
-        NextFrame();
-        Check.Equal(NextFrame(), "080700" + "0003" + "0104" + "0801");
+        Check.Equal(_server.NextFrame(), "0b0700" + "0001" + "0100" + "0a01741200");
+        _server.NextFrame();
+        Check.Equal(_server.NextFrame(), "080700" + "0003" + "0104" + "0801");
         Play(Answer(3, 0, "0807") + Answer(2, 255, "0802") + Answer(1, 0, "0805"));
-        Check.Equal(bought.Result.Price, 5u);
+        Check.Equal(Await(bought).Price, 5u);
         Check.Equal(Failure<XmldefDeclaredException<Refusal>>(refused).Error, Refusal.SoldOut);
-        Check.Equal(struck.Result.Damage, 7u);
+        Check.Equal(Await(struck).Damage, 7u);
     }
 
     void AnAnswerComesAfterTheUpdatesBeforeIt()
     {
         Task<Receipt> bought = _own.Base.BuyAsync(Tea);
         bool wasEarly = true;
-        _own.Changed += _ => wasEarly = bought.Wait(50);
+        _own.Changed += _ => wasEarly = bought.IsCompleted;
         Give(GoldIsEight + Answer(1, 0));
-        Dispatch();
-        Check.Equal((bought.Result.Price, _own.Gold, wasEarly), (0u, 8u, false));
+        Frame();
+        Check.Equal((Await(bought).Price, _own.Gold, wasEarly), (0u, 8u, false));
     }
 
     void AnAnswerOutlivesItsEntity()
@@ -117,7 +92,7 @@ sealed class AskChecks : IMainThreadDispatcher
         Play(Reset);
         Check.Equal(_client.Entities.Own, null);
         Play(Answer(1, 0, "0805"));
-        Check.Equal(bought.Result.Price, 5u);
+        Check.Equal(Await(bought).Price, 5u);
     }
 
     void RefusalsAreStatuses()
@@ -154,7 +129,7 @@ sealed class AskChecks : IMainThreadDispatcher
 
         Task<Receipt> patient = _own.Base.BuyAsync(Tea, timeout: TimeSpan.MaxValue);
         Play(Answer(1, 0, "0801") + Answer(2, 0, "0802") + Answer(3, 0, "0803"));
-        Check.Equal(patient.Result.Price, 3u);
+        Check.Equal(Await(patient).Price, 3u);
     }
 
     void TheOptionsHaveTheTimeout() => Check.Equal(Failure<XmldefStatusException>(_own.Base.BuyAsync(Tea)).Reason, "no answer came in 1 ms");
@@ -165,12 +140,19 @@ sealed class AskChecks : IMainThreadDispatcher
         Task<Receipt> inFlight = _own.Base.BuyAsync(Tea);
         Give(Answer(1, 0, "0805"));
         _server.HangUp();
-        _client.Closed.Wait();
-        Dispatch();
-        Check.Equal(answered.Result.Price, 5u);
+        Await(_client.Closed);
+        Check.Equal(Await(answered).Price, 5u);
         XmldefStatusException lost = Failure<XmldefStatusException>(inFlight);
         Check.Equal((lost.Code, lost.MayHaveRun), (XmldefCode.ConnectionLost, true));
         Check.Equal(CodeOf(_own.Base.BuyAsync(Tea)), XmldefCode.NotSent);
+    }
+
+    void DisposeEndsEachAsk()
+    {
+        Task<Receipt> inFlight = _own.Base.BuyAsync(Tea);
+        _client.Dispose();
+        Check.Equal(inFlight.IsCompleted, true);
+        Check.Equal(CodeOf(inFlight), XmldefCode.ConnectionLost);
     }
 
     void AServerMayLackTheMethod()
@@ -195,7 +177,9 @@ sealed class AskChecks : IMainThreadDispatcher
         entities.Receive(Check.Bytes(Packet("018203000802" + "02820100" + "028203010804" + "028204020a0178")));
         bear.Cell.Pat(1);
         wolf.Cell.Pat(2);
-        _ = ((Tests.Mixed.Entities.Property_)entities.Find(3)).Cell.GetAsync("", true, 0, timeout: TimeSpan.Zero);
+        Task unanswered = ((Tests.Mixed.Entities.Property_)entities.Find(3)).Cell.GetAsync("", true, 0, timeout: TimeSpan.Zero);
+        entities.Update();
+        Check.Equal(CodeOf(unanswered), XmldefCode.TimedOut);
         Check.Equal(string.Join(", ", log), "hurt 1, howl, hurt 2, x, 01000801, 02000802, 00010303" + "1001190000000000000000" + "20053003");
     }
 }

@@ -1,6 +1,5 @@
 using System;
 using System.Collections.Generic;
-using System.Threading;
 using System.Threading.Tasks;
 using Tests.Realm;
 using Tests.Realm.Entities;
@@ -12,18 +11,20 @@ sealed class EndingChecks
     const string WelcomeToOneCallASecond = "050208014801";
     const string OwnAvatarAndMonsterEnter = "0d07000a" + "0180020101" + "0280020200";
 
-    readonly ScriptedTransport _server = new ScriptedTransport(int.MaxValue);
+    readonly ScriptedTransport _server = new ScriptedTransport();
     readonly List<string> _log = new List<string>();
+    readonly TestClock _clock;
     readonly GatewayClient _client;
 
     EndingChecks()
     {
-        _client = new GatewayClient(_server, null, new XmldefOptions { OnError = error => _log.Add(error.Message) });
+        var options = new XmldefOptions { OnError = error => _log.Add(error.Message) };
+        _clock = new TestClock(options);
+        _client = new GatewayClient(_server, null, options);
         _client.Entities.Left += replica => _log.Add($"{replica.Id} left");
-        _server.Give(Check.Bytes(WelcomeToOneCallASecond + OwnAvatarAndMonsterEnter));
-        _client.ConnectAsync().Wait();
-        WaitUntil(() => _server.IsIdle);
-        NextFrame();
+        _server.Give(WelcomeToOneCallASecond + OwnAvatarAndMonsterEnter);
+        Engine.Await(_client.ConnectAsync());
+        _server.NextFrame();
     }
 
     Avatar Own => (Avatar)_client.Entities.Own;
@@ -32,22 +33,25 @@ sealed class EndingChecks
     {
         new EndingChecks().WaitingCallsGetTheirTime();
         new EndingChecks().AListenerThatThrowsSilencesNoOther();
-        new EndingChecks().AListenerMayCloseInTheMiddleOfAPacket();
+        new EndingChecks().AListenerMayEndItInTheMiddleOfAPacket(client => client.CloseAsync(), "said, said, 2 left, 1 left");
+        new EndingChecks().AListenerMayEndItInTheMiddleOfAPacket(client => client.Dispose(), "said");
+        new EndingChecks().CallsKeepToTheServersRate();
         new EndingChecks().AnEntityOfAMalformedPacketNeitherEntersNorLeaves();
     }
 
-    static void WaitUntil(Func<bool> isDone) => Check.Equal(SpinWait.SpinUntil(isDone, TimeSpan.FromSeconds(60)), true);
-
-    string NextFrame()
+    void Pass(int milliseconds)
     {
-        byte[] frame = null;
-        WaitUntil(() => (frame = _server.TakeFrame(out _)) != null);
-        return Check.Hex(frame);
+        for (int passed = 0; passed < milliseconds; passed += 100)
+        {
+            _clock.Now += TimeSpan.FromMilliseconds(100);
+            Engine.Frame();
+        }
     }
 
     void ExpectEnd(string log)
     {
-        WaitUntil(() => _client.Closed.IsCompleted && _server.IsIdle);
+        _server.HangUp();
+        Engine.Await(_client.Closed);
         Check.Equal(string.Join(", ", _log), log);
         Check.Equal(_client.Entities.All.Count, 0);
     }
@@ -56,11 +60,11 @@ sealed class EndingChecks
     {
         for (int count = 0; count < 600; count++) Own.Combat.Cell.Strike();
         Task closed = _client.CloseAsync("");
-        for (int count = 0; count < 600; count++) Check.Equal(NextFrame(), "0407000102");
-        Check.Equal(NextFrame(), "0304c801");
+        for (int count = 0; count < 600; count++) Check.Equal(_server.NextFrame(), "0407000102");
+        Check.Equal(_server.NextFrame(), "0304c801");
         // A server would need ten minutes for them.
-        Check.Equal(closed.Wait(TimeSpan.FromSeconds(1.5)), false);
-        _server.HangUp();
+        Pass(30_000);
+        Check.Equal(closed.IsCompleted, false);
         ExpectEnd("2 left, 1 left");
     }
 
@@ -68,28 +72,38 @@ sealed class EndingChecks
     {
         Own.Left += () => throw new InvalidOperationException("thrown");
         Own.Combat.Left += () => _log.Add("combat left");
-        _server.HangUp();
         ExpectEnd("2 left, thrown, combat left, 1 left");
     }
 
-    void AListenerMayCloseInTheMiddleOfAPacket()
+    void AListenerMayEndItInTheMiddleOfAPacket(Action<GatewayClient> end, string log)
     {
         Own.Client.OnSaid += _ =>
         {
-            _client.Dispose();
+            end(_client);
             _log.Add("said");
         };
-        _server.Give(Check.Bytes("0b070008" + "01820101" + "01820101"));
-        WaitUntil(() => _client.Entities.Own == null);
-        ExpectEnd("said, said, 2 left, 1 left");
+        _server.Give("0b070008" + "01820101" + "01820101");
+        Engine.Frame();
+        ExpectEnd(log);
+    }
+
+    void CallsKeepToTheServersRate()
+    {
+        for (int count = 0; count < 3; count++) Own.Combat.Cell.Strike();
+        for (int count = 0; count < 3; count++)
+        {
+            Check.Equal(_server.NextFrame() + _server.NextFrame(), "0407000102");
+            Pass(1100);
+        }
     }
 
     void AnEntityOfAMalformedPacketNeitherEntersNorLeaves()
     {
         _client.Entities.Entered += replica => _log.Add($"{replica.Id} entered");
         _server.Give(Check.Bytes("0a070007" + "0380020200" + "0340"));
-        WaitUntil(() => _client.Closed.IsCompleted);
-        Check.Equal(_client.Closed.Result.Code, XmldefCode.ProtocolError);
+        Engine.Frame();
+        _server.HangUp();
+        Check.Equal(Engine.Await(_client.Closed).Code, XmldefCode.ProtocolError);
         Check.Equal(string.Join(", ", _log.FindAll(line => line.EndsWith("left") || line.EndsWith("entered"))), "2 left, 1 left");
     }
 }

@@ -1,5 +1,3 @@
-using System;
-using System.Collections.Concurrent;
 using System.Collections.Generic;
 using System.Linq;
 using System.Threading.Tasks;
@@ -9,52 +7,33 @@ using Guild.Museum;
 using Guild.Shop;
 using Guild.World;
 using Xmldef.Runtime;
+using static Engine;
 
 /// <summary>Plays on the server of tests/all/outside/csharp/guild.rs.</summary>
-sealed class GuildChecks : IMainThreadDispatcher
+sealed class GuildChecks
 {
-    readonly ConcurrentQueue<Action> _posted = new ConcurrentQueue<Action>();
     readonly GatewayClient _client;
 
     GuildChecks(int port)
     {
-        var options = new XmldefOptions { Dispatcher = this, OnError = error => throw error };
-        _client = new GatewayClient(TcpTransport.ConnectAsync("127.0.0.1", port).Result, null, options);
-        _client.ConnectAsync().Wait();
+        _client = new GatewayClient($"127.0.0.1:{port}");
+        Await(_client.ConnectAsync());
     }
-
-    public void Post(Action action) => _posted.Enqueue(action);
 
     public static void Run(int port)
     {
         var game = new GuildChecks(port);
         XmldefReplicas entities = game._client.Entities;
-        game.RunUntil(() => entities.All.Count == 2);
+        RunUntil(() => entities.All.Count == 2);
         var own = (Avatar)entities.Own;
         CheckAsViewer(entities.All.OfType<Exhibit>().Single());
         game.Asks(own);
         game.Calls(own);
 
-        Check.Equal(game.Await(own.Base.SellAsync(new Order { Name = "soul" })).Price, 99u);
-        game.RunUntil(() => entities.Own is Exhibit);
+        Check.Equal(Await(own.Base.SellAsync(new Order { Name = "soul" })).Price, 99u);
+        RunUntil(() => entities.Own is Exhibit);
         CheckAsOwner((Exhibit)entities.Own);
-        game._client.CloseAsync().Wait();
-    }
-
-    void RunUntil(Func<bool> isDone)
-    {
-        bool RunFrame()
-        {
-            while (_posted.TryDequeue(out Action action)) action();
-            return isDone();
-        }
-        Check.Equal(System.Threading.SpinWait.SpinUntil(RunFrame, TimeSpan.FromSeconds(60)), true);
-    }
-
-    T Await<T>(Task<T> task)
-    {
-        RunUntil(() => task.IsCompleted);
-        return task.GetAwaiter().GetResult();
+        Await(game._client.CloseAsync());
     }
 
     XmldefRefusalReason ReasonOf<T>(Task<T> task) => Check.Throws<XmldefRefusedException>(() => Await(task)).Call.Reason;

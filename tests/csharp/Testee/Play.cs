@@ -1,5 +1,4 @@
 using System;
-using System.Collections.Concurrent;
 using System.Collections.Generic;
 using System.Runtime.CompilerServices;
 using System.Threading;
@@ -9,12 +8,9 @@ using Tests.Net.Arena;
 using Xmldef.Runtime;
 
 /// <summary>Plays against the Rust server, which tests/all/outside/csharp/play.rs describes.</summary>
-sealed class Play : XmldefHandlerBase, IMainThreadDispatcher
+sealed class Play : XmldefHandlerBase
 {
-    readonly BlockingCollection<Action> _posted = new BlockingCollection<Action>();
-    readonly BlockingCollection<Text> _notes = new BlockingCollection<Text>();
-
-    public void Post(Action action) => _posted.Add(action);
+    readonly List<Text> _notes = new List<Text>();
 
     public override void OnArenaNote(Text note) => _notes.Add(note.Text_ == "throw" ? throw new InvalidOperationException() : note);
 
@@ -35,7 +31,7 @@ sealed class Play : XmldefHandlerBase, IMainThreadDispatcher
 
     static async Task<GatewayClient> Join(int port, IXmldefHandler handler = null, XmldefOptions options = null)
     {
-        var client = new GatewayClient(await TcpTransport.ConnectAsync("127.0.0.1", port), handler, options);
+        var client = new GatewayClient($"tcp://127.0.0.1:{port}", handler, options);
         await client.ConnectAsync();
         return client;
     }
@@ -67,16 +63,27 @@ sealed class Play : XmldefHandlerBase, IMainThreadDispatcher
         Check.Equal((await client.CallArenaEchoAsync(Say("tally"))).Text_, "20100 Banned");
 
         Check.Equal(await CodeOf(client.CallArenaEchoAsync(Say("wait"), timeout: TimeSpan.FromMilliseconds(20))), XmldefCode.TimedOut);
-        await Check.Throws<OperationCanceledException>(client.CallArenaEchoAsync(Say("wait"), new CancellationTokenSource(20).Token));
+        var source = new CancellationTokenSource();
+        Task cancelled = client.CallArenaEchoAsync(Say("wait"), source.Token);
+        source.Cancel();
+        await Check.Throws<OperationCanceledException>(cancelled);
+
         var calls = new Task<Text>[100];
-        Parallel.For(0, calls.Length, at => calls[at] = client.CallArenaEchoAsync(Say(at.ToString())));
+        void CallEverySecond(int first)
+        {
+            for (int at = first; at < calls.Length; at += 2) calls[at] = client.CallArenaEchoAsync(Say(at.ToString()));
+        }
+        var other = new Thread(() => CallEverySecond(0));
+        other.Start();
+        CallEverySecond(1);
+        other.Join();
         for (int at = 0; at < calls.Length; at++) Check.Equal((await calls[at]).Text_, at.ToString());
         await NoHandlerIsLeft(client);
     }
 
     static async Task NoHandlerIsLeft(GatewayClient client)
     {
-        while ((await client.CallArenaEchoAsync(Say("running"))).Text_ != "0") await Task.Delay(10);
+        while ((await client.CallArenaEchoAsync(Say("running"))).Text_ != "0") Thread.Sleep(10);
     }
 
     static async Task Streams(GatewayClient client)
@@ -102,15 +109,12 @@ sealed class Play : XmldefHandlerBase, IMainThreadDispatcher
     {
         foreach (bool reuse in new[] { false, true })
         {
-            var (game, errors) = (new Play(), new List<Exception>());
-            GatewayClient client = await Join(port, game, new XmldefOptions { Dispatcher = game, OnError = errors.Add, ReuseMessages = reuse, MaxQueuedBytes = 200 });
+            var game = new Play();
+            var errors = new List<Exception>();
+            GatewayClient client = await Join(port, game, new XmldefOptions { OnError = errors.Add, ReuseMessages = reuse, MaxQueuedBytes = 200 });
             foreach (string note in new[] { "one", "throw", "two" }) client.SendArenaNote(Say(note));
-            Action first = game._posted.Take();
-            Check.Equal(game._notes.Count, 0);
-            first();
-            game._posted.Take()();
-            game._posted.Take()();
-            Check.Equal((game._notes.Take().Text_, game._notes.Take().Text_, errors.Count), (reuse ? "two" : "one", "two", 1));
+            await Engine.Until(() => game._notes.Count == 2);
+            Check.Equal($"{game._notes[0].Text_} {game._notes[1].Text_} {errors.Count}", reuse ? "two two 1" : "one two 1");
         }
 
         GatewayClient bare = await Join(port);

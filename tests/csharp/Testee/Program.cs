@@ -6,22 +6,34 @@ static class Program
 {
     static void Main(string[] arguments)
     {
+        // TLS and ClientWebSocket use the pool, on the platforms that have them.
+        if (arguments[0] != "dial-with-pool") BlockedPool.Block();
+        Engine.Start();
+        string[] rest = arguments.AsSpan(1).ToArray();
         switch (arguments[0])
         {
             case "conformance": Conformance.Serve(); return;
             case "round-trips": RoundTrips.Serve(); return;
+            case "verdicts": Verdicts.Serve(); return;
             case "codec": CodecChecks.Run(); break;
-            case "play": Play.Run(int.Parse(arguments[1]), int.Parse(arguments[2])).GetAwaiter().GetResult(); break;
-            case "replicas": ReplicaChecks.Run(arguments[1]); break;
-            case "refusals": RefusalChecks.Run(int.Parse(arguments[1])); break;
-            case "frames": FrameChecks.Run().GetAwaiter().GetResult(); break;
+            case "play": Engine.Await(Play.Run(int.Parse(rest[0]), int.Parse(rest[1]))); break;
+            case "replicas": ReplicaChecks.Run(rest[0]); break;
+            case "refusals": Engine.Await(RefusalChecks.Run(int.Parse(rest[0]))); break;
+            case "frames": FrameChecks.Run(); break;
             case "endings": EndingChecks.Run(); break;
             case "asks": AskChecks.Run(); break;
-            case "guild": GuildChecks.Run(int.Parse(arguments[1])); break;
-            case "time": TimeChecks.Run(arguments[1]); break;
-            case "transcripts": Replay.Run(arguments.AsSpan(1).ToArray()); break;
+            case "pump": PumpChecks.Run(); break;
+            case "reconnects": ReconnectChecks.Run(); break;
+            case "session": Engine.Await(SessionChecks.Run(int.Parse(rest[0]))); break;
+            case "web-session": Engine.Await(WebSessionChecks.Run(int.Parse(rest[0]))); break;
+            case "dial" or "dial-with-pool": Engine.Await(SessionChecks.Dial(rest)); break;
+            case "console": ConsoleChecks.Run(int.Parse(rest[0])); break;
+            case "guild": GuildChecks.Run(int.Parse(rest[0])); break;
+            case "time": TimeChecks.Run(rest[0]); break;
+            case "transcripts": Replay.Run(rest); break;
             default: throw new ArgumentException(arguments[0]);
         }
+        BlockedPool.CheckItStayedBlocked();
         Console.WriteLine("all checks passed");
     }
 }

@@ -1,36 +1,27 @@
 using System;
-using System.Collections.Concurrent;
 using System.Collections.Generic;
-using System.Diagnostics;
 using System.IO;
-using System.Threading;
 
 /// <summary>Replays a file of tests/transcripts, whose README has the format.</summary>
-sealed class Replay : Xmldef.Runtime.IMainThreadDispatcher
+sealed class Replay
 {
-    static readonly TimeSpan Patience = TimeSpan.FromSeconds(60);
-
-    readonly ConcurrentQueue<Action> _posted = new ConcurrentQueue<Action>();
     readonly List<string> _reports = new List<string>();
+    readonly bool _trickles;
     Action<string> _obey;
 
-    Replay(int pieceLength, bool hasDispatcher)
-    {
-        Transport = new ScriptedTransport(pieceLength);
-        Dispatcher = hasDispatcher ? this : null;
-    }
+    Replay(bool trickles) => _trickles = trickles;
 
-    public ScriptedTransport Transport { get; }
+    public ScriptedTransport Transport { get; } = new ScriptedTransport();
 
-    /// <summary>Null if handlers are to run on the transport's thread.</summary>
-    public Replay Dispatcher { get; }
+    /// <summary>The token of the file's <c>do resume</c>, which a client needs before it is made.</summary>
+    public byte[] ResumeToken { get; private set; }
 
     public static void Run(string[] paths)
     {
         foreach (string path in paths)
         {
-            new Replay(int.MaxValue, hasDispatcher: true).Play(path);
-            new Replay(1, hasDispatcher: false).Play(path);
+            new Replay(trickles: false).Play(path);
+            new Replay(trickles: true).Play(path);
         }
     }
 
@@ -45,12 +36,7 @@ sealed class Replay : Xmldef.Runtime.IMainThreadDispatcher
     /// <summary>A status's code, and its text if a game wrote that.</summary>
     public static string Describe(uint code, string reason) => code == 200 || code >= 1000 ? $"{code} {reason}" : $"{code}";
 
-    public void Post(Action action) => _posted.Enqueue(action);
-
-    public void Report(string report)
-    {
-        lock (_reports) _reports.Add(report);
-    }
+    public void Report(string report) => _reports.Add(report);
 
     /// <summary>No transcript expects this report, so it fails the replay.</summary>
     public void ReportError(Exception error) => Report($"error {error}");
@@ -58,6 +44,9 @@ sealed class Replay : Xmldef.Runtime.IMainThreadDispatcher
     void Play(string path)
     {
         string[] lines = File.ReadAllLines(path);
+        const string Resume = "do resume ";
+        string resume = Array.Find(lines, line => line.StartsWith(Resume, StringComparison.Ordinal));
+        if (resume != null) ResumeToken = System.Text.Encoding.UTF8.GetBytes(resume.Substring(Resume.Length));
         for (int at = 0; at < lines.Length; at++)
         {
             try
@@ -69,14 +58,11 @@ sealed class Replay : Xmldef.Runtime.IMainThreadDispatcher
                 throw new Exception($"{path}:{at + 1}, with these reports left: {ReportsLeft()}", error);
             }
         }
-        RunUntil(() => true);
+        Engine.Frame();
         Check.Equal($"{path} {ReportsLeft()}{Check.Hex(Transport.TakeFrame(out _))}", $"{path} ");
     }
 
-    string ReportsLeft()
-    {
-        lock (_reports) return string.Join("; ", _reports);
-    }
+    string ReportsLeft() => string.Join("; ", _reports);
 
     void Step(string line)
     {
@@ -100,8 +86,9 @@ sealed class Replay : Xmldef.Runtime.IMainThreadDispatcher
                 break;
             case "server":
             case "forged":
-                Transport.Give(Check.Bytes(line.Replace(" ", "")));
-                RunUntil(() => Transport.IsIdle);
+                if (_trickles) Transport.Trickle(line.Replace(" ", ""));
+                else Transport.Give(line.Replace(" ", ""));
+                Engine.Frame();
                 break;
             case "hang-up":
                 Transport.HangUp();
@@ -122,7 +109,7 @@ sealed class Replay : Xmldef.Runtime.IMainThreadDispatcher
     {
         byte[] frame = null;
         int prefix = 0;
-        RunUntil(() => (frame = Transport.TakeFrame(out prefix)) != null);
+        Engine.RunUntil(() => (frame = Transport.TakeFrame(out prefix)) != null);
         Check.Equal(Check.Hex(hasOwnText ? frame.AsSpan(prefix, expected.Length / 2) : frame.AsSpan()), expected);
     }
 
@@ -130,27 +117,8 @@ sealed class Replay : Xmldef.Runtime.IMainThreadDispatcher
     {
         string subject = expected.Substring(0, expected.IndexOf(' ') + 1);
         string found = null;
-        RunUntil(() =>
-        {
-            lock (_reports)
-            {
-                found = _reports.Find(report => report.StartsWith(subject, StringComparison.Ordinal));
-                return _reports.Remove(found);
-            }
-        });
+        Engine.RunUntil(() => (found = _reports.Find(report => report.StartsWith(subject, StringComparison.Ordinal))) != null);
+        _reports.Remove(found);
         Check.Equal(found, expected);
-    }
-
-    /// <summary>Runs the game's frames.</summary>
-    void RunUntil(Func<bool> isDone)
-    {
-        var clock = Stopwatch.StartNew();
-        while (true)
-        {
-            while (_posted.TryDequeue(out Action action)) action();
-            if (isDone()) return;
-            if (clock.Elapsed > Patience) throw new TimeoutException();
-            Thread.Sleep(1);
-        }
     }
 }

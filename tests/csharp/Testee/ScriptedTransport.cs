@@ -3,86 +3,91 @@ using System.Collections.Generic;
 using System.Threading;
 using System.Threading.Tasks;
 
-/// <summary>A transport whose other end is the test.</summary>
+/// <summary>A transport whose other end is the test, on the main thread.</summary>
 sealed class ScriptedTransport : Xmldef.Runtime.IXmldefTransport
 {
-    readonly object _lock = new object();
+    public const string Welcome = "03020801";
+
     readonly List<byte> _unread = new List<byte>();
     readonly List<byte> _sent = new List<byte>();
-    readonly SemaphoreSlim _changed = new SemaphoreSlim(0);
-    readonly int _pieceLength;
-    bool _isReaderWaiting;
+    TaskCompletionSource<int> _reading;
+    Memory<byte> _room;
     bool _hasEnded;
 
-    /// <summary>The client reads at most <paramref name="pieceLength"/> bytes at a time.</summary>
-    public ScriptedTransport(int pieceLength) => _pieceLength = pieceLength;
+    public bool IsDisposed { get; private set; }
 
-    /// <summary>Whether the client has dealt with all that it was given, or reads no more.</summary>
-    public bool IsIdle
-    {
-        get
-        {
-            lock (_lock) return _isReaderWaiting || _hasEnded;
-        }
-    }
+    public void Give(string hex) => Give(Check.Bytes(hex));
 
     public void Give(byte[] bytes)
     {
-        lock (_lock)
+        _unread.AddRange(bytes);
+        Advance();
+    }
+
+    /// <summary>Gives one byte in each frame.</summary>
+    public void Trickle(string hex)
+    {
+        foreach (byte next in Check.Bytes(hex))
         {
-            _unread.AddRange(bytes);
-            _isReaderWaiting = false;
+            Give(new[] { next });
+            Engine.Frame();
         }
-        _changed.Release();
     }
 
     public void HangUp()
     {
-        lock (_lock) _hasEnded = true;
-        _changed.Release();
+        _hasEnded = true;
+        Advance();
     }
 
     /// <summary>The next frame that the client has sent, or null. <paramref name="prefix"/> is the size of its length.</summary>
     public byte[] TakeFrame(out int prefix)
     {
-        lock (_lock)
+        int length = 0;
+        prefix = 0;
+        do
         {
-            int length = 0;
-            prefix = 0;
-            do
-            {
-                if (prefix == _sent.Count) return null;
-                length |= (_sent[prefix] & 0x7f) << (7 * prefix);
-            }
-            while (_sent[prefix++] >= 0x80);
-            if (_sent.Count < prefix + length) return null;
-            byte[] frame = _sent.GetRange(0, prefix + length).ToArray();
-            _sent.RemoveRange(0, frame.Length);
-            return frame;
+            if (prefix == _sent.Count) return null;
+            length |= (_sent[prefix] & 0x7f) << (7 * prefix);
         }
+        while (_sent[prefix++] >= 0x80);
+        if (_sent.Count < prefix + length) return null;
+        byte[] frame = _sent.GetRange(0, prefix + length).ToArray();
+        _sent.RemoveRange(0, frame.Length);
+        return frame;
     }
+
+    /// <summary>The next frame that the client has sent, or an empty text.</summary>
+    public string NextFrame() => Check.Hex(TakeFrame(out _));
 
     public ValueTask SendAsync(ReadOnlyMemory<byte> bytes, CancellationToken cancellation)
     {
-        lock (_lock) _sent.AddRange(bytes.ToArray());
+        _sent.AddRange(bytes.ToArray());
         return default;
     }
 
-    public async ValueTask<int> ReceiveAsync(Memory<byte> buffer, CancellationToken cancellation)
+    public ValueTask<int> ReceiveAsync(Memory<byte> buffer, CancellationToken cancellation)
     {
-        while (true)
-        {
-            lock (_lock)
-            {
-                int count = Math.Min(Math.Min(_unread.Count, buffer.Length), _pieceLength);
-                _unread.GetRange(0, count).ToArray().CopyTo(buffer);
-                _unread.RemoveRange(0, count);
-                if (count > 0 || _hasEnded) return count;
-                _isReaderWaiting = true;
-            }
-            await _changed.WaitAsync(cancellation);
-        }
+        // Its continuations go to the blocked pool, so only a client that polls sees it end.
+        var reading = new TaskCompletionSource<int>(TaskCreationOptions.RunContinuationsAsynchronously);
+        _reading = reading;
+        _room = buffer;
+        Advance();
+        return new ValueTask<int>(reading.Task);
     }
 
-    public void Dispose() => HangUp();
+    public void Dispose()
+    {
+        IsDisposed = true;
+        HangUp();
+    }
+
+    void Advance()
+    {
+        int count = Math.Min(_unread.Count, _room.Length);
+        if (_reading == null || _reading.Task.IsCompleted || (count == 0 && !_hasEnded)) return;
+        _unread.GetRange(0, count).ToArray().CopyTo(_room);
+        _unread.RemoveRange(0, count);
+        _reading.SetResult(count);
+    }
 }

@@ -8,7 +8,7 @@ abstract class TranscriptPlayer
     protected TranscriptPlayer(Replay replay)
     {
         Replay = replay;
-        Options = new XmldefOptions { Dispatcher = replay.Dispatcher, OnError = replay.ReportError };
+        Options = new XmldefOptions { ResumeToken = replay.ResumeToken, OnError = replay.ReportError };
     }
 
     protected Replay Replay { get; }
@@ -22,7 +22,7 @@ abstract class TranscriptPlayer
         string verb = Replay.TakeWord(ref order);
         switch (verb)
         {
-            case "connect":
+            case "connect" or "resume":
                 _ = ConnectAsync();
                 break;
             case "close":

@@ -1,26 +1,33 @@
 {{ api.preamble }}
 namespace {{ api.namespace }}
 {
-    /// <summary>One connection to the server, with a method for each route that a client may send.</summary>
+    /// <summary>A session with the server, with a method for each route that a client may send.</summary>
     public sealed partial class GatewayClient : Rt::XmldefClient
     {
 {%- if api.has_handler %}
         private readonly IXmldefHandler? _handler;
-
-        /// <summary>A client that owns <paramref name="transport"/>. Call <c>ConnectAsync</c> next.</summary>
-        public GatewayClient(Rt::IXmldefTransport transport, IXmldefHandler? handler = null, Rt::XmldefOptions? options = null)
-            : base(transport, options, new XmldefCodec(), XmldefSchemaInfo.Hello())
+{% endif %}
+        /// <summary>A client that dials a URL such as <c>tls://game.example:7777</c>, or one of several. Call <c>ConnectAsync</c> next.</summary>
+        public GatewayClient(Rt::XmldefEndpoint endpoint, {% if api.has_handler %}IXmldefHandler? handler = null, {% endif %}Rt::XmldefOptions? options = null)
+            : base(endpoint, options, new XmldefCodec(), XmldefSchemaInfo.Hello())
         {
+{%- if api.has_handler %}
             _handler = handler;
+{%- endif %}
 {%- if api.has_entities %}
-            Entities = NewEntities();
+            Entities = new XmldefEntities(Codec)
+            {
+                Send = call => Post(DeliveredLink, XmldefEntities.RouteId, call),
+                OnError = Report,
+                CallTimeout = CallTimeout,
+                Asks = new Rt::Asks(Waiters),
+            };
 {%- endif %}
         }
-{%- else %}
-        /// <summary>A client that owns <paramref name="transport"/>. Call <c>ConnectAsync</c> next.</summary>
-        public GatewayClient(Rt::IXmldefTransport transport, Rt::XmldefOptions? options = null)
-            : base(transport, options, new XmldefCodec(), XmldefSchemaInfo.Hello()) {% if api.has_entities %}=> Entities = NewEntities();{% else %}{ }{% endif %}
-{%- endif %}
+
+        /// <summary>A client that owns an open <paramref name="transport"/>, and so cannot reconnect. Call <c>ConnectAsync</c> next.</summary>
+        public GatewayClient(Rt::IXmldefTransport transport, {% if api.has_handler %}IXmldefHandler? handler = null, {% endif %}Rt::XmldefOptions? options = null)
+            : this(new Rt::XmldefEndpoint(transport), {% if api.has_handler %}handler, {% endif %}options) { }
 {%- if api.has_entities %}
 
         /// <summary>The entities that this client sees.</summary>
@@ -87,22 +94,24 @@ namespace {{ api.namespace }}
         };
 {%- if api.has_entities %}
 
-        private XmldefEntities NewEntities() =>
-            new XmldefEntities(Codec) { Send = call => Post(XmldefEntities.RouteId, call), OnError = Report, CallTimeout = CallTimeout };
-
-        private protected override void Forget() => Entities.End();
+        private protected override void Forget(bool isSilent)
+        {
+            if (isSilent) Entities.Silence();
+            else Entities.Reset();
+        }
 
         private void ReceiveEntities(Rt::Frame push)
         {
             try
             {
                 Entities.Receive(push.Body);
-                Entities.Clock.Follow(Link);
+                Entities.Clock.Follow(DeliveredLink!);
             }
             catch (Rt::XmldefCodecException error)
             {
                 // Every later update would build on what is missing.
-                Link.Close(Rt::XmldefCode.ProtocolError, error.Message);
+                Entities.IgnoreUntilReset();
+                DeliveredLink!.Close(Rt::XmldefCode.ProtocolError, error.Message);
             }
         }
 {%- endif %}

@@ -34,7 +34,7 @@ namespace {{ namespace }}
 {%- endif %}
 {%- if let Some(dto) = dto %}
     {{ dto.doc|indent(4) }}
-    {{ dto.modifiers }} {{ dto.name }} : Rt::IXmldefMessage{% if dto.description.is_some() %}, Rt::IXmldefError{% endif %}
+    {{ dto.modifiers }} {{ dto.name }} : Rt::IXmldefMessage{% if dto.description.is_some() %}, Rt::IXmldefError{% endif %}{% if dto.validate.is_some() %}, Rt::IXmldefRules{% endif %}
     {
 {%- for member in dto.members %}
         {{ member|indent(8) }}
@@ -68,6 +68,13 @@ namespace {{ namespace }}
 
         internal void XmldefReset(Rt::XmldefSpares spares)
         {{ dto.reset|indent(8) }}
+{%- if let Some(validate) = dto.validate %}
+
+        Rt::BrokenRule? Rt::IXmldefRules.XmldefValidate(int depth) => XmldefValidate(depth);
+
+        internal Rt::BrokenRule? XmldefValidate(int depth)
+        {{ validate|indent(8) }}
+{%- endif %}
     }
 {%- endif %}
 }

@@ -43,6 +43,10 @@ fn assert_none(differences: &[String]) {
 
 /// The run time is copied as it is, and `manifest.json` has the checksum of `descriptor.bin`.
 fn is_pinned(file: &GeneratedFile) -> bool {
+    // `generated::csharp` pins these.
+    if file.path.ends_with(".meta") {
+        return false;
+    }
     let is_runtime = file.path.contains("/Runtime/") || file.path.starts_with("runtime/");
     !is_runtime && file.path != "descriptor.bin"
 }

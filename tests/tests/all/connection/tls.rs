@@ -12,13 +12,13 @@ use super::listener::{behind, dial_with, listen};
 use super::*;
 
 /// An authority, and a folder with its `root.pem` and the `chain.pem` and `key.pem` that it issued last.
-struct Authority {
+pub struct Authority {
     issuer: CertifiedIssuer<'static, KeyPair>,
     folder: TempDir,
 }
 
 impl Authority {
-    fn new() -> Self {
+    pub fn new() -> Self {
         let mut params = CertificateParams::default();
         params.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
         params.distinguished_name.push(DnType::CommonName, "root");
@@ -29,7 +29,7 @@ impl Authority {
         authority
     }
 
-    fn issue(&self, name: &str, last_year: i32) {
+    pub fn issue(&self, name: &str, last_year: i32) {
         let key = KeyPair::generate().unwrap();
         let mut params = CertificateParams::new([name.into()]).unwrap();
         params.not_after = rcgen::date_time_ymd(last_year, 1, 1);
@@ -38,7 +38,7 @@ impl Authority {
         fs::write(self.path("key.pem"), key.serialize_pem()).unwrap();
     }
 
-    fn path(&self, file: &str) -> PathBuf {
+    pub fn path(&self, file: &str) -> PathBuf {
         self.folder.path().join(file)
     }
 
@@ -47,7 +47,7 @@ impl Authority {
             .map_err(|error| error.to_string())
     }
 
-    fn certificate(&self) -> Certificate {
+    pub fn certificate(&self) -> Certificate {
         self.load("chain.pem", "key.pem").unwrap()
     }
 

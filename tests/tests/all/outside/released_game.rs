@@ -8,7 +8,7 @@ use std::process::{Command, Stdio};
 use super::{cargo_in, run, workspace_program};
 use crate::support::{copy_folder, repository};
 
-const RELEASE: &str = "47577b8";
+pub const RELEASE: &str = "47577b8";
 
 /// Builds the release's game in a folder of this name. `prepare` may change the source first.
 fn build_released_game(name: &str, prepare: impl FnOnce(&Path)) -> PathBuf {

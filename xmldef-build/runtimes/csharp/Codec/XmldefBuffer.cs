@@ -26,6 +26,13 @@ namespace Xmldef.Runtime
 
         internal int Length => _length;
 
+        internal void RemoveFirst(int count)
+        {
+            if (count == 0) return;
+            _length -= count;
+            Buffer.BlockCopy(_bytes, count, _bytes, 0, _length);
+        }
+
         private void Grow(int needed) => Array.Resize(ref _bytes, Math.Max(checked(_length + needed), _bytes.Length * 2));
     }
 }

@@ -7,6 +7,7 @@ namespace Xmldef.Runtime
     internal enum FrameKind : byte
     {
         Hello = 1, Welcome, Descriptor, Close, Ping, Pong, Send, Call, Open, Cancel, Credit, Opened, Item, Done, Failed, Status, Refused,
+        Token,
     }
 
     /// <summary>One frame: <c>length kind [extensions] [id] [number] body</c>.</summary>
@@ -71,17 +72,18 @@ namespace Xmldef.Runtime
 
             var kind = (FrameKind)(bytes[prefix] & ~HasExtensions);
             var reader = new XmldefReader(bytes.Slice(prefix + 1, (int)length - 1), 0, 0, null);
-            if (kind >= FrameKind.Hello && kind <= FrameKind.Refused)
+            if (kind >= FrameKind.Hello && kind <= FrameKind.Token)
             {
                 if (bytes[prefix] >= HasExtensions) reader.Skip((uint)WireType.Delimited);
-                ulong id = HasId(kind) ? reader.UInt64() : 0, number = HasNumber(kind) ? reader.UInt64() : 0;
+                ulong id = HasId(kind) ? reader.UInt64() : 0;
+                ulong number = HasNumber(kind) ? reader.UInt64() : 0;
                 if (number > uint.MaxValue) XmldefReader.Fail("a frame's number has more than 32 bits");
                 frame = new Frame(kind, id, (uint)number, reader.Rest.ToArray());
             }
             return prefix + (int)length;
         }
 
-        private static bool HasId(FrameKind kind) => kind >= FrameKind.Call;
+        private static bool HasId(FrameKind kind) => kind is >= FrameKind.Call and <= FrameKind.Refused;
 
         private static bool HasNumber(FrameKind kind) =>
             kind is FrameKind.Close or FrameKind.Send or FrameKind.Call or FrameKind.Open or FrameKind.Credit or FrameKind.Status

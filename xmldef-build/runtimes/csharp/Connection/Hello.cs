@@ -19,8 +19,9 @@ namespace Xmldef.Runtime
         public ulong MaxFrameBytes;
         /// <summary>0 if it is not stated.</summary>
         public uint MaxEntityCallsPerSecond;
+        public bool IsResumed;
 
-        public ArraySegment<byte> Encode(XmldefOptions options)
+        public ArraySegment<byte> Encode(XmldefOptions options, byte[]? resumeToken)
         {
             var buffer = new XmldefBuffer();
             buffer.Tag(Key(1, WireType.Varint)).UInt64(FrameVersion);
@@ -40,12 +41,14 @@ namespace Xmldef.Runtime
             }
             if (options.Application.Length > 0) buffer.Tag(Key(6)).Bytes(options.Application);
             buffer.Tag(Key(7, WireType.Varint)).Int64(options.MaxFrameBytes);
+            if (resumeToken != null) buffer.Tag(Key(10)).Bytes(resumeToken);
             return buffer.Written;
         }
 
         public static Hello Decode(ReadOnlySpan<byte> body)
         {
-            var (hello, frameVersion) = (new Hello(), 0UL);
+            var hello = new Hello();
+            ulong frameVersion = 0;
             var reader = new XmldefReader(body, 100, 4L * MaxBytes, null);
             while (reader.HasMore)
             {
@@ -55,6 +58,7 @@ namespace Xmldef.Runtime
                 else if (tag == Key(4)) hello.Hash = reader.String();
                 else if (tag == Key(7, WireType.Varint)) hello.MaxFrameBytes = reader.UInt64();
                 else if (tag == Key(9, WireType.Varint)) hello.MaxEntityCallsPerSecond = (uint)Math.Min(reader.UInt64(), uint.MaxValue);
+                else if (tag == Key(11, WireType.Varint)) hello.IsResumed = reader.UInt64() != 0;
                 else reader.Skip(tag);
             }
             if (frameVersion == FrameVersion) return hello;

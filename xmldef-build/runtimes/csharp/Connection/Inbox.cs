@@ -1,109 +1,89 @@
 #nullable enable
 using System;
 using System.Collections.Concurrent;
-using System.Threading;
 using System.Threading.Tasks;
 
 namespace Xmldef.Runtime
 {
-    /// <summary>Takes what the server asks of this client to the dispatcher, in order.</summary>
+    /// <summary>Takes what the server asks on one link to the game's handlers, in order.</summary>
     internal sealed class Inbox
     {
-        /// <summary>What a waiting message costs besides its body.</summary>
-        private const int Overhead = 128;
-
+        /// <summary>A handler may end on any thread.</summary>
         private readonly ConcurrentDictionary<ulong, ServerRequest> _inFlight = new ConcurrentDictionary<ulong, ServerRequest>();
+        private readonly Link _link;
         private readonly XmldefClient _client;
         private readonly XmldefOptions _options;
-        private readonly SemaphoreSlim _drained = new SemaphoreSlim(0);
-        private readonly object _running = new object();
         private ulong _lastId;
-        private int _queuedBytes;
 
-        public Inbox(XmldefClient client, XmldefOptions options)
+        public Inbox(Link link, XmldefClient client, XmldefOptions options)
         {
+            _link = link;
             _client = client;
             _options = options;
         }
 
-        /// <summary>The task ends when there is room for more.</summary>
-        public Task Take(Frame frame)
+        public void Take(Frame frame)
+        {
+            if (frame.Kind is FrameKind.Call or FrameKind.Open)
+            {
+                if (frame.Id <= _lastId) throw new FormatException("a call id does not rise");
+                _lastId = frame.Id;
+            }
+            _client.Callbacks.AddCallback(() => Deliver(frame), frame.Body.Count);
+        }
+
+        /// <summary>Cancels the token of each handler that still runs.</summary>
+        public void CancelAll()
+        {
+            foreach (ServerRequest request in _inFlight.Values)
+            {
+                try
+                {
+                    request.Cancel();
+                }
+                catch (AggregateException error)
+                {
+                    _client.Report(error);
+                }
+            }
+        }
+
+        private void Deliver(Frame frame)
         {
             _inFlight.TryGetValue(frame.Id, out ServerRequest? request);
             switch (frame.Kind)
             {
-                case FrameKind.Send: return Post(frame, () => _client.Dispatch(frame));
-                case FrameKind.Refused: return Post(frame, () => _client.TellRefusal(frame));
-                case FrameKind.Cancel: Guarded(() => request?.Cancel()); break;
-                case FrameKind.Credit: request?.Grant(frame.Number); break;
-                default: return Start(frame);
+                case FrameKind.Send:
+                    _client.Dispatch(frame);
+                    break;
+                case FrameKind.Refused:
+                    _client.TellRefusal(frame);
+                    break;
+                case FrameKind.Cancel:
+                    request?.Cancel();
+                    break;
+                case FrameKind.Credit:
+                    request?.Grant(frame.Number);
+                    break;
+                default:
+                    _ = AnswerAsync(frame);
+                    break;
             }
-            return Task.CompletedTask;
         }
 
-        /// <summary>Runs <paramref name="handler"/> after all that has arrived.</summary>
-        public void Finish(Action handler)
+        private async Task AnswerAsync(Frame frame)
         {
-            // With no dispatcher, the transport's thread may be inside a handler.
-            if (_options.Dispatcher == null) lock (_running) Guarded(handler);
-            else _options.Dispatcher.Post(() => Guarded(handler));
-        }
-
-        public void CancelAll()
-        {
-            foreach (ServerRequest request in _inFlight.Values) Guarded(request.Cancel);
-        }
-
-        private Task Start(Frame frame)
-        {
-            if (frame.Id <= _lastId) throw new FormatException("a call id does not rise");
-            _lastId = frame.Id;
+            if (!_link.IsOpen) return;
             if (_inFlight.Count >= _options.MaxCallsInFlight)
             {
                 var busy = new XmldefStatusException(XmldefCode.Busy, "too many calls are in flight");
-                _client.Link.Push(Frame.Of(FrameKind.Status, frame.Id, busy));
-                return Task.CompletedTask;
+                _link.Push(Frame.Of(FrameKind.Status, frame.Id, busy));
+                return;
             }
-            ServerRequest request = _inFlight[frame.Id] = new ServerRequest(_client, frame);
-            return Post(frame, () => _ = AnswerAsync(frame, request));
-        }
-
-        private async Task AnswerAsync(Frame frame, ServerRequest request)
-        {
-            await request.RunAsync(_ => _client.Answer(frame.Kind, request), Report).ConfigureAwait(false);
+            var request = new ServerRequest(_link, _client, frame);
+            _inFlight[frame.Id] = request;
+            await request.RunAsync();
             _inFlight.TryRemove(frame.Id, out _);
         }
-
-        private Task Post(Frame frame, Action handler)
-        {
-            if (_options.Dispatcher == null)
-            {
-                lock (_running) Guarded(handler);
-                return Task.CompletedTask;
-            }
-            int size = frame.Body.Count + Overhead, limit = _options.MaxQueuedBytes;
-            bool isFull = Interlocked.Add(ref _queuedBytes, size) > limit;
-            _options.Dispatcher.Post(() =>
-            {
-                Interlocked.Add(ref _queuedBytes, -size);
-                if (isFull) _drained.Release();
-                Guarded(handler);
-            });
-            return isFull ? _drained.WaitAsync() : Task.CompletedTask;
-        }
-
-        private void Guarded(Action handler)
-        {
-            try
-            {
-                handler();
-            }
-            catch (Exception error)
-            {
-                Report(error);
-            }
-        }
-
-        private void Report(Exception error) => _options.OnError(error);
     }
 }

@@ -1,53 +1,52 @@
 #nullable enable
 using System;
-using System.Diagnostics;
 using System.Threading;
-using System.Threading.Tasks;
 
 namespace Xmldef.Runtime
 {
-    /// <summary>Frames over a transport: the handshake, the queue of what is to be sent, and the heartbeat.</summary>
+    /// <summary>What a <see cref="Link"/> tells its owner. It holds the client's lock meanwhile.</summary>
+    internal interface ILinkListener
+    {
+        void Opened(Link link);
+
+        /// <summary>A token, a request or an answer has come.</summary>
+        void Received(Link link, Frame frame);
+
+        void Ended(Link link, XmldefStatusException reason);
+    }
+
+    /// <summary>One connection, as frames: the handshake, what is sent, the heartbeat and the end. Nothing in it waits.</summary>
     internal sealed class Link
     {
-        private const int MaxWriteBytes = 64 << 10;
-
-        /// <summary>How long the last bytes get to leave.</summary>
+        /// <summary>How long the last bytes get to leave, or to arrive.</summary>
         private static readonly TimeSpan Farewell = TimeSpan.FromSeconds(1);
 
-        /// <summary>How often entity calls that wait for the server's rate are looked at.</summary>
-        private static readonly TimeSpan PacingStep = TimeSpan.FromMilliseconds(10);
-
-        /// <summary>A Pong names no Ping, and may be left out. So one is waited for this long before the next Ping.</summary>
-        private static readonly TimeSpan PongPatience = TimeSpan.FromSeconds(4);
-
-        private readonly IXmldefTransport _transport;
+        private readonly BufferedTransport _transport;
         private readonly XmldefOptions _options;
-        private readonly object _lock = new object();
-        private readonly SemaphoreSlim _hasOutput = new SemaphoreSlim(0);
-        private readonly CancellationTokenSource _stopped = new CancellationTokenSource();
-        private readonly TaskCompletionSource<XmldefStatusException?> _greeted = NewSource<XmldefStatusException?>();
-        private readonly TaskCompletionSource<XmldefStatusException> _closed = NewSource<XmldefStatusException>();
-        /// <summary>Runs from a Hello or a Ping until its answer.</summary>
-        private readonly Stopwatch _sinceAsked = new Stopwatch();
-        private readonly Func<Frame, Task> _receive;
-        private readonly Action<XmldefStatusException> _ended;
+        private readonly PumpClock _clock;
+        private readonly object _lock;
+        private readonly ILinkListener _listener;
+        private readonly XmldefBuffer _input = new XmldefBuffer();
+        private readonly LinkHeartbeat _heartbeat;
+        private readonly TimeSpan _start;
 
-        private XmldefBuffer _output = new XmldefBuffer();
-        private Pacer _pacer = new Pacer(0);
-        private bool _isPacing;
+        private Pacer _pacer;
+        private bool _isResuming;
         private XmldefStatusException? _reason;
-        private bool _isStarted;
-        private TimeSpan? _roundTrip;
-        /// <summary>Heartbeats since the last bytes came. It is negative while we choose not to read.</summary>
-        private int _silence;
+        private TimeSpan? _sendFailedAt;
+        private TimeSpan _endedAt;
+        private TimeSpan _grace;
 
-        /// <summary><paramref name="receive"/> gets the frames of requests, and reading waits for its task.</summary>
-        public Link(IXmldefTransport transport, XmldefOptions options, Func<Frame, Task> receive, Action<XmldefStatusException> ended)
+        public Link(BufferedTransport transport, XmldefOptions options, PumpClock clock, object clientLock, ILinkListener listener)
         {
             _transport = transport;
             _options = options;
-            _receive = receive;
-            _ended = ended;
+            _clock = clock;
+            _lock = clientLock;
+            _listener = listener;
+            _start = clock.Now;
+            _pacer = new Pacer(0, clock);
+            _heartbeat = new LinkHeartbeat(options.Heartbeat, clock, () => Push(new Frame(FrameKind.Ping)));
         }
 
         /// <summary>The server's hello, once it has come.</summary>
@@ -55,31 +54,13 @@ namespace Xmldef.Runtime
 
         public bool IsOpen => Server != null && _reason == null;
 
-        public Task<XmldefStatusException> Closed => _closed.Task;
+        /// <summary>Whether it has ended, and its transport is disposed.</summary>
+        public bool IsFinished { get; private set; }
 
-        public static TaskCompletionSource<T> NewSource<T>() =>
-            new TaskCompletionSource<T>(TaskCreationOptions.RunContinuationsAsynchronously);
-
-        public async Task ConnectAsync(Hello ours, CancellationToken cancellation)
+        public void Greet(Hello ours, byte[]? resumeToken)
         {
-            lock (_lock)
-            {
-                if (_isStarted || _reason != null) throw new InvalidOperationException("a client connects once; make a new one");
-                _isStarted = true;
-                _sinceAsked.Start();
-            }
-            Push(new Frame(FrameKind.Hello, body: ours.Encode(_options)));
-            _ = WriteAsync();
-            _ = ReadAsync();
-            using var timeout = CancellationTokenSource.CreateLinkedTokenSource(cancellation);
-            timeout.CancelAfter(_options.HandshakeTimeout);
-            using (timeout.Token.Register(() => Close(XmldefCode.TimedOut, "the handshake took too long")))
-            {
-                XmldefStatusException? refusal = await _greeted.Task.ConfigureAwait(false);
-                cancellation.ThrowIfCancellationRequested();
-                if (refusal != null) throw refusal;
-            }
-            _ = BeatAsync();
+            _isResuming = resumeToken != null;
+            Push(new Frame(FrameKind.Hello, body: ours.Encode(_options, resumeToken)));
         }
 
         /// <summary>Queues a frame that carries a message, or throws why it cannot.</summary>
@@ -87,13 +68,16 @@ namespace Xmldef.Runtime
         {
             lock (_lock)
             {
-                if (!IsOpen) throw new XmldefStatusException(XmldefCode.NotSent, _reason?.Message ?? "the client has not connected yet");
+                if (!IsOpen) throw new XmldefStatusException(XmldefCode.NotSent, _reason?.Message ?? "the client is not connected");
                 ulong limit = Server!.MaxFrameBytes;
                 if (limit != 0 && (ulong)frame.Length > limit)
                 {
                     throw new XmldefStatusException(XmldefCode.TooLarge, $"{frame.Length} bytes are over the server's limit of {limit}");
                 }
-                if (_output.Length + _pacer.WaitingBytes > _options.MaxQueuedBytes / 2) throw new XmldefStatusException(XmldefCode.Busy, "too much waits to be sent");
+                if (_transport.UnsentBytes + _pacer.WaitingBytes > _options.MaxQueuedBytes / 2)
+                {
+                    throw new XmldefStatusException(XmldefCode.Busy, "too much waits to be sent");
+                }
                 Push(frame);
             }
         }
@@ -103,174 +87,83 @@ namespace Xmldef.Runtime
         {
             lock (_lock)
             {
-                if (_reason != null) return;
-                if (_pacer.Admit(frame))
-                {
-                    if (_output.Length == 0) _hasOutput.Release();
-                    frame.Write(_output);
-                }
-                else if (!_isPacing)
-                {
-                    _isPacing = true;
-                    _ = PaceAsync();
-                }
+                if (_reason == null && _pacer.Admit(frame)) _transport.Write(frame);
             }
         }
 
         public void MeasureRoundTrip()
         {
-            lock (_lock)
-            {
-                if (!_sinceAsked.IsRunning || _sinceAsked.Elapsed >= PongPatience) Ping();
-            }
+            lock (_lock) _heartbeat.Measure();
         }
 
         /// <summary>The round trip that was measured since the last call. The first is that of the handshake.</summary>
         public TimeSpan? TakeRoundTrip()
         {
-            lock (_lock)
-            {
-                TimeSpan? roundTrip = _roundTrip;
-                _roundTrip = null;
-                return roundTrip;
-            }
-        }
-
-        private void Ping()
-        {
-            lock (_lock)
-            {
-                _sinceAsked.Restart();
-                Push(new Frame(FrameKind.Ping));
-            }
-        }
-
-        private void EndRoundTrip()
-        {
-            lock (_lock)
-            {
-                if (_sinceAsked.IsRunning) _roundTrip = _sinceAsked.Elapsed;
-                _sinceAsked.Reset();
-            }
-        }
-
-        private async Task PaceAsync()
-        {
-            while (true)
-            {
-                await Task.Delay(PacingStep).ConfigureAwait(false);
-                lock (_lock)
-                {
-                    if (_output.Length == 0) _hasOutput.Release();
-                    _pacer.Release(_output, all: false);
-                    _isPacing = !_pacer.IsEmpty;
-                    if (!_isPacing) return;
-                }
-            }
+            lock (_lock) return _heartbeat.TakeRoundTrip();
         }
 
         public void Close(XmldefCode code, string reason) => End(new XmldefStatusException(code, reason), tellServer: true);
 
-        private void End(XmldefStatusException reason, bool tellServer)
+        /// <summary>Disposes the transport of a link that has ended, once its last bytes have had a moment to leave.</summary>
+        public void Drop()
         {
-            TimeSpan grace = Farewell;
-            lock (_lock)
-            {
-                if (_reason != null) return;
-                // The server reads what is over its rate at its own pace, and must not be cut off meanwhile.
-                if (reason.Code == XmldefCode.Closed) grace += _pacer.Backlog;
-                _pacer.Release(_output, all: true);
-                if (tellServer) Push(Frame.Of(FrameKind.Close, 0, reason));
-                _reason = reason;
-                _hasOutput.Release();
-            }
-            _greeted.TrySetResult(reason);
-            _ended(reason);
-            _ = StopAsync(reason, tellServer && _isStarted ? grace : TimeSpan.Zero);
+#if !UNITY_WEBGL || UNITY_EDITOR
+            SpinWait.SpinUntil(() => !_transport.IsSending, TimeSpan.FromMilliseconds(100));
+#endif
+            Finish();
         }
 
-        /// <summary>The server hangs up once it has read our Close. Doing so first could lose what it has not read yet.</summary>
-        private async Task StopAsync(XmldefStatusException reason, TimeSpan grace)
+        /// <summary>Takes what has arrived, if <paramref name="canRead"/>, and only then checks the deadlines.</summary>
+        public void Poll(bool canRead, TimeSpan lastFrame)
         {
-            try
-            {
-                await Task.WhenAny(Task.Delay(grace, _stopped.Token)).ConfigureAwait(false);
-                _stopped.Cancel();
-                _transport.Dispose();
-            }
-            finally
-            {
-                _closed.TrySetResult(reason);
-            }
-        }
+            _transport.Poll();
+            if (Server == null && _transport.IsDialled) _heartbeat.StartFirstRoundTrip();
+            if (canRead || _reason != null) Read();
 
-        private void Lose(string reason)
-        {
-            End(new XmldefStatusException(XmldefCode.ConnectionLost, reason), tellServer: false);
-            _stopped.Cancel();
-        }
-
-        private async Task WriteAsync()
-        {
-            var sending = new XmldefBuffer();
-            try
+            if (_reason != null)
             {
-                for (bool isLast = false; !isLast; sending.Clear())
-                {
-                    await _hasOutput.WaitAsync().ConfigureAwait(false);
-                    lock (_lock) (sending, _output, isLast) = (_output, sending, _reason != null);
-                    for (int at = 0; at < sending.Length; at += MaxWriteBytes)
-                    {
-                        ArraySegment<byte> part = sending.Written.Slice(at, Math.Min(MaxWriteBytes, sending.Length - at));
-                        await _transport.SendAsync(part, _stopped.Token).ConfigureAwait(false);
-                    }
-                }
+                if (_clock.HasPassed(_grace, _endedAt)) Finish();
             }
-            catch (Exception error)
+            else if (_transport.SendFailure is string failure)
             {
-                // The server's reason may still be there to read.
-                await Task.WhenAny(Task.Delay(Farewell, _stopped.Token)).ConfigureAwait(false);
-                Lose(error.Message);
+                _sendFailedAt ??= _clock.Now;
+                if (_clock.HasPassed(Farewell, _sendFailedAt.Value)) Lose(failure);
+            }
+            else if (Server == null)
+            {
+                if (_clock.HasPassed(_options.HandshakeTimeout, _start)) Close(XmldefCode.TimedOut, "the handshake took too long");
+            }
+            else
+            {
+                _pacer.Release(_transport, all: false);
+                if (!_heartbeat.Poll(canRead, lastFrame)) Close(XmldefCode.TimedOut, "the server has gone silent");
             }
         }
 
-        private async Task ReadAsync()
+        private void Read()
         {
-            var (bytes, length) = (new byte[4096], 0);
-            try
+            int before = _input.Length;
+            string? ending = _transport.Read(_input);
+            if (_input.Length > before)
             {
-                while (true)
-                {
-                    if (length == bytes.Length) Array.Resize(ref bytes, length * 2);
-                    int count = await _transport.ReceiveAsync(bytes.AsMemory(length), _stopped.Token).ConfigureAwait(false);
-                    if (count == 0) break;
-                    length += count;
-                    Volatile.Write(ref _silence, int.MinValue);
-                    int used = await TakeFramesAsync(bytes, length).ConfigureAwait(false);
-                    Volatile.Write(ref _silence, 0);
-                    length -= used;
-                    if (used > 0) Buffer.BlockCopy(bytes, used, bytes, 0, length);
-                }
-                Lose("the server hung up");
+                _heartbeat.Hear();
+                _input.RemoveFirst(TakeFrames());
             }
-            catch (Exception error)
-            {
-                Lose(error.Message);
-            }
+            if (ending != null) Lose(ending);
         }
 
         /// <summary>Returns how many bytes it used.</summary>
-        private async ValueTask<int> TakeFramesAsync(byte[] bytes, int length)
+        private int TakeFrames()
         {
             try
             {
                 for (int used = 0; _reason == null;)
                 {
                     int limit = Server == null ? Hello.MaxBytes : _options.MaxFrameBytes;
-                    int size = Frame.Read(bytes.AsSpan(used, length - used), limit, out Frame frame);
+                    int size = Frame.Read(_input.Written.AsSpan(used), limit, out Frame frame);
                     if (size == 0) return used;
                     used += size;
-                    await Take(frame).ConfigureAwait(false);
+                    Take(frame);
                 }
             }
             catch (FormatException error)
@@ -281,12 +174,11 @@ namespace Xmldef.Runtime
             {
                 End(status, tellServer: true);
             }
-            return length;
+            return _input.Length;
         }
 
-        private Task Take(Frame frame)
+        private void Take(Frame frame)
         {
-            if (frame.Kind == FrameKind.Welcome || frame.Kind == FrameKind.Pong) EndRoundTrip();
             switch (frame.Kind)
             {
                 case 0:
@@ -296,32 +188,65 @@ namespace Xmldef.Runtime
                     End(frame.ToStatus(), tellServer: false);
                     break;
                 case FrameKind.Welcome when Server == null:
-                    Hello server = Hello.Decode(frame.Body);
-                    _pacer = new Pacer(server.MaxEntityCallsPerSecond);
-                    Server = server;
-                    _greeted.TrySetResult(null);
+                    Open(Hello.Decode(frame.Body));
                     break;
                 case FrameKind kind when Server == null || kind < FrameKind.Close:
                     throw new FormatException("a frame is out of its place in the handshake");
-                case FrameKind.Ping when _output.Length == 0:
-                    Push(new Frame(FrameKind.Pong));
+                case FrameKind.Ping:
+                    // Any bytes are a sign of life.
+                    if (_transport.UnsentBytes == 0) Push(new Frame(FrameKind.Pong));
                     break;
-                case FrameKind kind when kind >= FrameKind.Send:
-                    return _receive(frame);
+                case FrameKind.Pong:
+                    _heartbeat.EndRoundTrip();
+                    break;
+                default:
+                    _listener.Received(this, frame);
+                    break;
             }
-            return Task.CompletedTask;
         }
 
-        /// <summary>It counts beats, not time, so a game that was suspended gets to ask before it gives up.</summary>
-        private async Task BeatAsync()
+        private void Open(Hello server)
         {
-            while (_reason == null)
+            if (_isResuming && !server.IsResumed)
             {
-                await Task.WhenAny(Task.Delay(_options.Heartbeat, _stopped.Token)).ConfigureAwait(false);
-                int silence = Interlocked.Increment(ref _silence);
-                if (silence > 3) Close(XmldefCode.TimedOut, "the server has gone silent");
-                else if (silence != 1) Ping();
+                throw new XmldefStatusException(XmldefCode.SessionEnded, "the server does not resume sessions, so log in again");
             }
+            _heartbeat.EndRoundTrip();
+            _pacer = new Pacer(server.MaxEntityCallsPerSecond, _clock);
+            Server = server;
+            _listener.Opened(this);
+        }
+
+        private void Lose(string reason)
+        {
+            End(new XmldefStatusException(XmldefCode.ConnectionLost, reason), tellServer: false);
+            Finish();
+        }
+
+        private void End(XmldefStatusException reason, bool tellServer)
+        {
+            lock (_lock)
+            {
+                if (_reason != null) return;
+                // The server hangs up once it has read our Close. Doing so first could lose what it has not read yet.
+                if (tellServer && _transport.IsDialled)
+                {
+                    _grace = Farewell;
+                    // It reads what is over its rate at its own pace.
+                    if (reason.Code == XmldefCode.Closed) _grace += _pacer.Backlog;
+                    _pacer.Release(_transport, all: true);
+                    _transport.Write(Frame.Of(FrameKind.Close, 0, reason));
+                }
+                _reason = reason;
+                _endedAt = _clock.Now;
+                _listener.Ended(this, reason);
+            }
+        }
+
+        private void Finish()
+        {
+            IsFinished = true;
+            _transport.Dispose();
         }
     }
 }

@@ -1,109 +1,98 @@
 #nullable enable
 using System;
-using System.Collections.Concurrent;
+using System.Collections.Generic;
 using System.Threading;
-using System.Threading.Tasks;
 
 namespace Xmldef.Runtime
 {
-    /// <summary>The calls and streams that wait for the server's answer.</summary>
+    /// <summary>The calls and streams that wait for the server's answer on one link.</summary>
     internal sealed class OurCalls
     {
-        private readonly ConcurrentDictionary<ulong, Pending> _open = new ConcurrentDictionary<ulong, Pending>();
+        private readonly Dictionary<ulong, Pending> _open = new Dictionary<ulong, Pending>();
         private readonly Link _link;
+        private readonly XmldefClient _client;
         private ulong _lastId;
 
-        public OurCalls(Link link)
+        public OurCalls(Link link, XmldefClient client)
         {
             _link = link;
+            _client = client;
         }
 
-        public Pending Start(FrameKind kind, uint routeId, ArraySegment<byte> body)
+        /// <summary>Sends a Call or an Open. <paramref name="deliver"/> gets each Item and the ending, in their turn.</summary>
+        public ulong Start(FrameKind kind, uint routeId, ArraySegment<byte> body, Waiter waiter, Action<Frame> deliver)
         {
             // Ids must reach the server in rising order.
-            lock (_open)
+            lock (_client.Lock)
             {
-                var pending = new Pending(this, _lastId + 1, kind == FrameKind.Open ? Frame.StreamWindow : 0);
-                _link.Send(new Frame(kind, pending.Id, routeId, body));
-                return _open[++_lastId] = pending;
+                ulong id = _lastId + 1;
+                _link.Send(new Frame(kind, id, routeId, body));
+                _lastId = id;
+                _open[id] = new Pending(waiter, deliver, isStream: kind == FrameKind.Open);
+                waiter.Abandon = () => Cancel(id);
+                _client.Waiters.Add(waiter);
+                return id;
             }
         }
 
         /// <summary>Frames cross on the wire, so one for a call that has ended is no fault.</summary>
         public void Answer(Frame frame)
         {
-            Pending? pending;
-            lock (_open)
+            if (!_open.TryGetValue(frame.Id, out Pending? pending)) return;
+            if (frame.Kind == FrameKind.Item && --pending.Credit < 0) throw new FormatException("an item came without credit");
+            // A stream's timeout limits only its opening.
+            if (pending.IsStream) pending.Waiter.Timeout = Timeout.InfiniteTimeSpan;
+            if (frame.Kind == FrameKind.Opened) return;
+            if (frame.Kind != FrameKind.Item) _open.Remove(frame.Id);
+            _client.Replies.AddCompletion(() => Deliver(pending, frame), frame.Body.Count);
+        }
+
+        /// <summary>The game has used so many items of a stream.</summary>
+        public void Grant(ulong id, int items)
+        {
+            lock (_client.Lock)
             {
-                if (frame.Kind >= FrameKind.Done) _open.TryRemove(frame.Id, out pending);
-                else _open.TryGetValue(frame.Id, out pending);
+                if (!_open.TryGetValue(id, out Pending? pending)) return;
+                pending.Credit += items;
+                _link.Push(new Frame(FrameKind.Credit, id, (uint)items));
             }
-            pending?.Deliver(frame);
         }
 
         public void FailAll(XmldefStatusException reason)
         {
             var lost = new XmldefStatusException(XmldefCode.ConnectionLost, reason.Message);
-            lock (_open)
+            var ids = new List<ulong>(_open.Keys);
+            ids.Sort();
+            foreach (ulong id in ids) Answer(Frame.Of(FrameKind.Status, id, lost));
+        }
+
+        private void Deliver(Pending pending, Frame frame)
+        {
+            if (frame.Kind != FrameKind.Item) _client.Waiters.Remove(pending.Waiter);
+            pending.Deliver(frame);
+        }
+
+        private void Cancel(ulong id)
+        {
+            lock (_client.Lock)
             {
-                foreach (ulong id in _open.Keys) Answer(Frame.Of(FrameKind.Status, id, lost));
+                if (_open.Remove(id)) _link.Push(new Frame(FrameKind.Cancel, id));
             }
         }
 
-        /// <summary>One call or stream. Disposing it before its end cancels it.</summary>
-        public sealed class Pending : IDisposable
+        private sealed class Pending
         {
-            private readonly OurCalls _calls;
-            private readonly ConcurrentQueue<Frame> _frames = new ConcurrentQueue<Frame>();
-            private readonly SemaphoreSlim _arrived = new SemaphoreSlim(0);
-            private int _credit;
-            private int _consumed;
-            private bool _awaitsOpening;
+            public readonly Waiter Waiter;
+            public readonly Action<Frame> Deliver;
+            public readonly bool IsStream;
+            public int Credit;
 
-            public Pending(OurCalls calls, ulong id, int credit)
+            public Pending(Waiter waiter, Action<Frame> deliver, bool isStream)
             {
-                _calls = calls;
-                Id = id;
-                _credit = credit;
-                _awaitsOpening = credit > 0;
-            }
-
-            public ulong Id { get; }
-
-            public void Deliver(Frame frame)
-            {
-                if (frame.Kind == FrameKind.Opened && !_awaitsOpening) return;
-                _awaitsOpening = false;
-                if (frame.Kind == FrameKind.Item && Interlocked.Decrement(ref _credit) < 0)
-                {
-                    _calls._link.Close(XmldefCode.ProtocolError, "an item came without credit");
-                    return;
-                }
-                _frames.Enqueue(frame);
-                _arrived.Release();
-            }
-
-            public async Task<Frame> NextAsync(TimeSpan timeout, CancellationToken cancellation)
-            {
-                // A semaphore cannot wait for more than 24 days.
-                int milliseconds = (int)Math.Min(timeout.TotalMilliseconds, int.MaxValue);
-                if (!await _arrived.WaitAsync(milliseconds, cancellation).ConfigureAwait(false))
-                {
-                    throw new XmldefStatusException(XmldefCode.TimedOut, $"no answer came in {milliseconds} ms");
-                }
-                _frames.TryDequeue(out Frame frame);
-                if (frame.Kind == FrameKind.Item && ++_consumed == Frame.StreamWindow / 2)
-                {
-                    Interlocked.Add(ref _credit, _consumed);
-                    _calls._link.Push(new Frame(FrameKind.Credit, Id, (uint)_consumed));
-                    _consumed = 0;
-                }
-                return frame;
-            }
-
-            public void Dispose()
-            {
-                if (_calls._open.TryRemove(Id, out _)) _calls._link.Push(new Frame(FrameKind.Cancel, Id));
+                Waiter = waiter;
+                Deliver = deliver;
+                IsStream = isStream;
+                Credit = isStream ? Frame.StreamWindow : 0;
             }
         }
     }

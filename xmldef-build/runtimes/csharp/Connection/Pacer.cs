@@ -1,7 +1,6 @@
 #nullable enable
 using System;
 using System.Collections.Generic;
-using System.Diagnostics;
 
 namespace Xmldef.Runtime
 {
@@ -11,13 +10,16 @@ namespace Xmldef.Runtime
         private const uint EntityRoute = 0;
 
         private readonly Queue<Frame> _waiting = new Queue<Frame>();
-        private readonly Stopwatch _sinceFilled = Stopwatch.StartNew();
+        private readonly PumpClock _clock;
         private readonly double _perSecond;
         private double _allowance;
+        private TimeSpan _filledAt;
 
         /// <summary>A rate of 0 sets no limit.</summary>
-        public Pacer(uint perSecond)
+        public Pacer(uint perSecond, PumpClock clock)
         {
+            _clock = clock;
+            _filledAt = clock.RealTime;
             _perSecond = perSecond;
             _allowance = perSecond;
         }
@@ -42,21 +44,22 @@ namespace Xmldef.Runtime
         }
 
         /// <summary>Writes the frames whose time has come, or all of them.</summary>
-        public void Release(XmldefBuffer output, bool all)
+        public void Release(BufferedTransport transport, bool all)
         {
             while (!IsEmpty && (all || Take(_waiting.Peek())))
             {
                 Frame frame = _waiting.Dequeue();
                 WaitingBytes -= frame.Length;
-                frame.Write(output);
+                transport.Write(frame);
             }
         }
 
         private bool Take(Frame frame)
         {
             if (_perSecond == 0 || frame.Kind != FrameKind.Send || frame.Number != EntityRoute) return true;
-            _allowance = Math.Min(_perSecond, _allowance + _sinceFilled.Elapsed.TotalSeconds * _perSecond);
-            _sinceFilled.Restart();
+            TimeSpan now = _clock.RealTime;
+            _allowance = Math.Min(_perSecond, _allowance + (now - _filledAt).TotalSeconds * _perSecond);
+            _filledAt = now;
             if (_allowance < 1) return false;
             _allowance -= 1;
             return true;

@@ -8,7 +8,7 @@ namespace Xmldef.Runtime
         Internal = 1,
         /// <summary>No answer, or no sign of life, came in time.</summary>
         TimedOut = 2,
-        /// <summary>The connection ended first.</summary>
+        /// <summary>The connection ended first, so the outcome of a request is unknown.</summary>
         ConnectionLost = 3,
         /// <summary>The answer does not decode.</summary>
         InvalidResponse = 4,

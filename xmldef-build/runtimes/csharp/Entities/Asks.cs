@@ -1,108 +1,85 @@
 #nullable enable
 using System;
 using System.Collections.Generic;
-using System.Threading;
 using System.Threading.Tasks;
 
 namespace Xmldef.Runtime
 {
-    /// <summary>The entity calls that wait for an answer. They outlive their entities, and any thread may end one.</summary>
+    /// <summary>The entity calls that wait for an answer. They outlive their entities, and any thread may start one.</summary>
     internal sealed class Asks
     {
         private readonly Dictionary<uint, Pending> _open = new Dictionary<uint, Pending>();
+        private readonly WaiterList _waiters;
         private uint _lastToken;
-        private bool _isEnded;
 
-        public Pending Start()
+        public Asks(WaiterList waiters)
         {
+            _waiters = waiters;
+        }
+
+        /// <summary>Has <paramref name="send"/> send a new token, and gives what <paramref name="read"/> makes of its answer.</summary>
+        public Task<T> Start<T>(Waiter<T> waiter, Action<uint> send, Func<Answer, T> read)
+        {
+            uint token;
             lock (_open)
             {
-                if (_isEnded) throw new XmldefStatusException(XmldefCode.NotSent, "the connection has ended");
                 do _lastToken = unchecked(_lastToken + 1);
                 while (_open.ContainsKey(_lastToken));
-                var pending = new Pending(this, _lastToken);
-                _open.Add(pending.Token, pending);
-                return pending;
+                token = _lastToken;
+                _open.Add(token, new Pending(waiter, answer => waiter.Finish(() => read(answer))));
             }
+            // Giving up drops the answer, and does not stop the method.
+            waiter.Failing = () => Take(token);
+            _waiters.Add(waiter);
+            try
+            {
+                send(token);
+            }
+            catch (Exception error)
+            {
+                _waiters.Fail(waiter, error);
+            }
+            return waiter.Task;
         }
 
         /// <summary>The caller may have given up, so an answer that nobody waits for is no fault.</summary>
-        public void Deliver(uint token, Answer answer)
-        {
-            lock (_open)
-            {
-                if (_open.Remove(token, out Pending? pending)) pending.Finish(answer);
-            }
-        }
+        public void Deliver(uint token, Answer answer) => Take(token)?.Finish(answer);
 
         /// <summary>A server that knows no asks takes one for a call of entity 0, whose method is the token.</summary>
         public bool FailAsMisread(uint token)
         {
-            lock (_open)
-            {
-                if (!_open.Remove(token, out Pending? pending)) return false;
-                pending.Fail(XmldefCode.InvalidResponse, "the server is too old to answer");
-                return true;
-            }
+            Pending? pending = Take(token);
+            pending?.Waiter.Fail(new XmldefStatusException(XmldefCode.InvalidResponse, "the server is too old to answer"));
+            return pending != null;
         }
 
-        /// <summary>The connection has ended, so the outcome of each is unknown.</summary>
-        public void End()
+        /// <summary>The link has ended, so the outcome of each is unknown.</summary>
+        public void FailAll()
         {
-            lock (_open)
-            {
-                _isEnded = true;
-                foreach (Pending pending in _open.Values) pending.Fail(XmldefCode.ConnectionLost, "the connection ended before the answer came");
-                _open.Clear();
-            }
+            List<uint> tokens;
+            lock (_open) tokens = new List<uint>(_open.Keys);
+            tokens.Sort();
+            var lost = new XmldefStatusException(XmldefCode.ConnectionLost, "the connection ended before the answer came");
+            foreach (uint token in tokens) Take(token)?.Waiter.Fail(lost);
         }
 
-        /// <summary>One call. Disposing it drops its answer, and does not stop the method.</summary>
-        public sealed class Pending : IDisposable
+        private Pending? Take(uint token)
         {
-            private readonly Asks _asks;
-            private readonly TaskCompletionSource<Answer?> _finished = Link.NewSource<Answer?>();
-            private XmldefStatusException? _failure;
+            Pending? pending;
+            lock (_open) _open.Remove(token, out pending);
+            if (pending != null) _waiters.Remove(pending.Waiter);
+            return pending;
+        }
 
-            public Pending(Asks asks, uint token)
+        private sealed class Pending
+        {
+            public readonly Waiter Waiter;
+            public readonly Action<Answer> Finish;
+
+            public Pending(Waiter waiter, Action<Answer> finish)
             {
-                _asks = asks;
-                Token = token;
-            }
-
-            public uint Token { get; }
-
-            public void Finish(Answer answer) => _finished.TrySetResult(answer);
-
-            /// <summary>The task does not fail itself, as its caller may just have stopped waiting.</summary>
-            public void Fail(XmldefCode code, string reason)
-            {
-                _failure = new XmldefStatusException(code, reason);
-                _finished.TrySetResult(null);
-            }
-
-            public async Task<Answer> WaitAsync(TimeSpan timeout, CancellationToken cancellation)
-            {
-                // A timer cannot wait for more than 24 days. The call is sent, so no timeout may be an error.
-                int milliseconds = timeout == Timeout.InfiniteTimeSpan
-                    ? Timeout.Infinite
-                    : (int)Math.Clamp(timeout.TotalMilliseconds, 0, int.MaxValue);
-                using (var timer = CancellationTokenSource.CreateLinkedTokenSource(cancellation))
-                {
-                    await Task.WhenAny(_finished.Task, Task.Delay(milliseconds, timer.Token)).ConfigureAwait(false);
-                    timer.Cancel();
-                }
-                if (!_finished.Task.IsCompleted)
-                {
-                    cancellation.ThrowIfCancellationRequested();
-                    throw new XmldefStatusException(XmldefCode.TimedOut, $"no answer came in {milliseconds} ms");
-                }
-                return _finished.Task.Result ?? throw _failure!;
-            }
-
-            public void Dispose()
-            {
-                lock (_asks._open) _asks._open.Remove(Token);
+                Waiter = waiter;
+                Finish = finish;
             }
         }
     }

@@ -5,7 +5,7 @@ using System.Diagnostics;
 
 namespace Xmldef.Runtime
 {
-    /// <summary>This client's estimate of the world's time. Use it on the dispatcher's thread alone.</summary>
+    /// <summary>This client's estimate of the world's time. Use it only on the thread of the client's callbacks.</summary>
     public sealed class XmldefClock
     {
         // Each time that is a double is in milliseconds.
@@ -79,6 +79,15 @@ namespace Xmldef.Runtime
             var sorted = new List<TimeSpan>(_roundTrips);
             sorted.Sort();
             RoundTrip = sorted[(sorted.Count - 1) / 2];
+        }
+
+        /// <summary>A new link counts its ticks and its time from 0, and may take another way.</summary>
+        internal void Reset()
+        {
+            PacketTick = null;
+            PacketMillis = 0;
+            _roundTrips.Clear();
+            RoundTrip = null;
         }
 
         /// <summary>The world's time that interpolated poses show now.</summary>

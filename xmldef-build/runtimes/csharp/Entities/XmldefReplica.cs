@@ -65,6 +65,7 @@ namespace Xmldef.Runtime
 
         internal void XmldefTell(bool hasLeft)
         {
+            if (Replicas.IsSilenced) return;
             try
             {
                 (hasLeft ? Left : Moved)?.Invoke();

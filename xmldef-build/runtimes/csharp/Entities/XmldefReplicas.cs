@@ -6,7 +6,7 @@ using System.Text;
 
 namespace Xmldef.Runtime
 {
-    /// <summary>What this client knows of the server's entities. Use it on the dispatcher's thread alone.</summary>
+    /// <summary>What this client knows of the server's entities. Use it only on the thread of its callbacks.</summary>
     public abstract class XmldefReplicas
     {
         /// <summary>A larger buffer is given back once its packet is applied.</summary>
@@ -17,14 +17,21 @@ namespace Xmldef.Runtime
         /// <summary>What is left to do once all the state of a packet is in place.</summary>
         private readonly List<Step> _steps = new List<Step>();
         private readonly XmldefBuffer _call = new XmldefBuffer();
+        private readonly string _ourNames;
+        /// <summary>The clock and the waits of replicas that have no client.</summary>
+        private readonly PumpClock _ownClock = new PumpClock();
+        private readonly WaiterList _ownWaiters;
         private Numbering?[] _numberings;
         private bool _isApplying;
-        private bool _isEnded;
+        private bool _isIgnoring;
 
         private protected XmldefReplicas(XmldefCodecBase codec, string names)
         {
             Codec = codec;
+            _ourNames = names;
             _numberings = Number(names);
+            _ownWaiters = new WaiterList(_ownClock, failure => failure());
+            Asks = new Asks(_ownWaiters);
         }
 
         private enum Kind { Enter, Move, Change, Call, Leave, Reset }
@@ -60,14 +67,17 @@ namespace Xmldef.Runtime
         public Action<ArraySegment<byte>>? Send { get; set; }
 
         /// <summary>Is told what a listener throws. A <c>GatewayClient</c> sets it.</summary>
-        public Action<Exception> OnError { get; set; } = error => Console.Error.WriteLine(error);
+        public Action<Exception> OnError { get; set; } = DefaultPump.Log;
 
         /// <summary>How long a call waits for its response, unless it is given a timeout. A <c>GatewayClient</c> sets it.</summary>
         public TimeSpan CallTimeout { get; set; } = TimeSpan.FromSeconds(30);
 
         internal XmldefCodecBase Codec { get; }
 
-        internal Asks Asks { get; } = new Asks();
+        internal Asks Asks { get; set; }
+
+        /// <summary>Whether the client is disposed, so that no listener hears any more.</summary>
+        internal bool IsSilenced { get; private set; }
 
         /// <summary>The entity with this id, if this client has it.</summary>
         public XmldefReplica? Find(int id) => _held.TryGetValue(id, out XmldefReplica? found) ? found : null;
@@ -76,13 +86,13 @@ namespace Xmldef.Runtime
         /// <exception cref="XmldefCodecException">They make no sense, and the replicas are incomplete.</exception>
         public void Receive(ReadOnlySpan<byte> bytes)
         {
-            if (_isEnded) return;
+            if (IsSilenced || _isIgnoring) return;
             _input.Write(bytes);
             var pending = new Records(_input.GetBuffer().AsSpan(0, (int)_input.Length));
             try
             {
                 _isApplying = true;
-                while (!_isEnded && pending.TryPacket(out ReadOnlySpan<byte> packet)) Apply(new Records(packet));
+                while (!IsSilenced && pending.TryPacket(out ReadOnlySpan<byte> packet)) Apply(new Records(packet));
             }
             catch (FormatException error)
             {
@@ -91,20 +101,42 @@ namespace Xmldef.Runtime
             finally
             {
                 _isApplying = false;
-                if (_isEnded) Forget();
+                if (IsSilenced) Clear();
             }
+            if (IsSilenced) return;
             if (pending.Rest.Length == _input.Length) return;
             pending.Rest.CopyTo(_input.GetBuffer());
             _input.SetLength(pending.Rest.Length);
             if (_input.Capacity > KeptInputBytes && _input.Length < KeptInputBytes) _input.Capacity = KeptInputBytes;
         }
 
-        /// <summary>The connection has ended, so every entity leaves, and no answer will come.</summary>
-        internal void End()
+        /// <summary>Ends the calls that have timed out or were cancelled. Only replicas with no <c>GatewayClient</c> need it.</summary>
+        public void Update()
         {
-            _isEnded = true;
-            // A listener may have closed the connection, in the middle of a packet.
-            if (!_isApplying) Forget();
+            _ownClock.Tick();
+            _ownWaiters.Poll();
+        }
+
+        /// <summary>The link has ended, so every entity leaves, no answer will come, and the next link starts afresh.</summary>
+        internal void Reset()
+        {
+            Run(new Step(Kind.Reset));
+            _isIgnoring = false;
+            _input.SetLength(0);
+            _numberings = Number(_ourNames);
+            Clock.Reset();
+            Asks.FailAll();
+        }
+
+        /// <summary>A packet was malformed, so those behind it make no sense.</summary>
+        internal void IgnoreUntilReset() => _isIgnoring = true;
+
+        /// <summary>The client is disposed, so every entity goes with no word.</summary>
+        internal void Silence()
+        {
+            IsSilenced = true;
+            // A listener may have disposed it, in the middle of a packet.
+            if (!_isApplying) Clear();
         }
 
         /// <summary>Sends a call, which with a token asks for an answer. It is false if the server has no such method.</summary>
@@ -131,10 +163,11 @@ namespace Xmldef.Runtime
         /// <summary>A new entity of this name, if the schema has one.</summary>
         private protected abstract XmldefReplica? New(string name);
 
-        private void Forget()
+        private void Clear()
         {
-            Run(new Step(Kind.Reset));
-            Asks.End();
+            _held.Clear();
+            Own = null;
+            Space = null;
         }
 
         private Numbering?[] Number(string names) => Array.ConvertAll(names.Split('\n'), line =>
@@ -148,7 +181,8 @@ namespace Xmldef.Runtime
             _steps.Clear();
             while (packet.HasMore)
             {
-                int id = packet.Number(), flags = packet.Byte();
+                int id = packet.Number();
+                int flags = packet.Byte();
                 if (flags < Records.Enter) Update(Find(id), flags, ref packet);
                 else Control(id, flags, new Records(packet.Take(packet.Number())));
             }
@@ -257,6 +291,7 @@ namespace Xmldef.Runtime
 
         private void Run(Step step)
         {
+            if (IsSilenced) return;
             try
             {
                 switch (step.Kind)
@@ -271,11 +306,11 @@ namespace Xmldef.Runtime
                     case Kind.Leave:
                         if (!step.Replica!.Entity!.IsAnnounced) break;
                         step.Replica.XmldefTell(hasLeft: true);
-                        Left?.Invoke(step.Replica);
+                        if (!IsSilenced) Left?.Invoke(step.Replica);
                         break;
                     default:
                         foreach (XmldefReplica each in InLeavingOrder()) Run(new Step(Kind.Leave, each));
-                        if (Space == null) break;
+                        if (Space == null || IsSilenced) break;
                         Space = null;
                         SpaceChanged?.Invoke(null);
                         break;

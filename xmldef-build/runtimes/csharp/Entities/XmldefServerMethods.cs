@@ -16,31 +16,33 @@ namespace Xmldef.Runtime
         private protected bool XmldefSend(string method, IXmldefMessage arguments) =>
             _replica.Replicas.Call(_replica.XmldefHeld, _replica.XmldefPrefix + method, arguments, token: null);
 
-        private protected async Task<TResponse> XmldefAsk<TResponse>(
+        private protected Task<TResponse> XmldefAsk<TResponse>(
             string method, IXmldefMessage arguments, TResponse empty, Func<Answer, Exception>? declared, TimeSpan? timeout, CancellationToken cancellation)
             where TResponse : IXmldefMessage
         {
-            cancellation.ThrowIfCancellationRequested();
+            if (cancellation.IsCancellationRequested) return Task.FromCanceled<TResponse>(cancellation);
             XmldefReplicas replicas = _replica.Replicas;
             string name = _replica.XmldefPrefix + method;
-            if (replicas.Send == null) throw new XmldefStatusException(XmldefCode.NotSent, "the replicas have no connection");
 
-            using Asks.Pending ask = replicas.Asks.Start();
-            if (!replicas.Call(_replica.XmldefHeld, name, arguments, ask.Token))
+            void Send(uint token)
             {
-                throw new XmldefStatusException(XmldefCode.Unimplemented, $"the server is of a version that has no method {name}");
+                if (replicas.Send == null) throw new XmldefStatusException(XmldefCode.NotSent, "the replicas have no connection");
+                if (!replicas.Call(_replica.XmldefHeld, name, arguments, token))
+                {
+                    throw new XmldefStatusException(XmldefCode.Unimplemented, $"the server is of a version that has no method {name}");
+                }
             }
-            Answer answer = await ask.WaitAsync(timeout ?? replicas.CallTimeout, cancellation).ConfigureAwait(false);
-            switch (answer.Outcome)
+
+            TResponse Read(Answer answer) => answer.Outcome switch
             {
-                case Answer.Response:
-                    return answer.Read(empty);
-                case Answer.DeclaredError:
-                    throw declared?.Invoke(answer)
-                        ?? new XmldefStatusException(XmldefCode.InvalidResponse, "it failed with an error that this schema does not declare");
-                default:
-                    throw new XmldefRefusedException(new XmldefRefusedCall(_replica.Id, name, (XmldefRefusalReason)answer.Outcome));
-            }
+                Answer.Response => answer.Read(empty),
+                Answer.DeclaredError => throw declared?.Invoke(answer)
+                    ?? new XmldefStatusException(XmldefCode.InvalidResponse, "it failed with an error that this schema does not declare"),
+                _ => throw new XmldefRefusedException(new XmldefRefusedCall(_replica.Id, name, (XmldefRefusalReason)answer.Outcome)),
+            };
+
+            var waiter = new Waiter<TResponse> { Timeout = timeout ?? replicas.CallTimeout, Cancellation = cancellation };
+            return replicas.Asks.Start(waiter, Send, Read);
         }
     }
 }

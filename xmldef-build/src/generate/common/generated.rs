@@ -10,6 +10,10 @@ pub struct Generated {
     pub warnings: Vec<String>,
     /// Why it failed.
     pub errors: Vec<String>,
+    /// The ending of a file that belongs to the file or folder of that name, as Unity's `.meta` does.
+    ///
+    /// Such a file is written only if it is missing. Whoever wrote it, it is removed with its owner.
+    pub sidecar_suffix: Option<&'static str>,
 }
 
 /// One file of [`Generated`].

@@ -24,7 +24,13 @@ pub(super) fn write(
     folder: &Path,
 ) -> Result<Vec<Diagnostic>> {
     let owner = format!("{target} {}", descriptor.package.id);
-    let Generated { files, mut warnings, mut errors } = generated;
+    let Generated { files, mut warnings, mut errors, sidecar_suffix } = generated;
+    for file in files.iter().filter(|file| !stays_inside(&file.path)) {
+        errors.push(format!("the generated path {:?} leaves the output folder", file.path));
+    }
+    let (sidecars, files): (Vec<_>, Vec<_>) = files
+        .into_iter()
+        .partition(|file| sidecar_suffix.is_some_and(|suffix| file.path.ends_with(suffix)));
     let ledger_path = folder.join(LEDGER);
     // Without a ledger nothing is removed, and only marked files are replaced.
     let ledger = fs::read(&ledger_path).ok().and_then(|json| serde_json::from_slice(&json).ok());
@@ -33,9 +39,8 @@ pub(super) fn write(
     for file in &files {
         let path = folder.join(&file.path);
         let is_listed = ledger.values().any(|listed| listed.contains_key(&file.path));
-        if !stays_inside(&file.path) {
-            errors.push(format!("the generated path {:?} leaves the output folder", file.path));
-        } else if !is_listed
+        if stays_inside(&file.path)
+            && !is_listed
             && !file.is_editable
             && fs::read(&path).is_ok_and(|old| old != file.contents && !is_marked(&old))
         {
@@ -53,12 +58,17 @@ pub(super) fn write(
         files.iter().map(|file| (file.path.clone(), sha256(&file.contents))).collect();
     // Stale files go first: where letter case is ignored, one may be a new file's old name.
     let earlier = ledger.remove(&owner).unwrap_or_default();
+    let mut stale_paths = Vec::new();
     for (stale, checksum) in &earlier {
+        if written.contains_key(stale) || !stays_inside(stale) {
+            continue;
+        }
         let path = folder.join(stale);
-        let is_stale = !written.contains_key(stale) && stays_inside(stale);
-        if is_stale && fs::read(&path).is_ok_and(|old| sha256(&old) == *checksum) {
+        if fs::read(&path).is_ok_and(|old| sha256(&old) == *checksum) {
             fs::remove_file(&path).map_err(|error| Error::io("remove", &path, &error))?;
         }
+        remove_orphan(&path, sidecar_suffix)?;
+        stale_paths.push(Path::new(stale));
     }
     for file in &files {
         let path = folder.join(&file.path);
@@ -71,12 +81,46 @@ pub(super) fn write(
             warnings.push(format!("`{path}` has been edited, so it is kept; generate into an empty folder to see what is new"));
         }
     }
+    for sidecar in &sidecars {
+        let path = folder.join(&sidecar.path);
+        if !path.exists() {
+            write_if_changed(&path, &sidecar.contents)?;
+        }
+    }
+    for stale in stale_paths {
+        remove_empty_folders(folder, stale, sidecar_suffix)?;
+    }
     ledger.insert(owner, written);
     write_if_changed(
         &ledger_path,
         &serde_json::to_vec_pretty(&ledger).expect("every key is a string"),
     )?;
     Ok(warnings.into_iter().map(Diagnostic::warning).collect())
+}
+
+/// Removes each folder on the way from `root` to the file `stale` that now holds nothing.
+fn remove_empty_folders(root: &Path, stale: &Path, sidecar_suffix: Option<&str>) -> Result {
+    for inside in stale.ancestors().skip(1).filter(|inside| inside.file_name().is_some()) {
+        let folder = root.join(inside);
+        if fs::read_dir(&folder).is_ok_and(|mut entries| entries.next().is_none())
+            && !folder.is_symlink()
+        {
+            fs::remove_dir(&folder).map_err(|error| Error::io("remove", &folder, &error))?;
+        }
+        remove_orphan(&folder, sidecar_suffix)?;
+    }
+    Ok(())
+}
+
+/// Removes the sidecar of the file or folder `owner`, if that is gone.
+fn remove_orphan(owner: &Path, sidecar_suffix: Option<&str>) -> Result {
+    let Some(suffix) = sidecar_suffix else { return Ok(()) };
+    let mut sidecar = owner.to_owned();
+    sidecar.as_mut_os_string().push(suffix);
+    if !owner.exists() && sidecar.is_file() {
+        fs::remove_file(&sidecar).map_err(|error| Error::io("remove", &sidecar, &error))?;
+    }
+    Ok(())
 }
 
 /// Leaves an unchanged file alone, so that nothing that watches it is rebuilt.

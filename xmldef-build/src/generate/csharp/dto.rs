@@ -9,7 +9,7 @@ use xmldef_descriptor::resolved::{Declaration, Enum, Field, Oneof, Presence, Str
 use super::code::{Code, attributes};
 use super::names;
 use super::schema::{OBJECT_BYTES, Schema, helper_name};
-use super::{read, reset, write};
+use super::{read, reset, validate, write};
 use crate::generate::common::{Generated, Paths, render};
 
 /// The roles of an enum's helper classes.
@@ -54,6 +54,8 @@ struct Dto {
     write: String,
     read: String,
     reset: String,
+    /// Only a struct that has rules, or holds one that has, checks any.
+    validate: Option<String>,
 }
 
 /// A field, and the name of the C# property that holds it.
@@ -69,6 +71,7 @@ struct Class<'a> {
     fields: &'a [Field<'a>],
     oneofs: &'a [Oneof<'a>],
     keeps_unknown: bool,
+    has_rules: bool,
     /// The name of the enum of each oneof.
     case_enums: Vec<String>,
 }
@@ -123,6 +126,7 @@ fn structure(schema: &Schema<'_>, body: &Struct<'_>, is_error: bool) -> Dto {
         fields: &body.fields,
         oneofs: &body.oneofs,
         keeps_unknown: body.definition.keep_unknown,
+        has_rules: body.has_rules,
     };
     Dto { description: is_error.then(|| class.description()), ..class.dto(schema) }
 }
@@ -134,6 +138,7 @@ fn error_wrapper(schema: &Schema<'_>, items: &Enum<'_>) -> Dto {
         fields: &[items.as_field()],
         oneofs: &[],
         keeps_unknown: false,
+        has_rules: false,
         case_enums: Vec::new(),
     };
     let doc = attributes(None, "The enum as a route's error.", false);
@@ -197,6 +202,7 @@ impl Class<'_> {
             write: write::body(schema, &properties, self.keeps_unknown),
             read: read::body(schema, &properties, self.keeps_unknown),
             reset: reset::body(schema, &properties, self.keeps_unknown),
+            validate: self.has_rules.then(|| validate::body(schema, &properties)),
         }
     }
 

@@ -5,12 +5,14 @@ mod code;
 mod collisions;
 mod dto;
 mod entities;
+mod meta;
 mod names;
 mod options;
 mod read;
 mod reset;
 mod runtime;
 mod schema;
+mod validate;
 mod write;
 
 use serde_json::json;
@@ -70,11 +72,14 @@ impl Generator for UnityGenerator {
         runtime::add_files(&schema, &mut generated);
         add_package_files(&schema, &mut generated);
 
-        let folder = self.options.output_root.iter().chain([&schema.namespace]);
-        let folder: String = folder.map(|part| format!("{part}/")).collect();
+        let mut folders = self.options.output_root.clone();
+        folders.push(schema.namespace.clone());
+        let root = folders.join("/");
         for file in &mut generated.files {
-            file.path.insert_str(0, &folder);
+            file.path = format!("{root}/{}", file.path);
         }
+        let package = format!("{} {}", descriptor.package.id, schema.namespace);
+        meta::add_files(&package, &root, &mut generated);
         generated
     }
 }

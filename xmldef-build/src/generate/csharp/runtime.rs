@@ -22,17 +22,38 @@ const SOURCES: &[(&str, &str)] = sources![
     "Connection/ErrorText.cs",
     "Connection/Frame.cs",
     "Connection/Hello.cs",
-    "Connection/IMainThreadDispatcher.cs",
-    "Connection/IXmldefTransport.cs",
     "Connection/Inbox.cs",
     "Connection/Link.cs",
+    "Connection/LinkHeartbeat.cs",
     "Connection/OurCalls.cs",
+    "Connection/OurStream.cs",
     "Connection/Pacer.cs",
+    "Connection/Reconnector.cs",
     "Connection/ServerRequest.cs",
     "Connection/XmldefClient.cs",
     "Connection/XmldefDeclaredException.cs",
     "Connection/XmldefOptions.cs",
+    "Connection/XmldefState.cs",
     "Connection/XmldefStatusException.cs",
+    "Pump/DeliveryQueue.cs",
+    "Pump/IMainThreadDispatcher.cs",
+    "Pump/PumpClock.cs",
+    "Pump/ThreadPump.cs",
+    "Pump/UnityPump.cs",
+    "Pump/Waiter.cs",
+    "Pump/WaiterList.cs",
+    "Pump/WorkerThread.cs",
+    "Transports/BrowserSockets.cs",
+    "Transports/BufferedTransport.cs",
+    "Transports/IXmldefTransport.cs",
+    "Transports/SocketRace.cs",
+    "Transports/XmldefBrowserTransport.cs",
+    "Transports/XmldefEndpoint.cs",
+    "Transports/XmldefTcpTransport.cs",
+    "Transports/XmldefWebSocketTransport.cs",
+    "Validation/BrokenRule.cs",
+    "Validation/XmldefValidation.cs",
+    "Validation/XmldefValidationException.cs",
     "XmldefException.cs",
 ];
 
@@ -53,14 +74,20 @@ const ENTITY_SOURCES: &[(&str, &str)] = sources![
     "Entities/XmldefSpace.cs",
 ];
 
+const BROWSER_SOCKETS: &str = include_str!("../../../runtimes/csharp/Transports/Sockets.jslib");
+
 pub(super) fn add_files(schema: &Schema<'_>, generated: &mut Generated) {
-    let [ours, theirs] = [DEFAULT_RUNTIME_NAMESPACE, &schema.options.runtime_namespace]
-        .map(|name| format!("namespace {}", names::namespace(name)));
-    let for_entities = schema.descriptor.entities.iter().flat_map(|_| ENTITY_SOURCES);
-    for (path, source) in SOURCES.iter().chain(for_entities) {
-        generated.add_file(
-            format!("Runtime/{path}"),
-            schema.header() + &source.replacen(&ours, &theirs, 1),
-        );
+    let ours = format!("namespace {DEFAULT_RUNTIME_NAMESPACE}");
+    let theirs = format!("namespace {}", names::namespace(&schema.options.runtime_namespace));
+    let mut sources = SOURCES.to_vec();
+    if schema.descriptor.entities.is_some() {
+        sources.extend(ENTITY_SOURCES);
     }
+    for (path, source) in sources {
+        let text = schema.header() + &source.replacen(&ours, &theirs, 1);
+        generated.add_file(format!("Runtime/{path}"), text);
+    }
+    // Unity refuses two plug-ins of one file name, and a project may have two schemas.
+    let path = format!("Runtime/Transports/{}.jslib", schema.namespace);
+    generated.add_file(path, schema.header() + BROWSER_SOCKETS);
 }

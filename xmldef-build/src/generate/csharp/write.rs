@@ -107,20 +107,9 @@ impl Writer<'_> {
     fn map(&mut self, id: u32, key: &ValueType<'_>, value: &ValueType<'_>, map: &str) {
         let entry = self.code.local("item");
         let sorted = self.code.local("sorted");
-        let order = match key {
-            ValueType::Scalar(ScalarKind::String) => "Rt::MapOrder.Compare(a.Key, b.Key)",
-            ValueType::Enum(..) => "((int)a.Key).CompareTo((int)b.Key)",
-            ValueType::Reference(Reference::Entity(_)) => {
-                "unchecked(((uint)a.Key).CompareTo((uint)b.Key))"
-            }
-            _ => "a.Key.CompareTo(b.Key)",
-        };
-        let entries =
-            format!("Rt::SortedEntries<{}, {}>", self.schema.spell(key), self.schema.spell(value));
+        let entries = sorted_entries(self.schema, key, value, map);
         self.block(format!("if ({map}.Count != 0)"), |writer| {
-            writer
-                .code
-                .line(format!("using var {sorted} = new {entries}({map}, (a, b) => {order});"));
+            writer.code.line(format!("using var {sorted} = {entries};"));
             writer.block(format!("foreach (var {entry} in {sorted})"), |writer| {
                 writer.message(id, |writer| {
                     writer.field(1, key, &format!("{entry}.Key"));
@@ -129,6 +118,25 @@ impl Writer<'_> {
             });
         });
     }
+}
+
+/// The entries of `map` in the order of Rust's keys, to be disposed after use.
+pub(super) fn sorted_entries(
+    schema: &Schema<'_>,
+    key: &ValueType<'_>,
+    value: &ValueType<'_>,
+    map: &str,
+) -> String {
+    let order = match key {
+        ValueType::Scalar(ScalarKind::String) => "Rt::MapOrder.Compare(a.Key, b.Key)",
+        ValueType::Enum(..) => "((int)a.Key).CompareTo((int)b.Key)",
+        ValueType::Reference(Reference::Entity(_)) => {
+            "unchecked(((uint)a.Key).CompareTo((uint)b.Key))"
+        }
+        _ => "a.Key.CompareTo(b.Key)",
+    };
+    let types = format!("{}, {}", schema.spell(key), schema.spell(value));
+    format!("new Rt::SortedEntries<{types}>({map}, (a, b) => {order})")
 }
 
 fn is_not_zero(value_type: &ValueType<'_>, value: &str) -> String {

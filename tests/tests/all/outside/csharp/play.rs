@@ -1,8 +1,5 @@
 //! The C# client against real servers.
 
-use std::io::{BufRead, BufReader};
-use std::process::Stdio;
-
 use xmldef_rt::connection::Contract;
 use xmldef_rt::dynamic::DescriptorRegistry;
 use xmldef_rt::lua::{LuaHost, Script};
@@ -10,10 +7,9 @@ use xmldef_rt::tokio::{Router, Server};
 use xmldef_tests::net::arena::Number;
 use xmldef_tests::net::{DESCRIPTOR, handlers, routes};
 
-use super::{assert_checks_pass, build, dotnet, scratch_copy};
+use super::assert_checks_pass;
 use crate::connection::loopback;
-use crate::outside::{run, workspace_program};
-use crate::support::{repository, test_schema};
+use crate::support::test_schema;
 
 const ARENA: &str = r#"
 local M, running = { xmldef = { bindings = {} } }, 0
@@ -114,12 +110,7 @@ fn a_method_s_answer_reaches_its_caller_or_says_why_not() {
 fn it_replays_the_transcripts() {
     let paths = crate::transcripts::paths();
     let mut arguments = vec!["transcripts"];
-    for path in &paths {
-        // The C# client does not resume sessions.
-        if !std::fs::read_to_string(path).unwrap().contains("\ndo resume ") {
-            arguments.push(path.to_str().unwrap());
-        }
-    }
+    arguments.extend(paths.iter().map(|path| path.to_str().unwrap()));
     assert_checks_pass(&arguments);
 }
 
@@ -131,34 +122,13 @@ fn its_clock_and_its_poses_have_the_rust_client_s_numbers() {
 }
 
 #[test]
-#[ignore = "needs .NET, named by DOTNET_ROOT, and runs cargo"]
-fn the_example_client_plays_the_example_game() {
-    let mut server = workspace_program("example-game");
-    server.current_dir(repository()).args([
-        "serve",
-        "--address",
-        "127.0.0.1:0",
-        "--database",
-        "sqlite::memory:",
-    ]);
-    let mut server = server.stdout(Stdio::piped()).spawn().unwrap();
-    let mut lines = BufReader::new(server.stdout.take().unwrap()).lines();
-    let address = lines.next().unwrap().unwrap();
-    let played = std::panic::catch_unwind(|| {
-        let client = scratch_copy("example-game/csharp");
-        build(&client, &client.join("bin"));
-        run(dotnet().arg(client.join("bin/Client.dll")).arg(address.rsplit(':').next().unwrap()))
-    });
-    server.kill().and_then(|()| server.wait()).unwrap();
-    let played = played.unwrap();
-    for line in [
-        "gets WrongPassword",
-        "sharp says: is that a ******?",
-        "found 1 bread",
-        "holds 110 gold",
-        "takes 10 damage",
-        "sharp reaches level 2",
-    ] {
-        assert!(played.contains(line), "{played}");
-    }
+#[ignore = "needs .NET and Mono, named by DOTNET_ROOT and XMLDEF_MONO"]
+fn unity_s_frames_pump_it_in_one_order_until_it_is_disposed() {
+    assert_checks_pass(&["pump"]);
+}
+
+#[test]
+#[ignore = "needs .NET and Mono, named by DOTNET_ROOT and XMLDEF_MONO"]
+fn it_reconnects_with_backoff_unless_it_was_refused() {
+    assert_checks_pass(&["reconnects"]);
 }

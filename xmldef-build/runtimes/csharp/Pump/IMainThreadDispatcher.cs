@@ -3,7 +3,7 @@ using System;
 
 namespace Xmldef.Runtime
 {
-    /// <summary>Moves the calls of handlers from the transport's thread to the game's.</summary>
+    /// <summary>Moves a client's callbacks to the game's thread, outside Unity.</summary>
     public interface IMainThreadDispatcher
     {
         /// <summary>Runs <paramref name="action"/> later, in the order of posting. Any thread may call it.</summary>

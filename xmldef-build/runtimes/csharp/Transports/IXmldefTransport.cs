@@ -5,8 +5,8 @@ using System.Threading.Tasks;
 
 namespace Xmldef.Runtime
 {
-    /// <summary>An open stream of bytes both ways: TCP, TLS, or a WebSocket's binary messages.</summary>
-    /// <remarks>One send and one receive run at a time. Disposing it must end both.</remarks>
+    /// <summary>An open stream of bytes both ways, of your own making. TCP, TLS and WebSocket need only a URL.</summary>
+    /// <remarks>One send and one receive run at a time, from any thread, and must not block it. Disposing it must end both.</remarks>
     public interface IXmldefTransport : IDisposable
     {
         /// <summary>Sends all of <paramref name="bytes"/>, which are at most 64 KiB.</summary>
@@ -14,5 +14,11 @@ namespace Xmldef.Runtime
 
         /// <summary>Waits for some bytes, and returns how many: 0 at the end of the stream.</summary>
         ValueTask<int> ReceiveAsync(Memory<byte> buffer, CancellationToken cancellation);
+    }
+
+    /// <summary>A transport with no thread or callback, whose tasks end only when it is polled.</summary>
+    internal interface IPolledTransport : IXmldefTransport
+    {
+        void Poll();
     }
 }
