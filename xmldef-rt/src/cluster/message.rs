@@ -207,6 +207,8 @@ pub(super) enum LoanOutcome {
 pub(super) struct Adoption {
     pub label: SpaceLabel,
     pub contents: SpaceContents,
+    /// The revision of the keys at which the space's key, if it has one, names the sender.
+    pub revision: u64,
     pub moves: u32,
     /// The run of `on_start` that has created it, if one has.
     pub run: Option<u64>,

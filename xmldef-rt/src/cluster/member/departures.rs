@@ -77,7 +77,7 @@ impl Member {
     }
 
     fn check_whereabouts_after(&mut self, core: &mut Core, entity: EntityId, pause: Duration) {
-        if !core.world.is_here(entity) {
+        if !core.world.is_here(entity) || self.end_if_outlived(core, entity) {
             return;
         }
         let leader = core.party_of(entity).entities[0];
@@ -338,6 +338,7 @@ impl Member {
             }
             // One that was lost may have moved on before its node died.
             let place = sent_to.filter(|_| has_arrived).unwrap_or(Place::Unknown);
+            self.spaces.followers.remove(&entity);
             self.end_move(entity, place);
             self.learn(core, entity, place);
         }

@@ -9,7 +9,7 @@ use crate::node::Core;
 
 #[derive(Default)]
 pub(super) struct Drain {
-    /// The node that gets what must stay together: all that is in no space, and what `on_start` has made.
+    /// The node that gets what must stay together: all that is in no space, and the founder's key.
     heir: Option<NodeId>,
     /// When the entities were last looked through, and since when only handlers have been left.
     checked_at: Option<Duration>,
@@ -29,11 +29,19 @@ impl Member {
         if self.stage != Stage::Draining {
             return;
         }
-        let Some(heir) = self.heir() else { return };
+        if self.heir().is_none() {
+            return;
+        }
         let staying = self.spaces.hosted.iter().filter(|(_, hosted)| !hosted.is_leaving);
         for (space, run) in Vec::from_iter(staying.map(|(space, hosted)| (*space, hosted.run))) {
-            let other = self.least_loaded_other().filter(|_| run.is_none());
-            self.hand_space_to(core, space, other.map_or(heir, |(node, _)| node));
+            // What `on_start` has made follows the founder's key, so that it is made anew if that node dies.
+            let to = match run {
+                Some(_) => self.founder.node().filter(|founder| self.takes_work(*founder)),
+                None => self.least_loaded_other().map(|(node, _)| node),
+            };
+            if let Some(node) = to {
+                self.hand_space_to(core, space, node);
+            }
         }
         if self.drain.checked_at.replace(core.now()) != Some(core.now())
             || self.departures.is_empty()

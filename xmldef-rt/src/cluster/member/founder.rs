@@ -4,7 +4,7 @@ use std::time::SystemTime;
 
 use super::{Member, Step};
 use crate::cluster::records::{self, FounderRecord, Key, NodeId, SingletonRecord, Stage};
-use crate::entity::EntityId;
+use crate::entity::{EntityId, SpaceId};
 use crate::node::{Core, Founding, Job, NodeError, RowKey, Target};
 use crate::store::RowId;
 
@@ -12,7 +12,7 @@ pub(super) struct Founder {
     pub record: Option<FounderRecord>,
     is_record_new: bool,
     /// A node founds at most once, as it then stays the founder until it is gone.
-    founding: Option<Founding>,
+    pub founding: Option<Founding>,
     /// The run of `on_start` that is under way here.
     pub running: Option<u64>,
     /// What needs the singletons and the declared spaces to be there.
@@ -85,6 +85,10 @@ impl Member {
         if !record.is_ready && self.founder.founding.is_some() {
             return self.found(core, record.run);
         }
+        if self.founder.founding.is_some() && self.has_lost_a_space_of(record.run) {
+            let anew = FounderRecord { run: record.run + 1, is_ready: false, ..record };
+            return self.write_key(Key::Founder, Some(records::write(&anew)));
+        }
         let singletons = self.singleton_records(core);
         let node = if self.stage == Stage::Draining { self.heir() } else { None };
         let wanted =
@@ -92,6 +96,16 @@ impl Member {
         if self.founder.record.as_ref() != Some(&wanted) {
             self.write_key(Key::Founder, Some(records::write(&wanted)));
         }
+    }
+
+    /// Whether the last founder has died before all that this run has made had followed its key.
+    pub(super) fn has_lost_a_space_of(&self, run: u64) -> bool {
+        self.spaces.records.values().any(|record| {
+            record.run == Some(run)
+                && self.roster.is_known_to_be_gone(record.node)
+                && !self.roster.has_said_goodbye(record.node)
+                && !self.spaces.hosted.contains_key(&SpaceId(record.id))
+        })
     }
 
     fn stand_for_founder(&mut self, core: &Core) {

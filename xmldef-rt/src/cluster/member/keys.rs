@@ -14,6 +14,8 @@ pub(super) struct Keys {
     revisions: FxHashMap<Key, u64>,
     /// Those that this node has asked to change, and has not seen change since.
     being_written: FxHashSet<Key>,
+    /// That of the latest change to any key.
+    pub last_revision: u64,
     pub is_caught_up: bool,
     /// Whether there may be something to do about them.
     pub are_changed: bool,
@@ -32,6 +34,7 @@ impl Member {
             self.keys.are_changed = true;
             return;
         };
+        self.keys.last_revision = revision;
         // It may be one that a later release has added.
         let Some(key) = Key::parse(&key) else { return };
         self.keys.being_written.remove(&key);

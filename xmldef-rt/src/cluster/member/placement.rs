@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::Member;
 use super::spaces::Hosted;
 use crate::cluster::message::{Adoption, Asker, Place, Question, Reply};
-use crate::cluster::records::{MemberRecord, NodeId, Stage};
+use crate::cluster::records::{Key, MemberRecord, NodeId, Stage};
 use crate::entity::SpaceId;
 use crate::node::Core;
 
@@ -113,6 +113,9 @@ impl Member {
         space: SpaceId,
         node: NodeId,
     ) {
+        if !self.holds_key_of(space) {
+            return;
+        }
         let Some(hosted) = self.spaces.hosted.get_mut(&space).filter(|hosted| !hosted.is_leaving)
         else {
             return;
@@ -124,10 +127,17 @@ impl Member {
         let label = core.world.label_of(space);
         let moves = space.serial().map_or(0, |serial| self.directory.moves_of(serial) + 1);
         let contents = core.world.contents_of(space);
-        let adoption =
-            Adoption { label: label.clone(), contents: contents.clone(), moves, run: hosted.run };
+        let revision = hosted.key.clone().and_then(|key| self.keys.revision(&Key::Space(key)));
+        let adoption = Adoption {
+            label: label.clone(),
+            contents: contents.clone(),
+            revision: revision.unwrap_or(0),
+            moves,
+            run: hosted.run,
+        };
         self.roster.promise(node, Self::load_of_space(core, space));
         self.ask(node, Question::Adopt(Box::new(adoption)), move |member, core, reply| {
+            member.keys.are_changed = true;
             if !matches!(reply, Reply::Done) {
                 if let Some(hosted) = member.spaces.hosted.get_mut(&space) {
                     hosted.is_leaving = false;
@@ -154,23 +164,31 @@ impl Member {
             for edit in edits {
                 member.send_edit(core, space, edit);
             }
+            for entity in core.world.members(space) {
+                if !core.has_session(entity) {
+                    member.spaces.followers.insert(entity, space);
+                }
+            }
             member.send_members_after(core, space);
         });
     }
 
     pub(super) fn adopt(&mut self, core: &mut Core, asker: Asker, adoption: Adoption) {
-        if self.stage != Stage::Ready {
+        // It has come round faster than the answer of the node that this one has given it to.
+        let hosted = self.spaces.hosted.get(&SpaceId(adoption.label.id));
+        if self.stage != Stage::Ready || hosted.is_some_and(|hosted| hosted.is_leaving) {
             // The other node has old news of this one, and must not ask again and again at once.
             return self
                 .retry_later(move |member, core| member.answer(core, asker, Reply::Undelivered));
         }
-        let Adoption { label, contents, moves, run } = adoption;
+        let Adoption { label, contents, revision, moves, run } = adoption;
         let space = SpaceId(label.id);
         core.world.adopt_space(&label, &contents);
         self.spaces.shell_keys.remove(&space);
         self.spaces.homes.remove(&space);
         let hosted = Hosted {
             taken_from: Some(asker.node),
+            taken_at: revision,
             is_placed: true,
             ..Hosted::new(&label, run, core.now())
         };

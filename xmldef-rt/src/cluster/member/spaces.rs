@@ -11,8 +11,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Member;
 use crate::cluster::message::Place;
 use crate::cluster::records::{self, Key, NodeId, SpaceKey, SpaceRecord, Stage};
-use crate::entity::SpaceId;
 use crate::entity::world::{SpaceContents, SpaceLabel};
+use crate::entity::{EntityId, SpaceId};
 use crate::node::{self, Core, NodeError};
 
 /// How long a node keeps an empty space whose number the game has chosen.
@@ -30,6 +30,10 @@ pub(super) struct Spaces {
     /// Where the shells' spaces are, if no key says so yet.
     pub homes: FxHashMap<SpaceId, NodeId>,
     pub searched_for: FxHashSet<SpaceId>,
+    /// The entities with no session that have yet to follow a space that this node has handed over.
+    pub followers: FxHashMap<EntityId, SpaceId>,
+    /// Those of them whose space has died meanwhile, and has been filled anew.
+    outlived: FxHashSet<EntityId>,
     /// The declared ones that this node is to fill, as it has just won their keys.
     to_fill: BTreeSet<SpaceKey>,
     vacant_since: FxHashMap<SpaceKey, Duration>,
@@ -44,6 +48,8 @@ pub(super) struct Hosted {
     pub run: Option<u64>,
     /// The node that it has come from, whose key this one may therefore take.
     pub taken_from: Option<NodeId>,
+    /// Until this node has seen the keys at this revision, they say nothing about the space.
+    pub taken_at: u64,
     /// Whether the load has had its say.
     pub is_placed: bool,
     pub is_leaving: bool,
@@ -67,6 +73,7 @@ impl Hosted {
             key,
             run,
             taken_from: None,
+            taken_at: 0,
             is_placed: run.is_some(),
             is_leaving: false,
             used_at: now,
@@ -101,6 +108,10 @@ impl Member {
             self.spaces.to_fill.insert(key.clone());
         }
         let space = SpaceId(record.id);
+        if record.is_new {
+            let followers = self.spaces.followers.extract_if(|_, followed| *followed == space);
+            self.spaces.outlived.extend(followers.map(|(entity, _)| entity));
+        }
         if record.node != self.me {
             self.spaces.homes.remove(&space);
         }
@@ -126,6 +137,9 @@ impl Member {
     }
 
     pub(super) fn reconcile_spaces(&mut self, core: &mut Core) {
+        for entity in Vec::from_iter(self.spaces.outlived.iter().copied()) {
+            self.check_whereabouts(core, entity);
+        }
         for key in mem::take(&mut self.spaces.to_fill) {
             self.fill(core, &key);
         }
@@ -161,6 +175,26 @@ impl Member {
         (!is_of_an_earlier_run && !has_died).then_some(record)
     }
 
+    /// Whether the space's key names this node, so that the next can take it from this one.
+    pub(super) fn holds_key_of(&self, space: SpaceId) -> bool {
+        let Some(hosted) = self.spaces.hosted.get(&space) else { return false };
+        let Some(key) = &hosted.key else { return true };
+        let record = self.spaces.records.get(key);
+        self.keys.last_revision >= hosted.taken_at
+            && record.is_some_and(|record| record.node == self.me && record.id == space.0)
+    }
+
+    /// Ends an entity that would be there twice if it followed its space, and says whether it was one.
+    pub(super) fn end_if_outlived(&mut self, core: &mut Core, entity: EntityId) -> bool {
+        let is_outlived = !core.world.is_lent(entity)
+            && self.spaces.outlived.remove(&entity)
+            && !core.has_session(entity);
+        if is_outlived {
+            core.world.destroy(entity);
+        }
+        is_outlived
+    }
+
     fn is_declared(core: &Core, key: &SpaceKey) -> bool {
         core.declared_spaces
             .iter()
@@ -168,7 +202,7 @@ impl Member {
     }
 
     fn reconcile_hosted(&mut self, core: &mut Core, space: SpaceId, key: SpaceKey) {
-        let Hosted { run, taken_from, .. } = self.spaces.hosted[&space];
+        let Hosted { run, taken_from, taken_at, is_leaving, .. } = self.spaces.hosted[&space];
         if run.is_some_and(|run| run < self.founder.run()) {
             core.world.destroy_space(space);
             self.spaces.hosted.remove(&space);
@@ -176,6 +210,10 @@ impl Member {
         }
         if !core.world.has_space_itself(space) {
             self.spaces.hosted.remove(&space);
+            return;
+        }
+        // Its key may name the next node already, or still the one before the last.
+        if is_leaving || self.keys.last_revision < taken_at {
             return;
         }
         let is_declared = Self::is_declared(core, &key);
@@ -201,6 +239,11 @@ impl Member {
         let label = core.world.label_of(space);
         core.world.keep_shell(&label);
         if winner.id == space.0 {
+            // It was on its way to a node that has died, and has been filled anew.
+            if winner.is_new {
+                let members = core.world.members(space).into_iter();
+                self.spaces.outlived.extend(members.filter(|entity| !core.has_session(*entity)));
+            }
             return self.send_members_after(core, space);
         }
         // As on one node, the second of a name is not created. Its players go into the first.
@@ -219,7 +262,10 @@ impl Member {
         let Some(record) = self.live_record(&key) else {
             let is_claimed =
                 self.spaces.hosted.values().any(|hosted| hosted.key.as_ref() == Some(&key));
-            if self.founder.node() == Some(self.me) && !is_claimed {
+            // Its key is what shows that `on_start` must run again.
+            let is_evidence =
+                self.founder.founding.is_some() && self.has_lost_a_space_of(self.founder.run());
+            if self.founder.node() == Some(self.me) && !is_claimed && !is_evidence {
                 self.write_key(Key::Space(key), None);
             }
             return;
@@ -333,6 +379,16 @@ impl Member {
             }
             core.world.has_space_itself(*space) && now < hosted.used_at + EMPTY_PATIENCE
         });
+        let mut followers = mem::take(&mut self.spaces.followers);
+        followers.retain(|entity, space| {
+            self.deeds.is_held(*entity)
+                || self.is_moving(*entity)
+                || (core.world.space_of(*entity) == Some(*space) && core.world.is_shell(*space))
+        });
+        self.spaces.followers = followers;
+        let mut outlived = mem::take(&mut self.spaces.outlived);
+        outlived.retain(|entity| self.has(core, *entity) || self.is_moving(*entity));
+        self.spaces.outlived = outlived;
         for space in core.world.shells() {
             let is_listed = self.spaces.records.values().any(|record| record.id == space.0);
             if core.world.member_count(space) > 0 {

@@ -107,9 +107,9 @@ impl World {
 
     fn make_room_for(&mut self, label: &SpaceLabel) -> SpaceId {
         let space = SpaceId(label.id);
-        let is_name_free = label.is_instance || self.find_space(&label.name).is_none();
-        if space.serial().is_some() && self.space_table.get(space).is_none() && is_name_free {
-            self.keep_shell(label);
+        if space.serial().is_some() && self.space_table.get(space).is_none() {
+            // It may have ended, so it takes no name until the host has found its key.
+            self.keep_shell(&SpaceLabel { is_instance: true, ..label.clone() });
         }
         space
     }
