@@ -63,6 +63,9 @@ impl Network {
         loop {
             let from = *self.unread.first()?;
             let Some(bytes) = self.links.get_mut(&from).and_then(Link::next_message) else {
+                if self.links.get(&from).is_some_and(Link::is_broken) {
+                    tracing::error!(%from, "a node's stream makes no sense, so it is not heard");
+                }
                 self.unread.remove(&from);
                 continue;
             };

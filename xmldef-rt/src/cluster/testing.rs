@@ -6,6 +6,7 @@ use std::pin::pin;
 use std::time::Duration;
 
 use futures_util::FutureExt;
+use tokio::sync::oneshot;
 
 use super::bus::{Broker, MemoryBroker};
 use super::join::{begin_to_join, until_ready};
@@ -17,7 +18,7 @@ use crate::node::{Clock, FIRST_DAY, NodeBuilder, Result, TestNode};
 use crate::store::Store;
 
 /// The clock goes on by so much at a time, on all nodes in turn.
-const STEP: Duration = Duration::from_millis(50);
+pub(super) const STEP: Duration = Duration::from_millis(50);
 
 /// How much of the test's time [`TestCluster::until`] lets pass.
 const PATIENCE: Duration = Duration::from_secs(120);
@@ -33,7 +34,7 @@ pub struct TestCluster {
     pub(super) broker: MemoryBroker,
     pub(super) database: String,
     pub(super) members: Vec<TestMember>,
-    elapsed: Duration,
+    pub(super) elapsed: Duration,
 }
 
 pub(super) struct TestMember {
@@ -65,6 +66,20 @@ impl TestCluster {
         set_up: impl FnOnce(Cluster) -> Cluster,
     ) -> Result<usize> {
         let index = self.members.len();
+        let ready = self.begin_to_add(builder, set_up).await?;
+        let node = self.members[index].node.node();
+        self.until(until_ready(&node, ready)).await?;
+        self.settle().await;
+        Ok(index)
+    }
+
+    /// Starts one more node, and returns what is told once that is ready.
+    pub(super) async fn begin_to_add(
+        &mut self,
+        builder: NodeBuilder,
+        set_up: impl FnOnce(Cluster) -> Cluster,
+    ) -> Result<oneshot::Receiver<()>> {
+        let index = self.members.len();
         let settings = Cluster::new(Broker::from_memory(self.broker.clone()))
             .node_name(format!("node {index}"));
         let settings = set_up(Cluster { scatters: true, ..settings });
@@ -92,9 +107,7 @@ impl TestCluster {
             steps: joined.steps,
             is_running: true,
         });
-        self.until(until_ready(&joined.node, joined.ready)).await?;
-        self.settle().await;
-        Ok(index)
+        Ok(joined.ready)
     }
 
     /// Lets so much time pass on all nodes, tick by tick, and waits for all that follows from each.
@@ -104,27 +117,36 @@ impl TestCluster {
         while !left.is_zero() {
             let step = left.min(STEP);
             left -= step;
-            self.elapsed += step;
-            self.broker.next_step();
-            for member in self.members.iter_mut().filter(|member| member.is_running) {
-                member.node.advance(step).await;
-            }
+            self.pass(step).await;
             self.settle().await;
         }
+    }
+
+    /// Moves each node's clock on, and delivers nothing.
+    pub(super) async fn pass(&mut self, step: Duration) {
+        self.elapsed += step;
+        self.broker.next_step();
+        for member in self.members.iter_mut().filter(|member| member.is_running) {
+            member.node.advance(step).await;
+        }
+    }
+
+    /// Lets each node deal with what it has, and takes each message one hop. Says whether any moved.
+    pub(super) async fn round(&mut self) -> bool {
+        let before = self.broker.counters();
+        for member in self.members.iter_mut().filter(|member| member.is_running) {
+            member.node.advance(Duration::ZERO).await;
+        }
+        let has_delivered = self.broker.deliver();
+        tokio::task::yield_now().await;
+        has_delivered || self.broker.counters() != before
     }
 
     /// Waits until no node has anything left to do at the present time.
     pub async fn settle(&mut self) {
         let mut quiet_rounds = 0;
         while quiet_rounds < QUIET_ROUNDS {
-            let before = self.broker.counters();
-            for member in self.members.iter_mut().filter(|member| member.is_running) {
-                member.node.advance(Duration::ZERO).await;
-            }
-            let has_delivered = self.broker.deliver();
-            tokio::task::yield_now().await;
-            let is_quiet = !has_delivered && self.broker.counters() == before;
-            quiet_rounds = if is_quiet { quiet_rounds + 1 } else { 0 };
+            quiet_rounds = if self.round().await { 0 } else { quiet_rounds + 1 };
         }
     }
 

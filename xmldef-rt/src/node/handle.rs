@@ -3,7 +3,7 @@
 use std::any::type_name_of_val;
 use std::fmt;
 use std::sync::{Arc, Mutex};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use tokio::sync::{mpsc, oneshot, watch};
 
@@ -34,8 +34,8 @@ pub struct Node {
     pub(super) shared: Arc<Shared>,
 }
 
-/// Shuts one of the node's servers down.
-pub(super) type Shutdown = Box<dyn FnOnce() -> Boxed<()> + Send>;
+/// Shuts one of the node's servers down, with so much grace for its requests.
+pub(super) type Shutdown = Box<dyn FnOnce(Duration) -> Boxed<()> + Send>;
 
 pub(super) struct Shared {
     pub inputs: mpsc::UnboundedSender<Step>,

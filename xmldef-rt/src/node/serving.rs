@@ -4,6 +4,7 @@ use std::io;
 use std::mem;
 use std::net::SocketAddr;
 use std::sync::{Arc, PoisonError};
+use std::time::Duration;
 
 use futures_util::future::join_all;
 use tokio::net::TcpListener;
@@ -120,7 +121,7 @@ impl Node {
     /// a cluster first hands its world to the others, if there are any.
     pub async fn stop(&self) -> Result {
         self.shared.pulse.set(Health::Stopping);
-        self.shut_servers_down().await;
+        self.shut_servers_down(self.shared.settings.grace).await;
         let _ = self.shared.controls.send(Control::Stop);
         self.stopped().await
     }
@@ -133,10 +134,10 @@ impl Node {
         outcome.unwrap_or_else(|| Err(NodeError::stopped().about("the node's task has panicked")))
     }
 
-    pub(super) async fn shut_servers_down(&self) {
+    pub(super) async fn shut_servers_down(&self, grace: Duration) {
         let servers =
             mem::take(&mut *self.shared.servers.lock().unwrap_or_else(PoisonError::into_inner));
-        join_all(servers.into_iter().map(|shut_down| shut_down())).await;
+        join_all(servers.into_iter().map(|shut_down| shut_down(grace))).await;
     }
 
     /// Has `server` shut down when the node stops, and its metrics labelled with `listener`.
@@ -147,9 +148,8 @@ impl Node {
             .inputs
             .send(Box::new(move |core| core.monitor.watch_server(listener, counters)));
         let server = server.clone();
-        let grace = self.shared.settings.grace;
         let mut servers = self.shared.servers.lock().unwrap_or_else(PoisonError::into_inner);
-        servers.push(Box::new(move || Box::pin(async move { server.shutdown(grace).await })));
+        servers.push(Box::new(move |grace| Box::pin(async move { server.shutdown(grace).await })));
     }
 }
 

@@ -31,6 +31,10 @@ pub(super) enum Control {
     /// Moves a manual clock on, tick by tick.
     Advance(Duration, oneshot::Sender<()>),
     SetDatabaseAway(bool),
+    #[cfg(all(test, feature = "cluster"))]
+    Inspect(Step),
+    #[cfg(all(test, feature = "cluster"))]
+    Freeze(oneshot::Receiver<Duration>),
 }
 
 pub(crate) enum Clock {
@@ -100,6 +104,18 @@ impl Task {
                         let _ = reply.send(());
                     }
                     Some(Control::SetDatabaseAway(is_away)) => self.set_database_away(is_away),
+                    #[cfg(all(test, feature = "cluster"))]
+                    Some(Control::Inspect(step)) => {
+                        step(&mut self.core);
+                        continue;
+                    }
+                    #[cfg(all(test, feature = "cluster"))]
+                    Some(Control::Freeze(thawed)) => {
+                        let skipped = thawed.await.map_err(|_| NodeError::stopped())?;
+                        if let Clock::Manual { now, .. } = &mut self.clock {
+                            *now += skipped;
+                        }
+                    }
                 },
                 Some(step) = self.core.database.next() => step(&mut self.core),
                 _ = ticks.tick(), if is_real => self.tick().await,
@@ -337,7 +353,7 @@ impl Task {
             Some(control) = self.controls.recv() => match control {
                 Control::Crash => return Err(NodeError::stopped()),
                 Control::SetDatabaseAway(is_away) => self.set_database_away(is_away),
-                Control::Stop | Control::Advance(..) => {}
+                _ => {}
             },
         }
         Ok(())

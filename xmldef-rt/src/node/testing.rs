@@ -113,7 +113,7 @@ impl TestNode {
     pub async fn crash(&self) {
         let _ = self.node.shared.controls.send(Control::Crash);
         let _ = self.node.stopped().await;
-        self.node.shut_servers_down().await;
+        self.node.shut_servers_down(Duration::ZERO).await;
     }
 
     /// Stops the node unless it has stopped, and after `downtime` starts another on the same database.
@@ -159,6 +159,27 @@ impl TestNode {
         let replicas = Replicas::of(self.node.shared.model.clone());
         let controls = self.node.shared.controls.downgrade();
         Ok(TestClient { peer, replicas, uplink, serving, controls })
+    }
+}
+
+#[cfg(all(test, feature = "cluster"))]
+impl TestNode {
+    /// Gives `look` the core, even while the game is paused. It is `None` if the node has stopped.
+    pub(crate) async fn inspect<T: Send + 'static>(
+        &self,
+        look: impl FnOnce(&Core) -> T + Send + 'static,
+    ) -> Option<T> {
+        let (reply, answer) = oneshot::channel();
+        let step = Box::new(|core: &mut Core| _ = reply.send(look(core)));
+        let _ = self.node.shared.controls.send(Control::Inspect(step));
+        answer.await.ok()
+    }
+
+    /// Holds the node's task as SIGSTOP would, until it is sent how far its clock has gone on.
+    pub(crate) fn freeze(&self) -> oneshot::Sender<Duration> {
+        let (thaw, thawed) = oneshot::channel();
+        let _ = self.node.shared.controls.send(Control::Freeze(thawed));
+        thaw
     }
 }
 

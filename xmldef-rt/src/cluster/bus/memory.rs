@@ -123,6 +123,7 @@ impl MemoryBroker {
 
     /// A broker whose messages, changes and answers wait for [`Self::deliver`]. It has no clock,
     /// and the same seed and calls give the same run.
+    #[cfg(test)]
     pub fn stepped(seed: u64) -> Self {
         Self::new(true, seed)
     }
@@ -185,11 +186,13 @@ impl MemoryBroker {
     }
 
     /// Sets what goes wrong from now on in a stepped broker.
+    #[cfg(test)]
     pub fn set_faults(&self, faults: Faults) {
         self.lock().faults = faults;
     }
 
     /// Starts or ends an outage. In one, messages are lost, reads and swaps fail, and changes wait.
+    #[cfg(test)]
     pub fn set_down(&self, is_down: bool) {
         let mut state = self.lock();
         state.is_down = is_down;
@@ -197,6 +200,7 @@ impl MemoryBroker {
     }
 
     /// Starts or ends an outage for the connection that subscribed to this node's number.
+    #[cfg(test)]
     pub fn set_cut_off(&self, node: u64, is_cut_off: bool) {
         let mut state = self.lock();
         for connection in &mut state.connections {
@@ -208,10 +212,17 @@ impl MemoryBroker {
     }
 
     /// Forgets every key. As on NATS, watchers are not told.
+    #[cfg(test)]
     pub fn wipe(&self) {
         for cluster in &mut self.lock().clusters {
             cluster.keys.clear();
         }
+    }
+
+    /// The keys of all clusters.
+    #[cfg(test)]
+    pub fn keys(&self) -> Vec<(String, Entry)> {
+        self.lock().clusters.iter().flat_map(|cluster| cluster.keys.clone()).collect()
     }
 
     /// The load so far.
@@ -226,6 +237,7 @@ impl fmt::Debug for MemoryBroker {
     }
 }
 
+#[cfg(test)]
 impl MemoryBus {
     /// Starts or ends an outage for this connection alone.
     pub fn set_cut_off(&self, is_cut_off: bool) {

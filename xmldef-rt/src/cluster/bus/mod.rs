@@ -10,4 +10,6 @@ mod tests;
 
 pub use broker::Broker;
 pub(crate) use contract::{Bus, Change, Entry, MAX_KEY, MAX_VALUE};
-pub(crate) use memory::{Counters, Faults, MemoryBroker, MemoryBus};
+pub(crate) use memory::MemoryBroker;
+#[cfg(test)]
+pub(crate) use memory::{Counters, Faults};

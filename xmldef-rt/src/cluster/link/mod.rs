@@ -145,6 +145,7 @@ impl Link {
     }
 
     /// The bytes that were pushed and are not yet acknowledged, with four more for each message.
+    #[cfg(test)]
     pub fn backlog(&self) -> usize {
         self.outgoing.backlog
     }

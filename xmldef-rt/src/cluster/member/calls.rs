@@ -70,6 +70,11 @@ impl Calls {
         self.unaccepted == 0
     }
 
+    #[cfg(test)]
+    pub fn route_count(&self) -> usize {
+        self.routes.len()
+    }
+
     pub fn has_any_of(&self, sender: EntityId) -> bool {
         self.by_sender.contains_key(&sender)
     }

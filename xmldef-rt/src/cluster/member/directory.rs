@@ -43,6 +43,11 @@ impl Directory {
         self.moves.get(&id).copied().unwrap_or(0)
     }
 
+    #[cfg(test)]
+    pub fn is_waiting(&self) -> bool {
+        !self.searched_for.is_empty() || !self.waiting_for_move.is_empty()
+    }
+
     pub fn known_ids(&self) -> impl Iterator<Item = EntityId> {
         self.sightings.keys().copied()
     }

@@ -34,6 +34,11 @@ struct Lane {
 }
 
 impl Lanes {
+    #[cfg(test)]
+    pub fn count(&self) -> usize {
+        self.by_client.len()
+    }
+
     pub fn info_of(&self, client: u64) -> Option<ClientInfo> {
         let lane = self.by_client.get(&client)?;
         Some(ClientInfo { identity: lane.peer.identity(), ..lane.info.clone() })

@@ -18,6 +18,8 @@ mod homes;
 mod keys;
 mod lanes;
 mod lease;
+#[cfg(test)]
+mod leftovers;
 mod loans;
 mod placement;
 mod recovery;

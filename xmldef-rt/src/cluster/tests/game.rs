@@ -6,7 +6,7 @@ pub use protocol::entities::avatar::{self, Avatar, Property, base};
 pub use protocol::entities::bank::{self, Bank};
 pub use protocol::entities::crab::Crab;
 pub use protocol::routes;
-pub use protocol::world::{Done, Name, Number};
+pub use protocol::world::{Name, Number};
 
 use crate::cluster::TestCluster;
 use crate::entity::{Ref, SpaceId, World};

@@ -16,11 +16,21 @@ pub(crate) struct Database {
     /// Set by a test. Reads then fail, and the commit waits in `held`.
     is_away: bool,
     held: Option<(Transaction, Committed)>,
+    /// How many reads and commits have been asked for.
+    #[cfg(test)]
+    pub requests: u64,
 }
 
 impl Database {
     pub(super) fn new(store: Store) -> Self {
-        Self { store, in_flight: FuturesUnordered::new(), is_away: false, held: None }
+        Self {
+            store,
+            in_flight: FuturesUnordered::new(),
+            is_away: false,
+            held: None,
+            #[cfg(test)]
+            requests: 0,
+        }
     }
 
     pub fn store(&self) -> &Store {
@@ -34,6 +44,10 @@ impl Database {
     ) where
         F: Future<Output = std::result::Result<T, E>> + Send + 'static,
     {
+        #[cfg(test)]
+        {
+            self.requests += 1;
+        }
         let reading = if self.is_away { None } else { Some(start(&self.store)) };
         self.in_flight.push(Box::pin(async {
             let outcome = match reading {
@@ -53,6 +67,10 @@ impl Database {
         if self.is_away {
             self.held = Some((transaction, Box::new(then)));
             return;
+        }
+        #[cfg(test)]
+        {
+            self.requests += 1;
         }
         // Queued now, so that no read that is asked for later can pass it.
         let committing = transaction.commit();
