@@ -115,6 +115,9 @@ mod manual {
     }
     pages!(cluster connections deploying descriptor durable dynamic engines entities evolution lua migrations node operating persistence scripts spaces time);
 
+    #[doc = include_str!("../../docs/shared-data.md")]
+    mod shared_data {}
+
     #[doc = include_str!(concat!(env!("OUT_DIR"), "/README.md"))]
     mod readme {}
     #[doc = include_str!(concat!(env!("OUT_DIR"), "/rust.md"))]

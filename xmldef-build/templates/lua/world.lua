@@ -114,6 +114,10 @@ function xmldef.singleton(type) end
 ---@field count fun(type: string, query: xmldef.Query?): integer
 ---@field rank fun(type: string, row: integer, query: xmldef.Query): integer?
 ---@field base_of_row fun(type: string, row: integer): any
+---@field global_data table<string, any>
+---@field base_app_data table<string, any>
+---@field cell_app_data table<string, any>
+---@field compare_and_set fun(data: table<string, any>, key: string, expected: any, new: any): boolean?, string?
 ---@field unique_id fun(): integer
 ---@field peers fun(): xmldef.Peer[]
 ---@field set_unique fun(entity: xmldef.Entity, property: string, value: any, work: function?): ...

@@ -14,8 +14,10 @@ use super::core::{Core, Errand, Fill};
 use super::error::{NodeError, NodeErrorKind, Result};
 use super::handle::{Node, Shared};
 use super::job::{Job, Outcome, Request, RowKey, Rule, Target};
+use super::mirror::{DataChange, DataMap};
 use super::registry::{Place, Registry};
 use super::settings::NodeSettings;
+use super::shared_data::{DataHook, SharedValue};
 use super::task::{Clock, Task};
 use crate::entity::world::check_name;
 use crate::entity::{Entity, EntityId, HasPart, Ref, SpaceId, World, side};
@@ -42,6 +44,7 @@ pub struct NodeBuilder {
     places: Vec<(usize, Place)>,
     spaces: Vec<(String, Fill)>,
     on_start: Vec<Rule>,
+    data_hooks: Vec<DataHook>,
     #[cfg(feature = "lua")]
     scripts: Option<crate::lua::Scripts>,
 }
@@ -59,6 +62,7 @@ impl Node {
             places: Vec::new(),
             spaces: Vec::new(),
             on_start: Vec::new(),
+            data_hooks: Vec::new(),
             #[cfg(feature = "lua")]
             scripts: None,
         }
@@ -122,6 +126,36 @@ impl NodeBuilder {
         self
     }
 
+    /// Runs `hook` as a turn each time that any node sets a key of the [shared](super::SharedData) `map`.
+    pub fn on_data_set(
+        mut self,
+        map: DataMap,
+        hook: impl Fn(&mut World, &str, &SharedValue) + Send + Sync + 'static,
+    ) -> Self {
+        let on_change = move |world: &mut World, change: &DataChange| {
+            if let Some(value) = &change.value {
+                hook(world, &change.key, &SharedValue(value.clone()));
+            }
+        };
+        self.data_hooks.push((map, Arc::new(on_change)));
+        self
+    }
+
+    /// Runs `hook` as a turn each time that any node deletes a key of the [shared](super::SharedData) `map`.
+    pub fn on_data_deleted(
+        mut self,
+        map: DataMap,
+        hook: impl Fn(&mut World, &str) + Send + Sync + 'static,
+    ) -> Self {
+        let on_change = move |world: &mut World, change: &DataChange| {
+            if change.value.is_none() {
+                hook(world, &change.key);
+            }
+        };
+        self.data_hooks.push((map, Arc::new(on_change)));
+        self
+    }
+
     /// Gives Lua scripts each part that has no behaviour in Rust, and each route that has no handler
     /// there. It needs the feature `lua`. `docs/scripts.md` has an example.
     #[cfg(feature = "lua")]
@@ -168,6 +202,7 @@ impl NodeBuilder {
         }
         let loaded = scripts.loaded.clone();
         self.on_start.push(Box::new(move |world| loaded.run_main(world, "started", None)));
+        self.data_hooks.extend(super::lua::data_hooks(&scripts.loaded));
         Ok(Some(scripts))
     }
 
@@ -191,6 +226,7 @@ impl NodeBuilder {
         check_space_names(&self.spaces)?;
         let mut core = Core::new(self.world, store.clone(), registry, self.settings);
         core.declared_spaces = self.spaces;
+        core.data_writes.hooks = self.data_hooks;
         if model.has_durable_methods {
             store.prepare_calls().await?;
             core.enable_calls(matches!(clock, Clock::Real { .. }));

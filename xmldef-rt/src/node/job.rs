@@ -2,10 +2,12 @@
 
 use std::any::Any;
 use std::pin::Pin;
+use std::sync::Arc;
 
 use tokio::sync::oneshot;
 
 use super::error::{NodeError, Result};
+use super::mirror::{Json, PendingWrite};
 use crate::entity::world::WaitTicket;
 use crate::entity::{ClientId, EntityId, EntityValues, World};
 use crate::store::{RowId, Store};
@@ -64,6 +66,18 @@ pub(crate) enum Job {
     Locate(Located),
 }
 
+/// A write of shared data.
+pub(crate) struct DataWrite {
+    pub pending: Arc<PendingWrite>,
+    pub condition: Option<Condition>,
+}
+
+/// What makes a write a compare-and-set.
+pub(crate) struct Condition {
+    pub expected: Option<Json>,
+    pub then: Then<bool>,
+}
+
 /// What a handler's closure returned.
 pub(crate) struct Outcome {
     pub value: Value,
@@ -83,6 +97,7 @@ pub(crate) enum Request {
     WaitFor(Boxed<Rule>),
     /// A query, and the callback that is told its outcome.
     Query(StartQuery, Then<Value>),
+    WriteData(DataWrite),
     /// A request that was found to be wrong as it was made.
     Fail(NodeError, Job),
 }

@@ -36,6 +36,8 @@ mod health;
 mod measures;
 mod settings;
 
+mod mirror;
+
 mod job;
 mod note;
 
@@ -46,6 +48,7 @@ mod registry;
 mod rules;
 
 mod durable;
+mod shared_data;
 
 mod core;
 
@@ -75,8 +78,10 @@ pub use builder::NodeBuilder;
 pub use error::{NodeError, NodeErrorKind, Result};
 pub use handle::Node;
 pub use health::Health;
+pub use mirror::DataMap;
 pub use rules::RowHandle;
 pub use settings::NodeSettings;
+pub use shared_data::{SharedData, SharedValue};
 pub use testing::{TestClient, TestNode};
 #[cfg(feature = "cluster")]
 pub(crate) use {

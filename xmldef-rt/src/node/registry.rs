@@ -11,6 +11,7 @@ use rustc_hash::FxHashMap;
 use super::error::{NodeError, Result};
 use super::job::RowKey;
 use super::ledger::Ledger;
+use super::mirror::Mirror;
 use super::note::{Note, StoredSpace};
 use crate::entity::values::Values;
 use crate::entity::world::Host;
@@ -41,6 +42,7 @@ pub(crate) struct Registry {
     /// How many calls to each row have been asked for, and not yet made.
     waiting_calls: HashMap<RowKey, usize>,
     pub ledger: Ledger,
+    pub mirror: Mirror,
     last_tenure: u64,
     /// The value that an entity may take in the open turn, as it has been reserved.
     pub permit: Option<(EntityId, Option<UniqueKey>)>,
@@ -120,6 +122,7 @@ impl Registry {
             holders: HashMap::new(),
             waiting_calls: HashMap::new(),
             ledger: Ledger::default(),
+            mirror: Mirror::default(),
             last_tenure: 0,
             permit: None,
             singletons: FxHashMap::default(),

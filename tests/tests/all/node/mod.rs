@@ -19,6 +19,7 @@ mod row_calls;
 mod scripts;
 mod serving;
 mod sessions;
+mod shared_data;
 mod simulation;
 mod singletons;
 mod spaces;

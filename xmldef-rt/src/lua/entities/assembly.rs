@@ -55,6 +55,7 @@ pub(crate) fn load_glue(
     source: &str,
     natives: &Natives<'_>,
 ) -> Result<()> {
+    proxy::install(lua, &natives.table)?;
     run_module(lua, name, source, natives, &runtime.glue().table.get("modules")?).map(drop)
 }
 

@@ -16,7 +16,16 @@ use crate::dynamic::suggestion;
 use crate::entity::EntityType;
 use crate::entity::side::{self, BASE, CELL};
 
-const MAIN_HOOKS: [&str; 2] = ["started", "place"];
+const MAIN_HOOKS: [&str; 8] = [
+    "started",
+    "place",
+    "global_data_set",
+    "global_data_deleted",
+    "base_app_data_set",
+    "base_app_data_deleted",
+    "cell_app_data_set",
+    "cell_app_data_deleted",
+];
 
 /// What a module that `implementedBy` names must have.
 const CONVERSIONS: [&str; 3] = ["createObjFromDict", "getDictFromObj", "isSameType"];

@@ -294,7 +294,18 @@ impl LoadedScripts {
 
     /// Runs a function of `main.lua` in the open turn, if there is one of that name.
     pub(crate) fn run_main(&self, world: &mut World, name: &'static str, id: Option<EntityId>) {
-        self.0.engine.run_main(world, name, id);
+        self.run_main_job(world, "run_main", name, id.map(|id| id.0));
+    }
+
+    /// Has the glue's `job` run a function of `main.lua` in the open turn, if there is one of that name.
+    pub(crate) fn run_main_job(
+        &self,
+        world: &mut World,
+        job: &str,
+        name: &'static str,
+        arguments: impl mlua::IntoLuaMulti,
+    ) {
+        self.0.engine.run_main(world, job, name, arguments);
     }
 
     /// An error of these scripts that has one fault.

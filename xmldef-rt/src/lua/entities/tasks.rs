@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 use super::runtime::{Runtime, Stop, is_refusal};
 use super::types::Method;
 use crate::entity::world::{Interpreter, PartId, Promise, Returned, ScriptCall, Sender};
-use crate::entity::{EntityId, Hook, World};
+use crate::entity::{Hook, World};
 use crate::lua::routes::LuaHost;
 
 /// A Lua state that runs entities.
@@ -122,11 +122,17 @@ fn start_call_failed(
 }
 
 impl Engine {
-    /// Runs a function of `main.lua` in the open turn, if there is one of that name.
-    pub fn run_main(self: &Arc<Self>, world: &mut World, name: &'static str, id: Option<EntityId>) {
+    /// Has the glue's `job` run a function of `main.lua` in the open turn, if there is one of that name.
+    pub fn run_main(
+        self: &Arc<Self>,
+        world: &mut World,
+        job: &str,
+        name: &'static str,
+        arguments: impl IntoLuaMulti,
+    ) {
         self.start(world, Purpose::Main(name), |lua, runtime, world| {
-            let function: Function = runtime.glue().table.get("run_main")?;
-            runtime.start(lua, world, (function, name, id.map(|id| id.0)))
+            let function: Function = runtime.glue().table.get(job)?;
+            runtime.start(lua, world, (function, name, arguments))
         });
     }
 

@@ -12,6 +12,7 @@ mod held_steps;
 mod monitor;
 mod reservations;
 mod sessions;
+mod shared_data;
 #[cfg(feature = "cluster")]
 mod travel;
 #[cfg(feature = "cluster")]
@@ -38,6 +39,7 @@ use held_steps::HeldSteps;
 use monitor::Monitor;
 use reservations::Reservations;
 pub(super) use sessions::{Directory, Sessions};
+use shared_data::DataWrites;
 pub(super) use waiting_room::WaitingRoom;
 #[cfg(feature = "cluster")]
 pub(crate) use {
@@ -70,6 +72,7 @@ pub(crate) struct Core {
     pub monitor: Monitor,
     pub waiting_room: WaitingRoom,
     pub sweeper: Sweeper,
+    pub data_writes: DataWrites,
     held_steps: HeldSteps,
     loads: Loads,
     reservations: Reservations,
@@ -108,6 +111,7 @@ impl Core {
             monitor: Monitor::new(),
             waiting_room: WaitingRoom::default(),
             sweeper: Sweeper::default(),
+            data_writes: DataWrites::default(),
             held_steps: HeldSteps::new(),
             loads: Loads::default(),
             reservations: Reservations::default(),
@@ -188,6 +192,7 @@ impl Core {
 
     fn end_tick(&mut self) {
         self.gateway.send(&mut self.world);
+        self.registry_mut().mirror.prune();
         self.tend_calls();
         self.settle();
         self.checkpoint_if_due();
@@ -262,6 +267,7 @@ impl Core {
             Request::Query(start, then) => self.database.read(start, |core, found| {
                 let _ = core.world.turn(|world| then(world, found));
             }),
+            Request::WriteData(write) => self.write_data(write),
             Request::Fail(error, job) => _ = self.run(job, Err(error)),
         }
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use mlua::{Error, ExternalResult, Lua, Table};
 
 use super::link::{AsyncNatives, Link};
-use super::{logins, queries, reloading, requests, stored};
+use super::{logins, queries, reloading, requests, shared_data, stored};
 use crate::dynamic::DescriptorRegistry;
 use crate::entity::World;
 use crate::lua::entities::{Files, Natives, Runtime, assemble, load_glue};
@@ -68,10 +68,12 @@ fn add_all(lua: &Lua, runtime: &Arc<Runtime>, link: &Link) -> mlua::Result<()> {
     stored::add(&natives, &async_natives)?;
     logins::add(&async_natives)?;
     queries::add(&natives, &async_natives)?;
+    shared_data::add(&natives, &async_natives)?;
     reloading::add(&async_natives)?;
 
     let node = link.clone();
     let peers = move |_: &Lua, ()| Ok(node.node().map(|node| node.peers()).unwrap_or_default());
     lua.globals().get::<Table>("xmldef")?.set("peers", lua.create_function(peers)?)?;
-    load_glue(lua, runtime, "node", include_str!("node.lua"), &natives)
+    load_glue(lua, runtime, "node", include_str!("node.lua"), &natives)?;
+    load_glue(lua, runtime, "shared_data", include_str!("shared_data.lua"), &natives)
 }

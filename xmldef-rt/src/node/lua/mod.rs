@@ -1,6 +1,7 @@
 //! What Lua can ask of a node, beyond what it can of a world. `docs/scripts.md` describes it.
 
 // Each of these imports only those before it.
+mod json;
 mod link;
 
 mod requests;
@@ -8,8 +9,10 @@ mod requests;
 mod logins;
 mod queries;
 mod reloading;
+mod shared_data;
 mod stored;
 
 mod hosting;
 
 pub(super) use hosting::NodeScripts;
+pub(super) use shared_data::hooks as data_hooks;

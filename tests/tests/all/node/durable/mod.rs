@@ -12,6 +12,7 @@ use game::entities::pouch::{self, Pouch};
 use game::post::{Parcel, Refusal, Trick};
 use xmldef_rt::RowRef;
 use xmldef_rt::entity::{FailedCall, Ref, World};
+use xmldef_rt::lua::{LuaLimits, Scripts};
 use xmldef_rt::node::{self, Node, NodeBuilder, TestNode};
 
 #[allow(dead_code)]
@@ -74,10 +75,17 @@ impl BaseBehaviour for Rules {
     }
 }
 
-fn new_world() -> World {
+pub(super) fn new_world() -> World {
     let mut world = World::new(&SCHEMA);
     world.base_behaviour::<Player>(|| Box::new(Rules));
     world
+}
+
+/// Scripts with all the time that a busy machine needs.
+pub(super) fn scripts(files: &[(&str, &str)]) -> Scripts {
+    let mut limits = LuaLimits::default();
+    limits.max_turn_time = 60 * SECOND;
+    Scripts::texts(files.iter().copied()).limits(limits)
 }
 
 fn builder() -> NodeBuilder {

@@ -1,6 +1,5 @@
 //! Durable methods in Lua.
 
-use xmldef_rt::lua::Scripts;
 use xmldef_rt::tokio::Router;
 
 use super::game::post::Text;
@@ -55,13 +54,6 @@ const HANDLERS: &str = r#"
         return {}
     end }
 "#;
-
-/// Scripts with all the time that a busy machine needs.
-pub(in crate::node) fn scripts(files: &[(&str, &str)]) -> Scripts {
-    let mut limits = xmldef_rt::lua::LuaLimits::default();
-    limits.max_turn_time = 60 * SECOND;
-    Scripts::texts(files.iter().copied()).limits(limits)
-}
 
 fn scripted() -> NodeBuilder {
     let files = [
