@@ -256,17 +256,20 @@ function makeReader(capacity) {
     return first < 128 ? first : int32(position);
   }
   function wide(position) {
-    const first = view.getInt32(position, true);
-    const second = view.getInt32(position + 4, true);
+    let first = view.getInt32(position, true);
+    let second = view.getInt32(position + 4, true);
     const firstOwn = ownBits(first);
-    const secondOwn = ownBits(second) & (first & firstOwn) >> 31;
-    const middle = gather(second & secondOwn);
+    first &= firstOwn;
+    const secondOwn = ownBits(second) & first >> 31;
+    second &= secondOwn;
     self.next = position + 8 - (clz32(firstOwn) + clz32(secondOwn) >> 3);
-    const top = (second & secondOwn) < 0 ? lastBytes(position + 8) : 0;
-    const bottom = gather(first & firstOwn) | middle << 28;
-    halves[LOW] = bottom;
-    halves[LOW ^ 1] = middle >> 4 | top << 24;
-    return bottom;
+    const top = second < 0 ? lastBytes(position + 8) : 0;
+    first = first & 8323199 | first >> 1 & 1065369472;
+    second = second & 8323199 | second >> 1 & 1065369472;
+    first = first & 16383 | first >> 16 << 14 | second << 28;
+    halves[LOW] = first;
+    halves[LOW ^ 1] = (second & 16383) >> 4 | second >> 16 << 10 | top << 24;
+    return first;
   }
   function lastBytes(position) {
     const ninth = byte(position);

@@ -153,19 +153,25 @@ function makeReader(capacity: number) {
     return first < 0x80 ? first : int32(position);
   }
 
-  /** Reads a varint of any length into `halves`, and returns the low one. */
+  /**
+   * Reads a varint of any length into `halves`, and returns the low one. `gather` is spelled out,
+   * because an engine that inlines this much has no allowance left for that.
+   */
   function wide(position: number): number {
-    const first = view.getInt32(position, true);
-    const second = view.getInt32(position + 4, true);
+    let first = view.getInt32(position, true);
+    let second = view.getInt32(position + 4, true);
     const firstOwn = ownBits(first);
-    const secondOwn = ownBits(second) & ((first & firstOwn) >> 31);
-    const middle = gather(second & secondOwn);
+    first &= firstOwn;
+    const secondOwn = ownBits(second) & (first >> 31);
+    second &= secondOwn;
     self.next = position + 8 - ((clz32(firstOwn) + clz32(secondOwn)) >> 3);
-    const top = (second & secondOwn) < 0 ? lastBytes(position + 8) : 0;
-    const bottom = gather(first & firstOwn) | (middle << 28);
-    halves[LOW] = bottom;
-    halves[LOW ^ 1] = (middle >> 4) | (top << 24);
-    return bottom;
+    const top = second < 0 ? lastBytes(position + 8) : 0;
+    first = (first & 0x7f007f) | ((first >> 1) & 0x3f803f80);
+    second = (second & 0x7f007f) | ((second >> 1) & 0x3f803f80);
+    first = (first & 0x3fff) | ((first >> 16) << 14) | (second << 28);
+    halves[LOW] = first;
+    halves[LOW ^ 1] = ((second & 0x3fff) >> 4) | ((second >> 16) << 10) | (top << 24);
+    return first;
   }
 
   /** The top eight bits of a varint, from its ninth byte and the tenth if it has one. */
