@@ -26,10 +26,13 @@ impl Member {
         let revision = self.keys.revision(&Key::Blocks);
         let swap =
             self.bus.swap(&Key::Blocks.to_string(), revision, Some(records::write(&(count + 1))));
-        self.request(swap, move |member, _, outcome| {
+        self.request(swap, move |member, core, outcome| {
             if let Ok(Some(_)) = outcome {
                 member.steps.push(move |member, core| member.check_block(core, count));
                 return;
+            }
+            if let Ok(None) = outcome {
+                member.note_refused_write(core, Key::Blocks, revision);
             }
             member.blocks.is_drawing = false;
             // The change that made it fail may have been seen while it was under way.

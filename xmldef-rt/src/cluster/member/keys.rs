@@ -1,5 +1,7 @@
 //! The node's mirror of the broker's keys, and its writes to them.
 
+use std::time::Duration;
+
 use bytes::Bytes;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -7,6 +9,9 @@ use super::Member;
 use crate::cluster::bus::Change;
 use crate::cluster::records::{self, Key};
 use crate::node::Core;
+
+/// How long the mirror may take to show the change that has made a write fail.
+const WATCH_PATIENCE: Duration = Duration::from_secs(1);
 
 #[derive(Default)]
 pub(super) struct Keys {
@@ -16,6 +21,8 @@ pub(super) struct Keys {
     being_written: FxHashSet<Key>,
     /// That of the latest change to any key.
     pub last_revision: u64,
+    /// Since when writes of each have been refused, though it has not been seen to change.
+    refused_since: FxHashMap<Key, Duration>,
     pub is_caught_up: bool,
     /// Whether there may be something to do about them.
     pub are_changed: bool,
@@ -34,10 +41,11 @@ impl Member {
             self.keys.are_changed = true;
             return;
         };
-        self.keys.last_revision = revision;
+        self.keys.last_revision = self.keys.last_revision.max(revision);
         // It may be one that a later release has added.
         let Some(key) = Key::parse(&key) else { return };
         self.keys.being_written.remove(&key);
+        self.keys.refused_since.remove(&key);
         if value.is_some() {
             self.keys.revisions.insert(key.clone(), revision);
         } else {
@@ -65,10 +73,36 @@ impl Member {
         if !self.keys.being_written.insert(key.clone()) {
             return;
         }
-        let swap = self.bus.swap(&key.to_string(), self.keys.revision(&key), value);
-        self.request(swap, move |member, _, outcome| {
+        let expected = self.keys.revision(&key);
+        let swap = self.bus.swap(&key.to_string(), expected, value);
+        self.request(swap, move |member, core, outcome| {
             if !matches!(outcome, Ok(Some(_))) {
                 member.keys.being_written.remove(&key);
+            }
+            if let Ok(None) = outcome {
+                member.note_refused_write(core, key, expected);
+            }
+        });
+    }
+
+    /// NATS 2.9 can let a watch miss a change when its leader dies. So a key whose writes are refused
+    /// for no reason that the mirror shows is read from the leader.
+    pub(super) fn note_refused_write(&mut self, core: &Core, key: Key, expected: Option<u64>) {
+        if self.keys.revision(&key) != expected {
+            return;
+        }
+        let since = *self.keys.refused_since.entry(key.clone()).or_insert(core.now());
+        if core.now() < since + WATCH_PATIENCE {
+            return;
+        }
+        let read = self.bus.read(&key.to_string());
+        self.request(read, move |member, core, outcome| {
+            if let Ok(entry) = outcome
+                && member.keys.revision(&key) == expected
+            {
+                let revision = entry.as_ref().map_or(0, |entry| entry.revision);
+                let value = entry.map(|entry| entry.value);
+                member.take_change(core, Change::Key { key: key.to_string(), revision, value });
             }
         });
     }

@@ -97,7 +97,7 @@ impl Member {
         let earlier = self.roster.members.get(&node);
         if node == self.me
             || self.roster.is_forgotten(node)
-            || earlier.is_some_and(|seen| seen.revision >= revision)
+            || earlier.is_some_and(|seen| seen.revision == revision)
         {
             return;
         }
@@ -197,7 +197,13 @@ impl Member {
         }
         for (node, revision) in silent {
             let swap = self.bus.swap(&Key::Member(node).to_string(), Some(revision), None);
-            self.request(swap, |_, _, _| ());
+            self.request(swap, move |member, core, outcome| {
+                if let Ok(None) = outcome {
+                    let key = Key::Member(node);
+                    let expected = member.keys.revision(&key);
+                    member.note_refused_write(core, key, expected);
+                }
+            });
         }
     }
 }
