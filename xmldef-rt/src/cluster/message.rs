@@ -84,6 +84,9 @@ pub(super) enum Deed {
     Attach(Box<ClientInfo>, Attachment),
     EndSession(String),
     TellHome,
+    TellRow,
+    /// The database has durable calls for its row.
+    CollectCalls,
     EditSpace(SpaceEdit),
 }
 
@@ -137,6 +140,7 @@ pub(super) enum Reply {
     Again,
     Place(Place),
     Entity(u32),
+    Row(Row),
     /// An entity, with its place if the node that answers has it.
     Holder(u32, Place),
     Yes,

@@ -227,9 +227,10 @@ impl NodeBuilder {
         let mut core = Core::new(self.world, store.clone(), registry, self.settings);
         core.declared_spaces = self.spaces;
         core.data_writes.hooks = self.data_hooks;
-        if model.has_durable_methods {
+        // In a cluster, a call to a row that is not here is stored too.
+        if model.has_durable_methods || joining.is_some() {
             store.prepare_calls().await?;
-            core.enable_calls(matches!(clock, Clock::Real { .. }));
+            core.enable_calls(joining.is_none() && matches!(clock, Clock::Real { .. }));
         }
         let (inputs, input_receiver) = mpsc::unbounded_channel();
         let (controls, control_receiver) = mpsc::unbounded_channel();

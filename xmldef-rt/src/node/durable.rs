@@ -86,9 +86,7 @@ impl Registry {
 
 impl CallHost for Registry {
     fn row_name(&self, entity: EntityId) -> Option<RowName> {
-        let mut in_transit = self.in_transit.iter();
-        let lent_row = || in_transit.find(|(_, id)| **id == entity).map(|(row, _)| *row);
-        let row = self.row_of(entity).or_else(lent_row)?;
+        let row = self.row_of(entity).or_else(|| self.in_transit.row(entity))?;
         Some(RowName { kind: row.kind, number: row.id.0 })
     }
 

@@ -43,6 +43,8 @@ mod note;
 
 mod ledger;
 
+mod transits;
+
 mod registry;
 
 mod rules;
@@ -86,7 +88,8 @@ pub use testing::{TestClient, TestNode};
 #[cfg(feature = "cluster")]
 pub(crate) use {
     self::core::{
-        Borrowing, ClaimedRow, Core, Errand, Handover, Holding, RetryKey, SessionState, Token,
+        Borrowing, ClaimedRow, Core, Errand, Handover, Holding, RetryKey, RowFound, SessionState,
+        Token,
     },
     builder::Joining,
     cluster::{Cluster, Founding},

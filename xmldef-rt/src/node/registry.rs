@@ -13,6 +13,7 @@ use super::job::RowKey;
 use super::ledger::Ledger;
 use super::mirror::Mirror;
 use super::note::{Note, StoredSpace};
+use super::transits::Transits;
 use crate::entity::values::Values;
 use crate::entity::world::Host;
 use crate::entity::{Changes, EntityId, StoredTimer, World};
@@ -35,8 +36,7 @@ pub(crate) struct Registry {
     tables: Vec<Option<Table>>,
     pub residents: FxHashMap<RowKey, Resident>,
     rows: FxHashMap<EntityId, RowKey>,
-    /// In a cluster, the rows that are on their way to or from this node, each with its live entity.
-    pub in_transit: FxHashMap<RowKey, EntityId>,
+    pub in_transit: Transits,
     /// Who has each unique value now, which the database may not know yet.
     holders: HashMap<UniqueKey, RowKey>,
     /// How many calls to each row have been asked for, and not yet made.
@@ -118,7 +118,7 @@ impl Registry {
             tables,
             residents: FxHashMap::default(),
             rows: FxHashMap::default(),
-            in_transit: FxHashMap::default(),
+            in_transit: Transits::default(),
             holders: HashMap::new(),
             waiting_calls: HashMap::new(),
             ledger: Ledger::default(),
@@ -332,7 +332,7 @@ impl Registry {
         world.show_all_of(entity, |last| self.save(last));
         let key = self.rows.remove(&entity)?;
         self.replace_keys(key, Vec::new());
-        self.in_transit.insert(key, entity);
+        self.in_transit.begin(key, entity);
         Some((key, self.residents.remove(&key)?))
     }
 

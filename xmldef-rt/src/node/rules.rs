@@ -34,8 +34,7 @@ impl World {
     /// The row of an entity that lives here, if the node has loaded or created it.
     pub fn row_of<E: Entity>(&self, entity: Ref<E>) -> Option<RowRef<E>> {
         let registry = Registry::find(self)?;
-        let mut in_transit = registry.in_transit.iter();
-        let lent_row = || in_transit.find(|(_, id)| **id == entity.id()).map(|(row, _)| *row);
+        let lent_row = || registry.in_transit.row(entity.id()).filter(|_| self.is_here(entity));
         let row = registry.row_of(entity.id()).or_else(lent_row)?;
         Some(RowRef::from_number(row.id.0))
     }
@@ -258,6 +257,14 @@ impl World {
         Some(id)
     }
 
+    /// Whether a call to the row must be stored, so that a crash keeps it with its sender's turn. A
+    /// lone node puts its checkpoint off instead.
+    pub(super) fn is_row_abroad(&self, row: RowKey) -> bool {
+        let Some(registry) = Registry::find(self) else { return false };
+        let is_callable = registry.callable(row).is_some_and(|id| self.is_staying(id));
+        self.is_one_of_several() && (!is_callable || registry.ledger.may_hold_calls(row))
+    }
+
     pub(super) fn call_when_loaded(&self, row: RowKey, call: RowCall) {
         // Its turn's answer must wait for whatever the call changes.
         self.note_stored_write();
@@ -291,6 +298,10 @@ impl<E: Entity + HasPart<side::Base>> RowHandle<'_, E> {
     pub fn call<M: Method<E, Side = side::Base>>(&self, arguments: M) {
         let method = Address { holder: 0, side: side::BASE, position: M::POSITION };
         if let Some((_, position)) = self.world.find_durable(E::KIND, method) {
+            return self.world.send_to_row(self.row, position, arguments.encode_to_vec());
+        }
+        if self.world.is_row_abroad(self.row) {
+            let position = self.world.model().types[E::KIND].method_position(method);
             return self.world.send_to_row(self.row, position, arguments.encode_to_vec());
         }
         self.reach(|world, entity| world.base_of(entity).call(arguments));

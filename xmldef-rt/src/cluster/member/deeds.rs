@@ -138,7 +138,13 @@ impl Member {
                 let place = Place::At { node: self.me, moves: self.directory.moves_of(target) };
                 self.answer(core, asker, Reply::Place(place));
             }
-            (Deed::Lend | Deed::Attach(..) | Deed::TellHome, None) => {}
+            (Deed::TellRow, Some(asker)) => self.tell_row(core, target, asker),
+            (Deed::CollectCalls, _) => {
+                if let Some(row) = core.registry().row_of(target) {
+                    core.collect_calls(row);
+                }
+            }
+            (Deed::Lend | Deed::Attach(..) | Deed::TellHome | Deed::TellRow, None) => {}
         }
     }
 

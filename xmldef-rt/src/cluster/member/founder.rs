@@ -69,6 +69,8 @@ impl Member {
     }
 
     pub(super) fn reconcile_founder(&mut self, core: &mut Core) {
+        core.sweeper.is_on_duty =
+            self.founder.node() == Some(self.me) && self.stage == Stage::Ready;
         let Some(record) = self.founder.record.clone() else { return self.stand_for_founder(core) };
         if self.is_gone(record.node) {
             return self.stand_for_founder(core);

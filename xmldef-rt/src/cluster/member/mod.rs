@@ -11,6 +11,7 @@ mod deeds;
 mod departures;
 mod directory;
 mod drain;
+mod durable;
 mod founder;
 mod front_lanes;
 mod fronts;
@@ -276,6 +277,8 @@ impl Member {
             Errand::FindHolder(row, ownership) => self.find_holder(core, row, ownership),
             Errand::Borrow(borrowing) => self.borrow(core, borrowing),
             Errand::KeyReserved(holder, retry) => self.wait_for_key(core, holder, retry),
+            Errand::AnnounceCalls(row) => self.announce_calls(core, row),
+            Errand::FindRow(entity, then) => self.find_row(core, entity, then),
             Errand::Attach(peer, entity, reply) => self.log_in(core, &peer, entity, reply),
             Errand::SessionChanged(peer) => self.tell_home(core, &peer),
             Errand::EndSession(entity, reason) => self.end_session(core, entity, reason),

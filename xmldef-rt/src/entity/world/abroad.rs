@@ -73,6 +73,10 @@ impl World {
         self.table.id_blocks = Some(IdBlocks::default());
     }
 
+    pub(crate) fn is_one_of_several(&self) -> bool {
+        self.abroad.is_some()
+    }
+
     /// Whether the entity is in this world, where [`find`](Self::find), [`get`](Self::get),
     /// [`base`](Self::base) and [`cell`](Self::cell) reach it. In a cluster it may live on another node.
     pub fn is_here(&self, id: impl Into<EntityId>) -> bool {

@@ -73,7 +73,7 @@ impl Core {
         if let Some(earlier) = self.loads.waiting.get_mut(&row) {
             return earlier.push(waiting);
         }
-        if let Some(&entity) = self.registry().in_transit.get(&row) {
+        if let Some(entity) = self.registry().in_transit.entity(row) {
             return self.reach_elsewhere(row, entity, vec![waiting]);
         }
         self.checkout_resident(row, waiting);
@@ -101,7 +101,7 @@ impl Core {
     pub fn load(&mut self, row: RowKey, permit: Option<Ownership>) {
         // Its entity has come here by a move meanwhile, or is on its way.
         if self.registry().residents.contains_key(&row)
-            || self.registry().in_transit.contains_key(&row)
+            || self.registry().in_transit.entity(row).is_some()
         {
             for waiting in self.loads.waiting.remove(&row).unwrap_or_default() {
                 self.checkout_row(row, waiting);

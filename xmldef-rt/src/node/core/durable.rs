@@ -11,6 +11,7 @@ use std::time::Duration;
 use rustc_hash::FxHashSet;
 
 use super::Core;
+use super::errands::Errand;
 use crate::entity::world::{CallHost, Callee, DurableCall, Failure, Fate, OutgoingCall, RowName};
 use crate::entity::{EntityId, FailedCall, World, side};
 use crate::node::error::{NodeErrorKind, Result};
@@ -67,8 +68,10 @@ struct Reading {
 
 impl Core {
     /// Turns stored calls on. The store must have [prepared](Store::prepare_calls) their table.
-    pub fn enable_calls(&mut self, has_real_clock: bool) {
-        let opens_at = if has_real_clock { START_DELAY } else { Duration::ZERO };
+    ///
+    /// A lone node on a real clock `waits` before it claims any row for them.
+    pub fn enable_calls(&mut self, waits: bool) {
+        let opens_at = if waits { START_DELAY } else { Duration::ZERO };
         self.sweeper = Sweeper {
             is_enabled: true,
             is_on_duty: true,
@@ -82,6 +85,9 @@ impl Core {
     pub fn announce_calls(&mut self, row: RowKey) {
         if self.registry().live(row).is_some() {
             return self.collect_calls(row);
+        }
+        if self.is_clustered {
+            return self.errands.push(Errand::AnnounceCalls(row));
         }
         let note_failure = move |world: &mut World, found: Result<EntityId>| match found {
             Ok(_) => {}
@@ -98,10 +104,14 @@ impl Core {
     /// Gives `then` the row of an entity that is not in this world. On a lone node it has ended.
     pub fn find_row_of(
         &mut self,
-        _entity: EntityId,
+        entity: EntityId,
         then: impl FnOnce(&mut Self, Option<RowKey>) + Send + 'static,
     ) {
-        then(self, None);
+        if self.is_clustered {
+            self.errands.push(Errand::FindRow(entity, Box::new(then)));
+        } else {
+            then(self, None);
+        }
     }
 
     /// Runs the stored calls of a row that is live here, as soon as it [may](Registry::may_collect).

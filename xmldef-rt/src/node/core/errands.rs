@@ -11,6 +11,8 @@ use crate::tokio::{Peer, Server};
 /// It gets the node from which the value may now be taken, if there is one.
 pub(crate) type RetryKey = Box<dyn FnOnce(&mut Core, Option<i64>) + Send>;
 
+pub(crate) type RowFound = Box<dyn FnOnce(&mut Core, Option<RowKey>) + Send>;
+
 pub(crate) enum Errand {
     World(ForeignNews),
     /// Another node has written this row last. The cluster goes on with [`Core::load`] or
@@ -19,6 +21,9 @@ pub(crate) enum Errand {
     Borrow(Borrowing),
     /// The node with this number has reserved a unique value that is wanted here.
     KeyReserved(i64, RetryKey),
+    /// The database has durable calls for this row, which its holder is to collect.
+    AnnounceCalls(RowKey),
+    FindRow(EntityId, RowFound),
     Attach(Peer, EntityId, Reply),
     /// The peer has a session here now, or another entity in it.
     SessionChanged(Peer),

@@ -43,7 +43,7 @@ use shared_data::DataWrites;
 pub(super) use waiting_room::WaitingRoom;
 #[cfg(feature = "cluster")]
 pub(crate) use {
-    errands::{Borrowing, RetryKey},
+    errands::{Borrowing, RetryKey, RowFound},
     sessions::Token,
     travel::{ClaimedRow, Handover, Holding},
     travelling_sessions::SessionState,

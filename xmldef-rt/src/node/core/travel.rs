@@ -43,6 +43,7 @@ pub(crate) enum Holding {
 impl Core {
     pub fn become_one_of_several(&mut self) {
         self.is_clustered = true;
+        self.sweeper.is_on_duty = false;
         self.world.become_one_of_several();
     }
 
@@ -73,6 +74,14 @@ impl Core {
         self.gateway.send(&mut self.world);
     }
 
+    /// Whether the creation of a row that this node holds has landed.
+    pub fn is_stored(&self, row: RowKey) -> bool {
+        self.registry()
+            .residents
+            .get(&row)
+            .is_some_and(|resident| resident.row.ownership().writer != 0)
+    }
+
     pub fn touch_entity(&mut self, entity: EntityId) {
         if let Some(row) = self.registry().row_of(entity) {
             self.touch(row);
@@ -87,7 +96,7 @@ impl Core {
 
     pub fn holding(&self, row: RowKey) -> Holding {
         let registry = self.registry();
-        if let Some(&entity) = registry.in_transit.get(&row) {
+        if let Some(entity) = registry.in_transit.entity(row) {
             return Holding::InTransit(entity);
         }
         match registry.residents.get(&row).map(|resident| resident.presence) {
@@ -100,11 +109,11 @@ impl Core {
 
     /// Until [`end_transit`](Self::end_transit), whoever asks this node for the row is sent to `entity`.
     pub fn begin_transit(&mut self, row: RowKey, entity: EntityId) {
-        self.registry_mut().in_transit.insert(row, entity);
+        self.registry_mut().in_transit.begin(row, entity);
     }
 
     pub fn end_transit(&mut self, row: RowKey) {
-        self.registry_mut().in_transit.remove(&row);
+        self.registry_mut().in_transit.end(row);
     }
 
     /// Saves these entities for the last time, and begins the transit of their rows. `then` gets
@@ -202,6 +211,7 @@ impl Core {
                 registry.update_keys(handover.row, values);
             }
         });
+        self.expect_calls(handover.row);
     }
 
     /// Runs the closures that have waited, now that their entity or its copy is here.

@@ -35,9 +35,9 @@ impl Core {
         let Some(session) = self.session_needing(entity) else {
             return Party { entities: vec![entity], peer: None };
         };
-        let account = session.account.and_then(|row| {
-            self.registry().live(row).or(self.registry().in_transit.get(&row).copied())
-        });
+        let account = session
+            .account
+            .and_then(|row| self.registry().live(row).or(self.registry().in_transit.entity(row)));
         let mut entities = vec![session.entity];
         for companion in [account, session.guest].into_iter().flatten() {
             if !entities.contains(&companion) && self.world.is_here(companion) {

@@ -74,17 +74,21 @@ fn add_lifecycle(natives: &Natives<'_>) -> Result<()> {
 
 /// Calls an entity that is not live. If the caller `waits` for the answer, it returns what to wait for.
 fn call_row(
-    _: &Lua,
+    lua: &Lua,
     runtime: &Runtime,
     (kind, row, position, table, waits): (usize, i64, usize, Value, bool),
 ) -> Result<Option<Wait>> {
+    let key = RowKey { kind, id: RowId(row) };
+    if !waits && runtime.with_world(|world| Ok(world.is_row_abroad(key)))? {
+        return send_to_row(lua, runtime, (kind, row, position, table)).map(|()| None);
+    }
     let call = runtime.ready_call(kind, position, &table)?;
     let request = move |world: &World, callback| {
         // A call to no entity is undelivered, like one to an entity that has ended.
         let post = |world: &World, found: Option<EntityId>| {
             world.post_call(found.unwrap_or_default(), call, callback);
         };
-        world.call_when_loaded(RowKey { kind, id: RowId(row) }, Box::new(post));
+        world.call_when_loaded(key, Box::new(post));
     };
     if !waits {
         return runtime.with_world(|world| {

@@ -1,6 +1,6 @@
 //! What a node needs of a store beyond its public methods.
 
-#[allow(dead_code)]
+#[cfg_attr(not(feature = "cluster"), allow(dead_code))]
 mod calls;
 #[cfg_attr(not(feature = "cluster"), allow(dead_code))]
 mod claims;
@@ -17,7 +17,6 @@ use tokio::sync::oneshot;
 
 pub(crate) use self::held_row::HeldRow;
 pub(crate) use self::table::{Table, UniqueKey};
-#[allow(unused_imports)]
 pub(crate) use self::{
     calls::{MAX_CALL_BYTES, RowAddress, StoredCall},
     claims::Claimed,
@@ -30,7 +29,6 @@ use super::task::Task;
 use super::worker::errand::Errand;
 use super::worker::request::{Claim, Read, ReadReply, Request, Target};
 use super::{Row, RowId, Store, Transaction, receive};
-#[allow(unused_imports)]
 pub(crate) use super::{
     coordination::calls::CallState, coordination::identity::DatabaseId, query::Ownership,
 };
