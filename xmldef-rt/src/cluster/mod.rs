@@ -41,6 +41,7 @@ mod pipe;
 mod records;
 mod settings;
 
+mod data_writes;
 mod message;
 mod splicer;
 

@@ -7,6 +7,8 @@ use bytes::Bytes;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use crate::node::DataMap;
+
 /// The version of these records and of the messages. Nodes with different ones cannot work together.
 pub(super) const PROTOCOL: u32 = 1;
 
@@ -22,6 +24,14 @@ pub(super) enum Key {
     /// How many blocks of ids have been handed out.
     Blocks,
     Space(SpaceKey),
+    Data(DataKey),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct DataKey {
+    pub era: i64,
+    pub map: DataMap,
+    pub name: String,
 }
 
 /// What the game knows a space by, other than an instance.
@@ -132,6 +142,12 @@ impl Key {
             ("node", id) => Some(Self::Member(NodeId(u64::from_str_radix(id, 16).ok()?))),
             ("founder", _) => Some(Self::Founder),
             ("blocks", _) => Some(Self::Blocks),
+            ("data", rest) => {
+                let (era, rest) = rest.split_once('/')?;
+                let (map, name) = rest.split_once('/')?;
+                let map = DataMap::ALL.into_iter().find(|known| known.name() == map)?;
+                Some(Self::Data(DataKey { era: era.parse().ok()?, map, name: name.into() }))
+            }
             ("space", name) => Some(Self::Space(SpaceKey::Name(name.into()))),
             ("number", number) => Some(Self::Space(SpaceKey::Number(number.parse().ok()?))),
             _ => None,
@@ -144,6 +160,7 @@ impl fmt::Display for Key {
         match self {
             Self::Member(node) => write!(f, "node/{node}"),
             Self::Founder => f.write_str("founder"),
+            Self::Data(DataKey { era, map, name }) => write!(f, "data/{era}/{}/{name}", map.name()),
             Self::Blocks => f.write_str("blocks"),
             Self::Space(SpaceKey::Name(name)) => write!(f, "space/{name}"),
             Self::Space(SpaceKey::Number(number)) => write!(f, "number/{number}"),

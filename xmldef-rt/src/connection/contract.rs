@@ -100,7 +100,7 @@ pub struct RouteTerms {
     pub(crate) direction: Direction,
     pub(crate) requires_auth: bool,
     /// Which servers handle it.
-    #[allow(dead_code)]
+    #[cfg_attr(not(feature = "cluster"), allow(dead_code))]
     pub(crate) target: Option<Cow<'static, str>>,
 }
 

@@ -88,12 +88,13 @@ pub use testing::{TestClient, TestNode};
 #[cfg(feature = "cluster")]
 pub(crate) use {
     self::core::{
-        Borrowing, ClaimedRow, Core, Errand, Handover, Holding, RetryKey, RowFound, SessionState,
-        Token,
+        Borrowing, ClaimedRow, Core, Errand, Handover, Holding, Proposal, RetryKey, RowFound,
+        SessionState, Settlement, Token,
     },
     builder::Joining,
     cluster::{Cluster, Founding},
     job::{Job, Reply, RowKey, Target},
+    mirror::{DataChange, Json},
     task::Clock,
     testing::FIRST_DAY,
 };

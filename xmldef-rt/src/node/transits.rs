@@ -29,6 +29,11 @@ impl Transits {
         self.rows.insert(entity, row);
     }
 
+    #[cfg(test)]
+    pub fn is_empty(&self) -> bool {
+        self.rows.is_empty()
+    }
+
     pub fn end(&mut self, row: RowKey) {
         if let Some(entity) = self.entities.remove(&row) {
             self.rows.remove(&entity);

@@ -68,6 +68,7 @@ impl Member {
             && self.loans.is_empty()
             && self.calls.is_empty()
             && self.asks.is_empty()
+            && self.data.is_idle()
             && self.founder.running.is_none();
         if self.least_loaded_other().is_none() {
             return is_quiet;

@@ -77,6 +77,7 @@ impl Member {
         }
         if self.stage == Stage::Joining && (self.is_founded() || record.node == self.me) {
             core.enter_era(record.era, since_1970(core).saturating_sub(record.era_began));
+            self.data.enter_era(core, record.era);
         }
         if std::mem::take(&mut self.founder.is_record_new) && self.founder.running.is_none() {
             self.adopt_singletons(core, &record);

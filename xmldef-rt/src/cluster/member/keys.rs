@@ -58,6 +58,11 @@ impl Member {
             Key::Blocks => {
                 self.blocks.count = value.and_then(|value| records::read(&key, value)).unwrap_or(0)
             }
+            Key::Data(name) => {
+                return self
+                    .data
+                    .take_record(name.clone(), value.and_then(|value| records::read(&key, value)));
+            }
             Key::Space(space) => {
                 let record = value.and_then(|value| records::read(&key, value));
                 self.take_space_record(space.clone(), record);

@@ -26,6 +26,7 @@ mod placement;
 mod recovery;
 mod roster;
 mod rows;
+mod shared_data;
 mod spaces;
 
 use std::collections::VecDeque;
@@ -116,6 +117,7 @@ pub(super) struct Member {
     departures: departures::Departures,
     arrivals: arrivals::Arrivals,
     spaces: spaces::Spaces,
+    data: shared_data::SharedData,
     fronts: fronts::Fronts,
     lanes: lanes::Lanes,
     drain: drain::Drain,
@@ -185,6 +187,7 @@ impl Member {
             departures: Default::default(),
             arrivals: Default::default(),
             spaces: Default::default(),
+            data: Default::default(),
             fronts: Default::default(),
             lanes: Default::default(),
             drain: Default::default(),
@@ -241,7 +244,7 @@ impl Member {
                 self.take_message(core, from, message);
             } else if let Some(node) = self.roster.next_gone() {
                 self.bury(core, node);
-            } else {
+            } else if !self.share_data(core) {
                 break;
             }
             has_played = true;
@@ -348,6 +351,7 @@ impl Member {
         self.sweep_spaces(core);
         self.keep_singletons(core);
         self.balance(core);
+        self.delete_data_of_earlier_eras();
         self.keys.are_changed = true;
     }
 

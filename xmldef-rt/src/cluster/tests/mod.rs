@@ -2,4 +2,5 @@
 
 mod game;
 mod players;
+mod shared_data;
 mod simulation;

@@ -45,6 +45,7 @@ pub(super) use waiting_room::WaitingRoom;
 pub(crate) use {
     errands::{Borrowing, RetryKey, RowFound},
     sessions::Token,
+    shared_data::{Proposal, Settlement},
     travel::{ClaimedRow, Handover, Holding},
     travelling_sessions::SessionState,
 };

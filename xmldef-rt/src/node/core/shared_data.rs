@@ -37,7 +37,7 @@ pub(crate) enum Settlement {
     Done,
     /// It had no effect, as a compare-and-set that found another value.
     Refused,
-    #[allow(dead_code)]
+    #[cfg_attr(not(feature = "cluster"), allow(dead_code))]
     Unknown,
 }
 
@@ -99,7 +99,7 @@ impl Core {
     }
 
     /// Takes all the values of the three maps. Hooks run for what differs, unless the node is still starting.
-    #[allow(dead_code)]
+    #[cfg_attr(not(feature = "cluster"), allow(dead_code))]
     pub fn apply_data_snapshot(&mut self, entries: Vec<DataChange>) {
         let present: HashSet<_> = entries.iter().map(|entry| (entry.map, &entry.key)).collect();
         let mirror = &self.registry().mirror;
