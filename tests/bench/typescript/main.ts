@@ -6,8 +6,6 @@ import { allWorkloads, type Workload } from "./data.ts";
 
 const RUNS = 5;
 const ROUNDS = 9;
-/** Passes over a workload in one round, so that a round is long enough for the clock. */
-const PASSES = 4;
 
 type Step = (index: number) => unknown;
 
@@ -16,13 +14,11 @@ const sink: unknown[] = [undefined];
 
 function nanosecondsEach(step: Step, count: number): number {
   const start = process.cpuUsage();
-  for (let pass = 0; pass < PASSES; pass++) {
-    for (let index = 0; index < count; index++) {
-      sink[0] = step(index);
-    }
+  for (let index = 0; index < count; index++) {
+    sink[0] = step(index);
   }
   const { user, system } = process.cpuUsage(start);
-  return (1000 * (user + system)) / (PASSES * count);
+  return (1000 * (user + system)) / count;
 }
 
 /** For each step, the median over the runs of its best round. The steps take turns. */
