@@ -36,16 +36,10 @@ struct Args {
 #[derive(Subcommand)]
 enum Command {
     /// Run the server and its page until Ctrl-C or SIGTERM. Any account may log in, with the password "open sesame"
-    Serve {
-        #[arg(long, default_value = ADDRESS)]
-        address: String,
-        /// Start no bots when someone opens the page
-        #[arg(long)]
-        no_bots: bool,
-    },
+    Serve(server::Options),
     /// Play on a running server, as the accounts bot1, bot2, …
     Bots {
-        /// Repeat it, or use commas, to spread the bots over several servers of one game
+        /// Repeat it, or use commas, to spread the bots over the gateways of a cluster
         #[arg(long, default_value = ADDRESS, value_delimiter = ',')]
         address: Vec<String>,
         #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u16).range(1..=500))]
@@ -53,7 +47,7 @@ enum Command {
         /// How many monsters each bot loots before it leaves
         #[arg(long, default_value_t = 10)]
         hunts: u32,
-        /// Do not hunt, but have each bot complete this many trades
+        /// Do not hunt, but have each bot accept this many offers, and go in and out of dungeons
         #[arg(long, conflicts_with = "hunts")]
         trades: Option<u64>,
     },
@@ -73,9 +67,7 @@ async fn main() -> ExitCode {
     let Args { command, database } = Args::parse();
     let outcome = match command {
         None => demo(&database).await,
-        Some(Command::Serve { address, no_bots }) => {
-            server::serve(&address, &database, !no_bots).await
-        }
+        Some(Command::Serve(options)) => server::serve(&options, &database).await,
         Some(Command::Bots { address, count, hunts, trades }) => match trades {
             Some(trades) => bots::play(&address, count, trades, 0).await,
             None => bots::play(&address, count, 0, hunts).await,

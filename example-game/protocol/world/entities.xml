@@ -29,6 +29,9 @@
     <property name="gold" type="uint32" side="base" visible="owner" persistent="true" index="plain"/>
     <property name="trades" type="uint32" side="base" visible="owner" persistent="true" doc="How many offers it has accepted."/>
     <property name="offers" type="list[trade.Offer]" side="base" visible="owner" doc="The latest from each player."/>
+    <property name="parcels" type="list[trade.Goods]" side="base" persistent="true"
+              doc="What has come from another node while it had no room."/>
+    <property name="isCompanion" type="bool" side="base" doc="Whether a node's bot plays it. It is not stored, so it ends with the session."/>
     <property name="doorstep" type="common.Vector3" side="cell" optional="true" persistent="true"
               doc="While it is in a dungeon, where it stood in the meadow."/>
     <property name="goal" type="common.Vector3" side="cell"/>
@@ -44,7 +47,17 @@
       <field id="3" name="wants" type="trade.Goods"/>
     </method>
     <method name="accept" side="base" callers="owner" request="trade.Offer" response="trade.Receipt" error="trade.TradeError"
-            doc="Makes the trade. The answer comes once that is in the database."/>
+            doc="Makes the trade, or begins it if the sender is on another node. The answer comes once that is in the database."/>
+
+    <method name="showOffer" side="base" request="trade.Offer"/>
+    <method name="settle" side="base" durable="true" error="trade.TradeError" doc="Has the sender of an offer do its half.">
+      <field id="1" name="held" type="trade.Goods" doc="What the accepter has paid."/>
+      <field id="2" name="wanted" type="trade.Goods"/>
+      <field id="3" name="accepter" type="row[Avatar]"/>
+    </method>
+    <method name="deliver" side="base" durable="true" doc="Ends a trade for its accepter.">
+      <field id="1" name="held" type="trade.Goods" doc="What the sender of the offer has paid."/>
+    </method>
 
     <method name="enterDungeon" side="cell" callers="owner" perSecond="1"/>
     <method name="goHome" side="cell" callers="owner" doc="Leaves the dungeon, and heals."/>

@@ -6,7 +6,7 @@ use futures_util::future::try_join_all;
 use futures_util::stream::{self, StreamExt, TryStreamExt};
 use xmldef_rt::tokio::Router;
 
-use super::{PATIENCE, Session, hunting, trading};
+use super::{CLUSTER_PATIENCE, PATIENCE, Session, hunting, trading};
 use crate::Outcome;
 use crate::protocol::chat::{Say, say::Content};
 use crate::protocol::entities::avatar;
@@ -18,18 +18,31 @@ const LOGINS_AT_ONCE: usize = 25;
 
 /// Has each of `count` bots complete `trades` trades, and then loot `hunts` monsters.
 pub async fn play(addresses: &[String], count: u16, trades: u64, hunts: u32) -> Outcome {
-    // A trader that has lost its link cannot know whether its last trade was made, so it ends.
-    let patience = if trades > 0 { Duration::ZERO } else { PATIENCE };
+    let patience = if addresses.len() > 1 {
+        CLUSTER_PATIENCE
+    } else if trades > 0 {
+        // So that a script which kills the only server sees its traders end.
+        Duration::ZERO
+    } else {
+        PATIENCE
+    };
     let logins = stream::iter(1..=count).map(|number| arrive(addresses, number, patience));
     let mut bots: Vec<Session> = logins.buffered(LOGINS_AT_ONCE).try_collect().await?;
-    trading::trade(&mut bots, trades).await?;
+    if trades > 0 {
+        trading::trade(&mut bots, trades, hunts == 0).await?;
+    }
     if hunts > 0 {
         chat(&bots[bots.len() - 1])?;
         // Every third bot starts in a dungeon.
         let hunters = bots.into_iter().zip([false, false, true].into_iter().cycle());
         bots = try_join_all(hunters.map(|(bot, delves)| hunting::hunt(bot, hunts, delves))).await?;
     }
-    let leaderboard = bots[0].server.call::<routes::LeaderboardRichest>(&Top { count: 3 }).await?;
+    let top = Top { count: 3 };
+    let look_up = async |bot: &mut Session| {
+        bot.catch_up().await?;
+        Ok(bot.server.call::<routes::LeaderboardRichest>(&top).await?)
+    };
+    let leaderboard = bots[0].retry(look_up).await?;
     for (index, place) in leaderboard.places.iter().enumerate() {
         println!("number {} is {}, with {} gold", index + 1, place.name.escape_debug(), place.gold);
     }
@@ -50,11 +63,16 @@ async fn arrive(addresses: &[String], number: u16, patience: Duration) -> Outcom
     let first = usize::from(number - 1) % addresses.len();
     addresses.rotate_left(first);
     let mut bot = Session::connect(addresses, &name, pushes, patience).await?;
-    if is_first && let Some(error) = bot.try_password("guess").await? {
+    if is_first && let Ok(Some(error)) = bot.try_password("guess").await {
         println!("{name} tries \"guess\" and gets {error:?}");
     }
-    bot.enter().await?;
-    println!("{name} arrives {}", describe(&bot.avatar()?));
+    if let Err(error) = bot.enter().await {
+        if bot.addresses.len() == 1 {
+            return Err(error);
+        }
+        bot.log_in_again().await?;
+    }
+    println!("{name} arrives {}", bot.retry(async |bot| Ok(describe(&bot.avatar()?))).await?);
     Ok(bot)
 }
 
@@ -67,11 +85,14 @@ fn chat(bot: &Session) -> Outcome {
 }
 
 async fn leave(mut bot: Session) -> Outcome {
-    bot.catch_up().await?;
-    let farewell = format!("{} leaves {}", bot.avatar()?.name, describe(&bot.avatar()?));
+    let take_stock = async |bot: &mut Session| {
+        bot.catch_up().await?;
+        Ok(describe(&bot.avatar()?))
+    };
+    let stock = bot.retry(take_stock).await?;
     bot.server.disconnect("done playing");
     bot.server.closed().await;
-    println!("{farewell}");
+    println!("{} leaves {stock}", bot.account);
     Ok(())
 }
 

@@ -14,7 +14,7 @@ use crate::protocol::movement::MoveMode;
 use crate::protocol::routes;
 use crate::protocol::trade::{Goods, Offer};
 
-const NAMES: [&str; 3] = ["fern-bot", "moss-bot", "reed-bot"];
+pub const NAMES: [&str; 3] = ["fern-bot", "moss-bot", "reed-bot"];
 const GOLD_FOR_AN_ITEM: u32 = 5;
 
 /// Slow enough to leave most monsters to the players.
@@ -36,17 +36,30 @@ async fn keep_company(address: &str, name: &str) -> Outcome {
     bot.enter().await?;
     let mut greeted = BTreeSet::from(NAMES.map(String::from));
     let mut refused = Vec::new();
-    while bot.until(tokio::time::sleep(PAUSE)).await.is_ok() {
-        if name == NAMES[0] {
-            greet_a_newcomer(&bot, &mut greeted)?;
+    loop {
+        if let Err(error) = take_a_turn(&mut bot, &mut greeted, &mut refused).await {
+            if !bot.server.is_connected() {
+                return Ok(());
+            }
+            bot.recover(error).await?;
         }
-        answer_offers(&mut bot, &mut refused).await?;
-        // Each has its own share of the monsters, or all three would walk as one.
-        hunting::act(&bot, MoveMode::Walk, |monster| {
-            NAMES[monster.id().0 as usize % NAMES.len()] == name
-        })?;
     }
-    Ok(())
+}
+
+async fn take_a_turn(
+    bot: &mut Session,
+    greeted: &mut BTreeSet<String>,
+    refused: &mut Vec<Offer>,
+) -> Outcome {
+    bot.until(tokio::time::sleep(PAUSE)).await?;
+    if bot.account == NAMES[0] {
+        greet_a_newcomer(bot, greeted)?;
+    }
+    answer_offers(bot, refused).await?;
+    // Each has its own share of the monsters, or all three would walk as one.
+    hunting::act(bot, MoveMode::Walk, |monster| {
+        NAMES[monster.id().0 as usize % NAMES.len()] == bot.account
+    })
 }
 
 fn greet_a_newcomer(bot: &Session, greeted: &mut BTreeSet<String>) -> Outcome {

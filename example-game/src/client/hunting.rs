@@ -11,27 +11,29 @@ use crate::{Outcome, REACH};
 
 /// Opens a chest and loots `hunts` monsters, first those of a dungeon if the bot `delves`.
 pub async fn hunt(mut bot: Session, hunts: u32, delves: bool) -> Outcome<Session> {
-    let mut chests = bot.server.stream::<routes::BagLoot>(&Loot { chests: 1 });
-    while chests.next().await?.is_some() {}
-    if delves {
-        bot.avatar()?.call(avatar::cell::EnterDungeon {});
-    }
-    bot.catch_up().await?;
-    if let Some(space) = bot.replicas.space() {
-        println!("{} hunts in the {}", bot.avatar()?.name, space.name());
-    }
-
-    let wanted = items(&bot)?.saturating_add(hunts);
-    loop {
-        match play_frame(&mut bot).await {
-            Ok(items) if items >= wanted => break,
-            Ok(_) => {}
-            Err(error) => bot.recover(error).await?,
+    // Another try could open a second chest, which does no harm.
+    let set_out = async |bot: &mut Session| {
+        let mut chests = bot.server.stream::<routes::BagLoot>(&Loot { chests: 1 });
+        while chests.next().await?.is_some() {}
+        bot.catch_up().await?;
+        if delves {
+            bot.avatar()?.call(avatar::cell::EnterDungeon {});
+            bot.catch_up().await?;
         }
+        items(bot)
+    };
+    let wanted = bot.retry(set_out).await?.saturating_add(hunts);
+    if let Some(space) = bot.replicas.space() {
+        println!("{} hunts in the {}", bot.account, space.name());
     }
-    bot.avatar()?.call(avatar::cell::GoHome {});
-    bot.catch_up().await?;
+    while bot.retry(play_frame).await? < wanted {}
+    bot.retry(go_home).await?;
     Ok(bot)
+}
+
+pub async fn go_home(bot: &mut Session) -> Outcome {
+    bot.avatar()?.call(avatar::cell::GoHome {});
+    bot.catch_up().await
 }
 
 /// Returns how many items the bot then has.

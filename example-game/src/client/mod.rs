@@ -6,9 +6,11 @@ mod hunting;
 mod trading;
 pub mod watch;
 
+use std::convert::Infallible;
 use std::pin::pin;
 use std::time::Duration;
 
+use tokio::time::{Instant, sleep};
 use xmldef_rt::connection::{Code, Failure};
 use xmldef_rt::entity::{RefusalReason, Replicas, Uplink};
 use xmldef_rt::tokio::{Client, Peer, Router, remote};
@@ -24,6 +26,12 @@ const FRAME: Duration = Duration::from_millis(50);
 
 /// How long a client that has lost its link tries to come back.
 const PATIENCE: Duration = Duration::from_secs(10);
+
+/// How long a client waits for a cluster to get over the loss of a node.
+const CLUSTER_PATIENCE: Duration = Duration::from_secs(60);
+
+const RETRY: Duration = Duration::from_millis(200);
+const MAX_TRIES: usize = 20;
 
 struct Session {
     client: Client,
@@ -86,36 +94,66 @@ impl Session {
         self.exchange()
     }
 
-    /// Goes on after `error` if a lost link has caused it, once the avatar is back.
-    async fn recover(&mut self, error: Error) -> Outcome {
-        if self.server.is_connected() && self.server.id() == self.connection {
+    /// Goes on after `error` if a lost link or a lost node has caused it, once the avatar is back.
+    async fn recover(&mut self, mut error: Error) -> Outcome {
+        let has_link = self.server.is_connected() && self.server.id() == self.connection;
+        let is_of_a_call = error.is::<Failure<Infallible>>();
+        if has_link && self.avatar().is_ok() && !is_of_a_call {
             return Err(error);
         }
-        // This can only tell of calls that the lost link did not take.
-        let _ = self.exchange();
-        match self.server.connected().await {
-            Ok(()) => {}
-            // The server has restarted, and no longer has the session.
-            Err(reason) if reason.code() == Code::SESSION_ENDED => {
-                self.server = self.client.connect_any(&self.addresses).await?;
-                self.enter().await?;
+        let deadline = Instant::now() + CLUSTER_PATIENCE;
+        while Instant::now() < deadline {
+            // This can only tell of calls that the lost link did not take.
+            let _ = self.exchange();
+            let attempt = match self.server.connected().await {
+                Ok(()) => self.catch_up().await,
+                // The session's server has restarted, or its node has died.
+                Err(reason) if reason.code() == Code::SESSION_ENDED => self.log_in_again().await,
+                Err(reason) => {
+                    return Err(format!("{} has lost the server: {reason}", self.account).into());
+                }
+            };
+            match attempt.and_then(|()| self.avatar().map(drop)) {
+                Ok(()) => {
+                    self.connection = self.server.id();
+                    println!("{} is back", self.account);
+                    return Ok(());
+                }
+                Err(next) => error = next,
             }
-            Err(reason) => {
-                return Err(format!("{} has lost the server: {reason}", self.account).into());
-            }
+            sleep(RETRY).await;
         }
-        self.connection = self.server.id();
-        self.catch_up().await?;
-        println!("{} is back", self.account);
-        Ok(())
+        Err(error)
     }
 
+    /// Logs in on a new connection. With several addresses it tries each in turn, as any may be dying.
+    async fn log_in_again(&mut self) -> Outcome {
+        let deadline = Instant::now() + CLUSTER_PATIENCE;
+        loop {
+            let outcome = self.dial_and_enter().await;
+            if outcome.is_ok() || self.addresses.len() == 1 || Instant::now() >= deadline {
+                return outcome;
+            }
+            self.addresses.rotate_left(1);
+            sleep(RETRY).await;
+        }
+    }
+
+    async fn dial_and_enter(&mut self) -> Outcome {
+        self.server.disconnect("logging in again");
+        let _ = self.exchange();
+        self.server = self.client.connect_any(&self.addresses).await?;
+        self.connection = self.server.id();
+        self.enter().await
+    }
+
+    /// It is missing for a moment while it moves to another node.
     fn avatar(&self) -> Outcome<avatar::Client<'_>> {
         self.replicas.own::<Avatar>().ok_or_else(|| "the server has taken the avatar away".into())
     }
 
     async fn frame(&mut self) -> Outcome {
-        self.until(tokio::time::sleep(FRAME)).await
+        self.until(sleep(FRAME)).await
     }
 
     /// Waits until the replicas show the effect of all that this client has sent.
@@ -124,6 +162,17 @@ impl Session {
         // Any call would do: it runs after the earlier ones, and its reply follows their changes.
         self.server.call::<routes::BagOpen>(&OpenBag::default()).await?;
         self.exchange()
+    }
+
+    /// Runs `step` until it succeeds, and [recovers](Self::recover) each time that it fails.
+    async fn retry<T>(&mut self, mut step: impl AsyncFnMut(&mut Self) -> Outcome<T>) -> Outcome<T> {
+        for _ in 1..MAX_TRIES {
+            match step(self).await {
+                Ok(output) => return Ok(output),
+                Err(error) => self.recover(error).await?,
+            }
+        }
+        step(self).await
     }
 
     /// Keeps the replicas up to date until `future` ends.

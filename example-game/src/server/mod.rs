@@ -3,12 +3,12 @@
 mod handlers;
 mod page;
 mod rules;
+mod serving;
 #[cfg(test)]
 mod tests;
 
 use std::sync::Arc;
 
-use tokio::sync::Notify;
 use xmldef_rt::connection::Policy;
 use xmldef_rt::lua::Scripts;
 use xmldef_rt::node::{Node, NodeBuilder};
@@ -17,30 +17,15 @@ use xmldef_rt::tokio::Server;
 use crate::Outcome;
 use crate::protocol::{self, DESCRIPTOR};
 use handlers::Handlers;
+pub use serving::{Options, serve};
 
 const SCRIPTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/scripts");
-
-/// Runs the game until Ctrl-C or SIGTERM, and then saves it.
-pub async fn serve(address: &str, database: &str, has_companions: bool) -> Outcome {
-    let node = game().start(database).await?;
-    let page_opened = Arc::new(Notify::new());
-    let server = page::add_to(routes(&node)?, page_opened.clone());
-    let address = node.listen(&server, address).await?;
-    if has_companions {
-        tokio::spawn(page::keep_company(address, page_opened));
-    }
-    let running = node.run();
-    // One write, so that a script may close the pipe after the first line.
-    let banner = format!("serving on {address}\nplay at http://{}/\n", page::local(address));
-    print!("{banner}");
-    Ok(running.await?)
-}
 
 pub fn game() -> NodeBuilder {
     let scripts = Scripts::folder(SCRIPTS).watch(cfg!(debug_assertions));
     Node::builder(rules::world(), DESCRIPTOR)
         .scripts(scripts)
-        .on_start(rules::open_meadow)
+        .space(rules::MEADOW, rules::add_lair)
         .place(rules::send_home)
 }
 

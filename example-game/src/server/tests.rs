@@ -1,5 +1,7 @@
 //! The rules, on a node in memory whose clock the test advances. Nothing here has a socket or sleeps.
 
+mod on_two_nodes;
+
 use std::time::Duration;
 
 use xmldef_rt::connection::{Code, Failure};
@@ -154,6 +156,18 @@ async fn only_the_latest_offer_can_be_accepted_and_only_by_its_partner() {
     let dear = offer(&mut ann, &mut bob, bread(1), gold(99)).await;
     assert_eq!(accept(&mut bob, &cheap).await, Err(TradeError::NoSuchOffer));
     assert_eq!(accept(&mut ann, &dear).await, Err(TradeError::NoSuchOffer));
+}
+
+#[tokio::test]
+async fn the_oldest_of_too_many_offers_is_dropped() {
+    let game = Game::start().await;
+    let mut ann = game.log_in("ann").await;
+    for price in 1..=33 {
+        let mut seller = game.log_in(&format!("seller{price}")).await;
+        offer(&mut seller, &mut ann, bread(1), gold(price)).await;
+    }
+    let prices = Vec::from_iter(ann.me::<Avatar>().offers.iter().map(|offer| offer.wants.gold));
+    assert_eq!(prices, Vec::from_iter(2..=33));
 }
 
 #[tokio::test]

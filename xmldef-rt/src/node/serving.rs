@@ -71,6 +71,12 @@ impl Node {
         bind(server, address).await
     }
 
+    /// Serves clients as [`listen`](Self::listen) does, on a listener that is bound already.
+    pub fn listen_on(&self, server: &Server, listener: TcpListener) {
+        self.serve_relayed_clients(server);
+        tokio::spawn(server.serve(listener));
+    }
+
     /// Has `server`, with its present settings, serve the clients that the gateways of a cluster
     /// relay to this node. [`server`](Self::server) and [`listen`](Self::listen) do so by themselves.
     pub fn serve_relayed_clients(&self, server: &Server) {

@@ -23,7 +23,7 @@ pub fn set_out(world: &mut World, avatar: Ref<Avatar>, request: MoveRequest) {
 /// Puts an avatar into the meadow. The node calls this for one that is new, or whose dungeon has
 /// ended while it was away.
 pub fn send_home(world: &mut World, avatar: Ref<Avatar>) {
-    let meadow = world.find_space(MEADOW).expect("the meadow opens at the start");
+    let meadow = world.find_space(MEADOW).expect("the meadow is always there");
     world.enter_space(avatar, meadow);
     if let Some(mut avatar) = world.cell(avatar)
         && let Some(Vector3 { x, y, z }) = avatar.doorstep

@@ -8,6 +8,7 @@ mod combat;
 mod geometry;
 mod goods;
 mod spaces;
+mod trades;
 
 use xmldef_rt::entity::World;
 
@@ -16,10 +17,10 @@ use crate::protocol::entities::avatar::Avatar;
 use crate::protocol::entities::combat::Combat;
 pub use avatars::{send_home, set_out};
 pub use goods::{TREASURES, newcomer};
-pub use spaces::open_meadow;
+pub use spaces::add_lair;
 
 /// The space that all players share.
-const MEADOW: &str = "meadow";
+pub const MEADOW: &str = "meadow";
 
 /// All their state is in properties, so one empty struct serves as every behaviour.
 struct Rules;

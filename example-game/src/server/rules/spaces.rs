@@ -2,13 +2,7 @@
 
 use xmldef_rt::entity::{SpaceId, World};
 
-use super::MEADOW;
 use crate::protocol::entities::lair::Lair;
-
-pub fn open_meadow(world: &mut World) {
-    let meadow = world.create_space(MEADOW).expect("there is no meadow yet");
-    add_lair(world, meadow);
-}
 
 /// Makes a dungeon for one player. It ends, with all that is left in it, once that player has gone.
 pub fn open_dungeon(world: &mut World) -> SpaceId {
@@ -17,7 +11,7 @@ pub fn open_dungeon(world: &mut World) -> SpaceId {
     dungeon
 }
 
-fn add_lair(world: &mut World, space: SpaceId) {
+pub fn add_lair(world: &mut World, space: SpaceId) {
     let lair = world.create(Lair::default());
     world.enter_space(lair, space);
 }
