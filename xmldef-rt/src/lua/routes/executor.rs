@@ -1,10 +1,11 @@
 //! Runs handlers one turn at a time on a thread of their own, so that a long turn holds up only Lua.
 
 use std::collections::VecDeque;
+use std::future::pending;
 use std::mem;
 use std::sync::Arc;
 
-use async_task::{Builder, Runnable, Task};
+use async_task::{Builder, Runnable};
 use parking_lot::Mutex;
 use tokio::runtime::Handle;
 use tracing::instrument::WithSubscriber;
@@ -23,17 +24,23 @@ struct Worker(Option<Executor>);
 
 impl Executor {
     /// Dropping the task cancels `handler` between two of its turns.
-    pub fn spawn<T: Send + 'static>(
+    pub fn spawn<T: Send + 'static, Handler: Future<Output = T> + Send + 'static>(
         &self,
-        handler: impl Future<Output = T> + Send + 'static,
-    ) -> Task<T> {
+        handler: Handler,
+    ) -> impl Future<Output = T> + Send + use<T, Handler> {
         let handler = handler.with_current_subscriber();
         let executor = self.clone();
         let runtime = Handle::current();
         let schedule = move |runnable| executor.schedule(runnable, &runtime);
         let (runnable, task) = Builder::new().propagate_panic(true).spawn(|_| handler, schedule);
         runnable.schedule();
-        task
+        async move {
+            match task.fallible().await {
+                Some(output) => output,
+                // The runtime is shutting down. It has dropped the handler, and will drop its caller.
+                None => pending().await,
+            }
+        }
     }
 
     fn schedule(&self, runnable: Runnable, runtime: &Handle) {
@@ -69,5 +76,21 @@ impl Worker {
 impl Drop for Worker {
     fn drop(&mut self) {
         self.work(drop);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use futures_util::FutureExt;
+
+    use super::Executor;
+
+    #[test]
+    fn a_handler_that_a_shutdown_has_dropped_does_not_panic_its_caller() {
+        let runtime = tokio::runtime::Builder::new_current_thread().build().unwrap();
+        let handle = runtime.handle().clone();
+        drop(runtime);
+        let _inside = handle.enter();
+        assert_eq!(Executor::default().spawn(async {}).now_or_never(), None);
     }
 }
