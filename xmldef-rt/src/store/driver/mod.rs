@@ -350,13 +350,14 @@ fn lost_transaction() -> StoreError {
 }
 
 /// The server gives up before we do, so no blocked session is left behind. It also ends
-/// an idle one, which frees the locks of a connection whose loss it has not noticed.
+/// an idle one, which frees the locks of a connection whose loss it has not noticed, and those of a
+/// process that hangs. On PostgreSQL that is before such a node's lease has run out.
 fn wait_limits(database: Database) -> &'static str {
     match database {
         Database::Sqlite => "PRAGMA busy_timeout = 200",
         Database::Postgres => {
             "SET lock_timeout = '200ms'; SET statement_timeout = '25s'; \
-             SET idle_in_transaction_session_timeout = '60s'"
+             SET idle_in_transaction_session_timeout = '10s'"
         }
         // With the default isolation, a statement would also wait for rows that it only passes.
         Database::Mysql => {
