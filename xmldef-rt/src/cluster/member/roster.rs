@@ -189,16 +189,17 @@ impl Member {
                 >= seen.at.max(self.lease.works_since)
                     + seen.record.lease.max(self.settings.lease / 15)
             {
-                tracing::warn!(%node, name = seen.record.name, "a node has not renewed its lease");
                 // If this fails, it is tried again in a second.
                 seen.at = (now + Duration::from_secs(1)).saturating_sub(seen.record.lease);
-                silent.push((*node, seen.revision));
+                silent.push((*node, seen.revision, seen.record.name.clone()));
             }
         }
-        for (node, revision) in silent {
+        for (node, revision, name) in silent {
             let swap = self.bus.swap(&Key::Member(node).to_string(), Some(revision), None);
             self.request(swap, move |member, core, outcome| {
-                if let Ok(None) = outcome {
+                if let Ok(Some(_)) = outcome {
+                    tracing::warn!(%node, name, "the cluster has taken a node for dead, as its lease has run out");
+                } else if let Ok(None) = outcome {
                     let key = Key::Member(node);
                     let expected = member.keys.revision(&key);
                     member.note_refused_write(core, key, expected);

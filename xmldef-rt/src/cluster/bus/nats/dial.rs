@@ -8,6 +8,8 @@ use std::{fmt, io};
 
 use async_nats::{Client, ConnectError, ConnectErrorKind, ConnectOptions, Event, ServerAddr};
 use async_nats::{ServerError, rustls};
+use tracing::instrument::WithSubscriber;
+use tracing::subscriber::NoSubscriber;
 
 use super::address::{Address, Login};
 use crate::cluster::bus::contract::MAX_VALUE;
@@ -62,7 +64,9 @@ pub(super) async fn dial(settings: &Settings) -> Result<Dialled, BusError> {
 
     // async-nats puts no limit on looking up a name.
     let limit = TIME_FOR_A_SERVER * (address.servers.len() as u32 + 1);
-    let connected = tokio::time::timeout(limit, options.connect(&address.servers)).await;
+    // It would also log the failure that it returns.
+    let connecting = options.connect(&address.servers).with_subscriber(NoSubscriber::new());
+    let connected = tokio::time::timeout(limit, connecting).await;
     let connected = connected.unwrap_or_else(|_| Err(ConnectErrorKind::TimedOut.into()));
     let client = connected.map_err(|error| explain(&error, &shown, roots.as_ref()))?;
     check_server(&client, &shown)?;
