@@ -195,7 +195,7 @@ impl Drop for NatsServers {
 }
 
 /// A port below those that the system hands out, so that nothing takes it while its server is down.
-fn free_port() -> u16 {
+pub fn free_port() -> u16 {
     static TRIED: AtomicU32 = AtomicU32::new(0);
     loop {
         let offset = std::process::id() % 120 * 100 + TRIED.fetch_add(1, Ordering::Relaxed);

@@ -5,6 +5,9 @@ use std::collections::BTreeMap;
 use sqlx::any::AnyRow;
 use sqlx::{AnyConnection, AssertSqlSafe, Connection, Row};
 use tempfile::TempDir;
+use xmldef_rt::Message;
+
+use crate::protocol::entities::avatar::base::{Deliver, Settle};
 
 pub struct Database {
     pub url: String,
@@ -21,6 +24,23 @@ pub struct StoredAvatar {
     pub gold: i64,
     pub bag: Vec<(String, i64)>,
     pub pose: [f64; 3],
+}
+
+/// The goods that there are at one moment.
+#[derive(Default)]
+pub struct Stock {
+    /// The gold, and each item, in the avatars' rows and in the durable calls together.
+    pub totals: BTreeMap<String, i64>,
+    /// The method of each durable call.
+    pub calls: Vec<String>,
+}
+
+impl Stock {
+    fn add(&mut self, name: &str, count: i64) {
+        if count != 0 {
+            *self.totals.entry(name.into()).or_default() += count;
+        }
+    }
 }
 
 impl Database {
@@ -50,35 +70,53 @@ impl Database {
                       FROM avatar ORDER BY _id";
         let mut avatars = Vec::new();
         for row in self.run(select).await {
-            let mut bag = Vec::new();
-            for stack in serde_json::from_str::<Vec<serde_json::Value>>(&text(&row, 4)).unwrap() {
-                bag.push((
-                    stack["name"].as_str().unwrap().into(),
-                    stack["count"].as_i64().unwrap(),
-                ));
-            }
             avatars.push(StoredAvatar {
                 name: text(&row, 0),
                 level: row.get(1),
                 power: row.get(2),
                 gold: row.get(3),
-                bag,
+                bag: stacks(&text(&row, 4)),
                 pose: [row.get(5), row.get(6), row.get(7)],
             });
         }
         avatars
     }
 
-    /// How much gold there is, and how many of each item.
+    /// How much gold there is, and how many of each item, in the avatars' rows.
     pub async fn totals(&mut self) -> BTreeMap<String, i64> {
-        let mut totals = BTreeMap::new();
+        let mut stock = Stock::default();
         for avatar in self.avatars().await {
-            *totals.entry("gold".into()).or_default() += avatar.gold;
+            stock.add("gold", avatar.gold);
             for (item, count) in avatar.bag {
-                *totals.entry(item).or_default() += count;
+                stock.add(&item, count);
             }
         }
-        totals
+        stock.totals
+    }
+
+    /// Counts what is in escrow too. It is one statement, and so one snapshot.
+    pub async fn stock(&mut self) -> Stock {
+        let select = "SELECT gold, CONCAT(bag, ''), '', NULL FROM avatar \
+                      UNION ALL SELECT 0, '[]', method, arguments FROM _xmldef_calls";
+        let mut stock = Stock::default();
+        for row in self.run(select).await {
+            stock.add("gold", row.get(0));
+            for (item, count) in stacks(&text(&row, 1)) {
+                stock.add(&item, count);
+            }
+            let method = text(&row, 2);
+            let arguments = || row.get::<Vec<u8>, _>(3);
+            let held = match method.as_str() {
+                "" => continue,
+                "base.settle" => Settle::decode(&arguments()).unwrap().held,
+                "base.deliver" => Deliver::decode(&arguments()).unwrap().held,
+                other => panic!("{other} is no durable method"),
+            };
+            stock.add("gold", held.gold.into());
+            stock.add(&held.item, held.count.into());
+            stock.calls.push(method);
+        }
+        stock
     }
 
     /// How many offers each avatar has accepted, by its name.
@@ -91,6 +129,14 @@ impl Database {
 async fn connect(url: &str) -> AnyConnection {
     sqlx::any::install_default_drivers();
     AnyConnection::connect(url).await.unwrap()
+}
+
+fn stacks(bag: &str) -> Vec<(String, i64)> {
+    let mut stacks = Vec::new();
+    for stack in serde_json::from_str::<Vec<serde_json::Value>>(bag).unwrap() {
+        stacks.push((stack["name"].as_str().unwrap().into(), stack["count"].as_i64().unwrap()));
+    }
+    stacks
 }
 
 /// MySQL gives some texts as bytes.

@@ -1,10 +1,16 @@
 //! The game, as the README runs it.
 
+#[cfg(unix)]
+mod cluster;
 mod database;
 mod kills;
 mod page;
 mod program;
 mod released;
+
+mod protocol {
+    xmldef_macros::include_xmldef!("protocol/manifest.xml");
+}
 
 use std::io::{BufRead, BufReader};
 use std::process::Stdio;
