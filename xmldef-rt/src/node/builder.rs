@@ -165,21 +165,15 @@ impl NodeBuilder {
 
     /// Opens the database at `url` as [`Store::open`] does, and starts the game on the tokio runtime.
     pub async fn start(self, url: &str) -> Result<Node> {
+        self.settings.check()?;
         let opening = Store::open_on_own_thread(url, self.descriptor, &self.consent);
-        let store = self.open_by(opening).await?;
+        let store = opening.await.map_err(cannot_open)?;
         self.start_on(store, Clock::Real { start: Instant::now() }).await
     }
 
     pub(super) async fn open(&self, url: &str) -> Result<Store> {
-        self.open_by(Store::open_with_consent(url, self.descriptor, &self.consent)).await
-    }
-
-    async fn open_by(
-        &self,
-        opening: impl Future<Output = std::result::Result<Store, StoreError>>,
-    ) -> Result<Store> {
         self.settings.check()?;
-        opening.await.map_err(|error| NodeError::from(error).about("cannot open the database"))
+        Store::open_with_consent(url, self.descriptor, &self.consent).await.map_err(cannot_open)
     }
 
     /// Loads the scripts, if there are any, and adds what their `main.lua` asks for.
@@ -285,6 +279,10 @@ impl NodeBuilder {
         }
         Ok(node)
     }
+}
+
+fn cannot_open(error: StoreError) -> NodeError {
+    NodeError::from(error).about("cannot open the database")
 }
 
 fn check_space_names(spaces: &[(String, Fill)]) -> Result {
