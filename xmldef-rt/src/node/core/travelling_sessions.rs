@@ -116,7 +116,9 @@ impl Core {
     pub fn resume_relayed(&mut self, peer: &Peer, token: &[u8]) -> Result {
         let earlier = self.sessions.directory.find(token);
         let earlier = earlier.ok_or_else(|| NodeError::not_found("such session"))?;
-        peer.endpoint.lock().session.adopt_identity(earlier.identity());
+        // They are one peer if the entity has come back from a move to a node that died.
+        let identity = earlier.identity();
+        peer.endpoint.lock().session.adopt_identity(identity);
         self.try_to_resume(peer, token)
     }
 
