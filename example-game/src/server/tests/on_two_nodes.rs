@@ -6,6 +6,7 @@ use xmldef_rt::node::{self, TestClient};
 
 use super::{SECOND, accept, bread, gold, login, patient_game, wealth};
 use crate::protocol::entities::avatar::{Avatar, Property, base, cell};
+use crate::protocol::entities::monster::Monster;
 use crate::protocol::routes::LoginEnter;
 use crate::protocol::trade::{Goods, Offer, TradeError};
 use crate::server::{page, routes};
@@ -127,4 +128,18 @@ async fn only_one_node_starts_the_companions() {
     let (on_first, on_second) = cluster.until(claims).await;
     assert_ne!(on_first.unwrap(), on_second.unwrap());
     assert_eq!(cluster.until(page::claim_companions(&second)).await, Ok(false));
+}
+
+#[tokio::test]
+async fn a_player_whose_dungeon_was_to_be_on_a_node_that_died_plays_on() {
+    let mut game = Game::start().await;
+    game.cluster.move_space("meadow", 1).await;
+    game.cluster.advance(SECOND).await;
+    game.cluster.crash(0).await;
+    game.cluster.until(game.ann.call::<Avatar>(cell::EnterDungeon {})).await;
+    game.cluster.advance(25 * SECOND).await;
+
+    game.cluster.until(game.ann.call::<Avatar>(cell::GoHome {})).await;
+    assert_eq!(game.ann.all::<Monster>().count(), 12);
+    assert_eq!(game.wealth().await, [(100, 5), (100, 5)]);
 }
