@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::Member;
 use crate::cluster::message::Message;
-use crate::cluster::records::{Key, NodeId, Stage};
+use crate::cluster::records::{self, Key, NodeId, Stage};
 use crate::node::Core;
 
 #[derive(Default)]
@@ -14,6 +14,9 @@ pub(super) struct Drain {
     /// When the entities were last looked through, and since when only handlers have been left.
     checked_at: Option<Duration>,
     empty_since: Option<Duration>,
+    /// Whether its key says that it has left, and when it last failed to change that key.
+    is_marked: bool,
+    failed_at: Option<Duration>,
     pub has_left: bool,
 }
 
@@ -96,11 +99,11 @@ impl Member {
             self.send(node, Message::Goodbye);
         }
         self.stage = Stage::Left;
-        self.finish_leaving();
+        self.finish_leaving(core);
     }
 
     /// The key goes only once the others have had the goodbye, or they would take this for a death.
-    pub(super) fn finish_leaving(&mut self) {
+    pub(super) fn finish_leaving(&mut self, core: &Core) {
         while let Some((from, message)) = self.network.next_message() {
             if let Message::Goodbye = message {
                 self.roster.note_goodbye(from);
@@ -114,10 +117,29 @@ impl Member {
         {
             return;
         }
+        if self.drain.failed_at != Some(core.now()) {
+            self.give_up_lease();
+        }
+    }
+
+    /// The key first says that the node has left, for one that has joined too late for the goodbye.
+    /// If this never succeeds, the key runs out instead.
+    fn give_up_lease(&mut self) {
         self.lease.is_in_flight = true;
-        let swap =
-            self.bus.swap(&Key::Member(self.me).to_string(), Some(self.lease.revision), None);
-        // If this fails, the key runs out instead.
-        self.request(swap, |member, _, _| member.drain.has_left = true);
+        self.lease.record.stage = Stage::Left;
+        let key = Key::Member(self.me).to_string();
+        let value =
+            if self.drain.is_marked { None } else { Some(records::write(&self.lease.record)) };
+        let swap = self.bus.swap(&key, Some(self.lease.revision), value);
+        self.request(swap, move |member, core, outcome| {
+            let Ok(Some(revision)) = outcome else {
+                member.drain.failed_at = Some(core.now());
+                return member.settle_renewal(&key);
+            };
+            member.lease.revision = revision;
+            member.lease.is_in_flight = false;
+            member.drain.has_left = member.drain.is_marked;
+            member.drain.is_marked = true;
+        });
     }
 }

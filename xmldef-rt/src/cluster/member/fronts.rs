@@ -2,6 +2,7 @@
 //! the lane to the node that serves it.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::time::Duration;
 
 use rustc_hash::FxHashMap;
 
@@ -19,11 +20,16 @@ use crate::tokio::Peer;
 use crate::tokio::claims::{UnstartedEntityCall, UnstartedRoute};
 use crate::tokio::relay::Relayed;
 
+/// How long a request waits for a node to serve it. News of one that has just started may be late.
+const UNSERVED_PATIENCE: Duration = Duration::from_secs(5);
+
 #[derive(Default)]
 pub(super) struct Fronts {
     pub by_client: FxHashMap<u64, Front>,
     /// Those that have so much to read that their lanes get no room.
     pub backed_up: BTreeSet<u64>,
+    /// Those whose next request no node serves, and since when.
+    unserved: BTreeMap<u64, Duration>,
 }
 
 pub(super) struct Front {
@@ -145,7 +151,17 @@ impl Member {
             && let Some((request, _)) = front.requests.front()
         {
             let node = self.node_for(client, request.route_id);
-            if node.is_some_and(|node| !self.has_room(client, node)) {
+            let must_wait = match node {
+                Some(node) => {
+                    self.fronts.unserved.remove(&client);
+                    !self.has_room(client, node)
+                }
+                None => {
+                    let now = self.seen_time.unwrap_or_default();
+                    now < *self.fronts.unserved.entry(client).or_insert(now) + UNSERVED_PATIENCE
+                }
+            };
+            if must_wait {
                 break;
             }
             let Some(front) = self.fronts.by_client.get_mut(&client) else { return };
@@ -165,6 +181,16 @@ impl Member {
                 self.tell_lane(node, client, ToLane::Closed);
             }
             self.fronts.by_client.remove(&client);
+        }
+    }
+
+    pub(super) fn retry_unserved(&mut self) {
+        let Fronts { by_client, unserved, .. } = &mut self.fronts;
+        unserved.retain(|client, _| {
+            by_client.get(client).is_some_and(|front| !front.requests.is_empty())
+        });
+        for client in Vec::from_iter(unserved.keys().copied()) {
+            self.pass_requests(client);
         }
     }
 

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::Member;
-use crate::cluster::records::{self, Key, MemberRecord};
+use crate::cluster::records::{self, Key, MemberRecord, Stage};
 use crate::node::{Core, NodeError, NodeErrorKind};
 
 /// How many times it is renewed within its length, and the longest time between two.
@@ -86,7 +86,7 @@ impl Member {
     }
 
     /// A renewal that seemed to fail may have landed, so only the leader can tell whether the lease holds.
-    fn settle_renewal(&mut self, key: &str) {
+    pub(super) fn settle_renewal(&mut self, key: &str) {
         let read = self.bus.read(key);
         self.request(read, |member, core, outcome| {
             member.lease.is_in_flight = false;
@@ -95,6 +95,7 @@ impl Member {
                     member.lease.has_news |= entry.revision != member.lease.revision;
                     member.lease.revision = entry.revision;
                 }
+                Ok(None) if member.stage == Stage::Left => member.drain.has_left = true,
                 Ok(None) => member.lose_lease(core),
                 Err(error) => tracing::debug!(%error, "the lease was not renewed"),
             }

@@ -149,7 +149,8 @@ impl Member {
             // It has come to this node meanwhile.
             Reply::Done => core.run_borrowing(borrowing),
             Reply::Loan(lender, loan) => member.claim_loan(core, lender, *loan, borrowing),
-            _ => core.retry_borrowing(borrowing),
+            // Its row may still be in transit here, and would lead straight back to this entity.
+            _ => member.retry_later(|_, core| core.retry_borrowing(borrowing)),
         });
     }
 

@@ -352,6 +352,7 @@ impl Member {
         self.keep_singletons(core);
         self.balance(core);
         self.delete_data_of_earlier_eras();
+        self.shed_world(core);
         self.keys.are_changed = true;
     }
 
@@ -426,7 +427,7 @@ impl node::Cluster for Member {
             self.watch_others(core);
         }
         if self.stage == Stage::Left {
-            return self.finish_leaving();
+            return self.finish_leaving(core);
         }
         self.keep_lease(core);
         if core.is_paused() {
@@ -436,6 +437,7 @@ impl node::Cluster for Member {
         if is_later {
             self.keep_ids_ready(core);
             self.give_room_to_readers();
+            self.retry_unserved();
             self.retry_all();
         }
         if core.now() >= self.swept_at + SWEEP {

@@ -79,6 +79,21 @@ impl Member {
         }
     }
 
+    /// A node with no world tries again for what has found no other node, or one that then died.
+    pub(super) fn shed_world(&mut self, core: &mut Core) {
+        if self.settings.has_world {
+            return;
+        }
+        for space in Vec::from_iter(self.spaces.hosted.keys().copied()) {
+            if let Some((node, _)) = self.least_loaded_other() {
+                self.hand_space_to(core, space, node);
+            }
+        }
+        for entity in core.world.ids() {
+            self.check_whereabouts(core, entity);
+        }
+    }
+
     /// Gives away the one space that evens the load out best. An instance ends soon enough by itself.
     pub(super) fn balance(&mut self, core: &mut Core) {
         if self.stage != Stage::Ready || core.now() < self.spaces.balanced_at + BALANCING {

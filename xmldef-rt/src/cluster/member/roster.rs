@@ -106,6 +106,9 @@ impl Member {
         if self.stage == Stage::Joining && earlier.is_some() {
             self.check_fellow(core, &record);
         }
+        if record.stage == Stage::Left && !self.roster.has_said_goodbye(node) {
+            self.roster.note_goodbye(node);
+        }
         self.roster.members.insert(node, Seen { record, revision, at: core.now(), promised: 0 });
     }
 
