@@ -90,6 +90,7 @@ impl Bot {
         if let Some(outcome) = connection.login.as_mut().and_then(FutureExt::now_or_never) {
             connection.login = None;
             if let Err(error) = outcome {
+                tracing::info!("the login of {} has failed: {error}", self.name);
                 self.failed_logins.push(error);
                 peer.disconnect("the login has failed");
             }

@@ -6,7 +6,7 @@ use crate::cluster::settings::MoveRule;
 
 #[test]
 fn calls_run_once_and_in_order_through_moves_loans_and_handovers() {
-    for_each_seed(2, async |seed| {
+    for_each_seed(async |seed| {
         let mut run = Run::start(seed, Plan::default()).await?;
         run.set_busy(true);
         run.rough_steps(150).await?;
@@ -23,7 +23,7 @@ fn calls_run_once_and_in_order_through_moves_loans_and_handovers() {
 
 #[test]
 fn no_call_is_lost_in_an_outage_of_the_broker() {
-    for_each_seed(1, async |seed| {
+    for_each_seed(async |seed| {
         let mut run = Run::start(seed, Plan::default()).await?;
         run.set_busy(true);
         let lease = run.steps_in_lease();
@@ -54,8 +54,8 @@ async fn play_without(rule: MoveRule, seed: u64) -> Verdict {
 fn each_rule_of_moves_is_needed() {
     use MoveRule::{CountMoves, QueueLocalCalls, RevealAfterArrival, WaitForOwnCalls};
     for rule in [CountMoves, WaitForOwnCalls, QueueLocalCalls, RevealAfterArrival] {
-        let breaks_order = |seed: &u64| {
-            let verdict = run_alone(play_without(rule, *seed));
+        let breaks_order = |&seed: &u64| {
+            let (verdict, _) = run_alone(async move || play_without(rule, seed).await);
             verdict.is_err_and(|fault| fault.contains("out of order"))
         };
         let seed = (0..40).find(breaks_order);

@@ -32,7 +32,10 @@ impl Census {
         let mut census = Self { is_cut_off: core.is_cut_off, ..Self::default() };
         for avatar in world.all::<Avatar>() {
             let name = &world.get(avatar).unwrap().cell.name;
-            census.entities.push((name.clone(), Target::Avatar(avatar.id())));
+            // One that is lent stands still, and ends if its borrower's death lets another have its row.
+            if !world.is_lent(avatar.id()) {
+                census.entities.push((name.clone(), Target::Avatar(avatar.id())));
+            }
             census.rows.extend(world.row_of(avatar).map(|row| (name.clone(), row)));
         }
         for crab in world.all::<Crab>() {

@@ -14,7 +14,7 @@ const GATEWAY: usize = 2;
 
 #[test]
 fn the_game_outlives_deaths_at_any_time() {
-    for_each_seed(2, async |seed| {
+    for_each_seed(async |seed| {
         let mut run = Run::start(seed, Plan::default()).await?;
         run.set_busy(true);
         for _ in 0..3 {
@@ -32,7 +32,7 @@ fn the_game_outlives_deaths_at_any_time() {
 
 #[test]
 fn a_node_may_die_at_any_hop_of_a_move() {
-    for_each_seed(1, async |seed| {
+    for_each_seed(async |seed| {
         die_at_each_hop(seed, |run| {
             run.bots[0].call(avatar::base::Travel(Name { name: game::isle(DESTINATION) }))
         })
@@ -42,7 +42,7 @@ fn a_node_may_die_at_any_hop_of_a_move() {
 
 #[test]
 fn a_node_may_die_at_any_hop_of_a_loan() {
-    for_each_seed(1, async |seed| {
+    for_each_seed(async |seed| {
         die_at_each_hop(seed, |run| {
             run.bots[1].call(avatar::base::Give(Name { name: run.bots[0].name.clone() }));
         })

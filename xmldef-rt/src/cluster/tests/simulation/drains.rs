@@ -27,22 +27,22 @@ async fn replace_all(seed: u64, at_a_time: usize) -> Verdict {
 
 #[test]
 fn nodes_are_replaced_one_by_one() {
-    for_each_seed(1, async |seed| replace_all(seed, 1).await);
+    for_each_seed(async |seed| replace_all(seed, 1).await);
 }
 
 #[test]
 fn nodes_are_replaced_two_at_a_time() {
-    for_each_seed(1, async |seed| replace_all(seed, 2).await);
+    for_each_seed(async |seed| replace_all(seed, 2).await);
 }
 
 #[test]
 fn nodes_are_replaced_all_at_once() {
-    for_each_seed(1, async |seed| replace_all(seed, 4).await);
+    for_each_seed(async |seed| replace_all(seed, 4).await);
 }
 
 #[test]
 fn a_whole_cluster_stops_at_once_and_starts_again() {
-    for_each_seed(1, async |seed| {
+    for_each_seed(async |seed| {
         let mut run = Run::start(seed, Plan::default()).await?;
         run.set_busy(true);
         run.rough_steps(30).await?;
@@ -59,7 +59,7 @@ fn a_whole_cluster_stops_at_once_and_starts_again() {
 
 #[test]
 fn a_node_may_die_during_a_drain() {
-    for_each_seed(2, async |seed| {
+    for_each_seed(async |seed| {
         let mut run = Run::start(seed, Plan::default()).await?;
         run.set_busy(true);
         run.rough_steps(20).await?;

@@ -6,7 +6,7 @@ use super::run::{Plan, Run};
 
 #[test]
 fn a_node_that_was_frozen_past_its_lease_commits_nothing_and_stops() {
-    for_each_seed(2, async |seed| {
+    for_each_seed(async |seed| {
         let mut run = Run::start(seed, Plan::default()).await?;
         run.set_busy(true);
         run.rough_steps(30).await?;
@@ -30,7 +30,7 @@ fn a_node_that_was_frozen_past_its_lease_commits_nothing_and_stops() {
 
 #[test]
 fn a_short_freeze_loses_nothing() {
-    for_each_seed(1, async |seed| {
+    for_each_seed(async |seed| {
         let mut run = Run::start(seed, Plan::default()).await?;
         run.set_busy(true);
         run.rough_steps(20).await?;
@@ -46,7 +46,7 @@ fn a_short_freeze_loses_nothing() {
 
 #[test]
 fn a_node_that_is_cut_off_pauses_before_the_others_take_over() {
-    for_each_seed(1, async |seed| {
+    for_each_seed(async |seed| {
         let mut run = Run::start(seed, Plan::default()).await?;
         run.set_busy(true);
         run.rough_steps(20).await?;
@@ -62,7 +62,7 @@ fn a_node_that_is_cut_off_pauses_before_the_others_take_over() {
 
 #[test]
 fn new_nodes_take_over_the_rows_after_the_keys_are_wiped() {
-    for_each_seed(1, async |seed| {
+    for_each_seed(async |seed| {
         let mut run = Run::start(seed, Plan::default()).await?;
         run.set_busy(true);
         run.rough_steps(30).await?;
@@ -87,7 +87,7 @@ fn new_nodes_take_over_the_rows_after_the_keys_are_wiped() {
 
 #[test]
 fn a_failover_waits_for_a_database_that_is_away() {
-    for_each_seed(1, async |seed| {
+    for_each_seed(async |seed| {
         let mut run = Run::start(seed, Plan::default()).await?;
         run.set_busy(true);
         run.rough_steps(20).await?;

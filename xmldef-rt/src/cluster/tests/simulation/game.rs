@@ -12,7 +12,7 @@ pub use protocol::routes;
 use super::ledger::{Ending, Ledger, Sender, Target};
 use crate::connection::Settings;
 use crate::entity::{EntityId, FailedCall, Ref, SpaceId, Undelivered, World};
-use crate::node::{self, Node, NodeBuilder};
+use crate::node::{self, DataMap, Node, NodeBuilder};
 use crate::tokio::{Peer, Router, Server};
 
 pub mod protocol {
@@ -229,12 +229,18 @@ pub fn builder(rules: Rules, isles: usize) -> NodeBuilder {
     let mut world = World::new(&protocol::entities::SCHEMA);
     let for_avatars = rules.clone();
     let for_crabs = rules.clone();
+    let for_data = rules.clone();
     let ledger = rules.ledger.clone();
     world.base_behaviour::<Avatar>(move || Box::new(for_avatars.clone()));
     world.base_behaviour::<Crab>(move || Box::new(for_crabs.clone()));
     world.base_behaviour::<Bank>(move || Box::new(rules.clone()));
     let mut builder = Node::builder(world, protocol::DESCRIPTOR)
         .singleton::<Bank>()
+        .on_data_set(DataMap::Global, move |_, key, value| {
+            let mut book = for_data.ledger.open();
+            let by_node = book.changes.entry(key.into()).or_default();
+            by_node.entry(for_data.node).or_default().push(value.parse().unwrap());
+        })
         .on_start(|world| {
             let hall = world.create_space(HALL).unwrap();
             fill(world, hall);

@@ -75,7 +75,7 @@ fn a_node_writes_no_more_keys_and_rows_in_a_larger_cluster() {
     let mut smallest = None;
     for size in sizes.split(',') {
         let nodes = size.trim().parse().expect("XMLDEF_CLUSTER_SIZES must list numbers");
-        let load = run_alone(measure(nodes)).unwrap();
+        let load = run_alone(async move || measure(nodes).await).0.unwrap();
         let Load { calls, moves, messages, bytes, key_writes, watch_deliveries, transactions } =
             load;
         println!(

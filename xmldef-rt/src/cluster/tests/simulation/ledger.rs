@@ -32,6 +32,11 @@ pub struct Book {
     pub open_requests: usize,
     /// The connections that have ended, whose last calls may never have left.
     pub lost_connections: BTreeSet<usize>,
+    /// By key of the shared data and by node, the values that its hook has been given.
+    pub changes: BTreeMap<String, BTreeMap<usize, Vec<u32>>>,
+    /// The values that a compare-and-set has been told it has set, and how many are unknown.
+    pub swaps_won: Vec<u32>,
+    pub swaps_unknown: usize,
     pub tally: Tally,
     fault: Option<String>,
 }

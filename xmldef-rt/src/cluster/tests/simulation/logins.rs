@@ -41,10 +41,10 @@ async fn log_in_at_once(seed: u64, accounts: usize) -> Verdict {
 
 #[test]
 fn a_hundred_logins_of_one_new_account_leave_one_player() {
-    for_each_seed(1, async |seed| log_in_at_once(seed, 1).await);
+    for_each_seed(async |seed| log_in_at_once(seed, 1).await);
 }
 
 #[test]
 fn a_hundred_logins_of_several_new_accounts_leave_one_player_of_each() {
-    for_each_seed(1, async |seed| log_in_at_once(seed, 10).await);
+    for_each_seed(async |seed| log_in_at_once(seed, 10).await);
 }

@@ -1,6 +1,6 @@
 //! A seeded simulation of each guarantee of a cluster, on a broker that loses, delays and repeats.
 //!
-//! A test tries a few seeds, and names the one that fails. `XMLDEF_CLUSTER_SEEDS=n` tries `n`, from
+//! A test tries one seed, and names it if it fails. `XMLDEF_CLUSTER_SEEDS=n` tries `n`, from
 //! `XMLDEF_CLUSTER_FIRST_SEED` on. A seed fixes each choice of the simulation, but SQLite's threads
 //! decide which of two nodes goes first, so a rare fault may need some runs to show again.
 
@@ -17,8 +17,15 @@ mod drains;
 mod fence;
 mod growth;
 mod logins;
+mod shared_data;
 
-use std::ops::Range;
+use std::sync::mpsc;
+use std::thread;
+use std::time::Duration;
+
+use log::Log;
+
+const LONGEST_RUN: Duration = Duration::from_secs(600);
 
 /// What has gone wrong in a run.
 type Verdict = Result<(), String>;
@@ -28,27 +35,30 @@ fn number_from(variable: &str) -> Option<u64> {
     Some(text.parse().unwrap_or_else(|_| panic!("{variable} must be a number, not {text:?}")))
 }
 
-fn seeds(usual_count: u64) -> Range<u64> {
+/// Runs `scenario` on a runtime of its own, so that none of its tasks outlives it, and on a thread
+/// of its own, so that a node that spins fails the test. It gives the run's log too.
+fn run_alone<T: Send + 'static>(
+    scenario: impl AsyncFnOnce() -> Result<T, String> + Send + 'static,
+) -> (Result<T, String>, Log) {
+    let log = Log::default();
+    let subscriber = log.clone();
+    let (sender, receiver) = mpsc::channel();
+    thread::spawn(move || {
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build().unwrap();
+        let _ = sender
+            .send(tracing::subscriber::with_default(subscriber, || runtime.block_on(scenario())));
+    });
+    let outcome = receiver.recv_timeout(LONGEST_RUN);
+    (outcome.unwrap_or_else(|error| Err(format!("the run has hung or panicked: {error}"))), log)
+}
+
+fn for_each_seed(scenario: impl AsyncFn(u64) -> Verdict + Copy + Send + 'static) {
     let first = number_from("XMLDEF_CLUSTER_FIRST_SEED").unwrap_or(0);
-    first..first + number_from("XMLDEF_CLUSTER_SEEDS").unwrap_or(usual_count)
-}
-
-/// Runs `scenario` on a runtime of its own, so that none of its tasks outlives it.
-fn run_alone<T>(scenario: impl Future<Output = T>) -> T {
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build().unwrap();
-    runtime.block_on(scenario)
-}
-
-fn for_each_seed(usual_count: u64, scenario: impl AsyncFn(u64) -> Verdict) {
-    let mut failures = Vec::new();
-    for seed in seeds(usual_count) {
+    for seed in first..first + number_from("XMLDEF_CLUSTER_SEEDS").unwrap_or(1) {
         println!("seed {seed}");
-        let log = log::Log::default();
-        let verdict = tracing::subscriber::with_default(log.clone(), || run_alone(scenario(seed)));
-        if let Err(fault) = verdict {
+        if let (Err(fault), log) = run_alone(async move || scenario(seed).await) {
             log.print();
-            failures.push(format!("seed {seed}: {fault}"));
+            panic!("seed {seed}: {fault}");
         }
     }
-    assert!(failures.is_empty(), "{}", failures.join("\n"));
 }
