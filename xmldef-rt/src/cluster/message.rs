@@ -42,6 +42,8 @@ pub(super) enum Message {
     },
     /// For a space whose number the game has chosen. Any other is reached by a [`Deed`].
     EditSpace(u32, SpaceEdit),
+    /// All that was in a space that the sender has handed over has followed it.
+    Followed(u32),
     ToLane(u64, ToLane),
     ToFront(u64, ToFront),
     /// The sender has stored all, and has begun nothing that it has not accepted or answered.

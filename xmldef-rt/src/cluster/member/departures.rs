@@ -338,7 +338,7 @@ impl Member {
             }
             // One that was lost may have moved on before its node died.
             let place = sent_to.filter(|_| has_arrived).unwrap_or(Place::Unknown);
-            self.spaces.followers.remove(&entity);
+            self.note_followed(entity);
             self.end_move(entity, place);
             self.learn(core, entity, place);
         }

@@ -11,6 +11,8 @@ use crate::store::RowId;
 pub(super) struct Founder {
     pub record: Option<FounderRecord>,
     is_record_new: bool,
+    /// A run of which a part has died with the last founder, on its way here.
+    pub broken_run: Option<u64>,
     /// A node founds at most once, as it then stays the founder until it is gone.
     pub founding: Option<Founding>,
     /// The run of `on_start` that is under way here.
@@ -24,6 +26,7 @@ impl Founder {
         Self {
             record: None,
             is_record_new: false,
+            broken_run: None,
             founding: Some(founding),
             running: None,
             waiting_for_opening: Vec::new(),
@@ -103,12 +106,13 @@ impl Member {
 
     /// Whether the last founder has died before all that this run has made had followed its key.
     pub(super) fn has_lost_a_space_of(&self, run: u64) -> bool {
-        self.spaces.records.values().any(|record| {
-            record.run == Some(run)
-                && self.roster.is_known_to_be_gone(record.node)
-                && !self.roster.has_said_goodbye(record.node)
-                && !self.spaces.hosted.contains_key(&SpaceId(record.id))
-        })
+        self.founder.broken_run == Some(run)
+            || self.spaces.records.values().any(|record| {
+                record.run == Some(run)
+                    && self.roster.is_known_to_be_gone(record.node)
+                    && !self.roster.has_said_goodbye(record.node)
+                    && !self.spaces.hosted.contains_key(&SpaceId(record.id))
+            })
     }
 
     fn stand_for_founder(&mut self, core: &Core) {

@@ -24,6 +24,7 @@ impl Member {
             ("calls to rows", core.registry().has_waiting_calls()),
             ("steps that wait for the opening", !self.founder.waiting_for_opening.is_empty()),
             ("leaving spaces", self.spaces.hosted.values().any(|hosted| hosted.is_leaving)),
+            ("partial spaces", self.spaces.hosted.values().any(|hosted| !hosted.is_whole)),
             ("members of shells", shells.iter().any(|shell| core.world.member_count(*shell) > 0)),
             ("fronts", !has_clients && self.fronts.count() > 0),
             ("lanes", !has_clients && self.lanes.count() > 0),

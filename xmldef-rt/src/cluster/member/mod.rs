@@ -12,6 +12,7 @@ mod departures;
 mod directory;
 mod drain;
 mod durable;
+mod followers;
 mod founder;
 mod front_lanes;
 mod fronts;
@@ -117,6 +118,7 @@ pub(super) struct Member {
     departures: departures::Departures,
     arrivals: arrivals::Arrivals,
     spaces: spaces::Spaces,
+    followers: followers::Followers,
     data: shared_data::SharedData,
     fronts: fronts::Fronts,
     lanes: lanes::Lanes,
@@ -187,6 +189,7 @@ impl Member {
             departures: Default::default(),
             arrivals: Default::default(),
             spaces: Default::default(),
+            followers: Default::default(),
             data: Default::default(),
             fronts: Default::default(),
             lanes: Default::default(),
@@ -303,6 +306,7 @@ impl Member {
             }
             Message::Answer { ask, reply } => self.take_answer(core, ask, reply),
             Message::EditSpace(space, edit) => core.world.edit_space(SpaceId(space), &edit),
+            Message::Followed(space) => self.take_followed(from, SpaceId(space)),
             Message::ToLane(client, order) => self.take_lane_order(core, from, client, order),
             Message::ToFront(client, note) => self.take_front_note(core, from, client, note),
             Message::Goodbye => self.roster.note_goodbye(from),
@@ -338,6 +342,7 @@ impl Member {
         self.close_lanes_from(node);
         self.drop_lanes_to(core, node);
         self.forget_homes_on(node);
+        self.end_handovers_from(core, node, has_left);
         self.keys.are_changed = true;
         if self.roster.is_forgotten(node) {
             self.network.drop_link(node);
@@ -349,6 +354,7 @@ impl Member {
         self.sweep_directory(core);
         self.retry_calls(core);
         self.sweep_spaces(core);
+        self.sweep_followers(core);
         self.keep_singletons(core);
         self.balance(core);
         self.delete_data_of_earlier_eras();

@@ -135,7 +135,7 @@ impl Member {
         else {
             return;
         };
-        if node == self.me || !core.world.has_space_itself(space) {
+        if node == self.me || !hosted.is_whole || !core.world.has_space_itself(space) {
             return;
         }
         hosted.is_leaving = true;
@@ -179,11 +179,7 @@ impl Member {
             for edit in edits {
                 member.send_edit(core, space, edit);
             }
-            for entity in core.world.members(space) {
-                if !core.has_session(entity) {
-                    member.spaces.followers.insert(entity, space);
-                }
-            }
+            member.begin_to_follow(core, space, node);
             member.send_members_after(core, space);
         });
     }
@@ -204,6 +200,7 @@ impl Member {
         let hosted = Hosted {
             taken_from: Some(asker.node),
             taken_at: revision,
+            is_whole: false,
             is_placed: true,
             ..Hosted::new(&label, run, core.now())
         };

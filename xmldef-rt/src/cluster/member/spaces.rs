@@ -11,8 +11,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Member;
 use crate::cluster::message::Place;
 use crate::cluster::records::{self, Key, NodeId, SpaceKey, SpaceRecord, Stage};
+use crate::entity::SpaceId;
 use crate::entity::world::{SpaceContents, SpaceLabel};
-use crate::entity::{EntityId, SpaceId};
 use crate::node::{self, Core, NodeError};
 
 /// How long a node keeps an empty space whose number the game has chosen.
@@ -30,10 +30,6 @@ pub(super) struct Spaces {
     /// Where the shells' spaces are, if no key says so yet.
     pub homes: FxHashMap<SpaceId, NodeId>,
     pub searched_for: FxHashSet<SpaceId>,
-    /// The entities with no session that have yet to follow a space that this node has handed over.
-    pub followers: FxHashMap<EntityId, SpaceId>,
-    /// Those of them whose space has died meanwhile, and has been filled anew.
-    outlived: FxHashSet<EntityId>,
     /// The declared ones that this node is to fill, as it has just won their keys.
     to_fill: BTreeSet<SpaceKey>,
     vacant_since: FxHashMap<SpaceKey, Duration>,
@@ -52,6 +48,8 @@ pub(super) struct Hosted {
     pub taken_at: u64,
     /// Whether the load has had its say.
     pub is_placed: bool,
+    /// Whether all that was in it has come from that node. Until then it goes no further.
+    pub is_whole: bool,
     pub is_leaving: bool,
     pub used_at: Duration,
 }
@@ -75,6 +73,7 @@ impl Hosted {
             taken_from: None,
             taken_at: 0,
             is_placed: run.is_some(),
+            is_whole: true,
             is_leaving: false,
             used_at: now,
         }
@@ -109,8 +108,7 @@ impl Member {
         }
         let space = SpaceId(record.id);
         if record.is_new {
-            let followers = self.spaces.followers.extract_if(|_, followed| *followed == space);
-            self.spaces.outlived.extend(followers.map(|(entity, _)| entity));
+            self.followers.outlive(space);
         }
         if record.node != self.me {
             self.spaces.homes.remove(&space);
@@ -137,9 +135,7 @@ impl Member {
     }
 
     pub(super) fn reconcile_spaces(&mut self, core: &mut Core) {
-        for entity in Vec::from_iter(self.spaces.outlived.iter().copied()) {
-            self.check_whereabouts(core, entity);
-        }
+        self.end_outlived(core);
         for key in mem::take(&mut self.spaces.to_fill) {
             self.fill(core, &key);
         }
@@ -184,18 +180,7 @@ impl Member {
             && record.is_some_and(|record| record.node == self.me && record.id == space.0)
     }
 
-    /// Ends an entity that would be there twice if it followed its space, and says whether it was one.
-    pub(super) fn end_if_outlived(&mut self, core: &mut Core, entity: EntityId) -> bool {
-        let is_outlived = !core.world.is_lent(entity)
-            && self.spaces.outlived.remove(&entity)
-            && !core.has_session(entity);
-        if is_outlived {
-            core.world.destroy(entity);
-        }
-        is_outlived
-    }
-
-    fn is_declared(core: &Core, key: &SpaceKey) -> bool {
+    pub(super) fn is_declared(core: &Core, key: &SpaceKey) -> bool {
         core.declared_spaces
             .iter()
             .any(|(name, _)| matches!(key, SpaceKey::Name(wanted) if wanted == name))
@@ -241,8 +226,8 @@ impl Member {
         if winner.id == space.0 {
             // It was on its way to a node that has died, and has been filled anew.
             if winner.is_new {
-                let members = core.world.members(space).into_iter();
-                self.spaces.outlived.extend(members.filter(|entity| !core.has_session(*entity)));
+                self.followers.note_members(core, space);
+                self.followers.outlive(space);
             }
             return self.send_members_after(core, space);
         }
@@ -379,16 +364,6 @@ impl Member {
             }
             core.world.has_space_itself(*space) && now < hosted.used_at + EMPTY_PATIENCE
         });
-        let mut followers = mem::take(&mut self.spaces.followers);
-        followers.retain(|entity, space| {
-            self.deeds.is_held(*entity)
-                || self.is_moving(*entity)
-                || (core.world.space_of(*entity) == Some(*space) && core.world.is_shell(*space))
-        });
-        self.spaces.followers = followers;
-        let mut outlived = mem::take(&mut self.spaces.outlived);
-        outlived.retain(|entity| self.has(core, *entity) || self.is_moving(*entity));
-        self.spaces.outlived = outlived;
         for space in core.world.shells() {
             let is_listed = self.spaces.records.values().any(|record| record.id == space.0);
             if core.world.member_count(space) > 0 {
