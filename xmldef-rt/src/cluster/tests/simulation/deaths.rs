@@ -33,7 +33,7 @@ fn the_game_outlives_deaths_at_any_time() {
 #[test]
 fn a_node_may_die_at_any_hop_of_a_move() {
     for_each_seed(async |seed| {
-        die_at_each_hop(seed, |run| {
+        die_at_each_hop(seed, &[SOURCE, DESTINATION, GATEWAY], |run| {
             run.bots[0].call(avatar::base::Travel(Name { name: game::isle(DESTINATION) }))
         })
         .await
@@ -43,18 +43,26 @@ fn a_node_may_die_at_any_hop_of_a_move() {
 #[test]
 fn a_node_may_die_at_any_hop_of_a_loan() {
     for_each_seed(async |seed| {
-        die_at_each_hop(seed, |run| {
+        die_at_each_hop(seed, &[SOURCE, DESTINATION, GATEWAY], |run| {
             run.bots[1].call(avatar::base::Give(Name { name: run.bots[0].name.clone() }));
         })
         .await
     });
 }
 
+#[test]
+fn a_node_may_die_at_any_hop_of_a_handover() {
+    for_each_seed(async |seed| {
+        let begin = |run: &Run| run.hand_over(game::isle(SOURCE), DESTINATION);
+        die_at_each_hop(seed, &[SOURCE, DESTINATION], begin).await
+    });
+}
+
 /// Three seeds in a row try each way to die at each hop.
-async fn die_at_each_hop(seed: u64, begin: impl Fn(&Run)) -> Verdict {
+async fn die_at_each_hop(seed: u64, victims: &[usize], begin: impl Fn(&Run)) -> Verdict {
     for hops in 0.. {
         let mut is_over = true;
-        for victim in [SOURCE, DESTINATION, GATEWAY] {
+        for &victim in victims {
             let death = DEATHS[(seed as usize + hops + victim) % DEATHS.len()];
             let outcome = die_after(seed, &begin, hops, victim, death).await;
             is_over &=
