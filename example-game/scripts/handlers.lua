@@ -23,7 +23,7 @@ end
 ---@param said chat.Say
 function M.on_chat_say(peer, said)
     said.text = said.text and censor(said.text)
-    xmldef.broadcast(xmldef.peers(), "Chat.heard", { speaker = peer:identity(), said = said })
+    xmldef.broadcast_to_all("Chat.heard", { speaker = peer:identity(), said = said })
 end
 
 return M

@@ -4,6 +4,7 @@
 ---@field type string
 ---@field scratch table
 ---@field is_alive fun(self: xmldef.Entity): boolean
+---@field is_here fun(self: xmldef.Entity): boolean Whether it is on this node. If not, it can only be called.
 ---@field is_a fun(self: xmldef.Entity, type: string): boolean
 ---@field destroy fun(self: xmldef.Entity)
 ---@field position fun(self: xmldef.Entity): number, number, number

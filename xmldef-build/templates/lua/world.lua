@@ -84,6 +84,13 @@ function xmldef.create_stored(type, values) end
 ---@return T?
 function xmldef.live(type, row) end
 
+--- The entity with this id, on any node. `nil` if this node knows that there is none of that type.
+---@generic T
+---@param type entities.`T`
+---@param id integer
+---@return T?
+function xmldef.entity_anywhere(type, id) end
+
 --- One of `main.singletons`.
 ---@generic T
 ---@param type entities.`T`
@@ -120,6 +127,9 @@ function xmldef.singleton(type) end
 ---@field compare_and_set fun(data: table<string, any>, key: string, expected: any, new: any): boolean?, string?
 ---@field unique_id fun(): integer
 ---@field peers fun(): xmldef.Peer[]
+---@field broadcast_to_all fun(route: string|integer, message: table)
+---@field send_to_server fun(route: string|integer, message: table): true?, string?, integer?
+---@field call_server fun(route: string|integer, message: table): table?, any, integer?
 ---@field set_unique fun(entity: xmldef.Entity, property: string, value: any, work: function?): ...
 ---@field reload fun(): true?, string[]?
 ---@field attach fun(peer: xmldef.Peer, type: string, key: table, new: table?): integer?, string?

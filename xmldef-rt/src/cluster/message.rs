@@ -46,6 +46,18 @@ pub(super) enum Message {
     Followed(u32),
     ToLane(u64, ToLane),
     ToFront(u64, ToFront),
+    /// About the connection between two nodes' servers that its dialler has given this `number`.
+    ServerLink {
+        number: u64,
+        is_from_dialler: bool,
+        note: ServerLinkNote,
+    },
+    /// A push for each of the gateway's clients that has a session, but those that are `served`.
+    Broadcast {
+        route_id: u32,
+        body: Bytes,
+        served: Vec<u64>,
+    },
     /// The sender has stored all, and has begun nothing that it has not accepted or answered.
     Goodbye,
 }
@@ -281,4 +293,13 @@ pub(super) struct HomeNote {
     pub identity: Option<String>,
     /// That of the node's schema, whose numbers its packets use.
     pub client_hash: String,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) enum ServerLinkNote {
+    Open,
+    Bytes(Bytes),
+    /// So many more bytes may be sent.
+    Room(usize),
+    Closed,
 }

@@ -41,7 +41,13 @@ mod pipe;
 mod records;
 mod settings;
 
+mod compatibility;
 mod data_writes;
+mod survey;
+
+mod releases;
+mod report;
+
 mod message;
 mod splicer;
 
@@ -49,6 +55,9 @@ mod names;
 mod network;
 
 mod member;
+
+mod other_nodes;
+mod vetting;
 
 mod join;
 
@@ -58,5 +67,6 @@ mod tests;
 
 pub use bus::Broker;
 pub use error::{BusError, BusErrorKind};
+pub use report::{ClusterReport, NodeReport};
 pub use settings::Cluster;
 pub use testing::TestCluster;

@@ -1,4 +1,4 @@
-//! What a cluster keeps in the broker's keys. Each value is JSON, so that an operator can read it.
+//! What a cluster keeps in the broker's keys. Each value but a descriptor is JSON, so that an operator can read it.
 
 use std::fmt;
 use std::time::Duration;
@@ -20,6 +20,10 @@ pub(super) struct NodeId(pub u64);
 pub(super) enum Key {
     /// A node is alive for as long as this is there.
     Member(NodeId),
+    /// A node that is about to join. Its number is not the one that it will have as a member.
+    Candidate(NodeId),
+    /// A piece of the descriptor that has this digest.
+    Schema(String, usize),
     Founder,
     /// How many blocks of ids have been handed out.
     Blocks,
@@ -63,12 +67,14 @@ pub(super) struct MemberRecord {
     pub lease: Duration,
     pub stage: Stage,
     pub database: String,
-    /// The full hash of its schema.
+    /// The digest of its descriptor, and how many keys hold that.
     pub schema: String,
+    pub schema_pieces: usize,
     pub version: String,
 
     pub has_world: bool,
     pub serves_clients: bool,
+    pub serves_servers: bool,
     pub targets: Vec<String>,
     /// Those of ids that it has drawn.
     pub blocks: Vec<u32>,
@@ -140,6 +146,11 @@ impl Key {
     pub fn parse(text: &str) -> Option<Self> {
         match text.split_once('/').unwrap_or((text, "")) {
             ("node", id) => Some(Self::Member(NodeId(u64::from_str_radix(id, 16).ok()?))),
+            ("candidate", id) => Some(Self::Candidate(NodeId(u64::from_str_radix(id, 16).ok()?))),
+            ("schema", piece) => {
+                let (digest, index) = piece.split_once('/')?;
+                Some(Self::Schema(digest.into(), index.parse().ok()?))
+            }
             ("founder", _) => Some(Self::Founder),
             ("blocks", _) => Some(Self::Blocks),
             ("data", rest) => {
@@ -159,6 +170,8 @@ impl fmt::Display for Key {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Member(node) => write!(f, "node/{node}"),
+            Self::Candidate(node) => write!(f, "candidate/{node}"),
+            Self::Schema(digest, index) => write!(f, "schema/{digest}/{index}"),
             Self::Founder => f.write_str("founder"),
             Self::Data(DataKey { era, map, name }) => write!(f, "data/{era}/{}/{name}", map.name()),
             Self::Blocks => f.write_str("blocks"),

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use super::bus::Broker;
+use super::records::NodeId;
 use crate::node::{NodeError, Result};
 
 /// The most targets that one node serves, and the most bytes in one's name or in a node's.
@@ -29,6 +30,8 @@ pub struct Cluster {
     pub(super) lease: Duration,
     /// For tests: whether each new space goes to another node, whatever the load.
     pub(super) scatters: bool,
+    /// For tests, whose clock stands still while a node joins: the nodes that run.
+    pub(super) running_nodes: Option<Vec<NodeId>>,
     #[cfg(test)]
     pub(super) broken_rule: Option<MoveRule>,
 }
@@ -57,6 +60,7 @@ impl Cluster {
             targets: Vec::new(),
             lease: Duration::from_secs(15),
             scatters: false,
+            running_nodes: None,
             #[cfg(test)]
             broken_rule: None,
         }

@@ -82,14 +82,16 @@ impl TestCluster {
         let index = self.members.len();
         let settings = Cluster::new(Broker::from_memory(self.broker.clone()))
             .node_name(format!("node {index}"));
-        let settings = set_up(Cluster { scatters: true, ..settings });
+        let running = self.members.iter().filter(|member| member.is_running);
+        let running_nodes = Some(running.map(|member| member.id).collect());
+        let settings = set_up(Cluster { scatters: true, running_nodes, ..settings });
         let time_of_day = FIRST_DAY + self.elapsed;
         let clock = Clock::Manual {
             now: Duration::ZERO,
             start: std::time::SystemTime::UNIX_EPOCH + time_of_day,
         };
         let url = self.database.clone();
-        let mut joining = pin!(begin_to_join(builder, settings, &url, clock));
+        let mut joining = Box::pin(begin_to_join(builder, settings, &url, clock));
         // It waits for the database, and not for the clock.
         let joined = loop {
             tokio::select! {

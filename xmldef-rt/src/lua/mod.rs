@@ -41,6 +41,6 @@ pub use entities::{LoadedScripts, Scripts};
 /// The Lua library, with which a host adds functions of its own.
 pub use mlua;
 #[cfg(feature = "node")]
-pub(crate) use routes::Caller;
+pub(crate) use routes::{Caller, encode_push, failure_of, target_of};
 pub use routes::{LuaHandlers, LuaHost};
 pub use vm::{LuaError, LuaLimits, Script};

@@ -9,7 +9,7 @@ use futures_util::stream::FuturesUnordered;
 use tokio::sync::{mpsc, watch};
 use tokio::time::{Instant, sleep};
 
-use super::cluster::{Cluster, Founding};
+use super::cluster::{Cluster, Founding, OtherNodes};
 use super::core::{Core, Errand, Fill};
 use super::error::{NodeError, NodeErrorKind, Result};
 use super::handle::{Node, Shared};
@@ -29,6 +29,7 @@ const SINGLETON_PAUSE: Duration = Duration::from_secs(1);
 /// Makes a node one of a cluster.
 pub(crate) struct Joining {
     pub make: Box<dyn FnOnce(&mut Core, Founding) -> Box<dyn Cluster> + Send>,
+    pub other_nodes: Arc<dyn OtherNodes>,
     #[cfg(feature = "cluster")]
     pub relay: crate::tokio::relay::Relay,
 }
@@ -186,6 +187,12 @@ impl NodeBuilder {
                 self.singletons.push(kind);
             }
         }
+        for name in scripts.loaded.spaces() {
+            let loaded = scripts.loaded.clone();
+            let key = name.clone();
+            self.spaces
+                .push((key, Arc::new(move |world, space| loaded.fill_space(world, &name, space))));
+        }
         let loaded = scripts.loaded.clone();
         let place: Place = Arc::new(move |world, id| loaded.run_main(world, "place", Some(id)));
         for (kind, entity_type) in self.world.model().types.iter().enumerate() {
@@ -234,7 +241,6 @@ impl NodeBuilder {
             controls,
             ended,
             model,
-            #[cfg(feature = "lua")]
             descriptor: self.descriptor,
             #[cfg(feature = "lua")]
             scripts: scripts.as_ref().map(|scripts| scripts.loaded.clone()),
@@ -245,6 +251,8 @@ impl NodeBuilder {
             router: core.gateway.router(),
             servers: Default::default(),
             pulse: core.monitor.pulse.clone(),
+            links: Default::default(),
+            other_nodes: joining.as_ref().map(|joining| joining.other_nodes.clone()),
             #[cfg(feature = "cluster")]
             relay: joining.as_ref().map(|joining| joining.relay.clone()),
             #[cfg(feature = "prometheus")]

@@ -2,9 +2,14 @@
 
 use std::task::{Context, Poll};
 
+use bytes::Bytes;
+use tokio::sync::oneshot;
+
 use super::core::Core;
 use super::error::Result;
 use super::job::Boxed;
+use crate::tokio::remote::Link;
+use crate::tokio::{Server, Transport};
 
 /// Loads the singletons, opens the spaces and runs the game's `on_start`. One node does so for all.
 pub(crate) type Founding = Box<dyn FnOnce() -> Boxed<Result> + Send>;
@@ -36,4 +41,20 @@ pub(crate) trait Cluster: Send {
     fn leave(&mut self, core: &mut Core);
 
     fn has_left(&self) -> bool;
+}
+
+/// What a node's handle can ask of its cluster, from any task. A node that has stopped gives no reply.
+pub(crate) trait OtherNodes: Send + Sync {
+    fn serve_servers(&self, server: Server<Link>);
+
+    /// The number of a node that has handlers for servers, and if possible serves `target`.
+    fn find_server(&self, target: Option<String>) -> oneshot::Receiver<Option<u64>>;
+
+    fn dial(&self, node: u64) -> oneshot::Receiver<Box<dyn Transport>>;
+
+    /// Pushes to each client that has a session, but those that are `served`, which are in order.
+    fn broadcast(&self, route_id: u32, body: Bytes, served: Vec<u64>);
+
+    /// How many sessions the other nodes had a moment ago.
+    fn session_count(&self) -> usize;
 }

@@ -7,10 +7,12 @@ use std::time::{Duration, Instant};
 
 use tokio::sync::{mpsc, oneshot, watch};
 
+use super::cluster::OtherNodes;
 use super::core::{Core, Directory, Step, WaitingRoom};
 use super::error::{NodeError, NodeErrorKind, Result};
 use super::health::{Health, Pulse};
 use super::job::{Boxed, Job, Outcome, Reply, Request, Target, Value};
+use super::links::Links;
 use super::rules::{key_target, row_key};
 use super::settings::NodeSettings;
 use super::task::Control;
@@ -42,7 +44,6 @@ pub(super) struct Shared {
     pub controls: mpsc::UnboundedSender<Control>,
     pub ended: watch::Receiver<Option<Result>>,
     pub model: Arc<Model>,
-    #[cfg(feature = "lua")]
     pub descriptor: &'static [u8],
     #[cfg(feature = "lua")]
     pub scripts: Option<crate::lua::LoadedScripts>,
@@ -54,6 +55,8 @@ pub(super) struct Shared {
     pub router: Router,
     pub servers: Mutex<Vec<Shutdown>>,
     pub pulse: Pulse,
+    pub links: Links,
+    pub other_nodes: Option<Arc<dyn OtherNodes>>,
     /// In a cluster, what takes the requests of the clients that connect to this node.
     #[cfg(feature = "cluster")]
     pub relay: Option<crate::tokio::relay::Relay>,
@@ -187,7 +190,8 @@ impl Node {
         self.send(|core, reply| core.when_durable(reply, Box::new(()))).await.map(drop)
     }
 
-    /// The peers that have a session and are connected, in the order of their ids.
+    /// The peers that have a session on this node and are connected, in the order of their ids.
+    /// [`broadcast`](Self::broadcast) reaches those of all nodes.
     pub fn peers(&self) -> Vec<Peer> {
         self.shared.directory.connected_peers()
     }

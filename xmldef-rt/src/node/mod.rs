@@ -33,6 +33,7 @@
 mod busy;
 mod error;
 mod health;
+mod links;
 mod measures;
 mod settings;
 
@@ -62,6 +63,7 @@ mod task;
 mod handle;
 
 mod login;
+mod reaching;
 
 #[cfg(feature = "password")]
 mod passwords;
@@ -92,7 +94,7 @@ pub(crate) use {
         SessionState, Settlement, Token,
     },
     builder::Joining,
-    cluster::{Cluster, Founding},
+    cluster::{Cluster, Founding, OtherNodes},
     job::{Job, Reply, RowKey, Target},
     mirror::{DataChange, Json},
     task::Clock,

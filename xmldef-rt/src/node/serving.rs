@@ -101,6 +101,7 @@ impl Node {
             return Err(NodeError::faulty(fault));
         }
         self.adopt(server, "servers");
+        self.serve_servers(server);
         bind(server, address).await
     }
 
@@ -129,7 +130,9 @@ impl Node {
         self.shared.pulse.set(Health::Stopping);
         self.shut_servers_down(self.shared.settings.grace).await;
         let _ = self.shared.controls.send(Control::Stop);
-        self.stopped().await
+        let outcome = self.stopped().await;
+        self.shared.links.clear();
+        outcome
     }
 
     /// Waits until the node has stopped. It is an error unless its last checkpoint has landed.

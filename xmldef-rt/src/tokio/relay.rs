@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::Peer;
 use super::claims::{UnstartedEntityCall, UnstartedRoute};
 use super::endpoint::{Endpoint, now};
+use super::remote::Remote;
 use super::stats::Counters;
 use crate::connection::{Code, Event, Hello, Request, Role, Session, Settings, Status};
 
@@ -76,7 +77,9 @@ impl Peer {
         endpoint.hello.get_or_init(Hello::default);
         Self::new(endpoint)
     }
+}
 
+impl<End: Remote> Peer<End> {
     /// Whether each request that its session has received has run, or has begun to wait for something.
     pub(crate) fn has_started_all(&self) -> bool {
         let state = self.endpoint.lock();

@@ -129,6 +129,17 @@ impl Server<remote::Link> {
         Self { secret: Some(secret), ..self }
     }
 
+    /// Serves a node of this one's own game, whose schema is known to fit. A shutdown does not end it.
+    #[cfg(feature = "node")]
+    pub(crate) fn serve_own_node(&self, transport: impl Transport) -> Peer<remote::Link> {
+        let trusting = Self { secret: None, policy: Policy::default().admit_any(), ..self.clone() };
+        let endpoint = trusting.endpoint();
+        let mut driver = Driver::new(endpoint.clone(), self.router.clone());
+        driver.on_connect = self.on_connect.clone();
+        super::spare_thread::spawn(driver.run(transport, std::future::pending()));
+        Peer::new(endpoint)
+    }
+
     /// Whether [`secret`](Self::secret) was called.
     #[cfg_attr(not(feature = "node"), allow(dead_code))]
     pub(crate) fn has_secret(&self) -> bool {

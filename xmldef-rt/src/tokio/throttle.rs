@@ -104,3 +104,11 @@ pub(super) fn note_sent(reader: u64, bytes: usize, is_lagging: bool) {
         PAYER.set(Some((payer, sent.saturating_add(bytes * factor))));
     }
 }
+
+/// Counts bytes that go to readers on other nodes.
+#[cfg(feature = "node")]
+pub(crate) fn note_sent_elsewhere(bytes: usize) {
+    if let Some((payer, sent)) = PAYER.get() {
+        PAYER.set(Some((payer, sent.saturating_add(bytes))));
+    }
+}

@@ -129,7 +129,8 @@ impl<'a> Class<'a> {
                 let response = type_name(model, response);
                 let error = method.error_type_id.map(|type_id| type_name(model, type_id));
                 let error = error.map(|error| format!("{error}|")).unwrap_or_default();
-                function += &format!(": {response}?, {error}\"Undelivered\"|nil");
+                function +=
+                    &format!(": {response}?, {error}\"Undelivered\"|\"OutcomeUnknown\"|nil");
             }
             lines.push(member(&method.name, &function, method.doc.as_deref()));
         }

@@ -2,9 +2,10 @@
 
 local main = {}
 
-function main.started()
-    xmldef.create_space("field")
-end
+--- The spaces that are always there. Each one's function puts into it what it starts with.
+main.spaces = {
+    field = function(_space) end,
+}
 
 --- Runs for a player's avatar that is in no space yet.
 ---@param avatar entities.Avatar

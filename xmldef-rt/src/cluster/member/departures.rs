@@ -19,7 +19,7 @@ use crate::cluster::settings::MoveRule;
 use crate::entity::EntityId;
 use crate::node::{Core, Handover, SessionState};
 
-/// How long a move waits for the entity's answers, and for its client's handlers. Later ones still
+/// How long a move waits for the entity's answers and scripts, and for its client's handlers. Later ones still
 /// run here, and no longer find it.
 const ANSWER_PATIENCE: Duration = Duration::from_secs(5);
 const HANDLER_PATIENCE: Duration = Duration::from_secs(1);
@@ -148,8 +148,9 @@ impl Member {
         self.hold_requests_of(leader, client.filter(|_| to.is_some() && waited.is_some()));
         let waited = waited?;
         let is_busy = |entity: &EntityId| {
-            core.world.is_lent(*entity)
-                || (waited < ANSWER_PATIENCE && self.asks.has_any_of(*entity))
+            let is_waiting =
+                self.asks.has_any_of(*entity) || core.world.has_waiting_method(*entity);
+            core.world.is_lent(*entity) || (waited < ANSWER_PATIENCE && is_waiting)
         };
         let is_client_at_rest =
             client.is_none_or(|client| self.is_at_rest(client, waited < HANDLER_PATIENCE));

@@ -85,11 +85,13 @@ impl Member {
             && self.founder.node() != Some(self.me);
         let is_grace_over =
             self.drain.empty_since.is_some_and(|since| core.now() >= since + core.settings.grace);
-        is_quiet && has_handed_over && (is_grace_over || self.lanes.are_idle())
+        let is_idle = self.lanes.are_idle() && self.server_links.are_idle();
+        is_quiet && has_handed_over && (is_grace_over || is_idle)
     }
 
     pub(super) fn say_goodbye(&mut self, core: &mut Core) {
         self.flush_lanes(core);
+        self.flush_server_links();
         self.finish_calls(core);
         let mut others = Vec::from_iter(self.roster.others().map(|(node, _)| node));
         others.extend(self.network.peers());

@@ -54,6 +54,8 @@ impl Member {
         let value = value.as_deref();
         match &key {
             Key::Member(node) => return self.take_member(core, *node, revision, value),
+            Key::Candidate(_) => return self.schemas.take_candidate(key, value, core.now()),
+            Key::Schema(..) => return self.schemas.take_piece(key, value.is_some()),
             Key::Founder => self.take_founder(value.and_then(|value| records::read(&key, value))),
             Key::Blocks => {
                 self.blocks.count = value.and_then(|value| records::read(&key, value)).unwrap_or(0)

@@ -44,6 +44,10 @@ impl Lanes {
         Some(ClientInfo { identity: lane.peer.identity(), ..lane.info.clone() })
     }
 
+    pub fn gateway_of(&self, client: u64) -> Option<NodeId> {
+        self.by_client.get(&client).map(|lane| lane.info.gateway)
+    }
+
     /// Whether no handler is running for any client.
     pub fn are_idle(&self) -> bool {
         self.by_client.values().all(|lane| lane.is_at_rest(true) && lane.markers.is_empty())

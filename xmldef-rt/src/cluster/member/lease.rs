@@ -114,6 +114,7 @@ impl Member {
         let record = &mut self.lease.record;
         record.stage = self.stage;
         record.serves_clients = self.server.is_some();
+        record.serves_servers = self.server_links.server.is_some();
         record.blocks = core.world.id_blocks().own().take(MAX_LISTED_BLOCKS).collect();
         record.load = load;
         record.entities = core.world.entity_count();

@@ -6,6 +6,7 @@
 mod arrivals;
 mod asks;
 mod blocks;
+mod broadcasts;
 mod calls;
 mod deeds;
 mod departures;
@@ -27,12 +28,15 @@ mod placement;
 mod recovery;
 mod roster;
 mod rows;
+mod schemas;
+mod server_links;
 mod shared_data;
 mod spaces;
 
 use std::collections::VecDeque;
 use std::mem;
 use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
 use std::task::{Context, Poll};
 use std::time::Duration;
 
@@ -48,6 +52,7 @@ use super::message::{Asker, Message, Question, Reply};
 use super::names::Names;
 use super::network::Network;
 use super::records::{MemberRecord, NodeId, Stage};
+use super::releases::SharedSchema;
 use super::settings::Cluster;
 use crate::entity::world::ForeignNews;
 use crate::entity::{EntityId, SpaceId};
@@ -77,6 +82,8 @@ pub(super) struct Admission {
     /// What it has written as its lease, and the revision of that.
     pub record: MemberRecord,
     pub revision: u64,
+    pub schema: SharedSchema,
+    pub sessions_elsewhere: Arc<AtomicUsize>,
     pub steps: (Steps, mpsc::UnboundedReceiver<Step>),
     /// It is told when the node is ready to play.
     pub ready: oneshot::Sender<()>,
@@ -90,6 +97,8 @@ pub(super) struct Member {
     /// The handlers of relayed clients, once the game has made them.
     server: Option<Server>,
     ready: Option<oneshot::Sender<()>>,
+    /// What the other nodes have last said, for charging broadcasts.
+    sessions_elsewhere: Arc<AtomicUsize>,
 
     bus: Arc<dyn Bus>,
     network: Network,
@@ -122,6 +131,8 @@ pub(super) struct Member {
     data: shared_data::SharedData,
     fronts: fronts::Fronts,
     lanes: lanes::Lanes,
+    server_links: server_links::ServerLinks,
+    schemas: schemas::Schemas,
     drain: drain::Drain,
 }
 
@@ -154,8 +165,19 @@ impl Steps {
 
 impl Member {
     pub fn new(admission: Admission, core: &mut Core, founding: Founding) -> Self {
-        let Admission { settings, me, bus, datagrams, changes, record, revision, steps, ready } =
-            admission;
+        let Admission {
+            settings,
+            me,
+            bus,
+            datagrams,
+            changes,
+            record,
+            revision,
+            schema,
+            sessions_elsewhere,
+            steps,
+            ready,
+        } = admission;
         let (steps, step_receiver) = steps;
         core.become_one_of_several();
         Self {
@@ -165,6 +187,7 @@ impl Member {
             names: Names::new(core.world.model().clone()),
             server: None,
             ready: Some(ready),
+            sessions_elsewhere,
             network: Network::new(me, bus.clone()),
             bus,
             datagrams,
@@ -193,6 +216,8 @@ impl Member {
             data: Default::default(),
             fronts: Default::default(),
             lanes: Default::default(),
+            server_links: Default::default(),
+            schemas: schemas::Schemas::new(schema),
             drain: Default::default(),
         }
     }
@@ -309,6 +334,12 @@ impl Member {
             Message::Followed(space) => self.take_followed(from, SpaceId(space)),
             Message::ToLane(client, order) => self.take_lane_order(core, from, client, order),
             Message::ToFront(client, note) => self.take_front_note(core, from, client, note),
+            Message::ServerLink { number, is_from_dialler, note } => {
+                self.take_server_note(from, number, is_from_dialler, note);
+            }
+            Message::Broadcast { route_id, body, served } => {
+                self.take_broadcast(route_id, &body, &served);
+            }
             Message::Goodbye => self.roster.note_goodbye(from),
         }
     }
@@ -340,6 +371,7 @@ impl Member {
         self.fail_asks_of(core, node, has_left);
         self.end_loans_to(core, node);
         self.close_lanes_from(node);
+        self.end_server_links_with(node);
         self.drop_lanes_to(core, node);
         self.forget_homes_on(node);
         self.end_handovers_from(core, node, has_left);
@@ -359,6 +391,8 @@ impl Member {
         self.balance(core);
         self.delete_data_of_earlier_eras();
         self.shed_world(core);
+        self.sweep_schemas(core);
+        self.count_sessions_elsewhere();
         self.keys.are_changed = true;
     }
 

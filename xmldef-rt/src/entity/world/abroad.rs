@@ -9,6 +9,7 @@ use super::calls::{Callback, LocalCall};
 use super::hosting::HostNews;
 use super::id_blocks::IdBlocks;
 use super::turn::Input;
+use super::waiting_methods::WaitingMethods;
 use super::{Audience, Returned, World};
 use crate::base::Limits;
 use crate::entity::ids::{EntityId, SpaceId};
@@ -25,6 +26,7 @@ pub(super) struct Abroad {
     pub borrowed: Option<EntityId>,
     /// By sender and target, how many calls the host still has. No later one may pass them.
     with_host: FxHashMap<(Option<EntityId>, EntityId), usize>,
+    pub waiting_methods: WaitingMethods,
 }
 
 /// What a world that is one of several tells its host.
@@ -112,6 +114,15 @@ impl World {
     pub(crate) fn may_be_abroad(&self, id: EntityId) -> bool {
         let Some(abroad) = &self.abroad else { return false };
         id.0 != 0 && (!self.id_blocks().is_own(id) || abroad.emigrants.contains(&id))
+    }
+
+    /// Whether only calls can reach the entity, if it lives at all.
+    pub(crate) fn is_abroad(&self, id: EntityId) -> bool {
+        self.may_be_abroad(id) && !self.is_here(id)
+    }
+
+    pub(crate) fn has_waiting_method(&self, id: EntityId) -> bool {
+        self.abroad.as_ref().is_some_and(|abroad| abroad.waiting_methods.has_any_of(id))
     }
 
     #[inline]

@@ -68,6 +68,8 @@ mod triggers;
 mod turn;
 mod untyped;
 mod visibility;
+#[cfg_attr(not(all(feature = "lua", feature = "cluster")), allow(dead_code))]
+mod waiting_methods;
 #[cfg_attr(not(all(feature = "lua", feature = "node")), allow(dead_code))]
 mod watches;
 
@@ -146,6 +148,8 @@ use turn::Turn;
 pub use turn::Undone;
 pub use untyped::UntypedEntity;
 pub use visibility_table::Visibility;
+#[cfg(feature = "lua")]
+pub(crate) use waiting_methods::WaitingMethod;
 use watches::Watch;
 #[cfg(feature = "lua")]
 pub(crate) use watches::{News, Watcher};

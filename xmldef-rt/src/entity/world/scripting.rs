@@ -7,7 +7,8 @@ use super::calls::{Callback, LocalCall};
 use super::delivery::Answer;
 use super::mailbox::{Delivery, Origin};
 use super::promises::Asker;
-use super::{Hook, Returned, UntypedEntity, World};
+use super::waiting_methods::WaitingMethod;
+use super::{Audience, Hook, Returned, UntypedEntity, World};
 use crate::base::Limits;
 use crate::entity::error::EntityError;
 use crate::entity::ids::{ClientId, EntityId};
@@ -107,6 +108,36 @@ impl World {
     /// Queues a call. `callback` hears of its answer, or that it was undelivered.
     pub(crate) fn post_call(&self, target: EntityId, call: ReadyCall, callback: Option<Callback>) {
         self.post(target, call.kind, call.method, call.arguments, callback);
+    }
+
+    /// Whether the call cannot run now, as its entity is on another node, or is lent to one.
+    pub(crate) fn must_wait(&self, target: EntityId, call: &ReadyCall) -> bool {
+        self.is_for_host(target, call.method.side)
+    }
+
+    /// Calls the client method at `position` of the entity `kind`, which is in another world.
+    pub(crate) fn call_clients_abroad(
+        &self,
+        target: EntityId,
+        kind: usize,
+        position: usize,
+        audience: Audience,
+        arguments: &[u8],
+    ) {
+        let entity_type = &self.model.types[kind];
+        let method = entity_type.methods[position].address;
+        self.post_to_clients(
+            target,
+            entity_type.holders[method.holder].kind,
+            method,
+            audience,
+            arguments,
+        );
+    }
+
+    /// Delays a move of the entity for as long as the result is kept. A lone world gives none.
+    pub(crate) fn note_waiting_method(&self, entity: EntityId) -> Option<WaitingMethod> {
+        Some(self.abroad.as_ref()?.waiting_methods.add(entity))
     }
 
     /// Runs a method in the midst of the open turn, after the turn's earlier calls to the same part.

@@ -46,6 +46,7 @@ pub(super) struct Load {
     /// What `handlers.lua` has returned, if there is one.
     pub handlers: Option<Table>,
     pub singletons: Vec<usize>,
+    pub spaces: Vec<String>,
     pub faults: Vec<String>,
 }
 
@@ -69,11 +70,12 @@ pub(super) fn load(engine: &Engine, files: &Arc<Files>, parts: &[Part]) -> Resul
     let scripts = loader.lua.create_table()?;
     scripts.set("parts", loader.load_parts(parts)?)?;
     let (main, singletons) = loader.load_main()?;
+    let spaces = loader.load_spaces(&main);
     scripts.set("main", main)?;
     let implementations = loader.load_implementations()?;
     let handlers = files.at("handlers").and_then(|file| loader.table_of(file));
     loader.find_strays(parts);
-    Ok(Load { scripts, implementations, handlers, singletons, faults: loader.faults })
+    Ok(Load { scripts, implementations, handlers, singletons, spaces, faults: loader.faults })
 }
 
 impl<'a> Loader<'a> {
@@ -294,8 +296,11 @@ impl<'a> Loader<'a> {
         };
         self.check_hooks(&main, file, &MAIN_HOOKS);
         for (key, _) in main.pairs::<String, Value>().flatten() {
-            if key != "singletons" && closest(&key, ["singletons"]).is_some() {
-                let fault = format!("`{key}` means nothing here; did you mean `singletons`?");
+            if let Some(meant) = closest(&key, ["singletons", "spaces"])
+                && key != meant
+                && !MAIN_HOOKS.contains(&&*key)
+            {
+                let fault = format!("`{key}` means nothing here; did you mean `{meant}`?");
                 self.add_fault(format!("{}: {fault}", file.end()));
             }
         }
@@ -311,6 +316,19 @@ impl<'a> Loader<'a> {
             }
         }
         Ok((main, singletons))
+    }
+
+    /// The names in `main.spaces`, sorted.
+    fn load_spaces(&mut self, main: &Table) -> Vec<String> {
+        let Some(file) = self.files.at("main") else { return Vec::new() };
+        let declared = main.get::<Option<BTreeMap<String, Function>>>("spaces");
+        let declared = declared.unwrap_or_else(|_| {
+            let fault =
+                "`spaces` has a function for each name, such as `{ town = function(space) end }`";
+            self.add_fault(format!("{}: {fault}", file.end()));
+            None
+        });
+        declared.unwrap_or_default().into_keys().collect()
     }
 
     /// The tables that `implementedBy` names, by that name.

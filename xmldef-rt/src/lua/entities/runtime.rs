@@ -105,7 +105,10 @@ impl Runtime {
         id: u32,
         work: impl FnOnce(&mut UntypedEntity<'_>) -> Result<T>,
     ) -> Result<T> {
-        self.with_world(|world| work(&mut world.untyped(EntityId(id)).ok_or_else(|| ended(id))?))
+        self.with_world(|world| match world.untyped(EntityId(id)) {
+            Some(mut entity) => work(&mut entity),
+            None => Err(absent(world, id)),
+        })
     }
 
     /// Gives `work` the world that is lent, for what may run the game's rules.
@@ -246,7 +249,13 @@ impl Runtime {
     }
 }
 
-pub(super) fn ended(id: u32) -> Error {
+/// The error for an entity that is not in this world.
+pub(super) fn absent(world: &World, id: u32) -> Error {
+    if world.is_abroad(EntityId(id)) {
+        return Error::runtime(format!(
+            "the entity {id} is not on this node, so only its methods can be called; to reach its properties, check it out"
+        ));
+    }
     Error::runtime(format!("the entity {id} has ended"))
 }
 

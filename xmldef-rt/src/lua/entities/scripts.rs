@@ -15,7 +15,7 @@ use super::runtime::Runtime;
 use super::tasks::Engine;
 use crate::dynamic::DescriptorRegistry;
 use crate::entity::side::{BASE, CELL};
-use crate::entity::{EntityId, World};
+use crate::entity::{EntityId, SpaceId, World};
 use crate::lua::routes::{LuaHandlers, LuaHost, Rebinder, Rebinding};
 use crate::lua::vm::{LuaError, LuaLimits, Script};
 use crate::tokio::Router;
@@ -76,6 +76,7 @@ struct Loaded {
 struct Current {
     handlers: Option<Table>,
     singletons: Vec<usize>,
+    spaces: Vec<String>,
     /// One for each server that has the script's handlers.
     rebinders: Vec<Rebinder>,
 }
@@ -236,6 +237,7 @@ impl LoadedScripts {
         let mut current = self.0.current.lock();
         current.handlers = load.handlers;
         current.singletons = load.singletons;
+        current.spaces = load.spaces;
         Ok(Vec::new())
     }
 
@@ -285,6 +287,15 @@ impl LoadedScripts {
         };
         self.verdict(host.vm.long_turn(bind))?;
         Ok(handlers.router())
+    }
+
+    /// The names of the spaces that `main.lua` declares.
+    pub(crate) fn spaces(&self) -> Vec<String> {
+        self.0.engine.host.vm.long_turn(|| self.0.current.lock().spaces.clone())
+    }
+
+    pub(crate) fn fill_space(&self, world: &mut World, name: &str, space: SpaceId) {
+        self.0.engine.fill_space(world, name, space);
     }
 
     /// The kinds of the entities that `main.lua` lists.

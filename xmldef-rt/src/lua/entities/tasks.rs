@@ -7,8 +7,10 @@ use parking_lot::Mutex;
 
 use super::runtime::{Runtime, Stop, is_refusal};
 use super::types::Method;
-use crate::entity::world::{Interpreter, PartId, Promise, Returned, ScriptCall, Sender};
-use crate::entity::{Hook, World};
+use crate::entity::world::{
+    Interpreter, PartId, Promise, Returned, ScriptCall, Sender, WaitingMethod,
+};
+use crate::entity::{Hook, SpaceId, World};
 use crate::lua::routes::LuaHost;
 
 /// A Lua state that runs entities.
@@ -32,6 +34,7 @@ pub(crate) struct Task {
     purpose: Purpose,
     thread: Thread,
     promise: Option<Promise>,
+    waiting: Option<WaitingMethod>,
     /// Who hears if a durable call that it makes fails.
     sender: Option<Sender>,
 }
@@ -136,6 +139,14 @@ impl Engine {
         });
     }
 
+    /// Runs the function that `main.spaces` has for the space `name`, in the open turn.
+    pub fn fill_space(self: &Arc<Self>, world: &mut World, name: &str, space: SpaceId) {
+        self.start(world, Purpose::Main("spaces"), |lua, runtime, world| {
+            let function: Function = runtime.glue().table.get("fill_space")?;
+            runtime.start(lua, world, (function, name, space.0))
+        });
+    }
+
     fn start(
         self: &Arc<Self>,
         world: &mut World,
@@ -148,9 +159,15 @@ impl Engine {
             Progress::Waiting(thread, wait) => {
                 let answers = self.method(purpose).is_some_and(|method| method.response.is_some());
                 let promise = answers.then(|| world.promise());
+                let waiting = match purpose {
+                    Purpose::Method(part, _) | Purpose::Hook(part, _) => {
+                        world.note_waiting_method(part.entity)
+                    }
+                    Purpose::Main(_) => None,
+                };
                 let returned = promise.as_ref().map_or(Returned::Nothing, Promise::returned);
                 let sender = world.sender();
-                let task = Task { engine: self.clone(), purpose, thread, promise, sender };
+                let task = Task { engine: self.clone(), purpose, thread, promise, waiting, sender };
                 wait.0.into_inner()(world, task);
                 returned
             }
@@ -175,7 +192,7 @@ impl Engine {
         // What runs inside another method shares its limits.
         let progress = match purpose {
             _ if self.runtime.is_running() => work(),
-            Purpose::Main("started") => vm.long_turn(work),
+            Purpose::Main("started" | "spaces") => vm.long_turn(work),
             _ => vm.turn_in_world(work),
         };
         progress.unwrap_or_else(|error: Error| {
@@ -246,7 +263,7 @@ impl Task {
         world: &mut World,
         outcome: impl FnOnce(&Lua, &Runtime) -> Result<Values>,
     ) {
-        let Self { engine, purpose, thread, promise, sender } = self;
+        let Self { engine, purpose, thread, promise, waiting, sender } = self;
         let run = |lua: &Lua, runtime: &Runtime, world: &mut World| match outcome(lua, runtime) {
             Ok(values) => runtime.resume(lua, world, thread, (true, values)),
             Err(error) => runtime.resume(lua, world, thread, (false, error.to_string())),
@@ -258,7 +275,10 @@ impl Task {
                 }
             }
             Progress::Waiting(thread, wait) => {
-                wait.0.into_inner()(world, Self { engine, purpose, thread, promise, sender });
+                wait.0.into_inner()(
+                    world,
+                    Self { engine, purpose, thread, promise, waiting, sender },
+                );
             }
             Progress::Failed => {}
         }

@@ -10,6 +10,7 @@ use mlua::{
 use mlua::{UserData, UserDataMethods, UserDataRef, Value};
 
 use crate::connection::{Answer, Bytes, Code, Status};
+use crate::descriptor::Method;
 use crate::dynamic::body::RoutePlan;
 use crate::dynamic::{MessageType, XmldefBodyCodec};
 use crate::lua::bridge::{encode_table, receive};
@@ -51,6 +52,35 @@ fn encode_message(lua: &Lua, ty: &MessageType, message: &Value) -> Result<Vec<u8
     encode_table(ty, &detached).into_lua_err()
 }
 
+/// `route` is a full name or an id.
+fn find_method<'a>(codec: &'a XmldefBodyCodec, route: &Value) -> Result<&'a Method> {
+    let registry = codec.registry();
+    let method = match route {
+        Value::String(name) => registry.find_method_by_name(&name.to_str()?),
+        _ => route.as_u32().and_then(|id| registry.find_method_by_route(id)),
+    };
+    let Some(method) = method else {
+        let name = route.to_string()?;
+        let hint = registry.suggest_method(&name);
+        return Err(Error::runtime(format!("the schema has no route `{name}`{hint}")));
+    };
+    Ok(method)
+}
+
+/// The `target` of a route that a script names.
+#[cfg(feature = "node")]
+pub(crate) fn target_of(lua: &Lua, route: &Value) -> Result<Option<String>> {
+    Ok(find_method(&*codec(lua)?, route)?.target_hint.clone())
+}
+
+/// Checks a script's push to clients, and gives its route's id and its body.
+#[cfg(feature = "node")]
+pub(crate) fn encode_push(lua: &Lua, route: &Value, message: &Value) -> Result<(u32, Bytes)> {
+    let outgoing = Outgoing::new(lua, Kind::Send, route, message)?;
+    outgoing.check_direction::<remote::Client>()?;
+    Ok((outgoing.route.method.route_id, outgoing.body))
+}
+
 /// A request that a script sends, checked and encoded.
 struct Outgoing {
     route: Arc<RoutePlan>,
@@ -61,16 +91,7 @@ impl Outgoing {
     /// `route` is a full name or an id.
     fn new(lua: &Lua, kind: Kind, route: &Value, message: &Value) -> Result<Self> {
         let codec = codec(lua)?;
-        let registry = codec.registry();
-        let method = match route {
-            Value::String(name) => registry.find_method_by_name(&name.to_str()?),
-            _ => route.as_u32().and_then(|id| registry.find_method_by_route(id)),
-        };
-        let Some(method) = method else {
-            let name = route.to_string()?;
-            let hint = registry.suggest_method(&name);
-            return Err(Error::runtime(format!("the schema has no route `{name}`{hint}")));
-        };
+        let method = find_method(&codec, route)?;
         if method.kind != kind {
             let name = &method.full_name;
             let found = method.kind.as_str();
@@ -125,7 +146,7 @@ impl Outgoing {
     }
 }
 
-fn failure(lua: &Lua, status: &Status) -> Result<MultiValue> {
+pub(crate) fn failure(lua: &Lua, status: &Status) -> Result<MultiValue> {
     (Value::Nil, status.to_string(), status.code().0).into_lua_multi(lua)
 }
 

@@ -12,6 +12,8 @@ mod request;
 #[cfg(feature = "entity")]
 pub(super) use api::Detach;
 #[cfg(feature = "node")]
+pub(crate) use api::{encode_push, failure as failure_of, target_of};
+#[cfg(feature = "node")]
 pub(crate) use caller::Caller;
 pub use handlers::LuaHandlers;
 #[cfg(feature = "entity")]

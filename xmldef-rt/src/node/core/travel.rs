@@ -60,7 +60,10 @@ impl Core {
     /// Takes the clock and the instances of a cluster that began so long ago.
     pub fn enter_era(&mut self, era: i64, age: Duration) {
         self.registry_mut().era = era;
+        // Advancing moves the date too, from which the age is worked out.
+        let time_of_day = self.world.time_of_day();
         self.world.advance(age.saturating_sub(self.world.time()));
+        self.world.set_time_of_day(time_of_day);
     }
 
     /// Runs `step` once all that has happened so far is durable.

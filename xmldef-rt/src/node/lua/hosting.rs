@@ -5,7 +5,7 @@ use std::sync::Arc;
 use mlua::{Error, ExternalResult, Lua, Table};
 
 use super::link::{AsyncNatives, Link};
-use super::{logins, queries, reloading, requests, shared_data, stored};
+use super::{logins, queries, reaching, reloading, requests, shared_data, stored};
 use crate::dynamic::DescriptorRegistry;
 use crate::entity::World;
 use crate::lua::entities::{Files, Natives, Runtime, assemble, load_glue};
@@ -69,6 +69,7 @@ fn add_all(lua: &Lua, runtime: &Arc<Runtime>, link: &Link) -> mlua::Result<()> {
     logins::add(&async_natives)?;
     queries::add(&natives, &async_natives)?;
     shared_data::add(&natives, &async_natives)?;
+    reaching::add(&async_natives)?;
     reloading::add(&async_natives)?;
 
     let node = link.clone();

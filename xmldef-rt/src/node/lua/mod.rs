@@ -8,6 +8,7 @@ mod requests;
 
 mod logins;
 mod queries;
+mod reaching;
 mod reloading;
 mod shared_data;
 mod stored;

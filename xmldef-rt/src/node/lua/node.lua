@@ -74,7 +74,8 @@ function xmldef.singleton(name)
     if not row then
         error("`" .. name .. "` is not among the singletons, or has not been loaded yet", 2)
     end
-    return xmldef.live(name, row)
+    local kind = api.kind(name)
+    return xmldef.live(name, row) or handles.find_anywhere(kind, native.singleton_entity(kind.number))
 end
 
 ---@param method Method
@@ -124,6 +125,20 @@ end
 
 function xmldef.reload()
     return wait_for("xmldef.reload", native.reload)
+end
+
+for name, verb in pairs({ call_server = "call", send_to_server = "send" }) do
+    local function request(route, message)
+        local link, reason, code = native.link_for(route)
+        if not link then
+            return nil, reason, code
+        end
+        return link[verb](link, route, message)
+    end
+
+    xmldef[name] = function(route, message)
+        return wait_for("xmldef." .. name, request, route, message)
+    end
 end
 
 local QUERY_KEYS = { "equal", "range", "order", "select", "limit", "after" }

@@ -32,6 +32,11 @@ fn add_rows(natives: &Natives<'_>) -> Result<()> {
     natives.for_glue("singleton_row", |_, runtime, kind: usize| {
         runtime.with_world(|world| Ok(Registry::of(world).singleton(kind).map(|row| row.0)))
     })?;
+    natives.for_glue("singleton_entity", |_, runtime, kind: usize| {
+        runtime.with_world(|world| {
+            Ok(Registry::of(world).singleton_entities.get(&kind).map(|id| id.0))
+        })
+    })?;
     natives.for_glue("callee", |_, runtime, (kind, row): (usize, i64)| {
         let row = RowKey { kind, id: RowId(row) };
         runtime.with_world(|world| Ok(world.callee_of(row).map(|id| id.0)))

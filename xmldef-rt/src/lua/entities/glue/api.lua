@@ -199,6 +199,10 @@ function xmldef.entity(id)
     return handles.find(id)
 end
 
+function xmldef.entity_anywhere(name, id)
+    return handles.find_anywhere(api.kind(name), id)
+end
+
 function xmldef.entity_of(client)
     return client and handles.find(native.owned_by(client))
 end

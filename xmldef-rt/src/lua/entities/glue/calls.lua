@@ -75,6 +75,9 @@ end
 ---@return userdata
 function calls.new_receiver(class, side, receiver)
     local methods = class[side]
+    if not methods then
+        error("this node does not know the entity's type: get its handle from `xmldef.entity_anywhere(type, id)`", 0)
+    end
     metatables[methods] = metatables[methods] or new_metatable(class, side)
     receiver.methods = methods
     return new_proxy(metatables[methods], receiver)
@@ -82,12 +85,16 @@ end
 
 --- What a call returns to the script, once its method has answered.
 ---@param method Method
----@param outcome "response"|"error"|"undelivered"|"later"
+---@param outcome "response"|"error"|"undelivered"|"unknown"|"later"|"abroad"
 function calls.answer(method, outcome, value)
-    if outcome == "later" then
+    if outcome == "abroad" and not (tasks.running and tasks.running.can_wait) then
+        error("`" .. method.path .. "` must be answered by another node, and a turn's `work` cannot wait for that", 0)
+    elseif outcome == "later" or outcome == "abroad" then
         return calls.answer(method, tasks.wait(method.path, value))
     elseif outcome == "undelivered" then
         return nil, "Undelivered"
+    elseif outcome == "unknown" then
+        return nil, "OutcomeUnknown"
     elseif outcome == "error" then
         return nil, values.import(method.error, value)
     elseif method.response then
@@ -106,7 +113,7 @@ function calls.call_part(entity, method, arguments)
         return true
     end
     local runs_calls = tasks.running and tasks.running.runs_calls
-    if not entity.is_open then
+    if not entity.is_open and not native.is_abroad(entity.id) then
         entity:open()
     end
     if method.response or runs_calls then

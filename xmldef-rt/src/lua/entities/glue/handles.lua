@@ -36,6 +36,8 @@
 ---@field id integer
 ---@field kind Kind
 ---@field is_open boolean Whether it is known to live, and a world is lent or none has been asked for since.
+---@field is_gone boolean? Whether it has left this world, or has never been in it. It may come from another node.
+---@field is_guessed boolean? Whether only a script has said what its kind is.
 ---@field views table<integer, View> By holder.
 ---@field open fun(entity: Entity)
 
@@ -76,14 +78,23 @@ local entities = {}
 ---@type table<Entity, boolean>
 local opened = {}
 
---- The handles of entities that have ended, for as long as a script holds them.
+--- The handles of entities that have ended or are on another node, for as long as a script holds them.
 ---@type table<integer, userdata>
 local ended = setmetatable({}, { __mode = "v" })
 
+local renew
+
 ---@param entity Entity
 local function open(entity)
-    if not native.watch(entity.id) then
-        error(entity.kind.name .. " #" .. entity.id .. " has ended", 0)
+    local kind = native.watch(entity.id)
+    if not kind then
+        local fault = native.is_abroad(entity.id)
+            and " is not on this node, so only its methods can be called; to reach its properties, check it out"
+            or " has ended"
+        error(entity.kind.name .. " #" .. entity.id .. fault, 0)
+    end
+    if entity.is_gone then
+        renew(entity, native.kinds[kind])
     end
     opened[entity] = true
     for _, view in next, entity.views do
@@ -93,7 +104,13 @@ local function open(entity)
 end
 
 --- What an entity still has when it has ended.
-local LASTING = { id = true, _id = true, type = true, _type = true, is_alive = true, _is_alive = true }
+local LASTING = { id = true, _id = true, type = true, _type = true, is_alive = true, _is_alive = true, is_here = true, _is_here = true }
+
+--- What else it has while it is on another node, beside its slots.
+local REMOTE = {}
+for _, name in ipairs({ "entity", "base", "cell", "own_client", "other_clients", "all_clients" }) do
+    REMOTE[name], REMOTE["_" .. name] = true, true
+end
 
 local read_member
 
@@ -102,6 +119,9 @@ local function read_closed(handle, key)
     -- A durable call to an entity that has ended fails to its sender. Any other call raises.
     local is_lasting = LASTING[key] or (view.class.has_durable_methods and (key == "base" or key == "_base"))
     if is_lasting and not view.class.properties[key] then
+        return read_member(view, key)
+    end
+    if (REMOTE[key] or view.class.slots[key]) and not view.class.properties[key] and native.is_abroad(view.entity.id) then
         return read_member(view, key)
     end
     open(view.entity)
@@ -246,16 +266,11 @@ local function describe(handle)
     return view.class.name .. " #" .. view.entity.id
 end
 
----@param entity Entity
----@param holder integer
----@return View
-function handles.view(entity, holder)
-    local view = entity.views[holder]
-    if view then
-        return view
-    end
-    local class = entity.kind.classes[holder]
-    view = { entity = entity, class = class, trees = {} }
+--- Gives a view its class, with nothing read yet.
+---@param view View
+---@param class Class
+local function set_class(view, class)
+    local entity = view.entity
     local cache = setmetatable({ [VIEW] = view }, cache_metatable)
     local id, kind, scalars = entity.id, entity.kind.number, class.scalars
 
@@ -268,16 +283,47 @@ function handles.view(entity, holder)
         end
     end
 
-    view.cache = cache
-    view.metatable = {
-        __index = entity.is_open and cache or read_closed,
-        __newindex = assign,
-        __tostring = describe,
-        __metatable = "entity",
-    }
+    view.class, view.cache, view.trees, view.scratch = class, cache, {}, nil
+    view.metatable.__index = entity.is_open and cache or read_closed
+    view.metatable.__newindex = assign
+end
+
+---@param entity Entity
+---@param holder integer
+---@return View
+function handles.view(entity, holder)
+    local view = entity.views[holder]
+    if view then
+        return view
+    end
+    view = { entity = entity, metatable = { __tostring = describe, __metatable = "entity" } }
+    set_class(view, entity.kind.classes[holder])
     view.handle = new_proxy(view.metatable, view)
     entity.views[holder] = view
     return view
+end
+
+--- Forgets all that was read of an entity that is gone. Its handles stay.
+---@param entity Entity
+---@param kind Kind
+local function set_kind(entity, kind)
+    entity.kind = kind
+    for holder, view in next, entity.views do
+        for _, root in next, view.trees do
+            trees.drop(root, "has been on another node")
+        end
+        set_class(view, kind.classes[holder] or NO_KIND.classes[0])
+    end
+end
+
+--- For an entity that has come from another node, and of which a script has a handle already.
+---@param entity Entity
+---@param kind Kind
+function renew(entity, kind)
+    set_kind(entity, kind)
+    entity.is_gone, entity.is_guessed = false, false
+    entities[entity.id] = entity
+    ended[entity.id] = nil
 end
 
 --- The entity with this id if a script has seen it or if it lives, and else `nil`.
@@ -285,15 +331,22 @@ end
 ---@return Entity?
 function handles.entity(id)
     local entity = entities[id]
-    if not entity then
-        local kind = native.watch(id)
-        if not kind then
-            return nil
-        end
-        entity = { id = id, kind = native.kinds[kind], is_open = false, views = {}, open = open }
-        handles.view(entity, 0)
-        entities[id] = entity
+    if entity then
+        return entity
     end
+    local kind = native.watch(id)
+    if not kind then
+        return nil
+    end
+    local kept = ended[id]
+    if kept then
+        entity = inner_of(kept).entity
+        renew(entity, native.kinds[kind])
+        return entity
+    end
+    entity = { id = id, kind = native.kinds[kind], is_open = false, views = {}, open = open }
+    handles.view(entity, 0)
+    entities[id] = entity
     return entity
 end
 
@@ -305,8 +358,11 @@ function handles.of(id)
     if entity then
         return entity.views[0].handle
     end
-    local handle = ended[id] or handles.view({ id = id, kind = NO_KIND, views = {}, open = open }, 0).handle
-    ended[id] = handle
+    local handle = ended[id]
+    if not handle then
+        handle = handles.view({ id = id, kind = NO_KIND, is_gone = true, is_guessed = true, views = {}, open = open }, 0).handle
+        ended[id] = handle
+    end
     return handle
 end
 
@@ -318,6 +374,22 @@ function handles.find(id)
         return handles.of(id)
     end
     return nil
+end
+
+--- The handle of an entity on any node. It is `nil` if this node knows that there is none of that kind.
+---@param kind Kind
+---@param id integer?
+---@return userdata?
+function handles.find_anywhere(kind, id)
+    local handle = handles.find(id) or (id and native.is_abroad(id) and handles.of(id))
+    if not handle then
+        return nil
+    end
+    local entity = inner_of(handle).entity
+    if entity.is_guessed and entity.kind ~= kind then
+        set_kind(entity, kind)
+    end
+    return entity.kind == kind and handle or nil
 end
 
 --- Puts handles in place of the ids of live entities.
@@ -376,6 +448,7 @@ function handles.catch_up(news)
             forget_property(entity, code)
         end
         if entity and code == GONE then
+            entity.is_gone = true
             entities[id] = nil
             ended[id] = entity.views[0].handle
         end

@@ -101,6 +101,15 @@ function jobs.run_main(task, name, id)
     end
 end
 
+---@param task Task
+function jobs.fill_space(task, name, space)
+    -- A reload may have taken it out.
+    local fill = (task.scripts.main.spaces or {})[name]
+    if fill then
+        fill(space)
+    end
+end
+
 local function detach_all(...)
     local results = table.pack(...)
     for index = 1, results.n do

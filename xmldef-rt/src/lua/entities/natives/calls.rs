@@ -5,7 +5,7 @@ use mlua::{Error, ExternalResult, Function, IntoLuaMulti, Lua, MultiValue, Resul
 use super::Natives;
 use crate::entity::world::{Callee, ReadyCall, Returned};
 use crate::entity::{Audience, EntityId, World};
-use crate::lua::entities::runtime::{Runtime, is_refusal};
+use crate::lua::entities::runtime::{Runtime, absent, is_refusal};
 use crate::lua::entities::tasks::Wait;
 
 /// An entity's id and kind, a method's position, and its arguments.
@@ -30,8 +30,18 @@ pub(super) fn add(natives: &Natives<'_>) -> Result<()> {
     for (name, audience) in audiences {
         natives.for_glue(name, move |_, runtime, (id, kind, position, table): Call| {
             let arguments = runtime.types.encode_arguments(kind, position, &table)?;
-            runtime.with_entity(id, |entity| {
-                entity.call_clients(position, audience, &arguments).into_lua_err()
+            runtime.with_world(|world| {
+                let target = EntityId(id);
+                if world.is_abroad(target) {
+                    world.call_clients_abroad(target, kind, position, audience, &arguments);
+                    return Ok(());
+                }
+                match world.untyped(target) {
+                    Some(entity) => {
+                        entity.call_clients(position, audience, &arguments).into_lua_err()
+                    }
+                    None => Err(absent(world, id)),
+                }
             })
         })?;
     }
@@ -48,8 +58,12 @@ impl Runtime {
 
 fn call(_: &Lua, runtime: &Runtime, (id, kind, position, table): Call) -> Result<()> {
     let call = runtime.ready_call(kind, position, &table)?;
-    runtime.with_entity(id, |entity| {
-        entity.world().post_call(EntityId(id), call, None);
+    runtime.with_world(|world| {
+        let target = EntityId(id);
+        if !world.is_here(target) && !world.is_abroad(target) {
+            return Err(absent(world, id));
+        }
+        world.post_call(target, call, None);
         Ok(())
     })
 }
@@ -71,6 +85,9 @@ fn ask(
     (id, kind, position, table, runs_calls): (u32, usize, usize, Value, bool),
 ) -> Result<MultiValue> {
     let call = runtime.ready_call(kind, position, &table)?;
+    if runtime.with_world(|world| Ok(world.must_wait(EntityId(id), &call)))? {
+        return ask_abroad(lua, runtime, EntityId(id), kind, position, call);
+    }
     let returned = runtime.reach(lua, |world| {
         let returned = world.ask_now(EntityId(id), call);
         if runs_calls {
@@ -98,7 +115,31 @@ fn ask(
     ("later", wait).into_lua_multi(lua)
 }
 
-/// `"response"` or `"error"` with its value, or `"undelivered"`.
+/// Returns `"abroad"` and what to wait for, unless the method has no response.
+fn ask_abroad(
+    lua: &Lua,
+    runtime: &Runtime,
+    target: EntityId,
+    kind: usize,
+    position: usize,
+    call: ReadyCall,
+) -> Result<MultiValue> {
+    if runtime.types.members[kind].methods[position].response.is_none() {
+        return runtime.with_world(|world| {
+            world.post_call(target, call, None);
+            ("response", true).into_lua_multi(lua)
+        });
+    }
+    let wait = Wait::new(move |world, task| {
+        let go_on = move |world: &mut World, returned| {
+            task.resume(world, |lua, runtime| answer_of(lua, runtime, kind, position, returned));
+        };
+        world.post_call(target, call, Some(Box::new(go_on)));
+    });
+    ("abroad", wait).into_lua_multi(lua)
+}
+
+/// `"response"` or `"error"` with its value, or `"undelivered"`, or `"unknown"`.
 pub(crate) fn answer_of(
     lua: &Lua,
     runtime: &Runtime,

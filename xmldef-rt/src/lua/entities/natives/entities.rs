@@ -5,7 +5,7 @@ use mlua::{Error, ExternalResult, Lua, Result, Table, Value};
 use super::Natives;
 use crate::entity::side::CELL;
 use crate::entity::{ClientId, EntityId, Pose, UntypedEntity, World};
-use crate::lua::entities::runtime::{Runtime, ended};
+use crate::lua::entities::runtime::{Runtime, absent};
 use crate::tokio::Peer;
 
 type Three = (f32, f32, f32);
@@ -25,6 +25,12 @@ pub(super) fn add(natives: &Natives<'_>) -> Result<()> {
     })?;
     natives.for_glue("is_staying", |_, runtime, id: u32| {
         runtime.with_world(|world| Ok(world.is_staying(EntityId(id))))
+    })?;
+    natives.for_entities("is_here", |_, runtime, id: u32| {
+        runtime.with_world(|world| Ok(world.is_here(EntityId(id))))
+    })?;
+    natives.for_glue("is_abroad", |_, runtime, id: u32| {
+        runtime.with_world(|world| Ok(world.is_abroad(EntityId(id))))
     })?;
     natives.for_entities("is_a", |_, runtime, (id, family): (u32, String)| {
         runtime.types.check_family(&family)?;
@@ -68,8 +74,9 @@ fn add_clients(natives: &Natives<'_>) -> Result<()> {
     })?;
     natives.for_entities("give", |lua, runtime, (id, client): (u32, Value)| {
         let client = client_id(lua, client)?;
-        runtime.reach(lua, |world| {
-            Ok(world.untyped(EntityId(id)).ok_or_else(|| ended(id))?.give(client))
+        runtime.reach(lua, |world| match world.untyped(EntityId(id)) {
+            Some(mut entity) => Ok(entity.give(client)),
+            None => Err(absent(world, id)),
         })
     })?;
     natives.for_entities("take_back", |_, runtime, id: u32| {
@@ -106,7 +113,7 @@ fn create(
 
 /// The id, if its entity lives.
 pub(super) fn live(world: &World, id: u32) -> Result<EntityId> {
-    world.kind_of(EntityId(id)).map(|_| EntityId(id)).ok_or_else(|| ended(id))
+    world.kind_of(EntityId(id)).map(|_| EntityId(id)).ok_or_else(|| absent(world, id))
 }
 
 /// Those of `ids` that are of an entity or its heirs, in order.

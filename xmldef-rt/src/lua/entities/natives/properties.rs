@@ -7,7 +7,7 @@ use mlua::{ExternalResult, Lua, Result, Value};
 use super::Natives;
 use crate::dynamic::suggestion;
 use crate::entity::{EntityId, World};
-use crate::lua::entities::runtime::{Runtime, ended};
+use crate::lua::entities::runtime::{Runtime, absent};
 
 thread_local! {
     /// Room for the bytes of a number, so that reading or writing one needs no allocation.
@@ -42,7 +42,7 @@ fn get(lua: &Lua, runtime: &Runtime, (id, kind, position): (u32, usize, usize)) 
     let mut bytes = SCRATCH.take();
     runtime.with_world(|world| {
         let address = runtime.types.model.types[kind].properties[position].address;
-        let values = world.values_of(EntityId(id)).ok_or_else(|| ended(id))?;
+        let Some(values) = world.values_of(EntityId(id)) else { return Err(absent(world, id)) };
         values.encode(address.holder, address.position, &mut bytes);
         Ok(())
     })?;
@@ -105,9 +105,9 @@ fn write(
     position: usize,
     bytes: &[u8],
 ) -> Result<()> {
-    world.unseen_by(&runtime.watcher, |world| {
-        let mut entity = world.untyped(EntityId(id)).ok_or_else(|| ended(id))?;
-        entity.set(position, bytes).into_lua_err()
+    world.unseen_by(&runtime.watcher, |world| match world.untyped(EntityId(id)) {
+        Some(mut entity) => entity.set(position, bytes).into_lua_err(),
+        None => Err(absent(world, id)),
     })
 }
 

@@ -5,7 +5,7 @@ use mlua::{Error, ExternalResult, Result};
 use super::entities::{live, of_family, with_cell};
 use super::{Natives, Switch};
 use crate::entity::{EntityId, SpaceId, Visibility};
-use crate::lua::entities::runtime::ended;
+use crate::lua::entities::runtime::absent;
 
 pub(super) fn add(natives: &Natives<'_>) -> Result<()> {
     add_lifecycle(natives)?;
@@ -65,7 +65,9 @@ fn add_members(natives: &Natives<'_>) -> Result<()> {
     })?;
     natives.for_entities("enter_space", |lua, runtime, (id, space): (u32, u32)| {
         runtime.reach(lua, |world| {
-            let mut entity = world.untyped(EntityId(id)).ok_or_else(|| ended(id))?;
+            let Some(mut entity) = world.untyped(EntityId(id)) else {
+                return Err(absent(world, id));
+            };
             entity.enter_space(SpaceId(space)).into_lua_err()
         })
     })?;

@@ -1,0 +1,43 @@
+//! Which entities have a script's method or hook that waits. It cannot travel, so a move waits for it.
+
+use std::collections::hash_map::Entry;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use rustc_hash::FxHashMap;
+
+use crate::entity::ids::EntityId;
+
+#[derive(Clone, Default)]
+pub(super) struct WaitingMethods(Arc<Mutex<FxHashMap<EntityId, usize>>>);
+
+/// Counts as one waiting method until it is dropped.
+pub(crate) struct WaitingMethod {
+    all: WaitingMethods,
+    entity: EntityId,
+}
+
+impl WaitingMethods {
+    pub fn add(&self, entity: EntityId) -> WaitingMethod {
+        *self.lock().entry(entity).or_default() += 1;
+        WaitingMethod { all: self.clone(), entity }
+    }
+
+    pub fn has_any_of(&self, entity: EntityId) -> bool {
+        self.lock().contains_key(&entity)
+    }
+
+    fn lock(&self) -> MutexGuard<'_, FxHashMap<EntityId, usize>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Drop for WaitingMethod {
+    fn drop(&mut self) {
+        if let Entry::Occupied(mut count) = self.all.lock().entry(self.entity) {
+            *count.get_mut() -= 1;
+            if *count.get() == 0 {
+                count.remove();
+            }
+        }
+    }
+}
