@@ -154,11 +154,9 @@ impl Trader {
 /// If the offer does not arrive, its partner asks again.
 fn make_offer(bot: &Session, wish: Wish) -> Outcome {
     let avatar = bot.avatar()?;
-    avatar.call(base::Offer {
-        partner: wish.partner,
-        gives: some_goods_of(&avatar),
-        wants: wish.pays,
-    });
+    let gives = some_goods_of(&avatar);
+    // Its answer can only say that the partner is gone.
+    drop(avatar.ask_async(base::Offer { partner: wish.partner, gives, wants: wish.pays }));
     Ok(())
 }
 

@@ -131,15 +131,17 @@ async fn only_one_node_starts_the_companions() {
 }
 
 #[tokio::test]
-async fn a_player_whose_dungeon_was_to_be_on_a_node_that_died_plays_on() {
+async fn a_player_who_sets_out_for_a_node_that_has_died_plays_on() {
     let mut game = Game::start().await;
-    game.cluster.move_space("meadow", 1).await;
-    game.cluster.advance(SECOND).await;
     game.cluster.crash(0).await;
-    game.cluster.until(game.ann.call::<Avatar>(cell::EnterDungeon {})).await;
+    // Bob cannot leave before this call has arrived, so his own node takes the move back.
+    let partner = game.ann.me::<Avatar>().into();
+    let terms = base::Offer { partner, gives: bread(1), wants: gold(1) };
+    game.cluster.until(game.bob.ask::<Avatar, _>(terms)).await.unwrap();
+    game.bob.me::<Avatar>().call(cell::GoHome {});
     game.cluster.advance(25 * SECOND).await;
 
-    game.cluster.until(game.ann.call::<Avatar>(cell::GoHome {})).await;
-    assert_eq!(game.ann.all::<Monster>().count(), 12);
     assert_eq!(game.wealth().await, [(100, 5), (100, 5)]);
+    assert_eq!(game.bob.all::<Monster>().count(), 12);
+    assert_eq!(game.bob.all::<Avatar>().count(), 2);
 }

@@ -55,17 +55,24 @@ async fn each_broker_is_killed_and_hangs() {
     let mut market = trading_market(DEFAULT_LEASE).await;
     for broker in 0..3 {
         market.nats.kill(broker);
-        market.until_all_trade().await;
+        until_others_take_over(&mut market).await;
         market.nats.restart(broker);
         until_healthy(&mut market).await;
 
         market.nats.pause(broker);
-        market.until_all_trade().await;
+        until_others_take_over(&mut market).await;
         market.nats.resume(broker);
         until_healthy(&mut market).await;
     }
     // That each node exits with 0 shows that none has lost its lease.
     market.close().await;
+}
+
+/// Waits until the other brokers have a leader, and the nodes have found them.
+async fn until_others_take_over(market: &mut Market) {
+    market.until_all_trade().await;
+    market.nats.leader();
+    market.until_all_trade().await;
 }
 
 async fn until_healthy(market: &mut Market) {
