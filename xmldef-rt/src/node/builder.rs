@@ -221,7 +221,8 @@ impl NodeBuilder {
     ) -> Result<Node> {
         #[cfg(feature = "lua")]
         let scripts = self.load_scripts()?;
-        let mut registry = Registry::new(&self.world, &store, store.count_start().await?)?;
+        let start = store.count_start().await?;
+        let mut registry = Registry::new(&self.world, &store, start)?;
         registry.places.extend(self.places);
         let model = self.world.model().clone();
         check_space_names(&self.spaces)?;
