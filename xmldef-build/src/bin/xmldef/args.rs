@@ -82,6 +82,8 @@ pub enum Command {
     Call(Call),
     /// Print what a client of a running server sees: entities, their changes and calls, and pushes
     Watch(Watch),
+    /// List the nodes of each cluster on a NATS broker, with their spaces and load
+    Cluster(Cluster),
     /// List what has changed between two versions, and exit with 1 if any of it is breaking
     Diff {
         /// The earlier version: a manifest, an entities.xml, a descriptor or its folder, or a server's address
@@ -115,6 +117,30 @@ pub struct Call {
     /// The file with the secret of a listener for servers. Without it, XMLDEF_SECRET has the secret
     #[arg(long, value_name = "FILE", requires = "schema")]
     pub secret_file: Option<PathBuf>,
+}
+
+#[derive(clap::Args)]
+pub struct Cluster {
+    /// nats://HOST:PORT or tls://HOST:PORT, or several with commas. USER:PASSWORD@ or TOKEN@ may come before a host
+    pub url: String,
+    /// List only the cluster of this name
+    #[arg(long)]
+    pub name: Option<String>,
+    /// Print JSON instead of tables
+    #[arg(long)]
+    pub json: bool,
+    /// Log in with this .creds file
+    #[arg(long, value_name = "FILE", conflicts_with = "nkey_file")]
+    pub credentials_file: Option<PathBuf>,
+    /// Log in with the NKey whose seed is in this file
+    #[arg(long, value_name = "FILE")]
+    pub nkey_file: Option<PathBuf>,
+    /// Show the broker the certificate chain in this PEM file
+    #[arg(long, value_name = "FILE", requires = "key")]
+    pub certificate: Option<PathBuf>,
+    /// The PEM file with the key of that certificate
+    #[arg(long, value_name = "FILE", requires = "certificate")]
+    pub key: Option<PathBuf>,
 }
 
 #[derive(clap::Args)]

@@ -2,6 +2,7 @@
 
 mod args;
 mod call;
+mod cluster;
 mod convert;
 mod diff;
 mod failure;
@@ -54,6 +55,7 @@ fn run(args: Args) -> Result<(), Failure> {
         }
         Command::Call(options) => call::run(&options),
         Command::Watch(options) => watch::run(&options),
+        Command::Cluster(options) => print(cluster::report(&options, args.root.as_deref())?),
         Command::Ids { input, json: true } => print(ids::json(&load(&input)?.descriptor)),
         Command::Ids { input, json: false } => print(ids::table(&load(&input)?.descriptor)),
     }
