@@ -9,7 +9,9 @@ mod nats;
 mod tests;
 
 pub use broker::Broker;
-pub(crate) use contract::{Bus, Change, Entry, MAX_KEY, MAX_VALUE};
+pub(crate) use contract::{Bus, Change, MAX_VALUE};
+#[cfg(test)]
+pub(crate) use contract::{Entry, MAX_KEY};
 pub(crate) use memory::MemoryBroker;
 #[cfg(test)]
 pub(crate) use memory::{Counters, Faults};

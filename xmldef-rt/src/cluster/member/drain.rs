@@ -82,11 +82,20 @@ impl Member {
                 record.node != self.me
                     || !self.spaces.homes.contains_key(&crate::entity::SpaceId(record.id))
             })
-            && self.founder.node() != Some(self.me);
+            && !self.may_become_founder();
         let is_grace_over =
             self.drain.empty_since.is_some_and(|since| core.now() >= since + core.settings.grace);
         let is_idle = self.lanes.are_idle() && self.server_links.are_idle();
         is_quiet && has_handed_over && (is_grace_over || is_idle)
+    }
+
+    /// A founder chooses its heir only once it has seen its own key say that it drains. So if it still
+    /// takes this node for ready, this node has seen that key by the time that it sees its own.
+    fn may_become_founder(&self) -> bool {
+        let Some(founder) = self.founder.node() else { return false };
+        let is_choosing =
+            self.roster.get(founder).is_some_and(|seen| seen.record.stage == Stage::Draining);
+        founder == self.me || is_choosing || self.roster.own_stage != Stage::Draining
     }
 
     pub(super) fn say_goodbye(&mut self, core: &mut Core) {

@@ -96,7 +96,7 @@ impl Member {
             return self.write_key(Key::Founder, Some(records::write(&anew)));
         }
         let singletons = self.singleton_records(core);
-        let node = if self.stage == Stage::Draining { self.heir() } else { None };
+        let node = if self.roster.own_stage == Stage::Draining { self.heir() } else { None };
         let wanted =
             FounderRecord { node: node.unwrap_or(self.me), is_ready: true, singletons, ..record };
         if self.founder.record.as_ref() != Some(&wanted) {

@@ -20,6 +20,8 @@ pub(super) struct Roster {
     /// Those of which the leader is being asked.
     doubted: BTreeSet<NodeId>,
     to_bury: VecDeque<NodeId>,
+    /// This node's stage, as far as its own mirror of the keys has come.
+    pub own_stage: Stage,
 }
 
 pub(super) struct Seen {
@@ -94,6 +96,11 @@ impl Member {
             }
             return;
         };
+        if node == self.me && self.stage == Stage::Draining {
+            let record = records::read::<MemberRecord>(&Key::Member(node), value);
+            self.roster.own_stage = record.map_or(Stage::Draining, |record| record.stage);
+            self.keys.are_changed = true;
+        }
         let earlier = self.roster.members.get(&node);
         if node == self.me
             || self.roster.is_forgotten(node)

@@ -102,7 +102,10 @@ impl Member {
     }
 
     pub(super) fn take_space_record(&mut self, key: SpaceKey, record: Option<SpaceRecord>) {
-        let Some(record) = record else { return drop(self.spaces.records.remove(&key)) };
+        let Some(record) = record else {
+            self.spaces.records.remove(&key);
+            return;
+        };
         if record.node == self.me && record.is_new && record.is_declared {
             self.spaces.to_fill.insert(key.clone());
         }
@@ -364,8 +367,9 @@ impl Member {
             }
             core.world.has_space_itself(*space) && now < hosted.used_at + EMPTY_PATIENCE
         });
+        let listed = FxHashSet::from_iter(self.spaces.records.values().map(|record| record.id));
         for space in core.world.shells() {
-            let is_listed = self.spaces.records.values().any(|record| record.id == space.0);
+            let is_listed = listed.contains(&space.0);
             if core.world.member_count(space) > 0 {
                 self.send_members_after(core, space);
             } else if !self.spaces.shell_keys.contains_key(&space) && !is_listed {
