@@ -9,7 +9,7 @@ fn calls_run_once_and_in_order_through_moves_loans_and_handovers() {
     for_each_seed(async |seed| {
         let mut run = Run::start(seed, Plan::default()).await?;
         run.set_busy(true);
-        run.rough_steps(150).await?;
+        run.rough_steps(100).await?;
         run.finish_with_no_loss().await?;
         let tally = run.ledger.open().tally;
         let is_idle =

@@ -255,10 +255,12 @@ impl Run {
 
     /// Each durable call has been made, and no node that runs has a value reserved.
     async fn check_tables(&mut self) -> Verdict {
-        let query = sqlx::query_scalar("SELECT count(*) FROM _xmldef_calls");
-        let calls: i64 = query.fetch_one(&mut self.database).await.unwrap();
-        if calls > 0 {
-            return Err(format!("{calls} durable calls still wait"));
+        let query = sqlx::query_as("SELECT id, state, receiver_row FROM _xmldef_calls");
+        let calls: Vec<(i64, String, i64)> = query.fetch_all(&mut self.database).await.unwrap();
+        if !calls.is_empty() {
+            return Err(format!(
+                "durable calls still wait, each with its state and row: {calls:?}"
+            ));
         }
         let query = sqlx::query_scalar("SELECT writer FROM _xmldef_keys");
         let holders: Vec<i64> = query.fetch_all(&mut self.database).await.unwrap();

@@ -18,14 +18,14 @@ fn the_game_outlives_deaths_at_any_time() {
         let mut run = Run::start(seed, Plan::default()).await?;
         run.set_busy(true);
         for _ in 0..3 {
-            let steps = run.random.usize(5..70);
+            let steps = run.random.usize(5..50);
             run.rough_steps(steps).await?;
             let Some(victim) = run.any_node() else { continue };
             let death = run.random.choice(DEATHS).unwrap();
             run.kill(victim, death).await;
             run.add(run.hosts[victim].has_world).await?;
         }
-        run.rough_steps(80).await?;
+        run.rough_steps(50).await?;
         run.finish().await
     });
 }

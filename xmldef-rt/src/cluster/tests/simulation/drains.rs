@@ -41,6 +41,25 @@ fn nodes_are_replaced_all_at_once() {
 }
 
 #[test]
+fn the_founder_and_its_heirs_may_drain_at_the_same_time() {
+    for_each_seed(async |seed| {
+        let mut run = Run::start(seed, Plan { gateways: 0, ..Plan::default() }).await?;
+        run.set_busy(true);
+        // These have nothing, so they are chosen as heirs, and are the quickest to leave.
+        for _ in 0..3 {
+            run.add(true).await?;
+        }
+        run.until_all_have_joined().await?;
+        run.steps(10).await?;
+        for index in 0..5 {
+            run.drain(index);
+        }
+        run.until("the nodes have left", |run| run.running_nodes().len() == 1).await?;
+        run.finish_with_no_loss().await
+    });
+}
+
+#[test]
 fn a_whole_cluster_stops_at_once_and_starts_again() {
     for_each_seed(async |seed| {
         let mut run = Run::start(seed, Plan::default()).await?;

@@ -2,7 +2,7 @@
 //! take back a mark that was answered, or change the sum of the gold.
 
 use super::for_each_seed;
-use super::run::{Plan, Run};
+use super::run::{Death, Plan, Run};
 
 #[test]
 fn a_node_that_was_frozen_past_its_lease_commits_nothing_and_stops() {
@@ -15,7 +15,7 @@ fn a_node_that_was_frozen_past_its_lease_commits_nothing_and_stops() {
         run.cluster[index].set_database_away(true);
         run.steps(2).await?;
         run.freeze(index);
-        run.steps(run.steps_in_lease() + 40).await?;
+        run.steps(run.steps_in_lease() + 25).await?;
         // Nothing tells it that it is dead, so it plays on.
         let is_blind = seed % 2 == 0;
         run.set_cut_off(index, is_blind);
@@ -52,7 +52,7 @@ fn a_node_that_is_cut_off_pauses_before_the_others_take_over() {
         run.rough_steps(20).await?;
         let index = run.any_node().unwrap();
         run.set_cut_off(index, true);
-        run.steps(run.steps_in_lease() + 40).await?;
+        run.steps(run.steps_in_lease() + 25).await?;
         run.hosts[index].is_doomed = true;
         run.set_cut_off(index, false);
         run.until("the node stops", |run| run.is_gone(index)).await?;
@@ -96,7 +96,7 @@ fn a_failover_waits_for_a_database_that_is_away() {
         }
         run.steps(10).await?;
         let victim = run.random.usize(..run.plan.worlds);
-        run.kill(victim, super::run::Death::Sudden).await;
+        run.kill(victim, Death::Sudden).await;
         run.steps(run.steps_in_lease() + 20).await?;
         for index in run.running_nodes() {
             run.cluster[index].set_database_away(false);

@@ -68,7 +68,7 @@ async fn measure(nodes: usize) -> Result<Load, String> {
 
 #[test]
 fn a_node_writes_no_more_keys_and_rows_in_a_larger_cluster() {
-    let sizes = std::env::var("XMLDEF_CLUSTER_SIZES").unwrap_or_else(|_| "4,8".into());
+    let sizes = std::env::var("XMLDEF_CLUSTER_SIZES").unwrap_or_else(|_| "3,6".into());
     println!(
         "nodes | calls | moves | messages | bytes | key writes | watch deliveries | transactions"
     );

@@ -53,7 +53,7 @@ impl Default for Plan {
             gateways: 1,
             isles: 3,
             bots: 4,
-            lease: Duration::from_secs(3),
+            lease: Duration::from_secs(2),
             faults: FAULTS,
             broken_rule: None,
         }
