@@ -98,6 +98,8 @@ impl Member {
             return Place::Ended;
         }
         let place = match self.directory.sightings.get_mut(&id) {
+            // An id that was called before it was born must not stay ended.
+            Some(sighting) if sighting.place == Place::Ended => Place::Ended,
             Some(sighting) => {
                 sighting.used_at = core.now();
                 sighting.place
@@ -141,6 +143,9 @@ impl Member {
         };
         if is_news {
             sighting.place = place;
+            if place == Place::Ended {
+                sighting.missed = None;
+            }
             sighting.used_at = core.now();
             core.world.set_emigrant(id, place != Place::Ended);
         }
