@@ -74,6 +74,9 @@ fn new_nodes_take_over_the_rows_after_the_keys_are_wiped() {
             host.is_doomed = true;
         }
         run.cluster.broker.wipe();
+        run.ledger.open().ids_repeat = true;
+        // A game keeps no id across a restart.
+        run.ledger.open().targets.clear();
         run.add(true).await?;
         run.add(true).await?;
         run.steps(50).await?;

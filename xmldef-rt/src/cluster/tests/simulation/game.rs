@@ -74,7 +74,7 @@ impl Rules {
     /// An entity keeps to two targets, so that its calls to each follow one another closely.
     fn call_friends(&self, world: &World, sender: EntityId) {
         let book = self.ledger.open();
-        if !book.is_busy {
+        if !book.is_busy || book.targets.is_empty() {
             return;
         }
         let targets = book.targets.values().copied().cycle();

@@ -37,6 +37,8 @@ pub struct Book {
     /// The values that a compare-and-set has been told it has set, and how many are unknown.
     pub swaps_won: Vec<u32>,
     pub swaps_unknown: usize,
+    /// Whether the keys have been lost, so that an id may name two entities.
+    pub ids_repeat: bool,
     pub tally: Tally,
     fault: Option<String>,
 }
@@ -115,7 +117,7 @@ impl Book {
             self.fail_call(number, "has run on another entity");
         } else if has_run {
             self.fail_call(number, "has run twice");
-        } else if last > Some(number) {
+        } else if last > Some(number) && !self.ids_repeat {
             self.fail_call(number, "has run out of order");
         } else if call.ending == Some(Ending::Undelivered) {
             self.fail_call(number, "has run, though its sender was told that it would not");
