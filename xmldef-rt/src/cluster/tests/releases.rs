@@ -184,10 +184,11 @@ async fn a_release_rolls_out_and_back_and_out_again_with_nothing_stored_lost() {
 #[tokio::test]
 async fn two_releases_call_each_other_and_a_client_follows_its_entity_to_the_other() {
     let mut harbour = Harbour::start().await;
-    let new = harbour.add(&next_release(), |node| node.serve("shop")).await.unwrap();
-    harbour.cluster.move_space("south", new).await;
+    // First, as a login that began on the new release would have to reconnect.
     let mut ann = harbour.log_in(2, "ann").await;
     let mut bob = harbour.log_in(2, "bob").await;
+    let new = harbour.add(&next_release(), |node| node.serve("shop")).await.unwrap();
+    harbour.cluster.move_space("south", new).await;
     let id = harbour.run(&mut ann, "return self.id").await;
     harbour.run(&mut ann, "self:enter_space(xmldef.find_space('south'))").await;
     assert_eq!(harbour.cluster.until(ann.peer().closed()).await.code(), Code::SHUTTING_DOWN);
