@@ -32,6 +32,23 @@ async fn all_nodes_start_again_after_all_have_stopped_or_died() {
     market.close().await;
 }
 
+#[tokio::test]
+#[ignore = "needs nats-server"]
+async fn the_nodes_exit_when_the_broker_has_lost_its_data() {
+    let mut market = Market::open(1, 2, Database::sqlite().await, 15).await;
+    market.start_trading().await;
+
+    market.nats.wipe(0);
+    market.nats.restart(0);
+    for node in 0..2 {
+        assert_eq!(market.until_node_exits(node).await, Some(1));
+        assert!(market.nodes[node].has_logged(&["error: ", "the broker has lost its keys"]));
+    }
+    market.start_all_nodes();
+    market.until_all_trade().await;
+    market.close().await;
+}
+
 #[test]
 #[ignore = "needs nats-server"]
 fn a_broker_that_cannot_be_used_is_named() {

@@ -3,6 +3,7 @@
 use std::future::ready;
 use std::time::Duration;
 
+use async_nats::jetstream::ErrorCode;
 use bytes::Bytes;
 use futures_util::future::BoxFuture;
 use futures_util::stream::{self, BoxStream};
@@ -10,8 +11,9 @@ use futures_util::{FutureExt, StreamExt};
 use tokio::runtime::Handle;
 use tokio::sync::mpsc;
 use tokio::task::{AbortHandle, unconstrained};
-use tokio::time::timeout;
+use tokio::time::{Instant, timeout};
 
+use super::absence::Absence;
 use super::api::{Api, Failure, PATIENCE};
 use super::bucket::Bucket;
 use super::dial::{Settings, dial};
@@ -29,6 +31,7 @@ const WAITING_CHANGES: usize = 4096;
 pub(crate) struct NatsBus {
     runtime: Handle,
     bucket: Bucket,
+    absence: Absence,
     key_prefix: String,
     message_prefix: String,
     sweeper: Option<AbortHandle>,
@@ -78,6 +81,7 @@ impl NatsBus {
             key_prefix: format!("{}{epoch}.k", bucket.prefix),
             message_prefix: format!("xmldef.{}.{epoch}.", escape(cluster_name)),
             bucket,
+            absence: Absence::default(),
             sweeper: None,
         })
     }
@@ -150,7 +154,13 @@ impl Bus for NatsBus {
         }
         let bucket = self.bucket.clone();
         let subject = self.subject_of(key);
-        self.start(async move { bucket.read(&subject).await })
+        let absence = self.absence.clone();
+        self.start(async move {
+            let entry = bucket.read(&subject).await;
+            let has_no_bucket =
+                entry.as_ref().is_err_and(|failure| failure.is(ErrorCode::STREAM_NOT_FOUND));
+            if has_no_bucket && absence.note(Instant::now()) { Ok(None) } else { entry }
+        })
     }
 
     fn swap(

@@ -14,6 +14,7 @@
 //! frozen or killed. A revision may then repeat, and a watch that moves to another replica may miss
 //! a change. Nothing here can mend that, which is why the database alone decides who may write.
 
+mod absence;
 mod address;
 mod api;
 mod bucket;
