@@ -11,6 +11,9 @@ use crate::program::game;
 const BOTS: usize = 6;
 const SAMPLE_PERIOD: Duration = Duration::from_millis(20);
 
+/// So many in a row with no durable call show that the last offers have been accepted, too.
+const QUIET_SAMPLES: usize = 25;
+
 pub struct Market {
     bots: Option<Watched>,
     pub nodes: Vec<Watched>,
@@ -125,7 +128,9 @@ impl Market {
     pub async fn close(mut self) {
         self.stop_trading();
         let deadline = Instant::now() + DEADLINE;
-        while self.sample().await > 0 {
+        let mut empty_samples = 0;
+        while empty_samples < QUIET_SAMPLES {
+            empty_samples = if self.sample().await == 0 { empty_samples + 1 } else { 0 };
             assert!(Instant::now() < deadline, "durable calls stay in their table");
             tokio::time::sleep(SAMPLE_PERIOD).await;
         }
