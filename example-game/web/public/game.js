@@ -19,14 +19,14 @@ var CodecError = class extends Error {
 };
 var MAX_SHOWN = 48;
 var MAX_PATH = 1e3;
-function cut(text, length) {
+function cut(text, length = MAX_SHOWN) {
   return text.length > length ? `${text.slice(0, length)}\u2026` : text;
 }
 function show(value) {
   if (typeof value === "string") {
-    return cut(JSON.stringify(value), MAX_SHOWN);
+    return cut(JSON.stringify(value));
   }
-  return Object(value) === value ? {}.toString.call(value) : cut(String(value), MAX_SHOWN);
+  return Object(value) === value ? {}.toString.call(value) : cut(String(value));
 }
 function prepend(path, field, key) {
   const step = (field ?? "") + (key === void 0 ? "" : `[${show(key)}]`);
@@ -755,7 +755,7 @@ var Parser = class {
   }
   /** Refuses the next token. */
   unexpected(expected) {
-    const found = this.token === "" ? "the end" : show(this.token);
+    const found = this.token === "" ? "the end" : cut(this.token);
     return invalidJson(`expected ${expected}, not ${found}`);
   }
   /** Steps over `token` if it comes next. */
@@ -4348,6 +4348,9 @@ var Session = class {
       if (this.#state.kind !== "closed") {
         throw new Error(`the client is already ${this.#state.kind}`);
       }
+      if (token !== void 0 && !(token instanceof Uint8Array)) {
+        throw new TypeError("a resume token must be a Uint8Array");
+      }
       socketClass(this.#settings.WebSocket);
       this.#token = token?.length ? new Uint8Array(token) : void 0;
       this.#backoff = new Backoff(this.#settings.reconnectForMs);
@@ -6307,6 +6310,10 @@ var MAX_LINES = 100;
 function setUpChat({ client }) {
   const log = byId("chat-log", HTMLOListElement);
   const input = byId("chat-text", HTMLInputElement);
+  function showNewest() {
+    log.scrollTop = log.scrollHeight;
+  }
+  addEventListener("resize", showNewest);
   client.onPush(routes.chatHeard, ({ speaker, said }) => {
     if (said.content?.case !== "text") {
       return;
@@ -6315,7 +6322,7 @@ function setUpChat({ client }) {
     if (log.children.length > MAX_LINES) {
       log.firstElementChild?.remove();
     }
-    log.scrollTop = log.scrollHeight;
+    showNewest();
   });
   onSubmit("chat-form", () => {
     const text = input.value.trim();

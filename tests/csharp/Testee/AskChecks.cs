@@ -44,6 +44,8 @@ sealed class AskChecks
         new AskChecks().TheEndLeavesOutcomesUnknown();
         new AskChecks().AServerMayLackTheMethod();
         new AskChecks().DisposeEndsEachAsk();
+        new AskChecks().AReplicaThatHasLeftSendsNothing();
+        new AskChecks().EachListenerStandsAlone();
         InheritedMethodsReachEachHeir();
     }
 
@@ -153,6 +155,27 @@ sealed class AskChecks
         _client.Dispose();
         Check.Equal(inFlight.IsCompleted, true);
         Check.Equal(CodeOf(inFlight), XmldefCode.ConnectionLost);
+    }
+
+    void AReplicaThatHasLeftSendsNothing()
+    {
+        Play(Reset);
+        Play(OwnAvatarEnters);
+        Check.Equal((_own.HasLeft, _own.Combat.HasLeft, _client.Entities.Own.HasLeft), (true, true, false));
+        Check.Equal(CodeOf(_own.Base.BuyAsync(Tea)), XmldefCode.NotSent);
+        Check.Equal(_own.Cell.Say("hello"), false);
+    }
+
+    void EachListenerStandsAlone()
+    {
+        var log = new List<string>();
+        _client.Entities.OnError = error => log.Add(error.Message);
+        _own.Changed += _ => throw new InvalidOperationException("first");
+        _own.Changed += _ => log.Add("second");
+        _own.Changed += _ => _client.Dispose();
+        _own.Changed += _ => log.Add("after Dispose");
+        Play(GoldIsEight);
+        Check.Equal(string.Join(", ", log), "first, second");
     }
 
     void AServerMayLackTheMethod()

@@ -247,6 +247,8 @@ function sessions(WebSocket) {
     const refusal = await client.connect({ resumeToken }).catch((error) => error);
     assert([Code.Replaced, Code.SessionEnded].includes(refusal.code));
 
+    const throughJson = JSON.parse(JSON.stringify(resumeToken));
+    await assert.rejects(client.connect({ resumeToken: throughJson }), TypeError);
     const unknown = client.connect({ resumeToken: new Uint8Array(32) });
     await assert.rejects(unknown, { code: Code.SessionEnded });
     await client.connect();

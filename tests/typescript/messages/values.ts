@@ -65,6 +65,7 @@ function wrongValuesNameTheirField() {
   assert.throws(() => base.Point.encode(undefined), { path: "base.Point" });
   assert.throws(() => base.Point.decode([8]), { kind: "invalidValue" });
   assert.throws(() => base.Point.fromJson({}), { kind: "invalidValue" });
+  assert.throws(() => base.Point.fromJson("1"), /, not 1$/);
   assert.throws(() => base.Point.create({ z: 1 }), /base\.Point: it has no field "z"/);
 }
 

@@ -16,7 +16,7 @@ namespace {{ namespace }}.Entities
         public event Sys::Action<{{ method.class }}>? {{ method.name }};
 {%- endfor %}
 
-        internal override Sys::Action? XmldefCall(string method, Rt::XmldefCodecBase codec, Sys::ReadOnlySpan<byte> arguments) => method switch
+        internal override Sys::Action<Rt::Herald>? XmldefCall(string method, Rt::XmldefCodecBase codec, Sys::ReadOnlySpan<byte> arguments) => method switch
         {
 {%- for method in class.group.methods %}
             "{{ method.spelling }}" => XmldefRaise(() => {{ method.name }}, codec.Decode(arguments, new {{ method.class }}())),

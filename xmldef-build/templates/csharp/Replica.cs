@@ -62,6 +62,6 @@ namespace {{ namespace }}.Entities
 {%- endif %}
         }
 
-        internal override void XmldefChanged(int position) => Changed?.Invoke((Property)position);
+        internal override void XmldefChanged(int position) => XmldefRaise(Changed, (Property)position);
     }
 }

@@ -10,6 +10,12 @@ export function setUpChat({ client }: Game): void {
   const log = byId("chat-log", HTMLOListElement);
   const input = byId("chat-text", HTMLInputElement);
 
+  function showNewest(): void {
+    log.scrollTop = log.scrollHeight;
+  }
+  // Lines wrap anew when a phone is turned.
+  addEventListener("resize", showNewest);
+
   client.onPush(routes.chatHeard, ({ speaker, said }) => {
     if (said.content?.case !== "text") {
       return;
@@ -18,7 +24,7 @@ export function setUpChat({ client }: Game): void {
     if (log.children.length > MAX_LINES) {
       log.firstElementChild?.remove();
     }
-    log.scrollTop = log.scrollHeight;
+    showNewest();
   });
 
   onSubmit("chat-form", () => {

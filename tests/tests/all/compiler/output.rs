@@ -93,6 +93,21 @@ fn unchanged_files_are_not_touched_and_stale_ones_go() {
 }
 
 #[test]
+fn a_stale_file_goes_after_a_checkout_with_crlf() {
+    let a = r#"<struct name="A"/>"#;
+    let schema = Schema::new(&[("kept", a), ("stale", a)]);
+    let out = schema.path("out");
+    ProtoGenerator::default().write_to(&schema.descriptor(), &out).unwrap();
+    for file in ["stale.proto", ".xmldef-files.json"] {
+        let text = fs::read_to_string(out.join(file)).unwrap();
+        fs::write(out.join(file), text.replace('\n', "\r\n")).unwrap();
+    }
+
+    ProtoGenerator::default().write_to(&Schema::new(&[("kept", a)]).descriptor(), &out).unwrap();
+    assert!(!out.join("stale.proto").exists());
+}
+
+#[test]
 fn a_users_file_is_never_overwritten() {
     let schema = Schema::new(&[("game", r#"<struct name="A"/>"#)]);
     schema.write("out/manifest.json", "{}");

@@ -60,7 +60,8 @@ namespace Xmldef.Runtime
 
         public void FailAll(XmldefStatusException reason)
         {
-            var lost = new XmldefStatusException(XmldefCode.ConnectionLost, reason.Message);
+            string text = reason.Code == XmldefCode.ConnectionLost ? reason.Reason : reason.Message;
+            var lost = new XmldefStatusException(XmldefCode.ConnectionLost, text);
             var ids = new List<ulong>(_open.Keys);
             ids.Sort();
             foreach (ulong id in ids) Answer(Frame.Of(FrameKind.Status, id, lost));

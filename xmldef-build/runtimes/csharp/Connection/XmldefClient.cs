@@ -21,6 +21,7 @@ namespace Xmldef.Runtime
         private readonly XmldefOptions _options;
         private readonly Reconnector _reconnector;
         private readonly DefaultPump _pump;
+        private readonly Herald _herald;
         private readonly TaskCompletionSource<XmldefStatusException> _closed = new TaskCompletionSource<XmldefStatusException>();
         private readonly Dictionary<uint, IXmldefMessage> _reused = new Dictionary<uint, IXmldefMessage>();
         private Waiter<bool>? _connecting;
@@ -37,6 +38,7 @@ namespace Xmldef.Runtime
             Codec = codec;
             Callbacks = new DeliveryQueue(Report);
             Replies = Callbacks;
+            _herald = new Herald(() => _isDisposed, Report);
             var clock = new PumpClock(_options.RealTime);
             Waiters = new WaiterList(clock, failure => Replies.AddCompletion(failure));
             _reconnector = new Reconnector(endpoint, hello, _options, clock, this);
@@ -297,7 +299,7 @@ namespace Xmldef.Runtime
 
         internal void TellState(XmldefState state)
         {
-            Callbacks.AddCallback(() => StateChanged?.Invoke(state));
+            Callbacks.AddCallback(() => _herald.Tell(StateChanged, state));
             if (!(_connecting is { IsDecided: false } connecting)) return;
             // From here on, its token must not close the client.
             connecting.IsDecided = true;
@@ -334,14 +336,14 @@ namespace Xmldef.Runtime
             if (Handle(push)) return;
             Action<uint, object>? listeners = IsPush(push.Number) ? Pushed : null;
             if (listeners == null) Interlocked.Increment(ref _droppedPushes);
-            else listeners(push.Number, Codec.Decode(push.Number, push.Body));
+            else _herald.Tell(listeners, push.Number, Codec.Decode(push.Number, push.Body));
         }
 
         internal void TellRefusal(Frame refusal)
         {
             Action<uint, XmldefStatusException>? listeners = Refused;
             if (listeners == null) Report(refusal.ToStatus());
-            else listeners(unchecked((uint)refusal.Id), refusal.ToStatus());
+            else _herald.Tell(listeners, unchecked((uint)refusal.Id), refusal.ToStatus());
         }
 
         internal Task Answer(FrameKind kind, ServerRequest request) =>

@@ -29,6 +29,8 @@ namespace Xmldef.Runtime
 
         public int Id { get; }
 
+        public bool HasLeft { get; set; }
+
         public bool IsOwn { get; }
 
         public bool IsElsewhere { get; set; }

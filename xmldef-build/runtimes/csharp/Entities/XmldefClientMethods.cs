@@ -9,9 +9,9 @@ namespace Xmldef.Runtime
         private protected XmldefClientMethods() { }
 
         /// <summary>Decodes a call, and returns what raises its event. It is null if this schema has no such method.</summary>
-        internal virtual Action? XmldefCall(string method, XmldefCodecBase codec, ReadOnlySpan<byte> arguments) => null;
+        internal virtual Action<Herald>? XmldefCall(string method, XmldefCodecBase codec, ReadOnlySpan<byte> arguments) => null;
 
         /// <summary>The listeners are looked up late, as the game subscribes when it hears of an entry in the same packet.</summary>
-        private protected static Action XmldefRaise<T>(Func<Action<T>?> listeners, T call) => () => listeners()?.Invoke(call);
+        private protected static Action<Herald> XmldefRaise<T>(Func<Action<T>?> listeners, T call) => herald => herald.Tell(listeners(), call);
     }
 }

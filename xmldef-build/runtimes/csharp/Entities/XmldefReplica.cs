@@ -9,6 +9,8 @@ namespace Xmldef.Runtime
     public abstract class XmldefReplica
     {
         private XmldefReplica? _holder;
+        private Herald.Cache _moveListeners;
+        private Herald.Cache _changeListeners;
 
         private protected XmldefReplica() { }
 
@@ -23,6 +25,9 @@ namespace Xmldef.Runtime
 
         /// <summary>Whether this client owns it.</summary>
         public bool IsOwn => XmldefHeld.IsOwn;
+
+        /// <summary>Whether it has gone. It then changes no more, and sends no call, even if its entity has entered again.</summary>
+        public bool HasLeft => XmldefHeld.HasLeft;
 
         /// <summary>Where it was last said to be. Y is up.</summary>
         public (float X, float Y, float Z) Position => XmldefHeld.Pose.Position;
@@ -65,21 +70,14 @@ namespace Xmldef.Runtime
 
         internal void XmldefTell(bool hasLeft)
         {
-            if (Replicas.IsSilenced) return;
-            try
-            {
-                (hasLeft ? Left : Moved)?.Invoke();
-            }
-            catch (Exception error)
-            {
-                // Its components, and those who listen to all the replicas, must still hear.
-                Replicas.OnError(error);
-            }
+            Replicas.Herald.Tell(hasLeft ? Herald.Split(Left) : _moveListeners.Of(Moved));
             if (XmldefComponents == null) return;
             foreach (XmldefReplica component in XmldefComponents.Values) component.XmldefTell(hasLeft);
         }
 
         internal XmldefReplica XmldefNode(string prefix) => prefix.Length == 0 ? this : XmldefComponents![prefix];
+
+        private protected void XmldefRaise<T>(Action<T>? listeners, T property) => Replicas.Herald.Tell(_changeListeners.Of(listeners), property);
 
         private protected T XmldefHold<T>(string slot, T component) where T : XmldefReplica
         {

@@ -32,6 +32,7 @@ namespace Xmldef.Runtime
             _numberings = Number(names);
             _ownWaiters = new WaiterList(_ownClock, failure => failure());
             Asks = new Asks(_ownWaiters);
+            Herald = new Herald(() => IsSilenced, error => OnError(error));
         }
 
         private enum Kind { Enter, Move, Change, Call, Leave, Reset }
@@ -75,6 +76,8 @@ namespace Xmldef.Runtime
         internal XmldefCodecBase Codec { get; }
 
         internal Asks Asks { get; set; }
+
+        internal Herald Herald { get; }
 
         /// <summary>Whether the client is disposed, so that no listener hears any more.</summary>
         internal bool IsSilenced { get; private set; }
@@ -165,6 +168,7 @@ namespace Xmldef.Runtime
 
         private void Clear()
         {
+            foreach (XmldefReplica replica in All) replica.Entity!.HasLeft = true;
             _held.Clear();
             Own = null;
             Space = null;
@@ -201,8 +205,8 @@ namespace Xmldef.Runtime
                     _steps.Add(new Step(Kind.Enter, replica));
                     break;
                 case Records.Call when replica != null && Numbering.At(replica.Entity!.Numbering.Methods, contents.Number()) is { } method:
-                    Action? raise = replica.XmldefNode(method.Prefix).XmldefEvents?.XmldefCall(method.Member, Codec, contents.Rest);
-                    if (raise != null) _steps.Add(new Step(Kind.Call, call: raise));
+                    Action<Herald>? raise = replica.XmldefNode(method.Prefix).XmldefEvents?.XmldefCall(method.Member, Codec, contents.Rest);
+                    if (raise != null) _steps.Add(new Step(Kind.Call, call: () => raise(Herald)));
                     break;
                 case Records.Answer:
                     uint token = unchecked((uint)contents.Number());
@@ -245,15 +249,15 @@ namespace Xmldef.Runtime
             }
         }
 
-        private Action TellOf(XmldefSpace? space) => () => SpaceChanged?.Invoke(space);
+        private Action TellOf(XmldefSpace? space) => () => Herald.Tell(SpaceChanged, space);
 
-        private Action TellOfKey(string key) => () => SpaceDataChanged?.Invoke(key);
+        private Action TellOfKey(string key) => () => Herald.Tell(SpaceDataChanged, key);
 
         private void TellRefusal(XmldefRefusedCall refused, int method)
         {
             if (refused.EntityId == 0 && Asks.FailAsMisread(unchecked((uint)method))) return;
             if (Refused == null) throw new InvalidOperationException(refused.ToString());
-            Refused(refused);
+            Herald.Tell(Refused, refused);
         }
 
         private void Update(XmldefReplica? replica, int flags, ref Records packet)
@@ -298,7 +302,7 @@ namespace Xmldef.Runtime
                 {
                     case Kind.Enter:
                         step.Replica!.Entity!.IsAnnounced = true;
-                        Entered?.Invoke(step.Replica);
+                        Herald.Tell(Entered, step.Replica);
                         break;
                     case Kind.Move: step.Replica!.XmldefTell(hasLeft: false); break;
                     case Kind.Change: step.Replica!.XmldefChanged(step.Position); break;
@@ -306,13 +310,13 @@ namespace Xmldef.Runtime
                     case Kind.Leave:
                         if (!step.Replica!.Entity!.IsAnnounced) break;
                         step.Replica.XmldefTell(hasLeft: true);
-                        if (!IsSilenced) Left?.Invoke(step.Replica);
+                        Herald.Tell(Left, step.Replica);
                         break;
                     default:
                         foreach (XmldefReplica each in InLeavingOrder()) Run(new Step(Kind.Leave, each));
                         if (Space == null || IsSilenced) break;
                         Space = null;
-                        SpaceChanged?.Invoke(null);
+                        Herald.Tell(SpaceChanged, Space);
                         break;
                 }
             }
@@ -321,7 +325,8 @@ namespace Xmldef.Runtime
                 OnError(error);
             }
             if (step.Kind != Kind.Leave) return;
-            _held.Remove(step.Replica!.Id);
+            step.Replica!.Entity!.HasLeft = true;
+            _held.Remove(step.Replica.Id);
             if (Own == step.Replica) Own = null;
         }
 

@@ -6,7 +6,7 @@ using System.Threading.Tasks;
 namespace Xmldef.Runtime
 {
     /// <summary>The base of a replica's <c>Base</c> and <c>Cell</c>, which have the methods that clients call.</summary>
-    /// <remarks>A method with no response returns false if the server is of a version that lacks it.</remarks>
+    /// <remarks>A method with no response returns false if the replica has left, or the server is of a version that lacks it.</remarks>
     public abstract class XmldefServerMethods
     {
         private readonly XmldefReplica _replica;
@@ -14,7 +14,7 @@ namespace Xmldef.Runtime
         private protected XmldefServerMethods(XmldefReplica replica) => _replica = replica;
 
         private protected bool XmldefSend(string method, IXmldefMessage arguments) =>
-            _replica.Replicas.Call(_replica.XmldefHeld, _replica.XmldefPrefix + method, arguments, token: null);
+            !_replica.HasLeft && _replica.Replicas.Call(_replica.XmldefHeld, _replica.XmldefPrefix + method, arguments, token: null);
 
         private protected Task<TResponse> XmldefAsk<TResponse>(
             string method, IXmldefMessage arguments, TResponse empty, Func<Answer, Exception>? declared, TimeSpan? timeout, CancellationToken cancellation)
@@ -26,6 +26,7 @@ namespace Xmldef.Runtime
 
             void Send(uint token)
             {
+                if (_replica.HasLeft) throw new XmldefStatusException(XmldefCode.NotSent, "the replica has left");
                 if (replicas.Send == null) throw new XmldefStatusException(XmldefCode.NotSent, "the replicas have no connection");
                 if (!replicas.Call(_replica.XmldefHeld, name, arguments, token))
                 {

@@ -32,16 +32,17 @@ const MAX_SHOWN = 48;
 /** The path into a value that holds itself has no end. */
 const MAX_PATH = 1000;
 
-function cut(text: string, length: number): string {
+/** The start of a text that may be too long for an error. */
+export function cut(text: string, length = MAX_SHOWN): string {
   return text.length > length ? `${text.slice(0, length)}…` : text;
 }
 
 /** A value as an error shows it. */
 export function show(value: unknown): string {
   if (typeof value === "string") {
-    return cut(JSON.stringify(value), MAX_SHOWN);
+    return cut(JSON.stringify(value));
   }
-  return Object(value) === value ? {}.toString.call(value) : cut(String(value), MAX_SHOWN);
+  return Object(value) === value ? {}.toString.call(value) : cut(String(value));
 }
 
 /** A path, with a field's name and an item's index or key before it. Either may be absent. */

@@ -86,6 +86,9 @@ export class Session {
       if (this.#state.kind !== "closed") {
         throw new Error(`the client is already ${this.#state.kind}`);
       }
+      if (token !== undefined && !(token instanceof Uint8Array)) {
+        throw new TypeError("a resume token must be a Uint8Array");
+      }
       // A missing class is the program's fault, and not a reason to try the next address.
       socketClass(this.#settings.WebSocket);
       this.#token = token?.length ? new Uint8Array(token) : undefined;

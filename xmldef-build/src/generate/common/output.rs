@@ -64,7 +64,7 @@ pub(super) fn write(
             continue;
         }
         let path = folder.join(stale);
-        if fs::read(&path).is_ok_and(|old| sha256(&old) == *checksum) {
+        if fs::read(&path).is_ok_and(|old| is_unedited(&old, checksum)) {
             fs::remove_file(&path).map_err(|error| Error::io("remove", &path, &error))?;
         }
         remove_orphan(&path, sidecar_suffix)?;
@@ -73,7 +73,10 @@ pub(super) fn write(
     for file in &files {
         let path = folder.join(&file.path);
         let checksum = earlier.get(&file.path);
-        let is_ours = |old: Vec<u8>| old == file.contents || Some(&sha256(&old)) == checksum;
+        let is_ours = |old: Vec<u8>| {
+            is_unedited(&old, &written[&file.path])
+                || checksum.is_some_and(|checksum| is_unedited(&old, checksum))
+        };
         if !file.is_editable || !path.exists() || fs::read(&path).is_ok_and(is_ours) {
             write_if_changed(&path, &file.contents)?;
         } else if checksum != written.get(&file.path) {
@@ -96,6 +99,17 @@ pub(super) fn write(
         &serde_json::to_vec_pretty(&ledger).expect("every key is a string"),
     )?;
     Ok(warnings.into_iter().map(Diagnostic::warning).collect())
+}
+
+/// Whether a file still is what was written with `checksum`. A BOM or CRLF is no edit, as git and
+/// editors add them unasked.
+fn is_unedited(contents: &[u8], checksum: &str) -> bool {
+    if sha256(contents) == checksum {
+        return true;
+    }
+    let Ok(text) = str::from_utf8(contents) else { return false };
+    let plain = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+    sha256(plain.as_bytes()) == checksum
 }
 
 /// Removes each folder on the way from `root` to the file `stale` that now holds nothing.

@@ -33,6 +33,7 @@ const REPLICA_MEMBERS: &[&str] = &[
     "Client",
     "Direction",
     "Entity",
+    "HasLeft",
     "Id",
     "InterpolatedPose",
     "IsElsewhere",

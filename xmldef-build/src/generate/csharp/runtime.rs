@@ -36,6 +36,7 @@ const SOURCES: &[(&str, &str)] = sources![
     "Connection/XmldefState.cs",
     "Connection/XmldefStatusException.cs",
     "Pump/DeliveryQueue.cs",
+    "Pump/Herald.cs",
     "Pump/IMainThreadDispatcher.cs",
     "Pump/PumpClock.cs",
     "Pump/ThreadPump.cs",
