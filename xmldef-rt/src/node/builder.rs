@@ -26,9 +26,11 @@ use crate::store::{Store, StoreError};
 /// How long a node that takes the singletons over waits for a database that is away.
 const SINGLETON_PAUSE: Duration = Duration::from_secs(1);
 
+type MakeMember = Box<dyn FnOnce(&mut Core, Founding) -> Box<dyn Cluster> + Send>;
+
 /// Makes a node one of a cluster.
 pub(crate) struct Joining {
-    pub make: Box<dyn FnOnce(&mut Core, Founding) -> Box<dyn Cluster> + Send>,
+    pub make: MakeMember,
     pub other_nodes: Arc<dyn OtherNodes>,
     #[cfg(feature = "cluster")]
     pub relay: crate::tokio::relay::Relay,

@@ -14,7 +14,7 @@ use crate::store::table_set::TableSet;
 use crate::store::{RowId, Store, Transaction};
 
 /// The most bytes of a durable call's arguments, and of its declared error.
-pub(crate) const MAX_CALL_BYTES: usize = 1 << 20;
+pub(super) const MAX_CALL_BYTES: usize = 1 << 20;
 
 /// No entity's name starts with it.
 const UNKNOWN_PREFIX: char = '#';

@@ -18,7 +18,7 @@ use tokio::sync::oneshot;
 pub(crate) use self::held_row::HeldRow;
 pub(crate) use self::table::{Table, UniqueKey};
 pub(crate) use self::{
-    calls::{MAX_CALL_BYTES, RowAddress, StoredCall},
+    calls::{RowAddress, StoredCall},
     claims::Claimed,
 };
 use super::commit::write::Action;
@@ -29,9 +29,7 @@ use super::task::Task;
 use super::worker::errand::Errand;
 use super::worker::request::{Claim, Read, ReadReply, Request, Target};
 use super::{Row, RowId, Store, Transaction, receive};
-pub(crate) use super::{
-    coordination::calls::CallState, coordination::identity::DatabaseId, query::Ownership,
-};
+pub(crate) use super::{coordination::calls::CallState, query::Ownership};
 use crate::entity::values::Values;
 use crate::entity::{EntityType, EntityValues};
 

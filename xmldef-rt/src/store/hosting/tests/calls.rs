@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use super::{Database, Server, assert_fails, call_to, hero, release};
-use crate::store::hosting::{CallState, MAX_CALL_BYTES, RowAddress, StoredCall};
+use crate::store::hosting::calls::MAX_CALL_BYTES;
+use crate::store::hosting::{CallState, RowAddress, StoredCall};
 use crate::store::{RowId, Store, StoreErrorKind};
 
 on_each_database! {
