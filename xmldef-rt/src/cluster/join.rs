@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
+use std::time::Duration;
 
 use bytes::Bytes;
 use futures_util::stream::BoxStream;
 use tokio::sync::oneshot;
-use tokio::time::Instant;
+use tokio::time::{Instant, sleep};
 
 use super::error::BusError;
 use super::member::{Admission, Member, Steps};
@@ -18,11 +19,15 @@ use super::survey::Survey;
 use super::vetting::{Vetting, create};
 use crate::descriptor::Descriptor;
 use crate::node::{Clock, Joining, Node, NodeBuilder, NodeError, NodeErrorKind, Result};
+use crate::store::hosting::DatabaseId;
 use crate::store::{Store, StoreError};
 use crate::tokio::relay::{Relay, Relayed};
 
 /// The low bits of a client's id count a gateway's connections, and the others are its start.
 const CONNECTION_BITS: u32 = 40;
+
+/// How often a node that joins looks for the pulse of its database.
+const PULSE_PAUSE: Duration = Duration::from_millis(50);
 
 /// A node that has taken its lease, and is not ready yet.
 pub(super) struct Joined {
@@ -77,7 +82,7 @@ pub(super) async fn begin_to_join(
     url: &str,
     clock: Clock,
 ) -> Result<Joined> {
-    builder.settings.check()?;
+    builder.check()?;
     cluster.check()?;
     let descriptor = Descriptor::from_bytes(builder.descriptor).map_err(NodeError::faulty)?;
     let name = cluster.name.clone().unwrap_or_else(|| descriptor.package.id.clone());
@@ -144,7 +149,7 @@ pub(super) async fn begin_to_join(
         other_nodes: Arc::new(ThroughMember { steps: steps.clone(), sessions_elsewhere }),
         relay: Relay { first_id, tell: Arc::new(tell) },
     };
-    match builder.start_as(store.clone(), clock, Some(joining)).await {
+    match Box::pin(builder.start_as(store.clone(), clock, Some(joining))).await {
         Ok(node) => Ok(Joined { node, store, id: me, steps, ready }),
         Err(error) => {
             // If this fails too, the key runs out instead.
@@ -160,8 +165,13 @@ async fn take_lease(
     database: Database<'_>,
 ) -> Result<Leased> {
     vetting.check_schemas().await?;
+    let mut pulse = None;
+    if vetting.has_real_members() {
+        pulse = Store::pulse(database.url).await.map_err(cannot_open)?;
+    }
     vetting.stand(record).await?;
     vetting.check_schemas().await?;
+    refuse_a_copy(vetting, database.url, pulse).await?;
     let store = open(vetting, database).await?;
     record.database = store.database_id().await?.to_string();
     store.prepare_keys().await?;
@@ -180,6 +190,36 @@ async fn take_lease(
     Ok(Leased { store, datagrams, first_id, revision, at })
 }
 
+/// A copy of the members' database has its id, but does not show the pulse that they give it for a candidate.
+async fn refuse_a_copy(
+    vetting: &mut Vetting<'_>,
+    url: &str,
+    first_pulse: Option<DatabaseId>,
+) -> Result {
+    if !vetting.has_real_members() {
+        return Ok(());
+    }
+    let Some(id) = Store::identify(url).await.map_err(cannot_open)? else { return Ok(()) };
+    if !vetting.survey.members().any(|(_, _, member)| member.database == id.to_string()) {
+        return Ok(());
+    }
+    let next_pulse = async {
+        while !Store::pulse(url).await.is_ok_and(|pulse| pulse != first_pulse) {
+            sleep(PULSE_PAUSE).await;
+        }
+    };
+    let is_copy = tokio::select! {
+        () = next_pulse => false,
+        has_members = vetting.gives_members_time() => has_members?,
+    };
+    if is_copy {
+        let reason = "its nodes do not write to this database, which seems to be a copy of theirs; \
+                      give all nodes the same one, or this node another cluster's name";
+        return Err(vetting.cannot_join(NodeError::faulty(reason)));
+    }
+    Ok(())
+}
+
 /// Opens the database, unless a node that lives is on another, or would be harmed by the migration.
 async fn open(vetting: &mut Vetting<'_>, database: Database<'_>) -> Result<Store> {
     let others = Vec::from_iter(vetting.survey.members().map(|(_, _, record)| record.clone()));
@@ -196,7 +236,6 @@ async fn open(vetting: &mut Vetting<'_>, database: Database<'_>) -> Result<Store
 
 /// `others` are the nodes that seem to be running.
 async fn open_beside(others: &[MemberRecord], database: Database<'_>) -> Result<Store> {
-    let cannot_open = |error: StoreError| NodeError::from(error).about("cannot open the database");
     let Database { url, descriptor, consent, has_own_thread } = database;
     if others.is_empty() {
         let opened = if has_own_thread {
@@ -219,6 +258,10 @@ async fn open_beside(others: &[MemberRecord], database: Database<'_>) -> Result<
         Store::open_beside_others(url, descriptor, consent).await
     };
     opened.map_err(cannot_open)
+}
+
+fn cannot_open(error: StoreError) -> NodeError {
+    NodeError::from(error).about("cannot open the database")
 }
 
 impl From<BusError> for NodeError {

@@ -109,6 +109,21 @@ impl Vetting<'_> {
         Ok(false)
     }
 
+    /// Whether there are members whose clock runs while this node joins.
+    pub fn has_real_members(&self) -> bool {
+        self.running_nodes.is_none() && self.survey.members().next().is_some()
+    }
+
+    /// Ends once the members have had a whole lease to act, and says whether any of them lives.
+    pub async fn gives_members_time(&mut self) -> Result<bool> {
+        if !self.finds_a_live_member().await? {
+            return Ok(false);
+        }
+        let deadline = self.end_of_leases();
+        while self.survey.follow(deadline).await {}
+        self.finds_a_live_member().await
+    }
+
     pub fn cannot_join(&self, error: NodeError) -> NodeError {
         error.about(&format!("cannot join the cluster {:?}", self.cluster_name))
     }

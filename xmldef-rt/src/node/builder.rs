@@ -168,15 +168,22 @@ impl NodeBuilder {
 
     /// Opens the database at `url` as [`Store::open`] does, and starts the game on the tokio runtime.
     pub async fn start(self, url: &str) -> Result<Node> {
-        self.settings.check()?;
+        self.check()?;
         let opening = Store::open_on_own_thread(url, self.descriptor, &self.consent);
-        let store = opening.await.map_err(cannot_open)?;
+        let store = Box::pin(opening).await.map_err(cannot_open)?;
         self.start_on(store, Clock::Real { start: Instant::now() }).await
     }
 
-    pub(super) async fn open(&self, url: &str) -> Result<Store> {
+    /// Finds what is wrong before the database is written to.
+    pub(crate) fn check(&self) -> Result {
         self.settings.check()?;
-        Store::open_with_consent(url, self.descriptor, &self.consent).await.map_err(cannot_open)
+        check_space_names(&self.spaces)
+    }
+
+    pub(super) async fn open(&self, url: &str) -> Result<Store> {
+        self.check()?;
+        let opening = Store::open_with_consent(url, self.descriptor, &self.consent);
+        Box::pin(opening).await.map_err(cannot_open)
     }
 
     /// Loads the scripts, if there are any, and adds what their `main.lua` asks for.
@@ -210,7 +217,8 @@ impl NodeBuilder {
     }
 
     pub(super) async fn start_on(self, store: Store, clock: Clock) -> Result<Node> {
-        self.start_as(store, clock, None).await
+        // Boxed, as a caller with a few such futures would overflow its stack in a debug build.
+        Box::pin(self.start_as(store, clock, None)).await
     }
 
     /// One that is `joining` a cluster is not ready yet when this returns.

@@ -55,7 +55,9 @@ impl Registry {
                 StoredCall { receiver: sender, sender: Some(receiver), method, arguments, state };
             self.ledger.add(news, row, row);
         } else if is_plain_method(world, &receiver, &method) {
-            tracing::warn!("{what}");
+            tracing::error!(
+                "{what}. What its caller has stored stands; to move that, mark it durable"
+            );
         } else {
             tracing::error!("{what}. It has no stored sender, so it stays as a dead call");
             let dead =

@@ -8,7 +8,7 @@ use tokio::sync::oneshot;
 
 use super::error::{NodeError, Result};
 use super::mirror::{Json, PendingWrite};
-use crate::entity::world::WaitTicket;
+use crate::entity::world::{WaitTicket, WaitingMethod};
 use crate::entity::{ClientId, EntityId, EntityValues, World};
 use crate::store::{RowId, Store};
 
@@ -124,6 +124,31 @@ impl Request {
         }
     }
 
+    /// Keeps `waiting` until its callback has run, so that the entity which asks does not move away first.
+    pub fn awaited(self, waiting: WaitingMethod) -> Self {
+        match self {
+            Self::Checkout(target, Job::Rule(then)) => {
+                Self::Checkout(target, Job::Rule(keeping(then, waiting)))
+            }
+            Self::Create(values, Job::Rule(then)) => {
+                Self::Create(values, Job::Rule(keeping(then, waiting)))
+            }
+            Self::SetUnique(entity, value, Job::Rule(then)) => {
+                Self::SetUnique(entity, value, Job::Rule(keeping(then, waiting)))
+            }
+            Self::Query(start, then) => Self::Query(start, keeping(then, waiting)),
+            Self::WriteData(DataWrite { pending, condition: Some(condition) }) => {
+                let condition = Condition { then: keeping(condition.then, waiting), ..condition };
+                Self::WriteData(DataWrite { pending, condition: Some(condition) })
+            }
+            Self::WhenDurable(rule) => Self::WhenDurable(rule_keeping(rule, waiting)),
+            Self::WaitFor(future) => {
+                Self::WaitFor(Box::pin(async move { rule_keeping(future.await, waiting) }))
+            }
+            other => other,
+        }
+    }
+
     /// The row that it calls, if it is a call to a row.
     pub fn called_row(&self) -> Option<RowKey> {
         if let Self::Checkout(_, Job::Call(row, _)) = self { Some(*row) } else { None }
@@ -141,6 +166,14 @@ fn holding<T: 'static>(then: Then<T>, client: ClientId, ticket: WaitTicket) -> T
         world.at_cost_of(client, |world| then(world, found));
         drop(ticket);
     })
+}
+
+fn keeping<T: 'static>(then: Then<T>, waiting: WaitingMethod) -> Then<T> {
+    Box::new(move |world, found| waiting.finish(world, |world| then(world, found)))
+}
+
+fn rule_keeping(rule: Rule, waiting: WaitingMethod) -> Rule {
+    Box::new(move |world| waiting.finish(world, rule))
 }
 
 fn at_cost_of(client: ClientId, rule: Rule) -> Rule {

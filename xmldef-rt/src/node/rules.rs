@@ -277,6 +277,9 @@ impl World {
         if let Some(sender) = self.sender() {
             request = request.sent_by(sender);
         }
+        if let Some(waiting) = self.note_waiting_callback() {
+            request = request.awaited(waiting);
+        }
         if let Some((client, ticket)) = self.payer() {
             if request.called_row().is_some() {
                 // Checkpoints wait for such a call, so the next ones must leave room for one.
@@ -321,8 +324,13 @@ impl<E: Entity + HasPart<side::Base>> RowHandle<'_, E> {
         + 'static,
     ) {
         let sender = self.world.sender();
+        let waiting = self.world.note_waiting_callback();
         let tell = move |world: &mut World, answer| {
-            world.on_behalf_of(sender, |world| then(world, answer));
+            let run = |world: &mut World| world.on_behalf_of(sender, |world| then(world, answer));
+            match waiting {
+                Some(waiting) => waiting.finish(world, run),
+                None => run(world),
+            }
         };
         self.reach(|world, entity| world.base_of(entity).ask(arguments, tell));
     }

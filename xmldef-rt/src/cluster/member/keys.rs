@@ -54,7 +54,10 @@ impl Member {
         let value = value.as_deref();
         match &key {
             Key::Member(node) => return self.take_member(core, *node, revision, value),
-            Key::Candidate(_) => return self.schemas.take_candidate(key, value, core.now()),
+            Key::Candidate(_) => {
+                self.schemas.take_candidate(key, value, core.now());
+                return self.beat_for_candidates(core);
+            }
             Key::Schema(..) => return self.schemas.take_piece(key, value.is_some()),
             Key::Founder => self.take_founder(value.and_then(|value| records::read(&key, value))),
             Key::Blocks => {

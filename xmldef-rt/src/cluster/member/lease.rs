@@ -67,6 +67,7 @@ impl Member {
 
     fn renew(&mut self, core: &mut Core) {
         let started = core.now();
+        self.beat_for_candidates(core);
         self.update_record(core);
         self.lease.tried_at = started;
         self.lease.has_news = false;
@@ -83,6 +84,14 @@ impl Member {
             member.lease.renewed_at = started;
             member.lease.is_in_flight = false;
         });
+    }
+
+    /// A node that joins watches its database for this, which a copy of ours would not show.
+    pub(super) fn beat_for_candidates(&self, core: &mut Core) {
+        // The clock of a test stands still while a node joins, so nobody watches there.
+        if self.schemas.has_candidates() && self.settings.running_nodes.is_none() {
+            core.database.beat();
+        }
     }
 
     /// A renewal that seemed to fail may have landed, so only the leader can tell whether the lease holds.

@@ -32,6 +32,10 @@ impl Schemas {
         }
     }
 
+    pub fn has_candidates(&self) -> bool {
+        !self.candidates.is_empty()
+    }
+
     pub fn take_candidate(&mut self, key: Key, value: Option<&[u8]>, now: Duration) {
         let Some(value) = value else {
             self.candidates.remove(&key);

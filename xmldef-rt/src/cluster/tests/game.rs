@@ -49,6 +49,16 @@ impl avatar::BaseBehaviour for Rules {
         echo
     }
 
+    fn give_and_go(&mut self, this: &mut avatar::Base<'_>, call: base::GiveAndGo) {
+        let giver = this.to_ref();
+        let to = call.to;
+        this.world().base_of_row(to).ask(base::Echo(Number { number: 30 }), move |world, echo| {
+            let gold = echo.unwrap().number;
+            world.checkout_row(to, move |world, to| pay(world, giver, to.unwrap(), gold));
+        });
+        self.travel(this, Name { name: call.place });
+    }
+
     fn give(&mut self, this: &mut avatar::Base<'_>, give: base::Give) {
         let giver = this.to_ref();
         this.world().checkout_row(give.to, move |world, receiver| {

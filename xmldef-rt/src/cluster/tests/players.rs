@@ -1,8 +1,11 @@
 //! Players who log in at any gateway, travel between nodes, and outlive them.
 
+use std::time::Duration;
+
 use super::game::{Avatar, FAILOVER, Game, Number, base, crabs};
 use crate::connection::Code;
-use crate::entity::World;
+use crate::entity::{Ref, World};
+use crate::node::{self, NodeErrorKind};
 
 #[tokio::test]
 async fn a_login_at_any_gateway_leads_to_the_node_of_the_space() {
@@ -59,6 +62,66 @@ async fn a_checkout_pays_a_player_on_another_node_who_stays_where_it_is() {
     assert_eq!(ann.me::<Avatar>().gold, 70);
     assert_eq!(bob.me::<Avatar>().gold, 130);
     assert_eq!(bob.me::<Avatar>().arrivals, arrivals);
+}
+
+#[tokio::test]
+async fn a_move_waits_for_the_callbacks_of_its_entity() {
+    let mut game = Game::start(2).await;
+    let mut ann = game.log_in(0, "ann").await;
+    let mut bob = game.log_in(0, "bob").await;
+    game.travel(&mut bob, "south").await;
+    let id = bob.me::<Avatar>().id();
+    let row_of_bob = move |world: &World| world.row_of(world.find::<Avatar>(id).unwrap()).unwrap();
+    let to = game.cluster[1].read(row_of_bob).await.unwrap();
+
+    ann.call::<Avatar>(base::GiveAndGo { to, place: "south".into() }).await;
+    game.cluster.advance(Duration::from_secs(1)).await;
+    game.sync(&mut ann).await;
+    game.sync(&mut bob).await;
+    assert_eq!(game.node_of(&ann).await, Some(1));
+    assert_eq!(ann.me::<Avatar>().gold, 70);
+    assert_eq!(bob.me::<Avatar>().gold, 130);
+}
+
+#[tokio::test]
+async fn a_turn_is_undone_if_it_asks_for_what_only_another_node_can_do() {
+    const HEAR: base::Hear = base::Hear(Number { number: 7 });
+    let changes: [fn(&mut World, Ref<Avatar>); 5] = [
+        |world, bob| _ = world.base_of(bob).call_after_stored(Duration::ZERO, HEAR),
+        |world, bob| _ = world.base_of(bob).cancel_timers::<base::Hear>(),
+        |world, bob| world.enter_space(bob, world.find_space("north").unwrap()),
+        |world, bob| world.leave_space(bob),
+        |world, bob| world.destroy(bob),
+    ];
+    let mut game = Game::start(2).await;
+    let mut ann = game.log_in(0, "ann").await;
+    let mut bob = game.log_in(0, "bob").await;
+    game.travel(&mut bob, "south").await;
+    let payer = ann.me::<Avatar>().id();
+    let payee = bob.me::<Avatar>().id();
+
+    for change in changes {
+        let node = game.cluster[0].node();
+        let paying = node.turn(move |world| {
+            world.base(world.find::<Avatar>(payer).unwrap()).unwrap().set_gold(0);
+            change(world, world.find_anywhere(payee).unwrap());
+            node::Result::Ok(())
+        });
+        let error = game.cluster.until(paying).await.unwrap_err();
+        assert_eq!(error.kind(), NodeErrorKind::Undone);
+        assert!(error.to_string().contains("is not on this node"), "{error}");
+    }
+    game.sync(&mut ann).await;
+    assert_eq!(ann.me::<Avatar>().gold, 100);
+
+    // An entity that has come from another node and has ended here is just gone.
+    let node = game.cluster[1].node();
+    let destroying = node.turn(move |world| {
+        world.destroy(payee);
+        world.destroy(payee);
+        node::Result::Ok(())
+    });
+    game.cluster.until(destroying).await.unwrap();
 }
 
 #[tokio::test]

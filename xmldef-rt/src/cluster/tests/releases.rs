@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use sqlx::{Connection, SqliteConnection};
+
 use super::harbour::{Harbour, Player, Release, descriptor_with};
 use crate::cluster::records::Key;
 use crate::cluster::survey::Survey;
@@ -151,6 +153,23 @@ async fn of_two_incompatible_nodes_that_start_together_one_runs() {
     let ((Ok(node), Err(error)) | (Err(error), Ok(node))) = joined else { panic!("{joined:?}") };
     assert!(error.to_string().contains("`Avatar.gold`"), "{error}");
     node.stop().await.unwrap();
+}
+
+#[tokio::test]
+async fn a_node_on_a_copy_of_the_database_is_refused() {
+    let folder = tempfile::tempdir().unwrap();
+    let url = folder.path().join("game.sqlite").display().to_string();
+    let copy = folder.path().join("copy.sqlite").display().to_string();
+    let cluster = Cluster::new(Broker::in_memory()).lease(Duration::from_secs(4));
+    let first = Release::first().builder().join(cluster.clone(), &url).await.unwrap();
+    let second = Release::first().builder().join(cluster.clone(), &url).await.unwrap();
+    let mut connection = SqliteConnection::connect(&format!("sqlite:{url}")).await.unwrap();
+    sqlx::query("VACUUM INTO ?").bind(&copy).execute(&mut connection).await.unwrap();
+
+    let error = Release::first().builder().join(cluster, &copy).await.unwrap_err();
+    assert!(error.to_string().contains("a copy of theirs"), "{error}");
+    first.stop().await.unwrap();
+    second.stop().await.unwrap();
 }
 
 #[tokio::test]

@@ -1,6 +1,7 @@
 //! A world that is one of several: which calls it leaves to its host, and how it takes those of others.
 
 use std::collections::hash_map::Entry;
+use std::mem;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -9,17 +10,24 @@ use super::calls::{Callback, LocalCall};
 use super::hosting::HostNews;
 use super::id_blocks::IdBlocks;
 use super::turn::Input;
-use super::waiting_methods::WaitingMethods;
+use super::waiting_methods::{WaitingMethod, WaitingMethods};
 use super::{Audience, Returned, World};
 use crate::base::Limits;
+use crate::entity::error::EntityError;
 use crate::entity::ids::{EntityId, SpaceId};
 use crate::entity::schema::Address;
 use crate::entity::side::{CELL, CLIENT};
+
+/// How many ends of entities that were made elsewhere a world remembers, at least.
+const KEPT_ENDS: usize = 1 << 15;
 
 #[derive(Default)]
 pub(super) struct Abroad {
     /// The entities and spaces that were made here and have left, so that their absence proves nothing.
     emigrants: FxHashSet<EntityId>,
+    /// The entities that were made elsewhere and are known to have ended, and an older set of such.
+    ended: FxHashSet<EntityId>,
+    ended_earlier: FxHashSet<EntityId>,
     /// The entities of which another world has a copy. Until it is back, nothing may change them.
     pub lent: FxHashSet<EntityId>,
     /// The copy of another world's entity that is here for the moment.
@@ -27,6 +35,8 @@ pub(super) struct Abroad {
     /// By sender and target, how many calls the host still has. No later one may pass them.
     with_host: FxHashMap<(Option<EntityId>, EntityId), usize>,
     pub waiting_methods: WaitingMethods,
+    /// The entity that has asked for the callback which is running.
+    pub resumed: Option<EntityId>,
 }
 
 /// What a world that is one of several tells its host.
@@ -108,6 +118,33 @@ impl World {
         } else {
             self.abroad_mut().emigrants.remove(&id);
         }
+        if is_emigrant {
+            self.abroad_mut().ended.remove(&id);
+            self.abroad_mut().ended_earlier.remove(&id);
+        } else {
+            self.note_end(id);
+        }
+    }
+
+    pub(super) fn note_end(&mut self, id: EntityId) {
+        if !self.may_be_abroad(id) {
+            return;
+        }
+        let abroad = self.abroad_mut();
+        if abroad.ended.len() >= KEPT_ENDS {
+            abroad.ended_earlier = mem::take(&mut abroad.ended);
+        }
+        abroad.ended.insert(id);
+    }
+
+    /// For a change to an entity that is not here. If that may live on another node, the open turn is
+    /// undone: on a lone node the change would have been made, and the rest of the turn counts on it.
+    pub(super) fn refuse_if_elsewhere(&self, id: EntityId) {
+        let Some(abroad) = &self.abroad else { return };
+        if !self.is_abroad(id) || abroad.ended.contains(&id) || abroad.ended_earlier.contains(&id) {
+            return;
+        }
+        self.refuse_change(EntityError::Elsewhere(id));
     }
 
     /// For an id that is not in this world: whether it may be in another.
@@ -119,6 +156,17 @@ impl World {
     /// Whether only calls can reach the entity, if it lives at all.
     pub(crate) fn is_abroad(&self, id: EntityId) -> bool {
         self.may_be_abroad(id) && !self.is_here(id)
+    }
+
+    /// Delays a move of the entity for as long as the result is kept. A lone world gives none.
+    pub(crate) fn note_waiting_method(&self, entity: EntityId) -> Option<WaitingMethod> {
+        Some(self.abroad.as_ref()?.waiting_methods.add(entity))
+    }
+
+    /// Delays a move of the entity whose code is running, for a callback that will look for it here.
+    pub(crate) fn note_waiting_callback(&self) -> Option<WaitingMethod> {
+        let resumed = self.abroad.as_ref()?.resumed;
+        self.note_waiting_method(self.context.entity.or(resumed)?)
     }
 
     pub(crate) fn has_waiting_method(&self, id: EntityId) -> bool {

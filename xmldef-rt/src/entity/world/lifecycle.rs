@@ -70,6 +70,7 @@ impl World {
     /// If the space has ended, the entity stays where it is, an error is logged, and the open
     /// [turn](Self::turn) is undone. To handle that yourself, call [`try_enter_space`](Self::try_enter_space).
     pub fn enter_space<E: Entity + HasPart<side::Cell>>(&mut self, entity: Ref<E>, space: SpaceId) {
+        self.refuse_if_elsewhere(entity.id());
         if let Err(error @ SpaceError::Ended(_)) = self.try_enter_space(entity, space) {
             tracing::error!("{entity:?} cannot enter: {error}");
             self.fail_turn(Undone::EndedSpace(space));
@@ -80,7 +81,9 @@ impl World {
     ///
     /// This waits, and runs the calls that wait for the part, as [`destroy`](Self::destroy) does.
     pub fn leave_space(&mut self, id: impl Into<EntityId>) {
-        if let Some(index) = self.table.index(id.into()) {
+        let id = id.into();
+        self.refuse_if_elsewhere(id);
+        if let Some(index) = self.table.index(id) {
             self.change(index, Change::Leave { by_method: self.context.is_method });
         }
     }
@@ -92,7 +95,9 @@ impl World {
     /// player's entity, or of one that a `Node` only puts away. So two players cannot both loot one
     /// chest, and no player loses a payment.
     pub fn destroy(&mut self, id: impl Into<EntityId>) {
-        if let Some(index) = self.table.index(id.into()) {
+        let id = id.into();
+        self.refuse_if_elsewhere(id);
+        if let Some(index) = self.table.index(id) {
             self.change(index, Change::Destroy { by_method: self.context.is_method });
         }
     }
@@ -247,6 +252,7 @@ impl World {
             self.run_last_calls(index, by_method, &[BASE]);
         }
         self.tell_destroying(index, BASE);
+        self.note_end(self.table.get(index).id);
         self.remove(index);
     }
 

@@ -68,7 +68,7 @@ mod triggers;
 mod turn;
 mod untyped;
 mod visibility;
-#[cfg_attr(not(all(feature = "lua", feature = "cluster")), allow(dead_code))]
+#[cfg_attr(not(feature = "cluster"), allow(dead_code))]
 mod waiting_methods;
 #[cfg_attr(not(all(feature = "lua", feature = "node")), allow(dead_code))]
 mod watches;
@@ -148,7 +148,7 @@ use turn::Turn;
 pub use turn::Undone;
 pub use untyped::UntypedEntity;
 pub use visibility_table::Visibility;
-#[cfg(feature = "lua")]
+#[cfg(any(feature = "lua", feature = "node"))]
 pub(crate) use waiting_methods::WaitingMethod;
 use watches::Watch;
 #[cfg(feature = "lua")]

@@ -7,7 +7,6 @@ use super::calls::{Callback, LocalCall};
 use super::delivery::Answer;
 use super::mailbox::{Delivery, Origin};
 use super::promises::Asker;
-use super::waiting_methods::WaitingMethod;
 use super::{Audience, Hook, Returned, UntypedEntity, World};
 use crate::base::Limits;
 use crate::entity::error::EntityError;
@@ -133,11 +132,6 @@ impl World {
             audience,
             arguments,
         );
-    }
-
-    /// Delays a move of the entity for as long as the result is kept. A lone world gives none.
-    pub(crate) fn note_waiting_method(&self, entity: EntityId) -> Option<WaitingMethod> {
-        Some(self.abroad.as_ref()?.waiting_methods.add(entity))
     }
 
     /// Runs a method in the midst of the open turn, after the turn's earlier calls to the same part.

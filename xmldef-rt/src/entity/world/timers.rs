@@ -44,7 +44,7 @@ pub enum Schedule {
 /// Timers. Each firing is a [turn](World::turn) of its own, in a tick.
 ///
 /// If the arguments break their rules, or the entity has as many timers as it may, no timer starts
-/// and the open turn is undone.
+/// and the open turn is undone. So it is if the entity is on another node of a cluster.
 impl<E: HasPart<S>, S: side::Server> Handle<'_, E, S> {
     /// Calls the method once, in the first tick after `delay` has passed.
     ///
@@ -113,6 +113,7 @@ impl<E: HasPart<S>, S: side::Server> Handle<'_, E, S> {
 
     /// Cancels each timer that would call the method `M`, and says how many there were.
     pub fn cancel_timers<M: Method<E, Side = S>>(&self) -> usize {
+        self.world.refuse_if_elsewhere(self.target.id);
         let timers = self.timers::<M>();
         for timer in &timers {
             self.world.cancel_timer(*timer);
@@ -123,11 +124,13 @@ impl<E: HasPart<S>, S: side::Server> Handle<'_, E, S> {
     fn start<M: Method<E, Side = S>>(&self, schedule: Schedule, arguments: M) -> TimerId {
         let world = self.world;
         let no_timer = TimerId::new(self.target, 0);
-        let Some(index) = world.index_of(self.target) else { return no_timer };
+        let Some(index) = world.index_of(self.target) else {
+            world.refuse_if_elsewhere(self.target.id);
+            return no_timer;
+        };
         match world.start_timer(index, self.address::<M>(), &arguments.encode_to_vec(), schedule) {
             Ok(id) => return id,
-            Err(error) if world.turn.is_open => world.timers.borrow_mut().refuse(error),
-            Err(error) => tracing::error!("a timer was not started: {error}"),
+            Err(error) => world.refuse_change(error),
         }
         no_timer
     }
@@ -171,6 +174,7 @@ impl UntypedEntity<'_> {
 impl World {
     /// Ends a timer. It is `false` if the timer had ended already.
     pub fn cancel_timer(&self, timer: TimerId) -> bool {
+        self.refuse_if_elsewhere(timer.entity);
         self.table.index(timer.entity).is_some() && self.put_timer(timer, None)
     }
 

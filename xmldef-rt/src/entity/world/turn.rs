@@ -31,7 +31,8 @@ pub enum Undone {
     TooManyCalls,
     /// [`World::enter_space`] was given a space that has ended.
     EndedSpace(SpaceId),
-    /// It asked for a timer or a trigger that is past a limit, or whose arguments do not fit.
+    /// It asked for a timer or a trigger that is past a limit, or whose arguments do not fit, or for
+    /// something that only [another node](EntityError::Elsewhere) can do.
     Refused(EntityError),
     /// It changed a property of an entity that another node of the cluster had checked out for the moment.
     Lent(EntityId),
@@ -101,6 +102,15 @@ impl World {
     pub(super) fn fail_turn(&mut self, failure: Undone) {
         if self.turn.is_open {
             self.turn.failure.get_or_insert(failure);
+        }
+    }
+
+    /// Has the open turn undone, for callers that cannot change the world.
+    pub(super) fn refuse_change(&self, error: EntityError) {
+        if self.turn.is_open {
+            self.timers.borrow_mut().refuse(error);
+        } else {
+            tracing::error!("a change outside any turn was not made: {error}");
         }
     }
 
@@ -196,6 +206,10 @@ impl World {
 
     fn note_undone(&mut self, failure: &Undone) {
         self.stats.undone_turns += 1;
+        if let Some(abroad) = &mut self.abroad {
+            // A callback that has panicked could not clear it.
+            abroad.resumed = None;
+        }
         match failure {
             // A panic is logged where it is caught, and an abort is the game's own doing.
             Undone::Panicked | Undone::Aborted => {}

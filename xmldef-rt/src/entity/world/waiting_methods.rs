@@ -1,10 +1,11 @@
-//! Which entities have a script's method or hook that waits. It cannot travel, so a move waits for it.
+//! Which entities have a callback or a script's method that waits. It cannot travel, so a move waits for it.
 
 use std::collections::hash_map::Entry;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use rustc_hash::FxHashMap;
 
+use super::World;
 use crate::entity::ids::EntityId;
 
 #[derive(Clone, Default)]
@@ -28,6 +29,15 @@ impl WaitingMethods {
 
     fn lock(&self) -> MutexGuard<'_, FxHashMap<EntityId, usize>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl WaitingMethod {
+    /// Runs the callback that has waited. The entity also stays for whatever that waits for.
+    pub fn finish(self, world: &mut World, callback: impl FnOnce(&mut World)) {
+        let outer = world.abroad_mut().resumed.replace(self.entity);
+        callback(world);
+        world.abroad_mut().resumed = outer;
     }
 }
 

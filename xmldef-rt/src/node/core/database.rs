@@ -58,6 +58,12 @@ impl Database {
         }));
     }
 
+    /// Shows a node that is joining that this one writes to the database. A failure is left to the next beat.
+    #[cfg(feature = "cluster")]
+    pub fn beat(&mut self) {
+        self.read(Store::beat, |_, _| ());
+    }
+
     /// `then` runs when the transaction has landed, or has failed for good.
     pub(super) fn commit(
         &mut self,

@@ -3,16 +3,23 @@
 use std::fmt;
 use std::time::Duration;
 
-use sea_query::{ColumnDef, OnConflict, Query};
+use sea_query::{ColumnDef, Expr, ExprTrait, OnConflict, Query};
 
 use crate::store::driver::Connection;
 use crate::store::error::{Result, StoreError, StoreErrorKind};
-use crate::store::task::{LONG_PATIENCE, Task};
+use crate::store::task::{LONG_PATIENCE, PATIENCE, Task};
 
 pub(in crate::store) const TABLE: &str = "_xmldef_identity";
-/// It is always 1, so that the table has one row at most.
 const SLOT: &str = "slot";
 const ID: &str = "id";
+
+/// What a row of the table holds.
+#[derive(Clone, Copy)]
+pub(in crate::store) enum Slot {
+    Identity = 1,
+    /// A number that the running nodes change for one that joins. In a copy of the database it stands still.
+    Pulse = 2,
+}
 
 /// Tells a database from any other but its own copies. It prints as 32 hex digits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -24,9 +31,13 @@ impl fmt::Display for DatabaseId {
     }
 }
 
-/// Reads the id from its table, which must be there.
-pub(in crate::store) async fn read(connection: &mut Connection) -> Result<Option<DatabaseId>> {
-    let select = connection.statement(Query::select().column(ID).from(TABLE));
+/// Reads from the table, which must be there.
+pub(in crate::store) async fn read(
+    connection: &mut Connection,
+    slot: Slot,
+) -> Result<Option<DatabaseId>> {
+    let is_slot = Expr::col(SLOT).eq(slot as i64);
+    let select = connection.statement(Query::select().column(ID).from(TABLE).and_where(is_slot));
     let Some(mut row) = connection.fetch(select).await?.pop() else { return Ok(None) };
     match u128::from_str_radix(&row.remove(0).text(), 16) {
         Ok(id) => Ok(Some(DatabaseId(id))),
@@ -51,16 +62,42 @@ impl Task for Propose {
             ColumnDef::new(ID).string_len(32).not_null().take(),
         ];
         connection.ensure_table(TABLE, columns).await?;
-        if let Some(id) = read(connection).await? {
+        if let Some(id) = read(connection, Slot::Identity).await? {
             return Ok(id);
         }
-        let mut insert = Query::insert();
-        insert.into_table(TABLE).columns([SLOT, ID]);
-        insert.values_panic([1_i64.into(), self.0.to_string().into()]);
-        insert.on_conflict(OnConflict::column(SLOT).update_column(SLOT).to_owned());
-        connection.execute(connection.statement(&insert)).await?;
-        read(connection).await?.ok_or_else(|| damaged("it keeps no row"))
+        insert(connection, Slot::Identity, self.0, SLOT).await?;
+        read(connection, Slot::Identity).await?.ok_or_else(|| damaged("it keeps no row"))
     }
+}
+
+/// Sets the [pulse](Slot::Pulse) of a database that has an id.
+pub(in crate::store) struct Beat(pub DatabaseId);
+
+impl Task for Beat {
+    type Output = ();
+
+    fn patience(&self) -> Duration {
+        PATIENCE
+    }
+
+    async fn run(&self, connection: &mut Connection) -> Result<()> {
+        insert(connection, Slot::Pulse, self.0, ID).await
+    }
+}
+
+/// If the slot has a row already, only the column `replaced` changes.
+async fn insert(
+    connection: &mut Connection,
+    slot: Slot,
+    id: DatabaseId,
+    replaced: &'static str,
+) -> Result<()> {
+    let mut insert = Query::insert();
+    insert.into_table(TABLE).columns([SLOT, ID]);
+    insert.values_panic([(slot as i64).into(), id.to_string().into()]);
+    insert.on_conflict(OnConflict::column(SLOT).update_column(replaced).to_owned());
+    connection.execute(connection.statement(&insert)).await?;
+    Ok(())
 }
 
 fn damaged(reason: impl fmt::Display) -> StoreError {

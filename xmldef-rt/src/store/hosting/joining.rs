@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use crate::store::coordination::identity::{self, DatabaseId};
+use crate::store::coordination::identity::{self, DatabaseId, Slot};
 use crate::store::driver::{Connection, SHARED_MEMORY_QUERY};
 use crate::store::error::Result;
 use crate::store::migrate::OtherServers;
@@ -14,19 +14,23 @@ impl Store {
     ///
     /// It creates and writes nothing, not even an SQLite file.
     pub(crate) async fn identify(url: &str) -> Result<Option<DatabaseId>> {
-        let Some(mut connection) = Connection::open_existing(url).await? else { return Ok(None) };
-        let outcome = read_identity(&mut connection).await;
-        connection.close().await;
-        outcome
+        peek(url, Slot::Identity).await
+    }
+
+    /// Reads the number that the last [`beat`](Self::beat) has left, and writes nothing.
+    pub(crate) async fn pulse(url: &str) -> Result<Option<DatabaseId>> {
+        peek(url, Slot::Pulse).await
+    }
+
+    /// Leaves a new random number in a database that has an id. A copy of the database does not get it.
+    pub(crate) fn beat(&self) -> impl Future<Output = Result<()>> + Send + use<> {
+        let asked = random_id().map(|id| self.ask(identity::Beat(id)));
+        async move { asked?.await }
     }
 
     /// The database's id. The first store that asks gives it a random one.
     pub(crate) fn database_id(&self) -> impl Future<Output = Result<DatabaseId>> + Send + use<> {
-        let mut bytes = [0; 16];
-        let asked = match getrandom::fill(&mut bytes) {
-            Ok(()) => Ok(self.ask(identity::Propose(DatabaseId(u128::from_le_bytes(bytes))))),
-            Err(error) => Err(StoreError::unavailable(format_args!("no random number: {error}"))),
-        };
+        let asked = random_id().map(|id| self.ask(identity::Propose(id)));
         async move { asked?.await }
     }
 
@@ -58,9 +62,23 @@ impl Store {
     }
 }
 
-async fn read_identity(connection: &mut Connection) -> Result<Option<DatabaseId>> {
+fn random_id() -> Result<DatabaseId> {
+    let mut bytes = [0; 16];
+    getrandom::fill(&mut bytes)
+        .map_err(|error| StoreError::unavailable(format_args!("no random number: {error}")))?;
+    Ok(DatabaseId(u128::from_le_bytes(bytes)))
+}
+
+async fn peek(url: &str, slot: Slot) -> Result<Option<DatabaseId>> {
+    let Some(mut connection) = Connection::open_existing(url).await? else { return Ok(None) };
+    let outcome = read_slot(&mut connection, slot).await;
+    connection.close().await;
+    outcome
+}
+
+async fn read_slot(connection: &mut Connection, slot: Slot) -> Result<Option<DatabaseId>> {
     if columns_of(connection, identity::TABLE).await?.is_empty() {
         return Ok(None);
     }
-    identity::read(connection).await
+    identity::read(connection, slot).await
 }

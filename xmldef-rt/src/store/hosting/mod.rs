@@ -22,6 +22,8 @@ pub(crate) use self::{
     claims::Claimed,
 };
 use super::commit::write::Action;
+#[cfg(feature = "cluster")]
+pub(crate) use super::coordination::identity::DatabaseId;
 use super::error::Result;
 use super::numbers::Numbers;
 use super::query::Filter;

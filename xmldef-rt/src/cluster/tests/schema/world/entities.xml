@@ -17,6 +17,10 @@
       <field id="1" name="to" type="row[Avatar]"/>
       <field id="2" name="gold" type="uint32"/>
     </method>
+    <method name="giveAndGo" side="base" callers="owner" doc="Asks the other first, and then gives.">
+      <field id="1" name="to" type="row[Avatar]"/>
+      <field id="2" name="place" type="string"/>
+    </method>
   </entity>
 
   <entity name="Crab">
