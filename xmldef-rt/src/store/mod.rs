@@ -30,6 +30,7 @@ mod fence;
 #[cfg(feature = "node")]
 pub(crate) mod hosting;
 mod migrate;
+#[cfg_attr(not(feature = "node"), allow(dead_code))]
 mod numbers;
 mod query;
 mod row;

@@ -17,7 +17,6 @@ use crate::descriptor::tables::{ID, WRITER};
 /// It has a row for each time that a node has started.
 const STARTS_TABLE: &str = "_xmldef_starts";
 
-#[cfg_attr(not(feature = "node"), allow(dead_code))]
 pub(super) enum Numbers {
     /// So many ids for rows that are yet to be created.
     RowIds(Arc<StoredTable>, usize),

@@ -172,6 +172,7 @@ impl World {
     }
 
     /// The ids of all live entities, in no order.
+    #[cfg_attr(not(feature = "lua"), allow(dead_code))]
     pub(crate) fn ids(&self) -> Vec<EntityId> {
         self.table.iter().map(|(_, entity)| entity.id).collect()
     }
