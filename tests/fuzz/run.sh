@@ -22,7 +22,7 @@ for file in ../released/0.1/{keep,realm}.bin ../schemas/shop_new/released/1.bin;
     tail -c +45 "$file" >"corpus/descriptor/seed-$(basename "$file")"
 done
 # Every word of the languages, for the mutator to insert.
-cat ../../docs/xmldef.xsd ../schemas/*/*.xml $realm/*.* $keep/* ../../xmldef-build/src/entities/*/*.rs |
+cat ../../docs/xmldef.xsd ../schemas/*/*.xml $realm/*.* $keep/* ../../xmldef-build/src/frontend/*/*.rs |
     grep -oE '"[A-Za-z_0-9]{2,24}"|</?[A-Za-z]+/?>' | tr -d '"' | sort -u | sed 's/.*/"&"/' >corpus/words
 
 # The sanitizer is not in stable Rust yet.
