@@ -41,16 +41,19 @@ impl Member {
         // As a step, since the answer may come at once, in the midst of the caller's work.
         self.steps.push(move |member, core| {
             member.ask_for_deed(core, serial, Deed::TellHome, move |member, core, reply| {
-                member.spaces.searched_for.remove(&space);
                 match reply {
                     Reply::Place(Place::At { node, .. }) if node != member.me => {
-                        _ = member.spaces.homes.insert(space, node)
+                        member.spaces.searched_for.remove(&space);
+                        member.spaces.homes.insert(space, node);
+                        return;
                     }
                     Reply::Undelivered if !member.spaces.shell_keys.contains_key(&space) => {
                         core.world.destroy_shell(space)
                     }
                     _ => {}
                 }
+                // A lent entity stays in a space that has ended, and would search for it without a pause.
+                member.retry_later(move |member, _| _ = member.spaces.searched_for.remove(&space));
             });
         });
     }
