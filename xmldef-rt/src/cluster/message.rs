@@ -121,6 +121,8 @@ pub(super) struct MethodCall {
 pub(super) enum Attachment {
     Login,
     Resume(Token),
+    /// Its gateway has lost track of its session. If the client has resumed elsewhere since, that stands.
+    Rejoin(Token),
     /// The node of its session has died. It takes over no session that has begun since.
     Recovery,
 }

@@ -165,18 +165,20 @@ impl Member {
         if !self.directory.searched_for.insert(id) {
             return;
         }
+        let asked = Vec::from_iter(self.roster.others().map(|(node, _)| node));
         self.ask_all(
             || Question::WhereIs(id.0),
             move |member, core, replies| {
                 member.directory.searched_for.remove(&id);
-                member.end_search(core, id, replies);
+                member.end_search(core, id, &asked, replies);
             },
         );
     }
 
-    fn end_search(&mut self, core: &mut Core, id: EntityId, replies: Vec<Reply>) {
+    fn end_search(&mut self, core: &mut Core, id: EntityId, asked: &[NodeId], replies: Vec<Reply>) {
         let mut is_moving = false;
-        let mut has_missed_a_node = false;
+        // One that has left since it answered may have sent the entity to a node that answered before.
+        let mut has_missed_a_node = asked.iter().any(|node| self.roster.is_known_to_be_gone(*node));
         for reply in replies {
             match reply {
                 Reply::Place(Place::Moving) => is_moving = true,
@@ -184,7 +186,6 @@ impl Member {
                     self.note_place(core, id, place)
                 }
                 Reply::Place(_) => {}
-                // It may have sent the entity to a node that had answered before.
                 _ => has_missed_a_node = true,
             }
         }

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::Member;
 use super::front_lanes::FrontLane;
 use super::recovery::{read_relayed_token, relayed_token, session_ended};
-use crate::cluster::message::{ClientInfo, HomeNote, Message, ToFront, ToLane};
+use crate::cluster::message::{Attachment, ClientInfo, HomeNote, Message, ToFront, ToLane};
 use crate::cluster::records::{NodeId, Stage};
 use crate::cluster::splicer::Splicer;
 use crate::connection::{Answer, Code, Request, Status};
@@ -90,7 +90,9 @@ impl Member {
                 let client = peer.id();
                 self.front_of(peer).session = Session::Recovering(Some(claim));
                 match read_relayed_token(&token) {
-                    Some((entity, token)) => self.recover(core, client, entity, token, None),
+                    Some((entity, token)) => {
+                        self.recover(core, client, entity, Attachment::Resume(token), None)
+                    }
                     None => self.close_front(client, session_ended()),
                 }
             }
@@ -340,7 +342,8 @@ impl Member {
         let Some(note) = front.note.clone() else { return };
         front.session = Session::Recovering(None);
         front.splicer.end_source();
-        self.recover(core, client, EntityId(note.entity), note.token, note.account);
+        let attachment = Attachment::Rejoin(note.token);
+        self.recover(core, client, EntityId(note.entity), attachment, note.account);
     }
 
     pub(super) fn close_front(&mut self, client: u64, reason: Status) {

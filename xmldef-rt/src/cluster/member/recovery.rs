@@ -133,14 +133,14 @@ impl Member {
             });
         let rival = core.party_of(entity).peer.filter(|other| other.id() != id);
         match attachment {
-            Attachment::Resume(token) => {
-                finish(core.resume_relayed(&peer, &token).map(|()| entity))
-            }
-            Attachment::Recovery if rival.is_some() => {
+            Attachment::Rejoin(_) | Attachment::Recovery if rival.is_some() => {
                 finish(Err(NodeError::new(
                     NodeErrorKind::Taken,
                     "another connection has the session",
                 )));
+            }
+            Attachment::Resume(token) | Attachment::Rejoin(token) => {
+                finish(core.resume_relayed(&peer, &token).map(|()| entity))
             }
             Attachment::Login | Attachment::Recovery => _ = core.attach(&peer, entity, finish),
         }
@@ -155,21 +155,17 @@ impl Member {
         core: &mut Core,
         client: u64,
         entity: EntityId,
-        token: Token,
+        attachment: Attachment,
         account: Option<Row>,
     ) {
         let Some(info) = self.client_info(client) else { return };
-        self.ask_to_attach(
-            core,
-            entity,
-            info,
-            Attachment::Resume(token),
-            move |member, core, outcome| match (outcome, account) {
+        self.ask_to_attach(core, entity, info, attachment, move |member, core, outcome| {
+            match (outcome, account) {
                 (Ok(_), _) => {}
                 (Err(_), Some(account)) => member.restart_session(core, client, account),
                 (Err(_), None) => member.close_front(client, session_ended()),
-            },
-        );
+            }
+        });
     }
 
     fn restart_session(&mut self, _: &mut Core, client: u64, account: Row) {
