@@ -165,13 +165,17 @@ async fn take_lease(
     database: Database<'_>,
 ) -> Result<Leased> {
     vetting.check_schemas().await?;
+    // In a test, the members' clock stands still while a node joins.
+    let do_members_run = vetting.running_nodes.is_none();
     let mut pulse = None;
-    if vetting.has_real_members() {
+    if do_members_run {
         pulse = Store::pulse(database.url).await.map_err(cannot_open)?;
     }
     vetting.stand(record).await?;
     vetting.check_schemas().await?;
-    refuse_a_copy(vetting, database.url, pulse).await?;
+    if do_members_run {
+        refuse_a_copy(vetting, database.url, pulse).await?;
+    }
     let store = open(vetting, database).await?;
     record.database = store.database_id().await?.to_string();
     store.prepare_keys().await?;
@@ -196,21 +200,17 @@ async fn refuse_a_copy(
     url: &str,
     first_pulse: Option<DatabaseId>,
 ) -> Result {
-    if !vetting.has_real_members() {
-        return Ok(());
-    }
-    let Some(id) = Store::identify(url).await.map_err(cannot_open)? else { return Ok(()) };
-    if !vetting.survey.members().any(|(_, _, member)| member.database == id.to_string()) {
-        return Ok(());
-    }
     let next_pulse = async {
-        while !Store::pulse(url).await.is_ok_and(|pulse| pulse != first_pulse) {
+        loop {
             sleep(PULSE_PAUSE).await;
+            if Store::pulse(url).await.is_ok_and(|pulse| pulse != first_pulse) {
+                return;
+            }
         }
     };
     let is_copy = tokio::select! {
         () = next_pulse => false,
-        has_members = vetting.gives_members_time() => has_members?,
+        has_twins = outlasts_twins(vetting, url) => has_twins?,
     };
     if is_copy {
         let reason = "its nodes do not write to this database, which seems to be a copy of theirs; \
@@ -218,6 +218,19 @@ async fn refuse_a_copy(
         return Err(vetting.cannot_join(NodeError::faulty(reason)));
     }
     Ok(())
+}
+
+/// Gives the members whose database has the same id as ours a lease's time, and says whether any lives.
+async fn outlasts_twins(vetting: &mut Vetting<'_>, url: &str) -> Result<bool> {
+    vetting.until_first_in_line().await;
+    if vetting.survey.members().next().is_none() {
+        return Ok(false);
+    }
+    let Some(id) = Store::identify(url).await.map_err(cannot_open)? else { return Ok(false) };
+    if !vetting.survey.members().any(|(_, _, member)| member.database == id.to_string()) {
+        return Ok(false);
+    }
+    vetting.gives_members_time().await
 }
 
 /// Opens the database, unless a node that lives is on another, or would be harmed by the migration.

@@ -4,6 +4,7 @@
 //! It must fit each member, and each candidate whose key is older than its own.
 
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 use bytes::Bytes;
 use tokio::time::Instant;
@@ -109,9 +110,17 @@ impl Vetting<'_> {
         Ok(false)
     }
 
-    /// Whether there are members whose clock runs while this node joins.
-    pub fn has_real_members(&self) -> bool {
-        self.running_nodes.is_none() && self.survey.members().next().is_some()
+    /// Waits for the candidates before this one to become members, or to give up. They may have to wait
+    /// out a lease themselves.
+    pub async fn until_first_in_line(&mut self) {
+        let deadline = self.end_of_leases() + self.longest_lease();
+        while self.has_earlier_candidate() && self.survey.follow(deadline).await {}
+    }
+
+    fn has_earlier_candidate(&self) -> bool {
+        let Some((_, own)) = &self.candidacy else { return false };
+        let mut nodes = self.survey.nodes.iter();
+        nodes.any(|(key, (revision, _))| matches!(key, Key::Candidate(_)) && revision < own)
     }
 
     /// Ends once the members have had a whole lease to act, and says whether any of them lives.
@@ -162,8 +171,12 @@ impl Vetting<'_> {
 
     /// When each node that lives will have shown it.
     fn end_of_leases(&self) -> Instant {
+        Instant::now() + self.longest_lease()
+    }
+
+    fn longest_lease(&self) -> Duration {
         let longest = self.survey.nodes.values().map(|(_, record)| record.lease).max();
-        Instant::now() + longest.filter(|_| self.running_nodes.is_none()).unwrap_or_default()
+        longest.filter(|_| self.running_nodes.is_none()).unwrap_or_default()
     }
 
     /// It is `false` if the node has renewed its key after all.

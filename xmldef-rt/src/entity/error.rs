@@ -2,7 +2,6 @@
 
 use std::fmt;
 
-use super::ids::EntityId;
 use crate::base::{DecodeError, ValidationError};
 
 /// A fault of a name, a position or bytes that were given to an entity.
@@ -19,8 +18,8 @@ pub enum EntityError {
     Busy,
     /// It would pass a limit, which the text names.
     Limit(String),
-    /// It can be done only on the entity's own node, and that may be another of the cluster.
-    Elsewhere(EntityId),
+    /// It can be done only on the node of the entity with this id, and that may be another of the cluster.
+    Elsewhere(u32),
 }
 
 impl fmt::Display for EntityError {
@@ -32,9 +31,8 @@ impl fmt::Display for EntityError {
             Self::Limit(limit) => write!(f, "the limit is {limit}"),
             Self::Elsewhere(entity) => write!(
                 f,
-                "entity {} is not on this node, so its timers, its space and its end are out of \
-                 reach; call a method of it that does this, or ask `is_here` first",
-                entity.0
+                "entity {entity} is not on this node, so its timers, its space and its end are out of \
+                 reach; call a method of it that does this, or ask `is_here` first"
             ),
             Self::Busy => f.write_str("a turn is open, or the entity owes an answer"),
         }

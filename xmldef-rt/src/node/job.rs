@@ -8,7 +8,7 @@ use tokio::sync::oneshot;
 
 use super::error::{NodeError, Result};
 use super::mirror::{Json, PendingWrite};
-use crate::entity::world::{WaitTicket, WaitingMethod};
+use crate::entity::world::{HostNews, WaitTicket, WaitingMethod};
 use crate::entity::{ClientId, EntityId, EntityValues, World};
 use crate::store::{RowId, Store};
 
@@ -127,14 +127,12 @@ impl Request {
     /// Keeps `waiting` until its callback has run, so that the entity which asks does not move away first.
     pub fn awaited(self, waiting: WaitingMethod) -> Self {
         match self {
-            Self::Checkout(target, Job::Rule(then)) => {
-                Self::Checkout(target, Job::Rule(keeping(then, waiting)))
-            }
+            Self::Checkout(target, Job::Rule(then)) => checkout_for(waiting, target, then, None),
             Self::Create(values, Job::Rule(then)) => {
-                Self::Create(values, Job::Rule(keeping(then, waiting)))
+                Self::Create(values, Job::Rule(keeping_in_turn(then, waiting)))
             }
             Self::SetUnique(entity, value, Job::Rule(then)) => {
-                Self::SetUnique(entity, value, Job::Rule(keeping(then, waiting)))
+                Self::SetUnique(entity, value, Job::Rule(keeping_in_turn(then, waiting)))
             }
             Self::Query(start, then) => Self::Query(start, keeping(then, waiting)),
             Self::WriteData(DataWrite { pending, condition: Some(condition) }) => {
@@ -168,8 +166,33 @@ fn holding<T: 'static>(then: Then<T>, client: ClientId, ticket: WaitTicket) -> T
     })
 }
 
-fn keeping<T: 'static>(then: Then<T>, waiting: WaitingMethod) -> Then<T> {
+/// A checkout that starts again if it finds its asker lent, as what it has found may be here only now.
+fn checkout_for(
+    waiting: WaitingMethod,
+    target: Target,
+    then: Then<EntityId>,
+    crossed: Option<WaitingMethod>,
+) -> Request {
+    let same_target = target.clone();
+    let run = move |world: &mut World, found: Result<EntityId>| {
+        let asker = waiting.entity();
+        if found.is_err() || !world.is_lent(asker) {
+            drop(crossed);
+            return waiting.finish(world, move |world| then(world, found));
+        }
+        let again = checkout_for(waiting, same_target, then, Some(world.note_crossed(asker)));
+        world.after_loan(asker, |world| world.tell_host(HostNews::Request(Box::new(again))));
+    };
+    Request::Checkout(target, Job::Rule(Box::new(run)))
+}
+
+fn keeping<T: Send + 'static>(then: Then<T>, waiting: WaitingMethod) -> Then<T> {
     Box::new(move |world, found| waiting.finish(world, |world| then(world, found)))
+}
+
+/// For a callback that stands or falls with the change that it is told of.
+fn keeping_in_turn(then: Then<EntityId>, waiting: WaitingMethod) -> Then<EntityId> {
+    Box::new(move |world, found| waiting.finish_now(world, |world| then(world, found)))
 }
 
 fn rule_keeping(rule: Rule, waiting: WaitingMethod) -> Rule {

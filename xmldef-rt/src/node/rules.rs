@@ -326,7 +326,8 @@ impl<E: Entity + HasPart<side::Base>> RowHandle<'_, E> {
         let sender = self.world.sender();
         let waiting = self.world.note_waiting_callback();
         let tell = move |world: &mut World, answer| {
-            let run = |world: &mut World| world.on_behalf_of(sender, |world| then(world, answer));
+            let run =
+                move |world: &mut World| world.on_behalf_of(sender, |world| then(world, answer));
             match waiting {
                 Some(waiting) => waiting.finish(world, run),
                 None => run(world),

@@ -161,6 +161,12 @@ impl Member {
         }
     }
 
+    pub(super) fn search_for_doubted(&mut self, core: &mut Core) {
+        for id in core.world.take_doubted() {
+            self.search(id);
+        }
+    }
+
     fn search(&mut self, id: EntityId) {
         if !self.directory.searched_for.insert(id) {
             return;

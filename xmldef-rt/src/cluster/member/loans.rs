@@ -47,6 +47,10 @@ impl Member {
                 member.answer(core, asker, Reply::Again)
             });
         }
+        // Of two entities that check each other out, the one on the lesser node goes first.
+        if self.me < asker.node && core.world.is_crossed(entity) {
+            return self.answer(core, asker, Reply::Again);
+        }
         self.hold_calls_for(core, entity);
         let Some(snapshot) = core.world.snapshot(entity) else {
             self.release_calls_for(core, entity);
@@ -137,6 +141,7 @@ impl Member {
         if let Some(asker) = asker {
             self.answer(core, asker, Reply::Done);
         }
+        core.world.run_after_loan(entity);
         self.release_calls_for(core, entity);
         core.receive();
     }

@@ -478,6 +478,7 @@ impl node::Cluster for Member {
             self.keep_ids_ready(core);
             self.give_room_to_readers();
             self.retry_unserved();
+            self.search_for_doubted(core);
             self.retry_all();
         }
         if core.now() >= self.swept_at + SWEEP {

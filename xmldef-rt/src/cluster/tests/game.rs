@@ -8,6 +8,7 @@ pub use protocol::entities::crab::Crab;
 pub use protocol::routes;
 pub use protocol::world::{Name, Number};
 
+use crate::base::RowRef;
 use crate::cluster::TestCluster;
 use crate::entity::{Ref, SpaceId, World};
 use crate::node::{self, Node, NodeBuilder, TestClient};
@@ -159,6 +160,13 @@ impl Game {
     pub async fn travel(&mut self, client: &mut TestClient, place: &str) {
         self.cluster.until(client.call::<Avatar>(base::Travel(Name { name: place.into() }))).await;
         self.sync(client).await;
+    }
+
+    pub async fn row_of(&mut self, client: &TestClient) -> RowRef<Avatar> {
+        let id = client.me::<Avatar>().id();
+        let node = self.node_of(client).await.unwrap();
+        let look = move |world: &World| world.row_of(world.find::<Avatar>(id).unwrap()).unwrap();
+        self.cluster[node].read(look).await.unwrap()
     }
 
     pub async fn node_of(&mut self, client: &TestClient) -> Option<usize> {

@@ -51,9 +51,7 @@ async fn a_checkout_pays_a_player_on_another_node_who_stays_where_it_is() {
     let mut ann = game.log_in(0, "ann").await;
     let mut bob = game.log_in(0, "bob").await;
     game.travel(&mut bob, "south").await;
-    let id = bob.me::<Avatar>().id();
-    let row_of_bob = move |world: &World| world.row_of(world.find::<Avatar>(id).unwrap()).unwrap();
-    let to = game.cluster[1].read(row_of_bob).await.unwrap();
+    let to = game.row_of(&bob).await;
     let arrivals = bob.me::<Avatar>().arrivals;
 
     ann.call::<Avatar>(base::Give { to, gold: 30 }).await;
@@ -70,9 +68,7 @@ async fn a_move_waits_for_the_callbacks_of_its_entity() {
     let mut ann = game.log_in(0, "ann").await;
     let mut bob = game.log_in(0, "bob").await;
     game.travel(&mut bob, "south").await;
-    let id = bob.me::<Avatar>().id();
-    let row_of_bob = move |world: &World| world.row_of(world.find::<Avatar>(id).unwrap()).unwrap();
-    let to = game.cluster[1].read(row_of_bob).await.unwrap();
+    let to = game.row_of(&bob).await;
 
     ann.call::<Avatar>(base::GiveAndGo { to, place: "south".into() }).await;
     game.cluster.advance(Duration::from_secs(1)).await;
@@ -81,6 +77,26 @@ async fn a_move_waits_for_the_callbacks_of_its_entity() {
     assert_eq!(game.node_of(&ann).await, Some(1));
     assert_eq!(ann.me::<Avatar>().gold, 70);
     assert_eq!(bob.me::<Avatar>().gold, 130);
+}
+
+#[tokio::test]
+async fn two_players_who_check_each_other_out_both_pay() {
+    let mut game = Game::start(2).await;
+    let mut ann = game.log_in(0, "ann").await;
+    let mut bob = game.log_in(1, "bob").await;
+    game.travel(&mut bob, "south").await;
+    let row_of_ann = game.row_of(&ann).await;
+    let row_of_bob = game.row_of(&bob).await;
+
+    ann.me::<Avatar>().call(base::Give { to: row_of_bob, gold: 7 });
+    ann.me::<Avatar>().call(base::GiveAndGo { to: row_of_bob, place: "north".into() });
+    bob.me::<Avatar>().call(base::Give { to: row_of_ann, gold: 2 });
+    game.cluster.until(async { tokio::join!(ann.sync(), bob.sync()) }).await;
+    game.cluster.advance(Duration::from_secs(2)).await;
+    game.sync(&mut ann).await;
+    game.sync(&mut bob).await;
+    assert_eq!(ann.me::<Avatar>().gold, 100 - 7 - 30 + 2);
+    assert_eq!(bob.me::<Avatar>().gold, 100 + 7 + 30 - 2);
 }
 
 #[tokio::test]
@@ -118,6 +134,13 @@ async fn a_turn_is_undone_if_it_asks_for_what_only_another_node_can_do() {
     let node = game.cluster[1].node();
     let destroying = node.turn(move |world| {
         world.destroy(payee);
+        world.destroy(payee);
+        node::Result::Ok(())
+    });
+    game.cluster.until(destroying).await.unwrap();
+    game.cluster.advance(Duration::from_secs(2)).await;
+    let node = game.cluster[0].node();
+    let destroying = node.turn(move |world| {
         world.destroy(payee);
         node::Result::Ok(())
     });

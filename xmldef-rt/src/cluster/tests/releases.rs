@@ -165,11 +165,16 @@ async fn a_node_on_a_copy_of_the_database_is_refused() {
     let second = Release::first().builder().join(cluster.clone(), &url).await.unwrap();
     let mut connection = SqliteConnection::connect(&format!("sqlite:{url}")).await.unwrap();
     sqlx::query("VACUUM INTO ?").bind(&copy).execute(&mut connection).await.unwrap();
-
-    let error = Release::first().builder().join(cluster, &copy).await.unwrap_err();
-    assert!(error.to_string().contains("a copy of theirs"), "{error}");
     first.stop().await.unwrap();
     second.stop().await.unwrap();
+
+    let joined = tokio::join!(
+        Release::first().builder().join(cluster.clone(), &url),
+        Release::first().builder().join(cluster, &copy),
+    );
+    let ((Ok(node), Err(error)) | (Err(error), Ok(node))) = joined else { panic!("{joined:?}") };
+    assert!(error.to_string().contains("a copy of theirs"), "{error}");
+    node.stop().await.unwrap();
 }
 
 #[tokio::test]

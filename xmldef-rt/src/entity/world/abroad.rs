@@ -1,5 +1,6 @@
 //! A world that is one of several: which calls it leaves to its host, and how it takes those of others.
 
+use std::cell::RefCell;
 use std::collections::hash_map::Entry;
 use std::mem;
 
@@ -21,6 +22,8 @@ use crate::entity::side::{CELL, CLIENT};
 /// How many ends of entities that were made elsewhere a world remembers, at least.
 const KEPT_ENDS: usize = 1 << 15;
 
+type PutOff = Box<dyn FnOnce(&mut World) + Send>;
+
 #[derive(Default)]
 pub(super) struct Abroad {
     /// The entities and spaces that were made here and have left, so that their absence proves nothing.
@@ -35,6 +38,12 @@ pub(super) struct Abroad {
     /// By sender and target, how many calls the host still has. No later one may pass them.
     with_host: FxHashMap<(Option<EntityId>, EntityId), usize>,
     pub waiting_methods: WaitingMethods,
+    /// The callbacks that wait for each lent entity to come back.
+    after_loans: FxHashMap<EntityId, Vec<PutOff>>,
+    /// The entities with a checkout that has had to start again, as they were lent themselves.
+    crossed: WaitingMethods,
+    /// The entities that a turn was undone for, and that may just have ended.
+    doubted: RefCell<Vec<EntityId>>,
     /// The entity that has asked for the callback which is running.
     pub resumed: Option<EntityId>,
 }
@@ -144,7 +153,37 @@ impl World {
         if !self.is_abroad(id) || abroad.ended.contains(&id) || abroad.ended_earlier.contains(&id) {
             return;
         }
-        self.refuse_change(EntityError::Elsewhere(id));
+        abroad.doubted.borrow_mut().push(id);
+        self.refuse_change(EntityError::Elsewhere(id.0));
+    }
+
+    /// The host searches for these, so that one that has ended undoes no further turn.
+    pub(crate) fn take_doubted(&mut self) -> Vec<EntityId> {
+        self.abroad_mut().doubted.take()
+    }
+
+    /// Keeps `work` for a turn of its own, once the lent `entity` is back.
+    pub(crate) fn after_loan(
+        &mut self,
+        entity: EntityId,
+        work: impl FnOnce(&mut Self) + Send + 'static,
+    ) {
+        self.abroad_mut().after_loans.entry(entity).or_default().push(Box::new(work));
+    }
+
+    pub(crate) fn run_after_loan(&mut self, entity: EntityId) {
+        for work in self.abroad_mut().after_loans.remove(&entity).unwrap_or_default() {
+            let _ = self.turn(work);
+        }
+    }
+
+    /// The entity [is crossed](Self::is_crossed) for as long as the result is kept.
+    pub(crate) fn note_crossed(&mut self, entity: EntityId) -> WaitingMethod {
+        self.abroad_mut().crossed.add(entity)
+    }
+
+    pub(crate) fn is_crossed(&self, entity: EntityId) -> bool {
+        self.abroad.as_ref().is_some_and(|abroad| abroad.crossed.has_any_of(entity))
     }
 
     /// For an id that is not in this world: whether it may be in another.
@@ -273,6 +312,12 @@ impl World {
         asker: Option<EntityId>,
     ) -> bool {
         let context = Context { is_method: true, entity: asker, origin: None };
+        if let Some(asker) = asker.filter(|asker| self.is_lent(*asker)) {
+            self.after_loan(asker, move |world| {
+                world.run_game_code(context, |world| callback(world, returned));
+            });
+            return true;
+        }
         let run =
             |world: &mut Self| world.run_game_code(context, |world| callback(world, returned));
         self.isolated(Input::Other, run).1.is_ok()

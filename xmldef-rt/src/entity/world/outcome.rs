@@ -121,7 +121,7 @@ pub enum LocalAskError<E> {
 /// The `error` of a method, or [`Infallible`] for none. It decides what an asking part is told of a failure.
 pub trait MethodError: Body {
     /// [`LocalAskError`], or just [`Undelivered`] if there is no `error`.
-    type Failure;
+    type Failure: Send;
 
     #[doc(hidden)]
     fn failure(declared: Option<Self>) -> Self::Failure;

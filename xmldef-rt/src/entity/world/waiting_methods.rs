@@ -33,8 +33,21 @@ impl WaitingMethods {
 }
 
 impl WaitingMethod {
-    /// Runs the callback that has waited. The entity also stays for whatever that waits for.
-    pub fn finish(self, world: &mut World, callback: impl FnOnce(&mut World)) {
+    pub fn entity(&self) -> EntityId {
+        self.entity
+    }
+
+    /// Runs the callback that has waited. If the entity is lent, that is put off until it is back.
+    pub fn finish(self, world: &mut World, callback: impl FnOnce(&mut World) + Send + 'static) {
+        if world.is_lent(self.entity) {
+            world.after_loan(self.entity, move |world| self.finish(world, callback));
+        } else {
+            self.finish_now(world, callback);
+        }
+    }
+
+    /// Runs the callback in the open turn. The entity also stays for whatever that waits for.
+    pub fn finish_now(self, world: &mut World, callback: impl FnOnce(&mut World)) {
         let outer = world.abroad_mut().resumed.replace(self.entity);
         callback(world);
         world.abroad_mut().resumed = outer;
