@@ -40,8 +40,13 @@ pub(super) fn declarations<'a>(model: &Model<'a>, lineage: &Lineage<'a>) -> Vec<
     }
 
     let mut built_in = Vec::new();
+    let mut is_of_a_handle = false;
     for line in HANDLE.lines() {
-        built_in.extend(line.strip_prefix("---@field ").and_then(|rest| rest.split_once(' ')));
+        if let Some(class) = line.strip_prefix("---@class ") {
+            is_of_a_handle = class.ends_with("xmldef.Entity");
+        } else if is_of_a_handle && let Some(field) = line.strip_prefix("---@field ") {
+            built_in.extend(field.split_once(' '));
+        }
     }
     classes.iter().flat_map(|class| class.declarations(model, &built_in)).collect()
 }
