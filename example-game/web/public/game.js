@@ -755,7 +755,8 @@ var Parser = class {
   }
   /** Refuses the next token. */
   unexpected(expected) {
-    const found = this.token === "" ? "the end" : cut(this.token);
+    const shown = /^[\w.+-]+$/.test(this.token) ? cut(this.token) : show(this.token);
+    const found = this.token === "" ? "the end" : shown;
     return invalidJson(`expected ${expected}, not ${found}`);
   }
   /** Steps over `token` if it comes next. */

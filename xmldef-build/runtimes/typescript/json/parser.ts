@@ -1,6 +1,6 @@
 // `JSON.parse` would round integers past 2^53 and hide repeated keys, so it is given only tokens.
 
-import { CodecError, cut } from "../codec/errors.ts";
+import { CodecError, cut, show } from "../codec/errors.ts";
 
 /** A number, a word or any one character, after white space. At the end it matches nothing more. */
 const TOKEN = /[ \t\n\r]*([-+.\w]+|.?)/sy;
@@ -42,7 +42,9 @@ export class Parser {
 
   /** Refuses the next token. */
   unexpected(expected: string): never {
-    const found = this.token === "" ? "the end" : cut(this.token);
+    // In quotes, a number or a word would look like a string.
+    const shown = /^[\w.+-]+$/.test(this.token) ? cut(this.token) : show(this.token);
+    const found = this.token === "" ? "the end" : shown;
     return invalidJson(`expected ${expected}, not ${found}`);
   }
 
