@@ -80,10 +80,9 @@ fn the_watcher_draws_the_monsters_and_the_server_stops_when_asked() {
     let server = Server::start("sqlite::memory:");
     let pictures = printed(game().args(["watch", "--frames", "20", "--address", &server.address]));
     server.stop();
-    assert!(
-        pictures.contains(".W.") && (pictures.contains(".w.") || pictures.contains(".b.")),
-        "{pictures}"
-    );
+    // The legend and the count of entities have spaces, and the rows of the map none.
+    let maps = String::from_iter(pictures.lines().filter(|line| !line.contains(' ')));
+    assert!(maps.contains('W') && maps.contains(['w', 'b']), "{pictures}");
 }
 
 #[test]
