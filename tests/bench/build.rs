@@ -7,6 +7,8 @@ use std::{env, fs};
 use prost::Message;
 use xmldef_build::{Config, ProtoGenerator, UnityGenerator};
 
+const PROTO_FILES: [&str; 2] = ["workloads.proto", "shapes.proto"];
+
 fn main() -> Result<(), Box<dyn Error>> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
     let proto_folder = out.join("proto");
@@ -15,7 +17,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         .generator(ProtoGenerator::default(), &proto_folder)
         .generator(csharp, out.join("csharp"))
         .compile("schema/manifest.xml")?;
-    let descriptors = protox::compile(["workloads.proto"], [&proto_folder])?;
+    let descriptors = protox::compile(PROTO_FILES, [&proto_folder])?;
     let descriptor_file = out.join("workloads.binpb");
     fs::write(&descriptor_file, descriptors.encode_to_vec())?;
     let folder = |name: &str| fs::create_dir_all(out.join(name)).map(|()| out.join(name));
@@ -32,7 +34,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     ] {
         buffa_build::Config::new()
             .descriptor_set(&descriptor_file)
-            .files(&["workloads.proto"])
+            .files(&PROTO_FILES)
             .preserve_unknown_fields(false)
             .generate_views(name == "buffa_hash")
             .lazy_views(name == "buffa_hash")
@@ -46,8 +48,11 @@ fn main() -> Result<(), Box<dyn Error>> {
         protocrap::codegen::generate(&fs::read(&descriptor_file)?)?,
     )?;
     tonic_service();
-    quick_protobuf(&proto_folder, &folder("quick")?, true)?;
-    quick_protobuf(&proto_folder, &folder("quick_borrowed")?, false)
+    for module in ["workloads", "shapes"] {
+        quick_protobuf(&proto_folder, module, &folder("quick")?, true)?;
+        quick_protobuf(&proto_folder, module, &folder("quick_borrowed")?, false)?;
+    }
+    Ok(())
 }
 
 fn tonic_service() {
@@ -63,14 +68,18 @@ fn tonic_service() {
         .build()]);
 }
 
-fn quick_protobuf(proto_folder: &Path, out: &Path, owns: bool) -> Result<(), Box<dyn Error>> {
+fn quick_protobuf(
+    proto_folder: &Path,
+    module: &str,
+    out: &Path,
+    owns: bool,
+) -> Result<(), Box<dyn Error>> {
     // pb-rs knows no absolute type names.
-    let text = fs::read_to_string(proto_folder.join("workloads.proto"))?;
-    let proto = out.join("workloads.proto");
-    fs::write(
-        &proto,
-        text.replace("package bench.workloads;", "").replace(".bench.workloads.", ""),
-    )?;
+    let file = format!("{module}.proto");
+    let text = fs::read_to_string(proto_folder.join(&file))?;
+    let text = text.replace(&format!("package bench.{module};"), "");
+    let proto = out.join(file);
+    fs::write(&proto, text.replace(&format!(".bench.{module}."), ""))?;
 
     let config = pb_rs::ConfigBuilder::new(&[&*proto], None, Some(&out), &[out])?;
     pb_rs::types::FileDescriptor::run(

@@ -8,13 +8,16 @@ use protocrap::arena::Arena;
 use quick_protobuf::{BytesReader, BytesWriter, MessageRead, MessageWrite, Writer};
 
 /// More than any message of the workloads needs, encoded or in an arena.
-const ROOM: usize = 1 << 18;
+const ROOM: usize = 1 << 21;
 
 /// How deep protocrap may nest; it keeps that many frames on the stack.
-const PROTOCRAP_DEPTH: usize = 4;
+const PROTOCRAP_DEPTH: usize = 8;
 
 pub trait Codec {
     type Value;
+
+    /// Whether it leaves out an optional field that is set to zero, and so does a little less work.
+    const DROPS_OPTIONAL_ZEROS: bool = false;
 
     /// Makes a value to encode. This is not timed.
     fn load(&mut self, bytes: &[u8]) -> Self::Value;
@@ -29,22 +32,22 @@ pub trait Codec {
 
 /// Every contender for the message type `$message`.
 macro_rules! entries {
-    ($message:ident, $case:expr, $encoded:expr) => {{
+    ($module:ident::$message:ident, $case:expr, $encoded:expr) => {{
         use $crate::contenders::{generated as peers, *};
         use $crate::measure::{Case, Entry};
-        type Ours = $crate::shared::schema::workloads::$message;
-        type Crap = peers::protocrap::bench::workloads::$message::ProtoType;
+        type Ours = $crate::shared::schema::$module::$message;
+        type Crap = peers::protocrap::bench::$module::$message::ProtoType;
         macro_rules! entry {
             ($library:literal, $codec:expr) => {
                 Entry::new::<Ours, _>($library, $codec, $case, $encoded)
             };
         }
         let mut entries = vec![
-            entry!("prost", Prost::<peers::prost_hash::$message>::default()),
-            entry!("prost", Prost::<peers::prost_tree::$message>::default()),
-            entry!("buffa", Buffa::<peers::buffa_hash::bench::workloads::$message>::default()),
-            entry!("buffa", Buffa::<peers::buffa_tree::bench::workloads::$message>::default()),
-            entry!("quick-protobuf", QuickProtobuf::<peers::quick::$message>::new()),
+            entry!("prost", Prost::<peers::prost_hash::$module::$message>::default()),
+            entry!("prost", Prost::<peers::prost_tree::$module::$message>::default()),
+            entry!("buffa", Buffa::<peers::buffa_hash::bench::$module::$message>::default()),
+            entry!("buffa", Buffa::<peers::buffa_tree::bench::$module::$message>::default()),
+            entry!("quick-protobuf", QuickProtobuf::<peers::quick::$module::$message>::new()),
             entry!("protocrap", Protocrap::<Crap>::new()),
         ];
         match $case {
@@ -68,13 +71,37 @@ pub mod generated {
     }
 
     include_as! {
-        prost_hash = "prost_hash/bench.workloads.rs" {}
-        prost_tree = "prost_tree/bench.workloads.rs" {}
         buffa_hash = "buffa_hash/all.rs" {}
         buffa_tree = "buffa_tree/all.rs" {}
-        quick = "quick/workloads.rs" { use super::quick as workloads; }
-        quick_borrowed = "quick_borrowed/workloads.rs" { use super::quick_borrowed as workloads; }
         protocrap = "protocrap.rs" { use ::protocrap; }
+    }
+
+    pub mod prost_hash {
+        include_as! {
+            workloads = "prost_hash/bench.workloads.rs" {}
+            shapes = "prost_hash/bench.shapes.rs" {}
+        }
+    }
+
+    pub mod prost_tree {
+        include_as! {
+            workloads = "prost_tree/bench.workloads.rs" {}
+            shapes = "prost_tree/bench.shapes.rs" {}
+        }
+    }
+
+    pub mod quick {
+        include_as! {
+            workloads = "quick/workloads.rs" {}
+            shapes = "quick/shapes.rs" {}
+        }
+    }
+
+    pub mod quick_borrowed {
+        include_as! {
+            workloads = "quick_borrowed/workloads.rs" {}
+            shapes = "quick_borrowed/shapes.rs" {}
+        }
     }
 }
 
@@ -158,7 +185,12 @@ impl<M: buffa::Message> Codec for Buffa<M> {
 
 pub struct QuickProtobuf<M>(Vec<u8>, PhantomData<M>);
 
-impl<M> QuickProtobuf<M> {
+impl<M: for<'a> MessageRead<'a>> QuickProtobuf<M> {
+    #[inline]
+    fn decode(bytes: &[u8]) -> M {
+        M::from_reader(&mut BytesReader::from_bytes(bytes), bytes).unwrap()
+    }
+
     pub fn new() -> Self {
         Self(vec![0; ROOM], PhantomData)
     }
@@ -167,10 +199,18 @@ impl<M> QuickProtobuf<M> {
 impl<M: MessageWrite + for<'a> MessageRead<'a>> Codec for QuickProtobuf<M> {
     /// With its encoded length, which the slice writer does not report.
     type Value = (M, usize);
+    const DROPS_OPTIONAL_ZEROS: bool = true;
 
     #[inline]
     fn load(&mut self, bytes: &[u8]) -> (M, usize) {
-        (M::from_reader(&mut BytesReader::from_bytes(bytes), bytes).unwrap(), bytes.len())
+        let value = Self::decode(bytes);
+        let len = value.get_size();
+        (value, len)
+    }
+
+    #[inline]
+    fn fresh(&mut self, bytes: &[u8]) {
+        black_box(&Self::decode(bytes));
     }
 
     #[inline]

@@ -1,4 +1,4 @@
-//! xmldef's generated codec beside four other protobuf libraries.
+//! xmldef's generated codec beside four other protobuf libraries, and beside bitcode.
 //!
 //! `cargo bench --bench codec` runs every workload, and with `-- path` those whose name contains
 //! the word. `-- --chart` also draws `docs/benchmark.svg`. `docs/performance.md` describes the method.
@@ -14,40 +14,36 @@ mod views;
 use contenders::entries;
 // protocrap's generated code expects its package at the crate's root.
 use contenders::generated::protocrap::bench;
-
-/// The workload of another shape, which counts in no mean.
-const SIXTH: &str = "delta";
+use measure::Workload;
 
 fn main() {
-    let mut random = Vec::new();
-    let mut repeated = Vec::new();
-    let mut references = Vec::new();
+    let mut workloads = Vec::new();
     macro_rules! measure {
-        ($name:literal, $message:ident, $encoded:ident) => {
-            for (rows, encoded) in [(&mut random, &$encoded), (&mut repeated, &$encoded.repeated())]
-            {
-                rows.extend(measure::workload($name, encoded, |case| {
-                    entries!($message, case, encoded)
-                }));
-            }
-            references.push((
-                $name,
-                measure::references::<shared::schema::workloads::$message>(&$encoded),
-            ));
+        ($name:literal, $module:ident::$message:ident, $encoded:ident) => {
+            let repeated = $encoded.repeated();
+            let [random, repeated] = [&$encoded, &repeated].map(|encoded| {
+                measure::cases(encoded, |case| entries!($module::$message, case, encoded))
+            });
+            workloads.push(Workload {
+                name: $name,
+                is_large: stringify!($module) == "shapes",
+                mean_len: $encoded.mean_len(),
+                random,
+                repeated,
+                bitcode: measure::beside_bitcode::<shared::schema::$module::$message>(&$encoded),
+            });
         };
     }
-    shared::for_each_workload!(measure, "delta" Delta deltas);
-    println!(
-        "Each peer's time as a multiple of xmldef's, on random messages:\n\n{}",
-        report::table(&random)
+    shared::for_each_workload!(measure,
+        "delta" workloads::Delta = data::deltas,
+        "audit" shapes::Audit = shapes::audits,
+        "mesh" shapes::Mesh = shapes::meshes,
+        "saves" shapes::Saves = shapes::saves,
+        "radar" shapes::Radar = shapes::radars,
     );
-    println!("The same on one message that is repeated:\n\n{}", report::table(&repeated));
-    print!("For reference, in ns:\n\n{}", report::references(&references));
+    println!("{}\n{}", report::each_peer(&workloads), report::summary(&workloads));
     if std::env::args().any(|argument| argument == "--chart") {
-        std::fs::write(
-            concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/benchmark.svg"),
-            chart::svg(&random),
-        )
-        .unwrap();
+        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/benchmark.svg");
+        std::fs::write(path, chart::svg(&workloads)).unwrap();
     }
 }

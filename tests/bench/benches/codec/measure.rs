@@ -2,7 +2,7 @@
 
 use std::hint::black_box;
 
-use crate::contenders::Codec;
+use crate::contenders::{Codec, Xmldef};
 use crate::shared::data::Encoded;
 use crate::shared::timing::{Pass, interleaved};
 
@@ -28,9 +28,20 @@ pub struct Entry<'a> {
 
 /// Nanoseconds for one message, for each library.
 pub struct Row {
-    pub workload: &'static str,
     pub case: Case,
     pub times: Vec<(&'static str, f64)>,
+}
+
+/// All that is measured of one workload.
+pub struct Workload {
+    pub name: &'static str,
+    /// Whether it is one of the four with large messages.
+    pub is_large: bool,
+    pub mean_len: usize,
+    pub random: [Row; 4],
+    pub repeated: [Row; 4],
+    /// bitcode's time as a multiple of xmldef's, to encode and to decode a fresh value.
+    pub bitcode: [f64; 2],
 }
 
 impl<'a> Entry<'a> {
@@ -43,10 +54,10 @@ impl<'a> Entry<'a> {
         let values: Vec<_> = encoded.iter().map(|bytes| codec.load(bytes)).collect();
         for (value, bytes) in values.iter().zip(encoded.iter()) {
             let written = codec.encode(value);
-            assert!(
-                written.len() == bytes.len() && M::decode(written) == M::decode(bytes),
-                "{library} differs"
-            );
+            let again = M::decode(written);
+            let is_same = written.len() == bytes.len() && again == M::decode(bytes);
+            let is_shorter = written.len() < bytes.len() && again.is_ok();
+            assert!(is_same || (C::DROPS_OPTIONAL_ZEROS && is_shorter), "{library} differs");
         }
         let pass: Pass<'a> = match case {
             Case::Encode => Box::new(move || {
@@ -88,47 +99,40 @@ impl<'a> Entry<'a> {
 
 /// Each case gets entries of its own. The values held for encoding riddle the
 /// heap with holes, which would decide how fast a decoder's allocations are.
-pub fn workload<'a>(
-    workload: &'static str,
-    encoded: &Encoded,
-    entries: impl Fn(Case) -> Vec<Entry<'a>>,
-) -> [Row; 4] {
+pub fn cases<'a>(encoded: &Encoded, entries: impl Fn(Case) -> Vec<Entry<'a>>) -> [Row; 4] {
     [Case::Encode, Case::Fresh, Case::Reuse, Case::View].map(|case| {
         let entries = entries(case).into_iter().map(|entry| (entry.library, entry.pass));
         let (libraries, mut passes): (Vec<_>, Vec<_>) = entries.unzip();
         let times = interleaved(&mut passes, encoded.iter().len(), ROUNDS_IN_A_RUN);
-        Row { workload, case, times: libraries.into_iter().zip(times).collect() }
+        Row { case, times: libraries.into_iter().zip(times).collect() }
     })
 }
 
-/// Nanoseconds for what is not Protocol Buffers: copying the bytes, and bitcode's encoding and decoding.
-pub fn references<M>(encoded: &Encoded) -> Vec<f64>
+/// bitcode's time as a multiple of xmldef's, to encode and to decode a fresh value.
+/// It works on the same Rust types, and keeps its buffers from one message to the next.
+pub fn beside_bitcode<M>(encoded: &Encoded) -> [f64; 2]
 where
-    M: xmldef_rt::Message + bitcode::Encode + bitcode::DecodeOwned,
+    M: xmldef_rt::Message + PartialEq + bitcode::Encode + bitcode::DecodeOwned,
 {
+    let count = encoded.iter().len();
+    let ratio = |case: Case, theirs: Pass<'_>| {
+        let ours = Entry::new::<M, _>("xmldef", Xmldef::<M>::default(), case, encoded).pass;
+        let times = interleaved(&mut [ours, theirs], count, ROUNDS_IN_A_RUN);
+        times[1] / times[0]
+    };
     let values = Vec::from_iter(encoded.iter().map(|bytes| M::decode(bytes).unwrap()));
     let packed = Vec::from_iter(values.iter().map(bitcode::encode));
-    let mut copy = Vec::new();
     let mut writer = bitcode::Buffer::new();
+    let encode = move || {
+        for value in &values {
+            black_box(writer.encode(black_box(value)).len());
+        }
+    };
     let mut reader = bitcode::Buffer::new();
-    let mut passes: [Pass<'_>; 3] = [
-        Box::new(|| {
-            for bytes in encoded.iter() {
-                copy.clear();
-                copy.extend_from_slice(black_box(bytes));
-                black_box(copy.as_ptr());
-            }
-        }),
-        Box::new(|| {
-            for value in &values {
-                black_box(writer.encode(black_box(value)).len());
-            }
-        }),
-        Box::new(|| {
-            for bytes in &packed {
-                black_box(&reader.decode::<M>(black_box(bytes)).unwrap());
-            }
-        }),
-    ];
-    interleaved(&mut passes, values.len(), 3)
+    let decode = move || {
+        for bytes in &packed {
+            black_box(&reader.decode::<M>(black_box(bytes)).unwrap());
+        }
+    };
+    [ratio(Case::Encode, Box::new(encode)), ratio(Case::Fresh, Box::new(decode))]
 }

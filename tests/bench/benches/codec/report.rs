@@ -1,7 +1,6 @@
 //! The results as Markdown tables.
 
-use crate::SIXTH;
-use crate::measure::{Case, Row};
+use crate::measure::{Case, Row, Workload};
 use crate::shared::timing::geometric_mean;
 
 const OURS: &str = "xmldef";
@@ -38,40 +37,53 @@ impl Row {
     }
 }
 
-pub fn table(rows: &[Row]) -> String {
-    let mut text = format!(
-        "| Case | xmldef, ns | {} | Best peer |\n|---{}|\n",
-        PEERS.join(" | "),
-        "|--:".repeat(PEERS.len() + 2)
-    );
-    for row in rows {
-        let ratios = row.ratios().map(|ratio| format!("{ratio:.2}")).join(" | ");
-        text += &format!(
-            "| {} {} | {:.1} | {ratios} | {:.2} |\n",
-            row.workload,
-            row.case.name(),
-            row.time(OURS),
-            row.lead()
-        );
+/// Each peer's time as a multiple of xmldef's, on random messages.
+pub fn each_peer(workloads: &[Workload]) -> String {
+    let mut text = format!("| Case | xmldef, ns | {} |\n", PEERS.join(" | "));
+    text += &format!("|---{}|\n", "|--:".repeat(PEERS.len() + 1));
+    for workload in workloads {
+        for row in &workload.random {
+            let case = format!("{} {}", workload.name, row.case.name());
+            text += &format!("| {case} | {:.1} | {} |\n", row.time(OURS), cells(&row.ratios()));
+        }
     }
-    let leads = Vec::from_iter(rows.iter().filter(|row| row.workload != SIXTH).map(Row::lead));
-    if leads.is_empty() {
-        return text;
+    text
+}
+
+/// The lead over the best peer in each cell, and the speed beside bitcode.
+pub fn summary(workloads: &[Workload]) -> String {
+    let cases = "Encode | Fresh | Reuse | View";
+    let mut text =
+        format!("| Workload | Bytes | {cases} | Repeated: {cases} | bitcode: Encode | Fresh |\n");
+    text += &format!("|---{}|\n", "|--:".repeat(11));
+    let mut all = Vec::new();
+    let mut large = Vec::new();
+    for workload in workloads {
+        let mut ratios =
+            Vec::from_iter(workload.random.iter().chain(&workload.repeated).map(Row::lead));
+        ratios.extend(workload.bitcode);
+        text += &format!("| {} | {} | {} |\n", workload.name, workload.mean_len, cells(&ratios));
+        if workload.is_large {
+            large.push(ratios.clone());
+        }
+        all.push(ratios);
     }
-    let wins = leads.iter().filter(|lead| **lead > 1.0).count();
-    let mean = geometric_mean(&leads);
+    for (label, lines) in [("Geometric mean", all), ("Of the last four", large)] {
+        let Some(first) = lines.first() else { continue };
+        let mut means = Vec::new();
+        for column in 0..first.len() {
+            means.push(geometric_mean(&Vec::from_iter(lines.iter().map(|line| line[column]))));
+        }
+        text += &format!("| {label} | | {} |\n", cells(&means));
+    }
+    let rows = workloads.iter().flat_map(|workload| &workload.random);
+    let leads = Vec::from_iter(rows.map(Row::lead));
     text + &format!(
-        "\nWithout {SIXTH}: fastest in {wins} of {} cells, and {mean:.2}× the best peer in the geometric mean.\n",
-        leads.len()
+        "\nOn random messages the lead is {:.2}× in the geometric mean.",
+        geometric_mean(&leads)
     )
 }
 
-pub fn references(rows: &[(&str, Vec<f64>)]) -> String {
-    let lines = rows.iter().map(|(name, times)| {
-        format!("| {name} | {:.0} | {:.0} | {:.0} |\n", times[0], times[1], times[2])
-    });
-    format!(
-        "| Workload | memcpy | bitcode encode | bitcode decode |\n|---|--:|--:|--:|\n{}",
-        String::from_iter(lines)
-    )
+fn cells(ratios: &[f64]) -> String {
+    Vec::from_iter(ratios.iter().map(|ratio| format!("{ratio:.2}"))).join(" | ")
 }

@@ -23,7 +23,7 @@ fn main() {
     fs::create_dir_all(&scratch).unwrap();
 
     macro_rules! save {
-        ($name:literal, $message:ident, $encoded:ident) => {
+        ($name:literal, $module:ident::$message:ident, $encoded:ident) => {
             fs::write(scratch.join($name).with_extension("bin"), framed(&$encoded)).unwrap()
         };
     }

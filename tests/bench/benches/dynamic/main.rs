@@ -21,7 +21,7 @@ fn main() {
     println!("| workload | encode | decode | decode to Lua |\n|---|--:|--:|--:|");
     let mut rows = Vec::new();
     macro_rules! measure {
-        ($name:literal, $message:ident, $encoded:ident) => {
+        ($name:literal, $module:ident::$message:ident, $encoded:ident) => {
             rows.push(print_row($name, leads(stringify!($message), &$encoded)))
         };
     }
@@ -32,7 +32,7 @@ fn main() {
     println!("\nNanoseconds for one message as a Lua table:\n");
     println!("| workload | encode_table | decode_table |\n|---|--:|--:|");
     macro_rules! measure_tables {
-        ($name:literal, $message:ident, $encoded:ident) => {
+        ($name:literal, $module:ident::$message:ident, $encoded:ident) => {
             let [encode, decode] = table_times(stringify!($message), &$encoded);
             println!("| {} | {encode:.0} | {decode:.0} |", $name);
         };

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use xmldef_rt::Message;
 
+use crate::shared::random::Random;
 use crate::shared::schema::workloads::*;
 
 /// The messages of a workload, encoded back to back.
@@ -43,56 +44,7 @@ impl Encoded {
     }
 }
 
-/// SplitMix64.
-struct Random(u64);
-
 impl Random {
-    fn next(&mut self) -> u64 {
-        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let mixed = (self.0 ^ self.0 >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-        mixed ^ mixed >> 31
-    }
-
-    /// Uniform, with both ends included.
-    fn between(&mut self, low: u64, high: u64) -> u64 {
-        low + self.next() % (high - low + 1)
-    }
-
-    /// A number whose length in bits is uniform.
-    fn bits(&mut self, fewest: u64, most: u64) -> u64 {
-        let top = 1 << (self.between(fewest, most) - 1);
-        top | self.next() & (top - 1)
-    }
-
-    fn percent(&mut self, chance: u64) -> bool {
-        self.between(1, 100) <= chance
-    }
-
-    /// A field that is absent nine times out of ten.
-    fn sometimes<T: Default>(&mut self, make: impl FnOnce(&mut Self) -> T) -> T {
-        if self.percent(10) { make(self) } else { T::default() }
-    }
-
-    fn float(&mut self, low: f32, high: f32) -> f32 {
-        low + (high - low) * ((self.next() >> 40) as f32 / (1 << 24) as f32)
-    }
-
-    fn several<T, C: FromIterator<T>>(
-        &mut self,
-        fewest: u64,
-        most: u64,
-        mut make: impl FnMut(&mut Self) -> T,
-    ) -> C {
-        (0..self.between(fewest, most)).map(|_| make(self)).collect()
-    }
-
-    fn text(&mut self, fewest: u64, most: u64, first: char, last: char) -> String {
-        self.several(fewest, most, |random| {
-            char::from_u32(random.between(first.into(), last.into()) as u32).unwrap()
-        })
-    }
-
     fn position(&mut self) -> Vector3 {
         let x = self.float(-1000.0, 1000.0);
         let y = if self.percent(10) { 0.0 } else { self.float(0.0, 100.0) };

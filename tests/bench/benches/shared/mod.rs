@@ -2,6 +2,10 @@
 
 #[allow(dead_code)]
 pub mod data;
+#[allow(dead_code)]
+mod random;
+#[allow(dead_code)]
+pub mod shapes;
 pub mod timing;
 
 #[allow(missing_docs)]
@@ -13,25 +17,25 @@ pub mod schema {
     );
 }
 
-/// Calls `$run!(name, Message, encoded)` for each of the five workloads, and any others that
-/// are given, whose name contains a word of the command line, or for all.
+/// Calls `$run!(name, module::Message, encoded)` for each of the five main workloads, and any
+/// others that are given, whose name contains a word of the command line, or for all.
 macro_rules! for_each_workload {
     ($run:ident $(, $($others:tt)*)?) => {
         $crate::shared::for_each_workload!($run:
-            "move" MoveRequest moves,
-            "login_reply" LoginReply login_replies,
-            "snapshot" Snapshot snapshots,
-            "inventory" Inventory inventories,
-            "path" Path paths,
-            $($($others)*,)?
+            "move" workloads::MoveRequest = data::moves,
+            "login_reply" workloads::LoginReply = data::login_replies,
+            "snapshot" workloads::Snapshot = data::snapshots,
+            "inventory" workloads::Inventory = data::inventories,
+            "path" workloads::Path = data::paths,
+            $($($others)*)?
         );
     };
-    ($run:ident: $($name:literal $message:ident $data:ident,)*) => {
+    ($run:ident: $($name:literal $module:ident::$message:ident = $file:ident::$data:ident,)*) => {
         let words: Vec<_> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
         $(if words.is_empty() || words.iter().any(|word| $name.contains(word)) {
-            let encoded = $crate::shared::data::Encoded::new(&$crate::shared::data::$data());
+            let encoded = $crate::shared::data::Encoded::new(&$crate::shared::$file::$data());
             eprintln!("{}: {} messages of {} bytes on average", $name, encoded.iter().len(), encoded.mean_len());
-            $run!($name, $message, encoded);
+            $run!($name, $module::$message, encoded);
         })*
     };
 }
