@@ -42,6 +42,7 @@ macro_rules! copied {
 }
 
 copied!(bool i8 i16 i32 i64 u8 u16 u32 u64 f32 f64 base::Color base::Rank base::Point);
+copied!(shapes::Stamp shapes::Segment);
 
 impl Own<String> for &str {
     fn own(self) -> Decoded<String> {
@@ -129,6 +130,16 @@ structs! {
     }
     shapes::Tree {
         next children label named
+    }
+    shapes::Label {
+        count text marks
+    }
+    shapes::Sheet {
+        is_first balance name is_open is_sorted color is_shared weight labels notes optionals sizes step
+        is_late is_paid is_void serial is_copy shade is_last is_signed is_sealed seal
+    }
+    shapes::Layouts {
+        segment segments sheets scalars lists stamps more_sheets
     }
     shapes::Event {
         time kind mark

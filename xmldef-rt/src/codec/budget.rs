@@ -3,8 +3,8 @@
 use std::cell::Cell;
 
 use super::Decoded;
-use crate::base::DecodeErrorKind as Kind;
 use crate::base::error::Located;
+use crate::base::{DecodeError, DecodeErrorKind as Kind};
 
 /// What is left of both limits at one place in a message.
 #[derive(Clone, Copy)]
@@ -12,6 +12,16 @@ pub struct Allowance<'a> {
     pub(crate) budget: &'a Budget,
     /// How many more levels may be entered.
     pub(crate) depth: u32,
+    /// Whether this code runs for each item of a list, and so is worth more bytes of the program.
+    /// The optimiser knows this, so it costs nothing to ask.
+    pub(crate) is_in_loop: bool,
+}
+
+impl<'a> Allowance<'a> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn new(budget: &'a Budget, depth: u32) -> Self {
+        Self { budget, depth, is_in_loop: false }
+    }
 }
 
 /// The bytes of heap that a decoder may still take.
@@ -50,7 +60,12 @@ impl Budget {
     /// The `outcome` of decoding the message called `name`, with the last check made.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn settle(&self, outcome: Decoded, name: &str) -> Decoded {
-        outcome.and_then(|()| Ok(self.check()?)).map_err(|error| error.within(name))
+        #[cold]
+        #[inline(never)]
+        fn failure(outcome: Decoded, name: &str) -> DecodeError {
+            outcome.err().unwrap_or_else(|| Kind::TooLarge.into()).within(name)
+        }
+        if outcome.is_ok() && self.check().is_ok() { Ok(()) } else { Err(failure(outcome, name)) }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

@@ -1,6 +1,6 @@
 //! Strings and bytes: a length, then the contents.
 
-use super::{Allowance, Codec, Decoded, Delimited, Scalar};
+use super::{Allowance, Budget, Codec, Decoded, Delimited, Scalar};
 use crate::base::ByteString;
 use crate::wire::{Input, Output, Tag, WireType, text};
 
@@ -16,6 +16,39 @@ pub enum RawText {}
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn put(id: u32, bytes: &[u8], keep_empty: bool, output: &mut Output<'_>) {
     output.byte_string(Tag::new(id, WireType::Delimited).piece(), bytes, keep_empty);
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn replace_text(contents: Input<'_>, value: &mut String, budget: &Budget) -> Decoded {
+    if value.capacity() < contents.len() {
+        // Allocators round up anyway. A short string is then copied as one block, and a
+        // reused one grows less often.
+        let capacity = contents.len().next_multiple_of(8).max(text::BLOCK);
+        budget.spend(capacity - value.capacity())?;
+        *value = String::with_capacity(capacity);
+    }
+    if text::read_ascii(contents, value) {
+        return Ok(());
+    }
+    replace_any_text(contents.lookahead(), contents.len(), value)
+}
+
+#[inline(never)]
+fn replace_text_apart(buffer: &[u8], len: usize, value: &mut String, budget: &Budget) -> Decoded {
+    replace_text(Input::within(buffer, len), value, budget)
+}
+
+#[inline(never)]
+fn replace_any_text(buffer: &[u8], len: usize, value: &mut String) -> Decoded {
+    Ok(text::read(Input::within(buffer, len), value)?)
+}
+
+#[inline(never)]
+fn replace_bytes(contents: &[u8], value: &mut Vec<u8>, budget: &Budget) -> Decoded {
+    value.clear();
+    budget.reserve(value, contents.len())?;
+    value.extend_from_slice(contents);
+    Ok(())
 }
 
 /// Everything but `merge`, which alone differs between the two.
@@ -69,23 +102,18 @@ macro_rules! byte_string {
 byte_string! {
     Text(String),
     fn merge(contents: Input<'_>, value: &mut String, left: Allowance<'_>) -> Decoded {
-        if value.capacity() < contents.len() {
-            // Allocators round up anyway, and a reused string then grows less often.
-            let capacity = contents.len().next_multiple_of(16);
-            left.budget.spend(capacity - value.capacity())?;
-            *value = String::with_capacity(capacity);
+        if left.is_in_loop {
+            replace_text(contents, value, left.budget)
+        } else {
+            replace_text_apart(contents.lookahead(), contents.len(), value, left.budget)
         }
-        Ok(text::read(contents, value)?)
     }
 }
 
 byte_string! {
     Bytes(Vec<u8>),
     fn merge(contents: Input<'_>, value: &mut Vec<u8>, left: Allowance<'_>) -> Decoded {
-        value.clear();
-        left.budget.reserve(value, contents.len())?;
-        value.extend_from_slice(contents.rest());
-        Ok(())
+        replace_bytes(contents.rest(), value, left.budget)
     }
 }
 

@@ -2,7 +2,19 @@
 
 use super::{Budget, Decoded, Number, WireForm};
 use crate::base::DecodeErrorKind as Kind;
-use crate::wire::{Input, Output, Piece, Tag, WireType};
+use crate::wire::{Input, Output, Piece, Tag, VarintKind, WireType};
+
+/// A number that always takes the same number of bytes.
+pub trait FixedWidth: Number {
+    /// How many bytes it takes.
+    const WIDTH: usize;
+
+    /// The number's bytes.
+    fn to_piece(value: Self::Number) -> Piece;
+
+    /// The number at the start of `bytes`, which are at least [`WIDTH`](Self::WIDTH) long.
+    fn from_bytes(bytes: &[u8]) -> Self::Number;
+}
 
 macro_rules! fixed {
     ($($(#[$doc:meta])* $name:ident($number:ty): $wire_type:ident, $piece:ident($bits:ty);)*) => {$(
@@ -35,6 +47,20 @@ macro_rules! fixed {
             }
         }
 
+        impl FixedWidth for $name {
+            const WIDTH: usize = size_of::<$number>();
+
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            fn to_piece(value: $number) -> Piece {
+                Piece::$piece(<$bits>::from_le_bytes(value.to_le_bytes()))
+            }
+
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            fn from_bytes(bytes: &[u8]) -> $number {
+                <$number>::from_le_bytes(bytes.first_chunk().copied().unwrap_or_default())
+            }
+        }
+
         impl Number for $name {
             type Number = $number;
 
@@ -46,18 +72,21 @@ macro_rules! fixed {
 
             #[cfg_attr(not(debug_assertions), inline(always))]
             fn put(tag: Piece, value: $number, keep_zero: bool, output: &mut Output<'_>) {
-                let piece = Piece::$piece(<$bits>::from_le_bytes(value.to_le_bytes()));
+                let piece = Self::to_piece(value);
                 let keep = keep_zero | !Self::is_zero(value);
-                match tag.len() + piece.len() {
-                    ..=8 => output.put([tag.then(piece)], keep),
-                    _ => output.put([tag, piece], keep),
+                if tag.len() + piece.len() <= 8 {
+                    output.put([tag.then(piece)], keep);
+                } else {
+                    output.put([tag, piece], keep);
                 }
             }
 
             #[cfg_attr(not(debug_assertions), inline(always))]
-            fn write_run(tag: Tag, values: &[$number], output: &mut Output<'_>) {
-                output.varint(Some(tag.piece()), size_of_val(values) as u64, true);
-                output.arrays(values, <$number>::to_le_bytes);
+            fn write_run(tag: Piece, values: &[$number], output: &mut Output<'_>) {
+                output.apart(tag, values, |output, tag, values| {
+                    output.put_varint(tag, size_of_val(values) as u64, VarintKind::Small, true);
+                    output.arrays(values, <$number>::to_le_bytes);
+                });
             }
 
             #[cfg_attr(not(debug_assertions), inline(always))]

@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 
-use super::{Codec, Decoded, Field, Number, Reader, WireForm};
+use super::{Allowance, Budget, Codec, Decoded, Field, Number, Reader, WireForm, is_light};
 use crate::base::DecodeError;
 use crate::base::error::Located;
 use crate::wire::{Input, Output, Tag, WireType};
@@ -30,10 +30,12 @@ pub(super) fn at_item(error: DecodeError, index: usize) -> DecodeError {
 /// Past those the rest of the message is taken to be more of the same, within reason.
 #[inline(never)]
 fn items_ahead(rest: &[u8], tag: Tag, count_so_far: usize) -> usize {
-    const SAMPLE: usize = 16;
+    const SAMPLE: usize = 64;
+    const MOST_GROWTH: usize = 16;
+    const UNSEEN_NUMBERS: usize = 8;
     let mut input = Input::new(rest);
     if tag.wire_type != WireType::Delimited {
-        return SAMPLE / 2;
+        return UNSEEN_NUMBERS;
     }
     for seen in 1..=SAMPLE {
         if !input.eat(tag) || input.delimited().is_err() {
@@ -41,7 +43,56 @@ fn items_ahead(rest: &[u8], tag: Tag, count_so_far: usize) -> usize {
         }
     }
     let extrapolated = rest.len() / ((rest.len() - input.len()) / SAMPLE);
-    (1 + extrapolated + extrapolated / 8).min(SAMPLE * (count_so_far + SAMPLE))
+    (1 + extrapolated + extrapolated / 8).min(MOST_GROWTH * (count_so_far + SAMPLE))
+}
+
+/// Replaces `values` with the items of field `id` that come next.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn read_items<C: Codec>(id: u32, values: &mut Vec<C::Value>, reader: &mut Reader<'_>) -> Decoded {
+    let left = Allowance { is_in_loop: true, ..reader.left };
+    left.budget.retain_vec(values);
+    if const { is_light::<C::Value>() } {
+        values.clear();
+    }
+    let mut count = 0;
+    while let Some(raw) = reader.find::<C>(id) {
+        if count == values.capacity() {
+            std::hint::cold_path();
+            let tag = Tag::new(id, C::Form::WIRE_TYPE);
+            left.budget.grow(values, 1, items_ahead(reader.input.rest(), tag, count))?;
+        }
+        if const { is_light::<C::Value>() } {
+            let mut value = C::empty();
+            C::read_item(raw, &mut value, left).map_err(|error| at_item(error, count))?;
+            values.push(value);
+        } else {
+            if count == values.len() {
+                // Not `push`, which builds the item elsewhere and then copies it.
+                values.resize_with(count + 1, C::empty);
+            }
+            // An old item is overwritten in place, which keeps what it has allocated.
+            C::read_item(raw, &mut values[count], left).map_err(|error| at_item(error, count))?;
+        }
+        count += 1;
+    }
+    values.truncate(count);
+    Ok(())
+}
+
+/// [`read_items`] in one function for all lists of a type. It says how many bytes it took.
+#[inline(never)]
+fn read_items_apart<C: Codec>(
+    buffer: &[u8],
+    len: usize,
+    budget: &Budget,
+    depth: u32,
+    id: u32,
+    values: &mut Vec<C::Value>,
+) -> Decoded<usize> {
+    let mut reader =
+        Reader { input: Input::within(buffer, len), left: Allowance::new(budget, depth) };
+    read_items::<C>(id, values, &mut reader)?;
+    Ok(len - reader.input.len())
 }
 
 impl<C: Codec> Field for Repeated<C> {
@@ -54,29 +105,28 @@ impl<C: Codec> Field for Repeated<C> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn write(id: u32, values: &Self::Value, output: &mut Output<'_>) {
-        for value in values {
-            C::write(id, value, output);
-        }
+        C::write_each(id, values, output);
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn read(id: u32, values: &mut Self::Value, reader: &mut Reader<'_>) -> Decoded {
-        reader.left.budget.retain_vec(values);
-        // Old items are overwritten in place, which keeps what they have allocated.
-        let mut count = 0;
-        while let Some(raw) = reader.find::<C>(id) {
-            if count == values.len() {
-                if count == values.capacity() {
-                    let tag = Tag::new(id, C::Form::WIRE_TYPE);
-                    let expected = items_ahead(reader.input.rest(), tag, count);
-                    reader.left.budget.grow(values, 1, expected)?;
-                }
-                values.push(C::empty());
-            }
-            C::read(raw, &mut values[count], reader.left).map_err(|error| at_item(error, count))?;
-            count += 1;
+        if const { !C::IS_LARGE } {
+            return read_items::<C>(id, values, reader);
         }
-        values.truncate(count);
+        let tag = Tag::new(id, C::Form::WIRE_TYPE).piece();
+        if values.capacity() == 0 && !reader.input.starts_with(tag) {
+            return Ok(());
+        }
+        let Reader { input, left } = *reader;
+        let len = read_items_apart::<C>(
+            input.lookahead(),
+            input.len(),
+            left.budget,
+            left.depth,
+            id,
+            values,
+        )?;
+        reader.input = input.after(len);
         Ok(())
     }
 
@@ -87,6 +137,16 @@ impl<C: Codec> Field for Repeated<C> {
         values.push(value.map_err(|error| at_item(error, values.len()))?);
         Ok(())
     }
+}
+
+#[inline(never)]
+fn read_run_apart<C: Number>(
+    buffer: &[u8],
+    len: usize,
+    values: &mut Vec<C::Number>,
+    budget: &Budget,
+) -> Decoded {
+    C::read_run(Input::within(buffer, len), values, budget)
 }
 
 impl<C: Number, const IS_PACKED: bool> Field for Numbers<C, IS_PACKED> {
@@ -102,8 +162,9 @@ impl<C: Number, const IS_PACKED: bool> Field for Numbers<C, IS_PACKED> {
         if !IS_PACKED {
             Repeated::<C>::write(id, values, output);
         } else if !values.is_empty() {
-            C::write_run(Tag::new(id, WireType::Delimited), values, output);
+            C::write_run(Tag::new(id, WireType::Delimited).piece(), values, output);
         }
+        output.forget_room();
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -113,10 +174,14 @@ impl<C: Number, const IS_PACKED: bool> Field for Numbers<C, IS_PACKED> {
         }
         reader.left.budget.retain_vec(values);
         values.clear();
-        if let Some(run) = reader.input.find_delimited(id) {
-            C::read_run(run, values, reader.left.budget)?;
+        let Some(run) = reader.input.find_delimited(id) else {
+            return Ok(());
+        };
+        if reader.left.is_in_loop {
+            C::read_run(run, values, reader.left.budget)
+        } else {
+            read_run_apart::<C>(run.lookahead(), run.len(), values, reader.left.budget)
         }
-        Ok(())
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

@@ -65,11 +65,13 @@ impl<K: Codec<Value: Ord + Debug>, V: Codec> Field for Map<K, V> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn write(id: u32, map: &Self::Value, output: &mut Output<'_>) {
         for (key, value) in map {
+            output.forget_room();
             output.delimited(Tag::new(id, WireType::Delimited), |output| {
                 K::write(KEY, key, output);
                 V::write(VALUE, value, output);
             });
         }
+        output.forget_room();
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

@@ -11,6 +11,10 @@
 //! the first pass expects them so: it replaces each field that it finds, and
 //! resets each that it does not. Whatever bytes are left then go through a
 //! general loop, which merges as Protocol Buffers demands, or says what is wrong with them.
+//!
+//! Program size goes where the time does. Inside a loop over a list's items, the code for strings and
+//! packed lists stands inline; elsewhere it is a call. A small struct melts into whatever holds it. A
+//! large one is a function, and so is the loop over a list of them.
 
 mod budget;
 mod bytes;
@@ -20,6 +24,7 @@ mod map;
 mod nested;
 mod number;
 mod reader;
+mod rigid;
 mod scanner;
 mod single;
 mod varint;
@@ -28,13 +33,14 @@ mod wire_form;
 pub use budget::Allowance;
 pub(crate) use budget::Budget;
 pub use bytes::{Bytes, RawText, Text};
-pub use fixed::{Double, Fixed32, Fixed64, Float, SFixed32, SFixed64};
+pub use fixed::{Double, Fixed32, Fixed64, FixedWidth, Float, SFixed32, SFixed64};
 pub use list::{Packed, Repeated, Unpacked};
 pub use map::Map;
 pub use nested::{Boxed, Mapped, Struct, Wrapped};
 pub use number::Number;
 pub use reader::Reader;
 pub(crate) use reader::is_light;
+pub use rigid::{Rigid, RigidPass};
 pub(crate) use scanner::Scanner;
 pub use single::{Always, Optional, Plain};
 pub use varint::{
@@ -56,6 +62,17 @@ pub type Validated = Result<(), ValidationError>;
 
 /// The fields of a struct. This is what the generator writes.
 pub trait Fields: Default {
+    /// Whether its codec is so small that it melts into that of whatever holds it.
+    const IS_INLINED: bool = false;
+
+    /// Its shape, if it holds only fixed-width numbers and such structs.
+    const RIGID: Option<Rigid> = None;
+
+    /// Takes `pass` through every field of a [rigid](Self::RIGID) struct, and gives the new values.
+    fn pass_rigid(&self, _pass: &mut impl RigidPass) -> Self {
+        Self::blank()
+    }
+
     /// What no bytes decode to. It lacks the initial values that an entity's dict has by default.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn blank() -> Self {
@@ -106,14 +123,42 @@ pub trait Codec {
     /// How the value is taken off the wire.
     type Form: WireForm;
 
+    /// Whether its code is too large to stand in each list that holds it.
+    const IS_LARGE: bool = false;
+
     /// The type's default value.
     fn empty() -> Self::Value;
 
     /// Writes a tag for field `id`, and the value.
     fn write(id: u32, value: &Self::Value, output: &mut Output<'_>);
 
+    /// Writes the value, if there is one.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn write_if_set(id: u32, value: &Option<Self::Value>, output: &mut Output<'_>) {
+        if let Some(value) = value {
+            Self::write(id, value, output);
+        }
+        output.forget_room();
+    }
+
+    /// Writes each of `values`, with a tag of its own.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn write_each(id: u32, values: &[Self::Value], output: &mut Output<'_>) {
+        output.each(
+            values,
+            #[inline(always)]
+            |output, value| Self::write(id, value, output),
+        );
+    }
+
     /// Replaces `value`.
     fn read(raw: Raw<'_, Self>, value: &mut Self::Value, left: Allowance<'_>) -> Decoded;
+
+    /// [`read`](Self::read) for an item of a list.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn read_item(raw: Raw<'_, Self>, value: &mut Self::Value, left: Allowance<'_>) -> Decoded {
+        Self::read(raw, value, left)
+    }
 
     /// Handles a second occurrence: scalars are replaced, structs merged.
     #[inline]
@@ -148,13 +193,39 @@ impl Output<'_> {
         F::write(id, value, self);
     }
 
+    /// Writes the field `id` as a whole message, in a function that knows nothing of its caller.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn lone_field<F: Field>(&mut self, id: u32, value: &F::Value) {
+        self.start_afresh();
+        F::write(id, value, self);
+    }
+
+    /// Writes the fields of `message`.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn message<M: Fields>(&mut self, message: &M) {
+        if const { M::IS_INLINED } {
+            message.write_fields(self);
+        } else {
+            self.apart(message, (), |output, message, ()| message.write_fields(output));
+        }
+    }
+
+    /// Writes a oneof's member, if that is the one that is set.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn member<C: Codec>(&mut self, id: u32, value: Option<&C::Value>) {
+        if let Some(value) = value {
+            C::write(id, value, self);
+        }
+        self.forget_room();
+    }
+
     /// Writes a [`Plain`] number of a wide struct, where a branch costs less than storing many zeros.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn sparse<N: Number>(&mut self, id: u32, value: &N::Number) {
         if !N::is_zero(*value) {
-            std::hint::cold_path();
-            N::write(id, value, self);
+            N::write_nonzero(id, value, self);
         }
+        self.forget_room();
     }
 
     /// Writes back the fields that a `keepUnknown` struct kept.
@@ -163,5 +234,6 @@ impl Output<'_> {
         if !fields.is_empty() {
             self.bytes(fields.as_bytes());
         }
+        self.forget_room();
     }
 }

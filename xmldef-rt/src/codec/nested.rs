@@ -2,8 +2,13 @@
 
 use std::marker::PhantomData;
 
-use super::{Allowance, Budget, Codec, Decoded, Delimited, Field, Fields, Raw, Reader};
-use crate::wire::{Output, Tag, WireType};
+use super::{
+    Allowance, Budget, Codec, Decoded, Delimited, Field, Fields, Raw, Reader, Rigid, rigid,
+};
+use crate::wire::{Output, Piece, Tag, WireType};
+
+/// A struct of this size in memory often takes over 127 bytes on the wire.
+const OFTEN_LONG: usize = 256;
 
 /// A generated struct.
 pub struct Struct<M>(PhantomData<M>);
@@ -20,6 +25,7 @@ pub struct Wrapped<F>(PhantomData<F>);
 impl<M: Fields> Codec for Struct<M> {
     type Value = M;
     type Form = Delimited;
+    const IS_LARGE: bool = !M::IS_INLINED && M::RIGID.is_none();
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn empty() -> M {
@@ -28,12 +34,54 @@ impl<M: Fields> Codec for Struct<M> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn write(id: u32, value: &M, output: &mut Output<'_>) {
-        output.delimited(Tag::new(id, WireType::Delimited), |output| value.write_fields(output));
+        if const { M::RIGID.is_some() } && rigid::write_full(id, value, output) {
+            return;
+        }
+        output.delimited(
+            Tag::new(id, WireType::Delimited),
+            #[inline(always)]
+            |output| output.message(value),
+        );
+        if const { M::RIGID.is_some() } {
+            output.forget_room();
+        }
+    }
+
+    /// The loop goes where a large struct's code is, which saves a call for each item.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn write_each(id: u32, values: &[M], output: &mut Output<'_>) {
+        if const { M::IS_INLINED || matches!(M::RIGID, Some(Rigid { depth: 0, .. })) } {
+            output.each(
+                values,
+                #[inline(always)]
+                |output, value| Self::write(id, value, output),
+            );
+        } else if !values.is_empty() {
+            let tag = Tag::new(id, WireType::Delimited).piece();
+            output.apart(tag, values, write_large_items);
+        }
+        output.forget_room();
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn read(raw: Raw<'_, Self>, value: &mut M, left: Allowance<'_>) -> Decoded {
-        Reader::enter(raw, left)?.fill(value)
+        let reader = Reader::enter(raw, left)?;
+        if const { M::RIGID.is_some() }
+            && let Some(full) = rigid::read_full(raw.rest(), reader.depth())
+        {
+            *value = full;
+            return Ok(());
+        }
+        reader.fill(value)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn read_item(raw: Raw<'_, Self>, value: &mut M, left: Allowance<'_>) -> Decoded {
+        if const { Self::IS_LARGE } {
+            Reader::enter(raw, left)?.fill_here(value)
+        } else {
+            Self::read(raw, value, left)
+        }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -51,10 +99,38 @@ impl<M: Fields> Codec for Struct<M> {
     }
 }
 
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn write_large_items<M: Fields>(output: &mut Output<'_>, tag: Piece, items: &[M]) {
+    if const { size_of::<M>() >= OFTEN_LONG } {
+        output.each_delimited(
+            tag,
+            items,
+            #[inline(always)]
+            |output, item| item.write_fields(output),
+        );
+        return;
+    }
+    output.each(
+        items,
+        #[inline(always)]
+        |output, item| {
+            output.delimited_after(
+                tag,
+                #[inline(always)]
+                |output| {
+                    // The tag's length is not known here, and so neither is the room after it.
+                    output.forget_room();
+                    item.write_fields(output);
+                },
+            );
+        },
+    );
+}
+
 /// Reading no bytes resets every field, and counts the memory that it keeps.
 #[cold]
 fn reset_fields<M: Fields>(value: &mut M, budget: &Budget) -> Decoded {
-    Reader::new(&[], 0, budget).fill(value)
+    Reader::new(&[], 0, budget).fill_apart(value)
 }
 
 impl<C: Codec> Codec for Boxed<C> {

@@ -13,12 +13,47 @@ pub type Reader<'a> = Scanner<'a, Allowance<'a>>;
 impl<'a> Reader<'a> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn new(bytes: &'a [u8], depth: u32, budget: &'a Budget) -> Self {
-        Self { input: Input::new(bytes), left: Allowance { budget, depth } }
+        Self { input: Input::new(bytes), left: Allowance::new(budget, depth) }
     }
 
     /// Replaces `message` with all that is left, in both passes.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn fill<M: Fields>(mut self, message: &mut M) -> Decoded {
+    pub(crate) fn fill<M: Fields>(self, message: &mut M) -> Decoded {
+        if const { M::IS_INLINED } {
+            return self.fill_here(message);
+        }
+        if const { is_light::<M>() && M::RIGID.is_some() } {
+            // Through a copy, so that the way for a full struct can leave it in registers.
+            let mut filled = M::blank();
+            self.fill_apart(&mut filled)?;
+            *message = filled;
+            return Ok(());
+        }
+        self.fill_apart(message)
+    }
+
+    /// Replaces `message` with all that is left, in a function that all callers share.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn fill_apart<M: Fields>(self, message: &mut M) -> Decoded {
+        /// It gets the reader in parts, since one that was passed whole could stay in registers on
+        /// neither side of the call.
+        #[inline(never)]
+        fn resume<M: Fields>(
+            buffer: &[u8],
+            len: usize,
+            budget: &Budget,
+            depth: u32,
+            message: &mut M,
+        ) -> Decoded {
+            let input = Input::within(buffer, len);
+            Reader { input, left: Allowance::new(budget, depth) }.fill_here(message)
+        }
+        resume(self.input.lookahead(), self.input.len(), self.left.budget, self.left.depth, message)
+    }
+
+    /// Replaces `message` with all that is left, with no call but to the general loop.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn fill_here<M: Fields>(mut self, message: &mut M) -> Decoded {
         message.read_fields(&mut self)?;
         if self.input.is_empty() {
             return Ok(());
@@ -39,7 +74,8 @@ impl<'a> Reader<'a> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn merge_into(self, message: &mut dyn Merge) -> Decoded {
         // In parts, so that `self` needs no address either.
-        general_loop(self.input.lookahead(), self.input.len(), self.left, message)
+        let Self { input, left } = self;
+        general_loop(input.lookahead(), input.len(), left.budget, left.depth, message)
     }
 
     /// Runs the general loop for a message with no struct of its own, if anything is left.
@@ -166,9 +202,11 @@ impl<F: FnMut(Tag, &mut Reader<'_>) -> Decoded> Merge for MergeWith<F> {
 fn general_loop(
     buffer: &[u8],
     len: usize,
-    left: Allowance<'_>,
+    budget: &Budget,
+    depth: u32,
     message: &mut dyn Merge,
 ) -> Decoded {
+    let left = Allowance::new(budget, depth);
     Reader::merge_each(buffer, len, left, |tag, reader| message.merge(tag, reader))
 }
 

@@ -10,6 +10,12 @@ pub trait LimitsLeft: Copy {
     /// How many more levels may be entered.
     fn depth(self) -> u32;
 
+    /// Whether this code runs for each item of a list.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn is_in_loop(self) -> bool {
+        false
+    }
+
     /// These limits with another depth.
     fn with_depth(self, depth: u32) -> Self;
 }
@@ -18,6 +24,11 @@ impl LimitsLeft for Allowance<'_> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn depth(self) -> u32 {
         self.depth
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn is_in_loop(self) -> bool {
+        self.is_in_loop
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -80,11 +91,34 @@ impl<'a, L: LimitsLeft> Scanner<'a, L> {
         Ok(())
     }
 
-    /// The first pass over a number of a wide struct, where most are absent.
+    /// The first pass over a number of a wide struct, where many may be absent.
     /// If it is absent `value` is left alone, so the caller has reset it.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn sparse<N: Number>(&mut self, id: u32, next: &mut Peek, value: &mut N::Number) {
-        N::read_sparse(id, next, &mut self.input, value);
+        if !next.may_be(Tag::new(id, N::WIRE_TYPE)) {
+            return;
+        }
+        // Outside a list, a wide struct is most often a whole message with few of its fields set.
+        let found = if self.left.is_in_loop() {
+            N::find(id, &mut self.input)
+        } else {
+            std::hint::cold_path();
+            N::find_short(id, &mut self.input)
+        };
+        if let Some(found) = found {
+            *value = found;
+            *next = self.peek();
+        }
+    }
+
+    /// Whether the first pass should look for a wide struct's flags and enums from `first` to `last`.
+    ///
+    /// One branch for them all is predicted both where most are set and where few are. In a list,
+    /// a short run costs less with no branch at all.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn has_flags(&self, next: &Peek, first: u32, last: u32) -> bool {
+        let is_short_run = last - first < 3;
+        (self.left.is_in_loop() && is_short_run) || next.may_be_between(first, last)
     }
 
     /// Looks ahead for [`sparse`](Self::sparse).

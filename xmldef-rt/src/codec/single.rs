@@ -75,9 +75,7 @@ impl<C: Codec> Field for Optional<C> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn write(id: u32, value: &Self::Value, output: &mut Output<'_>) {
-        if let Some(value) = value {
-            C::write(id, value, output);
-        }
+        C::write_if_set(id, value, output);
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

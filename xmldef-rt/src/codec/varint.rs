@@ -5,23 +5,54 @@ use std::marker::PhantomData;
 use super::list::at_item;
 use super::{Budget, Decoded, Number, WireForm};
 use crate::base::{DecodeErrorKind as Kind, EntityRef, Enum, RowRef};
+use crate::wire::VarintKind::{Signed32, Signed64, Unsigned};
 use crate::wire::packed::{self, Batches, Bits, Run, Short};
-use crate::wire::{Input, Output, Piece, Tag, WireType};
+use crate::wire::{Input, Output, Piece, VarintKind, WireType};
 
 /// Converts a type to and from the number on the wire.
 pub trait Varint {
     type Number: Copy + Default;
     /// How much of that number [`from_wire`](Self::from_wire) looks at.
     type Bits: Bits;
-    /// Whether it is most often one byte.
-    const IS_SMALL: bool;
+    /// What the numbers on the wire are like.
+    const KIND: VarintKind;
 
     fn to_wire(value: Self::Number) -> u64;
     fn from_wire(raw: u64) -> Result<Self::Number, Kind>;
+
+    /// Writes `tag`, a length, and the values back to back.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn write_packed(tag: Piece, values: &[Self::Number], output: &mut Output<'_>) {
+        output.here_or_apart(
+            tag,
+            values,
+            #[inline(always)]
+            |output, tag, values| {
+                output.delimited_after(
+                    tag,
+                    #[inline(always)]
+                    |output| {
+                        output.each(
+                            values,
+                            #[inline(always)]
+                            |output, value| {
+                                output.put_varint(
+                                    Piece::EMPTY,
+                                    Self::to_wire(*value),
+                                    Self::KIND,
+                                    true,
+                                );
+                            },
+                        );
+                    },
+                );
+            },
+        );
+    }
 }
 
 macro_rules! varints {
-    ($($(#[$doc:meta])* $name:ident($number:ty, $bits:ty):
+    ($($(#[$doc:meta])* $name:ident($number:ty, $bits:ty, $kind:expr):
         |$value:ident| $to_wire:expr, |$raw:ident| $from_wire:expr;)*) => {$(
         $(#[$doc])*
         pub enum $name {}
@@ -29,7 +60,7 @@ macro_rules! varints {
         impl Varint for $name {
             type Number = $number;
             type Bits = $bits;
-            const IS_SMALL: bool = false;
+            const KIND: VarintKind = $kind;
 
             #[cfg_attr(not(debug_assertions), inline(always))]
             fn to_wire($value: $number) -> u64 {
@@ -47,27 +78,35 @@ macro_rules! varints {
 // As in Protocol Buffers, a 32-bit type drops the higher bits of what it reads.
 varints! {
     /// `int32`, sign-extended to 64 bits.
-    Int32(i32, u32): |value| value as u64, |raw| Ok(raw as i32);
+    Int32(i32, u32, Signed32): |value| value as u64, |raw| Ok(raw as i32);
     /// `int64`.
-    Int64(i64, u64): |value| value as u64, |raw| Ok(raw as i64);
+    Int64(i64, u64, Signed64): |value| value as u64, |raw| Ok(raw as i64);
     /// `uint32`.
-    UInt32(u32, u32): |value| value.into(), |raw| Ok(raw as u32);
+    UInt32(u32, u32, Unsigned { bits: 32 }):
+        |value| value.into(), |raw| Ok(raw as u32);
     /// `uint64`.
-    UInt64(u64, u64): |value| value, |raw| Ok(raw);
+    UInt64(u64, u64, Unsigned { bits: 64 }):
+        |value| value, |raw| Ok(raw);
     /// `sint32`, zigzagged so that small negative numbers are short.
-    SInt32(i32, u32): |value| ((value << 1 ^ value >> 31) as u32).into(),
+    SInt32(i32, u32, Unsigned { bits: 32 }):
+        |value| ((value << 1 ^ value >> 31) as u32).into(),
         |raw| Ok((raw as u32 >> 1) as i32 ^ -(raw as i32 & 1));
     /// `sint64`.
-    SInt64(i64, u64): |value| (value << 1 ^ value >> 63) as u64,
+    SInt64(i64, u64, Unsigned { bits: 64 }):
+        |value| (value << 1 ^ value >> 63) as u64,
         |raw| Ok((raw >> 1) as i64 ^ -(raw as i64 & 1));
     /// `int8`, a range-checked `sint32`.
-    Int8(i8, u32): |value| SInt32::to_wire(value.into()), |raw| narrow(SInt32::from_wire(raw)?);
+    Int8(i8, u32, Unsigned { bits: 8 }):
+        |value| SInt32::to_wire(value.into()), |raw| narrow(SInt32::from_wire(raw)?);
     /// `int16`, a range-checked `sint32`.
-    Int16(i16, u32): |value| SInt32::to_wire(value.into()), |raw| narrow(SInt32::from_wire(raw)?);
+    Int16(i16, u32, Unsigned { bits: 16 }):
+        |value| SInt32::to_wire(value.into()), |raw| narrow(SInt32::from_wire(raw)?);
     /// `uint8`, a range-checked `uint32`.
-    UInt8(u8, u32): |value| value.into(), |raw| narrow(raw as u32);
+    UInt8(u8, u32, Unsigned { bits: 8 }):
+        |value| value.into(), |raw| narrow(raw as u32);
     /// `uint16`, a range-checked `uint32`.
-    UInt16(u16, u32): |value| value.into(), |raw| narrow(raw as u32);
+    UInt16(u16, u32, Unsigned { bits: 16 }):
+        |value| value.into(), |raw| narrow(raw as u32);
 }
 
 /// `bool`.
@@ -76,7 +115,7 @@ pub enum Bool {}
 impl Varint for Bool {
     type Number = bool;
     type Bits = u64;
-    const IS_SMALL: bool = true;
+    const KIND: VarintKind = VarintKind::Flag;
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn to_wire(value: bool) -> u64 {
@@ -87,6 +126,11 @@ impl Varint for Bool {
     fn from_wire(raw: u64) -> Result<bool, Kind> {
         Ok(raw != 0)
     }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn write_packed(tag: Piece, values: &[bool], output: &mut Output<'_>) {
+        output.byte_string(tag, packed::bool_bytes(values), true);
+    }
 }
 
 /// A schema enum, encoded as an `int32`.
@@ -95,7 +139,7 @@ pub struct Enumerated<E>(PhantomData<E>);
 impl<E: Enum> Varint for Enumerated<E> {
     type Number = E;
     type Bits = u32;
-    const IS_SMALL: bool = true;
+    const KIND: VarintKind = VarintKind::Small;
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn to_wire(value: E) -> u64 {
@@ -114,7 +158,7 @@ pub struct Reference<R>(PhantomData<R>);
 impl<T> Varint for Reference<EntityRef<T>> {
     type Number = EntityRef<T>;
     type Bits = u32;
-    const IS_SMALL: bool = false;
+    const KIND: VarintKind = UInt32::KIND;
 
     #[inline]
     fn to_wire(value: EntityRef<T>) -> u64 {
@@ -130,7 +174,7 @@ impl<T> Varint for Reference<EntityRef<T>> {
 impl<T> Varint for Reference<RowRef<T>> {
     type Number = RowRef<T>;
     type Bits = u64;
-    const IS_SMALL: bool = false;
+    const KIND: VarintKind = VarintKind::ANY;
 
     #[inline]
     fn to_wire(value: RowRef<T>) -> u64 {
@@ -157,15 +201,17 @@ impl<V: Varint> WireForm for V {
         convert::<V>(
             input,
             #[inline(always)]
-            |input| {
-                if V::IS_SMALL { input.find_small_varint(id) } else { input.find_varint(id) }
-            },
+            |input| input.find_varint(id, V::KIND),
         )
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn take<'a>(input: &mut Input<'a>) -> Result<Self::Raw<'a>, Kind> {
-        V::from_wire(if V::IS_SMALL { input.small_varint()? } else { input.varint()? })
+        V::from_wire(if const { V::KIND.is_small() } {
+            input.small_varint()?
+        } else {
+            input.varint()?
+        })
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -208,20 +254,22 @@ impl<V: Varint> Number for V {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn put(tag: Piece, value: V::Number, keep_zero: bool, output: &mut Output<'_>) {
-        if V::IS_SMALL {
-            output.small_varint(Some(tag), V::to_wire(value), keep_zero);
-        } else {
-            output.varint(Some(tag), V::to_wire(value), keep_zero);
-        }
+        output.put_varint(tag, V::to_wire(value), V::KIND, keep_zero);
+    }
+
+    /// An enum's default need not be zero, so the number on the wire stands in for none.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn put_if_set(tag: Piece, value: Option<V::Number>, output: &mut Output<'_>) {
+        output.put_varint(tag, value.map_or(0, V::to_wire), V::KIND, value.is_some());
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn find_or(id: u32, input: &mut Input<'_>, otherwise: V::Number) -> V::Number {
-        let found = if V::IS_SMALL {
+        let found = if const { V::KIND.is_small() } {
             convert::<V>(
                 input,
                 #[inline(always)]
-                |input| Some(input.find_small_varint_or(id, V::to_wire(otherwise))),
+                |input| Some(input.find_small_varint_or(id, V::KIND, V::to_wire(otherwise))),
             )
         } else {
             Self::find(id, input)
@@ -230,36 +278,51 @@ impl<V: Varint> Number for V {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn find_sparse(id: u32, input: &mut Input<'_>) -> Option<V::Number> {
-        if V::IS_SMALL {
-            Self::find(id, input)
-        } else {
-            convert::<V>(
-                input,
-                #[inline(always)]
-                |input| input.find_short_varint(id),
-            )
-        }
+    fn find_short(id: u32, input: &mut Input<'_>) -> Option<V::Number> {
+        convert::<V>(
+            input,
+            #[inline(always)]
+            |input| input.find_short_varint(id),
+        )
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn write_run(tag: Tag, values: &[V::Number], output: &mut Output<'_>) {
-        output.delimited(tag, |output| output.varints(values.iter().copied().map(V::to_wire)));
+    fn write_run(tag: Piece, values: &[V::Number], output: &mut Output<'_>) {
+        V::write_packed(tag, values, output);
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn read_run(run: Input<'_>, values: &mut Vec<V::Number>, budget: &Budget) -> Decoded {
+        if const { matches!(V::KIND, VarintKind::Flag) } {
+            let Some(block) = packed::single_bytes(run) else {
+                return read_long_run::<V>(run.rest(), values, budget);
+            };
+            let flags = block.map(|byte| V::from_wire(byte.into()).unwrap_or_default());
+            return append_some(&flags, run.len(), values, budget);
+        }
         let Some((short, count)) = short_run::<V>(run) else {
             return read_long_run::<V>(run.rest(), values, budget);
         };
-        // Plainly `extend_from_slice(&short[..count])`, but a copy of fixed size needs no
-        // branch, and leaves room for the next message.
-        budget.reserve(values, short.len())?;
-        let len = values.len();
-        values.extend_from_slice(&short);
-        values.truncate(len + count);
-        Ok(())
+        append_some(&short, count, values, budget)
     }
+}
+
+/// Appends the first `count` of `block`.
+///
+/// Plainly `extend_from_slice(&block[..count])`, but a copy of fixed size needs no
+/// branch, and leaves room for the next message.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn append_some<T: Copy, const N: usize>(
+    block: &[T; N],
+    count: usize,
+    values: &mut Vec<T>,
+    budget: &Budget,
+) -> Decoded {
+    budget.reserve(values, N)?;
+    let len = values.len();
+    values.extend_from_slice(block);
+    values.truncate(len + count);
+    Ok(())
 }
 
 /// What `find` finds. If the type refuses it, it stays in `input` for the general loop to report.

@@ -4,7 +4,7 @@ use bytes::{Buf, Bytes, BytesMut};
 
 use super::{Code, Status};
 use crate::base::DecodeErrorKind;
-use crate::wire::{Input, Output};
+use crate::wire::{Input, Output, Piece, VarintKind};
 
 /// In the kind's byte: a block follows that this version skips.
 const HAS_EXTENSIONS: u8 = 0x80;
@@ -98,7 +98,7 @@ impl<'a> Frame<&'a [u8]> {
     pub fn write_header(&self, buffer: &mut Vec<u8>) {
         let mut output = Output::new(buffer);
         for value in [self.len() as u64, self.kind as u64].into_iter().chain(self.numbers()) {
-            output.varint(None, value, true);
+            output.put_varint(Piece::EMPTY, value, VarintKind::ANY, true);
         }
         output.finish();
     }

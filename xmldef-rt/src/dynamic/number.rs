@@ -9,7 +9,7 @@ use super::planner::c_name;
 use crate::base::DecodeErrorKind as Kind;
 use crate::codec::{self, Int8, Int16, UInt8, UInt16, Varint};
 use crate::descriptor::{self, ScalarKind, resolved};
-use crate::wire::{Input, Output, Piece, WireType};
+use crate::wire::{Input, Output, Piece, VarintKind, WireType};
 
 /// How the bits of one numeric type are read, written and understood.
 #[derive(Clone, Debug)]
@@ -126,12 +126,15 @@ impl Number {
     /// Writes `tag` and the bits, unless they are zero and not to be kept.
     #[inline(always)]
     pub fn write(&self, tag: Option<Piece>, bits: u64, keep: bool, output: &mut Output<'_>) {
-        let keep = keep | (bits != 0);
+        let tag = tag.unwrap_or(Piece::EMPTY);
+        let is_kept = keep | (bits != 0);
+        output.forget_room();
         match self.wire_type {
-            WireType::Fixed32 => output.put_after(tag, Piece::fixed32(bits as u32), keep),
-            WireType::Fixed64 => output.put_after(tag, Piece::fixed64(bits), keep),
-            _ => output.varint(tag, bits, keep),
+            WireType::Fixed32 => output.put([tag, Piece::fixed32(bits as u32)], is_kept),
+            WireType::Fixed64 => output.put([tag, Piece::fixed64(bits)], is_kept),
+            _ => output.put_varint(tag, bits, VarintKind::ANY, keep),
         }
+        output.forget_room();
     }
 
     /// The value of a bool, an integer or an enum.

@@ -56,7 +56,7 @@ macro_rules! __call_enum {
             }
 
             fn write(&self, output: &mut rt::Output<'_>) {
-                match *self { $(Self::$case(ref call) => rt::Fields::write_fields(call, output),)* }
+                match *self { $(Self::$case(ref call) => output.message(call),)* }
             }
 
             fn read_from(position: usize, reader: rt::Reader<'_>) -> rt::Decoded<Self> {

@@ -52,7 +52,7 @@ macro_rules! __property_enum {
 
             fn write(&self, output: &mut rt::Output<'_>) {
                 match *self {
-                    $(Self::$case(ref value) => output.field::<$layout>(rt::PROPERTY_ID, value),)*
+                    $(Self::$case(ref value) => output.lone_field::<$layout>(rt::PROPERTY_ID, value),)*
                 }
             }
 

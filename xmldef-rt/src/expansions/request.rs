@@ -39,10 +39,12 @@ macro_rules! __request {
                 Self(rt::Fields::blank())
             }
 
+            #[inline]
             fn write_fields(&self, output: &mut rt::Output<'_>) {
-                rt::Fields::write_fields(&self.0, output);
+                output.message(&self.0);
             }
 
+            #[cfg_attr(not(debug_assertions), inline(always))]
             fn read_fields(&mut self, reader: &mut rt::Reader<'_>) -> rt::Decoded {
                 rt::Fields::read_fields(&mut self.0, reader)
             }

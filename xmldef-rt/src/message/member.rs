@@ -116,7 +116,7 @@ pub fn write_property<P: PropertyAt<POSITION>, const POSITION: usize>(
     value: &<P::Layout as Field>::Value,
     output: &mut Output<'_>,
 ) {
-    output.field::<P::Layout>(PROPERTY_ID, value);
+    output.lone_field::<P::Layout>(PROPERTY_ID, value);
 }
 
 /// The id of a property's value in its message.

@@ -2,7 +2,7 @@
 
 use crate::base::error::Located;
 use crate::base::{DecodeError, DecodeErrorKind, Limits, ValidationError};
-use crate::codec::{Budget, Fields, Reader, is_light};
+use crate::codec::{Budget, Fields, Reader};
 use crate::wire::Output;
 
 /// A value with a Protocol Buffers encoding. Only generated code implements it.
@@ -35,13 +35,13 @@ pub trait Message: Fields + Send + Sync + 'static {
     #[inline]
     fn encode(&self, buffer: &mut Vec<u8>) {
         let mut output = Output::new(buffer);
-        self.write_fields(&mut output);
+        output.message(self);
         output.finish();
     }
 
     /// Encodes the message into a new buffer.
     fn encode_to_vec(&self) -> Vec<u8> {
-        let mut buffer = Vec::with_capacity(128);
+        let mut buffer = new_buffer();
         self.encode(&mut buffer);
         buffer
     }
@@ -55,20 +55,9 @@ pub trait Message: Fields + Send + Sync + 'static {
     /// [`decode`](Self::decode) under other limits.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode_with(bytes: &[u8], limits: Limits) -> Result<Self, DecodeError> {
-        // Decoded in its place, which saves a copy.
-        let mut decoded = Ok(Self::default());
-        if let Ok(message) = &mut decoded {
-            // A small value that a call has stored field by field is slow to copy as a whole.
-            let outcome = if const { is_light::<Self>() } {
-                read_here(message, bytes, limits)
-            } else {
-                read(message, bytes, limits)
-            };
-            if let Err(error) = outcome {
-                decoded = Err(error);
-            }
-        }
-        decoded
+        let mut message = Self::default();
+        read(&mut message, bytes, limits)?;
+        Ok(message)
     }
 
     /// Replaces `self` with what [`decode`](Self::decode) would return, and
@@ -90,6 +79,12 @@ pub trait Message: Fields + Send + Sync + 'static {
     }
 }
 
+/// A buffer that holds most messages. Not inlined, so that all messages share the code.
+#[inline(never)]
+fn new_buffer() -> Vec<u8> {
+    Vec::with_capacity(128)
+}
+
 /// Decodes a message, and says how many bytes of heap it takes.
 #[cfg(feature = "tokio")]
 pub(crate) fn decode_counting<M: Message>(
@@ -103,13 +98,8 @@ pub(crate) fn decode_counting<M: Message>(
     Ok((message, budget.spent(limits.max_memory)))
 }
 
-#[inline]
-fn read<M: Message>(message: &mut M, bytes: &[u8], limits: Limits) -> Result<(), DecodeError> {
-    read_here(message, bytes, limits)
-}
-
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn read_here<M: Message>(message: &mut M, bytes: &[u8], limits: Limits) -> Result<(), DecodeError> {
+fn read<M: Message>(message: &mut M, bytes: &[u8], limits: Limits) -> Result<(), DecodeError> {
     let budget = Budget::new(limits.max_memory);
     let outcome = Reader::new(bytes, limits.max_depth, &budget).fill(message);
     budget.settle(outcome, M::FULL_NAME)

@@ -93,11 +93,11 @@ impl<'a, C: Codec<Value: Copy>> Item<'a> for Owned<C> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn read(raw: Raw<'a, Self>, depth: u32) -> Decoded<C::Value> {
         let mut value = C::empty();
-        C::read(raw, &mut value, Allowance { budget: &Budget::new(0), depth }).map(|()| value)
+        C::read(raw, &mut value, Allowance::new(&Budget::new(0), depth)).map(|()| value)
     }
 
     fn merge(raw: Raw<'a, Self>, mut value: C::Value, depth: u32) -> Decoded<C::Value> {
-        C::merge(raw, &mut value, Allowance { budget: &Budget::new(0), depth }).map(|()| value)
+        C::merge(raw, &mut value, Allowance::new(&Budget::new(0), depth)).map(|()| value)
     }
 }
 

@@ -2,7 +2,12 @@
 
 use std::marker::PhantomData;
 
+use super::Piece;
+use super::cpu::VarintKernel;
 use crate::base::DecodeErrorKind as Kind;
+
+/// A tag of two bytes, and the longest varint.
+const QUICK_BYTES: usize = 12;
 
 /// The unread part of one message.
 ///
@@ -16,6 +21,9 @@ pub struct Input<'a> {
     next: *const u8,
     limit: *const u8,
     buffer_end: *const u8,
+    /// A field that starts below this address can be read with the processor's kernel for varints,
+    /// and has `QUICK_BYTES` in the buffer. With no kernel it is zero, so one comparison tells both.
+    quick_end: usize,
     buffer: PhantomData<&'a [u8]>,
 }
 
@@ -23,7 +31,43 @@ impl<'a> Input<'a> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn new(bytes: &'a [u8]) -> Self {
         let range = bytes.as_ptr_range();
-        Self { next: range.start, limit: range.end, buffer_end: range.end, buffer: PhantomData }
+        let quick_end = match VarintKernel::detected() {
+            Some(_) => range.end.addr().saturating_sub(QUICK_BYTES - 1),
+            None => 0,
+        };
+        Self {
+            next: range.start,
+            limit: range.end,
+            buffer_end: range.end,
+            quick_end,
+            buffer: PhantomData,
+        }
+    }
+
+    /// The kernel for varints, and the ten bytes of the buffer after `tag`, if both are at hand.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn quick_bytes(&self, tag: Piece) -> Option<(VarintKernel, &'a [u8; 10])> {
+        if self.next.addr() >= self.quick_end.saturating_sub(tag.len().saturating_sub(2)) {
+            return None;
+        }
+        // SAFETY: `quick_end` is above zero only if the kernel was detected. The comparison has
+        // shown that the buffer holds the tag and ten bytes more.
+        unsafe { Some((VarintKernel::assume(), &*self.next.add(tag.len()).cast())) }
+    }
+
+    /// Steps over `count` bytes if they are this message's, and says whether they were.
+    /// It takes an instruction less than [`advance`](Self::advance).
+    ///
+    /// # Safety
+    /// The buffer must hold that many more.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) unsafe fn advance_in_buffer(&mut self, count: usize) -> bool {
+        let next = self.next.wrapping_add(count);
+        if next > self.limit {
+            return false;
+        }
+        self.next = next;
+        true
     }
 
     /// The first `len` bytes of `buffer`, or all that it has.
@@ -79,14 +123,14 @@ impl<'a> Input<'a> {
         self.next = self.next.wrapping_add(count);
     }
 
-    /// The next two bytes, or zero if there are fewer, with no branch.
+    /// The next `N` bytes, or zeros if there are fewer, with no branch.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn pair_or_zero(&self) -> u16 {
-        let zeros: &[u8; 2] = &[0; 2];
-        let pair = std::hint::select_unpredictable(self.len() >= 2, self.next, zeros.as_ptr());
-        // SAFETY: `pair` is `next` only if two bytes of the buffer are left, and else points to
-        // the two of `zeros`. A `[u8; 2]` needs no alignment.
-        u16::from_le_bytes(unsafe { pair.cast::<[u8; 2]>().read() })
+    pub(super) fn next_or_zeros<const N: usize>(&self) -> &'a [u8; N] {
+        let zeros: &'static [u8; N] = const { &[0; N] };
+        let next = std::hint::select_unpredictable(self.len() >= N, self.next, zeros.as_ptr());
+        // SAFETY: `next` is the buffer's only if `N` bytes of it are left, and else points to
+        // the `N` of `zeros`, which are static. An array of bytes needs no alignment.
+        unsafe { &*next.cast() }
     }
 
     /// Splits off the next `count` bytes.
@@ -120,7 +164,7 @@ impl<'a> Input<'a> {
 
 /// The first eight bytes as a little-endian word, padded with zeros.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(super) fn word_at(bytes: &[u8]) -> u64 {
+pub(crate) fn word_at(bytes: &[u8]) -> u64 {
     match bytes.first_chunk() {
         Some(word) => u64::from_le_bytes(*word),
         None => short_word(bytes),

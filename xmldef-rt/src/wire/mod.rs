@@ -17,6 +17,9 @@ mod varint;
 
 pub use find::Peek;
 pub use input::Input;
+pub(crate) use input::word_at;
+pub(crate) use output::Block;
 pub use output::Output;
 pub use piece::Piece;
 pub use tag::{Tag, WireType};
+pub use varint::VarintKind;

@@ -4,10 +4,10 @@
 //! Here the ends of all the varints in a block are found at once, so the
 //! processor can decode several at the same time.
 
-use super::Input;
 use super::cpu::{self, BLOCK, CONTINUATION_BITS, SHORT_RUN, SHORT_RUN_BYTES, portable, top_bits};
 use super::input::word_at;
 use super::varint::{gather, through_first_stop};
+use super::{Input, text};
 use crate::base::DecodeErrorKind as Kind;
 
 /// The most varints that are decoded before any is handed on.
@@ -134,6 +134,20 @@ pub(crate) fn read<B: Bits, T: Default>(
         }
     }
     Ok(())
+}
+
+/// A block that starts with `run`, if that fits it and each of its varints is one byte.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(crate) fn single_bytes<'a>(run: Input<'a>) -> Option<&'a [u8; text::BLOCK]> {
+    let block = run.lookahead().first_chunk()?;
+    if run.len() <= text::plain_bytes(block) { Some(block) } else { None }
+}
+
+/// The packed run of `values`, which is the bytes that they are in memory.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(crate) fn bool_bytes(values: &[bool]) -> &[u8] {
+    // SAFETY: a `bool` is one initialised byte, 0 or 1, and the new slice borrows the old.
+    unsafe { std::slice::from_raw_parts(values.as_ptr().cast(), values.len()) }
 }
 
 /// How many varints end in `bytes`.

@@ -6,8 +6,14 @@ use super::Input;
 use super::cpu::{self, top_bits};
 use crate::base::DecodeErrorKind as Kind;
 
-/// Strings up to this length are checked and copied without a loop.
+/// Strings up to this length are checked without a loop.
 const SHORT: usize = 32;
+
+/// The bytes in one vector.
+pub(crate) const BLOCK: usize = 16;
+
+/// Strings up to this length are copied without a loop.
+pub(super) const SHORT_COPY: usize = 64;
 
 /// All of `input`, if that is UTF-8. The plain form is `str::from_utf8`.
 #[cfg_attr(not(debug_assertions), inline(always))]
@@ -26,17 +32,63 @@ pub(crate) fn check<'a>(input: Input<'a>) -> Result<&'a str, Kind> {
     Ok(unsafe { str::from_utf8_unchecked(bytes) })
 }
 
+/// Replaces the contents of `text` with all of `input`, if that is short ASCII, and says whether it did.
+///
+/// It takes four blocks, which overlap or are even the same, so no branch depends on the length.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(crate) fn read_ascii(input: Input<'_>, text: &mut String) -> bool {
+    let len = input.len();
+    let padded_len = len.max(BLOCK);
+    if len > SHORT_COPY || padded_len > input.lookahead().len() || padded_len > text.capacity() {
+        return false;
+    }
+    let from = input.lookahead().as_ptr();
+    let last = padded_len - BLOCK;
+    let inner = len / (2 * BLOCK) * BLOCK;
+    let places = [0, inner, last - inner, last];
+    // SAFETY: no block starts after `last`, so each lies within the first `padded_len` bytes
+    // of the lookahead, which has that many.
+    let blocks = places.map(|at| unsafe { from.add(at).cast::<[u8; BLOCK]>().read() });
+    let joined = std::array::from_fn(|at| blocks.iter().fold(0, |bits, block| bits | block[at]));
+    // A string shorter than a block is followed by bytes that are not its own.
+    if plain_bytes(&joined) < len.min(BLOCK) {
+        return false;
+    }
+    // SAFETY: the string has room for `padded_len` bytes, and the blocks cover them all. The
+    // first `len` are ASCII, so it stays UTF-8.
+    unsafe {
+        let vec = text.as_mut_vec();
+        let to = vec.as_mut_ptr();
+        for (at, block) in places.into_iter().zip(blocks) {
+            to.add(at).cast::<[u8; BLOCK]>().write(block);
+        }
+        vec.set_len(len);
+    }
+    true
+}
+
+/// How many bytes at the start of `block` are below 0x80.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(super) fn plain_bytes(block: &[u8; BLOCK]) -> usize {
+    (u32::from(top_bits(block)) | 1 << BLOCK).trailing_zeros() as usize
+}
+
 /// Replaces the contents of `text` with all of `input`, if that is UTF-8.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn read(input: Input<'_>, text: &mut String) -> Result<(), Kind> {
     let bytes = check(input)?.as_bytes();
     text.clear();
-    // SAFETY: the string is empty until `copy` has initialised the first `bytes.len()` bytes
+    // SAFETY: the string is empty until the copy has initialised the first `bytes.len()` bytes
     // of its reserved capacity. They are those of a `str`, so it stays UTF-8.
     unsafe {
         let vec = text.as_mut_vec();
         vec.reserve_exact(bytes.len());
-        copy(bytes, &mut vec.spare_capacity_mut()[..bytes.len()]);
+        let room = &mut vec.spare_capacity_mut()[..bytes.len()];
+        if bytes.len() <= SHORT_COPY {
+            copy_short(bytes, room);
+        } else {
+            room.write_copy_of_slice(bytes);
+        }
         vec.set_len(bytes.len());
     }
     Ok(())
@@ -76,33 +128,36 @@ fn flags(block: &[u8; SHORT], test: impl Fn(u8) -> bool) -> u64 {
     u64::from(top_bits(&halves[0])) | u64::from(top_bits(&halves[1])) << 16
 }
 
-/// Fills `to` from `from`, which has the same length.
+/// Fills `to` from `from`, which has the same length, of at most [`SHORT_COPY`].
 ///
 /// The plain `memcpy` branches on the length, and mispredicts when lengths vary. Four
-/// overlapping moves cover 4 to 16 bytes with no branch at all.
+/// overlapping moves cover 4 to 16 bytes with no branch at all, and four wider ones the rest.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(super) fn copy(from: &[u8], to: &mut [MaybeUninit<u8>]) {
+pub(super) fn copy_short(from: &[u8], to: &mut [MaybeUninit<u8>]) {
     let len = from.len();
-    assert!(to.len() == len);
+    assert!(to.len() == len && len <= SHORT_COPY);
     let from = from.as_ptr();
     let to = to.as_mut_ptr().cast::<u8>();
     // SAFETY: both slices hold `len` bytes and cannot overlap, and in each
     // arm every offset plus the width of its move is at most `len`.
     unsafe {
         let shift = |at: usize, width| from.add(at).copy_to_nonoverlapping(to.add(at), width);
-        match len {
-            4..=16 => {
-                let inner = len / 8 * 4;
-                shift(0, 4);
-                shift(inner, 4);
-                shift(len - 4 - inner, 4);
-                shift(len - 4, 4);
-            }
-            17..=SHORT => {
-                shift(0, 16);
-                shift(len - 16, 16);
-            }
-            _ => shift(0, len),
+        if len > 16 {
+            let inner = len / 32 * 16;
+            shift(0, 16);
+            shift(inner, 16);
+            shift(len - 16 - inner, 16);
+            shift(len - 16, 16);
+        } else if len >= 4 {
+            let inner = len / 8 * 4;
+            shift(0, 4);
+            shift(inner, 4);
+            shift(len - 4 - inner, 4);
+            shift(len - 4, 4);
+        } else if len > 0 {
+            shift(0, 1);
+            shift(len / 2, 1);
+            shift(len - 1, 1);
         }
     }
 }
@@ -111,8 +166,8 @@ pub(super) fn copy(from: &[u8], to: &mut [MaybeUninit<u8>]) {
 #[inline(never)]
 fn is_common_utf8_unpadded(bytes: &[u8]) -> bool {
     let mut block = [MaybeUninit::new(0); SHORT];
-    copy(bytes, &mut block[..bytes.len()]);
-    // SAFETY: every byte of `block` started as zero, and `copy` writes only initialised bytes.
+    copy_short(bytes, &mut block[..bytes.len()]);
+    // SAFETY: every byte of `block` started as zero, and `copy_short` writes only initialised bytes.
     is_common_utf8(&block.map(|byte| unsafe { byte.assume_init() }), bytes.len())
 }
 
@@ -125,6 +180,27 @@ mod tests {
         let mut text = String::from("old");
         let result = read(Input::new(&buffer).take(bytes.len()).unwrap(), &mut text);
         assert_eq!(result.ok().map(|()| &*text), str::from_utf8(bytes).ok(), "{bytes:x?}");
+    }
+
+    #[test]
+    fn only_ascii_is_read_as_ascii_at_every_length_and_capacity() {
+        for len in 0..=SHORT_COPY + 1 {
+            let ascii = Vec::from_iter(1..=len as u8);
+            for (after, capacity) in [(0, 80), (20, 80), (20, len), (20, len.saturating_sub(1))] {
+                let mut buffer = [ascii.clone(), vec![0xff; after]].concat();
+                let mut text = String::with_capacity(capacity);
+                let padded_len = len.max(BLOCK);
+                let fits = len <= SHORT_COPY && padded_len <= buffer.len().min(text.capacity());
+                assert_eq!(read_ascii(Input::within(&buffer, len), &mut text), fits);
+                assert_eq!(text.as_bytes(), if fits { &ascii[..] } else { &[] });
+                for at in 0..len {
+                    buffer[at] ^= 0x80;
+                    assert!(!read_ascii(Input::within(&buffer, len), &mut text), "{len} {at}");
+                    buffer[at] ^= 0x80;
+                }
+            }
+            assert_agrees_with_std(&ascii, &[]);
+        }
     }
 
     #[test]

@@ -1,17 +1,42 @@
-//! Varints without a branch for each byte.
+//! Reading varints without a branch for each byte.
 //!
 //! The length of an id or a count is close to random, and a byte-by-byte loop
 //! mispredicts its exit. So a whole word is handled at once. One branch remains,
-//! between up to seven bytes and more: a field that holds counters stays on one
-//! side of it, and one that holds random ids on the other.
+//! between what fits a word and more: a field that holds counters stays on one
+//! side of it, and one that holds random ids on the other. Signed fields have none.
 
+use super::Input;
 use super::cpu::{CONTINUATION_BITS, VarintKernel, portable};
 use super::input::word_at;
-use super::{Input, Output, Piece};
 use crate::base::DecodeErrorKind as Kind;
 
-/// The least value that takes eight bytes.
-const LONG: u64 = 1 << 49;
+/// What a field's varints are like, which decides where the code for them branches.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum VarintKind {
+    /// 0 or 1.
+    Flag,
+    /// Most often one byte: an enum, or a length.
+    Small,
+    /// As long as its value needs.
+    Unsigned {
+        /// The most bits that it has, from 1 to 64.
+        bits: u32,
+    },
+    /// An `int32`, which takes ten bytes whenever it is negative.
+    Signed32,
+    /// An `int64`, which takes ten bytes whenever it is negative.
+    Signed64,
+}
+
+impl VarintKind {
+    /// For a value of which nothing is known.
+    pub const ANY: Self = Self::Unsigned { bits: u64::BITS };
+
+    /// Whether it is most often one byte.
+    pub const fn is_small(self) -> bool {
+        matches!(self, Self::Flag | Self::Small)
+    }
+}
 
 /// The length of a varint that holds more than 64 bits.
 const OVERFLOWED: usize = usize::MAX;
@@ -55,6 +80,43 @@ impl Input<'_> {
     }
 }
 
+/// The value and length of the varint that `bytes` start with, if it is of the usual length for its `kind`.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(super) fn quick_varint(
+    kernel: VarintKernel,
+    bytes: &[u8; 10],
+    kind: VarintKind,
+) -> Option<(u64, usize)> {
+    let word = word_at(bytes);
+    // A carry runs through the bytes that go on, and stops at the top bit of the last.
+    let filled = word | !CONTINUATION_BITS;
+    let carried = filled.wrapping_add(1);
+    let low = kernel.gather(word & (filled ^ carried));
+    let len = kernel.trailing_zeros(carried) / 8 + 1;
+    if !matches!(kind, VarintKind::Signed32 | VarintKind::Signed64) {
+        return if carried == 0 { None } else { Some((low, len)) };
+    }
+    let last_two = u64::from(u16::from_le_bytes([bytes[8], bytes[9]]));
+    let high = std::hint::select_unpredictable(carried == 0, last_two, 0);
+    // A tenth byte is 1 in all that encoders write, so the ninth's mark can stand for its bit.
+    let has_tenth = high >> 7 & 1;
+    if (high >> 8) * has_tenth != has_tenth {
+        return None;
+    }
+    Some((low | high << 56, len + has_tenth as usize))
+}
+
+/// The varint that follows a tag at the start of `buffer`, and the length of both. If it is
+/// malformed, or ends after the first `len` bytes, they are `u64::MAX` and zero.
+#[inline(never)]
+pub(super) fn varint_after_tag(buffer: &[u8], len: usize, tag_len: usize) -> (u64, usize) {
+    let (value, value_len) = any_varint_here(buffer.get(tag_len..).unwrap_or_default());
+    match value_len.checked_add(tag_len) {
+        Some(total) if total <= len => (value, total),
+        _ => (u64::MAX, 0),
+    }
+}
+
 /// The value and length of the next varint. The length may reach past the end of `bytes`.
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn next_varint(bytes: &[u8]) -> (u64, usize) {
@@ -78,6 +140,11 @@ fn short_varint(word: u64) -> Option<(u64, usize)> {
 /// [`next_varint`] in every case, out of line to keep the callers small.
 #[inline(never)]
 fn any_varint(bytes: &[u8]) -> (u64, usize) {
+    any_varint_here(bytes)
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn any_varint_here(bytes: &[u8]) -> (u64, usize) {
     #[inline(never)]
     fn portably(bytes: &[u8]) -> (u64, usize) {
         VarintKernel::detect();
@@ -106,64 +173,6 @@ fn read_with(bytes: &[u8], gather: impl Fn(u64) -> u64) -> (u64, usize) {
     (gather(low) | (ninth & 0x7f) << 56 | tenth << 63, 8 + stops.trailing_zeros() as usize / 8)
 }
 
-impl Output<'_> {
-    /// Writes `prefix` and a varint, and keeps them if `keep` or the value is not zero.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn varint(&mut self, prefix: Option<Piece>, value: u64, keep: bool) {
-        let short = || Some(VarintKernel::detected().filter(|_| value < LONG)?.varint(value));
-        self.put_varint(prefix, short, value, keep | (value != 0));
-    }
-
-    /// [`varint`](Self::varint) for a value that is most often below 128.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn small_varint(&mut self, prefix: Option<Piece>, value: u64, keep: bool) {
-        let short = || (value < 0x80).then(|| Piece::byte(value as u8));
-        self.put_varint(prefix, short, value, keep | (value != 0));
-    }
-
-    /// Writes varints back to back.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn varints(&mut self, values: impl Iterator<Item = u64>) {
-        match VarintKernel::detected() {
-            Some(kernel) => self.varints_with(values, |value| kernel.varint(value)),
-            None => self.apart(|buffer| write_portably(values, buffer)),
-        }
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn varints_with(&mut self, values: impl Iterator<Item = u64>, short: impl Fn(u64) -> Piece) {
-        for value in values {
-            self.put_varint(None, || (value < LONG).then(|| short(value)), value, true);
-        }
-    }
-}
-
-#[cold]
-#[inline(never)]
-fn write_portably(values: impl Iterator<Item = u64>, buffer: &mut Vec<u8>) {
-    VarintKernel::detect();
-    let mut output = Output::new(buffer);
-    output.varints_with(values, portable::varint);
-    output.finish();
-}
-
-/// The varint of any value, in two pieces. Below 2^49 the second is empty.
-#[cfg_attr(not(debug_assertions), inline(always))]
-pub(super) fn varint_pieces(value: u64, kernel: Option<VarintKernel>) -> [Piece; 2] {
-    if value < LONG {
-        return [
-            kernel.map_or_else(|| portable::varint(value), |kernel| kernel.varint(value)),
-            Piece::EMPTY,
-        ];
-    }
-    let groups = kernel.map_or_else(|| portable::spread(value), |kernel| kernel.spread(value));
-    let top = value >> 56;
-    let ninth = u64::from(top != 0);
-    let tenth = value >> 63;
-    let low = groups | CONTINUATION_BITS >> 8 | ninth << 63;
-    [Piece::fixed64(low), Piece::new(top | tenth << 8, (ninth + tenth) as usize)]
-}
-
 #[cfg(test)]
 pub(super) mod tests {
     use super::*;
@@ -186,18 +195,6 @@ pub(super) mod tests {
     }
 
     #[test]
-    fn every_writer_gives_the_shortest_form() {
-        for value in edge_values() {
-            let mut bytes = Vec::new();
-            let mut output = Output::new(&mut bytes);
-            output.varint(None, value, true);
-            output.small_varint(None, value, true);
-            output.finish();
-            assert_eq!(bytes, plain_varint(value).repeat(2), "{value:#x}");
-        }
-    }
-
-    #[test]
     fn every_reader_stops_at_the_end_of_its_message() {
         for value in edge_values() {
             for padding in 0..10 {
@@ -215,10 +212,8 @@ pub(super) mod tests {
     }
 
     #[test]
-    fn the_portable_forms_agree() {
-        VarintKernel::detect();
+    fn the_portable_form_reads_every_length() {
         for value in edge_values() {
-            assert_eq!(varint_pieces(value, None), varint_pieces(value, VarintKernel::detected()));
             let bytes = plain_varint(value);
             assert_eq!(read_with(&bytes, portable::gather), (value, bytes.len()));
         }

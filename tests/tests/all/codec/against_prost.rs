@@ -1,7 +1,7 @@
 //! prost, generated from our exported `.proto`, must read and write as we do.
 
 use prost::Message as _;
-use xmldef_rt::{DecodeErrorKind, Enum, Message};
+use xmldef_rt::{DecodeErrorKind, Enum, Limits, Message};
 use xmldef_tests::features::{base, shapes};
 
 use crate::support::random::Messages;
@@ -85,6 +85,53 @@ fn valid_and_mutated_bytes_of_small_messages() {
     run::<base::Defaults, prost_types::base::Defaults>(2000);
     run::<shapes::Containers, prost_types::shapes::Containers>(1000);
     run::<shapes::Event, prost_types::shapes::Event>(2000);
+}
+
+#[test]
+fn valid_and_mutated_bytes_of_each_layout_that_has_code_of_its_own() {
+    run::<shapes::Layouts, prost_types::shapes::Layouts>(400);
+    run::<shapes::Sheet, prost_types::shapes::Sheet>(1000);
+    run::<shapes::Segment, prost_types::shapes::Segment>(2000);
+}
+
+/// A struct with no zero is written and read in one piece, which random bytes seldom lead to.
+#[test]
+fn a_struct_of_fixed_width_numbers_with_any_zero_or_any_bit_flipped() {
+    let layouts = |zeros: u32| {
+        let number = |bit: u32| if zeros >> bit & 1 == 1 { 0 } else { bit + 1 };
+        let point = |bit| base::Point { x: number(bit) as f32, y: number(bit + 1) as f32 };
+        let stamp = shapes::Stamp {
+            time: number(5).into(),
+            serial: u64::from(number(6)) << 40,
+            offset: -(number(7) as i32),
+        };
+        let segment =
+            shapes::Segment { from: point(0), to: point(2), width: number(4) as f32, stamp };
+        shapes::Layouts {
+            segment,
+            segments: vec![segment; 2],
+            stamps: vec![stamp; 2],
+            ..Default::default()
+        }
+    };
+    for zeros in 0..256 {
+        let sent = layouts(zeros);
+        let mut bytes = Vec::with_capacity(1000);
+        sent.encode(&mut bytes);
+        assert_eq!(prost_types::shapes::Layouts::decode(&*bytes).unwrap().encode_to_vec(), bytes);
+        assert_eq!(shapes::Layouts::decode(&bytes), Ok(sent));
+    }
+    let mut bytes = layouts(0).encode_to_vec();
+    let mut reused = shapes::Layouts::default();
+    for bit in 0..8 * bytes.len() {
+        bytes[bit / 8] ^= 1 << (bit % 8);
+        assert_agreement::<_, prost_types::shapes::Layouts>(&bytes, &mut reused);
+        bytes[bit / 8] ^= 1 << (bit % 8);
+    }
+    let at_depth =
+        |depth| shapes::Layouts::decode_with(&bytes, Limits::DEFAULT.with_max_depth(depth));
+    assert_eq!(at_depth(1).unwrap_err().kind(), DecodeErrorKind::TooDeep);
+    assert!(at_depth(2).is_ok());
 }
 
 /// A round trip would hide a fault that the encoder and decoder share, such as a flipped sign.

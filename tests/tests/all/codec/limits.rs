@@ -4,7 +4,7 @@ use allocation_counter::measure;
 use xmldef_rt::{DecodeErrorKind as Kind, Limits, Message};
 use xmldef_tests::conformance::proto3::AllTypes;
 use xmldef_tests::features::base::{Lists, Point};
-use xmldef_tests::features::shapes::{Containers, Everything, Relay, Tree};
+use xmldef_tests::features::shapes::{Containers, Everything, Layouts, Relay, Tree};
 
 use crate::support::random::Messages;
 use crate::support::{delimited, test_schema};
@@ -85,14 +85,19 @@ fn a_reused_value_does_not_hoard_memory() {
 
 #[test]
 fn encoding_into_a_reused_buffer_allocates_nothing() {
-    let descriptor = test_schema("features");
-    let mut messages = Messages::new(&descriptor, Everything::FULL_NAME, 3);
-    for _ in 0..200 {
-        let value = Everything::decode(&messages.valid()).unwrap();
-        let len = value.encode_to_vec().len();
-        let mut buffer = Vec::with_capacity(len + 32);
-        assert_eq!(measure(|| value.encode(&mut buffer)).count_total, 0);
+    fn run<M: Message>() {
+        let descriptor = test_schema("features");
+        let mut messages = Messages::new(&descriptor, M::FULL_NAME, 3);
+        for _ in 0..200 {
+            let value = M::decode(&messages.valid()).unwrap();
+            let expected = value.encode_to_vec();
+            let mut buffer = Vec::with_capacity(expected.len() + 32);
+            assert_eq!(measure(|| value.encode(&mut buffer)).count_total, 0);
+            assert_eq!(buffer, expected);
+        }
     }
+    run::<Everything>();
+    run::<Layouts>();
 }
 
 #[test]

@@ -26,6 +26,7 @@ macro_rules! assert_agree {
 fn on_valid_and_on_damaged_bytes() {
     assert_agree!(shapes::Everything 100 base::Scalars 300 base::Lists 300 base::Defaults 300);
     assert_agree!(shapes::Containers 300 shapes::Event 500 shapes::Optionals 300 shapes::Tree 100);
+    assert_agree!(shapes::Sheet 500 shapes::Layouts 50);
 }
 
 #[test]

@@ -85,6 +85,11 @@ impl<'a> Schema<'a> {
         }
     }
 
+    /// Whether the struct's codec should melt into that of whatever holds it.
+    pub fn is_inlined(&self, ty: &Type) -> bool {
+        self.inlined.contains_key(&ty.type_id)
+    }
+
     /// `#[inline(always)]` if the struct's codec should melt into that of whatever holds it.
     pub fn inline_attribute(&self, ty: &Type) -> TokenStream {
         if self.inlined.contains_key(&ty.type_id) {

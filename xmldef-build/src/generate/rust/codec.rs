@@ -1,10 +1,11 @@
 //! A struct's encoder and decoder: one call into the run time for each field.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote};
 use syn::Ident;
 use syn::ext::IdentExt;
-use xmldef_descriptor::resolved::Struct;
+use xmldef_descriptor::ScalarKind;
+use xmldef_descriptor::resolved::{Field, Struct, ValueType};
 
 use super::field::FieldCode;
 use super::names;
@@ -13,26 +14,59 @@ use super::scope::Scope;
 /// A wider struct is taken to be mostly zeros or mostly not, so that a branch on each field is predicted.
 const MOST_DENSE_FIELDS: usize = 16;
 
-/// The steps of a first pass over a message, with a look ahead before each stretch of sparse ones.
-pub(super) struct FirstPass {
-    reader: TokenStream,
-    pub steps: TokenStream,
-    was_sparse: bool,
+/// How the first pass looks for a field.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Pace {
+    /// By itself.
+    Alone,
+    /// As a number of a wide struct, by a look ahead that it shares with those around it.
+    Sparse,
+    /// As a `bool` or an enum of a wide struct, under one branch with those beside it.
+    Flag,
 }
 
-impl FirstPass {
-    pub fn new(reader: TokenStream) -> Self {
-        Self { reader, steps: TokenStream::new(), was_sparse: false }
-    }
-
-    pub fn push(&mut self, step: TokenStream, is_sparse: bool) {
-        if is_sparse && !self.was_sparse {
-            let reader = &self.reader;
-            self.steps.extend(quote!(let next = &mut #reader.peek();));
+impl Pace {
+    /// The pace of a number that is not optional, in the struct `body`.
+    pub fn of_number(body: &Struct<'_>, field: &Field<'_>) -> Self {
+        if body.fields.len() <= MOST_DENSE_FIELDS {
+            return Self::Alone;
         }
-        self.was_sparse = is_sparse;
-        self.steps.extend(step);
+        match field.value_type {
+            ValueType::Scalar(ScalarKind::Bool) | ValueType::Enum(..) => Self::Flag,
+            _ => Self::Sparse,
+        }
     }
+}
+
+/// The first pass over one field.
+pub(super) struct Step {
+    pub id: Literal,
+    pub pace: Pace,
+    pub code: TokenStream,
+}
+
+/// Joins the steps of a first pass, with a look ahead before each stretch of a wide struct's numbers.
+pub(super) fn first_pass(reader: &TokenStream, steps: &[Step]) -> TokenStream {
+    let mut pass = TokenStream::new();
+    let mut has_peeked = false;
+    for run in steps.chunk_by(|left, right| left.pace == right.pace) {
+        let pace = run[0].pace;
+        if pace != Pace::Alone && !has_peeked {
+            pass.extend(quote!(let next = &mut #reader.peek();));
+        }
+        has_peeked = pace != Pace::Alone;
+        let code = run.iter().map(|step| &step.code);
+        if pace == Pace::Flag {
+            let first = &run[0].id;
+            let last = &run[run.len() - 1].id;
+            pass.extend(quote! {
+                if #reader.has_flags(next, #first, #last) { #(#code)* *next = #reader.peek(); }
+            });
+        } else {
+            pass.extend(quote!(#(#code)*));
+        }
+    }
+    pass
 }
 
 pub(super) fn methods(
@@ -47,17 +81,19 @@ pub(super) fn methods(
         preparation.extend(quote!(let mut #earlier = self.#slot.take();));
     }
     let mut writes = TokenStream::new();
-    let mut first_pass = FirstPass::new(quote!(reader));
+    let mut steps = Vec::new();
     for code in fields {
-        let is_sparse = is_wide(body) && code.is_plain_number();
-        if is_sparse {
+        let pace =
+            if code.is_plain_number() { Pace::of_number(body, code.field) } else { Pace::Alone };
+        if pace != Pace::Alone {
             let slot = &code.slot;
             preparation.extend(quote!(self.#slot = rt::Default::default();));
         }
+        let is_sparse = pace == Pace::Sparse;
         writes.extend(write(code, is_sparse));
-        first_pass.push(read(scope, code, is_sparse), is_sparse);
+        steps.push(Step { id: code.id.clone(), pace, code: read(scope, code, is_sparse) });
     }
-    let mut reads = first_pass.steps;
+    let mut reads = first_pass(&quote!(reader), &steps);
 
     let mut merge = quote!(reader.skip(tag));
     if body.definition.keep_unknown {
@@ -71,15 +107,20 @@ pub(super) fn methods(
         merge = quote!(match tag.id { #(#arms)* _ => #merge });
     }
 
-    let inline = scope.schema.inline_attribute(body.ty);
+    let is_inlined = scope.schema.is_inlined(body.ty).then(|| {
+        quote!(
+            const IS_INLINED: bool = true;
+        )
+    });
     let output = parameter("output", !writes.is_empty());
     let reader = parameter("reader", !reads.is_empty());
     quote! {
-        #inline
+        #is_inlined
+        #[cfg_attr(not(debug_assertions), inline(always))]
         fn write_fields(&self, #output: &mut rt::Output<'_>) {
             #writes
         }
-        #inline
+        #[cfg_attr(not(debug_assertions), inline(always))]
         fn read_fields(&mut self, #reader: &mut rt::Reader<'_>) -> rt::Decoded {
             #preparation
             #reads
@@ -97,15 +138,11 @@ pub(super) fn parameter(name: &str, is_used: bool) -> TokenStream {
     if is_used { quote!(#name) } else { quote!(_) }
 }
 
-/// Whether the struct has its numbers read and written as `sparse`.
-pub(super) fn is_wide(body: &Struct<'_>) -> bool {
-    body.fields.len() > MOST_DENSE_FIELDS
-}
-
 fn write(code: &FieldCode<'_>, is_sparse: bool) -> TokenStream {
     let FieldCode { id, slot, codec, layout, .. } = code;
     if let Some((_, variant)) = &code.variant {
-        quote!(if let Some(#variant(value)) = &self.#slot { output.field::<#layout>(#id, value); })
+        let value = quote!(match &self.#slot { Some(#variant(value)) => Some(value), _ => None });
+        quote!(output.member::<#codec>(#id, #value);)
     } else if is_sparse {
         quote!(output.sparse::<#codec>(#id, &self.#slot);)
     } else {

@@ -12,6 +12,7 @@ mod initial;
 pub(crate) mod names;
 mod options;
 mod positional;
+mod rigid;
 mod routes;
 mod scope;
 mod serde;

@@ -7,7 +7,7 @@ use xmldef_descriptor::resolved::{Field, Member, Oneof, Struct};
 
 use super::field::{FieldCode, field_attributes, oneof_doc, oneof_module, oneof_path};
 use super::scope::Scope;
-use super::{codec, docs, initial, names, positional, serde, validate};
+use super::{codec, docs, initial, names, positional, rigid, serde, validate};
 
 pub(super) fn items(scope: Scope<'_>, body: &Struct<'_>) -> TokenStream {
     let name = scope.name(body.ty);
@@ -21,6 +21,7 @@ pub(super) fn items(scope: Scope<'_>, body: &Struct<'_>) -> TokenStream {
         quote! { fn blank() -> Self { #value } }
     });
     let codec = codec::methods(scope, body, &fields);
+    let rigid = rigid::items(scope, body, &fields);
     let validate = validate::method(scope, &fields);
     let serde = scope.schema.options.serde.then(|| serde::structure(&name, &fields));
     let is_of_entities = scope.schema.entities_module == Some(body.ty.module_id);
@@ -33,6 +34,7 @@ pub(super) fn items(scope: Scope<'_>, body: &Struct<'_>) -> TokenStream {
             const FULL_NAME: &'static str = #full_name;
         }
         impl rt::Fields for #name {
+            #rigid
             #blank
             #codec
             #validate

@@ -9,7 +9,7 @@ use xmldef_descriptor::resolved::{Field, Member, Oneof, Struct, ValueType};
 use xmldef_descriptor::{ScalarKind, Type};
 
 use super::analysis::Schema;
-use super::codec::{FirstPass, is_wide};
+use super::codec::{Pace, Step, first_pass};
 use super::field::{field_attributes, oneof_doc, oneof_module, oneof_path};
 use super::scope::{Scope, scalar_type};
 use super::{docs, names};
@@ -119,7 +119,7 @@ impl ViewScope<'_> {
 
     /// The steps of the first pass, and the arms that merge a field out of order.
     fn decoder(self, body: &Struct<'_>) -> (TokenStream, TokenStream) {
-        let mut first_pass = FirstPass::new(quote!(cursor));
+        let mut steps = Vec::new();
         let mut merges = TokenStream::new();
         for field in &body.fields {
             let id = Literal::u32_unsuffixed(field.id);
@@ -134,7 +134,7 @@ impl ViewScope<'_> {
                         self.#slot = Some(#path::#case(cursor.value::<#marker>(raw, #key)?));
                     }
                 };
-                first_pass.push(read, false);
+                steps.push(Step { id: id.clone(), pace: Pace::Alone, code: read });
                 merges.extend(quote! {
                     #id => {
                         let old = match self.#slot { Some(#path::#case(old)) => Some(old), _ => None };
@@ -146,17 +146,19 @@ impl ViewScope<'_> {
             let slot = names::field(key);
             let marker = self.field(field).marker;
             let codec = self.scope.codec(&field.value_type);
-            if field.is_optional() || !field.value_type.is_number() {
-                first_pass
-                    .push(quote!(cursor.field::<#marker>(#id, #key, &mut self.#slot)?;), false);
-            } else if is_wide(body) {
-                first_pass.push(quote!(cursor.sparse::<#codec>(#id, next, &mut self.#slot);), true);
+            let is_number = field.value_type.is_number() && !field.is_optional();
+            let pace = if is_number { Pace::of_number(body, field) } else { Pace::Alone };
+            let code = if !is_number {
+                quote!(cursor.field::<#marker>(#id, #key, &mut self.#slot)?;)
+            } else if pace == Pace::Sparse {
+                quote!(cursor.sparse::<#codec>(#id, next, &mut self.#slot);)
             } else {
-                first_pass.push(quote!(cursor.number::<#codec>(#id, &mut self.#slot);), false);
-            }
+                quote!(cursor.number::<#codec>(#id, &mut self.#slot);)
+            };
             merges.extend(quote!(#id => cursor.merge::<#marker>(tag, #key, &mut self.#slot),));
+            steps.push(Step { id, pace, code });
         }
-        (first_pass.steps, merges)
+        (first_pass(&quote!(cursor), &steps), merges)
     }
 
     fn oneof_enum(self, owner: &Struct<'_>, oneof: &Oneof<'_>) -> TokenStream {

@@ -44,6 +44,13 @@ impl VarintKernel {
         Some(Self)
     }
 
+    /// # Safety
+    /// [`detected`](Self::detected) must have given a kernel.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(in crate::wire) unsafe fn assume() -> Self {
+        Self
+    }
+
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(in crate::wire) fn detect() {}
 
@@ -58,8 +65,13 @@ impl VarintKernel {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(in crate::wire) fn varint(self, value: u64) -> Piece {
-        varint(value)
+    pub(in crate::wire) fn trailing_zeros(self, value: u64) -> usize {
+        value.trailing_zeros() as usize
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(in crate::wire) fn leading_zeros(self, value: u64) -> usize {
+        value.leading_zeros() as usize
     }
 }
 

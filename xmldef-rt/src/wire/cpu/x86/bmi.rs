@@ -6,23 +6,7 @@
 use std::arch::asm;
 
 use super::{FAST_BMI2, holds, is_known};
-use crate::wire::Piece;
 use crate::wire::cpu::CONTINUATION_BITS;
-
-/// The length and the continuation bits of a varint, by the leading zeros of its value.
-static SHAPES: ([u8; 65], [u64; 65]) = {
-    let mut lens = [1; 65];
-    let mut marks = [0; 65];
-    let mut zeros = 0;
-    while zeros < 64 {
-        let bits = if zeros < 15 { 49 } else { 64 - zeros };
-        let len = usize::div_ceil(bits, 7);
-        lens[zeros] = len as u8;
-        marks[zeros] = CONTINUATION_BITS >> 8 >> (64 - 8 * len);
-        zeros += 1;
-    }
-    (lens, marks)
-};
 
 /// Runs an instruction that only works on registers. Not `pure`, or it could be moved ahead of its check.
 macro_rules! instruction {
@@ -41,6 +25,13 @@ impl VarintKernel {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(in crate::wire) fn detected() -> Option<Self> {
         is_known(FAST_BMI2).then_some(Self(()))
+    }
+
+    /// # Safety
+    /// [`detected`](Self::detected) must have given a kernel.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(in crate::wire) unsafe fn assume() -> Self {
+        Self(())
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -63,14 +54,24 @@ impl VarintKernel {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(in crate::wire) fn varint(self, value: u64) -> Piece {
-        // SAFETY: a `VarintKernel` is made only once LZCNT has been detected. It counts to 64
-        // at most, and `SHAPES` caps a value at 49 bits, so no length in it is over 7.
-        let zeros = unsafe {
-            let zeros = instruction!("lzcnt {}, {}", value) as usize;
-            std::hint::assert_unchecked(zeros <= 64 && SHAPES.0[zeros] <= 7);
+    pub(in crate::wire) fn trailing_zeros(self, value: u64) -> usize {
+        // SAFETY: a `VarintKernel` is made only once BMI1 has been detected, and its TZCNT counts
+        // to 64 at most.
+        unsafe {
+            let zeros = instruction!("tzcnt {}, {}", value) as usize;
+            std::hint::assert_unchecked(zeros <= 64);
             zeros
-        };
-        Piece::new(self.spread(value) | SHAPES.1[zeros], SHAPES.0[zeros].into())
+        }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(in crate::wire) fn leading_zeros(self, value: u64) -> usize {
+        // SAFETY: a `VarintKernel` is made only once LZCNT has been detected, and that counts
+        // to 64 at most.
+        unsafe {
+            let zeros = instruction!("lzcnt {}, {}", value) as usize;
+            std::hint::assert_unchecked(zeros <= 64);
+            zeros
+        }
     }
 }
