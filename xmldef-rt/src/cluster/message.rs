@@ -59,7 +59,13 @@ pub(super) enum Message {
         served: Vec<u64>,
     },
     /// The sender has stored all, and has begun nothing that it has not accepted or answered.
-    Goodbye,
+    /// Its entities are now on some of these `others`, which the receiver may not know yet.
+    Goodbye {
+        others: Vec<NodeId>,
+    },
+    /// The first message to a node that has sent none. All others wait for the `Welcome`.
+    Hello,
+    Welcome,
 }
 
 /// Where an entity or a created space is.

@@ -1,4 +1,7 @@
 //! A node's links to the others, and its own messages to itself.
+//!
+//! Only a `Hello` goes to a node that has not been heard from. One that has been heard from says
+//! goodbye if it leaves, so a node that is gone with no goodbye has either died or run nothing of ours.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::mem;
@@ -6,9 +9,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::Bytes;
+use rustc_hash::FxHashSet;
 
 use super::bus::Bus;
-use super::link::Link;
+use super::link::{Link, MAX_MESSAGE};
 use super::message::Message;
 use super::records::NodeId;
 
@@ -16,6 +20,10 @@ pub(super) struct Network {
     me: NodeId,
     bus: Arc<dyn Bus>,
     links: BTreeMap<NodeId, Link>,
+    /// The nodes of which a message has been taken.
+    acquainted: FxHashSet<NodeId>,
+    /// The encoded messages that wait for the answer to each `Hello`.
+    held: BTreeMap<NodeId, Vec<Vec<u8>>>,
     /// The links that may have messages to be taken, and those that have something to send.
     unread: BTreeSet<NodeId>,
     unflushed: BTreeSet<NodeId>,
@@ -29,6 +37,8 @@ impl Network {
             me,
             bus,
             links: BTreeMap::new(),
+            acquainted: FxHashSet::default(),
+            held: BTreeMap::new(),
             unread: BTreeSet::new(),
             unflushed: BTreeSet::new(),
             to_itself: VecDeque::new(),
@@ -42,18 +52,53 @@ impl Network {
             self.to_itself.push_back(message);
             return true;
         }
-        self.scratch.clear();
-        let bytes = postcard::to_extend(&message, mem::take(&mut self.scratch));
-        self.scratch = bytes.expect("a message has only what postcard can write");
-        self.unflushed.insert(to);
-        let link = self.links.entry(to).or_insert_with(|| Link::new(self.me.0));
-        link.push(&self.scratch).is_ok()
+        if self.acquainted.contains(&to) {
+            return self.push(to, &message);
+        }
+        let bytes = encode(&message, Vec::new());
+        if bytes.len() > MAX_MESSAGE {
+            return false;
+        }
+        if !self.held.contains_key(&to) {
+            self.push(to, &Message::Hello);
+        }
+        self.held.entry(to).or_default().push(bytes);
+        true
+    }
+
+    /// Sends a node's last message, and all that is held before it, with no wait for a `Welcome`.
+    pub fn send_last(&mut self, to: NodeId, message: &Message) {
+        self.release_held(to);
+        self.push(to, message);
+    }
+
+    fn push(&mut self, to: NodeId, message: &Message) -> bool {
+        let bytes = encode(message, mem::take(&mut self.scratch));
+        let is_sent = self.link_to(to).push(&bytes).is_ok();
+        self.scratch = bytes;
+        is_sent
+    }
+
+    fn release_held(&mut self, to: NodeId) {
+        for bytes in self.held.remove(&to).unwrap_or_default() {
+            self.link_to(to).push(&bytes).expect("its length was checked when it was held");
+        }
+    }
+
+    /// The link to a node, which the next flush will look at.
+    fn link_to(&mut self, node: NodeId) -> &mut Link {
+        self.unflushed.insert(node);
+        self.links.entry(node).or_insert_with(|| Link::new(self.me.0))
+    }
+
+    /// Whether the node may have had any message of this one but a `Hello`.
+    pub fn is_acquainted_with(&self, node: NodeId) -> bool {
+        self.acquainted.contains(&node)
     }
 
     pub fn receive(&mut self, from: NodeId, datagram: Bytes, now: Duration) {
-        self.links.entry(from).or_insert_with(|| Link::new(self.me.0)).receive(datagram, now);
+        self.link_to(from).receive(datagram, now);
         self.unread.insert(from);
-        self.unflushed.insert(from);
     }
 
     pub fn next_message(&mut self) -> Option<(NodeId, Message)> {
@@ -69,6 +114,9 @@ impl Network {
                 self.unread.remove(&from);
                 continue;
             };
+            if self.acquainted.insert(from) {
+                self.release_held(from);
+            }
             match postcard::from_bytes(&bytes) {
                 Ok(message) => return Some((from, message)),
                 Err(error) => tracing::error!(%from, %error, "a node's message cannot be read"),
@@ -113,5 +161,13 @@ impl Network {
 
     pub fn drop_link(&mut self, node: NodeId) {
         self.links.remove(&node);
+        self.acquainted.remove(&node);
+        self.held.remove(&node);
     }
+}
+
+/// Encodes a message into `buffer`, in place of what that holds.
+fn encode(message: &Message, mut buffer: Vec<u8>) -> Vec<u8> {
+    buffer.clear();
+    postcard::to_extend(message, buffer).expect("a message has only what postcard can write")
 }

@@ -81,11 +81,15 @@ struct Cluster {
     watchers: Vec<Watcher>,
 }
 
+#[derive(Default)]
 struct Connection {
     cluster: usize,
     /// The number that it last subscribed to.
     node: Option<u64>,
     is_cut_off: bool,
+    /// The nodes that its messages do not reach.
+    unreached: Vec<u64>,
+    is_watch_held: bool,
 }
 
 struct Subscriber {
@@ -155,7 +159,7 @@ impl MemoryBroker {
         if known.is_none() {
             state.clusters.push(Cluster { name: cluster_name.to_owned(), ..Cluster::default() });
         }
-        state.connections.push(Connection { cluster, node: None, is_cut_off: false });
+        state.connections.push(Connection { cluster, ..Connection::default() });
         MemoryBus { broker: self.clone(), connection: state.connections.len() - 1 }
     }
 
@@ -211,6 +215,42 @@ impl MemoryBroker {
         state.tell_watchers_unless_stepped();
     }
 
+    /// Loses all messages from the node `from` to the node `to`, or no longer does.
+    #[cfg(test)]
+    pub fn set_route_cut(&self, from: u64, to: u64, is_cut: bool) {
+        for connection in &mut self.lock().connections {
+            if connection.node == Some(from) {
+                connection.unreached.retain(|node| *node != to);
+                if is_cut {
+                    connection.unreached.push(to);
+                }
+            }
+        }
+    }
+
+    /// Holds a node's changes back, or lets them go. As on NATS, it misses those that are outdated by then.
+    #[cfg(test)]
+    pub fn set_watch_held(&self, node: u64, is_held: bool) {
+        let mut state = self.lock();
+        let State { connections, clusters, .. } = &mut *state;
+        for cluster in clusters {
+            for watcher in &mut cluster.watchers {
+                let connection = &mut connections[watcher.connection];
+                if connection.node != Some(node) {
+                    continue;
+                }
+                connection.is_watch_held = is_held;
+                watcher.waiting.retain(|(_, change)| match change {
+                    Change::Key { key, revision, value: Some(_) } => {
+                        cluster.keys.get(key).is_some_and(|entry| entry.revision == *revision)
+                    }
+                    _ => true,
+                });
+            }
+        }
+        state.tell_watchers_unless_stepped();
+    }
+
     /// Forgets every key. As on NATS, watchers are not told.
     #[cfg(test)]
     pub fn wipe(&self) {
@@ -255,6 +295,7 @@ impl Bus for MemoryBus {
         let faults = state.faults;
         if payload.len() > MAX_VALUE
             || !state.reaches(self.connection)
+            || state.connections[self.connection].unreached.contains(&to)
             || state.happens(faults.lost_messages)
         {
             return;
@@ -447,7 +488,8 @@ impl State {
         for cluster in &mut self.clusters {
             cluster.watchers.retain(|watcher| !watcher.sender.is_closed());
             for watcher in &mut cluster.watchers {
-                if self.is_down || self.connections[watcher.connection].is_cut_off {
+                let connection = &self.connections[watcher.connection];
+                if self.is_down || connection.is_cut_off || connection.is_watch_held {
                     continue;
                 }
                 while let Some((_, change)) =

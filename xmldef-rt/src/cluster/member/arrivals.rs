@@ -50,6 +50,7 @@ impl Member {
         {
             return self.answer(core, asker, Reply::Undelivered);
         }
+        self.end_earlier_departures(core, &party);
         for (entity, row) in self.rows_of(&party) {
             core.begin_transit(row, entity);
         }
@@ -170,7 +171,12 @@ impl Member {
         drop(claimed);
         tracing::warn!(%error, entity = party.travellers[0].snapshot.id, "an entity cannot move here");
         self.end_arrival(core, &party);
-        let Some(asker) = asker else { return self.lose_party(core, party, Reply::Undelivered) };
+        let Some(asker) = asker else {
+            for traveller in &party.travellers {
+                self.end_departure(core, traveller, Place::Unknown);
+            }
+            return self.lose_party(core, party, || Reply::Undelivered);
+        };
         for entity in ids_of(&party) {
             self.end_move(entity, Place::Unknown);
             self.wake_calls_to(core, entity);

@@ -1,16 +1,13 @@
 //! Waiting for another node's reply.
 
 use std::collections::BTreeMap;
-use std::collections::hash_map::Entry;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
-
-use rustc_hash::FxHashMap;
 
 use super::Member;
 use crate::cluster::message::{Asker, Message, Question, Reply};
 use crate::cluster::records::NodeId;
-use crate::entity::EntityId;
+use crate::entity::world::WaitingMethod;
 use crate::node::Core;
 
 /// How long a call that has been accepted may go unanswered. It may have moved on to a node that died.
@@ -22,13 +19,12 @@ type Then = Box<dyn FnOnce(&mut Member, &mut Core, Reply) + Send>;
 pub(super) struct Asks {
     open: BTreeMap<u64, Ask>,
     last_number: u64,
-    /// How many each entity has open.
-    by_sender: FxHashMap<EntityId, usize>,
 }
 
 struct Ask {
     then: Then,
-    sender: Option<EntityId>,
+    /// Keeps the entity that asks from moving away before the answer.
+    _waiting: Option<WaitingMethod>,
     /// The node that has it, as far as this one knows.
     holder: Option<NodeId>,
     /// Only a call has one, in the game's time, since a question stays with its node.
@@ -40,10 +36,6 @@ impl Asks {
         self.open.is_empty()
     }
 
-    pub fn has_any_of(&self, sender: EntityId) -> bool {
-        self.by_sender.contains_key(&sender)
-    }
-
     /// For an ask that goes with a call.
     pub fn note_accepted(&mut self, ask: u64, by: NodeId, now: Duration) {
         if let Some(ask) = self.open.get_mut(&ask) {
@@ -53,25 +45,13 @@ impl Asks {
     }
 
     fn add(&mut self, ask: Ask) -> u64 {
-        if let Some(sender) = ask.sender {
-            *self.by_sender.entry(sender).or_default() += 1;
-        }
         self.last_number += 1;
         self.open.insert(self.last_number, ask);
         self.last_number
     }
 
     fn remove(&mut self, number: u64) -> Option<Then> {
-        let ask = self.open.remove(&number)?;
-        if let Some(Entry::Occupied(mut count)) =
-            ask.sender.map(|sender| self.by_sender.entry(sender))
-        {
-            *count.get_mut() -= 1;
-            if *count.get() == 0 {
-                count.remove();
-            }
-        }
-        Some(ask.then)
+        self.open.remove(&number).map(|ask| ask.then)
     }
 }
 
@@ -79,10 +59,10 @@ impl Member {
     /// For a call whose reply `then` is to get.
     pub(super) fn new_asker(
         &mut self,
-        sender: Option<EntityId>,
+        waiting: Option<WaitingMethod>,
         then: impl FnOnce(&mut Self, &mut Core, Reply) + Send + 'static,
     ) -> Asker {
-        let ask = self.asks.add(Ask { then: Box::new(then), sender, holder: None, deadline: None });
+        let ask = self.asks.add(Ask { then: Box::new(then), _waiting: waiting, holder: None, deadline: None });
         Asker { node: self.me, ask }
     }
 
@@ -95,7 +75,7 @@ impl Member {
     ) {
         let ask = self.asks.add(Ask {
             then: Box::new(then),
-            sender: None,
+            _waiting: None,
             holder: Some(node),
             deadline: None,
         });
@@ -105,13 +85,13 @@ impl Member {
         }
     }
 
-    /// Asks each node, this one too.
+    /// Asks each node that may be there, this one too.
     pub(super) fn ask_all(
         &mut self,
         question: impl Fn() -> Question,
         then: impl FnOnce(&mut Self, &mut Core, Vec<Reply>) + Send + 'static,
     ) {
-        let mut nodes = Vec::from_iter(self.roster.others().map(|(node, _)| node));
+        let mut nodes = self.roster.possible_others();
         nodes.push(self.me);
         let count = nodes.len();
         let poll = Arc::new(Mutex::new((Vec::new(), Some(then))));
@@ -147,10 +127,12 @@ impl Member {
         }
     }
 
-    pub(super) fn fail_asks_of(&mut self, core: &mut Core, node: NodeId, has_left: bool) {
+    /// For a node that is gone. If the outcome is known, it has begun nothing that it has not
+    /// accepted or answered.
+    pub(super) fn fail_asks_of(&mut self, core: &mut Core, node: NodeId, is_outcome_known: bool) {
         let mut failed = Vec::new();
         for (number, ask) in self.asks.open.iter_mut().filter(|(_, ask)| ask.holder == Some(node)) {
-            if has_left && ask.deadline.is_some() {
+            if is_outcome_known && ask.deadline.is_some() {
                 // The call has gone on with its entity.
                 ask.holder = None;
             } else {
@@ -158,11 +140,8 @@ impl Member {
             }
         }
         for number in failed {
-            self.take_answer(
-                core,
-                number,
-                if has_left { Reply::Undelivered } else { Reply::Unknown },
-            );
+            let reply = if is_outcome_known { Reply::Undelivered } else { Reply::Unknown };
+            self.take_answer(core, number, reply);
         }
     }
 

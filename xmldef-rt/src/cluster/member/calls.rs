@@ -78,6 +78,18 @@ impl Calls {
     pub fn has_any_of(&self, sender: EntityId) -> bool {
         self.by_sender.contains_key(&sender)
     }
+
+    /// The targets whose pause is over at `time`, in order.
+    fn paused_targets(&self, time: Duration) -> Vec<EntityId> {
+        let mut targets = Vec::new();
+        for (target, route) in &self.routes {
+            if route.paused_until.is_some_and(|end| end <= time) {
+                targets.push(*target);
+            }
+        }
+        targets.sort_unstable();
+        targets
+    }
 }
 
 impl Member {
@@ -276,15 +288,15 @@ impl Member {
         }
     }
 
-    /// A node that `has_left` has run none of the calls in flight. One that has died may have.
-    pub(super) fn take_back_calls_to(&mut self, core: &mut Core, node: NodeId, has_left: bool) {
+    /// For a node that is gone. If the outcome is known, it has run none of the calls in flight.
+    pub(super) fn take_back_calls_to(&mut self, core: &mut Core, node: NodeId, is_outcome_known: bool) {
         let mut targets = Vec::new();
         while let Some(sent) = self.next_in_flight(node, u64::MAX) {
             let target = EntityId(sent.call.target);
             targets.push(target);
             match self.calls.routes.get_mut(&target) {
                 // Once one has been refused, so were all that followed it.
-                Some(route) if has_left || !route.refused.is_empty() => {
+                Some(route) if is_outcome_known || !route.refused.is_empty() => {
                     route.refused.push(sent.call)
                 }
                 _ => {
@@ -323,18 +335,5 @@ impl Member {
                 member.send_calls_to(core, target);
             }
         });
-    }
-}
-
-impl Calls {
-    /// Those whose pause is over at `time`.
-    fn paused_targets(&self, time: Duration) -> Vec<EntityId> {
-        let paused = self
-            .routes
-            .iter()
-            .filter(|(_, route)| route.paused_until.is_some_and(|end| end <= time));
-        let mut targets = Vec::from_iter(paused.map(|(target, _)| *target));
-        targets.sort_unstable();
-        targets
     }
 }

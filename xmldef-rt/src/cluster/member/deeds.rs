@@ -31,15 +31,16 @@ impl Deeds {
 impl Member {
     pub(super) fn call_method(&mut self, core: &mut Core, call: ForeignCall) {
         let is_paid = call.is_paid;
-        let call = self.name_call(call);
+        let call = self.name_call(core, call);
         self.post(core, call, is_paid);
     }
 
-    fn name_call(&mut self, call: ForeignCall) -> Call {
+    fn name_call(&mut self, core: &Core, call: ForeignCall) -> Call {
         let ForeignCall { target, sender, method, audience, arguments, callback, is_paid } = call;
         let hash = self.names.hash_of(method);
         let asker = callback.map(|callback| {
-            self.new_asker(sender, move |member, core, reply| {
+            let waiting = sender.and_then(|sender| core.world.note_waiting_method(sender));
+            self.new_asker(waiting, move |member, core, reply| {
                 let is_kept = core.world.run_foreign_answer(callback, returned_of(reply), sender);
                 if is_paid && !is_kept {
                     tracing::error!(
@@ -88,7 +89,7 @@ impl Member {
     pub(super) fn hold_calls_for(&mut self, core: &mut Core, entity: EntityId) {
         self.deeds.held.entry(entity).or_default();
         for call in core.world.take_calls_for(entity) {
-            let call = self.name_call(call);
+            let call = self.name_call(core, call);
             if let Some(asker) = call.asker {
                 self.asks.note_accepted(asker.ask, self.me, core.game_time());
             }

@@ -148,8 +148,7 @@ impl Member {
         self.hold_requests_of(leader, client.filter(|_| to.is_some() && waited.is_some()));
         let waited = waited?;
         let is_busy = |entity: &EntityId| {
-            let is_waiting =
-                self.asks.has_any_of(*entity) || core.world.has_waiting_method(*entity);
+            let is_waiting = core.world.has_waiting_method(*entity);
             core.world.is_lent(*entity) || (waited < ANSWER_PATIENCE && is_waiting)
         };
         let is_client_at_rest =
@@ -286,11 +285,14 @@ impl Member {
         }
         self.ask(to, Question::Arrive(Box::new(party.clone())), move |member, core, reply| {
             match reply {
-                Reply::Done => member.end_departure(core, &party, true),
+                Reply::Done => member.end_departures(core, &party, true),
                 Reply::Undelivered => member.take_party_back(core, party),
                 Reply::TurnedAway(rows) => member.take_party_back(core, with_rows(party, rows)),
                 // It may have lived there for a while, so only its rows say what it is now.
-                _ => member.lose_party(core, party, Reply::Unknown),
+                _ => {
+                    member.end_departures(core, &party, false);
+                    member.lose_party(core, party, || Reply::Unknown);
+                }
             }
         });
     }
@@ -313,36 +315,50 @@ impl Member {
         self.check_whereabouts_after(core, leader, RETRY_PAUSE);
     }
 
-    /// For a party that has died on its way. Its calls end with `reply`.
-    pub(super) fn lose_party(&mut self, core: &mut Core, mut party: Party, reply: Reply) {
-        let is_unknown = matches!(reply, Reply::Unknown);
-        for traveller in &mut party.travellers {
-            for call in std::mem::take(&mut traveller.calls) {
-                self.give_up(
-                    core,
-                    call,
-                    if is_unknown { Reply::Unknown } else { Reply::Undelivered },
-                );
+    /// Ends the calls and the session of a party that has died on its way.
+    pub(super) fn lose_party(&mut self, core: &mut Core, party: Party, reply: fn() -> Reply) {
+        for traveller in party.travellers {
+            for call in traveller.calls {
+                self.give_up(core, call, reply());
             }
         }
-        self.end_departure(core, &party, false);
         let client = party.session.and_then(|session| session.client);
         self.tell_session_is_lost(client.map(|client| client.id));
     }
 
-    fn end_departure(&mut self, core: &mut Core, party: &Party, has_arrived: bool) {
+    /// Takes the outcome of the party's move, for each of its entities that has not been back since.
+    fn end_departures(&mut self, core: &mut Core, party: &Party, has_arrived: bool) {
         for traveller in &party.travellers {
-            let entity = EntityId(traveller.snapshot.id);
-            let sent_to = self.departures.sent.remove(&entity);
-            if let Some(row) = traveller.row.as_ref().and_then(|row| self.names.row(&row.row)) {
-                core.end_transit(row);
+            let sent_to = self.departures.sent.get(&EntityId(traveller.snapshot.id));
+            if let Some(&place @ Place::At { moves, .. }) = sent_to
+                && moves == traveller.moves
+            {
+                // One that was lost may have moved on before its node died.
+                let place = if has_arrived { place } else { Place::Unknown };
+                self.end_departure(core, traveller, place);
             }
-            // One that was lost may have moved on before its node died.
-            let place = sent_to.filter(|_| has_arrived).unwrap_or(Place::Unknown);
-            self.note_followed(entity);
-            self.end_move(entity, place);
-            self.learn(core, entity, place);
         }
+    }
+
+    /// An entity may come round faster than the answer of the node that it was sent to. That answer
+    /// must not be taken for the end of its next move.
+    pub(super) fn end_earlier_departures(&mut self, core: &mut Core, party: &Party) {
+        for traveller in &party.travellers {
+            if let Some(&place) = self.departures.sent.get(&EntityId(traveller.snapshot.id)) {
+                self.end_departure(core, traveller, place);
+            }
+        }
+    }
+
+    pub(super) fn end_departure(&mut self, core: &mut Core, traveller: &Traveller, place: Place) {
+        let entity = EntityId(traveller.snapshot.id);
+        self.departures.sent.remove(&entity);
+        if let Some(row) = traveller.row.as_ref().and_then(|row| self.names.row(&row.row)) {
+            core.end_transit(row);
+        }
+        self.note_followed(entity);
+        self.end_move(entity, place);
+        self.learn(core, entity, place);
     }
 }
 

@@ -171,20 +171,23 @@ impl Member {
         if !self.directory.searched_for.insert(id) {
             return;
         }
-        let asked = Vec::from_iter(self.roster.others().map(|(node, _)| node));
+        let gone_count = self.roster.gone_count();
         self.ask_all(
             || Question::WhereIs(id.0),
             move |member, core, replies| {
                 member.directory.searched_for.remove(&id);
-                member.end_search(core, id, &asked, replies);
+                let has_lost_a_node = member.roster.gone_count() != gone_count;
+                member.end_search(core, id, replies, has_lost_a_node);
             },
         );
     }
 
-    fn end_search(&mut self, core: &mut Core, id: EntityId, asked: &[NodeId], replies: Vec<Reply>) {
+    /// The node that had the entity as the search began has it still, or names one that had it later.
+    /// So it has ended if no reply leads anywhere, unless a node has gone meanwhile: that may have
+    /// sent it to one that had answered already.
+    fn end_search(&mut self, core: &mut Core, id: EntityId, replies: Vec<Reply>, has_lost_a_node: bool) {
         let mut is_moving = false;
-        // One that has left since it answered may have sent the entity to a node that answered before.
-        let mut has_missed_a_node = asked.iter().any(|node| self.roster.is_known_to_be_gone(*node));
+        let mut has_missed_a_node = has_lost_a_node;
         for reply in replies {
             match reply {
                 Reply::Place(Place::Moving) => is_moving = true,

@@ -1,10 +1,12 @@
 //! Leaving a cluster: handing the world to the others, saying goodbye, and giving up the lease.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use super::Member;
 use crate::cluster::message::Message;
 use crate::cluster::records::{self, Key, NodeId, Stage};
+use crate::entity::SpaceId;
 use crate::node::Core;
 
 #[derive(Default)]
@@ -29,10 +31,7 @@ impl Member {
     }
 
     pub(super) fn go_on_draining(&mut self, core: &mut Core) {
-        if self.stage != Stage::Draining {
-            return;
-        }
-        if self.heir().is_none() {
+        if self.stage != Stage::Draining || self.heir().is_none() {
             return;
         }
         let staying = self.spaces.hosted.iter().filter(|(_, hosted)| !hosted.is_leaving);
@@ -80,7 +79,7 @@ impl Member {
             && self.spaces.hosted.is_empty()
             && self.spaces.records.values().all(|record| {
                 record.node != self.me
-                    || !self.spaces.homes.contains_key(&crate::entity::SpaceId(record.id))
+                    || !self.spaces.homes.contains_key(&SpaceId(record.id))
             })
             && !self.may_become_founder();
         let is_grace_over =
@@ -102,12 +101,14 @@ impl Member {
         self.flush_lanes(core);
         self.flush_server_links();
         self.finish_calls(core);
-        let mut others = Vec::from_iter(self.roster.others().map(|(node, _)| node));
-        others.extend(self.network.peers());
-        others.sort_unstable();
-        others.dedup();
-        for node in others {
-            self.send(node, Message::Goodbye);
+        let others = self.roster.possible_others();
+        let mut receivers = BTreeSet::from_iter(self.network.peers());
+        receivers.extend(&others);
+        let goodbye = Message::Goodbye { others };
+        for node in receivers {
+            if !self.roster.is_known_to_be_gone(node) {
+                self.network.send_last(node, &goodbye);
+            }
         }
         self.stage = Stage::Left;
         self.finish_leaving(core);
@@ -116,7 +117,7 @@ impl Member {
     /// The key goes only once the others have had the goodbye, or they would take this for a death.
     pub(super) fn finish_leaving(&mut self, core: &Core) {
         while let Some((from, message)) = self.network.next_message() {
-            if let Message::Goodbye = message {
+            if let Message::Goodbye { .. } = message {
                 self.roster.note_goodbye(from);
             }
         }

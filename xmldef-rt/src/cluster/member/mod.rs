@@ -340,7 +340,9 @@ impl Member {
             Message::Broadcast { route_id, body, served } => {
                 self.take_broadcast(route_id, &body, &served);
             }
-            Message::Goodbye => self.roster.note_goodbye(from),
+            Message::Goodbye { others } => self.take_goodbye(from, &others),
+            Message::Hello => _ = self.send(from, Message::Welcome),
+            Message::Welcome => {}
         }
     }
 
@@ -367,8 +369,9 @@ impl Member {
     /// Gives up all that depends on a node that is gone. It may be called more than once.
     fn bury(&mut self, core: &mut Core, node: NodeId) {
         let has_left = self.roster.has_said_goodbye(node);
-        self.take_back_calls_to(core, node, has_left);
-        self.fail_asks_of(core, node, has_left);
+        let is_outcome_known = has_left || !self.network.is_acquainted_with(node);
+        self.take_back_calls_to(core, node, is_outcome_known);
+        self.fail_asks_of(core, node, is_outcome_known);
         self.end_loans_to(core, node);
         self.close_lanes_from(node);
         self.end_server_links_with(node);

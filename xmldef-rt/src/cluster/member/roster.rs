@@ -40,6 +40,18 @@ impl Roster {
         members.map(|(node, seen)| (*node, seen))
     }
 
+    /// The [others](Self::others), and the nodes that have been heard of and may be among them.
+    pub fn possible_others(&self) -> Vec<NodeId> {
+        let mut nodes = self.doubted.clone();
+        nodes.extend(self.members.keys());
+        nodes.into_iter().filter(|node| !self.is_known_to_be_gone(*node)).collect()
+    }
+
+    /// A number that grows whenever a node is found to be gone.
+    pub fn gone_count(&self) -> usize {
+        self.left.len() + self.forgotten.len()
+    }
+
     pub fn get(&self, node: NodeId) -> Option<&Seen> {
         self.members.get(&node).filter(|_| !self.left.contains(&node))
     }
@@ -119,6 +131,14 @@ impl Member {
         self.roster.members.insert(node, Seen { record, revision, at: core.now(), promised: 0 });
     }
 
+    /// A search must ask the node's heirs too, even if their keys have not been seen yet.
+    pub(super) fn take_goodbye(&mut self, from: NodeId, others: &[NodeId]) {
+        self.roster.note_goodbye(from);
+        for &node in others {
+            self.doubt_if_new(node);
+        }
+    }
+
     /// Two nodes that start at the same moment have not seen each other in their first checks.
     fn check_fellow(&self, core: &mut Core, theirs: &MemberRecord) {
         if theirs.protocol != PROTOCOL || theirs.database != self.lease.record.database {
@@ -133,16 +153,17 @@ impl Member {
     /// Whether the node has died or left. Of one that is new to this node, the leader is asked, and
     /// it is [buried](Self::bury) if it is not there.
     pub(super) fn is_gone(&mut self, node: NodeId) -> bool {
-        if self.roster.is_known_to_be_gone(node) {
-            return true;
-        }
-        if node != self.me
-            && !self.roster.members.contains_key(&node)
-            && self.roster.doubted.insert(node)
-        {
+        self.doubt_if_new(node);
+        self.roster.is_known_to_be_gone(node)
+    }
+
+    fn doubt_if_new(&mut self, node: NodeId) {
+        let is_known = node == self.me
+            || self.roster.members.contains_key(&node)
+            || self.roster.is_known_to_be_gone(node);
+        if !is_known && self.roster.doubted.insert(node) {
             self.ask_leader_about(node);
         }
-        false
     }
 
     fn ask_leader_about(&mut self, node: NodeId) {
@@ -151,12 +172,8 @@ impl Member {
             Ok(entry) => {
                 member.roster.doubted.remove(&node);
                 let revision = entry.as_ref().map_or(0, |entry| entry.revision);
-                member.take_member(
-                    core,
-                    node,
-                    revision,
-                    entry.as_ref().map(|entry| &entry.value[..]),
-                );
+                let value = entry.as_ref().map(|entry| &entry.value[..]);
+                member.take_member(core, node, revision, value);
             }
             Err(error) => tracing::debug!(%error, %node, "cannot tell whether a node lives"),
         });
@@ -165,13 +182,13 @@ impl Member {
     /// Asks again about each node of which the leader has not told.
     pub(super) fn renew_doubts(&mut self) {
         for node in std::mem::take(&mut self.roster.doubted) {
-            self.is_gone(node);
+            self.doubt_if_new(node);
         }
     }
 
     /// Whether its datagrams are taken. One that has left still needs its acknowledgements.
     pub(super) fn is_heard(&mut self, node: NodeId) -> bool {
-        self.is_gone(node);
+        self.doubt_if_new(node);
         !self.roster.is_forgotten(node)
     }
 
@@ -195,10 +212,8 @@ impl Member {
         }
         let mut silent = Vec::new();
         for (node, seen) in &mut self.roster.members {
-            if now
-                >= seen.at.max(self.lease.works_since)
-                    + seen.record.lease.max(self.settings.lease / 15)
-            {
+            let silent_since = seen.at.max(self.lease.works_since);
+            if now >= silent_since + seen.record.lease.max(self.settings.lease / 15) {
                 // If this fails, it is tried again in a second.
                 seen.at = (now + Duration::from_secs(1)).saturating_sub(seen.record.lease);
                 silent.push((*node, seen.revision, seen.record.name.clone()));

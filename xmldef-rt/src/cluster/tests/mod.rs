@@ -4,6 +4,7 @@ mod game;
 #[cfg(feature = "lua")]
 mod harbour;
 mod players;
+mod races;
 #[cfg(feature = "lua")]
 mod relay;
 #[cfg(feature = "lua")]

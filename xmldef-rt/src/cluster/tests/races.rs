@@ -1,0 +1,145 @@
+//! Calls and callbacks under rare orders of events, each brought about step by step.
+
+use std::time::Duration;
+
+use super::game::{self, Avatar, Number, base};
+use crate::cluster::{Cluster, TestCluster};
+use crate::entity::{Ref, World};
+use crate::node;
+
+/// Long enough for a link to send again, and for a paused call to be tried again.
+const RETRIES: Duration = Duration::from_millis(2500);
+
+/// A cluster in which Ann has been born on one node, and has no client.
+struct Stage {
+    cluster: TestCluster,
+    ann: Ref<Avatar>,
+}
+
+impl Stage {
+    /// The northern isle is on node 0.
+    async fn start(nodes: usize, birthplace: usize) -> Self {
+        let mut cluster = TestCluster::start(nodes, game::builder).await.unwrap();
+        let ann = create(&mut cluster, birthplace, "ann").await;
+        Self { cluster, ann }
+    }
+
+    async fn add(&mut self, set_up: impl FnOnce(Cluster) -> Cluster) -> usize {
+        self.cluster.add(game::builder(), set_up).await.unwrap()
+    }
+
+    async fn turn(&mut self, node: usize, work: impl FnOnce(&mut World) + Send + 'static) {
+        self.cluster[node].play(work).await;
+        self.cluster.settle().await;
+    }
+
+    async fn send_ann_to(&mut self, isle: &'static str) {
+        let ann = self.ann;
+        let node = self.cluster.node_of(ann).await.unwrap();
+        self.turn(node, move |world| world.enter_space(ann, world.find_space(isle).unwrap())).await;
+    }
+
+    async fn call_ann_from(&mut self, node: usize) {
+        let ann = self.ann;
+        self.turn(node, move |world| world.base_of(ann).call(base::Hear(Number { number: 7 }))).await;
+    }
+
+    fn set_route_cut(&self, from: usize, to: usize, is_cut: bool) {
+        let members = &self.cluster.members;
+        self.cluster.broker.set_route_cut(members[from].id.0, members[to].id.0, is_cut);
+    }
+
+    fn set_watch_held(&self, node: usize, is_held: bool) {
+        self.cluster.broker.set_watch_held(self.cluster.members[node].id.0, is_held);
+    }
+
+    /// Ann's values, once all has come to rest.
+    async fn ann(&mut self) -> Avatar {
+        self.cluster.advance(RETRIES).await;
+        let ann = self.ann;
+        let node = self.cluster.node_of(ann).await.unwrap();
+        self.cluster[node].read(move |world| world.get(ann).unwrap().clone()).await.unwrap()
+    }
+}
+
+async fn create(cluster: &mut TestCluster, index: usize, name: &str) -> Ref<Avatar> {
+    let mut values = Avatar::default();
+    values.cell.name = name.into();
+    let node = cluster[index].node();
+    cluster.until(node.create(values, |_, avatar| node::Result::Ok(avatar))).await.unwrap()
+}
+
+#[tokio::test]
+async fn a_call_is_not_lost_to_a_node_that_left_before_its_sender_joined() {
+    let mut stage = Stage::start(4, 0).await;
+    stage.send_ann_to("north").await;
+    for node in [2, 3, 1] {
+        stage.cluster.move_space("north", node).await;
+    }
+    stage.cluster.move_space("south", 2).await;
+    stage.cluster.stop(3).await.unwrap();
+    stage.cluster.stop(0).await.unwrap();
+    let newcomer = stage.add(|settings| settings).await;
+
+    // To the search, node 1 says that Ann is moving, and node 2 that she is on node 3.
+    stage.set_route_cut(1, 2, true);
+    stage.send_ann_to("south").await;
+    stage.call_ann_from(newcomer).await;
+    stage.set_route_cut(1, 2, false);
+    assert_eq!(stage.ann().await.base.heard, [7]);
+}
+
+#[tokio::test]
+async fn a_call_is_not_lost_to_a_node_that_said_goodbye_before_its_sender_joined() {
+    let mut stage = Stage::start(2, 1).await;
+    let gateway = stage.add(Cluster::without_world).await;
+    // Node 1 keeps its key until the gateway has had its goodbye.
+    stage.set_route_cut(1, gateway, true);
+    let leaver = stage.cluster[1].node();
+    let stopping = tokio::spawn(async move { leaver.stop().await });
+    stage.cluster.advance(Duration::from_millis(500)).await;
+    assert!(!stopping.is_finished());
+
+    // The newcomer sees the key go, but never sees it say that the node has left.
+    let newcomer = stage.add(|settings| settings).await;
+    stage.set_watch_held(newcomer, true);
+    stage.call_ann_from(newcomer).await;
+    stage.set_route_cut(1, gateway, false);
+    stage.cluster.until(stopping).await.unwrap().unwrap();
+    stage.set_watch_held(newcomer, false);
+    assert_eq!(stage.ann().await.base.heard, [7]);
+}
+
+#[tokio::test]
+async fn a_search_asks_an_heir_whose_key_it_has_not_seen() {
+    let mut stage = Stage::start(1, 0).await;
+    let gateway = stage.add(Cluster::without_world).await;
+    stage.set_watch_held(gateway, true);
+    let heir = stage.add(|settings| settings).await;
+    stage.set_route_cut(heir, gateway, true);
+    stage.cluster.stop(0).await.unwrap();
+
+    stage.call_ann_from(gateway).await;
+    stage.set_route_cut(heir, gateway, false);
+    stage.set_watch_held(gateway, false);
+    assert_eq!(stage.ann().await.base.heard, [7]);
+}
+
+#[tokio::test]
+async fn the_late_answer_to_one_move_does_not_end_the_next() {
+    let mut stage = Stage::start(4, 0).await;
+    stage.cluster.move_space("south", 1).await;
+    stage.set_route_cut(1, 0, true);
+    stage.send_ann_to("south").await;
+    stage.cluster.move_space("south", 2).await;
+    stage.send_ann_to("north").await;
+    assert_eq!(stage.cluster.node_of(stage.ann).await, Some(0));
+
+    stage.set_route_cut(0, 2, true);
+    stage.send_ann_to("south").await;
+    stage.set_route_cut(1, 0, false);
+    stage.cluster.advance(Duration::from_secs(1)).await;
+    stage.call_ann_from(3).await;
+    stage.set_route_cut(0, 2, false);
+    assert_eq!(stage.ann().await.base.heard, [7]);
+}
