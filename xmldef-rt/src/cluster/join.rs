@@ -9,6 +9,7 @@ use futures_util::stream::BoxStream;
 use tokio::sync::oneshot;
 use tokio::time::{Instant, sleep};
 
+use super::bus::Bus;
 use super::error::BusError;
 use super::member::{Admission, Member, Steps};
 use super::other_nodes::ThroughMember;
@@ -18,9 +19,11 @@ use super::settings::Cluster;
 use super::survey::Survey;
 use super::vetting::{Vetting, create};
 use crate::descriptor::Descriptor;
-use crate::node::{Clock, Joining, Node, NodeBuilder, NodeError, NodeErrorKind, Result};
-use crate::store::hosting::DatabaseId;
-use crate::store::{Store, StoreError};
+use crate::node::{
+    Clock, Database, Joining, Node, NodeBuilder, NodeError, NodeErrorKind, Result, cannot_open,
+};
+use crate::store::Store;
+use crate::store::hosting::{DatabaseId, Probe};
 use crate::tokio::relay::{Relay, Relayed};
 
 /// The low bits of a client's id count a gateway's connections, and the others are its start.
@@ -40,19 +43,13 @@ pub(super) struct Joined {
 
 /// What a node has once it has taken its lease.
 struct Leased {
+    me: NodeId,
+    record: MemberRecord,
     store: Store,
     datagrams: BoxStream<'static, Bytes>,
     first_id: u64,
     revision: u64,
     at: Instant,
-}
-
-#[derive(Clone, Copy)]
-struct Database<'a> {
-    url: &'a str,
-    descriptor: &'static [u8],
-    consent: &'a str,
-    has_own_thread: bool,
 }
 
 impl NodeBuilder {
@@ -87,8 +84,8 @@ pub(super) async fn begin_to_join(
     let descriptor = Descriptor::from_bytes(builder.descriptor).map_err(NodeError::faulty)?;
     let name = cluster.name.clone().unwrap_or_else(|| descriptor.package.id.clone());
     let release = Release::new(builder.descriptor, descriptor);
-    let schema = release.schema.clone();
-    let mut record = MemberRecord {
+    let schema = &release.schema;
+    let record = MemberRecord {
         protocol: PROTOCOL,
         name: cluster.node_name.clone(),
         lease: cluster.lease,
@@ -108,21 +105,36 @@ pub(super) async fn begin_to_join(
         running_nodes: cluster.running_nodes.clone(),
         candidacy: None,
     };
-    let is_real = matches!(clock, Clock::Real { .. });
-    let database = Database {
-        url,
-        descriptor: builder.descriptor,
-        consent: &builder.consent,
-        has_own_thread: is_real,
-    };
+    let database = builder.database(url, matches!(clock, Clock::Real { .. }));
     // Boxed, as each caller's future would otherwise be as large.
-    let leased = Box::pin(take_lease(&mut vetting, &mut record, database)).await;
+    let leased = Box::pin(take_lease(&mut vetting, record, database)).await;
     vetting.withdraw().await;
-    let Leased { store, datagrams, first_id, revision, at } = leased?;
-    let changes = vetting.survey.into_changes();
-    let me = NodeId::of_writer(store.writer());
+    let leased = leased?;
+    let lease_key = Key::Member(leased.me).to_string();
+    let revision = leased.revision;
+    let joined =
+        Box::pin(start_member(builder, cluster, bus.clone(), vetting, leased, clock)).await;
+    if joined.is_err() {
+        // If this fails too, the key runs out instead.
+        let _ = bus.swap(&lease_key, Some(revision), None).await;
+    }
+    joined
+}
+
+async fn start_member(
+    builder: NodeBuilder,
+    cluster: Cluster,
+    bus: Arc<dyn Bus>,
+    mut vetting: Vetting<'_>,
+    leased: Leased,
+    mut clock: Clock,
+) -> Result<Joined> {
+    vetting.check_again().await?;
+    let Leased { me, record, store, datagrams, first_id, revision, at } = leased;
     // The node's clock starts with its lease.
-    let clock = if is_real { Clock::Real { start: at } } else { clock };
+    if let Clock::Real { start } = &mut clock {
+        *start = at;
+    }
 
     let sessions_elsewhere = Arc::new(AtomicUsize::new(0));
     let (steps, step_receiver) = Steps::channel();
@@ -132,10 +144,10 @@ pub(super) async fn begin_to_join(
         me,
         bus,
         datagrams,
-        changes,
+        changes: vetting.survey.into_changes(),
         record,
         revision,
-        schema,
+        schema: vetting.release.schema,
         sessions_elsewhere: sessions_elsewhere.clone(),
         steps: (steps.clone(), step_receiver),
         ready: tell_ready,
@@ -143,40 +155,25 @@ pub(super) async fn begin_to_join(
     let relay_steps = steps.clone();
     let tell =
         move |relayed: Relayed| relay_steps.push(|member, core| member.take_relayed(core, relayed));
-    let lease_bus = admission.bus.clone();
     let joining = Joining {
         make: Box::new(|core, founding| Box::new(Member::new(admission, core, founding))),
         other_nodes: Arc::new(ThroughMember { steps: steps.clone(), sessions_elsewhere }),
         relay: Relay { first_id, tell: Arc::new(tell) },
     };
-    match Box::pin(builder.start_as(store.clone(), clock, Some(joining))).await {
-        Ok(node) => Ok(Joined { node, store, id: me, steps, ready }),
-        Err(error) => {
-            // If this fails too, the key runs out instead.
-            let _ = lease_bus.swap(&Key::Member(me).to_string(), Some(revision), None).await;
-            Err(error)
-        }
-    }
+    let node = builder.start_as(store.clone(), clock, Some(joining)).await?;
+    Ok(Joined { node, store, id: me, steps, ready })
 }
 
 async fn take_lease(
     vetting: &mut Vetting<'_>,
-    record: &mut MemberRecord,
+    mut record: MemberRecord,
     database: Database<'_>,
 ) -> Result<Leased> {
     vetting.check_schemas().await?;
-    // In a test, the members' clock stands still while a node joins.
-    let do_members_run = vetting.running_nodes.is_none();
-    let mut pulse = None;
-    if do_members_run {
-        pulse = Store::pulse(database.url).await.map_err(cannot_open)?;
-    }
-    vetting.stand(record).await?;
-    vetting.check_schemas().await?;
-    if do_members_run {
-        refuse_a_copy(vetting, database.url, pulse).await?;
-    }
-    let store = open(vetting, database).await?;
+    let mut probe = Probe::new(database.url);
+    let id = stand_and_identify(vetting, &record, &mut probe).await;
+    probe.close().await;
+    let store = open(vetting, database, id?).await?;
     record.database = store.database_id().await?.to_string();
     store.prepare_keys().await?;
 
@@ -184,97 +181,84 @@ async fn take_lease(
     let me = NodeId::of_writer(store.writer());
     let datagrams = bus.subscribe(me.0).await?;
     let first_id = store.count_start().await?.cast_unsigned() << CONNECTION_BITS;
-    let revision = create(bus, &Key::Member(me), records::write(record)).await?;
-    let at = Instant::now();
-    if let Err(error) = vetting.check_again().await {
-        // If this fails too, the key runs out instead.
-        let _ = bus.swap(&Key::Member(me).to_string(), Some(revision), None).await;
-        return Err(error);
-    }
-    Ok(Leased { store, datagrams, first_id, revision, at })
+    let revision = create(bus, &Key::Member(me), records::write(&record)).await?;
+    Ok(Leased { me, record, store, datagrams, first_id, revision, at: Instant::now() })
 }
 
-/// A copy of the members' database has its id, but does not show the pulse that they give it for a candidate.
-async fn refuse_a_copy(
+/// Stands as a candidate, and gives the id of the node's database. It fails if that is a copy of the
+/// members', which has their id but does not show the pulse that they give it for a candidate.
+async fn stand_and_identify(
     vetting: &mut Vetting<'_>,
-    url: &str,
-    first_pulse: Option<DatabaseId>,
-) -> Result {
-    let next_pulse = async {
-        loop {
-            sleep(PULSE_PAUSE).await;
-            if Store::pulse(url).await.is_ok_and(|pulse| pulse != first_pulse) {
-                return;
-            }
+    record: &MemberRecord,
+    probe: &mut Probe<'_>,
+) -> Result<Option<String>> {
+    let first_pulse = probe.pulse().await.map_err(cannot_open)?;
+    vetting.stand(record).await?;
+    vetting.check_schemas().await?;
+    // In a test the members' clock stands still while a node joins, so they give no pulse.
+    let mut may_be_a_copy = vetting.running_nodes.is_none();
+    if may_be_a_copy {
+        tokio::select! {
+            () = next_pulse(probe, first_pulse) => may_be_a_copy = false,
+            () = vetting.until_first_in_line() => {}
         }
-    };
-    let is_copy = tokio::select! {
-        () = next_pulse => false,
-        has_twins = outlasts_twins(vetting, url) => has_twins?,
-    };
-    if is_copy {
-        let reason = "its nodes do not write to this database, which seems to be a copy of theirs; \
-                      give all nodes the same one, or this node another cluster's name";
-        return Err(vetting.cannot_join(NodeError::faulty(reason)));
     }
-    Ok(())
+    let Some(id) = probe.id().await.map_err(cannot_open)? else { return Ok(None) };
+    let id = id.to_string();
+    if may_be_a_copy && vetting.survey.members().any(|(_, _, member)| member.database == id) {
+        let is_copy = tokio::select! {
+            () = next_pulse(probe, first_pulse) => false,
+            is_any_alive = vetting.gives_members_time() => is_any_alive?,
+        };
+        if is_copy {
+            let fault =
+                "its nodes do not write to this database, which seems to be a copy of theirs";
+            return Err(vetting.cannot_join(wrong_database(fault)));
+        }
+    }
+    Ok(Some(id))
 }
 
-/// Gives the members whose database has the same id as ours a lease's time, and says whether any lives.
-async fn outlasts_twins(vetting: &mut Vetting<'_>, url: &str) -> Result<bool> {
-    vetting.until_first_in_line().await;
+async fn next_pulse(probe: &mut Probe<'_>, first_pulse: Option<DatabaseId>) {
+    loop {
+        sleep(PULSE_PAUSE).await;
+        if probe.pulse().await.is_ok_and(|pulse| pulse != first_pulse) {
+            return;
+        }
+    }
+}
+
+/// Opens the database, unless a node that lives is on one with another `id`, or would be harmed by
+/// the migration.
+async fn open(
+    vetting: &mut Vetting<'_>,
+    database: Database<'_>,
+    id: Option<String>,
+) -> Result<Store> {
     if vetting.survey.members().next().is_none() {
-        return Ok(false);
+        return database.open().await;
     }
-    let Some(id) = Store::identify(url).await.map_err(cannot_open)? else { return Ok(false) };
-    if !vetting.survey.members().any(|(_, _, member)| member.database == id.to_string()) {
-        return Ok(false);
-    }
-    vetting.gives_members_time().await
-}
-
-/// Opens the database, unless a node that lives is on another, or would be harmed by the migration.
-async fn open(vetting: &mut Vetting<'_>, database: Database<'_>) -> Result<Store> {
-    let others = Vec::from_iter(vetting.survey.members().map(|(_, _, record)| record.clone()));
-    match open_beside(&others, database).await {
-        Err(error) if error.kind() != NodeErrorKind::Unavailable && !others.is_empty() => {
+    let stranger =
+        vetting.survey.members().find(|(_, _, member)| id.as_ref() != Some(&member.database));
+    let opened = match stranger.map(|(_, _, member)| member.name.clone()) {
+        Some(name) => Err(wrong_database(&format!("its node {name:?} is on another database"))),
+        None => database.open_beside_others().await,
+    };
+    match opened {
+        Err(error) if error.kind() != NodeErrorKind::Unavailable => {
             if vetting.finds_a_live_member().await? {
                 return Err(vetting.cannot_join(error));
             }
-            open_beside(&[], database).await
+            database.open().await
         }
-        outcome => outcome,
+        opened => opened,
     }
 }
 
-/// `others` are the nodes that seem to be running.
-async fn open_beside(others: &[MemberRecord], database: Database<'_>) -> Result<Store> {
-    let Database { url, descriptor, consent, has_own_thread } = database;
-    if others.is_empty() {
-        let opened = if has_own_thread {
-            Store::open_on_own_thread(url, descriptor, consent).await
-        } else {
-            Store::open_with_consent(url, descriptor, consent).await
-        };
-        return opened.map_err(cannot_open);
-    }
-    let ours = Store::identify(url).await.map_err(cannot_open)?.map(|id| id.to_string());
-    if let Some(other) = others.iter().find(|other| ours.as_ref() != Some(&other.database)) {
-        let name = &other.name;
-        return Err(NodeError::faulty(format_args!(
-            "its node {name:?} is on another database; give all nodes the same one, or this node another cluster's name"
-        )));
-    }
-    let opened = if has_own_thread {
-        Store::open_beside_others_on_own_thread(url, descriptor, consent).await
-    } else {
-        Store::open_beside_others(url, descriptor, consent).await
-    };
-    opened.map_err(cannot_open)
-}
-
-fn cannot_open(error: StoreError) -> NodeError {
-    NodeError::from(error).about("cannot open the database")
+fn wrong_database(fault: &str) -> NodeError {
+    NodeError::faulty(format_args!(
+        "{fault}; give all nodes the same one, or this node another cluster's name"
+    ))
 }
 
 impl From<BusError> for NodeError {

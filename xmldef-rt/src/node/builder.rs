@@ -3,28 +3,25 @@
 use std::collections::HashSet;
 use std::fmt;
 use std::sync::Arc;
-use std::time::Duration;
 
 use futures_util::stream::FuturesUnordered;
 use tokio::sync::{mpsc, watch};
-use tokio::time::{Instant, sleep};
+use tokio::time::Instant;
 
 use super::cluster::{Cluster, Founding, OtherNodes};
-use super::core::{Core, Errand, Fill};
-use super::error::{NodeError, NodeErrorKind, Result};
+use super::core::{Core, Fill};
+use super::error::{NodeError, Result};
 use super::handle::{Node, Shared};
-use super::job::{Job, Outcome, Request, RowKey, Rule, Target};
+use super::job::Rule;
 use super::mirror::{DataChange, DataMap};
+use super::opening::Database;
 use super::registry::{Place, Registry};
 use super::settings::NodeSettings;
 use super::shared_data::{DataHook, SharedValue};
 use super::task::{Clock, Task};
 use crate::entity::world::check_name;
 use crate::entity::{Entity, EntityId, HasPart, Ref, SpaceId, World, side};
-use crate::store::{Store, StoreError};
-
-/// How long a node that takes the singletons over waits for a database that is away.
-const SINGLETON_PAUSE: Duration = Duration::from_secs(1);
+use crate::store::Store;
 
 type MakeMember = Box<dyn FnOnce(&mut Core, Founding) -> Box<dyn Cluster> + Send>;
 
@@ -41,7 +38,7 @@ pub(crate) struct Joining {
 pub struct NodeBuilder {
     world: World,
     pub(crate) descriptor: &'static [u8],
-    pub(crate) consent: String,
+    consent: String,
     pub(crate) settings: NodeSettings,
     singletons: Vec<usize>,
     places: Vec<(usize, Place)>,
@@ -169,8 +166,7 @@ impl NodeBuilder {
     /// Opens the database at `url` as [`Store::open`] does, and starts the game on the tokio runtime.
     pub async fn start(self, url: &str) -> Result<Node> {
         self.check()?;
-        let opening = Store::open_on_own_thread(url, self.descriptor, &self.consent);
-        let store = Box::pin(opening).await.map_err(cannot_open)?;
+        let store = Box::pin(self.database(url, true).open()).await?;
         self.start_on(store, Clock::Real { start: Instant::now() }).await
     }
 
@@ -180,10 +176,8 @@ impl NodeBuilder {
         check_space_names(&self.spaces)
     }
 
-    pub(super) async fn open(&self, url: &str) -> Result<Store> {
-        self.check()?;
-        let opening = Store::open_with_consent(url, self.descriptor, &self.consent);
-        Box::pin(opening).await.map_err(cannot_open)
+    pub(crate) fn database<'a>(&'a self, url: &'a str, has_own_thread: bool) -> Database<'a> {
+        Database { url, descriptor: self.descriptor, consent: &self.consent, has_own_thread }
     }
 
     /// Loads the scripts, if there are any, and adds what their `main.lua` asks for.
@@ -300,10 +294,6 @@ impl NodeBuilder {
     }
 }
 
-fn cannot_open(error: StoreError) -> NodeError {
-    NodeError::from(error).about("cannot open the database")
-}
-
 fn check_space_names(spaces: &[(String, Fill)]) -> Result {
     let mut names = HashSet::new();
     for (name, _) in spaces {
@@ -313,100 +303,6 @@ fn check_space_names(spaces: &[(String, Fill)]) -> Result {
         }
     }
     Ok(())
-}
-
-impl Node {
-    /// It does not keep the node alive while it waits to be called.
-    fn founding(&self, singletons: Vec<usize>, on_start: Vec<Rule>) -> Founding {
-        let shared = Arc::downgrade(&self.shared);
-        Box::new(move || {
-            Box::pin(async move {
-                let node = Node { shared: shared.upgrade().ok_or_else(NodeError::stopped)? };
-                node.set_up(singletons, on_start).await
-            })
-        })
-    }
-
-    async fn set_up(&self, singletons: Vec<usize>, on_start: Vec<Rule>) -> Result {
-        let is_takeover: Result<bool> = self
-            .ask(|core, reply| {
-                _ = reply.send(Ok(Box::new(Result::Ok(!core.is_starting))));
-            })
-            .await;
-        let is_takeover = is_takeover?;
-        for kind in singletons {
-            // A running game must not lose one node after the other to an outage.
-            while let Err(error) = self.load_singleton(kind).await {
-                if !is_takeover || error.kind() != NodeErrorKind::Unavailable {
-                    return Err(error);
-                }
-                sleep(SINGLETON_PAUSE).await;
-            }
-        }
-        self.open_spaces().await?;
-        for set_up in on_start {
-            let turn = |world: &mut World| -> Result {
-                set_up(world);
-                Ok(())
-            };
-            self.turn(turn).await.map_err(|error| error.about("`on_start` has failed"))?;
-        }
-        let _ = self.shared.inputs.send(Box::new(|core| core.is_starting = false));
-        Ok(())
-    }
-
-    async fn open_spaces(&self) -> Result {
-        let open = |core: &mut Core, reply| {
-            if core.is_clustered {
-                return core.errands.push(Errand::OpenSpaces(reply));
-            }
-            let spaces = core.declared_spaces.clone();
-            let fill_all = |world: &mut World| {
-                for (name, fill) in spaces {
-                    let space = world.create_space(&name).map_err(NodeError::faulty)?;
-                    fill(world, space);
-                }
-                Ok(Outcome::of(Result::Ok(())))
-            };
-            core.run_handler(fill_all, reply, true);
-        };
-        let opened: Result = self.ask(open).await;
-        opened.map_err(|error| error.about("a space cannot be filled"))
-    }
-
-    async fn load_singleton(&self, kind: usize) -> Result {
-        let entity_type = &self.shared.model.types[kind];
-        let table = self.shared.store.table(entity_type)?;
-        let row = match self.shared.store.row_ids(&table).await?[..] {
-            [] => None,
-            [id] => Some(RowKey { kind, id }),
-            ref ids => {
-                let fault =
-                    format!("`{}` is a singleton, but has {} rows", entity_type.name(), ids.len());
-                return Err(NodeError::faulty(fault));
-            }
-        };
-        if let Some(row) = row {
-            self.locate(Target::Row(row)).await?;
-        }
-        let note = move |world: &mut World, entity| {
-            let registry = Registry::of_mut(world);
-            let id = registry.row_of(entity).map(|row| row.id);
-            registry.singletons.insert(kind, id);
-            Outcome::of(Result::Ok(()))
-        };
-        self.ask(move |core, reply| {
-            if let Some(row) = row {
-                core.registry_mut().singletons.insert(kind, Some(row.id));
-                return drop(reply.send(Ok(Box::new(Result::Ok(())))));
-            }
-            // What an earlier founder has told this node is of no row that is stored.
-            core.registry_mut().singletons.remove(&kind);
-            let job = Job::Handler(Box::new(note), reply);
-            core.request(Request::Create(core.default_values(kind), job));
-        })
-        .await
-    }
 }
 
 impl fmt::Debug for NodeBuilder {

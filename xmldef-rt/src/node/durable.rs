@@ -1,11 +1,9 @@
 //! How a turn's durable calls become rows of the next checkpoint. `core/durable.rs` delivers them.
 
-use super::job::{Job, Request, RowKey, Rule};
+use super::job::{Request, RowKey};
 use super::ledger::UnfoundCall;
 use super::registry::Registry;
-use crate::entity::world::{
-    CallHost, Callee, DurableCall, Failure, Fate, OutgoingCall, RowName, Sender,
-};
+use crate::entity::world::{CallHost, Callee, DurableCall, Failure, Fate, OutgoingCall, RowName};
 use crate::entity::{EntityId, World};
 use crate::store::RowId;
 use crate::store::hosting::{CallState, RowAddress, StoredCall};
@@ -94,7 +92,7 @@ impl CallHost for Registry {
 
     fn ready_receiver(&self, row: RowName) -> Option<EntityId> {
         let row = RowKey::from(row);
-        self.may_collect(row).filter(|_| !self.ledger.may_hold_calls(row))
+        self.live(row).filter(|_| !self.ledger.may_hold_calls(row))
     }
 
     fn store_call(&mut self, world: &World, outgoing: OutgoingCall) {
@@ -116,31 +114,6 @@ impl CallHost for Registry {
     }
 }
 
-impl Request {
-    /// Makes `sender` the sender of the durable calls that its callback makes.
-    pub fn sent_by(self, sender: Sender) -> Self {
-        match self {
-            Self::Checkout(target, job) => Self::Checkout(target, job_of(sender, job)),
-            Self::Create(values, job) => Self::Create(values, job_of(sender, job)),
-            Self::SetUnique(entity, value, job) => {
-                Self::SetUnique(entity, value, job_of(sender, job))
-            }
-            Self::Fail(error, job) => Self::Fail(error, job_of(sender, job)),
-            Self::Query(start, then) => {
-                let tell = move |world: &mut World, found| {
-                    world.on_behalf_of(Some(sender), |world| then(world, found));
-                };
-                Self::Query(start, Box::new(tell))
-            }
-            Self::WhenDurable(rule) => Self::WhenDurable(rule_of(sender, rule)),
-            Self::WaitFor(future) => {
-                Self::WaitFor(Box::pin(async move { rule_of(sender, future.await) }))
-            }
-            other => other,
-        }
-    }
-}
-
 impl From<RowName> for RowKey {
     fn from(row: RowName) -> Self {
         Self { kind: row.kind, id: RowId(row.number) }
@@ -155,15 +128,4 @@ fn is_plain_method(world: &World, receiver: &RowAddress, method: &str) -> bool {
     let Some(row) = world.row_at(receiver) else { return false };
     let entity_type = &world.model().types[row.kind];
     entity_type.method(method).is_some_and(|position| !entity_type.methods[position].is_durable)
-}
-
-fn job_of(sender: Sender, job: Job) -> Job {
-    let Job::Rule(then) = job else { return job };
-    Job::Rule(Box::new(move |world, found| {
-        world.on_behalf_of(Some(sender), |world| then(world, found));
-    }))
-}
-
-fn rule_of(sender: Sender, rule: Rule) -> Rule {
-    Box::new(move |world| world.on_behalf_of(Some(sender), rule))
 }

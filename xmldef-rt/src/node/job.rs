@@ -8,8 +8,7 @@ use tokio::sync::oneshot;
 
 use super::error::{NodeError, Result};
 use super::mirror::{Json, PendingWrite};
-use crate::entity::world::{HostNews, WaitTicket, WaitingMethod};
-use crate::entity::{ClientId, EntityId, EntityValues, World};
+use crate::entity::{EntityId, EntityValues, World};
 use crate::store::{RowId, Store};
 
 /// What a handler's closure returns, with its type left out.
@@ -29,7 +28,8 @@ pub(crate) type RowCall = Box<dyn FnOnce(&World, Option<EntityId>) + Send>;
 
 pub(crate) type Located = Box<dyn FnOnce(Result<EntityId>) + Send>;
 
-type Then<T> = Box<dyn FnOnce(&mut World, Result<T>) + Send>;
+/// A rule's callback, which is told the outcome of its request.
+pub(super) type Then<T> = Box<dyn FnOnce(&mut World, Result<T>) + Send>;
 
 type Work = Box<dyn FnOnce(&mut World, EntityId) -> Outcome + Send>;
 
@@ -58,6 +58,8 @@ pub(crate) enum Target {
 pub(crate) enum Job {
     /// A rule's callback, which is told of a failure too.
     Rule(Then<EntityId>),
+    /// A rule's callback that shares its turn with a change. Both wait while this entity is lent.
+    RuleOf(EntityId, Then<EntityId>),
     /// A handler's closure. A failure goes straight to the reply.
     Handler(Work, Reply),
     /// A call to a row. It is made outside any turn, so that its asker hears if it is undone.
@@ -102,51 +104,14 @@ pub(crate) enum Request {
     Fail(NodeError, Job),
 }
 
+impl Job {
+    /// The entity that must not be lent when the job runs.
+    pub fn asker(&self) -> Option<EntityId> {
+        if let Self::RuleOf(asker, _) = self { Some(*asker) } else { None }
+    }
+}
+
 impl Request {
-    /// Has its callback run at the cost of `client`. A request to the database keeps `ticket` until then.
-    pub fn charged_to(self, client: ClientId, ticket: WaitTicket) -> Self {
-        match self {
-            Self::Checkout(target, Job::Rule(then)) => {
-                Self::Checkout(target, Job::Rule(holding(then, client, ticket)))
-            }
-            Self::Create(values, Job::Rule(then)) => {
-                Self::Create(values, Job::Rule(holding(then, client, ticket)))
-            }
-            Self::SetUnique(entity, value, Job::Rule(then)) => {
-                Self::SetUnique(entity, value, Job::Rule(holding(then, client, ticket)))
-            }
-            Self::Query(start, then) => Self::Query(start, holding(then, client, ticket)),
-            Self::WhenDurable(rule) => Self::WhenDurable(at_cost_of(client, rule)),
-            Self::WaitFor(future) => {
-                Self::WaitFor(Box::pin(async move { at_cost_of(client, future.await) }))
-            }
-            other => other,
-        }
-    }
-
-    /// Keeps `waiting` until its callback has run, so that the entity which asks does not move away first.
-    pub fn awaited(self, waiting: WaitingMethod) -> Self {
-        match self {
-            Self::Checkout(target, Job::Rule(then)) => checkout_for(waiting, target, then, None),
-            Self::Create(values, Job::Rule(then)) => {
-                Self::Create(values, Job::Rule(keeping_in_turn(then, waiting)))
-            }
-            Self::SetUnique(entity, value, Job::Rule(then)) => {
-                Self::SetUnique(entity, value, Job::Rule(keeping_in_turn(then, waiting)))
-            }
-            Self::Query(start, then) => Self::Query(start, keeping(then, waiting)),
-            Self::WriteData(DataWrite { pending, condition: Some(condition) }) => {
-                let condition = Condition { then: keeping(condition.then, waiting), ..condition };
-                Self::WriteData(DataWrite { pending, condition: Some(condition) })
-            }
-            Self::WhenDurable(rule) => Self::WhenDurable(rule_keeping(rule, waiting)),
-            Self::WaitFor(future) => {
-                Self::WaitFor(Box::pin(async move { rule_keeping(future.await, waiting) }))
-            }
-            other => other,
-        }
-    }
-
     /// The row that it calls, if it is a call to a row.
     pub fn called_row(&self) -> Option<RowKey> {
         if let Self::Checkout(_, Job::Call(row, _)) = self { Some(*row) } else { None }
@@ -157,48 +122,4 @@ impl Outcome {
     pub fn of<T: Send + 'static, E: Send + 'static>(result: std::result::Result<T, E>) -> Self {
         Self { is_error: result.is_err(), value: Box::new(result) }
     }
-}
-
-fn holding<T: 'static>(then: Then<T>, client: ClientId, ticket: WaitTicket) -> Then<T> {
-    Box::new(move |world, found| {
-        world.at_cost_of(client, |world| then(world, found));
-        drop(ticket);
-    })
-}
-
-/// A checkout that starts again if it finds its asker lent, as what it has found may be here only now.
-fn checkout_for(
-    waiting: WaitingMethod,
-    target: Target,
-    then: Then<EntityId>,
-    crossed: Option<WaitingMethod>,
-) -> Request {
-    let same_target = target.clone();
-    let run = move |world: &mut World, found: Result<EntityId>| {
-        let asker = waiting.entity();
-        if found.is_err() || !world.is_lent(asker) {
-            drop(crossed);
-            return waiting.finish(world, move |world| then(world, found));
-        }
-        let again = checkout_for(waiting, same_target, then, Some(world.note_crossed(asker)));
-        world.after_loan(asker, |world| world.tell_host(HostNews::Request(Box::new(again))));
-    };
-    Request::Checkout(target, Job::Rule(Box::new(run)))
-}
-
-fn keeping<T: Send + 'static>(then: Then<T>, waiting: WaitingMethod) -> Then<T> {
-    Box::new(move |world, found| waiting.finish(world, |world| then(world, found)))
-}
-
-/// For a callback that stands or falls with the change that it is told of.
-fn keeping_in_turn(then: Then<EntityId>, waiting: WaitingMethod) -> Then<EntityId> {
-    Box::new(move |world, found| waiting.finish_now(world, |world| then(world, found)))
-}
-
-fn rule_keeping(rule: Rule, waiting: WaitingMethod) -> Rule {
-    Box::new(move |world| waiting.finish(world, rule))
-}
-
-fn at_cost_of(client: ClientId, rule: Rule) -> Rule {
-    Box::new(move |world| world.at_cost_of(client, rule))
 }

@@ -48,6 +48,8 @@ mod transits;
 
 mod registry;
 
+mod requester;
+
 mod rules;
 
 mod durable;
@@ -70,6 +72,9 @@ mod passwords;
 
 #[cfg(feature = "lua")]
 mod lua;
+
+mod founding;
+mod opening;
 
 mod builder;
 #[cfg(feature = "prometheus")]
@@ -97,6 +102,7 @@ pub(crate) use {
     cluster::{Cluster, Founding, OtherNodes},
     job::{Job, Reply, RowKey, Target},
     mirror::{DataChange, Json},
+    opening::{Database, cannot_open},
     task::Clock,
     testing::FIRST_DAY,
 };

@@ -252,16 +252,11 @@ impl Registry {
     }
 
     /// Makes void each read of the row's stored calls that is under way.
-    pub fn renew_tenure(&mut self, key: RowKey) {
+    fn renew_tenure(&mut self, key: RowKey) {
         self.last_tenure += 1;
         if let Some(resident) = self.residents.get_mut(&key) {
             resident.tenure = self.last_tenure;
         }
-    }
-
-    /// The entity of `row`, if it may run durable calls now, and hear of those that have failed.
-    pub fn may_collect(&self, row: RowKey) -> Option<EntityId> {
-        self.live(row)
     }
 
     /// For an entity whose start was undone. Its row goes back to being `earlier`, or is let go.

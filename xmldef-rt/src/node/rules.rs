@@ -8,6 +8,7 @@ use super::error::{NodeError, Result};
 use super::job::{Assignment, Job, Request, RowCall, RowKey, Rule, StartQuery, Target, Value};
 use super::note::StoredSpace;
 use super::registry::{NO_NODE, Registry};
+use super::requester::Requester;
 use crate::base::RowRef;
 use crate::entity::schema::Address;
 use crate::entity::world::HostNews;
@@ -235,11 +236,10 @@ impl World {
             return Request::Fail(NodeError::invalid(error), job);
         }
         match self.position_in(entity, value.position()) {
-            Some(position) => Request::SetUnique(
-                entity.id(),
-                Assignment { position, bytes: value.encode_to_vec() },
-                job,
-            ),
+            Some(position) => {
+                let assignment = Assignment { position, bytes: value.encode_to_vec() };
+                Request::SetUnique(entity.id(), assignment, job)
+            }
             None => Request::Fail(NodeError::not_found(format_args!("live {entity:?}")), job),
         }
     }
@@ -272,24 +272,17 @@ impl World {
     }
 
     /// A client with many requests under way waits for them, so that it cannot flood the database.
-    pub(super) fn ask_node(&self, mut request: Request) {
+    pub(super) fn ask_node(&self, request: Request) {
         assert!(self.host().is_some(), "{NO_NODE}");
-        if let Some(sender) = self.sender() {
-            request = request.sent_by(sender);
+        let mut requester = Requester::of(self);
+        if request.called_row().is_some()
+            && let Some(ticket) = requester.take_ticket()
+        {
+            // Checkpoints wait for such a call, so the next ones must leave room for one.
+            let release = Request::WhenDurable(Box::new(move |_| drop(ticket)));
+            self.tell_host(HostNews::Request(Box::new(release)));
         }
-        if let Some(waiting) = self.note_waiting_callback() {
-            request = request.awaited(waiting);
-        }
-        if let Some((client, ticket)) = self.payer() {
-            if request.called_row().is_some() {
-                // Checkpoints wait for such a call, so the next ones must leave room for one.
-                let release = Request::WhenDurable(Box::new(move |_| drop(ticket)));
-                self.tell_host(HostNews::Request(Box::new(release)));
-            } else {
-                request = request.charged_to(client, ticket);
-            }
-        }
-        self.tell_host(HostNews::Request(Box::new(request)));
+        self.tell_host(HostNews::Request(Box::new(requester.adopt(request))));
     }
 }
 
@@ -323,16 +316,8 @@ impl<E: Entity + HasPart<side::Base>> RowHandle<'_, E> {
         ) + Send
         + 'static,
     ) {
-        let sender = self.world.sender();
-        let waiting = self.world.note_waiting_callback();
-        let tell = move |world: &mut World, answer| {
-            let run =
-                move |world: &mut World| world.on_behalf_of(sender, |world| then(world, answer));
-            match waiting {
-                Some(waiting) => waiting.finish(world, run),
-                None => run(world),
-            }
-        };
+        let requester = Requester::of(self.world).without_ticket();
+        let tell = |world: &mut World, answer| requester.run(world, |world| then(world, answer));
         self.reach(|world, entity| world.base_of(entity).ask(arguments, tell));
     }
 

@@ -126,16 +126,7 @@ impl SharedData<'_> {
     ) -> Result {
         let mirror = &Registry::of(self.world).mirror;
         let pending = mirror.reserve(DataChange { map: self.map, key: key.into(), value })?;
-        let sender = self.world.sender();
-        let payer = self.world.payer();
-        let tell = move |world: &mut World, outcome| {
-            let run = |world: &mut World| world.on_behalf_of(sender, |world| then(world, outcome));
-            match payer {
-                Some((client, _ticket)) => world.at_cost_of(client, run),
-                None => run(world),
-            }
-        };
-        let condition = Some(Condition { expected, then: Box::new(tell) });
+        let condition = Some(Condition { expected, then: Box::new(then) });
         self.world.ask_node(Request::WriteData(DataWrite { pending, condition }));
         Ok(())
     }

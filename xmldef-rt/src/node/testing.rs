@@ -56,7 +56,8 @@ impl TestNode {
 
     /// Starts the game on the database at `url`, to test it on the one that it is to run on.
     pub async fn start_with_database(builder: NodeBuilder, url: &str) -> Result<Self> {
-        let store = builder.open(url).await?;
+        builder.check()?;
+        let store = Box::pin(builder.database(url, false).open()).await?;
         Self::start_at(builder, store, SystemTime::UNIX_EPOCH + FIRST_DAY).await
     }
 

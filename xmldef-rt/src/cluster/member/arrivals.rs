@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashSet;
 
+use super::Member;
 use super::departures::ids_of;
-use super::{Member, Step};
 use crate::cluster::message::{Asker, Party, Place, Reply, TravellingSession};
 use crate::cluster::records::Stage;
 use crate::entity::EntityId;
@@ -12,8 +12,6 @@ use crate::node::{ClaimedRow, Core, NodeError, NodeErrorKind, Result, RowKey, Se
 #[derive(Default)]
 pub(super) struct Arrivals {
     under_way: FxHashSet<EntityId>,
-    /// What has found the database away.
-    to_retry: Vec<Step>,
 }
 
 struct Arrival {
@@ -35,14 +33,6 @@ impl Arrivals {
 }
 
 impl Member {
-    pub(super) fn retry_later(&mut self, step: impl FnOnce(&mut Self, &mut Core) + Send + 'static) {
-        self.arrivals.to_retry.push(Box::new(step));
-    }
-
-    pub(super) fn retry_all(&mut self) {
-        self.waiting_steps.extend(self.arrivals.to_retry.drain(..));
-    }
-
     pub(super) fn take_in(&mut self, core: &mut Core, party: Party, asker: Option<Asker>) {
         let has_client = party.session.as_ref().is_some_and(|session| session.client.is_some());
         if let Some(asker) = asker

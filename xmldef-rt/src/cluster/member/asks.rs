@@ -62,7 +62,12 @@ impl Member {
         waiting: Option<WaitingMethod>,
         then: impl FnOnce(&mut Self, &mut Core, Reply) + Send + 'static,
     ) -> Asker {
-        let ask = self.asks.add(Ask { then: Box::new(then), _waiting: waiting, holder: None, deadline: None });
+        let ask = self.asks.add(Ask {
+            then: Box::new(then),
+            _waiting: waiting,
+            holder: None,
+            deadline: None,
+        });
         Asker { node: self.me, ask }
     }
 

@@ -289,7 +289,12 @@ impl Member {
     }
 
     /// For a node that is gone. If the outcome is known, it has run none of the calls in flight.
-    pub(super) fn take_back_calls_to(&mut self, core: &mut Core, node: NodeId, is_outcome_known: bool) {
+    pub(super) fn take_back_calls_to(
+        &mut self,
+        core: &mut Core,
+        node: NodeId,
+        is_outcome_known: bool,
+    ) {
         let mut targets = Vec::new();
         while let Some(sent) = self.next_in_flight(node, u64::MAX) {
             let target = EntityId(sent.call.target);

@@ -185,7 +185,13 @@ impl Member {
     /// The node that had the entity as the search began has it still, or names one that had it later.
     /// So it has ended if no reply leads anywhere, unless a node has gone meanwhile: that may have
     /// sent it to one that had answered already.
-    fn end_search(&mut self, core: &mut Core, id: EntityId, replies: Vec<Reply>, has_lost_a_node: bool) {
+    fn end_search(
+        &mut self,
+        core: &mut Core,
+        id: EntityId,
+        replies: Vec<Reply>,
+        has_lost_a_node: bool,
+    ) {
         let mut is_moving = false;
         let mut has_missed_a_node = has_lost_a_node;
         for reply in replies {

@@ -78,8 +78,7 @@ impl Member {
         let has_handed_over = core.world.entity_count() == 0
             && self.spaces.hosted.is_empty()
             && self.spaces.records.values().all(|record| {
-                record.node != self.me
-                    || !self.spaces.homes.contains_key(&SpaceId(record.id))
+                record.node != self.me || !self.spaces.homes.contains_key(&SpaceId(record.id))
             })
             && !self.may_become_founder();
         let is_grace_over =

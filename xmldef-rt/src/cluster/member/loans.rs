@@ -141,7 +141,7 @@ impl Member {
         if let Some(asker) = asker {
             self.answer(core, asker, Reply::Done);
         }
-        core.world.run_after_loan(entity);
+        core.run_after_loan(entity);
         self.release_calls_for(core, entity);
         core.receive();
     }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::game::{self, Avatar, Number, base};
+use super::game::{self, Avatar, Number, Property, base};
 use crate::cluster::{Cluster, TestCluster};
 use crate::entity::{Ref, World};
 use crate::node;
@@ -41,7 +41,8 @@ impl Stage {
 
     async fn call_ann_from(&mut self, node: usize) {
         let ann = self.ann;
-        self.turn(node, move |world| world.base_of(ann).call(base::Hear(Number { number: 7 }))).await;
+        self.turn(node, move |world| world.base_of(ann).call(base::Hear(Number { number: 7 })))
+            .await;
     }
 
     fn set_route_cut(&self, from: usize, to: usize, is_cut: bool) {
@@ -142,4 +143,71 @@ async fn the_late_answer_to_one_move_does_not_end_the_next() {
     stage.call_ann_from(3).await;
     stage.set_route_cut(0, 2, false);
     assert_eq!(stage.ann().await.base.heard, [7]);
+}
+
+/// Has a request of Ann's reach her node while she is lent to another, and gives her values in the end.
+async fn ask_while_lent(ask: impl FnOnce(&mut World, Ref<Avatar>) + Send + 'static) -> Avatar {
+    let mut stage = Stage::start(2, 0).await;
+    let ann = stage.ann;
+    // Node 1 borrows her, and cannot give her back.
+    let borrower = stage.cluster[1].node();
+    let (tell, turn_has_run) = tokio::sync::oneshot::channel();
+    let broker = stage.cluster.broker.clone();
+    let lender_id = stage.cluster.members[0].id.0;
+    let borrower_id = stage.cluster.members[1].id.0;
+    tokio::spawn(async move {
+        let keep_her = move |_: &mut World, _: Ref<Avatar>| {
+            broker.set_route_cut(borrower_id, lender_id, true);
+            node::Result::Ok(tell.send(()))
+        };
+        borrower.checkout(Property::Name("ann".into()), keep_her).await
+    });
+    stage.cluster.until(turn_has_run).await.unwrap();
+
+    let ask_as_ann = move |world: &mut World| {
+        assert!(world.is_lent(ann.id()));
+        world.note_waiting_method(ann.id()).unwrap().finish_now(world, |world| ask(world, ann));
+    };
+    stage.turn(0, ask_as_ann).await;
+    stage.set_route_cut(1, 0, false);
+    stage.ann().await
+}
+
+fn add_gold(world: &mut World, avatar: Ref<Avatar>) {
+    let mut avatar = world.base(avatar).unwrap();
+    avatar.set_gold(avatar.gold + 5);
+}
+
+fn create_and_add_gold(world: &mut World, ann: Ref<Avatar>, name: &str, is_free: bool) {
+    let mut values = Avatar::default();
+    values.cell.name = name.into();
+    world.create_stored(values, move |world, created| {
+        assert_eq!(created.is_ok(), is_free);
+        add_gold(world, ann);
+    });
+}
+
+#[tokio::test]
+async fn a_creation_waits_while_the_entity_that_asks_is_lent() {
+    let ann = ask_while_lent(|world, ann| create_and_add_gold(world, ann, "bob", true)).await;
+    assert_eq!(ann.base.gold, 105);
+}
+
+#[tokio::test]
+async fn the_refund_for_a_failed_creation_waits_while_its_entity_is_lent() {
+    let ann = ask_while_lent(|world, ann| create_and_add_gold(world, ann, "ann", false)).await;
+    assert_eq!(ann.base.gold, 105);
+}
+
+#[tokio::test]
+async fn a_new_unique_value_waits_while_its_entity_is_lent() {
+    let rename = |world: &mut World, ann| {
+        world.set_unique(ann, Property::Name("anna".into()), move |world, outcome| {
+            outcome.unwrap();
+            add_gold(world, ann);
+        });
+    };
+    let ann = ask_while_lent(rename).await;
+    assert_eq!(ann.cell.name, "anna");
+    assert_eq!(ann.base.gold, 105);
 }

@@ -10,6 +10,7 @@ use crate::node::error::{NodeError, NodeErrorKind, Result};
 use crate::node::job::{Assignment, Job, RowCall, RowKey, Target};
 use crate::node::note::Note;
 use crate::node::registry::{Presence, Registry};
+use crate::store::Store;
 use crate::store::hosting::{Claimed, HeldRow, Ownership, UniqueKey};
 
 #[derive(Default)]
@@ -60,8 +61,7 @@ impl Core {
         if let Some(later) = self.reservations.waiting_for(&key) {
             return later.push(Box::new(move |core| core.checkout_key(kind, value, job)));
         }
-        let search =
-            |store: &crate::store::Store| store.search(&table, value.position, &value.bytes);
+        let search = |store: &Store| store.search(&table, value.position, &value.bytes);
         self.database.read(search, move |core, found| match found {
             Ok(Some(id)) => core.checkout_row(RowKey { kind, id }, Waiting { job, key: Some(key) }),
             Ok(None) => core.fail_job(job, core.no_entity_has(kind)),
@@ -158,7 +158,7 @@ impl Core {
         for waiting in waiting {
             match waiting.job {
                 Job::Call(..) | Job::Locate(_) => _ = self.run(waiting.job, Ok(entity)),
-                Job::Rule(_) | Job::Handler(..) => closures.push(waiting),
+                Job::Rule(_) | Job::RuleOf(..) | Job::Handler(..) => closures.push(waiting),
             }
         }
         if !closures.is_empty() {

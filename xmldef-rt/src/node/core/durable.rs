@@ -114,7 +114,7 @@ impl Core {
         }
     }
 
-    /// Runs the stored calls of a row that is live here, as soon as it [may](Registry::may_collect).
+    /// Runs the stored calls of a row that is live here, as soon as it may.
     pub fn collect_calls(&mut self, row: RowKey) {
         self.touch(row);
         self.registry_mut().ledger.inbox(row).due_at = Some(Duration::ZERO);
@@ -176,7 +176,7 @@ impl Core {
     fn read_if_due(&mut self, row: RowKey) {
         let now = self.now;
         let is_live = self.registry().live(row).is_some();
-        let may_read = !self.is_starting && self.registry().may_collect(row).is_some();
+        let may_read = !self.is_starting;
         let inbox = self.registry_mut().ledger.inbox(row);
         if !is_live {
             // Its next load collects, and at the latest a sweep brings that about.
@@ -237,7 +237,7 @@ impl Core {
                 continue;
             }
             // An earlier call may have ended the entity, too.
-            let entity = self.registry().may_collect(row);
+            let entity = self.registry().live(row);
             if self.tenure_of(row) != reading.tenure || entity.is_some() != reading.tenure.is_some()
             {
                 has_more = true;

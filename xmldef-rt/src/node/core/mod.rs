@@ -292,7 +292,7 @@ impl Core {
         prepare: impl FnOnce(&mut World) -> Result<EntityId>,
     ) -> bool {
         match job {
-            Job::Rule(then) => {
+            Job::Rule(then) | Job::RuleOf(_, then) => {
                 let turn = |world: &mut World| {
                     let found = prepare(world);
                     then(world, found);

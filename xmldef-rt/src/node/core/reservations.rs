@@ -11,8 +11,8 @@ use crate::node::error::{NodeError, NodeErrorKind, Result};
 use crate::node::job::{Assignment, Job, RowKey};
 use crate::node::note::Note;
 use crate::node::registry::Registry;
-use crate::store::RowId;
 use crate::store::hosting::UniqueKey;
+use crate::store::{RowId, Store};
 
 /// A table's first block has one id, so that a small game's rows are numbered in order. Each later
 /// block is twice as large, up to this.
@@ -28,6 +28,8 @@ pub(super) struct Reservations {
     stored_keys: HashSet<UniqueKey>,
     /// By kind.
     row_ids: HashMap<usize, RowIds>,
+    /// The changes that wait for each lent entity to come back.
+    after_loans: HashMap<EntityId, Vec<Step>>,
 }
 
 #[derive(Default)]
@@ -62,17 +64,39 @@ impl Core {
                 core.fail_job(job, error);
                 return core.release(keys);
             }
-            core.take_row_id(
-                kind,
-                Box::new(move |core, id| {
+            let start = move |core: &mut Self, id: Result<RowId>| {
+                core.when_not_lent(Vec::from_iter(job.asker()), move |core| {
                     match id {
                         Ok(id) => core.start_new(RowKey { kind, id }, values, job),
                         Err(error) => core.fail_job(job, error),
                     }
                     core.release(keys);
-                }),
-            );
+                });
+            };
+            core.take_row_id(kind, Box::new(start));
         });
+    }
+
+    /// Runs `step` once none of these is lent, as a turn that writes to a lent entity is undone.
+    fn when_not_lent(
+        &mut self,
+        entities: Vec<EntityId>,
+        step: impl FnOnce(&mut Self) + Send + 'static,
+    ) {
+        let Some(&lent) = entities.iter().find(|entity| self.world.is_lent(**entity)) else {
+            return step(self);
+        };
+        let waiting = self.reservations.after_loans.entry(lent).or_default();
+        waiting.push(Box::new(|core| core.when_not_lent(entities, step)));
+    }
+
+    /// Runs the callbacks and the changes that have waited for a loan to end.
+    #[cfg(feature = "cluster")]
+    pub fn run_after_loan(&mut self, entity: EntityId) {
+        self.world.run_after_loan(entity);
+        for step in self.reservations.after_loans.remove(&entity).unwrap_or_default() {
+            step(self);
+        }
     }
 
     /// Checks the values of a new entity, and returns the unique ones.
@@ -104,11 +128,8 @@ impl Core {
     }
 
     fn start_new(&mut self, row: RowKey, values: EntityValues, job: Job) {
-        let held = self.database.store().new_held(
-            self.registry().table(row.kind),
-            row.id,
-            &*values.values,
-        );
+        let table = self.registry().table(row.kind);
+        let held = self.database.store().new_held(table, row.id, &*values.values);
         let now = self.game_time;
         let mut started = None;
         let is_kept = self.run_after(job, |world| {
@@ -127,9 +148,13 @@ impl Core {
     }
 
     pub(super) fn set_unique(&mut self, entity: EntityId, value: Assignment, job: Job) {
-        let gone =
-            move || NodeError::not_found(format_args!("stored entity with the id {}", entity.0));
-        let Some(row) = self.registry().row_of(entity) else { return self.fail_job(job, gone()) };
+        self.when_not_lent(vec![entity], move |core| core.reserve_unique(entity, value, job));
+    }
+
+    fn reserve_unique(&mut self, entity: EntityId, value: Assignment, job: Job) {
+        let Some(row) = self.registry().row_of(entity) else {
+            return self.fail_job(job, no_stored_entity(entity));
+        };
         let key = match self.registry().table(row.kind).key_of(value.position, &value.bytes) {
             Ok(key) => key,
             Err(error) => return self.fail_job(job, NodeError::invalid(error)),
@@ -139,20 +164,24 @@ impl Core {
         let wishes = wanted.map(|key| Wish { kind: row.kind, value: value.clone(), key });
         self.touch(row);
         self.reserve(Vec::from_iter(wishes), move |core, keys, outcome| {
-            core.registry_mut().permit = outcome.is_ok().then_some((entity, key));
-            core.run_after(job, |world| {
-                outcome?;
-                let mut live = world.untyped(entity).ok_or_else(gone)?;
-                live.set(value.position, &value.bytes).map_err(NodeError::invalid)?;
-                Ok(entity)
+            let mut needed = vec![entity];
+            needed.extend(job.asker());
+            core.when_not_lent(needed, move |core| {
+                core.registry_mut().permit = outcome.is_ok().then_some((entity, key));
+                core.run_after(job, |world| {
+                    outcome?;
+                    let mut live = world.untyped(entity).ok_or_else(|| no_stored_entity(entity))?;
+                    live.set(value.position, &value.bytes).map_err(NodeError::invalid)?;
+                    Ok(entity)
+                });
+                Registry::beside(&mut core.world, |registry, world| {
+                    registry.permit = None;
+                    if let Some(values) = world.values_of(entity) {
+                        registry.update_keys(row, values);
+                    }
+                });
+                core.release(keys);
             });
-            Registry::beside(&mut core.world, |registry, world| {
-                registry.permit = None;
-                if let Some(values) = world.values_of(entity) {
-                    registry.update_keys(row, values);
-                }
-            });
-            core.release(keys);
         });
     }
 
@@ -222,8 +251,7 @@ impl Core {
         if self.registry().holder(&key).is_some() {
             return then(self, Err(taken));
         }
-        let search =
-            |store: &crate::store::Store| store.search(&table, value.position, &value.bytes);
+        let search = |store: &Store| store.search(&table, value.position, &value.bytes);
         self.database.read(search, move |core, found| {
             let registry = core.registry();
             // Of a row that the node holds, the database may still have a value that it has given up.
@@ -277,4 +305,8 @@ impl Core {
             },
         );
     }
+}
+
+fn no_stored_entity(entity: EntityId) -> NodeError {
+    NodeError::not_found(format_args!("stored entity with the id {}", entity.0))
 }

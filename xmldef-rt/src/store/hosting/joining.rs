@@ -1,27 +1,57 @@
-//! Opening a database that other nodes use too.
+//! Finding out whether other nodes use the same database.
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use crate::store::coordination::identity::{self, DatabaseId, Slot};
 use crate::store::driver::{Connection, SHARED_MEMORY_QUERY};
 use crate::store::error::Result;
-use crate::store::migrate::OtherServers;
 use crate::store::migrate::inspect::columns_of;
 use crate::store::{Store, StoreError};
 
+/// Reads a database's id and its pulse before it is opened. It creates and writes nothing, not even
+/// an SQLite file.
+pub(crate) struct Probe<'a> {
+    url: &'a str,
+    /// It is taken out for each read, so that one that fails or is cancelled leaves none behind.
+    connection: Option<Connection>,
+}
+
+impl<'a> Probe<'a> {
+    pub fn new(url: &'a str) -> Self {
+        Self { url, connection: None }
+    }
+
+    /// The database's id, if [`Store::database_id`] has given it one.
+    pub async fn id(&mut self) -> Result<Option<DatabaseId>> {
+        self.read(Slot::Identity).await
+    }
+
+    /// The number that the last [`Store::beat`] has left.
+    pub async fn pulse(&mut self) -> Result<Option<DatabaseId>> {
+        self.read(Slot::Pulse).await
+    }
+
+    pub async fn close(self) {
+        if let Some(connection) = self.connection {
+            connection.close().await;
+        }
+    }
+
+    async fn read(&mut self, slot: Slot) -> Result<Option<DatabaseId>> {
+        if self.connection.is_none() {
+            self.connection = Connection::open_existing(self.url).await?;
+        }
+        let Some(mut connection) = self.connection.take() else { return Ok(None) };
+        let mut number = None;
+        if !columns_of(&mut connection, identity::TABLE).await?.is_empty() {
+            number = identity::read(&mut connection, slot).await?;
+        }
+        self.connection = Some(connection);
+        Ok(number)
+    }
+}
+
 impl Store {
-    /// Reads the id of the database at `url`, if [`database_id`](Self::database_id) has given it one.
-    ///
-    /// It creates and writes nothing, not even an SQLite file.
-    pub(crate) async fn identify(url: &str) -> Result<Option<DatabaseId>> {
-        peek(url, Slot::Identity).await
-    }
-
-    /// Reads the number that the last [`beat`](Self::beat) has left, and writes nothing.
-    pub(crate) async fn pulse(url: &str) -> Result<Option<DatabaseId>> {
-        peek(url, Slot::Pulse).await
-    }
-
     /// Leaves a new random number in a database that has an id. A copy of the database does not get it.
     pub(crate) fn beat(&self) -> impl Future<Output = Result<()>> + Send + use<> {
         let asked = random_id().map(|id| self.ask(identity::Beat(id)));
@@ -32,18 +62,6 @@ impl Store {
     pub(crate) fn database_id(&self) -> impl Future<Output = Result<DatabaseId>> + Send + use<> {
         let asked = random_id().map(|id| self.ask(identity::Propose(id)));
         async move { asked?.await }
-    }
-
-    /// Opens a database as [`open_with_consent`](Self::open_with_consent) does, but fences nobody.
-    ///
-    /// It adds tables, columns and plain indexes, and refuses any other migration with a `Schema`
-    /// error. A database of release 0.1 is upgraded all the same, as no cluster can run on it.
-    pub(crate) async fn open_beside_others(
-        url: &str,
-        descriptor: &[u8],
-        consent: &str,
-    ) -> Result<Self> {
-        Self::open_as_task(url, descriptor, consent, OtherServers::KeepRunning).await
     }
 
     /// The URL of a new SQLite database in memory, which the stores of this process can share.
@@ -67,18 +85,4 @@ fn random_id() -> Result<DatabaseId> {
     getrandom::fill(&mut bytes)
         .map_err(|error| StoreError::unavailable(format_args!("no random number: {error}")))?;
     Ok(DatabaseId(u128::from_le_bytes(bytes)))
-}
-
-async fn peek(url: &str, slot: Slot) -> Result<Option<DatabaseId>> {
-    let Some(mut connection) = Connection::open_existing(url).await? else { return Ok(None) };
-    let outcome = read_slot(&mut connection, slot).await;
-    connection.close().await;
-    outcome
-}
-
-async fn read_slot(connection: &mut Connection, slot: Slot) -> Result<Option<DatabaseId>> {
-    if columns_of(connection, identity::TABLE).await?.is_empty() {
-        return Ok(None);
-    }
-    identity::read(connection, slot).await
 }

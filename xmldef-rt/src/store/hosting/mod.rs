@@ -7,7 +7,7 @@ mod claims;
 mod held_row;
 #[cfg_attr(not(feature = "cluster"), allow(dead_code))]
 mod joining;
-mod own_thread;
+mod opening;
 mod room;
 mod table;
 #[cfg(test)]
@@ -16,6 +16,9 @@ mod tests;
 use tokio::sync::oneshot;
 
 pub(crate) use self::held_row::HeldRow;
+#[cfg(feature = "cluster")]
+pub(crate) use self::joining::Probe;
+pub(crate) use self::opening::Opening;
 pub(crate) use self::table::{Table, UniqueKey};
 pub(crate) use self::{
     calls::{RowAddress, StoredCall},

@@ -6,6 +6,10 @@ use std::fs;
 use futures_util::future::join_all;
 
 use super::{Database, Server, assert_fails, release, run};
+use crate::store::coordination::identity::DatabaseId;
+use crate::store::error::Result;
+use crate::store::hosting::Opening;
+use crate::store::hosting::joining::Probe;
 use crate::store::migrate::inspect::columns_of;
 use crate::store::{Store, StoreErrorKind};
 
@@ -35,22 +39,29 @@ const ADDITIONS: [(&str, &str); 3] = [
     ),
 ];
 
+async fn identify(url: &str) -> Result<Option<DatabaseId>> {
+    let mut probe = Probe::new(url);
+    let id = probe.id().await;
+    probe.close().await;
+    id
+}
+
 #[test]
 fn identifying_leaves_no_file() {
     run(async {
         let database = Database::file();
         let files = || fs::read_dir(database.folder.as_ref().unwrap()).unwrap().count();
-        assert_eq!(Store::identify(&database.url).await, Ok(None));
+        assert_eq!(identify(&database.url).await, Ok(None));
         assert_eq!(files(), 0);
 
         database.connect().await.close().await;
-        assert_eq!(Store::identify(&database.url).await, Ok(None));
+        assert_eq!(identify(&database.url).await, Ok(None));
         assert_eq!(files(), 1);
     });
 }
 
 async fn stores_that_start_at_once_agree_on_the_database(database: &Database) {
-    assert_eq!(Store::identify(&database.url).await, Ok(None));
+    assert_eq!(identify(&database.url).await, Ok(None));
     let first = release(&[]);
     let lone = join_all((0..4).map(|_| Store::open(&database.url, &first))).await;
     assert!(lone.iter().all(Result::is_ok), "{lone:?}");
@@ -61,8 +72,8 @@ async fn stores_that_start_at_once_agree_on_the_database(database: &Database) {
 
     let second: &[u8] = release(&ADDITIONS).leak();
     let start = || async {
-        let store =
-            Store::open_beside_others_on_own_thread(&database.url, second, "").await.unwrap();
+        let opening = Opening { is_beside_others: true, has_own_thread: true };
+        let store = Store::open_for_node(&database.url, second, "", opening).await.unwrap();
         let id = store.database_id().await.unwrap();
         store.prepare_keys().await.unwrap();
         store.prepare_calls().await.unwrap();
@@ -71,7 +82,7 @@ async fn stores_that_start_at_once_agree_on_the_database(database: &Database) {
     };
     let ids = join_all((0..4).map(|_| start())).await;
     assert_eq!(ids, [ids[0]; 4]);
-    assert_eq!(Store::identify(&database.url).await, Ok(Some(ids[0])));
+    assert_eq!(identify(&database.url).await, Ok(Some(ids[0])));
 
     let other = Store::open(&Store::shared_memory_url(), &first).await.unwrap();
     assert_ne!(other.database_id().await.unwrap(), ids[0]);

@@ -54,6 +54,7 @@ use crate::dynamic::{DescriptorRegistry, XmldefBodyCodec};
 use crate::entity::{EntityValues, Schema};
 use crate::store::driver::Connection;
 use crate::store::error::Result;
+use crate::store::migrate::OtherServers;
 use crate::store::{RowId, Store, StoreErrorKind, Transaction};
 
 /// Far more than any test takes on a busy machine.
@@ -153,7 +154,8 @@ impl Server {
     }
 
     async fn join(url: &str, descriptor: &[u8]) -> Result<Self> {
-        Ok(Self::new(Store::open_beside_others(url, descriptor, "").await?, descriptor, "Hero"))
+        let store = Store::open_as_task(url, descriptor, "", OtherServers::KeepRunning).await?;
+        Ok(Self::new(store, descriptor, "Hero"))
     }
 
     async fn prepared(url: &str) -> Self {

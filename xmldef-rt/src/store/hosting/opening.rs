@@ -1,7 +1,4 @@
-//! A store whose worker has a thread of its own.
-//!
-//! A checkpoint is many statements in a row. On the game's runtime each answer would wait behind a
-//! tick and a thousand sockets, and the sockets would wait while the statements are made.
+//! The ways in which a node opens its store.
 
 use std::thread;
 
@@ -12,24 +9,36 @@ use crate::store::error::Result;
 use crate::store::migrate::OtherServers;
 use crate::store::{Store, StoreError};
 
-impl Store {
-    /// Opens a database as [`open_with_consent`](Self::open_with_consent) does. The thread ends with the store.
-    pub(crate) async fn open_on_own_thread(
-        url: &str,
-        descriptor: &'static [u8],
-        consent: &str,
-    ) -> Result<Self> {
-        Self::open_as_thread(url, descriptor, consent, OtherServers::AreFenced).await
-    }
+#[derive(Clone, Copy)]
+pub(crate) struct Opening {
+    /// Whether it must fence nobody. It then adds tables, columns and plain indexes, and refuses any
+    /// other migration with a `Schema` error. A database of release 0.1 is upgraded all the same, as
+    /// no cluster can run on it.
+    pub is_beside_others: bool,
+    /// Whether the worker gets a thread, which ends with the store. A checkpoint is many statements
+    /// in a row. On the game's runtime each answer would wait behind a tick and a thousand sockets,
+    /// and the sockets would wait while the statements are made.
+    pub has_own_thread: bool,
+}
 
-    /// Opens a database as [`open_beside_others`](Self::open_beside_others) does. The thread ends with the store.
-    #[cfg_attr(not(feature = "cluster"), allow(dead_code))]
-    pub(crate) async fn open_beside_others_on_own_thread(
+impl Store {
+    /// Opens a database as [`open_with_consent`](Self::open_with_consent) does, but as `opening` says.
+    pub(crate) async fn open_for_node(
         url: &str,
         descriptor: &'static [u8],
         consent: &str,
+        opening: Opening,
     ) -> Result<Self> {
-        Self::open_as_thread(url, descriptor, consent, OtherServers::KeepRunning).await
+        let others = if opening.is_beside_others {
+            OtherServers::KeepRunning
+        } else {
+            OtherServers::AreFenced
+        };
+        if opening.has_own_thread {
+            Self::open_as_thread(url, descriptor, consent, others).await
+        } else {
+            Self::open_as_task(url, descriptor, consent, others).await
+        }
     }
 
     async fn open_as_thread(
