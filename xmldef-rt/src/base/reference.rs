@@ -8,7 +8,7 @@ use std::marker::PhantomData;
 
 /// An entity that an `entity[T]` or a `row[T]` names. Only generated code implements it.
 pub trait Referent: 'static {
-    /// Its name in the schema.
+    /// The entity type's name in the schema.
     const ENTITY_NAME: &'static str;
 }
 
@@ -62,7 +62,7 @@ macro_rules! number_traits {
                 self.number
             }
 
-            /// Whether it is the reference to nothing.
+            /// Whether this is the reference to nothing.
             pub const fn is_none(self) -> bool {
                 self.number == 0
             }

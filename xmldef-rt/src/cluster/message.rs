@@ -299,7 +299,7 @@ pub(super) struct HomeNote {
     pub account: Option<Row>,
     pub token: Token,
     pub identity: Option<String>,
-    /// That of the node's schema, whose numbers its packets use.
+    /// The client hash of the node's schema, whose numbers its packets use.
     pub client_hash: String,
 }
 

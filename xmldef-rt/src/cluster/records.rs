@@ -76,7 +76,7 @@ pub(super) struct MemberRecord {
     pub serves_clients: bool,
     pub serves_servers: bool,
     pub targets: Vec<String>,
-    /// Those of ids that it has drawn.
+    /// The blocks of ids that the node has drawn.
     pub blocks: Vec<u32>,
 
     pub load: usize,

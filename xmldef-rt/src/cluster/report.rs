@@ -19,7 +19,7 @@ const RENEWAL_PATIENCE: Duration = Duration::from_millis(2500);
 pub struct ClusterReport {
     /// The name of the cluster.
     pub name: String,
-    /// Its nodes, in the order of their names.
+    /// The nodes of the cluster, in the order of their names.
     pub nodes: Vec<NodeReport>,
 }
 
@@ -29,37 +29,37 @@ pub struct ClusterReport {
 pub struct NodeReport {
     /// The id of this run of the node, as logs give it.
     pub id: String,
-    /// Its [name](super::Cluster::node_name).
+    /// The [name](super::Cluster::node_name) of the node.
     pub name: String,
     /// `joining`, `ready`, `draining`, `closing` or `left`.
     pub stage: &'static str,
-    /// Whether it has renewed its lease while the report waited. If not, it has probably died.
+    /// Whether the node has renewed its lease while the report waited. If not, it has probably died.
     pub is_renewing: bool,
-    /// Whether it has the singletons, and what `on_start` has created.
+    /// Whether the node has the singletons, and what `on_start` has created.
     pub is_founder: bool,
-    /// Whether it takes spaces.
+    /// Whether the node takes spaces.
     pub has_world: bool,
-    /// Whether it has handlers for clients.
+    /// Whether the node has handlers for clients.
     pub serves_clients: bool,
-    /// Whether it has handlers for the routes between servers.
+    /// Whether the node has handlers for the routes between servers.
     pub serves_servers: bool,
-    /// The targets that it [serves](super::Cluster::serve).
+    /// The targets that the node [serves](super::Cluster::serve).
     pub targets: Vec<String>,
-    /// The `version` of its schema.
+    /// The `version` of the node's schema.
     pub version: String,
-    /// How many entities live on it.
+    /// How many entities live on the node.
     pub entities: usize,
-    /// How many players' sessions it has.
+    /// How many players' sessions the node has.
     pub sessions: usize,
-    /// How many clients it is the gateway of.
+    /// How many clients the node is the gateway of.
     pub connections: usize,
-    /// The figure by which spaces are placed.
+    /// The load of the node, by which spaces are placed.
     pub load: usize,
-    /// The names of its named spaces.
+    /// The names of the node's named spaces.
     pub spaces: Vec<String>,
-    /// The numbers of its spaces whose numbers the game has chosen.
+    /// The numbers of the node's spaces whose numbers the game has chosen.
     pub numbered_spaces: Vec<u32>,
-    /// How many instances it has.
+    /// How many instances the node has.
     pub instances: usize,
 }
 

@@ -23,7 +23,7 @@ pub(super) struct Survey {
     /// The members and the candidates, each with the revision of its key. They may have died long
     /// ago, if none has outlived the others.
     pub nodes: BTreeMap<Key, (u64, MemberRecord)>,
-    /// Those of all other keys.
+    /// The values of all other keys.
     pub values: BTreeMap<Key, Bytes>,
 }
 

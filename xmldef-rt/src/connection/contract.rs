@@ -62,13 +62,13 @@ pub struct Terms {
     pub package_id: String,
     /// The manifest's `version`.
     pub version: String,
-    /// Those of the client profile.
+    /// The hashes of the client profile.
     pub client: Hashes,
-    /// Those of the full profile.
+    /// The hashes of the full profile.
     pub full: Hashes,
     /// The client hashes of earlier releases.
     pub released: &'static [&'static str],
-    /// In the order of their ids.
+    /// The routes, in the order of their ids.
     pub routes: Vec<RouteTerms>,
     /// The client profile's `descriptor.bin`.
     pub client_descriptor: DescriptorBytes,
@@ -105,7 +105,7 @@ pub struct RouteTerms {
 }
 
 impl Hashes {
-    /// From the root hash, and each module's name and hash.
+    /// Makes a profile's hashes from its root hash, and each module's name and hash.
     pub fn new<'a>(root: &str, modules: impl IntoIterator<Item = (&'a str, &'a str)>) -> Self {
         let modules = modules.into_iter().map(|(name, hash)| (name.into(), hash.into()));
         Self { root: root.into(), modules: modules.collect() }
@@ -113,7 +113,7 @@ impl Hashes {
 }
 
 impl RouteTerms {
-    /// Those of a generated route.
+    /// The terms of a generated route.
     pub fn of<R: Route>() -> Self {
         Self {
             id: R::ID,
@@ -127,7 +127,7 @@ impl RouteTerms {
 }
 
 impl Terms {
-    /// The contract.
+    /// Makes the contract that has these terms.
     pub fn seal(mut self) -> Contract {
         self.routes.sort_by_key(|route| route.id);
         Contract(Arc::new(self))

@@ -41,11 +41,11 @@ macro_rules! hello {
 
 hello! {
     1 pub(super) frame_version: u32 = Plain<UInt32>,
-    /// Its schema's `packageId`.
+    /// The `packageId` of the sender's schema.
     2 pub package_id: String = Plain<Text>,
-    /// Its schema's `version`.
+    /// The `version` of the sender's schema.
     3 pub version: String = Plain<Text>,
-    /// Its schema's client hash or, between servers, the full one.
+    /// The client hash of the sender's schema or, between servers, the full one.
     4 pub hash: String = Plain<Text>,
     /// The hash of each module. A server's answer has none.
     5 pub module_hashes: BTreeMap<String, String> = Map<Text, Text>,

@@ -83,6 +83,17 @@ pub struct Status {
 }
 
 impl Status {
+    /// For a client whose resume token leads to no session.
+    pub(crate) fn session_ended() -> Self {
+        Self::new(Code::SESSION_ENDED, "the session has ended, so log in again")
+    }
+
+    /// For a client whose session another has logged in to.
+    #[cfg(feature = "node")]
+    pub(crate) fn replaced() -> Self {
+        Self::new(Code::REPLACED, "another connection has taken over the session")
+    }
+
     /// A status. A text of over 1,000 bytes is cut, so that it always fits a frame.
     pub fn new(code: Code, message: impl Into<String>) -> Self {
         let mut message = message.into();

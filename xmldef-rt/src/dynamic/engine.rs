@@ -12,7 +12,7 @@ use crate::engine::EncodeError;
 use crate::engine::stream::{Format, Reader, Writer, Written};
 
 impl MessageType {
-    /// Whether it has an engine's encoding: `.def` files declare it, and no module.
+    /// Whether the type has an engine's encoding: `.def` files declare it, and no module.
     pub fn has_engine_encoding(&self) -> bool {
         self.format().is_some()
     }

@@ -90,7 +90,7 @@ impl MessageType {
 }
 
 impl DynamicMessage {
-    /// Its type.
+    /// The type of the message.
     pub fn message_type(&self) -> &MessageType {
         &self.ty
     }

@@ -62,6 +62,10 @@ impl NodeError {
         Self::new(NodeErrorKind::Faulty, reason)
     }
 
+    pub(crate) fn disconnected() -> Self {
+        Self::new(NodeErrorKind::Disconnected, "the peer has disconnected")
+    }
+
     pub(crate) fn stopped() -> Self {
         Self::new(NodeErrorKind::Stopped, "the node has stopped")
     }

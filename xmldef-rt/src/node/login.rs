@@ -110,7 +110,7 @@ impl Node {
     }
 
     pub(super) async fn attach_target(&self, peer: &Peer, target: Target) -> Result<EntityId> {
-        let mut outcome = Err(NodeError::stopped());
+        let mut outcome: Result<EntityId> = Err(NodeError::stopped());
         for _ in 0..ATTEMPTS {
             let target = target.clone();
             let entity = self.locate(target).await?;
@@ -123,11 +123,9 @@ impl Node {
                 }
             };
             outcome = self.ask(attach).await;
-            // It has been put away since it was checked out.
-            if !outcome
-                .as_ref()
-                .is_err_and(|error: &NodeError| error.kind() == NodeErrorKind::NotFound)
-            {
+            let is_put_away_meanwhile =
+                matches!(&outcome, Err(error) if error.kind() == NodeErrorKind::NotFound);
+            if !is_put_away_meanwhile {
                 break;
             }
         }

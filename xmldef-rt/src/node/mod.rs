@@ -31,6 +31,7 @@
 
 // Each of these imports only those before it.
 mod busy;
+mod counts;
 mod error;
 mod health;
 mod links;
@@ -100,6 +101,7 @@ pub(crate) use {
     },
     builder::Joining,
     cluster::{Cluster, Founding, OtherNodes},
+    counts::Counts,
     job::{Job, Reply, RowKey, Target},
     mirror::{DataChange, Json},
     opening::{Database, cannot_open},

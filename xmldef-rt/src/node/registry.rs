@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use rustc_hash::FxHashMap;
 
+use super::counts::Counts;
 use super::error::{NodeError, Result};
 use super::job::RowKey;
 use super::ledger::Ledger;
@@ -40,7 +41,7 @@ pub(crate) struct Registry {
     /// Who has each unique value now, which the database may not know yet.
     holders: HashMap<UniqueKey, RowKey>,
     /// How many calls to each row have been asked for, and not yet made.
-    waiting_calls: HashMap<RowKey, usize>,
+    pub waiting_calls: Counts<RowKey>,
     pub ledger: Ledger,
     pub mirror: Mirror,
     last_tenure: u64,
@@ -108,11 +109,9 @@ impl Registry {
         }
         let mut tables = Vec::new();
         for entity_type in &world.model().types {
-            tables.push(if entity_type.is_component {
-                None
-            } else {
-                Some(store.table(entity_type)?)
-            });
+            let table =
+                if entity_type.is_component { None } else { Some(store.table(entity_type)?) };
+            tables.push(table);
         }
         Ok(Self {
             tables,
@@ -120,7 +119,7 @@ impl Registry {
             rows: FxHashMap::default(),
             in_transit: Transits::default(),
             holders: HashMap::new(),
-            waiting_calls: HashMap::new(),
+            waiting_calls: Counts::default(),
             ledger: Ledger::default(),
             mirror: Mirror::default(),
             last_tenure: 0,
@@ -192,23 +191,11 @@ impl Registry {
 
     /// The live entity of `row`, unless a call to it would pass one that waits.
     pub fn callable(&self, row: RowKey) -> Option<EntityId> {
-        self.live(row).filter(|_| !self.waiting_calls.contains_key(&row))
+        self.live(row).filter(|_| !self.waiting_calls.has_any(row))
     }
 
     pub fn has_waiting_calls(&self) -> bool {
         !self.waiting_calls.is_empty()
-    }
-
-    pub fn add_waiting_call(&mut self, row: RowKey) {
-        *self.waiting_calls.entry(row).or_default() += 1;
-    }
-
-    pub fn remove_waiting_call(&mut self, row: RowKey) {
-        if let Some(count) = self.waiting_calls.remove(&row)
-            && count > 1
-        {
-            self.waiting_calls.insert(row, count - 1);
-        }
     }
 
     pub fn singleton(&self, kind: usize) -> Option<RowId> {

@@ -81,7 +81,7 @@ impl World {
         self.ask_node(Request::Checkout(Target::Row(row_key(row)), rule(then)));
     }
 
-    /// For calls to the base part of the stored entity in `row`, live or not.
+    /// A handle for calls to the base part of the stored entity in `row`, live or not.
     pub fn base_of_row<E: Entity + HasPart<side::Base>>(&self, row: RowRef<E>) -> RowHandle<'_, E> {
         RowHandle { world: self, row: row_key(row), of: PhantomData }
     }

@@ -55,7 +55,7 @@ impl World {
         self.shared_data(DataMap::CellApp)
     }
 
-    /// One of the three shared maps.
+    /// The shared map that `map` names.
     pub fn shared_data(&self, map: DataMap) -> SharedData<'_> {
         SharedData { world: self, map }
     }

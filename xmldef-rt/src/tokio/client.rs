@@ -122,7 +122,7 @@ impl<End: Remote> Client<End> {
         Self { on_refused: Some(Arc::new(hook)), ..self }
     }
 
-    /// What its guards have stopped so far.
+    /// What the client's guards have stopped so far.
     pub fn stats(&self) -> Stats {
         self.counters.read()
     }

@@ -202,7 +202,7 @@ impl<End: Remote> Driver<End> {
         state.session.wants_input()
     }
 
-    /// Says whether there were any.
+    /// Deals with the session's events, and says whether there were any.
     fn deliver_events(&mut self, context: &mut Context<'_>, now: Instant) -> bool {
         let mut has_any = false;
         let mut state = self.endpoint().lock();

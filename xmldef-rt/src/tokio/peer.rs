@@ -71,7 +71,7 @@ impl<End: Remote> Peer<End> {
         self.connection().id
     }
 
-    /// Its address, if xmldef made the TCP connection or was told.
+    /// The peer's address, if xmldef made the TCP connection or was told.
     ///
     /// Behind a [trusted proxy](super::Server::trust_proxies) it is the client's own, with the port
     /// 0 if the proxy gave none.
@@ -79,22 +79,22 @@ impl<End: Remote> Peer<End> {
         self.connection().address.get().copied()
     }
 
-    /// What it said in the first handshake.
+    /// What the peer said in the first handshake.
     pub fn hello(&self) -> &Hello {
         self.endpoint.hello.get().expect("a peer is handed out only after its handshake")
     }
 
-    /// The version of its schema.
+    /// The version of the peer's schema.
     pub fn version(&self) -> &str {
         &self.hello().version
     }
 
-    /// Records who it has proven to be, which satisfies `requiresAuth`.
+    /// Records who the peer has proven to be, which satisfies `requiresAuth`.
     pub fn authenticate(&self, identity: impl Into<String>) {
         self.connection().update(|state| state.session.authenticate(identity.into()));
     }
 
-    /// What [`authenticate`](Self::authenticate) was given.
+    /// The identity that [`authenticate`](Self::authenticate) has recorded.
     pub fn identity(&self) -> Option<String> {
         self.connection().lock().session.identity().map(String::from)
     }
@@ -151,11 +151,11 @@ impl<End: Remote> Peer<End> {
     where
         End: Receives<R>,
     {
-        let (answer, limits) =
-            (self.call_raw(R::ID, &request.encode_to_vec(), R::TIMEOUT), self.endpoint.limits);
+        let answer = self.call_raw(R::ID, &request.encode_to_vec(), R::TIMEOUT);
+        let limits = self.endpoint.limits;
         async move {
-            decode_answer::<End, _>(&success::<End, _>(answer.await, limits)?, limits)
-                .map_err(Failure::Status)
+            let body = success::<End, _>(answer.await, limits)?;
+            decode_answer::<End, _>(&body, limits).map_err(Failure::Status)
         }
     }
 
@@ -322,7 +322,13 @@ pub fn broadcast<'a, R: SendRoute, End: Receives<R>>(
 ) -> usize {
     let body = Bytes::from(request.encode_to_vec());
     let peers = Vec::from_iter(peers);
-    peers.iter().filter(|peer| peer.send_shared(R::ID, &body, peers.len()).is_ok()).count()
+    let mut queued = 0;
+    for peer in &peers {
+        if peer.send_shared(R::ID, &body, peers.len()).is_ok() {
+            queued += 1;
+        }
+    }
+    queued
 }
 
 /// Our call or stream, which is cancelled if this is dropped before its end.
@@ -334,7 +340,9 @@ pub(super) struct Pending<End: Remote> {
 
 impl<End: Remote> Pending<End> {
     pub fn consumed_item(&self) {
-        self.peer.endpoint.update(|state| self.id.map(|id| state.session.consumed(id)));
+        if let Some(id) = self.id {
+            self.peer.endpoint.update(|state| state.session.consumed(id));
+        }
     }
 
     pub fn finish(mut self) {

@@ -76,7 +76,7 @@ pub struct Router<End: Remote = remote::Client> {
 pub struct RouterError(Vec<String>);
 
 impl<End: Remote> Router<End> {
-    /// No handlers.
+    /// A router with no handlers.
     pub fn new() -> Self {
         Self { handlers: BTreeMap::new(), farewells: Vec::new() }
     }
@@ -140,7 +140,7 @@ impl<End: Remote> Router<End> {
         })
     }
 
-    /// These handlers and the `other`s.
+    /// A router with the handlers of both this one and `other`.
     pub fn merge(mut self, other: Self) -> Self {
         for (route_id, handlers) in other.handlers {
             self.handlers.entry(route_id).or_default().extend(handlers);
@@ -149,7 +149,7 @@ impl<End: Remote> Router<End> {
         self
     }
 
-    /// Whether it has a handler for this route.
+    /// Whether the router has a handler for this route.
     pub fn handles(&self, route_id: u32) -> bool {
         self.handlers.contains_key(&route_id)
     }

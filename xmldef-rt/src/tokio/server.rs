@@ -174,7 +174,7 @@ impl<End: Remote> Server<End> {
         Self { settings, ..self }
     }
 
-    /// Sets whom it admits.
+    /// Sets whom the server admits.
     pub fn policy(self, policy: Policy) -> Self {
         Self { policy, ..self }
     }
@@ -217,7 +217,7 @@ impl<End: Remote> Server<End> {
         Self { on_disconnect: Some(Arc::new(hook)), ..self }
     }
 
-    /// What its guards have stopped so far.
+    /// What the server's guards have stopped so far.
     pub fn stats(&self) -> Stats {
         self.counters.read()
     }
@@ -227,7 +227,7 @@ impl<End: Remote> Server<End> {
         self.counters.clone()
     }
 
-    /// How many bytes its peers hold now of [`Settings::max_server_memory`].
+    /// How many bytes the server's peers hold now of [`Settings::max_server_memory`].
     pub fn memory(&self) -> usize {
         self.memory.total()
     }

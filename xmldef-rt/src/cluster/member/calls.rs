@@ -3,7 +3,6 @@
 //! A call is never forwarded. A node that does not have the target refuses it and says what it
 //! knows, and the sender keeps it until some node accepts it. [`MoveRule`] has the four rules.
 
-use std::collections::hash_map::Entry;
 use std::collections::{BTreeMap, VecDeque};
 use std::mem;
 use std::time::Duration;
@@ -15,7 +14,7 @@ use crate::cluster::message::{Call, Message, Place, Reply};
 use crate::cluster::records::NodeId;
 use crate::cluster::settings::MoveRule;
 use crate::entity::EntityId;
-use crate::node::Core;
+use crate::node::{Core, Counts};
 
 /// How many calls of one node may be unaccepted. Any more are undelivered.
 const MAX_UNACCEPTED: usize = 1 << 20;
@@ -30,7 +29,7 @@ pub(super) struct Calls {
     in_flight: FxHashMap<NodeId, VecDeque<InFlight>>,
     last_number: u64,
     unaccepted: usize,
-    by_sender: FxHashMap<EntityId, usize>,
+    by_sender: Counts<EntityId>,
 
     /// How many checkpoints paid calls have asked for, and how many of those have landed.
     checkpoints_asked: u64,
@@ -76,7 +75,7 @@ impl Calls {
     }
 
     pub fn has_any_of(&self, sender: EntityId) -> bool {
-        self.by_sender.contains_key(&sender)
+        self.by_sender.has_any(sender)
     }
 
     /// The targets whose pause is over at `time`, in order.
@@ -109,12 +108,8 @@ impl Member {
             checkpoint = self.calls.checkpoints_asked + 1;
             self.calls.paid_targets.push(target);
         }
-        self.calls
-            .routes
-            .entry(target)
-            .or_default()
-            .waiting
-            .push_back(Waiting { call, checkpoint });
+        let route = self.calls.routes.entry(target).or_default();
+        route.waiting.push_back(Waiting { call, checkpoint });
         self.send_calls_to(core, target);
     }
 
@@ -122,7 +117,7 @@ impl Member {
         self.calls.unaccepted += 1;
         let sender = call.sender.map(EntityId);
         if let Some(sender) = sender {
-            *self.calls.by_sender.entry(sender).or_default() += 1;
+            self.calls.by_sender.add(sender);
         }
         if self.settings.obeys(MoveRule::QueueLocalCalls) {
             core.world.add_call_with_host(sender, EntityId(call.target));
@@ -132,13 +127,8 @@ impl Member {
     fn uncount_unaccepted(&mut self, core: &mut Core, call: &Call) {
         self.calls.unaccepted -= 1;
         let sender = call.sender.map(EntityId);
-        if let Some(Entry::Occupied(mut count)) =
-            sender.map(|sender| self.calls.by_sender.entry(sender))
-        {
-            *count.get_mut() -= 1;
-            if *count.get() == 0 {
-                count.remove();
-            }
+        if let Some(sender) = sender {
+            self.calls.by_sender.remove(sender);
         }
         if self.settings.obeys(MoveRule::QueueLocalCalls) {
             core.world.remove_call_with_host(sender, EntityId(call.target));

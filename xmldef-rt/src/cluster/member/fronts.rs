@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::Member;
 use super::front_lanes::FrontLane;
-use super::recovery::{read_relayed_token, relayed_token, session_ended};
+use super::recovery::{read_relayed_token, relayed_token};
 use crate::cluster::message::{Attachment, ClientInfo, HomeNote, Message, ToFront, ToLane};
 use crate::cluster::records::{NodeId, Stage};
 use crate::cluster::splicer::Splicer;
@@ -93,7 +93,7 @@ impl Member {
                     Some((entity, token)) => {
                         self.recover(core, client, entity, Attachment::Resume(token), None)
                     }
-                    None => self.close_front(client, session_ended()),
+                    None => self.close_front(client, Status::session_ended()),
                 }
             }
             Relayed::Event(client, event) => self.pass_event(client, event),

@@ -78,9 +78,8 @@ impl Member {
             return self.post(core, call, false);
         }
         let by_key = self.spaces.records.get(&SpaceKey::Number(space.0)).map(|record| record.node);
-        if let Some(node) =
-            self.spaces.homes.get(&space).copied().or(by_key).filter(|node| *node != self.me)
-        {
+        let home = self.spaces.homes.get(&space).copied().or(by_key);
+        if let Some(node) = home.filter(|node| *node != self.me) {
             self.send(node, Message::EditSpace(space.0, edit));
         }
         self.keys.are_changed = true;

@@ -7,6 +7,7 @@ use super::spaces::Hosted;
 use crate::cluster::message::{Adoption, Asker, Place, Question, Reply};
 use crate::cluster::records::{Key, MemberRecord, NodeId, Stage};
 use crate::entity::SpaceId;
+use crate::entity::world::{SpaceContents, SpaceLabel};
 use crate::node::Core;
 
 /// A node's load counts each entity once, and these as so many entities more.
@@ -59,9 +60,11 @@ impl Member {
 
     /// It may be this node. Each compares the loads that they have told, so they mostly agree.
     pub(super) fn least_loaded(&self) -> Option<NodeId> {
-        let own = self.takes_work(self.me).then_some((self.lease.record.load, self.me));
-        let other = self.least_loaded_other().map(|(node, load)| (load, node));
-        own.into_iter().chain(other).min().map(|(_, node)| node)
+        let Some((other, load)) = self.least_loaded_other() else {
+            return if self.takes_work(self.me) { Some(self.me) } else { None };
+        };
+        let has_less = (self.lease.record.load, self.me) < (load, other);
+        Some(if has_less && self.takes_work(self.me) { self.me } else { other })
     }
 
     /// Sends a new space to another node, if that has clearly less to do.
@@ -159,29 +162,41 @@ impl Member {
                 }
                 return;
             }
-            let key = member.spaces.hosted.remove(&space).and_then(|hosted| hosted.key);
-            let edits = core.world.edits_since(space, &contents);
-            if core.world.has_space_itself(space) {
-                core.world.keep_shell(&label);
-            }
-            if key
-                .as_ref()
-                .and_then(|key| member.spaces.records.get(key))
-                .is_none_or(|record| record.node == member.me)
-            {
-                member.spaces.homes.insert(space, node);
-            }
-            member.spaces.shell_keys.extend(key.map(|key| (space, key)));
-            if let Some(serial) = space.serial() {
-                member.note_departure(core, serial);
-                member.learn(core, serial, Place::At { node, moves });
-            }
-            for edit in edits {
-                member.send_edit(core, space, edit);
-            }
-            member.begin_to_follow(core, space, node);
-            member.send_members_after(core, space);
+            member.let_space_go(core, &label, &contents, node, moves);
         });
+    }
+
+    /// Keeps a shell of a space that `node` has adopted with these `contents`, and sends the rest after it.
+    fn let_space_go(
+        &mut self,
+        core: &mut Core,
+        label: &SpaceLabel,
+        contents: &SpaceContents,
+        node: NodeId,
+        moves: u32,
+    ) {
+        let space = SpaceId(label.id);
+        let key = self.spaces.hosted.remove(&space).and_then(|hosted| hosted.key);
+        let edits = core.world.edits_since(space, contents);
+        if core.world.has_space_itself(space) {
+            core.world.keep_shell(label);
+        }
+        let record = key.as_ref().and_then(|key| self.spaces.records.get(key));
+        if record.is_none_or(|record| record.node == self.me) {
+            self.spaces.homes.insert(space, node);
+        }
+        if let Some(key) = key {
+            self.spaces.shell_keys.insert(space, key);
+        }
+        if let Some(serial) = space.serial() {
+            self.note_departure(core, serial);
+            self.learn(core, serial, Place::At { node, moves });
+        }
+        for edit in edits {
+            self.send_edit(core, space, edit);
+        }
+        self.begin_to_follow(core, space, node);
+        self.send_members_after(core, space);
     }
 
     pub(super) fn adopt(&mut self, core: &mut Core, asker: Asker, adoption: Adoption) {

@@ -3,7 +3,7 @@
 
 use super::Member;
 use crate::cluster::message::{Asker, Attachment, ClientInfo, Deed, Question, Reply, Row};
-use crate::connection::{Code, Status};
+use crate::connection::Status;
 use crate::entity::EntityId;
 use crate::node::{self, Core, Job, NodeError, NodeErrorKind, Result, Target, Token};
 use crate::tokio::Peer;
@@ -29,17 +29,18 @@ impl Member {
         reply: node::Reply,
     ) {
         let Some(client) = self.lanes.info_of(peer.id()) else {
-            let error = NodeError::new(NodeErrorKind::Disconnected, "the peer has disconnected");
-            return drop(reply.send(Err(error)));
+            let _ = reply.send(Err(NodeError::disconnected()));
+            return;
         };
+        let id = client.id;
         self.ask_to_attach(
             core,
             entity,
-            client.clone(),
+            client,
             Attachment::Login,
             move |member, core, outcome| {
                 if let Ok(entity) = outcome {
-                    member.note_entity_of(core, client.id, Some(entity.0));
+                    member.note_entity_of(core, id, Some(entity.0));
                 }
                 let _ = reply.send(Ok(Box::new(outcome)));
             },
@@ -71,27 +72,19 @@ impl Member {
         row: &Row,
     ) {
         let Some(row) = self.names.row(row) else {
-            return self.answer(
-                core,
-                asker,
-                Reply::Failed(NodeError::not_found("such entity in this release")),
-            );
+            let error = NodeError::not_found("such entity in this release");
+            return self.answer(core, asker, Reply::Failed(error));
+        };
+        let tell = move |member: &mut Self, core: &mut Core, outcome: Result<EntityId>| {
+            let reply = match outcome {
+                Ok(entity) => Reply::Entity(entity.0),
+                Err(error) if error.kind() == NodeErrorKind::NotFound => Reply::Again,
+                Err(error) => Reply::Failed(error),
+            };
+            member.answer(core, asker, reply);
         };
         let attach = self.steps.then(move |member, core, found: Result<EntityId>| match found {
-            Ok(entity) => member.ask_to_attach(
-                core,
-                entity,
-                *client,
-                Attachment::Recovery,
-                move |member, core, outcome| {
-                    let reply = match outcome {
-                        Ok(entity) => Reply::Entity(entity.0),
-                        Err(error) if error.kind() == NodeErrorKind::NotFound => Reply::Again,
-                        Err(error) => Reply::Failed(error),
-                    };
-                    member.answer(core, asker, reply);
-                },
-            ),
+            Ok(entity) => member.ask_to_attach(core, entity, *client, Attachment::Recovery, tell),
             Err(error) => member.answer(core, asker, Reply::Failed(error)),
         });
         self.when_open(core, move |_, core| {
@@ -159,55 +152,43 @@ impl Member {
         account: Option<Row>,
     ) {
         let Some(info) = self.client_info(client) else { return };
-        self.ask_to_attach(core, entity, info, attachment, move |member, core, outcome| {
+        self.ask_to_attach(core, entity, info, attachment, move |member, _, outcome| {
             match (outcome, account) {
                 (Ok(_), _) => {}
-                (Err(_), Some(account)) => member.restart_session(core, client, account),
-                (Err(_), None) => member.close_front(client, session_ended()),
+                (Err(_), Some(account)) => member.restart_session(client, account),
+                (Err(_), None) => member.close_front(client, Status::session_ended()),
             }
         });
     }
 
-    fn restart_session(&mut self, _: &mut Core, client: u64, account: Row) {
+    fn restart_session(&mut self, client: u64, account: Row) {
         let Some(info) = self.client_info(client).filter(|_| self.is_recovering(client)) else {
             return;
         };
-        let try_again = move |member: &mut Self, account: Row| {
-            member.retry_later(move |member, core| member.restart_session(core, client, account));
+        let Some(node) = self.least_loaded() else {
+            return self.restart_session_later(client, account);
         };
-        let Some(node) = self.least_loaded() else { return try_again(self, account) };
         self.roster.promise(node, 1);
-        self.ask(
-            node,
-            Question::Recover(Box::new(info), account.clone()),
-            move |member, _, reply| match reply {
-                Reply::Entity(_) => {}
-                Reply::Failed(error) if error.kind() == NodeErrorKind::Taken => {
-                    member.close_front(
-                        client,
-                        Status::new(
-                            Code::REPLACED,
-                            "another connection has taken over the session",
-                        ),
-                    );
+        let question = Question::Recover(Box::new(info), account.clone());
+        self.ask(node, question, move |member, _, reply| match reply {
+            Reply::Entity(_) => {}
+            Reply::Failed(error) => match error.kind() {
+                NodeErrorKind::Taken => member.close_front(client, Status::replaced()),
+                NodeErrorKind::Unavailable | NodeErrorKind::Stopped => {
+                    member.restart_session_later(client, account);
                 }
-                Reply::Failed(error)
-                    if !matches!(
-                        error.kind(),
-                        NodeErrorKind::Unavailable | NodeErrorKind::Stopped
-                    ) =>
-                {
+                _ => {
                     tracing::warn!(%error, client, "a player cannot be brought back");
-                    member.close_front(client, session_ended());
+                    member.close_front(client, Status::session_ended());
                 }
-                _ => try_again(member, account),
             },
-        );
+            _ => member.restart_session_later(client, account),
+        });
     }
-}
 
-pub(super) fn session_ended() -> Status {
-    Status::new(Code::SESSION_ENDED, "the session has ended, so log in again")
+    fn restart_session_later(&mut self, client: u64, account: Row) {
+        self.retry_later(move |member, _| member.restart_session(client, account));
+    }
 }
 
 fn attached(reply: Reply) -> Result<EntityId> {

@@ -83,8 +83,8 @@ impl Hosted {
 impl Member {
     pub(super) fn hosts(&self, core: &Core, space: SpaceId) -> bool {
         // One that was created in this very turn is not listed yet.
-        space.serial().is_some() && core.world.has_space_itself(space)
-            || self.spaces.hosted.contains_key(&space) && core.world.has_space_itself(space)
+        let is_known = space.serial().is_some() || self.spaces.hosted.contains_key(&space);
+        is_known && core.world.has_space_itself(space)
     }
 
     pub(super) fn take_new_space(&mut self, core: &mut Core, space: SpaceId) {
@@ -171,7 +171,7 @@ impl Member {
         let record = self.spaces.records.get(key)?.clone();
         let is_of_an_earlier_run = record.run.is_some_and(|run| run < self.founder.run());
         let has_died = !record.is_declared && self.is_gone(record.node);
-        (!is_of_an_earlier_run && !has_died).then_some(record)
+        if is_of_an_earlier_run || has_died { None } else { Some(record) }
     }
 
     /// Whether the space's key names this node, so that the next can take it from this one.

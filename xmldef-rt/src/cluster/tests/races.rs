@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::game::{self, Avatar, Number, Property, base};
 use crate::cluster::{Cluster, TestCluster};
-use crate::entity::{Ref, World};
+use crate::entity::{Entity, Ref, World};
 use crate::node;
 
 /// Long enough for a link to send again, and for a paused call to be tried again.
@@ -45,11 +45,6 @@ impl Stage {
             .await;
     }
 
-    fn set_route_cut(&self, from: usize, to: usize, is_cut: bool) {
-        let members = &self.cluster.members;
-        self.cluster.broker.set_route_cut(members[from].id.0, members[to].id.0, is_cut);
-    }
-
     fn set_watch_held(&self, node: usize, is_held: bool) {
         self.cluster.broker.set_watch_held(self.cluster.members[node].id.0, is_held);
     }
@@ -61,6 +56,23 @@ impl Stage {
         let node = self.cluster.node_of(ann).await.unwrap();
         self.cluster[node].read(move |world| world.get(ann).unwrap().clone()).await.unwrap()
     }
+}
+
+pub fn set_route_cut(cluster: &TestCluster, from: usize, to: usize, is_cut: bool) {
+    cluster.broker.set_route_cut(cluster.members[from].id.0, cluster.members[to].id.0, is_cut);
+}
+
+/// Has node 1 borrow an entity of node 0, and cuts the route by which it would give it back.
+pub async fn borrow_and_keep<E: Entity>(cluster: &mut TestCluster, key: E::Property) {
+    let broker = cluster.broker.clone();
+    let lender = cluster.members[0].id.0;
+    let borrower = cluster.members[1].id.0;
+    let cut_route = move |_: &mut World, _: Ref<E>| {
+        broker.set_route_cut(borrower, lender, true);
+        node::Result::Ok(())
+    };
+    let node = cluster[1].node();
+    cluster.until(node.checkout(key, cut_route)).await.unwrap();
 }
 
 async fn create(cluster: &mut TestCluster, index: usize, name: &str) -> Ref<Avatar> {
@@ -83,10 +95,10 @@ async fn a_call_is_not_lost_to_a_node_that_left_before_its_sender_joined() {
     let newcomer = stage.add(|settings| settings).await;
 
     // To the search, node 1 says that Ann is moving, and node 2 that she is on node 3.
-    stage.set_route_cut(1, 2, true);
+    set_route_cut(&stage.cluster, 1, 2, true);
     stage.send_ann_to("south").await;
     stage.call_ann_from(newcomer).await;
-    stage.set_route_cut(1, 2, false);
+    set_route_cut(&stage.cluster, 1, 2, false);
     assert_eq!(stage.ann().await.base.heard, [7]);
 }
 
@@ -95,7 +107,7 @@ async fn a_call_is_not_lost_to_a_node_that_said_goodbye_before_its_sender_joined
     let mut stage = Stage::start(2, 1).await;
     let gateway = stage.add(Cluster::without_world).await;
     // Node 1 keeps its key until the gateway has had its goodbye.
-    stage.set_route_cut(1, gateway, true);
+    set_route_cut(&stage.cluster, 1, gateway, true);
     let leaver = stage.cluster[1].node();
     let stopping = tokio::spawn(async move { leaver.stop().await });
     stage.cluster.advance(Duration::from_millis(500)).await;
@@ -105,7 +117,7 @@ async fn a_call_is_not_lost_to_a_node_that_said_goodbye_before_its_sender_joined
     let newcomer = stage.add(|settings| settings).await;
     stage.set_watch_held(newcomer, true);
     stage.call_ann_from(newcomer).await;
-    stage.set_route_cut(1, gateway, false);
+    set_route_cut(&stage.cluster, 1, gateway, false);
     stage.cluster.until(stopping).await.unwrap().unwrap();
     stage.set_watch_held(newcomer, false);
     assert_eq!(stage.ann().await.base.heard, [7]);
@@ -117,11 +129,11 @@ async fn a_search_asks_an_heir_whose_key_it_has_not_seen() {
     let gateway = stage.add(Cluster::without_world).await;
     stage.set_watch_held(gateway, true);
     let heir = stage.add(|settings| settings).await;
-    stage.set_route_cut(heir, gateway, true);
+    set_route_cut(&stage.cluster, heir, gateway, true);
     stage.cluster.stop(0).await.unwrap();
 
     stage.call_ann_from(gateway).await;
-    stage.set_route_cut(heir, gateway, false);
+    set_route_cut(&stage.cluster, heir, gateway, false);
     stage.set_watch_held(gateway, false);
     assert_eq!(stage.ann().await.base.heard, [7]);
 }
@@ -130,18 +142,18 @@ async fn a_search_asks_an_heir_whose_key_it_has_not_seen() {
 async fn the_late_answer_to_one_move_does_not_end_the_next() {
     let mut stage = Stage::start(4, 0).await;
     stage.cluster.move_space("south", 1).await;
-    stage.set_route_cut(1, 0, true);
+    set_route_cut(&stage.cluster, 1, 0, true);
     stage.send_ann_to("south").await;
     stage.cluster.move_space("south", 2).await;
     stage.send_ann_to("north").await;
     assert_eq!(stage.cluster.node_of(stage.ann).await, Some(0));
 
-    stage.set_route_cut(0, 2, true);
+    set_route_cut(&stage.cluster, 0, 2, true);
     stage.send_ann_to("south").await;
-    stage.set_route_cut(1, 0, false);
+    set_route_cut(&stage.cluster, 1, 0, false);
     stage.cluster.advance(Duration::from_secs(1)).await;
     stage.call_ann_from(3).await;
-    stage.set_route_cut(0, 2, false);
+    set_route_cut(&stage.cluster, 0, 2, false);
     assert_eq!(stage.ann().await.base.heard, [7]);
 }
 
@@ -149,27 +161,13 @@ async fn the_late_answer_to_one_move_does_not_end_the_next() {
 async fn ask_while_lent(ask: impl FnOnce(&mut World, Ref<Avatar>) + Send + 'static) -> Avatar {
     let mut stage = Stage::start(2, 0).await;
     let ann = stage.ann;
-    // Node 1 borrows her, and cannot give her back.
-    let borrower = stage.cluster[1].node();
-    let (tell, turn_has_run) = tokio::sync::oneshot::channel();
-    let broker = stage.cluster.broker.clone();
-    let lender_id = stage.cluster.members[0].id.0;
-    let borrower_id = stage.cluster.members[1].id.0;
-    tokio::spawn(async move {
-        let keep_her = move |_: &mut World, _: Ref<Avatar>| {
-            broker.set_route_cut(borrower_id, lender_id, true);
-            node::Result::Ok(tell.send(()))
-        };
-        borrower.checkout(Property::Name("ann".into()), keep_her).await
-    });
-    stage.cluster.until(turn_has_run).await.unwrap();
-
+    borrow_and_keep::<Avatar>(&mut stage.cluster, Property::Name("ann".into())).await;
     let ask_as_ann = move |world: &mut World| {
         assert!(world.is_lent(ann.id()));
         world.note_waiting_method(ann.id()).unwrap().finish_now(world, |world| ask(world, ann));
     };
     stage.turn(0, ask_as_ann).await;
-    stage.set_route_cut(1, 0, false);
+    set_route_cut(&stage.cluster, 1, 0, false);
     stage.ann().await
 }
 

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use super::harbour::{Avatar, Harbour, Player, avatar, routes, text};
+use super::races::{borrow_and_keep, set_route_cut};
 
 /// Ann is on node 0, and Bob on node 1. Node 0 keeps his handle in `xmldef.state.bob`.
 async fn apart() -> (Harbour, Player, Player) {
@@ -95,6 +96,35 @@ async fn a_checkout_borrows_an_entity_and_calls_to_it_wait_meanwhile() {
     assert_eq!(healed.unwrap(), text("30"));
     assert_eq!(harbour.run(&mut bob, "return self.gold, self.combat.hp").await, "105 30");
     assert_eq!(harbour.handle(&ann, "return #xmldef.peers()").await, "2");
+}
+
+#[tokio::test]
+async fn a_method_that_waits_does_not_go_on_while_its_entity_is_lent() {
+    for wait in ["xmldef.sleep(1)", "dan.base:run{ text = 'xmldef.sleep(1)' }"] {
+        let mut harbour = Harbour::start().await;
+        let mut ann = harbour.log_in(2, "ann").await;
+        let _dan = harbour.log_in(2, "dan").await;
+        let code = format!(
+            "local dan = xmldef.checkout('Avatar', {{ name = 'dan' }})
+            self.gold = self.gold - 10
+            {wait}
+            self.gold = self.gold + 10
+            return self.gold"
+        );
+        let mut asking = Box::pin(ann.client.ask::<Avatar, _>(avatar::base::Run(text(&code))));
+        let cluster = &mut harbour.cluster;
+        let lend_for_a_while = async {
+            cluster.advance(Duration::from_millis(500)).await;
+            borrow_and_keep::<Avatar>(cluster, avatar::Property::Name("ann".into())).await;
+            cluster.advance(Duration::from_secs(1)).await;
+            set_route_cut(cluster, 1, 0, false);
+        };
+        tokio::select! {
+            answer = &mut asking => panic!("{answer:?}"),
+            () = lend_for_a_while => {}
+        }
+        assert_eq!(harbour.cluster.until(asking).await.unwrap(), text("100"), "{wait}");
+    }
 }
 
 #[tokio::test]

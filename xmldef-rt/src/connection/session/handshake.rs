@@ -5,7 +5,6 @@ use std::time::Instant;
 
 use bytes::Bytes;
 
-use super::resume::session_ended;
 use super::{Event, Phase, Session, protocol_error};
 use crate::base::Limits;
 use crate::connection::contract::Terms;
@@ -142,7 +141,7 @@ impl Session {
         self.check_listener(&welcome.proof)?;
         // A server that knows nothing of tokens skips ours, and welcomes us as a stranger.
         if self.resume_token.is_some() && !welcome.is_resumed {
-            return Err(session_ended());
+            return Err(Status::session_ended());
         }
         self.become_ready(welcome, body.len());
         Ok(())
@@ -169,7 +168,7 @@ impl Session {
         welcome.proof = proof.into();
         if !token.is_empty() {
             if !policy.resumes_sessions {
-                return Err(session_ended());
+                return Err(Status::session_ended());
             }
             self.resume_token = Some(token);
             welcome.is_resumed = true;

@@ -25,11 +25,11 @@ const MAX_SMALL_ANSWER_BYTES: usize = 1 << 10;
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Request {
-    /// What to [`answer`](Session::answer) with. A `send` has 0.
+    /// The id to give [`Session::answer`]. A `send` has 0.
     pub id: u64,
-    /// A route that the peer may use.
+    /// The id of the route, which the peer may use.
     pub route_id: u32,
-    /// That route's kind.
+    /// Whether the route is a send, a call or a stream.
     pub kind: Kind,
     /// The encoded request.
     pub body: Bytes,

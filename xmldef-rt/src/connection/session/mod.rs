@@ -69,7 +69,7 @@ pub enum Event {
     Stopped {
         /// The route that it named.
         route_id: u32,
-        /// Why.
+        /// The reason for stopping the request.
         code: Code,
     },
     /// The peer did not handle one of our sends.
@@ -77,7 +77,7 @@ pub enum Event {
     Refused {
         /// The route of the send.
         route_id: u32,
-        /// Why.
+        /// The reason for the refusal.
         status: Status,
     },
     /// The connection is over. Write what output is left, then close the transport.

@@ -1,9 +1,11 @@
 //! The tokens with which a client goes on with its session over a new connection.
 
 use super::Session;
+use crate::connection::Role;
+#[cfg(feature = "tokio")]
+use crate::connection::Status;
 #[cfg(feature = "tokio")]
 use crate::connection::frame::{Frame, Kind};
-use crate::connection::{Code, Role, Status};
 
 impl Session {
     /// The latest token that the server has given, for [`resume`](Self::resume). It outlasts the
@@ -32,15 +34,11 @@ impl Session {
 
     /// Takes back the welcome, and all that was queued behind it, and refuses the client instead.
     pub(crate) fn refuse_resume(&mut self) {
-        let reason = session_ended();
+        let reason = Status::session_ended();
         self.discard_output();
         self.output.ready.push(Frame::status(Kind::Close, 0, &reason));
         if self.closed().is_none() {
             self.end(reason);
         }
     }
-}
-
-pub(super) fn session_ended() -> Status {
-    Status::new(Code::SESSION_ENDED, "the session has ended, so log in again")
 }

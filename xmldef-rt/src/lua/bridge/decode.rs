@@ -222,9 +222,15 @@ impl Decoder<'_, '_> {
             }
             _ => occurrences(tag, *input, |input| input.delimited().map(drop))?,
         };
-        if let Layout::Map(..) = layout { self.table(0, count) } else { self.table(count, 0) }?;
+        if let Layout::Map(..) = layout {
+            self.table(0, count)?;
+        } else {
+            self.table(count, 0)?;
+        }
         for index in 0..count {
-            input.advance(if index == 0 { 0 } else { tag.len() })?;
+            if index > 0 {
+                input.advance(tag.len())?;
+            }
             match layout {
                 Layout::Map(keys, values) => {
                     self.entry(keys, values, input, depth)?;

@@ -29,7 +29,7 @@ mod scripts;
 pub(crate) use self::{
     assembly::{assemble, load_glue},
     files::Files,
-    natives::{Natives, Switch, answer_of},
+    natives::{Natives, Switch, resume_with_answer},
     runtime::{Runtime, is_refusal},
     tasks::Wait,
 };

@@ -257,8 +257,21 @@ impl Task {
         &self.engine.host
     }
 
-    /// Goes on in the open turn. The call that has waited returns what `outcome` gives, or raises that.
+    /// Goes on in the open turn, or once its entity is back if that is lent to another node. The call
+    /// that has waited returns what `outcome` gives, or raises that.
     pub fn resume<Values: IntoLuaMulti>(
+        self,
+        world: &mut World,
+        outcome: impl FnOnce(&Lua, &Runtime) -> Result<Values> + Send + 'static,
+    ) {
+        let entity = self.waiting.as_ref().map(WaitingMethod::entity);
+        match entity.and_then(|entity| world.note_waiting_method(entity)) {
+            Some(waiting) => waiting.finish(world, |world| self.go_on(world, outcome)),
+            None => self.go_on(world, outcome),
+        }
+    }
+
+    fn go_on<Values: IntoLuaMulti>(
         self,
         world: &mut World,
         outcome: impl FnOnce(&Lua, &Runtime) -> Result<Values>,
@@ -275,10 +288,8 @@ impl Task {
                 }
             }
             Progress::Waiting(thread, wait) => {
-                wait.0.into_inner()(
-                    world,
-                    Self { engine, purpose, thread, promise, waiting, sender },
-                );
+                let task = Self { engine, purpose, thread, promise, waiting, sender };
+                wait.0.into_inner()(world, task);
             }
             Progress::Failed => {}
         }

@@ -14,7 +14,7 @@ impl LuaError {
         Self { script: script.into(), faults: vec![fault.to_string()] }
     }
 
-    /// One text for each fault.
+    /// The faults of the script, each as one text.
     pub fn faults(&self) -> &[String] {
         &self.faults
     }

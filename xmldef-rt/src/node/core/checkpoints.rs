@@ -3,7 +3,6 @@
 //! While one is in flight, later changes are only marks on their entities. So they merge, and an
 //! outage takes no more memory than the entities that it touches.
 
-use std::collections::HashMap;
 use std::mem;
 use std::time::{Duration, Instant};
 
@@ -11,6 +10,7 @@ use super::{Core, Step};
 use crate::connection::Status;
 use crate::entity::ClientId;
 use crate::entity::world::{HeldAnswer, HostNews};
+use crate::node::counts::Counts;
 use crate::node::error::{NodeError, NodeErrorKind};
 use crate::node::job::{Reply, Request, Rule, Value};
 use crate::node::registry::{Checkpoint, Departures, Registry};
@@ -33,7 +33,7 @@ pub(super) struct Checkpoints {
     /// Those who wait for the next.
     waiters: Vec<Waiter>,
     /// How many answers each client waits for, in the next or in the one that is in flight.
-    held_answers: HashMap<ClientId, usize>,
+    held_answers: Counts<ClientId>,
     is_in_outage: bool,
     /// How many waiters have been told so far.
     pub told_waiters: u64,
@@ -59,20 +59,12 @@ impl Checkpoints {
     }
 
     pub fn hold_answer(&mut self, answer: HeldAnswer) {
-        *self.held_answers.entry(answer.client).or_default() += 1;
+        self.held_answers.add(answer.client);
         self.wait(Waiter::Client(answer));
     }
 
     pub fn holds_answer_for(&self, client: ClientId) -> bool {
-        self.held_answers.contains_key(&client)
-    }
-
-    fn release_answer(&mut self, client: ClientId) {
-        if let Some(count) = self.held_answers.remove(&client)
-            && count > 1
-        {
-            self.held_answers.insert(client, count - 1);
-        }
+        self.held_answers.has_any(client)
     }
 }
 
@@ -206,7 +198,7 @@ impl Core {
                 Waiter::Rule(rule) => _ = self.world.turn(rule),
                 Waiter::Handler(reply, value) => _ = reply.send(Ok(value)),
                 Waiter::Client(answer) => {
-                    self.checkpoints.release_answer(answer.client);
+                    self.checkpoints.held_answers.remove(answer.client);
                     self.world.send_answer(&answer);
                 }
                 Waiter::Step(step) => step(self),

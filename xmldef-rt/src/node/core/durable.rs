@@ -12,11 +12,10 @@ use rustc_hash::FxHashSet;
 
 use super::Core;
 use super::errands::Errand;
-use crate::entity::world::{CallHost, Callee, DurableCall, Failure, Fate, OutgoingCall, RowName};
+use crate::entity::world::{Callee, DurableCall, Failure};
 use crate::entity::{EntityId, FailedCall, World, side};
 use crate::node::error::{NodeErrorKind, Result};
 use crate::node::job::{Job, RowKey, Target};
-use crate::node::ledger::{Search, UnfoundCall};
 use crate::node::registry::{Presence, Registry};
 use crate::store::Store;
 use crate::store::hosting::{CallState, StoredCall};
@@ -99,19 +98,6 @@ impl Core {
             }
         };
         self.checkout(Target::Row(row), Job::Rule(Box::new(note_failure)));
-    }
-
-    /// Gives `then` the row of an entity that is not in this world. On a lone node it has ended.
-    pub fn find_row_of(
-        &mut self,
-        entity: EntityId,
-        then: impl FnOnce(&mut Self, Option<RowKey>) + Send + 'static,
-    ) {
-        if self.is_clustered {
-            self.errands.push(Errand::FindRow(entity, Box::new(then)));
-        } else {
-            then(self, None);
-        }
     }
 
     /// Runs the stored calls of a row that is live here, as soon as it may.
@@ -342,27 +328,6 @@ impl Core {
         self.registry_mut().ledger.inbox(row).stuck.insert(id, backoff);
     }
 
-    /// Replaces the failure that stood in for a call by that call.
-    fn revive_call(
-        &mut self,
-        sender: RowKey,
-        id: i64,
-        news: StoredCall,
-        to: RowKey,
-        method: String,
-    ) {
-        let call = StoredCall {
-            receiver: self.world.address_of(to),
-            sender: Some(news.receiver),
-            method,
-            arguments: news.arguments,
-            state: CallState::Call,
-        };
-        let ledger = &mut self.registry_mut().ledger;
-        ledger.remove(sender, id);
-        ledger.add(call, Some(to), Some(sender));
-    }
-
     fn failed_call(&self, news: StoredCall) -> FailedCall {
         let error = if let CallState::Failed { error } = news.state { error } else { None };
         let row = news.sender.as_ref().map(|receiver| receiver.row.0).filter(|number| *number > 0);
@@ -382,55 +347,6 @@ impl Core {
             error,
             reason: reason.into(),
         }
-    }
-
-    fn start_searches(&mut self) {
-        let started_at = self.now;
-        for unfound in mem::take(&mut self.registry_mut().ledger.unfound) {
-            if let Some(token) = unfound.token {
-                self.registry_mut()
-                    .ledger
-                    .searches
-                    .insert(token, Search { started_at, found: None });
-            }
-            self.find_row_of(unfound.entity, |core, row| core.end_search(unfound, row));
-        }
-    }
-
-    fn end_search(&mut self, unfound: UnfoundCall, found: Option<RowKey>) {
-        let UnfoundCall { mut call, token, .. } = unfound;
-        let found = found.filter(|row| self.world.readdress(&mut call, row.kind));
-        let Some(token) = token else { return self.end_search_of_unstored(call, found) };
-        let method = self.world.model().types[call.kind].methods[call.position].name.clone();
-        let searches = &mut self.registry_mut().ledger.searches;
-        match (found, searches.get_mut(&token)) {
-            (Some(row), Some(search)) => search.found = Some((row, method)),
-            _ => _ = searches.remove(&token),
-        }
-        // A sender that is not live now is told when the failure lands, or by a sweep.
-        if let Some(sender) = call.sender.and_then(|sender| sender.row).map(RowKey::from)
-            && self.registry().live(sender).is_some()
-        {
-            self.collect_calls(sender);
-        }
-    }
-
-    /// A sender with no row has had no failure stored for it.
-    fn end_search_of_unstored(&mut self, call: DurableCall, found: Option<RowKey>) {
-        let ended = || Failure::because("its entity has ended");
-        if let Some(sender) = call.sender.filter(|_| found.is_none()) {
-            let failed = self.world.describe_failure(&call, ended());
-            if self.world.run_call_failed(sender.entity, failed) {
-                return;
-            }
-        }
-        let fate = match found {
-            Some(row) => Fate::Waiting(RowName { kind: row.kind, number: row.id.0 }),
-            None => Fate::Failed(ended()),
-        };
-        Registry::beside(&mut self.world, |registry, world| {
-            registry.store_call(world, OutgoingCall { call, fate, ticket: None });
-        });
     }
 
     /// Forgets the searches that nobody has answered or used, and the backoffs of rows that have gone.

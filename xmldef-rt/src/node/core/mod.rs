@@ -11,6 +11,7 @@ mod errands;
 mod held_steps;
 mod monitor;
 mod reservations;
+mod row_searches;
 mod sessions;
 mod shared_data;
 #[cfg(feature = "cluster")]
@@ -230,7 +231,7 @@ impl Core {
         }
         // Before any rule runs, so that no later call can pass one of these.
         for row in requests.iter().filter_map(|request| request.called_row()) {
-            self.registry_mut().add_waiting_call(row);
+            self.registry_mut().waiting_calls.add(row);
         }
         self.place_the_placeless();
         for request in requests {
@@ -303,7 +304,7 @@ impl Core {
                 self.run_handler(|world| prepare(world).map(|id| work(world, id)), reply, true)
             }
             Job::Call(row, call) => {
-                self.registry_mut().remove_waiting_call(row);
+                self.registry_mut().waiting_calls.remove(row);
                 let found = prepare(&mut self.world);
                 self.deliver_row_call(call, found);
                 true

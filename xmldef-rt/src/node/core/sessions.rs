@@ -11,7 +11,7 @@ use super::errands::Errand;
 use crate::connection::{Code, Status};
 use crate::entity::side::CELL;
 use crate::entity::{ClientId, EntityId, SessionEvent, World};
-use crate::node::error::{NodeError, NodeErrorKind, Result};
+use crate::node::error::{NodeError, Result};
 use crate::node::job::RowKey;
 use crate::tokio::Peer;
 use crate::tokio::endpoint::shutting_down;
@@ -211,7 +211,7 @@ impl Core {
             return Err(NodeError::stopped());
         }
         if !peer.is_connected() {
-            return Err(NodeError::new(NodeErrorKind::Disconnected, "the peer has disconnected"));
+            return Err(NodeError::disconnected());
         }
         self.gateway.admitter()(peer.clone());
         self.receive();
@@ -235,10 +235,7 @@ impl Core {
                 )));
             }
             if !live.give(client) {
-                return Err(NodeError::new(
-                    NodeErrorKind::Disconnected,
-                    "the peer has disconnected",
-                ));
+                return Err(NodeError::disconnected());
             }
             place_if_new(world, entity);
             world.tell_session(entity, event);
@@ -250,9 +247,7 @@ impl Core {
     /// Ends the earlier connection of a session, unless that has gone on to play another.
     fn replace_peer(&self, earlier: &Session, peer: &Peer) {
         if earlier.lost_at.is_none() && earlier.peer.id() != peer.id() {
-            let reason =
-                Status::new(Code::REPLACED, "another connection has taken over the session");
-            earlier.peer.disconnect_with(reason);
+            earlier.peer.disconnect_with(Status::replaced());
         }
     }
 

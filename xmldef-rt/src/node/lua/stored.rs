@@ -4,7 +4,7 @@ use mlua::{Function, Lua, MultiValue, Result, Value};
 
 use super::link::{AsyncNatives, Call, answer};
 use crate::entity::{EntityId, World};
-use crate::lua::entities::{Natives, Runtime, Switch, Wait, answer_of};
+use crate::lua::entities::{Natives, Runtime, Switch, Wait, resume_with_answer};
 use crate::node::job::RowKey;
 use crate::node::registry::Registry;
 use crate::store::RowId;
@@ -102,10 +102,7 @@ fn call_row(
         });
     }
     Ok(Some(Wait::new(move |world, task| {
-        let go_on = move |world: &mut World, returned| {
-            task.resume(world, |lua, runtime| answer_of(lua, runtime, kind, position, returned));
-        };
-        request(world, Some(Box::new(go_on)));
+        request(world, Some(resume_with_answer(task, kind, position)));
     })))
 }
 

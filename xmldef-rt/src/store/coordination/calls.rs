@@ -55,7 +55,6 @@ pub(crate) enum CallState {
         error: Option<Vec<u8>>,
     },
     /// It has failed with nobody to tell, and is kept for the operator.
-    #[allow(dead_code)]
     Dead,
 }
 

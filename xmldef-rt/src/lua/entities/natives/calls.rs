@@ -3,10 +3,10 @@
 use mlua::{Error, ExternalResult, Function, IntoLuaMulti, Lua, MultiValue, Result, Value};
 
 use super::Natives;
-use crate::entity::world::{Callee, ReadyCall, Returned};
-use crate::entity::{Audience, EntityId, World};
+use crate::entity::world::{Callback, Callee, ReadyCall, Returned};
+use crate::entity::{Audience, EntityId};
 use crate::lua::entities::runtime::{Runtime, absent, is_refusal};
-use crate::lua::entities::tasks::Wait;
+use crate::lua::entities::tasks::{Task, Wait};
 
 /// An entity's id and kind, a method's position, and its arguments.
 type Call = (u32, usize, usize, Value);
@@ -107,10 +107,7 @@ fn ask(
         return answer_of(lua, runtime, kind, position, Some(returned))?.into_lua_multi(lua);
     };
     let wait = Wait::new(move |world, task| {
-        let go_on = move |world: &mut World, returned| {
-            task.resume(world, |lua, runtime| answer_of(lua, runtime, kind, position, returned));
-        };
-        world.await_answer(promise, Box::new(go_on));
+        world.await_answer(promise, resume_with_answer(task, kind, position));
     });
     ("later", wait).into_lua_multi(lua)
 }
@@ -131,16 +128,20 @@ fn ask_abroad(
         });
     }
     let wait = Wait::new(move |world, task| {
-        let go_on = move |world: &mut World, returned| {
-            task.resume(world, |lua, runtime| answer_of(lua, runtime, kind, position, returned));
-        };
-        world.post_call(target, call, Some(Box::new(go_on)));
+        world.post_call(target, call, Some(resume_with_answer(task, kind, position)));
     });
     ("abroad", wait).into_lua_multi(lua)
 }
 
+/// The callback that resumes `task` with the answer of the method at `position` of the entity `kind`.
+pub(crate) fn resume_with_answer(task: Task, kind: usize, position: usize) -> Callback {
+    Box::new(move |world, returned| {
+        task.resume(world, move |lua, runtime| answer_of(lua, runtime, kind, position, returned));
+    })
+}
+
 /// `"response"` or `"error"` with its value, or `"undelivered"`, or `"unknown"`.
-pub(crate) fn answer_of(
+fn answer_of(
     lua: &Lua,
     runtime: &Runtime,
     kind: usize,

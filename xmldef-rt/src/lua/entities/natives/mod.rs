@@ -8,7 +8,7 @@ mod spaces;
 mod time;
 
 #[cfg(feature = "node")]
-pub(crate) use calls::answer_of;
+pub(crate) use calls::resume_with_answer;
 pub(crate) use registrar::{Natives, Switch};
 
 /// Adds all that a world with no node can do.
