@@ -84,7 +84,7 @@ macro_rules! fixed {
             #[cfg_attr(not(debug_assertions), inline(always))]
             fn write_run(tag: Piece, values: &[$number], output: &mut Output<'_>) {
                 output.apart(tag, values, |output, tag, values| {
-                    output.put_varint(tag, size_of_val(values) as u64, VarintKind::Small, true);
+                    output.put_varint(tag, size_of_val(values) as u64, VarintKind::LENGTH, true);
                     output.arrays(values, <$number>::to_le_bytes);
                 });
             }

@@ -111,16 +111,6 @@ impl<'a, L: LimitsLeft> Scanner<'a, L> {
         }
     }
 
-    /// Whether the first pass should look for a wide struct's flags and enums from `first` to `last`.
-    ///
-    /// One branch for them all is predicted both where most are set and where few are. In a list,
-    /// a short run costs less with no branch at all.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn has_flags(&self, next: &Peek, first: u32, last: u32) -> bool {
-        let is_short_run = last - first < 3;
-        (self.left.is_in_loop() && is_short_run) || next.may_be_between(first, last)
-    }
-
     /// Looks ahead for [`sparse`](Self::sparse).
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn peek(&self) -> Peek {

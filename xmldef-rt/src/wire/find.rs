@@ -24,8 +24,10 @@ impl Peek {
     }
 
     /// Whether it may be the tag of a varint with an id from `first` to `last`.
+    ///
+    /// One branch for a run of flags is predicted both where most are set and where few are.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn may_be_between(self, first: u32, last: u32) -> bool {
+    pub fn may_be_between(self, first: u32, last: u32) -> bool {
         let first = Tag::new(first, WireType::Varint).piece();
         let last = Tag::new(last, WireType::Varint).piece();
         let tags = first.word()..=last.word();

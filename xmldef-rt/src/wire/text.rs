@@ -9,11 +9,14 @@ use crate::base::DecodeErrorKind as Kind;
 /// Strings up to this length are checked without a loop.
 const SHORT: usize = 32;
 
+/// The longest string that [`is_common_utf8`] can check.
+const LONGEST_COMMON: usize = 62;
+
 /// The bytes in one vector.
 pub(crate) const BLOCK: usize = 16;
 
 /// Strings up to this length are copied without a loop.
-pub(super) const SHORT_COPY: usize = 64;
+const SHORT_COPY: usize = 64;
 
 /// All of `input`, if that is UTF-8. The plain form is `str::from_utf8`.
 #[cfg_attr(not(debug_assertions), inline(always))]
@@ -21,14 +24,14 @@ pub(crate) fn check<'a>(input: Input<'a>) -> Result<&'a str, Kind> {
     let bytes = input.rest();
     let is_common = bytes.len() <= SHORT
         && match input.lookahead().first_chunk() {
-            Some(block) => is_common_utf8(block, bytes.len()),
+            Some(block) => is_common_utf8::<SHORT>(block, bytes.len()),
             None => is_common_utf8_unpadded(bytes),
         };
-    if !is_common && simdutf8::basic::from_utf8(bytes).is_err() {
+    if !is_common && !is_utf8(input.lookahead(), bytes.len()) {
         return Err(Kind::InvalidUtf8);
     }
     // SAFETY: `bytes` is UTF-8: either `is_common_utf8`, which accepts nothing else, or
-    // `simdutf8` has accepted all of it.
+    // `is_utf8` has accepted all of it.
     Ok(unsafe { str::from_utf8_unchecked(bytes) })
 }
 
@@ -76,6 +79,19 @@ pub(super) fn plain_bytes(block: &[u8; BLOCK]) -> usize {
 /// Replaces the contents of `text` with all of `input`, if that is UTF-8.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn read(input: Input<'_>, text: &mut String) -> Result<(), Kind> {
+    if input.len() <= BLOCK
+        && text.capacity() >= BLOCK
+        && let Some(block) = input.lookahead().first_chunk::<BLOCK>()
+        && is_common_utf8(block, input.len())
+    {
+        // SAFETY: the string has room for the block, and keeps only the part that was found to be UTF-8.
+        unsafe {
+            let vec = text.as_mut_vec();
+            vec.as_mut_ptr().cast::<[u8; BLOCK]>().write(*block);
+            vec.set_len(input.len());
+        }
+        return Ok(());
+    }
     let bytes = check(input)?.as_bytes();
     text.clear();
     // SAFETY: the string is empty until the copy has initialised the first `bytes.len()` bytes
@@ -83,12 +99,7 @@ pub(crate) fn read(input: Input<'_>, text: &mut String) -> Result<(), Kind> {
     unsafe {
         let vec = text.as_mut_vec();
         vec.reserve_exact(bytes.len());
-        let room = &mut vec.spare_capacity_mut()[..bytes.len()];
-        if bytes.len() <= SHORT_COPY {
-            copy_short(bytes, room);
-        } else {
-            room.write_copy_of_slice(bytes);
-        }
+        copy(bytes, &mut vec.spare_capacity_mut()[..bytes.len()]);
         vec.set_len(bytes.len());
     }
     Ok(())
@@ -98,7 +109,9 @@ pub(crate) fn read(input: Input<'_>, text: &mut String) -> Result<(), Kind> {
 /// one to three bytes whose second byte needs no range check. That covers
 /// Latin, Cyrillic, Arabic and Chinese. `false` only means "ask again".
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn is_common_utf8(block: &[u8; SHORT], len: usize) -> bool {
+fn is_common_utf8<const N: usize>(block: &[u8; N], len: usize) -> bool {
+    // The last lead must have room in the word for its two continuations.
+    assert!(len <= N && len <= LONGEST_COMMON);
     let in_text = (1_u64 << len) - 1;
     if !cpu::HAS_VECTORS {
         // Without them, the rest of this costs more than the general check.
@@ -119,30 +132,47 @@ fn is_common_utf8(block: &[u8; SHORT], len: usize) -> bool {
 
 /// One bit for each byte that passes `test`. The loop compiles to vector compares.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn flags(block: &[u8; SHORT], test: impl Fn(u8) -> bool) -> u64 {
-    let mut passed = [0; SHORT];
-    for (passed, byte) in passed.iter_mut().zip(block) {
-        *passed = u8::from(test(*byte)).wrapping_neg();
+fn flags<const N: usize>(block: &[u8; N], test: impl Fn(u8) -> bool) -> u64 {
+    let mut bits = 0;
+    for (index, vector) in block.as_chunks::<BLOCK>().0.iter().enumerate() {
+        let mut passed = [0; BLOCK];
+        for (passed, byte) in passed.iter_mut().zip(vector) {
+            *passed = u8::from(test(*byte)).wrapping_neg();
+        }
+        bits |= u64::from(top_bits(&passed)) << (BLOCK * index);
     }
-    let halves = passed.as_chunks().0;
-    u64::from(top_bits(&halves[0])) | u64::from(top_bits(&halves[1])) << 16
+    bits
 }
 
-/// Fills `to` from `from`, which has the same length, of at most [`SHORT_COPY`].
+/// Whether the first `len` bytes of `buffer` are UTF-8. simdutf8 has no vectors for under 64 bytes.
+#[inline(never)]
+fn is_utf8(buffer: &[u8], len: usize) -> bool {
+    if len <= LONGEST_COMMON
+        && let Some(block) = buffer.first_chunk::<64>()
+        && is_common_utf8(block, len)
+    {
+        return true;
+    }
+    simdutf8::basic::from_utf8(&buffer[..len]).is_ok()
+}
+
+/// Fills `to` from `from`, which has the same length.
 ///
 /// The plain `memcpy` branches on the length, and mispredicts when lengths vary. Four
-/// overlapping moves cover 4 to 16 bytes with no branch at all, and four wider ones the rest.
+/// overlapping moves cover 4 to 16 bytes with no branch at all, and four wider ones up to 64.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(super) fn copy_short(from: &[u8], to: &mut [MaybeUninit<u8>]) {
+pub(super) fn copy(from: &[u8], to: &mut [MaybeUninit<u8>]) {
     let len = from.len();
-    assert!(to.len() == len && len <= SHORT_COPY);
+    assert!(to.len() == len);
     let from = from.as_ptr();
     let to = to.as_mut_ptr().cast::<u8>();
     // SAFETY: both slices hold `len` bytes and cannot overlap, and in each
     // arm every offset plus the width of its move is at most `len`.
     unsafe {
         let shift = |at: usize, width| from.add(at).copy_to_nonoverlapping(to.add(at), width);
-        if len > 16 {
+        if len > SHORT_COPY {
+            shift(0, len);
+        } else if len > 16 {
             let inner = len / 32 * 16;
             shift(0, 16);
             shift(inner, 16);
@@ -166,8 +196,8 @@ pub(super) fn copy_short(from: &[u8], to: &mut [MaybeUninit<u8>]) {
 #[inline(never)]
 fn is_common_utf8_unpadded(bytes: &[u8]) -> bool {
     let mut block = [MaybeUninit::new(0); SHORT];
-    copy_short(bytes, &mut block[..bytes.len()]);
-    // SAFETY: every byte of `block` started as zero, and `copy_short` writes only initialised bytes.
+    copy(bytes, &mut block[..bytes.len()]);
+    // SAFETY: every byte of `block` started as zero, and `copy` writes only initialised bytes.
     is_common_utf8(&block.map(|byte| unsafe { byte.assume_init() }), bytes.len())
 }
 
@@ -177,7 +207,7 @@ mod tests {
 
     fn assert_agrees_with_std(bytes: &[u8], after: &[u8]) {
         let buffer = [bytes, after].concat();
-        let mut text = String::from("old");
+        let mut text = String::with_capacity(BLOCK) + "old";
         let result = read(Input::new(&buffer).take(bytes.len()).unwrap(), &mut text);
         assert_eq!(result.ok().map(|()| &*text), str::from_utf8(bytes).ok(), "{bytes:x?}");
     }
@@ -211,18 +241,25 @@ mod tests {
         ];
         for mix in 0..edges.len().pow(4) {
             let four = [1, 20, 400, 8000].map(|step| edges[mix / step % edges.len()]);
-            let lead_in = [0, 14, 28][mix % 3];
-            assert_agrees_with_std(&[&[b'a'; 28][..lead_in], &four].concat(), &[0x80; SHORT]);
+            let lead_in = [0, 12, 14, 28, 30, 58, 60][mix % 7];
+            assert_agrees_with_std(&[&[b'a'; 60][..lead_in], &four].concat(), &[0x80; 64]);
         }
     }
 
     #[test]
     fn text_cut_at_every_length_agrees_with_std() {
-        for text in ["abcdefghijklmnopqrstuvwxyz0123456789", "héro 勇者 герой 🗡 용사 ฮีโร่ 勇者"]
-        {
+        let chinese = "勇者".repeat(12);
+        let shifted = format!("a{chinese}");
+        for text in [
+            &chinese,
+            &shifted,
+            "abcdefghijklmnopqrstuvwxyz0123456789",
+            "héro 勇者 герой 🗡 용사 ฮีโร่ 勇者",
+        ] {
             for len in 0..=text.len() {
                 let (bytes, after) = text.as_bytes().split_at(len);
                 assert_agrees_with_std(bytes, after);
+                assert_agrees_with_std(bytes, &[0x80; 64]);
                 assert_agrees_with_std(bytes, &[]);
             }
         }

@@ -15,7 +15,7 @@ use crate::base::DecodeErrorKind as Kind;
 pub enum VarintKind {
     /// 0 or 1.
     Flag,
-    /// Most often one byte: an enum, or a length.
+    /// Most often one byte: an enum.
     Small,
     /// As long as its value needs.
     Unsigned {
@@ -31,6 +31,9 @@ pub enum VarintKind {
 impl VarintKind {
     /// For a value of which nothing is known.
     pub const ANY: Self = Self::Unsigned { bits: u64::BITS };
+
+    /// For the length of something large. No buffer holds 2^49 bytes.
+    pub const LENGTH: Self = Self::Unsigned { bits: 49 };
 
     /// Whether it is most often one byte.
     pub const fn is_small(self) -> bool {

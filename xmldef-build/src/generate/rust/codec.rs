@@ -60,7 +60,7 @@ pub(super) fn first_pass(reader: &TokenStream, steps: &[Step]) -> TokenStream {
             let first = &run[0].id;
             let last = &run[run.len() - 1].id;
             pass.extend(quote! {
-                if #reader.has_flags(next, #first, #last) { #(#code)* *next = #reader.peek(); }
+                if next.may_be_between(#first, #last) { #(#code)* *next = #reader.peek(); }
             });
         } else {
             pass.extend(quote!(#(#code)*));

@@ -3,8 +3,11 @@
 use std::mem::MaybeUninit;
 
 use super::{Output, store};
-use crate::wire::text::{SHORT_COPY, copy_short};
+use crate::wire::text::copy;
 use crate::wire::{Piece, VarintKind};
+
+/// The longest length that takes one byte.
+const ONE_BYTE_LENGTH: usize = 0x7f;
 
 impl Output<'_> {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -26,22 +29,22 @@ impl Output<'_> {
         self.forget_room();
     }
 
-    /// Writes `tag`, a length and `bytes`, with no call if they are few.
+    /// Writes `tag`, a length and `bytes`, with one store for the first two if they are few.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn short_byte_string(&mut self, tag: Piece, bytes: &[u8]) {
         let count = bytes.len();
-        if count > SHORT_COPY || !self.fits(8 + SHORT_COPY) {
+        if count > ONE_BYTE_LENGTH || !self.fits(8 + ONE_BYTE_LENGTH) {
             self.apart(tag, bytes, |output, tag, bytes| {
-                output.put_varint(tag, bytes.len() as u64, VarintKind::Small, true);
+                output.put_varint(tag, bytes.len() as u64, VarintKind::LENGTH, true);
                 output.bytes(bytes);
             });
             return;
         }
         // SAFETY: the piece takes at most 8 of the bytes that fit, and `count` more fit after
-        // them. `store` and `copy_short` initialise all that `len` moves past.
+        // them. `store` and `copy` initialise all that `len` moves past.
         unsafe {
             let head = store(self.next(), [tag.then(Piece::byte(count as u8))]);
-            copy_short(bytes, std::slice::from_raw_parts_mut(self.next().add(head).cast(), count));
+            copy(bytes, std::slice::from_raw_parts_mut(self.next().add(head).cast(), count));
             self.len += head + count;
         }
         self.secured = 0;

@@ -151,12 +151,14 @@ mod tests {
     #[test]
     fn every_kind_gives_the_shortest_form_after_every_tag_and_with_any_room() {
         VarintKernel::detect();
-        let kinds: [(VarintKind, fn(u64) -> u64); 7] = [
+        type Narrow = fn(u64) -> u64;
+        let kinds: [(VarintKind, Narrow); 8] = [
             (VarintKind::Flag, |value| value & 1),
             (VarintKind::Small, |value| value),
             (VarintKind::Unsigned { bits: 8 }, |value| value & 0xff),
             (VarintKind::Unsigned { bits: 32 }, |value| value & 0xffff_ffff),
-            (VarintKind::Unsigned { bits: 64 }, |value| value),
+            (VarintKind::LENGTH, |value| value % LONG),
+            (VarintKind::ANY, |value| value),
             (VarintKind::Signed32, |value| value as i32 as u64),
             (VarintKind::Signed64, |value| value),
         ];
