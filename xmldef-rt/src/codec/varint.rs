@@ -27,28 +27,23 @@ pub trait Varint {
             tag,
             values,
             #[inline(always)]
-            |output, tag, values| {
-                output.delimited_after(
-                    tag,
-                    #[inline(always)]
-                    |output| {
-                        output.each(
-                            values,
-                            #[inline(always)]
-                            |output, value| {
-                                output.put_varint(
-                                    Piece::EMPTY,
-                                    Self::to_wire(*value),
-                                    Self::KIND,
-                                    true,
-                                );
-                            },
-                        );
-                    },
-                );
-            },
+            |output, tag, values| write_varints::<Self>(output, tag, values),
         );
     }
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn write_varints<V: Varint + ?Sized>(output: &mut Output<'_>, tag: Piece, values: &[V::Number]) {
+    output.delimited_after(
+        tag,
+        #[inline(always)]
+        |output| {
+            for value in values {
+                output.forget_room();
+                output.put_varint(Piece::EMPTY, V::to_wire(*value), V::KIND, true);
+            }
+        },
+    );
 }
 
 macro_rules! varints {
@@ -207,11 +202,8 @@ impl<V: Varint> WireForm for V {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn take<'a>(input: &mut Input<'a>) -> Result<Self::Raw<'a>, Kind> {
-        V::from_wire(if const { V::KIND.is_small() } {
-            input.small_varint()?
-        } else {
-            input.varint()?
-        })
+        let raw = if V::KIND.is_small() { input.small_varint() } else { input.varint() };
+        V::from_wire(raw?)
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

@@ -1,7 +1,7 @@
 //! The wire core: Protocol Buffers bytes, with no knowledge of any schema.
 //!
 //! This module may use `unsafe`, and all that it exports is safe to call with
-//! any argument. `docs/performance.md` gives the measured gain of each use.
+//! any argument. `docs/performance.md` says what each use is for.
 #![allow(unsafe_code)]
 
 mod cpu;

@@ -107,11 +107,10 @@ pub(super) fn methods(
         merge = quote!(match tag.id { #(#arms)* _ => #merge });
     }
 
-    let is_inlined = scope.schema.is_inlined(body.ty).then(|| {
-        quote!(
-            const IS_INLINED: bool = true;
-        )
-    });
+    let mut is_inlined = TokenStream::new();
+    if scope.schema.is_inlined(body.ty) {
+        is_inlined = quote! { const IS_INLINED: bool = true; };
+    }
     let output = parameter("output", !writes.is_empty());
     let reader = parameter("reader", !reads.is_empty());
     quote! {
