@@ -3,8 +3,8 @@
 use mlua::{Error, ExternalResult, Function, IntoLuaMulti, Lua, MultiValue, Result, Value};
 
 use super::Natives;
-use crate::entity::world::{Callback, Callee, ReadyCall, Returned};
-use crate::entity::{Audience, EntityId};
+use crate::entity::world::{Callee, ReadyCall, Returned};
+use crate::entity::{Audience, EntityId, World};
 use crate::lua::entities::runtime::{Runtime, absent, is_refusal};
 use crate::lua::entities::tasks::{Task, Wait};
 
@@ -134,8 +134,12 @@ fn ask_abroad(
 }
 
 /// The callback that resumes `task` with the answer of the method at `position` of the entity `kind`.
-pub(crate) fn resume_with_answer(task: Task, kind: usize, position: usize) -> Callback {
-    Box::new(move |world, returned| {
+pub(crate) fn resume_with_answer(
+    task: Task,
+    kind: usize,
+    position: usize,
+) -> Box<impl FnOnce(&mut World, Option<Returned>) + Send> {
+    Box::new(move |world: &mut World, returned| {
         task.resume(world, move |lua, runtime| answer_of(lua, runtime, kind, position, returned));
     })
 }
