@@ -49,5 +49,5 @@ pub use xmldef_descriptor as descriptor;
 /// What xmldef-macros calls. It is outside the compatibility promise.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::driver::include_xmldef;
+    pub use crate::driver::{Expansion, include_xmldef};
 }

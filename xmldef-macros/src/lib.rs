@@ -40,5 +40,11 @@ use proc_macro::{Span, TokenStream};
 #[proc_macro]
 pub fn include_xmldef(input: TokenStream) -> TokenStream {
     let caller = Span::call_site().local_file();
-    xmldef_build::__private::include_xmldef(input.into(), caller.as_deref()).into()
+    let expansion = xmldef_build::__private::include_xmldef(input.into(), caller.as_deref());
+    let mut items = TokenStream::from(expansion.tokens);
+    if let Some(source) = expansion.source {
+        // Here, because proc-macro2 would first read it with its own unoptimised lexer.
+        items.extend([source.parse::<TokenStream>().expect("the build script wrote Rust")]);
+    }
+    items
 }

@@ -15,6 +15,8 @@ const ORDERS: &[(&str, &[&str], &[&str])] = &[
             "plain",
             "float_name",
             "limits",
+            "order",
+            "by_name",
             "suggest",
             "graph",
             "model",

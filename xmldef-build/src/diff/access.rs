@@ -10,6 +10,7 @@ use xmldef_descriptor::{
     Callers, Direction, Entities, Entity, EntityMethod, Method, Property, Side, Type, Visibility,
 };
 
+use super::methods::MethodsByName;
 use super::{Diff, Hurt};
 
 const POSE_PARTS: [&str; 4] = ["position", "yaw", "pitch", "roll"];
@@ -71,13 +72,17 @@ impl Diff<'_> {
         if before.is_client_profile() {
             return;
         }
-        let entities = after.definitions.iter().filter(|entity| !entity.is_component);
-        let entities =
-            successors(entities.map(|entity| (&entity.name, &entity.renamed_from[..], entity)));
+        let mut entities = Successors::default();
+        for (position, entity) in after.definitions.iter().enumerate() {
+            if !entity.is_component {
+                entities.add(position, &entity.name, &entity.renamed_from);
+            }
+        }
         for entity in before.definitions.iter().filter(|entity| !entity.is_component) {
-            let Some(successor) = successor(&entities, &entity.name, &entity.spelling) else {
+            let Some(position) = entities.find(&entity.name, entity.spelling.as_deref()) else {
                 continue;
             };
+            let successor = &after.definitions[position];
             let old = Holder { definition: entity, entity };
             let new = Holder { definition: successor, entity: successor };
             if new.is_seen() && !old.is_seen() {
@@ -87,13 +92,14 @@ impl Diff<'_> {
             }
             self.member_access(&entity.name, old, new);
 
-            let slots = successors(
-                successor.slots.iter().map(|slot| (&slot.name, &slot.renamed_from[..], slot)),
-            );
+            let mut slots = Successors::default();
+            for (position, slot) in successor.slots.iter().enumerate() {
+                slots.add(position, &slot.name, &slot.renamed_from);
+            }
             for slot in &entity.slots {
-                if let Some(new_slot) = self::successor(&slots, &slot.name, &slot.spelling)
+                if let Some(position) = slots.find(&slot.name, slot.spelling.as_deref())
                     && let Some(old_component) = before.find(&slot.component)
-                    && let Some(new_component) = after.find(&new_slot.component)
+                    && let Some(new_component) = after.find(&successor.slots[position].component)
                 {
                     self.member_access(
                         &format!("{}.{}", entity.name, slot.name),
@@ -122,25 +128,25 @@ impl Diff<'_> {
         if !new.is_seen() {
             return;
         }
-        let properties = successors(new.definition.properties.iter().map(|property| {
+        let mut properties = Successors::default();
+        for (position, property) in new.definition.properties.iter().enumerate() {
             let former = property.field.entity.as_ref().map_or(&[][..], |more| &more.renamed_from);
-            (&property.field.name, former, property)
-        }));
+            properties.add(position, &property.field.name, former);
+        }
         for property in &old.definition.properties {
             let name = &property.field.name;
-            let spelling = property.field.entity.as_ref().map_or(&None, |more| &more.spelling);
-            if let Some(successor) = successor(&properties, name, spelling)
+            let spelling = property.field.entity.as_ref().and_then(|more| more.spelling.as_deref());
+            if let Some(position) = properties.find(name, spelling)
+                && let successor = &new.definition.properties[position]
                 && let Some(message) = new_audience(property, old.is_seen(), successor)
             {
                 self.widened("PROPERTY_SHOWN", &format!("{place}.{name}"), message);
             }
         }
 
-        let methods = new.definition.methods.iter();
-        let methods: HashMap<_, _> =
-            methods.map(|method| ((method.side, &method.name), method)).collect();
+        let methods = MethodsByName::new(new.definition);
         for method in &old.definition.methods {
-            let Some(successor) = methods.get(&(method.side, &method.name)) else { continue };
+            let Some(successor) = methods.get(method) else { continue };
             let place = format!("{place}.{}.{}", method.side.as_str(), method.name);
             let callers = new.callers(successor);
             if callers > old.callers(method) {
@@ -156,26 +162,22 @@ impl Diff<'_> {
     }
 }
 
-/// Members by name and by each former name. A present name wins over another's former one.
-fn successors<'a, T>(
-    members: impl Iterator<Item = (&'a String, &'a [String], &'a T)>,
-) -> HashMap<&'a String, &'a T> {
-    let mut by_name = HashMap::new();
-    for (name, former_names, member) in members {
-        by_name.insert(name, member);
+/// The positions of members, by name and by each former name. A present name wins over another's former one.
+#[derive(Default)]
+struct Successors<'a>(HashMap<&'a str, usize>);
+
+impl<'a> Successors<'a> {
+    fn add(&mut self, position: usize, name: &'a str, former_names: &'a [String]) {
+        self.0.insert(name, position);
         for former in former_names {
-            by_name.entry(former).or_insert(member);
+            self.0.entry(former).or_insert(position);
         }
     }
-    by_name
-}
 
-fn successor<'a, T>(
-    by_name: &HashMap<&String, &'a T>,
-    name: &String,
-    spelling: &Option<String>,
-) -> Option<&'a T> {
-    by_name.get(name).or_else(|| by_name.get(spelling.as_ref()?)).copied()
+    /// The member that continues the old one with this `name` in code, or this `spelling` in the XML.
+    fn find(&self, name: &str, spelling: Option<&str>) -> Option<usize> {
+        self.0.get(name).or_else(|| self.0.get(spelling?)).copied()
+    }
 }
 
 /// Who now sees a property that they did not see. `was_seen` is whether clients saw its holder.

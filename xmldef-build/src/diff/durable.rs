@@ -19,7 +19,9 @@ impl Diff<'_> {
             let renamed = after.definitions.iter().find(|new| new.renamed_from.contains(spelling));
             let mut kept = HashSet::new();
             if let Some(new) = after.find(&old.name).or(renamed) {
-                kept.extend(base_methods(after, new).into_iter().map(|(name, _)| name));
+                for (name, _) in base_methods(after, new) {
+                    kept.insert(name);
+                }
             }
             for (name, _) in durable.iter().filter(|(name, _)| !kept.contains(name)) {
                 let place = format!("{}.{name}", old.name);

@@ -2,9 +2,10 @@
 
 use std::collections::HashMap;
 
+use xmldef_descriptor::by_name::ByName;
 use xmldef_descriptor::{Descriptor, EngineIds, Entities, Entity, EntityMethod, Side};
 
-use super::methods::MethodVersion;
+use super::methods::{MethodVersion, MethodsByName};
 use super::{Diff, Hurt};
 
 /// An entity, or the component in one of its slots, in the old and the new definitions.
@@ -96,7 +97,7 @@ impl<'a> Diff<'a> {
                 new_owner: new,
                 is_seen,
             };
-            all.extend(self.pair_slots(&versions, before, after));
+            all.append(&mut self.pair_slots(&versions, before, after));
             all.push(versions);
         }
         all
@@ -108,10 +109,9 @@ impl<'a> Diff<'a> {
         before: &'e Entities,
         after: &'e Entities,
     ) -> Vec<Versions<'e>> {
-        let mut components = HashMap::new();
+        let by_name = ByName::new(&owner.new.slots, |slot| &slot.name);
         let mut renames = Renames::default();
         for slot in &owner.new.slots {
-            components.insert(&slot.name, &slot.component);
             renames.add(&slot.renamed_from, &slot.name);
         }
         let mut all = Vec::new();
@@ -119,7 +119,7 @@ impl<'a> Diff<'a> {
             let Some(old) = before.find(&slot.component) else { continue };
             let place = format!("{}.{}", owner.place, slot.name);
             let is_seen = owner.is_seen && old.has(Side::Client);
-            let successor = components.get(&slot.name).and_then(|component| after.find(component));
+            let successor = by_name.get(&slot.name).and_then(|new| after.find(&new.component));
             match successor.filter(|component| component.has(Side::Client) || !is_seen) {
                 Some(new) => all.push(Versions { place, old, new, is_seen, ..*owner }),
                 None => self.gone(
@@ -150,10 +150,9 @@ impl<'a> Diff<'a> {
 
     /// Compares the properties whose changes hurt as `hurts` says.
     fn properties(&mut self, versions: &Versions<'_>, hurts: Hurt) {
-        let mut by_name = HashMap::new();
+        let by_name = ByName::new(&versions.new.properties, |property| &property.field.name);
         let mut renames = Renames::default();
         for property in &versions.new.properties {
-            by_name.insert(&property.field.name, property);
             if let Some(more) = &property.field.entity {
                 renames.add(&more.renamed_from, &property.field.name);
             }
@@ -198,9 +197,7 @@ impl<'a> Diff<'a> {
 
     /// Compares the methods whose changes hurt as `hurts` says.
     fn methods(&mut self, versions: &Versions<'_>, hurts: Hurt) {
-        let methods = versions.new.methods.iter();
-        let by_name: HashMap<_, _> =
-            methods.map(|method| ((method.side, &method.name), method)).collect();
+        let by_name = MethodsByName::new(versions.new);
         for old in &versions.old.methods {
             let concerns = if old.is_durable {
                 Hurt::StoredRows
@@ -211,7 +208,7 @@ impl<'a> Diff<'a> {
                 continue;
             }
             let place = &format!("{}.{}", versions.place, method_name(old));
-            let Some(new) = by_name.get(&(old.side, &old.name)) else {
+            let Some(new) = by_name.get(old) else {
                 if old.is_durable {
                     // `lost_durable_methods` has reported it.
                     continue;
@@ -242,9 +239,10 @@ impl<'a> Diff<'a> {
         {
             shifted.push("its own type id".into());
         }
-        let new_ids: HashMap<_, _> = numbered_members(versions.new).into_iter().collect();
+        let new_members = numbered_members(versions.new);
+        let by_name = ByName::new(&new_members, |(name, _)| name);
         for (name, old_ids) in numbered_members(versions.old) {
-            if new_ids.get(&name).is_some_and(|ids| *ids != old_ids) {
+            if by_name.get(&name).is_some_and(|(_, ids)| *ids != old_ids) {
                 shifted.push(name);
             }
         }
@@ -274,9 +272,21 @@ fn method_name(method: &EntityMethod) -> String {
 }
 
 fn numbered_members(entity: &Entity) -> Vec<(String, EngineIds)> {
-    let properties =
-        entity.properties.iter().map(|property| (property.field.name.clone(), property.engine_ids));
-    let slots = entity.slots.iter().map(|slot| (slot.name.clone(), slot.engine_ids));
-    let methods = entity.methods.iter().map(|method| (method_name(method), method.engine_ids));
-    properties.chain(slots).chain(methods).filter_map(|(name, ids)| Some((name, ids?))).collect()
+    let mut members = Vec::new();
+    for property in &entity.properties {
+        if let Some(ids) = property.engine_ids {
+            members.push((property.field.name.clone(), ids));
+        }
+    }
+    for slot in &entity.slots {
+        if let Some(ids) = slot.engine_ids {
+            members.push((slot.name.clone(), ids));
+        }
+    }
+    for method in &entity.methods {
+        if let Some(ids) = method.engine_ids {
+            members.push((method_name(method), ids));
+        }
+    }
+    members
 }

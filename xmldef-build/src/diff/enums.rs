@@ -1,22 +1,23 @@
 //! Rules for the items of enums, which are paired by number.
 
-use std::collections::HashMap;
-
 use xmldef_descriptor::Enum;
+use xmldef_descriptor::by_name::ByName;
 
 use super::reserved::Reserved;
 use super::{Diff, Hurt};
 
 impl Diff<'_> {
     pub(super) fn enums(&mut self, name: &str, old: &Enum, new: &Enum, hurts: Hurt) {
-        let values_by_name: HashMap<_, _> =
-            new.values.iter().map(|item| (&item.name, item.value)).collect();
-        let now_reserved = Reserved::new(&[], &new.reserved_value_ranges);
+        let by_name = ByName::new(&new.values, |item| &item.name);
+        let now_reserved = Reserved::new(new.reserved_value_ranges.clone());
         for item in &old.values {
             let value = item.value;
             let place = &format!("{name}.{}", item.name);
             let successor = new.item(value);
-            let new_value = values_by_name.get(&item.name).filter(|new_value| **new_value != value);
+            let new_value = by_name
+                .get(&item.name)
+                .map(|namesake| namesake.value)
+                .filter(|new_value| *new_value != value);
             if successor.is_none() && now_reserved.contains(value) && !new.closed {
                 self.report("ENUM_ITEM_RETIRED", place, "it is retired", Hurt::SourceCode);
             } else if let Some(new_value) = new_value {
@@ -39,7 +40,7 @@ impl Diff<'_> {
                 self.report("ENUM_ITEM_REMOVED", place, message, hurts);
             }
         }
-        let once_reserved = Reserved::new(&[], &old.reserved_value_ranges);
+        let once_reserved = Reserved::new(old.reserved_value_ranges.clone());
         for item in new.values.iter().filter(|item| old.item(item.value).is_none()) {
             let place = &format!("{name}.{}", item.name);
             if once_reserved.contains(item.value) {

@@ -1,5 +1,7 @@
 //! Rules for an entity's method that both versions have.
 
+use std::collections::HashMap;
+
 use xmldef_descriptor::{Entity, EntityMethod, Exposure};
 
 use super::access::callers_on;
@@ -11,6 +13,28 @@ pub(super) struct MethodVersion<'a> {
     pub method: &'a EntityMethod,
     /// The entity that has it, or that has its component.
     pub owner: &'a Entity,
+}
+
+/// The methods of one entity or component, to find the counterpart of another version's.
+pub(crate) struct MethodsByName<'a> {
+    methods: &'a [EntityMethod],
+    /// By side, and then by name.
+    positions: [HashMap<&'a str, usize>; 3],
+}
+
+impl<'a> MethodsByName<'a> {
+    pub fn new(entity: &'a Entity) -> Self {
+        let mut positions = [HashMap::new(), HashMap::new(), HashMap::new()];
+        for (position, method) in entity.methods.iter().enumerate() {
+            positions[method.side as usize].insert(method.name.as_str(), position);
+        }
+        Self { methods: &entity.methods, positions }
+    }
+
+    /// The method that has the side and the name of `other`.
+    pub fn get(&self, other: &EntityMethod) -> Option<&'a EntityMethod> {
+        Some(&self.methods[*self.positions[other.side as usize].get(other.name.as_str())?])
+    }
 }
 
 impl MethodVersion<'_> {

@@ -28,6 +28,7 @@ use crate::source::Order;
 use references::Referents;
 
 pub use finding::{Finding, Hurt};
+pub(crate) use methods::MethodsByName;
 
 /// Every change from `old` to `new` that a rule knows, the breaking ones first.
 ///

@@ -1,37 +1,42 @@
 //! Rules for `entity[T]` and `row[T]`. Their bytes are a number, so what counts is what it may stand for.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 
 use xmldef_descriptor::resolved::ValueType;
-use xmldef_descriptor::{Descriptor, Entities, Entity, Reference, Side, Visibility};
+use xmldef_descriptor::{Descriptor, Entities, Reference, Side, Visibility};
 
 use super::{Diff, Hurt};
 
 /// The entities that both schemas have, by their old names, that each `T` stands for.
 #[derive(Default)]
 pub(super) struct Referents<'a> {
-    old: HashMap<&'a str, BTreeSet<&'a str>>,
-    new: HashMap<&'a str, BTreeSet<&'a str>>,
-    /// The new version of each old entity, also if `renamedFrom` is what links them.
-    successors: HashMap<&'a str, &'a Entity>,
+    /// Each entity is given by its position among the old definitions, and those rise.
+    old: HashMap<&'a str, Vec<usize>>,
+    new: HashMap<&'a str, Vec<usize>>,
+    /// The new name of each old entity, also if `renamedFrom` is what links them.
+    successors: HashMap<&'a str, &'a str>,
 }
 
 impl<'a> Referents<'a> {
     pub fn new(old: &'a Descriptor, new: &'a Descriptor) -> Self {
         let mut this = Self::default();
-        for entity in definitions(new) {
-            this.successors.insert(&entity.name, entity);
+        for entity in new.definitions() {
+            this.successors.insert(&entity.name, &entity.name);
             for former in &entity.renamed_from {
-                this.successors.entry(former).or_insert(entity);
+                this.successors.entry(former).or_insert(&entity.name);
             }
         }
-        for before in definitions(old) {
-            let Some(after) = this.successors.get(&*before.name) else { continue };
+        let Some(all) = &new.entities else { return this };
+        for (position, before) in old.definitions().iter().enumerate() {
+            let Some(after) = this.successors.get(&*before.name).and_then(|name| all.find(name))
+            else {
+                continue;
+            };
             for target in before.ancestors.iter().chain([&before.name]) {
-                this.old.entry(target).or_default().insert(&before.name);
+                this.old.entry(target).or_default().push(position);
             }
             for target in after.ancestors.iter().chain([&after.name]) {
-                this.new.entry(target).or_default().insert(&before.name);
+                this.new.entry(target).or_default().push(position);
             }
         }
         this
@@ -39,7 +44,7 @@ impl<'a> Referents<'a> {
 
     /// Whether only the name of the target has changed.
     fn are_the_same(&self, old: Reference<'_>, new: Reference<'_>) -> bool {
-        if self.successors.get(old.target()).is_some_and(|entity| entity.name == new.target()) {
+        if self.successors.get(old.target()) == Some(&new.target()) {
             return true;
         }
         // A row is of one table, whatever heirs its entity has.
@@ -48,10 +53,6 @@ impl<'a> Referents<'a> {
             && before.is_some()
             && before == self.new.get(new.target())
     }
-}
-
-fn definitions(descriptor: &Descriptor) -> impl Iterator<Item = &Entity> {
-    descriptor.entities.iter().flat_map(|all| &all.definitions)
 }
 
 impl Diff<'_> {
@@ -113,16 +114,21 @@ impl Diff<'_> {
 
 /// The `T` of each `entity[T]` that clients see.
 fn targets_for_clients(descriptor: &Descriptor) -> HashSet<&str> {
-    let mut type_refs = Vec::new();
+    let mut references = Vec::new();
     for ty in descriptor.types.iter().filter(|ty| ty.client_visibility == Visibility::Client) {
-        type_refs.extend(ty.type_refs());
+        for type_ref in ty.type_refs() {
+            references.append(&mut type_ref.references());
+        }
     }
-    for entity in definitions(descriptor).filter(|entity| entity.has(Side::Client)) {
-        let seen = entity.properties.iter().filter(|property| property.is_client_visible());
-        type_refs.extend(seen.map(|property| &property.field.type_ref));
+    for entity in descriptor.definitions().iter().filter(|entity| entity.has(Side::Client)) {
+        for property in &entity.properties {
+            if property.is_client_visible() {
+                references.append(&mut property.field.type_ref.references());
+            }
+        }
     }
     let mut targets = HashSet::new();
-    for reference in type_refs.into_iter().flat_map(|type_ref| type_ref.references()) {
+    for reference in references {
         if let Reference::Entity(target) = reference {
             targets.insert(target);
         }

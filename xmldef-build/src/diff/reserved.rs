@@ -8,11 +8,7 @@ use crate::source::Order;
 pub(super) struct Reserved(Vec<NumberRange>);
 
 impl Reserved {
-    pub fn new(numbers: &[u32], ranges: &[NumberRange]) -> Self {
-        let mut ranges = ranges.to_vec();
-        for number in numbers {
-            ranges.push(NumberRange { start: number.cast_signed(), end: number.cast_signed() });
-        }
+    pub fn new(mut ranges: Vec<NumberRange>) -> Self {
         ranges.order_by_key(|range| range.start);
         for at in 1..ranges.len() {
             ranges[at].end = ranges[at].end.max(ranges[at - 1].end);

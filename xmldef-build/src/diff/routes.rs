@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use xmldef_descriptor::by_name::ByName;
 use xmldef_descriptor::{Descriptor, Direction, Method};
 
 use super::access::clients_send;
@@ -9,17 +10,18 @@ use super::{Diff, Hurt};
 
 impl Diff<'_> {
     pub(super) fn routes(&mut self, old: &Descriptor, new: &Descriptor) {
-        let by_id: HashMap<_, _> =
-            new.methods.iter().map(|method| (method.route_id, method)).collect();
-        let by_name: HashMap<_, _> =
-            new.methods.iter().map(|method| (&method.full_name, method)).collect();
+        let mut positions = HashMap::new();
+        for (position, method) in new.methods.iter().enumerate() {
+            positions.insert(method.route_id, position);
+        }
+        let by_name = ByName::new(&new.methods, |method| &method.full_name);
         let now_reserved = reserved_routes(new);
         for method in &old.methods {
             let name = &method.full_name;
             let id = method.route_id;
             let is_between_servers = method.direction == Direction::ServerToServer;
             let hurts = if is_between_servers { Hurt::OldServers } else { Hurt::OldClients };
-            let successor = by_id.get(&id);
+            let successor = positions.get(&id).map(|position| &new.methods[*position]);
             if successor.is_none() && now_reserved.contains(&id) {
                 let message = "it is retired, and old callers get UNIMPLEMENTED";
                 self.report("ROUTE_RETIRED", name, message, Hurt::SourceCode);
@@ -107,5 +109,11 @@ impl Diff<'_> {
 }
 
 fn reserved_routes(descriptor: &Descriptor) -> HashSet<u32> {
-    descriptor.modules.iter().flat_map(|module| &module.reserved_route_ids).copied().collect()
+    let mut ids = HashSet::new();
+    for module in &descriptor.modules {
+        for id in &module.reserved_route_ids {
+            ids.insert(*id);
+        }
+    }
+    ids
 }

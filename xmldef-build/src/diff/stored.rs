@@ -21,18 +21,22 @@ impl Diff<'_> {
 
         let without_properties = tables_without_properties(&old, &held);
         let mut reported = HashSet::new();
+        let mut breaking_places = HashSet::new();
         for risk in &plan.risks {
             let Some(rule) = rule_of(risk.kind) else { continue };
             let table = risk.values.as_ref().map(|values| values.table.as_str());
             if table.is_some_and(|table| without_properties.contains(table)) {
                 continue;
             }
-            if reported.insert((rule, &risk.place)) {
+            if reported.insert(format!("{rule} {}", risk.place)) {
+                breaking_places.insert(risk.place.as_str());
                 self.report(rule, &risk.place, &risk.reason, Hurt::StoredRows);
             }
         }
-        let breaking_places: HashSet<_> = reported.into_iter().map(|(_, place)| place).collect();
-        for place in plan.out_of_use.iter().filter(|place| !breaking_places.contains(place)) {
+
+        for place in
+            plan.out_of_use.iter().filter(|place| !breaking_places.contains(place.as_str()))
+        {
             let message = "its stored values are kept, but no longer loaded";
             self.report("STORED_VALUE_RETIRED", place, message, Hurt::SourceCode);
         }

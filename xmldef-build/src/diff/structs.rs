@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use xmldef_descriptor::ScalarKind;
+use xmldef_descriptor::by_name::ByName;
 use xmldef_descriptor::resolved::{
     Constant, Field, InitialValue, Model, Presence, Struct, ValueType,
 };
@@ -13,9 +14,8 @@ use super::{Diff, Hurt};
 
 impl Diff<'_> {
     pub(super) fn structs(&mut self, name: &str, old: &Struct<'_>, new: &Struct<'_>, hurts: Hurt) {
-        let ids_by_name: HashMap<_, _> =
-            new.fields.iter().map(|field| (field.name, field.id)).collect();
-        let now_reserved = reserved(new);
+        let by_name = ByName::new(&new.fields, |field| field.name);
+        let now_reserved = Reserved::new(new.definition.reserved_ids());
         let mut groups = HashMap::new();
         let old_groups = exclusion_groups(old, new, &mut groups);
         let new_groups = exclusion_groups(new, old, &mut groups);
@@ -23,7 +23,8 @@ impl Diff<'_> {
             let id = field.id;
             let place = &format!("{name}.{}", field.name);
             let successor = new.field(id);
-            let new_id = ids_by_name.get(field.name).filter(|new_id| **new_id != id);
+            let new_id =
+                by_name.get(field.name).map(|namesake| namesake.id).filter(|new_id| *new_id != id);
             if successor.is_none() && now_reserved.contains(id.cast_signed()) {
                 self.report("FIELD_RETIRED", place, "it is retired", Hurt::SourceCode);
             } else if let Some(new_id) = new_id {
@@ -55,7 +56,7 @@ impl Diff<'_> {
     }
 
     fn added_fields(&mut self, name: &str, old: &Struct<'_>, new: &Struct<'_>, hurts: Hurt) {
-        let once_reserved = reserved(old);
+        let once_reserved = Reserved::new(old.definition.reserved_ids());
         for field in new.fields.iter().filter(|field| old.field(field.id).is_none()) {
             let place = &format!("{name}.{}", field.name);
             if once_reserved.contains(field.id.cast_signed()) {
@@ -133,10 +134,6 @@ fn initial_value<'a>(model: &Model<'a>, field: &Field<'a>) -> Option<InitialValu
     }
 }
 
-fn reserved(body: &Struct<'_>) -> Reserved {
-    Reserved::new(&body.definition.reserved_field_ids, &body.definition.reserved_field_ranges)
-}
-
 /// A number for each oneof of `body`, which is the same for oneofs that hold the same ids.
 ///
 /// Only the fields that `other` has too count. `groups` has the numbers given out so far.
@@ -147,8 +144,12 @@ fn exclusion_groups(
 ) -> Vec<usize> {
     let mut numbers = Vec::new();
     for oneof in &body.oneofs {
-        let mut ids: Vec<_> = body.fields_of(oneof).iter().map(|field| field.id).collect();
-        ids.retain(|id| other.field(*id).is_some());
+        let mut ids = Vec::new();
+        for field in body.fields_of(oneof) {
+            if other.field(field.id).is_some() {
+                ids.push(field.id);
+            }
+        }
         let fresh = groups.len();
         numbers.push(*groups.entry(ids).or_insert(fresh));
     }

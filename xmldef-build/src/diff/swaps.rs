@@ -1,7 +1,8 @@
 //! Rules for renames whose old name stays in use, as in a swap. The rules that pair by name miss them.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
+use xmldef_descriptor::by_name::ByName;
 use xmldef_descriptor::tables::{DatabaseSchema, Label, PairKind, StoredType, pair};
 
 use super::{Diff, Hurt};
@@ -15,11 +16,17 @@ struct Member<'a> {
 }
 
 impl<'a> Member<'a> {
+    fn name(&self) -> &str {
+        &self.label.spelling
+    }
+
     fn entities(schema: &'a DatabaseSchema) -> Vec<Self> {
         let mut entities = Vec::new();
         for table in &schema.tables {
-            let columns = table.columns.iter();
-            let members = columns.map(|column| Self::value(&column.label, &column.ty)).collect();
+            let mut members = Vec::new();
+            for column in &table.columns {
+                members.push(Self::value(&column.label, &column.ty));
+            }
             entities.push(Self { label: &table.label, separator: ".".into(), members });
         }
         entities
@@ -48,23 +55,21 @@ impl Diff<'_> {
     }
 
     fn swaps_among(&mut self, prefix: &str, old: &[Member<'_>], new: &[Member<'_>]) {
-        let old_labels = Vec::from_iter(old.iter().map(|member| member.label));
-        let new_labels = Vec::from_iter(new.iter().map(|member| member.label));
-        let pairs = pair(&old_labels, &new_labels);
-        let old_by_name: HashMap<_, _> =
-            old_labels.iter().map(|label| (&*label.spelling, *label)).collect();
-        let new_names: HashSet<_> = new_labels.iter().map(|label| &label.spelling).collect();
-        let continued: HashSet<_> =
-            pairs.iter().flatten().map(|pair| &old_labels[pair.old].spelling).collect();
-
+        let pairs = pair(&labels(old), &labels(new));
+        let old_by_name = ByName::new(old, Member::name);
+        let new_by_name = ByName::new(new, Member::name);
+        let mut continued = HashSet::new();
+        for pair in pairs.iter().flatten() {
+            continued.insert(old[pair.old].name());
+        }
         for (after, pair) in new.iter().zip(&pairs) {
             let Some(pair) = pair else { continue };
             let before = &old[pair.old];
             let name = &after.label.spelling;
             let place = format!("{prefix}{}", before.label.spelling);
             // That has a rule of its own.
-            let is_late = old_by_name.contains_key(&**name) && !continued.contains(name);
-            let old_name_stays = new_names.contains(&before.label.spelling);
+            let is_late = old_by_name.get(name).is_some() && !continued.contains(name.as_str());
+            let old_name_stays = new_by_name.get(before.name()).is_some();
             if pair.kind == PairKind::Renamed && old_name_stays && !is_late {
                 let message = format!("its stored values now belong to `{name}`");
                 self.report("STORED_VALUE_RENAMED", &place, message, Hurt::SourceCode);
@@ -84,24 +89,30 @@ impl Diff<'_> {
     }
 }
 
+fn labels<'a>(members: &[Member<'a>]) -> Vec<&'a Label> {
+    members.iter().map(|member| member.label).collect()
+}
+
 /// A `<RenamedFrom>` that only `old` has, and from which the old tags lead back to `old`.
 fn dropped_swap<'a>(
     old: &'a Label,
     new: &Label,
-    old_by_name: &HashMap<&str, &'a Label>,
+    old_by_name: &ByName<'_, Member<'a>>,
 ) -> Option<&'a String> {
     for tag in old.renamed_from.iter().filter(|tag| !new.renamed_from.contains(tag)) {
         let mut seen = HashSet::new();
         let mut pending = vec![tag];
         while let Some(name) = pending.pop() {
-            let Some(label) = old_by_name.get(&**name) else { continue };
-            if *name == old.spelling || !seen.insert(name) {
+            let Some(&Member { label, .. }) = old_by_name.get(name) else { continue };
+            if *name == old.spelling || !seen.insert(name.as_str()) {
                 continue;
             }
             if label.renamed_from.contains(&old.spelling) {
                 return Some(tag);
             }
-            pending.extend(&label.renamed_from);
+            for former in &label.renamed_from {
+                pending.push(former);
+            }
         }
     }
     None

@@ -1,7 +1,6 @@
 //! Pairing old types with new ones, and the rules for whole types.
 
-use std::collections::HashMap;
-
+use xmldef_descriptor::by_name::ByName;
 use xmldef_descriptor::resolved::{Declaration, ValueType};
 use xmldef_descriptor::{Entities, Reference, ScalarKind, Type, TypeKind, Visibility};
 
@@ -84,8 +83,7 @@ impl Diff<'_> {
     /// Types that no route and no member reaches, and names that have gone.
     pub(super) fn unused_types(&mut self) {
         let old = self.old.descriptor();
-        let new_types = self.new.descriptor().types.iter();
-        let by_name: HashMap<_, _> = new_types.map(|ty| (&ty.full_name, ty)).collect();
+        let by_name = ByName::new(&self.new.descriptor().types, |ty| &ty.full_name);
         // What is paired from here on is paired by name, and so is no successor.
         let successors = std::mem::take(&mut self.successors);
         for ty in &old.types {
@@ -93,7 +91,7 @@ impl Diff<'_> {
                 continue;
             }
             let name = &ty.full_name;
-            let namesake = by_name.get(name).copied();
+            let namesake = by_name.get(name);
             let successor = successors.get(&ty.type_id).map(|id| self.new.declaration(*id).ty());
             if let Some(new) = namesake.or(successor) {
                 self.type_access(ty, new);

@@ -6,7 +6,8 @@ use std::{env, fmt, thread};
 
 use xmldef_descriptor::Descriptor;
 
-use super::{folders, handover, released};
+use super::handover::Handover;
+use super::{folders, released};
 use crate::frontend::{Compiled, load};
 use crate::generate::{
     Generated, Generator, PackageGenerator, Profile, RustGenerator, write_if_changed,
@@ -80,18 +81,25 @@ impl Config {
             ])
         })?;
         let Compiled { descriptor, mut warnings, inputs } = load(manifest)?;
-        for path in inputs.files().chain(inputs.folders()).chain(self.released.as_deref()) {
+        let mut watched = inputs.watched();
+        if let Some(folder) = &self.released {
+            watched.push(folder);
+        }
+        for path in watched {
             // A line break would end the instruction early. The file's folder is watched anyway.
             if let Some(path) = path.to_str().filter(|path| !path.contains('\n')) {
                 println!("cargo::rerun-if-changed={path}");
             }
         }
 
-        let released = self.released.as_ref().map(|folder| released::check(folder, &descriptor));
-        let released = released.transpose()?.unwrap_or_default();
+        let released = match &self.released {
+            Some(folder) => released::check(folder, &descriptor)?,
+            None => Vec::new(),
+        };
         let folder = folders::claim(&out_dir, &descriptor.package.id, manifest)?;
-        // A build script is not optimised, and the crate waits for it, so it uses two cores.
-        let generator = self.rust.clone().admitting(&released);
+        // A build script is not optimised, and the crate waits for it, so it uses cargo's cores.
+        let jobs = env::var("NUM_JOBS").ok().and_then(|jobs| jobs.parse().ok()).unwrap_or(1);
+        let generator = self.rust.clone().admitting(&released).on_threads(jobs);
         let (packages, rust) = thread::scope(|scope| {
             let packages = scope.spawn(|| write_packages(&descriptor, &folder));
             let rust = generator.generate(&descriptor);
@@ -99,7 +107,10 @@ impl Config {
         });
         packages?;
         write_own(rust, &folder)?;
-        handover::save(&out_dir, manifest, inputs, folder.join("descriptor.bin"), released)?;
+        let package_id = descriptor.package.id.clone();
+        let is_rust_plain = !self.rust.has_options();
+        Handover::new(inputs, folder, package_id, released, is_rust_plain)
+            .save(&out_dir, manifest)?;
         for (generator, folder) in &self.generators {
             warnings.extend(generator.write_to(&descriptor, folder)?);
         }
@@ -132,11 +143,10 @@ fn write_own(generated: Generated, folder: &Path) -> Result {
 
 impl fmt::Debug for Config {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let generators: Vec<_> = self
-            .generators
-            .iter()
-            .map(|(generator, folder)| (generator.target(), folder))
-            .collect();
+        let mut generators = Vec::new();
+        for (generator, folder) in &self.generators {
+            generators.push((generator.target(), folder));
+        }
         f.debug_struct("Config")
             .field("rust", &self.rust)
             .field("released", &self.released)

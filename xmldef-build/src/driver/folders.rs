@@ -4,7 +4,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
-use super::handover;
+use xmldef_descriptor::limits::is_package_id;
+
+use super::handover::Handover;
 use crate::source::{Error, Result};
 
 /// Each package id of this run, with its manifest.
@@ -26,10 +28,12 @@ pub(super) fn claim(out_dir: &Path, id: &str, manifest: &Path) -> Result<PathBuf
     claimed.push((id.into(), manifest.into()));
 
     // An `include!` of a renamed package would go on compiling its old code.
-    let is_stale = |last: &String| claimed.iter().all(|(taken, _)| taken != last);
-    let stale =
-        handover::last_package(out_dir, manifest).filter(is_stale).map(|last| folder(&last));
-    if let Some(stale) = stale.filter(|stale| stale.exists()) {
+    if let Some(last) = Handover::read(out_dir, manifest)
+        && is_package_id(&last.package_id)
+        && claimed.iter().all(|(taken, _)| *taken != last.package_id)
+        && let stale = folder(&last.package_id)
+        && stale.exists()
+    {
         fs::remove_dir_all(&stale).map_err(|error| Error::io("remove", &stale, &error))?;
     }
     Ok(folder(id))

@@ -5,6 +5,7 @@ mod expand;
 mod folders;
 mod handover;
 mod released;
+mod stand_ins;
 
 pub use config::{Config, compile};
-pub use expand::include_xmldef;
+pub use expand::{Expansion, include_xmldef};

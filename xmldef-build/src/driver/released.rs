@@ -1,16 +1,15 @@
 //! Earlier releases: the schema must not break them, and its servers admit their clients.
 
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use xmldef_descriptor::Descriptor;
 
-use crate::diff::diff;
+use crate::diff::{MethodsByName, diff};
 use crate::frontend::load;
 use crate::package::client_profile;
 use crate::source::Order;
-use crate::source::inputs::has_extension;
+use crate::source::listing::has_extension;
 use crate::source::{Error, Result};
 
 /// What `xmldef compile` writes beside a descriptor.
@@ -23,11 +22,11 @@ pub(super) fn check(folder: &Path, current: &Descriptor) -> Result<Vec<String>> 
     for path in descriptors(folder, true).map_err(|error| Error::io("read", folder, &error))? {
         let mut released = load(&path)?.descriptor;
         assume_callers(&mut released, current);
-        let findings = diff(&released, current).into_iter().filter(|finding| finding.is_breaking());
-        faults.extend(
-            findings
-                .map(|finding| format!("this breaks the release `{}`: {finding}", path.display())),
-        );
+        for finding in diff(&released, current) {
+            if finding.is_breaking() {
+                faults.push(format!("this breaks the release `{}`: {finding}", path.display()));
+            }
+        }
         hashes.push(client_profile(&released).package.schema_root_hash);
     }
     hashes.order();
@@ -44,13 +43,13 @@ fn assume_callers(released: &mut Descriptor, current: &Descriptor) {
     }
     for entity in &mut before.definitions {
         let Some(successor) = after.find(&entity.name) else { continue };
-        let mut callers = HashMap::new();
-        for method in &successor.methods {
-            callers.insert((method.side, &method.name), method.callers);
-        }
-        for method in entity.methods.iter_mut().filter(|method| method.exposure.is_some()) {
-            let now = callers.get(&(method.side, &method.name)).copied().flatten();
-            method.callers = method.callers.or(now);
+        let successors = MethodsByName::new(successor);
+        for method in &mut entity.methods {
+            if method.exposure.is_some()
+                && let Some(now) = successors.get(method)
+            {
+                method.callers = method.callers.or(now.callers);
+            }
         }
     }
 }
@@ -59,7 +58,9 @@ fn assume_callers(released: &mut Descriptor, current: &Descriptor) {
 fn descriptors(folder: &Path, descends: bool) -> io::Result<Vec<PathBuf>> {
     let mut found = Vec::new();
     for entry in fs::read_dir(folder)? {
-        let (name, path) = entry.map(|entry| (entry.file_name(), entry.path()))?;
+        let entry = entry?;
+        let name = entry.file_name();
+        let path = entry.path();
         let is_twin =
             name == "descriptor.debug.json" && path.with_file_name("descriptor.bin").exists();
         if is_twin
@@ -69,7 +70,7 @@ fn descriptors(folder: &Path, descends: bool) -> io::Result<Vec<PathBuf>> {
             continue;
         }
         if path.is_dir() && descends {
-            found.extend(descriptors(&path, false)?);
+            found.append(&mut descriptors(&path, false)?);
         } else if has_extension(&path, "bin") || has_extension(&path, "json") {
             found.push(path);
         }

@@ -1,8 +1,9 @@
-//! The rule for durable methods that holds in modules and in `.def` files alike.
-
-use std::collections::HashMap;
+//! Which entities are stored, and the rule that only those have durable methods.
+//!
+//! Both hold in modules and in `.def` files alike.
 
 use xmldef_descriptor::Entity;
+use xmldef_descriptor::by_name::ByName;
 
 use crate::source::Span;
 use crate::source::diagnostic::Report;
@@ -13,17 +14,16 @@ pub(super) fn check_receivers(definitions: &[Entity], spans: &[Span], report: &m
     if report.error_count() > 0 {
         return;
     }
-    let by_name: HashMap<_, _> = definitions.iter().map(|entity| (&entity.name, entity)).collect();
+    let by_name = ByName::new(definitions, |entity| &entity.name);
     for (entity, span) in definitions.iter().zip(spans) {
         let mut durable = durable_method(entity);
-        let mut is_stored = has_stored_property(entity);
         for slot in &entity.slots {
-            let Some(component) = by_name.get(&slot.component) else { continue };
-            durable = durable.or(durable_method(component));
-            is_stored |= slot.persistent && has_stored_property(component);
+            if let Some(component) = by_name.get(&slot.component) {
+                durable = durable.or(durable_method(component));
+            }
         }
         if let Some(method) = durable
-            && !is_stored
+            && !is_stored(entity, &by_name)
             && !entity.is_component
         {
             let fault =
@@ -33,6 +33,14 @@ pub(super) fn check_receivers(definitions: &[Entity], spans: &[Span], report: &m
                 .help("a crash would lose the call's effect; make a property persistent");
         }
     }
+}
+
+/// Whether `entity` has a persistent property, of its own or of a component in a persistent slot.
+pub(super) fn is_stored(entity: &Entity, all: &ByName<'_, Entity>) -> bool {
+    has_stored_property(entity)
+        || entity.slots.iter().any(|slot| {
+            slot.persistent && all.get(&slot.component).is_some_and(has_stored_property)
+        })
 }
 
 fn durable_method(entity: &Entity) -> Option<&str> {

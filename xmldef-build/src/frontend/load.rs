@@ -8,8 +8,9 @@ use super::outline::Outline;
 use super::{engines, protocol};
 use crate::package;
 use crate::source::diagnostic::Report;
-use crate::source::inputs::{Inputs, has_extension};
+use crate::source::inputs::Inputs;
 use crate::source::limits::MAX_FILE_BYTES;
+use crate::source::listing::has_extension;
 use crate::source::{Diagnostic, Error, Result, xml};
 
 /// A schema that compiled.
@@ -43,11 +44,13 @@ pub(crate) fn load_from(base: &Path, input: &Path, outline: &mut Outline) -> Res
         let descriptor = package::read(base, input, &mut inputs)?;
         return Ok(Compiled { descriptor, warnings: Vec::new(), inputs });
     }
-    let inside = ["manifest.xml", "entities.xml"].map(|name| input.join(name));
-    if let Some(meant) = inside.iter().find(|path| base.join(path).is_file()) {
-        let input = input.display();
-        let meant = meant.display();
-        return Err(Error::new([format!("`{input}` is a folder; did you mean `{meant}`?")]));
+    for name in ["manifest.xml", "entities.xml"] {
+        let meant = input.join(name);
+        if base.join(&meant).is_file() {
+            let input = input.display();
+            let meant = meant.display();
+            return Err(Error::new([format!("`{input}` is a folder; did you mean `{meant}`?")]));
+        }
     }
     let bytes = inputs
         .read(&base.join(input), MAX_FILE_BYTES)

@@ -6,7 +6,7 @@ use xmldef_descriptor::{
     Definition, Descriptor, Dialect, Direction, Entities, Entity, Field, Side, Visibility,
 };
 
-use super::{ids, retarget_types, seal};
+use super::{definitions_mut, ids, retarget_types, seal};
 use crate::source::Order;
 
 /// The part of a schema that clients may know.
@@ -39,17 +39,20 @@ fn drop_server_parts(client: &mut Descriptor) {
 
     drop_server_entities(client);
 
-    let type_owners = client.types.iter().map(|ty| ty.module_id);
-    let owners: HashSet<_> =
-        type_owners.chain(client.methods.iter().map(|method| method.module_id)).collect();
-    let has_definitions = client.entities.as_ref().is_some_and(|all| !all.definitions.is_empty());
-    let has_entities = has_definitions || client.references().next().is_some();
+    let mut owners = HashSet::new();
+    for ty in &client.types {
+        owners.insert(ty.module_id);
+    }
+    for method in &client.methods {
+        owners.insert(method.module_id);
+    }
+    let has_entities = !client.definitions().is_empty() || client.references().next().is_some();
     client.modules.retain(|module| {
         owners.contains(&module.module_id) || has_entities && module.name == Entities::MODULE
     });
-    client
-        .entities
-        .take_if(|_| client.modules.iter().all(|module| module.name != Entities::MODULE));
+    if client.modules.iter().all(|module| module.name != Entities::MODULE) {
+        client.entities = None;
+    }
     for module in &mut client.modules {
         // The server's folders are its own affair, and a retired route may have been too.
         module.path.clone_from(&module.name);
@@ -73,9 +76,14 @@ fn drop_server_entities(client: &mut Descriptor) {
     entities.retired.clear();
     let definitions = &mut entities.definitions;
     definitions.retain(|entity| entity.has(Side::Client));
-    let known: HashSet<_> = definitions.iter().map(|entity| entity.name.clone()).collect();
-    let slots = definitions.iter().flat_map(|entity| &entity.slots);
-    let held: HashSet<_> = slots.map(|slot| slot.component.clone()).collect();
+    let mut known = HashSet::new();
+    let mut held = HashSet::new();
+    for entity in &*definitions {
+        known.insert(entity.name.clone());
+        for slot in &entity.slots {
+            held.insert(slot.component.clone());
+        }
+    }
     definitions.retain(|entity| !entity.is_component || held.contains(&entity.name));
     for entity in definitions {
         entity.slots.retain(|slot| known.contains(&slot.component));
@@ -87,9 +95,11 @@ fn drop_server_entities(client: &mut Descriptor) {
 
 /// A client needs an ancestor only to make an `entity[T]` of its heir.
 fn drop_unnamed_ancestors(client: &mut Descriptor) {
-    let targets = client.references().map(|reference| reference.target().to_owned());
-    let targets: HashSet<_> = targets.collect();
-    for entity in client.entities.iter_mut().flat_map(|all| &mut all.definitions) {
+    let mut targets = HashSet::new();
+    for reference in client.references() {
+        targets.insert(reference.target().to_owned());
+    }
+    for entity in definitions_mut(client) {
         entity.ancestors.retain(|name| targets.contains(name));
     }
 }
@@ -156,26 +166,24 @@ fn drop_storage(field: &mut Field) {
 }
 
 fn renumber(client: &mut Descriptor) {
-    let module_ids: HashMap<_, _> =
-        client.modules.iter().map(|module| module.module_id).zip(1..).collect();
-    let method_ids: HashMap<_, _> =
-        client.methods.iter().map(|method| method.method_id).zip(1..).collect();
-    let owners: Vec<_> = client.types.iter().map(|ty| module_ids[&ty.module_id]).collect();
-    let fresh = ids::types(&owners, &vec![None; owners.len()]);
-    let type_ids: HashMap<_, _> = client.types.iter().map(|ty| ty.type_id).zip(fresh).collect();
-
-    for module in &mut client.modules {
-        module.module_id = module_ids[&module.module_id];
+    let mut module_ids = HashMap::new();
+    for (module, id) in client.modules.iter_mut().zip(1..) {
+        module_ids.insert(module.module_id, id);
+        module.module_id = id;
     }
-    retarget_types(client, &type_ids);
-    for ty in &mut client.types {
-        ty.module_id = module_ids[&ty.module_id];
-    }
-    for method in &mut client.methods {
-        method.method_id = method_ids[&method.method_id];
+    let mut method_ids = HashMap::new();
+    for (method, id) in client.methods.iter_mut().zip(1..) {
+        method_ids.insert(method.method_id, id);
+        method.method_id = id;
         method.module_id = module_ids[&method.module_id];
     }
     for route in &mut client.routes {
         route.method_id = method_ids[&route.method_id];
     }
+    let mut owners = Vec::new();
+    for ty in &mut client.types {
+        ty.module_id = module_ids[&ty.module_id];
+        owners.push(ty.module_id);
+    }
+    retarget_types(client, &ids::types(&owners, &vec![None; owners.len()]));
 }

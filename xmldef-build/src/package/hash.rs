@@ -10,8 +10,10 @@ use crate::source::Order;
 
 pub(super) fn fill(descriptor: &mut Descriptor) {
     let hasher = Hasher::new(&descriptor.types);
-    let schema_names: HashMap<_, _> =
-        descriptor.routes.iter().map(|route| (route.route_id, &route.schema_name)).collect();
+    let mut schema_names = HashMap::new();
+    for route in &descriptor.routes {
+        schema_names.insert(route.route_id, route.schema_name.clone());
+    }
     let mut members: HashMap<u32, Vec<String>> = HashMap::new();
 
     for ty in &mut descriptor.types {
@@ -19,10 +21,11 @@ pub(super) fn fill(descriptor: &mut Descriptor) {
         members.entry(ty.module_id).or_default().push(ty.hash.clone());
     }
     for method in &mut descriptor.methods {
-        let schema_name = schema_names[&method.route_id];
+        let schema_name = &schema_names[&method.route_id];
         method.hash = hasher.digest(&json!({ "method": method, "schema": schema_name }));
         members.entry(method.module_id).or_default().push(method.hash.clone());
     }
+    let mut modules = Vec::new();
     for module in &mut descriptor.modules {
         let mut members = members.remove(&module.module_id).unwrap_or_default();
         if module.name == Entities::MODULE
@@ -38,8 +41,8 @@ pub(super) fn fill(descriptor: &mut Descriptor) {
         members.order();
         let meaning = json!({ "module": module.name, "members": members, "reserved": module.reserved_route_ids });
         module.hash = hasher.digest(&meaning);
+        modules.push(module.hash.clone());
     }
-    let mut modules: Vec<_> = descriptor.modules.iter().map(|module| &module.hash).collect();
     modules.order();
     let meaning = json!({ "package": descriptor.package.id, "modules": modules });
     descriptor.package.schema_root_hash = hasher.digest(&meaning);

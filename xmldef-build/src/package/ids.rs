@@ -8,63 +8,89 @@ const TYPES_PER_MODULE: u32 = 1000;
 
 /// Module ids count from 1 in manifest order, unless `given`.
 pub(crate) fn modules(given: &[Option<u32>]) -> Vec<u32> {
-    assign(given, (1..).map(Some))
+    let mut usual = Vec::new();
+    for id in 1..=given.len() as u32 {
+        usual.push(Some(id));
+    }
+    assign(given, &usual)
 }
 
 /// A type's id is its module's × 1000 plus its position there, unless `given`.
 pub(crate) fn types(module_ids: &[u32], given: &[Option<u32>]) -> Vec<u32> {
-    let mut counts = HashMap::new();
-    let by_position = module_ids.iter().map(|module_id| {
-        let position = *counts.entry(module_id).and_modify(|count| *count += 1).or_insert(1);
-        (position < TYPES_PER_MODULE).then(|| module_id * TYPES_PER_MODULE + position)
-    });
-    assign(given, by_position)
+    let mut counts: HashMap<u32, u32> = HashMap::new();
+    let mut usual = Vec::new();
+    for &module_id in module_ids {
+        let position = counts.entry(module_id).or_default();
+        *position += 1;
+        usual
+            .push((*position < TYPES_PER_MODULE).then(|| module_id * TYPES_PER_MODULE + *position));
+    }
+    assign(given, &usual)
 }
 
 /// A declaration whose usual id is taken, or that has none, gets one above all the usual ones.
-fn assign(given: &[Option<u32>], usual: impl Iterator<Item = Option<u32>>) -> Vec<u32> {
-    let taken: HashSet<_> = given.iter().flatten().collect();
-    let usual: Vec<_> = usual.take(given.len()).collect();
-    let highest = usual.iter().flatten().max().copied().unwrap_or(0);
-    let mut spare = (highest + 1..).filter(|id| !taken.contains(id));
-    let choose = |(given, usual): (&Option<u32>, Option<u32>)| {
-        given.or(usual.filter(|id| !taken.contains(id))).or_else(|| spare.next())
-    };
-    given.iter().zip(usual).filter_map(choose).collect()
+fn assign(given: &[Option<u32>], usual: &[Option<u32>]) -> Vec<u32> {
+    let mut taken = HashSet::new();
+    let mut last_spare = 0;
+    for (given, usual) in given.iter().zip(usual) {
+        if let Some(id) = given {
+            taken.insert(*id);
+        }
+        last_spare = last_spare.max(usual.unwrap_or(0));
+    }
+    let mut ids = Vec::new();
+    for (given, usual) in given.iter().zip(usual) {
+        if let Some(id) = given {
+            ids.push(*id);
+        } else if let Some(id) = usual
+            && !taken.contains(id)
+        {
+            ids.push(*id);
+        } else {
+            last_spare += 1;
+            while taken.contains(&last_spare) {
+                last_spare += 1;
+            }
+            ids.push(last_spare);
+        }
+    }
+    ids
 }
 
-/// Gives every type its new id, wherever the old one stands.
-pub(crate) fn retarget_types(descriptor: &mut Descriptor, type_ids: &HashMap<u32, u32>) {
-    let mut ids = Vec::new();
-    let mut references = Vec::new();
+/// Gives each type the id at its position in `new_ids`, wherever its old one stands.
+pub(crate) fn retarget_types(descriptor: &mut Descriptor, new_ids: &[u32]) {
+    let mut type_ids = HashMap::new();
+    for (ty, &new_id) in descriptor.types.iter_mut().zip(new_ids) {
+        type_ids.insert(ty.type_id, new_id);
+        ty.type_id = new_id;
+    }
+    let new_id = |old_id: u32| type_ids[&old_id];
     for ty in &mut descriptor.types {
-        ids.push(&mut ty.type_id);
         match &mut ty.definition {
             Definition::Struct(body) => {
-                references.extend(body.fields.iter_mut().map(|field| &mut field.type_ref))
+                for field in &mut body.fields {
+                    retarget(&mut field.type_ref, &type_ids);
+                }
             }
-            Definition::Alias(alias) => references.push(&mut alias.type_ref),
+            Definition::Alias(alias) => retarget(&mut alias.type_ref, &type_ids),
             _ => {}
         }
     }
     for method in &mut descriptor.methods {
-        let answers =
-            [&mut method.response_type_id, &mut method.item_type_id, &mut method.error_type_id];
-        ids.extend(answers.into_iter().flatten().chain([&mut method.request_type_id]));
+        method.request_type_id = new_id(method.request_type_id);
+        method.response_type_id = method.response_type_id.map(new_id);
+        method.item_type_id = method.item_type_id.map(new_id);
+        method.error_type_id = method.error_type_id.map(new_id);
     }
-    for entity in descriptor.entities.iter_mut().flat_map(|entities| &mut entities.definitions) {
-        references
-            .extend(entity.properties.iter_mut().map(|property| &mut property.field.type_ref));
-        for method in &mut entity.methods {
-            let answers = [&mut method.returns_type_id, &mut method.error_type_id];
-            ids.extend(answers.into_iter().flatten().chain([&mut method.arguments_type_id]));
+    for entity in super::definitions_mut(descriptor) {
+        for property in &mut entity.properties {
+            retarget(&mut property.field.type_ref, &type_ids);
         }
-    }
-    for type_id in ids {
-        *type_id = type_ids[type_id];
-    }
-    for type_ref in references {
-        retarget(type_ref, type_ids);
+        for method in &mut entity.methods {
+            method.arguments_type_id = new_id(method.arguments_type_id);
+            method.returns_type_id = method.returns_type_id.map(new_id);
+            method.error_type_id = method.error_type_id.map(new_id);
+        }
     }
 }
 
@@ -73,9 +99,8 @@ fn retarget(type_ref: &mut TypeRef, type_ids: &HashMap<u32, u32>) {
         TypeRef::Named { named_type_id } => *named_type_id = type_ids[named_type_id],
         TypeRef::List { item } => retarget(item, type_ids),
         TypeRef::Map { key, value } => {
-            for part in [key, value] {
-                retarget(part, type_ids);
-            }
+            retarget(key, type_ids);
+            retarget(value, type_ids);
         }
         _ => {}
     }

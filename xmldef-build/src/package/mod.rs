@@ -8,7 +8,8 @@ mod stored;
 
 use std::collections::{HashMap, HashSet};
 
-use xmldef_descriptor::Descriptor;
+use xmldef_descriptor::index::TypeIndex;
+use xmldef_descriptor::{Descriptor, Entity};
 
 use crate::source::Order;
 
@@ -27,35 +28,53 @@ pub(crate) fn seal(descriptor: &mut Descriptor) {
 }
 
 fn fill_dependencies(descriptor: &mut Descriptor) {
-    let owners: HashMap<_, _> =
-        descriptor.types.iter().map(|ty| (ty.type_id, ty.module_id)).collect();
-    let mut needs: HashMap<u32, HashSet<u32>> = HashMap::new();
+    let index = TypeIndex::new(&descriptor.types);
+    // By module id, the modules whose types it names.
+    let mut needs: HashMap<u32, Vec<u32>> = HashMap::new();
     for ty in &descriptor.types {
-        let named = ty.type_refs().flat_map(|type_ref| type_ref.type_ids());
-        needs.entry(ty.module_id).or_default().extend(named.map(|id| owners[&id]));
+        let needed = needs.entry(ty.module_id).or_default();
+        for type_ref in ty.type_refs() {
+            for type_id in type_ref.type_ids() {
+                needed.push(index.get(type_id).module_id);
+            }
+        }
     }
+    let mut with_methods = HashSet::new();
     for method in &descriptor.methods {
-        needs.entry(method.module_id).or_default().extend(method.type_ids().map(|id| owners[&id]));
+        with_methods.insert(method.module_id);
+        let needed = needs.entry(method.module_id).or_default();
+        for type_id in method.type_ids() {
+            needed.push(index.get(type_id).module_id);
+        }
     }
-    let with_methods: HashSet<_> =
-        descriptor.methods.iter().map(|method| method.module_id).collect();
     // The first module of types alone that names no other is common ground for the later ones with
     // routes. If all such were, the lists would grow with the square of the modules.
     let mut common = None;
     for module in &mut descriptor.modules {
         let mut needed = needs.remove(&module.module_id).unwrap_or_default();
-        needed.remove(&module.module_id);
+        needed.retain(|module_id| *module_id != module.module_id);
         if with_methods.contains(&module.module_id) {
-            needed.extend(common);
+            if let Some(common) = common {
+                needed.push(common);
+            }
         } else if needed.is_empty() {
             common.get_or_insert(module.module_id);
         }
-        module.dependencies = needed.into_iter().collect();
-        module.dependencies.order();
+        needed.order();
+        needed.dedup();
+        module.dependencies = needed;
     }
 }
 
 /// The name of a method's script handler, if the schema gives none.
 pub(crate) fn default_binding(full_name: &str) -> String {
     format!("on_{}", heck::AsSnakeCase(full_name))
+}
+
+/// The entities and components of `descriptor`, to be edited.
+pub(crate) fn definitions_mut(descriptor: &mut Descriptor) -> &mut [Entity] {
+    match &mut descriptor.entities {
+        Some(entities) => &mut entities.definitions,
+        None => &mut [],
+    }
 }

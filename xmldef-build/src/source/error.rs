@@ -4,7 +4,6 @@ use std::path::Path;
 use std::{fmt, io};
 
 use super::Diagnostic;
-use super::inputs::cause;
 
 /// The result of compiling or generating.
 pub type Result<T = (), E = Error> = std::result::Result<T, E>;
@@ -31,7 +30,11 @@ impl Error {
     }
 
     pub(crate) fn new(messages: impl IntoIterator<Item = String>) -> Self {
-        Self { diagnostics: messages.into_iter().map(Diagnostic::error).collect() }
+        let mut diagnostics = Vec::new();
+        for message in messages {
+            diagnostics.push(Diagnostic::error(message));
+        }
+        Self { diagnostics }
     }
 
     /// A failure to `verb` the file at `path`.
@@ -55,3 +58,11 @@ impl fmt::Debug for Error {
 }
 
 impl std::error::Error for Error {}
+
+/// The cause of a failed file operation, in the same words on every system.
+pub(crate) fn cause(error: &io::Error) -> String {
+    match error.kind() {
+        io::ErrorKind::NotFound => "it does not exist".into(),
+        _ => error.to_string(),
+    }
+}

@@ -1,15 +1,18 @@
 //! What every later stage needs: files and their limits, places in them, XML, and diagnostics.
 
+mod checksum;
 pub(crate) mod diagnostic;
 mod error;
 pub(crate) mod inputs;
 pub(crate) mod limits;
-mod order;
+pub(crate) mod listing;
+
 mod span;
 pub(crate) mod xml;
 
+pub(crate) use checksum::sha256;
 pub use diagnostic::{Diagnostic, Location, Severity};
+pub(crate) use error::cause;
 pub use error::{Error, Result};
-pub(crate) use inputs::sha256;
-pub(crate) use order::Order;
 pub(crate) use span::{SourceFile, Sources, Span};
+pub(crate) use xmldef_descriptor::order::Order;

@@ -6,7 +6,7 @@ use std::path::Path;
 use hmac_sha256::Hash as Sha256;
 use serde::Deserialize;
 
-use crate::model::{Definition, Descriptor};
+use crate::model::Descriptor;
 use crate::packed::Packed;
 use crate::verify;
 
@@ -60,27 +60,6 @@ impl Descriptor {
         };
         let json = json.expect("every key is a string");
         [MAGIC.as_slice(), &version.to_le_bytes(), &Sha256::hash(&json), &json].concat()
-    }
-
-    /// Puts every table in its documented order.
-    pub fn sort(&mut self) {
-        self.modules.sort_by_key(|module| module.module_id);
-        self.types.sort_by_key(|ty| ty.type_id);
-        self.methods.sort_by_key(|method| method.method_id);
-        self.routes.sort_by_key(|route| route.route_id);
-        if let Some(entities) = &mut self.entities {
-            entities.definitions.sort_by(|a, b| a.name.cmp(&b.name));
-        }
-        for ty in &mut self.types {
-            match &mut ty.definition {
-                Definition::Struct(definition) => {
-                    definition.fields.sort_by_key(|field| field.field_id);
-                    definition.oneofs.sort_by(|a, b| a.name.cmp(&b.name));
-                }
-                Definition::Enum(definition) => definition.values.sort_by_key(|item| item.value),
-                Definition::Alias(_) => {}
-            }
-        }
     }
 }
 

@@ -13,11 +13,16 @@ pub fn components(nodes: usize, edges: &[(usize, usize)]) -> Vec<Vec<usize>> {
     let mut is_seen = vec![false; nodes];
     let mut finished = Vec::new();
     for node in 0..nodes {
-        finished.extend(search(node, &mut backward, &mut is_seen));
+        finished.append(&mut search(node, &mut backward, &mut is_seen));
     }
     is_seen.fill(false);
-    let groups = finished.into_iter().rev().map(|node| search(node, &mut forward, &mut is_seen));
-    groups.filter(|group| !group.is_empty()).collect()
+    let mut groups = Vec::new();
+    while let Some(node) = finished.pop() {
+        if !is_seen[node] {
+            groups.push(search(node, &mut forward, &mut is_seen));
+        }
+    }
+    groups
 }
 
 /// The unseen nodes that `start` reaches, each after its descendants. It uses up their `edges`,

@@ -12,6 +12,7 @@ use hmac_sha256::Hash as Sha256;
 use serde_json::{Value, json};
 
 use crate::model::{Definition, Field, Type};
+use crate::order::Order;
 
 /// `callers` is the server's own policy, which no peer and no stored byte depends on.
 const WITHOUT_MEANING: &[&str] =
@@ -22,7 +23,7 @@ const USER_DATA: &str = "initial";
 
 /// Hashes the declarations of one descriptor.
 pub struct Hasher {
-    type_names: HashMap<u64, String>,
+    type_names: HashMap<u32, String>,
 }
 
 /// The hashes that one type would have under other names.
@@ -34,8 +35,11 @@ pub(crate) struct Renamer {
 impl Hasher {
     /// A hasher for declarations that name only `types`.
     pub fn new(types: &[Type]) -> Self {
-        let names = types.iter().map(|ty| (u64::from(ty.type_id), ty.full_name.clone()));
-        Self { type_names: names.collect() }
+        let mut type_names = HashMap::new();
+        for ty in types {
+            type_names.insert(ty.type_id, ty.full_name.clone());
+        }
+        Self { type_names }
     }
 
     /// The SHA-256 of `meaning`, in hex.
@@ -92,14 +96,17 @@ fn with_numbered_arguments(ty: &Type) -> Cow<'_, Type> {
 
 /// Not JSON text, whose key order and float digits vary with serde_json's version and features.
 /// There are no `type_names` inside the user's data.
-fn write_canonical(value: &Value, type_names: Option<&HashMap<u64, String>>, out: &mut String) {
+fn write_canonical(value: &Value, type_names: Option<&HashMap<u32, String>>, out: &mut String) {
     match value {
         Value::Null => out.push('~'),
         Value::Bool(value) => out.push(if *value { 'T' } else { 'F' }),
-        Value::Number(number) => match number.as_i128() {
-            Some(integer) => _ = write!(out, "i{integer};"),
-            None => _ = write!(out, "f{:x};", number.as_f64().unwrap_or_default().to_bits()),
-        },
+        Value::Number(number) => {
+            let written = match number.as_i128() {
+                Some(integer) => write!(out, "i{integer};"),
+                None => write!(out, "f{:x};", number.as_f64().unwrap_or_default().to_bits()),
+            };
+            written.expect("a string takes any text");
+        }
         Value::String(text) => *out += &spelled(text),
         Value::Array(items) => {
             out.push('[');
@@ -109,14 +116,18 @@ fn write_canonical(value: &Value, type_names: Option<&HashMap<u64, String>>, out
             out.push(']');
         }
         Value::Object(object) => {
-            let has_meaning = |key: &str| type_names.is_none() || !WITHOUT_MEANING.contains(&key);
-            let mut entries = Vec::from_iter(object.iter().filter(|(key, _)| has_meaning(key)));
-            entries.sort_by_key(|(key, _)| *key);
+            let mut entries = Vec::with_capacity(object.len());
+            for (key, value) in object {
+                if type_names.is_none() || !WITHOUT_MEANING.contains(&key.as_str()) {
+                    entries.push((key, value));
+                }
+            }
+            entries.order_by_key(|(key, _)| *key);
             out.push('{');
             for (key, value) in entries {
                 *out += &spelled(key);
                 let type_id = value.as_u64().filter(|_| key.ends_with("_type_id"));
-                match type_id.and_then(|type_id| type_names?.get(&type_id)) {
+                match type_id.and_then(|type_id| type_names?.get(&type_id.try_into().ok()?)) {
                     Some(name) => *out += &spelled(name),
                     None => write_canonical(value, type_names.filter(|_| key != USER_DATA), out),
                 }

@@ -14,9 +14,11 @@ use crate::model::{
 
 /// Types by id. Its methods panic on a dangling id.
 pub struct TypeIndex<'a> {
-    types: HashMap<u32, &'a Type>,
-    /// For each enum's id, the position of each of its items by name. Few schemas need it.
-    item_positions: OnceLock<HashMap<u32, HashMap<String, usize>>>,
+    types: &'a [Type],
+    /// Where each type id stands in `types`.
+    positions: HashMap<u32, usize>,
+    /// For each of `types`, the position of each of its items by name. Few schemas need it.
+    item_positions: OnceLock<Vec<HashMap<String, usize>>>,
 }
 
 /// What a [`TypeRef`] comes to once aliases are followed.
@@ -39,20 +41,26 @@ pub enum Shape<'a> {
 impl<'a> TypeIndex<'a> {
     /// Indexes `types`.
     pub fn new(types: &'a [Type]) -> Self {
-        Self {
-            types: types.iter().map(|ty| (ty.type_id, ty)).collect(),
-            item_positions: OnceLock::new(),
+        let mut positions = HashMap::with_capacity(types.len());
+        for (position, ty) in types.iter().enumerate() {
+            positions.insert(ty.type_id, position);
         }
+        Self { types, positions, item_positions: OnceLock::new() }
     }
 
     /// The type with this id, if there is one.
     pub fn find(&self, type_id: u32) -> Option<&'a Type> {
-        self.types.get(&type_id).copied()
+        Some(&self.types[*self.positions.get(&type_id)?])
     }
 
     /// The type with this id.
     pub fn get(&self, type_id: u32) -> &'a Type {
-        self.types[&type_id]
+        &self.types[self.position(type_id)]
+    }
+
+    /// Where the type with this id stands among those that are indexed.
+    pub fn position(&self, type_id: u32) -> usize {
+        self.positions[&type_id]
     }
 
     /// What `type_ref` stands for.
@@ -90,18 +98,20 @@ impl<'a> TypeIndex<'a> {
     pub fn item(&self, ty: &'a Type, name: &str) -> Option<&'a EnumValue> {
         let Definition::Enum(definition) = &ty.definition else { return None };
         let positions = self.item_positions.get_or_init(|| self.find_item_positions());
-        Some(&definition.values[*positions.get(&ty.type_id)?.get(name)?])
+        Some(&definition.values[*positions[self.position(ty.type_id)].get(name)?])
     }
 
-    fn find_item_positions(&self) -> HashMap<u32, HashMap<String, usize>> {
-        let mut by_enum = HashMap::new();
-        for ty in self.types.values() {
+    fn find_item_positions(&self) -> Vec<HashMap<String, usize>> {
+        let mut by_type = Vec::new();
+        for ty in self.types {
+            let positions = by_type.push_mut(HashMap::new());
             if let Definition::Enum(definition) = &ty.definition {
-                let names = definition.values.iter().map(|item| item.name.clone());
-                by_enum.insert(ty.type_id, names.zip(0..).collect());
+                for (position, item) in definition.values.iter().enumerate() {
+                    positions.insert(item.name.clone(), position);
+                }
             }
         }
-        by_enum
+        by_type
     }
 
     /// `type_ref` as a schema would write it.

@@ -23,12 +23,12 @@
 //! | Feature | Adds |
 //! |---|---|
 //! | None | [`Kind`], [`Direction`] and [`EngineIds`], with no dependency |
-//! | `model` | All the rest, but for `tables::sql` |
-//! | `sql` | The SQL of the table plans |
+//! | `model` | The [`Descriptor`], its files and the [`resolved`] model |
+//! | `sql` | What the store and the SQL generator need of the table plans |
 //!
 //! # Compatibility
 //!
-//! The types of this page and of [`resolved`] keep working in later releases. The other modules are
+//! The types of this page and of [`resolved`] keep working in later releases. The hidden modules are
 //! the parts from which the compiler and the store are built, and may change with them.
 
 #[doc(hidden)]
@@ -40,25 +40,39 @@ pub use plain::{Direction, EngineIds, Kind};
 #[cfg(feature = "model")]
 mod file;
 #[cfg(feature = "model")]
-pub mod graph;
-#[cfg(feature = "model")]
-pub mod hash;
-#[cfg(feature = "model")]
-pub mod index;
-#[cfg(feature = "model")]
-pub mod limits;
-#[cfg(feature = "model")]
 mod model;
 #[cfg(feature = "model")]
 mod packed;
 #[cfg(feature = "model")]
 pub mod resolved;
 #[cfg(feature = "model")]
+mod verify;
+
+// What only the compiler and the run time use.
+#[cfg(feature = "model")]
+#[doc(hidden)]
+pub mod by_name;
+#[cfg(feature = "model")]
+#[doc(hidden)]
+pub mod graph;
+#[cfg(feature = "model")]
+#[doc(hidden)]
+pub mod hash;
+#[cfg(feature = "model")]
+#[doc(hidden)]
+pub mod index;
+#[cfg(feature = "model")]
+#[doc(hidden)]
+pub mod limits;
+#[cfg(feature = "model")]
+#[doc(hidden)]
+pub mod order;
+#[cfg(feature = "model")]
+#[doc(hidden)]
 pub mod suggest;
 #[cfg(feature = "model")]
+#[doc(hidden)]
 pub mod tables;
-#[cfg(feature = "model")]
-mod verify;
 
 #[cfg(feature = "model")]
 pub use file::LoadError;

@@ -96,9 +96,11 @@ impl Packed {
         for type_id in methods.values.iter().flat_map(EntityMethod::type_ids) {
             copies.remove(&type_id);
         }
-        for type_ref in descriptor.types.iter().flat_map(Type::type_refs) {
-            for type_id in type_ref.type_ids() {
-                copies.remove(&type_id);
+        for ty in &descriptor.types {
+            for type_ref in ty.type_refs() {
+                for type_id in type_ref.type_ids() {
+                    copies.remove(&type_id);
+                }
             }
         }
 
@@ -115,14 +117,16 @@ impl Packed {
     pub fn unpack(self) -> Result<Descriptor, String> {
         self.check_size()?;
         let Self { mut descriptor, properties, methods, members } = self;
-        let definitions = descriptor.entities.iter_mut().flat_map(|all| &mut all.definitions);
-        let definitions = Vec::from_iter(definitions);
+        let definitions: &mut [Entity] = match &mut descriptor.entities {
+            Some(entities) => &mut entities.definitions,
+            None => &mut [],
+        };
         if definitions.len() != members.len() {
             return Err("`members` must have one row for each entity".into());
         }
         let mut copier = Copier::new(&descriptor.types);
         let mut copies = Vec::new();
-        for (entity, own) in definitions.into_iter().zip(members) {
+        for (entity, own) in definitions.iter_mut().zip(members) {
             for PropertyUse(position, engine_ids) in own.properties {
                 entity.properties.push(Property { engine_ids, ..properties[position].clone() });
             }
@@ -134,12 +138,15 @@ impl Packed {
                     returns_type_id,
                     ..shared.clone()
                 };
-                let made = copier.copies(shared, entity, &method).into_iter();
-                copies.extend(made.filter(|copy| copier.index.find(copy.type_id).is_none()));
+                for copy in copier.copies(shared, entity, &method) {
+                    if copier.index.find(copy.type_id).is_none() {
+                        copies.push(copy);
+                    }
+                }
                 entity.methods.push(method);
             }
         }
-        descriptor.types.extend(copies);
+        descriptor.types.append(&mut copies);
         Ok(descriptor)
     }
 

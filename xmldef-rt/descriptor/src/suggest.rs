@@ -4,11 +4,15 @@ use crate::limits::MAX_NAME_LEN;
 
 /// The candidate nearest to `found`, if about one letter in three differs at most.
 pub fn closest<'a>(found: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    closest_of(found, &mut candidates.into_iter())
+    let mut candidates = candidates.into_iter();
+    closest_of(found, &mut || candidates.next())
 }
 
 /// Not generic, so that it is compiled once.
-fn closest_of<'a>(found: &str, candidates: &mut dyn Iterator<Item = &'a str>) -> Option<&'a str> {
+fn closest_of<'a>(
+    found: &str,
+    next_candidate: &mut dyn FnMut() -> Option<&'a str>,
+) -> Option<&'a str> {
     if found.len() > 2 * MAX_NAME_LEN {
         return None;
     }
@@ -16,15 +20,25 @@ fn closest_of<'a>(found: &str, candidates: &mut dyn Iterator<Item = &'a str>) ->
     // A shared module or entity makes no two names alike, and any letter is near any other.
     let letters = found.chars().rev().take_while(|c| *c != '.').count();
     let tolerance = (letters / 3).max(usize::from(letters > 1));
-    candidates
-        .filter(|candidate| candidate.len().abs_diff(found.len()) <= tolerance)
-        .map(|candidate| (strsim::osa_distance(&found, &candidate.to_lowercase()), candidate))
-        .filter(|(distance, _)| *distance <= tolerance)
+    let mut best = None;
+    let mut best_rank = (usize::MAX, true);
+    while let Some(candidate) = next_candidate() {
+        if candidate.len().abs_diff(found.len()) > tolerance {
+            continue;
+        }
+        let lower_case = candidate.to_lowercase();
+        let distance = strsim::osa_distance(&found, &lower_case);
+        if distance > tolerance {
+            continue;
+        }
         // Of equally near ones, `uint46` is `uint64` with two keys swapped, not `uint16`.
-        .min_by_key(|(distance, candidate)| {
-            (*distance, !found.chars().all(|c| candidate.to_lowercase().contains(c)))
-        })
-        .map(|(_, candidate)| candidate)
+        let lacks_a_letter = found.chars().any(|letter| !lower_case.contains(letter));
+        if (distance, lacks_a_letter) < best_rank {
+            best = Some(candidate);
+            best_rank = (distance, lacks_a_letter);
+        }
+    }
+    best
 }
 
 /// The end of a message about an unknown name: the nearest known one, or else its namesake elsewhere.

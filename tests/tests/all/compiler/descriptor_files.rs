@@ -53,6 +53,13 @@ fn json_that_does_not_hold_together_is_refused_by_name() {
             json!({ "kind": "named", "named_type_id": 1003 }),
             "in a cycle",
         ),
+        ("/types/2/struct", json!(null), "`base.Point` needs one of `struct`, `enum` and `alias`"),
+        ("/types/3/alias/type_ref/kind", json!("list"), r#"no `type_ref` has the kind "list" and"#),
+        (
+            "/types/2/struct/fields/0/validation_rules",
+            json!([{ "kind": "max_items", "value": -1 }]),
+            r#"no rule has the kind "max_items" and"#,
+        ),
         ("/types/3/alias/type_ref/named_type_id", json!(1004), "type `base.Position`: its aliases"),
     ] {
         let mut edited = original.clone();

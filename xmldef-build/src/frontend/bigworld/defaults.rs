@@ -28,7 +28,10 @@ fn value(node: &Node, ty: &Type, report: &mut Report) -> Value {
                         "BigWorld ignores this text: an array's default is one child for each item",
                     );
                 }
-                let items: Vec<_> = node.entries().map(|each| value(each, item, report)).collect();
+                let mut items = Vec::new();
+                for entry in node.entries() {
+                    items.push(value(entry, item, report));
+                }
                 size.is_none_or(|size| size as usize == items.len()).then(|| items.into())
             }
             Form::Dict(dict) if dict.allows_none && node.peek().is_empty() => Some(Value::Null),
@@ -82,8 +85,10 @@ fn scalar(word: &Word, ty: &Type, report: &mut Report) -> Option<Value> {
                 .then(|| (Constant::Integer(number).to_json(), is_whole))?
         }
         Form::BuiltIn(BuiltIn::Vector(axes)) => {
-            let numbers: Vec<f64> =
-                text.split_whitespace().map(|part| part.parse().ok()).collect::<Option<_>>()?;
+            let mut numbers = Vec::new();
+            for part in text.split_whitespace() {
+                numbers.push(part.parse().ok()?);
+            }
             (numbers.len() == *axes).then(|| (BuiltIn::vector(&numbers), true))?
         }
         _ => return None,

@@ -40,7 +40,8 @@ pub(super) struct Members {
     /// The stream size of each method.
     pub method_sizes: Vec<i64>,
     properties: HashMap<String, usize>,
-    methods: HashMap<(Side, String), Span>,
+    /// Where each method is declared, by its side and then by its name.
+    methods: [HashMap<String, Span>; 3],
 }
 
 /// An entity's client properties while one file is read. The engine sorts them after each file.
@@ -72,9 +73,12 @@ impl ClientProperties {
     }
 
     fn into_sorted(self) -> Vec<(usize, i64)> {
-        let mut entries: Vec<_> = self.entries.into_iter().collect();
-        entries.order_by_key(|(_, (place, size))| (size_order(*size), *place));
-        entries.into_iter().map(|(at, (_, size))| (at, size)).collect()
+        let mut sorted = Vec::new();
+        for (&at, &(_, size)) in &self.entries {
+            sorted.push((at, size));
+        }
+        sorted.order_by_key(|(at, size)| (size_order(*size), self.entries[at].0));
+        sorted
     }
 }
 
@@ -86,7 +90,7 @@ pub(super) fn size_order(size: i64) -> (bool, u64) {
 impl Loader<'_, '_> {
     /// `file` is the name of the `.def`.
     pub(super) fn member_blocks(&mut self, entity: &mut Entity, file: &Word, root: &Node) {
-        entity.definition.retired.extend(root.retired_properties());
+        entity.definition.retired.append(&mut root.retired_properties());
         let mut listed = ClientProperties::resume(&entity.members.client_properties);
         for node in root.members_of("Properties") {
             self.property(entity, &mut listed, file, node);
@@ -148,7 +152,10 @@ impl Loader<'_, '_> {
         }
         let fault = format!("no level of `<LoDLevels>` has the label `{}`", label.text);
         let draft = self.files.report.warning(label.span, fault);
-        let mut labels = Vec::from_iter(entity.levels.keys().map(String::as_str));
+        let mut labels = Vec::new();
+        for known in entity.levels.keys() {
+            labels.push(known.as_str());
+        }
         labels.order();
         if !labels.is_empty() {
             draft.expected(&label.text, &labels);
@@ -183,13 +190,17 @@ impl Loader<'_, '_> {
     fn storage(&mut self, node: &Node) -> Option<Storage> {
         let is_unique =
             node.child("Indexed").is_some_and(|indexed| self.flag(indexed, "Unique", false));
-        let storage =
-            match (self.flag(node, "Identifier", false), self.flag(node, "Indexed", false)) {
-                (true, _) => Storage::Identifier,
-                (_, true) if is_unique => Storage::Unique,
-                (_, true) => Storage::Indexed,
-                _ => Storage::Plain,
-            };
+        let is_identifier = self.flag(node, "Identifier", false);
+        let is_indexed = self.flag(node, "Indexed", false);
+        let storage = if is_identifier {
+            Storage::Identifier
+        } else if is_indexed && is_unique {
+            Storage::Unique
+        } else if is_indexed {
+            Storage::Indexed
+        } else {
+            Storage::Plain
+        };
         let is_persistent = self.flag(node, "Persistent", false);
         if !is_persistent && storage != Storage::Plain {
             self.files.report.error(
@@ -226,7 +237,7 @@ impl Loader<'_, '_> {
             .filter(|_| side == Side::Client);
         let size = self.size(node, &arguments, facts.is_client_visible(), side == Side::Client);
 
-        if let Some(&first) = entity.members.methods.get(&(side, node.name.text.clone())) {
+        if let Some(&first) = entity.members.methods[side as usize].get(&node.name.text) {
             let fault = format!(
                 "`{}` has the {} method `{}` twice",
                 entity.definition.name.text,
@@ -240,7 +251,7 @@ impl Loader<'_, '_> {
                 .help("BigWorld itself refuses that");
             return;
         }
-        entity.members.methods.insert((side, node.name.text.clone()), node.span());
+        entity.members.methods[side as usize].insert(node.name.text.clone(), node.span());
         entity.members.method_sizes.push(size);
         entity.definition.methods.push(Method {
             name: node.name.clone(),
@@ -267,7 +278,8 @@ impl Loader<'_, '_> {
             } else {
                 node.name.clone()
             };
-            if let Some(first) = names.insert(&node.name.text, node.span()).filter(|_| !is_unnamed)
+            if let Some(first) =
+                names.insert(node.name.text.as_str(), node.span()).filter(|_| !is_unnamed)
             {
                 self.files
                     .report
@@ -280,7 +292,9 @@ impl Loader<'_, '_> {
             // To BigWorld an attribute is one more child.
             if is_unnamed && let Some(attribute) = node.child("name") {
                 attribute.skip_contents();
-                labels.extend(attribute.text().map(|label| (items.len(), label)));
+                if let Some(label) = attribute.text() {
+                    labels.push((items.len(), label));
+                }
             }
             items.push(Item::new(name, ty));
         }
@@ -347,6 +361,11 @@ impl Loader<'_, '_> {
                 self.files.report.error(stated.span(), "this is a number from 1 to 4, and only for a client property or a client method");
             }
         }
-        items.iter().map(|item| stream_size(&item.ty)).sum::<Option<i64>>().unwrap_or(-header)
+        let mut total = 0;
+        for item in items {
+            let Some(size) = stream_size(&item.ty) else { return -header };
+            total += size;
+        }
+        total
     }
 }

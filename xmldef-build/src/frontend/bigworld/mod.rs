@@ -59,31 +59,38 @@ pub(crate) fn load(files: &mut Files<'_>, settings: &Settings) -> Option<Project
     let mut retired = list.retired_names();
     let mut listed = Vec::new();
     for (group, has_client) in groups(&list) {
-        retired.extend(group.retired_members());
-        listed.extend(group.members().map(|entry| (entry, has_client)));
+        retired.append(&mut group.retired_members());
+        for entry in group.members() {
+            listed.push((entry, has_client));
+        }
     }
     loader.drop_server_only_twins(&mut listed);
     if listed.is_empty() {
         loader.files.no_entity(&list);
     }
-    let mut entities: Vec<_> = listed
-        .into_iter()
-        .filter_map(|(entry, has_client)| loader.entity(entry, has_client))
-        .collect();
+    let mut entities = Vec::new();
+    for (entry, has_client) in listed {
+        if let Some(entity) = loader.entity(entry, has_client) {
+            entities.push(entity);
+        }
+    }
     entities.order_by_key(|entity| !entity.definition.facts.has(Side::Client));
-    let services = loader.files.open_if_there("services.xml");
-    entities.extend(
-        services.iter().flat_map(|root| root.entries()).filter_map(|entry| loader.service(entry)),
-    );
+    if let Some(services) = loader.files.open_if_there("services.xml") {
+        for entry in services.entries() {
+            if let Some(service) = loader.service(entry) {
+                entities.push(service);
+            }
+        }
+    }
     loader.check_streamed_types();
 
     let Loader { files, types, .. } = loader;
-    Some(Project {
-        engine_tables: numbering::assign(&mut entities, settings.first_type_id, files.report),
-        declared: types.declared,
-        retired,
-        definitions: entities.into_iter().map(|entity| entity.definition).collect(),
-    })
+    let engine_tables = numbering::assign(&mut entities, settings.first_type_id, files.report);
+    let mut definitions = Vec::new();
+    for entity in entities {
+        definitions.push(entity.definition);
+    }
+    Some(Project { declared: types.declared, definitions, engine_tables, retired })
 }
 
 /// The lists of entities in `entities.xml`, each with what it says of their client parts.
@@ -142,7 +149,7 @@ impl Loader<'_, '_> {
 
         let definition = &mut entity.definition;
         let distribution = root.child("Distribution");
-        definition.facts.renamed_from = [entry, &root].map(Node::former_names).concat();
+        definition.facts.renamed_from = [entry.former_names(), root.former_names()].concat();
         for (side, tag) in Side::ALL.into_iter().zip(["Base", "Cell", "Client"]) {
             let is_volatile = side == Side::Cell && definition.facts.volatile != [None; 4];
             let has_side = match distribution {
@@ -169,7 +176,8 @@ impl Loader<'_, '_> {
         let mut service = Entity::new(&entry.name);
         service.is_service = true;
         service.definition.facts.sides = vec![Side::Base];
-        self.service_file(&mut service, &entry.name).map(|()| service)
+        self.service_file(&mut service, &entry.name)?;
+        Some(service)
     }
 
     fn service_file(&mut self, service: &mut Entity, name: &Word) -> Option<()> {
@@ -198,7 +206,7 @@ impl Loader<'_, '_> {
         entity.is_persistent = self.flag(root, "Persistent", entity.is_persistent);
         self.interface(entity, name, root);
         if let Some(components) = root.child("Components") {
-            entity.definition.retired.extend(components.retired_members());
+            entity.definition.retired.append(&mut components.retired_members());
         }
         for component in root.members_of("Components") {
             self.include(entity, "component_defs/", &component.name);

@@ -37,16 +37,25 @@ pub(super) fn stream_size(ty: &Type) -> Option<i64> {
         Form::BuiltIn(_) => Some(16),
         Form::Array { item, size } => Some(i64::from((*size)?) * stream_size(item)?),
         Form::Dict(dict) if dict.allows_none || ty.engine_name == "CLASS" => None,
-        Form::Dict(dict) => dict.keys.iter().map(|(_, key)| stream_size(&key.ty)).sum(),
+        Form::Dict(dict) => {
+            let mut total = 0;
+            for (_, key) in &dict.keys {
+                total += stream_size(&key.ty)?;
+            }
+            Some(total)
+        }
     }
 }
 
 /// Numbers every entity and member, and returns the tables.
 pub(super) fn assign(entities: &mut [Entity], first_type_id: u16, report: &mut Report) -> Value {
     check(entities, report);
-    let longest = METHOD_LISTS.map(|(_, side, _)| {
-        entities.iter().map(|entity| exposed(entity, side).len()).max().unwrap_or(0)
-    });
+    let mut longest = [0; 3];
+    for entity in &*entities {
+        for (at, (_, side, _)) in METHOD_LISTS.iter().enumerate() {
+            longest[at] = longest[at].max(exposed(entity, *side).len());
+        }
+    }
     let mut rows = Vec::new();
     let mut services = Vec::new();
     for (entity, type_id) in entities.iter_mut().zip(first_type_id..=u16::MAX) {
@@ -77,10 +86,10 @@ fn check(entities: &[Entity], report: &mut Report) {
     for (position, entity) in entities.iter().enumerate() {
         let definition = &entity.definition;
         let name = &entity.definition.name;
-        if let Some(first) = by_name.insert(&name.text, entity) {
+        if let Some(first) = by_name.insert(name.text.as_str(), position) {
             report
                 .error(name.span, format!("`{}` is listed twice", name.text))
-                .also(first.definition.name.span, "and here");
+                .also(entities[first].definition.name.span, "and here");
         }
         if entity.members.client_properties.len() > MAX_CLIENT_PROPERTIES {
             report.error(
@@ -100,10 +109,12 @@ fn check(entities: &[Entity], report: &mut Report) {
     let counts = |entity: &Entity| {
         (entity.members.client_properties.len(), exposed(entity, Side::Client).len())
     };
-    for (entity, name) in
-        entities.iter().filter_map(|entity| Some((entity, entity.client_name.as_ref()?)))
-    {
-        if by_name.get(&name.text).is_none_or(|other| counts(other) != counts(entity)) {
+    for entity in entities {
+        let Some(name) = &entity.client_name else { continue };
+        if by_name
+            .get(name.text.as_str())
+            .is_none_or(|other| counts(&entities[*other]) != counts(entity))
+        {
             let fault = format!(
                 "`{}` must be an entity with as many client properties and methods as `{}`",
                 name.text, entity.definition.name.text
@@ -115,10 +126,12 @@ fn check(entities: &[Entity], report: &mut Report) {
 
 /// The positions of a side's exposed methods, in the order of their exposed indices.
 fn exposed(entity: &Entity, side: Side) -> Vec<usize> {
-    let methods = entity.definition.methods.iter().enumerate();
-    let listed =
-        methods.filter(|(_, method)| method.facts.side == side && method.facts.is_client_visible());
-    let mut positions: Vec<_> = listed.map(|(at, _)| at).collect();
+    let mut positions = Vec::new();
+    for (at, method) in entity.definition.methods.iter().enumerate() {
+        if method.facts.side == side && method.facts.is_client_visible() {
+            positions.push(at);
+        }
+    }
     positions.order_by_key(|at| size_order(entity.members.method_sizes[*at]));
     positions
 }

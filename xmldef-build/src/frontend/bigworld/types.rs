@@ -1,6 +1,6 @@
 //! `alias.xml`, and the types that are declared where they are used.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use xmldef_descriptor::ScalarKind;
@@ -10,6 +10,7 @@ use super::{Loader, defaults, option};
 use crate::frontend::entities::DEFINITIONS;
 use crate::frontend::entities::markup::{Node, Word};
 use crate::frontend::entities::model::{BuiltIn, Dict, Form, Item, Type, Types};
+use crate::source::Order;
 use crate::source::Span;
 use crate::source::diagnostic::suggest;
 
@@ -50,9 +51,10 @@ const FOREIGN_NAMES: &[(&str, &str)] = &[
 #[derive(Default)]
 pub(super) struct TypeTable {
     ids: Types,
-    built_in: HashMap<&'static str, Rc<Type>>,
-    /// An alias that has an error is here as `None`.
-    aliases: BTreeMap<String, (Span, Option<Rc<Type>>)>,
+    /// In the order of [`BUILT_IN`].
+    built_in: Vec<Rc<Type>>,
+    /// Where each alias is declared. Its type is in `by_place`, as `None` if it has an error.
+    aliases: HashMap<String, Span>,
     /// So that an interface's dict is one type, however many entities include it.
     by_place: HashMap<Span, Option<Rc<Type>>>,
     later: HashSet<String>,
@@ -67,9 +69,23 @@ impl TypeTable {
         for (name, form) in BUILT_IN {
             let initial =
                 (name == "PYTHON").then(|| Constant::Bytes(PICKLED_NONE.into()).to_json());
-            table.built_in.insert(name, table.ids.simple(name, form, initial));
+            table.built_in.push(table.ids.simple(name, form, initial));
         }
         table
+    }
+
+    /// All that can name a type, the aliases first.
+    fn names(&self) -> Vec<&str> {
+        let mut names = Vec::new();
+        for alias in self.aliases.keys() {
+            names.push(alias.as_str());
+        }
+        names.order();
+        for ty in &self.built_in {
+            names.push(ty.engine_name);
+        }
+        names.extend_from_slice(&CONTAINERS);
+        names
     }
 }
 
@@ -86,7 +102,10 @@ impl Loader<'_, '_> {
                     "only some games read `alias_ext.xml`; it counts here, after `alias.xml`",
                 );
             }
-            self.types.later = root.entries().map(|node| node.name.text.clone()).collect();
+            self.types.later.clear();
+            for node in root.entries() {
+                self.types.later.insert(node.name.text.clone());
+            }
             for node in root.entries() {
                 self.declare_alias(node);
             }
@@ -94,7 +113,7 @@ impl Loader<'_, '_> {
     }
 
     fn declare_alias(&mut self, node: &Node) {
-        if let Some((first, _)) = self.types.aliases.get(&node.name.text) {
+        if let Some(first) = self.types.aliases.get(&node.name.text) {
             node.skip_contents();
             self.files
                 .report
@@ -102,9 +121,10 @@ impl Loader<'_, '_> {
                 .also(*first, "this one counts");
             return;
         }
-        let ty = self.type_of(node, &node.name);
-        self.types.declared.extend(ty.clone().map(|ty| (node.name.clone(), ty)));
-        self.types.aliases.insert(node.name.text.clone(), (node.span(), ty));
+        if let Some(ty) = self.type_of(node, &node.name) {
+            self.types.declared.push((node.name.clone(), ty));
+        }
+        self.types.aliases.insert(node.name.text.clone(), node.span());
     }
 
     /// The type that `node` describes. A dict in it is called `name`.
@@ -118,8 +138,8 @@ impl Loader<'_, '_> {
 
     fn describe(&mut self, node: &Node, name: &Word) -> Option<Rc<Type>> {
         let keyword = node.text().cloned().or_else(|| self.implied_keyword(node))?;
-        if let Some((_, aliased)) = self.types.aliases.get(&keyword.text) {
-            return aliased.clone();
+        if let Some(alias) = self.types.aliases.get(&keyword.text) {
+            return self.types.by_place[alias].clone();
         }
         let mut ty = match CONTAINERS.into_iter().find(|container| *container == keyword.text) {
             Some(container @ ("ARRAY" | "TUPLE")) => self.array(container, node, name),
@@ -153,15 +173,13 @@ impl Loader<'_, '_> {
         if name.text == "USER_TYPE" {
             node.skip(&["implementedBy"]);
         }
-        let found = self.types.built_in.get(&*name.text).cloned();
+        let found = self.types.built_in.iter().find(|ty| ty.engine_name == name.text).cloned();
         if found.is_some() || self.types.is_incomplete {
             return found;
         }
         let advice = (self.types.later.contains(&name.text))
             .then_some("an alias must be declared before it is used, so none can hold itself");
-        let aliases = self.types.aliases.keys().map(String::as_str);
-        let known = aliases.chain(BUILT_IN.map(|(name, _)| name)).chain(CONTAINERS);
-        self.files.unknown_type(name, advice, FOREIGN_NAMES, known);
+        self.files.unknown_type(name, advice, FOREIGN_NAMES, &|| self.types.names());
         None
     }
 
@@ -199,11 +217,21 @@ impl Loader<'_, '_> {
         let mut retired = node.retired_properties();
         if let Some(parent) = node.child("Parent") {
             let parent = self.parent_dict(container, parent, name)?;
-            keys.extend(parent.keys.iter().map(|(_, key)| key.clone()));
+            for (_, key) in &parent.keys {
+                keys.push(key.clone());
+            }
             retired.extend_from_slice(&parent.retired);
         }
-        let own: Vec<_> = node.members_of("Properties").map(|key| self.key(key, name)).collect();
-        keys.extend(own.into_iter().collect::<Option<Vec<_>>>()?);
+        let mut is_whole = true;
+        for key in node.members_of("Properties") {
+            match self.key(key, name) {
+                Some(key) => keys.push(key),
+                None => is_whole = false,
+            }
+        }
+        if !is_whole {
+            return None;
+        }
         if keys.is_empty() {
             self.files.report.error(
                 node.span(),
@@ -214,7 +242,9 @@ impl Loader<'_, '_> {
         let mut dict = Dict::new(name.clone(), keys, retired, self.files.report);
         dict.allows_none = self.flag(node, "AllowNone", false);
         dict.implemented_by = option(node, "implementedBy").map(|word| word.text.clone());
-        self.types.implementations.extend(dict.implemented_by.clone());
+        if let Some(implementation) = &dict.implemented_by {
+            self.types.implementations.insert(implementation.clone());
+        }
         if self
             .settings
             .streamed_types

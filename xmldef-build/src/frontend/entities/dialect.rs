@@ -116,8 +116,9 @@ fn verdict(is_kbengine: bool, is_bigworld: bool) -> Option<Verdict> {
 fn by_list(list: &Node) -> Option<Verdict> {
     let entries = list.peek();
     let has_groups = entries.iter().any(|entry| GROUPS.contains(&&*entry.name.text));
-    let mut attributes = entries.iter().flat_map(|entry| &entry.attributes);
-    let has_sides = attributes.any(|(name, _)| name.text.starts_with("has"));
+    let has_sides = entries
+        .iter()
+        .any(|entry| entry.attributes.iter().any(|(name, _)| name.text.starts_with("has")));
     verdict(has_sides, has_groups)
 }
 
@@ -151,6 +152,7 @@ fn by_words(list: &Node, files: &mut Files<'_>) -> Option<Verdict> {
 }
 
 fn uses(node: &Node, words: &[&str]) -> bool {
-    node.text().into_iter().chain([&node.name]).any(|word| words.contains(&&*word.text))
+    node.text().is_some_and(|word| words.contains(&&*word.text))
+        || words.contains(&&*node.name.text)
         || node.peek().iter().any(|child| uses(child, words))
 }

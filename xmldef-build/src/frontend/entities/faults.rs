@@ -57,11 +57,14 @@ impl Files<'_> {
         name: &Word,
         advice: Option<&str>,
         foreign: &[(&str, &'k str)],
-        known: impl Iterator<Item = &'k str>,
+        known: &dyn Fn() -> Vec<&'k str>,
     ) {
         let own = foreign.iter().find(|(foreign, _)| *foreign == name.text).map(|(_, own)| *own);
-        let known = known.take_while(|_| self.report.wants_hint());
-        let meant = own.or_else(|| suggest::closest(&name.text, known));
+        let meant = if own.is_none() && self.report.wants_hint() {
+            suggest::closest(&name.text, known())
+        } else {
+            own
+        };
         let draft = self.report.error(name.span, format!("cannot find the type `{}`", name.text));
         if self.module_types.contains(&name.text) {
             draft.label("a module declares it, and a `.def` file cannot name a module's type");

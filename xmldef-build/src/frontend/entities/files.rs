@@ -1,6 +1,6 @@
-//! Opening a project's definition files, and asking which scripts it has.
+//! Opening a project's definition files.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::path::{Component, Path};
 use std::rc::Rc;
 
@@ -9,15 +9,12 @@ use xmldef_descriptor::Dialect;
 use super::folder::{self, Folder};
 use super::markup::{self, Node, Word};
 use super::{DEFINITIONS, dialect};
+use crate::source::Order;
 use crate::source::Span;
+use crate::source::cause;
 use crate::source::diagnostic::{Report, suggest};
-use crate::source::inputs::cause;
 use crate::source::limits::{MAX_INCLUSION_DEPTH, MAX_INCLUSIONS};
 use crate::source::xml;
-
-const SCRIPT_FOLDERS: &[&str] =
-    &["base/", "cell/", "client/", "base/components/", "cell/components/"];
-const SCRIPT_EXTENSIONS: &[&str] = &["py", "pyc", "pyo", "pyd"];
 
 /// A file's tree, and its encoding if some bytes do not fit it.
 type Parsed = (Rc<Node>, Option<&'static str>);
@@ -31,10 +28,12 @@ pub(crate) struct Files<'a> {
     pub folder: Folder<'a>,
     /// Where a manifest names the folder.
     origin: Option<Span>,
-    /// Each file that was opened, as the disk spells it.
-    parsed: BTreeMap<String, Option<Parsed>>,
+    /// Each file that was opened, unless it had an error.
+    parsed: Vec<Option<Parsed>>,
+    /// The position in `parsed` of each path, as the disk spells it.
+    positions: HashMap<String, usize>,
     /// The files that were found under another spelling: the one wanted, and the disk's.
-    recased: BTreeMap<String, String>,
+    recased: HashMap<String, String>,
     /// The files that are being read, each for the sake of the one before it.
     open: Vec<(String, Span)>,
     inclusions: usize,
@@ -48,48 +47,21 @@ impl<'a> Files<'a> {
             module_types: HashSet::new(),
             folder,
             origin,
-            parsed: BTreeMap::new(),
-            recased: BTreeMap::new(),
+            parsed: Vec::new(),
+            positions: HashMap::new(),
+            recased: HashMap::new(),
             open: Vec::new(),
             inclusions: 0,
         }
     }
 
     /// How the disk spells `path`, or else `path` itself.
-    fn spelling(&mut self, path: &str) -> String {
+    pub(super) fn spelling(&mut self, path: &str) -> String {
         let Some(found) = self.folder.locate(path) else { return path.into() };
         if found != path && found.to_lowercase() == path.to_lowercase() {
             self.recased.insert(path.into(), found.clone());
         }
         found
-    }
-
-    /// Whether `folder` has a script for `name`. BigWorld counts none that is empty.
-    pub fn has_script(&mut self, folder: &str, name: &str) -> bool {
-        let is_bigworld = self.dialect == Dialect::BigWorld;
-        for extension in &SCRIPT_EXTENSIONS[..if is_bigworld { 4 } else { 2 }] {
-            let path = self.spelling(&format!("{folder}/{name}.{extension}"));
-            if self.folder.find(&path).is_some_and(|is_filled| is_filled || !is_bigworld) {
-                return true;
-            }
-        }
-        false
-    }
-
-    /// Whether it has no Python at all, so that sides follow from members.
-    pub fn is_rust_project(&mut self) -> bool {
-        for folder in SCRIPT_FOLDERS {
-            for path in self.folder.contents(folder) {
-                let Some((stem, extension)) = path.rsplit_once('.') else { continue };
-                let extension = extension.to_ascii_lowercase();
-                if SCRIPT_EXTENSIONS.contains(&&*extension)
-                    && self.folder.find(&format!("{stem}.{extension}")).is_some()
-                {
-                    return false;
-                }
-            }
-        }
-        true
     }
 
     /// A file as far as it can be made out before the dialect is known. Nothing is reported.
@@ -119,21 +91,22 @@ impl<'a> Files<'a> {
     /// Whether a file that was opened could not be read, so that a missing name proves nothing.
     pub fn is_broken(&mut self, path: &str) -> bool {
         let path = self.spelling(path);
-        matches!(self.parsed.get(&path), Some(None))
+        self.positions.get(&path).is_some_and(|position| self.parsed[*position].is_none())
     }
 
     /// Whether the file that the disk spells `path` was opened.
     pub fn was_opened(&self, path: &str) -> bool {
-        self.parsed.contains_key(path)
+        self.positions.contains_key(path)
     }
 
     fn open_file(&mut self, path: &str, named_at: Option<Span>) -> Option<Rc<Node>> {
         let path = self.spelling(path);
-        if !self.parsed.contains_key(&path) {
+        if !self.positions.contains_key(&path) {
             let parsed = self.parse(&path, named_at);
-            self.parsed.insert(path.clone(), parsed);
+            self.positions.insert(path.clone(), self.parsed.len());
+            self.parsed.push(parsed);
         }
-        self.parsed[&path].as_ref().map(|(root, _)| root.clone())
+        self.parsed[self.positions[&path]].as_ref().map(|(root, _)| root.clone())
     }
 
     fn parse(&mut self, path: &str, named_at: Option<Span>) -> Option<Parsed> {
@@ -224,20 +197,28 @@ impl<'a> Files<'a> {
     }
 
     pub fn report_unread(&mut self) {
-        for (root, misfit) in self.parsed.values().flatten() {
+        for (root, misfit) in self.parsed.iter().flatten() {
             markup::report_unread(root, dialect::name(self.dialect), *misfit, self.report);
         }
     }
 
     /// One warning for all the files that were found in another letter case.
     pub fn report_recased(&mut self) {
-        let Some((wanted, found)) = self.recased.pop_first() else { return };
+        let mut recased = Vec::new();
+        for (wanted, found) in &self.recased {
+            recased.push((wanted.clone(), found.clone()));
+        }
+        recased.order();
+        let Some(((wanted, found), rest)) = recased.split_first() else { return };
         let mut fault = format!("`{found}` is read for `{wanted}`, though its letter case differs");
-        if !self.recased.is_empty() {
-            let others = Vec::from_iter(std::mem::take(&mut self.recased).into_values());
+        if !rest.is_empty() {
+            let mut others = Vec::new();
+            for (_, other) in rest {
+                others.push(other.clone());
+            }
             fault += &format!(", as does that of {}", suggest::some_of(&others));
         }
-        let span = self.whole_file(&found);
+        let span = self.whole_file(found);
         self.report
             .warning(span, fault)
             .help("on Linux the engine needs each file spelt as the definitions name it");

@@ -5,8 +5,9 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use crate::source::inputs::{Entries, Inputs};
+use crate::source::inputs::Inputs;
 use crate::source::limits::MAX_FILE_BYTES;
+use crate::source::listing::Entries;
 
 /// Which spellings of a file's name find it. It is the same on every system.
 #[derive(Clone, Copy, PartialEq)]
@@ -55,7 +56,7 @@ impl<'a> Folder<'a> {
         let mut found = String::new();
         for part in path.split_inclusive('/').filter(|part| !matches!(*part, "/" | "./")) {
             let listing = self.listing(&found);
-            if listing.entries.contains_key(part) {
+            if listing.entries.get(part).is_some() {
                 found += part;
                 continue;
             }
@@ -71,15 +72,19 @@ impl<'a> Folder<'a> {
     pub fn find(&mut self, path: &str) -> Option<bool> {
         let path = self.locate(path)?;
         let (folder, name) = split(&path);
-        self.listing(folder).entries.get(name).copied()
+        Some(self.listing(folder).entries.get(name)?.is_filled)
     }
 
     /// The paths of the files and subfolders in `folder`. Hidden ones are left out.
     pub fn contents(&mut self, folder: &str) -> Vec<String> {
         let Some(folder) = self.locate(folder) else { return Vec::new() };
-        let listing = self.listing(&folder);
-        let names = listing.entries.keys().filter(|name| !name.starts_with('.'));
-        names.map(|name| format!("{folder}{name}")).collect()
+        let mut paths = Vec::new();
+        for entry in &self.listing(&folder).entries.0 {
+            if !entry.name.starts_with('.') {
+                paths.push(format!("{folder}{}", entry.name));
+            }
+        }
+        paths
     }
 
     /// The names beside `path` that are its own in some letter case.
@@ -108,8 +113,8 @@ impl<'a> Folder<'a> {
         // The project's own folder may hold the build's output, so cargo must not watch it.
         let entries = self.inputs.entries(&on_disk, !folder.is_empty());
         let mut by_lower_case: HashMap<_, Vec<_>> = HashMap::new();
-        for name in entries.keys() {
-            by_lower_case.entry(name.to_lowercase()).or_default().push(name.clone());
+        for entry in &entries.0 {
+            by_lower_case.entry(entry.name.to_lowercase()).or_default().push(entry.name.clone());
         }
         let listing = Rc::new(Listing { entries, by_lower_case });
         self.listings.insert(folder.into(), listing.clone());

@@ -8,7 +8,7 @@ use xmldef_descriptor::Dialect;
 use super::files::Files;
 use super::folder::{split, stem};
 use crate::source::diagnostic::suggest;
-use crate::source::inputs::has_extension;
+use crate::source::listing::has_extension;
 use crate::source::xml;
 
 /// The folders that hold `.def` files, each with what names one of its files.
@@ -58,7 +58,9 @@ fn attached_components(files: &mut Files<'_>) -> HashSet<String> {
     let mut listed = HashSet::new();
     if let Some(root) = list.as_ref().and_then(|list| files.glance(list)) {
         for group in root.peek() {
-            listed.extend(group.peek().iter().map(|entry| entry.name.text.clone()));
+            for entry in group.peek() {
+                listed.insert(entry.name.text.clone());
+            }
         }
     }
     let mut paths = unopened(files, COMPONENTS);
@@ -119,10 +121,13 @@ fn plugin_parts(files: &mut Files<'_>, folder: &str, manifest: &[u8]) -> Vec<Str
         return Vec::new();
     }
     let mut parts = Vec::new();
-    for entity in manifest["entities"].as_array().into_iter().flatten() {
-        parts.extend(entity["name"].as_str().map(String::from));
+    let mut named = HashSet::new();
+    for entity in manifest["entities"].as_array().unwrap_or(&Vec::new()) {
+        if let Some(name) = entity["name"].as_str() {
+            parts.push(name.to_owned());
+            named.insert(name.to_owned());
+        }
     }
-    let named: HashSet<_> = parts.iter().cloned().collect();
     for path in files.folder.contents(&format!("{folder}entity_defs/")) {
         if !path.ends_with('/') && !named.contains(stem(&path)) {
             parts.push(split(&path).1.into());

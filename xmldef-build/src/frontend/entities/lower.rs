@@ -1,6 +1,6 @@
 //! The model as a descriptor: names for code, and a struct for each dict and argument list.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::rc::Rc;
 
 use xmldef_descriptor::{
@@ -52,22 +52,21 @@ pub(crate) fn project(
     };
     lowering.declarations(&project.declared, dialect);
 
-    let mut names = Names::default();
-    let entity_names = claim_all(
-        &project.definitions,
-        |each| (&each.name, each.facts.has(Side::Client)),
-        &mut names,
-        lowering.report,
-    );
+    let mut members = Vec::new();
+    for definition in &project.definitions {
+        members.push((&definition.name, definition.facts.has(Side::Client)));
+    }
+    let entity_names = claim_all(&members, &mut Names::default(), lowering.report);
     let mut entities = Entities::default();
     entities.dialect = dialect;
     entities.wide_counts = settings.wide_counts;
     entities.retired = retired::spellings(&project.retired);
     entities.engine_tables = Some(project.engine_tables);
+    let mut spans = Vec::new();
     for (definition, name) in project.definitions.iter().zip(&entity_names) {
         entities.definitions.push(lowering.entity(definition, name, &entity_names));
+        spans.push(definition.name.span);
     }
-    let spans = Vec::from_iter(project.definitions.iter().map(|definition| definition.name.span));
     durable::check_receivers(&entities.definitions, &spans, lowering.report);
 
     let mut descriptor = package();
@@ -78,7 +77,7 @@ pub(crate) fn project(
     descriptor.types.order_by(|a, b| a.full_name.cmp(&b.full_name));
     let count = descriptor.types.len();
     let fresh = ids::types(&vec![MODULE_ID; count], &vec![None; count]);
-    let fresh = descriptor.types.iter().map(|ty| ty.type_id).zip(fresh).collect();
+
     retarget_types(&mut descriptor, &fresh);
     descriptor
 }
@@ -102,36 +101,43 @@ fn package() -> Descriptor {
 }
 
 fn show_to_clients(descriptor: &mut Descriptor) {
-    let definitions = descriptor.entities.iter().flat_map(|entities| &entities.definitions);
     let mut pending = Vec::new();
-    for entity in definitions.filter(|entity| entity.has(Side::Client)) {
-        let properties = entity.properties.iter().filter(|property| property.is_client_visible());
-        pending.extend(properties.flat_map(|property| property.field.type_ref.type_ids()));
-        let methods = entity.methods.iter().filter(|method| method.is_client_visible());
-        pending.extend(methods.map(|method| method.arguments_type_id));
+    for entity in descriptor.definitions().iter().filter(|entity| entity.has(Side::Client)) {
+        for property in &entity.properties {
+            if property.is_client_visible() {
+                pending.append(&mut property.field.type_ref.type_ids());
+            }
+        }
+        for method in &entity.methods {
+            if method.is_client_visible() {
+                pending.push(method.arguments_type_id);
+            }
+        }
     }
     while let Some(position) = pending.pop() {
         let ty = &mut descriptor.types[position as usize];
-        if std::mem::replace(&mut ty.client_visibility, Visibility::Client) != Visibility::Client {
-            pending.extend(ty.type_refs().flat_map(TypeRef::type_ids));
+        if ty.client_visibility != Visibility::Client {
+            ty.client_visibility = Visibility::Client;
+            for type_ref in ty.type_refs() {
+                pending.append(&mut type_ref.type_ids());
+            }
         }
     }
 }
 
-/// A name for each of `members`. Those that clients see choose first, so theirs depend on no other.
-fn claim_all<'a, T>(
-    members: impl IntoIterator<Item = T>,
-    describe: impl Fn(T) -> (&'a Word, bool),
-    names: &mut Names,
-    report: &mut Report,
-) -> Vec<String> {
-    let mut members: Vec<_> = members.into_iter().map(describe).enumerate().collect();
-    members.order_by_key(|(_, (_, is_seen))| !is_seen);
-    let claimed =
-        members.into_iter().map(|(position, (word, _))| (position, names.claim(word, report)));
-    let mut claimed = Vec::from_iter(claimed);
-    claimed.order();
-    claimed.into_iter().map(|(_, name)| name).collect()
+/// A name for each of `members`, which comes with whether clients see it.
+///
+/// Those that clients see choose first, so their names depend on no other.
+fn claim_all(members: &[(&Word, bool)], names: &mut Names, report: &mut Report) -> Vec<String> {
+    let mut claimed = vec![String::new(); members.len()];
+    for turn_of_seen in [true, false] {
+        for (position, &(word, is_seen)) in members.iter().enumerate() {
+            if is_seen == turn_of_seen {
+                claimed[position] = names.claim(word, report);
+            }
+        }
+    }
+    claimed
 }
 
 /// The name of the definition in whose file `word` stands.
@@ -151,25 +157,30 @@ impl Lowering<'_> {
         } else {
             &[BuiltIn::EntityCall]
         };
-        for built_in in [2, 3, 4].map(BuiltIn::Vector).iter().chain(own) {
+        for axes in 2..=4 {
+            self.built_in(BuiltIn::Vector(axes));
+        }
+        for built_in in own {
             self.built_in(*built_in);
         }
-        let names = claim_all(declared, |(word, _)| (word, true), &mut self.names, self.report);
-        let mut aliases = HashSet::new();
+        let mut names = Vec::new();
+        for (word, _) in declared {
+            names.push(self.names.claim(word, self.report));
+        }
+        let mut is_alias = vec![true; declared.len()];
         for (position, ((word, ty), name)) in declared.iter().zip(&names).enumerate() {
             if let Form::Dict(dict) = &ty.form
                 && dict.name.span == word.span
             {
                 self.dict_names.insert(Rc::as_ptr(dict), name.clone());
-            } else {
-                aliases.insert(position);
+                is_alias[position] = false;
             }
         }
         for (position, ((_, ty), name)) in declared.iter().zip(&names).enumerate() {
             let mut alias = Alias::default();
             alias.type_ref = self.type_ref(ty);
             alias.engine_type = Some(engine_type(ty));
-            if aliases.contains(&position) {
+            if is_alias[position] {
                 self.declare(name, descriptor::Definition::Alias(alias), None);
             }
         }
@@ -239,7 +250,9 @@ impl Lowering<'_> {
 
     fn dict(&mut self, dict: &Rc<Dict>) -> u32 {
         let mut body = Struct::default();
-        body.fields = dict.keys.iter().map(|(name, key)| self.field(name, key)).collect();
+        for (name, key) in &dict.keys {
+            body.fields.push(self.field(name, key));
+        }
         body.implemented_by.clone_from(&dict.implemented_by);
         body.retired = retired::spellings(&dict.retired);
         let name = self
@@ -286,16 +299,18 @@ impl Lowering<'_> {
         entity.name = name.into();
         entity.spelling = spelling(&definition.name, name);
         entity.retired = retired::spellings(&definition.retired);
-        entity.parent_files =
-            definition.parents.iter().map(|name| identifier(&name.text)).collect();
+        for parent in &definition.parents {
+            entity.parent_files.push(identifier(&parent.text));
+        }
 
-        let properties = definition
-            .properties
-            .iter()
-            .map(|each| (&each.value.name, each.facts.is_client_visible()));
-        let members = properties.chain(definition.slots.iter().map(|slot| (&slot.name, true)));
-        let mut names =
-            claim_all(members, |member| member, &mut Names::default(), self.report).into_iter();
+        let mut members = Vec::new();
+        for property in &definition.properties {
+            members.push((&property.value.name, property.facts.is_client_visible()));
+        }
+        for slot in &definition.slots {
+            members.push((&slot.name, true));
+        }
+        let mut names = claim_all(&members, &mut Names::default(), self.report).into_iter();
         for (property, name) in definition.properties.iter().zip(&mut names) {
             entity.properties.push_mut(property.facts.clone()).field =
                 self.field(&name, &property.value);
@@ -309,12 +324,11 @@ impl Lowering<'_> {
 
         for side in Side::ALL {
             let methods = definition.methods.iter().filter(|method| method.facts.side == side);
-            let names = claim_all(
-                methods.clone(),
-                |each| (&each.name, each.facts.is_client_visible()),
-                &mut Names::default(),
-                self.report,
-            );
+            let mut members = Vec::new();
+            for method in methods.clone() {
+                members.push((&method.name, method.facts.is_client_visible()));
+            }
+            let names = claim_all(&members, &mut Names::default(), self.report);
             for (method, method_name) in methods.zip(names) {
                 let stem = format!("{name}_{}_{method_name}", side.as_str());
                 let facts = entity.methods.push_mut(method.facts.clone());

@@ -15,8 +15,10 @@ pub(super) mod markup;
 pub(super) mod model;
 mod names;
 pub(super) mod numbers;
+mod scripts;
 mod settings;
 
+pub(super) use names::recasings;
 pub(super) use settings::Settings;
 
 /// The folder of the `.def` files.

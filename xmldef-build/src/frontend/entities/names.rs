@@ -40,7 +40,9 @@ impl Names {
             self.last_number = self.last_number.max(1) + 1;
             name = format!("{stem}_{}", self.last_number);
         }
-        self.taken.extend(recasings(&name));
+        for recased in recasings(&name) {
+            self.taken.insert(recased);
+        }
         name
     }
 
@@ -54,7 +56,8 @@ pub(super) fn is_identifier(name: &str) -> bool {
     identifier(name) == name
 }
 
-fn recasings(name: &str) -> [String; 2] {
+/// What generators make of `name`. Two names that share one of these collide.
+pub(crate) fn recasings(name: &str) -> [String; 2] {
     [name.to_snake_case(), name.to_upper_camel_case()]
 }
 

@@ -39,13 +39,20 @@ impl Settings {
     pub(crate) fn of(element: &Element, report: &mut Report) -> Self {
         let attribute = |name| element.attribute(name);
         let widths = [("packed", false), ("int32", true)];
-        let streamed = attribute("streamedTypes").into_iter().flat_map(|list| {
-            let names = list.value.split([',', ' ']).filter(|name| !name.is_empty());
-            names.map(|name| (name.into(), list.span))
-        });
-        let given = OWNERS
-            .iter()
-            .filter_map(|&(name, owner)| Some((name, owner, attribute(name)?.name_span)));
+        let mut streamed_types = Vec::new();
+        if let Some(list) = attribute("streamedTypes") {
+            for name in list.value.split([',', ' ']) {
+                if !name.is_empty() {
+                    streamed_types.push((name.into(), list.span));
+                }
+            }
+        }
+        let mut given = Vec::new();
+        for &(name, owner) in OWNERS {
+            if let Some(setting) = attribute(name) {
+                given.push((name, owner, setting.name_span));
+            }
+        }
         Self {
             origin: attribute("path").map(|path| path.span),
             dialect: attribute("dialect").and_then(|word| word.keyword(DIALECTS, report)),
@@ -56,9 +63,9 @@ impl Settings {
                 .unwrap_or(0),
             wide_counts: attribute("arrayCounts").and_then(|word| word.keyword(&widths, report))
                 == Some(true),
-            streamed_types: streamed.collect(),
+            streamed_types,
             module_types: HashSet::new(),
-            given: given.collect(),
+            given,
         }
     }
 

@@ -18,7 +18,7 @@ const RESERVED_NAMES: &str = "id position direction spaceID autoLoad cell base c
 #[derive(Default)]
 pub(super) struct Utypes {
     last: u16,
-    asked_for: HashSet<u16>,
+    asked_for: HashSet<u32>,
 }
 
 /// What a module's members have taken, and where.
@@ -34,6 +34,32 @@ pub(super) enum Role {
     Property(Side),
     Method(Side),
     Slot,
+}
+
+impl Role {
+    pub const PROPERTIES: [Self; 3] =
+        [Self::Property(Side::Base), Self::Property(Side::Cell), Self::Property(Side::Client)];
+    pub const METHODS: [Self; 3] =
+        [Self::Method(Side::Base), Self::Method(Side::Cell), Self::Method(Side::Client)];
+}
+
+impl Utypes {
+    /// Takes the utype that a `<Utype>` asks for, if it is in range.
+    fn ask_for(&mut self, number: i128) -> Option<u16> {
+        let utype = u16::try_from(number).ok()?;
+        self.asked_for.insert(utype.into());
+        Some(utype)
+    }
+
+    /// Takes the next utype that nobody has asked for, if one is left.
+    fn next_free(&mut self) -> Option<u16> {
+        let mut utype = self.last.checked_add(1)?;
+        while self.asked_for.contains(&utype.into()) {
+            utype = utype.checked_add(1)?;
+        }
+        self.last = utype;
+        Some(utype)
+    }
 }
 
 impl Loader<'_, '_> {
@@ -59,13 +85,13 @@ impl Loader<'_, '_> {
         &mut self,
         at: usize,
         name: &Word,
-        rivals: impl Iterator<Item = Role>,
+        rivals: &[Role],
         roles: &[Role],
     ) -> bool {
         let module = &mut self.modules[at];
         let names = &mut module.claims.names;
-        let mut rivals = rivals.filter(|rival| !self.is_version_1 || roles.contains(rival));
-        if let Some(&first) = rivals.find_map(|role| names.get(&(name.text.clone(), role))) {
+        let mut rivals = rivals.iter().filter(|rival| !self.is_version_1 || roles.contains(rival));
+        if let Some(&first) = rivals.find_map(|role| names.get(&(name.text.clone(), *role))) {
             let fault = format!(
                 "`{}` already has a member called `{}`",
                 module.definition.name.text, name.text
@@ -96,12 +122,9 @@ impl Loader<'_, '_> {
         let span = written.map_or(node.span(), |word| word.span);
         let utypes = if is_method { &mut self.method_utypes } else { &mut self.property_utypes };
         let utype = if asked > 0 || asked < 0 && is_method {
-            u16::try_from(asked).ok().inspect(|utype| _ = utypes.asked_for.insert(*utype))
+            utypes.ask_for(asked)
         } else {
-            let mut later = (utypes.last..u16::MAX).map(|last| last + 1);
-            later
-                .find(|utype| !utypes.asked_for.contains(utype))
-                .inspect(|utype| utypes.last = *utype)
+            utypes.next_free()
         };
         let Some(utype) = utype else {
             self.files.report.error(span, "a utype must be from 1 to 65535");

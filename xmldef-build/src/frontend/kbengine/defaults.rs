@@ -87,9 +87,14 @@ fn integer(text: &str, kind: ScalarKind) -> (Value, bool) {
 
 fn vector(text: &str, axes: usize) -> Option<(Value, bool)> {
     let text = text.replace([' ', '(', ')'], "");
-    let (numbers, wholes): (Vec<_>, Vec<_>) =
-        text.split(',').map(leading_float).collect::<Option<_>>()?;
-    (numbers.len() == axes).then(|| (BuiltIn::vector(&numbers), !wholes.contains(&false)))
+    let mut numbers = Vec::new();
+    let mut are_whole = true;
+    for part in text.split(',') {
+        let (number, is_whole) = leading_float(part)?;
+        numbers.push(number);
+        are_whole &= is_whole;
+    }
+    (numbers.len() == axes).then(|| (BuiltIn::vector(&numbers), are_whole))
 }
 
 enum Misfit {
@@ -120,15 +125,19 @@ fn convert(literal: &Literal, ty: &Type) -> Result<Value, Misfit> {
         (Form::BuiltIn(BuiltIn::Vector(axes)), Literal::Sequence(items))
             if items.len() == *axes =>
         {
-            items
-                .iter()
-                .map(Literal::number)
-                .collect::<Option<Vec<_>>>()
-                .map(|numbers| BuiltIn::vector(&numbers))
+            let mut numbers = Vec::new();
+            for item in items {
+                numbers.push(item.number().ok_or(Misfit::WrongType)?);
+            }
+            Some(BuiltIn::vector(&numbers))
         }
         (Form::BuiltIn(BuiltIn::EntityCall), Literal::None) => Some(ty.initial.clone()),
         (Form::Array { item, .. }, Literal::Sequence(items)) => {
-            return items.iter().map(|each| convert(each, item)).collect();
+            let mut values = Vec::new();
+            for literal in items {
+                values.push(convert(literal, item)?);
+            }
+            Some(Value::Array(values))
         }
         (Form::Dict(dict), Literal::Dict(entries)) if entries.len() == dict.keys.len() => {
             let mut misfit = Misfit::WrongType;

@@ -3,7 +3,7 @@
 use xmldef_descriptor::Side;
 
 use super::Module;
-use super::rows::{MethodRow, PropertyRow, TO_CLIENTS, alias};
+use super::rows::{MethodRow, TO_CLIENTS, alias};
 use super::types::TypeTable;
 use crate::frontend::entities::model::Form;
 use crate::source::Order;
@@ -17,7 +17,7 @@ struct Stream(Vec<u8>);
 
 impl Stream {
     fn raw(&mut self, bytes: &[u8]) -> &mut Self {
-        self.0.extend(bytes);
+        self.0.extend_from_slice(bytes);
         self
     }
 
@@ -33,11 +33,14 @@ impl Stream {
 /// The body of `Client_onImportClientEntityDef`.
 pub(super) fn stream(modules: &[Module], types: &TypeTable) -> Vec<u8> {
     let mut stream = Stream::default();
-    stream.short(types.by_id.len());
-    for (id, row) in &types.by_id {
-        stream.short(*id).text(row.kind_name()).text(&row.alias.1);
+    let rows = types.rows();
+    stream.short(rows.len());
+    for (id, row) in rows {
+        stream.short(id).text(row.kind_name()).text(&row.alias.1);
         match row.ty().map(|ty| &ty.form) {
-            Some(Form::Array { item, .. }) => _ = stream.short(item.id),
+            Some(Form::Array { item, .. }) => {
+                stream.short(item.id);
+            }
             Some(Form::Dict(dict)) => {
                 stream
                     .raw(&[dict.keys.len() as u8])
@@ -56,16 +59,18 @@ pub(super) fn stream(modules: &[Module], types: &TypeTable) -> Vec<u8> {
 }
 
 fn import_module(Module { definition, members, .. }: &Module, stream: &mut Stream) {
-    let mut properties: Vec<&PropertyRow> =
-        members.properties.iter().filter(|row| row.flags & TO_CLIENTS != 0).collect();
+    let mut properties = Vec::new();
+    for row in &members.properties {
+        if row.flags & TO_CLIENTS != 0 {
+            properties.push(row);
+        }
+    }
     properties.order_by_key(|row| &row.name.bytes);
-    let methods = [Side::Client, Side::Base, Side::Cell].map(|side| {
-        let is_listed =
-            |row: &&MethodRow| row.side == side && (row.is_exposed || side == Side::Client);
-        let mut methods = Vec::from_iter(members.methods.iter().filter(is_listed));
-        methods.order_by_key(|row| &row.name.bytes);
-        methods
-    });
+    let methods = [
+        listed_methods(&members.methods, Side::Client),
+        listed_methods(&members.methods, Side::Base),
+        listed_methods(&members.methods, Side::Cell),
+    ];
 
     stream.text(&definition.name.bytes).short(definition.facts.engine_id.unwrap_or(0).into());
     stream.short(IMPLICIT_PROPERTIES.len() + properties.len());
@@ -92,7 +97,7 @@ fn import_module(Module { definition, members, .. }: &Module, stream: &mut Strea
             .text(row.default.as_ref().map_or(&[][..], |default| &default.bytes))
             .short(row.type_id);
     }
-    for row in methods.into_iter().flatten() {
+    for row in methods.concat() {
         stream
             .short(row.ids.id.into())
             .raw(&alias(row.ids).to_le_bytes())
@@ -102,4 +107,16 @@ fn import_module(Module { definition, members, .. }: &Module, stream: &mut Strea
             stream.short(*type_id);
         }
     }
+}
+
+/// The methods of `side` that clients know of, in the order of their names.
+fn listed_methods(all: &[MethodRow], side: Side) -> Vec<&MethodRow> {
+    let mut methods = Vec::new();
+    for row in all {
+        if row.side == side && (row.is_exposed || side == Side::Client) {
+            methods.push(row);
+        }
+    }
+    methods.order_by_key(|row| &row.name.bytes);
+    methods
 }

@@ -1,14 +1,14 @@
-//! Properties, methods and component slots.
+//! Properties and methods.
 
 use xmldef_descriptor::{self as descriptor, Callers, EntityMethod, Exposure, Side, Storage};
 
 use super::claims::Role;
 use super::rows::{MethodRow, ON_BASE, PropertyRow, TO_CLIENTS, TO_OTHERS, TO_OWNER};
-use super::types::{MAX_ITEMS, Row, RowKind};
+use super::types::MAX_ITEMS;
 use super::{LEVELS, Loader, defaults, option};
 use crate::frontend::entities::arguments;
 use crate::frontend::entities::markup::{Node, Word};
-use crate::frontend::entities::model::{Item, Method, Property, Slot, expose};
+use crate::frontend::entities::model::{Item, Method, Property, expose};
 use crate::frontend::entities::numbers::leading_integer;
 use crate::source::diagnostic::suggest;
 
@@ -34,7 +34,7 @@ const METHOD_BLOCKS: [(&str, Side); 3] =
 
 impl Loader<'_, '_> {
     pub(super) fn member_blocks(&mut self, at: usize, owner: &str, root: &Node) {
-        self.modules[at].definition.retired.extend(root.retired_properties());
+        self.modules[at].definition.retired.append(&mut root.retired_properties());
         for node in root.members_of("Properties") {
             self.property(at, owner, node);
         }
@@ -68,7 +68,9 @@ impl Loader<'_, '_> {
         if let Some(word) = option(node, "DetailLevel") {
             match LEVELS.iter().position(|level| *level == word.text) {
                 Some(level) => row.level = level as u8,
-                None => _ = self.files.misread(word, "FAR").expected(&word.text, &LEVELS),
+                None => {
+                    self.files.misread(word, "FAR").expected(&word.text, &LEVELS);
+                }
             }
         }
 
@@ -92,8 +94,8 @@ impl Loader<'_, '_> {
         // Of the sides on which a property is, the last decides whether its name is free.
         let deciding =
             Role::Property(if flags & TO_CLIENTS != 0 { Side::Client } else { facts.side });
-        let rivals = Side::ALL.map(Role::Method).into_iter().chain([Role::Slot, deciding]);
-        if !self.claim_name(at, &node.name, rivals, &[deciding, Role::Property(facts.side)]) {
+        let rivals = [&Role::METHODS[..], &[Role::Slot, deciding]].concat();
+        if !self.claim_name(at, &node.name, &rivals, &[deciding, Role::Property(facts.side)]) {
             return None;
         }
         self.add_row(at, row, &written.text);
@@ -136,7 +138,7 @@ impl Loader<'_, '_> {
         word
     }
 
-    fn add_row(&mut self, at: usize, row: PropertyRow, type_text: &[u8]) {
+    pub(super) fn add_row(&mut self, at: usize, row: PropertyRow, type_text: &[u8]) {
         let default = row.default.as_ref().map_or(&[][..], |default| &default.bytes);
         self.digest
             .text(&row.name)
@@ -184,9 +186,8 @@ impl Loader<'_, '_> {
             );
         }
         let ids = self.utype(at, node, true)?;
-        let rivals =
-            Side::ALL.map(Role::Property).into_iter().chain([Role::Slot, Role::Method(side)]);
-        if !self.claim_name(at, &node.name, rivals, &[Role::Method(side)]) {
+        let rivals = [&Role::PROPERTIES[..], &[Role::Slot, Role::Method(side)]].concat();
+        if !self.claim_name(at, &node.name, &rivals, &[Role::Method(side)]) {
             return None;
         }
 
@@ -257,73 +258,6 @@ impl Loader<'_, '_> {
         }
     }
 
-    pub(super) fn components(&mut self, at: usize, root: &Node) {
-        let Some(slots) = root.child("Components") else { return };
-        self.modules[at].definition.retired.extend(slots.retired_members());
-        for node in slots.members() {
-            if self.slot(at, node) == Some(false) {
-                return;
-            }
-        }
-    }
-
-    /// Whether the list goes on.
-    fn slot(&mut self, at: usize, node: &Node) -> Option<bool> {
-        if node.first.is_none() {
-            self.files.report.warning(node.span(), "KBEngine skips a component slot that is empty");
-            return None;
-        }
-        self.check_not_reserved(&node.name);
-        let name = option(node, "Type");
-        let Some(name) = name.filter(|_| !self.modules[at].definition.facts.is_component) else {
-            let fault = if name.is_some() {
-                "xmldef allows no component inside a component"
-            } else {
-                "a component slot needs a `<Type>`"
-            };
-            self.files.report.error(node.span(), fault);
-            return None;
-        };
-        let ids = self.utype(at, node, false)?;
-        let is_persistent = self.flag(node, "Persistent", true);
-        let (component, is_new) = self.module(name, true)?;
-        if is_new && !self.component_file(component, name) {
-            return Some(false);
-        }
-
-        let [base, cell, client] =
-            Side::ALL.map(|side| self.modules[component].definition.facts.has(side));
-        let on_cell = if is_new { cell } else { !base };
-        let bits = [(base, 0x40), (cell, 0x01), (client && base, 0x20), (client && on_cell, 0x9c)];
-        let flags = bits.into_iter().filter_map(|(has, bits)| has.then_some(bits)).sum();
-        let type_id = self.next_type_id(node)?;
-        self.types.by_id.insert(
-            type_id,
-            Row { alias: Default::default(), kind: RowKind::Slot(name.text.clone()) },
-        );
-        self.digest.id(type_id);
-        let rivals =
-            Side::ALL.into_iter().flat_map(|side| [Role::Property(side), Role::Method(side)]);
-        if !self.claim_name(at, &node.name, rivals.chain([Role::Slot]), &[Role::Slot]) {
-            return None;
-        }
-        self.add_row(
-            at,
-            PropertyRow {
-                is_persistent,
-                is_slot: true,
-                ..PropertyRow::new(node, ids, flags, type_id)
-            },
-            b"EntityComponent",
-        );
-
-        let mut facts = descriptor::Slot::default();
-        facts.persistent = is_persistent;
-        facts.renamed_from = node.former_names();
-        self.modules[at].definition.slots.push(Slot { name: node.name.clone(), component, facts });
-        Some(true)
-    }
-
     fn flags(&mut self, word: &Word) -> Option<u32> {
         let found = FLAGS.iter().find(|(name, _)| name.eq_ignore_ascii_case(&word.text));
         if found.is_none() {
@@ -333,7 +267,7 @@ impl Loader<'_, '_> {
     }
 
     /// A tag that says `true` or `false`, in any letter case.
-    fn flag(&mut self, node: &Node, name: &'static str, default: bool) -> bool {
+    pub(super) fn flag(&mut self, node: &Node, name: &'static str, default: bool) -> bool {
         let Some(word) = self.stated(node, name) else { return default };
         word.text.to_ascii_lowercase().parse().unwrap_or_else(|_| {
             self.files.misread(word, default);

@@ -9,6 +9,7 @@ mod import;
 mod members;
 mod python;
 mod rows;
+mod slots;
 mod tables;
 mod types;
 
@@ -87,11 +88,16 @@ pub(crate) fn load(files: &mut Files<'_>, engine: Engine, settings: &Settings) -
     for module in &mut modules {
         module.finish(!settings.lacks_alias_ids);
     }
+    let engine_tables = tables::all(&modules, &types, digest);
+    let mut definitions = Vec::new();
+    for module in modules {
+        definitions.push(module.definition);
+    }
     Some(Project {
-        engine_tables: tables::all(&modules, &types, digest),
         declared: types.declared,
+        definitions,
+        engine_tables,
         retired: list.retired_members(),
-        definitions: modules.into_iter().map(|module| module.definition).collect(),
     })
 }
 
@@ -151,7 +157,7 @@ impl Loader<'_, '_> {
         }
         self.within("", &entry.name, |loader, root| {
             loader.modules[at].definition.facts.renamed_from =
-                [entry, root].map(Node::former_names).concat();
+                [entry.former_names(), root.former_names()].concat();
             loader.modules[at].is_loaded = true;
             loader.whole_file(at, &entry.name.text, "", root);
             loader.settle_sides(at);
@@ -246,14 +252,16 @@ impl Loader<'_, '_> {
 
     fn interface_list(&mut self, at: usize, owner: &str, entries: &[Node]) {
         // From each entry onward, the engine takes the first of its most liked spelling.
-        let mut nearest = [None; 4];
+        let mut nearest: [Option<&Node>; 4] = [None; 4];
         let mut chosen = Vec::new();
         for entry in entries.iter().rev() {
             if let Some(spelling) =
                 INTERFACE_SPELLINGS.iter().position(|word| *word == entry.name.text)
             {
                 nearest[spelling] = Some(entry).filter(|entry| entry.first.is_some());
-                chosen.extend(nearest.iter().flatten().next().map(|found: &&Node| (entry, *found)));
+                if let Some(found) = nearest.iter().find_map(|found| *found) {
+                    chosen.push((entry, found));
+                }
             }
         }
         for (entry, found) in chosen.into_iter().rev() {

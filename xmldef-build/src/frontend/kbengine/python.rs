@@ -40,8 +40,12 @@ impl Rest<'_> {
     /// The empty token stands for the end of the text.
     fn eat(&mut self, token: &str) -> bool {
         self.0 = self.0.trim_start();
-        let rest = self.0.strip_prefix(token).filter(|rest| !token.is_empty() || rest.is_empty());
-        rest.map(|rest| self.0 = rest).is_some()
+        if token.is_empty() {
+            return self.0.is_empty();
+        }
+        let Some(rest) = self.0.strip_prefix(token) else { return false };
+        self.0 = rest;
+        true
     }
 
     /// Items up to `end`, and whether there was a comma.
@@ -81,7 +85,11 @@ impl Rest<'_> {
                 (Literal::Text(key), true) => Some((key, rest.literal(depth + 1)?)),
                 _ => None,
             };
-            Some(Literal::Dict(self.items("}", entry)?.0.into_iter().collect()))
+            let mut entries = HashMap::new();
+            for (key, value) in self.items("}", entry)?.0 {
+                entries.insert(key, value);
+            }
+            Some(Literal::Dict(entries))
         } else if self.eat("None") {
             Some(Literal::None)
         } else if self.eat("True") {
@@ -89,11 +97,11 @@ impl Rest<'_> {
         } else if self.eat("False") {
             Some(Literal::Integer(0))
         } else if self.eat("b") {
-            self.string()?
-                .chars()
-                .map(|each| u8::try_from(each).ok())
-                .collect::<Option<_>>()
-                .map(Literal::Bytes)
+            let mut bytes = Vec::new();
+            for character in self.string()?.chars() {
+                bytes.push(u8::try_from(character).ok()?);
+            }
+            Some(Literal::Bytes(bytes))
         } else if self.eat("u") || self.0.starts_with(['"', '\'']) {
             self.string().map(Literal::Text)
         } else {
@@ -103,8 +111,8 @@ impl Rest<'_> {
 
     fn number(&mut self) -> Option<Literal> {
         let end = self.0.find(|each: char| !each.is_ascii_alphanumeric() && !"+-.".contains(each));
-        let written;
-        (written, self.0) = self.0.split_at(end.unwrap_or(self.0.len()));
+        let (written, rest) = self.0.split_at(end.unwrap_or(self.0.len()));
+        self.0 = rest;
         let digits = written.trim_start_matches(['+', '-']);
         // Python refuses a leading zero.
         let is_octal = digits.starts_with('0')

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use xmldef_descriptor::{DetailLevel, EngineIds, Side};
 
 use crate::frontend::entities::markup::{Node, Word};
-use crate::frontend::entities::model::{Definition, Property};
+use crate::frontend::entities::model::Definition;
 use crate::source::Order;
 
 pub(super) const ON_BASE: u32 = 0x60;
@@ -67,47 +67,78 @@ impl PropertyRow {
     }
 
     /// A slot whose component has no side is nowhere.
-    pub fn is_anywhere(&self) -> bool {
+    fn is_anywhere(&self) -> bool {
         self.flags & (ON_BASE | ON_CELL) != 0
     }
 }
 
 impl Members {
     pub fn assign_aliases(&mut self, is_enabled: bool) {
-        let assign = |mut members: Vec<(&Word, &mut EngineIds)>, aliases: RangeInclusive<u16>| {
-            if !is_enabled || members.len() > aliases.len() {
-                return false;
+        if !is_enabled {
+            return;
+        }
+        let mut properties = Vec::new();
+        for row in &mut self.properties {
+            if row.flags & TO_CLIENTS != 0 {
+                properties.push((&row.name, &mut row.ids));
             }
-            members.order_by_key(|(name, _)| &name.bytes);
-            for ((_, ids), alias) in members.into_iter().zip(aliases) {
-                ids.client_id = Some(alias);
+        }
+        self.has_property_aliases = assign(properties, PROPERTY_ALIASES);
+        let mut methods = Vec::new();
+        for row in &mut self.methods {
+            if row.side == Side::Client {
+                methods.push((&row.name, &mut row.ids));
             }
-            true
-        };
-        let properties = self.properties.iter_mut().filter(|row| row.flags & TO_CLIENTS != 0);
-        self.has_property_aliases =
-            assign(properties.map(|row| (&row.name, &mut row.ids)).collect(), PROPERTY_ALIASES);
-        let methods = self.methods.iter_mut().filter(|row| row.side == Side::Client);
-        self.has_method_aliases =
-            assign(methods.map(|row| (&row.name, &mut row.ids)).collect(), METHOD_ALIASES);
+        }
+        self.has_method_aliases = assign(methods, METHOD_ALIASES);
+    }
+
+    /// The properties and slots that are on some side, in the order of their utypes.
+    pub fn properties_by_utype(&self) -> Vec<&PropertyRow> {
+        let mut rows = Vec::new();
+        for row in &self.properties {
+            if row.is_anywhere() {
+                rows.push(row);
+            }
+        }
+        rows.order_by_key(|row| row.ids.id);
+        rows
     }
 
     pub fn copy_ids(&self, levels: Option<[DetailLevel; 3]>, definition: &mut Definition) {
-        let (slots, properties): (Vec<_>, Vec<_>) =
-            self.properties.iter().partition(|row| row.is_slot);
-        for (row, Property { facts, .. }) in properties.into_iter().zip(&mut definition.properties)
-        {
-            facts.engine_ids = Some(row.ids);
-            facts.detail_level =
-                levels.filter(|_| facts.other_clients).map(|levels| levels[usize::from(row.level)]);
-        }
-        for (row, slot) in slots.into_iter().zip(&mut definition.slots) {
-            slot.facts.engine_ids = Some(row.ids);
+        let mut properties = definition.properties.iter_mut();
+        let mut slots = definition.slots.iter_mut();
+        for row in &self.properties {
+            if row.is_slot {
+                if let Some(slot) = slots.next() {
+                    slot.facts.engine_ids = Some(row.ids);
+                }
+            } else if let Some(property) = properties.next() {
+                let facts = &mut property.facts;
+                facts.engine_ids = Some(row.ids);
+                if facts.other_clients
+                    && let Some(levels) = levels
+                {
+                    facts.detail_level = Some(levels[usize::from(row.level)]);
+                }
+            }
         }
         for (row, method) in self.methods.iter().zip(&mut definition.methods) {
             method.facts.engine_ids = Some(row.ids);
         }
     }
+}
+
+/// Gives `members` the `aliases` in the order of their names, and says whether there are enough.
+fn assign(mut members: Vec<(&Word, &mut EngineIds)>, aliases: RangeInclusive<u16>) -> bool {
+    if members.len() > aliases.len() {
+        return false;
+    }
+    members.order_by_key(|(name, _)| &name.bytes);
+    for ((_, ids), alias) in members.iter_mut().zip(aliases) {
+        ids.client_id = Some(alias);
+    }
+    true
 }
 
 /// As the engine writes an alias: -1 for none.

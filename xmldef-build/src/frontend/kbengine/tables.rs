@@ -4,20 +4,32 @@ use serde_json::{Map, Value, json};
 use xmldef_descriptor::Side;
 
 use super::digest::Digest;
-use super::rows::alias;
+use super::rows::{Members, MethodRow, alias};
 use super::types::{Row, RowKind, TypeTable};
 use super::{Module, import};
 use crate::frontend::entities::model::Form;
 use crate::source::Order;
 
 pub(super) fn all(modules: &[Module], types: &TypeTable, digest: Digest) -> Value {
-    let names =
-        types.by_name.iter().filter_map(|(name, ty)| Some((name.clone(), ty.as_ref()?.id.into())));
+    let mut type_rows = Vec::new();
+    for (id, row) in types.rows() {
+        type_rows.push(type_row(id, row));
+    }
+    let mut names = Map::new();
+    for name in types.names() {
+        if let Some(ty) = &types.by_name[name] {
+            names.insert(name.into(), ty.id.into());
+        }
+    }
+    let mut module_rows = Vec::new();
+    for module in modules {
+        module_rows.push(module_row(module));
+    }
     json!({
         "md5": digest.finish(),
-        "types": Vec::from_iter(types.by_id.iter().map(|(id, row)| type_row(*id, row))),
-        "typeNames": Map::from_iter(names),
-        "modules": Vec::from_iter(modules.iter().map(module_row)),
+        "types": type_rows,
+        "typeNames": names,
+        "modules": module_rows,
         "importStream": hex::encode(import::stream(modules, types)),
     })
 }
@@ -28,15 +40,12 @@ fn type_row(id: usize, row: &Row) -> Value {
         (RowKind::Slot(component), _) => json["component"] = json!(component),
         (_, Some(Form::Array { item, .. })) => json["of"] = json!(item.id),
         (_, Some(Form::Dict(dict))) => {
-            let keys = dict.keys.iter().map(|(_, key)| {
-                json!([
-                    key.name.text,
-                    key.ty.id,
-                    !key.facts.transient,
-                    key.facts.database_length.unwrap_or(0)
-                ])
-            });
-            json["keys"] = keys.collect();
+            let mut keys = Vec::new();
+            for (_, key) in &dict.keys {
+                let length = key.facts.database_length.unwrap_or(0);
+                keys.push(json!([key.name.text, key.ty.id, !key.facts.transient, length]));
+            }
+            json["keys"] = Value::Array(keys);
             if let Some(name) = &dict.implemented_by {
                 json["implementedBy"] = json!(name);
             }
@@ -57,11 +66,43 @@ fn distance(number: f32) -> Value {
 fn module_row(module: &Module) -> Value {
     let definition = &module.definition;
     let members = &module.members;
-    let mut properties = Vec::from_iter(members.properties.iter().filter(|row| row.is_anywhere()));
-    properties.order_by_key(|row| row.ids.id);
-    let properties = properties.into_iter().map(|row| {
+    let mut json = json!({
+        "name": definition.name.text,
+        "utype": definition.facts.engine_id,
+        "component": definition.facts.is_component,
+        "hasBase": definition.facts.has(Side::Base),
+        "hasCell": definition.facts.has(Side::Cell),
+        "hasClient": definition.facts.has(Side::Client),
+        "propertyAlias": members.has_property_aliases,
+        "methodAlias": members.has_method_aliases,
+        "properties": property_rows(members),
+        "methods": method_rows(members),
+    });
+    if let Some((parts, is_optimized)) = module.volatile
+        && (parts != [f32::MAX; 4] || !is_optimized)
+    {
+        let mut volatile = Vec::new();
+        for part in parts {
+            volatile.push(distance(part));
+        }
+        volatile.push(is_optimized.into());
+        json["volatile"] = Value::Array(volatile);
+    }
+    if let Some(levels) = &module.levels {
+        let mut rows = Vec::new();
+        for level in levels {
+            rows.push(json!([distance(level.radius), distance(level.hysteresis)]));
+        }
+        json["detailLevels"] = Value::Array(rows);
+    }
+    json
+}
+
+fn property_rows(members: &Members) -> Vec<Value> {
+    let mut rows = Vec::new();
+    for row in members.properties_by_utype() {
         let default = row.default.as_ref().map_or("", |default| &default.text);
-        json!([
+        rows.push(json!([
             row.name.text,
             row.ids.id,
             alias(row.ids),
@@ -73,28 +114,21 @@ fn module_row(module: &Module) -> Value {
             row.database_length,
             row.index,
             row.is_identifier
-        ])
-    });
-    let mut methods = Vec::from_iter(&members.methods);
+        ]));
+    }
+    rows
+}
+
+fn method_rows(members: &Members) -> Vec<Value> {
+    let mut methods = Vec::new();
+    for row in &members.methods {
+        methods.push(row);
+    }
     methods.order_by_key(|row| row.ids.id);
-    let methods = methods.into_iter().map(|row| {
-        json!([row.side, row.name.text, row.ids.id, alias(row.ids), row.is_exposed, row.type_ids])
-    });
-    let [base, cell, client] = Side::ALL.map(|side| definition.facts.has(side));
-    let mut json = json!({
-        "name": definition.name.text, "utype": definition.facts.engine_id, "component": definition.facts.is_component,
-        "hasBase": base, "hasCell": cell, "hasClient": client,
-        "propertyAlias": members.has_property_aliases, "methodAlias": members.has_method_aliases,
-        "properties": Vec::from_iter(properties), "methods": Vec::from_iter(methods),
-    });
-    if let Some((parts, is_optimized)) =
-        module.volatile.filter(|volatile| *volatile != ([f32::MAX; 4], true))
-    {
-        json["volatile"] = parts.map(distance).into_iter().chain([is_optimized.into()]).collect();
+    let mut rows = Vec::new();
+    for row in methods {
+        let MethodRow { side, name, ids, is_exposed, type_ids } = row;
+        rows.push(json!([side.as_str(), name.text, ids.id, alias(*ids), is_exposed, type_ids]));
     }
-    if let Some(levels) = module.levels {
-        json["detailLevels"] =
-            json!(levels.map(|level| [level.radius, level.hysteresis].map(distance)));
-    }
-    json
+    rows
 }

@@ -1,6 +1,6 @@
 //! `types.xml`, and the arrays that are declared where they are used.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use xmldef_descriptor::ScalarKind;
@@ -11,6 +11,8 @@ use super::{Loader, defaults, option};
 use crate::frontend::entities::DEFINITIONS;
 use crate::frontend::entities::markup::{Content, Node, Word};
 use crate::frontend::entities::model::{BuiltIn, Dict, Form, Item, Type, Types};
+use crate::source::Order;
+use crate::source::Span;
 
 /// In the order of their ids, each with the pickle that a Python type starts as.
 const BUILT_IN: [(&str, Form, &[u8]); 21] = [
@@ -52,10 +54,12 @@ pub(super) const MAX_ITEMS: usize = 255;
 #[derive(Default)]
 pub(super) struct TypeTable {
     ids: Types,
-    pub by_id: BTreeMap<usize, Row>,
+    /// By id. The id of a type that has an error has none.
+    rows: Vec<Option<Row>>,
     /// A declaration that has an error is here as `None`.
-    pub by_name: BTreeMap<String, Option<Rc<Type>>>,
-    lower_case_names: HashMap<String, Option<Word>>,
+    pub by_name: HashMap<String, Option<Rc<Type>>>,
+    /// Where each name of `types.xml` is declared, by its lower case.
+    lower_case_names: HashMap<String, Span>,
     /// The names that `types.xml` has yet to declare.
     later: HashSet<String>,
     is_incomplete: bool,
@@ -98,7 +102,7 @@ impl TypeTable {
             let initial = (!pickle.is_empty()).then(|| Constant::Bytes(pickle.into()).to_json());
             let ty = table.ids.simple(name, form, initial);
             digest.id(ty.id);
-            table.lower_case_names.insert(name.to_lowercase(), None);
+
             table.by_name.insert(name.into(), Some(ty.clone()));
             table.add(name, ty);
         }
@@ -106,11 +110,39 @@ impl TypeTable {
     }
 
     fn add(&mut self, alias: &str, ty: Rc<Type>) -> Rc<Type> {
-        self.by_id.insert(
+        self.set_row(
             ty.id,
             Row { alias: (alias.into(), alias.into()), kind: RowKind::Type(ty.clone()) },
         );
         ty
+    }
+
+    pub fn set_row(&mut self, id: usize, row: Row) {
+        while self.rows.len() <= id {
+            self.rows.push(None);
+        }
+        self.rows[id] = Some(row);
+    }
+
+    /// Each row with its id, in the order of the ids.
+    pub fn rows(&self) -> Vec<(usize, &Row)> {
+        let mut rows = Vec::new();
+        for (id, row) in self.rows.iter().enumerate() {
+            if let Some(row) = row {
+                rows.push((id, row));
+            }
+        }
+        rows
+    }
+
+    /// The names of the built-in and the declared types, sorted.
+    pub fn names(&self) -> Vec<&str> {
+        let mut names = Vec::new();
+        for name in self.by_name.keys() {
+            names.push(name.as_str());
+        }
+        names.order();
+        names
     }
 }
 
@@ -127,7 +159,9 @@ impl Loader<'_, '_> {
         let root = self.files.open_if_there(&path);
         self.types.is_incomplete = self.files.is_broken(&path);
         let Some(root) = root else { return };
-        self.types.later = root.entries().map(|node| node.name.text.clone()).collect();
+        for node in root.entries() {
+            self.types.later.insert(node.name.text.clone());
+        }
         for node in root.entries() {
             if node.first.is_none() {
                 self.files
@@ -176,23 +210,30 @@ impl Loader<'_, '_> {
     }
 
     fn register(&mut self, name: &Word, ty: Option<Rc<Type>>) {
-        if let Some(row) = ty.as_ref().and_then(|ty| self.types.by_id.get_mut(&ty.id)) {
+        if let Some(ty) = &ty
+            && let Some(Some(row)) = self.types.rows.get_mut(ty.id)
+        {
             row.alias = (name.text.clone(), name.bytes.clone());
         }
         self.types.later.remove(&name.text);
-        if let Some(first) = self.types.lower_case_names.get(&name.text.to_ascii_lowercase()) {
+        let first = self.types.lower_case_names.get(&name.text.to_ascii_lowercase());
+        let is_built_in =
+            BUILT_IN.iter().any(|(built_in, ..)| built_in.eq_ignore_ascii_case(&name.text));
+        if first.is_some() || is_built_in {
             let fault = format!(
                 "KBEngine does not register `{}`: a type has that name, in some letter case",
                 name.text
             );
             let draft = self.files.report.warning(name.span, fault);
             if let Some(first) = first {
-                draft.also(first.span, "this one counts");
+                draft.also(*first, "this one counts");
             }
             return;
         }
-        self.types.lower_case_names.insert(name.text.to_ascii_lowercase(), Some(name.clone()));
-        self.types.declared.extend(ty.clone().map(|ty| (name.clone(), ty)));
+        self.types.lower_case_names.insert(name.text.to_ascii_lowercase(), name.span);
+        if let Some(ty) = &ty {
+            self.types.declared.push((name.clone(), ty.clone()));
+        }
         self.types.by_name.insert(name.text.clone(), ty);
     }
 
@@ -258,8 +299,8 @@ impl Loader<'_, '_> {
         } else {
             None
         };
-        let known = self.types.by_name.keys().map(String::as_str).chain(["ARRAY"]);
-        self.files.unknown_type(name, advice, FOREIGN_NAMES, known);
+        let known = || [self.types.names(), vec!["ARRAY"]].concat();
+        self.files.unknown_type(name, advice, FOREIGN_NAMES, &known);
         None
     }
 

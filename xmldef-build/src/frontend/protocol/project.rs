@@ -8,9 +8,11 @@ use xmldef_descriptor::Descriptor;
 use super::syntax::grammar;
 use crate::frontend::engines;
 use crate::frontend::entities::Settings;
+use crate::source::cause;
 use crate::source::diagnostic::{Report, suggest};
-use crate::source::inputs::{Inputs, Listing, cause};
+use crate::source::inputs::Inputs;
 use crate::source::limits::MAX_FILE_BYTES;
+use crate::source::listing::Listing;
 use crate::source::xml::{self, Attribute, Element};
 
 /// The XML of a whole schema.
@@ -53,9 +55,15 @@ pub(crate) fn load(
     if !grammar::check_manifest(&mut manifest, report) {
         return None;
     }
-    let (elements, entities): (Vec<_>, Vec<_>) = std::mem::take(&mut manifest.children)
-        .into_iter()
-        .partition(|child| child.name == "module");
+    let mut elements = Vec::new();
+    let mut entities = Vec::new();
+    for child in std::mem::take(&mut manifest.children) {
+        if child.name == "module" {
+            elements.push(child);
+        } else {
+            entities.push(child);
+        }
+    }
     if let [first, second, ..] = &entities[..] {
         report
             .error(second.span, "a manifest can have only one `<entities>`")
@@ -67,20 +75,24 @@ pub(crate) fn load(
     }
 
     let folder = manifest_path.parent().unwrap_or(Path::new(""));
-    let paths: Vec<_> =
-        elements.iter().map(|element| element.attribute("path").map(normalize)).collect();
-    let claimed = paths.iter().flatten().flat_map(|path| Path::new(path).ancestors());
-    let claimed = claimed.map(|path| folder.join(path)).collect();
+    let mut claimed = HashSet::new();
+    for element in &elements {
+        let Some(path) = element.attribute("path").map(normalize) else { continue };
+        for ancestor in Path::new(&path).ancestors() {
+            claimed.insert(folder.join(ancestor));
+        }
+    }
     let mut loader = Loader { base, manifest_path, claimed, inputs, report };
-    let modules = elements.into_iter().zip(paths).map(|(element, path)| {
-        let (roots, is_complete) = match (element.attribute("path"), path.as_deref()) {
-            (Some(attribute), Some(".")) => loader.module(attribute, folder),
-            (Some(attribute), Some(path)) => loader.module(attribute, &folder.join(path)),
-            _ => (Vec::new(), false),
+    let mut modules = Vec::new();
+    for element in elements {
+        let path = element.attribute("path").map(normalize).unwrap_or_default();
+        let (roots, is_complete) = match element.attribute("path") {
+            Some(attribute) if path == "." => loader.module(attribute, folder),
+            Some(attribute) => loader.module(attribute, &folder.join(&path)),
+            None => (Vec::new(), false),
         };
-        ModuleFiles { element, path: path.unwrap_or_default(), roots, is_complete }
-    });
-    let modules: Vec<_> = modules.collect();
+        modules.push(ModuleFiles { element, path, roots, is_complete });
+    }
     let entities = entities.into_iter().next().map(|element| {
         let mut settings = Settings::of(&element, report);
         settings.module_types = type_names(&modules);
@@ -111,13 +123,23 @@ impl ModuleFiles {
     pub fn declarations(&self) -> impl Iterator<Item = &Element> {
         self.roots.iter().flat_map(|root| &root.children)
     }
+
+    /// Its declarations whose element has this name.
+    pub fn declarations_named(&self, name: &str) -> impl Iterator<Item = &Element> {
+        self.declarations().filter(move |element| element.name == name)
+    }
 }
 
 /// One spelling for a path, whichever system it was typed on.
 pub(super) fn normalize(path: &Attribute) -> String {
     let path = path.value.trim().replace('\\', "/");
     let root = if path.starts_with('/') { "/" } else { "" };
-    let parts: Vec<_> = path.split('/').filter(|part| !matches!(*part, "" | ".")).collect();
+    let mut parts = Vec::new();
+    for part in path.split('/') {
+        if !matches!(part, "" | ".") {
+            parts.push(part);
+        }
+    }
     if parts.is_empty() { ".".into() } else { root.to_owned() + &parts.join("/") }
 }
 
@@ -134,7 +156,9 @@ impl Loader<'_> {
         for file in files {
             let root = self.file(attribute, &file);
             is_complete &= root.as_ref().is_some_and(|root| !root.lost_children);
-            roots.extend(root);
+            if let Some(root) = root {
+                roots.push(root);
+            }
         }
         if is_complete && roots.iter().all(|root| root.children.is_empty()) {
             let draft =
@@ -169,8 +193,13 @@ impl Loader<'_> {
                     .help("a module is the files of one folder; move them up, or make them a module of their own");
             }
         }
-        let mut files: Vec<_> = listing.xml_files.iter().map(|name| folder.join(name)).collect();
-        files.retain(|file| file != self.manifest_path);
+        let mut files = Vec::new();
+        for name in &listing.xml_files {
+            let file = folder.join(name);
+            if file != self.manifest_path {
+                files.push(file);
+            }
+        }
         if files.is_empty() {
             self.report.error(
                 attribute.span,
@@ -201,13 +230,17 @@ impl Loader<'_> {
     fn neighbour(&self, missing: &Path) -> Option<String> {
         let wanted = missing.file_name()?.to_str()?;
         let listing = Listing::of(&self.on_disk(missing.parent()?)).ok()?;
-        let names =
-            listing.subfolders.iter().chain(&listing.xml_files).filter_map(|name| name.to_str());
+        let mut names = Vec::new();
+        for name in listing.subfolders.iter().chain(&listing.xml_files) {
+            if let Some(name) = name.to_str() {
+                names.push(name);
+            }
+        }
         let with_extension = format!("{wanted}.xml");
-        let found = names
-            .clone()
-            .find(|name| *name == with_extension)
-            .or(suggest::closest(wanted, names))?;
+        if names.contains(&with_extension.as_str()) {
+            return Some(with_extension);
+        }
+        let found = suggest::closest(wanted, names)?;
         (found != wanted).then(|| found.into())
     }
 }

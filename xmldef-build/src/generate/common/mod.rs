@@ -2,6 +2,7 @@
 
 mod generated;
 mod generator;
+mod ledger;
 pub(super) mod naming;
 mod output;
 #[cfg(any(feature = "typescript", feature = "unity-csharp"))]

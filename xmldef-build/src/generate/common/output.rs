@@ -1,20 +1,15 @@
 //! Writing generated files into a folder that may hold the user's files too.
 
-use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Component, Path};
 
 use xmldef_descriptor::Descriptor;
 
-use super::Generated;
+use super::ledger::{self, Checksums, Ledger};
 use super::text::MARKER;
+use super::{Generated, GeneratedFile};
 use crate::source::sha256;
 use crate::source::{Diagnostic, Error, Result};
-
-const LEDGER: &str = ".xmldef-files.json";
-
-/// For each generator and package, the checksum of each file that it wrote.
-type Ledger = BTreeMap<String, BTreeMap<String, String>>;
 
 /// Writes what the generator of `target` made of `descriptor`, and returns its warnings.
 pub(super) fn write(
@@ -23,48 +18,44 @@ pub(super) fn write(
     descriptor: &Descriptor,
     folder: &Path,
 ) -> Result<Vec<Diagnostic>> {
-    let owner = format!("{target} {}", descriptor.package.id);
-    let Generated { files, mut warnings, mut errors, sidecar_suffix } = generated;
-    for file in files.iter().filter(|file| !stays_inside(&file.path)) {
-        errors.push(format!("the generated path {:?} leaves the output folder", file.path));
+    let Generated { files: all, mut warnings, mut errors, sidecar_suffix } = generated;
+    let mut files = Vec::new();
+    let mut sidecars = Vec::new();
+    for file in all {
+        if !stays_inside(&file.path) {
+            errors.push(format!("the generated path {:?} leaves the output folder", file.path));
+        } else if sidecar_suffix.is_some_and(|suffix| file.path.ends_with(suffix)) {
+            sidecars.push(file);
+        } else {
+            files.push(file);
+        }
     }
-    let (sidecars, files): (Vec<_>, Vec<_>) = files
-        .into_iter()
-        .partition(|file| sidecar_suffix.is_some_and(|suffix| file.path.ends_with(suffix)));
-    let ledger_path = folder.join(LEDGER);
-    // Without a ledger nothing is removed, and only marked files are replaced.
-    let ledger = fs::read(&ledger_path).ok().and_then(|json| serde_json::from_slice(&json).ok());
-    let mut ledger: Ledger = ledger.unwrap_or_default();
-
+    let ledger = Ledger::read(folder);
+    let mut written = Checksums::default();
     for file in &files {
         let path = folder.join(&file.path);
-        let is_listed = ledger.values().any(|listed| listed.contains_key(&file.path));
-        if stays_inside(&file.path)
-            && !is_listed
-            && !file.is_editable
-            && fs::read(&path).is_ok_and(|old| old != file.contents && !is_marked(&old))
-        {
+        if !ledger.lists(&file.path) && would_replace_foreign_file(file, &path) {
             errors.push(format!(
                 "`{}` was not written by xmldef; move it, or choose another folder",
                 path.display()
             ));
         }
+        written.insert(&file.path, sha256(&file.contents));
     }
     if !errors.is_empty() {
         return Err(Error::new(errors));
     }
 
-    let written: BTreeMap<_, _> =
-        files.iter().map(|file| (file.path.clone(), sha256(&file.contents))).collect();
     // Stale files go first: where letter case is ignored, one may be a new file's old name.
-    let earlier = ledger.remove(&owner).unwrap_or_default();
+    let owner = format!("{target} {}", descriptor.package.id);
+    let earlier = ledger.checksums(&owner);
     let mut stale_paths = Vec::new();
-    for (stale, checksum) in &earlier {
-        if written.contains_key(stale) || !stays_inside(stale) {
+    for stale in earlier.paths() {
+        if written.get(stale).is_some() || !stays_inside(stale) {
             continue;
         }
         let path = folder.join(stale);
-        if fs::read(&path).is_ok_and(|old| is_unedited(&old, checksum)) {
+        if is_unedited(&path, earlier.get(stale)) {
             fs::remove_file(&path).map_err(|error| Error::io("remove", &path, &error))?;
         }
         remove_orphan(&path, sidecar_suffix)?;
@@ -72,14 +63,15 @@ pub(super) fn write(
     }
     for file in &files {
         let path = folder.join(&file.path);
-        let checksum = earlier.get(&file.path);
-        let is_ours = |old: Vec<u8>| {
-            is_unedited(&old, &written[&file.path])
-                || checksum.is_some_and(|checksum| is_unedited(&old, checksum))
-        };
-        if !file.is_editable || !path.exists() || fs::read(&path).is_ok_and(is_ours) {
+        let old_checksum = earlier.get(&file.path);
+        let new_checksum = written.get(&file.path);
+        let is_users = file.is_editable
+            && path.exists()
+            && !is_unedited(&path, new_checksum)
+            && !is_unedited(&path, old_checksum);
+        if !is_users {
             write_if_changed(&path, &file.contents)?;
-        } else if checksum != written.get(&file.path) {
+        } else if old_checksum != new_checksum {
             let path = path.display();
             warnings.push(format!("`{path}` has been edited, so it is kept; generate into an empty folder to see what is new"));
         }
@@ -93,21 +85,29 @@ pub(super) fn write(
     for stale in stale_paths {
         remove_empty_folders(folder, stale, sidecar_suffix)?;
     }
-    ledger.insert(owner, written);
-    write_if_changed(
-        &ledger_path,
-        &serde_json::to_vec_pretty(&ledger).expect("every key is a string"),
-    )?;
-    Ok(warnings.into_iter().map(Diagnostic::warning).collect())
+    write_if_changed(&folder.join(ledger::FILE_NAME), &ledger.into_json(owner, written))?;
+
+    let mut diagnostics = Vec::new();
+    for warning in warnings {
+        diagnostics.push(Diagnostic::warning(warning));
+    }
+    Ok(diagnostics)
+}
+
+/// Whether `path` holds something else than `file`, and no mark of ours.
+fn would_replace_foreign_file(file: &GeneratedFile, path: &Path) -> bool {
+    !file.is_editable && fs::read(path).is_ok_and(|old| old != file.contents && !is_marked(&old))
 }
 
 /// Whether a file still is what was written with `checksum`. A BOM or CRLF is no edit, as git and
 /// editors add them unasked.
-fn is_unedited(contents: &[u8], checksum: &str) -> bool {
-    if sha256(contents) == checksum {
+fn is_unedited(path: &Path, checksum: Option<&str>) -> bool {
+    let Some(checksum) = checksum else { return false };
+    let Ok(contents) = fs::read(path) else { return false };
+    if sha256(&contents) == checksum {
         return true;
     }
-    let Ok(text) = str::from_utf8(contents) else { return false };
+    let Ok(text) = str::from_utf8(&contents) else { return false };
     let plain = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
     sha256(plain.as_bytes()) == checksum
 }

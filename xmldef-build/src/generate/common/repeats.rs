@@ -1,11 +1,13 @@
 //! One struct for each method that several of an engine's definitions inherit.
 
 use std::borrow::Cow;
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use heck::ToUpperCamelCase;
 use xmldef_descriptor::resolved::{MethodStruct, Model};
-use xmldef_descriptor::{Descriptor, Entities};
+use xmldef_descriptor::{Descriptor, Entities, Type};
+
+use crate::package::definitions_mut;
 
 /// `descriptor` without the copies that each heir has of an inherited method's structs.
 ///
@@ -17,18 +19,24 @@ pub(crate) fn without_repeats(descriptor: &Descriptor) -> Cow<'_, Descriptor> {
     if !descriptor.types.iter().any(|ty| model.is_repeat(ty)) {
         return Cow::Borrowed(descriptor);
     }
-    let mut merged = descriptor.clone();
-    merged.types.retain(|ty| !model.is_repeat(ty));
-
-    let mut names = shared_names(&model);
-    for ty in &mut merged.types {
-        if let Some(name) = names.remove(&ty.type_id) {
-            ty.full_name = format!("{}.{name}", Entities::MODULE);
+    // Most types may be copies, so those are never cloned.
+    let mut merged = Descriptor::default();
+    merged.format.clone_from(&descriptor.format);
+    merged.package = descriptor.package.clone();
+    merged.modules.clone_from(&descriptor.modules);
+    merged.methods.clone_from(&descriptor.methods);
+    merged.routes.clone_from(&descriptor.routes);
+    merged.entities.clone_from(&descriptor.entities);
+    for ty in &descriptor.types {
+        if !model.is_repeat(ty) {
+            merged.types.push(ty.clone());
         }
     }
+    name_after_declarers(&mut merged.types, &model);
+
     let original =
         |type_id| model.method_struct(type_id).map_or(type_id, |found| found.original.type_id);
-    for entity in merged.entities.iter_mut().flat_map(|all| &mut all.definitions) {
+    for entity in definitions_mut(&mut merged) {
         for method in &mut entity.methods {
             method.arguments_type_id = original(method.arguments_type_id);
             method.returns_type_id = method.returns_type_id.map(original);
@@ -37,20 +45,22 @@ pub(crate) fn without_repeats(descriptor: &Descriptor) -> Cow<'_, Descriptor> {
     Cow::Owned(merged)
 }
 
-/// The new name of each shared struct, by its id. Names stay apart when they are recased.
-fn shared_names(model: &Model<'_>) -> HashMap<u32, String> {
-    let types = model.descriptor().types.iter();
-    let kept = types.filter(|ty| ty.module_name() == Entities::MODULE && !model.is_repeat(ty));
-    let mut taken: HashSet<_> = kept.clone().map(|ty| ty.name().to_upper_camel_case()).collect();
-    let mut names = HashMap::new();
-    for ty in kept {
-        if let Some(name) = model.method_struct(ty.type_id).and_then(name_after_declarer)
-            && taken.insert(name.to_upper_camel_case())
-        {
-            names.insert(ty.type_id, name);
+/// Renames each shared struct among `types`. Names stay apart when they are recased.
+fn name_after_declarers(types: &mut [Type], model: &Model<'_>) {
+    let mut taken = HashSet::new();
+    for ty in &*types {
+        if ty.module_name() == Entities::MODULE {
+            taken.insert(ty.name().to_upper_camel_case());
         }
     }
-    names
+    for ty in types {
+        if ty.module_name() == Entities::MODULE
+            && let Some(name) = model.method_struct(ty.type_id).and_then(name_after_declarer)
+            && taken.insert(name.to_upper_camel_case())
+        {
+            ty.full_name = format!("{}.{name}", Entities::MODULE);
+        }
+    }
 }
 
 fn name_after_declarer(found: MethodStruct<'_>) -> Option<String> {

@@ -1,8 +1,7 @@
 //! The four files of a descriptor package.
 
-use std::collections::BTreeMap;
-
 use serde::Serialize;
+use serde_json::{Map, Value};
 use xmldef_descriptor::{Descriptor, Package};
 
 use super::common::{Generated, Generator};
@@ -58,7 +57,7 @@ struct Manifest<'a> {
     profile: &'static str,
     package: &'a Package,
     client_hash: &'a str,
-    module_hashes: BTreeMap<&'a str, &'a str>,
+    module_hashes: Map<String, Value>,
     files: Vec<ManifestFile>,
 }
 
@@ -91,22 +90,22 @@ impl Generator for PackageGenerator {
         generated.add_file("descriptor.bin", descriptor.to_binary());
         generated.add_file("route_constants.json", pretty(&route_constants(descriptor)));
 
+        let mut module_hashes = Map::new();
+        for module in &descriptor.modules {
+            module_hashes.insert(module.name.clone(), module.hash.clone().into());
+        }
+        module_hashes.sort_keys();
+        let mut files = Vec::new();
+        for file in &generated.files {
+            files.push(ManifestFile { path: file.path.clone(), sha256: sha256(&file.contents) });
+        }
         let manifest = Manifest {
             format: "shield.xmldef.manifest.v1",
             profile,
             package: &descriptor.package,
             client_hash: &client.package.schema_root_hash,
-            module_hashes: descriptor
-                .modules
-                .iter()
-                .map(|module| (&*module.name, &*module.hash))
-                .collect(),
-            files: (generated.files.iter())
-                .map(|file| ManifestFile {
-                    path: file.path.clone(),
-                    sha256: sha256(&file.contents),
-                })
-                .collect(),
+            module_hashes,
+            files,
         };
         generated.add_file("manifest.json", pretty(&manifest));
         generated
@@ -114,17 +113,20 @@ impl Generator for PackageGenerator {
 }
 
 fn route_constants(descriptor: &Descriptor) -> RouteConstants<'_> {
-    let routes = descriptor.routes.iter().map(|route| RouteConstant {
-        route_id: route.route_id,
-        name: &route.full_name,
-        schema_name: &route.schema_name,
-        direction: route.direction.as_str(),
-    });
+    let mut routes = Vec::new();
+    for route in &descriptor.routes {
+        routes.push(RouteConstant {
+            route_id: route.route_id,
+            name: &route.full_name,
+            schema_name: &route.schema_name,
+            direction: route.direction.as_str(),
+        });
+    }
     RouteConstants {
         format: "shield.xmldef.route_constants.v1",
         package: &descriptor.package.id,
         version: &descriptor.package.version,
-        routes: routes.collect(),
+        routes,
     }
 }
 

@@ -11,13 +11,16 @@ impl File<'_> {
         self.line("");
         self.comment(ty.doc.as_deref());
         let mut names = ValueNames::new(ty.name(), &mut self.names);
-        let mut claim = |name: &str| names.claim(name);
-        let mut items: Vec<_> =
-            definition.values.iter().map(|item| (claim(&item.name), item)).collect();
-        let reserved_names: Vec<_> =
-            definition.reserved_value_names.iter().map(|name| claim(name)).collect();
+        let mut items = Vec::new();
+        for item in &definition.values {
+            items.push((names.claim(&item.name), item));
+        }
+        let mut reserved_names = Vec::new();
+        for name in &definition.reserved_value_names {
+            reserved_names.push(names.claim(name));
+        }
         // Proto3 wants a zero, and wants it first.
-        let placeholder = definition.item(0).is_none().then(|| claim("Unspecified"));
+        let placeholder = definition.item(0).is_none().then(|| names.claim("Unspecified"));
         items.order_by_key(|(_, item)| item.value != 0);
 
         self.block(&format!("enum {}", ty.name()), |file| {
@@ -30,18 +33,21 @@ impl File<'_> {
                 let options = if item.deprecated { " [deprecated = true]" } else { "" };
                 file.line(&format!("{name} = {}{options};", item.value));
             }
-            file.reserve(
-                definition.reserved_value_ranges.iter().flat_map(without_zero),
-                &reserved_names,
-            );
+            file.reserve(&without_zero(&definition.reserved_value_ranges), &reserved_names);
         });
     }
 }
 
-fn without_zero(range: &NumberRange) -> impl Iterator<Item = NumberRange> + use<> {
-    let halves = [
-        NumberRange { end: range.end.min(-1), ..*range },
-        NumberRange { start: range.start.max(1), ..*range },
-    ];
-    halves.into_iter().filter(|half| half.start <= half.end)
+fn without_zero(ranges: &[NumberRange]) -> Vec<NumberRange> {
+    let mut halves = Vec::new();
+    for range in ranges {
+        if range.start < 0 {
+            halves.push(NumberRange { end: range.end.min(-1), ..*range });
+        }
+        if range.end > 0 {
+            halves.push(NumberRange { start: range.start.max(1), ..*range });
+        }
+    }
+    halves.retain(|half| half.start <= half.end);
+    halves
 }

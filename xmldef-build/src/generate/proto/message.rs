@@ -1,7 +1,7 @@
 //! A struct as a protobuf `message`.
 
+use xmldef_descriptor::ScalarKind;
 use xmldef_descriptor::resolved::{Field, Packing, Presence, Struct, ValueType};
-use xmldef_descriptor::{NumberRange, ScalarKind};
 
 use super::File;
 use super::names::MessageNames;
@@ -31,12 +31,7 @@ impl File<'_> {
                     }
                 });
             }
-            let mut ranges = Vec::new();
-            for id in &body.definition.reserved_field_ids {
-                ranges.push(NumberRange { start: id.cast_signed(), end: id.cast_signed() });
-            }
-            ranges.extend(&body.definition.reserved_field_ranges);
-            file.reserve(ranges, &body.definition.reserved_field_names);
+            file.reserve(&body.definition.reserved_ids(), &body.definition.reserved_field_names);
             for (name, held) in &scope.wrappers {
                 file.block(&format!("message {name}"), |file| {
                     file.line(&format!("{held} value = 1;"))

@@ -4,7 +4,7 @@ mod enumeration;
 mod message;
 mod names;
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 
 use heck::ToSnakeCase;
 use xmldef_descriptor::resolved::{Declaration, Model, Reply, Route, RouteError};
@@ -12,6 +12,7 @@ use xmldef_descriptor::{Descriptor, Module, NumberRange, Type};
 
 use super::common::naming::UniqueNames;
 use super::common::{Generated, Generator, doc_lines, without_repeats};
+use crate::source::Order;
 
 /// Writes one proto3 file for each module, with the same bytes on the wire.
 ///
@@ -37,25 +38,27 @@ impl Generator for ProtoGenerator {
         let descriptor = &*without_repeats(descriptor);
         let model = Model::new(descriptor);
         let package = names::package(&descriptor.package.id);
-        let mut files = HashMap::new();
+        let mut files = Vec::new();
+        let mut positions = HashMap::new();
         for module in &descriptor.modules {
-            files.insert(module.module_id, File::new(&package, module));
+            positions.insert(module.module_id, files.len());
+            files.push(File::new(&package, module));
         }
         // Enum values live beside the types, so the types take their names first.
         for ty in &descriptor.types {
-            files.entry(ty.module_id).and_modify(|file| _ = file.names.claim(ty.name()));
+            files[positions[&ty.module_id]].names.claim(ty.name());
         }
         for declaration in model.declarations() {
-            files.entry(declaration.ty().module_id).and_modify(|file| file.declare(declaration));
+            files[positions[&declaration.ty().module_id]].declare(declaration);
         }
         for route in model.routes() {
-            files.entry(route.method.module_id).and_modify(|file| file.describe(route));
+            files[positions[&route.method.module_id]].describe(route);
         }
 
         let mut generated = Generated::default();
-        for module in &descriptor.modules {
-            let text = super::common::header(descriptor) + &files[&module.module_id].finish();
-            generated.add_file(file_name(&module.name), text);
+        for file in &mut files {
+            let text = super::common::header(descriptor) + &file.finish();
+            generated.add_file(file_name(&file.module.name), text);
         }
         generated
     }
@@ -66,7 +69,8 @@ struct File<'a> {
     package: &'a str,
     module: &'a Module,
     names: UniqueNames,
-    imports: BTreeSet<String>,
+    /// A file is here once for each use.
+    imports: Vec<String>,
     body: String,
     depth: usize,
 }
@@ -77,7 +81,7 @@ impl<'a> File<'a> {
             package,
             module,
             names: UniqueNames::default(),
-            imports: BTreeSet::new(),
+            imports: Vec::new(),
             body: String::new(),
             depth: 0,
         }
@@ -121,9 +125,13 @@ impl<'a> File<'a> {
         }
     }
 
-    fn finish(&self) -> String {
-        let imports: String =
-            self.imports.iter().map(|file| format!("import \"{file}\";\n")).collect();
+    fn finish(&mut self) -> String {
+        self.imports.order();
+        self.imports.dedup();
+        let mut imports = String::new();
+        for file in &self.imports {
+            imports += &format!("import \"{file}\";\n");
+        }
         let gap = if imports.is_empty() { "" } else { "\n" };
         format!(
             "syntax = \"proto3\";\n\npackage {}.{};\n{gap}{imports}{}",
@@ -134,7 +142,7 @@ impl<'a> File<'a> {
     /// The absolute name of a struct or enum, whose file is then imported.
     fn reference(&mut self, ty: &Type) -> String {
         if ty.module_id != self.module.module_id {
-            self.imports.insert(file_name(ty.module_name()));
+            self.imports.push(file_name(ty.module_name()));
         }
         format!(".{}.{}", self.package, ty.full_name)
     }
@@ -158,13 +166,13 @@ impl<'a> File<'a> {
         }
     }
 
-    fn reserve(&mut self, ranges: impl IntoIterator<Item = NumberRange>, names: &[String]) {
+    fn reserve(&mut self, ranges: &[NumberRange], names: &[String]) {
         for NumberRange { start, end } in ranges {
-            self.line(&if start == end {
-                format!("reserved {start};")
+            if start == end {
+                self.line(&format!("reserved {start};"));
             } else {
-                format!("reserved {start} to {end};")
-            });
+                self.line(&format!("reserved {start} to {end};"));
+            }
         }
         for name in names {
             self.line(&format!("reserved {name:?};"));

@@ -23,10 +23,18 @@ pub(super) struct MessageNames<'a> {
 impl<'a> MessageNames<'a> {
     pub fn of(body: &Struct<'a>) -> Self {
         let mut names = Self::default();
-        names.symbols.extend(body.oneofs.iter().map(|oneof| oneof.name.to_owned()));
-        names.reserved.extend(body.definition.reserved_field_names.iter().map(String::as_str));
-        let displaced: Vec<_> =
-            body.fields.iter().filter(|field| !names.try_claim(field, field.name)).collect();
+        for oneof in &body.oneofs {
+            names.symbols.insert(oneof.name.into());
+        }
+        for name in &body.definition.reserved_field_names {
+            names.reserved.insert(name);
+        }
+        let mut displaced = Vec::new();
+        for field in &body.fields {
+            if !names.try_claim(field, field.name) {
+                displaced.push(field);
+            }
+        }
         for field in displaced {
             let mut name = names.numbered.claim(field.name);
             while !names.try_claim(field, &name) {
@@ -67,7 +75,9 @@ impl<'a> MessageNames<'a> {
             && !self.json_names.contains(&json_name)
             && symbols.iter().all(|symbol| !self.symbols.contains(symbol));
         if is_free {
-            self.symbols.extend(symbols);
+            for symbol in symbols {
+                self.symbols.insert(symbol);
+            }
             self.json_names.insert(json_name);
         }
         is_free

@@ -5,13 +5,20 @@ use quote::quote;
 
 /// The user's text, or `fallback`, which is our own Markdown.
 pub(super) fn attributes(text: Option<&str>, fallback: &str) -> TokenStream {
-    let lines: Vec<_> = match text.map(str::trim).filter(|text| !text.is_empty()) {
-        Some(text) => text.lines().map(escape).collect(),
-        None => vec![fallback.into()],
-    };
-    let lines =
-        lines.iter().map(|line| if line.is_empty() { String::new() } else { format!(" {line}") });
-    quote! { #(#[doc = #lines])* }
+    let text = text.unwrap_or_default().trim();
+    if text.is_empty() {
+        return attribute(fallback);
+    }
+    let mut attributes = TokenStream::new();
+    for line in text.lines() {
+        attributes.extend(attribute(&escape(line)));
+    }
+    attributes
+}
+
+fn attribute(line: &str) -> TokenStream {
+    let line = if line.is_empty() { String::new() } else { format!(" {line}") };
+    quote!(#[doc = #line])
 }
 
 pub(super) fn deprecation(is_deprecated: bool) -> Option<TokenStream> {
@@ -32,7 +39,8 @@ fn escape(line: &str) -> String {
             // rustc refuses characters that turn the direction of text, even in a comment.
             escaped += &format!("&#{};", u32::from(character));
         } else if opens_block || opens_url || "\\`*_[]<>|~&!#".contains(character) {
-            escaped.extend(['\\', character]);
+            escaped.push('\\');
+            escaped.push(character);
         } else {
             escaped.push(character);
         }

@@ -5,7 +5,7 @@
 //! entity's members do too. So each of those poses as a module while the file is formatted.
 
 use proc_macro2::TokenStream;
-use quote::format_ident;
+use quote::{format_ident, quote};
 use syn::{Item, parse_quote};
 
 /// The macros other than `if_*` whose contents are items.
@@ -14,18 +14,30 @@ const LISTS: &[&str] = &["methods", "properties", "property_enum", "request", "u
 pub(super) fn source(tokens: TokenStream) -> syn::Result<String> {
     let mut file: syn::File = syn::parse2(tokens)?;
     disguise_gates(&mut file.items);
-    // Users' text is always in a literal or a comment, so it never starts a line.
-    let restore = |line: &str| match line
-        .trim_start()
-        .strip_prefix("mod __gate_")
-        .and_then(|rest| rest.split_once(' '))
-    {
-        Some((gate, body)) => {
-            format!("{}rt::{gate}! {body}\n", &line[..line.len() - line.trim_start().len()])
+    let formatted = prettyplease::unparse(&file);
+
+    let mut source = String::with_capacity(formatted.len());
+    for line in formatted.split_inclusive('\n') {
+        let code = line.trim_ascii_start();
+        // Users' text is always in a literal or a comment, so it never starts a line.
+        if let Some(rest) = code.strip_prefix("mod __gate_")
+            && let Some((gate, body)) = rest.split_once(' ')
+        {
+            let indent = &line[..line.len() - code.len()];
+            source += &format!("{indent}rt::{gate}! {body}");
+        } else {
+            source += line;
         }
-        None => format!("{line}\n"),
-    };
-    Ok(prettyplease::unparse(&file).lines().map(restore).collect())
+    }
+    Ok(source)
+}
+
+/// The lines of `items`, as they stand in a module at the top of a file.
+pub(super) fn module_body(items: &TokenStream) -> syn::Result<String> {
+    let module = source(quote!(mod any { #items }))?;
+    let body = module.strip_prefix("mod any {\n").and_then(|rest| rest.strip_suffix("}\n"));
+    // An empty module is one line.
+    Ok(body.unwrap_or_default().into())
 }
 
 fn disguise_gates(items: &mut [Item]) {

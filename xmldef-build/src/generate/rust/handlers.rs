@@ -43,20 +43,27 @@ const SIDES: [Side; 3] = [
 
 pub(super) fn items(scope: Scope<'_>, client: &Descriptor) -> TokenStream {
     let descriptor = scope.schema.model.descriptor();
-    let mut routes_by_module: HashMap<u32, Vec<&Route<'_>>> = HashMap::new();
-    for route in scope.schema.model.routes() {
-        routes_by_module.entry(route.method.module_id).or_default().push(route);
+    let routes = scope.schema.model.routes();
+    // By module id, the positions of its routes.
+    let mut by_module: HashMap<u32, Vec<usize>> = HashMap::new();
+    for (position, route) in routes.iter().enumerate() {
+        by_module.entry(route.method.module_id).or_default().push(position);
     }
     let mut modules = TokenStream::new();
     // For each side, the modules that have a trait for it.
-    let mut served = SIDES.each_ref().map(|_| Vec::new());
+    let mut served = [const { Vec::new() }; SIDES.len()];
     for module in &descriptor.modules {
-        let Some(routes) = routes_by_module.get(&module.module_id) else { continue };
+        let Some(positions) = by_module.get(&module.module_id) else { continue };
         let name = names::inner_module(&module.name);
         let mut traits = TokenStream::new();
         for (side, served) in SIDES.iter().zip(&mut served) {
-            let mut inbound = routes.clone();
-            inbound.retain(|route| side.receives.contains(&route.method.direction));
+            let mut inbound = Vec::new();
+            for &position in positions {
+                let route = &routes[position];
+                if side.receives.contains(&route.method.direction) {
+                    inbound.push(route);
+                }
+            }
             if !inbound.is_empty() {
                 traits.extend(side.module_items(scope.nested(), &inbound));
                 served.push(name.clone());

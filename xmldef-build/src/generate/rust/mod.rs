@@ -6,6 +6,7 @@ mod docs;
 mod entities;
 mod enumeration;
 mod field;
+mod file;
 mod format;
 mod handlers;
 mod initial;
@@ -27,91 +28,46 @@ use quote::quote;
 use xmldef_descriptor::resolved::Declaration;
 use xmldef_descriptor::{Descriptor, Entities};
 
-use super::common::{Generated, Generator};
-use crate::source::{Error, Result};
 use analysis::Schema;
+pub use file::RustGenerator;
 pub(crate) use options::Options;
 use scope::Scope;
-
-/// Writes `<packageId>.rs`: what `include_xmldef!` expands to, formatted for `include!`.
-///
-/// ```
-/// use xmldef_build::{Generator, RustGenerator};
-///
-/// let descriptor = xmldef_build::load("templates/init/protocol/manifest.xml")?.descriptor;
-/// let generator = RustGenerator::with_options("derive(PartialOrd)")?;
-/// let file = &generator.generate(&descriptor).files[0];
-/// assert!(String::from_utf8_lossy(&file.contents).contains("pub struct MoveRequest"));
-/// # Ok::<(), xmldef_build::Error>(())
-/// ```
-#[derive(Clone, Debug, Default)]
-pub struct RustGenerator {
-    /// As text, because tokens cannot cross threads.
-    options: String,
-    released: Vec<String>,
-}
-
-impl RustGenerator {
-    /// A generator with the macro's options, written as they are there after the path.
-    pub fn with_options(options: &str) -> Result<Self> {
-        let generator = Self { options: options.into(), released: Vec::new() };
-        generator.parse_options().map_err(Error::new)?;
-        Ok(generator)
-    }
-
-    pub(crate) fn admitting(self, released: &[String]) -> Self {
-        Self { released: released.into(), ..self }
-    }
-
-    fn parse_options(&self) -> Result<Options, Vec<String>> {
-        syn::parse_str(&self.options)
-            .map_err(|error| vec![format!("in the options `{}`: {error}", self.options)])
-    }
-
-    fn source(&self, descriptor: &Descriptor) -> Result<String, Vec<String>> {
-        let options = Options { released: self.released.clone(), ..self.parse_options()? };
-        let file = tokens(descriptor, &options).and_then(format::source);
-        let file = file.map_err(|errors| {
-            errors.into_iter().map(|error| error.to_string()).collect::<Vec<_>>()
-        })?;
-        Ok(super::common::header(descriptor) + "\n" + &file)
-    }
-}
-
-impl Generator for RustGenerator {
-    fn target(&self) -> &str {
-        "rust"
-    }
-
-    fn generate(&self, descriptor: &Descriptor) -> Generated {
-        let mut generated = Generated::default();
-        match self.source(descriptor) {
-            Ok(source) => generated.add_file(format!("{}.rs", descriptor.package.id), source),
-            Err(errors) => generated.errors = errors,
-        }
-        generated
-    }
-}
 
 /// All the items. It fails only if the options do not fit the schema.
 pub(crate) fn tokens(descriptor: &Descriptor, options: &Options) -> syn::Result<TokenStream> {
     let schema = Schema::new(descriptor, options)?;
-    let mut items: HashMap<u32, TokenStream> = HashMap::new();
-    for declaration in schema.model.declarations() {
+    let types = types_by_module(&schema, schema.model.declarations());
+    Ok(tokens_around(&schema, types))
+}
+
+/// The items of `declarations`, by the id of their module. A method's structs stand with its entity.
+fn types_by_module<'a>(
+    schema: &Schema<'a>,
+    declarations: impl IntoIterator<Item = &'a Declaration<'a>>,
+) -> HashMap<u32, TokenStream> {
+    let mut types: HashMap<u32, TokenStream> = HashMap::new();
+    for declaration in declarations {
         let ty = declaration.ty();
         if schema.model.method_struct(ty.type_id).is_none() {
-            let scope = Scope::module(&schema, ty.module_id);
-            items.entry(ty.module_id).or_default().extend(declare(scope, declaration));
+            let scope = Scope::module(schema, ty.module_id);
+            types.entry(ty.module_id).or_default().extend(declare(scope, declaration));
         }
     }
+    types
+}
+
+/// All the items, with `types` as the declarations of each module.
+fn tokens_around(schema: &Schema<'_>, mut types: HashMap<u32, TokenStream>) -> TokenStream {
+    let descriptor = schema.model.descriptor();
+    let options = schema.options;
     let client = crate::package::client_profile(descriptor);
     let modules = descriptor.modules.iter().map(|module| {
         let doc =
             docs::attributes(module.doc.as_deref(), &format!("The module `{}`.", module.name));
-        let types = items.remove(&module.module_id).unwrap_or_default();
+        let types = types.remove(&module.module_id).unwrap_or_default();
         match schema.entities.filter(|_| module.name == Entities::MODULE) {
             Some(all) => {
-                let items = entities::items(&schema, all, &types, &client.package.schema_root_hash);
+                let items = entities::items(schema, all, &types, &client.package.schema_root_hash);
                 self::module(&doc, &names::ident(names::ENTITIES), &items)
             }
             None => self::module(&doc, &names::module(&module.name), &types),
@@ -120,7 +76,7 @@ pub(crate) fn tokens(descriptor: &Descriptor, options: &Options) -> syn::Result<
     let routes = module(
         &docs::attributes(None, "The id and the marker type of each route."),
         &names::ident(names::ROUTES),
-        &routes::items(Scope::beside_modules(&schema)),
+        &routes::items(Scope::beside_modules(schema)),
     );
 
     let handlers = module(
@@ -129,14 +85,14 @@ pub(crate) fn tokens(descriptor: &Descriptor, options: &Options) -> syn::Result<
             "What connections need, if xmldef-rt has the feature `connection` or `tokio`.",
         ),
         &names::ident(names::HANDLERS),
-        &handlers::items(Scope::beside_modules(&schema), &client),
+        &handlers::items(Scope::beside_modules(schema), &client),
     );
     let views = options.views.then(|| {
         let doc = docs::attributes(
             None,
             "The structs that hold strings, bytes or lists, as views of their bytes.",
         );
-        module(&doc, &names::ident(names::VIEWS), &views::items(&schema))
+        module(&doc, &names::ident(names::VIEWS), &views::items(schema))
     });
     let embedded = Literal::byte_string(&descriptor.to_binary());
 
@@ -146,7 +102,7 @@ pub(crate) fn tokens(descriptor: &Descriptor, options: &Options) -> syn::Result<
         let alias = names::mapped(*type_id);
         quote! { #[allow(dead_code)] type #alias = #target; }
     });
-    Ok(quote! {
+    quote! {
         use #runtime::__private as __xmldef;
         #(#mapped)*
         #(#modules)*
@@ -156,7 +112,7 @@ pub(crate) fn tokens(descriptor: &Descriptor, options: &Options) -> syn::Result<
         #[doc = " The schema's `descriptor.bin`, for a `DescriptorRegistry`."]
         #[allow(dead_code, unreachable_pub)]
         pub const DESCRIPTOR: &[u8] = #embedded;
-    })
+    }
 }
 
 fn module(doc: &TokenStream, name: &syn::Ident, items: &TokenStream) -> TokenStream {

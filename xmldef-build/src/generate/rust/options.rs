@@ -41,9 +41,7 @@ impl Parse for Options {
         };
         while !input.is_empty() {
             options.parse_one(input)?;
-            if !input.is_empty() {
-                input.parse::<Token![,]>()?;
-            }
+            separator(input)?;
         }
         Ok(options)
     }
@@ -56,26 +54,20 @@ impl Options {
             "serde" => self.serde = switch(input)?,
             "views" => self.views = switch(input)?,
             "runtime" => {
-                self.runtime =
-                    input.parse::<Token![=]>().and_then(|_| input.call(Path::parse_mod_style))?
+                input.parse::<Token![=]>()?;
+                self.runtime = input.call(Path::parse_mod_style)?;
             }
-            "derive" => {
-                let paths = |list: ParseStream<'_>| {
-                    Ok(list
-                        .parse_terminated(Path::parse_mod_style, Token![,])?
-                        .into_iter()
-                        .collect())
-                };
-                self.derives.push(Scoped::parse(input, paths)?);
-            }
+            "derive" => self.derives.push(Scoped::parse(input, parse_paths)?),
             "attribute" => self.attributes.push(Scoped::parse(input, Attribute::parse_outer)?),
             "map" => {
                 let list;
                 parenthesized!(list in input);
-                let pair = |pair: ParseStream<'_>| {
-                    Ok((pair.parse()?, pair.parse::<Token![=>]>().and_then(|_| pair.parse())?))
-                };
-                self.mapped.extend(list.parse_terminated(pair, Token![,])?);
+                while !list.is_empty() {
+                    let name = list.parse()?;
+                    list.parse::<Token![=>]>()?;
+                    self.mapped.push((name, list.parse()?));
+                    separator(&list)?;
+                }
             }
             unknown => {
                 let hint = match suggest::closest(unknown, NAMES.iter().copied()) {
@@ -101,19 +93,35 @@ impl Options {
     ) -> TokenStream {
         let mut seen = Vec::new();
         let mut extra = Vec::new();
-        for path in self.derives.iter().flat_map(|scoped| scoped.items_for(ty)) {
+        for path in items_for(&self.derives, ty) {
             let name = path.segments.last().map(|last| last.ident.to_string()).unwrap_or_default();
             let full = quote!(#path).to_string();
-            if !ours.iter().chain(implemented).any(|known| *known == name) && !seen.contains(&full)
-            {
+            if !ours.contains(&&*name) && !implemented.contains(&&*name) && !seen.contains(&full) {
                 seen.push(full);
                 extra.push(path);
             }
         }
         let ours = ours.iter().map(|name| super::names::ident(name));
-        let attributes = self.attributes.iter().flat_map(|scoped| scoped.items_for(ty));
+        let attributes = items_for(&self.attributes, ty);
         quote! { #[derive(#(#ours),* #(, #extra)*)] #(#attributes)* }
     }
+}
+
+/// The comma after an item of a list. The last item needs none.
+fn separator(list: ParseStream<'_>) -> syn::Result<()> {
+    if !list.is_empty() {
+        list.parse::<Token![,]>()?;
+    }
+    Ok(())
+}
+
+fn parse_paths(list: ParseStream<'_>) -> syn::Result<Vec<Path>> {
+    let mut paths = Vec::new();
+    while !list.is_empty() {
+        paths.push(list.call(Path::parse_mod_style)?);
+        separator(list)?;
+    }
+    Ok(paths)
 }
 
 /// Nothing, `= true` or `= false`.
@@ -133,9 +141,22 @@ impl<T> Scoped<T> {
         Ok(Self { items, scope })
     }
 
-    fn items_for(&self, ty: &Type) -> &[T] {
-        let covers =
-            |scope: String| ty.full_name == scope || ty.full_name.starts_with(&(scope + "."));
-        if self.scope.as_ref().map(LitStr::value).is_none_or(covers) { &self.items } else { &[] }
+    fn covers(&self, ty: &Type) -> bool {
+        let Some(scope) = &self.scope else { return true };
+        let scope = scope.value();
+        ty.full_name == scope || ty.full_name.starts_with(&(scope + "."))
     }
+}
+
+/// The additions among `all` that are for `ty`.
+fn items_for<'a, T>(all: &'a [Scoped<T>], ty: &Type) -> Vec<&'a T> {
+    let mut items = Vec::new();
+    for scoped in all {
+        if scoped.covers(ty) {
+            for item in &scoped.items {
+                items.push(item);
+            }
+        }
+    }
+    items
 }

@@ -12,9 +12,15 @@ use super::scope::{Scope, scalar_type};
 
 pub(super) fn structure(scope: Scope<'_>, name: &Ident, fields: &[FieldCode<'_>]) -> TokenStream {
     let format = format(scope);
-    let names: Vec<_> = fields.iter().map(|code| code.field.name).collect();
-    let slots: Vec<_> = fields.iter().map(|code| &code.slot).collect();
-    let layouts: Vec<_> = fields.iter().map(|code| layout(scope, code.field)).collect();
+    let mut writes = TokenStream::new();
+    let mut reads = TokenStream::new();
+    for code in fields {
+        let name = code.field.name;
+        let slot = &code.slot;
+        let layout = layout(scope, code.field);
+        writes.extend(quote!(writer.field::<#layout>(#name, &self.#slot)?;));
+        reads.extend(quote!(#slot: reader.field::<#layout>(#name)?,));
+    }
     let writer = parameter("writer", !fields.is_empty());
     let reader = parameter("reader", !fields.is_empty());
     quote! {
@@ -22,11 +28,11 @@ pub(super) fn structure(scope: Scope<'_>, name: &Ident, fields: &[FieldCode<'_>]
             impl rt::engine::Positional for #name {
                 const FORMAT: rt::engine::Format = rt::engine::Format::#format;
                 fn write_engine(&self, #writer: &mut rt::engine::Writer) -> rt::engine::Written {
-                    #(writer.field::<#layouts>(#names, &self.#slots)?;)*
+                    #writes
                     Ok(())
                 }
                 fn read_engine(#reader: &mut rt::engine::Reader<'_>) -> rt::Decoded<Self> {
-                    Ok(Self { #(#slots: reader.field::<#layouts>(#names)?,)* })
+                    Ok(Self { #reads })
                 }
             }
         }

@@ -10,9 +10,16 @@ use super::{docs, names};
 use crate::source::Order;
 
 pub(super) fn items(scope: Scope<'_>) -> TokenStream {
-    let mut routes: Vec<_> = scope.schema.model.routes().iter().collect();
+    let mut routes = Vec::new();
+    for route in scope.schema.model.routes() {
+        routes.push(route);
+    }
     routes.order_by_key(|route| route.method.route_id);
-    routes.into_iter().map(|route| items_of(scope, route)).collect()
+    let mut items = TokenStream::new();
+    for route in routes {
+        items.extend(items_of(scope, route));
+    }
+    items
 }
 
 fn items_of(scope: Scope<'_>, route: &Route<'_>) -> TokenStream {

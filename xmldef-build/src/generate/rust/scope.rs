@@ -42,13 +42,13 @@ impl<'a> Scope<'a> {
     }
 
     fn root(self) -> TokenStream {
-        std::iter::repeat_n(quote!(super::), self.depth).collect()
+        supers(self.depth)
     }
 
     /// The path of the module `entities`, up to the name of an item in it.
     fn entities(self) -> TokenStream {
         if self.is_in_entity {
-            return std::iter::repeat_n(quote!(super::), self.depth - 1).collect();
+            return supers(self.depth - 1);
         }
         let root = self.root();
         quote!(#root entities::)
@@ -236,6 +236,15 @@ impl<'a> Scope<'a> {
             }
         }
     }
+}
+
+/// The path that leads so many modules out.
+fn supers(count: usize) -> TokenStream {
+    let mut path = TokenStream::new();
+    for _ in 0..count {
+        path.extend(quote!(super::));
+    }
+    path
 }
 
 fn number(digits: &str, kind: ScalarKind) -> TokenStream {

@@ -23,8 +23,10 @@ pub(super) fn method(scope: Scope<'_>, fields: &[FieldCode<'_>]) -> Option<Token
 pub(super) fn checks(scope: Scope<'_>, code: &FieldCode<'_>, place: &TokenStream) -> TokenStream {
     let FieldCode { field, codec, layout, .. } = code;
     let name = field.name;
-    let mut on_value: TokenStream =
-        field.rules.iter().filter_map(|rule| check(scope, field, rule)).collect();
+    let mut on_value = TokenStream::new();
+    for rule in field.rules {
+        on_value.extend(check(scope, field, rule));
+    }
     let held = field.value_type.innermost().as_struct();
     if held.is_some_and(|held| scope.schema.model.structure(held.type_id).has_rules) {
         let holder = if field.is_optional() { codec } else { layout };

@@ -13,8 +13,9 @@ use std::path::{Path, PathBuf};
 use prost_reflect::prost_types::FileDescriptorProto;
 use prost_reflect::{DescriptorPool, FileDescriptor};
 
+use crate::source::cause;
 use crate::source::diagnostic::Report;
-use crate::source::inputs::{Inputs, cause};
+use crate::source::inputs::Inputs;
 use crate::source::limits::MAX_FILE_BYTES;
 use crate::source::{Error, Result, Span};
 pub(super) use comments::Comments;

@@ -35,10 +35,19 @@ pub(super) fn located(draft: Draft, sources: &Sources) -> Diagnostic {
     // The excerpt with the place at fault comes first.
     let mut group = title(draft.severity, &message);
     while let Some(&(first, ..)) = labels.first() {
-        let near = labels.extract_if(.., |(span, ..)| span.is_near(first, MAX_LABEL_DISTANCE));
-        group = add_excerpt(group, sources.file(first), &Vec::from_iter(near));
+        let mut near = Vec::new();
+        for label in std::mem::take(&mut labels) {
+            if label.0.is_near(first, MAX_LABEL_DISTANCE) {
+                near.push(label);
+            } else {
+                labels.push(label);
+            }
+        }
+        group = add_excerpt(group, sources.file(first), &near);
     }
-    let group = group.elements(draft.helps.iter().map(|help| Level::HELP.message(printable(help))));
+    for help in &draft.helps {
+        group = group.element(Level::HELP.message(printable(help)));
+    }
     finish(draft.severity, &message, Some(locate(sources.file(primary), primary)), group)
 }
 
@@ -59,31 +68,46 @@ fn finish(
     let groups = [group];
     let plain = Renderer::plain().render(&groups);
     let styled = Renderer::styled().render(&groups);
-    // An excerpt from a line that was cut has no path, but still gets the mark that goes before one.
-    let lines = plain.lines().zip(styled.lines()).filter(|(line, _)| line.trim() != ":::");
-    let (plain, styled): (Vec<_>, Vec<_>) = lines.unzip();
-    let message = message.into();
-    Diagnostic { severity, message, location, plain: plain.join("\n"), styled: styled.join("\n") }
+    let mut plain_lines = Vec::new();
+    let mut styled_lines = Vec::new();
+    for (plain_line, styled_line) in plain.lines().zip(styled.lines()) {
+        // An excerpt from a line that was cut has no path, but still gets the mark that goes before one.
+        if plain_line.trim() != ":::" {
+            plain_lines.push(plain_line);
+            styled_lines.push(styled_line);
+        }
+    }
+    Diagnostic {
+        severity,
+        message: message.into(),
+        location,
+        plain: plain_lines.join("\n"),
+        styled: styled_lines.join("\n"),
+    }
 }
 
 /// Only the text around the labels, so that a long file costs little.
 fn add_excerpt<'a>(group: Group<'a>, file: &'a SourceFile, labels: &[Label<'a>]) -> Group<'a> {
-    let ranges = labels.iter().map(|(span, ..)| span.range());
-    let first = ranges.clone().map(|range| range.start).min().unwrap_or(0);
-    let last = ranges.map(|range| range.end).max().unwrap_or(0);
+    let mut first = usize::MAX;
+    let mut last = 0;
+    for (span, ..) in labels {
+        first = first.min(span.range().start);
+        last = last.max(span.range().end);
+    }
     let (line_number, first_line) = file.line_at(first);
     let (_, last_line) = file.line_at(last);
     let start =
         first_line.start.max(file.text.floor_char_boundary(first.saturating_sub(MAX_MARGIN)));
     let end = last_line.end.min(file.text.ceil_char_boundary(last + MAX_MARGIN));
 
-    let annotations = labels.iter().map(|&(span, kind, label)| {
+    let mut snippet: Snippet<'_, Annotation<'_>> =
+        Snippet::source(&file.text[start..end]).line_start(line_number);
+    for &(span, kind, label) in labels {
         let range = span.range();
-        kind.span(range.start - start..range.end - start)
-            .label((!label.is_empty()).then(|| shorten(label)))
-    });
-    let snippet: Snippet<'_, Annotation<'_>> =
-        Snippet::source(&file.text[start..end]).line_start(line_number).annotations(annotations);
+        let label = if label.is_empty() { None } else { Some(shorten(label)) };
+        snippet =
+            snippet.annotation(kind.span(range.start - start..range.end - start).label(label));
+    }
     let path = file.path.to_string_lossy();
     if start == first_line.start {
         return group.element(snippet.path(path));

@@ -100,9 +100,10 @@ impl Report {
         *count += usize::from(is_new);
         let draft =
             Draft { severity, message, labels: vec![(span, String::new())], helps: Vec::new() };
-        match *count {
-            ..=MAX_DIAGNOSTICS if is_new => self.drafts.push_mut(draft),
-            _ => self.overflow.insert(draft),
+        if is_new && *count <= MAX_DIAGNOSTICS {
+            self.drafts.push_mut(draft)
+        } else {
+            self.overflow.insert(draft)
         }
     }
 
@@ -123,8 +124,10 @@ impl Report {
     /// Everything found, in the order of the files and their lines.
     pub fn finish(mut self) -> Vec<Diagnostic> {
         self.drafts.order_by_key(|draft| draft.labels[0].0);
-        let mut diagnostics: Vec<_> =
-            self.drafts.into_iter().map(|draft| render::located(draft, &self.sources)).collect();
+        let mut diagnostics = Vec::new();
+        for draft in self.drafts {
+            diagnostics.push(render::located(draft, &self.sources));
+        }
         for (severity, count, noun) in [
             (Severity::Warning, self.warnings, "warnings"),
             (Severity::Error, self.errors, "errors"),

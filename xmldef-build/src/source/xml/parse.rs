@@ -36,7 +36,9 @@ pub(super) fn document(decoded: &Decoded, file: Span, report: &mut Report) -> Op
 
 impl Parser<'_> {
     fn run(mut self) -> Result<Element, Stop> {
-        check_encoding(self.decoded, self.file, self.report).then_some(()).ok_or(Stop)?;
+        if !check_encoding(self.decoded, self.file, self.report) {
+            return Err(Stop);
+        }
         let text = &self.decoded.text;
         // quick-xml steps over a BOM without counting it, and a file can have two.
         let skipped = text.len() - text.trim_start_matches('\u{feff}').len();
@@ -55,7 +57,10 @@ impl Parser<'_> {
             }
             match event {
                 Event::Start(tag) => self.open(&tag, start)?,
-                Event::Empty(tag) => self.open(&tag, start).map(|()| self.close())?,
+                Event::Empty(tag) => {
+                    self.open(&tag, start)?;
+                    self.close();
+                }
                 Event::End(_) => self.close(),
                 Event::Text(_) | Event::CData(_) | Event::GeneralRef(_) => self.text(range)?,
                 Event::Comment(_) | Event::Decl(_) | Event::PI(_) | Event::DocType(_) => {}
@@ -85,30 +90,30 @@ impl Parser<'_> {
         let name = tag.name().0;
         let span = self.span(start + 1..start + 1 + name.len());
         if name.is_empty() {
-            Err(self
-                .report
+            self.report
                 .error(span, "a tag must start with its name")
-                .help("write `&lt;` for a `<` in text"))?;
+                .help("write `&lt;` for a `<` in text");
+            return Err(Stop);
         }
         if let Some(root) = &self.root {
-            Err(self
-                .report
+            self.report
                 .error(span, "a file can have only one root element")
-                .also(root.span, "the first one"))?;
+                .also(root.span, "the first one");
+            return Err(Stop);
         }
         if self.open.len() == MAX_ELEMENT_DEPTH {
-            Err(self.report.error(
-                span,
-                format!("elements nest deeper than the limit of {MAX_ELEMENT_DEPTH}"),
-            ))?;
+            self.report
+                .error(span, format!("elements nest deeper than the limit of {MAX_ELEMENT_DEPTH}"));
+            return Err(Stop);
         }
         let mut attributes = Vec::new();
         for attribute in tag.attributes() {
             if attributes.len() == MAX_ATTRIBUTES {
-                Err(self.report.error(
+                self.report.error(
                     span,
                     format!("an element has more than the limit of {MAX_ATTRIBUTES} attributes"),
-                ))?;
+                );
+                return Err(Stop);
             }
             let attribute = attribute.map_err(|error| self.bad_attribute(&error, start + 1))?;
             let name_span = self.span_of(attribute.key.0);
@@ -156,7 +161,10 @@ impl Parser<'_> {
         let span = self.span_of(first_line);
         match self.open.last_mut() {
             Some(element) => element.text = element.text.or(Some(span)),
-            None => Err(self.report.error(span, "text outside the root element"))?,
+            None => {
+                self.report.error(span, "text outside the root element");
+                return Err(Stop);
+            }
         }
         Ok(())
     }
@@ -164,13 +172,13 @@ impl Parser<'_> {
     fn finish(mut self) -> Result<Element, Stop> {
         let end = self.decoded.text.trim_end().len().saturating_sub(1);
         if let Some(unclosed) = self.open.pop() {
-            Err(self
-                .error(
-                    end..end,
-                    format!("the file is cut short: `<{}>` is never closed", unclosed.name),
-                )
-                .label("the file ends here")
-                .also(unclosed.span, "opened here"))?;
+            self.error(
+                end..end,
+                format!("the file is cut short: `<{}>` is never closed", unclosed.name),
+            )
+            .label("the file ends here")
+            .also(unclosed.span, "opened here");
+            return Err(Stop);
         }
         Ok(self.root.take().ok_or_else(|| self.error(0..0, "the file holds no XML element"))?)
     }

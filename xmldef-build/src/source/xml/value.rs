@@ -52,13 +52,20 @@ impl Attribute {
     }
 
     pub(crate) fn keyword<T: Copy>(&self, words: &[(&str, T)], report: &mut Report) -> Option<T> {
-        let found = words.iter().find(|(word, _)| word.eq_ignore_ascii_case(self.text()));
-        if found.is_none() {
-            let words: Vec<_> = words.iter().map(|(word, _)| *word).collect();
-            let message = format!("`{}` is not a legal `{}`", self.text(), self.name);
-            report.error(self.span, message).expected(self.text(), &words);
+        let mut legal = Vec::new();
+        for &(word, value) in words {
+            if word.eq_ignore_ascii_case(self.text()) {
+                return Some(value);
+            }
+            legal.push(word);
         }
-        found.map(|(_, value)| *value)
+        self.report_illegal(&legal, report);
+        None
+    }
+
+    fn report_illegal(&self, legal: &[&str], report: &mut Report) {
+        let message = format!("`{}` is not a legal `{}`", self.text(), self.name);
+        report.error(self.span, message).expected(self.text(), legal);
     }
 
     pub(crate) fn boolean(&self, report: &mut Report) -> Option<bool> {
@@ -97,10 +104,11 @@ impl Attribute {
             return Some(text);
         }
         let draft = report.error(self.span, format!("`{text}` is not a valid `{}`", self.name));
-        match text.len() {
-            ..=MAX_NAME_LEN => draft.help(format!("use {form}")),
-            _ => draft.help(format!("the limit is {MAX_NAME_LEN} characters")),
-        };
+        if text.len() <= MAX_NAME_LEN {
+            draft.help(format!("use {form}"));
+        } else {
+            draft.help(format!("the limit is {MAX_NAME_LEN} characters"));
+        }
         None
     }
 }

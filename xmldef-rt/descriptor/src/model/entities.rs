@@ -8,7 +8,7 @@ use crate::plain::EngineIds;
 
 /// The entities that modules declare, and those of a project's `entities.xml` and `.def` files.
 ///
-/// The types of the latter are in [`Entities::MODULE`].
+/// The types of `.def` files are in [`Entities::MODULE`].
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
@@ -45,7 +45,7 @@ impl Entities {
         !entity.is_native && self.dialect == Dialect::KbEngine
     }
 
-    /// Whether they are cut down to what clients may know.
+    /// Whether the entities are cut down to what clients may know.
     pub fn is_client_profile(&self) -> bool {
         self.engine_tables.is_none()
     }
@@ -147,7 +147,7 @@ pub enum Side {
 }
 
 impl Side {
-    /// The three.
+    /// The base, the cell and the client, in that order.
     pub const ALL: [Self; 3] = [Self::Base, Self::Cell, Self::Client];
 
     /// `base`, `cell` or `client`.
@@ -172,10 +172,10 @@ pub struct Property {
     /// Whether the entity's own client sees it.
     #[serde(skip_serializing_if = "is_default")]
     pub own_client: bool,
-    /// Whether other clients do.
+    /// Whether other clients see it.
     #[serde(skip_serializing_if = "is_default")]
     pub other_clients: bool,
-    /// How near those must be to see it change.
+    /// How near other clients must be to see it change.
     #[serde(skip_serializing_if = "is_default")]
     pub detail_level: Option<DetailLevel>,
     /// How it is stored, if it is `Persistent`.
@@ -200,9 +200,9 @@ impl Property {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct DetailLevel {
-    /// From the entity.
+    /// The distance from the entity at which a viewer enters the level.
     pub radius: f32,
-    /// Beyond the radius.
+    /// How far beyond the radius a viewer stays in the level.
     pub hysteresis: f32,
 }
 
@@ -211,12 +211,12 @@ pub struct DetailLevel {
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Storage {
-    /// Only to hold the value.
+    /// It only holds the value.
     #[default]
     Plain,
-    /// For searches.
+    /// It has an index for searches.
     Indexed,
-    /// For searches, and no two rows have one value.
+    /// It has an index, and no two rows have one value.
     Unique,
     /// Unique, and the entity's `Identifier`.
     Identifier,
@@ -338,9 +338,9 @@ pub enum Callers {
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Exposure {
-    /// The one that owns the entity.
+    /// The client that owns the entity.
     OwnClient,
-    /// Each that has it in view.
+    /// Each client that has the entity in view.
     AllClients,
 }
 

@@ -2,8 +2,10 @@
 
 pub(crate) mod constant;
 mod entities;
+
 mod package;
 mod scalar;
+mod type_ref;
 mod types;
 
 pub use entities::{
@@ -12,9 +14,10 @@ pub use entities::{
 };
 pub use package::{Descriptor, Method, Module, Package, RouteEntry};
 pub use scalar::ScalarKind;
+pub use type_ref::{Reference, TypeRef};
 pub use types::{
-    Alias, Cardinality, Definition, Enum, EnumValue, Field, NumberRange, Oneof, Reference, Rule,
-    Struct, Type, TypeKind, TypeRef, Visibility,
+    Alias, Cardinality, Definition, Enum, EnumValue, Field, NumberRange, Oneof, Rule, Struct, Type,
+    TypeKind, Visibility,
 };
 
 /// A key for a feature appears only where the feature is used.

@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Entities, Reference, Type, TypeRef, is_default};
+use super::{Definition, Entities, Entity, Reference, Type, is_default};
+use crate::order::Order;
 use crate::plain::{Direction, Kind};
 
 /// A whole compiled schema.
@@ -14,13 +15,13 @@ pub struct Descriptor {
     pub format: String,
     /// What the manifest says of the whole.
     pub package: Package,
-    /// In the order of their ids.
+    /// Its modules, in the order of their ids.
     pub modules: Vec<Module>,
-    /// In the order of their ids.
+    /// Its structs, enums and aliases, in the order of their ids.
     pub types: Vec<Type>,
-    /// In the order of their method ids.
+    /// Its `<message>`s, in the order of their method ids.
     pub methods: Vec<Method>,
-    /// One for each method, in the order of their route ids.
+    /// The route table: a row for each method, in the order of their route ids.
     pub routes: Vec<RouteEntry>,
     /// The entity definitions, if the schema has any.
     #[serde(default, skip_serializing_if = "is_default")]
@@ -31,13 +32,49 @@ impl Descriptor {
     /// The name and version of the JSON format.
     pub const FORMAT: &'static str = "shield.xmldef.descriptor.debug.v1";
 
+    /// Its entities and components, in name order.
+    pub fn definitions(&self) -> &[Entity] {
+        match &self.entities {
+            Some(entities) => &entities.definitions,
+            None => &[],
+        }
+    }
+
     /// Each `entity[T]` and `row[T]` of its types and properties, as often as it is written.
     pub fn references(&self) -> impl Iterator<Item = Reference<'_>> {
-        let definitions = self.entities.iter().flat_map(|all| &all.definitions);
-        let properties = definitions.flat_map(|entity| &entity.properties);
-        let of_properties = properties.map(|property| &property.field.type_ref);
-        let of_types = self.types.iter().flat_map(Type::type_refs);
-        of_types.chain(of_properties).flat_map(TypeRef::references)
+        let mut references = Vec::new();
+        for ty in &self.types {
+            for type_ref in ty.type_refs() {
+                references.append(&mut type_ref.references());
+            }
+        }
+        for entity in self.definitions() {
+            for property in &entity.properties {
+                references.append(&mut property.field.type_ref.references());
+            }
+        }
+        references.into_iter()
+    }
+
+    /// Puts every table in its documented order.
+    pub fn sort(&mut self) {
+        self.modules.order_by_key(|module| module.module_id);
+        self.types.order_by_key(|ty| ty.type_id);
+        self.methods.order_by_key(|method| method.method_id);
+        self.routes.order_by_key(|route| route.route_id);
+        if let Some(entities) = &mut self.entities {
+            entities.definitions.order_by(|a, b| a.name.cmp(&b.name));
+        }
+        for ty in &mut self.types {
+            match &mut ty.definition {
+                Definition::Struct(definition) => {
+                    definition.fields.order_by_key(|field| field.field_id);
+                    definition.oneofs.order_by(|a, b| a.name.cmp(&b.name));
+                }
+                Definition::Enum(definition) => definition.values.order_by_key(|item| item.value),
+                Definition::Alias(_) => {}
+            }
+        }
     }
 }
 
@@ -46,13 +83,13 @@ impl Descriptor {
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Package {
-    /// `packageId`.
+    /// The manifest's `packageId`.
     pub id: String,
-    /// `name`.
+    /// The manifest's `name`.
     pub name: String,
-    /// `version`.
+    /// The manifest's `version`.
     pub version: String,
-    /// `codeNamespace`.
+    /// The manifest's `codeNamespace`.
     pub code_namespace: String,
     /// The version of xmldef that compiled it.
     pub compiler_version: String,
@@ -106,12 +143,12 @@ pub struct Method {
     pub kind: Kind,
     /// Who may send it.
     pub direction: Direction,
-    /// A struct.
+    /// The struct that is sent.
     pub request_type_id: u32,
-    /// A struct, for a call.
+    /// The struct with which a call is answered.
     #[serde(deserialize_with = "Option::deserialize")]
     pub response_type_id: Option<u32>,
-    /// A struct, for a stream.
+    /// The struct of each item of a stream.
     #[serde(deserialize_with = "Option::deserialize")]
     pub item_type_id: Option<u32>,
     /// The service that should handle it.
@@ -157,9 +194,9 @@ pub struct RouteEntry {
     pub route_id: u32,
     /// The method that it stands for.
     pub method_id: u32,
-    /// That method's full name.
+    /// The full name of its method.
     pub full_name: String,
-    /// That method's direction.
+    /// The direction of its method.
     pub direction: Direction,
     /// The name under which a host's codec knows the body.
     pub schema_name: String,

@@ -1,14 +1,13 @@
 //! Structs, enums and aliases.
 
-use std::fmt;
-
 use serde::{Deserialize, Serialize};
 use serde_json::{Number, Value};
 
-use super::{EngineType, EntityField, ScalarKind, is_default};
+use super::{EngineType, EntityField, TypeRef, is_default};
 
 /// A named type.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "TypeKeys")]
 #[non_exhaustive]
 pub struct Type {
     /// Unique in this descriptor, and never on the wire.
@@ -23,7 +22,7 @@ pub struct Type {
     pub client_visibility: Visibility,
     /// SHA-256, in hex, over its own declaration. Other types enter by name.
     pub hash: String,
-    /// What it is.
+    /// Its fields, its items, or the type for which it stands.
     #[serde(flatten)]
     pub definition: Definition,
     /// The schema's `doc` text.
@@ -121,7 +120,7 @@ impl Default for Definition {
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Struct {
-    /// In id order, the members of oneofs among them.
+    /// Its fields in id order, the members of oneofs among them.
     pub fields: Vec<Field>,
     /// Retired ids that stand alone.
     pub reserved_field_ids: Vec<u32>,
@@ -131,7 +130,7 @@ pub struct Struct {
     /// Retired names.
     #[serde(default, skip_serializing_if = "is_default")]
     pub reserved_field_names: Vec<String>,
-    /// In name order.
+    /// Its oneofs, in name order.
     #[serde(default, skip_serializing_if = "is_default")]
     pub oneofs: Vec<Oneof>,
     /// Whether undeclared fields are kept and written back.
@@ -149,6 +148,18 @@ pub struct Struct {
     pub retired: Vec<String>,
 }
 
+impl Struct {
+    /// All its retired ids: first those that stand alone, and then those that adjoin.
+    pub fn reserved_ids(&self) -> Vec<NumberRange> {
+        let mut ranges = Vec::new();
+        for id in &self.reserved_field_ids {
+            ranges.push(NumberRange { start: id.cast_signed(), end: id.cast_signed() });
+        }
+        ranges.extend_from_slice(&self.reserved_field_ranges);
+        ranges
+    }
+}
+
 /// A `<field>`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -156,13 +167,13 @@ pub struct Struct {
 pub struct Field {
     /// The id that goes on the wire.
     pub field_id: u32,
-    /// As the schema spells it.
+    /// Its name, as the schema spells it.
     pub name: String,
     /// What it holds.
     pub type_ref: TypeRef,
     /// Whether the bytes may leave it out.
     pub cardinality: Cardinality,
-    /// In its JSON form, if it differs from the type's own default.
+    /// Its `default` in JSON, if it differs from the type's own default.
     #[serde(deserialize_with = "Option::deserialize")]
     pub default_value: Option<Value>,
     /// Whether new code should avoid it.
@@ -203,7 +214,7 @@ impl Field {
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Cardinality {
-    /// They may, as for every field of proto3.
+    /// The bytes may leave the field out, as they may every field of proto3.
     #[default]
     Optional,
 }
@@ -213,7 +224,7 @@ pub enum Cardinality {
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Oneof {
-    /// As the schema spells it.
+    /// Its name, as the schema spells it.
     pub name: String,
     /// The schema's `doc` text.
     #[serde(default, skip_serializing_if = "is_default")]
@@ -222,7 +233,7 @@ pub struct Oneof {
 
 /// One attribute of `<validate>`. Bounds are inclusive.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(tag = "kind", content = "value", rename_all = "snake_case")]
+#[serde(tag = "kind", content = "value", rename_all = "snake_case", try_from = "RuleKeys")]
 pub enum Rule {
     /// Set, or not empty or zero.
     Required,
@@ -244,9 +255,9 @@ pub enum Rule {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct NumberRange {
-    /// The first.
+    /// The lowest number of the range.
     pub start: i32,
-    /// The last.
+    /// The highest number of the range.
     pub end: i32,
 }
 
@@ -255,7 +266,7 @@ pub struct NumberRange {
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Enum {
-    /// In the order of their numbers, and never empty.
+    /// Its items, in the order of their numbers. There is at least one.
     pub values: Vec<EnumValue>,
     /// Whether an unknown number is a decode error.
     #[serde(default, skip_serializing_if = "is_default")]
@@ -286,7 +297,7 @@ impl Enum {
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct EnumValue {
-    /// As the schema spells it.
+    /// Its name, as the schema spells it.
     pub name: String,
     /// The number that goes on the wire.
     pub value: i32,
@@ -310,106 +321,61 @@ pub struct Alias {
     pub engine_type: Option<EngineType>,
 }
 
-/// A type where it is used.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(tag = "kind", rename_all = "snake_case", deny_unknown_fields)]
-#[non_exhaustive]
-pub enum TypeRef {
-    /// A built-in type.
-    Scalar {
-        /// Which one.
-        scalar_kind: ScalarKind,
-    },
-    /// A struct, enum or alias.
-    Named {
-        /// Its [`Type::type_id`].
-        named_type_id: u32,
-    },
-    /// `list<T>`.
-    List {
-        /// `T`.
-        item: Box<TypeRef>,
-    },
-    /// `map<K,V>`.
-    Map {
-        /// An integer, `bool`, `string`, enum or reference.
-        key: Box<TypeRef>,
-        /// `V`.
-        value: Box<TypeRef>,
-    },
-    /// `entity[T]`.
-    Entity {
-        /// `T`, which may be abstract.
-        name: String,
-    },
-    /// `row[T]`.
-    Row {
-        /// `T`.
-        name: String,
-    },
+/// The keys of a [`Type`] in JSON.
+///
+/// serde's own reader of a flattened field buffers each value, and compiles the readers of all that
+/// a type holds a second time.
+#[derive(Deserialize)]
+struct TypeKeys {
+    type_id: u32,
+    module_id: u32,
+    full_name: String,
+    kind: TypeKind,
+    client_visibility: Visibility,
+    hash: String,
+    r#struct: Option<Struct>,
+    r#enum: Option<Enum>,
+    alias: Option<Alias>,
+    doc: Option<String>,
 }
 
-/// A number that stands for an entity, or for none if it is 0.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Reference<'a> {
-    /// `entity[T]`: the id of a live entity of this name, or of an heir.
-    Entity(&'a str),
-    /// `row[T]`: the id of a row in the table of the entity of this name.
-    Row(&'a str),
-}
+impl TryFrom<TypeKeys> for Type {
+    type Error = String;
 
-impl<'a> Reference<'a> {
-    /// The name of the entity to which it refers.
-    pub fn target(self) -> &'a str {
-        match self {
-            Self::Entity(name) | Self::Row(name) => name,
-        }
-    }
-
-    /// What it is on the wire and in JSON.
-    pub fn scalar_kind(self) -> ScalarKind {
-        match self {
-            Self::Entity(_) => ScalarKind::UInt32,
-            Self::Row(_) => ScalarKind::Int64,
-        }
+    fn try_from(keys: TypeKeys) -> Result<Self, String> {
+        let TypeKeys { type_id, module_id, full_name, kind, client_visibility, hash, doc, .. } =
+            keys;
+        let definition = match (keys.r#struct, keys.r#enum, keys.alias) {
+            (Some(body), None, None) => Definition::Struct(body),
+            (None, Some(body), None) => Definition::Enum(body),
+            (None, None, Some(body)) => Definition::Alias(body),
+            _ => return Err(format!("`{full_name}` needs one of `struct`, `enum` and `alias`")),
+        };
+        Ok(Self { type_id, module_id, full_name, kind, client_visibility, hash, definition, doc })
     }
 }
 
-/// As a schema writes it.
-impl fmt::Display for Reference<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Entity(name) => write!(f, "entity[{name}]"),
-            Self::Row(name) => write!(f, "row[{name}]"),
-        }
-    }
+/// The keys of a [`Rule`] in JSON. serde's own reader of tagged enums would buffer them.
+#[derive(Deserialize)]
+struct RuleKeys {
+    kind: String,
+    value: Option<Number>,
 }
 
-impl TypeRef {
-    /// The ids of the types that it names, without following aliases.
-    pub fn type_ids(&self) -> Vec<u32> {
-        match self {
-            Self::Scalar { .. } | Self::Entity { .. } | Self::Row { .. } => Vec::new(),
-            Self::Named { named_type_id } => vec![*named_type_id],
-            Self::List { item } => item.type_ids(),
-            Self::Map { key, value } => [key.type_ids(), value.type_ids()].concat(),
-        }
-    }
+impl TryFrom<RuleKeys> for Rule {
+    type Error = String;
 
-    /// Each `entity[T]` and `row[T]` that it holds, without following names.
-    pub fn references(&self) -> Vec<Reference<'_>> {
-        match self {
-            Self::Scalar { .. } | Self::Named { .. } => Vec::new(),
-            Self::Entity { name } => vec![Reference::Entity(name)],
-            Self::Row { name } => vec![Reference::Row(name)],
-            Self::List { item } => item.references(),
-            Self::Map { key, value } => [key.references(), value.references()].concat(),
-        }
-    }
-}
-
-impl Default for TypeRef {
-    fn default() -> Self {
-        Self::Scalar { scalar_kind: ScalarKind::Int32 }
+    fn try_from(RuleKeys { kind, value }: RuleKeys) -> Result<Self, String> {
+        let count = value.as_ref().and_then(|number| u32::try_from(number.as_u64()?).ok());
+        Ok(match (kind.as_str(), value, count) {
+            ("required", None, _) => Self::Required,
+            ("min", Some(bound), _) => Self::Min(bound),
+            ("max", Some(bound), _) => Self::Max(bound),
+            ("min_length", _, Some(count)) => Self::MinLength(count),
+            ("max_length", _, Some(count)) => Self::MaxLength(count),
+            ("min_items", _, Some(count)) => Self::MinItems(count),
+            ("max_items", _, Some(count)) => Self::MaxItems(count),
+            _ => return Err(format!("no rule has the kind {kind:?} and this `value`")),
+        })
     }
 }

@@ -47,17 +47,23 @@ pub(super) fn method_structs<'a>(
     descriptor: &'a Descriptor,
     index: &TypeIndex<'a>,
 ) -> HashMap<u32, MethodStruct<'a>> {
+    // Those that declare a method come before its heirs.
     let mut methods = Vec::new();
-    for entity in descriptor.entities.iter().flat_map(|all| &all.definitions) {
-        methods.extend(entity.methods.iter().map(|method| (entity, method)));
+    let mut inherited = Vec::new();
+    for entity in descriptor.definitions() {
+        for method in &entity.methods {
+            if method.declared_in.as_ref().is_none_or(|name| *name == entity.name) {
+                methods.push((entity, method));
+            } else {
+                inherited.push((entity, method));
+            }
+        }
     }
-    let (declarers, heirs): (Vec<_>, Vec<_>) = methods.into_iter().partition(|(entity, method)| {
-        method.declared_in.as_ref().is_none_or(|name| *name == entity.name)
-    });
+    methods.append(&mut inherited);
 
     let mut firsts = HashMap::new();
     let mut structs = HashMap::new();
-    for (entity, method) in declarers.into_iter().chain(heirs) {
+    for (entity, method) in methods {
         let mut first = (entity, method);
         if !entity.is_native
             && let Some(file) = &method.declared_in

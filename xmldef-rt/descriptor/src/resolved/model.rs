@@ -13,9 +13,9 @@ use crate::model::{Descriptor, Entity, Property};
 pub struct Model<'a> {
     descriptor: &'a Descriptor,
     pub(super) index: TypeIndex<'a>,
+    /// At the same positions as in `index`.
     declarations: Vec<Declaration<'a>>,
-    /// Where each type id stands in `declarations`.
-    positions: HashMap<u32, usize>,
+
     innermost_first: Vec<usize>,
     routes: Vec<Route<'a>>,
     pub(super) method_structs: HashMap<u32, MethodStruct<'a>>,
@@ -31,18 +31,17 @@ impl<'a> Model<'a> {
     pub fn new(descriptor: &'a Descriptor) -> Self {
         let index = TypeIndex::new(&descriptor.types);
         let mut declarations = Vec::new();
-        let mut positions = HashMap::new();
+
         for ty in &descriptor.types {
-            positions.insert(ty.type_id, declarations.len());
             declarations.push(Declaration::new(ty, &index));
         }
-        let mut nesting = Nesting { declarations: &mut declarations, positions: &positions };
+        let mut nesting = Nesting { declarations: &mut declarations, index: &index };
         let innermost_first = nesting.find_recursion();
         nesting.find_rules();
         nesting.find_initial_values();
         let routes = descriptor.methods.iter().map(|method| Route::new(method, &index)).collect();
         let method_structs = method_structs(descriptor, &index);
-        Self { descriptor, index, declarations, positions, innermost_first, routes, method_structs }
+        Self { descriptor, index, declarations, innermost_first, routes, method_structs }
     }
 
     /// The descriptor that it was made from, which has the package, the modules and the entities.
@@ -72,7 +71,7 @@ impl<'a> Model<'a> {
 
     /// The type with this id. It panics if there is none.
     pub fn declaration(&self, type_id: u32) -> &Declaration<'a> {
-        &self.declarations[self.positions[&type_id]]
+        &self.declarations[self.index.position(type_id)]
     }
 
     /// The struct with this id. It panics if there is none.

@@ -1,16 +1,15 @@
 //! What follows from how structs hold one another.
 
-use std::collections::HashMap;
-
 use super::{Declaration, Field};
 use crate::graph::components;
+use crate::index::TypeIndex;
 use crate::model::Type;
 
 /// The declarations of a model that is being built.
 pub(super) struct Nesting<'m, 'a> {
     pub declarations: &'m mut [Declaration<'a>],
     /// Where each type id stands among them.
-    pub positions: &'m HashMap<u32, usize>,
+    pub index: &'m TypeIndex<'a>,
 }
 
 impl<'a> Nesting<'_, 'a> {
@@ -28,7 +27,7 @@ impl<'a> Nesting<'_, 'a> {
             let Declaration::Struct(body) = declaration else { continue };
             for field in &mut body.fields {
                 if let Some(held) = field.value_type.as_struct() {
-                    let held_group = group_numbers[self.positions[&held.type_id]];
+                    let held_group = group_numbers[self.index.position(held.type_id)];
                     field.is_recursive = field.can_be_unset() && held_group == *own_group;
                 }
             }
@@ -73,7 +72,7 @@ impl<'a> Nesting<'_, 'a> {
                 for field in self.fields(position) {
                     has_mark |= is_marked(field);
                     has_mark |=
-                        held(field).is_some_and(|held| marks[self.positions[&held.type_id]]);
+                        held(field).is_some_and(|held| marks[self.index.position(held.type_id)]);
                 }
             }
             for position in group {
@@ -88,7 +87,7 @@ impl<'a> Nesting<'_, 'a> {
         let mut edges = Vec::new();
         for position in 0..self.declarations.len() {
             for held in self.fields(position).iter().filter_map(held) {
-                edges.push((position, self.positions[&held.type_id]));
+                edges.push((position, self.index.position(held.type_id)));
             }
         }
         components(self.declarations.len(), &edges)

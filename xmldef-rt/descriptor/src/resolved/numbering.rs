@@ -1,6 +1,7 @@
 //! The numbers by which a server and its clients name entities and their members.
 
 use crate::model::{Entities, Entity, Side};
+use crate::order::Order;
 
 /// What clients know of one type of entity. A member's number is its position in its list.
 ///
@@ -35,9 +36,9 @@ impl Entities {
                     numbering.add_members(&format!("{}.", slot.name), component);
                 }
             }
-            numbering.properties.sort_unstable();
-            numbering.client_methods.sort_unstable();
-            numbering.exposed_methods.sort_unstable();
+            numbering.properties.order();
+            numbering.client_methods.order();
+            numbering.exposed_methods.order();
             numberings.push(numbering);
         }
         numberings

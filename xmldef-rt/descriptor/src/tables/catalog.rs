@@ -4,7 +4,7 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use super::column::{Column, ColumnType};
+use super::column::Column;
 use super::history::{History, Outline};
 use super::label::Label;
 
@@ -46,29 +46,11 @@ pub struct Table {
     pub unknown_keys: BTreeSet<String>,
 }
 
+#[cfg(feature = "sql")]
 impl Catalog {
     /// The stamps of the tables that are in use.
     pub fn stamps(&self) -> BTreeSet<i64> {
         self.tables_in_use().map(|table| table.stamp).collect()
-    }
-
-    /// Gives a catalog of format 1 a history, stamps and today's kinds of column.
-    pub fn upgrade(&mut self) {
-        let mut outline = Outline::default();
-        for table in self.tables_in_use() {
-            table.add_to(&mut outline);
-        }
-        self.history = History::starting_with(&outline);
-        for table in &mut self.tables {
-            self.last_stamp += 1;
-            table.stamp = self.last_stamp;
-            for column in &mut table.columns {
-                let is_copy = column.label.spelling.is_empty();
-                if column.column_type == ColumnType::Real && !is_copy {
-                    column.column_type = ColumnType::new(&column.ty, column.index.is_some());
-                }
-            }
-        }
     }
 
     pub(super) fn tables_in_use(&self) -> impl Iterator<Item = &Table> {
@@ -86,17 +68,10 @@ impl Table {
         let mut members = HashSet::new();
         for column in self.columns_in_use() {
             let mut outline = Outline::default();
-            add_column(column, &mut outline);
+            column.add_to(&mut outline);
             members.insert(outline.members);
         }
         members
-    }
-
-    fn add_to(&self, outline: &mut Outline) {
-        outline.add_label(&self.label);
-        for column in self.columns_in_use() {
-            add_column(column, outline);
-        }
     }
 
     pub(super) fn columns_in_use(&self) -> impl Iterator<Item = &Column> {
@@ -105,20 +80,8 @@ impl Table {
 }
 
 impl Column {
-    /// Whether the two hold the same values in the same way, whatever their indexes are.
-    pub(super) fn has_type_of(&self, other: &Self) -> bool {
-        self.column_type == other.column_type && self.type_outline() == other.type_outline()
+    pub(super) fn add_to(&self, outline: &mut Outline) {
+        outline.add_column(&self.label, &self.ty, self.index.is_some(), self.is_unique());
+        outline.add_native_parts(&self.structs, self.ignores_case());
     }
-
-    fn type_outline(&self) -> String {
-        let mut outline = Outline::default();
-        outline.add_column(&self.label, &self.ty, false, false);
-        outline.add_native_parts(&self.structs, false);
-        outline.members
-    }
-}
-
-fn add_column(column: &Column, outline: &mut Outline) {
-    outline.add_column(&column.label, &column.ty, column.index.is_some(), column.is_unique());
-    outline.add_native_parts(&column.structs, column.ignores_case());
 }

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use super::label::Label;
 use super::stored_enum::{Reserved, StoredEnum};
 use super::stored_type::{Key, StoredStruct, StoredType};
-use crate::model::{EngineType, Entities, NumberRange, Reference, ScalarKind, Type};
+use crate::model::{EngineType, Entities, Reference, ScalarKind, Type};
 use crate::resolved::{Constant, Field, Model, Presence, ValueType};
 
 /// The structs that stand for an engine's `ENTITYCALL` and `MAILBOX`.
@@ -106,7 +106,9 @@ impl<'a> TypeReader<'a> {
 
     fn keys(&mut self, dict: &Type, is_address: bool, place: &str) -> Vec<Key> {
         let body = self.model.structure(dict.type_id);
-        self.retired.extend(body.definition.retired.iter().map(|name| format!("{place}.{name}")));
+        for name in &body.definition.retired {
+            self.retired.insert(format!("{place}.{name}"));
+        }
         let mut keys = Vec::new();
         for field in &body.fields {
             let is_transient = field.entity.is_some_and(|more| more.transient);
@@ -139,10 +141,7 @@ impl<'a> TypeReader<'a> {
             }
             keys.push(key);
         }
-        let mut numbers = body.definition.reserved_field_ranges.clone();
-        for id in &body.definition.reserved_field_ids {
-            numbers.push(NumberRange { start: id.cast_signed(), end: id.cast_signed() });
-        }
+        let numbers = body.definition.reserved_ids();
         StoredStruct {
             keys,
             keeps_unknown: body.definition.keep_unknown,

@@ -28,6 +28,7 @@ struct HeldSchema {
 
 impl History {
     /// The history of a database whose only known schema has tables with this `outline`.
+    #[cfg(feature = "sql")]
     pub(super) fn starting_with(outline: &Outline) -> Self {
         let first = HeldSchema { tables_hash: outline.hash(), root_hash: None, migration: 0 };
         Self { migration: 0, schemas: vec![first] }

@@ -88,8 +88,12 @@ impl Label {
     /// The label for the catalog once `migration` has given it the definitions' `new` one.
     pub(super) fn changed_to(&self, new: &Self, migration: u32) -> Self {
         let mut label = Self { timeline: self.timeline.clone(), ..new.clone() };
-        let tags = self.renamed_from.iter().chain(&self.dropped_tags);
-        label.dropped_tags = tags.filter(|tag| !new.renamed_from.contains(tag)).cloned().collect();
+        label.dropped_tags.clear();
+        for tag in self.renamed_from.iter().chain(&self.dropped_tags) {
+            if !new.renamed_from.contains(tag) {
+                label.dropped_tags.push(tag.clone());
+            }
+        }
         if self.stored_name() != new.stored_name() {
             if label.timeline.is_empty() {
                 label.timeline.push((0, self.stored_name().map(String::from)));

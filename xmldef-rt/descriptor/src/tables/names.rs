@@ -53,8 +53,11 @@ impl Names {
     pub fn of_table() -> Self {
         // Release 0.1 writes to `_writer`, and must not find a property there.
         let ours = [ID, VERSION, WRITER, PACKED, "_writer"];
-        let taken = THEIR_COLUMNS.into_iter().chain(ours).map(String::from);
-        Self { taken: taken.collect(), reserved_prefixes: &[] }
+        let mut names = Self { taken: HashSet::new(), reserved_prefixes: &[] };
+        for name in THEIR_COLUMNS.iter().chain(&ours) {
+            names.keep(name);
+        }
+        names
     }
 
     /// Says whether `name` was free.

@@ -122,10 +122,16 @@ impl DatabaseSchema {
         let Some(all) = &descriptor.entities else {
             return Self { root_hash, ..Self::default() };
         };
-        let retired = all.retired.iter().cloned().collect();
-        let mut builder = Builder { model: &Model::new(descriptor), all, retired };
-        let entities = all.definitions.iter().filter(|entity| !entity.is_component);
-        let tables = entities.map(|entity| builder.table(entity)).collect();
+        let mut builder = Builder { model: &Model::new(descriptor), all, retired: BTreeSet::new() };
+        for name in &all.retired {
+            builder.retired.insert(name.clone());
+        }
+        let mut tables = Vec::new();
+        for entity in &all.definitions {
+            if !entity.is_component {
+                tables.push(builder.table(entity));
+            }
+        }
         Self { tables, retired: builder.retired, root_hash }
     }
 }
@@ -187,7 +193,9 @@ impl<'a> Builder<'a> {
             } else {
                 reader.engine_type(field, &place)
             };
-            self.retired.append(&mut reader.retired);
+            for place in &reader.retired {
+                self.retired.insert(place.clone());
+            }
             columns.push(ColumnSchema {
                 name: field.name.into(),
                 label,
@@ -205,6 +213,8 @@ impl<'a> Builder<'a> {
     }
 
     fn retire(&mut self, place: &str, names: &[String]) {
-        self.retired.extend(names.iter().map(|name| format!("{place}.{name}")));
+        for name in names {
+            self.retired.insert(format!("{place}.{name}"));
+        }
     }
 }

@@ -1,12 +1,12 @@
 //! The type of a stored value, in a form that outlives the descriptor which declared it.
 
-use std::collections::HashMap;
 use std::fmt;
 
 use serde_json::Value;
 
 use super::label::Label;
 use super::stored_enum::{Reserved, StoredEnum};
+use crate::by_name::ByName;
 
 /// What values a column, a key or an item can hold.
 ///
@@ -208,7 +208,7 @@ impl StoredType {
 
 /// Gives each of `keys` the initial value of its namesake among `held_keys`.
 pub(super) fn keep_initials(keys: &mut [Key], held_keys: &[Key]) {
-    let by_name: HashMap<_, _> = held_keys.iter().map(|held| (&held.name, held)).collect();
+    let by_name = ByName::new(held_keys, |held| &held.name);
     for key in keys.iter_mut().filter(|key| !key.is_transient) {
         let Some(held) = by_name.get(&key.name).filter(|held| !held.is_transient) else { continue };
         key.initial.clone_from(&held.initial);

@@ -1,8 +1,10 @@
 //! The checks of the entity table, and of the types that belong to it.
 
+use std::collections::HashSet;
+
 use serde_json::Value;
 
-use super::{Verdict, field, find, reference, unique, unique_names, visible, within};
+use super::{Verdict, claim, field, find, reference, unique_names, visible, within};
 use crate::index::{Shape, TypeIndex};
 use crate::limits::is_identifier;
 use crate::model::{Definition, Descriptor, Dialect, EngineType, Entities, Entity, EntityMethod};
@@ -21,12 +23,16 @@ pub(super) fn all(descriptor: &Descriptor, index: &TypeIndex<'_>) -> Verdict {
         ensure!(descriptor.references().next().is_none(), "it refers to entities, but has none");
         return Ok(());
     };
-    let definitions = entities.definitions.iter();
-    unique_names("entity", definitions.clone().map(|entity| &*entity.name))?;
-    let of_engine = definitions.clone().filter(|entity| !entity.is_native);
-    let methods = of_engine.flat_map(|entity| &entity.methods);
-    unique("type id of arguments", methods.flat_map(EntityMethod::type_ids))?;
-    for checked in definitions {
+    unique_names("entity", entities.definitions.iter().map(|entity| &*entity.name))?;
+    let mut argument_ids = HashSet::new();
+    for entity in entities.definitions.iter().filter(|entity| !entity.is_native) {
+        for method in &entity.methods {
+            for type_id in method.type_ids() {
+                claim("type id of arguments", type_id, &mut argument_ids)?;
+            }
+        }
+    }
+    for checked in &entities.definitions {
         within("entity", &checked.name, entity(checked, entities, index))?;
     }
     Ok(())
@@ -74,13 +80,7 @@ fn entity(entity: &Entity, entities: &Entities, index: &TypeIndex<'_>) -> Verdic
     for property in &entity.properties {
         let held = &property.field;
         let is_seen = has_client && property.is_client_visible();
-        let verdict = reference(&held.type_ref, 0, index)
-            .and_then(|()| visible(is_seen, held.type_ref.type_ids(), index))
-            .and_then(|()| field(held, index))
-            .and_then(|()| {
-                if entity.is_native { native_property(property, index) } else { value(held, index) }
-            });
-        within("property", &held.name, verdict)?;
+        within("property", &held.name, self::property(property, entity, is_seen, index))?;
     }
     for side in Side::ALL {
         let methods = entity.methods.iter().filter(|method| method.side == side);
@@ -114,6 +114,14 @@ fn entity(entity: &Entity, entities: &Entities, index: &TypeIndex<'_>) -> Verdic
         );
     }
     Ok(())
+}
+
+fn property(property: &Property, entity: &Entity, is_seen: bool, index: &TypeIndex<'_>) -> Verdict {
+    let held = &property.field;
+    reference(&held.type_ref, 0, index)?;
+    visible(is_seen, held.type_ref.type_ids(), index)?;
+    field(held, index)?;
+    if entity.is_native { native_property(property, index) } else { value(held, index) }
 }
 
 fn is_struct(ty: &Type) -> bool {

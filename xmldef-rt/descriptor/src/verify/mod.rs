@@ -33,13 +33,15 @@ pub(super) fn descriptor(descriptor: &Descriptor) -> Verdict {
     unique("module id", modules.iter().map(|module| module.module_id))?;
     unique_names("module", modules.iter().map(|module| &*module.name))?;
     unique("type id", types.iter().map(|ty| ty.type_id))?;
-    unique("type", types.iter().map(|ty| &ty.full_name))?;
+    unique("type", types.iter().map(|ty| &*ty.full_name))?;
     unique("method id", methods.iter().map(|method| method.method_id))?;
-    unique("method", methods.iter().map(|method| &method.full_name))?;
+    unique("method", methods.iter().map(|method| &*method.full_name))?;
     unique("route id", routes.iter().map(|route| route.route_id))?;
 
-    let module_names: HashMap<_, _> =
-        modules.iter().map(|module| (module.module_id, &*module.name)).collect();
+    let mut module_names = HashMap::new();
+    for module in modules {
+        module_names.insert(module.module_id, module.name.clone());
+    }
     let module_name = |id| module_names.get(&id).ok_or_else(|| format!("no module has id {id}"));
     for module in modules {
         for id in &module.dependencies {
@@ -76,16 +78,27 @@ fn within(what: &str, name: &str, verdict: Verdict) -> Verdict {
 fn unique<T: Copy + Display + Eq + Hash>(what: &str, keys: impl Iterator<Item = T>) -> Verdict {
     let mut seen = HashSet::new();
     for key in keys {
-        ensure!(seen.insert(key), "duplicate {what} `{key}`");
+        claim(what, key, &mut seen)?;
     }
     Ok(())
 }
 
-fn unique_names<'a>(what: &str, names: impl Iterator<Item = &'a str> + Clone) -> Verdict {
-    match names.clone().find(|name| !is_identifier(name)) {
-        Some(name) => Err(format!("{name:?} is not a valid {what} name")),
-        None => unique(what, names),
+fn claim<T: Copy + Display + Eq + Hash>(what: &str, key: T, seen: &mut HashSet<T>) -> Verdict {
+    ensure!(seen.insert(key), "duplicate {what} `{key}`");
+    Ok(())
+}
+
+fn unique_names<'a>(what: &str, names: impl Iterator<Item = &'a str>) -> Verdict {
+    let mut seen = HashSet::new();
+    for name in names {
+        claim_name(what, name, &mut seen)?;
     }
+    Ok(())
+}
+
+fn claim_name<'a>(what: &str, name: &'a str, seen: &mut HashSet<&'a str>) -> Verdict {
+    ensure!(is_identifier(name), "{name:?} is not a valid {what} name");
+    claim(what, name, seen)
 }
 
 fn header(ty: &Type, module: &str, index: &TypeIndex<'_>) -> Verdict {
@@ -145,17 +158,20 @@ fn definition(ty: &Type, index: &TypeIndex<'_>) -> Verdict {
     match &ty.definition {
         Definition::Struct(body) => {
             unique("field id", body.fields.iter().map(|field| field.field_id))?;
-            let oneofs = body.oneofs.iter().map(|oneof| &*oneof.name);
-            unique_names(
-                "field",
-                body.fields.iter().map(|field| &*field.name).chain(oneofs.clone()),
-            )?;
-            let named: HashSet<_> =
-                body.fields.iter().filter_map(|field| field.oneof.as_deref()).collect();
-            ensure!(
-                named == oneofs.collect(),
-                "its `oneofs` are not the ones that its fields name"
-            );
+            let mut names = HashSet::new();
+            let mut named_oneofs = HashSet::new();
+            for field in &body.fields {
+                claim_name("field", &field.name, &mut names)?;
+                if let Some(oneof) = &field.oneof {
+                    named_oneofs.insert(oneof.as_str());
+                }
+            }
+            let mut are_named = named_oneofs.len() == body.oneofs.len();
+            for oneof in &body.oneofs {
+                claim_name("field", &oneof.name, &mut names)?;
+                are_named &= named_oneofs.contains(oneof.name.as_str());
+            }
+            ensure!(are_named, "its `oneofs` are not the ones that its fields name");
             for checked in &body.fields {
                 within("field", &checked.name, field(checked, index))?;
             }

@@ -94,7 +94,7 @@ impl Node {
 
     /// Its first text, unless an element comes before that.
     pub fn leading_text(&self) -> Option<&Word> {
-        self.is_text_first.then(|| self.text()).flatten()
+        if self.is_text_first { self.text() } else { None }
     }
 
     /// Accepts these children, which mean something to the engine but nothing here.
@@ -112,11 +112,16 @@ impl Node {
     /// Each `<RenamedFrom>`, which is our own tag.
     pub fn former_names(&self) -> Vec<String> {
         self.seek(&[RENAMED_FROM], true);
-        let tags = self
-            .children
-            .iter()
-            .filter(|child| child.name.text == RENAMED_FROM && !child.texts.is_empty());
-        tags.filter_map(|tag| tag.read().text()).map(|name| name.text.clone()).collect()
+        let mut names = Vec::new();
+        for child in &self.children {
+            if child.name.text == RENAMED_FROM
+                && !child.texts.is_empty()
+                && let Some(name) = child.read().text()
+            {
+                names.push(name.text.clone());
+            }
+        }
+        names
     }
 
     /// Each child that is not a `<Retired>`.
@@ -132,15 +137,22 @@ impl Node {
     /// The name in each `<Retired>` among its children, which is our own tag.
     pub fn retired_names(&self) -> Vec<Word> {
         self.seek(&[RETIRED], true);
-        let tags = self.children.iter().filter(|child| child.is_retirement());
-        tags.filter_map(|tag| tag.read().text()).cloned().collect()
+        let mut names = Vec::new();
+        for child in &self.children {
+            if child.is_retirement()
+                && let Some(name) = child.read().text()
+            {
+                names.push(name.clone());
+            }
+        }
+        names
     }
 
     /// The names that a list of members retires, between its members or inside one.
     pub fn retired_members(&self) -> Vec<Word> {
         let mut names = self.retired_names();
         for member in self.children.iter().filter(|child| !child.is_retirement()) {
-            names.extend(member.retired_names());
+            names.append(&mut member.retired_names());
         }
         names
     }
@@ -149,7 +161,7 @@ impl Node {
     pub fn retired_properties(&self) -> Vec<Word> {
         let mut names = self.retired_names();
         if let Some(properties) = self.child("Properties") {
-            names.extend(properties.retired_members());
+            names.append(&mut properties.retired_members());
         }
         names
     }

@@ -47,11 +47,13 @@ impl<'a> Parser<'a> {
 
     fn eat(&mut self, token: &str) -> bool {
         let is_next = self.rest().starts_with(token);
-        self.at += if is_next { token.len() } else { 0 };
+        if is_next {
+            self.at += token.len();
+        }
         is_next
     }
 
-    fn take_while(&mut self, keep: impl Fn(char) -> bool) -> Range<usize> {
+    fn take_while(&mut self, keep: fn(char) -> bool) -> Range<usize> {
         let start = self.at;
         self.at += self.rest().find(|character| !keep(character)).unwrap_or(self.rest().len());
         start..self.at
@@ -249,13 +251,13 @@ impl<'a> Parser<'a> {
             if is_verbatim { self.take_until("]]>")? } else { self.take_while(|c| c != '<') };
         let written = self.decoded.text[range.clone()].trim_ascii_end();
         let range = range.start..range.start + written.len();
-        let text = match (is_verbatim, self.is_bigworld) {
-            (true, _) => written.into(),
-            (false, true) => self.resolve_entities(written, range.clone()),
-            (false, false) => {
-                let condensed = Vec::from_iter(written.split_ascii_whitespace()).join(" ");
-                self.resolve_entities(&condensed, range.clone())
-            }
+        let text = if is_verbatim {
+            written.into()
+        } else if self.is_bigworld {
+            self.resolve_entities(written, range.clone())
+        } else {
+            let condensed = Vec::from_iter(written.split_ascii_whitespace()).join(" ");
+            self.resolve_entities(&condensed, range.clone())
         };
         let text = self.word(range, text.trim_ascii().into());
         if let Some(first) = node.texts.first().filter(|_| self.is_bigworld) {
@@ -279,7 +281,7 @@ impl<'a> Parser<'a> {
                 Some(unescape(&format!("&{name};")).ok()?.into_owned() + rest)
             }) {
                 Some(resolved) => text += &resolved,
-                None if self.is_bigworld => text.extend(["&", part]),
+                None if self.is_bigworld => text += &format!("&{part}"),
                 None => {
                     let span = self.file.visible(&self.decoded.text, range.clone());
                     self.report
@@ -311,11 +313,14 @@ impl Node {
 
     /// To BigWorld an attribute is one more child.
     fn adopt_attributes(&mut self) {
-        for (name, value) in
-            self.attributes.drain(..).filter(|(name, _)| !xml::is_xml_own(&name.text))
-        {
+        for (name, value) in std::mem::take(&mut self.attributes) {
+            if xml::is_xml_own(&name.text) {
+                continue;
+            }
             let mut child = Self::new(name);
-            child.texts.extend(Some(value).filter(|value| !value.text.is_empty()));
+            if !value.text.is_empty() {
+                child.texts.push(value);
+            }
             self.children.push(child);
         }
     }

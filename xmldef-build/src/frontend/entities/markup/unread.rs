@@ -31,8 +31,12 @@ pub(crate) fn report_unread(node: &Node, engine: &str, misfit: Option<&str>, rep
     let sought = node.sought.borrow();
     // A tag that is there already, and cannot be there twice, is not what another was meant to be.
     let is_there = |name| node.children.iter().any(|child| child.name.text == name);
-    let possible = sought.iter().filter(|tag| tag.can_repeat || !is_there(tag.name));
-    let possible: Vec<_> = possible.map(|tag| tag.name).collect();
+    let mut possible = Vec::new();
+    for tag in sought.iter() {
+        if tag.can_repeat || !is_there(tag.name) {
+            possible.push(tag.name);
+        }
+    }
     for child in &node.children {
         if child.is_read.get() {
             report_unread(child, engine, misfit, report);

@@ -1,6 +1,6 @@
 //! The structs that the engines have of their own.
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 use xmldef_descriptor::{Field, ScalarKind, Struct, TypeRef};
 
 use super::float;
@@ -18,8 +18,13 @@ impl BuiltIn {
     const AXES: [&str; 4] = ["x", "y", "z", "w"];
 
     pub fn vector(numbers: &[f64]) -> Value {
-        let axes = Self::AXES.iter().zip(numbers).filter(|(_, number)| number.to_bits() != 0);
-        axes.map(|(axis, number)| (*axis, float(*number, ScalarKind::Float))).collect()
+        let mut object = Map::new();
+        for (axis, &number) in Self::AXES.iter().zip(numbers) {
+            if number.to_bits() != 0 {
+                object.insert((*axis).into(), float(number, ScalarKind::Float));
+            }
+        }
+        object.into()
     }
 
     /// Its name, its doc, and its fields without their ids.

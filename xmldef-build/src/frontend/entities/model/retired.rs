@@ -1,9 +1,10 @@
 //! `<Retired>`: the names whose stored values a schema gives up.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 
 use super::{Definition, Project};
 use crate::frontend::entities::markup::Word;
+use crate::source::Order;
 use crate::source::diagnostic::Report;
 
 /// Reports each entity, property and slot that is both retired and stored.
@@ -14,9 +15,9 @@ pub(crate) fn check_project(project: &Project, report: &mut Report) {
         if !stored.is_empty() && !definition.facts.is_component {
             stored_entities.push(&definition.name);
         }
-        check(&definition.retired, stored.into_iter(), report);
+        check(&definition.retired, &stored, report);
     }
-    check(&project.retired, stored_entities.into_iter(), report);
+    check(&project.retired, &stored_entities, report);
 }
 
 fn stored_members<'a>(definition: &'a Definition, project: &Project) -> Vec<&'a Word> {
@@ -36,14 +37,13 @@ fn stored_members<'a>(definition: &'a Definition, project: &Project) -> Vec<&'a 
 }
 
 /// Reports each of `retired` that is among `stored`, or is no single name.
-pub(super) fn check<'a>(
-    retired: &[Word],
-    stored: impl Iterator<Item = &'a Word>,
-    report: &mut Report,
-) {
-    let stored: HashMap<_, _> = stored.map(|name| (&name.text, name.span)).collect();
+pub(super) fn check(retired: &[Word], stored: &[&Word], report: &mut Report) {
+    let mut declarations = HashMap::new();
+    for name in stored {
+        declarations.insert(name.text.as_str(), name.span);
+    }
     for name in retired {
-        if let Some(declaration) = stored.get(&name.text) {
+        if let Some(declaration) = declarations.get(name.text.as_str()) {
             report
                 .error(name.span, format!("`{}` is retired, but still stored", name.text))
                 .also(*declaration, "declared here")
@@ -58,9 +58,11 @@ pub(super) fn check<'a>(
 
 /// The names as a descriptor lists them: sorted, and each once.
 pub(crate) fn spellings(retired: &[Word]) -> Vec<String> {
-    let mut names = BTreeSet::new();
+    let mut names = Vec::new();
     for name in retired {
-        names.insert(name.text.clone());
+        names.push(name.text.clone());
     }
-    names.into_iter().collect()
+    names.order();
+    names.dedup();
+    names
 }

@@ -1,6 +1,5 @@
 //! The engines' types, and their first values.
 
-use std::collections::HashSet;
 use std::rc::Rc;
 
 use serde_json::{Value, json};
@@ -24,7 +23,7 @@ pub(crate) struct Type {
     /// Unique in the project. For KBEngine it is the engine's own.
     pub id: usize,
     /// The engine names of all that is inside it.
-    held: HashSet<&'static str>,
+    held: Vec<&'static str>,
     depth: usize,
     /// How many numbers, strings and lists its first value holds.
     values: usize,
@@ -72,7 +71,7 @@ impl Types {
             form,
             initial,
             id: self.next_id(),
-            held: HashSet::new(),
+            held: Vec::new(),
             depth: 1,
             values: 1,
         })
@@ -91,7 +90,8 @@ impl Type {
         let (depth, values) =
             within_limits(item.depth, item.values.saturating_mul(count), at, report)?;
         let initial = vec![item.initial.clone(); count].into();
-        let held = item.names().collect();
+        let mut held = Vec::new();
+        item.add_names(&mut held);
         Some(Rc::new(Self {
             engine_name,
             form: Form::Array { item, size },
@@ -109,10 +109,14 @@ impl Type {
         dict: Dict,
         report: &mut Report,
     ) -> Option<Rc<Self>> {
-        let keys = dict.keys.iter().map(|(_, key)| key);
-        let depth = keys.clone().map(|key| key.ty.depth).max().unwrap_or(0);
-        let held = keys.clone().flat_map(|key| key.ty.names()).collect();
-        let values = keys.map(|key| key.ty.values.max(count_values(&key.initial))).sum();
+        let mut depth = 0;
+        let mut values = 0;
+        let mut held = Vec::new();
+        for (_, key) in &dict.keys {
+            depth = depth.max(key.ty.depth);
+            values += key.ty.values.max(count_values(&key.initial));
+            key.ty.add_names(&mut held);
+        }
         let (depth, values) = within_limits(depth, values, dict.name.span, report)?;
         let initial = if dict.allows_none {
             Value::Null
@@ -137,11 +141,16 @@ impl Type {
 
     /// Whether it, or anything inside it, has this name.
     pub fn holds(&self, engine_name: &str) -> bool {
-        self.names().any(|name| name == engine_name)
+        self.engine_name == engine_name || self.held.contains(&engine_name)
     }
 
-    fn names(&self) -> impl Iterator<Item = &'static str> {
-        self.held.iter().copied().chain([self.engine_name])
+    /// Adds its own engine name and those inside it, each once. An engine has only some 25.
+    fn add_names(&self, names: &mut Vec<&'static str>) {
+        for name in self.held.iter().chain([&self.engine_name]) {
+            if !names.contains(name) {
+                names.push(name);
+            }
+        }
     }
 }
 
@@ -164,11 +173,21 @@ fn within_limits(
 }
 
 fn count_values(value: &Value) -> usize {
+    let mut count = 1;
     match value {
-        Value::Array(items) => 1 + items.iter().map(count_values).sum::<usize>(),
-        Value::Object(keys) => 1 + keys.values().map(count_values).sum::<usize>(),
-        _ => 1,
+        Value::Array(items) => {
+            for item in items {
+                count += count_values(item);
+            }
+        }
+        Value::Object(keys) => {
+            for key in keys.values() {
+                count += count_values(key);
+            }
+        }
+        _ => {}
     }
+    count
 }
 
 impl Form {
@@ -187,11 +206,19 @@ impl Form {
 
 impl Dict {
     pub fn new(name: Word, keys: Vec<Item>, retired: Vec<Word>, report: &mut Report) -> Self {
-        let stored = keys.iter().filter(|key| !key.facts.transient);
-        retired::check(&retired, stored.map(|key| &key.name), report);
+        let mut stored = Vec::new();
+        for key in &keys {
+            if !key.facts.transient {
+                stored.push(&key.name);
+            }
+        }
+        retired::check(&retired, &stored, report);
         let mut names = Names::default();
-        let keys = keys.into_iter().map(|key| (names.claim(&key.name, report), key)).collect();
-        Self { name, keys, allows_none: false, implemented_by: None, retired }
+        let mut named_keys = Vec::new();
+        for key in keys {
+            named_keys.push((names.claim(&key.name, report), key));
+        }
+        Self { name, keys: named_keys, allows_none: false, implemented_by: None, retired }
     }
 
     /// The value whose keys `value_of` gives, by name and declaration, if it gives them all.

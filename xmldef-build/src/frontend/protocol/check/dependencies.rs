@@ -1,6 +1,6 @@
 //! Finding a cycle among declarations, and showing each step of it.
 
-use std::collections::{HashMap, HashSet, VecDeque};
+use std::collections::HashMap;
 
 use xmldef_descriptor::graph::components;
 
@@ -9,6 +9,8 @@ use crate::source::diagnostic::{Draft, Report};
 
 /// A longer chain would bury the error.
 pub(super) const MAX_STEPS_SHOWN: usize = 8;
+
+const UNREACHED: usize = usize::MAX;
 
 /// One declaration depends on another, because of the text at `span`.
 #[derive(Clone, Copy)]
@@ -36,8 +38,12 @@ impl Dependencies {
 
     /// Groups that depend on one another, each after those on which it depends.
     pub fn components(&self) -> Vec<Vec<usize>> {
-        let edges: Vec<_> =
-            self.0.iter().flatten().map(|dependency| (dependency.from, dependency.to)).collect();
+        let mut edges = Vec::new();
+        for dependencies in &self.0 {
+            for dependency in dependencies {
+                edges.push((dependency.from, dependency.to));
+            }
+        }
         components(self.0.len(), &edges)
     }
 
@@ -46,18 +52,18 @@ impl Dependencies {
         &self,
         component: &[usize],
         what: &str,
-        name: impl Fn(usize) -> &'n String,
+        name: &dyn Fn(usize) -> &'n str,
         report: &'r mut Report,
     ) -> Option<&'r mut Draft> {
         let cycle = self.shortest_cycle(component)?;
         let step = |dependency: &Dependency| {
             format!("`{}` needs `{}`", name(dependency.from), name(dependency.to))
         };
-        let mut chain: Vec<_> = cycle
-            .iter()
-            .take(MAX_STEPS_SHOWN)
-            .map(|dependency| name(dependency.from).as_str())
-            .collect();
+        let shown = &cycle[..cycle.len().min(MAX_STEPS_SHOWN)];
+        let mut chain = Vec::new();
+        for dependency in shown {
+            chain.push(name(dependency.from));
+        }
         if cycle.len() > MAX_STEPS_SHOWN {
             chain.push("…");
         }
@@ -66,33 +72,43 @@ impl Dependencies {
         let draft =
             report.error(cycle[0].span, format!("a cycle of {what}: {}", chain.join(" -> ")));
         draft.label(step(&cycle[0]));
-        for dependency in cycle.iter().take(MAX_STEPS_SHOWN).skip(1) {
+        for dependency in &shown[1..] {
             draft.also(dependency.span, step(dependency));
         }
         Some(draft)
     }
 
     fn shortest_cycle(&self, component: &[usize]) -> Option<Vec<Dependency>> {
-        let start = *component.iter().min()?;
-        let members: HashSet<_> = component.iter().collect();
-        let mut reached_by: HashMap<usize, Dependency> = HashMap::new();
-        let mut queue = VecDeque::from([start]);
-        while !reached_by.contains_key(&start) {
-            for dependency in self
-                .from(queue.pop_front()?)
-                .iter()
-                .filter(|dependency| members.contains(&dependency.to))
-            {
-                reached_by.entry(dependency.to).or_insert_with(|| {
-                    queue.push_back(dependency.to);
-                    *dependency
-                });
-            }
+        let mut start = usize::MAX;
+        // For each member, the position in `steps` of the dependency that reaches it first.
+        let mut reached_by = HashMap::new();
+        for &member in component {
+            start = start.min(member);
+            reached_by.insert(member, UNREACHED);
         }
-        let earlier = |dependency: &Dependency| {
-            (dependency.from != start).then(|| reached_by[&dependency.from])
-        };
-        let mut cycle: Vec<_> = std::iter::successors(Some(reached_by[&start]), earlier).collect();
+        // Breadth first: each step is followed in the order in which it was found.
+        let mut steps: Vec<Dependency> = Vec::new();
+        let mut followed = 0;
+        let mut next = start;
+        loop {
+            for dependency in self.from(next) {
+                if reached_by.get(&dependency.to) == Some(&UNREACHED) {
+                    reached_by.insert(dependency.to, steps.len());
+                    steps.push(*dependency);
+                }
+            }
+            if reached_by[&start] != UNREACHED {
+                break;
+            }
+            next = steps.get(followed)?.to;
+            followed += 1;
+        }
+        let mut step = steps[reached_by[&start]];
+        let mut cycle = vec![step];
+        while step.from != start {
+            step = steps[reached_by[&step.from]];
+            cycle.push(step);
+        }
         cycle.reverse();
         Some(cycle)
     }

@@ -23,7 +23,7 @@ pub(crate) fn modules(descriptor: &Descriptor, graph: &Graph, report: &mut Repor
         if let Some(draft) = dependencies.report_cycle(
             &component,
             "modules",
-            |at| &descriptor.modules[at].name,
+            &|at| &descriptor.modules[at].name,
             report,
         ) {
             draft.help("move the types that they share to a module of their own");

@@ -1,8 +1,7 @@
 //! A struct cannot hold itself by value: it would have no end.
 
-use std::collections::HashMap;
-
 use xmldef_descriptor::Descriptor;
+use xmldef_descriptor::index::TypeIndex;
 use xmldef_descriptor::limits::MAX_STRUCT_DEPTH;
 
 use super::{Dependencies, Dependency, Graph};
@@ -10,11 +9,10 @@ use crate::source::diagnostic::Report;
 
 pub(crate) fn struct_nesting(descriptor: &Descriptor, graph: &Graph, report: &mut Report) {
     let types = &descriptor.types;
-    let positions: HashMap<_, _> =
-        types.iter().enumerate().map(|(at, ty)| (ty.type_id, at)).collect();
+    let index = TypeIndex::new(types);
     let mut dependencies = Dependencies::new(types.len());
     for &(from, held, span) in &graph.plain_fields {
-        dependencies.add(Dependency { from, to: positions[&held], span });
+        dependencies.add(Dependency { from, to: index.position(held), span });
     }
 
     let mut depths = vec![0; types.len()];
@@ -22,7 +20,7 @@ pub(crate) fn struct_nesting(descriptor: &Descriptor, graph: &Graph, report: &mu
         if let Some(draft) = dependencies.report_cycle(
             &component,
             "plain struct fields",
-            |at| &types[at].full_name,
+            &|at| &types[at].full_name,
             report,
         ) {
             draft.help(

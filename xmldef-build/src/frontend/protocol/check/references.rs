@@ -1,10 +1,12 @@
 //! What a reference may mean after a restart: a `row[T]` has a row to name, and no `entity[T]` is stored.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::VecDeque;
 
-use xmldef_descriptor::{Descriptor, Entities, Entity};
+use xmldef_descriptor::by_name::ByName;
+use xmldef_descriptor::{Descriptor, Entities};
 
 use super::{Graph, Member, User};
+use crate::frontend::durable::is_stored;
 use crate::source::Span;
 use crate::source::diagnostic::Report;
 
@@ -19,9 +21,7 @@ pub(crate) fn stored_references(descriptor: &Descriptor, graph: &Graph, report: 
 }
 
 fn rows(all: &Entities, graph: &Graph, report: &mut Report) {
-    let by_name: HashMap<_, _> =
-        all.definitions.iter().map(|entity| (&entity.name, entity)).collect();
-    let stores = |entity: &Entity| entity.properties.iter().any(|each| each.storage.is_some());
+    let by_name = ByName::new(&all.definitions, |entity| &entity.name);
     for (name, span) in &graph.row_references {
         let Some(entity) = by_name.get(name) else {
             report
@@ -29,9 +29,7 @@ fn rows(all: &Entities, graph: &Graph, report: &mut Report) {
                 .help("each heir has a table of its own; name one of them");
             continue;
         };
-        let slots = entity.slots.iter().filter(|slot| slot.persistent);
-        let mut components = slots.filter_map(|slot| by_name.get(&slot.component));
-        if !stores(entity) && !components.any(|component| stores(component)) {
+        if !is_stored(entity, &by_name) {
             report
                 .error(*span, format!("`{name}` is not stored, so it has no rows"))
                 .help(format!("give it a persistent property, or write `entity[{name}]`"));
@@ -45,16 +43,18 @@ fn live_entities(descriptor: &Descriptor, graph: &Graph, report: &mut Report) {
         users[named.used].push(named);
     }
     // From each `entity[T]` outwards. An entry is what holds it, where, and the reference itself.
-    let references = graph.live_references.iter();
-    let mut queue = VecDeque::from_iter(references.map(|&(user, span)| (user, span, span)));
+    let mut queue = VecDeque::new();
+    for &(user, span) in &graph.live_references {
+        queue.push_back((user, span, span));
+    }
     let mut is_visited = vec![false; descriptor.types.len()];
     while let Some((user, span, reference)) = queue.pop_front() {
         match user {
             User::Type(position) if !is_visited[position] => {
                 is_visited[position] = true;
-                queue.extend(
-                    users[position].iter().map(|named| (named.user, named.span, reference)),
-                );
+                for named in &users[position] {
+                    queue.push_back((named.user, named.span, reference));
+                }
             }
             User::Member(position) if graph.members[position].is_stored => {
                 report_stored(&graph.members[position], span, reference, report);

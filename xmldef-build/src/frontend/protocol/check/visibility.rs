@@ -47,9 +47,9 @@ pub(crate) fn visibility(descriptor: &mut Descriptor, graph: &Graph, report: &mu
             report_leak(descriptor, graph, position, hidden_at, &reasons, report);
         } else {
             descriptor.types[position].client_visibility = Visibility::Client;
-            queue.extend(
-                uses_by_type[position].iter().map(|named| (named.used, Reason::Named(named))),
-            );
+            for named in &uses_by_type[position] {
+                queue.push_back((named.used, Reason::Named(named)));
+            }
         }
     }
 }

@@ -17,48 +17,51 @@ pub(super) fn lower_all(
     report: &mut Report,
 ) {
     let mut resolver = Resolver { symbols, graph, report };
-    let mut targets = Vec::from_iter(types.iter().map(|_| None));
+    // By the position of a type, what it stands for if it is an alias that has no error.
+    let mut targets = Vec::new();
     let mut dependencies = Dependencies::new(types.len());
-    for (position, symbol) in
-        symbols.types.iter().enumerate().filter(|(_, s)| s.element.name == "alias")
-    {
-        let target =
-            symbol.element.attribute("type").and_then(|ty| resolver.resolve(ty, symbol.module));
-        for &(to, span) in target.iter().flat_map(|target| &target.named) {
-            dependencies.add(Dependency { from: position, to, span });
+    for (position, symbol) in symbols.types.iter().enumerate() {
+        let mut target = None;
+        if symbol.element.name == "alias"
+            && let Some(ty) = symbol.element.attribute("type")
+        {
+            target = resolver.resolve(ty, symbol.module);
         }
         if let Some(target) = &target {
+            for &(to, span) in &target.named {
+                dependencies.add(Dependency { from: position, to, span });
+            }
             target.record(User::Type(position), resolver.graph);
         }
-        targets[position] = Some(target);
+        targets.push(target);
     }
 
     for component in dependencies.components() {
         let is_cycle = dependencies
-            .report_cycle(&component, "aliases", |at| &types[at].full_name, report)
+            .report_cycle(&component, "aliases", &|at| &types[at].full_name, report)
             .is_some();
         for position in component {
-            let Some(target) = &mut targets[position] else { continue };
-            let depth = target
-                .as_ref()
-                .filter(|_| !is_cycle)
-                .and_then(|target| target.depth(1, symbols, report));
-            target.take_if(|_| depth.is_none());
-            let is_partial = target.as_ref().is_some_and(|target| target.is_partial(symbols));
-            let symbol = &mut symbols.types[position];
-            symbol.depth = depth.unwrap_or(0);
-            symbol.is_broken = depth.is_none();
-            symbol.is_partial = is_partial;
-
+            if symbols.types[position].element.name != "alias" {
+                continue;
+            }
             let mut alias = Alias::default();
-            alias.type_ref =
-                target.as_ref().map(|target| target.type_ref.clone()).unwrap_or_default();
+            if !is_cycle
+                && let Some(target) = &targets[position]
+                && let Some(depth) = target.depth(1, symbols, report)
+            {
+                symbols.types[position].depth = depth;
+                symbols.types[position].is_partial = target.is_partial(symbols);
+                alias.type_ref = target.type_ref.clone();
+            } else {
+                symbols.types[position].is_broken = true;
+                targets[position] = None;
+            }
             types[position].definition = Definition::Alias(alias);
         }
     }
 
     let index = TypeIndex::new(types);
-    for target in targets.iter().flatten().flatten() {
+    for target in targets.iter().flatten() {
         target.check_keys(&index, report);
     }
 }

@@ -28,21 +28,30 @@ pub(super) fn declare<'a>(
     symbols.modules.push(ModuleSymbol { name, types_by_name: HashMap::new(), is_complete });
     let Some(compiled) = compiled else { return };
 
-    let taken = descriptor.types.iter().map(|ty| (ty.module_id, Some(ty.type_id)));
-    let (owners, given): (Vec<_>, Vec<_>) =
-        taken.chain(compiled.types.iter().map(|_| (module_id, None))).unzip();
-    let fresh = ids::types(&owners, &given).split_off(first);
+    let mut owners = Vec::new();
+    let mut given = Vec::new();
+    for ty in &descriptor.types {
+        owners.push(ty.module_id);
+        given.push(Some(ty.type_id));
+    }
+    owners.resize(first + compiled.types.len(), module_id);
+    given.resize(owners.len(), None);
     let mut moved = compiled.clone();
-    retarget_types(&mut moved, &compiled.types.iter().map(|ty| ty.type_id).zip(fresh).collect());
-    let positions: HashMap<_, _> = moved.types.iter().map(|ty| ty.type_id).zip(first..).collect();
+    retarget_types(&mut moved, &ids::types(&owners, &given)[first..]);
+    let mut positions = HashMap::new();
+    for (offset, ty) in moved.types.iter().enumerate() {
+        positions.insert(ty.type_id, first + offset);
+    }
 
     for (original, mut ty) in compiled.types.iter().zip(moved.types) {
         let at = positions[&ty.type_id];
         // The checks that follow show it to clients again, along with all that it holds.
         let is_seen = std::mem::take(&mut ty.client_visibility) == Visibility::Client;
         graph.add_type(position, is_seen.then_some((Visibility::Client, element.span)));
-        for held in ty.type_refs().flat_map(TypeRef::type_ids) {
-            graph.add_use(User::Type(at), positions[&held], element.span);
+        for type_ref in ty.type_refs() {
+            for held in type_ref.type_ids() {
+                graph.add_use(User::Type(at), positions[&held], element.span);
+            }
         }
         for field in ty.fields().iter().filter(|field| !field.optional) {
             if let TypeRef::Named { named_type_id } = field.type_ref {
@@ -71,8 +80,12 @@ pub(super) fn declare<'a>(
 
 /// Adds the module `entities`, after all the others.
 pub(super) fn add_module(descriptor: &mut Descriptor) -> &mut Module {
-    let taken = descriptor.modules.iter().map(|module| Some(module.module_id));
-    let module_ids = ids::modules(&Vec::from_iter(taken.chain([None])));
+    let mut given = Vec::new();
+    for module in &descriptor.modules {
+        given.push(Some(module.module_id));
+    }
+    given.push(None);
+    let module_ids = ids::modules(&given);
     let module = descriptor.modules.push_mut(Module::default());
     module.module_id = module_ids[module_ids.len() - 1];
     module.name = Entities::MODULE.into();

@@ -2,12 +2,13 @@
 
 use std::collections::HashMap;
 
-use heck::{ToSnakeCase, ToUpperCamelCase};
+use heck::ToUpperCamelCase;
 use xmldef_descriptor::Entities;
 use xmldef_descriptor::limits::{MAX_NAME_LEN, is_identifier};
 
 use super::scope::Names;
 use super::symbols::{Symbols, TypeSymbol};
+use crate::frontend::entities::recasings;
 use crate::frontend::protocol::project::{ModuleFiles, Project};
 use crate::source::diagnostic::{Report, suggest};
 use crate::source::xml::Element;
@@ -82,26 +83,28 @@ impl<'a> Symbols<'a> {
     }
 
     /// Returns their names, by each recasing.
-    fn declare_engine_entities(&mut self, project: &'a Project) -> HashMap<String, &'a str> {
-        let compiled = project.entities.iter().filter_map(|(_, compiled)| compiled.as_ref());
+    fn declare_engine_entities(&mut self, project: &'a Project) -> HashMap<String, String> {
         let mut recased = HashMap::new();
-        for entity in compiled.flat_map(|each| &each.entities).flat_map(|all| &all.definitions) {
+        let Some((_, Some(compiled))) = &project.entities else { return recased };
+        for entity in compiled.definitions() {
             let name = &*entity.name;
             let role = if entity.is_component { Role::Component } else { Role::Entity };
             let symbol = EntitySymbol { name, role, module: Entities::MODULE, element: None };
             self.entities.insert(name, symbol);
-            recased.extend(recasings(name).map(|each| (each, name)));
+            for recasing in recasings(name) {
+                recased.insert(recasing, name.to_owned());
+            }
         }
         recased
     }
 
     /// Declares a struct for each method of the last module that has no `request`.
     ///
-    /// `invented_names` gets the name of each, by its position among the types.
+    /// `invented_names` gets the name of each, in their order.
     pub(super) fn declare_arguments(
         &mut self,
         files: &'a ModuleFiles,
-        invented_names: &mut HashMap<usize, String>,
+        invented_names: &mut Vec<String>,
         report: &mut Report,
     ) {
         let module = self.modules.len() - 1;
@@ -116,13 +119,15 @@ impl<'a> Symbols<'a> {
                 let name = arguments_name(entity, method);
                 check_arguments_name(&name, method, &taken, report);
                 own.push((name.to_upper_camel_case(), method.span));
-                invented_names.insert(self.types.len(), name);
+                invented_names.push(name);
                 self.arguments.insert(method.span, self.types.len());
                 self.types.push(TypeSymbol::new(method, module, ""));
             }
             // Two methods of one entity, or two entities of one name, have errors of their own.
             if report.error_count() == 0 {
-                taken.extend(own);
+                for (name, span) in own {
+                    taken.insert(name, span);
+                }
             }
         }
     }
@@ -161,15 +166,15 @@ impl<'a> Symbols<'a> {
         if !report.wants_hint() {
             return None;
         }
-        let symbols = self.entities.values().filter(|symbol| symbol.role == role);
-        let mut names = Vec::from_iter(symbols.map(|symbol| symbol.name));
+        let mut names = Vec::new();
+        for symbol in self.entities.values() {
+            if symbol.role == role {
+                names.push(symbol.name);
+            }
+        }
         names.order();
         suggest::closest(name, names)
     }
-}
-
-fn recasings(name: &str) -> [String; 2] {
-    [name.to_snake_case(), name.to_upper_camel_case()]
 }
 
 /// Such as `Avatar_cell_say`, as an engine's method would have.

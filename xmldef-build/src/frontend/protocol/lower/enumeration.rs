@@ -16,7 +16,9 @@ pub(super) fn lower(element: &Element, report: &mut Report) -> (Enum, bool) {
     let mut numbers = Numbers::new("enum value");
     let mut definition = Enum::default();
 
+    let mut declared = 0;
     for child in element.children_named("item") {
+        declared += 1;
         let name = child.attribute("name").filter(|name| name.identifier(report).is_some());
         if let Some(name) = name {
             names.claim(name, report);
@@ -25,7 +27,7 @@ pub(super) fn lower(element: &Element, report: &mut Report) -> (Enum, bool) {
         let value = child.attribute("value").and_then(|attribute| {
             let value = attribute.integer(legal.clone(), report)?;
             reserved.check_number("enum value", value, attribute, report);
-            numbers.claim(value, attribute, report).then_some(value)
+            numbers.claim(value.into(), attribute, report).then_some(value)
         });
 
         let mut item = EnumValue::default();
@@ -38,7 +40,6 @@ pub(super) fn lower(element: &Element, report: &mut Report) -> (Enum, bool) {
         }
     }
 
-    let declared = element.children_named("item").count();
     if declared == 0 && !element.lost_children {
         report
             .error(element.span, "an enum needs at least one item")

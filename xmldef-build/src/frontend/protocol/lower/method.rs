@@ -32,8 +32,8 @@ const KINDS: &[(&str, Kind)] =
 /// What all the routes of a package share.
 struct Routes<'a> {
     names: Names<'a>,
-    ids: Numbers<u32>,
-    reserved: HashMap<u32, Span>,
+    ids: Numbers,
+    reserved: HashMap<i64, Span>,
     requires_auth: bool,
 }
 
@@ -52,7 +52,7 @@ pub(super) fn lower_all(
     let mut methods = Vec::new();
     let mut entries = Vec::new();
     for (module, files) in project.modules.iter().enumerate() {
-        for element in files.roots.iter().flat_map(|root| root.children_named("message")) {
+        for element in files.declarations_named("message") {
             let mut method = routes.method(element, module, index, resolver);
             method.method_id = methods.len() as u32 + 1;
             method.module_id = modules[module].module_id;
@@ -74,17 +74,17 @@ fn reserved_routes(
     project: &Project,
     modules: &mut [Module],
     report: &mut Report,
-) -> HashMap<u32, Span> {
+) -> HashMap<i64, Span> {
     let mut reserved = HashMap::new();
     for (files, module) in project.modules.iter().zip(modules) {
-        for element in files.roots.iter().flat_map(|root| root.children_named("reserved")) {
+        for element in files.declarations_named("reserved") {
             if element.attribute("route").is_none() && element.attribute("name").is_none() {
                 report.error(element.span, "`<reserved>` needs the attribute `route` or `name`");
             }
             if let Some(attribute) = element.attribute("route")
                 && let Some(id) = attribute.integer(1..=u32::MAX, report)
             {
-                reserved.insert(id, attribute.span);
+                reserved.insert(id.into(), attribute.span);
                 module.reserved_route_ids.push(id);
             }
         }
@@ -147,10 +147,10 @@ impl<'a> Routes<'a> {
     fn id(&mut self, element: &Element, report: &mut Report) -> Option<u32> {
         let attribute = element.attribute("id")?;
         let id = attribute.integer(1..=u32::MAX, report)?;
-        if let Some(reserved) = self.reserved.get(&id) {
+        if let Some(reserved) = self.reserved.get(&id.into()) {
             report_reuse("route id", attribute, *reserved, report);
         }
-        self.ids.claim(id, attribute, report);
+        self.ids.claim(id.into(), attribute, report);
         Some(id)
     }
 }
@@ -192,8 +192,10 @@ fn kind(element: &Element, report: &mut Report) -> Kind {
             }
         }
     }
-    for attribute in ["error", "timeoutMs"].into_iter().filter_map(|name| element.nonempty(name)) {
-        if implied == Kind::Send {
+    for name in ["error", "timeoutMs"] {
+        if implied == Kind::Send
+            && let Some(attribute) = element.nonempty(name)
+        {
             report
                 .error(
                     attribute.name_span,

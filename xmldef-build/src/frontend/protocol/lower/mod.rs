@@ -55,10 +55,12 @@ pub(super) fn project(
 
     let index = TypeIndex::new(&descriptor.types);
     let mut resolver = Resolver { symbols: &symbols, graph: &mut graph, report };
-    let structs: Vec<_> = (symbols.types.iter().enumerate())
-        .filter(|(_, symbol)| matches!(&*symbol.element.name, "struct" | "method"))
-        .map(|(position, _)| (position, structure::lower(position, &index, &mut resolver)))
-        .collect();
+    let mut structs = Vec::new();
+    for (position, symbol) in symbols.types.iter().enumerate() {
+        if matches!(&*symbol.element.name, "struct" | "method") {
+            structs.push((position, structure::lower(position, &index, &mut resolver)));
+        }
+    }
     (descriptor.methods, descriptor.routes) =
         method::lower_all(project, &mut descriptor.modules, &index, &mut resolver);
     let native = entity::lower_all(project, &index, &mut resolver);

@@ -37,17 +37,20 @@ impl<'a> Reserved<'a> {
                     format!("`<reserved>` needs the attribute `{single}`, `range` or `name`"),
                 );
             }
-            if let Some(attribute) = element.attribute(single) {
-                written.extend(
-                    attribute.integer(legal.clone(), report).map(|n| (n..=n, attribute.span)),
-                );
+            if let Some(attribute) = element.attribute(single)
+                && let Some(number) = attribute.integer(legal.clone(), report)
+            {
+                written.push((number..=number, attribute.span));
             }
-            if let Some(attribute) = element.attribute("range") {
-                written
-                    .extend(range(attribute, legal, report).map(|range| (range, attribute.span)));
+            if let Some(attribute) = element.attribute("range")
+                && let Some(range) = range(attribute, legal, report)
+            {
+                written.push((range, attribute.span));
             }
-            if let Some(attribute) = element.attribute("name") {
-                names.extend(attribute.identifier(report).map(|name| (name, attribute.span)));
+            if let Some(attribute) = element.attribute("name")
+                && let Some(name) = attribute.identifier(report)
+            {
+                names.insert(name, attribute.span);
             }
         }
 
@@ -67,15 +70,21 @@ impl<'a> Reserved<'a> {
     /// For an entity, whose members have no numbers.
     pub fn names_of(parent: &'a Element, report: &mut Report) -> Self {
         let mut reserved = Self::default();
-        for attribute in parent.children_named("reserved").filter_map(|each| each.attribute("name"))
-        {
-            reserved.names.extend(attribute.identifier(report).map(|name| (name, attribute.span)));
+        for element in parent.children_named("reserved") {
+            if let Some(attribute) = element.attribute("name")
+                && let Some(name) = attribute.identifier(report)
+            {
+                reserved.names.insert(name, attribute.span);
+            }
         }
         reserved
     }
 
     pub fn names(&self) -> Vec<String> {
-        let mut names = Vec::from_iter(self.names.keys().map(|name| (*name).to_owned()));
+        let mut names = Vec::new();
+        for &name in self.names.keys() {
+            names.push(name.to_owned());
+        }
         names.order();
         names
     }

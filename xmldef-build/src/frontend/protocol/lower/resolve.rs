@@ -213,15 +213,24 @@ impl Resolver<'_> {
         {
             return Some((*ours).into());
         }
-        let types = self.symbols.types.iter().filter(|symbol| !symbol.name.is_empty());
-        let local =
-            types.clone().filter(|symbol| symbol.module == module).map(|symbol| symbol.name);
-        let scalars = scalars().map(|kind| kind.as_str()).filter(|_| written == name);
-        if let Some(meant) = suggest::closest(name, local.chain(scalars)) {
+        let mut local = Vec::new();
+        let mut all = Vec::new();
+        for symbol in self.symbols.types.iter().filter(|symbol| !symbol.name.is_empty()) {
+            all.push(symbol.name);
+            if symbol.module == module {
+                local.push(symbol.name);
+            }
+        }
+        if written == name {
+            for kind in scalars() {
+                local.push(kind.as_str());
+            }
+        }
+        if let Some(meant) = suggest::closest(name, local) {
             return Some(written[..written.len() - name.len()].to_owned() + meant);
         }
-        let meant = suggest::closest(name, types.clone().map(|symbol| symbol.name))?;
-        let owner = types.clone().find(|symbol| symbol.name == meant)?.module;
+        let meant = suggest::closest(name, all)?;
+        let owner = self.symbols.types.iter().find(|symbol| symbol.name == meant)?.module;
         Some(format!("{}.{meant}", self.symbols.modules[owner].name))
     }
 }
@@ -239,11 +248,15 @@ impl Resolved {
 
     /// Its containers and aliases plus `extra`, unless it names a broken alias or is too deep.
     pub fn depth(&self, extra: usize, symbols: &Symbols<'_>, report: &mut Report) -> Option<usize> {
-        let named = self.named.iter().map(|(position, _)| &symbols.types[*position]);
-        if named.clone().any(|symbol| symbol.is_broken) {
-            return None;
+        let mut deepest = 0;
+        for &(position, _) in &self.named {
+            let symbol = &symbols.types[position];
+            if symbol.is_broken {
+                return None;
+            }
+            deepest = deepest.max(symbol.depth);
         }
-        let depth = extra + self.containers + named.map(|symbol| symbol.depth).max().unwrap_or(0);
+        let depth = extra + self.containers + deepest;
         if depth > MAX_TYPE_DEPTH {
             report.error(
                 self.span,

@@ -1,8 +1,6 @@
 //! Names and numbers that must be unique.
 
 use std::collections::HashMap;
-use std::collections::hash_map::Entry;
-use std::hash::Hash;
 
 use heck::{ToSnakeCase, ToUpperCamelCase};
 
@@ -65,30 +63,26 @@ impl<'a> Names<'a> {
 }
 
 /// Numbers that must differ.
-pub(super) struct Numbers<T> {
+pub(super) struct Numbers {
     what: &'static str,
-    first_uses: HashMap<T, Span>,
+    first_uses: HashMap<i64, Span>,
 }
 
-impl<T: Eq + Hash> Numbers<T> {
+impl Numbers {
     pub fn new(what: &'static str) -> Self {
         Self { what, first_uses: HashMap::new() }
     }
 
     /// Whether `number`, which `attribute` gave, was still free.
-    pub fn claim(&mut self, number: T, attribute: &Attribute, report: &mut Report) -> bool {
-        match self.first_uses.entry(number) {
-            Entry::Vacant(entry) => {
-                entry.insert(attribute.span);
-                true
-            }
-            Entry::Occupied(first) => {
-                report
-                    .error(attribute.span, format!("duplicate {} {}", self.what, attribute.text()))
-                    .label("used again here")
-                    .also(*first.get(), "first used here");
-                false
-            }
+    pub fn claim(&mut self, number: i64, attribute: &Attribute, report: &mut Report) -> bool {
+        if let Some(&first) = self.first_uses.get(&number) {
+            report
+                .error(attribute.span, format!("duplicate {} {}", self.what, attribute.text()))
+                .label("used again here")
+                .also(first, "first used here");
+            return false;
         }
+        self.first_uses.insert(number, attribute.span);
+        true
     }
 }

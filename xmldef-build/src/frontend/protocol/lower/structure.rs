@@ -14,7 +14,7 @@ use crate::source::xml::Element;
 
 struct Members<'a> {
     names: Names<'a>,
-    ids: Numbers<u32>,
+    ids: Numbers,
     reserved: Reserved<'a>,
 }
 
@@ -53,11 +53,13 @@ pub(super) fn lower(position: usize, index: &TypeIndex<'_>, resolver: &mut Resol
 
     definition.keep_unknown = element.flag("keepUnknown", resolver.report);
     definition.reserved_field_names = members.reserved.names();
-    let (single, ranges): (Vec<_>, _) =
-        members.reserved.ranges.into_iter().partition(|range| range.start == range.end);
-    definition.reserved_field_ids =
-        single.iter().map(|range| range.start.cast_unsigned()).collect();
-    definition.reserved_field_ranges = ranges;
+    for range in members.reserved.ranges {
+        if range.start == range.end {
+            definition.reserved_field_ids.push(range.start.cast_unsigned());
+        } else {
+            definition.reserved_field_ranges.push(range);
+        }
+    }
     definition
 }
 
@@ -81,7 +83,7 @@ impl<'a> Members<'a> {
                 .help(format!("it keeps {first} to {last} for itself"));
         }
         self.reserved.check_number("field id", id.cast_signed(), attribute, report);
-        self.ids.claim(id, attribute, report);
+        self.ids.claim(id.into(), attribute, report);
         Some(id)
     }
 }

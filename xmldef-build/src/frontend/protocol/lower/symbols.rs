@@ -13,7 +13,7 @@ use crate::package::ids;
 use crate::source::Span;
 use crate::source::diagnostic::Report;
 use crate::source::limits::MAX_MODULE_ID;
-use crate::source::xml::Element;
+use crate::source::xml::{Attribute, Element};
 
 /// Modules and types stand at the same positions here as in the descriptor.
 pub(super) struct Symbols<'a> {
@@ -70,39 +70,48 @@ impl<'a> Symbols<'a> {
             is_complete: !project.manifest.lost_children,
         };
         let mut names = Names::new("module");
-        let mut invented_names = HashMap::new();
+        let mut invented_names = Vec::new();
         for files in &project.modules {
             symbols.declare_module(files, &mut names, report);
             symbols.declare_arguments(files, &mut invented_names, report);
         }
         symbols.declare_entities(project, report);
 
-        let elements = project.modules.iter().map(|files| &files.element);
-        let module_ids = ids::modules(&given_ids("module id", elements, MAX_MODULE_ID, report));
+        let mut numbers = Numbers::new("module id");
+        let mut given = Vec::new();
+        for files in &project.modules {
+            given.push(given_id(&files.element, MAX_MODULE_ID, &mut numbers, report));
+        }
+        let module_ids = ids::modules(&given);
         for ((files, symbol), id) in project.modules.iter().zip(&symbols.modules).zip(&module_ids) {
             let mut module = Module::default();
             module.module_id = *id;
             module.name = symbol.name.into();
             module.path = files.path.clone();
-            let mut documented = std::iter::once(&files.element).chain(&files.roots);
-            module.doc = documented.find_map(|element| element.optional_text("doc"));
+            module.doc = files.element.optional_text("doc");
+            for root in &files.roots {
+                module.doc = module.doc.or(root.optional_text("doc"));
+            }
             descriptor.modules.push(module);
         }
 
-        let given = given_ids(
-            "type id",
-            symbols.types.iter().map(|symbol| symbol.element),
-            u32::MAX,
-            report,
-        );
-        let owners: Vec<_> = symbols.types.iter().map(|symbol| module_ids[symbol.module]).collect();
+        let mut numbers = Numbers::new("type id");
+        let mut given = Vec::new();
+        let mut owners = Vec::new();
+        for symbol in &symbols.types {
+            given.push(given_id(symbol.element, u32::MAX, &mut numbers, report));
+            owners.push(module_ids[symbol.module]);
+        }
+        let mut invented_names = invented_names.iter();
         for (position, type_id) in ids::types(&owners, &given).into_iter().enumerate() {
             let symbol = &mut symbols.types[position];
             symbol.type_id = type_id;
             let mut ty = Type::default();
             ty.type_id = type_id;
             ty.module_id = owners[position];
-            let name = invented_names.get(&position).map_or(symbol.name, String::as_str);
+            let invented =
+                if symbol.element.name == "method" { invented_names.next() } else { None };
+            let name = invented.map_or(symbol.name, String::as_str);
             ty.full_name = format!("{}.{name}", symbols.modules[symbol.module].name);
             ty.doc = symbol.element.optional_text("doc");
             descriptor.types.push(ty);
@@ -141,22 +150,11 @@ impl<'a> Symbols<'a> {
             self.is_complete = false;
         }
 
-        let stated = files
-            .roots
-            .iter()
-            .flat_map(|root| [root.attribute("name"), root.attribute("namespace")]);
-        for stated in stated.flatten().filter(|stated| stated.text() != name) {
-            if let Some(attribute) = valid.filter(|_| first_of_name == module) {
-                report
-                    .error(
-                        stated.span,
-                        format!(
-                            "this file says that it is of module `{}`, but it is read as `{name}`",
-                            stated.text()
-                        ),
-                    )
-                    .also(attribute.span, "the manifest names the module here");
-                self.is_complete = false;
+        if first_of_name == module
+            && let Some(attribute) = valid
+        {
+            for root in &files.roots {
+                self.check_stated_module(root, attribute, report);
             }
         }
 
@@ -185,32 +183,49 @@ impl<'a> Symbols<'a> {
         self.modules.push(ModuleSymbol { name, types_by_name, is_complete });
     }
 
+    /// Reports a file whose `root` says that it is of another module than the one called `name`.
+    fn check_stated_module(&mut self, root: &Element, name: &Attribute, report: &mut Report) {
+        for key in ["name", "namespace"] {
+            if let Some(stated) = root.attribute(key)
+                && stated.text() != name.text()
+            {
+                let fault = format!(
+                    "this file says that it is of module `{}`, but it is read as `{}`",
+                    stated.text(),
+                    name.text()
+                );
+                report
+                    .error(stated.span, fault)
+                    .also(name.span, "the manifest names the module here");
+                self.is_complete = false;
+            }
+        }
+    }
+
     pub fn outline(&self, project: &Project) -> Outline {
-        let mut modules: Vec<_> =
-            self.modules.iter().map(|module| (module.name.to_owned(), Vec::new())).collect();
-        for symbol in self.types.iter().filter(|symbol| symbol.element.name != "method") {
-            modules[symbol.module].1.push(symbol.name.to_owned());
+        let mut outline = Outline::default();
+        for module in &self.modules {
+            outline.modules.push((module.name.into(), Vec::new()));
         }
-        let roots = project.modules.iter().flat_map(|files| &files.roots);
-        let messages = roots.flat_map(|root| root.children_named("message"));
-        Outline {
-            modules,
-            methods: messages.filter_map(|message| message.optional_text("name")).collect(),
+        for symbol in &self.types {
+            if symbol.element.name != "method" {
+                outline.modules[symbol.module].1.push(symbol.name.into());
+            }
         }
+        for files in &project.modules {
+            for message in files.declarations_named("message") {
+                if let Some(name) = message.optional_text("name") {
+                    outline.methods.push(name);
+                }
+            }
+        }
+        outline
     }
 }
 
-/// The `id` that each element gives, if it gives a good one.
-fn given_ids<'a>(
-    what: &'static str,
-    elements: impl Iterator<Item = &'a Element>,
-    max: u32,
-    report: &mut Report,
-) -> Vec<Option<u32>> {
-    let mut numbers = Numbers::new(what);
-    let mut given = |element: &Element| {
-        let attribute = element.attribute("id")?;
-        attribute.integer(1..=max, report).filter(|id| numbers.claim(*id, attribute, report))
-    };
-    elements.map(&mut given).collect()
+/// The `id` of `element`, if it gives a good one.
+fn given_id(element: &Element, max: u32, taken: &mut Numbers, report: &mut Report) -> Option<u32> {
+    let attribute = element.attribute("id")?;
+    let id = attribute.integer(1..=max, report)?;
+    taken.claim(id.into(), attribute, report).then_some(id)
 }

@@ -150,7 +150,7 @@ pub(crate) fn check_manifest(root: &mut Element, report: &mut Report) -> bool {
     check_child(root, &[&MANIFEST], "as the root of a manifest", report)
 }
 
-/// [`check_manifest`] for a file of a module.
+/// Checks a file of a module, and says whether it is one.
 pub(crate) fn check_module_file(root: &mut Element, report: &mut Report) -> bool {
     check_child(root, &[&PROTOCOL, &TYPES], "as the root of a module file", report)
 }
@@ -195,13 +195,16 @@ fn check_child(
 
 fn check_attributes(element: &mut Element, rule: &Rule, report: &mut Report) {
     let known = [rule.required, rule.optional].concat();
-    let proper = |name: &str| known.iter().copied().find(|known| known.eq_ignore_ascii_case(name));
-    let written =
-        std::mem::take(&mut element.attributes).into_iter().filter(|a| !is_xml_own(&a.name));
-    let (good, unknown): (Vec<_>, Vec<_>) = written.partition(|a| proper(&a.name).is_some());
-
-    for attribute in good {
-        let name = proper(&attribute.name).unwrap_or_default();
+    let mut unknown = Vec::new();
+    for attribute in std::mem::take(&mut element.attributes) {
+        if is_xml_own(&attribute.name) {
+            continue;
+        }
+        let Some(&name) = known.iter().find(|name| name.eq_ignore_ascii_case(&attribute.name))
+        else {
+            unknown.push(attribute);
+            continue;
+        };
         match element.attribute(name) {
             Some(first) => {
                 report
@@ -211,11 +214,10 @@ fn check_attributes(element: &mut Element, rule: &Rule, report: &mut Report) {
             None => element.attributes.push(Attribute { name: name.into(), ..attribute }),
         }
     }
-    let mut missing: Vec<_> =
-        rule.required.iter().copied().filter(|name| element.attribute(name).is_none()).collect();
+
+    let mut missing = absent(element, rule.required);
     for attribute in unknown {
-        let unused: Vec<_> =
-            known.iter().copied().filter(|name| element.attribute(name).is_none()).collect();
+        let unused = absent(element, &known);
         let draft = report.error(
             attribute.name_span,
             format!("unknown attribute `{}` on `<{}>`", attribute.name, rule.name),
@@ -241,6 +243,13 @@ fn check_attributes(element: &mut Element, rule: &Rule, report: &mut Report) {
             format!("`<{}>` needs the {noun} `{}`", rule.name, missing.join("`, `")),
         );
     }
+}
+
+/// Those of `names` that are no attribute of `element`.
+fn absent(element: &Element, names: &[&'static str]) -> Vec<&'static str> {
+    let mut absent = names.to_vec();
+    absent.retain(|name| element.attribute(name).is_none());
+    absent
 }
 
 #[cfg(test)]

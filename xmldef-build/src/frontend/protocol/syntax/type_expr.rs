@@ -31,10 +31,12 @@ impl<'a> Parser<'a> {
             return Err(format!("containers nest deeper than the limit of {MAX_TYPE_DEPTH}"));
         }
         let name = self.name()?;
-        let close = match () {
-            () if self.eat('<') => '>',
-            () if self.eat('[') => ']',
-            () => return Ok(TypeExpr::Name(name)),
+        let close = if self.eat('<') {
+            '>'
+        } else if self.eat('[') {
+            ']'
+        } else {
+            return Ok(TypeExpr::Name(name));
         };
         let expr = if name.eq_ignore_ascii_case("list") {
             TypeExpr::List(self.expr(depth + 1)?.into())
@@ -49,7 +51,8 @@ impl<'a> Parser<'a> {
         } else {
             return Err(format!("`{name}` is not a container"));
         };
-        self.expect(close).map(|()| expr)
+        self.expect(close)?;
+        Ok(expr)
     }
 
     fn name(&mut self) -> Result<&'a str, String> {
@@ -63,7 +66,9 @@ impl<'a> Parser<'a> {
     }
 
     fn eat(&mut self, symbol: char) -> bool {
-        self.rest.trim_start().strip_prefix(symbol).map(|rest| self.rest = rest).is_some()
+        let Some(rest) = self.rest.trim_start().strip_prefix(symbol) else { return false };
+        self.rest = rest;
+        true
     }
 
     fn expect(&mut self, symbol: char) -> Result<(), String> {

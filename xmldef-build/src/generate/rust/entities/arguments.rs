@@ -2,7 +2,7 @@
 //!
 //! An inherited method has its structs in one module, its *home*. Each heir's module uses them.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -10,6 +10,7 @@ use xmldef_descriptor::{Entities, Entity, EntityMethod, Side};
 
 use super::{Scope, doc, docs, lower, methods_of, names};
 use crate::generate::rust::structure;
+use crate::source::Order;
 
 pub(super) struct Arguments<'a> {
     /// In one of the three modules.
@@ -92,23 +93,33 @@ impl<'a> Arguments<'a> {
 
     /// The `use` of those that are at home elsewhere.
     fn inherited(&self, entity: &'a Entity, side: Side) -> (TokenStream, TokenStream) {
-        let mut by_home: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        let mut inherited = Vec::new();
         for method in methods_of(entity, side) {
-            by_home.entry(self.scope.schema.home(entity, method)).or_default().push(method);
+            let home = self.scope.schema.home(entity, method);
+            if home != entity.name {
+                inherited.push((home, method));
+            }
         }
-        by_home.remove(&*entity.name);
+        inherited.order_by_key(|(home, _)| *home);
+
         let side = lower(side);
         let mut arguments = TokenStream::new();
         let mut returns = TokenStream::new();
-        for (home, mut methods) in by_home {
-            let home = names::entity_module(home);
-            let structs = methods.iter().map(|method| names::upper_camel(&method.name));
-            arguments.extend(quote!(pub use super::super::#home::#side::{#(#structs),*};));
-            methods.retain(|method| method.returns_type_id.is_some() && !entity.is_native);
-            if !methods.is_empty() {
-                let structs = methods.iter().map(|method| names::upper_camel(&method.name));
+        for methods in inherited.chunk_by(|a, b| a.0 == b.0) {
+            let home = names::entity_module(methods[0].0);
+            let mut all = Vec::new();
+            let mut two_way = Vec::new();
+            for (_, method) in methods {
+                let name = names::upper_camel(&method.name);
+                if method.returns_type_id.is_some() && !entity.is_native {
+                    two_way.push(name.clone());
+                }
+                all.push(name);
+            }
+            arguments.extend(quote!(pub use super::super::#home::#side::{#(#all),*};));
+            if !two_way.is_empty() {
                 returns.extend(
-                    quote!(pub use super::super::super::#home::#side::returns::{#(#structs),*};),
+                    quote!(pub use super::super::super::#home::#side::returns::{#(#two_way),*};),
                 );
             }
         }

@@ -21,8 +21,10 @@ impl Subject<'_> {
             return None;
         }
 
-        let [calls, part, properties, behaviour] =
-            ["Call", "", "Properties", "Behaviour"].map(|suffix| upper(side, suffix));
+        let calls = upper(side, "Call");
+        let part = upper(side, "");
+        let properties = upper(side, "Properties");
+        let behaviour = upper(side, "Behaviour");
         let module = lower(side);
         let entity = names::entity(&self.entity.name);
         let owner = format!("{}.{module}", self.entity.name);

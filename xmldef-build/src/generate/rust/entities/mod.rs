@@ -19,6 +19,7 @@ use super::analysis::Schema;
 use super::field::FieldCode;
 use super::scope::Scope;
 use super::{docs, names, positional};
+use crate::source::Order;
 use arguments::Arguments;
 use referents::Referents;
 
@@ -42,9 +43,14 @@ pub(super) fn items<'a>(
     let referents = Referents::new(scope);
     let mut modules = TokenStream::new();
     for (position, entity) in all.definitions.iter().enumerate() {
-        let fields: Vec<_> =
-            entity.properties.iter().map(|property| schema.model.property(property)).collect();
-        let values = fields.iter().map(|field| FieldCode::new(scope, None, field)).collect();
+        let mut fields = Vec::new();
+        for property in &entity.properties {
+            fields.push(schema.model.property(property));
+        }
+        let mut values = Vec::new();
+        for field in &fields {
+            values.push(FieldCode::new(scope, None, field));
+        }
         let own = Subject { scope, all, entity, values }.items(position);
         let sides = arguments.modules(&entity.name, Some(entity));
         let referent = referents.for_definition(entity);
@@ -55,9 +61,15 @@ pub(super) fn items<'a>(
     }
 
     // What is abstract, or what clients do not see, has only its name and its methods' structs.
-    let mut others = referents.names.clone();
-    others.extend(arguments.homes());
-    for name in others.into_iter().filter(|name| all.find(name).is_none()) {
+    let mut others = Vec::new();
+    for name in referents.names.iter().copied().chain(arguments.homes()) {
+        if all.find(name).is_none() {
+            others.push(name);
+        }
+    }
+    others.order();
+    others.dedup();
+    for name in others {
         let sides = arguments.modules(name, None);
         let referent = referents.for_name(name);
         let doc = doc(format_args!("What other entities use of `{name}`."));
@@ -116,12 +128,16 @@ fn addresses(schema: &Schema<'_>, all: &Entities) -> Option<TokenStream> {
 
 impl<'a> Subject<'a> {
     fn items(&self, position: usize) -> TokenStream {
-        let structs = Side::ALL.map(|side| self.properties_struct(side));
+        let mut structs = TokenStream::new();
+        let mut methods = TokenStream::new();
+        for side in Side::ALL {
+            structs.extend(self.properties_struct(side));
+            methods.extend(self.method_list(side));
+        }
         let property = self.property_enum();
-        let methods = Side::ALL.map(|side| self.method_list(side));
         let ids = ids::module(self.entity);
         let state = self.state(position);
-        quote! { #(#structs)* #property #(#methods)* #ids rt::if_entity! { #state } }
+        quote! { #structs #property #methods #ids rt::if_entity! { #state } }
     }
 
     /// What tells a list that its members have an engine's encoding.

@@ -1,23 +1,26 @@
 //! The types that stand for `T` in `entity[T]` and `row[T]`.
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 
 use proc_macro2::TokenStream;
 use quote::quote;
-use xmldef_descriptor::{Entity, Reference};
+use xmldef_descriptor::Entity;
 
 use super::{Scope, doc, names};
 
 pub(super) struct Referents<'a> {
     scope: Scope<'a>,
     /// Each `T`.
-    pub names: BTreeSet<&'a str>,
+    pub names: HashSet<&'a str>,
 }
 
 impl<'a> Referents<'a> {
     pub fn new(scope: Scope<'a>) -> Self {
-        let references = scope.schema.model.descriptor().references();
-        Self { scope, names: references.map(Reference::target).collect() }
+        let mut names = HashSet::new();
+        for reference in scope.schema.model.descriptor().references() {
+            names.insert(reference.target());
+        }
+        Self { scope, names }
     }
 
     /// The entity's struct is the type. Without live entities there is none, so an enum stands in.

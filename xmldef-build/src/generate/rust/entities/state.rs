@@ -11,8 +11,8 @@ impl Subject<'_> {
     pub(super) fn state(&self, position: usize) -> TokenStream {
         let entity = self.entity;
         let name = names::entity(&self.entity.name);
-        let sides =
-            Vec::from_iter([Side::Base, Side::Cell].into_iter().filter(|side| self.holds(*side)));
+        let mut sides = vec![Side::Base, Side::Cell];
+        sides.retain(|side| self.holds(*side));
         let mut fields = TokenStream::new();
         let mut writes = TokenStream::new();
         let mut checks = TokenStream::new();
@@ -44,7 +44,10 @@ impl Subject<'_> {
         let mut reads = TokenStream::new();
         for &side in &sides {
             let part = lower(side);
-            let positions = Vec::from_iter(self.values_of(side).map(|(position, _)| position));
+            let mut positions = Vec::new();
+            for (position, _) in self.values_of(side) {
+                positions.push(position);
+            }
             if !positions.is_empty() {
                 reads.extend(quote!(#(#positions)|* => _ = self.#part.set(property),));
             }
@@ -130,8 +133,12 @@ fn components<'a>(
     slots: impl Iterator<Item = (Literal, &'a Slot)>,
     field: fn(&str) -> syn::Ident,
 ) -> Option<TokenStream> {
-    let (positions, fields): (Vec<_>, Vec<_>) =
-        slots.map(|(position, slot)| (position, field(&slot.name))).unzip();
+    let mut positions = Vec::new();
+    let mut fields = Vec::new();
+    for (position, slot) in slots {
+        positions.push(position);
+        fields.push(field(&slot.name));
+    }
     (!fields.is_empty()).then(|| {
         quote! {
             fn component(&self, slot: usize) -> rt::Option<&dyn rt::entity::Values> {

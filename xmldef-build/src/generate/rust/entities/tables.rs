@@ -25,11 +25,11 @@ fn kind<'a>(model: &Model<'a>, all: &Entities, entity: &'a Entity) -> TokenStrea
     let Entity { name, is_component, .. } = entity;
     let ancestors = entity.lineage();
     let enters_whole = all.enters_whole(entity);
-    let parts = Side::ALL.map(|side| entity.has(side));
-    let volatile = entity.volatile.map(|distance| option(distance.map(float)));
+    let parts = Side::ALL.iter().map(|side| entity.has(*side));
+    let volatile = entity.volatile.iter().map(|distance| option(distance.map(float)));
     let properties =
         entity.properties.iter().map(|each| property(each, model.is_checked(entity, each)));
-    let methods = Side::ALL.map(|side| {
+    let methods = Side::ALL.iter().map(|&side| {
         let methods = methods_of(entity, side).map(|each| method(each, entity.answers(each)));
         quote!(&[#(#methods),*])
     });
@@ -59,7 +59,7 @@ fn rust_types(entity: &Entity) -> TokenStream {
     let name = names::entity(&entity.name);
     let replica =
         option(entity.has(Side::Client).then(|| quote!(values::<self::#module::ClientProperties>)));
-    let calls = Side::ALL.map(|side| {
+    let calls = Side::ALL.iter().map(|&side| {
         let call = upper(side, "Call");
         if entity.has(side) { quote!(calls::<self::#module::#call>()) } else { quote!(None) }
     });

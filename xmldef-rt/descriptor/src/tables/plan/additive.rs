@@ -6,6 +6,8 @@
 use super::Plan;
 use super::step::Step;
 use crate::tables::catalog::{Catalog, Table};
+use crate::tables::column::Column;
+use crate::tables::history::Outline;
 
 impl Plan {
     /// What it would do to the `held` tables beyond adding tables, columns and plain indexes.
@@ -68,5 +70,19 @@ fn compare_tables(old: &Table, new: &Table, changes: &mut Vec<String>) {
     }
     for place in &old.unknown_keys - &new.unknown_keys {
         changes.push(format!("store {place} again"));
+    }
+}
+
+impl Column {
+    /// Whether the two hold the same values in the same way, whatever their indexes are.
+    fn has_type_of(&self, other: &Self) -> bool {
+        self.column_type == other.column_type && self.type_outline() == other.type_outline()
+    }
+
+    fn type_outline(&self) -> String {
+        let mut outline = Outline::default();
+        outline.add_column(&self.label, &self.ty, false, false);
+        outline.add_native_parts(&self.structs, false);
+        outline.members
     }
 }

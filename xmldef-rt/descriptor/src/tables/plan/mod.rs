@@ -3,6 +3,7 @@
 //! No step overwrites a value. A column whose values change gets a successor beside it, and is
 //! dropped only at the very end, if that is sure to hold them all. So every step can be undone.
 
+#[cfg(feature = "sql")]
 mod additive;
 mod columns;
 mod limits;
@@ -113,8 +114,10 @@ fn taken_names(held: &Catalog) -> Names {
     let mut names = Names::of_database();
     for table in &held.tables {
         names.keep(&table.name);
-        for index in table.columns.iter().flat_map(|column| &column.index) {
-            names.keep(&index.name);
+        for column in &table.columns {
+            if let Some(index) = &column.index {
+                names.keep(&index.name);
+            }
         }
     }
     names

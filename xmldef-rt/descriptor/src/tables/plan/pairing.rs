@@ -80,8 +80,9 @@ impl<'a> Pairing<'a> {
             }
         }
         for (at, label) in self.new.iter().enumerate() {
-            let candidates = label.id.and_then(|id| by_id.get(&id)).into_iter().flatten();
-            self.join(at, self.best_free(candidates.copied()), PairKind::SameId);
+            if let Some(candidates) = label.id.and_then(|id| by_id.get(&id)) {
+                self.join(at, self.best_free(candidates), PairKind::SameId);
+            }
         }
     }
 
@@ -108,12 +109,16 @@ impl<'a> Pairing<'a> {
 
     fn pair_by_tag(&mut self) {
         for (at, label) in self.new.iter().enumerate() {
-            let is_applied = |tag: &str| {
-                self.named(&label.spelling).any(|namesake| self.old[namesake].has_had_tag(tag))
-            };
-            let pending = label.renamed_from.iter().filter(|tag| !is_applied(tag));
-            let old = self.best_free(pending.flat_map(|tag| self.named(tag)));
-            self.join(at, old, PairKind::Renamed);
+            let namesakes = self.named(&label.spelling);
+            let mut candidates = Vec::new();
+            for tag in &label.renamed_from {
+                let is_applied =
+                    namesakes.iter().any(|namesake| self.old[*namesake].has_had_tag(tag));
+                if !is_applied {
+                    candidates.extend_from_slice(self.named(tag));
+                }
+            }
+            self.join(at, self.best_free(&candidates), PairKind::Renamed);
         }
     }
 
@@ -130,8 +135,9 @@ impl<'a> Pairing<'a> {
             }
         }
         for (at, label) in self.new.iter().enumerate() {
-            let renamed = by_former_name.get(&*label.spelling).into_iter().flatten();
-            self.join(at, self.best_free(renamed.copied()), PairKind::Reversed);
+            if let Some(renamed) = by_former_name.get(&*label.spelling) {
+                self.join(at, self.best_free(renamed), PairKind::Reversed);
+            }
         }
     }
 
@@ -141,13 +147,23 @@ impl<'a> Pairing<'a> {
         }
     }
 
-    fn named(&self, name: &str) -> impl Iterator<Item = usize> + use<'_> {
-        self.by_name.get(name).into_iter().flatten().copied()
+    fn named(&self, name: &str) -> &[usize] {
+        self.by_name.get(name).map_or(&[], Vec::as_slice)
     }
 
     /// One that is in use goes before one that is retired.
-    fn best_free(&self, candidates: impl Iterator<Item = usize>) -> Option<usize> {
-        candidates.filter(|at| !self.is_taken[*at]).min_by_key(|at| self.old[*at].is_retired)
+    fn best_free(&self, candidates: &[usize]) -> Option<usize> {
+        let mut first_retired = None;
+        for &at in candidates {
+            if self.is_taken[at] {
+                continue;
+            }
+            if !self.old[at].is_retired {
+                return Some(at);
+            }
+            first_retired.get_or_insert(at);
+        }
+        first_retired
     }
 
     fn join(&mut self, new: usize, old: Option<usize>, kind: PairKind) {

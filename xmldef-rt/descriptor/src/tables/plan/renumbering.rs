@@ -15,10 +15,14 @@ impl Numbering {
         old: impl Iterator<Item = (i64, &'a str)>,
         new: impl Iterator<Item = (i64, &'a str)>,
     ) -> Self {
-        Self {
-            old: old.map(|(number, name)| (folded(name), number)).collect(),
-            new: new.map(|(number, name)| (folded(name), number)).collect(),
+        let mut numbering = Self { old: HashMap::new(), new: HashMap::new() };
+        for (number, name) in old {
+            numbering.old.insert(folded(name), number);
         }
+        for (number, name) in new {
+            numbering.new.insert(folded(name), number);
+        }
+        numbering
     }
 
     /// What is wrong, if the values of `old_name` going to `new_name` is no plain rename.

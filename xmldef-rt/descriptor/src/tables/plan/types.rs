@@ -10,6 +10,7 @@ use std::sync::Arc;
 use super::members::{Matcher, OldMembers};
 use super::renumbering::Numbering;
 use super::risk::{Narrowing, PathStep, RiskKind, StoredValues};
+use crate::by_name::ByName;
 use crate::tables::column::Column;
 use crate::tables::stored_enum::StoredEnum;
 use crate::tables::stored_type::{Key, StoredStruct, StoredType};
@@ -279,7 +280,9 @@ impl Comparer<'_> {
     ) -> StoredStruct {
         let new = &self.new.structs[at];
         let given_up = &mut self.matcher.new_retired;
-        given_up.extend(new.retired_places.iter().map(|inner| format!("{place}{inner}")));
+        for inner in &new.retired_places {
+            given_up.insert(format!("{place}{inner}"));
+        }
         for label in old_keys.iter().map(|key| &key.label) {
             if new.reserved.has(label.id.unwrap_or(0).cast_signed(), &label.spelling) {
                 given_up.insert(format!("{place}.{}", label.spelling));
@@ -327,7 +330,10 @@ impl Comparer<'_> {
             };
             keys.push(Key { label, ty, source: Some(old.name.clone()), ..key.clone() });
         }
-        let mut names: HashSet<String> = keys.iter().map(|key| key.name.clone()).collect();
+        let mut names = HashSet::new();
+        for key in &keys {
+            names.insert(key.name.clone());
+        }
         for (at, label) in matches.retired {
             let old = &old_keys[at];
             let mut retired = Key { label, is_transient: false, ..old.clone() };
@@ -349,12 +355,12 @@ fn numbered_items(stored: &StoredEnum) -> impl Iterator<Item = (i64, &str)> {
 
 /// A oneof of `keys` with two members that a value of `old_keys` could both have.
 fn joined_oneof<'a>(old_keys: &[Key], keys: &'a [Key]) -> Option<&'a str> {
-    let old_oneofs: HashMap<_, _> = old_keys.iter().map(|key| (&key.name, &key.oneof)).collect();
+    let old_by_name = ByName::new(old_keys, |key| &key.name);
     // By new oneof, the old one of its first member.
     let mut origins = HashMap::new();
     for key in keys.iter().filter(|key| !key.label.is_retired) {
         let (Some(oneof), Some(source)) = (&key.oneof, &key.source) else { continue };
-        let origin = old_oneofs[source];
+        let origin = &old_by_name.get(source)?.oneof;
         if origins.insert(oneof, origin).is_some_and(|other| other.is_none() || other != origin) {
             return Some(oneof);
         }

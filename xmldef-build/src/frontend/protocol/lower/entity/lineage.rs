@@ -6,6 +6,7 @@ use crate::frontend::protocol::Project;
 use crate::frontend::protocol::check::{Dependencies, Dependency};
 use crate::frontend::protocol::lower::entity_symbols::Role;
 use crate::frontend::protocol::lower::symbols::Symbols;
+use crate::source::Order;
 use crate::source::Span;
 use crate::source::diagnostic::Report;
 use crate::source::limits::MAX_INCLUSION_DEPTH;
@@ -43,8 +44,10 @@ struct Finder<'a> {
 impl<'a> Lineage<'a> {
     pub fn new(project: &'a Project, symbols: &Symbols<'_>, report: &mut Report) -> Self {
         let declarations = declarations(project, report);
-        let spans = declarations.iter().map(|declaration| declaration.element.span);
-        let finder = Finder { symbols, positions: spans.zip(0..).collect() };
+        let mut finder = Finder { symbols, positions: HashMap::new() };
+        for (position, declaration) in declarations.iter().enumerate() {
+            finder.positions.insert(declaration.element.span, position);
+        }
         let mut lineage = Self { declarations, order: Vec::new(), components: HashMap::new() };
         lineage.link_parents(&finder, report);
         lineage.link_components(&finder, report);
@@ -53,10 +56,13 @@ impl<'a> Lineage<'a> {
     }
 
     /// What the declaration at `position` extends, the nearest first.
-    pub fn ancestors(&self, position: usize) -> impl Iterator<Item = usize> + Clone {
-        std::iter::successors(self.declarations[position].parent, |at| {
-            self.declarations[*at].parent
-        })
+    pub fn ancestors(&self, mut position: usize) -> Vec<usize> {
+        let mut ancestors = Vec::new();
+        while let Some(parent) = self.declarations[position].parent {
+            ancestors.push(parent);
+            position = parent;
+        }
+        ancestors
     }
 
     fn link_parents(&mut self, finder: &Finder<'_>, report: &mut Report) {
@@ -68,10 +74,11 @@ impl<'a> Lineage<'a> {
                 None => declaration.is_partial = true,
             }
         }
-        let names = Vec::from_iter(self.declarations.iter().map(|each| each.name.to_owned()));
+
         for group in dependencies.components() {
-            let is_cycle =
-                dependencies.report_cycle(&group, "`extends`", |at| &names[at], report).is_some();
+            let is_cycle = dependencies
+                .report_cycle(&group, "`extends`", &|at| self.declarations[at].name, report)
+                .is_some();
             for position in group {
                 self.order.push(position);
                 if is_cycle {
@@ -82,14 +89,11 @@ impl<'a> Lineage<'a> {
             }
         }
         // No component holds another, so theirs can all come first.
-        let is_component = |position: &usize| self.declarations[*position].role == Role::Component;
-        let (components, entities): (Vec<_>, Vec<_>) =
-            self.order.iter().copied().partition(is_component);
-        self.order = [components, entities].concat();
+        self.order.order_by_key(|position| self.declarations[*position].role != Role::Component);
     }
 
     fn link_parent(&mut self, extends: &Dependency, report: &mut Report) {
-        if self.ancestors(extends.to).count() + 1 < MAX_INCLUSION_DEPTH {
+        if self.ancestors(extends.to).len() + 1 < MAX_INCLUSION_DEPTH {
             self.declarations[extends.from].parent = Some(extends.to);
             self.declarations[extends.from].is_partial |= self.declarations[extends.to].is_partial;
         } else {
@@ -101,14 +105,16 @@ impl<'a> Lineage<'a> {
     }
 
     fn link_components(&mut self, finder: &Finder<'_>, report: &mut Report) {
-        for slot in self.declarations.iter().flat_map(|each| each.element.children_named("slot")) {
-            let Some(ty) = slot.attribute("type") else { continue };
-            let Some(component) = finder.find(ty, Role::Component, report) else { continue };
-            if self.declarations[component].is_abstract {
-                let fault = format!("`{}` is abstract, so no slot can hold it", ty.text());
-                report.error(ty.span, fault).help("name a component that extends it");
-            } else {
-                self.components.insert(slot.span, component);
+        for declaration in &self.declarations {
+            for slot in declaration.element.children_named("slot") {
+                let Some(ty) = slot.attribute("type") else { continue };
+                let Some(component) = finder.find(ty, Role::Component, report) else { continue };
+                if self.declarations[component].is_abstract {
+                    let fault = format!("`{}` is abstract, so no slot can hold it", ty.text());
+                    report.error(ty.span, fault).help("name a component that extends it");
+                } else {
+                    self.components.insert(slot.span, component);
+                }
             }
         }
     }
@@ -120,10 +126,14 @@ impl<'a> Lineage<'a> {
             if !declaration.is_in_use {
                 continue;
             }
-            let slots = declaration.element.children_named("slot");
-            let components = slots.filter_map(|slot| self.components.get(&slot.span).copied());
-            for used in components.chain(declaration.parent) {
-                self.declarations[used].is_in_use = true;
+            let element = declaration.element;
+            if let Some(parent) = declaration.parent {
+                self.declarations[parent].is_in_use = true;
+            }
+            for slot in element.children_named("slot") {
+                if let Some(&component) = self.components.get(&slot.span) {
+                    self.declarations[component].is_in_use = true;
+                }
             }
         }
     }

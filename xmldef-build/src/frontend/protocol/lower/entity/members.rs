@@ -49,7 +49,7 @@ impl Default for Members<'_> {
             component_details: 0,
             key: None,
             value_names: Names::new("property"),
-            method_names: Side::ALL.map(|_| Names::new("method")),
+            method_names: [Names::new("method"), Names::new("method"), Names::new("method")],
         }
     }
 }
@@ -65,7 +65,10 @@ impl<'a> Members<'a> {
     ) -> Self {
         let declaration = &lineage.declarations[position];
         let element = declaration.element;
-        let ancestors = Vec::from_iter(lineage.ancestors(position).map(|at| &lowered[at]));
+        let mut ancestors = Vec::new();
+        for ancestor in lineage.ancestors(position) {
+            ancestors.push(&lowered[ancestor]);
+        }
         let mut this = Self::inheriting(ancestors.first().copied());
         this.reserved = Reserved::names_of(element, resolver.report);
         this.renamed_from = former_names(element, resolver.report);
@@ -88,7 +91,7 @@ impl<'a> Members<'a> {
                     let Some(&component) = lineage.components.get(&child.span) else { continue };
                     let name = lineage.declarations[component].name;
                     this.slots.push(slot::lower(child, name, resolver.report));
-                    this.sides.extend(&lowered[component].sides);
+                    this.sides.extend_from_slice(&lowered[component].sides);
                     this.component_details += lowered[component].details.len();
                 }
                 "method" => {
@@ -135,9 +138,10 @@ impl<'a> Members<'a> {
             return;
         };
         let what = format!("{} name", member.name);
-        for holder in ancestors.iter().copied().chain([&*self]) {
-            holder.reserved.check_name(&what, name, report);
+        for ancestor in ancestors {
+            ancestor.reserved.check_name(&what, name, report);
         }
+        self.reserved.check_name(&what, name, report);
         if let Some(inherited) =
             ancestors.iter().find_map(|each| each.names(side).find(name.text()))
         {
@@ -211,6 +215,10 @@ impl<'a> Members<'a> {
                 sides.push(Side::Client);
             }
         }
-        self.sides = Side::ALL.into_iter().filter(|side| sides.contains(side)).collect();
+        for side in Side::ALL {
+            if sides.contains(&side) {
+                self.sides.push(side);
+            }
+        }
     }
 }

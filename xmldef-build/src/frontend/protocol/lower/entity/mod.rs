@@ -37,7 +37,10 @@ pub(super) fn lower_all(
     resolver: &mut Resolver<'_>,
 ) -> NativeEntities {
     let lineage = Lineage::new(project, resolver.symbols, resolver.report);
-    let mut lowered = Vec::from_iter(lineage.declarations.iter().map(|_| Members::default()));
+    let mut lowered = Vec::new();
+    for _ in &lineage.declarations {
+        lowered.push(Members::default());
+    }
     for &position in &lineage.order {
         lowered[position] = Members::lower(position, &lineage, &lowered, index, resolver);
     }
@@ -76,13 +79,14 @@ fn definition(position: usize, lineage: &Lineage<'_>, lowered: &[Members<'_>]) -
         entity.sides.insert(0, Side::Base);
     }
 
-    let mut line = Vec::from_iter(lineage.ancestors(position));
+    let mut line = lineage.ancestors(position);
     line.reverse();
-    for declarer in line.into_iter().chain([position]) {
+    line.push(position);
+    for declarer in line {
         let members = &lowered[declarer];
         entity.properties.extend_from_slice(&members.properties);
         entity.slots.extend_from_slice(&members.slots);
-        entity.retired.extend(members.reserved.names());
+        entity.retired.append(&mut members.reserved.names());
         entity.volatile = members.volatile.unwrap_or(entity.volatile);
         for method in &members.methods {
             let method = entity.methods.push_mut(method.clone());
@@ -102,10 +106,16 @@ fn definition(position: usize, lineage: &Lineage<'_>, lowered: &[Members<'_>]) -
 
 /// What `<reserved name>` retires at the top of a module.
 fn retired_entities(project: &Project, resolver: &mut Resolver<'_>) -> Vec<String> {
-    let roots = project.modules.iter().flat_map(|files| &files.roots);
-    let elements = roots.flat_map(|root| root.children_named("reserved"));
+    let mut attributes = Vec::new();
+    for files in &project.modules {
+        for element in files.declarations_named("reserved") {
+            if let Some(attribute) = element.attribute("name") {
+                attributes.push(attribute);
+            }
+        }
+    }
     let mut retired = Vec::new();
-    for attribute in elements.filter_map(|element| element.attribute("name")) {
+    for attribute in attributes {
         let Some(name) = attribute.identifier(resolver.report) else { continue };
         retired.push(name.to_owned());
         let Some(symbol) = resolver.symbols.entities.get(name) else { continue };
@@ -125,7 +135,12 @@ fn former_names(element: &Element, report: &mut Report) -> Vec<String> {
     let Some(attribute) = element.attribute("renamedFrom") else { return Vec::new() };
     let parts =
         attribute.value.split(|character: char| character == ',' || character.is_whitespace());
-    let names = Vec::from_iter(parts.filter(|name| !name.is_empty()).map(String::from));
+    let mut names = Vec::new();
+    for name in parts {
+        if !name.is_empty() {
+            names.push(name.to_owned());
+        }
+    }
     if names.is_empty() {
         report.error(attribute.span, "`renamedFrom` names nothing");
     } else if element.optional_text("name").is_some_and(|own| names.contains(&own)) {
@@ -138,7 +153,7 @@ fn former_names(element: &Element, report: &mut Report) -> Vec<String> {
 
 impl NativeEntities {
     /// Puts them beside the engine's definitions, if there are any.
-    pub fn add_to(self, descriptor: &mut Descriptor) {
+    pub fn add_to(mut self, descriptor: &mut Descriptor) {
         if !self.is_used {
             return;
         }
@@ -151,8 +166,8 @@ impl NativeEntities {
             all.engine_tables = Some(json!({}));
             all
         });
-        all.definitions.extend(self.definitions);
-        all.retired.extend(self.retired);
+        all.definitions.append(&mut self.definitions);
+        all.retired.append(&mut self.retired);
         all.retired.order();
         all.retired.dedup();
     }

@@ -59,7 +59,10 @@ impl<'a> Details<'a> {
             return *level;
         }
         if !is_partial && self.len() <= MAX_DETAIL_LEVELS {
-            let known = Vec::from_iter(self.0.iter().map(|(known, _)| known.text()));
+            let mut known = Vec::new();
+            for (declared, _) in &self.0 {
+                known.push(declared.text());
+            }
             let draft =
                 report.error(name.span, format!("cannot find the detail level `{}`", name.text()));
             if known.is_empty() {

@@ -1,12 +1,12 @@
 //! A stable sort that is compiled once.
 //!
-//! The standard one is compiled anew for each closure. The compiler sorts in 35 places, and every
-//! user builds it before their own crate. With `sort_by` here, its debug rlib is 5% larger.
+//! The standard one is compiled anew for each closure, at some 3,000 lines of LLVM IR. The compiler
+//! sorts in 50 places, and every user builds it before their own crate.
 
 use std::cmp::Ordering;
 
 /// The slice's `sort`, `sort_by` and `sort_by_key`, for code that a build script depends on.
-pub(crate) trait Order<T> {
+pub trait Order<T> {
     /// Sorts by `compare`. Equal items keep their order.
     fn order_by(&mut self, compare: impl Fn(&T, &T) -> Ordering);
 
@@ -34,6 +34,9 @@ impl<T> Order<T> for [T] {
 
 /// The swaps that sort `len` items, which `compare` knows by position.
 fn swaps(len: usize, compare: &dyn Fn(usize, usize) -> Ordering) -> Vec<(usize, usize)> {
+    if (1..len).all(|at| compare(at - 1, at).is_le()) {
+        return Vec::new();
+    }
     let mut sources = Vec::from_iter(0..len);
     sources.sort_by(|a, b| compare(*a, *b));
     let mut swaps = Vec::new();
