@@ -42,11 +42,11 @@ impl fmt::Display for Hurt {
 pub struct Finding {
     /// The rule's name, such as `FIELD_REMOVED`.
     pub rule: &'static str,
-    /// Such as `chat.Say.text`, by the old names.
+    /// What has changed, by its old name, such as `chat.Say.text`.
     pub place: String,
-    /// What changed.
+    /// How it has changed.
     pub message: String,
-    /// Whom that hurts.
+    /// Whom the change hurts.
     pub hurts: Hurt,
 }
 

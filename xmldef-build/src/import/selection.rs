@@ -88,9 +88,10 @@ impl Selection {
 
 impl Selector<'_> {
     fn add_file(&mut self, file: &FileDescriptor) {
-        if std::mem::replace(&mut self.selection.is_whole[file.index()], true) {
+        if self.selection.is_whole[file.index()] {
             return;
         }
+        self.selection.is_whole[file.index()] = true;
         self.pending_types.extend(file.messages().map(Type::Message));
         self.pending_types.extend(file.enums().map(Type::Enum));
         for service in file.services() {

@@ -20,7 +20,7 @@ pub fn run(old: &Schema, new: &Schema, as_json: bool) -> Result<(), Failure> {
     };
     let is_partial = old.is_client_profile || new.is_client_profile;
     let breaking = findings.iter().filter(|finding| finding.is_breaking()).count();
-    let printed = print(if as_json {
+    let output = if as_json {
         let findings = Vec::from_iter(findings.iter().map(to_json));
         let mut report = json!({ "breaking": breaking > 0, "findings": findings });
         if is_partial {
@@ -40,7 +40,8 @@ pub fn run(old: &Schema, new: &Schema, as_json: bool) -> Result<(), Failure> {
             lines += "no change is breaking\n";
         }
         lines
-    });
+    };
+    let printed = print(output);
     // The status must tell of a breaking change even if nobody reads the list.
     match breaking {
         0 => printed,

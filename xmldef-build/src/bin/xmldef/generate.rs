@@ -21,10 +21,11 @@ pub fn generator(
             Err(Failure::Usage(format!("unknown option `{key}`: this target has none")))
         }
         (Target::UnityCsharp, _) => {
-            let set = |generator: UnityGenerator, (key, value): &(String, String)| {
-                generator.option(key, value)
-            };
-            Ok(Box::new(options.iter().try_fold(UnityGenerator::default(), set).map_err(usage)?))
+            let mut generator = UnityGenerator::default();
+            for (key, value) in options {
+                generator = generator.option(key, value).map_err(usage)?;
+            }
+            Ok(Box::new(generator))
         }
         (Target::Rust, _) => {
             let options: Vec<_> =

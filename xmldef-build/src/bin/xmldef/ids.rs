@@ -77,41 +77,43 @@ fn engine_tables(entities: &Entities) -> Vec<String> {
 }
 
 fn entity(entity: &Entity, headings: [&str; 3]) -> String {
-    let properties =
-        entity.properties.iter().map(|each| (each.field.name.clone(), each.engine_ids));
-    let slots = entity
-        .slots
-        .iter()
-        .map(|slot| (format!("{}: {}", slot.name, slot.component), slot.engine_ids));
-    let methods = entity
-        .methods
-        .iter()
-        .map(|each| (format!("{}.{}()", each.side.as_str(), each.name), each.engine_ids));
-    let members: Vec<_> = properties.chain(slots).chain(methods).collect();
-    let title = format!(
-        "{} {}",
-        entity.name,
-        entity.engine_id.map(|id| format!("({id})")).unwrap_or_default()
-    );
-    let width = members.iter().map(|(name, _)| name.len() + 2).fold(title.len(), usize::max);
+    let mut members = Vec::new();
+    for property in &entity.properties {
+        members.push((format!("  {}", property.field.name), property.engine_ids));
+    }
+    for slot in &entity.slots {
+        members.push((format!("  {}: {}", slot.name, slot.component), slot.engine_ids));
+    }
+    for method in &entity.methods {
+        members.push((format!("  {}.{}()", method.side.as_str(), method.name), method.engine_ids));
+    }
+    let type_id = entity.engine_id.map(|id| format!("({id})")).unwrap_or_default();
+    let title = format!("{} {type_id}", entity.name);
+
+    let mut width = title.len();
+    for (name, _) in &members {
+        width = width.max(name.len());
+    }
     let row = |name: &str, [id, client, message]: [&str; 3]| {
-        format!("{name:<width$}  {id:>5}  {client:>7}  {message}").trim_end().to_owned() + "\n"
+        let line = format!("{name:<width$}  {id:>5}  {client:>7}  {message}");
+        format!("{}\n", line.trim_end())
     };
-    let rows = members.iter().map(|(name, ids)| {
-        row(&format!("  {name}"), ids.map(cells).unwrap_or_default().each_ref().map(String::as_str))
-    });
-    row(&title, headings) + &rows.collect::<String>()
+    let mut table = row(&title, headings);
+    for (name, ids) in &members {
+        let [id, client, message] = ids.map(cells).unwrap_or_default();
+        table += &row(name, [&id, &client, &message]);
+    }
+    table
 }
 
 fn cells(ids: EngineIds) -> [String; 3] {
-    let message = ids
-        .message_id
-        .map(|(id, sub_id)| sub_id.map_or(id.to_string(), |sub_id| format!("{id}/{sub_id}")));
-    [
-        ids.id.to_string(),
-        ids.client_id.map(|id| id.to_string()).unwrap_or_default(),
-        message.unwrap_or_default(),
-    ]
+    let client_id = ids.client_id.map(|id| id.to_string()).unwrap_or_default();
+    let message_id = match ids.message_id {
+        None => String::new(),
+        Some((id, None)) => id.to_string(),
+        Some((id, Some(sub_id))) => format!("{id}/{sub_id}"),
+    };
+    [ids.id.to_string(), client_id, message_id]
 }
 
 fn routes(descriptor: &Descriptor) -> String {
@@ -120,12 +122,19 @@ fn routes(descriptor: &Descriptor) -> String {
     let row = |[hex, decimal, name, kind, direction]: [&str; 5]| {
         format!("{hex:<10}  {decimal:>10}  {name:<width$}  {kind:<6}  {direction}\n")
     };
-    let rows = by_route_id(descriptor).into_iter().map(|method| {
+    let mut table = row(["route", "decimal", "name", "kind", "direction"]);
+    for method in by_route_id(descriptor) {
         let hex = format!("{:#06x}", method.route_id);
         let decimal = method.route_id.to_string();
-        row([&hex, &decimal, &method.full_name, method.kind.as_str(), method.direction.as_str()])
-    });
-    row(["route", "decimal", "name", "kind", "direction"]) + &rows.collect::<String>()
+        table += &row([
+            &hex,
+            &decimal,
+            &method.full_name,
+            method.kind.as_str(),
+            method.direction.as_str(),
+        ]);
+    }
+    table
 }
 
 pub fn json(descriptor: &Descriptor) -> String {

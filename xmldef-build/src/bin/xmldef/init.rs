@@ -197,11 +197,15 @@ impl Source {
 fn package_name(dir: &Path) -> String {
     let dir = std::path::absolute(dir).unwrap_or_default();
     let folder = dir.file_name().unwrap_or_default().to_string_lossy();
-    match folder.replace(|c: char| !c.is_ascii_alphanumeric(), " ").to_kebab_case() {
-        name if name.is_empty() => "game".into(),
-        name if name.starts_with(|c: char| c.is_ascii_digit()) || TAKEN_NAMES.contains(&&*name) => {
-            format!("game-{name}")
-        }
-        name => name,
+    let name =
+        folder.replace(|character: char| !character.is_ascii_alphanumeric(), " ").to_kebab_case();
+    if name.is_empty() {
+        "game".into()
+    } else if name.starts_with(|first: char| first.is_ascii_digit())
+        || TAKEN_NAMES.contains(&&*name)
+    {
+        format!("game-{name}")
+    } else {
+        name
     }
 }

@@ -11,8 +11,10 @@ mod ids;
 mod import;
 mod init;
 mod input;
+mod lookup;
 mod request;
 mod server;
+mod stdin;
 mod terminal;
 mod watch;
 

@@ -10,8 +10,8 @@ use xmldef_rt::route::{Direction, Kind};
 use xmldef_rt::tokio::Peer;
 use xmldef_rt::tokio::remote::Remote;
 
-use crate::convert;
 use crate::failure::Failure;
+use crate::lookup;
 use crate::terminal::printable;
 
 /// A request that fits its route's type and rules.
@@ -43,7 +43,7 @@ pub fn failure_of(status: Status) -> Failure {
 
 impl<'a> Request<'a> {
     fn new(codec: &'a XmldefBodyCodec, name: &str, json: &str) -> Result<Self, Failure> {
-        let method = convert::method(codec.registry(), name)?;
+        let method = lookup::method(codec.registry(), name)?;
         if method.direction == Direction::ServerToClient {
             return Err(Failure::Input(format!(
                 "`{name}` is server_to_client, so a client cannot send it"

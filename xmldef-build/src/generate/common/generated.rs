@@ -4,11 +4,11 @@
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Generated {
-    /// The files.
+    /// The files to write.
     pub files: Vec<GeneratedFile>,
-    /// What the user should know.
+    /// What the user should know, though the files are written.
     pub warnings: Vec<String>,
-    /// Why it failed.
+    /// Why the generator failed, if it did.
     pub errors: Vec<String>,
     /// The ending of a file that belongs to the file or folder of that name, as Unity's `.meta` does.
     ///
@@ -20,7 +20,7 @@ pub struct Generated {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct GeneratedFile {
-    /// Inside the output folder, with forward slashes.
+    /// Its path inside the output folder, with forward slashes.
     pub path: String,
     /// Its bytes.
     pub contents: Vec<u8>,

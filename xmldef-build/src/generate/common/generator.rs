@@ -37,12 +37,12 @@ pub trait Generator {
     /// What it generates, such as `rust`.
     fn target(&self) -> &str;
 
-    /// Its own name. By default that is `xmldef-` and the target.
+    /// The generator's name. By default that is `xmldef-` and the target.
     fn name(&self) -> String {
         format!("xmldef-{}", self.target())
     }
 
-    /// Its own version. By default that is xmldef's.
+    /// The generator's version. By default that is xmldef's.
     fn version(&self) -> &str {
         env!("CARGO_PKG_VERSION")
     }

@@ -16,6 +16,8 @@ pub(crate) use output::write_if_changed;
 #[cfg(any(feature = "typescript", feature = "unity-csharp"))]
 pub(super) use paths::Paths;
 pub(super) use repeats::without_repeats;
+#[cfg(any(feature = "typescript", feature = "unity-csharp"))]
+pub(super) use text::ascii_literal;
 #[cfg(any(feature = "lua-stub", feature = "sql"))]
 pub(super) use text::notice;
 #[cfg(any(feature = "lua-stub", feature = "unity-csharp"))]

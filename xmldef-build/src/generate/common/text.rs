@@ -23,6 +23,20 @@ pub(crate) fn doc_lines(doc: Option<&str>) -> impl Iterator<Item = String> {
     lines.filter(|line| !line.is_empty()).map(String::from)
 }
 
+/// A string literal of C# or TypeScript, in ASCII alone. The signs in `avoided` are escaped too.
+#[cfg(any(feature = "typescript", feature = "unity-csharp"))]
+pub(crate) fn ascii_literal(text: &str, avoided: &[u8]) -> String {
+    let mut quoted = String::from('"');
+    for unit in text.encode_utf16() {
+        match u8::try_from(unit) {
+            Ok(byte @ (b'"' | b'\\')) => quoted.extend(['\\', byte.into()]),
+            Ok(byte @ b' '..=b'~') if !avoided.contains(&byte) => quoted.push(byte.into()),
+            _ => quoted += &format!("\\u{unit:04x}"),
+        }
+    }
+    quoted + "\""
+}
+
 #[cfg(any(feature = "lua-stub", feature = "unity-csharp"))]
 pub(crate) fn render(template: &impl askama::Template) -> String {
     let text = template.render().expect("no value in a template fails to format");

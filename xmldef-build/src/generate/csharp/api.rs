@@ -63,9 +63,10 @@ files! {
 
 pub(super) fn add_files(schema: &Schema<'_>, generated: &mut Generated) {
     let options = schema.options;
-    let mut routes: Vec<_> =
-        schema.model.routes().iter().map(|route| Route::new(schema, route)).collect();
-    routes.sort_by_key(|route| route.method.route_id);
+    let mut routes = Vec::new();
+    for route in schema.model.routes_by_id() {
+        routes.push(Route::new(schema, route));
+    }
     let api = &Api {
         descriptor: schema.descriptor,
         preamble: schema.preamble(),

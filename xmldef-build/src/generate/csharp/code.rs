@@ -1,6 +1,6 @@
 //! Pieces of C# source.
 
-use crate::generate::common::doc_lines;
+use crate::generate::common::{ascii_literal, doc_lines};
 
 /// The statements of one method.
 #[derive(Default)]
@@ -62,21 +62,18 @@ impl Code {
 
 /// A string literal, in ASCII alone.
 pub(super) fn literal(text: &str) -> String {
-    let escape = |unit: u16| match u8::try_from(unit) {
-        Ok(byte @ (b'"' | b'\\')) => format!("\\{}", char::from(byte)),
-        Ok(byte @ b' '..=b'~') => char::from(byte).into(),
-        _ => format!("\\u{unit:04x}"),
-    };
-    format!("\"{}\"", text.encode_utf16().map(escape).collect::<String>())
+    ascii_literal(text, b"")
 }
 
 /// A doc comment, and `[Obsolete]` if it is due.
 pub(super) fn attributes(doc: Option<&str>, fallback: &str, is_deprecated: bool) -> String {
-    // XML has no way to write these two.
-    let lines = doc_lines(doc).map(|line| {
-        quick_xml::escape::partial_escape(line.replace(['\u{fffe}', '\u{ffff}'], "")).into_owned()
-    });
-    let text =
-        lines.reduce(|text, line| text + "\n/// " + &line).unwrap_or_else(|| fallback.into());
-    format!("/// <summary>{text}</summary>{}", if is_deprecated { "\n[Sys::Obsolete]" } else { "" })
+    let mut lines = Vec::new();
+    for line in doc_lines(doc) {
+        // XML has no way to write these two.
+        let writable = line.replace(['\u{fffe}', '\u{ffff}'], "");
+        lines.push(quick_xml::escape::partial_escape(writable).into_owned());
+    }
+    let text = if lines.is_empty() { fallback.into() } else { lines.join("\n/// ") };
+    let obsolete = if is_deprecated { "\n[Sys::Obsolete]" } else { "" };
+    format!("/// <summary>{text}</summary>{obsolete}")
 }

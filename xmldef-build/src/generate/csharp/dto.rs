@@ -77,7 +77,7 @@ struct Class<'a> {
 }
 
 pub(super) fn add_files(schema: &Schema<'_>, generated: &mut Generated) {
-    let errors = error_types(schema);
+    let errors: HashSet<_> = schema.model.declared_errors().iter().map(|ty| ty.type_id).collect();
     let preamble = schema.preamble();
     let mut paths = Paths::default();
     for declaration in schema.model.declarations() {
@@ -101,20 +101,6 @@ pub(super) fn add_files(schema: &Schema<'_>, generated: &mut Generated) {
         let folder = paths.child("Messages", &names::module_of(ty));
         generated.add_file(paths.child(&folder, &names::type_name(ty)) + ".cs", render(&file));
     }
-}
-
-/// The ids of the types with which a route or an entity's method can fail.
-fn error_types(schema: &Schema<'_>) -> HashSet<u32> {
-    let mut errors = HashSet::new();
-    for error in schema.model.routes().iter().filter_map(|route| route.error.as_ref()) {
-        errors.insert(error.ty().type_id);
-    }
-    for entity in schema.descriptor.entities.iter().flat_map(|all| &all.definitions) {
-        for error in entity.methods.iter().filter_map(|method| schema.model.method_error(method)) {
-            errors.insert(error.ty().type_id);
-        }
-    }
-    errors
 }
 
 fn structure(schema: &Schema<'_>, body: &Struct<'_>, is_error: bool) -> Dto {

@@ -1,7 +1,7 @@
 //! The statements that check a struct's `<validate>` rules, in Rust's order.
 
 use serde_json::Number;
-use xmldef_descriptor::resolved::{Constant, Field, ValueType};
+use xmldef_descriptor::resolved::{Field, ValueType};
 use xmldef_descriptor::{Reference, Rule, ScalarKind};
 
 use super::code::Code;
@@ -20,8 +20,7 @@ pub(super) fn body(schema: &Schema<'_>, properties: &[Property<'_>]) -> String {
 }
 
 fn check_property(schema: &Schema<'_>, Property { field, name }: &Property<'_>, code: &mut Code) {
-    let held = field.value_type.innermost().as_struct();
-    let holds_rules = held.is_some_and(|held| schema.model.structure(held.type_id).has_rules);
+    let holds_rules = schema.model.holds_rules(field);
     if field.is_optional() && field.rules.contains(&Rule::Required) {
         code.line(format!("if ({name} == null) {}", broken(field, "Required", "")));
     }
@@ -54,11 +53,7 @@ fn check(schema: &Schema<'_>, field: &Field<'_>, rule: &Rule, value: &str) -> Op
         let broken = broken(field, rule, &format!(", {bound}, {found}"));
         Some(format!("if (!({found} {operator} {bound})) {broken}"))
     };
-    let number = |bound: &Number| {
-        let ValueType::Scalar(kind) = field.value_type else { return None };
-        let bound = Constant::of_scalar(&bound.clone().into(), kind)?;
-        Some(schema.constant(&bound, &field.value_type))
-    };
+    let number = |bound: &Number| Some(schema.constant(&field.bound(bound)?, &field.value_type));
     let size = format!("Rt::BrokenRule.Size({value})");
     match rule {
         Rule::Required if field.is_optional() => None,

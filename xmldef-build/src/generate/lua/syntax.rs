@@ -92,10 +92,13 @@ pub(super) fn comment(doc: Option<&str>) -> Vec<String> {
 }
 
 pub(super) fn literal(text: &str) -> String {
-    let escape = |char: char| match char {
-        '"' | '\\' => format!("\\{char}"),
-        ' '..='~' => char.into(),
-        _ => char.escape_unicode().to_string(),
-    };
-    format!("\"{}\"", text.chars().map(escape).collect::<String>())
+    let mut quoted = String::from('"');
+    for character in text.chars() {
+        match character {
+            '"' | '\\' => quoted.extend(['\\', character]),
+            ' '..='~' => quoted.push(character),
+            _ => quoted.extend(character.escape_unicode()),
+        }
+    }
+    quoted + "\""
 }

@@ -7,16 +7,10 @@ use xmldef_descriptor::resolved::{Reply, Route};
 
 use super::scope::Scope;
 use super::{docs, names};
-use crate::source::Order;
 
 pub(super) fn items(scope: Scope<'_>) -> TokenStream {
-    let mut routes = Vec::new();
-    for route in scope.schema.model.routes() {
-        routes.push(route);
-    }
-    routes.order_by_key(|route| route.method.route_id);
     let mut items = TokenStream::new();
-    for route in routes {
+    for route in scope.schema.model.routes_by_id() {
         items.extend(items_of(scope, route));
     }
     items

@@ -3,7 +3,7 @@
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 use serde_json::Number;
-use xmldef_descriptor::resolved::{Constant, Field, ValueType};
+use xmldef_descriptor::resolved::{Field, ValueType};
 use xmldef_descriptor::{Rule, ScalarKind};
 
 use super::field::FieldCode;
@@ -27,8 +27,7 @@ pub(super) fn checks(scope: Scope<'_>, code: &FieldCode<'_>, place: &TokenStream
     for rule in field.rules {
         on_value.extend(check(scope, field, rule));
     }
-    let held = field.value_type.innermost().as_struct();
-    if held.is_some_and(|held| scope.schema.model.structure(held.type_id).has_rules) {
+    if scope.schema.model.holds_rules(field) {
         let holder = if field.is_optional() { codec } else { layout };
         on_value.extend(quote!(rt::validate::nested::<#holder>(#name, value)?;));
     }
@@ -50,9 +49,7 @@ pub(super) fn checks(scope: Scope<'_>, code: &FieldCode<'_>, place: &TokenStream
 /// One rule, applied to the reference `value`.
 fn check(scope: Scope<'_>, field: &Field<'_>, rule: &Rule) -> Option<TokenStream> {
     let number = |bound: &Number| {
-        let ValueType::Scalar(kind) = field.value_type else { return None };
-        let bound = Constant::of_scalar(&bound.clone().into(), kind)?;
-        let bound = scope.constant(&bound, &field.value_type);
+        let bound = scope.constant(&field.bound(bound)?, &field.value_type);
         Some(quote!(value, #bound))
     };
     let size = |bound: &u32| {

@@ -41,17 +41,14 @@ pub(super) fn add_file(schema: &Schema<'_>, generated: &mut Generated) {
     file.import("{ DeclaredError }", "runtime/connection/status.ts");
     file.import("type { ClientOptions }", "runtime/connection/options.ts");
     file.import("type { Protocol }", "runtime/connection/protocol.ts");
-    let mut routes = Vec::from_iter(schema.model.routes());
-    routes.sort_by_key(|route| route.method.route_id);
+    let routes = schema.model.routes_by_id();
 
     let mut code = Code::default();
     route_ids(&routes, &mut code);
     route_types(&file, &routes, &mut code);
     error_types(&file, &mut code);
     protocol(&file, &routes, &mut code);
-    for line in CLIENT.lines() {
-        code.line(line);
-    }
+    code.lines(CLIENT);
     file.finish(code, generated);
 }
 
@@ -94,17 +91,10 @@ fn route_types(file: &File<'_>, routes: &[&Route<'_>], code: &mut Code) {
 
 /// Each declared error's type, by its full name.
 fn error_types(file: &File<'_>, code: &mut Code) {
-    let model = file.schema.model;
-    let mut errors = Vec::from_iter(model.routes().iter().filter_map(|route| route.error.clone()));
-    for entity in file.schema.descriptor.entities.iter().flat_map(|all| &all.definitions) {
-        errors.extend(entity.methods.iter().filter_map(|method| model.method_error(method)));
-    }
-    let by_name: BTreeMap<_, _> =
-        errors.iter().map(|error| (&error.ty().full_name, error.ty())).collect();
     code.gap();
     code.line("export interface Errors {");
-    for (name, ty) in by_name {
-        code.line(format!("{}: {};", literal(name), file.type_of(ty)));
+    for ty in file.schema.model.declared_errors() {
+        code.line(format!("{}: {};", literal(&ty.full_name), file.type_of(ty)));
     }
     code.line("}");
 }

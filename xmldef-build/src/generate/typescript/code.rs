@@ -1,6 +1,6 @@
 //! TypeScript source, built line by line.
 
-use crate::generate::common::doc_lines;
+use crate::generate::common::{ascii_literal, doc_lines};
 
 /// Lines of code. Their brackets decide how they are indented.
 #[derive(Default)]
@@ -92,13 +92,5 @@ fn as_text(line: &str) -> String {
 
 /// A string literal in ASCII, which is also safe inside a `<script>`.
 pub(super) fn literal(text: &str) -> String {
-    let mut quoted = String::from('"');
-    for unit in text.encode_utf16() {
-        match u8::try_from(unit) {
-            Ok(byte @ (b'"' | b'\\')) => quoted.extend(['\\', byte.into()]),
-            Ok(byte @ b' '..=b'~') if byte != b'<' => quoted.push(byte.into()),
-            _ => quoted += &format!("\\u{unit:04x}"),
-        }
-    }
-    quoted + "\""
+    ascii_literal(text, b"<")
 }

@@ -64,7 +64,9 @@ pub(super) fn respell(original: &str) -> Result<Respelled, Range<usize>> {
         respelled.statement(original, statement, blocks.last().copied());
         match statement.last().map(|token| token.text) {
             Some("{") => blocks.push(statement[0].text),
-            Some("}") => _ = blocks.pop(),
+            Some("}") => {
+                blocks.pop();
+            }
             _ => {}
         }
     }

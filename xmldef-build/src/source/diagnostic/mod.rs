@@ -34,9 +34,9 @@ pub struct Diagnostic {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Severity {
-    /// It does.
+    /// It stops the run.
     Error,
-    /// It does not.
+    /// The run goes on.
     Warning,
 }
 
@@ -46,9 +46,9 @@ pub enum Severity {
 pub struct Location {
     /// The file, reached from the path that the compiler was given.
     pub path: PathBuf,
-    /// From 1.
+    /// The number of the line, from 1.
     pub line: usize,
-    /// From 1, in characters.
+    /// The place in the line, in characters from 1.
     pub column: usize,
 }
 
@@ -63,7 +63,7 @@ impl Diagnostic {
         &self.message
     }
 
-    /// Where, unless it is about no place in a file.
+    /// The place at fault, unless the diagnostic is about no place in a file.
     pub fn location(&self) -> Option<&Location> {
         self.location.as_ref()
     }

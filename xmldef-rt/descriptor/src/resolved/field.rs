@@ -1,5 +1,7 @@
 //! A field, and what its absence means.
 
+use serde_json::Number;
+
 use super::{Constant, Spelling, ValueType};
 use crate::index::{Shape, TypeIndex};
 use crate::model::{self, EntityField, Rule};
@@ -95,6 +97,12 @@ impl<'a> Field<'a> {
     /// Whether it is `optional`, which a member of a oneof is not.
     pub fn is_optional(&self) -> bool {
         matches!(self.presence, Presence::Optional)
+    }
+
+    /// The `number` of its rule [`Rule::Min`] or [`Rule::Max`], as a value of its own type.
+    pub fn bound(&self, number: &Number) -> Option<Constant<'a>> {
+        let ValueType::Scalar(kind) = self.value_type else { return None };
+        Constant::of_scalar(&number.clone().into(), kind)
     }
 
     /// What it is when absent, unless that is zero, empty or unset.

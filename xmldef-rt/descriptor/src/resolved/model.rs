@@ -7,7 +7,8 @@ use super::method::method_structs;
 use super::nesting::Nesting;
 use super::{Declaration, Field, MethodStruct, Route, Struct, ValueType};
 use crate::index::TypeIndex;
-use crate::model::{Descriptor, Entity, Property};
+use crate::model::{Descriptor, Entity, Property, Type};
+use crate::order::Order;
 
 /// A descriptor's types and routes, resolved.
 pub struct Model<'a> {
@@ -69,6 +70,36 @@ impl<'a> Model<'a> {
         &self.routes
     }
 
+    /// Every route, in the order of their ids.
+    pub fn routes_by_id(&self) -> Vec<&Route<'a>> {
+        let mut routes = Vec::new();
+        for route in &self.routes {
+            routes.push(route);
+        }
+        routes.order_by_key(|route| route.method.route_id);
+        routes
+    }
+
+    /// The structs and enums with which a route or an entity's method can fail, in name order.
+    pub fn declared_errors(&self) -> Vec<&'a Type> {
+        let mut errors = Vec::new();
+        for route in &self.routes {
+            if let Some(error) = &route.error {
+                errors.push(error.ty());
+            }
+        }
+        for entity in self.descriptor.definitions() {
+            for method in &entity.methods {
+                if let Some(error) = self.method_error(method) {
+                    errors.push(error.ty());
+                }
+            }
+        }
+        errors.order_by_key(|ty| &ty.full_name);
+        errors.dedup_by_key(|ty| ty.type_id);
+        errors
+    }
+
     /// The type with this id. It panics if there is none.
     pub fn declaration(&self, type_id: u32) -> &Declaration<'a> {
         &self.declarations[self.index.position(type_id)]
@@ -92,9 +123,13 @@ impl<'a> Model<'a> {
     /// Whether a change of `property`, one of those of `entity`, must pass `<validate>` rules.
     pub fn is_checked(&self, entity: &Entity, property: &'a Property) -> bool {
         let field = self.property(property);
+        entity.is_native && (self.holds_rules(&field) || !field.rules.is_empty())
+    }
+
+    /// Whether `field` holds a struct, also inside containers, to which `<validate>` rules apply.
+    pub fn holds_rules(&self, field: &Field<'_>) -> bool {
         let held = field.value_type.innermost().as_struct();
-        let holds_rules = held.is_some_and(|held| self.structure(held.type_id).has_rules);
-        entity.is_native && (holds_rules || !field.rules.is_empty())
+        held.is_some_and(|held| self.structure(held.type_id).has_rules)
     }
 }
 

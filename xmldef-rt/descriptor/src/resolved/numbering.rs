@@ -46,6 +46,15 @@ impl Entities {
 }
 
 impl Numbering<'_> {
+    /// Its line in the table of names that a client and its server compare, such as
+    /// `Avatar|gold,hp|onSaid|cell.say`.
+    pub fn table_line(&self) -> String {
+        let properties = self.properties.join(",");
+        let client_methods = self.client_methods.join(",");
+        let exposed_methods = self.exposed_methods.join(",");
+        format!("{}|{properties}|{client_methods}|{exposed_methods}", self.name)
+    }
+
     fn add_members(&mut self, prefix: &str, holder: &Entity) {
         for property in holder.properties.iter().filter(|property| property.is_client_visible()) {
             self.properties.push(format!("{prefix}{}", property.field.name));

@@ -25,7 +25,7 @@ pub enum ValueType<'a> {
     List {
         /// The type of its items.
         item: Box<ValueType<'a>>,
-        /// Whether they share one tag.
+        /// Whether its items share one tag.
         packing: Packing,
     },
     /// A map. Each entry is a message whose fields 1 and 2, key and value, are always written.
@@ -75,7 +75,7 @@ pub enum Spelling<'a> {
     Reference(Reference<'a>),
     /// A struct, an enum or an alias.
     Named(&'a Type),
-    /// A list of this type.
+    /// A list, with the type of its items.
     List(Box<Spelling<'a>>),
     /// A map from the first type to the second.
     Map(Box<Spelling<'a>>, Box<Spelling<'a>>),

@@ -4,7 +4,7 @@ mod methods;
 mod properties;
 
 use askama::Template;
-use xmldef_descriptor::resolved::Numbering;
+
 use xmldef_descriptor::{Entities, Entity, Side};
 
 use super::code::attributes;
@@ -81,7 +81,7 @@ pub(super) fn add_files<'a>(schema: &Schema<'a>, all: &'a Entities, generated: &
 
     let mut table = Table { preamble, namespace, lines: Vec::new(), classes: Vec::new(), readers };
     for numbering in all.numberings() {
-        table.lines.push(table_line(&numbering));
+        table.lines.push(numbering.table_line());
         table.classes.push((numbering.name, class_path(namespace, numbering.name)));
     }
     generated.add_file("XmldefEntities.cs", render(&table));
@@ -103,15 +103,4 @@ fn slots<'a>(entity: &'a Entity, class: &str, namespace: &str) -> Vec<Slot<'a>> 
 
 fn class_path(namespace: &str, entity: &str) -> String {
     format!("global::{namespace}.Entities.{}", names::entity(entity))
-}
-
-/// As `docs/replication.md` specifies it.
-fn table_line(numbering: &Numbering<'_>) -> String {
-    format!(
-        "{}|{}|{}|{}",
-        numbering.name,
-        numbering.properties.join(","),
-        numbering.client_methods.join(","),
-        numbering.exposed_methods.join(",")
-    )
 }

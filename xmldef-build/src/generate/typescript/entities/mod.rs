@@ -25,7 +25,7 @@ super(schema, client, options);
 
 /// Whether clients see any entity.
 pub(super) fn are_seen(schema: &Schema<'_>) -> bool {
-    schema.descriptor.entities.as_ref().is_some_and(|all| !all.definitions.is_empty())
+    !schema.descriptor.definitions().is_empty()
 }
 
 pub(super) fn add_file(schema: &Schema<'_>, generated: &mut Generated) {
@@ -39,9 +39,7 @@ pub(super) fn add_file(schema: &Schema<'_>, generated: &mut Generated) {
 
     let mut code = Code::default();
     types::add(&file, &holders, &mut code);
-    for line in REPLICAS.lines() {
-        code.line(line);
-    }
+    code.lines(REPLICAS);
     tables::add(&file, &holders, all, &mut code);
     file.finish(code, generated);
 }

@@ -25,7 +25,9 @@ pub(super) fn add<'a>(file: &File<'a>, holders: &Holders<'a>, all: &Entities, co
 
     tables.gap();
     tables.line("const schema: table.EntitySchema = {");
-    tables.line(format!("names: {},", literal(&name_table(all))));
+    let names =
+        String::from_iter(all.numberings().iter().map(|numbering| numbering.table_line() + "\n"));
+    tables.line(format!("names: {},", literal(&names)));
     tables.line("types: [");
     for holder in holders.entities() {
         let ancestors = Vec::from_iter(holder.entity.ancestors.iter().map(|name| literal(name)));
@@ -88,21 +90,6 @@ fn describe_method(
 /// The members of the run time's `Member`.
 fn naming(name: &str, key: &str) -> String {
     format!("name: {}, key: {}", literal(name), literal(key))
-}
-
-/// As `docs/replication.md` specifies it.
-fn name_table(all: &Entities) -> String {
-    let mut table = String::new();
-    for numbering in all.numberings() {
-        table += &format!(
-            "{}|{}|{}|{}\n",
-            numbering.name,
-            numbering.properties.join(","),
-            numbering.client_methods.join(","),
-            numbering.exposed_methods.join(","),
-        );
-    }
-    table
 }
 
 /// One codec for all the properties that are encoded alike.

@@ -38,8 +38,7 @@ fn checks(file: &File<'_>, field: &Field<'_>, slot: &Slot<'_>, code: &mut Code) 
             on_value.line(line);
         }
     }
-    let inner = field.value_type.innermost().as_struct();
-    if inner.is_some_and(|inner| file.schema.model.structure(inner.type_id).has_rules) {
+    if file.schema.model.holds_rules(field) {
         let check = nested(file, &field.value_type);
         on_value.line(format!("rt.inside(\"{name}\", undefined, {held}, {check});"));
     }
@@ -76,9 +75,10 @@ fn nested(file: &File<'_>, value_type: &ValueType<'_>) -> String {
 fn check(field: &Field<'_>, rule: &Rule, held: &str) -> Option<String> {
     let value_type = &field.value_type;
     let number = |bound: &serde_json::Number| {
-        let ValueType::Scalar(kind) = *value_type else { return None };
-        let bound = Constant::of_scalar(&bound.clone().into(), kind)?;
-        if let (Constant::Float(bound), ScalarKind::Float) = (&bound, kind) {
+        let bound = field.bound(bound)?;
+        if let Constant::Float(bound) = bound
+            && *value_type == ValueType::Scalar(ScalarKind::Float)
+        {
             return Some(format!("{held}, {bound:?}, Math.fround"));
         }
         Some(format!("{held}, {}", values::constant(&bound, value_type)))
