@@ -1,12 +1,26 @@
 //! The few operations for which a processor may have something better than plain Rust.
 //!
-//! `portable` defines each, and serves every processor. `x86` replaces them, as
-//! far as it finds the instructions at run time. Miri runs no assembly, so it gets the portable forms.
+//! `portable` defines each, and serves every processor. `x86` replaces them, as far as it finds the
+//! instructions at run time. `neon` replaces some on 64-bit ARM. Miri runs no assembly, so it gets
+//! the portable forms.
 
+#[cfg(all(target_arch = "aarch64", target_feature = "neon", target_endian = "little", not(miri)))]
+mod neon;
 pub(super) mod portable;
+mod run_bits;
+#[cfg(test)]
+mod tests;
 #[cfg(all(target_arch = "x86_64", not(miri)))]
 mod x86;
 
+// A name that is imported by itself hides the one from `portable::*`.
+#[cfg(all(
+    target_arch = "aarch64",
+    target_feature = "neon",
+    target_endian = "little",
+    not(miri)
+))]
+pub(super) use neon::{HAS_VECTORS, long_run, short_run, top_bits};
 #[cfg(not(all(target_arch = "x86_64", not(miri))))]
 pub(super) use portable::*;
 #[cfg(all(target_arch = "x86_64", not(miri)))]

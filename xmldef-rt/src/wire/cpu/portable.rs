@@ -1,10 +1,13 @@
 //! Each operation in plain Rust, with masks and shifts in place of branches.
-#![cfg_attr(all(target_arch = "x86_64", not(miri)), allow(dead_code, reason = "x86 replaces some"))]
+#![cfg_attr(
+    all(any(target_arch = "x86_64", target_arch = "aarch64"), not(miri)),
+    allow(dead_code, reason = "these processors replace some")
+)]
 
 use super::{CONTINUATION_BITS, SHORT_RUN, SHORT_RUN_BYTES};
 use crate::wire::{Input, Piece};
 
-/// Whether [`top_bits`] is one instruction.
+/// Whether [`top_bits`] works on a vector.
 pub(in crate::wire) const HAS_VECTORS: bool = false;
 
 /// Joins the low seven bits of each byte: plainly, the sum of `(byte & 0x7f) << (7 * index)`.

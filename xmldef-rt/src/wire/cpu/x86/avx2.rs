@@ -9,21 +9,11 @@ use std::mem::transmute;
 
 use super::{AVX2, holds};
 use crate::wire::Input;
+use crate::wire::cpu::run_bits::{POSITIONS, first_positions, in_a_row, tenth_bytes};
 use crate::wire::cpu::{BLOCK, SHORT_RUN, SHORT_RUN_BYTES};
 
 /// A block, and the bytes after it that the last shuffle loads.
 const WINDOW: usize = BLOCK + 8;
-
-/// For each eight bits, the positions of those that are set, one to a byte.
-static POSITIONS: [u64; 256] = {
-    let mut table = [0; 256];
-    let mut bits = 1;
-    while bits < 256 {
-        table[bits] = table[bits & (bits - 1)] << 8 | bits.trailing_zeros() as u64;
-        bits += 1;
-    }
-    table
-};
 
 /// Only what is inlined into `work` gains, so it must be `#[inline(always)]` all the way down.
 #[cfg_attr(not(debug_assertions), inline(always))]
@@ -67,13 +57,11 @@ fn read_short(
     let count = starts.count_ones() as usize;
     let too_long = if must_fit { in_a_row::<4>(continued) } else { 0 };
     let unfinished = continued << 1 & !in_run;
-    if count > SHORT_RUN || too_long | unfinished | overflows(continued, over_one(bytes)) != 0 {
+    let overflows = tenth_bytes(continued) & over_one(bytes);
+    if count > SHORT_RUN || too_long | unfinished | overflows != 0 {
         return None;
     }
-    let low = starts as u8;
-    let high = (starts >> 8) as u8;
-    let later = POSITIONS[usize::from(high)] | 0x0808_0808_0808_0808;
-    let positions = POSITIONS[usize::from(low)] | later.unbounded_shl(8 * low.count_ones());
+    let positions = first_positions(starts as u16);
     let lane_numbers = _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7);
     let is_used = _mm256_cmpgt_epi32(_mm256_set1_epi32(count as i32), lane_numbers);
     *values = numbers(_mm256_and_si256(decode(bytes, positions), is_used));
@@ -100,7 +88,7 @@ fn read_long(run: &mut Input<'_>, room: &mut [u32]) -> usize {
         let continued = (top_bits(low) | top_bits(high) << 32) & in_run;
         // Only whole varints are taken, so the next block starts with one too.
         let len = u64::BITS - (in_run & !continued).leading_zeros();
-        if len == 0 || overflows(continued, over_one(low) | over_one(high) << 32) != 0 {
+        if len == 0 || tenth_bytes(continued) & (over_one(low) | over_one(high) << 32) != 0 {
             break;
         }
         let mut filled = 0;
@@ -137,25 +125,6 @@ fn decode(bytes: __m256i, positions: u64) -> __m256i {
     let low = _mm256_madd_epi16(_mm256_maddubs_epi16(all(0x8001_8001), groups), all(0x4000_0001));
     let has_fifth = _mm256_cmpeq_epi32(stops, all(0));
     _mm256_or_si256(low, _mm256_and_si256(_mm256_slli_epi32::<4>(fifth), has_fifth))
-}
-
-/// A bit wherever `N` set bits in a row begin.
-#[inline]
-fn in_a_row<const N: u32>(bits: u64) -> u64 {
-    let mut found = bits;
-    let mut len = 1;
-    while len < N {
-        let step = len.min(N - len);
-        found &= found >> step;
-        len += step;
-    }
-    found
-}
-
-/// A bit for each tenth byte that holds more than the one bit that a `u64` has left.
-#[inline]
-fn overflows(continued: u64, over_one: u64) -> u64 {
-    in_a_row::<9>(continued) << 9 & over_one
 }
 
 #[inline]

@@ -49,19 +49,3 @@ pub(in crate::wire) fn top_bits(bytes: &[u8; 16]) -> u16 {
     // SAFETY: every x86-64 has SSE2, and the load reads the 16 of `bytes` at any alignment.
     unsafe { _mm_movemask_epi8(_mm_loadu_si128(bytes.as_ptr().cast())) as u16 }
 }
-
-#[cfg(test)]
-mod tests {
-    use super::super::portable;
-    use super::*;
-
-    #[test]
-    fn top_bits_agree_with_the_portable_form() {
-        for pattern in 0..=u16::MAX {
-            let bytes = std::array::from_fn(|at| {
-                ((pattern >> at) << 7) as u8 | (pattern as u8).wrapping_mul(at as u8) >> 1
-            });
-            assert_eq!((top_bits(&bytes), portable::top_bits(&bytes)), (pattern, pattern));
-        }
-    }
-}
