@@ -1,6 +1,8 @@
 //! A token bucket that can go into debt.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use super::Instant;
 
 /// An allowance that fills at a steady rate, up to a burst.
 #[derive(Debug)]

@@ -8,8 +8,9 @@ use bytes::Bytes;
 
 use crate::message::route::{Direction, Kind, Route};
 
-/// The route that no schema can declare: it carries the records of live entities.
-pub(crate) const ENTITY_ROUTE: u32 = 0;
+/// The route that no schema can declare. Its sends carry the server's updates of live entities, and
+/// a client's calls of their methods.
+pub const ENTITY_ROUTE: u32 = 0;
 
 /// What the other end of a connection is. Each side is told, never asks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

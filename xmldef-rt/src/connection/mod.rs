@@ -44,10 +44,10 @@ mod session;
 mod settings;
 mod setup;
 mod status;
+mod time;
 
 pub use bytes::Bytes;
-pub(crate) use contract::ENTITY_ROUTE;
-pub use contract::{Contract, Role};
+pub use contract::{Contract, ENTITY_ROUTE, Role};
 pub use envelope::{ByteOrder, Envelope, Width};
 pub use hello::Hello;
 #[cfg(feature = "tokio")]
@@ -62,6 +62,7 @@ pub use setup::SetupError;
 #[cfg(all(feature = "tls", feature = "tokio"))]
 pub(crate) use setup::read_text;
 pub use status::{Code, Failure, Status};
+pub use time::{Instant, start_time};
 #[cfg(feature = "cluster")]
 pub(crate) use {
     frame::{Frame, Kind as FrameKind},

@@ -1,7 +1,6 @@
 //! The start of a connection.
 
 use std::mem;
-use std::time::Instant;
 
 use bytes::Bytes;
 
@@ -10,7 +9,7 @@ use crate::base::Limits;
 use crate::connection::contract::Terms;
 use crate::connection::frame::{Frame, Kind};
 use crate::connection::hello::FRAME_VERSION;
-use crate::connection::{Code, Contract, Hello, Policy, Role, Settings, Status};
+use crate::connection::{Code, Contract, Hello, Instant, Policy, Role, Settings, Status};
 use crate::message::Message;
 
 /// What a stranger may make us buffer, and what its hello may become.

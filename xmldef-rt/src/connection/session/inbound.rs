@@ -2,14 +2,14 @@
 
 use std::collections::{BTreeMap, VecDeque};
 use std::ops::ControlFlow;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use bytes::Bytes;
 
 use super::{Answer, Event, STREAM_WINDOW, Session, protocol_error};
 use crate::connection::bucket::Bucket;
 use crate::connection::frame::{Frame, Kind as FrameKind};
-use crate::connection::{Code, ENTITY_ROUTE, Role, Settings, Status};
+use crate::connection::{Code, ENTITY_ROUTE, Instant, Role, Settings, Status};
 use crate::message::route::Kind;
 
 /// How many requests may wait to be started before the peer must wait too.

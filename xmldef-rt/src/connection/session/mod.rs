@@ -12,13 +12,12 @@ mod timers;
 
 use std::collections::VecDeque;
 use std::fmt;
-use std::time::Instant;
 
 use bytes::{Bytes, BytesMut};
 
 use super::frame::{Frame, Kind};
 use super::memory::MemoryAccount;
-use super::{Code, Contract, Hello, Role, Settings, Status};
+use super::{Code, Contract, Hello, Instant, Role, Settings, Status};
 use handshake::Handshake;
 pub use inbound::Request;
 #[cfg(all(feature = "entity", feature = "tokio"))]

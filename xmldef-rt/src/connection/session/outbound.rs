@@ -1,14 +1,14 @@
 //! What this side asks of the peer.
 
 use std::collections::BTreeMap;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use bytes::Bytes;
 
 use super::{Answer, Event, Phase, STREAM_WINDOW, Session, protocol_error};
 use crate::connection::bucket::{Bucket, after};
 use crate::connection::frame::{Frame, Kind};
-use crate::connection::{Code, ENTITY_ROUTE, Hello, Role, Status};
+use crate::connection::{Code, ENTITY_ROUTE, Hello, Instant, Role, Status};
 
 #[derive(Debug, Default)]
 pub(super) struct Outbound {

@@ -3,12 +3,11 @@
 use std::collections::VecDeque;
 use std::fmt;
 use std::sync::Arc;
-use std::time::Instant;
 
 use super::Session;
 use crate::connection::frame::{Frame, Kind};
 use crate::connection::queue::Queue;
-use crate::connection::{Code, Status};
+use crate::connection::{Code, Instant, Status};
 
 /// Something that makes bytes for the peer now and writes them later, as a world does.
 pub(crate) trait Barrier: fmt::Debug + Send + Sync {

@@ -2,15 +2,13 @@
 //!
 //! The dialler proves it first, so a stranger gets nothing from a listener to try guesses on.
 
-use std::time::Instant;
-
 use bytes::Bytes;
 
 use super::handshake::Handshake;
 use super::{Phase, Session, protocol_error};
 use crate::connection::frame::Kind;
 use crate::connection::secret::Prover;
-use crate::connection::{Code, Contract, Hello, Policy, Role, Secret, Settings, Status};
+use crate::connection::{Code, Contract, Hello, Instant, Policy, Role, Secret, Settings, Status};
 
 /// What both proofs are made from, as far as it is known.
 pub(super) struct Exchange {

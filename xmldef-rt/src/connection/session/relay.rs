@@ -3,14 +3,14 @@
 //!
 //! A relayed half tells the gateway its notes in `Item` frames with the id 0, which no stream has.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use bytes::Bytes;
 
 use super::{Answer, Handshake, Phase, STREAM_WINDOW, Session};
 use crate::connection::contract::Terms;
 use crate::connection::frame::{Frame, Kind};
-use crate::connection::{Contract, Hello, Role, Settings, Status};
+use crate::connection::{Contract, Hello, Instant, Role, Settings, Status};
 
 const IDENTITY: u8 = 0;
 const MARKER: u8 = 1;

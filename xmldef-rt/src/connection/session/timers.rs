@@ -1,11 +1,11 @@
 //! A connection's deadlines: for the handshake, the login, a frame, silence and reading.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::{Phase, Session};
 use crate::connection::bucket::after;
 use crate::connection::frame::Kind;
-use crate::connection::{Code, Role, Status};
+use crate::connection::{Code, Instant, Role, Status};
 
 /// A reader lags once bytes have waited for it this long.
 const LAGGING: Duration = Duration::from_secs(1);
