@@ -32,7 +32,8 @@ pub struct Budget(Cell<i64>);
 impl Budget {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn new(bytes: usize) -> Self {
-        Self(Cell::new(i64::try_from(bytes).unwrap_or(i64::MAX)))
+        // No allocation may be larger. With a `usize` of 32 bits, a message could ask for one that is.
+        Self(Cell::new(isize::try_from(bytes).unwrap_or(isize::MAX) as i64))
     }
 
     /// How much is gone of the `bytes` that it began with.
