@@ -1,17 +1,7 @@
 # Installs the outside tools that the ignored tests need, once, and exports where they are.
-rigs=${XMLDEF_RIGS:-$HOME/.cache/xmldef-rigs}
-mkdir -p "$rigs"
-
-# install_debian PROGRAM PACKAGE...
-install_debian() {
-    command -v "$1" >/dev/null && return
-    local sudo=$([ "$(id -u)" = 0 ] || echo sudo)
-    $sudo apt-get update -qq
-    $sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "${@:2}"
-}
+source "$(dirname "${BASH_SOURCE[0]}")/install.sh"
 
 install_debian xmllint libxml2-utils
-install_debian qemu-x86_64 qemu-user
 # Debian puts nats-server where only root looks.
 export PATH=$PATH:/usr/sbin
 install_debian nats-server nats-server
