@@ -43,7 +43,7 @@ fn items_ahead(rest: &[u8], tag: Tag, count_so_far: usize) -> usize {
         }
     }
     let extrapolated = rest.len() / ((rest.len() - input.len()) / SAMPLE);
-    (1 + extrapolated + extrapolated / 8).min(MOST_GROWTH * (count_so_far + SAMPLE))
+    (1 + extrapolated + extrapolated / 8).min((count_so_far + SAMPLE).saturating_mul(MOST_GROWTH))
 }
 
 /// Replaces `values` with the items of field `id` that come next.
