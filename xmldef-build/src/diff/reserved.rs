@@ -29,7 +29,8 @@ mod tests {
     #[test]
     fn ranges_may_overlap_and_come_in_any_order() {
         let ranges = [(8, 9), (-1, 4), (1, 2)].map(|(start, end)| NumberRange { start, end });
-        let reserved = Reserved::new(&[6, 2], &ranges);
+        let singles = [6, 2].map(|number| NumberRange { start: number, end: number });
+        let reserved = Reserved::new([&ranges[..], &singles].concat());
         let found: Vec<_> = (-3..12).filter(|number| reserved.contains(*number)).collect();
         assert_eq!(found, [-1, 0, 1, 2, 3, 4, 6, 8, 9]);
     }

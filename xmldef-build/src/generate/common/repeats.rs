@@ -1,10 +1,11 @@
 //! One struct for each method that several of an engine's definitions inherit.
 
 use std::borrow::Cow;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use heck::ToUpperCamelCase;
-use xmldef_descriptor::resolved::{MethodStruct, Model};
+use xmldef_descriptor::index::TypeIndex;
+use xmldef_descriptor::resolved::{MethodStruct, method_structs};
 use xmldef_descriptor::{Descriptor, Entities, Type};
 
 use crate::package::definitions_mut;
@@ -15,11 +16,13 @@ use crate::package::definitions_mut;
 /// heir changes its name. If that name is taken, it keeps the name of its first heir. The hashes
 /// are those of `descriptor`, so the result is only for generating code.
 pub(crate) fn without_repeats(descriptor: &Descriptor) -> Cow<'_, Descriptor> {
-    let model = Model::new(descriptor);
-    if !descriptor.types.iter().any(|ty| model.is_repeat(ty)) {
+    // Most types may be copies, so those are neither resolved nor cloned.
+    let structs = method_structs(descriptor, &TypeIndex::new(&descriptor.types));
+    let original = |type_id| structs.get(&type_id).map_or(type_id, |found| found.original.type_id);
+    let is_repeat = |ty: &Type| original(ty.type_id) != ty.type_id;
+    if !descriptor.types.iter().any(is_repeat) {
         return Cow::Borrowed(descriptor);
     }
-    // Most types may be copies, so those are never cloned.
     let mut merged = Descriptor::default();
     merged.format.clone_from(&descriptor.format);
     merged.package = descriptor.package.clone();
@@ -28,14 +31,12 @@ pub(crate) fn without_repeats(descriptor: &Descriptor) -> Cow<'_, Descriptor> {
     merged.routes.clone_from(&descriptor.routes);
     merged.entities.clone_from(&descriptor.entities);
     for ty in &descriptor.types {
-        if !model.is_repeat(ty) {
+        if !is_repeat(ty) {
             merged.types.push(ty.clone());
         }
     }
-    name_after_declarers(&mut merged.types, &model);
+    name_after_declarers(&mut merged.types, &structs);
 
-    let original =
-        |type_id| model.method_struct(type_id).map_or(type_id, |found| found.original.type_id);
     for entity in definitions_mut(&mut merged) {
         for method in &mut entity.methods {
             method.arguments_type_id = original(method.arguments_type_id);
@@ -46,7 +47,7 @@ pub(crate) fn without_repeats(descriptor: &Descriptor) -> Cow<'_, Descriptor> {
 }
 
 /// Renames each shared struct among `types`. Names stay apart when they are recased.
-fn name_after_declarers(types: &mut [Type], model: &Model<'_>) {
+fn name_after_declarers(types: &mut [Type], structs: &HashMap<u32, MethodStruct<'_>>) {
     let mut taken = HashSet::new();
     for ty in &*types {
         if ty.module_name() == Entities::MODULE {
@@ -55,7 +56,7 @@ fn name_after_declarers(types: &mut [Type], model: &Model<'_>) {
     }
     for ty in types {
         if ty.module_name() == Entities::MODULE
-            && let Some(name) = model.method_struct(ty.type_id).and_then(name_after_declarer)
+            && let Some(name) = structs.get(&ty.type_id).copied().and_then(name_after_declarer)
             && taken.insert(name.to_upper_camel_case())
         {
             ty.full_name = format!("{}.{name}", Entities::MODULE);

@@ -43,7 +43,8 @@ impl<'a> Model<'a> {
     }
 }
 
-pub(super) fn method_structs<'a>(
+/// Each method's structs by their type ids, for what needs no more of a [`Model`] than that.
+pub fn method_structs<'a>(
     descriptor: &'a Descriptor,
     index: &TypeIndex<'a>,
 ) -> HashMap<u32, MethodStruct<'a>> {

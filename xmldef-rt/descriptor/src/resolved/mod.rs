@@ -35,6 +35,8 @@ pub use declaration::{Alias, Declaration, Enum, Member, Oneof, Struct};
 pub use field::{Field, Presence};
 pub use initial::InitialValue;
 pub use method::MethodStruct;
+#[doc(hidden)]
+pub use method::method_structs;
 pub use model::Model;
 pub use numbering::Numbering;
 pub use route::{Reply, Route, RouteError};
