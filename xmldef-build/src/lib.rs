@@ -50,4 +50,6 @@ pub use xmldef_descriptor as descriptor;
 #[doc(hidden)]
 pub mod __private {
     pub use crate::driver::{Expansion, include_xmldef};
+    #[cfg(feature = "__fuzzing")]
+    pub use crate::source::memory::with_files;
 }

@@ -84,6 +84,15 @@ pub mod connection {
     pub use crate::connection::{Contract, Failure};
 }
 
+/// The ways in for `tests/fuzz`.
+#[cfg(feature = "__fuzzing")]
+pub mod fuzzing {
+    pub use crate::cluster::fuzzing::*;
+    pub use crate::node::fuzzing::*;
+    pub use crate::store::fuzzing::*;
+    pub use crate::tokio::fuzzing::*;
+}
+
 #[cfg(feature = "tokio")]
 pub use crate::tokio;
 

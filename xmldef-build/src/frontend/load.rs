@@ -11,7 +11,7 @@ use crate::source::diagnostic::Report;
 use crate::source::inputs::Inputs;
 use crate::source::limits::MAX_FILE_BYTES;
 use crate::source::listing::has_extension;
-use crate::source::{Diagnostic, Error, Result, xml};
+use crate::source::{Diagnostic, Error, Result, disk, xml};
 
 /// A schema that compiled.
 #[derive(Clone, Debug)]
@@ -46,7 +46,7 @@ pub(crate) fn load_from(base: &Path, input: &Path, outline: &mut Outline) -> Res
     }
     for name in ["manifest.xml", "entities.xml"] {
         let meant = input.join(name);
-        if base.join(&meant).is_file() {
+        if disk::is_file(&base.join(&meant)) {
             let input = input.display();
             let meant = meant.display();
             return Err(Error::new([format!("`{input}` is a folder; did you mean `{meant}`?")]));

@@ -1,13 +1,15 @@
 //! Writing an imported schema into a folder that may hold the user's files.
 
 use std::collections::HashSet;
+use std::io;
 use std::path::{Path, PathBuf};
-use std::{fs, io};
+
+use xmldef_descriptor::limits::MAX_DESCRIPTOR_BYTES;
 
 use super::lower::{Module, Schema};
 use super::xml::{Element, Node};
 use crate::source::limits::MAX_FILE_BYTES;
-use crate::source::{Error, Result, sha256};
+use crate::source::{Error, Result, disk, sha256};
 
 const MANIFEST: &str = "manifest";
 
@@ -23,7 +25,7 @@ pub(super) fn write(schema: Schema, folder: &Path) -> Result<PathBuf> {
     let mut errors = Vec::new();
     for (name, _) in &files {
         let path = folder.join(name);
-        match fs::read(&path) {
+        match disk::read(&path, MAX_DESCRIPTOR_BYTES) {
             Ok(old) if is_unedited(&old) => {}
             Ok(_) => errors.push(format!(
                 "`{}` is yours or has been edited, so nothing was written; move it, or choose another folder",
@@ -39,10 +41,8 @@ pub(super) fn write(schema: Schema, folder: &Path) -> Result<PathBuf> {
 
     for (name, body) in &files {
         let path = folder.join(name);
-        let parent = path.parent().unwrap_or(folder);
-        fs::create_dir_all(parent).map_err(|error| Error::io("create", parent, &error))?;
         let text = format!("{}\n{body}", first_line(body));
-        fs::write(&path, text).map_err(|error| Error::io("write", &path, &error))?;
+        disk::write(&path, text.as_bytes()).map_err(|error| Error::io("write", &path, &error))?;
     }
     Ok(folder.join(format!("{MANIFEST}.xml")))
 }

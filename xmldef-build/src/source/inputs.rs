@@ -1,14 +1,13 @@
 //! Reading files and folders, and remembering what they held.
 
-use std::fs::{self, File};
-use std::io::{self, Read};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use xmldef_descriptor::limits::MAX_DESCRIPTOR_BYTES;
 
 use super::listing::{Entries, Listing};
-use super::{Order, sha256};
+use super::{Order, disk, sha256};
 
 /// Every file and folder that a compilation read.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -34,7 +33,7 @@ enum Kind {
 
 impl Inputs {
     pub fn read(&mut self, path: &Path, limit: u64) -> io::Result<Vec<u8>> {
-        let bytes = read_limited(path, limit)?;
+        let bytes = disk::read(path, limit)?;
         self.add(Kind::File, path, sha256(&bytes))?;
         Ok(bytes)
     }
@@ -48,8 +47,11 @@ impl Inputs {
     /// A folder that does not exist has no entries.
     pub fn entries(&mut self, folder: &Path, is_watched: bool) -> Entries {
         let entries = Entries::of(folder);
-        let kind =
-            if is_watched && folder.is_dir() { Kind::WatchedFolder } else { Kind::UnwatchedFolder };
+        let kind = if is_watched && disk::is_folder(folder) {
+            Kind::WatchedFolder
+        } else {
+            Kind::UnwatchedFolder
+        };
         // A path that has no absolute form has no entries that could change.
         let _ = self.add(kind, folder, entries.checksum());
         entries
@@ -91,25 +93,9 @@ impl Inputs {
 impl Input {
     fn checksum_now(&self) -> io::Result<String> {
         Ok(match self.kind {
-            Kind::File => sha256(&read_limited(&self.path, MAX_DESCRIPTOR_BYTES)?),
+            Kind::File => sha256(&disk::read(&self.path, MAX_DESCRIPTOR_BYTES)?),
             Kind::ModuleFolder => Listing::of(&self.path)?.checksum(),
             Kind::WatchedFolder | Kind::UnwatchedFolder => Entries::of(&self.path).checksum(),
         })
     }
-}
-
-fn read_limited(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
-    let metadata = fs::metadata(path)?;
-    if metadata.is_dir() {
-        return Err(io::Error::other("it is a folder, not a file"));
-    }
-    // A pipe has no length, so the read is bounded as well.
-    let mut bytes = Vec::new();
-    if metadata.len() <= limit {
-        File::open(path)?.take(limit + 1).read_to_end(&mut bytes)?;
-    }
-    if metadata.len().max(bytes.len() as u64) > limit {
-        return Err(io::Error::other(format!("it is over the limit of {} MiB", limit >> 20)));
-    }
-    Ok(bytes)
 }

@@ -1,10 +1,10 @@
 //! What a folder holds, in the same order on every system.
 
 use std::ffi::OsString;
+use std::io;
 use std::path::Path;
-use std::{fs, io};
 
-use super::{Order, sha256};
+use super::{Order, disk, sha256};
 
 /// What a module's folder holds, each in name order. Hidden entries are left out.
 #[derive(Default)]
@@ -27,12 +27,11 @@ pub(crate) struct Entry {
 impl Listing {
     pub fn of(folder: &Path) -> io::Result<Self> {
         let mut listing = Self::default();
-        for entry in fs::read_dir(folder)? {
-            let name = entry?.file_name();
+        for name in disk::names_in(folder)? {
             if name.as_encoded_bytes().starts_with(b".") {
                 continue;
             }
-            if folder.join(&name).is_dir() {
+            if disk::is_folder(&folder.join(&name)) {
                 listing.subfolders.push(name);
             } else if has_extension(Path::new(&name), "xml") {
                 listing.xml_files.push(name);
@@ -51,16 +50,17 @@ impl Listing {
 impl Entries {
     /// What cannot be read counts as not there.
     pub(super) fn of(folder: &Path) -> Self {
-        let Ok(found) = fs::read_dir(folder) else { return Self::default() };
         let mut entries = Vec::new();
-        for entry in found {
-            let Ok(entry) = entry else { continue };
-            let Ok(metadata) = fs::metadata(entry.path()) else { continue };
-            let Ok(name) = entry.file_name().into_string() else { continue };
-            if metadata.is_dir() {
-                entries.push(Entry { name: name + "/", is_filled: false });
-            } else if metadata.is_file() {
-                entries.push(Entry { name, is_filled: metadata.len() > 0 });
+        for name in disk::names_in(folder).unwrap_or_default() {
+            let Ok(name) = name.into_string() else { continue };
+            match disk::entry(&folder.join(&name)) {
+                Some(disk::Entry::Folder) => {
+                    entries.push(Entry { name: name + "/", is_filled: false })
+                }
+                Some(disk::Entry::File { is_empty }) => {
+                    entries.push(Entry { name, is_filled: !is_empty })
+                }
+                None => {}
             }
         }
         entries.order_by(|a, b| a.name.cmp(&b.name));

@@ -2,10 +2,13 @@
 
 mod checksum;
 pub(crate) mod diagnostic;
+pub(crate) mod disk;
 mod error;
 pub(crate) mod inputs;
 pub(crate) mod limits;
 pub(crate) mod listing;
+#[cfg(feature = "__fuzzing")]
+pub(crate) mod memory;
 
 mod span;
 pub(crate) mod xml;

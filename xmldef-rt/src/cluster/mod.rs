@@ -61,6 +61,8 @@ mod vetting;
 
 mod join;
 
+#[cfg(feature = "__fuzzing")]
+pub(crate) mod fuzzing;
 mod testing;
 #[cfg(test)]
 mod tests;

@@ -82,6 +82,8 @@ mod builder;
 mod prometheus;
 mod serving;
 
+#[cfg(feature = "__fuzzing")]
+pub(crate) mod fuzzing;
 mod testing;
 
 pub use builder::NodeBuilder;

@@ -27,6 +27,8 @@ mod coordination;
 mod driver;
 mod error;
 mod fence;
+#[cfg(feature = "__fuzzing")]
+pub(crate) mod fuzzing;
 #[cfg(feature = "node")]
 pub(crate) mod hosting;
 mod migrate;

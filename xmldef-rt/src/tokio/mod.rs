@@ -71,6 +71,8 @@ pub(crate) use stats::{Counters, Traffic};
 #[cfg(feature = "lua")]
 pub(crate) use stream::RawItems;
 pub use stream::{ItemSender, Items};
+#[cfg(feature = "__fuzzing")]
+pub(crate) use transport::fuzzing;
 #[cfg(feature = "tls")]
 pub use transport::{Certificate, Roots};
 pub use transport::{Dialler, Network, Transport, WebSocket};

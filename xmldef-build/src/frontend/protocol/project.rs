@@ -8,12 +8,12 @@ use xmldef_descriptor::Descriptor;
 use super::syntax::grammar;
 use crate::frontend::engines;
 use crate::frontend::entities::Settings;
-use crate::source::cause;
 use crate::source::diagnostic::{Report, suggest};
 use crate::source::inputs::Inputs;
 use crate::source::limits::MAX_FILE_BYTES;
 use crate::source::listing::Listing;
 use crate::source::xml::{self, Attribute, Element};
+use crate::source::{cause, disk};
 
 /// The XML of a whole schema.
 pub(crate) struct Project {
@@ -146,7 +146,7 @@ pub(super) fn normalize(path: &Attribute) -> String {
 impl Loader<'_> {
     /// The roots of a module's files, and whether they are all there.
     fn module(&mut self, attribute: &Attribute, path: &Path) -> (Vec<Element>, bool) {
-        let files = if self.on_disk(path).is_dir() {
+        let files = if disk::is_folder(&self.on_disk(path)) {
             self.files_in(attribute, path)
         } else {
             vec![path.into()]

@@ -7,7 +7,6 @@ mod respell;
 mod tokens;
 
 use std::collections::HashMap;
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use prost_reflect::prost_types::FileDescriptorProto;
@@ -17,7 +16,7 @@ use crate::source::cause;
 use crate::source::diagnostic::Report;
 use crate::source::inputs::Inputs;
 use crate::source::limits::MAX_FILE_BYTES;
-use crate::source::{Error, Result, Span};
+use crate::source::{Error, Result, Span, disk};
 pub(super) use comments::Comments;
 pub(super) use file::{ProtoFile, Syntax};
 pub(super) use options::Setting;
@@ -62,7 +61,7 @@ struct Reader<'a> {
 /// Reads `files` and all that they import. Faults that have a place go to `report`.
 pub(super) fn all(files: &[&Path], includes: &[&Path], report: &mut Report) -> Result<Protos> {
     for folder in includes {
-        fs::read_dir(folder).map_err(|error| Error::io("read", folder, &error))?;
+        disk::names_in(folder).map_err(|error| Error::io("read", folder, &error))?;
     }
     let current = [Path::new("")];
     let includes = if includes.is_empty() { &current } else { includes };
@@ -84,19 +83,19 @@ pub(super) fn all(files: &[&Path], includes: &[&Path], report: &mut Report) -> R
 
 /// As for protoc, a file may be given by its path inside one of the `includes`.
 fn locate(path: &Path, includes: &[&Path]) -> PathBuf {
-    if path.exists() {
+    if disk::entry(path).is_some() {
         return path.into();
     }
     let mut candidates = includes.iter().map(|folder| folder.join(path));
-    candidates.find(|candidate| candidate.is_file()).unwrap_or_else(|| path.into())
+    candidates.find(|candidate| disk::is_file(candidate)).unwrap_or_else(|| path.into())
 }
 
 impl Reader<'_> {
     /// The name by which a file would be imported.
     fn name_of(&self, path: &Path) -> String {
-        let absolute = fs::canonicalize(path).unwrap_or_default();
+        let absolute = disk::canonical(path).unwrap_or_default();
         let inside = |folder: &&Path| {
-            let folder = fs::canonicalize(Path::new(".").join(folder)).ok()?;
+            let folder = disk::canonical(&Path::new(".").join(folder)).ok()?;
             absolute.strip_prefix(folder).ok()
         };
         let relative = self.includes.iter().find_map(inside);
@@ -105,7 +104,7 @@ impl Reader<'_> {
     }
 
     fn file(&mut self, path: &Path, name: String) -> std::io::Result<State> {
-        let key = fs::canonicalize(path)?;
+        let key = disk::canonical(path)?;
         if let Some(state) = self.states.get(&key) {
             return Ok(*state);
         }
@@ -151,15 +150,16 @@ impl Reader<'_> {
     /// The position of the file that `importer` imports as `name`, unless it has an error.
     fn import(&mut self, name: &str, span: Span, importer: &Path) -> Option<usize> {
         let mut candidates = self.includes.iter().map(|folder| folder.join(name));
-        let included = candidates.find(|path| path.is_file());
+        let included = candidates.find(|path| disk::is_file(path));
         if included.is_none()
             && let Some(descriptor) = built_in(name)
         {
             return self.built_in(descriptor, span);
         }
         let beside = importer.with_file_name(name);
-        let Some(path) = included.or(beside.is_file().then_some(beside)) else {
-            let holder = importer.ancestors().skip(1).find(|folder| folder.join(name).is_file());
+        let Some(path) = included.or(disk::is_file(&beside).then_some(beside)) else {
+            let holder =
+                importer.ancestors().skip(1).find(|folder| disk::is_file(&folder.join(name)));
             let help = match holder {
                 Some(folder) => {
                     format!("did you mean to pass `-I {}`?", Path::new(".").join(folder).display())

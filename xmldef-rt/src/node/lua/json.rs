@@ -6,7 +6,7 @@ use serde_json::{Map, Number, Value as JsonValue};
 use crate::node::mirror::{self, Json, MAX_DEPTH, MAX_VALUE_BYTES};
 
 /// The JSON of a value made of plain tables. `nil` has none.
-pub(super) fn encode(value: &Value) -> Result<Option<Json>> {
+pub(in crate::node) fn encode(value: &Value) -> Result<Option<Json>> {
     if value.is_nil() {
         return Ok(None);
     }
@@ -14,7 +14,7 @@ pub(super) fn encode(value: &Value) -> Result<Option<Json>> {
     mirror::to_json(&value).map(Some).into_lua_err()
 }
 
-pub(super) fn decode(lua: &Lua, json: &str) -> Result<Value> {
+pub(in crate::node) fn decode(lua: &Lua, json: &str) -> Result<Value> {
     to_lua(lua, &serde_json::from_str(json).into_lua_err()?)
 }
 

@@ -1,7 +1,7 @@
 //! What Lua can ask of a node, beyond what it can of a world. `docs/scripts.md` describes it.
 
 // Each of these imports only those before it.
-mod json;
+pub(super) mod json;
 mod link;
 
 mod requests;

@@ -3,14 +3,13 @@
 use std::io;
 use std::net::SocketAddr;
 
-use tokio::net::TcpStream;
 use tokio_tungstenite::tungstenite::http::HeaderMap;
 
 use super::files::Files;
 use super::forwarded::client_address;
 use super::peekable::Peekable;
 use super::proxy::{Proxies, read_binary_header, read_text_header};
-use super::{Network, WebSocket};
+use super::{Network, Transport, WebSocket};
 use crate::connection::Settings;
 
 /// What a listener takes its frames in.
@@ -71,7 +70,7 @@ impl Acceptor {
     /// The caller limits how long this takes.
     pub async fn open(
         self,
-        stream: TcpStream,
+        stream: impl Transport,
         sender: SocketAddr,
         framing: Framing,
         settings: Settings,

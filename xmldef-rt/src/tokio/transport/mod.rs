@@ -4,6 +4,8 @@ mod accept;
 mod dial;
 mod files;
 mod forwarded;
+#[cfg(feature = "__fuzzing")]
+pub(crate) mod fuzzing;
 mod peekable;
 mod proxy;
 #[cfg(feature = "tls")]
