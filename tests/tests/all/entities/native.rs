@@ -211,3 +211,19 @@ fn chains_and_detail_levels_have_limits() {
     assert!(rings(24).load().is_ok());
     assert_eq!(rings(99).errors(), ["this has over 24 detail levels"]);
 }
+
+#[test]
+fn a_component_that_no_entity_holds_is_in_a_descriptor_that_loads() {
+    let component = r#"<struct name="Wound"/>
+        <component name="Health">
+            <property name="wound" type="Wound" side="cell" visible="all"/>
+            <method name="onHurt" side="client"><field id="1" name="damage" type="int32"/></method>
+        </component>"#;
+    let abstract_holder =
+        r#"<entity name="A" abstract="true"><slot name="health" type="Health"/></entity>"#;
+    for holder in ["", abstract_holder] {
+        let full = Schema::new(&[("game", &format!("{component}{holder}"))]).descriptor();
+        assert_eq!(Descriptor::from_bytes(&full.to_binary()).as_ref(), Ok(&full));
+        assert!(xmldef_build::client_profile(&full).types.is_empty());
+    }
+}

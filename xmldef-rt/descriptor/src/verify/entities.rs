@@ -32,8 +32,17 @@ pub(super) fn all(descriptor: &Descriptor, index: &TypeIndex<'_>) -> Verdict {
             }
         }
     }
+    // Clients know a component only through an entity that holds it.
+    let mut shown_components = HashSet::new();
+    for entity in entities.definitions.iter().filter(|entity| entity.has(Side::Client)) {
+        for slot in &entity.slots {
+            shown_components.insert(&*slot.component);
+        }
+    }
     for checked in &entities.definitions {
-        within("entity", &checked.name, entity(checked, entities, index))?;
+        let is_shown = !checked.is_component || shown_components.contains(&*checked.name);
+        let has_client = is_shown && checked.has(Side::Client);
+        within("entity", &checked.name, entity(checked, has_client, entities, index))?;
     }
     Ok(())
 }
@@ -60,7 +69,12 @@ fn own_type(ty: &Type, index: &TypeIndex<'_>) -> Verdict {
     Ok(())
 }
 
-fn entity(entity: &Entity, entities: &Entities, index: &TypeIndex<'_>) -> Verdict {
+fn entity(
+    entity: &Entity,
+    has_client: bool,
+    entities: &Entities,
+    index: &TypeIndex<'_>,
+) -> Verdict {
     let slots = entity.slots.iter().map(|slot| &*slot.name);
     let properties = entity.properties.iter().map(|property| &*property.field.name);
     unique_names("property", properties.chain(slots))?;
@@ -76,7 +90,6 @@ fn entity(entity: &Entity, entities: &Entities, index: &TypeIndex<'_>) -> Verdic
         entity.is_native || entities.dialect != Dialect::Native,
         "it is not native, and there is no engine"
     );
-    let has_client = entity.has(Side::Client);
     for property in &entity.properties {
         let held = &property.field;
         let is_seen = has_client && property.is_client_visible();
