@@ -227,3 +227,23 @@ fn a_component_that_no_entity_holds_is_in_a_descriptor_that_loads() {
         assert!(xmldef_build::client_profile(&full).types.is_empty());
     }
 }
+
+#[test]
+fn a_generated_replica_gives_its_properties_as_bytes_too() {
+    let mut world = World::new(&SCHEMA);
+    let mut ann = Avatar::default();
+    ann.base.gold = 7;
+    let ann = world.create(ann);
+    world.enter_space(ann, SpaceId(1));
+    world.connect(ClientId(1), SCHEMA.client_hash());
+    world.give(ann, ClientId(1));
+    world.tick();
+
+    let mut replicas = Replicas::new(&SCHEMA);
+    world.take_output(|_, bytes| replicas.receive(bytes).unwrap());
+    let replica = replicas.untyped(ann.into()).unwrap();
+    let get = |name| replica.get(replica.entity_type().property(name).unwrap());
+    assert_eq!(get("gold"), Some(vec![8, 7]));
+    assert_eq!(get("combat.hp"), Some(vec![8, 100]));
+    assert_eq!(get("friends"), None);
+}

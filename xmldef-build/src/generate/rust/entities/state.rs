@@ -97,6 +97,7 @@ impl Subject<'_> {
         let components = components(self.client_slots(), names::field);
         self.entity.has(Side::Client).then(|| quote! {
             impl rt::entity::Values for ClientProperties {
+                fn write(&self, position: usize, output: &mut rt::Output<'_>) { self.write_property(position, output); }
                 fn read(&mut self, position: usize, bytes: &[u8]) -> rt::Decoded {
                     <Property as rt::Variants>::read(position, bytes).map(|property| self.set(property)).map(drop)
                 }
