@@ -85,3 +85,30 @@ async fn files_load_however_they_were_saved_and_modules_reload() {
         handlers.reload(&Script::file(&main)).unwrap_err().to_string().contains("not valid UTF-8")
     );
 }
+
+#[test]
+fn a_module_is_found_in_any_letter_case_and_may_name_its_interpreter() {
+    let folder = tempfile::tempdir().unwrap();
+    let main = folder.path().join("main.lua");
+    write(&main, "#!/usr/bin/env lua\rerror(require('lib.words') .. require('Shop'))");
+    write(&folder.path().join("Lib/Words.LUA"), "#!/usr/bin/env lua\r\nreturn 'a'");
+    write(&folder.path().join("shop/Init.lua"), "return 'b'");
+    let faults = faults(&Script::file(&main), Router::new());
+    assert!(faults[0].contains("main.lua:2: ab"), "{faults:?}");
+}
+
+#[test]
+fn a_character_that_no_editor_shows_is_named() {
+    for (source, cause) in [
+        (
+            "\nreturn\u{a0}{}",
+            "x.lua:2: unexpected symbol near a character outside ASCII, such as a no-break",
+        ),
+        ("local M = {}\n\u{1a}", "x.lua:2: unexpected symbol near a control character"),
+        ("\u{1b}[32mreturn {}", "it starts with an escape"),
+        ("r\0e\0t\0u\0r\0n\0", "it looks like UTF-16 with no byte order mark"),
+    ] {
+        let faults = faults(&Script::text("x.lua", source), Router::new());
+        assert!(faults[0].contains(cause), "{faults:?}");
+    }
+}

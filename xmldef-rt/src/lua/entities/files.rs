@@ -43,12 +43,7 @@ impl Files {
         let Some(key) = lower_name.strip_suffix(".lua") else {
             return self.faults.push(format!("{name}: a script's name ends in `.lua`"));
         };
-        let source = match script.read() {
-            Ok(source) if source.chars().take(4).any(|character| character == '\0') => {
-                Err("it looks like UTF-16 with no byte order mark; save it as UTF-8".into())
-            }
-            outcome => outcome,
-        };
+        let source = script.read();
         if let Err(fault) = &source {
             self.faults.push(format!("{name}: {fault}"));
         }

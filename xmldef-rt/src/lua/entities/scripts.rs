@@ -329,7 +329,7 @@ impl LoadedScripts {
         if faults.is_empty() {
             Ok(())
         } else {
-            Err(LuaError { script: self.0.source.name(), faults })
+            Err(LuaError::with_faults(&self.0.source.name(), faults))
         }
     }
 }

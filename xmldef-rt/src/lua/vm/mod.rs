@@ -123,6 +123,6 @@ impl Vm {
             inspect(run_script.call((&*name, source, self.lua.create_function(read_module)?))?)
         });
         let inspected = loaded.map_err(|error| LuaError::new(&name, error))?;
-        inspected.map_err(|faults| LuaError { script: name, faults })
+        inspected.map_err(|faults| LuaError::with_faults(&name, faults))
     }
 }

@@ -126,3 +126,18 @@ fn a_file_that_is_ambiguous_or_unreadable_is_named_with_the_cause() {
     let missing = faults_of(Scripts::folder(folder.path().join("nowhere")));
     assert!(missing[0].contains("nowhere"), "{missing:?}");
 }
+
+#[test]
+fn a_fault_has_its_line_and_its_cause_however_the_file_was_typed() {
+    let others = [
+        ("cell/Cub.lua", "#!/usr/bin/env lua\rlocal Cub = {}\rfunction Cub:growl() end"),
+        ("data/words.lua", "\r\nreturn “word”"),
+    ];
+    let faults = faults_of(Scripts::texts(files(&others)));
+    let [words, cub] = &faults[..] else { panic!("{faults:#?}") };
+    assert!(
+        words.starts_with("data/words.lua:2: unexpected symbol near a character outside"),
+        "{words}"
+    );
+    assert!(cub.starts_with("cell/Cub.lua:3: it must end by returning its table"), "{cub}");
+}
