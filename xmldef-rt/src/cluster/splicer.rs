@@ -54,7 +54,8 @@ impl Splicer {
         let mut start = 0;
         while let Some((records, len)) = Records::first_of(&packets.unfinished[start..]) {
             start += len;
-            packets.millis += records.time.map_or(0, |time| time.millis);
+            let millis = records.time.map_or(0, |time| time.millis);
+            packets.millis = packets.millis.saturating_add(millis);
             if let Some(answered) = &mut answered {
                 for token in records.verdicts().into_iter().filter_map(|verdict| verdict.token) {
                     answered(token);
