@@ -4,8 +4,13 @@
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
-use xmldef_fuzz::net::{handlers, routes};
+use net::{handlers, routes};
 use xmldef_rt::connection::{Answer, Contract, Policy, Role, Session, Settings};
+
+#[allow(dead_code)]
+mod net {
+    xmldef_macros::include_xmldef!("../schemas/net/manifest.xml");
+}
 
 static CONTRACT: LazyLock<Contract> = LazyLock::new(handlers::contract);
 
