@@ -1,5 +1,4 @@
 <root>
   <Actor hasClient="true"/>
-  <Marker hasCell="true" hasClient="true"/>
   <Player/>
 </root>
