@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::mem;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
 use super::table::EntityIndex;
 use crate::entity::ids::SpaceId;
@@ -14,6 +15,13 @@ const MIN_WIDTH: f32 = 1.0;
 
 /// Added to a square's number so that a cast rounds it down, as `floor` is a library call on plain x86-64.
 const SHIFT: f64 = 1e9;
+
+/// Squares are visited in bands of so many columns. The entities that neighbours share are then
+/// still in the cache, however long a column is.
+const BAND_COLUMNS: i32 = 8;
+
+/// Most squares hold their occupants in place, so that a large world's grid lies in few pages.
+type Occupants = SmallVec<[Occupant; 48]>;
 
 /// A square's space, column and row.
 type SquareKey = (SpaceId, i32, i32);
@@ -42,7 +50,7 @@ pub(super) struct Spaces {
 #[derive(Default)]
 struct Square {
     key: SquareKey,
-    occupants: Vec<Occupant>,
+    occupants: Occupants,
     is_touched: bool,
 }
 
@@ -98,7 +106,7 @@ impl Spaces {
         })
     }
 
-    fn touch_square(&mut self, number: usize) -> &mut Vec<Occupant> {
+    fn touch_square(&mut self, number: usize) -> &mut Occupants {
         let square = &mut self.squares[number];
         if !mem::replace(&mut square.is_touched, true) {
             self.touched.push(number);
@@ -220,11 +228,13 @@ impl Spaces {
         near.filter_map(|(_, key)| Some(&*self.square(key)?.occupants))
     }
 
-    /// Visits each entity from which a touched square can be seen, row by row, and forgets the touches.
+    /// Visits each entity from which a touched square can be seen, square by square, and forgets the touches.
     pub fn drain_touched(&mut self, mut visit: impl FnMut(EntityIndex)) {
         let near = self.touched.iter().flat_map(|number| neighbours(self.squares[*number].key));
         let mut near = Vec::from_iter(FxHashSet::from_iter(near));
-        near.sort_unstable();
+        near.sort_unstable_by_key(|&(space, column, row)| {
+            (space, column / BAND_COLUMNS, row, column)
+        });
         for square in near.into_iter().filter_map(|key| self.square(key)) {
             for occupant in &square.occupants {
                 visit(occupant.index as EntityIndex);

@@ -6,6 +6,7 @@
 
 mod cache;
 mod debts;
+mod entity_set;
 mod eye;
 mod far_sight;
 mod history;

@@ -11,6 +11,7 @@ const FULL_PACKET_BYTES: usize = 1 << 20;
 
 /// A larger buffer is given back once it is empty.
 pub(super) const KEPT_BYTES: usize = 16 << 10;
+const MIN_KEPT_BYTES: usize = 512;
 
 /// Records, and where the packets that they make up may or must end.
 #[derive(Default)]
@@ -107,9 +108,17 @@ impl Output {
             start = *end;
             shared_len = 0;
         }
+        self.clear();
+    }
+
+    fn clear(&mut self) {
+        // A client's first packet is far larger than the later ones, which would then lie a page apart.
+        let needed = self.bytes.len().clamp(MIN_KEPT_BYTES, KEPT_BYTES).next_power_of_two();
+        if self.bytes.capacity() > KEPT_BYTES.min(4 * needed) {
+            self.bytes = Vec::with_capacity(needed);
+        }
         self.bytes.clear();
         self.breaks.clear();
-        self.bytes.shrink_to(KEPT_BYTES);
         if self.breaks.capacity() * size_of::<(usize, Break)>() > KEPT_BYTES {
             self.breaks.shrink_to_fit();
         }

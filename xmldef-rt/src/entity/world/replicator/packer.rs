@@ -22,6 +22,8 @@ const NEARNESS: f32 = 4.0;
 /// A snapshot of fewer bytes is the cost of seeing an entity, and nobody's doing.
 const MIN_CHARGED_SNAPSHOT_BYTES: usize = 16 << 10;
 
+const MIN_KEPT_ENTRIES: usize = 8;
+
 pub(super) struct Packer<'a> {
     pub published: &'a Published,
     pub outbox: &'a Outbox,
@@ -63,12 +65,22 @@ impl Packer<'_> {
             viewer.output.bytes.put_control(id, control::LEAVE, None, &[]);
         }
 
-        let is_steady = |entry: &mut ViewEntry| {
+        self.steady_settled(viewer);
+        postponed
+    }
+
+    /// Makes steady the entries that are up to date, and need no more than their distance checked.
+    fn steady_settled(&self, viewer: &mut Viewer) {
+        let is_settled = |entry: &mut ViewEntry| {
             let summary = &self.published.summaries[entry.index as EntityIndex];
             !summary.has_rings && !summary.has_rules && entry.version >= summary.stamps.latest
         };
-        viewer.steady.extend(viewer.entries.extract_if(.., is_steady).map(|entry| entry.index));
-        postponed
+        viewer.steady.extend(viewer.entries.extract_if(.., is_settled).map(|entry| entry.index));
+        // A whole view is entries at first, and then hardly ever again.
+        let needed = viewer.entries.len().max(MIN_KEPT_ENTRIES);
+        if viewer.entries.capacity() > 4 * needed {
+            viewer.entries.shrink_to(needed);
+        }
     }
 
     /// Writes only what concerns the client's own entity.

@@ -1,10 +1,14 @@
 //! Who has come into one client's view, who has left it, and who has news.
 
+use std::iter;
+
+use super::entity_set::EntitySet;
 use super::eye::Eye;
 use super::published::Published;
 use super::viewer::{ViewEntry, Viewer};
+use crate::entity::pose::Ground;
 use crate::entity::schema::levels::EVERYWHERE;
-use crate::entity::world::spaces::{Location, Spaces};
+use crate::entity::world::spaces::{Location, Occupant, Spaces};
 use crate::entity::world::table::EntityIndex;
 use crate::entity::world::visibility_table::Visibility;
 
@@ -30,9 +34,8 @@ pub(super) struct Sight {
     pub has_far_entities: bool,
     /// Entities in reach that are not in the view yet, each after its squared distance.
     newcomers: Vec<(f32, u32)>,
-    /// An entity is in the present view if its mark is `mark`. So no view needs a set.
-    marks: Vec<u16>,
-    mark: u16,
+    /// Those in the present view, so that no view needs a set of its own. It is empty between viewers.
+    seen: EntitySet,
 }
 
 impl Sight {
@@ -55,9 +58,9 @@ impl Sight {
         self.has_far_entities = false;
         let Some(eye) = eye else { return };
         self.eye = eye;
-        self.marks.resize(published.summaries.len(), 0);
-        self.next_mark();
-        self.marks[eye.own] = self.mark;
+        debug_assert!(self.seen.is_empty());
+        self.seen.reserve(published.summaries.len());
+        self.seen.insert(eye.own);
         self.gather(published, viewer);
         self.review(published, &mut viewer.entries);
         self.newcomers.clear();
@@ -84,14 +87,9 @@ impl Sight {
             let levels = published.type_of(index).rings.levels_at(distance, EVERYWHERE);
             viewer.entries.push(ViewEntry::new(index, levels));
         }
-    }
-
-    fn next_mark(&mut self) {
-        if self.mark == u16::MAX {
-            self.marks.fill(0);
-            self.mark = 0;
-        }
-        self.mark += 1;
+        self.seen.clear(viewer.steady.iter().map(|index| *index as EntityIndex));
+        self.seen.clear(viewer.entries.iter().map(|entry| entry.index as EntityIndex));
+        self.seen.clear(iter::once(eye.own));
     }
 
     /// A steady entity with anything more than a short update becomes an entry again.
@@ -103,9 +101,8 @@ impl Sight {
         let lose = |index| entries.push(ViewEntry::unsteady(index, published.served_version));
         self.steady_len =
             published.steady.gather(steady, eye.ground, reach, &mut self.steady_records, lose);
-        let marks = &mut *self.marks;
         for index in steady {
-            marks[*index as EntityIndex] = self.mark;
+            self.seen.insert(*index as EntityIndex);
         }
     }
 
@@ -130,7 +127,7 @@ impl Sight {
                 }
                 continue;
             }
-            self.marks[index] = self.mark;
+            self.seen.insert(index);
             if summary.has_rings {
                 let distance = eye.detail_distance(published, index, distance);
                 entry.levels = published.type_of(index).rings.levels_at(distance, entry.levels);
@@ -152,20 +149,14 @@ impl Sight {
     fn discover(&mut self, published: &Published, spaces: &Spaces) {
         let Eye { own, space: Some(space), ground, radius, .. } = self.eye else { return };
         let reach = radius.powi(2);
-        let marks = &*self.marks;
-        let mark = self.mark;
         for occupants in spaces.around(Location { space, ground }, reach) {
-            for occupant in occupants {
-                let distance = occupant.ground.squared_distance(ground);
-                let is_marked = u32::from(marks[occupant.index as EntityIndex] == mark);
-                // `distance <= reach && !is_marked`. Neither can be guessed, but both at once are rare.
-                // So they make one comparison: the bits of distances are in their order, and a mark
-                // sets the highest.
-                if distance.to_bits() | is_marked << 31 <= reach.to_bits()
-                    && is_shown_to(published, occupant.index as EntityIndex, own)
-                {
-                    self.newcomers.push((distance, occupant.index));
+            let mut rest = occupants;
+            while let Some(position) = find_unseen(rest, &self.seen, ground, reach) {
+                let occupant = rest[position];
+                if is_shown_to(published, occupant.index as EntityIndex, own) {
+                    self.newcomers.push((occupant.ground.squared_distance(ground), occupant.index));
                 }
+                rest = &rest[position + 1..];
             }
         }
     }
@@ -174,7 +165,7 @@ impl Sight {
     fn discover_widely(&mut self, published: &Published, spaces: &Spaces) {
         let Eye { own, space: Some(space), ground, radius, .. } = self.eye else { return };
         for index in spaces.within(Location { space, ground }, radius) {
-            if self.marks[index] != self.mark && is_shown_to(published, index, own) {
+            if !self.seen.contains(index) && is_shown_to(published, index, own) {
                 let distance = self.eye.distance_to(&published.summaries[index]);
                 self.newcomers.push((distance, index as u32));
             }
@@ -188,12 +179,12 @@ impl Sight {
         for index in published.far.seen_from(eye.space).chain(visibility.far_for(eye.own)) {
             self.has_far_entities = true;
             let summary = &published.summaries[index];
-            if self.marks[index] != self.mark
+            if !self.seen.contains(index)
                 && summary.is_shown
                 && eye.sees_from_afar(published, index)
                 && eye.may_see(published, index)
             {
-                self.marks[index] = self.mark;
+                self.seen.insert(index);
                 self.newcomers.push((eye.distance_to(summary), index as u32));
             }
         }
@@ -218,13 +209,13 @@ impl Sight {
         let mut ranked =
             Vec::from_iter(in_view.map(|index| (rank(index, KNOWN_ADVANTAGE), false, index)));
         ranked.extend(self.newcomers.iter().map(|(_, index)| (rank(*index, 1.0), true, *index)));
-        let (nearest, ..) = ranked.select_nth_unstable(published.settings.max_in_view);
 
-        self.next_mark();
+        self.seen.clear(ranked.iter().map(|(.., index)| *index as EntityIndex));
+        let (nearest, ..) = ranked.select_nth_unstable(published.settings.max_in_view);
         for (.., index) in nearest {
-            self.marks[*index as EntityIndex] = self.mark;
+            self.seen.insert(*index as EntityIndex);
         }
-        let is_kept = |index: u32| self.marks[index as EntityIndex] == self.mark;
+        let is_kept = |index: u32| self.seen.contains(index as EntityIndex);
         self.newcomers.retain(|(_, index)| is_kept(*index));
         for index in viewer.steady.extract_if(.., |index| !is_kept(*index)) {
             self.gone.push(index as EntityIndex);
@@ -237,6 +228,19 @@ impl Sight {
         // The entries that are left have moved up.
         self.review(published, &mut viewer.entries);
     }
+}
+
+/// The position of the first occupant within the squared `reach` of `eye` that is not `seen`.
+#[inline]
+fn find_unseen(occupants: &[Occupant], seen: &EntitySet, eye: Ground, reach: f32) -> Option<usize> {
+    occupants.iter().position(|occupant| {
+        let distance = occupant.ground.squared_distance(eye);
+        let is_seen = u32::from(seen.contains(occupant.index as EntityIndex));
+        // `distance <= reach && !is_seen`. Neither can be guessed, but both at once are rare. So
+        // they make one comparison: the bits of distances are in their order, and `is_seen` sets
+        // the highest.
+        distance.to_bits() | is_seen << 31 <= reach.to_bits()
+    })
 }
 
 #[inline]

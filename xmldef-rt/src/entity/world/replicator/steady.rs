@@ -102,19 +102,24 @@ impl SteadyUpdates {
         // As slices, whose bounds stay in registers.
         let updates = &*self.updates;
         let records = &mut **records;
+        let indices = &mut **steady;
         let mut len = 0;
-        steady.retain(|&index| {
+        let mut kept = 0;
+        // `retain` makes a call for each, which keeps the processor from fetching many updates at once.
+        for position in 0..indices.len() {
+            let index = indices[position];
             let update = &updates[index as EntityIndex];
-            let is_kept = update.ground.squared_distance(eye) <= reach;
-            if is_kept {
+            if update.ground.squared_distance(eye) <= reach {
                 // The same copy for a record of any length, as no processor can guess who has moved.
                 records[len..len + SHORT].copy_from_slice(&update.record);
                 len += usize::from(update.len);
+                indices[kept] = index;
+                kept += 1;
             } else {
                 lose(index);
             }
-            is_kept
-        });
+        }
+        steady.truncate(kept);
         len
     }
 
