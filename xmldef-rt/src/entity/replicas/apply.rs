@@ -212,7 +212,7 @@ impl Replicas {
             let Some(&Some(address)) = numbering.properties.get(number) else { continue };
 
             let old = held.encoded.remove(&number).unwrap_or_default();
-            let patched = is_patch.then(|| patch::apply(&old, bytes)).transpose()?;
+            let patched = if is_patch { Some(patch::apply(&old, bytes)?) } else { None };
             let bytes = patched.as_deref().unwrap_or(bytes);
             if let Some(values) = held.values.holder_mut(address.holder) {
                 let declarer = self.model.types[numbering.kind].holders[address.holder].kind;

@@ -6,8 +6,8 @@ use std::mem;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::behaviour::Context;
 use super::calls::{Callback, LocalCall};
+use super::dispatch::Context;
 use super::hosting::HostNews;
 use super::id_blocks::IdBlocks;
 use super::turn::Input;

@@ -260,7 +260,7 @@ impl World {
 /// What a `Gateway` needs beyond the public methods.
 #[cfg(feature = "tokio")]
 impl World {
-    /// As [`take_output`](Self::take_output), with no copy of what clients share.
+    /// Hands over the packets that wait for each client, with no copy of what clients share.
     pub(crate) fn take_packets(&mut self, take: impl FnMut(ClientId, &mut super::Output)) {
         self.replicator.take_output(take);
     }

@@ -1,7 +1,7 @@
 //! Running the calls between parts, and telling those who asked.
 
-use super::behaviour::{Context, NotRun};
 use super::calls::{Callback, LocalCall};
+use super::dispatch::{Context, NotRun};
 use super::journal::Entry;
 use super::mailbox::{Delivery, Origin};
 use super::promises::Asker;

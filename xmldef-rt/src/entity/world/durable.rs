@@ -8,7 +8,7 @@ use std::mem;
 
 use rustc_hash::FxHashSet;
 
-use super::behaviour::Context;
+use super::dispatch::Context;
 use super::hosting::WaitTicket;
 use super::mailbox::{MAX_LINKS, Origin};
 use super::senders::Sender;
@@ -69,7 +69,7 @@ pub(crate) struct Failure {
 pub(crate) struct OutgoingCall {
     pub call: DurableCall,
     pub fate: Fate,
-    /// That of the client which has caused it.
+    /// The ticket of the client that has caused the call.
     pub ticket: Option<WaitTicket>,
 }
 

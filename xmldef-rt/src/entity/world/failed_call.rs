@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::behaviour::Context;
+use super::dispatch::Context;
 use super::table::EntityIndex;
 use super::{HasPart, Hook, World};
 use crate::base::RowRef;

@@ -39,7 +39,7 @@ pub(super) struct Frozen<'a> {
     pub hooks: FrozenHooks<'a>,
 }
 
-/// As what frozen bytes come to life.
+/// What frozen bytes become when they are thawed.
 pub(super) enum Thawing {
     /// A new entity, in the space that the bytes name.
     Newcomer,
@@ -166,20 +166,27 @@ impl World {
 
     /// The id of a created space means nothing in another world, so such a space goes by its name.
     fn find_frozen_space(&self, space: FrozenSpace<'_>) -> Result<SpaceId, EntityError> {
-        match space {
+        let missing = match space {
             FrozenSpace::Numbered(id) => {
-                let is_free = self.check_space(id).is_ok() && self.space_name(id).is_none();
-                is_free.then_some(id).ok_or_else(|| format!("space of the number {}", id.0))
+                if self.check_space(id).is_ok() && self.space_name(id).is_none() {
+                    return Ok(id);
+                }
+                format!("space of the number {}", id.0)
             }
             FrozenSpace::Named(name) => {
-                self.find_space(name).ok_or_else(|| format!("space named {name:?}"))
+                if let Some(id) = self.find_space(name) {
+                    return Ok(id);
+                }
+                format!("space named {name:?}")
             }
             FrozenSpace::Instance(id, name) => {
-                let lives = self.is_instance(id) && self.space_name(id) == Some(name);
-                lives.then_some(id).ok_or_else(|| format!("instance {} of {name:?}", id.0))
+                if self.is_instance(id) && self.space_name(id) == Some(name) {
+                    return Ok(id);
+                }
+                format!("instance {} of {name:?}", id.0)
             }
-        }
-        .map_err(EntityError::Unknown)
+        };
+        Err(EntityError::Unknown(missing))
     }
 
     /// Brings back a [frozen](Self::freeze) entity under a new id, in its space and with its calls queued.

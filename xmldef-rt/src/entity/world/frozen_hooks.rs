@@ -8,9 +8,10 @@
 //! Fixed numbers are little-endian. A part has a name such as `base` or `combat.cell`.
 
 use super::World;
+use super::numbered_ids::TriggerId;
 use super::table::EntityIndex;
 use super::ticking::Ticker;
-use super::trigger_table::{Trigger, TriggerEdit, TriggerId};
+use super::trigger_table::{Trigger, TriggerEdit};
 use crate::base::DecodeErrorKind;
 use crate::entity::error::EntityError;
 use crate::entity::ids::EntityId;

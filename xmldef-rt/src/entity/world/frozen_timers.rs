@@ -12,8 +12,9 @@ use std::collections::HashSet;
 use std::time::Duration;
 
 use super::World;
+use super::numbered_ids::TimerId;
 use super::table::EntityIndex;
-use super::timer_table::{Callee, Timeline, Timer, TimerId};
+use super::timer_table::{Callee, Timeline, Timer};
 use crate::base::DecodeErrorKind;
 use crate::entity::error::EntityError;
 use crate::entity::ids::EntityId;

@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use super::behaviour::NotRun;
 use super::directory::ClientCall;
+use super::dispatch::NotRun;
 use super::hosting::{HeldAnswer, HostNews};
 use super::mailbox::Origin;
 use super::promises::Asker;

@@ -8,8 +8,8 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::abroad::ForeignNews;
-use super::behaviour::Context;
 use super::changes::Changes;
+use super::dispatch::Context;
 use super::durable::CallHost;
 use super::journal::Entry;
 use super::mailbox::Origin;

@@ -42,7 +42,7 @@ pub(super) struct Journal {
     /// By entity and position, when each property was last written in this turn.
     written_in: FxHashMap<(EntityIndex, usize), Epoch>,
     epoch: Epoch,
-    /// That of the innermost savepoint. A property is copied only at its first write since then.
+    /// The epoch of the innermost savepoint. A property is copied only at its first write since then.
     savepoint_epoch: Epoch,
     scratch: Vec<u8>,
 }
@@ -189,7 +189,10 @@ impl World {
 
     /// Makes what was done since the savepoint a part of what came before.
     pub(super) fn release(&mut self, savepoint: Savepoint) {
-        let is_second_copy = |entry: &mut Entry| matches!(entry, Entry::Property(old) if old.written_in >= savepoint.outer_epoch);
+        let is_second_copy = |entry: &mut Entry| match entry {
+            Entry::Property(old) => old.written_in >= savepoint.outer_epoch,
+            _ => false,
+        };
         for copy in self.journal.entries.extract_if(savepoint.entries.., is_second_copy) {
             drop(copy);
         }

@@ -9,6 +9,7 @@ mod directory;
 #[cfg_attr(not(feature = "cluster"), allow(dead_code))]
 mod id_blocks;
 mod mailbox;
+mod numbered_ids;
 mod settings;
 mod tally;
 mod timer_table;
@@ -33,6 +34,7 @@ mod changes;
 mod clients;
 mod clock;
 mod delivery;
+mod dispatch;
 #[cfg_attr(not(feature = "node"), allow(dead_code))]
 mod durable;
 mod failed_call;
@@ -40,8 +42,10 @@ mod frozen;
 mod frozen_hooks;
 mod frozen_timers;
 mod guard;
+mod hook;
 #[cfg_attr(not(feature = "node"), allow(dead_code))]
 mod hosting;
+mod instances;
 mod journal;
 mod lifecycle;
 mod outcome;
@@ -55,6 +59,8 @@ mod scripting;
 mod senders;
 #[cfg_attr(not(feature = "cluster"), allow(dead_code))]
 mod shells;
+mod space_data;
+mod space_error;
 mod space_lifecycle;
 #[cfg_attr(not(feature = "node"), allow(dead_code))]
 mod stopwatch;
@@ -88,8 +94,8 @@ use abroad::Abroad;
 #[cfg(feature = "node")]
 pub(crate) use abroad::ForeignNews;
 use alarms::Alarms;
-use behaviour::{Behaviours, Context};
-pub use behaviour::{DeclaredError, HasPart, Hook, SessionEvent, UntypedBehaviour};
+use behaviour::Behaviours;
+pub use behaviour::{DeclaredError, HasPart, UntypedBehaviour};
 use calls::LocalCall;
 pub use calls::{Audience, Clients, Handle};
 pub use changes::Changes;
@@ -97,6 +103,7 @@ use clients::Link;
 use clock::Clock;
 #[cfg(feature = "tokio")]
 pub(crate) use directory::{ClientCall, Directory};
+use dispatch::Context;
 #[cfg(any(feature = "lua", feature = "node"))]
 pub(crate) use durable::Callee;
 use durable::DurableCalls;
@@ -105,12 +112,14 @@ pub(crate) use durable::{CallHost, DurableCall, Failure, Fate, OutgoingCall, Row
 pub use failed_call::FailedCall;
 use failed_call::Hearing;
 pub use guard::Refusal;
+pub use hook::{Hook, SessionEvent};
 use hosting::Hosting;
 #[cfg(feature = "node")]
 pub(crate) use hosting::{HeldAnswer, Host, HostNews, WaitTicket};
 use journal::Journal;
 use lifecycle::Change;
 use mailbox::Mailbox;
+pub use numbered_ids::{TimerId, TriggerId};
 pub use outcome::{LocalAskError, MethodError, Outcome, Returned, Undelivered};
 pub use part::{Part, edit};
 #[cfg(feature = "lua")]
@@ -125,9 +134,9 @@ pub(crate) use scripting::{Interpreter, PartId, ReadyCall, ScriptCall};
 #[cfg(any(feature = "lua", feature = "node"))]
 pub(crate) use senders::Sender;
 pub use settings::{Settings, Stats};
-pub use space_lifecycle::SpaceError;
+pub use space_error::SpaceError;
 #[cfg(feature = "node")]
-pub(crate) use space_lifecycle::check_name;
+pub(crate) use space_error::check_name;
 pub(crate) use space_table::LastSpace;
 use space_table::SpaceTable;
 use spaces::{Location, Spaces};
@@ -139,10 +148,8 @@ use table::{EntityIndex, EntityTable};
 pub(crate) use tally::Tally;
 use ticking::Tickers;
 use time_of_day::Calendar;
-pub use timer_table::TimerId;
 use timer_table::TimerTable;
 pub use timers::Schedule;
-pub use trigger_table::TriggerId;
 use trigger_table::TriggerTable;
 use turn::Turn;
 pub use turn::Undone;

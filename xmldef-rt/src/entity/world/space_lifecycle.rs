@@ -1,41 +1,18 @@
-//! Creating, finding and ending spaces, and the data that their clients see.
+//! Creating, finding and ending spaces.
 
 use std::collections::BTreeSet;
-use std::fmt;
 use std::sync::Arc;
 
 use super::abroad::{ForeignNews, SpaceEdit};
 use super::journal::Entry;
 use super::lifecycle::Change;
+use super::space_error::{SpaceError, check_name};
 use super::space_table::{LastSpace, OldSpaceState, SpaceKind, SpaceRow};
 use super::table::EntityIndex;
 use super::{HasPart, World};
 use crate::entity::definition::Entity;
 use crate::entity::ids::{EntityId, Ref, SpaceId};
 use crate::entity::side;
-
-/// Of a space's name, and of a key of its data.
-const MAX_NAME_BYTES: usize = 255;
-const MAX_KEYS: usize = 1024;
-const MAX_DATA_BYTES: usize = 1 << 20;
-
-/// Why a space could not be made, entered or changed. Nothing has changed then.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum SpaceError {
-    /// Another space has this name.
-    NameTaken(String),
-    /// A name or a key has this many bytes, and not 1 to 255.
-    NameLength(usize),
-    /// The space was destroyed, or was an instance that emptied, or its creation was undone.
-    Ended(SpaceId),
-    /// The entity has been destroyed.
-    NoEntity(EntityId),
-    /// The space's data would have over 1,024 keys or over 1 MiB.
-    TooMuchData(SpaceId),
-    /// The world has created 2^31 spaces.
-    OutOfIds,
-}
 
 impl World {
     /// Creates a space that lives until it is [destroyed](Self::destroy_space). No other may have its name.
@@ -55,17 +32,7 @@ impl World {
         self.add_space(name, SpaceKind::Named)
     }
 
-    /// Creates a space that ends by itself, such as a party's dungeon. Any number may share a name.
-    ///
-    /// A tick [destroys](Self::destroy_space) it when the last player's entity has left it, or when none
-    /// has come within [`instance_wait`](super::Settings::instance_wait). An entity whose client has
-    /// disconnected still counts.
-    pub fn create_instance(&mut self, name: &str) -> Result<SpaceId, SpaceError> {
-        let deadline = self.clock.now().saturating_add(self.settings.instance_wait);
-        self.add_space(name, SpaceKind::WaitingInstance(deadline))
-    }
-
-    fn add_space(&mut self, name: &str, kind: SpaceKind) -> Result<SpaceId, SpaceError> {
+    pub(super) fn add_space(&mut self, name: &str, kind: SpaceKind) -> Result<SpaceId, SpaceError> {
         check_name(name)?;
         let is_occupied = |space| self.spaces.members(space).next().is_some();
         let space = if self.abroad.is_some() {
@@ -86,12 +53,7 @@ impl World {
     /// The name of a created space or an instance, while it lives.
     pub fn space_name(&self, space: SpaceId) -> Option<&str> {
         let row = self.space_table.get(space)?;
-        (row.kind != SpaceKind::Numbered).then(|| row.info.name())
-    }
-
-    /// Whether the space is an [instance](Self::create_instance) that lives.
-    pub fn is_instance(&self, space: SpaceId) -> bool {
-        self.space_table.get(space).is_some_and(SpaceRow::is_instance)
+        if row.kind == SpaceKind::Numbered { None } else { Some(row.info.name()) }
     }
 
     /// The spaces, in the order of their ids. One whose number the game chose counts while it has
@@ -151,49 +113,6 @@ impl World {
                 self.change(index, Change::Destroy { by_method });
             }
         }
-    }
-
-    /// Sets a text that each client in the space gets, such as the map to load.
-    pub fn set_space_data(
-        &mut self,
-        space: SpaceId,
-        key: &str,
-        text: &str,
-    ) -> Result<(), SpaceError> {
-        self.check_space(space)?;
-        check_name(key)?;
-        if self.edit_abroad(space, || SpaceEdit::Data { key: key.into(), text: Some(text.into()) })
-        {
-            return Ok(());
-        }
-        if self.space_data(space, key) == Some(text) {
-            return Ok(());
-        }
-        let mut row = self.space_row(space);
-        let info = Arc::make_mut(&mut row.info);
-        info.set(key, Some(text));
-        if info.data().len() > MAX_KEYS || info.data_bytes() > MAX_DATA_BYTES {
-            return Err(SpaceError::TooMuchData(space));
-        }
-        self.set_space_row(space, Some(row));
-        Ok(())
-    }
-
-    /// Removes a key of the space's data, if it has that key.
-    pub fn remove_space_data(&mut self, space: SpaceId, key: &str) {
-        if self.edit_abroad(space, || SpaceEdit::Data { key: key.into(), text: None }) {
-            return;
-        }
-        if self.space_data(space, key).is_some() {
-            let mut row = self.space_row(space);
-            Arc::make_mut(&mut row.info).set(key, None);
-            self.set_space_row(space, Some(row));
-        }
-    }
-
-    /// The text that [`set_space_data`](Self::set_space_data) has set under `key`.
-    pub fn space_data(&self, space: SpaceId, key: &str) -> Option<&str> {
-        self.space_table.get(space)?.info.get(key)
     }
 
     pub(super) fn check_space(&self, space: SpaceId) -> Result<(), SpaceError> {
@@ -261,50 +180,6 @@ impl World {
             self.record_space_state(old);
         }
     }
-
-    /// If this is the first player's entity in an instance, that now lives only while one is in it.
-    pub(super) fn note_visit(&mut self, index: EntityIndex) {
-        if self.is_played(index)
-            && let Some(location) = self.spaces.location(index)
-            && let Some(row) = self.space_table.get(location.space)
-            && matches!(row.kind, SpaceKind::WaitingInstance(_))
-        {
-            let row = SpaceRow { kind: SpaceKind::VisitedInstance, ..row.clone() };
-            self.set_space_row(location.space, Some(row));
-        }
-    }
-
-    fn is_played(&self, index: EntityIndex) -> bool {
-        let ownership = self.table.get(index).ownership;
-        ownership.owner.is_some() || ownership.is_orphaned
-    }
-
-    pub(super) fn end_empty_instances(&mut self) {
-        for (space, known_player) in Vec::from_iter(self.space_table.instances.clone()) {
-            if self.is_instance_over(space, known_player) {
-                self.destroy_space(space);
-            }
-        }
-    }
-
-    /// The members are searched only when the player who was found last is gone.
-    fn is_instance_over(&mut self, space: SpaceId, known_player: Option<EntityId>) -> bool {
-        if let Some(index) = known_player.and_then(|id| self.table.index(id))
-            && self.is_played(index)
-            && self.spaces.location(index).is_some_and(|location| location.space == space)
-        {
-            return false;
-        }
-        let Some(row) = self.space_table.get(space) else { return false };
-        if let SpaceKind::WaitingInstance(deadline) = row.kind {
-            return self.clock.now() >= deadline;
-        }
-        let Some(player) = self.spaces.members(space).find(|index| self.is_played(*index)) else {
-            return true;
-        };
-        self.space_table.instances.insert(space, Some(self.table.get(player).id));
-        false
-    }
 }
 
 /// For a host that brings stored entities back to their spaces.
@@ -328,34 +203,6 @@ impl World {
         Vec::from_iter(std::mem::take(&mut self.space_table.displaced))
     }
 }
-
-pub(crate) fn check_name(name: &str) -> Result<(), SpaceError> {
-    if name.is_empty() || name.len() > MAX_NAME_BYTES {
-        return Err(SpaceError::NameLength(name.len()));
-    }
-    Ok(())
-}
-
-impl fmt::Display for SpaceError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::NameTaken(name) => write!(f, "there is a space named {name:?} already"),
-            Self::NameLength(len) => {
-                write!(f, "a space's name or key has {len} bytes, and not 1 to {MAX_NAME_BYTES}")
-            }
-            Self::Ended(space) => write!(f, "space {} has ended", space.0),
-            Self::NoEntity(entity) => write!(f, "there is no entity {}", entity.0),
-            Self::TooMuchData(space) => write!(
-                f,
-                "the data of space {} would have over {MAX_KEYS} keys or {MAX_DATA_BYTES} bytes",
-                space.0
-            ),
-            Self::OutOfIds => f.write_str("the world has used every id for a space"),
-        }
-    }
-}
-
-impl std::error::Error for SpaceError {}
 
 #[cfg(test)]
 mod tests {

@@ -76,7 +76,10 @@ impl SpaceRow {
 
     /// What the clients in it are told, unless it has neither a name nor data.
     pub fn shown_info(&self) -> Option<&Arc<SpaceInfo>> {
-        (self.kind != SpaceKind::Numbered || self.info.data().len() > 0).then_some(&self.info)
+        if self.kind == SpaceKind::Numbered && self.info.data().len() == 0 {
+            return None;
+        }
+        Some(&self.info)
     }
 
     pub fn is_instance(&self) -> bool {

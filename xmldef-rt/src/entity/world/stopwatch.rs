@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use rustc_hash::FxHashMap;
 
-use super::{Hook, World};
+use super::World;
 use crate::entity::schema::Address;
 use crate::entity::values::Holder;
 
@@ -105,24 +105,6 @@ impl Stopwatch {
             let usage = self.usage.entry(lap.rule).or_default();
             usage.runs += lap.runs;
             usage.time += now - lap.start;
-        }
-    }
-}
-
-impl Hook {
-    /// The name of the behaviour's function.
-    pub(crate) fn name(self) -> &'static str {
-        match self {
-            Self::Created => "created",
-            Self::Destroying => "destroying",
-            Self::LinkLost => "link_lost",
-            Self::SessionChanged(_) => "session_changed",
-            Self::Leaving => "leaving",
-            Self::Arrived => "arrived",
-            Self::CallFailed => "call_failed",
-            Self::EachTick { .. } => "each_tick",
-            Self::EnteredTrigger { .. } => "entered_trigger",
-            Self::LeftTrigger { .. } => "left_trigger",
         }
     }
 }

@@ -3,8 +3,9 @@
 use std::time::Duration;
 
 use super::World;
+use super::numbered_ids::TimerId;
 use super::table::{Consumer, EntityIndex};
-use super::timer_table::{Callee, Timeline, Timer, TimerId, TimerTable};
+use super::timer_table::{Callee, Timeline, Timer, TimerTable};
 use super::turn::Input;
 use crate::base::Limits;
 use crate::entity::error::EntityError;
@@ -182,7 +183,7 @@ impl World {
     /// What is left of a repeating timer that gets other times: the firing that is due, if one is.
     pub(super) fn still_owed(&self, timer: Timer) -> Option<Timer> {
         let is_due = timer.due <= self.now_on(Timeline::TimeOfDay) && !timer.is_provisional;
-        is_due.then_some(Timer { period: None, ..timer })
+        if is_due { Some(Timer { period: None, ..timer }) } else { None }
     }
 
     pub(super) fn fire_stored(&mut self, index: EntityIndex, id: TimerId, timer: Timer) {

@@ -226,7 +226,7 @@ impl EntityTable {
         self.indices.get(&id).copied()
     }
 
-    /// As [`index`](Self::index), with no search if the entity is at `hint`.
+    /// Finds an entity, with no search if it is at `hint`.
     #[inline]
     pub fn index_near(&self, id: EntityId, hint: EntityIndex) -> Option<EntityIndex> {
         match self.rows.get(hint) {

@@ -1,10 +1,10 @@
 //! The timers of all entities, in the order in which they are due, with a log that undoes a turn's edits.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::ops::RangeInclusive;
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::numbered_ids::TimerId;
 use crate::entity::error::EntityError;
 use crate::entity::ids::EntityId;
 use crate::entity::schema::Address;
@@ -14,36 +14,6 @@ const KEPT_EDITS: usize = 64;
 
 /// Numbers stay below this, so that a double holds them.
 const NUMBER_LIMIT: u64 = 1 << 53;
-
-/// A timer of one entity, which may since have fired or been cancelled.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct TimerId {
-    pub(super) entity: EntityId,
-    pub(super) number: u64,
-}
-
-impl TimerId {
-    /// The timer of `entity` that has this [`number`](Self::number).
-    pub fn new(entity: impl Into<EntityId>, number: u64) -> Self {
-        Self { entity: entity.into(), number }
-    }
-
-    /// The entity whose method the timer calls.
-    pub fn entity(self) -> EntityId {
-        self.entity
-    }
-
-    /// What to keep in a `uint64` property. No timer has the number 0.
-    ///
-    /// It stays the same when the entity moves to another world, and for a stored timer after a restart.
-    pub fn number(self) -> u64 {
-        self.number
-    }
-
-    fn all_of(entity: EntityId) -> RangeInclusive<Self> {
-        Self::new(entity, 0)..=Self::new(entity, u64::MAX)
-    }
-}
 
 /// What a timer's times count from.
 #[derive(Clone, Copy, PartialEq)]

@@ -4,9 +4,10 @@ use std::cmp::Reverse;
 use std::time::{Duration, SystemTime};
 
 use super::calls::Handle;
+use super::numbered_ids::TimerId;
 use super::table::EntityIndex;
 use super::time_of_day::{since_epoch, whole_millis};
-use super::timer_table::{Callee, Timeline, Timer, TimerId, next_beat};
+use super::timer_table::{Callee, Timeline, Timer, next_beat};
 use super::turn::Input;
 use super::{HasPart, Part, UntypedEntity, World};
 use crate::base::Limits;

@@ -2,10 +2,10 @@
 
 use super::frozen::{Frozen, Thawing};
 use super::lifecycle::Change;
+use super::numbered_ids::TimerId;
 use super::shells::SpaceLabel;
 use super::stored_timers::StoredTimer;
 use super::table::{EntityIndex, Mark};
-use super::timer_table::TimerId;
 use super::{Changes, Hook, World};
 use crate::entity::error::EntityError;
 use crate::entity::ids::{ClientId, EntityId, SpaceId};

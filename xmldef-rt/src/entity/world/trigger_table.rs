@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
+use super::numbered_ids::TriggerId;
 use super::spaces::Location;
 use crate::entity::ids::{EntityId, SpaceId};
 use crate::entity::values::Holder;
@@ -15,37 +16,6 @@ const LEAVING_FACTOR: f32 = 1.05;
 
 /// The narrowest squares are 2³ units wide, and the widest hold every position.
 const LEVELS: RangeInclusive<i32> = 3..=40;
-
-/// A proximity trigger of one entity, which may since have been removed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct TriggerId {
-    pub(super) entity: EntityId,
-    pub(super) number: u64,
-}
-
-impl TriggerId {
-    const FIRST: Self = Self { entity: EntityId(0), number: 0 };
-    const LAST: Self = Self { entity: EntityId(u32::MAX), number: u64::MAX };
-
-    /// The trigger of `entity` that has this [`number`](Self::number).
-    pub fn new(entity: impl Into<EntityId>, number: u64) -> Self {
-        Self { entity: entity.into(), number }
-    }
-
-    /// The entity that the trigger surrounds.
-    pub fn entity(self) -> EntityId {
-        self.entity
-    }
-
-    /// What to keep in a `uint64` property. It is never 0, and stays the same in another world.
-    pub fn number(self) -> u64 {
-        self.number
-    }
-
-    fn all_of(entity: EntityId) -> RangeInclusive<Self> {
-        Self::new(entity, 0)..=Self::new(entity, u64::MAX)
-    }
-}
 
 #[derive(Clone)]
 pub(super) struct Trigger {

@@ -1,8 +1,9 @@
 //! Proximity triggers: adding and removing them, and telling their parts who comes and goes.
 
 use super::journal::Entry;
+use super::numbered_ids::TriggerId;
 use super::table::EntityIndex;
-use super::trigger_table::{Trigger, TriggerEdit, TriggerId, Visit};
+use super::trigger_table::{Trigger, TriggerEdit, Visit};
 use super::turn::{Input, Undone};
 use super::{HasPart, Hook, Part, UntypedEntity, World};
 use crate::entity::error::EntityError;

@@ -216,7 +216,10 @@ impl<'a> Migration<'a> {
     /// index needs the values.
     fn can_skip(&self, step: &Step) -> bool {
         let Step::Fill(table, column, _) = step else { return false };
-        let is_its_index = |step: &Step| matches!(step, Step::CreateIndex(of, indexed) if of == table && indexed.name == column.name);
+        let is_its_index = |step: &Step| match step {
+            Step::CreateIndex(of, indexed) => of == table && indexed.name == column.name,
+            _ => false,
+        };
         self.is_beside_others && !self.plan.steps.iter().any(is_its_index)
     }
 

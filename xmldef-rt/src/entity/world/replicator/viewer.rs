@@ -68,7 +68,7 @@ pub(in crate::entity::world) struct Viewer {
     pub(super) entries: Vec<ViewEntry>,
     /// Those that it has been told are in another space, in order.
     pub(super) elsewhere: Vec<u32>,
-    /// That of its last packet.
+    /// The time of its last packet.
     pub(super) time: TickTime,
     pub(super) is_awake: bool,
 }
