@@ -10,7 +10,7 @@ use std::time::Instant;
 use xmldef_rt::store::{RowId, Store};
 
 use self::schema::entities::player::{Player, Property};
-use crate::Outcome;
+use crate::{Outcome, median};
 
 const PLAYERS: usize = 20_000;
 const ROUNDS: usize = 51;
@@ -61,8 +61,7 @@ where
         query().await?;
         times.push(start.elapsed().as_secs_f64() * 1000.0);
     }
-    times.sort_by(f64::total_cmp);
-    Ok(times[ROUNDS / 2])
+    Ok(median(times))
 }
 
 async fn best_by_loading(store: &Store) -> Outcome<RowId> {

@@ -29,48 +29,64 @@ const WHOLE_ROW: &str = "UPDATE player SET name = ?, bag = ?, level = ?, experie
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Outcome {
     let folder = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR"))?;
-    let [ours, theirs] =
-        ["ours.db", "theirs.db"].map(|name| folder.path().join(name).display().to_string());
-    let mut players = populate(&ours).await?;
-    populate(&theirs).await?;
-    // As durable as the store's own connection.
-    let options = SqliteConnectOptions::new().filename(theirs).journal_mode(SqliteJournalMode::Wal);
-    let mut plain =
-        SqliteConnection::connect_with(&options.synchronous(SqliteSynchronous::Full)).await?;
+    let path = |name| folder.path().join(name).display().to_string();
+    compare_saves(&path("ours.db"), &path("theirs.db")).await?;
+    ladder::run(&std::env::var("XMLDEF_BENCH_DATABASE").unwrap_or(path("ladder.db"))).await
+}
 
-    let (mut rates, mut rng) = (<[Vec<f64>; 2]>::default(), fastrand::Rng::with_seed(7));
+async fn compare_saves(our_path: &str, their_path: &str) -> Outcome {
+    let mut players = populate(our_path).await?;
+    populate(their_path).await?;
+    // As durable as the store's own connection.
+    let options = SqliteConnectOptions::new()
+        .filename(their_path)
+        .journal_mode(SqliteJournalMode::Wal)
+        .synchronous(SqliteSynchronous::Full);
+    let mut plain = SqliteConnection::connect_with(&options).await?;
+
+    let mut rng = fastrand::Rng::with_seed(7);
+    let mut our_rates = Vec::new();
+    let mut their_rates = Vec::new();
     for _ in 0..ROUNDS {
-        players.iter_mut().for_each(|(_, player)| play(&mut player.base, &mut rng));
+        for (_, player) in &mut players {
+            play(&mut player.base, &mut rng);
+        }
         let start = Instant::now();
         for saving in Vec::from_iter(players.iter().map(|(row, player)| row.save(player))) {
             saving.await?;
         }
-        rates[0].push(PLAYERS as f64 / start.elapsed().as_secs_f64());
+        our_rates.push(PLAYERS as f64 / start.elapsed().as_secs_f64());
 
         let start = Instant::now();
         for (row, player) in &players {
             write_whole(&mut plain, row.id().0, &player.base).await?;
         }
-        rates[1].push(PLAYERS as f64 / start.elapsed().as_secs_f64());
+        their_rates.push(PLAYERS as f64 / start.elapsed().as_secs_f64());
     }
-    let [ours, theirs] =
-        rates.map(|mut all| *all.select_nth_unstable_by(ROUNDS / 2, f64::total_cmp).1);
+    let ours = median(our_rates);
+    let theirs = median(their_rates);
     println!("| xmldef, saves a second | Whole rows, one at a time | Ratio |\n|--:|--:|--:|");
     println!("| {ours:.0} | {theirs:.0} | {:.1}× |", ours / theirs);
+    Ok(())
+}
 
-    let file = folder.path().join("ladder.db").display().to_string();
-    ladder::run(&std::env::var("XMLDEF_BENCH_DATABASE").unwrap_or(file)).await
+fn median(mut values: Vec<f64>) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values[values.len() / 2]
 }
 
 async fn populate(path: &str) -> Outcome<Vec<(Row<Player>, Player)>> {
-    let (store, mut players) = (Store::open(path, schema::DESCRIPTOR).await?, Vec::new());
+    let store = Store::open(path, schema::DESCRIPTOR).await?;
+    let mut transaction = store.transaction();
+    let mut players = Vec::new();
     for number in 0..PLAYERS {
         let bag = (0..30).map(|kind| Item { kind: 1000 + kind, count: 1 }).collect();
         let player = Player {
             base: BaseProperties { name: format!("player {number}"), bag, ..Default::default() },
         };
-        players.push((store.create(&player).await?, player));
+        players.push((transaction.create(&player)?, player));
     }
+    transaction.commit().await?;
     Ok(players)
 }
 
@@ -83,27 +99,30 @@ fn play(player: &mut BaseProperties, rng: &mut fastrand::Rng) {
     player.bag[rng.usize(..30)].count += u16::from(rng.u8(..5) == 0);
 }
 
-async fn write_whole(connection: &mut SqliteConnection, id: i64, it: &BaseProperties) -> Outcome {
+async fn write_whole(
+    connection: &mut SqliteConnection,
+    id: i64,
+    player: &BaseProperties,
+) -> Outcome {
     let numbers = [
-        it.level,
-        it.experience,
-        it.gold,
-        it.hp,
-        it.mp,
-        it.strength,
-        it.agility,
-        it.wisdom,
-        it.kills,
-        it.deaths,
-        it.quest,
-        it.zone,
+        player.level,
+        player.experience,
+        player.gold,
+        player.hp,
+        player.mp,
+        player.strength,
+        player.agility,
+        player.wisdom,
+        player.kills,
+        player.deaths,
+        player.quest,
+        player.zone,
     ];
-    let query = sqlx::query(WHOLE_ROW).bind(&it.name).bind(serde_json::to_string(&it.bag)?);
-    numbers
-        .into_iter()
-        .fold(query, |query, number| query.bind(number))
-        .bind(id)
-        .execute(connection)
-        .await?;
+    let bag = serde_json::to_string(&player.bag)?;
+    let mut query = sqlx::query(WHOLE_ROW).bind(&player.name).bind(bag);
+    for number in numbers {
+        query = query.bind(number);
+    }
+    query.bind(id).execute(connection).await?;
     Ok(())
 }

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use sea_query::{Expr, ExprTrait, Query};
+use sea_query::{Expr, ExprTrait, Query, UpdateStatement};
 
 use super::prepared::{Change, ChangeKind, Prepared};
 use super::row_state::TableKey;
 use crate::base::error::Located;
-use crate::descriptor::tables::sql::name;
+use crate::descriptor::tables::sql::{Database, name};
 use crate::descriptor::tables::{ID, VERSION, WRITER};
 use crate::store::driver::Connection;
 use crate::store::driver::value::SqlValue;
@@ -15,9 +15,11 @@ use crate::store::error::{Result, StoreError};
 use crate::store::numbers::insert_rows;
 use crate::store::row_id::RowId;
 use crate::store::table::clauses::Assignments;
+use crate::store::table::row_list::RowList;
 
-/// An update looks for each row's value in a list of all, so it must not have many.
-const MAX_UPDATE_ROWS: usize = 32;
+/// A `CASE` looks for each row's value among all, so it must not have many.
+const MAX_CASE_ROWS: usize = 32;
+const MAX_LIST_ROWS: usize = 256;
 /// SQLite takes 32,766 parameters, and the others twice as many.
 const MAX_STATEMENT_VALUES: usize = 2048;
 
@@ -32,24 +34,18 @@ pub(super) async fn execute(
     for write in writes.iter().filter(|write| write.changes.len() > 1) {
         vacate_unique_columns(connection, write).await?;
     }
-    for changes in alike(writes, ChangeKind::Update) {
-        let mut rest = changes.as_slice();
-        while !rest.is_empty() {
-            let count = fitting_count(rest, MAX_UPDATE_ROWS, connection.max_row_bytes);
-            let (group, later) = rest.split_at(count);
+    let is_sqlite = connection.database == Database::Sqlite;
+    let max_rows = if is_sqlite { MAX_LIST_ROWS } else { MAX_CASE_ROWS };
+    for mut changes in alike(writes, ChangeKind::Update) {
+        for group in fitting_groups(&mut changes, max_rows, connection.max_row_bytes) {
             let outcome = update(connection, group, writer).await;
             outcome.map_err(|error| error.within(&group[0].row.table.entity))?;
-            rest = later;
         }
     }
     for mut changes in alike(writes, ChangeKind::Insert) {
-        let mut rest = changes.as_mut_slice();
-        while !rest.is_empty() {
-            let count = fitting_count(rest, MAX_STATEMENT_VALUES, connection.max_row_bytes);
-            let (group, later) = rest.split_at_mut(count);
+        for group in fitting_groups(&mut changes, MAX_STATEMENT_VALUES, connection.max_row_bytes) {
             let outcome = insert(connection, group, writer).await;
             outcome.map_err(|error| error.within(&group[0].row.table.entity))?;
-            rest = later;
         }
     }
     Ok(())
@@ -66,6 +62,22 @@ fn alike(writes: &mut [Prepared], kind: ChangeKind) -> Vec<Vec<&mut Change>> {
         }
     }
     groups.into_values().collect()
+}
+
+/// Cuts like changes into those of one statement each.
+fn fitting_groups<'a, 'c>(
+    mut changes: &'a mut [&'c mut Change],
+    max_rows: usize,
+    max_bytes: usize,
+) -> Vec<&'a mut [&'c mut Change]> {
+    let mut groups = Vec::new();
+    while !changes.is_empty() {
+        let count = fitting_count(changes, max_rows, max_bytes);
+        let (group, later) = changes.split_at_mut(count);
+        groups.push(group);
+        changes = later;
+    }
+    groups
 }
 
 /// How many of these changes go into the next statement.
@@ -126,20 +138,46 @@ async fn vacate_unique_columns(connection: &mut Connection, write: &Prepared) ->
     Ok(())
 }
 
-/// Runs `UPDATE … SET hp = CASE WHEN _id = 1 THEN 80 … END WHERE …`, which all the databases take.
 async fn update(connection: &mut Connection, group: &[&mut Change], writer: i64) -> Result {
+    let mut update = if connection.database == Database::Sqlite && group.len() > 1 {
+        update_from_list(group)
+    } else {
+        update_by_cases(group, connection.database)
+    };
+    update.table(name(&group[0].row.table.name));
+    update.value(VERSION, Expr::col(VERSION).add(1_i64)).value(WRITER, writer);
+    let matched = connection.execute(connection.statement(&update)).await?;
+    check_count(matched as usize, group.len())
+}
+
+/// Makes `UPDATE … SET hp = CASE WHEN _id = 1 THEN 80 … END WHERE …`, which all the databases take.
+fn update_by_cases(group: &[&mut Change], database: Database) -> UpdateStatement {
     let table = &group[0].row.table;
-    let mut assignments = Assignments::new(connection.database);
+    let mut assignments = Assignments::new(database);
     for (place, at) in group[0].columns.iter().enumerate() {
         let by_row = group.iter().map(|change| (change.id.0, change.values[place].clone()));
         assignments.set_by_row(&table.columns[*at].column, by_row.collect());
     }
     let mut update = Query::update();
-    update.table(name(&table.name)).values(assignments.for_update());
-    update.value(VERSION, Expr::col(VERSION).add(1_i64)).value(WRITER, writer);
+    update.values(assignments.for_update());
     update.and_where(Expr::col(ID).is_in(group.iter().map(|change| change.id.0)));
-    let matched = connection.execute(connection.statement(&update)).await?;
-    check_count(matched as usize, group.len())
+    update
+}
+
+/// Makes SQLite's `UPDATE … SET hp = column2 FROM (VALUES (1, 80), …) WHERE _id = column1`, which
+/// has half the parameters of the cases, and no search among them.
+fn update_from_list(group: &[&mut Change]) -> UpdateStatement {
+    let table = &group[0].row.table;
+    let mut list = RowList::new(group.iter().map(|change| change.id));
+    let mut assignments = Assignments::new(Database::Sqlite);
+    for (place, at) in group[0].columns.iter().enumerate() {
+        let values = group.iter().map(|change| change.values[place].clone());
+        assignments.set_from_list(&table.columns[*at].column, values.collect(), &mut list);
+    }
+    let mut update = Query::update();
+    update.values(assignments.for_update());
+    list.join(&mut update);
+    update
 }
 
 /// Inserts the rows, and gives each change its id.

@@ -6,6 +6,7 @@
 use sea_query::{Alias, BinOper, CaseStatement, Expr, ExprTrait, Func};
 use serde_json::Value;
 
+use super::row_list::RowList;
 use super::value::{from_mysql_float, from_sql, is_mysql_stand_in, to_key, to_mysql_float};
 use crate::descriptor::tables::sql::{Database, INDEXED_PREFIX, key_column, name};
 use crate::descriptor::tables::{Column, ColumnType, ID, PACKED};
@@ -113,12 +114,24 @@ impl Assignments {
         }
         let mut values = CaseStatement::new();
         let mut flags = CaseStatement::new();
+        let has_flags = self.database.flag_column(column).is_some();
         for (id, value) in rows {
             let (value, flag) = bound(value, column, self.database);
             values = values.case(Expr::col(ID).eq(id), value);
-            flags = flags.case(Expr::col(ID).eq(id), i64::from(flag));
+            if has_flags {
+                flags = flags.case(Expr::col(ID).eq(id), i64::from(flag));
+            }
         }
         self.add(column, values.into(), flags.into());
+    }
+
+    /// Gives `column` a value for each row of `list`. It is for SQLite, which needs no casts and no flags.
+    pub fn set_from_list(&mut self, column: &Column, values: Vec<SqlValue>, list: &mut RowList) {
+        if column.ignores_case() {
+            let keys = values.iter().map(|value| to_key(value.clone(), column));
+            self.set_from_list(&key_column(column), keys.collect(), list);
+        }
+        self.add(column, list.add_column(values), Expr::null());
     }
 
     pub fn for_insert(self) -> Vec<(Alias, Expr)> {

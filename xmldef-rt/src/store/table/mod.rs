@@ -5,6 +5,7 @@ pub(super) mod clauses;
 mod column_bytes;
 pub(super) mod convert;
 mod json;
+pub(super) mod row_list;
 pub(super) mod scalar;
 pub(super) mod shape;
 mod type_check;

@@ -1,0 +1,46 @@
+//! The new values of many rows, as a `VALUES` list that an `UPDATE` on SQLite joins.
+
+use sea_query::{Alias, Expr, ExprTrait, IntoIden, TableRef, UpdateStatement, Value, ValueTuple};
+
+use crate::descriptor::tables::ID;
+use crate::store::driver::value::SqlValue;
+use crate::store::row_id::RowId;
+
+const ALIAS: &str = "_xmldef_rows";
+
+/// It has at least one row, and each starts with its id.
+pub(in crate::store) struct RowList {
+    rows: Vec<Vec<Value>>,
+}
+
+impl RowList {
+    pub fn new(ids: impl Iterator<Item = RowId>) -> Self {
+        Self { rows: ids.map(|id| vec![id.0.into()]).collect() }
+    }
+
+    /// Adds a value to each row, and returns the expression that reads it.
+    pub(super) fn add_column(&mut self, values: Vec<SqlValue>) -> Expr {
+        for (row, value) in self.rows.iter_mut().zip(values) {
+            row.push(match value {
+                SqlValue::Null => Value::BigInt(None),
+                SqlValue::Integer(number) => number.into(),
+                SqlValue::Real(number) => number.into(),
+                SqlValue::Text(text) => text.into(),
+                SqlValue::Bytes(bytes) => bytes.into(),
+            });
+        }
+        column(self.rows[0].len())
+    }
+
+    /// Has `update` read the list, and change only its rows.
+    pub fn join(self, update: &mut UpdateStatement) {
+        let rows = self.rows.into_iter().map(ValueTuple::Many).collect();
+        update.from(TableRef::ValuesList(rows, ALIAS.into_iden()));
+        update.and_where(Expr::col(ID).eq(column(1)));
+    }
+}
+
+/// SQLite names the columns of a list from `column1` on.
+fn column(number: usize) -> Expr {
+    Expr::col((ALIAS, Alias::new(format!("column{number}"))))
+}
