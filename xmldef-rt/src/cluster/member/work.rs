@@ -78,7 +78,8 @@ impl node::Cluster for Member {
             self.swept_at = core.now();
             self.sweep(core);
         }
-        while has_changed {
+        // A node that has failed takes no more messages, so its own would be there for ever.
+        while has_changed && core.failure.is_none() {
             self.reconcile(core);
             self.go_on_draining(core);
             self.advance_departures(core);

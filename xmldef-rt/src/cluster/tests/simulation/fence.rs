@@ -3,6 +3,7 @@
 
 use super::for_each_seed;
 use super::run::{Death, Plan, Run};
+use crate::node::NodeError;
 
 #[test]
 fn a_node_that_was_frozen_past_its_lease_commits_nothing_and_stops() {
@@ -25,6 +26,20 @@ fn a_node_that_was_frozen_past_its_lease_commits_nothing_and_stops() {
         run.set_cut_off(index, false);
         run.until("the node stops", |run| run.is_gone(index)).await?;
         run.finish().await
+    });
+}
+
+#[test]
+fn a_node_that_fails_with_a_message_to_itself_under_way_stops() {
+    for_each_seed(async |seed| {
+        let mut run = Run::start(seed, Plan { gateways: 0, bots: 1, ..Plan::default() }).await?;
+        run.hosts[0].is_doomed = true;
+        let own_id = run.cluster.members[0].id;
+        run.cluster.members[0].steps.push(move |member, core| {
+            member.dial_server(own_id);
+            core.failure = Some(NodeError::stopped());
+        });
+        run.until("the node stops", |run| run.is_gone(0)).await
     });
 }
 
