@@ -209,3 +209,21 @@ async fn a_new_unique_value_waits_while_its_entity_is_lent() {
     assert_eq!(ann.cell.name, "anna");
     assert_eq!(ann.base.gold, 105);
 }
+
+#[tokio::test]
+async fn the_answer_to_an_ask_of_a_callback_waits_while_its_entity_is_lent() {
+    let mut stage = Stage::start(3, 0).await;
+    let ann = stage.ann;
+    let bob = create(&mut stage.cluster, 2, "bob").await;
+    borrow_and_keep::<Avatar>(&mut stage.cluster, Property::Name("ann".into())).await;
+    let ask = move |world: &mut World| {
+        world
+            .base_of(bob)
+            .ask(base::Echo(Number { number: 1 }), move |world, _| add_gold(world, ann));
+    };
+    stage
+        .turn(0, move |world| world.note_waiting_method(ann.id()).unwrap().finish_now(world, ask))
+        .await;
+    set_route_cut(&stage.cluster, 1, 0, false);
+    assert_eq!(stage.ann().await.base.gold, 105);
+}

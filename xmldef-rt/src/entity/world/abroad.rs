@@ -255,9 +255,18 @@ impl World {
         method: ForeignMethod,
         audience: Option<Audience>,
         arguments: Vec<u8>,
-        callback: Option<Callback>,
+        mut callback: Option<Callback>,
     ) {
         let sender = self.context.entity;
+        // An ask from a callback has no sender, but its answer is still for the entity that began the chain.
+        if sender.is_none()
+            && let Some(waiting) = self.note_waiting_callback()
+            && let Some(then) = callback.take()
+        {
+            callback = Some(Box::new(|world, returned| {
+                waiting.finish(world, |world| then(world, returned))
+            }));
+        }
         // Outside a turn, it is not known what it follows from.
         let is_paid = !self.turn.is_open;
         let call = ForeignCall { target, sender, method, audience, arguments, callback, is_paid };
