@@ -25,7 +25,7 @@ pub(crate) fn entry(path: &Path) -> Option<Entry> {
     if metadata.is_dir() {
         return Some(Entry::Folder);
     }
-    metadata.is_file().then(|| Entry::File { is_empty: metadata.len() == 0 })
+    metadata.is_file().then_some(Entry::File { is_empty: metadata.len() == 0 })
 }
 
 pub(crate) fn is_file(path: &Path) -> bool {

@@ -18,7 +18,7 @@ pub enum TypeRef {
     },
     /// A struct, enum or alias.
     Named {
-        /// Its [`Type::type_id`].
+        /// Its [`Type::type_id`](super::Type::type_id).
         named_type_id: u32,
     },
     /// `list<T>`.
