@@ -55,6 +55,8 @@ fn check_as<M: Message + Serialize + DeserializeOwned>(text: &str) {
 fn check(input: &[u8]) {
     if let [root, text @ ..] = input
         && let Ok(text) = str::from_utf8(text)
+        // The dynamic codec alone writes such keys, and takes them back.
+        && !text.contains("__xmldef_")
     {
         let (_, check) = pick(&ROOTS, *root);
         check(text);
