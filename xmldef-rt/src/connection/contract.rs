@@ -198,9 +198,4 @@ impl Contract {
     pub fn client_hash(&self) -> &str {
         &self.0.client.root
     }
-
-    /// The hash that this schema's servers present to one another.
-    pub fn full_hash(&self) -> &str {
-        &self.0.full.root
-    }
 }

@@ -56,7 +56,7 @@ impl World {
     }
 
     /// The shared map that `map` names.
-    pub fn shared_data(&self, map: DataMap) -> SharedData<'_> {
+    pub(crate) fn shared_data(&self, map: DataMap) -> SharedData<'_> {
         SharedData { world: self, map }
     }
 }

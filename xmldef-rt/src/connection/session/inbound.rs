@@ -154,7 +154,7 @@ impl Session {
     }
 
     /// Tells the peer that its send on this route was not handled. A server is not told.
-    pub fn refuse_send(&mut self, route_id: u32, status: &Status) {
+    pub(crate) fn refuse_send(&mut self, route_id: u32, status: &Status) {
         let frame = Frame::status(FrameKind::Refused, route_id.into(), status);
         let is_too_large = self.check_fits(frame.kind, frame.id, frame.number, frame.body).is_err();
         let text = if is_too_large { &[] } else { frame.body };
@@ -213,7 +213,7 @@ impl Session {
     }
 
     /// Whether the peer still waits on this call or stream.
-    pub fn is_in_flight(&self, id: u64) -> bool {
+    pub(crate) fn is_in_flight(&self, id: u64) -> bool {
         self.inbound.in_flight.contains_key(&id)
     }
 

@@ -189,7 +189,8 @@ impl Session {
     }
 
     /// Whether the peer is authenticated, was [logged in](Self::log_in), or has no need to be.
-    pub fn is_logged_in(&self) -> bool {
+    #[cfg(feature = "tokio")]
+    pub(crate) fn is_logged_in(&self) -> bool {
         self.is_logged_in
     }
 

@@ -91,7 +91,7 @@ impl Session {
     }
 
     /// Moves bytes that are to be written to the end of `buffer`, until that holds about `enough`.
-    pub fn take_some_output(&mut self, buffer: &mut Vec<u8>, enough: usize) {
+    pub(crate) fn take_some_output(&mut self, buffer: &mut Vec<u8>, enough: usize) {
         let before = self.output.ready.len();
         if before > 0 {
             self.output.ready.take(buffer, enough);

@@ -62,20 +62,10 @@ impl World {
     /// The call is one [turn](Self::turn). The client hears of an answer or a refusal with the next tick's updates.
     /// Inside another turn this gives `Ok`, and the call is checked and run when that has ended.
     pub fn receive(&mut self, client: ClientId, call: &[u8]) -> Result<(), Refusal> {
-        self.receive_with(client, call, Limits::DEFAULT)
-    }
-
-    /// Takes a client's calls like [`receive`](Self::receive), and decodes their arguments within `limits`.
-    pub fn receive_with(
-        &mut self,
-        client: ClientId,
-        call: &[u8],
-        limits: Limits,
-    ) -> Result<(), Refusal> {
         if !self.turn.is_open && self.is_over_share(client) {
             return Err(self.refuse(client, ClientCall::undecoded(call).header, Refusal::Busy));
         }
-        let call = self.directory.decode(call, limits);
+        let call = self.directory.decode(call, Limits::DEFAULT);
         self.receive_decoded(client, call)
     }
 
