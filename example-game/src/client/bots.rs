@@ -8,7 +8,7 @@ use xmldef_rt::tokio::Router;
 
 use super::{CLUSTER_PATIENCE, PATIENCE, Session, hunting, trading};
 use crate::Outcome;
-use crate::protocol::chat::{Say, say::Content};
+use crate::protocol::chat::say::Content;
 use crate::protocol::entities::avatar;
 use crate::protocol::leaderboard::Top;
 use crate::protocol::routes;
@@ -33,9 +33,12 @@ pub async fn play(addresses: &[String], count: u16, trades: u64, hunts: u32) -> 
     }
     if hunts > 0 {
         chat(&bots[bots.len() - 1])?;
-        // Every third bot starts in a dungeon.
-        let hunters = bots.into_iter().zip([false, false, true].into_iter().cycle());
-        bots = try_join_all(hunters.map(|(bot, delves)| hunting::hunt(bot, hunts, delves))).await?;
+        let mut hunters = Vec::new();
+        for (index, bot) in bots.into_iter().enumerate() {
+            let starts_in_a_dungeon = index % 3 == 2;
+            hunters.push(hunting::hunt(bot, hunts, starts_in_a_dungeon));
+        }
+        bots = try_join_all(hunters).await?;
     }
     let top = Top { count: 3 };
     let look_up = async |bot: &mut Session| {
@@ -55,7 +58,7 @@ async fn arrive(addresses: &[String], number: u16, patience: Duration) -> Outcom
     let is_first = number == 1;
     let pushes = Router::new().on_send(routes::ChatHeard, move |_, heard| async move {
         if is_first && let Some(Content::Text(text)) = heard.said.content {
-            println!("bot1 hears {}: {text}", heard.speaker);
+            println!("bot1 hears {}", chat_line(&heard.speaker, &text));
         }
     });
     // Each bot starts at another server, and knows the rest.
@@ -79,7 +82,7 @@ async fn arrive(addresses: &[String], number: u16, patience: Duration) -> Outcom
 fn chat(bot: &Session) -> Outcome {
     // The second breaks the schema's `minLength`, so no handler ever sees it, and the bot is told.
     for text in ["well met, any dragon here?", ""] {
-        bot.server.send::<routes::ChatSay>(&Say { content: Some(Content::Text(text.into())) })?;
+        bot.say(text)?;
     }
     Ok(())
 }
@@ -99,4 +102,20 @@ async fn leave(mut bot: Session) -> Outcome {
 fn describe(avatar: &avatar::Client<'_>) -> String {
     let stacks = avatar.bag.iter().map(|stack| format!(", {} {}", stack.count, stack.name));
     format!("at level {} with {} gold{}", avatar.level, avatar.gold, String::from_iter(stacks))
+}
+
+/// Other players write both parts, so neither may add a line or send a command to the terminal.
+fn chat_line(speaker: &str, text: &str) -> String {
+    format!("{}: {}", speaker.escape_debug(), text.escape_debug())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::chat_line;
+
+    #[test]
+    fn what_a_player_says_cannot_control_the_terminal() {
+        assert_eq!(chat_line("ann", "well met"), "ann: well met");
+        assert_eq!(chat_line("a\nb", "\x1b[2J"), r"a\nb: \u{1b}[2J");
+    }
 }

@@ -8,10 +8,8 @@ use xmldef_rt::tokio::Router;
 
 use super::{Session, hunting};
 use crate::Outcome;
-use crate::protocol::chat::{Say, say::Content};
 use crate::protocol::entities::avatar::{Avatar, base};
 use crate::protocol::movement::MoveMode;
-use crate::protocol::routes;
 use crate::protocol::trade::{Goods, Offer};
 
 pub const NAMES: [&str; 3] = ["fern-bot", "moss-bot", "reed-bot"];
@@ -68,7 +66,7 @@ fn greet_a_newcomer(bot: &Session, greeted: &mut BTreeSet<String>) -> Outcome {
         return Ok(());
     };
     greeted.insert(newcomer.name.clone());
-    say(bot, format!("Welcome, {}! Good hunting.", newcomer.name))?;
+    bot.say(&format!("Welcome, {}! Good hunting.", newcomer.name))?;
     let gives = Goods { gold: GOLD_FOR_AN_ITEM, ..Goods::default() };
     let wants = Goods { item: "bread".into(), count: 1, ..Goods::default() };
     bot.avatar()?.call(base::Offer { partner: newcomer.into(), gives, wants });
@@ -84,15 +82,15 @@ async fn answer_offers(bot: &mut Session, refused: &mut Vec<Offer>) -> Outcome {
             continue;
         }
         if worth(&offer.gives) < worth(&offer.wants) {
-            say(bot, format!("No deal. To me, any item is worth {GOLD_FOR_AN_ITEM} gold."))?;
+            bot.say(&format!("No deal. To me, any item is worth {GOLD_FOR_AN_ITEM} gold."))?;
             refused.push(offer);
             continue;
         }
         let answer = bot.avatar()?.ask_async(base::Accept(offer.clone()));
         if bot.until(answer).await?.is_ok() {
-            say(bot, "A pleasure to trade with you.".into())?;
+            bot.say("A pleasure to trade with you.")?;
         } else {
-            say(bot, "I would, but one of us lacks the goods.".into())?;
+            bot.say("I would, but one of us lacks the goods.")?;
             refused.push(offer);
         }
     }
@@ -101,8 +99,4 @@ async fn answer_offers(bot: &mut Session, refused: &mut Vec<Offer>) -> Outcome {
 
 fn worth(goods: &Goods) -> u64 {
     u64::from(goods.gold) + u64::from(goods.count) * u64::from(GOLD_FOR_AN_ITEM)
-}
-
-fn say(bot: &Session, text: String) -> Outcome {
-    Ok(bot.server.send::<routes::ChatSay>(&Say { content: Some(Content::Text(text)) })?)
 }

@@ -36,7 +36,7 @@ pub async fn go_home(bot: &mut Session) -> Outcome {
     bot.catch_up().await
 }
 
-/// Returns how many items the bot then has.
+/// Hunts for one frame, and returns how many items the bot then has.
 async fn play_frame(bot: &mut Session) -> Outcome<u32> {
     act(bot, MoveMode::Run, |_| true)?;
     bot.frame().await?;

@@ -15,6 +15,7 @@ use xmldef_rt::connection::{Code, Failure};
 use xmldef_rt::entity::{RefusalReason, Replicas, Uplink};
 use xmldef_rt::tokio::{Client, Peer, Router, remote};
 
+use crate::protocol::chat::{Say, say::Content};
 use crate::protocol::entities::SCHEMA;
 use crate::protocol::entities::avatar::{self, Avatar};
 use crate::protocol::inventory::OpenBag;
@@ -45,7 +46,7 @@ struct Session {
 }
 
 impl Session {
-    /// `pushes` handles the protocol's own messages.
+    /// Connects to one of `addresses`. `pushes` handles the protocol's own messages.
     async fn connect(
         addresses: Vec<String>,
         account: &str,
@@ -147,9 +148,14 @@ impl Session {
         self.enter().await
     }
 
-    /// It is missing for a moment while it moves to another node.
+    /// The client's own avatar. It is missing for a moment while it moves to another node.
     fn avatar(&self) -> Outcome<avatar::Client<'_>> {
         self.replicas.own::<Avatar>().ok_or_else(|| "the server has taken the avatar away".into())
+    }
+
+    fn say(&self, text: &str) -> Outcome {
+        let say = Say { content: Some(Content::Text(text.into())) };
+        Ok(self.server.send::<routes::ChatSay>(&say)?)
     }
 
     async fn frame(&mut self) -> Outcome {

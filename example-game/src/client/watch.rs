@@ -33,37 +33,51 @@ pub async fn run(address: &str, frames: Option<u32>) -> Outcome {
 }
 
 fn picture(session: &Session) -> Outcome<String> {
-    let [eye_x, _, eye_z] = session.avatar()?.pose().position;
-    let mut map = [['.'; COLUMNS]; ROWS];
-    let mut mark = |Pose { position: [x, _, z], .. }: Pose, symbol| {
-        let place = |offset: f32, size: usize| {
-            (size / 2).checked_add_signed(offset.round() as isize).filter(|at| *at < size)
-        };
-        if let Some((column, row)) =
-            place((x - eye_x) / SCALE[0], COLUMNS).zip(place((eye_z - z) / SCALE[1], ROWS))
-        {
-            map[row][column] = symbol;
-        }
-    };
+    let mut map = Map { centre: session.avatar()?.pose(), symbols: [['.'; COLUMNS]; ROWS] };
     for monster in session.replicas.all::<Monster>() {
-        mark(
-            monster.pose(),
-            monster.kind.chars().next().filter(|_| monster.combat.hp > 0).unwrap_or('x'),
-        );
+        match monster.kind.chars().next() {
+            Some(initial) if monster.combat.hp > 0 => map.mark(monster.pose(), initial),
+            _ => map.mark(monster.pose(), 'x'),
+        }
     }
     let mut others = Vec::new();
     for avatar in session.replicas.all::<Avatar>() {
-        mark(avatar.pose(), if avatar.is_own() { 'W' } else { '@' });
-        if !avatar.is_own() {
+        if avatar.is_own() {
+            map.mark(avatar.pose(), 'W');
+        } else {
+            map.mark(avatar.pose(), '@');
             others.push(format!("{} (level {})", avatar.name.escape_debug(), avatar.level));
         }
     }
     others.truncate(4);
-    let rows = map.iter().map(|row| String::from_iter(row) + "\n");
-    Ok(format!(
-        "{}{LEGEND}\n{} entities in view   {}\n",
-        String::from_iter(rows),
-        session.replicas.ids().count(),
-        others.join(", ")
-    ))
+
+    let mut rows = String::new();
+    for row in map.symbols {
+        rows.extend(row);
+        rows.push('\n');
+    }
+    let count = session.replicas.ids().count();
+    Ok(format!("{rows}{LEGEND}\n{count} entities in view   {}\n", others.join(", ")))
+}
+
+/// The ground around the watcher, seen from above.
+struct Map {
+    centre: Pose,
+    symbols: [[char; COLUMNS]; ROWS],
+}
+
+impl Map {
+    fn mark(&mut self, pose: Pose, symbol: char) {
+        let [centre_x, _, centre_z] = self.centre.position;
+        let [x, _, z] = pose.position;
+        let Some(column) = index_of((x - centre_x) / SCALE[0], COLUMNS) else { return };
+        let Some(row) = index_of((centre_z - z) / SCALE[1], ROWS) else { return };
+        self.symbols[row][column] = symbol;
+    }
+}
+
+/// The index that is `offset` from the middle of `size` characters, if it is among them.
+fn index_of(offset: f32, size: usize) -> Option<usize> {
+    let index = (size / 2).checked_add_signed(offset.round() as isize)?;
+    if index < size { Some(index) } else { None }
 }
