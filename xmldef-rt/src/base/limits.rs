@@ -23,7 +23,7 @@ pub struct Limits {
 }
 
 impl Limits {
-    /// Depth 100 and 64 MiB.
+    /// The limits that apply unless you give others: a depth of 100, and 64 MiB.
     pub const DEFAULT: Self = Self { max_depth: 100, max_memory: 64 << 20 };
 
     /// These limits with another [`max_depth`](Self::max_depth).

@@ -45,7 +45,7 @@ pub struct RowRef<T> {
     to: PhantomData<fn() -> T>,
 }
 
-/// Derives would ask the same of `T`.
+/// Implements the usual traits by number. Derived ones would require each trait of `T` too.
 macro_rules! number_traits {
     ($name:ident, $number:ty, $keyword:literal) => {
         impl<T> $name<T> {

@@ -39,13 +39,13 @@ pub(crate) struct RoutePlan {
 /// the keys `__xmldef_method`, `__xmldef_route_id` and `__xmldef_schema_name`.
 #[derive(Clone, Debug)]
 pub struct DecodedBody {
-    /// The fields.
+    /// The decoded request or reply.
     pub message: DynamicMessage,
     route: Arc<RoutePlan>,
 }
 
 impl XmldefBodyCodec {
-    /// Plans every type and route, so that no message needs the descriptor.
+    /// Makes the codec for a schema. It plans every type and route now, so keep it.
     pub fn new(registry: &DescriptorRegistry) -> Self {
         Self::with_plans(registry, Plans::new(registry.descriptor(), false))
     }
@@ -69,8 +69,9 @@ impl XmldefBodyCodec {
         let plans = Arc::new(plans);
         let ty =
             |type_id: u32| MessageType { plans: plans.clone(), position: plans.by_type[&type_id] };
-        let routes = descriptor.routes.iter().filter_map(|route| {
-            let method = registry.find_method_by_route(route.route_id)?;
+        let mut routes = HashMap::new();
+        for route in &descriptor.routes {
+            let Some(method) = registry.find_method_by_route(route.route_id) else { continue };
             let plan = RoutePlan {
                 method: method.clone(),
                 schema_name: route.schema_name.clone(),
@@ -78,9 +79,9 @@ impl XmldefBodyCodec {
                 reply: method.response_type_id.or(method.item_type_id).map(ty),
                 error: method.error_type_id.map(ty),
             };
-            Some((route.route_id, Arc::new(plan)))
-        });
-        let routes = Arc::new(routes.collect());
+            routes.insert(route.route_id, Arc::new(plan));
+        }
+        let routes = Arc::new(routes);
         Self { registry: registry.clone(), plans, routes, limits: Limits::DEFAULT }
     }
 
@@ -90,33 +91,30 @@ impl XmldefBodyCodec {
         Self { limits, ..self }
     }
 
-    /// The registry that it was made from.
+    /// The registry that the codec was made from.
     pub fn registry(&self) -> &DescriptorRegistry {
         &self.registry
     }
 
     /// The struct or enum with this full name.
     pub fn message_type(&self, full_name: &str) -> Option<MessageType> {
-        let position =
-            *self.plans.by_type.get(&self.registry.find_type_by_name(full_name)?.type_id)?;
-        Some(MessageType { plans: self.plans.clone(), position })
+        let type_id = self.registry.find_type_by_name(full_name)?.type_id;
+        Some(self.type_at(*self.plans.by_type.get(&type_id)?))
     }
 
     /// The value of `Entity.property`, or the arguments of `Entity.base.method` (or `cell`, `client`).
     pub fn member_type(&self, name: &str) -> Option<MessageType> {
-        Some(MessageType { plans: self.plans.clone(), position: *self.plans.by_member.get(name)? })
+        Some(self.type_at(*self.plans.by_member.get(name)?))
     }
 
     /// The `response` of `Entity.base.method` (or `cell`), or an engine's `ReturnValues`.
     pub fn member_reply_type(&self, name: &str) -> Option<MessageType> {
-        let position = *self.plans.replies_by_member.get(name)?;
-        Some(MessageType { plans: self.plans.clone(), position })
+        Some(self.type_at(*self.plans.replies_by_member.get(name)?))
     }
 
     /// The `error` of `Entity.base.method` (or `cell`), if it declares one.
     pub fn member_error_type(&self, name: &str) -> Option<MessageType> {
-        let position = *self.plans.errors_by_member.get(name)?;
-        Some(MessageType { plans: self.plans.clone(), position })
+        Some(self.type_at(*self.plans.errors_by_member.get(name)?))
     }
 
     /// The type of this route's request.
@@ -172,6 +170,10 @@ impl XmldefBodyCodec {
         self.routes.get(&route_id).ok_or(CodecError::UnknownRoute(route_id))
     }
 
+    fn type_at(&self, position: usize) -> MessageType {
+        MessageType { plans: self.plans.clone(), position }
+    }
+
     fn decode_as(
         &self,
         ty: &MessageType,
@@ -203,7 +205,7 @@ impl XmldefBodyCodec {
 }
 
 impl DecodedBody {
-    /// The method.
+    /// The method whose route carried the body.
     pub fn method(&self) -> &Method {
         &self.route.method
     }
@@ -213,7 +215,7 @@ impl DecodedBody {
         &self.route.schema_name
     }
 
-    /// The JSON form.
+    /// The body as JSON: the three keys that name its route, and the message's fields.
     pub fn to_json(&self) -> serde_json::Value {
         to_json(self)
     }

@@ -60,7 +60,8 @@ impl Decoder<'_> {
             }
             self.field(&field.layout, tag.wire_type, &mut slots[at], &mut input, depth)
                 .map_err(|error| error.within(&field.name))?;
-            next = at + usize::from(!matches!(field.layout, Layout::List(_) | Layout::Map(..)));
+            let repeats = matches!(field.layout, Layout::List(_) | Layout::Map(..));
+            next = if repeats { at } else { at + 1 };
         }
         Ok(())
     }
@@ -278,15 +279,5 @@ impl Decoder<'_> {
 fn replace(slot: &mut Value, value: Value) {
     if let old @ Value::Absent = std::mem::replace(slot, value) {
         std::mem::forget(old);
-    }
-}
-
-impl Single {
-    pub(crate) fn key(&self, value: Value) -> Key {
-        match (self, value) {
-            (Self::Number(number), Value::Number(bits)) => Key::Integer(number.integer(bits)),
-            (_, Value::Text(text)) => Key::Text(text),
-            _ => mismatch(),
-        }
     }
 }

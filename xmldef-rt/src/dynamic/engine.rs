@@ -58,7 +58,9 @@ impl DynamicMessage {
         let ty = &self.ty;
         let codec = Engine { plans: &self.ty.plans, root: self.ty.plan(), depth: 0 };
         let bytes = match ty.format() {
-            Some(format) => Writer::run(format, |to| codec.write(ty.plan(), &self.slots, to)),
+            Some(format) => {
+                Writer::run(format, |writer| codec.write(ty.plan(), &self.slots, writer))
+            }
             None => Err(EncodeError::new("no `.def` file declares it, so no engine encodes it")),
         };
         bytes.map_err(|error| error.within(ty.full_name()))
@@ -73,7 +75,7 @@ struct Engine<'a> {
     depth: u32,
 }
 
-/// A checked descriptor has these for all that an entity's type reaches.
+/// A checked descriptor has an engine's type for every field that an entity's type reaches.
 fn engine_type(field: &FieldPlan) -> &EngineType {
     field.entity.as_ref().map_or_else(|| mismatch(), |more| &more.engine_type)
 }
@@ -138,17 +140,17 @@ impl Engine<'_> {
         layout: &Layout,
         engine: &EngineType,
         value: &Value,
-        to: &mut Writer,
+        writer: &mut Writer,
     ) -> Written {
         match (layout, value) {
-            (Layout::One { single, .. }, _) => self.write_one(single, engine, value, to),
+            (Layout::One { single, .. }, _) => self.write_one(single, engine, value, writer),
             (Layout::Numbers { number, .. }, Value::Numbers(all)) => {
                 let (item, size) = item_and_size(engine);
-                to.array(all, size, |bits, to| write_number(number, *bits, item, to))
+                writer.array(all, size, |bits, writer| write_number(number, *bits, item, writer))
             }
             (Layout::List(single), Value::List(all)) => {
                 let (item, size) = item_and_size(engine);
-                to.array(all, size, |value, to| self.write_one(single, item, value, to))
+                writer.array(all, size, |value, writer| self.write_one(single, item, value, writer))
             }
             _ => mismatch(),
         }
@@ -159,54 +161,56 @@ impl Engine<'_> {
         single: &Single,
         engine: &EngineType,
         value: &Value,
-        to: &mut Writer,
+        writer: &mut Writer,
     ) -> Written {
         match (single, value) {
             (_, Value::Absent) => Ok(()),
             (Single::Number(number), Value::Number(bits)) => {
-                write_number(number, *bits, engine, to)
+                write_number(number, *bits, engine, writer)
             }
-            (Single::Text, Value::Text(text)) => to.blob(text.as_bytes()),
-            (Single::Bytes(None), Value::Bytes(bytes)) => to.blob(bytes),
-            (Single::Bytes(Some(_)), Value::Bytes(bytes)) => to.string(bytes),
+            (Single::Text, Value::Text(text)) => writer.blob(text.as_bytes()),
+            (Single::Bytes(None), Value::Bytes(bytes)) => writer.blob(bytes),
+            (Single::Bytes(Some(_)), Value::Bytes(bytes)) => writer.string(bytes),
             (Single::Struct(at), Value::Struct(slots)) => {
-                self.write(&self.plans.structs[*at], slots, to)
+                self.write(&self.plans.structs[*at], slots, writer)
             }
-            (Single::Wrapped(layout), _) => self.write_field(layout, engine, value, to),
+            (Single::Wrapped(layout), _) => self.write_field(layout, engine, value, writer),
             _ => mismatch(),
         }
     }
 
     fn read(self, plan: &StructPlan, reader: &mut Reader<'_>) -> Decoded<Box<[Value]>> {
         reader.budget.spend(plan.fields.len() * size_of::<Value>())?;
-        let mut read = |field: &FieldPlan| {
-            if !field.can_be_unset() || reader.is_present()? {
-                self.read_field(&field.layout, engine_type(field), reader)
-            } else {
-                Ok(Value::Absent)
-            }
-        };
-        plan.fields
-            .iter()
-            .map(|field| read(field).map_err(|error| self.within(error, plan, field)))
-            .collect()
+        let mut slots = Vec::with_capacity(plan.fields.len());
+        for field in &plan.fields {
+            let value = self.read_slot(field, reader);
+            slots.push(value.map_err(|error| self.within(error, plan, field))?);
+        }
+        Ok(slots.into())
+    }
+
+    fn read_slot(self, field: &FieldPlan, reader: &mut Reader<'_>) -> Decoded<Value> {
+        if field.can_be_unset() && !reader.is_present()? {
+            return Ok(Value::Absent);
+        }
+        self.read_field(&field.layout, engine_type(field), reader)
     }
 
     fn read_field(
         self,
         layout: &Layout,
         engine: &EngineType,
-        from: &mut Reader<'_>,
+        reader: &mut Reader<'_>,
     ) -> Decoded<Value> {
         match layout {
-            Layout::One { single, .. } => self.read_one(single, engine, from),
+            Layout::One { single, .. } => self.read_one(single, engine, reader),
             Layout::Numbers { number, .. } => {
                 let (item, size) = item_and_size(engine);
-                from.array(size, |from| read_number(number, item, from)).map(Value::Numbers)
+                reader.array(size, |reader| read_number(number, item, reader)).map(Value::Numbers)
             }
             Layout::List(single) => {
                 let (item, size) = item_and_size(engine);
-                from.array(size, |from| self.read_one(single, item, from)).map(Value::List)
+                reader.array(size, |reader| self.read_one(single, item, reader)).map(Value::List)
             }
             Layout::Map(..) => mismatch(),
         }
@@ -216,18 +220,18 @@ impl Engine<'_> {
         self,
         single: &Single,
         engine: &EngineType,
-        from: &mut Reader<'_>,
+        reader: &mut Reader<'_>,
     ) -> Decoded<Value> {
         Ok(match single {
-            Single::Number(number) => Value::Number(read_number(number, engine, from)?),
-            Single::Text => Value::Text(from.text()?),
-            Single::Bytes(None) => Value::Bytes(from.blob()?),
-            Single::Bytes(Some(_)) => Value::Bytes(from.string()?),
+            Single::Number(number) => Value::Number(read_number(number, engine, reader)?),
+            Single::Text => Value::Text(reader.text()?),
+            Single::Bytes(None) => Value::Bytes(reader.blob()?),
+            Single::Bytes(Some(_)) => Value::Bytes(reader.string()?),
             Single::Struct(at) => {
                 let depth = self.depth.checked_sub(1).ok_or(DecodeErrorKind::TooDeep)?;
-                Value::Struct(Self { depth, ..self }.read(&self.plans.structs[*at], from)?)
+                Value::Struct(Self { depth, ..self }.read(&self.plans.structs[*at], reader)?)
             }
-            Single::Wrapped(layout) => self.read_field(layout, engine, from)?,
+            Single::Wrapped(layout) => self.read_field(layout, engine, reader)?,
         })
     }
 }

@@ -21,7 +21,7 @@ impl ValueError {
         Self { reason: reason.to_string(), ..self }
     }
 
-    /// The place, such as `inventory.Bag.items[2].count`.
+    /// The path of the field at fault, such as `inventory.Bag.items[2].count`.
     pub fn path(&self) -> &str {
         &self.path
     }
@@ -53,7 +53,7 @@ pub enum CodecError {
     WrongType {
         /// The full name of the route's type.
         expected: String,
-        /// The full name of the message's.
+        /// The full name of the message's type.
         found: String,
     },
     /// The bytes are not such a message.

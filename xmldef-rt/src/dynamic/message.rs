@@ -49,7 +49,7 @@ impl MessageType {
         DynamicMessage { ty: self.clone(), slots }
     }
 
-    /// Such as `avatar.MoveRequest`.
+    /// The type's name in the schema, such as `avatar.MoveRequest`.
     pub fn full_name(&self) -> &str {
         &self.plan().full_name
     }
@@ -64,17 +64,17 @@ impl MessageType {
         self.decode_with(bytes, Limits::DEFAULT)
     }
 
-    /// [`decode`](Self::decode) under other limits.
+    /// Decodes all of `bytes` under `limits`. It does not check the `<validate>` rules.
     pub fn decode_with(&self, bytes: &[u8], limits: Limits) -> Result<DynamicMessage, DecodeError> {
         decode::message(&self.plans, self.plan(), bytes, limits).map(|slots| self.with(slots))
     }
 
-    /// Reads the JSON form. A key that is left out gets its default.
+    /// Reads a message of this type from JSON. A key that is left out gets its default.
     pub fn read_json(&self, json: &serde_json::Value) -> Result<DynamicMessage, ValueError> {
         self.deserialize(json)
     }
 
-    /// Reads the JSON form from text.
+    /// Reads a message of this type from JSON text. A key that is left out gets its default.
     pub fn parse_json(&self, text: &str) -> Result<DynamicMessage, ValueError> {
         let mut json = serde_json::Deserializer::from_str(text);
         // Ours applies instead, and lets through all that can be decoded.
@@ -99,8 +99,8 @@ impl DynamicMessage {
     pub fn get(&self, field: &str) -> Option<serde_json::Value> {
         let plan = self.ty.plan();
         let (field, value) = plan.values(&self.slots).nth(plan.position(field).ok()?)?;
-        Some(to_json(write::Field(&self.ty.plans, &field.layout, value)))
-            .filter(|json| !json.is_null())
+        let json = to_json(write::Field(&self.ty.plans, &field.layout, value));
+        if json.is_null() { None } else { Some(json) }
     }
 
     /// Replaces one field. `null` unsets an optional one, and a member of a oneof ousts the others.
@@ -112,7 +112,9 @@ impl DynamicMessage {
         if self.slots.is_empty() {
             self.slots = Value::absent(plan.slot_count());
         }
-        if let Some(oneof) = plan.fields[at].oneof.as_ref().filter(|_| !json.is_null()) {
+        if !json.is_null()
+            && let Some(oneof) = &plan.fields[at].oneof
+        {
             for member in &oneof.members {
                 self.slots[*member] = Value::Absent;
             }
@@ -121,7 +123,7 @@ impl DynamicMessage {
         Ok(())
     }
 
-    /// The JSON form.
+    /// The message as JSON.
     pub fn to_json(&self) -> serde_json::Value {
         to_json(self)
     }

@@ -27,6 +27,8 @@ pub(crate) mod encode;
 #[cfg(feature = "engine")]
 mod engine;
 pub(crate) mod error;
+#[cfg_attr(not(feature = "lua"), allow(dead_code))]
+mod items;
 mod json;
 #[cfg(feature = "entity")]
 pub(crate) mod lone_number;

@@ -1,72 +1,20 @@
 //! Bools, integers, floats and enums, all held as the bits that go on the wire.
 
-use std::ffi::CString;
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
-
-use super::planner::c_name;
+use super::items::Items;
 use crate::base::DecodeErrorKind as Kind;
 use crate::codec::{self, Int8, Int16, UInt8, UInt16, Varint};
-use crate::descriptor::{self, ScalarKind, resolved};
+use crate::descriptor::{ScalarKind, resolved};
 use crate::wire::{Input, Output, Piece, VarintKind, WireType};
 
 /// How the bits of one numeric type are read, written and understood.
 #[derive(Clone, Debug)]
 pub(crate) struct Number {
-    /// An enum's is `int32`.
+    /// The scalar type, which for an enum is `int32`.
     pub kind: ScalarKind,
     pub wire_type: WireType,
     pub items: Option<Arc<Items>>,
-}
-
-/// The items of an enum.
-#[derive(Debug)]
-pub(crate) struct Items {
-    pub full_name: String,
-    pub definition: descriptor::Enum,
-    /// Its items' names, for Lua.
-    pub c_names: Vec<CString>,
-    numbers: FxHashMap<Box<[u8]>, i32>,
-}
-
-impl Items {
-    pub fn new(full_name: &str, definition: &descriptor::Enum) -> Self {
-        let numbers =
-            definition.values.iter().map(|item| (item.name.as_bytes().into(), item.value));
-        let c_names = definition.values.iter().map(|item| c_name(&item.name));
-        let full_name = full_name.into();
-        let numbers = numbers.collect();
-        Self { full_name, definition: definition.clone(), c_names: c_names.collect(), numbers }
-    }
-
-    #[inline]
-    pub fn position(&self, bits: u64) -> Option<usize> {
-        // Most enums count from 0, and a search would mispredict its branches.
-        let number = bits as i32;
-        if self.definition.values.get(number as usize).is_some_and(|item| item.value == number) {
-            return Some(number as usize);
-        }
-        self.definition.values.binary_search_by_key(&number, |item| item.value).ok()
-    }
-
-    pub fn name(&self, bits: u64) -> Option<&str> {
-        self.position(bits).map(|at| &*self.definition.values[at].name)
-    }
-
-    /// The bits of the item called `name`.
-    #[inline]
-    pub fn find(&self, name: &[u8]) -> Option<u64> {
-        self.numbers.get(name).map(|number| *number as u64)
-    }
-
-    /// The bits of the item called `name`, or what to say if there is none.
-    pub fn named(&self, name: &str) -> Result<u64, String> {
-        self.find(name.as_bytes()).ok_or_else(|| {
-            let names = self.definition.values.iter().map(|item| &*item.name);
-            format!("{} has no item {name:?}{}", self.full_name, super::suggestion(name, names))
-        })
-    }
 }
 
 impl Number {
@@ -177,7 +125,12 @@ impl Number {
         let narrow = f32::from_bits(bits as u32);
         match self.kind {
             ScalarKind::Double => f64::from_bits(bits),
-            _ if narrow.is_nan() => f64::from_bits(bits >> 31 << 63 | 7 << 60 | bits << 33 >> 4),
+            _ if narrow.is_nan() => {
+                let sign = bits >> 31 << 63;
+                // A double's exponent has three more bits, which are all ones in a NaN.
+                let exponent_and_payload = 0b111 << 60 | bits << 33 >> 4;
+                f64::from_bits(sign | exponent_and_payload)
+            }
             _ => narrow.into(),
         }
     }
@@ -186,11 +139,13 @@ impl Number {
     pub fn float_bits(&self, value: f64) -> Option<u64> {
         let wide = value.to_bits();
         let narrow = value as f32;
+        // The sign, then the low 8 bits of the exponent and the high 23 of the payload.
         let same_nan = wide >> 63 << 31 | wide << 4 >> 33;
         match self.kind {
             ScalarKind::Double => Some(wide),
             _ if value.is_nan() && f32::from_bits(same_nan as u32).is_nan() => Some(same_nan),
-            _ => (narrow.is_finite() == value.is_finite()).then(|| narrow.to_bits().into()),
+            _ if value.is_finite() && !narrow.is_finite() => None,
+            _ => Some(narrow.to_bits().into()),
         }
     }
 }

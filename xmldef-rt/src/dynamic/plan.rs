@@ -7,7 +7,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::number::Number;
-use super::value::Value;
+use super::value::{Key, Value, mismatch};
 use crate::descriptor::{Dialect, EntityField, Rule};
 use crate::serde::TextRule;
 use crate::wire::{Piece, Tag, WireType};
@@ -137,7 +137,7 @@ impl StructPlan {
 
     /// The field for which it stands, if it is a wrapper.
     pub fn wrapped(&self) -> Option<&FieldPlan> {
-        self.fields.first().filter(|_| self.is_wrapper)
+        if self.is_wrapper { self.fields.first() } else { None }
     }
 
     pub fn declares(&self, id: u32) -> bool {
@@ -237,6 +237,15 @@ impl Single {
             Self::Bytes(_) => Value::Bytes(Vec::new()),
             Self::Struct(_) => Value::Struct(Box::default()),
             Self::Wrapped(layout) => layout.empty(),
+        }
+    }
+
+    /// Makes a value of this type into the key of a map.
+    pub fn key(&self, value: Value) -> Key {
+        match (self, value) {
+            (Self::Number(number), Value::Number(bits)) => Key::Integer(number.integer(bits)),
+            (_, Value::Text(text)) => Key::Text(text),
+            _ => mismatch(),
         }
     }
 }

@@ -1,10 +1,10 @@
 //! Turns the resolved model into the codec's plans, once.
 
 use std::collections::HashMap;
-use std::ffi::CString;
 use std::sync::Arc;
 
-use super::number::{Items, Number};
+use super::items::{Items, c_name};
+use super::number::Number;
 use super::plan::{FieldPlan, Layout, Oneof, Plans, Single, StructPlan};
 use super::value::{Value, mismatch};
 use crate::descriptor::resolved::{
@@ -197,11 +197,6 @@ impl<'a> Planner<'a> {
             }
         }
     }
-}
-
-/// A name is an identifier, so it holds no NUL.
-pub(super) fn c_name(name: &str) -> CString {
-    CString::new(name).unwrap_or_default()
 }
 
 fn constant(constant: &Constant<'_>, single: &Single) -> Value {

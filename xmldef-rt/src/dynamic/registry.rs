@@ -35,7 +35,7 @@ impl DescriptorRegistry {
         Descriptor::from_file(path.as_ref()).map(Self::index)
     }
 
-    /// Reads the contents of either file, or the `DESCRIPTOR` that the macro embeds.
+    /// Reads the contents of a `descriptor.debug.json` or a `descriptor.bin`, or the `DESCRIPTOR` that the macro embeds.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, LoadError> {
         Descriptor::from_bytes(bytes).map(Self::index)
     }
@@ -63,7 +63,7 @@ impl DescriptorRegistry {
         super::suggestion(unknown, known)
     }
 
-    /// All of it.
+    /// The descriptor that the registry indexes.
     pub fn descriptor(&self) -> &Descriptor {
         &self.0.descriptor
     }
@@ -89,12 +89,12 @@ impl DescriptorRegistry {
         self.0.types_by_name.get(full_name).map(|at| &self.descriptor().types[*at])
     }
 
-    /// What is sent on this route.
+    /// The type of this route's request.
     pub fn find_request_type(&self, route_id: u32) -> Option<&Type> {
         self.find_type(self.find_method_by_route(route_id)?.request_type_id)
     }
 
-    /// What answers this route, if it is a call.
+    /// The type of this route's response, if it is a call.
     pub fn find_response_type(&self, route_id: u32) -> Option<&Type> {
         self.find_type(self.find_method_by_route(route_id)?.response_type_id?)
     }

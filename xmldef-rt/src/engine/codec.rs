@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 
-use super::Positional;
+use super::generated::Positional;
 use super::stream::{Reader, Writer, Written};
 use crate::base::ByteString;
 use crate::base::error::Located;
@@ -49,58 +49,142 @@ pub struct Dict<M>(PhantomData<M>);
 /// The struct `M`, held as the user's type `U`.
 pub struct Mapped<M, U>(PhantomData<(M, U)>);
 
-macro_rules! codecs {
-    ($([$($generics:tt)*] $codec:ty => $value:ty:
-        |$held:ident, $writer:ident| $write:expr, |$reader:ident| $read:expr;)*) => {$(
-        impl<$($generics)*> EngineCodec for $codec {
-            type Value = $value;
+macro_rules! numbers {
+    ($($number:ty)*) => {$(
+        impl EngineCodec for $number {
+            type Value = $number;
 
             #[inline]
-            fn write($held: &$value, $writer: &mut Writer) -> Written {
-                $write
+            fn write(value: &Self::Value, writer: &mut Writer) -> Written {
+                writer.raw(&value.to_le_bytes())
             }
 
             #[inline]
-            fn read($reader: &mut Reader<'_>) -> Decoded<$value> {
-                $read
+            fn read(reader: &mut Reader<'_>) -> Decoded<Self::Value> {
+                Ok(<$number>::from_le_bytes(reader.chunk()?))
+            }
+        }
+
+        impl EngineCodec for BigEndian<$number> {
+            type Value = $number;
+
+            #[inline]
+            fn write(value: &Self::Value, writer: &mut Writer) -> Written {
+                writer.raw(&value.to_be_bytes())
+            }
+
+            #[inline]
+            fn read(reader: &mut Reader<'_>) -> Decoded<Self::Value> {
+                Ok(<$number>::from_be_bytes(reader.chunk()?))
             }
         }
     )*};
 }
 
-macro_rules! numbers {
-    ($($number:ty)*) => {
-        codecs! {$(
-            [] $number => $number: |value, writer| writer.raw(&value.to_le_bytes()),
-                |reader| Ok(<$number>::from_le_bytes(reader.chunk()?));
-            [] BigEndian<$number> => $number: |value, writer| writer.raw(&value.to_be_bytes()),
-                |reader| Ok(<$number>::from_be_bytes(reader.chunk()?));
-        )*}
-    };
-}
-
 numbers!(u8 u16 u32 u64 i8 i16 i32 i64 f32 f64);
 
-codecs! {
-    [] Blob => Vec<u8>: |bytes, writer| writer.blob(bytes), |reader| Ok(reader.blob()?);
-    [] String => String: |text, writer| writer.blob(text.as_bytes()), |reader| Ok(reader.text()?);
-    [] ByteString => ByteString: |bytes, writer| writer.string(bytes),
-        |reader| Ok(reader.string()?.into());
-    [C: EngineCodec, const SIZE: usize] Array<C, SIZE> => Vec<C::Value>:
-        |items, writer| writer.array(items, (SIZE > 0).then_some(SIZE), C::write),
-        |reader| reader.array((SIZE > 0).then_some(SIZE), C::read);
-    [C: EngineCodec] Nullable<C> => Option<C::Value>:
-        |held, writer| {
-            writer.raw(&[held.is_some().into()])?;
-            match held {
-                Some(value) => C::write(value, writer),
-                None => Ok(()),
-            }
-        },
-        |reader| if reader.is_present()? { C::read(reader).map(Some) } else { Ok(None) };
-    [M: Positional] Dict<M> => M: |dict, writer| dict.write_engine(writer),
-        |reader| M::read_engine(reader);
-    [M: Positional + From<U>, U: Copy + From<M>] Mapped<M, U> => U:
-        |held, writer| M::from(*held).write_engine(writer),
-        |reader| M::read_engine(reader).map(U::from);
+impl EngineCodec for Blob {
+    type Value = Vec<u8>;
+
+    #[inline]
+    fn write(bytes: &Self::Value, writer: &mut Writer) -> Written {
+        writer.blob(bytes)
+    }
+
+    #[inline]
+    fn read(reader: &mut Reader<'_>) -> Decoded<Self::Value> {
+        Ok(reader.blob()?)
+    }
+}
+
+impl EngineCodec for String {
+    type Value = String;
+
+    #[inline]
+    fn write(text: &Self::Value, writer: &mut Writer) -> Written {
+        writer.blob(text.as_bytes())
+    }
+
+    #[inline]
+    fn read(reader: &mut Reader<'_>) -> Decoded<Self::Value> {
+        Ok(reader.text()?)
+    }
+}
+
+impl EngineCodec for ByteString {
+    type Value = ByteString;
+
+    #[inline]
+    fn write(bytes: &Self::Value, writer: &mut Writer) -> Written {
+        writer.string(bytes)
+    }
+
+    #[inline]
+    fn read(reader: &mut Reader<'_>) -> Decoded<Self::Value> {
+        Ok(reader.string()?.into())
+    }
+}
+
+impl<C, const SIZE: usize> Array<C, SIZE> {
+    const FIXED_SIZE: Option<usize> = if SIZE > 0 { Some(SIZE) } else { None };
+}
+
+impl<C: EngineCodec, const SIZE: usize> EngineCodec for Array<C, SIZE> {
+    type Value = Vec<C::Value>;
+
+    #[inline]
+    fn write(items: &Self::Value, writer: &mut Writer) -> Written {
+        writer.array(items, Self::FIXED_SIZE, C::write)
+    }
+
+    #[inline]
+    fn read(reader: &mut Reader<'_>) -> Decoded<Self::Value> {
+        reader.array(Self::FIXED_SIZE, C::read)
+    }
+}
+
+impl<C: EngineCodec> EngineCodec for Nullable<C> {
+    type Value = Option<C::Value>;
+
+    #[inline]
+    fn write(held: &Self::Value, writer: &mut Writer) -> Written {
+        writer.raw(&[held.is_some().into()])?;
+        match held {
+            Some(value) => C::write(value, writer),
+            None => Ok(()),
+        }
+    }
+
+    #[inline]
+    fn read(reader: &mut Reader<'_>) -> Decoded<Self::Value> {
+        if reader.is_present()? { C::read(reader).map(Some) } else { Ok(None) }
+    }
+}
+
+impl<M: Positional> EngineCodec for Dict<M> {
+    type Value = M;
+
+    #[inline]
+    fn write(dict: &Self::Value, writer: &mut Writer) -> Written {
+        dict.write_engine(writer)
+    }
+
+    #[inline]
+    fn read(reader: &mut Reader<'_>) -> Decoded<Self::Value> {
+        M::read_engine(reader)
+    }
+}
+
+impl<M: Positional + From<U>, U: Copy + From<M>> EngineCodec for Mapped<M, U> {
+    type Value = U;
+
+    #[inline]
+    fn write(held: &Self::Value, writer: &mut Writer) -> Written {
+        M::from(*held).write_engine(writer)
+    }
+
+    #[inline]
+    fn read(reader: &mut Reader<'_>) -> Decoded<Self::Value> {
+        M::read_engine(reader).map(U::from)
+    }
 }

@@ -17,7 +17,7 @@ impl EncodeError {
         Self { path: String::new(), reason: reason.to_string() }
     }
 
-    /// The place, such as `Avatar.items[2].name`.
+    /// The path of the field at fault, such as `Avatar.items[2].name`.
     pub fn path(&self) -> &str {
         &self.path
     }

@@ -20,15 +20,18 @@
 
 pub(crate) mod codec;
 mod error;
+pub(crate) mod generated;
+mod member_id;
 pub(crate) mod stream;
 
 pub use error::EncodeError;
+pub use member_id::MemberId;
 
 use crate::base::DecodeError;
 use crate::base::error::Located;
-use crate::codec::Decoded;
 use crate::message::{Member, Message};
-use stream::{Format, Reader, Writer, Written};
+use generated::{Positional, PositionalMember};
+use stream::{Reader, Writer};
 
 /// A dict or a method's arguments, in its engine's encoding. Only generated code implements it.
 pub trait EngineValue: Message + Positional {
@@ -46,18 +49,6 @@ pub trait EngineValue: Message + Positional {
 }
 
 impl<M: Message + Positional> EngineValue for M {}
-
-/// One of the numbers by which an engine names a member. See [`EngineIds`](crate::EngineIds).
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum MemberId {
-    /// KBEngine's utype, or BigWorld's index between servers.
-    Server(u16),
-    /// KBEngine's alias id, or BigWorld's exposed index.
-    Client(u16),
-    /// BigWorld's message id, and the sub-id if one follows it.
-    Message(u8, Option<u8>),
-}
 
 /// A property or a call, in its engine's encoding. Only generated code implements it.
 pub trait EngineMember: Member + PositionalMember {
@@ -87,43 +78,3 @@ fn locate(error: DecodeError, owner: &str, id: MemberId) -> DecodeError {
 }
 
 impl<M: Member + PositionalMember> EngineMember for M {}
-
-pub(crate) mod generated {
-    use crate::engine::*;
-
-    /// Whether `id` is one of a member's `ids`.
-    #[inline]
-    pub fn is_among(id: MemberId, ids: crate::message::EngineIds) -> bool {
-        match id {
-            MemberId::Server(id) => id == ids.id,
-            MemberId::Client(id) => Some(id) == ids.client_id,
-            MemberId::Message(id, sub_id) => Some((id, sub_id)) == ids.message_id,
-        }
-    }
-
-    /// The fields of a struct, in order. This is what the generator writes.
-    pub trait Positional: Sized {
-        /// How the type's engine writes lengths.
-        const FORMAT: Format;
-
-        /// Writes each field.
-        fn write_engine(&self, writer: &mut Writer) -> Written;
-
-        /// Reads each field.
-        fn read_engine(reader: &mut Reader<'_>) -> Decoded<Self>;
-    }
-
-    /// The variants of an enum of properties or calls. This is what the generator writes.
-    pub trait PositionalMember: Sized {
-        /// How the type's engine writes lengths.
-        const FORMAT: Format;
-
-        /// Writes the property's value or the call's arguments.
-        fn write_engine(&self, writer: &mut Writer) -> Written;
-
-        /// Reads the variant that has this `id`.
-        fn read_engine(id: MemberId, reader: &mut Reader<'_>) -> Decoded<Self>;
-    }
-}
-
-use generated::{Positional, PositionalMember};

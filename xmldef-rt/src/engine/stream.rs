@@ -63,16 +63,17 @@ impl Writer {
     }
 
     pub(crate) fn string(&mut self, bytes: &[u8]) -> Written {
-        match self.format {
-            Format::KbEngine if bytes.contains(&0) => {
-                Err(EncodeError::new("a STRING would end at its NUL; use UNICODE or BLOB"))
-            }
-            Format::KbEngine => self.raw(bytes).and_then(|()| self.raw(&[0])),
-            _ => self.blob(bytes),
+        if self.format != Format::KbEngine {
+            return self.blob(bytes);
         }
+        if bytes.contains(&0) {
+            return Err(EncodeError::new("a STRING would end at its NUL; use UNICODE or BLOB"));
+        }
+        self.raw(bytes)?;
+        self.raw(&[0])
     }
 
-    /// An array with a `size` has no count.
+    /// Writes an array. One with a `size` has no count.
     pub(crate) fn array<T>(
         &mut self,
         items: &[T],
@@ -171,7 +172,7 @@ impl<'a> Reader<'a> {
         Ok(bytes.into())
     }
 
-    /// The byte before an `AllowNone` dict.
+    /// Reads the flag before an `AllowNone` dict.
     pub(crate) fn is_present(&mut self) -> Result<bool, Kind> {
         match self.chunk()? {
             [flag @ (0 | 1)] => Ok(flag == 1),
@@ -184,7 +185,10 @@ impl<'a> Reader<'a> {
         size: Option<usize>,
         read: impl Fn(&mut Self) -> Decoded<T>,
     ) -> Decoded<Vec<T>> {
-        let count = size.map_or_else(|| self.length(self.format != Format::BigWorld), Ok)?;
+        let count = match size {
+            Some(size) => size,
+            None => self.length(self.format != Format::BigWorld)?,
+        };
         // Every item takes a byte.
         if count > self.bytes.len() {
             return Err(Kind::Truncated.into());

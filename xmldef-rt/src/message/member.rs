@@ -41,7 +41,7 @@ pub trait Member: Variants + Send + 'static {
         Self::MEMBERS[self.position()].1
     }
 
-    /// Our encoding: the arguments as a message, or the value as field 1 of one.
+    /// Encodes the member as protobuf: the arguments as a message, or the value as field 1 of one.
     fn encode_to_vec(&self) -> Vec<u8> {
         let mut buffer = Vec::new();
         let mut output = Output::new(&mut buffer);
@@ -50,7 +50,7 @@ pub trait Member: Variants + Send + 'static {
         buffer
     }
 
-    /// Decodes our encoding of the member called `name`.
+    /// Decodes the protobuf encoding of the member called `name`.
     fn decode(name: &str, bytes: &[u8]) -> Result<Self, DecodeError> {
         let position = Self::MEMBERS.iter().position(|(known, _)| *known == name);
         Self::read(position.unwrap_or(usize::MAX), bytes).map_err(|error| error.within(Self::OWNER))
@@ -137,11 +137,12 @@ pub(crate) fn read_counting<V: Variants>(
 pub fn read_property<F: Field>(name: &str, mut reader: Reader<'_>) -> Decoded<F::Value> {
     let mut value = F::empty();
     reader.field::<F>(PROPERTY_ID, name, &mut value)?;
-    let rest = reader.finish(|tag, reader| match tag.id {
+    let outcome = reader.finish(|tag, reader| match tag.id {
         PROPERTY_ID => F::merge(tag.wire_type, &mut value, reader),
         _ => reader.skip(tag),
     });
-    rest.map(|()| value).map_err(|error| error.within(name))
+    outcome.map_err(|error| error.within(name))?;
+    Ok(value)
 }
 
 /// Decodes the arguments of the method called `name`.

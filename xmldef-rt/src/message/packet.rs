@@ -36,17 +36,17 @@ impl Packet {
         Self { route_id, body }
     }
 
-    /// What a client sends on route `R`.
+    /// Encodes a request that a client sends on route `R`.
     pub fn to_server<R: ClientToServer>(request: &R::Request) -> Self {
         Self::on::<R>(request)
     }
 
-    /// What a server sends to a client on route `R`.
+    /// Encodes a request that a server sends to a client on route `R`.
     pub fn to_client<R: ServerToClient>(request: &R::Request) -> Self {
         Self::on::<R>(request)
     }
 
-    /// What a server sends to another on route `R`.
+    /// Encodes a request that a server sends to another on route `R`.
     pub fn between_servers<R: ServerToServer>(request: &R::Request) -> Self {
         Self::on::<R>(request)
     }

@@ -38,7 +38,7 @@ pub trait Route: Copy + Default + Send + Sync + 'static {
     const TIMEOUT: Option<Duration> = None;
     /// The schema's `target`: which servers handle the route. Code for clients does not have it.
     const TARGET: Option<&'static str> = None;
-    /// What is sent.
+    /// The message that the sender sends.
     type Request: Message;
 }
 
@@ -49,7 +49,7 @@ pub trait SendRoute: Route {}
 /// A route that is answered once.
 #[diagnostic::on_unimplemented(message = "the route `{Self}` is not a `call`")]
 pub trait CallRoute: Route {
-    /// The answer.
+    /// The message that answers a successful call.
     type Response: Message;
     /// The declared `error`, a [`Message`]; else [`Infallible`].
     type Error: Body;
@@ -58,7 +58,7 @@ pub trait CallRoute: Route {
 /// A route that is answered any number of times.
 #[diagnostic::on_unimplemented(message = "the route `{Self}` is not a `stream`")]
 pub trait StreamRoute: Route {
-    /// Each answer.
+    /// The message that each item of the stream is.
     type Item: Message;
     /// The declared `error`, a [`Message`]; else [`Infallible`].
     type Error: Body;

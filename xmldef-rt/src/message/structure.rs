@@ -52,7 +52,7 @@ pub trait Message: Fields + Send + Sync + 'static {
         Self::decode_with(bytes, Limits::DEFAULT)
     }
 
-    /// [`decode`](Self::decode) under other limits.
+    /// Decodes all of `bytes` under `limits`. It does not check the `<validate>` rules.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode_with(bytes: &[u8], limits: Limits) -> Result<Self, DecodeError> {
         let mut message = Self::default();
@@ -67,7 +67,7 @@ pub trait Message: Fields + Send + Sync + 'static {
         self.decode_into_with(bytes, Limits::DEFAULT)
     }
 
-    /// [`decode_into`](Self::decode_into) under other limits.
+    /// Decodes `bytes` into `self` under `limits`, and reuses its memory as [`decode_into`](Self::decode_into) does.
     #[inline]
     fn decode_into_with(&mut self, bytes: &[u8], limits: Limits) -> Result<(), DecodeError> {
         read(self, bytes, limits).or_else(|error| start_over(self, bytes, limits, error))

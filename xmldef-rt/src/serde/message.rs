@@ -67,9 +67,10 @@ impl<'de, M: Object> Visitor<'de> for ObjectVisitor<M> {
             let Some(index) = M::KEYS.iter().position(|known| *known == key) else {
                 return Err(de::Error::unknown_field(&key, M::KEYS));
             };
-            if std::mem::replace(&mut seen[index], true) {
+            if seen[index] {
                 return Err(de::Error::duplicate_field(M::KEYS[index]));
             }
+            seen[index] = true;
             let within = |error| de::Error::custom(format_args!("{key}: {error}"));
             message.take_field(index, &mut map).map_err(within)?;
         }

@@ -4,15 +4,17 @@
 //! not meant for people gets the message's own bytes, which are compact and,
 //! unlike a list of fields, survive a change of schema.
 
+mod byte_string;
 mod container;
 mod message;
 mod scalar;
+mod token;
 
 use std::marker::PhantomData;
 
-pub use message::{Object, deserialize, serialize};
 #[cfg(feature = "dynamic")]
-pub(crate) use scalar::{TextRule, Token};
+pub(crate) use self::{byte_string::TextRule, token::Token};
+pub use message::{Object, deserialize, serialize};
 pub use scalar::{deserialize_enum, serialize_enum};
 pub use serde::de::{DeserializeSeed, MapAccess};
 pub use serde::ser::SerializeMap;
@@ -71,9 +73,12 @@ pub fn choose<T, E: serde::de::Error>(
     name: &str,
     member: Option<T>,
 ) -> Result<(), E> {
-    if oneof.is_some() && member.is_some() {
+    if member.is_none() {
+        return Ok(());
+    }
+    if oneof.is_some() {
         return Err(E::custom(format_args!("more than one member of the oneof `{name}` is given")));
     }
-    *oneof = member.or(oneof.take());
+    *oneof = member;
     Ok(())
 }

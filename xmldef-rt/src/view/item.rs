@@ -38,7 +38,8 @@ impl<'a, I: Item<'a>> Field<'a> for One<I> {
     }
 
     fn merge(tag: Tag, _: &'static str, value: &mut I::Value, cursor: &mut Cursor<'a>) -> Decoded {
-        cursor.merged::<I>(tag, Some(*value)).map(|merged| *value = merged)
+        *value = cursor.merged::<I>(tag, Some(*value))?;
+        Ok(())
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -69,9 +70,9 @@ impl<'a, I: Item<'a>> Field<'a> for Maybe<I> {
         value: &mut Self::Value,
         cursor: &mut Cursor<'a>,
     ) -> Decoded {
-        cursor
-            .merged::<I>(tag, *value)
-            .map(|merged| *value = Some(I::placed(merged, Place::field(name))))
+        let merged = cursor.merged::<I>(tag, *value)?;
+        *value = Some(I::placed(merged, Place::field(name)));
+        Ok(())
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

@@ -81,12 +81,12 @@ impl<'a, I: Item<'a>> Field<'a> for List<'a, I> {
         let start = cursor.input;
         cursor.skip(tag)?;
         let latest = Self::since(start, tag, name, cursor);
-        match list.len {
-            0 => *list = latest,
-            _ if list.after_message == latest.after_message => {
-                list.len = list.bytes.len() - latest.bytes.len() + latest.len
-            }
-            _ => return Err(Kind::Scattered.into()),
+        if list.len == 0 {
+            *list = latest;
+        } else if list.after_message == latest.after_message {
+            list.len = list.bytes.len() - latest.bytes.len() + latest.len;
+        } else {
+            return Err(Kind::Scattered.into());
         }
         Ok(())
     }

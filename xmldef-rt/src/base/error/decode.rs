@@ -59,12 +59,12 @@ pub enum DecodeErrorKind {
 }
 
 impl DecodeError {
-    /// The cause.
+    /// Why the bytes could not be decoded.
     pub fn kind(&self) -> DecodeErrorKind {
         self.0.kind
     }
 
-    /// The place, such as `login.AuthReply.characters[2].nickname`.
+    /// The path of the field at fault, such as `login.AuthReply.characters[2].nickname`.
     pub fn path(&self) -> &str {
         &self.0.path
     }

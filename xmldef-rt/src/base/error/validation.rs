@@ -56,7 +56,7 @@ impl ValidationError {
         self.0.kind
     }
 
-    /// The place, such as `inventory.Bag.items[2].count`.
+    /// The path of the field at fault, such as `inventory.Bag.items[2].count`.
     pub fn path(&self) -> &str {
         &self.0.path
     }

@@ -133,12 +133,14 @@ impl<'a> Seed<'a> {
                 }
                 Err(fault) => return Err(A::Error::custom(fault)),
             };
-            if std::mem::replace(&mut seen[at], true) {
+            if seen[at] {
                 return Err(A::Error::custom(format_args!("the field {key:?} is given twice")));
             }
+            seen[at] = true;
             let value = map.next_value_seed(self.of(Expected::Field(&plan.fields[at])))?;
             let is_set = |value: &Value| !matches!(value, Value::Absent);
-            if let Some(oneof) = plan.fields[at].oneof.as_ref().filter(|_| is_set(&value))
+            if is_set(&value)
+                && let Some(oneof) = &plan.fields[at].oneof
                 && let Some(rival) = oneof.members.iter().find(|member| is_set(&slots[**member]))
             {
                 return Err(A::Error::custom(
@@ -147,13 +149,15 @@ impl<'a> Seed<'a> {
             }
             slots[at] = value;
         }
-        let is_left_out = |(field, seen): &(&FieldPlan, bool)| !seen && !field.can_be_unset();
-        match plan.fields.iter().zip(seen).find(is_left_out) {
-            Some((field, _)) if self.context.plans.is_engine_json => {
-                Err(A::Error::custom(format_args!("the key {:?} is missing", field.name)))
+        if self.context.plans.is_engine_json {
+            for (field, is_given) in plan.fields.iter().zip(seen) {
+                if !is_given && !field.can_be_unset() {
+                    let name = &field.name;
+                    return Err(A::Error::custom(format_args!("the key {name:?} is missing")));
+                }
             }
-            _ => Ok(Value::Struct(slots)),
         }
+        Ok(Value::Struct(slots))
     }
 
     /// Fields that were unknown may have been declared since, with types that they do not have.
@@ -170,10 +174,15 @@ impl<'a> Seed<'a> {
         mut json: A,
     ) -> Result<Value, A::Error> {
         let miscounted = || A::Error::custom(format_args!("it needs {} values", plan.fields.len()));
-        let next =
-            |field| json.next_element_seed(self.of(Expected::Field(field)))?.ok_or_else(miscounted);
-        let slots = plan.fields.iter().map(next).collect::<Result<_, _>>()?;
-        json.next_element::<IgnoredAny>()?.map_or(Ok(Value::Struct(slots)), |_| Err(miscounted()))
+        let mut slots = Vec::with_capacity(plan.fields.len());
+        for field in &plan.fields {
+            let value = json.next_element_seed(self.of(Expected::Field(field)))?;
+            slots.push(value.ok_or_else(miscounted)?);
+        }
+        if json.next_element::<IgnoredAny>()?.is_some() {
+            return Err(miscounted());
+        }
+        Ok(Value::Struct(slots.into()))
     }
 
     fn map<'de, A: MapAccess<'de>>(

@@ -17,7 +17,9 @@ pub fn message<S: Serializer>(
     slots: &[Value],
     serializer: S,
 ) -> Result<S::Ok, S::Error> {
-    if let Some((field, value)) = plan.values(slots).next().filter(|_| plan.is_wrapper) {
+    if plan.is_wrapper
+        && let Some((field, value)) = plan.values(slots).next()
+    {
         return Field(plans, &field.layout, value).serialize(serializer);
     }
     let mut map = serializer.serialize_map(None)?;

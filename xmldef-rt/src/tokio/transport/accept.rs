@@ -67,7 +67,7 @@ impl Acceptor {
         framing == Framing::Plain && !self.has_tls() && self.proxies.0.is_empty()
     }
 
-    /// The caller limits how long this takes.
+    /// Takes off a proxy's header, TLS and WebSocket, where `stream` has them. The caller limits the time.
     pub async fn open(
         self,
         stream: impl Transport,
@@ -75,14 +75,10 @@ impl Acceptor {
         framing: Framing,
         settings: Settings,
     ) -> io::Result<Opened> {
-        if self.is_bare(framing) {
-            return Ok(Opened {
-                transport: Peekable::new(stream),
-                address: Some(sender),
-                refusal: None,
-            });
-        }
         let mut stream = Peekable::new(stream);
+        if self.is_bare(framing) {
+            return Ok(Opened { transport: stream, address: Some(sender), refusal: None });
+        }
         let (address, is_proxy) = self.read_proxy_header(&mut stream, sender).await?;
         let is_encrypted = start_of(&mut stream).await? == Start::Tls;
         let mut stream = self.decrypt(stream, is_encrypted).await?;

@@ -20,7 +20,7 @@ const POLICY: &str = "default-src 'self'; connect-src 'self' ws: wss:; img-src '
 
 const TEXT: &str = "text/plain; charset=utf-8";
 
-/// By their paths, with no leading slash.
+/// The files that a server hands out, by their paths with no leading slash.
 #[derive(Clone, Default)]
 pub(in crate::tokio) struct Files(Arc<BTreeMap<String, Bytes>>);
 
@@ -85,7 +85,7 @@ impl Response {
         Self { status, content_type: TEXT, body: format!("{status}\n").into(), is_head_only: false }
     }
 
-    /// Writes it, and ends the connection.
+    /// Writes the response, and ends the connection.
     pub async fn send(self, mut stream: Peekable) -> io::Result<()> {
         let head = format!(
             "HTTP/1.1 {}\r\nContent-Type: {}\r\nContent-Length: {}\r\nCache-Control: no-cache\r\n\

@@ -17,7 +17,7 @@ const MAX_TEXT_BYTES: usize = 107;
 /// The part of a header of version 2 that ends with the length of the rest.
 const FIXED_BYTES: usize = 16;
 
-/// The limit on that rest. With all its extensions, a load balancer's is a few hundred bytes.
+/// The limit on the rest of a header of version 2. With all its extensions, a load balancer's is a few hundred bytes.
 const MAX_BINARY_BYTES: usize = 4 << 10;
 
 /// A range of IP addresses, or a single one.
@@ -54,7 +54,7 @@ impl From<IpAddr> for Network {
     }
 }
 
-/// Those whose word a server takes for a client's address.
+/// The proxies whose word a server takes for a client's address.
 #[derive(Clone, Default)]
 pub(super) struct Proxies(pub Arc<[Network]>);
 

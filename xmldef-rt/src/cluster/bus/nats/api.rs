@@ -74,7 +74,7 @@ impl Api {
             Err(error) if error.kind() == RequestErrorKind::NoResponders => {
                 return Err(Failure::NoResponders);
             }
-            Err(error) => return Err(Failure::Other(error.to_string())),
+            Err(error) => return Err(Failure::other(error)),
         };
         match serde_json::from_slice(&message.payload) {
             Ok(Response::Ok(value)) => Ok(value),
@@ -84,8 +84,22 @@ impl Api {
     }
 }
 
+/// Gives `work` the time of one request.
+pub(super) async fn in_time<T>(
+    work: impl Future<Output = Result<T, Failure>>,
+) -> Result<T, Failure> {
+    match tokio::time::timeout(PATIENCE, work).await {
+        Ok(outcome) => outcome,
+        Err(_) => Err(Failure::timed_out()),
+    }
+}
+
 impl Failure {
-    pub fn timed_out() -> Self {
+    pub fn other(cause: impl fmt::Display) -> Self {
+        Self::Other(cause.to_string())
+    }
+
+    fn timed_out() -> Self {
         Self::Other("no answer came in time".into())
     }
 

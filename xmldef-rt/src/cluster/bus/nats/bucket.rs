@@ -68,7 +68,9 @@ impl Bucket {
             let page: Page = api.call("STREAM.NAMES", json!({ "offset": offset })).await?;
             let streams = page.streams.unwrap_or_default();
             for stream in &streams {
-                names.extend(stream.strip_prefix(STREAM_PREFIX).and_then(unescape));
+                if let Some(name) = stream.strip_prefix(STREAM_PREFIX).and_then(unescape) {
+                    names.push(name);
+                }
             }
             offset += streams.len();
             if streams.is_empty() || offset >= page.total {
@@ -118,8 +120,7 @@ impl Bucket {
             Err(failure) if failure.is(ErrorCode::NO_MESSAGE_FOUND) => return Ok(None),
             Err(failure) => return Err(failure),
         };
-        let message = StreamMessage::try_from(found.message)
-            .map_err(|error| Failure::Other(error.to_string()))?;
+        let message = StreamMessage::try_from(found.message).map_err(Failure::other)?;
         Ok(Some(Stored::new(message.sequence, Some(&message.headers), message.payload)))
     }
 

@@ -11,10 +11,10 @@ use futures_util::{FutureExt, StreamExt};
 use tokio::runtime::Handle;
 use tokio::sync::mpsc;
 use tokio::task::{AbortHandle, unconstrained};
-use tokio::time::{Instant, timeout};
+use tokio::time::Instant;
 
 use super::absence::Absence;
-use super::api::{Api, Failure, PATIENCE};
+use super::api::{Api, Failure, in_time};
 use super::bucket::Bucket;
 use super::dial::{Settings, dial};
 use super::names::escape;
@@ -27,7 +27,7 @@ use crate::cluster::error::{BusError, BusErrorKind};
 /// The changes that wait for a watcher. Later ones wait in the bucket.
 const WAITING_CHANGES: usize = 4096;
 
-/// Its work runs on the tokio runtime that connected, so its futures may be polled anywhere.
+/// The bus on NATS. Its work runs on the tokio runtime that connected, so its futures may be polled anywhere.
 pub(crate) struct NatsBus {
     runtime: Handle,
     bucket: Bucket,
@@ -103,12 +103,11 @@ impl NatsBus {
         &self,
         work: impl Future<Output = Result<T, Failure>> + Send + 'static,
     ) -> BoxFuture<'static, Result<T, BusError>> {
-        let task = self.runtime.spawn(async { timeout(PATIENCE, work).await });
+        let task = self.runtime.spawn(in_time(work));
         let outcome = async {
             match task.await {
-                Ok(Ok(outcome)) => Ok(outcome?),
-                Ok(Err(_)) => Err(Failure::timed_out().into()),
-                Err(stopped) => Err(Failure::Other(stopped.to_string()).into()),
+                Ok(outcome) => Ok(outcome?),
+                Err(stopped) => Err(Failure::other(stopped).into()),
             }
         };
         outcome.boxed()
@@ -143,7 +142,7 @@ impl Bus for NatsBus {
         let subject = format!("{}{me}", self.message_prefix);
         self.start(async move {
             let messages = client.subscribe(subject).await;
-            let messages = messages.map_err(|error| Failure::Other(error.to_string()))?;
+            let messages = messages.map_err(Failure::other)?;
             Ok(messages.map(|message| message.payload).boxed())
         })
     }

@@ -6,9 +6,9 @@ use async_nats::{Message, StatusCode, Subscriber};
 use futures_util::StreamExt;
 use serde::Deserialize;
 use serde_json::json;
-use tokio::time::{Instant, timeout, timeout_at};
+use tokio::time::{Instant, timeout_at};
 
-use super::api::{Failure, PATIENCE};
+use super::api::{Failure, PATIENCE, in_time};
 use super::bucket::{Bucket, Stored};
 
 /// Even of the largest values, three are less than what makes NATS drop a slow connection.
@@ -33,7 +33,7 @@ pub(super) struct Cursor {
 }
 
 impl Cursor {
-    /// Starts after this revision.
+    /// Opens a cursor that starts after `revision`.
     pub async fn open(bucket: &Bucket, revision: u64) -> Result<Self, Failure> {
         #[derive(Deserialize)]
         struct Consumer {
@@ -54,7 +54,7 @@ impl Cursor {
         let Consumer { name } = bucket.api.call(&method, request).await?;
         let inbox = bucket.api.client.new_inbox();
         let answers = bucket.api.client.subscribe(inbox.clone()).await;
-        let answers = answers.map_err(|error| Failure::Other(error.to_string()))?;
+        let answers = answers.map_err(Failure::other)?;
         Ok(Self {
             bucket: bucket.clone(),
             consumer: name,
@@ -70,8 +70,7 @@ impl Cursor {
     ///
     /// Without `waits`, `None` is the end of the bucket. With it, `None` only shows signs of life.
     pub async fn next(&mut self, waits: bool) -> Result<Option<(String, Stored)>, Failure> {
-        let answer = timeout(PATIENCE, self.next_answer(waits)).await;
-        let message = answer.map_err(|_| Failure::timed_out())??;
+        let message = in_time(self.next_answer(waits)).await?;
         match message.status {
             None => {}
             Some(StatusCode::NOT_FOUND | StatusCode::TIMEOUT) => {
@@ -114,7 +113,7 @@ impl Cursor {
         let subject = format!("$JS.API.CONSUMER.MSG.NEXT.{}.{}", self.bucket.stream, self.consumer);
         let client = &self.bucket.api.client;
         let sent = client.publish_with_reply(subject, self.inbox.clone(), pull.to_string().into());
-        sent.await.map_err(|error| Failure::Other(error.to_string()))?;
+        sent.await.map_err(Failure::other)?;
         self.outstanding = BATCH;
         self.next_pull = Instant::now() + PULL_EVERY;
         Ok(())

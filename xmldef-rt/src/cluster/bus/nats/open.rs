@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use async_nats::jetstream::ErrorCode;
-use tokio::time::{Instant, sleep, timeout};
+use tokio::time::{Instant, sleep};
 
-use super::api::{Api, Failure, PATIENCE};
+use super::api::{Api, Failure, in_time};
 use super::bucket::Bucket;
 use super::dial::Dialled;
 use super::names::escape;
@@ -36,8 +36,7 @@ async fn try_to_open(bucket: &Bucket, replicas: Option<usize>) -> Result<Option<
     let subject = format!("{}epoch", bucket.prefix);
     if replicas.is_some() && bucket.read(&subject).await?.is_none() {
         let epoch = format!("{:016x}", fastrand::u64(..));
-        let written = timeout(PATIENCE, bucket.swap(&subject, None, Some(epoch.into()))).await;
-        written.map_err(|_| Failure::timed_out())??;
+        in_time(bucket.swap(&subject, None, Some(epoch.into()))).await?;
     }
     let entry = bucket.read(&subject).await?;
     if entry.is_none() && replicas.is_some() {

@@ -6,9 +6,9 @@
 use std::time::Duration;
 
 use bytes::Bytes;
-use tokio::time::{sleep, timeout};
+use tokio::time::sleep;
 
-use super::api::{Failure, PATIENCE};
+use super::api::{Failure, in_time};
 use super::bucket::Bucket;
 use super::cursor::Cursor;
 
@@ -30,8 +30,7 @@ async fn wait_and_sweep(bucket: &Bucket, period: Duration) -> Result<(), Failure
     if seen.is_some() {
         sleep(period).await;
     }
-    let raised = timeout(PATIENCE, bucket.swap(&clock, seen, Some(Bytes::new()))).await;
-    let has_won = raised.map_err(|_| Failure::timed_out())??.is_some();
+    let has_won = in_time(bucket.swap(&clock, seen, Some(Bytes::new()))).await?.is_some();
     match seen {
         Some(old_before) if has_won => purge_markers(bucket, old_before).await,
         _ => Ok(()),

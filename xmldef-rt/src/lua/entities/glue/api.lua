@@ -54,7 +54,10 @@ end
 ---@return "base"|"cell"
 local function likely_side(class)
     local is_base_running = tasks.running and tasks.running.side == "base"
-    return (not class.has_cell or (is_base_running and class.has_base)) and "base" or "cell"
+    if not class.has_cell or (is_base_running and class.has_base) then
+        return "base"
+    end
+    return "cell"
 end
 
 function functions.set_ticking(handle, is_ticking, side)
@@ -82,7 +85,8 @@ end
 ---@param period number?
 local function start_timer(function_name, handle, seconds, period, name, arguments)
     local view = view_of(handle, function_name)
-    local entity, method = view.entity, timer_method(view.class, name)
+    local entity = view.entity
+    local method = timer_method(view.class, name)
     arguments = calls.export(method, arguments)
     return native.start_timer(entity.id, entity.kind.number, method.position, arguments, function_name, seconds, period)
 end
@@ -177,7 +181,7 @@ function api.check_keys(what, given, known)
 end
 
 --- Takes `{ 1, 2, 3 }`, or a vector with the fields `x`, `y` and `z`.
-local function three(vector)
+local function coordinates(vector)
     vector = values.copy(vector)
     return vector and { vector[1] or vector.x, vector[2] or vector.y, vector[3] or vector.z }
 end
@@ -188,7 +192,7 @@ function xmldef.create(name, given, options)
     local kind = api.kind(name)
     options = options or {}
     api.check_keys("the table of options", options, CREATE_OPTIONS)
-    local id = native.create(kind.number, api.assignments(kind, given), three(options.position), three(options.direction))
+    local id = native.create(kind.number, api.assignments(kind, given), coordinates(options.position), coordinates(options.direction))
     if options.space then
         native.entity_functions.enter_space(id, options.space)
     end

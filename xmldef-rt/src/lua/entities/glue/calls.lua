@@ -45,7 +45,7 @@ function calls.refuse_method(class, sides, name)
     error("`" .. class.name .. "` has no method `" .. name .. "`" .. native.suggest(name, known), 0)
 end
 
---- By a class's methods of one side.
+--- The metatables of receivers, by a class's methods of one side.
 ---@type table<table, table>
 local metatables = {}
 

@@ -195,7 +195,13 @@ function map.__newindex(proxy, key, value)
     if value ~= nil then
         data = fit(node, key, node.place.item, value)
     end
-    local size = node.size + (data ~= nil and 1 or 0) - (node.data[key] ~= nil and 1 or 0)
+    local size = node.size
+    if data ~= nil then
+        size = size + 1
+    end
+    if node.data[key] ~= nil then
+        size = size - 1
+    end
     if size ~= node.size then
         check_size(node, size)
     end
@@ -219,7 +225,8 @@ end
 
 function map.__pairs(proxy)
     local node = node_of(proxy)
-    local keys, is_uniform = {}, true
+    local keys = {}
+    local is_uniform = true
     for key in next, node.data do
         keys[#keys + 1] = key
         is_uniform = is_uniform and type(key) == type(keys[1]) and type(key) ~= "boolean"
@@ -325,7 +332,9 @@ function table.sort(target, ...)
         return sort(target, ...)
     end
     local place = node.place.item
-    local items, before, data_of = {}, {}, {}
+    local items = {}
+    local before = {}
+    local data_of = {}
     for index, data in ipairs(node.data) do
         items[index] = read(node, index, place)
         before[index] = data

@@ -106,7 +106,7 @@ end
 --- What an entity still has when it has ended.
 local LASTING = { id = true, _id = true, type = true, _type = true, is_alive = true, _is_alive = true, is_here = true, _is_here = true }
 
---- What else it has while it is on another node, beside its slots.
+--- What else an entity has while it is on another node, beside its slots.
 local REMOTE = {}
 for _, name in ipairs({ "entity", "base", "cell", "own_client", "other_clients", "all_clients" }) do
     REMOTE[name], REMOTE["_" .. name] = true, true
@@ -137,7 +137,7 @@ local function close(entity)
     opened[entity] = nil
 end
 
---- Closes all, so that code that has no world cannot read what may be out of date.
+--- Closes every open entity, so that code that has no world cannot read what may be out of date.
 function handles.close_all()
     for entity in next, opened do
         close(entity)
@@ -283,7 +283,10 @@ local function set_class(view, class)
         end
     end
 
-    view.class, view.cache, view.trees, view.scratch = class, cache, {}, nil
+    view.class = class
+    view.cache = cache
+    view.trees = {}
+    view.scratch = nil
     view.metatable.__index = entity.is_open and cache or read_closed
     view.metatable.__newindex = assign
 end
@@ -316,7 +319,7 @@ local function set_kind(entity, kind)
     end
 end
 
---- For an entity that has come from another node, and of which a script has a handle already.
+--- Brings back to life the handles that a script has kept of an entity, which has now come from another node.
 ---@param entity Entity
 ---@param kind Kind
 function renew(entity, kind)

@@ -32,7 +32,11 @@ function jobs.worker(first_job, ...)
 
     ---@param job function
     local function serve(job, ...)
-        task.scripts, task.side, task.caller, task.can_wait, task.runs_calls = tasks.scripts, false, false, true, false
+        task.scripts = tasks.scripts
+        task.side = false
+        task.caller = false
+        task.can_wait = true
+        task.runs_calls = false
         tasks.enter(task)
         return serve(finish(job(task, ...)))
     end
@@ -128,7 +132,8 @@ function jobs.run_work(task, work, is_outermost, id)
     if outer then
         task.scripts, task.side, task.caller = outer.scripts, outer.side, outer.caller
     end
-    task.can_wait, task.runs_calls = false, is_outermost
+    task.can_wait = false
+    task.runs_calls = is_outermost
     if id then
         return detach_all(work(handles.of(id)))
     elseif is_outermost then
@@ -167,7 +172,8 @@ end
 ---@param state table
 ---@return function
 function jobs.snapshot(state)
-    local contents, waiting = {}, { state }
+    local contents = {}
+    local waiting = { state }
     while waiting[1] do
         local source = table.remove(waiting)
         if not contents[source] then

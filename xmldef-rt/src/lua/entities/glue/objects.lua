@@ -75,7 +75,7 @@ end
 --- The metamethods that belong to the object's life, and not to what it does.
 local NOT_COPIED = { __gc = true, __mode = true, __close = true }
 
---- By the metatable of the target, or `false` for none.
+--- The metatables of guards, by the metatable of the target, or `false` for none.
 local metatables = setmetatable({}, { __mode = "k" })
 
 --- A guard has its object's operators, and `getmetatable` gives the object's.

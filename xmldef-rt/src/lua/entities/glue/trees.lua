@@ -51,7 +51,7 @@ local function path_of(node)
     return trees.path(parent, key)
 end
 
---- Such as `Avatar.bag["axe"].count`, for the item or field `key` of `node`.
+--- The path of the item or field `key` of `node`, such as `Avatar.bag["axe"].count`.
 ---@param node Node
 ---@return string
 function trees.path(node, key)
@@ -87,7 +87,7 @@ function trees.check_copy(node)
     end
 end
 
---- Call it before the edit, so that a limit cannot come between the two.
+--- Marks a tree to be written back. Call it before the edit, so that a limit cannot come between the two.
 ---@param root Root
 function trees.note_edit(root)
     if not root.is_edited then
@@ -150,6 +150,7 @@ function trees.settle_objects(root)
     root.used_objects = false
 end
 
+--- Writes the edited trees to the world.
 --- If this raises, the tree stays among the edited, so that catching the error loses no edit.
 function trees.write_back()
     epoch = epoch + 1
