@@ -36,6 +36,7 @@ pub struct Table {
     #[cfg_attr(feature = "sql", serde(flatten))]
     pub label: Label,
     /// First those that are in use, in the schema's order, and then the retired ones.
+    #[cfg_attr(feature = "sql", serde(deserialize_with = "super::column::read_columns"))]
     pub columns: Vec<Column>,
     /// A number that it has for as long as no migration changes it. A server that knows another
     /// is fenced from the table.

@@ -163,6 +163,27 @@ impl ColumnType {
     }
 }
 
+/// Refuses a column that names a struct which it does not list, so that all else may index those.
+#[cfg(feature = "sql")]
+pub(super) fn read_columns<'de, D: serde::Deserializer<'de>>(
+    input: D,
+) -> Result<Vec<Column>, D::Error> {
+    let mut columns: Vec<Column> = serde::Deserialize::deserialize(input)?;
+    for column in &mut columns {
+        let count = column.structs.len();
+        let mut is_whole = true;
+        column.visit_types(&mut |ty| {
+            is_whole &= !matches!(ty, StoredType::Struct(at) if *at >= count)
+        });
+        if !is_whole {
+            let message =
+                format!("the column `{}` names a struct that it does not list", column.name);
+            return Err(serde::de::Error::custom(message));
+        }
+    }
+    Ok(columns)
+}
+
 /// A `null` is a value too: that of a dict which is none.
 #[cfg(feature = "sql")]
 fn read_initial<'de, D: serde::Deserializer<'de>>(input: D) -> Result<Option<Value>, D::Error> {
@@ -179,4 +200,31 @@ fn read_column_type<'de, D: serde::Deserializer<'de>>(input: D) -> Result<Column
         name => name,
     };
     ColumnType::deserialize(name).map_err(serde::de::Error::custom)
+}
+
+#[cfg(all(test, feature = "sql"))]
+mod tests {
+    use serde_json::json;
+
+    use crate::tables::Catalog;
+
+    #[test]
+    fn a_catalog_whose_column_lacks_a_struct_is_refused() {
+        let read = |own: usize, held: usize| {
+            let key = json!({"name": "k", "spelling": "k", "form": {"optional": {"struct": held}}});
+            let column = json!({
+                "name": "p", "spelling": "p", "native": "json",
+                "form": {"struct": own}, "structs": [{"keys": [key]}],
+            });
+            let catalog = json!({"tables": [{"name": "a", "spelling": "A", "columns": [column]}]});
+            serde_json::from_value::<Catalog>(catalog).map(drop).map_err(|error| error.to_string())
+        };
+        assert_eq!(read(0, 0), Ok(()));
+        for (own, held) in [(1, 0), (0, 1)] {
+            assert_eq!(
+                read(own, held).unwrap_err(),
+                "the column `p` names a struct that it does not list"
+            );
+        }
+    }
 }
