@@ -76,7 +76,7 @@ async fn an_address_that_is_malformed_says_how() {
         ("ws://127.0.0.1:77777", "has an invalid port"),
         ("https://127.0.0.1:1", "has an unknown scheme"),
         ("tls://127.0.0.1:1/play", "has a path"),
-        ("ws://ann@127.0.0.1:1", "has a user's name"),
+        ("ws://ann:secret@127.0.0.1:1", "`…@127.0.0.1:1` has a user's name"),
         ("", "is malformed"),
     ] {
         let status = client().connect_url(address).await.unwrap_err();

@@ -93,6 +93,11 @@ impl Dialler {
 impl Target {
     fn of(address: &str) -> io::Result<Self> {
         Self::parse(address).map_err(|cause| {
+            // What stands before an `@` may be a password, and errors end up in logs.
+            let address = match address.rsplit_once('@') {
+                Some((_, host)) => format!("…@{host}"),
+                None => address.into(),
+            };
             let message = format!("`{address}` {cause}; an address is {FORMS}");
             io::Error::new(io::ErrorKind::InvalidInput, message)
         })
