@@ -16,7 +16,10 @@
 pub struct Limits {
     /// How many levels may nest inside the outermost message. A struct, a map
     /// entry, a wrapped container and an unknown group are one level each.
-    /// Each level takes stack, so raise this with care.
+    ///
+    /// Generated code also stops once the levels have taken 1.5 MiB of stack, which only very large
+    /// structs that hold themselves do. It allows that much for each hundred levels, so if you
+    /// raise this, give the thread a stack to match.
     pub max_depth: u32,
     /// How many bytes of heap one message may take.
     pub max_memory: usize,

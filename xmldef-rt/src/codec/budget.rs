@@ -4,7 +4,8 @@ use std::cell::Cell;
 
 use super::Decoded;
 use crate::base::error::Located;
-use crate::base::{DecodeError, DecodeErrorKind as Kind};
+use crate::base::{DecodeError, DecodeErrorKind as Kind, Limits};
+use crate::wire::stack_pointer;
 
 /// What is left of both limits at one place in a message.
 #[derive(Clone, Copy)]
@@ -24,28 +25,51 @@ impl<'a> Allowance<'a> {
     }
 }
 
-/// The bytes of heap that a decoder may still take.
-///
-/// It is charged with capacity, not length, and before the allocation is made.
-pub struct Budget(Cell<i64>);
+/// The stack that one message may take under the default limits. A thread has 2 MiB by default.
+const MAX_STACK: usize = 3 << 19;
+
+/// The heap and the stack that a decoder may still take.
+pub struct Budget {
+    /// It is charged with capacity, not length, and before the allocation is made.
+    bytes: Cell<i64>,
+    /// The address below which the stack may not grow.
+    stack_floor: usize,
+}
 
 impl Budget {
+    /// A budget of so many `bytes` of heap, and of any stack.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn new(bytes: usize) -> Self {
         // No allocation may be larger. With a `usize` of 32 bits, a message could ask for one that is.
-        Self(Cell::new(isize::try_from(bytes).unwrap_or(isize::MAX) as i64))
+        let bytes = isize::try_from(bytes).unwrap_or(isize::MAX) as i64;
+        Self { bytes: Cell::new(bytes), stack_floor: 0 }
+    }
+
+    /// The budget of generated code. A level takes as much stack as its struct needs, so the depth
+    /// alone does not bound that.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn with_stack(limits: Limits) -> Self {
+        let shares = limits.max_depth.div_ceil(Limits::DEFAULT.max_depth).max(1);
+        let stack = MAX_STACK.saturating_mul(shares as usize);
+        Self { stack_floor: stack_pointer().saturating_sub(stack), ..Self::new(limits.max_memory) }
+    }
+
+    /// Refuses to go deeper if the stack is used up. Each way in which a struct can hold itself calls it.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn check_stack(&self) -> Result<(), Kind> {
+        if stack_pointer() < self.stack_floor { Err(Kind::TooDeep) } else { Ok(()) }
     }
 
     /// How much is gone of the `bytes` that it began with.
     pub(crate) fn spent(&self, bytes: usize) -> usize {
-        Self::new(bytes).0.get().saturating_sub(self.0.get()) as usize
+        Self::new(bytes).bytes.get().saturating_sub(self.bytes.get()) as usize
     }
 
     /// Counts memory that a reused value holds already. Nothing grows
     /// here, so the check can wait for the next allocation or the end.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn retain(&self, bytes: usize) {
-        self.0.set(self.0.get().wrapping_sub(bytes as i64));
+        self.bytes.set(self.bytes.get().wrapping_sub(bytes as i64));
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -55,7 +79,7 @@ impl Budget {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn check(&self) -> Result<(), Kind> {
-        if self.0.get() < 0 { Err(Kind::TooLarge) } else { Ok(()) }
+        if self.bytes.get() < 0 { Err(Kind::TooLarge) } else { Ok(()) }
     }
 
     /// The `outcome` of decoding the message called `name`, with the last check made.
@@ -98,7 +122,7 @@ impl Budget {
         expected: usize,
     ) -> Result<(), Kind> {
         let size = size_of::<T>().max(1);
-        let affordable = usize::try_from(self.0.get().max(0)).unwrap_or(usize::MAX) / size;
+        let affordable = usize::try_from(self.bytes.get().max(0)).unwrap_or(usize::MAX) / size;
         let needed = vec.len().saturating_add(additional) - vec.capacity();
         if needed > affordable {
             return Err(Kind::TooLarge);

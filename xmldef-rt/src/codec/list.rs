@@ -89,6 +89,7 @@ fn read_items_apart<C: Codec>(
     id: u32,
     values: &mut Vec<C::Value>,
 ) -> Decoded<usize> {
+    budget.check_stack()?;
     let mut reader =
         Reader { input: Input::within(buffer, len), left: Allowance::new(budget, depth) };
     read_items::<C>(id, values, &mut reader)?;

@@ -32,6 +32,7 @@ impl<K: Codec<Value: Ord + Debug>, V: Codec> Map<K, V> {
         map: &mut BTreeMap<K::Value, V::Value>,
         left: Allowance<'_>,
     ) -> Decoded {
+        left.budget.check_stack()?;
         let mut entry = Reader::enter(contents, left)?;
         let mut key = K::empty();
         let mut value = V::empty();

@@ -146,6 +146,7 @@ impl<C: Codec> Codec for Boxed<C> {
     }
 
     fn read(raw: Raw<'_, Self>, value: &mut Self::Value, left: Allowance<'_>) -> Decoded {
+        left.budget.check_stack()?;
         left.budget.spend(size_of::<C::Value>())?;
         C::read(raw, value, left)
     }

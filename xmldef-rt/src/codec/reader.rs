@@ -206,6 +206,7 @@ fn general_loop(
     depth: u32,
     message: &mut dyn Merge,
 ) -> Decoded {
+    budget.check_stack()?;
     let left = Allowance::new(budget, depth);
     Reader::merge_each(buffer, len, left, |tag, reader| message.merge(tag, reader))
 }

@@ -128,7 +128,7 @@ pub(crate) fn read_counting<V: Variants>(
     bytes: &[u8],
     limits: Limits,
 ) -> Decoded<(V, usize)> {
-    let budget = Budget::new(limits.max_memory);
+    let budget = Budget::with_stack(limits);
     let member = V::read_from(position, Reader::new(bytes, limits.max_depth, &budget))?;
     Ok((member, budget.spent(limits.max_memory)))
 }

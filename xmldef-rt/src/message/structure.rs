@@ -92,7 +92,7 @@ pub(crate) fn decode_counting<M: Message>(
     limits: Limits,
 ) -> Result<(M, usize), DecodeError> {
     let mut message = M::default();
-    let budget = Budget::new(limits.max_memory);
+    let budget = Budget::with_stack(limits);
     let outcome = Reader::new(bytes, limits.max_depth, &budget).fill(&mut message);
     budget.settle(outcome, M::FULL_NAME)?;
     Ok((message, budget.spent(limits.max_memory)))
@@ -100,7 +100,7 @@ pub(crate) fn decode_counting<M: Message>(
 
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn read<M: Message>(message: &mut M, bytes: &[u8], limits: Limits) -> Result<(), DecodeError> {
-    let budget = Budget::new(limits.max_memory);
+    let budget = Budget::with_stack(limits);
     let outcome = Reader::new(bytes, limits.max_depth, &budget).fill(message);
     budget.settle(outcome, M::FULL_NAME)
 }

@@ -6,6 +6,7 @@ mod memory;
 mod order;
 mod refusals;
 mod rules;
+mod stack;
 mod table;
 mod time;
 
