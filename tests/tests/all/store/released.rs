@@ -4,6 +4,7 @@ use std::fs;
 
 use serde_json::{Value, json};
 use xmldef_build::descriptor::Descriptor;
+use xmldef_rt::descriptor::tables::{Catalog, DatabaseSchema, Plan, sql};
 use xmldef_rt::store::{RowId, Store, StoreErrorKind};
 use xmldef_tests::realm::entities::avatar::Avatar;
 use xmldef_tests::realm::entities::ledger::Ledger;
@@ -119,6 +120,19 @@ async fn restore(database: &Database, sample: &str) {
 
 fn released_hero() -> Descriptor {
     Descriptor::from_bytes(&released("hero.bin")).unwrap()
+}
+
+#[test]
+fn counters_that_damage_has_put_at_their_greatest_do_not_wrap() {
+    let limits = sql::Database::Sqlite.table_limits();
+    let first = DatabaseSchema::new(&released_hero());
+    let mut held = Plan::new(&Catalog::default(), &first, limits).catalog;
+    held.last_stamp = i64::MAX;
+    held.upgrade();
+    held.history = serde_json::from_value(json!({"migration": u32::MAX, "schemas": []})).unwrap();
+    let next = Plan::new(&held, &DatabaseSchema::new(&test_schema("realm")), limits).catalog;
+    assert_eq!(next.last_stamp, i64::MAX);
+    assert_eq!(json!(next.history)["migration"], u32::MAX);
 }
 
 /// The rows of the samples of `hero.bin`. Some values look like those that now stand for others.

@@ -106,7 +106,7 @@ fn reopen_table(
     // A server that writes a key must not run beside one that can lose its values.
     recorded.unknown_keys = risks.iter().map(|risk| risk.place.clone()).collect();
     if recorded.unknown_keys != held.unknown_keys {
-        plan.catalog.last_stamp += 1;
+        plan.catalog.last_stamp = plan.catalog.last_stamp.saturating_add(1);
         recorded.stamp = plan.catalog.last_stamp;
     }
     risks.retain(|risk| !held.unknown_keys.contains(&risk.place));

@@ -16,7 +16,7 @@ impl Catalog {
         }
         self.history = History::starting_with(&outline);
         for table in &mut self.tables {
-            self.last_stamp += 1;
+            self.last_stamp = self.last_stamp.saturating_add(1);
             table.stamp = self.last_stamp;
             for column in &mut table.columns {
                 let is_copy = column.label.spelling.is_empty();

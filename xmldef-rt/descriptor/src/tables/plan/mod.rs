@@ -58,7 +58,8 @@ pub struct Plan {
 impl Plan {
     /// The migration of a database that has the `held` tables to `schema`.
     pub fn new(held: &Catalog, schema: &DatabaseSchema, limits: TableLimits) -> Self {
-        let migration = if held.tables.is_empty() { 0 } else { held.history.migration + 1 };
+        let migration =
+            if held.tables.is_empty() { 0 } else { held.history.migration.saturating_add(1) };
         let matcher = Matcher {
             migration,
             rollback_to: held.history.find(schema),
@@ -204,7 +205,7 @@ impl Planner {
     }
 
     fn new_stamp(&mut self) -> i64 {
-        self.plan.catalog.last_stamp += 1;
+        self.plan.catalog.last_stamp = self.plan.catalog.last_stamp.saturating_add(1);
         self.plan.catalog.last_stamp
     }
 }
