@@ -17,9 +17,9 @@ pub struct Limits {
     /// How many levels may nest inside the outermost message. A struct, a map
     /// entry, a wrapped container and an unknown group are one level each.
     ///
-    /// Generated code also stops once the levels have taken 1.5 MiB of stack, which only very large
-    /// structs that hold themselves do. It allows that much for each hundred levels, so if you
-    /// raise this, give the thread a stack to match.
+    /// Generated code also stops once the levels have taken 1.5 MiB of stack, as a large struct that
+    /// holds itself may, and sooner in a debug build. It allows that much for each hundred levels,
+    /// so if you raise this, give the thread a stack to match.
     pub max_depth: u32,
     /// How many bytes of heap one message may take.
     pub max_memory: usize,
