@@ -92,11 +92,7 @@ impl<'a> Schema<'a> {
 
     /// `#[inline(always)]` if the struct's codec should melt into that of whatever holds it.
     pub fn inline_attribute(&self, ty: &Type) -> TokenStream {
-        if self.inlined.contains_key(&ty.type_id) {
-            quote!(#[inline(always)])
-        } else {
-            quote!(#[inline])
-        }
+        if self.is_inlined(ty) { quote!(#[inline(always)]) } else { quote!(#[inline]) }
     }
 
     /// Roughly how much code a field takes, a number being 1, unless it is a lot.

@@ -2,7 +2,6 @@
 
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
-use xmldef_descriptor::ScalarKind;
 use xmldef_descriptor::resolved::{Field, Presence, Struct, ValueType};
 
 use super::field::FieldCode;
@@ -52,8 +51,9 @@ fn shape(scope: Scope<'_>, body: &Struct<'_>, room: u8) -> Option<Shape> {
     for field in &body.fields {
         left = left.checked_sub(tag_len(field))?;
         match (&field.presence, &field.value_type) {
-            (Presence::Implicit, ValueType::Scalar(kind)) => {
-                left = left.checked_sub(width(*kind)?)?;
+            (Presence::Implicit, ValueType::Scalar(_)) => {
+                let width = field.value_type.wire_type().fixed_width()?;
+                left = left.checked_sub(width as u8)?;
             }
             (Presence::Always, ValueType::Struct(held)) if scope.mapped(held).is_none() => {
                 left = left.checked_sub(1)?;
@@ -70,12 +70,4 @@ fn shape(scope: Scope<'_>, body: &Struct<'_>, room: u8) -> Option<Shape> {
 fn tag_len(field: &Field<'_>) -> u8 {
     let bits = u32::BITS - field.id.leading_zeros() + 3;
     bits.div_ceil(7) as u8
-}
-
-fn width(kind: ScalarKind) -> Option<u8> {
-    match kind {
-        ScalarKind::Float | ScalarKind::Fixed32 | ScalarKind::SFixed32 => Some(4),
-        ScalarKind::Double | ScalarKind::Fixed64 | ScalarKind::SFixed64 => Some(8),
-        _ => None,
-    }
 }

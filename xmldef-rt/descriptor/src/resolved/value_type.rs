@@ -193,6 +193,15 @@ impl<'a> ValueType<'a> {
 }
 
 impl WireType {
+    /// How many bytes each value of this wire type takes, if that is fixed.
+    pub fn fixed_width(self) -> Option<usize> {
+        match self {
+            Self::Fixed32 => Some(4),
+            Self::Fixed64 => Some(8),
+            Self::Varint | Self::Delimited => None,
+        }
+    }
+
     /// The wire type of a built-in type.
     pub fn of(kind: ScalarKind) -> Self {
         use ScalarKind as Kind;

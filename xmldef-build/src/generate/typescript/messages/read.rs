@@ -2,7 +2,7 @@
 
 use xmldef_descriptor::resolved::{Struct, ValueType, WireType};
 
-use super::slot::{Slot, Written, fixed_width, restricted, step};
+use super::slot::{Slot, Written, restricted, step};
 use crate::generate::typescript::code::Code;
 use crate::generate::typescript::file::File;
 use crate::generate::typescript::schema::{OBJECT_BYTES, SLOT_BYTES};
@@ -136,13 +136,15 @@ fn field_loop(
 /// Whether it is a plain number of fixed width behind a tag of one byte, as a vector's fields are.
 fn is_coordinate(slot: &Slot<'_>) -> bool {
     let is_plain = !slot.can_be_unset() && slot.value_type.is_number();
-    is_plain && fixed_width(&slot.value_type).is_some() && slot.tag(WireType::Fixed32) < 0x80
+    is_plain
+        && slot.value_type.wire_type().fixed_width().is_some()
+        && slot.tag(WireType::Fixed32) < 0x80
 }
 
 /// Reads such a field if it comes next, which leaves the loop after it nothing to do as a rule.
 fn in_order(slot: &Slot<'_>, code: &mut Code) {
     let Slot { place, value_type, .. } = slot;
-    let width = fixed_width(value_type).expect("a coordinate has a width");
+    let width = value_type.wire_type().fixed_width().expect("a coordinate has a width");
     let tag = slot.tag(value_type.wire_type());
     code.line(format!("if (position + {width} < end && reader.byte(position) === {tag}) {{"));
     code.line(format!("{place} = {}(position + 1);", step("read", value_type)));
@@ -177,7 +179,7 @@ fn cases(file: &File<'_>, stem: &str, slot: &Slot<'_>, code: &mut Code) {
 
 /// Steps over the value that has just been read.
 fn advance(value_type: &ValueType<'_>, code: &mut Code) {
-    match fixed_width(value_type) {
+    match value_type.wire_type().fixed_width() {
         Some(width) => code.line(format!("position += {width};")),
         None => code.line("position = reader.next;"),
     }
@@ -187,7 +189,7 @@ fn advance(value_type: &ValueType<'_>, code: &mut Code) {
 fn packed(file: &File<'_>, place: &str, item: &ValueType<'_>, size: usize, code: &mut Code) {
     code.line("const stop = reader.delimited(position, end);");
     code.line("position = reader.next;");
-    match fixed_width(item) {
+    match item.wire_type().fixed_width() {
         Some(width) => code.line(format!("const count = (stop - position) >> {};", width.ilog2())),
         None => code.line("const count = reader.countVarints(position, stop);"),
     }

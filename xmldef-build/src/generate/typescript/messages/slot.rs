@@ -124,12 +124,3 @@ pub(super) fn restricted(file: &File<'_>, value_type: &ValueType<'_>, value: &st
         _ => value.into(),
     }
 }
-
-/// How many bytes each value takes, if that is fixed.
-pub(super) fn fixed_width(value_type: &ValueType<'_>) -> Option<usize> {
-    match value_type.wire_type() {
-        WireType::Fixed32 => Some(4),
-        WireType::Fixed64 => Some(8),
-        WireType::Varint | WireType::Delimited => None,
-    }
-}

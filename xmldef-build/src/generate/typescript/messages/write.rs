@@ -3,7 +3,7 @@
 use xmldef_descriptor::ScalarKind;
 use xmldef_descriptor::resolved::{Packing, Struct, ValueType, WireType};
 
-use super::slot::{Slot, Written, fixed_width, restricted, step};
+use super::slot::{Slot, Written, restricted, step};
 use crate::generate::typescript::code::Code;
 use crate::generate::typescript::file::File;
 use crate::generate::typescript::values;
@@ -166,7 +166,7 @@ fn list(
         code.line("at = undefined;");
         return;
     }
-    let width = fixed_width(item);
+    let width = item.wire_type().fixed_width();
     code.line(format!("if ({count} > 0) {{"));
     match width {
         Some(width) => {
