@@ -51,6 +51,12 @@ impl LoneNumber<'_> {
         output.finish();
     }
 
+    /// The JSON of the message.
+    #[cfg(any(feature = "sqlite", feature = "postgres", feature = "mysql"))]
+    pub fn to_json(&self) -> serde_json::Value {
+        super::message::to_json(super::json::write::Bits(self.number, self.bits))
+    }
+
     /// Checks the field's rules. An error's path is the field's name.
     #[inline]
     pub fn validate(&self) -> Validated {

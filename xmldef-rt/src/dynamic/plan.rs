@@ -54,6 +54,12 @@ pub(crate) struct StructPlan {
     #[cfg_attr(not(feature = "engine"), allow(dead_code))]
     pub is_of_engine: bool,
     pub(super) by_name: FxHashMap<Box<[u8]>, usize>,
+    /// The positions of the fields, in the order of their names.
+    #[cfg_attr(
+        not(any(feature = "sqlite", feature = "postgres", feature = "mysql")),
+        allow(dead_code)
+    )]
+    pub(super) alphabetical: Vec<usize>,
 }
 
 #[derive(Clone, Debug)]
@@ -125,6 +131,7 @@ impl Plans {
             is_wrapper: true,
             is_of_engine: false,
             by_name: Default::default(),
+            alphabetical: vec![0],
         });
         self.structs.len() - 1
     }
@@ -172,14 +179,20 @@ impl StructPlan {
         &'a self,
         slots: &'a [Value],
     ) -> impl Iterator<Item = (&'a FieldPlan, &'a Value)> {
-        self.fields.iter().enumerate().map(|(at, field)| match slots.get(at) {
-            None | Some(Value::Absent) => (field, &field.default),
-            Some(value) => (field, value),
-        })
+        self.fields.iter().enumerate().map(|(at, field)| (field, field.or_default(slots.get(at))))
     }
 }
 
 impl FieldPlan {
+    /// The value in the field's `slot`, or else its default.
+    #[inline]
+    pub fn or_default<'a>(&'a self, slot: Option<&'a Value>) -> &'a Value {
+        match slot {
+            None | Some(Value::Absent) => &self.default,
+            Some(value) => value,
+        }
+    }
+
     pub fn can_be_unset(&self) -> bool {
         matches!(self.default, Value::Absent)
     }

@@ -125,8 +125,11 @@ impl<'a> Planner<'a> {
     }
 
     fn message(&self, full_name: &str, fields: &[Field<'_>]) -> StructPlan {
+        let mut alphabetical = Vec::from_iter(0..fields.len());
+        alphabetical.sort_by_key(|at| fields[*at].name);
         StructPlan {
             full_name: full_name.into(),
+            alphabetical,
             fields: fields.iter().map(|field| self.field(field)).collect(),
             by_name: fields.iter().map(|field| field.name.as_bytes().into()).zip(0..).collect(),
             always_set: fields.iter().filter(|field| !field.can_be_unset()).count(),

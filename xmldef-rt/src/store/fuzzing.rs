@@ -65,7 +65,7 @@ impl Place<'_> {
 
     /// The text that is stored for a property's `bytes`, if it is stored as one.
     pub fn stored_text(&self, bytes: &[u8]) -> Option<String> {
-        match self.table.sql_value(self.column, bytes, &mut RetiredKeys::new()) {
+        match self.table.sql_value(self.column, bytes, &mut RetiredKeys::default()) {
             Ok(SqlValue::Text(text)) => Some(text),
             _ => None,
         }
@@ -73,7 +73,8 @@ impl Place<'_> {
 
     /// A property's value that can be saved comes back as it was.
     pub fn save(&self, bytes: &[u8]) {
-        let Ok(value) = self.table.sql_value(self.column, bytes, &mut RetiredKeys::new()) else {
+        let Ok(value) = self.table.sql_value(self.column, bytes, &mut RetiredKeys::default())
+        else {
             return;
         };
         let row = self.row_of(value);

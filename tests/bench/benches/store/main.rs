@@ -1,5 +1,6 @@
 //! Saves a second on SQLite, beside writing whole rows one at a time, and then queries.
 //!
+//! The files are in the folder that `XMLDEF_BENCH_FOLDER` names, or else in cargo's target folder.
 //! The queries run on the empty database that `XMLDEF_BENCH_DATABASE` names, or else on SQLite.
 
 mod ladder;
@@ -11,6 +12,7 @@ mod schema {
 use std::error::Error;
 use std::time::Instant;
 
+use cpu_time::ProcessTime;
 use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqliteSynchronous};
 use sqlx::{Connection, SqliteConnection};
 use xmldef_rt::store::{Row, Store};
@@ -28,7 +30,8 @@ const WHOLE_ROW: &str = "UPDATE player SET name = ?, bag = ?, level = ?, experie
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Outcome {
-    let folder = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR"))?;
+    let parent = std::env::var("XMLDEF_BENCH_FOLDER").unwrap_or(env!("CARGO_TARGET_TMPDIR").into());
+    let folder = tempfile::tempdir_in(parent)?;
     let path = |name| folder.path().join(name).display().to_string();
     compare_saves(&path("ours.db"), &path("theirs.db")).await?;
     ladder::run(&std::env::var("XMLDEF_BENCH_DATABASE").unwrap_or(path("ladder.db"))).await
@@ -45,29 +48,63 @@ async fn compare_saves(our_path: &str, their_path: &str) -> Outcome {
     let mut plain = SqliteConnection::connect_with(&options).await?;
 
     let mut rng = fastrand::Rng::with_seed(7);
-    let mut our_rates = Vec::new();
-    let mut their_rates = Vec::new();
+    let mut ours = Times::default();
+    let mut theirs = Times::default();
     for _ in 0..ROUNDS {
         for (_, player) in &mut players {
             play(&mut player.base, &mut rng);
         }
-        let start = Instant::now();
+        let start = Start::now();
         for saving in Vec::from_iter(players.iter().map(|(row, player)| row.save(player))) {
             saving.await?;
         }
-        our_rates.push(PLAYERS as f64 / start.elapsed().as_secs_f64());
+        ours.add_since(start);
 
-        let start = Instant::now();
+        let start = Start::now();
         for (row, player) in &players {
             write_whole(&mut plain, row.id().0, &player.base).await?;
         }
-        their_rates.push(PLAYERS as f64 / start.elapsed().as_secs_f64());
+        theirs.add_since(start);
     }
-    let ours = median(our_rates);
-    let theirs = median(their_rates);
-    println!("| xmldef, saves a second | Whole rows, one at a time | Ratio |\n|--:|--:|--:|");
-    println!("| {ours:.0} | {theirs:.0} | {:.1}× |", ours / theirs);
+    let our_rate = PLAYERS as f64 / median(ours.wall);
+    let their_rate = PLAYERS as f64 / median(theirs.wall);
+    let our_micros = median(ours.cpu) * 1e6 / PLAYERS as f64;
+    let their_micros = median(theirs.cpu) * 1e6 / PLAYERS as f64;
+    println!(
+        "| Saves a second | Whole rows | Ratio | CPU time of a save | Of a whole row | Ratio |"
+    );
+    println!("|--:|--:|--:|--:|--:|--:|");
+    println!(
+        "| {our_rate:.0} | {their_rate:.0} | {:.1}× | {our_micros:.1} µs | {their_micros:.1} µs | {:.1}× |",
+        our_rate / their_rate,
+        their_micros / our_micros
+    );
     Ok(())
+}
+
+/// The seconds that each round took. CPU time is that of all threads, the kernel's work included.
+#[derive(Default)]
+struct Times {
+    wall: Vec<f64>,
+    cpu: Vec<f64>,
+}
+
+struct Start {
+    wall: Instant,
+    cpu: ProcessTime,
+}
+
+impl Start {
+    fn now() -> Self {
+        Self { wall: Instant::now(), cpu: ProcessTime::now() }
+    }
+}
+
+impl Times {
+    fn add_since(&mut self, start: Start) {
+        self.wall.push(start.wall.elapsed().as_secs_f64());
+        self.cpu.push(start.cpu.elapsed().as_secs_f64());
+    }
 }
 
 fn median(mut values: Vec<f64>) -> f64 {

@@ -20,6 +20,7 @@ use crate::support::{self, delimited, test_schema};
 
 on_each_database! {
     every_value_of_every_type_comes_back,
+    rows_that_are_saved_together_each_write_only_their_own_changes,
     values_can_be_queried_by_name,
     a_value_that_is_too_deep_costs_only_its_column,
     unknown_fields_and_numbers_are_stored,
@@ -74,6 +75,48 @@ pub(super) async fn store_random_exhibits(store: &Store) {
                 assert_eq!(json(loaded.get(at).unwrap()), json(values.get(at).unwrap()), "{name}");
             }
         }
+    }
+}
+
+async fn rows_that_are_saved_together_each_write_only_their_own_changes(database: &Database) {
+    let store = open(database).await;
+    let mut transaction = store.transaction();
+    let mut exhibits = Vec::new();
+    for _ in 0..300 {
+        exhibits.push((transaction.create(&Exhibit::default()).unwrap(), Exhibit::default()));
+    }
+    transaction.commit().await.unwrap();
+    // The store does not know of this value, so it would lose it if it wrote back what it has.
+    database.sql("UPDATE exhibit SET auint32 = 77").await;
+
+    let mut rng = fastrand::Rng::with_seed(7);
+    for _ in 0..3 {
+        let mut transaction = store.transaction();
+        for (at, (row, exhibit)) in exhibits.iter_mut().enumerate() {
+            if at % 2 == 0 {
+                exhibit.base.a_uint32 += 1;
+            }
+            match rng.u8(..5) {
+                0 => exhibit.cell.maybe = None,
+                1 => exhibit.cell.maybe = Some(rng.i32(0..2)),
+                2 => exhibit.cell.a_double = rng.choice([-0.0, 0.0, 3.0, f64::NAN]).unwrap(),
+                3 => exhibit.cell.a_uint64 = rng.u64(..),
+                _ => exhibit.base.a_string.push('a'),
+            }
+            if rng.u8(..50) == 0 {
+                exhibit.cell.a_int32 -= 1;
+            }
+            transaction.save(row, exhibit);
+        }
+        transaction.commit().await.unwrap();
+    }
+    for (at, (row, mut exhibit)) in exhibits.into_iter().enumerate() {
+        if at % 2 == 1 {
+            exhibit.base.a_uint32 = 77;
+        }
+        let (_, loaded) = store.load::<Exhibit>(row.id()).await.unwrap().unwrap();
+        // As text, NaN equals itself and -0 differs from 0.
+        assert_eq!(format!("{loaded:?}"), format!("{exhibit:?}"));
     }
 }
 

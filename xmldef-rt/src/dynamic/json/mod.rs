@@ -1,6 +1,8 @@
 //! The JSON form of dynamic messages, which is that of the macro's `serde` option.
 
 pub(super) mod read;
+#[cfg(any(feature = "sqlite", feature = "postgres", feature = "mysql"))]
+mod sorted;
 pub(super) mod write;
 
 /// The key that has a struct's unknown fields in base64, where they are wanted. No field has that name.

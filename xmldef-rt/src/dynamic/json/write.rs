@@ -48,11 +48,11 @@ pub fn entries<M: SerializeMap>(
 
 pub struct Field<'a>(pub &'a Plans, pub &'a Layout, pub &'a Value);
 
-struct One<'a>(&'a Plans, &'a Single, &'a Value);
+pub struct One<'a>(pub &'a Plans, pub &'a Single, pub &'a Value);
 
-struct Bits<'a>(&'a Number, u64);
+pub struct Bits<'a>(pub &'a Number, pub u64);
 
-struct MapKey<'a>(&'a Single, &'a Key);
+pub struct MapKey<'a>(pub &'a Single, pub &'a Key);
 
 impl Serialize for Field<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {

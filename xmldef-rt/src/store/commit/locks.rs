@@ -2,9 +2,10 @@
 //!
 //! No statement here waits for a row, so one that someone else has locked delays only its own writes.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
 use sea_query::{Expr, ExprTrait, LockBehavior, LockType, Query};
 
 use super::prepared::{Change, ChangeKind, Prepared};
@@ -90,7 +91,7 @@ async fn lock_table_rows(
     connection: &mut Connection,
     table: &StoredTable,
     ids: &[RowId],
-) -> Result<HashMap<RowId, Found>> {
+) -> Result<FxHashMap<RowId, Found>> {
     fence::hold(connection, table).await?;
     // Waiting for the whole table here, and not in a later statement, keeps it from being blamed on each row in turn.
     match connection.database {
@@ -103,7 +104,8 @@ async fn lock_table_rows(
         }
         Database::Mysql | Database::Sqlite => {}
     }
-    let mut found = HashMap::with_capacity(ids.len());
+    let mut found = FxHashMap::default();
+    found.reserve(ids.len());
     for ids in ids.chunks(MAX_STATEMENT_IDS) {
         let locked = versions(connection, table, ids, true).await?;
         if locked.len() < ids.len() {
@@ -124,24 +126,37 @@ async fn versions(
     ids: &[RowId],
     is_locking: bool,
 ) -> Result<Vec<(RowId, i64)>> {
-    let mut select = Query::select();
-    select.from(name(&table.name)).and_where(Expr::col(ID).is_in(ids.iter().map(|id| id.0)));
-    // SQLite's transaction has locked the whole database. Its driver hands each row from one
-    // thread to another, which shows in the benchmark, so all come as one JSON list.
     if connection.database == Database::Sqlite {
-        select.expr(Expr::cust(format!("json_group_array(json_array({ID}, {VERSION}))")));
-        let list = connection.fetch(connection.statement(&select)).await?.remove(0).remove(0);
-        let pairs: Vec<(i64, serde_json::Value)> =
-            serde_json::from_str(&list.text()).map_err(StoreError::schema)?;
-        // A version that someone has made into something else than a number matches none of ours.
-        let versions =
-            pairs.iter().map(|(id, version)| (RowId(*id), version.as_i64().unwrap_or(-1)));
-        return Ok(versions.collect());
+        return sqlite_versions(connection, table, ids).await;
     }
-    select.columns([ID, VERSION]);
+    let mut select = Query::select();
+    select.columns([ID, VERSION]).from(name(&table.name));
+    select.and_where(Expr::col(ID).is_in(ids.iter().map(|id| id.0)));
     if is_locking {
         select.lock_with_behavior(LockType::Update, LockBehavior::SkipLocked);
     }
     let rows = connection.fetch(connection.statement(&select)).await?;
     Ok(rows.iter().map(|row| (RowId(row[0].integer()), row[1].integer())).collect())
+}
+
+/// SQLite's transaction has locked the whole database. The ids go as one JSON list, so that one
+/// prepared statement serves any number. The rows come as one too, as the driver would hand each
+/// from one thread to another, which shows in the benchmark.
+async fn sqlite_versions(
+    connection: &mut Connection,
+    table: &StoredTable,
+    ids: &[RowId],
+) -> Result<Vec<(RowId, i64)>> {
+    let quoted = table.name.replace('"', "\"\"");
+    let sql = format!(
+        "SELECT json_group_array(json_array({ID}, {VERSION})) \
+         FROM json_each(?) AS _xmldef_ids CROSS JOIN \"{quoted}\" ON {ID} = _xmldef_ids.value"
+    );
+    let ids = Vec::from_iter(ids.iter().map(|id| id.0));
+    let ids = serde_json::to_string(&ids).map_err(StoreError::schema)?;
+    let list = connection.fetch_sql(&sql, vec![ids.into()]).await?.remove(0).remove(0);
+    let pairs: Vec<(i64, serde_json::Value)> =
+        serde_json::from_str(&list.text()).map_err(StoreError::schema)?;
+    // A version that someone has made into something else than a number matches none of ours.
+    Ok(pairs.iter().map(|(id, version)| (RowId(*id), version.as_i64().unwrap_or(-1))).collect())
 }

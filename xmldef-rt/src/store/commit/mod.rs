@@ -2,6 +2,7 @@
 
 pub(super) mod clock;
 pub(super) mod failure;
+mod groups;
 mod locks;
 mod prepared;
 mod receipts;
@@ -71,6 +72,7 @@ impl Committer {
     pub async fn open(connection: &mut Connection, untold: Arc<Untold>) -> Result<Self> {
         let receipts = Receipts::open(connection).await?;
         connection.limit_waits().await?;
+        connection.keep_statement_journals_in_memory().await?;
         receipts::purge(connection).await;
         Ok(Self {
             writers: Writers::default(),
@@ -89,7 +91,7 @@ impl Committer {
     /// No two of the writes may share a row or a unique value. One that fails does not fail the others.
     pub async fn commit(&mut self, connection: &mut Connection, writes: Vec<Write>) -> Remainder {
         let mut remainder = Remainder::default();
-        let mut batch = Vec::new();
+        let mut batch = Vec::with_capacity(writes.len());
         for write in writes {
             let mut prepared = Prepared::new(write, connection);
             // A name that was taken is likely to be taken still, and would fail the whole batch again.

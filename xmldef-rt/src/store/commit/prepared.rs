@@ -13,7 +13,7 @@ use crate::store::driver::value::SqlValue;
 use crate::store::error::{Result, StoreError, StoreErrorKind};
 use crate::store::query::{self, Filter};
 use crate::store::row_id::RowId;
-use crate::store::table::RetiredKeys;
+use crate::store::table::{ColumnBytes, RetiredKeys};
 
 pub(super) struct Prepared {
     pub write: Write,
@@ -32,11 +32,16 @@ pub(super) struct Change {
     /// An insert gets it from the database, unless it was reserved.
     pub id: RowId,
     pub version: i64,
-    pub columns: Vec<usize>,
-    /// One for each of `columns`.
-    pub values: Vec<SqlValue>,
-    snapshot: Snapshot,
+    /// In the order of the table. An insert has all.
+    pub columns: Vec<ChangedColumn>,
     retired_keys: RetiredKeys,
+}
+
+pub(super) struct ChangedColumn {
+    pub at: usize,
+    /// It is NULL until the change is converted.
+    pub value: SqlValue,
+    bytes: ColumnBytes,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -50,8 +55,8 @@ impl Prepared {
     /// A write that cannot be made has its `obstacle` set.
     pub fn new(write: Write, connection: &Connection) -> Self {
         let mut prepared = Self {
+            changes: Vec::with_capacity(write.operations.len()),
             write,
-            changes: Vec::new(),
             left_out: Vec::new(),
             obstacle: None,
             are_unique_values_checked: false,
@@ -177,44 +182,48 @@ impl Change {
     fn new(Operation { row, action }: &Operation, is_in_transaction: bool) -> Result<Option<Self>> {
         let state = row.lock();
         let (kind, snapshot) = match (action, state.standing) {
-            (Action::Create(snapshot), _) => (ChangeKind::Insert, snapshot.clone()),
-            (Action::Save(snapshot), Standing::Writer) => (ChangeKind::Update, snapshot.clone()),
+            (Action::Create(snapshot), _) => (ChangeKind::Insert, snapshot),
+            (Action::Save(snapshot), Standing::Writer) => (ChangeKind::Update, snapshot),
             (Action::Delete, Standing::Deleted) if !is_in_transaction => return Ok(None),
             // A row that was overtaken may be gone, which is all that a lone delete asks for.
             (Action::Delete, Standing::Writer | Standing::Overtaken) => {
-                (ChangeKind::Delete, Snapshot::new())
+                (ChangeKind::Delete, &Snapshot::new())
             }
             (_, standing) => return Err(row.conflict(standing, state.id)),
         };
+        let mut columns = Vec::new();
+        for at in state.changed_columns(snapshot) {
+            columns.push(ChangedColumn { at, value: SqlValue::Null, bytes: snapshot[at].clone() });
+        }
         Ok(Some(Self {
             row: row.clone(),
             kind,
             id: state.id,
             version: state.version,
-            columns: state.changed_columns(&snapshot).collect(),
-            values: Vec::new(),
-            snapshot,
+            columns,
             retired_keys: state.retired_keys.clone(),
         }))
     }
 
-    /// Fills `values`. It leaves out each column that cannot be stored, and returns why.
+    /// Gives each column its value. It leaves out each that cannot be stored, and returns why.
     fn convert(&mut self, connection: &Connection) -> Vec<StoreError> {
         let mut refusals = Vec::new();
-        for at in mem::take(&mut self.columns) {
-            let bytes = &self.snapshot[at];
-            match self.row.table.sql_value(at, bytes, &mut self.retired_keys) {
+        self.columns.retain_mut(|column| {
+            match self.row.table.sql_value(column.at, &column.bytes, &mut self.retired_keys) {
                 Ok(value) => {
-                    self.columns.push(at);
-                    self.values.push(value);
+                    column.value = value;
+                    true
                 }
-                Err(error) => refusals.push(error),
+                Err(error) => {
+                    refusals.push(error);
+                    false
+                }
             }
-        }
+        });
         let limit = connection.max_row_bytes;
         while self.size() > limit {
             let reason = format!("one write of a row takes {limit} bytes, not {}", self.size());
-            let Some((_, &largest)) = self.sizes().zip(&self.columns).max() else { break };
+            let Some((_, largest)) = self.sizes().zip(self.positions()).max() else { break };
             refusals.push(self.locate(StoreError::refused(reason), largest));
             self.leave_out(largest);
         }
@@ -222,10 +231,18 @@ impl Change {
     }
 
     fn leave_out(&mut self, at: usize) {
-        if let Ok(place) = self.columns.binary_search(&at) {
-            self.columns.remove(place);
-            self.values.remove(place);
-        }
+        self.columns.retain(|column| column.at != at);
+    }
+
+    /// The positions in the table of the columns that it writes.
+    pub fn positions(&self) -> impl Iterator<Item = usize> {
+        self.columns.iter().map(|column| column.at)
+    }
+
+    /// The column at this position in the table, if it writes that.
+    pub fn column(&self, at: usize) -> Option<&ChangedColumn> {
+        let place = self.columns.binary_search_by_key(&at, |column| column.at).ok()?;
+        Some(&self.columns[place])
     }
 
     pub fn size(&self) -> usize {
@@ -234,27 +251,25 @@ impl Change {
 
     /// The most bytes that are sent for each of its columns.
     fn sizes(&self) -> impl Iterator<Item = usize> {
-        self.values
-            .iter()
-            .zip(&self.columns)
-            .map(|(value, at)| self.row.table.columns[*at].sent_bytes(value))
+        let stored = &self.row.table.columns;
+        self.columns.iter().map(|column| stored[column.at].sent_bytes(&column.value))
     }
 
     fn unique_key(&self, at: usize) -> Option<Arc<[u8]>> {
-        self.row.table.columns[at].unique_key(&self.snapshot[at])
+        self.row.table.columns[at].unique_key(&self.column(at)?.bytes)
     }
 
     /// The unique columns that it writes.
     pub fn unique_columns(&self) -> impl Iterator<Item = usize> {
-        self.columns.iter().copied().filter(|at| self.row.table.columns[*at].is_unique())
+        self.positions().filter(|at| self.row.table.columns[*at].is_unique())
     }
 
     /// The other row that has this one's new value of a unique column.
     async fn holder(&self, connection: &mut Connection, at: usize) -> Result<Option<RowId>> {
-        if self.unique_key(at).is_none() {
+        let (Some(column), Some(_)) = (self.column(at), self.unique_key(at)) else {
             return Ok(None);
-        }
-        let filter = Filter { column: at, value: Arc::from(&*self.snapshot[at]) };
+        };
+        let filter = Filter { column: at, value: Arc::from(&*column.bytes) };
         let found = query::search(connection, &self.row.table, Some(&filter), Some(1)).await?;
         Ok(found.into_iter().find(|id| *id != self.id))
     }
@@ -276,14 +291,14 @@ impl Change {
                 state.standing = Standing::Writer;
                 state.id = self.id;
                 state.writer = writer;
-                state.stored = self.snapshot;
+                state.stored = self.columns.iter().map(|column| column.bytes.clone()).collect();
             }
             ChangeKind::Update if self.columns.is_empty() => {}
             ChangeKind::Update => {
                 state.version += 1;
                 state.writer = writer;
-                for at in self.columns {
-                    state.stored[at] = self.snapshot[at].clone();
+                for ChangedColumn { at, bytes, .. } in self.columns {
+                    state.stored[at] = bytes;
                     if let Some(keys) = self.retired_keys.remove(&at) {
                         state.retired_keys.insert(at, keys);
                     }

@@ -11,6 +11,9 @@ use crate::store::error::{StoreError, StoreErrorKind};
 use crate::store::row_id::RowId;
 use crate::store::table::{ColumnBytes, Encoded, RetiredKeys, StoredTable};
 
+/// Room for most columns, so that the buffer in which they are encoded seldom grows.
+const USUAL_COLUMN_BYTES: usize = 512;
+
 /// All of a row's columns at one time, each in our encoding. Snapshots share the long columns that are equal.
 pub(in crate::store) type Snapshot = Vec<ColumnBytes>;
 
@@ -84,7 +87,7 @@ impl SharedRow {
     pub fn snapshot(&self, values: &dyn Values) -> Snapshot {
         let state = self.lock();
         let mut snapshot = Snapshot::with_capacity(self.table.columns.len());
-        let mut bytes = Vec::new();
+        let mut bytes = Vec::with_capacity(USUAL_COLUMN_BYTES);
         for (at, column) in self.table.columns.iter().enumerate() {
             column.encode(values, &mut bytes);
             match state.stored.get(at) {

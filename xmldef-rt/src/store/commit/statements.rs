@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use sea_query::{Expr, ExprTrait, Query, UpdateStatement};
 
+use super::groups::{self, Group, MAX_STATEMENT_VALUES, has_reserved_id};
 use super::prepared::{Change, ChangeKind, Prepared};
 use super::row_state::TableKey;
 use crate::base::error::Located;
@@ -20,8 +21,6 @@ use crate::store::table::row_list::RowList;
 /// A `CASE` looks for each row's value among all, so it must not have many.
 const MAX_CASE_ROWS: usize = 32;
 const MAX_LIST_ROWS: usize = 256;
-/// SQLite takes 32,766 parameters, and the others twice as many.
-const MAX_STATEMENT_VALUES: usize = 2048;
 
 /// The writes share no row and no unique value, so their order does not matter. `writer` names this store.
 pub(super) async fn execute(
@@ -34,69 +33,19 @@ pub(super) async fn execute(
     for write in writes.iter().filter(|write| write.changes.len() > 1) {
         vacate_unique_columns(connection, write).await?;
     }
-    let is_sqlite = connection.database == Database::Sqlite;
-    let max_rows = if is_sqlite { MAX_LIST_ROWS } else { MAX_CASE_ROWS };
-    for mut changes in alike(writes, ChangeKind::Update) {
-        for group in fitting_groups(&mut changes, max_rows, connection.max_row_bytes) {
-            let outcome = update(connection, group, writer).await;
-            outcome.map_err(|error| error.within(&group[0].row.table.entity))?;
-        }
-    }
-    for mut changes in alike(writes, ChangeKind::Insert) {
-        for group in fitting_groups(&mut changes, MAX_STATEMENT_VALUES, connection.max_row_bytes) {
-            let outcome = insert(connection, group, writer).await;
-            outcome.map_err(|error| error.within(&group[0].row.table.entity))?;
+    update_rows(connection, writes, writer).await?;
+    for mut group in groups::alike(writes, ChangeKind::Insert) {
+        let max_rows = group.max_rows();
+        for part in groups::cut(&mut group.changes, max_rows, connection.max_row_bytes) {
+            let outcome = insert(connection, part, writer).await;
+            outcome.map_err(|error| error.within(&part[0].row.table.entity))?;
         }
     }
     Ok(())
 }
 
-/// The changes of one kind, grouped by their table and their columns.
-fn alike(writes: &mut [Prepared], kind: ChangeKind) -> Vec<Vec<&mut Change>> {
-    let mut groups: BTreeMap<(TableKey, Vec<usize>, bool), Vec<&mut Change>> = BTreeMap::new();
-    for change in writes.iter_mut().flat_map(|write| &mut write.changes) {
-        let is_unchanged = kind == ChangeKind::Update && change.columns.is_empty();
-        if change.kind == kind && !is_unchanged {
-            let key = (change.row.table_key(), change.columns.clone(), has_reserved_id(change));
-            groups.entry(key).or_default().push(change);
-        }
-    }
-    groups.into_values().collect()
-}
-
-/// Cuts like changes into those of one statement each.
-fn fitting_groups<'a, 'c>(
-    mut changes: &'a mut [&'c mut Change],
-    max_rows: usize,
-    max_bytes: usize,
-) -> Vec<&'a mut [&'c mut Change]> {
-    let mut groups = Vec::new();
-    while !changes.is_empty() {
-        let count = fitting_count(changes, max_rows, max_bytes);
-        let (group, later) = changes.split_at_mut(count);
-        groups.push(group);
-        changes = later;
-    }
-    groups
-}
-
-/// How many of these changes go into the next statement.
-fn fitting_count(changes: &[&mut Change], max_rows: usize, max_bytes: usize) -> usize {
-    let max_rows = max_rows.min(MAX_STATEMENT_VALUES / changes[0].columns.len().max(1));
-    let mut count: usize = 0;
-    let mut bytes = 0;
-    for change in changes.iter().take(max_rows) {
-        bytes += change.size();
-        if bytes > max_bytes {
-            break;
-        }
-        count += 1;
-    }
-    count.max(1)
-}
-
 async fn delete_rows(connection: &mut Connection, writes: &mut [Prepared]) -> Result {
-    for changes in alike(writes, ChangeKind::Delete) {
+    for Group { changes, .. } in groups::alike(writes, ChangeKind::Delete) {
         let table = &changes[0].row.table;
         for group in changes.chunks(MAX_STATEMENT_VALUES) {
             let statement = connection.statement(
@@ -138,42 +87,75 @@ async fn vacate_unique_columns(connection: &mut Connection, write: &Prepared) ->
     Ok(())
 }
 
-async fn update(connection: &mut Connection, group: &[&mut Change], writer: i64) -> Result {
-    let mut update = if connection.database == Database::Sqlite && group.len() > 1 {
-        update_from_list(group)
+async fn update_rows(connection: &mut Connection, writes: &mut [Prepared], writer: i64) -> Result {
+    let is_sqlite = connection.database == Database::Sqlite;
+    let (groups, max_rows) = if is_sqlite {
+        (groups::similar_updates(writes), MAX_LIST_ROWS)
     } else {
-        update_by_cases(group, connection.database)
+        (groups::alike(writes, ChangeKind::Update), MAX_CASE_ROWS)
     };
-    update.table(name(&group[0].row.table.name));
-    update.value(VERSION, Expr::col(VERSION).add(1_i64)).value(WRITER, writer);
-    let matched = connection.execute(connection.statement(&update)).await?;
-    check_count(matched as usize, group.len())
+    for mut group in groups {
+        let max_rows = max_rows.min(group.max_rows());
+        for part in groups::cut(&mut group.changes, max_rows, connection.max_row_bytes) {
+            let table = &part[0].row.table;
+            let mut update = if is_sqlite && part.len() > 1 {
+                update_from_list(part, &group.columns, max_rows)
+            } else {
+                update_by_cases(part, connection.database)
+            };
+            update.table(name(&table.name));
+            update.value(VERSION, Expr::col(VERSION).add(1_i64)).value(WRITER, writer);
+            let outcome = connection.execute(connection.statement(&update)).await;
+            let outcome = outcome.and_then(|matched| check_count(matched as usize, part.len()));
+            outcome.map_err(|error| error.within(&table.entity))?;
+        }
+    }
+    Ok(())
 }
 
 /// Makes `UPDATE … SET hp = CASE WHEN _id = 1 THEN 80 … END WHERE …`, which all the databases take.
-fn update_by_cases(group: &[&mut Change], database: Database) -> UpdateStatement {
-    let table = &group[0].row.table;
+/// The changes must write the same columns.
+fn update_by_cases(changes: &[&mut Change], database: Database) -> UpdateStatement {
+    let table = &changes[0].row.table;
     let mut assignments = Assignments::new(database);
-    for (place, at) in group[0].columns.iter().enumerate() {
-        let by_row = group.iter().map(|change| (change.id.0, change.values[place].clone()));
-        assignments.set_by_row(&table.columns[*at].column, by_row.collect());
+    for (place, at) in changes[0].positions().enumerate() {
+        let by_row =
+            changes.iter().map(|change| (change.id.0, change.columns[place].value.clone()));
+        assignments.set_by_row(&table.columns[at].column, by_row.collect());
     }
     let mut update = Query::update();
     update.values(assignments.for_update());
-    update.and_where(Expr::col(ID).is_in(group.iter().map(|change| change.id.0)));
+    update.and_where(Expr::col(ID).is_in(changes.iter().map(|change| change.id.0)));
     update
 }
 
 /// Makes SQLite's `UPDATE … SET hp = column2 FROM (VALUES (1, 80), …) WHERE _id = column1`, which
 /// has half the parameters of the cases, and no search among them.
-fn update_from_list(group: &[&mut Change]) -> UpdateStatement {
-    let table = &group[0].row.table;
-    let mut list = RowList::new(group.iter().map(|change| change.id));
+fn update_from_list(
+    changes: &[&mut Change],
+    columns: &[usize],
+    max_rows: usize,
+) -> UpdateStatement {
+    let table = &changes[0].row.table;
+    let mut list = RowList::new(changes.iter().map(|change| change.id), columns.len());
     let mut assignments = Assignments::new(Database::Sqlite);
-    for (place, at) in group[0].columns.iter().enumerate() {
-        let values = group.iter().map(|change| change.values[place].clone());
-        assignments.set_from_list(&table.columns[*at].column, values.collect(), &mut list);
+    for &at in columns {
+        let stored = &table.columns[at];
+        let mut values = Vec::with_capacity(changes.len());
+        let mut sets_null = false;
+        for change in changes {
+            let value = change.column(at).map(|column| column.value.clone());
+            sets_null |= value == Some(SqlValue::Null);
+            values.push(value.unwrap_or(SqlValue::Null));
+        }
+        if stored.is_cheap_to_rewrite() && !sets_null {
+            assignments.set_or_keep(&table.name, &stored.column, list.add_column(values));
+        } else {
+            assignments.set_from_list(&stored.column, values, &mut list);
+        }
     }
+    // With few lengths of list, the driver finds the statement among those that it has prepared.
+    list.pad(changes.len().next_power_of_two().min(max_rows));
     let mut update = Query::update();
     update.values(assignments.for_update());
     list.join(&mut update);
@@ -188,8 +170,8 @@ async fn insert(connection: &mut Connection, group: &mut [&mut Change], writer: 
     insert.into_table(name(&table.name));
     for change in group.iter() {
         let mut assignments = Assignments::new(database);
-        for (value, stored) in change.values.iter().zip(&table.columns) {
-            assignments.set(&stored.column, value.clone());
+        for column in &change.columns {
+            assignments.set(&table.columns[column.at].column, column.value.clone());
         }
         let mut row = assignments.for_insert();
         row.push((name(WRITER), Expr::val(writer)));
@@ -209,11 +191,6 @@ async fn insert(connection: &mut Connection, group: &mut [&mut Change], writer: 
         change.id = RowId(id);
     }
     Ok(())
-}
-
-/// The change's own id does not tell, as an attempt that was rolled back has set it.
-fn has_reserved_id(change: &Change) -> bool {
-    change.kind == ChangeKind::Insert && change.row.lock().id != RowId::default()
 }
 
 fn check_count(written: usize, wanted: usize) -> Result {

@@ -150,6 +150,16 @@ impl Connection {
         self.run(wait_limits(self.database)).await
     }
 
+    /// SQLite copies each page that a statement of many rows changes, so that it can undo that
+    /// statement alone. A crash needs none of these copies, but past 64 KiB they would go to a file.
+    /// It is not for a migration, which may sort a whole table.
+    pub async fn keep_statement_journals_in_memory(&mut self) -> Result {
+        if self.database == Database::Sqlite {
+            self.run("PRAGMA temp_store = MEMORY").await?;
+        }
+        Ok(())
+    }
+
     /// SQLite runs in this process, so its answer cannot be lost.
     fn statement_timeout(&self) -> Duration {
         if !self.are_waits_limited || self.database == Database::Sqlite {

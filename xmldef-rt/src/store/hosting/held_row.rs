@@ -93,7 +93,7 @@ impl HeldRow {
             return room.measure(stored, values);
         }
         if room.columns[at].has_shape {
-            stored.sql_value(at, &bytes, &mut RetiredKeys::new())?;
+            stored.sql_value(at, &bytes, &mut RetiredKeys::default())?;
         }
         Ok(())
     }

@@ -39,7 +39,7 @@ impl Room {
         let mut sizes = Vec::new();
         for (at, stored) in table.columns.iter().enumerate() {
             stored.encode(values, &mut bytes);
-            let value = table.sql_value(at, &bytes, &mut RetiredKeys::new())?;
+            let value = table.sql_value(at, &bytes, &mut RetiredKeys::default())?;
             sizes.push((stored.sent_bytes(&value), stored.property()));
         }
         let total: usize = sizes.iter().map(|(size, _)| size).sum();

@@ -134,6 +134,13 @@ impl Assignments {
         self.add(column, list.add_column(values), Expr::null());
     }
 
+    /// Gives `column` the value of `new` in each row where that is not NULL. It is for a plain number on SQLite.
+    pub fn set_or_keep(&mut self, table: &str, column: &Column, new: Expr) {
+        // The list that gives `new` may have a column of the same name.
+        let old = Expr::col((name(table), name(&column.name)));
+        self.add(column, Func::coalesce([new, old]).into(), Expr::null());
+    }
+
     pub fn for_insert(self) -> Vec<(Alias, Expr)> {
         self.finish(Expr::cust("'{}'"))
     }

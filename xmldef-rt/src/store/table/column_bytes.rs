@@ -37,9 +37,14 @@ impl Deref for ColumnBytes {
 }
 
 impl PartialEq for ColumnBytes {
+    #[inline]
     fn eq(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Shared(ours), Self::Shared(theirs)) if Arc::ptr_eq(ours, theirs) => true,
+            // The unused bytes are zero, and whole arrays are compared with no call.
+            (Self::Inline { len, bytes }, Self::Inline { len: other_len, bytes: other_bytes }) => {
+                len == other_len && bytes == other_bytes
+            }
             _ => **self == **other,
         }
     }

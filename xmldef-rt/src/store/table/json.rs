@@ -5,7 +5,7 @@ use serde_json::{Map, Value};
 use super::shape::{keeps_unknown, oust_rivals};
 use super::unknown;
 use crate::base::error::Located;
-use crate::descriptor::tables::{Key, StoredEnum, StoredStruct, StoredType};
+use crate::descriptor::tables::{Column, Key, StoredEnum, StoredStruct, StoredType};
 use crate::dynamic::UNKNOWN_FIELDS;
 use crate::store::error::{Result, StoreError};
 
@@ -43,6 +43,25 @@ pub(super) fn prepare(json: &mut Value, ty: &StoredType, structs: &[StoredStruct
         _ => {}
     }
     Ok(())
+}
+
+/// Whether [`prepare`] leaves each value of `column` as it is, unless that has unknown fields.
+pub(super) fn needs_no_preparing(column: &Column) -> bool {
+    is_plain(&column.ty) && column.structs.iter().all(|body| are_plain(&body.keys))
+}
+
+/// It does not enter a struct.
+fn is_plain(ty: &StoredType) -> bool {
+    match ty.when_set() {
+        StoredType::List(item_type, size) => size.is_none() && is_plain(item_type),
+        StoredType::Map(key_type, value_type) => is_plain(key_type) && is_plain(value_type),
+        StoredType::Dict(keys, _) => are_plain(keys),
+        other => later_items(other).is_empty(),
+    }
+}
+
+fn are_plain(keys: &[Key]) -> bool {
+    keys.iter().all(|key| !key.label.is_retired && is_plain(&key.ty))
 }
 
 /// Drops the values of retired keys, and gives each key that has no value its initial one.

@@ -8,14 +8,16 @@ mod json;
 pub(super) mod row_list;
 pub(super) mod scalar;
 pub(super) mod shape;
+#[cfg(test)]
+mod tests;
 mod type_check;
 mod unknown;
 pub(super) mod value;
 
-use std::collections::HashMap;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
+use rustc_hash::FxHashMap;
 use sea_query::{Expr, ExprTrait};
 use serde_json::Value;
 
@@ -28,16 +30,21 @@ use super::row_id::RowId;
 use crate::base::error::Located;
 use crate::descriptor::resolved::Model;
 use crate::descriptor::tables::sql::Database;
-use crate::descriptor::tables::{Column, ColumnSchema, DatabaseSchema, Origin, StoredType, Table};
+use crate::descriptor::tables::{
+    Column, ColumnSchema, ColumnType, DatabaseSchema, Origin, StoredType, Table,
+};
 use crate::dynamic::{DescriptorRegistry, MessageType, XmldefBodyCodec};
 use crate::entity::Changes;
 use crate::entity::values::Values;
+
+/// About how many times as long a value's JSON is as its encoding.
+const USUAL_JSON_GROWTH: usize = 4;
 
 /// A row's columns, each in our encoding.
 pub(in crate::store) type Encoded = Vec<Vec<u8>>;
 
 /// By column, the stored JSON that holds values of retired keys.
-pub(in crate::store) type RetiredKeys = HashMap<usize, Value>;
+pub(in crate::store) type RetiredKeys = FxHashMap<usize, Value>;
 
 pub(in crate::store) struct StoredTable {
     pub entity: String,
@@ -56,6 +63,8 @@ pub(in crate::store) struct StoredColumn {
     schema: ColumnSchema,
     /// A number of the pose has none, and is encoded as its four bytes. So is the note, as its text.
     message_type: Option<MessageType>,
+    /// Whether it is a container whose live JSON is stored as it is.
+    is_verbatim: bool,
 }
 
 impl StoredTable {
@@ -156,6 +165,11 @@ impl StoredTable {
         retired_keys: &mut RetiredKeys,
     ) -> Result<SqlValue> {
         let stored = &self.columns[at];
+        if !retired_keys.contains_key(&at)
+            && let Some(text) = stored.verbatim_text(bytes)
+        {
+            return Ok(SqlValue::Text(text));
+        }
         let mut json = self.json(at, bytes)?;
         if let Some(old) = retired_keys.get_mut(&at) {
             carry::carry(old, &mut json, &stored.column.ty, &stored.column.structs);
@@ -206,7 +220,7 @@ impl StoredTable {
         row: Vec<SqlValue>,
     ) -> Result<(Encoded, RetiredKeys)> {
         let mut encoded = Vec::new();
-        let mut retired_keys = RetiredKeys::new();
+        let mut retired_keys = RetiredKeys::default();
         for (&at, held) in columns.iter().zip(self.selection(columns).read(row)) {
             let stored = &self.columns[at];
             let mut json = held.clone().unwrap_or_else(|| stored.default_json());
@@ -262,7 +276,8 @@ impl StoredColumn {
             Origin::Property { member, .. } => codec.member_type(member),
             Origin::Pose(_) | Origin::Note => None,
         };
-        Self { column, schema, message_type }
+        let is_verbatim = column.ty.is_container() && json::needs_no_preparing(&column);
+        Self { column, schema, message_type, is_verbatim }
     }
 
     /// Its name in code, such as `hp` or `combat.power`.
@@ -285,6 +300,16 @@ impl StoredColumn {
         // Folding its case makes a text at most three times as long.
         let copies = if self.column.ignores_case() { 4 } else { 1 };
         value.len() * copies
+    }
+
+    /// Whether it costs next to nothing to write it with the value that it has already.
+    pub fn is_cheap_to_rewrite(&self) -> bool {
+        use StoredType::{Bool, Double, Enum, Float, Integer, Row};
+        let is_number = matches!(
+            self.column.ty.when_set(),
+            Bool | Integer(..) | Float | Double | Enum(_) | Row(_)
+        );
+        is_number && self.column.index.is_none() && self.column.column_type != ColumnType::Packed
     }
 
     pub fn is_unique(&self) -> bool {
@@ -341,8 +366,20 @@ impl StoredColumn {
         }
     }
 
+    /// The stored text of a container, if that can be written with no tree of JSON in between.
+    fn verbatim_text(&self, bytes: &[u8]) -> Option<String> {
+        if !self.is_verbatim {
+            return None;
+        }
+        let message = self.message_type.as_ref()?.decode(bytes).ok()?;
+        let text = message.to_sorted_json(bytes.len() * USUAL_JSON_GROWTH)?;
+        // What is unset may be stored as NULL.
+        if text == "null" { None } else { Some(text) }
+    }
+
     fn to_json(&self, bytes: &[u8]) -> Result<Value> {
         let mut json = match &self.message_type {
+            Some(ty) if let Some(number) = ty.lone_number(bytes) => number.to_json(),
             Some(ty) => ty.decode(bytes).map_err(StoreError::refused)?.to_json(),
             None if self.is_note() => String::from_utf8_lossy(bytes).into(),
             None => scalar::float_json(pose_number(bytes).into()),

@@ -14,12 +14,19 @@ pub(in crate::store) struct RowList {
 }
 
 impl RowList {
-    pub fn new(ids: impl Iterator<Item = RowId>) -> Self {
-        Self { rows: ids.map(|id| vec![id.0.into()]).collect() }
+    /// Each row has room for `columns` values after its id.
+    pub fn new(ids: impl Iterator<Item = RowId>, columns: usize) -> Self {
+        let mut rows = Vec::new();
+        for id in ids {
+            let mut row = Vec::with_capacity(1 + columns);
+            row.push(id.0.into());
+            rows.push(row);
+        }
+        Self { rows }
     }
 
     /// Adds a value to each row, and returns the expression that reads it.
-    pub(super) fn add_column(&mut self, values: Vec<SqlValue>) -> Expr {
+    pub fn add_column(&mut self, values: Vec<SqlValue>) -> Expr {
         for (row, value) in self.rows.iter_mut().zip(values) {
             row.push(match value {
                 SqlValue::Null => Value::BigInt(None),
@@ -30,6 +37,12 @@ impl RowList {
             });
         }
         column(self.rows[0].len())
+    }
+
+    /// Lengthens the list to `count` rows. The new ones have NULL for an id, and so match nothing.
+    pub fn pad(&mut self, count: usize) {
+        let blank = vec![Value::BigInt(None); self.rows[0].len()];
+        self.rows.resize(count.max(self.rows.len()), blank);
     }
 
     /// Has `update` read the list, and change only its rows.

@@ -3,28 +3,34 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
+
 use super::errand::Errand;
 use super::request::{Read, Target};
 use crate::store::commit::clock::Moment;
-use crate::store::commit::row_state::{Snapshot, Standing, TableKey};
+use crate::store::commit::row_state::{RowState, SharedRow, Standing, TableKey};
 use crate::store::commit::write::{Action, Operation, Write};
 use crate::store::coordination::Entry;
 use crate::store::row_id::RowId;
+use crate::store::table::ColumnBytes;
 use crate::store::task::Subject;
 
 /// All that some unfinished requests touch.
 #[derive(Default)]
 pub(super) struct Footprint {
-    marks: HashSet<(TableKey, Mark)>,
+    marks: FxHashSet<(TableKey, Mark)>,
+    /// The values of unique columns that are taken or given up. Players choose them, so their hash is keyed.
+    unique_values: HashSet<UniqueValue>,
     subjects: HashSet<Subject>,
 }
+
+/// A table, a column and what its index holds.
+type UniqueValue = (TableKey, usize, Arc<[u8]>);
 
 #[derive(PartialEq, Eq, Hash)]
 enum Mark {
     Row(RowId),
     UncreatedRow(Moment),
-    /// A value of a unique column is taken or given up.
-    UniqueValue(usize, Arc<[u8]>),
     /// A column changes in some row.
     Column(usize),
     Creation,
@@ -37,8 +43,22 @@ impl Footprint {
     pub fn add_write(&mut self, write: &Write) {
         self.subjects.extend(write.entries.iter().map(Entry::subject));
         for operation in &write.operations {
-            let table = operation.row.table_key();
-            self.marks.extend(marks(operation).into_iter().map(|mark| (table, mark)));
+            self.add_operation(operation);
+        }
+    }
+
+    fn add_operation(&mut self, Operation { row, action }: &Operation) {
+        let table = row.table_key();
+        let state = row.lock();
+        self.marks.insert((table, row_mark(row, &state)));
+        for at in (0..row.table.columns.len()).filter(|at| writes_column(action, &state, *at)) {
+            self.marks.insert((table, Mark::Column(at)));
+        }
+        self.unique_values.extend(unique_values(row, action, &state));
+        match action {
+            Action::Create(_) => _ = self.marks.insert((table, Mark::Creation)),
+            Action::Delete => _ = self.marks.insert((table, Mark::Deletion)),
+            Action::Save(_) => {}
         }
     }
 
@@ -67,17 +87,15 @@ impl Footprint {
         if self.marks.is_empty() {
             return false;
         }
-        for operation in &write.operations {
-            let table = operation.row.table_key();
-            if self.has(table, Mark::Search) {
+        for Operation { row, action } in &write.operations {
+            let table = row.table_key();
+            let state = row.lock();
+            if self.has(table, Mark::Search) || self.has(table, row_mark(row, &state)) {
                 return true;
             }
-            for mark in marks(operation) {
-                let is_exclusive =
-                    matches!(mark, Mark::Row(_) | Mark::UncreatedRow(_) | Mark::UniqueValue(..));
-                if is_exclusive && self.has(table, mark) {
-                    return true;
-                }
+            let values = unique_values(row, action, &state);
+            if values.iter().any(|value| self.unique_values.contains(value)) {
+                return true;
             }
         }
         false
@@ -91,7 +109,7 @@ impl Footprint {
             Target::NewRow(id) => self.has_creation(table) || self.has(table, Mark::Row(*id)),
             Target::Matching(filter) => {
                 match read.table.columns[filter.column].unique_key(&filter.value) {
-                    Some(key) => self.has(table, Mark::UniqueValue(filter.column, key)),
+                    Some(key) => self.unique_values.contains(&(table, filter.column, key)),
                     None => rows_come_or_go || self.has(table, Mark::Column(filter.column)),
                 }
             }
@@ -111,38 +129,37 @@ impl Footprint {
     }
 }
 
-fn marks(Operation { row, action }: &Operation) -> Vec<Mark> {
-    let state = row.lock();
-    let mut marks = Vec::new();
+fn row_mark(row: &SharedRow, state: &RowState) -> Mark {
     if state.standing == Standing::Uncreated {
-        marks.push(Mark::UncreatedRow(row.key));
+        Mark::UncreatedRow(row.key)
     } else {
-        marks.push(Mark::Row(state.id));
+        Mark::Row(state.id)
     }
-    let mut mark_column = |at: usize, snapshots: &[&Snapshot]| {
-        marks.push(Mark::Column(at));
-        for value in snapshots.iter().filter_map(|snapshot| snapshot.get(at)) {
-            if let Some(key) = row.table.columns[at].unique_key(value) {
-                marks.push(Mark::UniqueValue(at, key));
-            }
-        }
-    };
+}
+
+fn writes_column(action: &Action, state: &RowState, at: usize) -> bool {
+    state.stored.get(at) != new_value(action, at)
+}
+
+fn new_value(action: &Action, at: usize) -> Option<&ColumnBytes> {
     match action {
-        Action::Create(snapshot) | Action::Save(snapshot) => {
-            for at in state.changed_columns(snapshot) {
-                mark_column(at, &[&state.stored, snapshot]);
-            }
+        Action::Create(snapshot) | Action::Save(snapshot) => snapshot.get(at),
+        Action::Delete => None,
+    }
+}
+
+/// The unique values that `action` takes or gives up.
+fn unique_values(row: &SharedRow, action: &Action, state: &RowState) -> Vec<UniqueValue> {
+    let mut values = Vec::new();
+    for (at, column) in row.table.columns.iter().enumerate() {
+        if !column.is_unique() || !writes_column(action, state, at) {
+            continue;
         }
-        Action::Delete => {
-            for at in 0..state.stored.len() {
-                mark_column(at, &[&state.stored]);
+        for bytes in [state.stored.get(at), new_value(action, at)].into_iter().flatten() {
+            if let Some(key) = column.unique_key(bytes) {
+                values.push((row.table_key(), at, key));
             }
         }
     }
-    match action {
-        Action::Create(_) => marks.push(Mark::Creation),
-        Action::Delete => marks.push(Mark::Deletion),
-        Action::Save(_) => {}
-    }
-    marks
+    values
 }

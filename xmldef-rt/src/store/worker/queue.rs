@@ -1,9 +1,9 @@
 //! The requests that wait for the store's task, in the order in which they were made.
 
-use std::collections::HashMap;
 use std::mem;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use rustc_hash::FxHashMap;
 use tokio::sync::{Notify, mpsc};
 
 use super::request::Request;
@@ -34,7 +34,7 @@ struct Queue {
     requests: Vec<Request>,
     /// By row, the index of a lone save into which its next one can be merged. So a
     /// game that saves each tick does not fill its memory while the database is away.
-    open_saves: HashMap<Moment, usize>,
+    open_saves: FxHashMap<Moment, usize>,
     is_closed: bool,
 }
 
