@@ -47,6 +47,14 @@ pub struct Table {
     pub unknown_keys: BTreeSet<String>,
 }
 
+impl Catalog {
+    /// A stamp that no table has had. Only damage can bring the count to its end, where it stays.
+    pub(super) fn next_stamp(&mut self) -> i64 {
+        self.last_stamp = self.last_stamp.saturating_add(1);
+        self.last_stamp
+    }
+}
+
 #[cfg(feature = "sql")]
 impl Catalog {
     /// The stamps of the tables that are in use.

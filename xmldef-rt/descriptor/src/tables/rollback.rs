@@ -106,12 +106,11 @@ fn reopen_table(
     // A server that writes a key must not run beside one that can lose its values.
     recorded.unknown_keys = risks.iter().map(|risk| risk.place.clone()).collect();
     if recorded.unknown_keys != held.unknown_keys {
-        plan.catalog.last_stamp = plan.catalog.last_stamp.saturating_add(1);
-        recorded.stamp = plan.catalog.last_stamp;
+        plan.catalog.tables[table_at].stamp = plan.catalog.next_stamp();
     }
     risks.retain(|risk| !held.unknown_keys.contains(&risk.place));
     plan.risks.append(&mut risks);
-    Some(Table { columns, ..recorded.clone() })
+    Some(Table { columns, ..plan.catalog.tables[table_at].clone() })
 }
 
 /// Finds the type with which a schema reads and writes a column as it is held.

@@ -15,10 +15,9 @@ impl Catalog {
             }
         }
         self.history = History::starting_with(&outline);
-        for table in &mut self.tables {
-            self.last_stamp = self.last_stamp.saturating_add(1);
-            table.stamp = self.last_stamp;
-            for column in &mut table.columns {
+        for at in 0..self.tables.len() {
+            self.tables[at].stamp = self.next_stamp();
+            for column in &mut self.tables[at].columns {
                 let is_copy = column.label.spelling.is_empty();
                 if column.column_type == ColumnType::Real && !is_copy {
                     column.column_type = ColumnType::new(&column.ty, column.index.is_some());

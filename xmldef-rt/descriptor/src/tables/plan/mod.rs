@@ -164,7 +164,8 @@ impl Planner {
         let name = self.names.claim(&schema.name);
         let TablePlan { columns, steps, .. } = self.table_planner(&name, schema).create();
         self.plan.steps.extend(steps);
-        Table { name, label, columns, stamp: self.new_stamp(), unknown_keys: BTreeSet::new() }
+        let stamp = self.plan.catalog.next_stamp();
+        Table { name, label, columns, stamp, unknown_keys: BTreeSet::new() }
     }
 
     fn alter(&mut self, old: &Table, schema: &TableSchema, label: Label) -> Table {
@@ -195,17 +196,12 @@ impl Planner {
         let ends_rollback = !old.unknown_keys.is_empty();
         let has_steps = self.plan.steps.len() > earlier_steps;
         if has_steps || ends_rollback || old.label.is_retired || !table.has_members_of(old) {
-            table.stamp = self.new_stamp();
+            table.stamp = self.plan.catalog.next_stamp();
         }
         table
     }
 
     fn table_planner<'a>(&'a mut self, name: &'a str, schema: &'a TableSchema) -> TablePlanner<'a> {
         TablePlanner::new(name, schema, self.limits, &mut self.names, &mut self.matcher)
-    }
-
-    fn new_stamp(&mut self) -> i64 {
-        self.plan.catalog.last_stamp = self.plan.catalog.last_stamp.saturating_add(1);
-        self.plan.catalog.last_stamp
     }
 }
