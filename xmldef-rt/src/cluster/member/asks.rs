@@ -7,7 +7,6 @@ use std::time::Duration;
 use super::Member;
 use crate::cluster::message::{Asker, Message, Question, Reply};
 use crate::cluster::records::NodeId;
-use crate::entity::world::WaitingMethod;
 use crate::node::Core;
 
 /// How long a call that has been accepted may go unanswered. It may have moved on to a node that died.
@@ -23,8 +22,6 @@ pub(super) struct Asks {
 
 struct Ask {
     then: Then,
-    /// Keeps the entity that asks from moving away before the answer.
-    _waiting: Option<WaitingMethod>,
     /// The node that has it, as far as this one knows.
     holder: Option<NodeId>,
     /// Only a call has one, in the game's time, since a question stays with its node.
@@ -59,15 +56,9 @@ impl Member {
     /// For a call whose reply `then` is to get.
     pub(super) fn new_asker(
         &mut self,
-        waiting: Option<WaitingMethod>,
         then: impl FnOnce(&mut Self, &mut Core, Reply) + Send + 'static,
     ) -> Asker {
-        let ask = self.asks.add(Ask {
-            then: Box::new(then),
-            _waiting: waiting,
-            holder: None,
-            deadline: None,
-        });
+        let ask = self.asks.add(Ask { then: Box::new(then), holder: None, deadline: None });
         Asker { node: self.me, ask }
     }
 
@@ -78,12 +69,7 @@ impl Member {
         question: Question,
         then: impl FnOnce(&mut Self, &mut Core, Reply) + Send + 'static,
     ) {
-        let ask = self.asks.add(Ask {
-            then: Box::new(then),
-            _waiting: None,
-            holder: Some(node),
-            deadline: None,
-        });
+        let ask = self.asks.add(Ask { then: Box::new(then), holder: Some(node), deadline: None });
         if !self.send(node, Message::Question { ask, question }) {
             tracing::error!(%node, "something is too large to be sent to another node");
             self.send(self.me, Message::Answer { ask, reply: Reply::Undelivered });

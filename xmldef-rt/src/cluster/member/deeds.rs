@@ -31,17 +31,17 @@ impl Deeds {
 impl Member {
     pub(super) fn call_method(&mut self, core: &mut Core, call: ForeignCall) {
         let is_paid = call.is_paid;
-        let call = self.name_call(core, call);
+        let call = self.name_call(call);
         self.post(core, call, is_paid);
     }
 
-    fn name_call(&mut self, core: &Core, call: ForeignCall) -> Call {
-        let ForeignCall { target, sender, method, audience, arguments, callback, is_paid } = call;
+    fn name_call(&mut self, call: ForeignCall) -> Call {
+        let ForeignCall { target, sender, method, audience, arguments, callback, waiting, is_paid } =
+            call;
         let hash = self.names.hash_of(method);
         let asker = callback.map(|callback| {
-            let waiting = sender.and_then(|sender| core.world.note_waiting_method(sender));
-            self.new_asker(waiting, move |member, core, reply| {
-                let is_kept = core.world.run_foreign_answer(callback, returned_of(reply), sender);
+            self.new_asker(move |member, core, reply| {
+                let is_kept = core.world.run_foreign_answer(callback, returned_of(reply), sender, waiting);
                 if is_paid && !is_kept {
                     tracing::error!(
                         "the callback of `{}` was undone, but the turn that asked stands, as the \
@@ -75,7 +75,7 @@ impl Member {
         deed: Deed,
         then: impl FnOnce(&mut Self, &mut Core, Reply) + Send + 'static,
     ) {
-        let asker = Some(self.new_asker(None, then));
+        let asker = Some(self.new_asker(then));
         self.post(core, Call { target: target.0, sender: None, asker, deed }, false);
     }
 
@@ -89,7 +89,7 @@ impl Member {
     pub(super) fn hold_calls_for(&mut self, core: &mut Core, entity: EntityId) {
         self.deeds.held.entry(entity).or_default();
         for call in core.world.take_calls_for(entity) {
-            let call = self.name_call(core, call);
+            let call = self.name_call(call);
             if let Some(asker) = call.asker {
                 self.asks.note_accepted(asker.ask, self.me, core.game_time());
             }
@@ -177,6 +177,7 @@ impl Member {
                 audience: call.audience,
                 arguments: call.arguments.into(),
                 callback,
+                waiting: None,
                 is_paid: false,
             })
         });

@@ -84,6 +84,8 @@ pub(crate) struct ForeignCall {
     pub audience: Option<Audience>,
     pub arguments: Vec<u8>,
     pub callback: Option<Callback>,
+    /// Keeps the entity that the callback is for from moving away before the answer.
+    pub waiting: Option<WaitingMethod>,
     /// Whether its turn has changed what is stored. It must then not leave until that is durable.
     pub is_paid: bool,
 }
@@ -255,21 +257,15 @@ impl World {
         method: ForeignMethod,
         audience: Option<Audience>,
         arguments: Vec<u8>,
-        mut callback: Option<Callback>,
+        callback: Option<Callback>,
     ) {
         let sender = self.context.entity;
         // An ask from a callback has no sender, but its answer is still for the entity that began the chain.
-        if sender.is_none()
-            && let Some(waiting) = self.note_waiting_callback()
-            && let Some(then) = callback.take()
-        {
-            callback = Some(Box::new(|world, returned| {
-                waiting.finish(world, |world| then(world, returned))
-            }));
-        }
+        let waiting = callback.as_ref().and_then(|_| self.note_waiting_callback());
         // Outside a turn, it is not known what it follows from.
         let is_paid = !self.turn.is_open;
-        let call = ForeignCall { target, sender, method, audience, arguments, callback, is_paid };
+        let call =
+            ForeignCall { target, sender, method, audience, arguments, callback, waiting, is_paid };
         self.tell_abroad(ForeignNews::Call(call));
     }
 
@@ -300,6 +296,8 @@ impl World {
         for number in numbers {
             let Some(delivery) = mailbox.take(target, number) else { continue };
             let LocalCall { method: address, arguments, callback, sender } = delivery.call;
+            let asker = sender.filter(|_| callback.is_some());
+            let waiting_methods = self.abroad.as_ref().map(|abroad| &abroad.waiting_methods);
             calls.push(ForeignCall {
                 target,
                 sender,
@@ -307,6 +305,7 @@ impl World {
                 audience: None,
                 arguments: arguments.encode(),
                 callback,
+                waiting: waiting_methods.zip(asker).map(|(waiting, asker)| waiting.add(asker)),
                 is_paid: false,
             });
         }
@@ -319,17 +318,17 @@ impl World {
         callback: Callback,
         returned: Option<Returned>,
         asker: Option<EntityId>,
+        waiting: Option<WaitingMethod>,
     ) -> bool {
         let context = Context { is_method: true, entity: asker, origin: None };
-        if let Some(asker) = asker.filter(|asker| self.is_lent(*asker)) {
-            self.after_loan(asker, move |world| {
-                world.run_game_code(context, |world| callback(world, returned));
-            });
-            return true;
-        }
-        let run =
-            |world: &mut Self| world.run_game_code(context, |world| callback(world, returned));
-        self.isolated(Input::Other, run).1.is_ok()
+        let run = move |world: &mut Self| {
+            world.run_game_code(context, |world| callback(world, returned));
+        };
+        let (_, outcome) = self.isolated(Input::Other, |world| match waiting {
+            Some(waiting) => waiting.finish(world, run),
+            None => run(world),
+        });
+        outcome.is_ok()
     }
 
     /// Runs a call that the host has brought, as a turn. It is `false`, and the callback is dropped,
