@@ -99,3 +99,29 @@ impl Splicer {
         PacketTime { ticks: if is_switch { 1 } else { ticks }, millis: millis.saturating_sub(told) }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn times_that_add_up_past_the_greatest_number_leave_the_clock_there() {
+        let mut written = Vec::new();
+        for millis in [u64::MAX - 5, 50, u64::MAX] {
+            Records { time: Some(PacketTime { ticks: 1, millis }), bytes: &[] }.write(&mut written);
+        }
+        let node = NodeId(1);
+        let mut splicer = Splicer::default();
+        splicer.begin_source(node);
+        let mut stream = Vec::new();
+        splicer.splice(node, &mut Packets::default(), &written, None, &mut stream);
+
+        let mut steps = Vec::new();
+        let mut rest = stream.as_slice();
+        while let Some((records, len)) = Records::first_of(rest) {
+            steps.push(records.time.unwrap().millis);
+            rest = &rest[len..];
+        }
+        assert_eq!(steps, [u64::MAX - 5, 5, 0]);
+    }
+}
