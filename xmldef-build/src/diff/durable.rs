@@ -1,6 +1,6 @@
 //! Rules for durable methods. A stored call names its method and its slot, and follows a table that is renamed.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use xmldef_descriptor::{Entities, Entity, EntityMethod, Side};
 
@@ -9,6 +9,12 @@ use super::{Diff, Hurt};
 impl Diff<'_> {
     /// Reports each durable method that a stored call would no longer find.
     pub(super) fn lost_durable_methods(&mut self, before: &Entities, after: &Entities) {
+        let mut by_former_name = HashMap::new();
+        for new in &after.definitions {
+            for former in &new.renamed_from {
+                by_former_name.entry(former).or_insert(new);
+            }
+        }
         for old in before.definitions.iter().filter(|entity| !entity.is_component) {
             let mut durable = base_methods(before, old);
             durable.retain(|(_, method)| method.is_durable);
@@ -16,7 +22,7 @@ impl Diff<'_> {
                 continue;
             }
             let spelling = old.spelling.as_ref().unwrap_or(&old.name);
-            let renamed = after.definitions.iter().find(|new| new.renamed_from.contains(spelling));
+            let renamed = by_former_name.get(spelling).copied();
             let mut kept = HashSet::new();
             if let Some(new) = after.find(&old.name).or(renamed) {
                 for (name, _) in base_methods(after, new) {

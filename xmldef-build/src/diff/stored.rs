@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use xmldef_descriptor::by_name::ByName;
 use xmldef_descriptor::tables::{Catalog, DatabaseSchema, Origin, Plan, RiskKind, TableLimits};
 use xmldef_descriptor::{Descriptor, Entities};
 
@@ -40,8 +41,9 @@ impl Diff<'_> {
             let message = "its stored values are kept, but no longer loaded";
             self.report("STORED_VALUE_RETIRED", place, message, Hurt::SourceCode);
         }
+        let tables = ByName::new(&held.tables, |table| &table.name);
         for (table_name, column) in plan.newly_unique.iter().chain(&plan.newly_caseless) {
-            let table = held.tables.iter().find(|table| table.name == *table_name);
+            let table = tables.get(table_name);
             let entity = table.map_or(table_name, |table| &table.label.spelling);
             let place = format!("{entity}.{}", column.label.spelling);
             let message = "it is now unique, and rows may share a value";
