@@ -3265,6 +3265,12 @@ var Cursor = class {
     }
     throw new RangeError("a varint has more than 64 bits");
   }
+  /** A view of the bytes of the next varint. */
+  varintBytes() {
+    const start = this.#position;
+    this.roughLong();
+    return this.#bytes.subarray(start, this.#position);
+  }
   /** A view of the next `count` bytes. */
   take(count2) {
     const start = this.#position;
@@ -3786,6 +3792,7 @@ function writeHello(hello) {
   fields.push(bytesField(6, hello.application));
   fields.push(numberField(7, hello.maxFrameBytes));
   fields.push(bytesField(10, hello.resumeToken ?? NO_BYTES));
+  fields.push(numberField(14, 1));
   return join(fields);
 }
 function readWelcome(body) {
@@ -5147,6 +5154,45 @@ var ServerClock = class {
   }
 };
 
+// protocol/runtime/entities/batch.ts
+var CODES_A_BYTE = 4;
+var NO_UPDATE = 0;
+var NEW_OCCUPANT = 0;
+var NUMBER_KEY = 8;
+var Seats = class {
+  #occupants = /* @__PURE__ */ new Map();
+  /** Calls `update` for each entity in the batch, to read what its flags announce. */
+  readBatch(firstSeat, batch, update) {
+    const usualFlags = batch.take(2);
+    const codes = batch.delimited();
+    for (let place = 0; place < codes.length * CODES_A_BYTE; place++) {
+      const seat = firstSeat + place;
+      const byte = codes[Math.floor(place / CODES_A_BYTE)] ?? 0;
+      const code = byte >> 2 * (place % CODES_A_BYTE) & 3;
+      if (code === NO_UPDATE) {
+        continue;
+      }
+      const flags = usualFlags[code - 1] ?? this.#readFlags(seat, batch);
+      const id = this.#occupants.get(seat);
+      if (id === void 0) {
+        throw new RangeError(`no entity has seat ${seat}`);
+      }
+      update(id, flags);
+    }
+  }
+  #readFlags(seat, batch) {
+    const flags = batch.byte();
+    if (flags !== NEW_OCCUPANT) {
+      return flags;
+    }
+    this.#occupants.set(seat, batch.number());
+    return batch.byte();
+  }
+};
+function readNumberProperty(cursor) {
+  return Uint8Array.of(NUMBER_KEY, ...cursor.varintBytes());
+}
+
 // protocol/runtime/entities/numbering.ts
 function readNames(table, types) {
   const unmatched = new Map(types.map((type) => [type.name, type]));
@@ -5247,7 +5293,9 @@ var Flag = {
   Yaw: 8,
   Pitch: 16,
   Roll: 32,
-  Properties: 64
+  Properties: 64,
+  /** Only in a batch. */
+  Numbers: 128
 };
 var STEPS_PER_UNIT = 64;
 var STEPS_PER_TURN = 256;
@@ -5482,7 +5530,8 @@ var Control = {
   SpaceData: 136,
   Elsewhere: 137,
   Time: 138,
-  Teleported: 139
+  Teleported: 139,
+  Batch: 140
 };
 var View = class {
   entities = /* @__PURE__ */ new Map();
@@ -5490,6 +5539,7 @@ var View = class {
   space;
   #schema;
   #surroundings;
+  #seats = new Seats();
   #numberings;
   #steps = [];
   constructor(schema2, surroundings) {
@@ -5526,7 +5576,7 @@ var View = class {
   }
   /** `isNews` is false for the update that holds an entity's first values. */
   #update(entity, flags, cursor, isNews) {
-    if (flags & ~Flag.Properties) {
+    if (flags & ~(Flag.Properties | Flag.Numbers)) {
       const pose = readPose(flags, cursor, entity?.pose ?? ORIGIN);
       const { stamp, delay } = this.#surroundings.clock;
       if (entity !== void 0) {
@@ -5540,26 +5590,32 @@ var View = class {
       }
     }
     if (flags & Flag.Properties) {
-      this.#updateProperties(entity, cursor, isNews);
+      for (let number = cursor.number(); number !== 0; number = cursor.number()) {
+        const header = cursor.number();
+        const bytes = cursor.take(header >>> 1);
+        this.#setProperty(entity, number - 1, bytes, (header & 1) === 1, isNews);
+      }
+    }
+    let hasNumber2 = (flags & Flag.Numbers) !== 0;
+    while (hasNumber2) {
+      const header = cursor.number();
+      this.#setProperty(entity, header >>> 1, readNumberProperty(cursor), false, isNews);
+      hasNumber2 = (header & 1) === 1;
     }
   }
-  #updateProperties(entity, cursor, isNews) {
-    for (let number = cursor.number(); number !== 0; number = cursor.number()) {
-      const header = cursor.number();
-      const bytes = cursor.take(header >>> 1);
-      const property = entity?.numbering.properties[number - 1];
-      if (entity === void 0 || property === void 0) {
-        continue;
-      }
-      try {
-        entity.setProperty(property, bytes, (header & 1) === 1);
-      } catch (cause) {
-        const place = `${entity.numbering.type.name}.${property.path}`;
-        throw new Error(`${place}: ${cause.message}`, { cause });
-      }
-      if (isNews) {
-        this.#steps.push({ kind: "change", entity, path: property.path });
-      }
+  #setProperty(entity, number, bytes, isPatch, isNews) {
+    const property = entity?.numbering.properties[number];
+    if (entity === void 0 || property === void 0) {
+      return;
+    }
+    try {
+      entity.setProperty(property, bytes, isPatch);
+    } catch (cause) {
+      const place = `${entity.numbering.type.name}.${property.path}`;
+      throw new Error(`${place}: ${cause.message}`, { cause });
+    }
+    if (isNews) {
+      this.#steps.push({ kind: "change", entity, path: property.path });
     }
   }
   #control(id, kind, contents) {
@@ -5567,6 +5623,11 @@ var View = class {
     switch (kind) {
       case Control.Enter:
         this.#enter(id, contents);
+        break;
+      case Control.Batch:
+        this.#seats.readBatch(id, contents, (occupant, flags) => {
+          this.#update(this.entities.get(occupant), flags, contents, true);
+        });
         break;
       case Control.Reset:
         this.#steps.push({ kind: "reset" });

@@ -67,6 +67,16 @@ fn add_seeds() {
     let _ = world.receive(worlds::CLIENT, b"\x00\x07\x01\x01");
     stream.extend(worlds::tick(&mut world));
     seeds::add(&[&[255], &*stream].concat());
+
+    world.allow_batches(worlds::CLIENT);
+    let herd = [(); 8].map(|()| worlds::spawn(&mut world, &SCHEMA, "Monster"));
+    for x in 0..3 {
+        for monster in herd {
+            world.untyped(monster).unwrap().move_to([x as f32, 0.0, 0.0]);
+        }
+        stream.extend(worlds::tick(&mut world));
+    }
+    seeds::add(&[&[255], &*stream].concat());
 }
 
 libfuzzer_sys::fuzz_target!(init: add_seeds(), |input: &[u8]| {

@@ -310,7 +310,7 @@ test("attempts back off, take turns among the addresses, and end after 60 s", as
     total += wait;
     assert(wait <= longest && (wait >= longest / 2 || total > 59_999), `${wait} of ${longest}`);
     assert.equal(sockets.at(-1).address, attempt % 2 === 1 ? "ws://b" : "ws://a");
-    assert.match(sockets.at(-1).sent[0], /52 01 74$/);
+    assert.match(sockets.at(-1).sent[0], /52 01 74 70 01$/);
     sockets.at(-1).hangUp();
   }
   assert.equal(Math.round(total / 10), 6000);

@@ -59,6 +59,8 @@ hello! {
     11 pub(super) is_resumed: bool = Plain<Bool>,
     12 pub(super) nonce: Vec<u8> = Plain<Bytes>,
     13 pub(super) proof: Vec<u8> = Plain<Bytes>,
+    /// Whether a client can be sent its entities' updates in batches.
+    14 pub reads_batches: bool = Plain<Bool>,
 }
 
 impl Message for Hello {

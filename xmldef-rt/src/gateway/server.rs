@@ -177,6 +177,9 @@ impl Gateway {
     fn connect(&mut self, world: &mut World, peer: Peer) -> ClientId {
         let id = ClientId(peer.id());
         world.connect(id, &peer.hello().hash);
+        if peer.hello().reads_batches {
+            world.allow_batches(id);
+        }
         world.identify(id, peer.identity());
         let client = Client { peer, calls: VecDeque::new(), finished_at: None, is_busy: false };
         self.clients.insert(id, client);

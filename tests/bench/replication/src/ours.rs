@@ -30,6 +30,7 @@ impl Ours {
             if number.is_multiple_of(ACTORS_A_CLIENT) {
                 let client = ClientId((number / ACTORS_A_CLIENT) as u64);
                 world.connect(client, SCHEMA.client_hash());
+                world.allow_batches(client);
                 world.give(entity, client);
             }
             actors.push((entity, actor.profile.y));

@@ -4,6 +4,8 @@ mod codecs;
 mod player;
 #[path = "../../../tests/all/transcripts/replicas.rs"]
 mod replicas;
+#[path = "../../../tests/all/transcripts/reports.rs"]
+mod reports;
 mod timers;
 mod transcripts;
 

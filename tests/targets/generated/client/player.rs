@@ -1,8 +1,6 @@
 //! A `Session` and its `Replicas`, which obey a transcript's `do` lines and make its `report` lines.
 
 use std::collections::BTreeMap;
-use std::mem;
-use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use xmldef_rt::Message;
@@ -11,19 +9,11 @@ use xmldef_rt::connection::{
 };
 use xmldef_rt::entity::Replicas;
 
+use super::reports::{Reports, describe};
 use super::{first_word, replicas};
 use crate::net::arena::{Denied, Text};
 use crate::net::routes;
 use crate::{net, realm};
-
-#[derive(Clone, Default)]
-pub struct Reports(Arc<Mutex<Vec<String>>>);
-
-impl Reports {
-    pub fn push(&self, report: String) {
-        self.0.lock().unwrap().push(report);
-    }
-}
 
 pub struct Player {
     pub session: Session,
@@ -113,7 +103,7 @@ impl Player {
             }
         }
         self.replicas.take_output(|call| self.session.send(ENTITY_ROUTE, call).unwrap());
-        mem::take(&mut *self.reports.0.lock().unwrap())
+        self.reports.take()
     }
 
     fn report(&mut self, event: Event) {
@@ -137,15 +127,5 @@ fn describe_answer(answer: &Answer<Bytes>) -> String {
         Answer::Done(response) => format!("done {}", Text::decode(response).unwrap().text),
         Answer::Failed(error) => format!("failed {:?}", Denied::decode(error).unwrap()),
         Answer::Status(status) => format!("status {}", describe(status)),
-    }
-}
-
-/// The code, and the text if a game wrote it.
-fn describe(status: &Status) -> String {
-    let code = status.code();
-    if code == Code::CLOSED || code.0 >= 1000 {
-        format!("{} {}", code.0, status.message())
-    } else {
-        code.0.to_string()
     }
 }

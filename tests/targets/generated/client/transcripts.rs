@@ -75,6 +75,7 @@ fn a_session_shakes_hands_and_calls() {
 fn replicas_apply_updates_and_call_methods() {
     assert_replays(transcript!("entity-state"));
     assert_replays(transcript!("entity-calls"));
+    assert_replays(transcript!("entity-batches"));
     assert_replays(transcript!("entity-spaces"));
     assert_replays(transcript!("entity-reset"));
     assert_replays(transcript!("entity-versions"));

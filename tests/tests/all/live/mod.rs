@@ -1,5 +1,6 @@
 //! Worlds and their clients.
 
+mod batches;
 mod behaviour;
 mod client_time;
 mod exposure;

@@ -14,6 +14,8 @@ use super::sight_model::{SightModel, is_elsewhere};
 use super::{Log, Stage, spaces};
 
 const CLIENTS: u64 = 5;
+/// Enough monsters, or avatars, that their updates make batches.
+const HERD: usize = 40;
 const HIDDEN: [&str; 3] = ["notes", "parties", "script"];
 
 /// What one connection was sent in each tick, with its callbacks and its state afterwards.
@@ -49,6 +51,11 @@ pub fn run(seed: u64, ticks: usize) -> Vec<Recording> {
         run.connect(client);
     }
     for tick in 1..=ticks {
+        match seed % 4 {
+            1 => run.drive_herd(),
+            3 => run.drive_crowd(),
+            _ => {}
+        }
         for _ in 0..run.rng.usize(..25) {
             run.act();
             // Every third game has no more than distance.
@@ -145,6 +152,9 @@ impl Run {
         let replicas = self.stage.connect(client, &SCHEMA);
         log.listen(replicas);
         spaces::listen(&log, replicas);
+        if self.rng.u8(..4) > 0 {
+            self.stage.world.allow_batches(ClientId(client));
+        }
         if let Some((_, recording)) = self.connected.insert(client, (log, Recording::default())) {
             self.ended.push(recording);
         }
@@ -185,6 +195,40 @@ impl Run {
             }
             (23, Some(monster)) => world.cell(monster).unwrap().teleport(pose),
             _ => self.edit(avatar, pose),
+        }
+    }
+
+    fn drive_herd(&mut self) {
+        while self.stage.world.all::<Monster>().count() < HERD {
+            let pose = self.place();
+            self.stage.spawn(Monster { pose, ..Monster::default() });
+        }
+        for monster in Vec::from_iter(self.stage.world.all::<Monster>()) {
+            let pose = self.place();
+            let mut cell = self.stage.world.cell(monster).unwrap();
+            if self.rng.bool() {
+                cell.move_to(step(cell.pose(), pose, 0.03).position);
+            }
+            match self.rng.u8(..10) {
+                0 => cell.set_hp(self.rng.i32(..) >> self.rng.u8(..32)),
+                1 => cell.turn_to(pose.direction),
+                _ => {}
+            }
+        }
+    }
+
+    /// Avatars have rings, so their batches are made in another way than the monsters'.
+    fn drive_crowd(&mut self) {
+        while self.stage.world.all::<Avatar>().count() < HERD {
+            let pose = self.place();
+            self.stage.spawn(Avatar { pose, ..Avatar::default() });
+        }
+        for avatar in Vec::from_iter(self.stage.world.all::<Avatar>()) {
+            let pose = self.place();
+            let mut cell = self.stage.world.cell(avatar).unwrap();
+            if self.rng.bool() {
+                cell.move_to(step(cell.pose(), pose, 0.03).position);
+            }
         }
     }
 
@@ -279,6 +323,7 @@ impl Run {
             let distance = distance(monster.id(), &truth.pose);
             if let (true, Some(seen)) = (is_checked(monster.id(), seen.is_some(), distance), seen) {
                 assert_eq!(seen.loot, truth.cell.loot, "seed {seed}");
+                assert_eq!(seen.hp, truth.cell.hp, "seed {seed}");
                 assert!(is_near(&seen.pose().position, &truth.pose.position), "seed {seed}");
             }
         }

@@ -11,8 +11,8 @@ use xmldef_tests::inn::handlers;
 use xmldef_tests::inn::inn::{Receipt, Refusal};
 
 use super::first_word;
-use super::player::Reports;
 use super::recorder::Recorder;
+use super::reports::Reports;
 
 pub fn reporting_to(reports: &Reports) -> Replicas {
     let mut replicas = Replicas::new(&SCHEMA);

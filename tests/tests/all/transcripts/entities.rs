@@ -16,6 +16,7 @@ use xmldef_tests::realm_next::entities as next;
 use xmldef_tests::{realm, realm_next};
 
 use super::recorder::Recorder;
+use super::wire::{Wire, to_hex};
 
 const SPACE: SpaceId = SpaceId(1);
 
@@ -168,6 +169,86 @@ async fn entity_state() {
     game.recorder.comment("The connection breaks. Every entity leaves, the client's own last.");
     game.recorder.hang_up().await;
     game.recorder.finish("entity-state").await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn entity_batches() {
+    let (mut game, client) = Game::of_realm("Many entities' updates in one record.").await;
+    game.enter(client).await;
+    let mut herd = spawn_herd(&mut game.world);
+    game.show("Seven monsters enter.").await;
+
+    step_east(&mut game.world, &herd);
+    game.show("They all step, and each is given a seat.").await;
+
+    step_east(&mut game.world, &herd[..5]);
+    game.world.cell(herd[1]).unwrap().set_hp(20);
+    game.world.cell(herd[6]).unwrap().set_hp(0);
+    game.show("Five step, of which one is hurt. Another's hp is zero, which has no bytes.").await;
+
+    game.world.destroy(herd.remove(0));
+    game.show("The first leaves.").await;
+    step_east(&mut game.world, &herd);
+    game.show("The one in the last seat has moved up.").await;
+
+    game.recorder.comment("A batch from seat 9 on: an unknown entity, and three numbers.");
+    game.recorder
+        .forge(
+            "1b 07 00 18 09 8c 15 01 01 01 0f 00 63 81 02 02 00 05 00 01 80 05 07 7f 01 0c 80 01",
+        )
+        .await;
+    game.recorder.comment("Seat 10 is still that of entity 1.");
+    game.recorder.forge("0c 07 00 09 0a 8c 06 80 01 01 01 0c 02").await;
+    game.recorder.finish("entity-batches").await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_gateway_sends_batches_only_to_a_client_whose_hello_reads_them() {
+    for reads_batches in [false, true] {
+        let mut gateway = Gateway::new();
+        let server = Server::for_clients(realm::handlers::contract(), gateway.router()).unwrap();
+        let (mut wire, transport) = Wire::new();
+        tokio::spawn(server.on_connect(gateway.admitter()).serve_stream(transport));
+        let mut hello = [b"\x01\x08\x01\x22\x40", SCHEMA.client_hash().as_bytes()].concat();
+        if reads_batches {
+            hello.extend([0x70, 0x01]);
+        }
+        hello.insert(0, hello.len() as u8);
+        wire.write(&hello).await;
+        wire.read_frames().await;
+
+        let mut world = World::new(&SCHEMA);
+        let client = gateway.receive(&mut world)[0];
+        let ann = spawn_avatar(&mut world, "ann");
+        world.give(ann, client);
+        let herd = spawn_herd(&mut world);
+        let mut last_frame = String::new();
+        for _ in 0..2 {
+            step_east(&mut world, &herd);
+            world.tick();
+            gateway.send(&mut world);
+            last_frame = to_hex(&wire.read_frames().await[0]);
+        }
+        assert_eq!(last_frame.contains("00 8c"), reads_batches, "{last_frame}");
+    }
+}
+
+fn spawn_herd(world: &mut World) -> Vec<Ref<Monster>> {
+    let mut herd = Vec::new();
+    for _ in 0..7 {
+        let monster = world.create(Monster::default());
+        world.enter_space(monster, SPACE);
+        herd.push(monster);
+    }
+    herd
+}
+
+fn step_east(world: &mut World, monsters: &[Ref<Monster>]) {
+    for monster in monsters {
+        let mut cell = world.cell(*monster).unwrap();
+        let [x, y, z] = cell.pose().position;
+        cell.move_to([x + 0.5, y, z]);
+    }
 }
 
 #[tokio::test(start_paused = true)]

@@ -10,6 +10,7 @@ mod player;
 mod recorder;
 mod replay;
 mod replicas;
+mod reports;
 mod routes;
 mod wire;
 

@@ -2,30 +2,21 @@
 
 use std::collections::HashMap;
 use std::fmt::Debug;
-use std::mem;
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, OnceLock};
 
 use tokio::io::DuplexStream;
 use tokio::task::JoinHandle;
-use xmldef_rt::connection::{Code, Failure, Status};
+use xmldef_rt::connection::Failure;
 use xmldef_rt::entity::{Replicas, Uplink};
 use xmldef_rt::tokio::{Client, Peer, Router, remote};
 use xmldef_tests::net::arena::{Denied, Number, Text};
 use xmldef_tests::net::routes;
 use xmldef_tests::{inn, net, realm};
 
+use super::reports::{Reports, describe};
 use super::wire::{Wire, settle};
 use super::{asks, first_word, replicas};
 use crate::connection::text;
-
-#[derive(Clone, Default)]
-pub struct Reports(Arc<Mutex<Vec<String>>>);
-
-impl Reports {
-    pub fn push(&self, report: String) {
-        self.0.lock().unwrap().push(report);
-    }
-}
 
 pub struct Player {
     pub wire: Wire,
@@ -100,7 +91,7 @@ impl Player {
         if let Some(server) = self.server.get() {
             self.uplink.exchange(&mut self.replicas, server).unwrap();
         }
-        mem::take(&mut *self.reports.0.lock().unwrap())
+        self.reports.take()
     }
 
     fn server(&self) -> &Peer<remote::Server> {
@@ -216,15 +207,5 @@ fn describe_failure(failure: &Failure<impl Debug>) -> String {
     match failure {
         Failure::Declared(error) => format!("failed {error:?}"),
         Failure::Status(status) => format!("status {}", describe(status)),
-    }
-}
-
-/// The code, and the text if a game wrote it.
-fn describe(status: &Status) -> String {
-    let code = status.code();
-    if code == Code::CLOSED || code.0 >= 1000 {
-        format!("{} {}", code.0, status.message())
-    } else {
-        code.0.to_string()
     }
 }

@@ -10,7 +10,7 @@ use xmldef_tests::realm::entities::monster::{self, Monster};
 use xmldef_tests::realm::entities::{SCHEMA, types};
 
 use super::first_word;
-use super::player::Reports;
+use super::reports::Reports;
 
 pub fn reporting_to(reports: &Reports) -> Replicas {
     let mut replicas = Replicas::new(&SCHEMA);

@@ -42,6 +42,8 @@ namespace Xmldef.Runtime
             if (options.Application.Length > 0) buffer.Tag(Key(6)).Bytes(options.Application);
             buffer.Tag(Key(7, WireType.Varint)).Int64(options.MaxFrameBytes);
             if (resumeToken != null) buffer.Tag(Key(10)).Bytes(resumeToken);
+            // `reads_batches`
+            buffer.Tag(Key(14, WireType.Varint)).UInt64(1);
             return buffer.Written;
         }
 

@@ -12,7 +12,10 @@ namespace Xmldef.Runtime
 
         /// <summary>The flag of an update that holds properties, and the kinds of the records that are no updates.</summary>
         public const int Properties = 0x40, Enter = 0x80, Leave = 0x81, Call = 0x82, Reset = 0x83, Names = 0x84, Refused = 0x85, Answer = 0x86;
-        public const int Space = 0x87, SpaceData = 0x88, Elsewhere = 0x89, Time = 0x8a, Teleported = 0x8b;
+        public const int Space = 0x87, SpaceData = 0x88, Elsewhere = 0x89, Time = 0x8a, Teleported = 0x8b, Batch = 0x8c;
+
+        /// <summary>The flag of an update in a batch whose properties are each one varint.</summary>
+        public const int Numbers = 0x80;
 
         private static readonly UTF8Encoding StrictUtf8 = new UTF8Encoding(false, throwOnInvalidBytes: true);
 
@@ -54,6 +57,14 @@ namespace Xmldef.Runtime
                 if (next < 0x80) return value;
             }
             throw new FormatException("a number in an entity record holds more than 64 bits");
+        }
+
+        /// <summary>The bytes of the next varint.</summary>
+        public ReadOnlySpan<byte> VarintBytes()
+        {
+            Records ahead = this;
+            ahead.Long();
+            return Take(Rest.Length - ahead.Rest.Length);
         }
 
         public string Text()

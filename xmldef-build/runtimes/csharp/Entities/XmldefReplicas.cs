@@ -12,11 +12,17 @@ namespace Xmldef.Runtime
         /// <summary>A larger buffer is given back once its packet is applied.</summary>
         private const int KeptInputBytes = 64 << 10;
 
+        /// <summary>Of field 1, as a varint.</summary>
+        private const byte NumberKey = 0x08;
+
         private readonly Dictionary<int, XmldefReplica> _held = new Dictionary<int, XmldefReplica>();
         private readonly MemoryStream _input = new MemoryStream();
         /// <summary>What is left to do once all the state of a packet is in place.</summary>
         private readonly List<Step> _steps = new List<Step>();
         private readonly XmldefBuffer _call = new XmldefBuffer();
+        private readonly Seats _seats;
+        /// <summary>A key, and a varint of up to ten bytes.</summary>
+        private readonly byte[] _number = new byte[11];
         private readonly string _ourNames;
         /// <summary>The clock and the waits of replicas that have no client.</summary>
         private readonly PumpClock _ownClock = new PumpClock();
@@ -28,6 +34,7 @@ namespace Xmldef.Runtime
         private protected XmldefReplicas(XmldefCodecBase codec, string names)
         {
             Codec = codec;
+            _seats = new Seats(Update);
             _ourNames = names;
             _numberings = Number(names);
             _ownWaiters = new WaiterList(_ownClock, failure => failure());
@@ -126,6 +133,7 @@ namespace Xmldef.Runtime
             Run(new Step(Kind.Reset));
             _isIgnoring = false;
             _input.SetLength(0);
+            _seats.Clear();
             _numberings = Number(_ourNames);
             Clock.Reset();
             Asks.FailAll();
@@ -187,7 +195,7 @@ namespace Xmldef.Runtime
             {
                 int id = packet.Number();
                 int flags = packet.Byte();
-                if (flags < Records.Enter) Update(Find(id), flags, ref packet);
+                if (flags < Records.Enter) Update(id, flags, ref packet);
                 else Control(id, flags, new Records(packet.Take(packet.Number())));
             }
             foreach (Step step in _steps) Run(step);
@@ -240,6 +248,9 @@ namespace Xmldef.Runtime
                 case Records.Teleported when replica != null:
                     replica.Entity!.Track = null;
                     break;
+                case Records.Batch:
+                    _seats.ReadBatch(id, contents);
+                    break;
                 case Records.Reset:
                     _steps.Add(new Step(Kind.Reset));
                     break;
@@ -260,14 +271,15 @@ namespace Xmldef.Runtime
             Herald.Tell(Refused, refused);
         }
 
-        private void Update(XmldefReplica? replica, int flags, ref Records packet)
+        private void Update(int id, int flags, ref Records packet)
         {
+            XmldefReplica? replica = Find(id);
             HeldEntity? entity = replica?.Entity;
             // The update that follows an entry holds first values, not changes.
             bool isNews = entity != null && !(_steps.Count > 0 && _steps[_steps.Count - 1] is { Kind: Kind.Enter } last && last.Replica == replica);
             RoundedPose pose = entity?.Pose ?? default;
             pose.Update(flags, ref packet);
-            if (isNews && (flags & ~Records.Properties) != 0)
+            if (isNews && (flags & ~(Records.Properties | Records.Numbers)) != 0)
             {
                 if (Clock.PacketTick != null) (entity!.Track ??= new Track()).Add(entity.Pose, pose, Clock);
                 _steps.Add(new Step(Kind.Move, replica));
@@ -277,20 +289,35 @@ namespace Xmldef.Runtime
             for (int number; (flags & Records.Properties) != 0 && (number = packet.Number() - 1) != -1;)
             {
                 int header = packet.Number();
-                ReadOnlySpan<byte> bytes = packet.Take(header >> 1);
-                if (entity == null || !(Numbering.At(entity.Numbering.Properties, number) is { } property)) continue;
-                XmldefReplica node = replica!.XmldefNode(property.Prefix);
-                var reader = new XmldefReader(entity.Complete(number, bytes, (header & 1) == 1), Codec.MaxDepth, Codec.MaxMemory, null);
-                try
-                {
-                    node.XmldefRead(property.Position, ref reader);
-                }
-                catch (FormatException error)
-                {
-                    throw new XmldefCodecException("decode", $"{entity.Numbering.Name}.{property.Prefix}{property.Member}{reader.Path}", error);
-                }
-                if (isNews) _steps.Add(new Step(Kind.Change, node, property.Position));
+                SetProperty(replica, number, packet.Take(header >> 1), isPatch: (header & 1) == 1, isNews);
             }
+            bool hasNumber = (flags & Records.Numbers) != 0;
+            while (hasNumber)
+            {
+                int header = packet.Number();
+                ReadOnlySpan<byte> varint = packet.VarintBytes();
+                _number[0] = NumberKey;
+                varint.CopyTo(_number.AsSpan(1));
+                SetProperty(replica, header >> 1, _number.AsSpan(0, 1 + varint.Length), isPatch: false, isNews);
+                hasNumber = (header & 1) == 1;
+            }
+        }
+
+        private void SetProperty(XmldefReplica? replica, int number, ReadOnlySpan<byte> bytes, bool isPatch, bool isNews)
+        {
+            HeldEntity? entity = replica?.Entity;
+            if (entity == null || !(Numbering.At(entity.Numbering.Properties, number) is { } property)) return;
+            XmldefReplica node = replica!.XmldefNode(property.Prefix);
+            var reader = new XmldefReader(entity.Complete(number, bytes, isPatch), Codec.MaxDepth, Codec.MaxMemory, null);
+            try
+            {
+                node.XmldefRead(property.Position, ref reader);
+            }
+            catch (FormatException error)
+            {
+                throw new XmldefCodecException("decode", $"{entity.Numbering.Name}.{property.Prefix}{property.Member}{reader.Path}", error);
+            }
+            if (isNews) _steps.Add(new Step(Kind.Change, node, property.Position));
         }
 
         private void Run(Step step)

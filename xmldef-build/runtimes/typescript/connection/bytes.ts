@@ -76,6 +76,13 @@ export class Cursor {
     throw new RangeError("a varint has more than 64 bits");
   }
 
+  /** A view of the bytes of the next varint. */
+  varintBytes(): Uint8Array {
+    const start = this.#position;
+    this.roughLong();
+    return this.#bytes.subarray(start, this.#position);
+  }
+
   /** A view of the next `count` bytes. */
   take(count: number): Uint8Array {
     const start = this.#position;

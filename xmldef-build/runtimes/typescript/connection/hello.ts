@@ -50,6 +50,8 @@ export function writeHello(hello: Hello): Uint8Array {
   fields.push(bytesField(6, hello.application));
   fields.push(numberField(7, hello.maxFrameBytes));
   fields.push(bytesField(10, hello.resumeToken ?? NO_BYTES));
+  // `reads_batches`
+  fields.push(numberField(14, 1));
   return join(fields);
 }
 

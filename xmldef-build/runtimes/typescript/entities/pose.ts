@@ -34,6 +34,8 @@ export const Flag = {
   Pitch: 0x10,
   Roll: 0x20,
   Properties: 0x40,
+  /** Only in a batch. */
+  Numbers: 0x80,
 } as const;
 
 const STEPS_PER_UNIT = 64;

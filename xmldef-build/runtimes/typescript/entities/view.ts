@@ -1,4 +1,5 @@
 import { Cursor, fromUtf8 } from "../connection/bytes.ts";
+import { readNumberProperty, Seats } from "./batch.ts";
 import { HeldEntity, type Surroundings } from "./held.ts";
 import { type Numbering, readNames } from "./numbering.ts";
 import { Flag, ORIGIN, readPose } from "./pose.ts";
@@ -18,6 +19,7 @@ const Control = {
   Elsewhere: 0x89,
   Time: 0x8a,
   Teleported: 0x8b,
+  Batch: 0x8c,
 } as const;
 
 /** The space that a client is in. */
@@ -48,6 +50,7 @@ export class View {
   space: (Space & { data: Map<string, string> }) | undefined;
   readonly #schema: EntitySchema;
   readonly #surroundings: Surroundings;
+  readonly #seats = new Seats();
   #numberings: readonly (Numbering | undefined)[];
   #steps: Step[] = [];
 
@@ -88,7 +91,7 @@ export class View {
 
   /** `isNews` is false for the update that holds an entity's first values. */
   #update(entity: HeldEntity | undefined, flags: number, cursor: Cursor, isNews: boolean): void {
-    if (flags & ~Flag.Properties) {
+    if (flags & ~(Flag.Properties | Flag.Numbers)) {
       const pose = readPose(flags, cursor, entity?.pose ?? ORIGIN);
       const { stamp, delay } = this.#surroundings.clock;
       if (entity !== undefined) {
@@ -102,27 +105,39 @@ export class View {
       }
     }
     if (flags & Flag.Properties) {
-      this.#updateProperties(entity, cursor, isNews);
+      for (let number = cursor.number(); number !== 0; number = cursor.number()) {
+        const header = cursor.number();
+        const bytes = cursor.take(header >>> 1);
+        this.#setProperty(entity, number - 1, bytes, (header & 1) === 1, isNews);
+      }
+    }
+    let hasNumber = (flags & Flag.Numbers) !== 0;
+    while (hasNumber) {
+      const header = cursor.number();
+      this.#setProperty(entity, header >>> 1, readNumberProperty(cursor), false, isNews);
+      hasNumber = (header & 1) === 1;
     }
   }
 
-  #updateProperties(entity: HeldEntity | undefined, cursor: Cursor, isNews: boolean): void {
-    for (let number = cursor.number(); number !== 0; number = cursor.number()) {
-      const header = cursor.number();
-      const bytes = cursor.take(header >>> 1);
-      const property = entity?.numbering.properties[number - 1];
-      if (entity === undefined || property === undefined) {
-        continue;
-      }
-      try {
-        entity.setProperty(property, bytes, (header & 1) === 1);
-      } catch (cause) {
-        const place = `${entity.numbering.type.name}.${property.path}`;
-        throw new Error(`${place}: ${(cause as Error).message}`, { cause });
-      }
-      if (isNews) {
-        this.#steps.push({ kind: "change", entity, path: property.path });
-      }
+  #setProperty(
+    entity: HeldEntity | undefined,
+    number: number,
+    bytes: Uint8Array,
+    isPatch: boolean,
+    isNews: boolean,
+  ): void {
+    const property = entity?.numbering.properties[number];
+    if (entity === undefined || property === undefined) {
+      return;
+    }
+    try {
+      entity.setProperty(property, bytes, isPatch);
+    } catch (cause) {
+      const place = `${entity.numbering.type.name}.${property.path}`;
+      throw new Error(`${place}: ${(cause as Error).message}`, { cause });
+    }
+    if (isNews) {
+      this.#steps.push({ kind: "change", entity, path: property.path });
     }
   }
 
@@ -131,6 +146,11 @@ export class View {
     switch (kind) {
       case Control.Enter:
         this.#enter(id, contents);
+        break;
+      case Control.Batch:
+        this.#seats.readBatch(id, contents, (occupant, flags) => {
+          this.#update(this.entities.get(occupant), flags, contents, true);
+        });
         break;
       case Control.Reset:
         this.#steps.push({ kind: "reset" });

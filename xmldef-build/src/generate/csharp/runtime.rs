@@ -65,6 +65,7 @@ const ENTITY_SOURCES: &[(&str, &str)] = sources![
     "Entities/Numbering.cs",
     "Entities/Records.cs",
     "Entities/RoundedPose.cs",
+    "Entities/Seats.cs",
     "Entities/Track.cs",
     "Entities/XmldefClientMethods.cs",
     "Entities/XmldefClock.cs",

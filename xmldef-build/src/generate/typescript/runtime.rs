@@ -49,6 +49,7 @@ const CONNECTION_SOURCES: &[(&str, &str)] = sources![
 
 const ENTITY_SOURCES: &[(&str, &str)] = sources![
     "entities.ts",
+    "entities/batch.ts",
     "entities/calls.ts",
     "entities/clock.ts",
     "entities/held.ts",

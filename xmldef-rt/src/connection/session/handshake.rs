@@ -71,6 +71,7 @@ impl Session {
         Hello {
             module_hashes: self.contract.0.hashes(self.remote).modules.clone(),
             application: application.into(),
+            reads_batches: self.remote == Role::Server,
             ..Hello::ours(&self.contract, self.remote, &self.settings)
         }
     }

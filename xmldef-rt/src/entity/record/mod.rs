@@ -1,5 +1,6 @@
 //! The bytes between a world and its clients. `docs/replication.md` specifies them.
 
+pub(super) mod batch;
 pub(super) mod patch;
 #[cfg(feature = "cluster")]
 pub(crate) mod scan;
@@ -33,6 +34,7 @@ pub(super) mod control {
     pub const ELSEWHERE: u8 = 0x89;
     pub const TIME: u8 = 0x8a;
     pub const TELEPORTED: u8 = 0x8b;
+    pub const BATCH: u8 = 0x8c;
 }
 
 /// What an answer holds. Any other byte is a [`RefusalReason`].

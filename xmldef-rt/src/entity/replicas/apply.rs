@@ -5,10 +5,9 @@ use super::error::Fault;
 use super::numbering::Numbering;
 use super::{HeldEntity, RefusedCall, ReplicaEvent, Replicas, SpaceEvent};
 use crate::base::DecodeErrorKind as Kind;
-use crate::base::error::Located;
 use crate::entity::ids::EntityId;
 use crate::entity::pose::Rounded;
-use crate::entity::record::{MAX_BYTES, NOBODY, RefusalReason, Take, control, flag, patch};
+use crate::entity::record::{MAX_BYTES, NOBODY, RefusalReason, Take, control};
 use crate::entity::values::Holder;
 use crate::wire::Input;
 
@@ -19,7 +18,7 @@ const MAX_PACKET_BYTES: usize = 2 * MAX_BYTES;
 const KEPT_INPUT_BYTES: usize = 64 << 10;
 
 /// What is left to do once all the state of a packet is in place.
-enum Step<'a> {
+pub(super) enum Step<'a> {
     Enter(EntityId),
     /// With no holder, the entity and its components all hear it.
     Tell(EntityId, Option<Holder>, ReplicaEvent),
@@ -90,6 +89,7 @@ impl Replicas {
                         held.track.clear();
                     }
                 }
+                control::BATCH => self.apply_batch(id.0, contents, &mut steps)?,
                 control::RESET => steps.push(Step::Reset),
                 control::NAMES => {
                     let table = str::from_utf8(contents.rest()).or(Err(Kind::InvalidUtf8))?;
@@ -179,81 +179,10 @@ impl Replicas {
         let refused = RefusedCall { entity, method, reason: RefusalReason::from_byte(reason) };
         Ok(Step::Refusal(refused, number))
     }
-
-    fn update(
-        &mut self,
-        id: EntityId,
-        flags: u8,
-        is_first: bool,
-        packet: &mut Input<'_>,
-        steps: &mut Vec<Step<'_>>,
-    ) -> Result<(), Fault> {
-        let mut held = self.entities.get_mut(&id);
-        let mut pose = held.as_ref().map_or_else(Rounded::default, |held| held.pose);
-        read_pose(flags, packet, &mut pose)?;
-        if flags & !flag::PROPERTIES != 0 {
-            if let Some(held) = &mut held {
-                if !is_first {
-                    held.track.add(held.pose, pose, &self.clock);
-                }
-                held.pose = pose;
-            }
-            steps.push(Step::Tell(id, None, ReplicaEvent::Moved));
-        }
-
-        while flags & flag::PROPERTIES != 0
-            && let Some(number) = packet.number()?.checked_sub(1)
-        {
-            let header = packet.number()?;
-            let bytes = packet.take(header >> 1)?.rest();
-            let is_patch = header & 1 == 1;
-            let Some(held) = &mut held else { continue };
-            let Some(numbering) = &self.numberings[held.number] else { continue };
-            let Some(&Some(address)) = numbering.properties.get(number) else { continue };
-
-            let old = held.encoded.remove(&number).unwrap_or_default();
-            let patched = if is_patch { Some(patch::apply(&old, bytes)?) } else { None };
-            let bytes = patched.as_deref().unwrap_or(bytes);
-            if let Some(values) = held.values.holder_mut(address.holder) {
-                let declarer = self.model.types[numbering.kind].holders[address.holder].kind;
-                let name = self.model.types[declarer].name();
-                let outcome = values.read(address.position, bytes);
-                outcome.map_err(|error| Fault::Entity(id, error.within(name)))?;
-            }
-            let entity_type = &self.model.types[numbering.kind];
-            held.received.insert(entity_type.property_position(address.holder, address.position));
-            if bytes.len() >= patch::MIN_BYTES {
-                held.encoded.insert(number, bytes.into());
-            }
-            steps.push(Step::Tell(
-                id,
-                Some(address.holder),
-                ReplicaEvent::Changed(address.position),
-            ));
-        }
-        Ok(())
-    }
 }
 
 fn answer(mut contents: Input<'_>) -> Result<Step<'_>, Kind> {
     let token = contents.number()? as u32;
     let [outcome] = contents.array()?;
     Ok(Step::Answer(token, read_answer(outcome, contents.rest())))
-}
-
-fn read_pose(flags: u8, packet: &mut Input<'_>, pose: &mut Rounded) -> Result<(), Kind> {
-    for (axis, flag) in [(0, flag::STEP_XZ), (2, flag::STEP_XZ), (1, flag::STEP_Y)] {
-        if flags & flag != 0 {
-            pose.position[axis] = pose.position[axis].wrapping_add(packet.signed()?);
-        }
-    }
-    if flags & flag::POSITION != 0 {
-        pose.position = [packet.signed()?, packet.signed()?, packet.signed()?];
-    }
-    for (angle, flag) in pose.direction.iter_mut().zip(flag::ANGLES) {
-        if flags & flag != 0 {
-            *angle = i8::from_le_bytes(packet.array()?);
-        }
-    }
-    Ok(())
 }

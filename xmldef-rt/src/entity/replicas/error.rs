@@ -17,6 +17,8 @@ pub(super) enum Fault {
     Packet(DecodeErrorKind),
     /// In a property or the arguments of a call.
     Entity(EntityId, DecodeError),
+    /// A batch has an update for this seat, which the server has given to no entity.
+    EmptySeat(u32),
     /// So many calls, and why.
     #[cfg(feature = "tokio")]
     Unsent(usize, String),
@@ -40,6 +42,9 @@ impl fmt::Display for ReplicaError {
         match &self.0 {
             Fault::Packet(kind) => write!(f, "cannot decode an entity update: {kind}"),
             Fault::Entity(id, error) => write!(f, "entity {}: {error}", id.0),
+            Fault::EmptySeat(seat) => {
+                write!(f, "cannot decode an entity update: no entity has seat {seat}")
+            }
             #[cfg(feature = "tokio")]
             Fault::Unsent(count, reason) => {
                 write!(f, "cannot send {count} entity call(s): {reason}")

@@ -2,6 +2,7 @@
 
 mod apply;
 mod asks;
+mod batch;
 mod clock;
 mod error;
 mod listener;
@@ -11,6 +12,7 @@ mod replica;
 mod space;
 mod track;
 mod untyped;
+mod update;
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -46,6 +48,8 @@ pub struct Replicas {
     numberings: Vec<Option<Numbering>>,
     entities: BTreeMap<EntityId, HeldEntity>,
     own: Option<EntityId>,
+    /// Whom the server last named for each seat of its batches.
+    seats: FxHashMap<u32, EntityId>,
     space: Option<SpaceInfo>,
     clock: ServerClock,
     listeners: Listeners,
@@ -82,6 +86,7 @@ impl Replicas {
             model,
             entities: BTreeMap::new(),
             own: None,
+            seats: FxHashMap::default(),
             space: None,
             on_space: None,
             clock: ServerClock::new(),
@@ -114,6 +119,7 @@ impl Replicas {
         self.outbox.get_mut().disconnect();
         self.remove_all();
         self.numberings = Numbering::ours(&self.model);
+        self.seats.clear();
         self.input = Vec::new();
         self.clock.clear();
         // `left` may have made calls.

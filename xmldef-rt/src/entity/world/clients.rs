@@ -38,6 +38,9 @@ pub(super) enum LinkEvent {
         client: ClientId,
         bytes_per_tick: usize,
     },
+    ReadsBatches {
+        client: ClientId,
+    },
     Given {
         index: EntityIndex,
         client: ClientId,
@@ -94,6 +97,15 @@ impl World {
     /// go even if they exceed it. Half of it is always kept for the other updates.
     pub fn set_budget(&mut self, client: ClientId, bytes_per_tick: usize) {
         self.announce(LinkEvent::Budget { client, bytes_per_tick });
+    }
+
+    /// Lets the client be sent batches, which take about two fifths fewer bytes where many in view change.
+    ///
+    /// A `Gateway` does so for each client whose hello says that it reads them. With a transport of
+    /// your own, call it after [`connect`](Self::connect). Do not call it for a client that was built
+    /// with xmldef 0.1, which would skip them.
+    pub fn allow_batches(&mut self, client: ClientId) {
+        self.announce(LinkEvent::ReadsBatches { client });
     }
 
     /// Makes `entity` the client's own, and takes it from any other client.
@@ -212,6 +224,11 @@ impl World {
                 LinkEvent::Budget { client, bytes_per_tick } => {
                     if let Some(viewer) = self.replicator.viewer_mut(client) {
                         viewer.budget = bytes_per_tick;
+                    }
+                }
+                LinkEvent::ReadsBatches { client } => {
+                    if let Some(viewer) = self.replicator.viewer_mut(client) {
+                        viewer.reads_batches = true;
                     }
                 }
                 LinkEvent::Given { index, client } => {

@@ -108,6 +108,11 @@ impl RecordCache {
     }
 
     #[inline]
+    pub fn bytes(&self, span: Span) -> &[u8] {
+        &self.bytes[span.start as usize..][..span.len as usize]
+    }
+
+    #[inline]
     pub fn copy(&mut self, span: Span, output: &mut Output) {
         let record = &self.bytes[span.start as usize..][..span.len as usize];
         if record.len() < MIN_SHARED_BYTES {

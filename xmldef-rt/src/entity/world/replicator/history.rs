@@ -5,6 +5,7 @@
 //! before, and whole if it has fallen further behind.
 
 use std::mem;
+use std::ops::Range;
 
 use smallvec::SmallVec;
 
@@ -47,6 +48,13 @@ pub(super) struct Summary {
     pub has_rules: bool,
 }
 
+impl Summary {
+    /// Whether a viewer who is up to date needs no more than its distance checked.
+    pub fn can_be_steady(&self) -> bool {
+        !self.has_rings && !self.has_rules
+    }
+}
+
 #[derive(Clone, Default)]
 pub(super) struct PublishedProperty {
     /// Most are a few bytes, and a snapshot reads them all.
@@ -61,8 +69,10 @@ pub(super) struct History {
     pub id: EntityId,
     /// By number.
     pub properties: Box<[PublishedProperty]>,
-    /// The latest version of any of them.
-    pub properties_at: u64,
+    /// Of the last two versions that changed any of them.
+    property_stamps: Stamps,
+    /// The numbers between which the latest did.
+    last_changed: Range<u32>,
     pub pose: Rounded,
     /// From the previous position.
     pub step: [i32; 3],
@@ -104,16 +114,38 @@ impl History {
                 let Some(number) = property.number else { return };
                 values.encode(property.address.holder, property.address.position, scratch);
                 if self.properties[number].replace(scratch, version) {
-                    self.properties_at = version;
+                    self.note_change(number as u32, version);
                 }
             }
         });
-        if self.properties_at == version {
+        let has_new_property = self.property_stamps.latest == version;
+        if has_new_property {
             self.bill(&entity.payers, entity_type, version);
         }
         entity.payers.clear();
         let has_moved = self.publish_pose(entity.rounded_pose, version);
-        has_moved || self.properties_at == version || self.teleported_at == version
+        has_moved || has_new_property || self.teleported_at == version
+    }
+
+    fn note_change(&mut self, number: u32, version: u64) {
+        if self.property_stamps.latest < version {
+            self.property_stamps.advance(version);
+            self.last_changed = number..number;
+        }
+        self.last_changed.start = self.last_changed.start.min(number);
+        self.last_changed.end = self.last_changed.end.max(number + 1);
+    }
+
+    /// The numbers among which are all the properties that have changed after `version`.
+    #[inline]
+    pub fn properties_changed_since(&self, version: u64) -> Range<usize> {
+        if self.property_stamps.latest <= version {
+            0..0
+        } else if self.property_stamps.follows(version) {
+            self.last_changed.start as usize..self.last_changed.end as usize
+        } else {
+            0..self.properties.len()
+        }
     }
 
     fn bill(&mut self, payers: &[(usize, ClientId)], entity_type: &EntityType, version: u64) {

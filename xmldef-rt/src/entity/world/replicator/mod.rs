@@ -4,8 +4,10 @@
 //! [`serve`](Replicator::serve) brings each client that is near a change from the version that it
 //! has to the present one.
 
+mod batch;
 mod cache;
 mod debts;
+mod draft;
 mod entity_set;
 mod eye;
 mod far_sight;
@@ -14,6 +16,7 @@ mod outbox;
 mod output;
 mod packer;
 mod published;
+mod seats;
 mod sight;
 mod space_news;
 mod steady;
@@ -36,9 +39,10 @@ use super::visibility_table::VisibilitySetting;
 use crate::entity::ids::{ClientId, EntityId};
 use crate::entity::record::{NOBODY, Put, control};
 use crate::entity::schema::Model;
-use cache::{RecordCache, Span};
+use cache::RecordCache;
 use debts::Debts;
 pub(crate) use debts::Standing;
+use draft::Draft;
 use eye::Eye;
 use history::{History, Summary};
 pub(super) use outbox::{Earshot, Recipients};
@@ -47,6 +51,7 @@ pub(crate) use output::Output;
 pub(crate) use output::Sink;
 use packer::Packer;
 use published::Published;
+use seats::Seats;
 use sight::Sight;
 pub(crate) use viewer::Pace;
 use viewer::{TickTime, Viewer};
@@ -71,7 +76,7 @@ pub(super) struct Replicator {
     /// Memory that serves one viewer after the other.
     cache: RecordCache,
     sight: Sight,
-    records: Vec<(u32, Span)>,
+    draft: Draft,
 }
 
 impl Replicator {
@@ -102,7 +107,7 @@ impl Replicator {
             served_count: 0,
             cache: RecordCache::default(),
             sight: Sight::default(),
-            records: Vec::new(),
+            draft: Draft::default(),
         }
     }
 
@@ -188,7 +193,7 @@ impl Replicator {
         viewer.output.end_packet();
         viewer.own = None;
         viewer.space = None;
-        viewer.steady = Vec::new();
+        viewer.seats = Seats::default();
         viewer.entries = Vec::new();
         viewer.elsewhere = Vec::new();
         self.tally.add();
@@ -350,7 +355,7 @@ impl Replicator {
             own: viewer.own_index(),
             pace: viewer.pace,
         };
-        let postponed = packer.tick(viewer, &self.sight, &mut self.records);
+        let postponed = packer.tick(viewer, &self.sight, &mut self.draft);
         viewer.end_packet(self.time, empty_len);
         if !had_output && !viewer.output.is_empty() {
             self.with_output.push(client);
@@ -369,6 +374,7 @@ impl Replicator {
         }
         published.outbox.get_mut().clear();
         self.cache.clear();
+        self.draft.end_tick();
         self.debts.get_mut().end_tick();
         self.served_count = self.tally.get();
     }

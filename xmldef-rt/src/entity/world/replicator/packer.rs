@@ -2,6 +2,7 @@
 
 use super::cache::{RecordCache, Span};
 use super::debts::Debts;
+use super::draft::{Draft, DueRecord};
 use super::eye::Eye;
 use super::history::MIN_CHARGED_BYTES;
 use super::outbox::{ClientCall, Outbox};
@@ -37,13 +38,8 @@ pub(super) struct Packer<'a> {
 }
 
 impl Packer<'_> {
-    /// Returns how many updates must wait for a later tick. `records` is scratch memory.
-    pub fn tick(
-        &mut self,
-        viewer: &mut Viewer,
-        sight: &Sight,
-        records: &mut Vec<(u32, Span)>,
-    ) -> usize {
+    /// Returns how many updates must wait for a later tick.
+    pub fn tick(&mut self, viewer: &mut Viewer, sight: &Sight, draft: &mut Draft) -> usize {
         let mut postponed = 0;
         if viewer.own.is_some() {
             self.callers(viewer, sight);
@@ -51,7 +47,7 @@ impl Packer<'_> {
                 self.own(viewer);
                 // However loud the calls, half of the budget is kept for state.
                 let room = viewer.budget.saturating_sub(self.fixed_len(viewer, sight));
-                postponed = self.others(viewer, sight, records, room.max(viewer.budget / 2));
+                postponed = self.others(viewer, sight, draft, room.max(viewer.budget / 2));
             } else {
                 postponed = self.pause(viewer, sight);
             }
@@ -69,13 +65,19 @@ impl Packer<'_> {
         postponed
     }
 
-    /// Makes steady the entries that are up to date, and need no more than their distance checked.
+    /// Makes steady the entries that can be, and are up to date.
     fn steady_settled(&self, viewer: &mut Viewer) {
-        let is_settled = |entry: &mut ViewEntry| {
+        let mut position = 0;
+        while let Some(entry) = viewer.entries.get(position) {
             let summary = &self.published.summaries[entry.index as EntityIndex];
-            !summary.has_rings && !summary.has_rules && entry.version >= summary.stamps.latest
-        };
-        viewer.steady.extend(viewer.entries.extract_if(.., is_settled).map(|entry| entry.index));
+            if summary.can_be_steady() && entry.version >= summary.stamps.latest {
+                // This leaves the other entries their places, which are their seats.
+                viewer.seats.settle(&viewer.entries.swap_remove(position));
+            } else {
+                position += 1;
+            }
+        }
+        viewer.seats.close_up();
         // A whole view is entries at first, and then hardly ever again.
         let needed = viewer.entries.len().max(MIN_KEPT_ENTRIES);
         if viewer.entries.capacity() > 4 * needed {
@@ -169,16 +171,14 @@ impl Packer<'_> {
         if !viewer.calls.is_empty() {
             self.own(viewer);
         }
-        let entries = viewer.entries.len();
-        self.unsteady_updated(viewer);
-        sight.due.len() + viewer.entries.len() - entries
+        self.unsteady_updated(viewer, sight);
+        sight.due.len() + sight.updated.len()
     }
 
     /// Makes entries of the steady entities that have an update, as they may now fall behind.
-    fn unsteady_updated(&self, viewer: &mut Viewer) {
-        let has_update = |index: &mut u32| self.published.steady.has_record(*index);
-        for index in viewer.steady.extract_if(.., has_update) {
-            viewer.entries.push(ViewEntry::unsteady(index, self.published.served_version));
+    fn unsteady_updated(&self, viewer: &mut Viewer, sight: &Sight) {
+        for number in &sight.updated {
+            viewer.entries.push(viewer.seats.vacate(*number, self.published.served_version));
         }
     }
 
@@ -186,51 +186,50 @@ impl Packer<'_> {
         &mut self,
         viewer: &mut Viewer,
         sight: &Sight,
-        records: &mut Vec<(u32, Span)>,
+        draft: &mut Draft,
         room: usize,
     ) -> usize {
-        let mut len = sight.steady_records().len();
-        records.clear();
-        for position in &sight.due {
-            let record = self.cache.record(self.published, &viewer.entries[*position as usize]);
-            len += record.len as usize;
-            records.push((*position, record));
-        }
-        if len <= room {
-            viewer.output.bytes.extend_from_slice(sight.steady_records());
-            for (position, record) in records {
-                self.send(&mut viewer.entries[*position as usize], *record, &mut viewer.output);
+        if draft.fill(self.published, self.cache, viewer, sight) <= room {
+            draft.send_batches(self.published, self.cache, viewer);
+            for due in &draft.due {
+                let entry = &mut viewer.entries[due.position as usize];
+                if due.is_batched {
+                    self.note_sent(entry);
+                } else {
+                    self.send(entry, due.span, &mut viewer.output);
+                }
             }
             return 0;
         }
         let first_unsteady = viewer.entries.len();
-        self.unsteady_updated(viewer);
+        self.unsteady_updated(viewer, sight);
         for (position, entry) in viewer.entries.iter().enumerate().skip(first_unsteady) {
-            records.push((position as u32, self.cache.record(self.published, entry)));
+            let span = self.cache.record(self.published, entry);
+            draft.due.push(DueRecord { position: position as u32, span, is_batched: false });
         }
-        self.by_priority(&sight.eye, viewer, records, room)
+        self.by_priority(&sight.eye, viewer, &mut draft.due, room)
     }
 
+    /// Sends plain records for as long as there is `room`.
     fn by_priority(
         &mut self,
         eye: &Eye,
         viewer: &mut Viewer,
-        records: &mut [(u32, Span)],
+        records: &mut [DueRecord],
         mut room: usize,
     ) -> usize {
         let Viewer { entries, output, .. } = viewer;
         let summaries = &self.published.summaries;
-        for (position, _) in records.iter() {
-            let entry = &mut entries[*position as usize];
+        for due in records.iter() {
+            let entry = &mut entries[due.position as usize];
             let distance = eye.distance_to(&summaries[entry.index as EntityIndex]).sqrt();
             entry.priority += 1.0 + (NEARNESS - 1.0) * (1.0 - distance / eye.radius).max(0.0);
         }
-        records.sort_unstable_by(|(a, _), (b, _)| {
-            entries[*b as usize].priority.total_cmp(&entries[*a as usize].priority)
-        });
+        let priority = |due: &DueRecord| entries[due.position as usize].priority;
+        records.sort_unstable_by(|a, b| priority(b).total_cmp(&priority(a)));
         let mut postponed = 0;
         let mut is_first = true;
-        for &(position, record) in records.iter() {
+        for &DueRecord { position, span: record, .. } in records.iter() {
             // The first always goes, or a record larger than the budget never would.
             if record.len as usize <= room || is_first {
                 room = room.saturating_sub(record.len as usize);
@@ -254,6 +253,11 @@ impl Packer<'_> {
                 self.charge_update(entry, len);
             }
         }
+        self.note_sent(entry);
+    }
+
+    #[inline]
+    fn note_sent(&self, entry: &mut ViewEntry) {
         if entry.levels != entry.sent_levels {
             self.change_levels(entry);
         }

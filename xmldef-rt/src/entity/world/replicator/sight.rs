@@ -19,9 +19,10 @@ const KNOWN_ADVANTAGE: f32 = 0.8;
 #[derive(Default)]
 pub(super) struct Sight {
     pub eye: Eye,
-    /// The records of the steady entities, up to `steady_len`.
-    steady_records: Vec<u8>,
-    steady_len: usize,
+    /// The seats whose entities have a short update, in order.
+    pub updated: Vec<u32>,
+    /// The seats whose entities are out of reach, or have more than a short update.
+    lost: Vec<u32>,
     /// The entries that may lack something, by their places in the view.
     pub due: Vec<u32>,
     /// Entities that the client knew and no longer sees.
@@ -39,10 +40,6 @@ pub(super) struct Sight {
 }
 
 impl Sight {
-    pub fn steady_records(&self) -> &[u8] {
-        &self.steady_records[..self.steady_len]
-    }
-
     /// A client that owns no entity has no `eye`.
     pub fn look(
         &mut self,
@@ -73,7 +70,7 @@ impl Sight {
             self.discover_widely(published, spaces);
         }
 
-        let in_reach = viewer.steady.len() + viewer.entries.len() + self.newcomers.len();
+        let in_reach = viewer.seats.present_count() + viewer.entries.len() + self.newcomers.len();
         if in_reach > published.settings.max_in_view {
             self.keep_nearest(published, viewer);
         }
@@ -87,22 +84,23 @@ impl Sight {
             let levels = published.type_of(index).rings.levels_at(distance, EVERYWHERE);
             viewer.entries.push(ViewEntry::new(index, levels));
         }
-        self.seen.clear(viewer.steady.iter().map(|index| *index as EntityIndex));
+        self.seen.clear(viewer.seats.all().iter().map(|seat| seat.index()));
         self.seen.clear(viewer.entries.iter().map(|entry| entry.index as EntityIndex));
         self.seen.clear(iter::once(eye.own));
     }
 
     /// A steady entity with anything more than a short update becomes an entry again.
     fn gather(&mut self, published: &Published, viewer: &mut Viewer) {
-        let Viewer { steady, entries, .. } = viewer;
+        let Viewer { seats, entries, .. } = viewer;
         let eye = self.eye;
         // The viewer may be in another space now.
         let reach = if published.steady.is_eventful(eye.own) { -1.0 } else { eye.reach };
-        let lose = |index| entries.push(ViewEntry::unsteady(index, published.served_version));
-        self.steady_len =
-            published.steady.gather(steady, eye.ground, reach, &mut self.steady_records, lose);
-        for index in steady {
-            self.seen.insert(*index as EntityIndex);
+        published.steady.survey(seats.all(), eye.ground, reach, &mut self.updated, &mut self.lost);
+        for number in self.lost.drain(..) {
+            entries.push(seats.vacate(number, published.served_version));
+        }
+        for index in seats.present() {
+            self.seen.insert(index);
         }
     }
 
@@ -204,8 +202,8 @@ impl Sight {
             }
             Some((eye.distance_to(summary) * advantage).to_bits())
         };
-        let in_view =
-            viewer.steady.iter().copied().chain(viewer.entries.iter().map(|entry| entry.index));
+        let steady = viewer.seats.present().map(|index| index as u32);
+        let in_view = steady.chain(viewer.entries.iter().map(|entry| entry.index));
         let mut ranked =
             Vec::from_iter(in_view.map(|index| (rank(index, KNOWN_ADVANTAGE), false, index)));
         ranked.extend(self.newcomers.iter().map(|(_, index)| (rank(*index, 1.0), true, *index)));
@@ -217,9 +215,9 @@ impl Sight {
         }
         let is_kept = |index: u32| self.seen.contains(index as EntityIndex);
         self.newcomers.retain(|(_, index)| is_kept(*index));
-        for index in viewer.steady.extract_if(.., |index| !is_kept(*index)) {
-            self.gone.push(index as EntityIndex);
-        }
+        viewer.seats.evict(|index| self.seen.contains(index), &mut self.gone);
+        self.updated
+            .retain(|number| self.seen.contains(viewer.seats.all()[*number as usize].index()));
         for entry in viewer.entries.extract_if(.., |entry| !is_kept(entry.index)) {
             if entry.version > 0 {
                 self.gone.push(entry.index as EntityIndex);

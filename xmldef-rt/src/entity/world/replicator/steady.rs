@@ -1,26 +1,32 @@
 //! The quick way, for an entity that has no rings and a viewer who was up to date in the last tick.
 //!
-//! All such viewers lack the same, so the entity's record is written while it is being published,
-//! and a view holds no more of it than its index. The plain way, by a
-//! [`ViewEntry`](super::viewer::ViewEntry), gives the same bytes.
+//! All such viewers lack the same, so the entity's update is written while it is being published,
+//! and a view holds no more of it than [a seat](super::seats). The plain way, by a
+//! [`ViewEntry`](super::viewer::ViewEntry), tells the client the same.
 
+use super::batch::UsualFlags;
 use super::history::{History, Summary};
-use super::update::{self, Need};
+use super::seats::Seat;
+use super::update;
+use crate::entity::ids::EntityId;
 use crate::entity::pose::Ground;
+use crate::entity::record::batch::code;
 use crate::entity::schema::EntityType;
-use crate::entity::schema::levels::EVERYWHERE;
 use crate::entity::world::table::EntityIndex;
 
-/// A step, a turn and a number or two.
-const SHORT: usize = 23;
+/// A step, a turn and a few numbers.
+const MAX_BODY_BYTES: usize = 18;
 
 /// All that such a viewer reads of an entity: half a cache line.
 #[derive(Clone, Copy, Default)]
 #[repr(C, align(32))]
-struct ShortUpdate {
+pub(super) struct ShortUpdate {
     ground: Ground,
-    len: u8,
-    record: [u8; SHORT],
+    pub id: EntityId,
+    /// Its two bits in a batch, and its bytes there.
+    pub code: u8,
+    pub len: u8,
+    pub body: [u8; MAX_BODY_BYTES],
 }
 
 #[derive(Default)]
@@ -30,6 +36,7 @@ pub(super) struct SteadyUpdates {
     written: Vec<EntityIndex>,
     /// Entities of which more has happened in this tick than a short update can show.
     eventful: Vec<EntityIndex>,
+    pub usual_flags: UsualFlags,
 }
 
 impl SteadyUpdates {
@@ -55,15 +62,21 @@ impl SteadyUpdates {
             return;
         }
         scratch.clear();
-        let need = Need { since, levels: EVERYWHERE, gained: 0, left_at: &[] };
-        update::write(history, entity_type, &need, scratch);
-        let len = scratch.len();
-        if len > SHORT {
+        let flags = update::write_for_batch(history, entity_type, since, scratch);
+        if scratch.len() >= MAX_BODY_BYTES || history.teleported_at > since {
             return self.alert(index);
         }
-        scratch.resize(SHORT, 0);
-        update.record.copy_from_slice(scratch);
-        update.len = len as u8;
+        if flags == 0 {
+            return;
+        }
+        update.code = self.usual_flags.code_of(flags);
+        if update.code == code::FLAGS_FOLLOW {
+            scratch.insert(0, flags);
+        }
+        update.id = history.id;
+        update.len = scratch.len() as u8;
+        scratch.resize(MAX_BODY_BYTES, 0);
+        update.body.copy_from_slice(scratch);
         self.written.push(index);
     }
 
@@ -79,53 +92,48 @@ impl SteadyUpdates {
         }
     }
 
-    pub fn has_record(&self, index: u32) -> bool {
-        self.updates[index as EntityIndex].len > 0
+    #[inline]
+    pub fn get(&self, index: EntityIndex) -> &ShortUpdate {
+        &self.updates[index]
     }
 
     pub fn is_eventful(&self, index: EntityIndex) -> bool {
         self.updates[index].ground.x.is_nan()
     }
 
-    /// Puts the records of those in `steady` that are within the squared `reach` of `eye` at the start
-    /// of `records`, and returns their length. The others are handed to `lose`.
+    /// Finds the numbers of the seats whose entities are beyond the squared `reach` of `eye`, and of
+    /// the others that have an update.
     #[inline(never)]
-    pub fn gather(
+    pub fn survey(
         &self,
-        steady: &mut Vec<u32>,
+        seats: &[Seat],
         eye: Ground,
         reach: f32,
-        records: &mut Vec<u8>,
-        mut lose: impl FnMut(u32),
-    ) -> usize {
-        records.resize(records.len().max((steady.len() + 1) * SHORT), 0);
+        updated: &mut Vec<u32>,
+        lost: &mut Vec<u32>,
+    ) {
+        updated.resize(seats.len(), 0);
         // As slices, whose bounds stay in registers.
         let updates = &*self.updates;
-        let records = &mut **records;
-        let indices = &mut **steady;
-        let mut len = 0;
-        let mut kept = 0;
-        // `retain` makes a call for each, which keeps the processor from fetching many updates at once.
-        for position in 0..indices.len() {
-            let index = indices[position];
-            let update = &updates[index as EntityIndex];
+        let numbers = &mut **updated;
+        let mut count = 0;
+        for (number, seat) in seats.iter().enumerate() {
+            let update = &updates[seat.index()];
             if update.ground.squared_distance(eye) <= reach {
-                // The same copy for a record of any length, as no processor can guess who has moved.
-                records[len..len + SHORT].copy_from_slice(&update.record);
-                len += usize::from(update.len);
-                indices[kept] = index;
-                kept += 1;
+                // A push with no branch, as no processor can guess who has moved.
+                numbers[count] = number as u32;
+                count += usize::from(update.code != code::NO_UPDATE);
             } else {
-                lose(index);
+                lost.push(number as u32);
             }
         }
-        steady.truncate(kept);
-        len
+        updated.truncate(count);
     }
 
     pub fn clear(&mut self, summaries: &[Summary]) {
+        self.usual_flags.end_tick();
         for index in self.written.drain(..) {
-            self.updates[index].len = 0;
+            self.updates[index].code = code::NO_UPDATE;
         }
         for index in self.eventful.drain(..) {
             self.updates[index].ground = summaries[index].ground;

@@ -1,9 +1,10 @@
 //! Writing the record that brings a viewer's copy of one entity up to date.
 
 use super::history::History;
+use crate::entity::record::batch::{NUMBERS, as_number};
 use crate::entity::record::{Put, control, flag};
 use crate::entity::schema::EntityType;
-use crate::entity::schema::levels::{Levels, OWNER};
+use crate::entity::schema::levels::{EVERYWHERE, Levels, OWNER};
 use crate::entity::side::CELL;
 
 /// What a viewer has of an entity, and what it should have.
@@ -60,6 +61,34 @@ pub(super) fn write(
     }
 }
 
+/// Appends what a viewer lacks who is in no ring and has the version `since`, and returns the flags of that.
+pub(super) fn write_for_batch(
+    history: &History,
+    entity_type: &EntityType,
+    since: u64,
+    out: &mut Vec<u8>,
+) -> u8 {
+    let need = Need { since, levels: EVERYWHERE, gained: 0, left_at: &[] };
+    let mut flags = 0;
+    if entity_type.parts[CELL] {
+        flags = write_pose(history, entity_type, &need, out);
+    }
+    let start = out.len();
+    let mut lacking = lacking_properties(history, entity_type, &need).peekable();
+    while let Some(property) = lacking.next() {
+        let Some(varint) = as_number(property.bytes).filter(|_| !property.is_patch) else {
+            out.truncate(start);
+            return flags | write_properties(history, entity_type, &need, out);
+        };
+        out.put_number(property.number << 1 | usize::from(lacking.peek().is_some()));
+        out.extend_from_slice(varint);
+    }
+    if out.len() > start {
+        flags |= NUMBERS;
+    }
+    flags
+}
+
 /// Returns the flags of what it has written.
 fn write_pose(
     history: &History,
@@ -111,24 +140,39 @@ fn write_properties(
     need: &Need<'_>,
     out: &mut Vec<u8>,
 ) -> u8 {
-    if history.properties_at <= need.since && need.gained == 0 {
-        return 0;
-    }
     let start = out.len();
-    let properties = entity_type.shown_properties.iter().zip(&history.properties);
-    for (number, (shown, value)) in properties.enumerate() {
-        if let Some(since) = need.version(shown.levels)
-            && since < value.stamps.latest
-        {
-            let (bytes, is_patch) = value.update_since(since);
-            out.put_number(number + 1);
-            out.put_number(bytes.len() << 1 | usize::from(is_patch));
-            out.extend_from_slice(bytes);
-        }
+    for LackingProperty { number, bytes, is_patch } in
+        lacking_properties(history, entity_type, need)
+    {
+        out.put_number(number + 1);
+        out.put_number(bytes.len() << 1 | usize::from(is_patch));
+        out.extend_from_slice(bytes);
     }
     if out.len() == start {
         return 0;
     }
     out.push(0);
     flag::PROPERTIES
+}
+
+struct LackingProperty<'a> {
+    number: usize,
+    bytes: &'a [u8],
+    is_patch: bool,
+}
+
+#[inline]
+fn lacking_properties<'a>(
+    history: &'a History,
+    entity_type: &'a EntityType,
+    need: &'a Need<'_>,
+) -> impl Iterator<Item = LackingProperty<'a>> {
+    // A ring that the viewer has come into may have any property that is older than `since`.
+    let since = if need.gained == 0 { need.since } else { 0 };
+    history.properties_changed_since(since).filter_map(|number| {
+        let since = need.version(entity_type.shown_properties[number].levels)?;
+        let property = &history.properties[number];
+        let (bytes, is_patch) = property.update_since(since);
+        (since < property.stamps.latest).then_some(LackingProperty { number, bytes, is_patch })
+    })
 }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::output::Output;
+use super::seats::Seats;
 use crate::entity::record::put_time;
 use crate::entity::schema::levels::{EVERYWHERE, Levels, OWNER};
 use crate::entity::space::SpaceInfo;
@@ -20,17 +21,26 @@ pub(super) struct ViewEntry {
     pub version: u64,
     /// For each ring, the version that the client had when it left that one.
     pub left_at: Box<[u64]>,
+    /// The number of the seat that it last had, as a steady entity or in a batch of entries.
+    pub last_seat: u32,
 }
 
 impl ViewEntry {
     pub fn new(index: EntityIndex, levels: Levels) -> Self {
-        let index = index as u32;
-        Self { index, levels, sent_levels: 0, priority: 0.0, version: 0, left_at: Box::default() }
+        Self {
+            index: index as u32,
+            levels,
+            sent_levels: 0,
+            priority: 0.0,
+            version: 0,
+            left_at: Box::default(),
+            last_seat: 0,
+        }
     }
 
     /// For an entity that was steady up to `version`.
-    pub fn unsteady(index: u32, version: u64) -> Self {
-        Self { sent_levels: EVERYWHERE, version, ..Self::new(index as EntityIndex, EVERYWHERE) }
+    pub fn unsteady(index: EntityIndex, version: u64) -> Self {
+        Self { sent_levels: EVERYWHERE, version, ..Self::new(index, EVERYWHERE) }
     }
 }
 
@@ -57,6 +67,7 @@ pub(super) struct TickTime {
 pub(in crate::entity::world) struct Viewer {
     pub budget: usize,
     pub pace: Pace,
+    pub reads_batches: bool,
     pub(super) output: Output,
     /// Its calls, by their places in the outbox.
     pub(super) calls: Vec<usize>,
@@ -64,7 +75,7 @@ pub(in crate::entity::world) struct Viewer {
     /// What it has been told of its space.
     pub(super) space: Option<Arc<SpaceInfo>>,
     /// The entities in view that it gets the [steady updates](super::steady) of, and the others.
-    pub(super) steady: Vec<u32>,
+    pub(super) seats: Seats,
     pub(super) entries: Vec<ViewEntry>,
     /// Those that it has been told are in another space, in order.
     pub(super) elsewhere: Vec<u32>,
@@ -107,7 +118,6 @@ impl Viewer {
     /// The other entities that it has been told of.
     pub fn known(&self) -> impl Iterator<Item = EntityIndex> {
         let told = self.entries.iter().filter(|entry| entry.version > 0);
-        let indices = self.steady.iter().copied().chain(told.map(|entry| entry.index));
-        indices.map(|index| index as EntityIndex)
+        self.seats.present().chain(told.map(|entry| entry.index as EntityIndex))
     }
 }

@@ -1,0 +1,134 @@
+//! Writing many entities' updates as one record, which names each by two bits.
+
+use std::cmp::Reverse;
+
+use crate::entity::ids::EntityId;
+use crate::entity::record::batch::{CODES_A_BYTE, NEW_OCCUPANT, code};
+use crate::entity::record::{Put, control, flag, number_len};
+
+/// Its id, kind and length, the usual flags, and the count of its codes.
+const HEADER_BYTES: usize = 7;
+
+/// The id and the flags of a plain update take at least this much.
+const SAVED_BYTES: usize = 2;
+
+/// The two flags that came up most often in the last tick that had updates. A batch need not repeat those.
+pub(super) struct UsualFlags {
+    pub flags: [u8; 2],
+    /// By flags, for this tick.
+    counts: Box<[u32; 256]>,
+    has_counted: bool,
+}
+
+impl Default for UsualFlags {
+    fn default() -> Self {
+        let flags = [flag::STEP_XZ | flag::ANGLES[0], flag::STEP_XZ];
+        Self { flags, counts: Box::new([0; 256]), has_counted: false }
+    }
+}
+
+impl UsualFlags {
+    /// Counts an update with these flags, and returns its code.
+    #[inline]
+    pub fn code_of(&mut self, flags: u8) -> u8 {
+        let count = &mut self.counts[usize::from(flags)];
+        *count = count.saturating_add(1);
+        self.has_counted = true;
+        if flags == self.flags[0] {
+            1
+        } else if flags == self.flags[1] {
+            2
+        } else {
+            code::FLAGS_FOLLOW
+        }
+    }
+
+    pub fn end_tick(&mut self) {
+        if !self.has_counted {
+            return;
+        }
+        for usual in &mut self.flags {
+            let rank = |flags: &u8| Reverse(self.counts[usize::from(*flags)]);
+            *usual = (1..=u8::MAX).min_by_key(rank).unwrap_or(*usual);
+            self.counts[usize::from(*usual)] = 0;
+        }
+        self.counts.fill(0);
+        self.has_counted = false;
+    }
+}
+
+/// Its memory serves one viewer after the other.
+#[derive(Default)]
+pub(super) struct Batch {
+    first_seat: u32,
+    usual_flags: [u8; 2],
+    codes_start: usize,
+    /// Empty while there is no batch.
+    contents: Vec<u8>,
+}
+
+impl Batch {
+    /// Whether so many updates, of which the last is in this place, are shorter as a batch once the
+    /// client knows who has the seats.
+    pub fn pays(count: usize, last_place: u32) -> bool {
+        SAVED_BYTES * count > HEADER_BYTES + codes_len(last_place)
+    }
+
+    pub fn clear(&mut self) {
+        self.contents.clear();
+    }
+
+    /// Places count from the batch's first seat.
+    pub fn begin(&mut self, first_seat: u32, last_place: u32, usual: &UsualFlags) {
+        self.first_seat = first_seat;
+        self.usual_flags = usual.flags;
+        self.contents.extend(usual.flags);
+        self.contents.put_number(codes_len(last_place));
+        self.codes_start = self.contents.len();
+        self.contents.resize(self.codes_start + codes_len(last_place), code::NO_UPDATE);
+    }
+
+    /// Starts the update of a later place than the last, and returns where its bytes go. Those start
+    /// with the flags if `code` says so. A `newcomer` is an entity that the client does not know in that place.
+    #[inline]
+    pub fn add(&mut self, place: u32, mut code: u8, newcomer: Option<EntityId>) -> &mut Vec<u8> {
+        if let Some(id) = newcomer {
+            self.introduce(id, code);
+            code = code::FLAGS_FOLLOW;
+        }
+        let place = place as usize;
+        self.contents[self.codes_start + place / CODES_A_BYTE] |=
+            code << (2 * (place % CODES_A_BYTE));
+        &mut self.contents
+    }
+
+    #[cold]
+    fn introduce(&mut self, id: EntityId, code: u8) {
+        self.contents.push(NEW_OCCUPANT);
+        self.contents.put_number(id.0 as usize);
+        self.contents.extend(self.usual_flags.get(usize::from(code) - 1));
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.contents.is_empty()
+    }
+
+    /// The size of the whole record.
+    pub fn len(&self) -> usize {
+        if self.is_empty() {
+            return 0;
+        }
+        let len = self.contents.len();
+        number_len(self.first_seat as usize) + 1 + number_len(len) + len
+    }
+
+    pub fn write(&self, out: &mut Vec<u8>) {
+        if !self.is_empty() {
+            out.put_control(EntityId(self.first_seat), control::BATCH, None, &self.contents);
+        }
+    }
+}
+
+fn codes_len(last_place: u32) -> usize {
+    last_place as usize / CODES_A_BYTE + 1
+}

@@ -1,0 +1,181 @@
+//! All the updates that one client lacks of other entities, before it is known whether they fit its budget.
+//!
+//! Steady entities make one batch, by [their seats](super::seats). Entries that cannot be steady make
+//! another: their seats are their places in the view, counted on from the most that can be steady.
+
+use super::batch::{Batch, UsualFlags};
+use super::cache::{RecordCache, Span};
+use super::history::MIN_CHARGED_BYTES;
+use super::published::Published;
+use super::sight::Sight;
+use super::viewer::{ViewEntry, Viewer};
+use crate::entity::ids::EntityId;
+use crate::entity::record::batch::code;
+use crate::entity::record::{Take, flag};
+use crate::entity::world::table::EntityIndex;
+use crate::wire::Input;
+
+/// No world has so many entities.
+const MAX_STEADY_SEATS: usize = 1 << 30;
+
+/// The plain record of an entry.
+#[derive(Clone, Copy)]
+pub(super) struct DueRecord {
+    /// The entry's place in the view.
+    pub position: u32,
+    pub span: Span,
+    pub is_batched: bool,
+}
+
+/// Its memory serves one viewer after the other.
+#[derive(Default)]
+pub(super) struct Draft {
+    steady_batch: Batch,
+    /// The seats whose occupants that batch names.
+    introduced: Vec<u32>,
+    /// The steady entities' records, where they make no batch.
+    steady_records: Vec<Span>,
+    entry_batch: Batch,
+    entry_flags: UsualFlags,
+    pub due: Vec<DueRecord>,
+}
+
+impl Draft {
+    /// Returns its size.
+    pub fn fill(
+        &mut self,
+        published: &Published,
+        cache: &mut RecordCache,
+        viewer: &Viewer,
+        sight: &Sight,
+    ) -> usize {
+        self.steady_batch.clear();
+        self.introduced.clear();
+        self.steady_records.clear();
+        if let Some(&last) = sight.updated.last()
+            && viewer.reads_batches
+            && Batch::pays(sight.updated.len(), last)
+        {
+            self.steady_batch.begin(0, last, &published.steady.usual_flags);
+            self.batch_steady(published, viewer, &sight.updated);
+        } else {
+            for number in &sight.updated {
+                let index = viewer.seats.all()[*number as usize].index();
+                let entry = ViewEntry::unsteady(index, published.served_version);
+                self.steady_records.push(cache.record(published, &entry));
+            }
+        }
+
+        self.entry_batch.clear();
+        self.due.clear();
+        for &position in &sight.due {
+            let span = cache.record(published, &viewer.entries[position as usize]);
+            self.due.push(DueRecord { position, span, is_batched: false });
+        }
+        if viewer.reads_batches && Batch::pays(self.due.len(), 0) {
+            self.batch_entries(published, cache, &viewer.entries);
+        }
+
+        let plain_due = self.due.iter().filter(|due| !due.is_batched).map(|due| &due.span);
+        let plain = self.steady_records.iter().chain(plain_due);
+        let plain_len: usize = plain.map(|span| span.len as usize).sum();
+        self.steady_batch.len() + self.entry_batch.len() + plain_len
+    }
+
+    #[inline(never)]
+    fn batch_steady(&mut self, published: &Published, viewer: &Viewer, updated: &[u32]) {
+        for &number in updated {
+            let seat = viewer.seats.all()[number as usize];
+            let update = published.steady.get(seat.index());
+            let mut newcomer = None;
+            if !seat.is_told() {
+                newcomer = Some(update.id);
+                self.introduced.push(number);
+            }
+            let out = self.steady_batch.add(number, update.code, newcomer);
+            // The same copy for a body of any length, as no processor can guess that.
+            let end = out.len() + usize::from(update.len);
+            out.extend_from_slice(&update.body);
+            out.truncate(end);
+        }
+    }
+
+    fn batch_entries(&mut self, published: &Published, cache: &RecordCache, entries: &[ViewEntry]) {
+        let mut count = 0;
+        let mut last = 0;
+        for due in &mut self.due {
+            let entry = &entries[due.position as usize];
+            due.is_batched = may_batch(published, entry, cache.bytes(due.span));
+            if due.is_batched {
+                count += 1;
+                last = due.position;
+            }
+        }
+        if !Batch::pays(count, last) {
+            for due in &mut self.due {
+                due.is_batched = false;
+            }
+            return;
+        }
+        let first_seat = first_entry_seat(published);
+        self.entry_batch.begin(first_seat, last, &self.entry_flags);
+        for due in self.due.iter().filter(|due| due.is_batched) {
+            let Some((id, flags, body)) = split_update(cache.bytes(due.span)) else { continue };
+            // Entries only move down in a view, so none comes back to a seat that another has had since.
+            let is_told = entries[due.position as usize].last_seat == first_seat + due.position;
+            let code = self.entry_flags.code_of(flags);
+            let out = self.entry_batch.add(due.position, code, (!is_told).then_some(id));
+            if code == code::FLAGS_FOLLOW {
+                out.push(flags);
+            }
+            out.extend_from_slice(body);
+        }
+    }
+
+    /// Sends all but the records in `due` that are in no batch.
+    pub fn send_batches(
+        &self,
+        published: &Published,
+        cache: &mut RecordCache,
+        viewer: &mut Viewer,
+    ) {
+        self.steady_batch.write(&mut viewer.output.bytes);
+        for number in &self.introduced {
+            viewer.seats.mark_told(*number);
+        }
+        for span in &self.steady_records {
+            cache.copy(*span, &mut viewer.output);
+        }
+        self.entry_batch.write(&mut viewer.output.bytes);
+        for due in self.due.iter().filter(|due| due.is_batched) {
+            viewer.entries[due.position as usize].last_seat =
+                first_entry_seat(published) + due.position;
+        }
+    }
+
+    pub fn end_tick(&mut self) {
+        self.entry_flags.end_tick();
+    }
+}
+
+fn first_entry_seat(published: &Published) -> u32 {
+    published.settings.max_in_view.clamp(1, MAX_STEADY_SEATS) as u32
+}
+
+/// Whether the entry will stay one, and its `record` is a single update that nobody is charged for.
+fn may_batch(published: &Published, entry: &ViewEntry, record: &[u8]) -> bool {
+    // Only an update with the whole position can have a Teleported after it.
+    let is_single = split_update(record).is_some_and(|(_, flags, _)| flags & flag::POSITION == 0);
+    !published.summaries[entry.index as EntityIndex].can_be_steady()
+        && entry.version > 0
+        && is_single
+        && record.len() < MIN_CHARGED_BYTES
+}
+
+/// A plain update's id, flags and body. An empty record has none.
+fn split_update(record: &[u8]) -> Option<(EntityId, u8, &[u8])> {
+    let mut input = Input::new(record);
+    let id = input.entity().ok()?;
+    let [flags] = input.array().ok()?;
+    Some((id, flags, input.rest()))
+}
