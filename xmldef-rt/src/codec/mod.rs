@@ -116,7 +116,7 @@ pub trait Field {
 pub type Raw<'a, C> = <<C as Codec>::Form as WireForm>::Raw<'a>;
 
 /// How one value is encoded.
-pub trait Codec {
+pub trait Codec: Sized {
     /// The value's Rust type.
     type Value;
 
@@ -135,20 +135,13 @@ pub trait Codec {
     /// Writes the value, if there is one.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn write_if_set(id: u32, value: &Option<Self::Value>, output: &mut Output<'_>) {
-        if let Some(value) = value {
-            Self::write(id, value, output);
-        }
-        output.forget_room();
+        output.member::<Self>(id, value.as_ref());
     }
 
     /// Writes each of `values`, with a tag of its own.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn write_each(id: u32, values: &[Self::Value], output: &mut Output<'_>) {
-        output.each(
-            values,
-            #[inline(always)]
-            |output, value| Self::write(id, value, output),
-        );
+        output.items::<Self>(id, values);
     }
 
     /// Replaces `value`.
@@ -210,7 +203,17 @@ impl Output<'_> {
         }
     }
 
-    /// Writes a oneof's member, if that is the one that is set.
+    /// Writes each of `values` with a tag of its own, in a loop that stands inline.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn items<C: Codec>(&mut self, id: u32, values: &[C::Value]) {
+        self.each(
+            values,
+            #[inline(always)]
+            |output, value| C::write(id, value, output),
+        );
+    }
+
+    /// Writes a value that may be unset, such as a oneof's member.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn member<C: Codec>(&mut self, id: u32, value: Option<&C::Value>) {
         if let Some(value) = value {

@@ -51,11 +51,7 @@ impl<M: Fields> Codec for Struct<M> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn write_each(id: u32, values: &[M], output: &mut Output<'_>) {
         if const { M::IS_INLINED || matches!(M::RIGID, Some(Rigid { depth: 0, .. })) } {
-            output.each(
-                values,
-                #[inline(always)]
-                |output, value| Self::write(id, value, output),
-            );
+            output.items::<Self>(id, values);
         } else if !values.is_empty() {
             let tag = Tag::new(id, WireType::Delimited).piece();
             output.apart(tag, values, write_large_items);

@@ -58,7 +58,24 @@ pub(crate) fn read_ascii(input: Input<'_>, text: &mut String) -> bool {
         return false;
     }
     // SAFETY: the string has room for `padded_len` bytes, and the blocks cover them all. The
-    // first `len` are ASCII, so it stays UTF-8.
+    // first `len` are ASCII.
+    unsafe { store_blocks(text, places, blocks, len) };
+    true
+}
+
+/// Writes each block at its place in `text`, whose length becomes `len`.
+///
+/// # Safety
+/// Each block must lie within the string's capacity. Together they must cover its first `len`
+/// bytes, and make those UTF-8.
+#[cfg_attr(not(debug_assertions), inline(always))]
+unsafe fn store_blocks<const N: usize>(
+    text: &mut String,
+    places: [usize; N],
+    blocks: [[u8; BLOCK]; N],
+    len: usize,
+) {
+    // SAFETY: the caller has promised all that the writes and the new length need.
     unsafe {
         let vec = text.as_mut_vec();
         let to = vec.as_mut_ptr();
@@ -67,7 +84,6 @@ pub(crate) fn read_ascii(input: Input<'_>, text: &mut String) -> bool {
         }
         vec.set_len(len);
     }
-    true
 }
 
 /// How many bytes at the start of `block` are below 0x80.
@@ -85,11 +101,7 @@ pub(crate) fn read(input: Input<'_>, text: &mut String) -> Result<(), Kind> {
         && is_common_utf8(block, input.len())
     {
         // SAFETY: the string has room for the block, and keeps only the part that was found to be UTF-8.
-        unsafe {
-            let vec = text.as_mut_vec();
-            vec.as_mut_ptr().cast::<[u8; BLOCK]>().write(*block);
-            vec.set_len(input.len());
-        }
+        unsafe { store_blocks(text, [0], [*block], input.len()) };
         return Ok(());
     }
     let bytes = check(input)?.as_bytes();

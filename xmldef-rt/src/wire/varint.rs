@@ -83,6 +83,26 @@ impl Input<'_> {
     }
 }
 
+/// As much of a varint as lies in its first eight bytes.
+struct WordVarint {
+    low: u64,
+    /// If it goes on, this counts the ninth byte too.
+    len: usize,
+    goes_on: bool,
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn word_varint(kernel: VarintKernel, word: u64) -> WordVarint {
+    // A carry runs through the bytes that go on, and stops at the top bit of the last.
+    let filled = word | !CONTINUATION_BITS;
+    let carried = filled.wrapping_add(1);
+    WordVarint {
+        low: kernel.gather(word & (filled ^ carried)),
+        len: kernel.trailing_zeros(carried) / 8 + 1,
+        goes_on: carried == 0,
+    }
+}
+
 /// The value and length of the varint that `bytes` start with, if it is of the usual length for its `kind`.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn quick_varint(
@@ -90,17 +110,12 @@ pub(super) fn quick_varint(
     bytes: &[u8; 10],
     kind: VarintKind,
 ) -> Option<(u64, usize)> {
-    let word = word_at(bytes);
-    // A carry runs through the bytes that go on, and stops at the top bit of the last.
-    let filled = word | !CONTINUATION_BITS;
-    let carried = filled.wrapping_add(1);
-    let low = kernel.gather(word & (filled ^ carried));
-    let len = kernel.trailing_zeros(carried) / 8 + 1;
+    let WordVarint { low, len, goes_on } = word_varint(kernel, word_at(bytes));
     if !matches!(kind, VarintKind::Signed32 | VarintKind::Signed64) {
-        return if carried == 0 { None } else { Some((low, len)) };
+        return if goes_on { None } else { Some((low, len)) };
     }
     let last_two = u64::from(u16::from_le_bytes([bytes[8], bytes[9]]));
-    let high = std::hint::select_unpredictable(carried == 0, last_two, 0);
+    let high = std::hint::select_unpredictable(goes_on, last_two, 0);
     // A tenth byte is 1 in all that encoders write, so the ninth's mark can stand for its bit.
     let has_tenth = high >> 7 & 1;
     if (high >> 8) * has_tenth != has_tenth {
@@ -124,20 +139,14 @@ pub(super) fn varint_after_tag(buffer: &[u8], len: usize, tag_len: usize) -> (u6
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn next_varint(bytes: &[u8]) -> (u64, usize) {
     if let Some(word) = bytes.first_chunk()
-        && let Some((own, len)) = short_varint(u64::from_le_bytes(*word))
         && let Some(kernel) = VarintKernel::detected()
+        && let WordVarint { low, len, goes_on: false } =
+            word_varint(kernel, u64::from_le_bytes(*word))
     {
-        return (kernel.gather(own), len);
+        return (low, len);
     }
     std::hint::cold_path();
     any_varint(bytes)
-}
-
-/// The bytes and length of a varint of up to seven bytes at the start of `word`.
-#[cfg_attr(not(debug_assertions), inline(always))]
-fn short_varint(word: u64) -> Option<(u64, usize)> {
-    let stops = !word & CONTINUATION_BITS >> 8;
-    (stops != 0).then(|| (through_first_stop(word, stops), stops.trailing_zeros() as usize / 8 + 1))
 }
 
 /// [`next_varint`] in every case, out of line to keep the callers small.
@@ -162,8 +171,9 @@ fn any_varint_here(bytes: &[u8]) -> (u64, usize) {
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn read_with(bytes: &[u8], gather: impl Fn(u64) -> u64) -> (u64, usize) {
     let low = word_at(bytes);
-    if let Some((own, len)) = short_varint(low) {
-        return (gather(own), len);
+    let stops = !low & CONTINUATION_BITS >> 8;
+    if stops != 0 {
+        return (gather(through_first_stop(low, stops)), stops.trailing_zeros() as usize / 8 + 1);
     }
     // The eighth to tenth bytes. The tenth has room for one bit.
     let high = word_at(bytes.get(7..).unwrap_or_default());

@@ -76,32 +76,25 @@ pub mod generated {
         protocrap = "protocrap.rs" { use ::protocrap; }
     }
 
-    pub mod prost_hash {
-        include_as! {
-            workloads = "prost_hash/bench.workloads.rs" {}
-            shapes = "prost_hash/bench.shapes.rs" {}
-        }
+    /// For the libraries that write a file for each of the schema's modules.
+    macro_rules! include_modules {
+        ($($library:ident = $prefix:literal)*) => {$(
+            pub mod $library {
+                pub mod workloads {
+                    include!(concat!(env!("OUT_DIR"), "/", $prefix, "workloads.rs"));
+                }
+                pub mod shapes {
+                    include!(concat!(env!("OUT_DIR"), "/", $prefix, "shapes.rs"));
+                }
+            }
+        )*};
     }
 
-    pub mod prost_tree {
-        include_as! {
-            workloads = "prost_tree/bench.workloads.rs" {}
-            shapes = "prost_tree/bench.shapes.rs" {}
-        }
-    }
-
-    pub mod quick {
-        include_as! {
-            workloads = "quick/workloads.rs" {}
-            shapes = "quick/shapes.rs" {}
-        }
-    }
-
-    pub mod quick_borrowed {
-        include_as! {
-            workloads = "quick_borrowed/workloads.rs" {}
-            shapes = "quick_borrowed/shapes.rs" {}
-        }
+    include_modules! {
+        prost_hash = "prost_hash/bench."
+        prost_tree = "prost_tree/bench."
+        quick = "quick/"
+        quick_borrowed = "quick_borrowed/"
     }
 }
 
