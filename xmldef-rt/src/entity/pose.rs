@@ -65,14 +65,21 @@ impl Rounded {
     }
 }
 
-/// The casts saturate.
 impl From<&Pose> for Rounded {
     fn from(pose: &Pose) -> Self {
-        Self {
-            position: pose.position.map(|axis| nearest(axis * STEPS_PER_UNIT)),
-            direction: pose.direction.map(|angle| nearest(angle * (STEPS_PER_TURN / TAU)) as i8),
-        }
+        Self { position: round_position(pose.position), direction: round_direction(pose.direction) }
     }
+}
+
+/// The cast saturates.
+#[inline]
+pub(super) fn round_position(position: [f32; 3]) -> [i32; 3] {
+    position.map(|axis| nearest(axis * STEPS_PER_UNIT))
+}
+
+#[inline]
+pub(super) fn round_direction(direction: [f32; 3]) -> [i8; 3] {
+    direction.map(|angle| nearest(angle * (STEPS_PER_TURN / TAU)) as i8)
 }
 
 /// `round` is a library call on plain x86-64.

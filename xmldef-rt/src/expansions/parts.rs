@@ -169,11 +169,13 @@ macro_rules! __moves {
     (Cell) => {
         impl Cell<'_> {
             /// Moves the entity. Other clients see that if its position is volatile.
+            #[inline]
             pub fn move_to(&mut self, position: [f32; 3]) {
                 self.0.move_to(position);
             }
 
             /// Sets the entity's yaw, pitch and roll.
+            #[inline]
             pub fn turn_to(&mut self, direction: [f32; 3]) {
                 self.0.turn_to(direction);
             }

@@ -16,6 +16,8 @@ mod tag;
 pub(crate) mod text;
 mod varint;
 
+#[cfg(feature = "entity")]
+pub(crate) use cpu::prefetch::{prefetch, prefetch_at};
 pub use find::Peek;
 pub use input::Input;
 pub(crate) use input::word_at;

@@ -341,11 +341,13 @@ impl World {
     }
 
     /// The entity's base part, to be read and changed.
+    #[inline]
     pub fn base<E: HasPart<side::Base>>(&mut self, entity: Ref<E>) -> Option<E::Part<'_>> {
         self.part(entity)
     }
 
     /// The entity's cell part, to be read and changed. Its properties are there even while it is in no space.
+    #[inline]
     pub fn cell<E: HasPart<side::Cell>>(&mut self, entity: Ref<E>) -> Option<E::Part<'_>> {
         self.part(entity)
     }
@@ -360,6 +362,7 @@ impl World {
         self.stats
     }
 
+    #[inline]
     fn part<E: HasPart<S>, S: side::Server>(&mut self, entity: Ref<E>) -> Option<E::Part<'_>> {
         self.check_last_edit();
         let index = self.index_of(entity)?;

@@ -127,11 +127,13 @@ impl<E: Definition> Part<'_, E, side::Cell> {
     /// Moves the entity. Other clients see that as far as its `<Volatile>` says.
     ///
     /// It does nothing if a number is NaN or infinite, and [counts](super::Stats::ignored_poses) that.
+    #[inline]
     pub fn move_to(&mut self, position: [f32; 3]) {
         self.entity.move_to(position);
     }
 
     /// Sets the entity's yaw, pitch and roll, unless a number is NaN or infinite.
+    #[inline]
     pub fn turn_to(&mut self, direction: [f32; 3]) {
         self.entity.turn_to(direction);
     }

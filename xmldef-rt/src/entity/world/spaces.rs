@@ -45,13 +45,14 @@ pub(super) struct Spaces {
     members: FxHashMap<SpaceId, BTreeSet<u32>>,
     /// The squares in which something has happened in this tick.
     touched: Vec<usize>,
+    /// By square. These lie together, as most changes need no more of their square.
+    is_touched: Vec<bool>,
 }
 
 #[derive(Default)]
 struct Square {
     key: SquareKey,
     occupants: Occupants,
-    is_touched: bool,
 }
 
 /// The position is repeated here, so that a search reads one run of memory.
@@ -100,6 +101,7 @@ impl Spaces {
             let number = self.free.pop().unwrap_or(self.squares.len());
             if number == self.squares.len() {
                 self.squares.push(Square::default());
+                self.is_touched.push(false);
             }
             self.squares[number].key = key;
             number
@@ -107,11 +109,10 @@ impl Spaces {
     }
 
     fn touch_square(&mut self, number: usize) -> &mut Occupants {
-        let square = &mut self.squares[number];
-        if !mem::replace(&mut square.is_touched, true) {
+        if !mem::replace(&mut self.is_touched[number], true) {
             self.touched.push(number);
         }
-        &mut square.occupants
+        &mut self.squares[number].occupants
     }
 
     /// Notes that whoever is near `location` has something to learn.
@@ -241,8 +242,8 @@ impl Spaces {
             }
         }
         for number in self.touched.drain(..) {
-            let square = &mut self.squares[number];
-            square.is_touched = false;
+            self.is_touched[number] = false;
+            let square = &self.squares[number];
             if square.occupants.is_empty() {
                 self.numbers.remove(&square.key);
                 self.free.push(number);

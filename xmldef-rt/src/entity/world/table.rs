@@ -110,6 +110,13 @@ impl LiveEntity {
         }
     }
 
+    /// The position of the first property that is marked for the consumer, if it is an early one.
+    #[inline]
+    pub fn first_marked_property(&self, consumer: Consumer) -> Option<usize> {
+        let bits = self.marks[0][consumer as usize] >> Mark::FIRST_PROPERTY;
+        (bits != 0).then_some(bits.trailing_zeros() as usize)
+    }
+
     /// Clears the consumer's mark, and says whether it was set.
     pub fn take_mark(&mut self, consumer: Consumer, mark: Mark) -> bool {
         let marks = &mut self.marks[mark.bit() / 64][consumer as usize];
@@ -284,13 +291,33 @@ impl EntityTable {
         mut visit: impl FnMut(EntityIndex, &mut LiveEntity),
     ) {
         // One at a time, so that a visitor's panic loses no other entity's marks.
-        while let Some(index) = self.marked[consumer as usize].pop() {
+        while let Some(index) = self.pop_marked(consumer) {
+            visit(index, self.get_mut(index));
+        }
+    }
+
+    /// Takes an entity that has been marked since the consumer last took it.
+    #[inline]
+    pub fn pop_marked(&mut self, consumer: Consumer) -> Option<EntityIndex> {
+        loop {
+            let index = self.marked[consumer as usize].pop()?;
             let row = &mut self.rows[index];
             row.is_listed[consumer as usize] = false;
-            if let Some(entity) = &mut row.entity {
-                visit(index, entity);
+            if row.entity.is_some() {
+                return Some(index);
             }
         }
+    }
+
+    /// The index that [`pop_marked`](Self::pop_marked) gives after so many others, and its row.
+    #[inline]
+    pub fn upcoming(
+        &self,
+        consumer: Consumer,
+        distance: usize,
+    ) -> Option<(EntityIndex, &Option<LiveEntity>)> {
+        let index = *self.marked[consumer as usize].iter().nth_back(distance)?;
+        Some((index, &self.rows[index].entity))
     }
 }
 

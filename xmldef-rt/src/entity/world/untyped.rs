@@ -8,7 +8,7 @@ use super::{Audience, LocalAskError, Returned, World};
 use crate::base::Limits;
 use crate::entity::error::EntityError;
 use crate::entity::ids::{ClientId, EntityId, SpaceId};
-use crate::entity::pose::{Ground, Pose, Rounded};
+use crate::entity::pose::{Ground, Pose, round_direction, round_position};
 use crate::entity::schema::{Address, EntityType};
 use crate::entity::side::{CELL, CLIENT};
 use crate::entity::values::Arguments;
@@ -249,26 +249,41 @@ impl<'w> UntypedEntity<'w> {
     /// Moves the entity. Other clients see that as far as its `<Volatile>` says.
     ///
     /// It does nothing if a number is NaN or infinite, and [counts](super::Stats::ignored_poses) that.
+    #[inline]
     pub fn move_to(&mut self, position: [f32; 3]) {
-        if self.is_finite(&position) {
-            self.change_pose(Mark::Pose, |pose| pose.position = position);
-            self.follow(position);
-        }
+        let [x, y, z] = position;
+        self.set_position(x, y, z);
     }
 
     /// Sets the entity's yaw, pitch and roll, unless a number is NaN or infinite.
+    #[inline]
     pub fn turn_to(&mut self, direction: [f32; 3]) {
-        if self.is_finite(&direction) {
-            self.change_pose(Mark::Pose, |pose| pose.direction = direction);
-        }
+        let [yaw, pitch, roll] = direction;
+        self.set_direction(yaw, pitch, roll);
     }
 
     /// Sets the whole pose, unless a number is NaN or infinite. Every client that has the entity in
     /// view is told, whatever its `<Volatile>` says.
     pub fn teleport(&mut self, to: Pose) {
         if self.is_finite([to.position, to.direction].as_flattened()) {
-            self.change_pose(Mark::Teleport, |pose| *pose = to);
+            self.change_pose(Mark::Teleport, Some(to.position), Some(to.direction));
             self.follow(to.position);
+        }
+    }
+
+    /// An array would be passed through memory, and reading it back waits for all earlier writes.
+    fn set_position(&mut self, x: f32, y: f32, z: f32) {
+        let position = [x, y, z];
+        if self.is_finite(&position) {
+            self.change_pose(Mark::Pose, Some(position), None);
+            self.follow(position);
+        }
+    }
+
+    fn set_direction(&mut self, yaw: f32, pitch: f32, roll: f32) {
+        let direction = [yaw, pitch, roll];
+        if self.is_finite(&direction) {
+            self.change_pose(Mark::Pose, None, Some(direction));
         }
     }
 
@@ -282,12 +297,19 @@ impl<'w> UntypedEntity<'w> {
         is_finite
     }
 
-    fn change_pose(&mut self, mark: Mark, change: impl FnOnce(&mut Pose)) {
+    /// It reads nothing of the old pose, which in a large world is in no cache.
+    #[inline(always)]
+    fn change_pose(&mut self, mark: Mark, position: Option<[f32; 3]>, direction: Option<[f32; 3]>) {
         self.world.before_move(self.index, mark);
         let entity = self.world.table.get_mut(self.index);
-        if let Some(pose) = entity.values.pose_mut() {
-            change(pose);
-            entity.rounded_pose = Rounded::from(&*pose);
+        let Some(pose) = entity.values.pose_mut() else { return };
+        if let Some(position) = position {
+            pose.position = position;
+            entity.rounded_pose.position = round_position(position);
+        }
+        if let Some(direction) = direction {
+            pose.direction = direction;
+            entity.rounded_pose.direction = round_direction(direction);
         }
     }
 

@@ -7,6 +7,8 @@
 #[cfg(all(target_arch = "aarch64", target_feature = "neon", target_endian = "little", not(miri)))]
 mod neon;
 pub(super) mod portable;
+#[cfg(feature = "entity")]
+pub(super) mod prefetch;
 mod run_bits;
 #[cfg(test)]
 mod tests;

@@ -56,7 +56,8 @@ impl RecordCache {
             stamps.latest
         };
         let gained = if entry.version == 0 { 0 } else { entry.levels & !entry.sent_levels };
-        if let Some(first) = self.first.get(index)
+        if entry.levels != OWNER
+            && let Some(first) = self.first.get(index)
             && (first.since, first.levels, gained) == (since, entry.levels, 0)
         {
             return first.span;

@@ -6,6 +6,7 @@
 use super::batch::{Batch, UsualFlags};
 use super::cache::{RecordCache, Span};
 use super::history::MIN_CHARGED_BYTES;
+use super::output::Output;
 use super::published::Published;
 use super::sight::Sight;
 use super::viewer::{ViewEntry, Viewer};
@@ -34,7 +35,7 @@ pub(super) struct Draft {
     /// The seats whose occupants that batch names.
     introduced: Vec<u32>,
     /// The steady entities' records, where they make no batch.
-    steady_records: Vec<Span>,
+    steady_records: Vec<u8>,
     entry_batch: Batch,
     entry_flags: UsualFlags,
     pub due: Vec<DueRecord>,
@@ -59,11 +60,7 @@ impl Draft {
             self.steady_batch.begin(0, last, &published.steady.usual_flags);
             self.batch_steady(published, viewer, &sight.updated);
         } else {
-            for number in &sight.updated {
-                let index = viewer.seats.all()[*number as usize].index();
-                let entry = ViewEntry::unsteady(index, published.served_version);
-                self.steady_records.push(cache.record(published, &entry));
-            }
+            self.write_steady_plainly(published, cache, viewer, &sight.updated);
         }
 
         self.entry_batch.clear();
@@ -76,27 +73,42 @@ impl Draft {
             self.batch_entries(published, cache, &viewer.entries);
         }
 
-        let plain_due = self.due.iter().filter(|due| !due.is_batched).map(|due| &due.span);
-        let plain = self.steady_records.iter().chain(plain_due);
-        let plain_len: usize = plain.map(|span| span.len as usize).sum();
-        self.steady_batch.len() + self.entry_batch.len() + plain_len
+        let plain_due = self.due.iter().filter(|due| !due.is_batched);
+        let due_len: usize = plain_due.map(|due| due.span.len as usize).sum();
+        self.steady_batch.len() + self.steady_records.len() + self.entry_batch.len() + due_len
+    }
+
+    #[inline(never)]
+    fn write_steady_plainly(
+        &mut self,
+        published: &Published,
+        cache: &mut RecordCache,
+        viewer: &Viewer,
+        updated: &[u32],
+    ) {
+        let seats = viewer.seats.all();
+        for &number in updated {
+            let index = seats[number as usize].index();
+            if !published.steady.write_plain(index, &mut self.steady_records) {
+                let entry = ViewEntry::unsteady(index, published.served_version);
+                let span = cache.record(published, &entry);
+                self.steady_records.extend_from_slice(cache.bytes(span));
+            }
+        }
     }
 
     #[inline(never)]
     fn batch_steady(&mut self, published: &Published, viewer: &Viewer, updated: &[u32]) {
+        let seats = viewer.seats.all();
         for &number in updated {
-            let seat = viewer.seats.all()[number as usize];
+            let seat = seats[number as usize];
             let update = published.steady.get(seat.index());
             let mut newcomer = None;
             if !seat.is_told() {
                 newcomer = Some(update.id);
                 self.introduced.push(number);
             }
-            let out = self.steady_batch.add(number, update.code, newcomer);
-            // The same copy for a body of any length, as no processor can guess that.
-            let end = out.len() + usize::from(update.len);
-            out.extend_from_slice(&update.body);
-            out.truncate(end);
+            update.write_body(self.steady_batch.add(number, update.code, newcomer));
         }
     }
 
@@ -133,20 +145,13 @@ impl Draft {
     }
 
     /// Sends all but the records in `due` that are in no batch.
-    pub fn send_batches(
-        &self,
-        published: &Published,
-        cache: &mut RecordCache,
-        viewer: &mut Viewer,
-    ) {
-        self.steady_batch.write(&mut viewer.output.bytes);
+    pub fn send(&self, published: &Published, viewer: &mut Viewer, output: &mut Output) {
+        self.steady_batch.write(&mut output.bytes);
         for number in &self.introduced {
             viewer.seats.mark_told(*number);
         }
-        for span in &self.steady_records {
-            cache.copy(*span, &mut viewer.output);
-        }
-        self.entry_batch.write(&mut viewer.output.bytes);
+        output.bytes.extend_from_slice(&self.steady_records);
+        self.entry_batch.write(&mut output.bytes);
         for due in self.due.iter().filter(|due| due.is_batched) {
             viewer.entries[due.position as usize].last_seat =
                 first_entry_seat(published) + due.position;

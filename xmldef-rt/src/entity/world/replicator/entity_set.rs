@@ -18,6 +18,10 @@ impl EntitySet {
         self.words[index / 64] |= 1 << (index % 64);
     }
 
+    pub fn remove(&mut self, index: EntityIndex) {
+        self.words[index / 64] &= !(1 << (index % 64));
+    }
+
     #[inline]
     pub fn contains(&self, index: EntityIndex) -> bool {
         self.words[index / 64] >> (index % 64) & 1 == 1

@@ -136,8 +136,8 @@ impl Replicator {
     }
 
     fn wake_owner(&mut self, index: EntityIndex) {
-        if let Some(owner) = self.owners[index] {
-            self.wake(owner);
+        if let Some(owner) = self.owners.get(index) {
+            self.awake.insert(owner);
         }
     }
 }

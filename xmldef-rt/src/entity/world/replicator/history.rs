@@ -36,6 +36,7 @@ impl Stamps {
 /// What a view reads of an entity in every tick, kept apart so that it stays in the cache.
 #[derive(Default)]
 pub(super) struct Summary {
+    pub id: EntityId,
     pub ground: Ground,
     pub space: Option<SpaceId>,
     /// Of its last two changes.
@@ -93,9 +94,8 @@ pub(super) struct Bill {
 }
 
 impl History {
-    pub fn new(id: EntityId, entity_type: &EntityType) -> Self {
-        let properties = vec![PublishedProperty::default(); entity_type.shown_properties.len()];
-        Self { id, properties: properties.into(), ..Self::default() }
+    pub fn new(id: EntityId) -> Self {
+        Self { id, ..Self::default() }
     }
 
     /// Takes the entity's marks, and says whether anything that clients see has really changed.
@@ -106,6 +106,11 @@ impl History {
         version: u64,
         scratch: &mut Vec<u8>,
     ) -> bool {
+        // Made only now, so that the values of entities that are created together lie together.
+        let count = entity_type.shown_properties.len();
+        if self.properties.len() < count {
+            self.properties = vec![PublishedProperty::default(); count].into();
+        }
         entity.take_marks(Consumer::Replication, |mark, values| match mark {
             Mark::Pose => {}
             Mark::Teleport => self.teleported_at = version,

@@ -12,8 +12,11 @@ mod entity_set;
 mod eye;
 mod far_sight;
 mod history;
+mod lookahead;
 mod outbox;
 mod output;
+mod outputs;
+mod owners;
 mod packer;
 mod published;
 mod seats;
@@ -28,7 +31,7 @@ use std::mem;
 use std::sync::Arc;
 use std::time::Duration;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::settings::{Settings, Stats};
 use super::space_table::{SpaceRow, SpaceTable};
@@ -49,6 +52,8 @@ pub(super) use outbox::{Earshot, Recipients};
 pub(crate) use output::Output;
 #[cfg(feature = "tokio")]
 pub(crate) use output::Sink;
+use outputs::Outputs;
+use owners::Owners;
 use packer::Packer;
 use published::Published;
 use seats::Seats;
@@ -58,12 +63,12 @@ use viewer::{TickTime, Viewer};
 
 pub(super) struct Replicator {
     published: Published,
-    viewers: FxHashMap<ClientId, Viewer>,
-    /// By entity.
-    owners: Vec<Option<ClientId>>,
-    /// The clients that the next tick must look at, and those that have bytes to be taken.
-    awake: Vec<ClientId>,
-    with_output: Vec<ClientId>,
+    /// Boxed, so that the map stays in the cache and each can be fetched ahead of its turn.
+    viewers: FxHashMap<ClientId, Box<Viewer>>,
+    owners: Owners,
+    /// The clients that the next tick must look at.
+    awake: FxHashSet<ClientId>,
+    outputs: Outputs,
     /// What the game has set in this tick.
     visibility_changes: Vec<VisibilitySetting>,
     /// Behind a cell for the same reason as the outbox.
@@ -97,9 +102,9 @@ impl Replicator {
         Self {
             published,
             viewers: FxHashMap::default(),
-            owners: Vec::new(),
-            awake: Vec::new(),
-            with_output: Vec::new(),
+            owners: Owners::default(),
+            awake: FxHashSet::default(),
+            outputs: Outputs::default(),
             visibility_changes: Vec::new(),
             debts: RefCell::new(Debts::new(settings.fan_out_per_tick)),
             tally,
@@ -116,11 +121,12 @@ impl Replicator {
         if histories.len() <= index {
             histories.resize_with(index + 1, History::default);
             summaries.resize_with(index + 1, Summary::default);
-            self.owners.resize(index + 1, None);
+            self.owners.reserve(index + 1);
         }
         let entity_type = &model.types[kind];
-        histories[index] = History::new(id, entity_type);
+        histories[index] = History::new(id);
         summaries[index] = Summary {
+            id,
             kind: kind as u32,
             has_rings: entity_type.rings.len() > 0,
             is_shown: entity_type.number.is_some(),
@@ -140,44 +146,45 @@ impl Replicator {
         let mut viewer = Viewer { budget, ..Viewer::default() };
         if client_hash != self.published.model.client_hash {
             let names = self.published.model.name_table();
-            viewer.output.bytes.put_control(NOBODY, control::NAMES, None, names.as_bytes());
-            viewer.output.end_packet();
-            self.with_output.push(client);
+            let output = self.outputs.of(client, &mut viewer.output);
+            output.bytes.put_control(NOBODY, control::NAMES, None, names.as_bytes());
+            output.end_packet();
         }
-        self.viewers.insert(client, viewer);
+        self.viewers.insert(client, Box::new(viewer));
         self.debts.get_mut().forgive(client);
     }
 
     pub fn remove_client(&mut self, client: ClientId) {
-        if let Some(own) = self.viewers.remove(&client).and_then(|viewer| viewer.own_index()) {
-            self.owners[own] = None;
+        let Some(viewer) = self.viewers.remove(&client) else { return };
+        self.outputs.discard(client, viewer.output);
+        if let Some(own) = viewer.own_index() {
+            self.owners.take(own);
         }
     }
 
     pub fn viewer(&self, client: ClientId) -> Option<&Viewer> {
-        self.viewers.get(&client)
+        self.viewers.get(&client).map(Box::as_ref)
     }
 
     pub fn viewer_mut(&mut self, client: ClientId) -> Option<&mut Viewer> {
-        self.viewers.get_mut(&client)
+        self.viewers.get_mut(&client).map(Box::as_mut)
     }
 
     /// The client starts from a snapshot of the entity in the next tick.
     pub fn give(&mut self, index: EntityIndex, client: ClientId) {
-        self.owners[index] = Some(client);
+        self.owners.set(index, client);
         self.tally.add();
-        if let Some(viewer) = self.wake(client) {
+        self.awake.insert(client);
+        if let Some(viewer) = self.viewers.get_mut(&client) {
             viewer.own(index);
         }
     }
 
     /// Sends the owner the last that was published of its entity, and has it forget all that it knows.
     pub fn take_back(&mut self, index: EntityIndex) {
-        let Some(client) = self.owners[index].take() else { return };
+        let Some(client) = self.owners.take(index) else { return };
         let Some(viewer) = self.viewers.get_mut(&client) else { return };
-        if viewer.output.is_empty() {
-            self.with_output.push(client);
-        }
+        let output = self.outputs.of(client, &mut viewer.output);
         let mut packer = Packer {
             published: &self.published,
             outbox: &self.published.outbox.borrow(),
@@ -185,12 +192,13 @@ impl Replicator {
             debts: self.debts.get_mut(),
             owners: &self.owners,
             client,
+            output,
             own: viewer.own_index(),
             pace: viewer.pace,
         };
         packer.farewell(viewer);
-        viewer.output.bytes.put_control(NOBODY, control::RESET, None, &[]);
-        viewer.output.end_packet();
+        output.bytes.put_control(NOBODY, control::RESET, None, &[]);
+        output.end_packet();
         viewer.own = None;
         viewer.space = None;
         viewer.seats = Seats::default();
@@ -230,18 +238,15 @@ impl Replicator {
         self.published.outbox.get_mut().truncate(count);
     }
 
-    /// Has the next tick look at this client.
-    fn wake(&mut self, client: ClientId) -> Option<&mut Viewer> {
-        wake(&mut self.viewers, &mut self.awake, client)
-    }
-
     /// Makes a new version of all that was marked, and notes who may need it.
     pub fn publish(&mut self, table: &mut EntityTable, spaces: &mut Spaces) {
         self.published.version += 1;
-        let Published { model, histories, summaries, steady, version, served_version, .. } =
-            &mut self.published;
         let mut scratch = Vec::new();
-        table.drain_marked(Consumer::Replication, |index, entity| {
+        while let Some(index) = table.pop_marked(Consumer::Replication) {
+            self.prefetch_for_publishing(table);
+            let Published { model, histories, summaries, steady, version, served_version, .. } =
+                &mut self.published;
+            let entity = table.get_mut(index);
             let entity_type = &model.types[entity.kind];
             let history = &mut histories[index];
             let summary = &mut summaries[index];
@@ -261,9 +266,9 @@ impl Replicator {
             }
             steady.write(index, history, entity_type, summary, *served_version, &mut scratch);
             if let Some(owner) = entity.ownership.owner {
-                wake(&mut self.viewers, &mut self.awake, owner);
+                self.awake.insert(owner);
             }
-        });
+        }
     }
 
     /// Tells owners and viewers which of the first `count` calls are for them.
@@ -274,8 +279,9 @@ impl Replicator {
             let Recipients { owner, is_for_owner, viewers } = call.recipients;
             if is_for_owner
                 && let Some(owner) = owner
-                && let Some(viewer) = wake(&mut self.viewers, &mut self.awake, owner)
+                && let Some(viewer) = self.viewers.get_mut(&owner)
             {
+                self.awake.insert(owner);
                 viewer.calls.push(number);
             }
             if let Some(Earshot { entity, location, .. }) = viewers {
@@ -302,22 +308,17 @@ impl Replicator {
 
         // In the order of the squares, so that neighbours find their entities in the cache.
         let mut clients = Vec::new();
-        spaces.drain_touched(|index| clients.extend(self.owners[index]));
-        let woken = mem::take(&mut self.awake);
+        spaces.drain_touched(|index| clients.extend(self.owners.get(index)));
         for client in &clients {
-            self.wake(*client);
+            self.awake.remove(client);
         }
-        self.awake.clear();
-        clients.extend(woken);
+        clients.extend(self.awake.drain());
 
-        let mut behind = Vec::new();
-        for client in clients {
-            if self.serve_client(client, spaces, space_table, stats) {
-                behind.push(client);
+        for (turn, client) in clients.iter().enumerate() {
+            self.prefetch_for_serving(&clients[turn..]);
+            if self.serve_client(*client, spaces, space_table, stats) {
+                self.awake.insert(*client);
             }
-        }
-        for client in behind {
-            self.wake(client);
         }
         self.end_tick();
     }
@@ -331,11 +332,8 @@ impl Replicator {
         stats: &mut Stats,
     ) -> bool {
         let Some(viewer) = self.viewers.get_mut(&client) else { return false };
-        if !mem::take(&mut viewer.is_awake) {
-            return false;
-        }
-        let had_output = !viewer.output.is_empty();
-        let empty_len = viewer.begin_packet(self.time);
+        let output = self.outputs.of(client, &mut viewer.output);
+        let empty_len = viewer.begin_packet(self.time, output);
         let space = viewer.own_index().and_then(|own| self.published.summaries[own].space);
         let space_row = space.and_then(|space| space_table.get(space));
         let eye = viewer.own_index().map(|own| Eye::new(&self.published, own, space_row));
@@ -344,7 +342,8 @@ impl Replicator {
         let sends_changes = viewer.pace == Pace::KeepingUp
             || !viewer.calls.is_empty()
             || !self.sight.calling.is_empty();
-        space_news::write(viewer, space_row.and_then(SpaceRow::shown_info), sends_changes);
+        let shown_space = space_row.and_then(SpaceRow::shown_info);
+        space_news::write(viewer, shown_space, sends_changes, &mut output.bytes);
         let mut packer = Packer {
             published: &self.published,
             outbox: &self.published.outbox.borrow(),
@@ -352,14 +351,12 @@ impl Replicator {
             debts: self.debts.get_mut(),
             owners: &self.owners,
             client,
+            output,
             own: viewer.own_index(),
             pace: viewer.pace,
         };
         let postponed = packer.tick(viewer, &self.sight, &mut self.draft);
-        viewer.end_packet(self.time, empty_len);
-        if !had_output && !viewer.output.is_empty() {
-            self.with_output.push(client);
-        }
+        viewer.end_packet(self.time, empty_len, output);
         stats.postponed_updates += postponed as u64;
         stats.crowded_views += u64::from(self.sight.is_crowded);
         postponed > 0 || viewer.pace != Pace::KeepingUp
@@ -380,27 +377,7 @@ impl Replicator {
     }
 
     /// Hands over what waits for each client. `take` must write it all.
-    pub fn take_output(&mut self, mut take: impl FnMut(ClientId, &mut Output)) {
-        // One at a time, so that a panic costs one client's bytes.
-        self.with_output.reverse();
-        while let Some(client) = self.with_output.pop() {
-            if let Some(viewer) = self.viewers.get_mut(&client)
-                && !viewer.output.is_empty()
-            {
-                take(client, &mut viewer.output);
-            }
-        }
+    pub fn take_output(&mut self, take: impl FnMut(ClientId, &mut Output)) {
+        self.outputs.take(take);
     }
-}
-
-fn wake<'v>(
-    viewers: &'v mut FxHashMap<ClientId, Viewer>,
-    awake: &mut Vec<ClientId>,
-    client: ClientId,
-) -> Option<&'v mut Viewer> {
-    let viewer = viewers.get_mut(&client)?;
-    if !mem::replace(&mut viewer.is_awake, true) {
-        awake.push(client);
-    }
-    Some(viewer)
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use crate::entity::record::Put;
+use crate::wire::prefetch_at;
 
 /// A packet of this size ends before its next call, since a client must buffer each whole.
 const FULL_PACKET_BYTES: usize = 1 << 20;
@@ -61,6 +62,11 @@ impl Output {
 
     pub(super) fn packet_len(&self) -> usize {
         self.bytes.len() - self.packet_start + self.shared_len
+    }
+
+    /// Fetches the memory that the next records go to.
+    pub(super) fn prefetch_room(&self) {
+        prefetch_at(self.bytes.as_ptr_range().end, self.bytes.capacity() - self.bytes.len());
     }
 
     pub(super) fn put_shared(&mut self, record: Arc<[u8]>) {

@@ -7,6 +7,7 @@ use super::eye::Eye;
 use super::history::MIN_CHARGED_BYTES;
 use super::outbox::{ClientCall, Outbox};
 use super::output::Output;
+use super::owners::Owners;
 use super::published::Published;
 use super::sight::Sight;
 use super::viewer::{Pace, ViewEntry, Viewer};
@@ -30,9 +31,9 @@ pub(super) struct Packer<'a> {
     pub outbox: &'a Outbox,
     pub cache: &'a mut RecordCache,
     pub debts: &'a mut Debts,
-    /// By entity.
-    pub owners: &'a [Option<ClientId>],
+    pub owners: &'a Owners,
     pub client: ClientId,
+    pub output: &'a mut Output,
     pub own: Option<EntityIndex>,
     pub pace: Pace,
 }
@@ -57,8 +58,8 @@ impl Packer<'_> {
         }
         self.calls(viewer);
         for index in &sight.gone {
-            let id = self.published.histories[*index].id;
-            viewer.output.bytes.put_control(id, control::LEAVE, None, &[]);
+            let id = self.published.summaries[*index].id;
+            self.output.bytes.put_control(id, control::LEAVE, None, &[]);
         }
 
         self.steady_settled(viewer);
@@ -94,7 +95,7 @@ impl Packer<'_> {
     fn own(&mut self, viewer: &mut Viewer) {
         if let Some(own) = &mut viewer.own {
             let record = self.cache.record(self.published, own);
-            self.send(own, record, &mut viewer.output);
+            self.send(own, record);
         }
     }
 
@@ -105,7 +106,7 @@ impl Packer<'_> {
             let entry = &mut viewer.entries[*position];
             if self.hear(&sight.eye, entry.index as EntityIndex, &mut viewer.calls) {
                 let record = self.cache.record(self.published, entry);
-                self.send(entry, record, &mut viewer.output);
+                self.send(entry, record);
             }
         }
         for index in &sight.gone {
@@ -140,9 +141,9 @@ impl Packer<'_> {
             }
             if is_elsewhere != viewer.elsewhere.binary_search(&entry.index).is_ok() {
                 let record = self.cache.record(self.published, entry);
-                self.send(entry, record, &mut viewer.output);
-                let id = self.published.histories[index].id;
-                viewer.output.bytes.put_control(
+                self.send(entry, record);
+                let id = self.published.summaries[index].id;
+                self.output.bytes.put_control(
                     id,
                     control::ELSEWHERE,
                     None,
@@ -156,12 +157,12 @@ impl Packer<'_> {
 
     /// The bytes that go whatever the budget, and those of the packet's length.
     fn fixed_len(&self, viewer: &Viewer, sight: &Sight) -> usize {
-        let mut len = number_len(viewer.budget) + viewer.output.packet_len();
+        let mut len = number_len(viewer.budget) + self.output.packet_len();
         for number in &viewer.calls {
             len += self.outbox.calls[*number].len();
         }
         for index in &sight.gone {
-            len += number_len(self.published.histories[*index].id.0 as usize) + 2;
+            len += number_len(self.published.summaries[*index].id.0 as usize) + 2;
         }
         len
     }
@@ -190,13 +191,13 @@ impl Packer<'_> {
         room: usize,
     ) -> usize {
         if draft.fill(self.published, self.cache, viewer, sight) <= room {
-            draft.send_batches(self.published, self.cache, viewer);
+            draft.send(self.published, viewer, self.output);
             for due in &draft.due {
                 let entry = &mut viewer.entries[due.position as usize];
                 if due.is_batched {
                     self.note_sent(entry);
                 } else {
-                    self.send(entry, due.span, &mut viewer.output);
+                    self.send(entry, due.span);
                 }
             }
             return 0;
@@ -218,7 +219,7 @@ impl Packer<'_> {
         records: &mut [DueRecord],
         mut room: usize,
     ) -> usize {
-        let Viewer { entries, output, .. } = viewer;
+        let entries = &mut viewer.entries;
         let summaries = &self.published.summaries;
         for due in records.iter() {
             let entry = &mut entries[due.position as usize];
@@ -234,7 +235,7 @@ impl Packer<'_> {
             if record.len as usize <= room || is_first {
                 room = room.saturating_sub(record.len as usize);
                 is_first &= record.len == 0;
-                self.send(&mut entries[position as usize], record, output);
+                self.send(&mut entries[position as usize], record);
             } else {
                 postponed += 1;
             }
@@ -243,8 +244,8 @@ impl Packer<'_> {
     }
 
     #[inline]
-    fn send(&mut self, entry: &mut ViewEntry, record: Span, output: &mut Output) {
-        self.cache.copy(record, output);
+    fn send(&mut self, entry: &mut ViewEntry, record: Span) {
+        self.cache.copy(record, self.output);
         let len = record.len as usize;
         if len >= MIN_CHARGED_BYTES {
             if entry.version == 0 {
@@ -272,7 +273,7 @@ impl Packer<'_> {
         if len >= MIN_CHARGED_SNAPSHOT_BYTES
             && has_moved(index)
             && !self.own.is_some_and(has_moved)
-            && let Some(owner) = self.owners[index]
+            && let Some(owner) = self.owners.get(index)
         {
             self.charge(owner, len);
         }
@@ -319,7 +320,7 @@ impl Packer<'_> {
         viewer.calls.sort_unstable();
         for number in viewer.calls.drain(..) {
             let call = &self.outbox.calls[number];
-            self.outbox.write(call, &mut viewer.output);
+            self.outbox.write(call, self.output);
             if let Some(payer) = call.payer {
                 self.charge(payer, call.len());
             }

@@ -2,6 +2,8 @@
 
 use std::mem;
 
+use smallvec::SmallVec;
+
 use super::viewer::ViewEntry;
 use crate::entity::world::table::EntityIndex;
 
@@ -37,7 +39,8 @@ impl Seat {
 
 #[derive(Default)]
 pub(super) struct Seats {
-    seats: Vec<Seat>,
+    /// Most views lie in place, which spares a large world a page for each.
+    seats: SmallVec<[Seat; 128]>,
     /// Between ticks it is 0.
     away_count: usize,
 }

@@ -8,8 +8,12 @@ use crate::entity::space::SpaceInfo;
 
 /// Brings the viewer's copy of its space to `now`. Unless `sends_changes`, only another space is sent.
 #[inline]
-pub(super) fn write(viewer: &mut Viewer, now: Option<&Arc<SpaceInfo>>, sends_changes: bool) {
-    let out = &mut viewer.output.bytes;
+pub(super) fn write(
+    viewer: &mut Viewer,
+    now: Option<&Arc<SpaceInfo>>,
+    sends_changes: bool,
+    out: &mut Vec<u8>,
+) {
     match (&viewer.space, now) {
         (None, None) => return,
         (Some(_), None) => out.put_control(NOBODY, control::SPACE, None, &[]),

@@ -10,7 +10,8 @@ use super::seats::Seat;
 use super::update;
 use crate::entity::ids::EntityId;
 use crate::entity::pose::Ground;
-use crate::entity::record::batch::code;
+use crate::entity::record::Put;
+use crate::entity::record::batch::{NUMBERS, code};
 use crate::entity::schema::EntityType;
 use crate::entity::world::table::EntityIndex;
 
@@ -25,8 +26,18 @@ pub(super) struct ShortUpdate {
     pub id: EntityId,
     /// Its two bits in a batch, and its bytes there.
     pub code: u8,
-    pub len: u8,
-    pub body: [u8; MAX_BODY_BYTES],
+    len: u8,
+    body: [u8; MAX_BODY_BYTES],
+}
+
+impl ShortUpdate {
+    #[inline]
+    pub fn write_body(&self, out: &mut Vec<u8>) {
+        // The same copy for a body of any length, as no processor can guess that.
+        let end = out.len() + usize::from(self.len);
+        out.extend_from_slice(&self.body);
+        out.truncate(end);
+    }
 }
 
 #[derive(Default)]
@@ -95,6 +106,23 @@ impl SteadyUpdates {
     #[inline]
     pub fn get(&self, index: EntityIndex) -> &ShortUpdate {
         &self.updates[index]
+    }
+
+    /// Appends the entity's update as a record of its own, and says whether it could. Only a batch
+    /// can hold numbers.
+    #[inline]
+    pub fn write_plain(&self, index: EntityIndex, out: &mut Vec<u8>) -> bool {
+        let update = &self.updates[index];
+        let implied_flags = self.usual_flags.flags.get(usize::from(update.code) - 1).copied();
+        if implied_flags.unwrap_or(update.body[0]) & NUMBERS != 0 {
+            return false;
+        }
+        out.put_number(update.id.0 as usize);
+        if let Some(flags) = implied_flags {
+            out.push(flags);
+        }
+        update.write_body(out);
+        true
     }
 
     pub fn is_eventful(&self, index: EntityIndex) -> bool {

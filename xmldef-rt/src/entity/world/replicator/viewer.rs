@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::output::Output;
+use super::outputs::OutputHint;
 use super::seats::Seats;
 use crate::entity::record::put_time;
 use crate::entity::schema::levels::{EVERYWHERE, Levels, OWNER};
@@ -68,7 +69,7 @@ pub(in crate::entity::world) struct Viewer {
     pub budget: usize,
     pub pace: Pace,
     pub reads_batches: bool,
-    pub(super) output: Output,
+    pub(super) output: OutputHint,
     /// Its calls, by their places in the outbox.
     pub(super) calls: Vec<usize>,
     pub(super) own: Option<ViewEntry>,
@@ -81,7 +82,6 @@ pub(in crate::entity::world) struct Viewer {
     pub(super) elsewhere: Vec<u32>,
     /// The time of its last packet.
     pub(super) time: TickTime,
-    pub(super) is_awake: bool,
 }
 
 impl Viewer {
@@ -91,19 +91,19 @@ impl Viewer {
 
     /// Starts a packet with the time, and returns its length so far.
     #[inline]
-    pub(super) fn begin_packet(&mut self, now: TickTime) -> usize {
-        put_time(now.tick - self.time.tick, now.millis - self.time.millis, &mut self.output.bytes);
-        self.output.packet_len()
+    pub(super) fn begin_packet(&self, now: TickTime, output: &mut Output) -> usize {
+        put_time(now.tick - self.time.tick, now.millis - self.time.millis, &mut output.bytes);
+        output.packet_len()
     }
 
     /// A packet that has not grown beyond `empty_len` is not sent.
     #[inline]
-    pub(super) fn end_packet(&mut self, now: TickTime, empty_len: usize) {
-        if self.output.packet_len() == empty_len {
-            self.output.bytes.truncate(self.output.bytes.len() - empty_len);
+    pub(super) fn end_packet(&mut self, now: TickTime, empty_len: usize, output: &mut Output) {
+        if output.packet_len() == empty_len {
+            output.bytes.truncate(output.bytes.len() - empty_len);
         } else {
             self.time = now;
-            self.output.end_packet();
+            output.end_packet();
         }
     }
 
