@@ -195,3 +195,24 @@ impl<C: Number, const IS_PACKED: bool> Field for Numbers<C, IS_PACKED> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::DecodeErrorKind as Kind;
+
+    #[test]
+    fn a_guess_for_a_list_near_the_largest_size_does_not_overflow() {
+        let empty_items = [0x0a, 0x00].repeat(800);
+        let tag = Tag::new(1, WireType::Delimited);
+        assert_eq!(items_ahead(&empty_items, tag, usize::MAX / 2), 1 + 800 + 100);
+    }
+
+    #[test]
+    fn growth_beyond_the_largest_allocation_is_refused_under_any_limit() {
+        let budget = Budget::new(usize::MAX);
+        let mut values = vec![0_u64];
+        assert_eq!(budget.grow(&mut values, usize::MAX, 0), Err(Kind::TooLarge));
+        assert_eq!(budget.reserve(&mut values, isize::MAX as usize / 8 + 1), Err(Kind::TooLarge));
+    }
+}
