@@ -60,6 +60,11 @@ impl Outputs {
         }
     }
 
+    /// Gives back the memory of the spare ones beyond `count`.
+    pub fn keep_at_most(&mut self, count: usize) {
+        self.outputs.truncate(count.max(self.lent_count));
+    }
+
     /// Hands over each that has bytes. `take` must write them all.
     pub fn take(&mut self, mut take: impl FnMut(ClientId, &mut Output)) {
         // One at a time, so that a panic costs one client's bytes. The last are still in the cache.
