@@ -73,6 +73,29 @@ fn entities_with_detail_levels_make_a_batch_too() {
 }
 
 #[test]
+fn a_budget_that_only_batches_fit_comes_to_postpone_nothing() {
+    let (mut stage, herd) = stage_with(150, Settings::default());
+    let crowd = Vec::from_iter((0..50).map(|_| stage.spawn(Avatar::default())));
+    stage.tick();
+    stage.world.set_budget(ClientId(BATCHED), 700);
+    for tick in 1..=40 {
+        let postponed = stage.world.stats().postponed_updates;
+        for monster in &herd {
+            step(&mut stage, *monster, [0.1, 0.0, 0.1]);
+        }
+        for avatar in &crowd {
+            stage.world.cell(*avatar).unwrap().move_to([tick as f32 / 8.0, 0.0, 0.0]);
+        }
+        stage.tick();
+        assert!(stage.bytes_to(BATCHED) <= 700 && stage.bytes_to(PLAIN) > 800);
+        if tick > 30 {
+            assert_eq!(stage.world.stats().postponed_updates, postponed);
+            assert_same_others(&stage);
+        }
+    }
+}
+
+#[test]
 fn a_few_updates_in_a_large_view_stay_plain() {
     let (mut stage, herd) = stage_with(200, Settings::default());
     for monster in herd.iter().step_by(20) {

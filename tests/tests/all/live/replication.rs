@@ -170,8 +170,16 @@ fn poses_obey_volatile() {
 
 #[test]
 fn the_budget_holds_and_nobody_starves() {
+    check_budget(false);
+    check_budget(true);
+}
+
+fn check_budget(reads_batches: bool) {
     let mut stage = Stage::new();
     stage.join(1, 0.0);
+    if reads_batches {
+        stage.world.allow_batches(ClientId(1));
+    }
     stage.world.set_budget(ClientId(1), 1200);
     let monsters = Vec::from_iter((0..200).map(|n| stage.monster(n as f32 / 8.0)));
     for tick in 1..60 {

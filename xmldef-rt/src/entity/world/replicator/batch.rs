@@ -1,6 +1,7 @@
 //! Writing many entities' updates as one record, which names each by two bits.
 
 use std::cmp::Reverse;
+use std::ops::Range;
 
 use crate::entity::ids::EntityId;
 use crate::entity::record::batch::{CODES_A_BYTE, NEW_OCCUPANT, code};
@@ -62,7 +63,7 @@ impl UsualFlags {
 pub(super) struct Batch {
     first_seat: u32,
     usual_flags: [u8; 2],
-    codes_start: usize,
+    codes: Range<usize>,
     /// Empty while there is no batch.
     contents: Vec<u8>,
 }
@@ -76,6 +77,7 @@ impl Batch {
 
     pub fn clear(&mut self) {
         self.contents.clear();
+        self.codes = 0..0;
     }
 
     /// Places count from the batch's first seat.
@@ -84,8 +86,8 @@ impl Batch {
         self.usual_flags = usual.flags;
         self.contents.extend(usual.flags);
         self.contents.put_number(codes_len(last_place));
-        self.codes_start = self.contents.len();
-        self.contents.resize(self.codes_start + codes_len(last_place), code::NO_UPDATE);
+        self.codes = self.contents.len()..self.contents.len() + codes_len(last_place);
+        self.contents.resize(self.codes.end, code::NO_UPDATE);
     }
 
     /// Starts the update of a later place than the last, and returns where its bytes go. Those start
@@ -97,7 +99,7 @@ impl Batch {
             code = code::FLAGS_FOLLOW;
         }
         let place = place as usize;
-        self.contents[self.codes_start + place / CODES_A_BYTE] |=
+        self.contents[self.codes.start + place / CODES_A_BYTE] |=
             code << (2 * (place % CODES_A_BYTE));
         &mut self.contents
     }
@@ -120,6 +122,11 @@ impl Batch {
         }
         let len = self.contents.len();
         number_len(self.first_seat as usize) + 1 + number_len(len) + len
+    }
+
+    /// The size of all that follows the codes.
+    pub fn updates_len(&self) -> usize {
+        self.contents.len() - self.codes.end
     }
 
     pub fn write(&self, out: &mut Vec<u8>) {

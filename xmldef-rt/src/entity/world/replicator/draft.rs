@@ -8,7 +8,7 @@ use super::cache::{RecordCache, Span};
 use super::history::MIN_CHARGED_BYTES;
 use super::output::Output;
 use super::published::Published;
-use super::sight::Sight;
+use super::seats::Seat;
 use super::viewer::{ViewEntry, Viewer};
 use crate::entity::ids::EntityId;
 use crate::entity::record::batch::code;
@@ -26,6 +26,8 @@ pub(super) struct DueRecord {
     pub position: u32,
     pub span: Span,
     pub is_batched: bool,
+    /// How many bytes it adds to the draft.
+    pub drafted_len: usize,
 }
 
 /// Its memory serves one viewer after the other.
@@ -42,32 +44,35 @@ pub(super) struct Draft {
 }
 
 impl Draft {
-    /// Returns its size.
+    /// Takes the updates of these seats and of the entries in these places, and returns its size.
+    /// Both lists must rise.
     pub fn fill(
         &mut self,
         published: &Published,
         cache: &mut RecordCache,
         viewer: &Viewer,
-        sight: &Sight,
+        updated: &[u32],
+        due: &[u32],
     ) -> usize {
         self.steady_batch.clear();
         self.introduced.clear();
         self.steady_records.clear();
-        if let Some(&last) = sight.updated.last()
+        if let Some(&last) = updated.last()
             && viewer.reads_batches
-            && Batch::pays(sight.updated.len(), last)
+            && Batch::pays(updated.len(), last)
         {
             self.steady_batch.begin(0, last, &published.steady.usual_flags);
-            self.batch_steady(published, viewer, &sight.updated);
+            self.batch_steady(published, viewer, updated);
         } else {
-            self.write_steady_plainly(published, cache, viewer, &sight.updated);
+            self.write_steady_plainly(published, cache, viewer, updated);
         }
 
         self.entry_batch.clear();
         self.due.clear();
-        for &position in &sight.due {
+        for &position in due {
             let span = cache.record(published, &viewer.entries[position as usize]);
-            self.due.push(DueRecord { position, span, is_batched: false });
+            let drafted_len = span.len as usize;
+            self.due.push(DueRecord { position, span, is_batched: false, drafted_len });
         }
         if viewer.reads_batches && Batch::pays(self.due.len(), 0) {
             self.batch_entries(published, cache, &viewer.entries);
@@ -131,16 +136,36 @@ impl Draft {
         }
         let first_seat = first_entry_seat(published);
         self.entry_batch.begin(first_seat, last, &self.entry_flags);
-        for due in self.due.iter().filter(|due| due.is_batched) {
+        for due in self.due.iter_mut().filter(|due| due.is_batched) {
             let Some((id, flags, body)) = split_update(cache.bytes(due.span)) else { continue };
             // Entries only move down in a view, so none comes back to a seat that another has had since.
             let is_told = entries[due.position as usize].last_seat == first_seat + due.position;
             let code = self.entry_flags.code_of(flags);
+            let start = self.entry_batch.updates_len();
             let out = self.entry_batch.add(due.position, code, (!is_told).then_some(id));
             if code == code::FLAGS_FOLLOW {
                 out.push(flags);
             }
             out.extend_from_slice(body);
+            due.drafted_len = self.entry_batch.updates_len() - start;
+        }
+    }
+
+    /// The bytes of its batches that are of no one update.
+    pub fn headers_len(&self) -> usize {
+        let batches = [&self.steady_batch, &self.entry_batch];
+        batches.iter().map(|batch| batch.len() - batch.updates_len()).sum()
+    }
+
+    /// No fewer bytes than it holds for the entity in `seat`, whose plain record is `record`.
+    pub fn steady_len(&self, published: &Published, seat: Seat, record: Span) -> usize {
+        if self.steady_batch.is_empty() {
+            record.len as usize
+        } else if seat.is_told() {
+            published.steady.get(seat.index()).body_len()
+        } else {
+            // The mark of a new occupant comes before its id.
+            1 + record.len as usize
         }
     }
 

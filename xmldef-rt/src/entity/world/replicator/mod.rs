@@ -19,6 +19,7 @@ mod outputs;
 mod owners;
 mod packer;
 mod published;
+mod rationing;
 mod seats;
 mod serving;
 mod sight;

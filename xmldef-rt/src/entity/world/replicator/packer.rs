@@ -2,7 +2,7 @@
 
 use super::cache::{RecordCache, Span};
 use super::debts::Debts;
-use super::draft::{Draft, DueRecord};
+use super::draft::Draft;
 use super::eye::Eye;
 use super::history::MIN_CHARGED_BYTES;
 use super::outbox::{ClientCall, Outbox};
@@ -17,9 +17,6 @@ use crate::entity::record::{Put, control, number_len};
 use crate::entity::schema::levels::{EVERYWHERE, OWNER};
 use crate::entity::world::table::EntityIndex;
 use crate::entity::world::visibility_table::Visibility;
-
-/// An entity beside the viewer gains priority this many times as fast as one at the edge.
-const NEARNESS: f32 = 4.0;
 
 /// A snapshot of fewer bytes is the cost of seeing an entity, and nobody's doing.
 const MIN_CHARGED_SNAPSHOT_BYTES: usize = 16 << 10;
@@ -172,15 +169,10 @@ impl Packer<'_> {
         if !viewer.calls.is_empty() {
             self.own(viewer);
         }
-        self.unsteady_updated(viewer, sight);
-        sight.due.len() + sight.updated.len()
-    }
-
-    /// Makes entries of the steady entities that have an update, as they may now fall behind.
-    fn unsteady_updated(&self, viewer: &mut Viewer, sight: &Sight) {
         for number in &sight.updated {
             viewer.entries.push(viewer.seats.vacate(*number, self.published.served_version));
         }
+        sight.due.len() + sight.updated.len()
     }
 
     fn others(
@@ -190,61 +182,28 @@ impl Packer<'_> {
         draft: &mut Draft,
         room: usize,
     ) -> usize {
-        if draft.fill(self.published, self.cache, viewer, sight) <= room {
-            draft.send(self.published, viewer, self.output);
-            for due in &draft.due {
-                let entry = &mut viewer.entries[due.position as usize];
-                if due.is_batched {
-                    self.note_sent(entry);
-                } else {
-                    self.send(entry, due.span);
-                }
-            }
-            return 0;
+        if draft.fill(self.published, self.cache, viewer, &sight.updated, &sight.due) > room {
+            return self.ration(viewer, sight, draft, room);
         }
-        let first_unsteady = viewer.entries.len();
-        self.unsteady_updated(viewer, sight);
-        for (position, entry) in viewer.entries.iter().enumerate().skip(first_unsteady) {
-            let span = self.cache.record(self.published, entry);
-            draft.due.push(DueRecord { position: position as u32, span, is_batched: false });
-        }
-        self.by_priority(&sight.eye, viewer, &mut draft.due, room)
-    }
-
-    /// Sends plain records for as long as there is `room`.
-    fn by_priority(
-        &mut self,
-        eye: &Eye,
-        viewer: &mut Viewer,
-        records: &mut [DueRecord],
-        mut room: usize,
-    ) -> usize {
-        let entries = &mut viewer.entries;
-        let summaries = &self.published.summaries;
-        for due in records.iter() {
-            let entry = &mut entries[due.position as usize];
-            let distance = eye.distance_to(&summaries[entry.index as EntityIndex]).sqrt();
-            entry.priority += 1.0 + (NEARNESS - 1.0) * (1.0 - distance / eye.radius).max(0.0);
-        }
-        let priority = |due: &DueRecord| entries[due.position as usize].priority;
-        records.sort_unstable_by(|a, b| priority(b).total_cmp(&priority(a)));
-        let mut postponed = 0;
-        let mut is_first = true;
-        for &DueRecord { position, span: record, .. } in records.iter() {
-            // The first always goes, or a record larger than the budget never would.
-            if record.len as usize <= room || is_first {
-                room = room.saturating_sub(record.len as usize);
-                is_first &= record.len == 0;
-                self.send(&mut entries[position as usize], record);
-            } else {
-                postponed += 1;
-            }
-        }
-        postponed
+        self.send_draft(viewer, draft);
+        0
     }
 
     #[inline]
-    fn send(&mut self, entry: &mut ViewEntry, record: Span) {
+    pub fn send_draft(&mut self, viewer: &mut Viewer, draft: &Draft) {
+        draft.send(self.published, viewer, self.output);
+        for due in &draft.due {
+            let entry = &mut viewer.entries[due.position as usize];
+            if due.is_batched {
+                self.note_sent(entry);
+            } else {
+                self.send(entry, due.span);
+            }
+        }
+    }
+
+    #[inline]
+    pub fn send(&mut self, entry: &mut ViewEntry, record: Span) {
         self.cache.copy(record, self.output);
         let len = record.len as usize;
         if len >= MIN_CHARGED_BYTES {
@@ -258,7 +217,7 @@ impl Packer<'_> {
     }
 
     #[inline]
-    fn note_sent(&self, entry: &mut ViewEntry) {
+    pub fn note_sent(&self, entry: &mut ViewEntry) {
         if entry.levels != entry.sent_levels {
             self.change_levels(entry);
         }

@@ -31,10 +31,14 @@ pub(super) struct ShortUpdate {
 }
 
 impl ShortUpdate {
+    pub fn body_len(&self) -> usize {
+        self.len.into()
+    }
+
     #[inline]
     pub fn write_body(&self, out: &mut Vec<u8>) {
         // The same copy for a body of any length, as no processor can guess that.
-        let end = out.len() + usize::from(self.len);
+        let end = out.len() + self.body_len();
         out.extend_from_slice(&self.body);
         out.truncate(end);
     }
