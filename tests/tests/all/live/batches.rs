@@ -96,6 +96,50 @@ fn a_budget_that_only_batches_fit_comes_to_postpone_nothing() {
 }
 
 #[test]
+fn a_client_whose_usual_ticks_fit_its_budget_catches_up_after_a_burst() {
+    // The usual ticks take 464 and 882 bytes.
+    for (client, budget) in [(BATCHED, 490), (BATCHED, 550), (PLAIN, 910), (PLAIN, 1000)] {
+        let (mut stage, herd) = stage_with(200, Settings::default());
+        stage.world.set_budget(ClientId(client), budget);
+        for tick in 0..120 {
+            let postponed = stage.world.stats().postponed_updates;
+            for monster in &herd {
+                step(&mut stage, *monster, [0.1, 0.0, 0.1]);
+                if tick == 3 {
+                    let mut cell = stage.world.cell(*monster).unwrap();
+                    cell.teleport(cell.pose());
+                }
+            }
+            stage.tick();
+            assert!(stage.bytes_to(client) <= budget);
+            if tick > 100 {
+                assert_eq!(stage.world.stats().postponed_updates, postponed, "{budget}");
+            }
+        }
+        assert_same_others(&stage);
+    }
+}
+
+#[test]
+fn once_the_seats_are_given_a_batch_is_never_longer_than_plain_updates() {
+    let mut rng = Rng::with_seed(5);
+    let (mut stage, herd) = stage_with(120, Settings::default());
+    for monster in &herd {
+        step(&mut stage, *monster, [0.1, 0.0, 0.0]);
+    }
+    stage.tick();
+    for count in 0..herd.len() {
+        for monster in rng.choose_multiple(&herd, count) {
+            step(&mut stage, *monster, [(); 3].map(|()| if rng.bool() { 0.1 } else { 0.0 }));
+            let direction = [(); 3].map(|()| if rng.bool() { 1.0 } else { 0.0 });
+            stage.world.cell(*monster).unwrap().turn_to(direction);
+        }
+        stage.tick();
+        assert!(stage.bytes_to(BATCHED) <= stage.bytes_to(PLAIN), "{count}");
+    }
+}
+
+#[test]
 fn a_few_updates_in_a_large_view_stay_plain() {
     let (mut stage, herd) = stage_with(200, Settings::default());
     for monster in herd.iter().step_by(20) {

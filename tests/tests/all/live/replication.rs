@@ -170,17 +170,18 @@ fn poses_obey_volatile() {
 
 #[test]
 fn the_budget_holds_and_nobody_starves() {
-    check_budget(false);
-    check_budget(true);
+    check_budget(1200, false, 6);
+    // Batches of all would take 864 bytes.
+    check_budget(800, true, 7);
 }
 
-fn check_budget(reads_batches: bool) {
+fn check_budget(budget: usize, reads_batches: bool, max_lag: i32) {
     let mut stage = Stage::new();
     stage.join(1, 0.0);
     if reads_batches {
         stage.world.allow_batches(ClientId(1));
     }
-    stage.world.set_budget(ClientId(1), 1200);
+    stage.world.set_budget(ClientId(1), budget);
     let monsters = Vec::from_iter((0..200).map(|n| stage.monster(n as f32 / 8.0)));
     for tick in 1..60 {
         for (n, monster) in monsters.iter().enumerate() {
@@ -189,10 +190,10 @@ fn check_budget(reads_batches: bool) {
             cell.set_hp(tick);
         }
         stage.tick();
-        assert!((1100..=1200).contains(&stage.bytes_to(1)), "{}", stage.bytes_to(1));
+        assert!((budget - 100..=budget).contains(&stage.bytes_to(1)), "{}", stage.bytes_to(1));
         let lag =
             |monster| stage.clients[&1].get::<Monster>(monster).map_or(tick, |seen| tick - seen.hp);
-        assert!(monsters.iter().copied().map(lag).max().unwrap() <= 6);
+        assert!(monsters.iter().copied().map(lag).max().unwrap() <= max_lag);
     }
     assert!(stage.world.stats().postponed_updates > 0);
 }

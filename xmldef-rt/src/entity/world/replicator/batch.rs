@@ -10,9 +10,6 @@ use crate::entity::record::{Put, control, flag, number_len};
 /// Its id, kind and length, the usual flags, and the count of its codes.
 const HEADER_BYTES: usize = 7;
 
-/// The id and the flags of a plain update take at least this much.
-const SAVED_BYTES: usize = 2;
-
 /// The two flags that came up most often in the last tick that had updates. A batch need not repeat those.
 pub(super) struct UsualFlags {
     pub flags: [u8; 2],
@@ -31,10 +28,15 @@ impl Default for UsualFlags {
 impl UsualFlags {
     /// Counts an update with these flags, and returns its code.
     #[inline]
-    pub fn code_of(&mut self, flags: u8) -> u8 {
+    pub fn count(&mut self, flags: u8) -> u8 {
         let count = &mut self.counts[usize::from(flags)];
         *count = count.saturating_add(1);
         self.has_counted = true;
+        self.code_of(flags)
+    }
+
+    #[inline]
+    pub fn code_of(&self, flags: u8) -> u8 {
         if flags == self.flags[0] {
             1
         } else if flags == self.flags[1] {
@@ -69,10 +71,15 @@ pub(super) struct Batch {
 }
 
 impl Batch {
-    /// Whether so many updates, of which the last is in this place, are shorter as a batch once the
-    /// client knows who has the seats.
-    pub fn pays(count: usize, last_place: u32) -> bool {
-        SAVED_BYTES * count > HEADER_BYTES + codes_len(last_place)
+    /// The bytes that are of no one update, in a batch whose last update is in this place.
+    pub fn overhead(last_place: u32) -> usize {
+        HEADER_BYTES + codes_len(last_place)
+    }
+
+    /// How much shorter than a plain update one in a batch is at least, once the client knows its seat.
+    #[inline]
+    pub fn saving(id: EntityId, has_usual_flags: bool) -> usize {
+        number_len(id.0 as usize) + usize::from(has_usual_flags)
     }
 
     pub fn clear(&mut self) {

@@ -59,7 +59,7 @@ impl Draft {
         self.steady_records.clear();
         if let Some(&last) = updated.last()
             && viewer.reads_batches
-            && Batch::pays(updated.len(), last)
+            && saves_more_than(Batch::overhead(last), published, viewer, updated)
         {
             self.steady_batch.begin(0, last, &published.steady.usual_flags);
             self.batch_steady(published, viewer, updated);
@@ -74,7 +74,7 @@ impl Draft {
             let drafted_len = span.len as usize;
             self.due.push(DueRecord { position, span, is_batched: false, drafted_len });
         }
-        if viewer.reads_batches && Batch::pays(self.due.len(), 0) {
+        if viewer.reads_batches {
             self.batch_entries(published, cache, &viewer.entries);
         }
 
@@ -118,17 +118,17 @@ impl Draft {
     }
 
     fn batch_entries(&mut self, published: &Published, cache: &RecordCache, entries: &[ViewEntry]) {
-        let mut count = 0;
+        let mut saving = 0;
         let mut last = 0;
         for due in &mut self.due {
             let entry = &entries[due.position as usize];
-            due.is_batched = may_batch(published, entry, cache.bytes(due.span));
-            if due.is_batched {
-                count += 1;
+            if let Some((id, flags)) = batchable(published, entry, cache.bytes(due.span)) {
+                due.is_batched = true;
+                saving += Batch::saving(id, self.entry_flags.count(flags) != code::FLAGS_FOLLOW);
                 last = due.position;
             }
         }
-        if !Batch::pays(count, last) {
+        if saving <= Batch::overhead(last) {
             for due in &mut self.due {
                 due.is_batched = false;
             }
@@ -157,15 +157,16 @@ impl Draft {
         batches.iter().map(|batch| batch.len() - batch.updates_len()).sum()
     }
 
-    /// No fewer bytes than it holds for the entity in `seat`, whose plain record is `record`.
+    /// How many bytes it holds for the entity in `seat`, whose plain record is `record`.
     pub fn steady_len(&self, published: &Published, seat: Seat, record: Span) -> usize {
+        let update = published.steady.get(seat.index());
         if self.steady_batch.is_empty() {
             record.len as usize
         } else if seat.is_told() {
-            published.steady.get(seat.index()).body_len()
+            update.body_len()
         } else {
-            // The mark of a new occupant comes before its id.
-            1 + record.len as usize
+            // The mark of a new occupant, and all that a batch otherwise saves.
+            1 + Batch::saving(update.id, update.code != code::FLAGS_FOLLOW) + update.body_len()
         }
     }
 
@@ -192,14 +193,33 @@ fn first_entry_seat(published: &Published) -> u32 {
     published.settings.max_in_view.clamp(1, MAX_STEADY_SEATS) as u32
 }
 
-/// Whether the entry will stay one, and its `record` is a single update that nobody is charged for.
-fn may_batch(published: &Published, entry: &ViewEntry, record: &[u8]) -> bool {
-    // Only an update with the whole position can have a Teleported after it.
-    let is_single = split_update(record).is_some_and(|(_, flags, _)| flags & flag::POSITION == 0);
-    !published.summaries[entry.index as EntityIndex].can_be_steady()
-        && entry.version > 0
-        && is_single
-        && record.len() < MIN_CHARGED_BYTES
+/// Whether the updates of these seats are shorter in a batch by more than `overhead`.
+fn saves_more_than(
+    overhead: usize,
+    published: &Published,
+    viewer: &Viewer,
+    updated: &[u32],
+) -> bool {
+    let mut saving = 0;
+    for number in updated {
+        let update = published.steady.get(viewer.seats.all()[*number as usize].index());
+        saving += Batch::saving(update.id, update.code != code::FLAGS_FOLLOW);
+        if saving > overhead {
+            return true;
+        }
+    }
+    false
+}
+
+/// The id and flags of `record`, if it is a single update that nobody is charged for, and the entry will stay one.
+fn batchable(published: &Published, entry: &ViewEntry, record: &[u8]) -> Option<(EntityId, u8)> {
+    let summary = &published.summaries[entry.index as EntityIndex];
+    if summary.can_be_steady() || entry.version == 0 || record.len() >= MIN_CHARGED_BYTES {
+        return None;
+    }
+    let (id, flags, _) = split_update(record)?;
+    // An update with the whole position may have a Teleported after it.
+    (flags & flag::POSITION == 0).then_some((id, flags))
 }
 
 /// A plain update's id, flags and body. An empty record has none.

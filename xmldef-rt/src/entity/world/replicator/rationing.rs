@@ -1,5 +1,6 @@
 //! Choosing among a client's updates when they do not all fit its budget.
 
+use super::batch::Batch;
 use super::cache::Span;
 use super::draft::Draft;
 use super::eye::Eye;
@@ -18,8 +19,10 @@ struct Candidate {
     /// The seat that it had at the start of the tick, if it was steady.
     seat: Option<u32>,
     record: Span,
-    /// No fewer bytes than it adds to the draft.
+    /// How many bytes it adds to the draft.
     drafted_len: usize,
+    /// What it would take in each tick from now on, if it is known to be up to date.
+    recurring_len: Option<usize>,
 }
 
 impl Packer<'_> {
@@ -33,6 +36,10 @@ impl Packer<'_> {
     ) -> usize {
         let mut candidates = self.candidates(viewer, sight, draft);
         self.rank(&sight.eye, viewer, &mut candidates);
+        if would_fit_once_up_to_date(&candidates, viewer, room) {
+            // One that is put off then needs its whole position, so taking turns would keep all behind.
+            candidates[1..].sort_by_key(|candidate| candidate.recurring_len.is_none());
+        }
 
         // A small budget would go to the batches' headers.
         let headers_len = draft.headers_len();
@@ -58,17 +65,24 @@ impl Packer<'_> {
                 seat: None,
                 record: due.span,
                 drafted_len: due.drafted_len,
+                recurring_len: due.is_batched.then_some(due.drafted_len),
             });
         }
         for &number in &sight.updated {
             let seat = viewer.seats.all()[number as usize];
             let entry = viewer.seats.vacate(number, self.published.served_version);
             let record = self.cache.record(self.published, &entry);
+            let recurring_len = if viewer.reads_batches {
+                self.published.steady.get(seat.index()).body_len()
+            } else {
+                record.len as usize
+            };
             candidates.push(Candidate {
                 position: viewer.entries.len() as u32,
                 seat: Some(number),
                 record,
                 drafted_len: draft.steady_len(self.published, seat, record),
+                recurring_len: Some(recurring_len),
             });
             viewer.entries.push(entry);
         }
@@ -115,6 +129,24 @@ impl Packer<'_> {
         }
         true
     }
+}
+
+/// Guesses that those that are behind will take as much as the others do.
+fn would_fit_once_up_to_date(candidates: &[Candidate], viewer: &Viewer, room: usize) -> bool {
+    let mut known_count = 0;
+    let mut known_len = 0;
+    for len in candidates.iter().filter_map(|candidate| candidate.recurring_len) {
+        known_count += 1;
+        known_len += len;
+    }
+    if known_count == 0 {
+        return false;
+    }
+    let mut len = known_len.saturating_mul(candidates.len()) / known_count;
+    if viewer.reads_batches {
+        len += Batch::overhead((viewer.seats.present_count() + viewer.entries.len()) as u32);
+    }
+    len <= room
 }
 
 /// Takes each in turn for which there is still `room`.

@@ -84,7 +84,7 @@ impl SteadyUpdates {
         if flags == 0 {
             return;
         }
-        update.code = self.usual_flags.code_of(flags);
+        update.code = self.usual_flags.count(flags);
         if update.code == code::FLAGS_FOLLOW {
             scratch.insert(0, flags);
         }
