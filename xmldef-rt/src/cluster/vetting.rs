@@ -16,6 +16,9 @@ use super::releases::{Misfit, Release};
 use super::survey::{PATIENCE, Survey, no_answer};
 use crate::node::{NodeError, Result};
 
+/// How long a write that has failed waits before it is tried again.
+const RETRY_PAUSE: Duration = Duration::from_millis(20);
+
 pub(super) struct Vetting<'a> {
     pub bus: &'a dyn Bus,
     pub cluster_name: &'a str,
@@ -206,6 +209,28 @@ pub(super) async fn create(bus: &dyn Bus, key: &Key, value: Bytes) -> Result<u64
         if Instant::now() >= deadline {
             return Err(failure.into());
         }
-        tokio::task::yield_now().await;
+        tokio::time::sleep(RETRY_PAUSE).await;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::cluster::bus::MemoryBroker;
+
+    #[tokio::test]
+    async fn a_write_waits_between_its_tries_while_the_broker_is_away() {
+        let broker = MemoryBroker::immediate();
+        let bus = broker.connect("game");
+        let start = Instant::now();
+        broker.set_down(true);
+        let outage = async {
+            tokio::time::sleep(5 * RETRY_PAUSE).await;
+            broker.set_down(false);
+        };
+        let (revision, ()) = tokio::join!(create(&bus, &Key::Founder, Bytes::new()), outage);
+        assert_eq!(revision, Ok(1));
+        let pauses = u32::try_from(broker.counters().swaps - 1).unwrap();
+        assert!(RETRY_PAUSE * pauses <= start.elapsed(), "{pauses} tries have failed");
     }
 }
