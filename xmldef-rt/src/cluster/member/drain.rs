@@ -81,8 +81,8 @@ impl Member {
                 record.node != self.me || !self.spaces.homes.contains_key(&SpaceId(record.id))
             })
             && !self.may_become_founder();
-        let is_grace_over =
-            self.drain.empty_since.is_some_and(|since| core.now() >= since + core.settings.grace);
+        let empty_for = self.drain.empty_since.map(|since| core.now().saturating_sub(since));
+        let is_grace_over = empty_for.is_some_and(|time| time >= core.settings.grace);
         let is_idle = self.lanes.are_idle() && self.server_links.are_idle();
         is_quiet && has_handed_over && (is_grace_over || is_idle)
     }

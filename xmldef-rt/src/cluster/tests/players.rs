@@ -2,10 +2,11 @@
 
 use std::time::Duration;
 
-use super::game::{Avatar, FAILOVER, Game, Number, base, crabs};
+use super::game::{Avatar, FAILOVER, Game, Number, base, builder, crabs};
+use crate::cluster::TestCluster;
 use crate::connection::Code;
 use crate::entity::{Ref, World};
-use crate::node::{self, NodeErrorKind};
+use crate::node::{self, NodeErrorKind, NodeSettings};
 
 #[tokio::test]
 async fn a_login_at_any_gateway_leads_to_the_node_of_the_space() {
@@ -173,4 +174,12 @@ async fn a_node_that_stops_hands_its_world_over() {
         assert_eq!(crabs(&ann), ["north"]);
     }
     game.cluster.stop(2).await.unwrap();
+}
+
+#[tokio::test]
+async fn a_node_whose_grace_has_no_end_hands_its_world_over_too() {
+    let settings = NodeSettings { grace: Duration::MAX, ..NodeSettings::default() };
+    let mut cluster = TestCluster::start(2, || builder().settings(settings)).await.unwrap();
+    cluster.advance(Duration::from_secs(1)).await;
+    assert_eq!(cluster.stop(0).await, Ok(()));
 }
