@@ -12,13 +12,15 @@ use bytes::Bytes;
 use rustc_hash::FxHashSet;
 
 use super::bus::Bus;
-use super::link::{Link, MAX_MESSAGE};
+use super::link::Link;
 use super::message::Message;
 use super::records::NodeId;
 
 pub(super) struct Network {
     me: NodeId,
     bus: Arc<dyn Bus>,
+    /// At most what a link takes.
+    max_message: usize,
     links: BTreeMap<NodeId, Link>,
     /// The nodes of which a message has been taken.
     acquainted: FxHashSet<NodeId>,
@@ -32,10 +34,11 @@ pub(super) struct Network {
 }
 
 impl Network {
-    pub fn new(me: NodeId, bus: Arc<dyn Bus>) -> Self {
+    pub fn new(me: NodeId, bus: Arc<dyn Bus>, max_message: usize) -> Self {
         Self {
             me,
             bus,
+            max_message,
             links: BTreeMap::new(),
             acquainted: FxHashSet::default(),
             held: BTreeMap::new(),
@@ -52,36 +55,36 @@ impl Network {
             self.to_itself.push_back(message);
             return true;
         }
-        if self.acquainted.contains(&to) {
-            return self.push(to, &message);
-        }
-        let bytes = encode(&message, Vec::new());
-        if bytes.len() > MAX_MESSAGE {
+        let bytes = encode(&message, mem::take(&mut self.scratch));
+        if bytes.len() > self.max_message {
             return false;
         }
+        if self.acquainted.contains(&to) {
+            self.push(to, &bytes);
+            self.scratch = bytes;
+            return true;
+        }
         if !self.held.contains_key(&to) {
-            self.push(to, &Message::Hello);
+            self.push(to, &encode(&Message::Hello, Vec::new()));
         }
         self.held.entry(to).or_default().push(bytes);
         true
     }
 
-    /// Sends a node's last message, and all that is held before it, with no wait for a `Welcome`.
+    /// Sends a node's last message, which is small, and all that is held before it, with no wait
+    /// for a `Welcome`.
     pub fn send_last(&mut self, to: NodeId, message: &Message) {
         self.release_held(to);
-        self.push(to, message);
+        self.push(to, &encode(message, Vec::new()));
     }
 
-    fn push(&mut self, to: NodeId, message: &Message) -> bool {
-        let bytes = encode(message, mem::take(&mut self.scratch));
-        let is_sent = self.link_to(to).push(&bytes).is_ok();
-        self.scratch = bytes;
-        is_sent
+    fn push(&mut self, to: NodeId, bytes: &[u8]) {
+        self.link_to(to).push(bytes).expect("it is small, or its length has been checked");
     }
 
     fn release_held(&mut self, to: NodeId) {
         for bytes in self.held.remove(&to).unwrap_or_default() {
-            self.link_to(to).push(&bytes).expect("its length was checked when it was held");
+            self.push(to, &bytes);
         }
     }
 

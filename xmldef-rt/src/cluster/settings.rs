@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use super::bus::Broker;
+use super::link::MAX_MESSAGE;
 use super::records::NodeId;
 use crate::node::{NodeError, Result};
 
@@ -28,6 +29,8 @@ pub struct Cluster {
     pub(super) has_world: bool,
     pub(super) targets: Vec<String>,
     pub(super) lease: Duration,
+    /// The most bytes in a message to another node. Only tests lower it.
+    pub(super) max_message: usize,
     /// For tests: whether each new space goes to another node, whatever the load.
     pub(super) scatters: bool,
     /// For tests, whose clock stands still while a node joins: the nodes that run.
@@ -59,6 +62,7 @@ impl Cluster {
             has_world: true,
             targets: Vec::new(),
             lease: Duration::from_secs(15),
+            max_message: MAX_MESSAGE,
             scatters: false,
             running_nodes: None,
             #[cfg(test)]

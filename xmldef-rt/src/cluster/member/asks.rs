@@ -62,7 +62,8 @@ impl Member {
         Asker { node: self.me, ask }
     }
 
-    /// `then` gets `Undelivered` if the node leaves first, and `Unknown` if it dies.
+    /// `then` gets `Undelivered` if the question is too large or the node leaves first, and `Unknown`
+    /// if the node dies.
     pub(super) fn ask(
         &mut self,
         node: NodeId,
@@ -137,7 +138,6 @@ impl Member {
     }
 
     pub(super) fn expire_asks(&mut self, core: &mut Core) {
-        self.renew_doubts();
         let now = core.game_time();
         let open = self.asks.open.iter();
         let expired = open.filter(|(_, ask)| ask.deadline.is_some_and(|deadline| now >= deadline));

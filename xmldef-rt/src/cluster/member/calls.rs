@@ -167,9 +167,7 @@ impl Member {
             }
             let Some(Waiting { call, .. }) = route.waiting.pop_front() else { return };
             if let Place::At { node, moves } = place {
-                route.in_flight += 1;
-                route.sent_to = Some((node, moves));
-                self.send_call(node, moves, call);
+                self.send_call(core, node, moves, call);
                 continue;
             }
             self.uncount_unaccepted(core, &call);
@@ -201,14 +199,19 @@ impl Member {
             && first.checkpoint <= self.calls.checkpoints_landed
     }
 
-    fn send_call(&mut self, node: NodeId, moves: u32, call: Call) {
+    fn send_call(&mut self, core: &mut Core, node: NodeId, moves: u32, call: Call) {
         self.calls.last_number += 1;
         let number = self.calls.last_number;
-        let is_sent = self.send(node, Message::Call { number, moves, call: call.clone() });
-        self.calls.in_flight.entry(node).or_default().push_back(InFlight { number, moves, call });
-        if !is_sent {
+        if !self.send(node, Message::Call { number, moves, call: call.clone() }) {
             tracing::error!(%node, "a call is too large to be sent to another node");
+            self.uncount_unaccepted(core, &call);
+            return self.give_up(core, call, Reply::Undelivered);
         }
+        if let Some(route) = self.calls.routes.get_mut(&EntityId(call.target)) {
+            route.in_flight += 1;
+            route.sent_to = Some((node, moves));
+        }
+        self.calls.in_flight.entry(node).or_default().push_back(InFlight { number, moves, call });
     }
 
     pub(super) fn take_call(

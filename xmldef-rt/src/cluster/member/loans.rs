@@ -8,7 +8,9 @@
 use std::collections::BTreeMap;
 
 use super::Member;
-use crate::cluster::message::{Asker, Deed, LoanOutcome, LoanReturn, Question, Reply, Traveller};
+use crate::cluster::message::{
+    Asker, Deed, LoanOutcome, LoanReturn, Message, Question, Reply, Traveller,
+};
 use crate::cluster::records::{NodeId, Stage};
 use crate::connection::{Code, Status};
 use crate::entity::EntityId;
@@ -61,32 +63,44 @@ impl Member {
             .lent
             .insert(entity, Loan { borrower: asker.node, snapshot, row: None, is_out: false });
         let send = self.steps.then(move |member, core, rows: Vec<Option<Handover>>| {
-            let Some(loan) = member.loans.lent.get_mut(&entity) else { return };
-            loan.row = rows[0];
-            loan.is_out = true;
-            let traveller = Traveller {
-                snapshot: loan.snapshot.clone(),
-                row: rows[0].map(|row| member.names.name_handover(row)),
-                moves: 0,
-                calls: Vec::new(),
-            };
-            member.answer(core, asker, Reply::Loan(member.me, Box::new(traveller)));
+            member.send_loan(core, entity, rows[0], asker);
         });
         core.give_up_rows(&[entity], send);
+    }
+
+    fn send_loan(
+        &mut self,
+        core: &mut Core,
+        entity: EntityId,
+        row: Option<Handover>,
+        asker: Asker,
+    ) {
+        let Some(loan) = self.loans.lent.get_mut(&entity) else { return };
+        loan.row = row;
+        loan.is_out = true;
+        let traveller = Traveller {
+            snapshot: loan.snapshot.clone(),
+            row: row.map(|row| self.names.name_handover(row)),
+            moves: 0,
+            calls: Vec::new(),
+        };
+        let reply = Reply::Loan(self.me, Box::new(traveller));
+        if !self.send(asker.node, Message::Answer { ask: asker.ask, reply }) {
+            let reason = format!("the entity {} is too large to be lent to another node", entity.0);
+            tracing::error!("{reason}");
+            self.answer(core, asker, Reply::Failed(NodeError::new(NodeErrorKind::Invalid, reason)));
+            self.take_back(core, unused(entity.0), None);
+        }
     }
 
     pub(super) fn end_loans_to(&mut self, core: &mut Core, node: NodeId) {
         let lost = self.loans.lent.iter().filter(|(_, loan)| loan.borrower == node && loan.is_out);
         for entity in Vec::from_iter(lost.map(|(entity, _)| entity.0)) {
-            self.take_back(
-                core,
-                LoanReturn { entity, outcome: LoanOutcome::Unused, ownership: None },
-                None,
-            );
+            self.take_back(core, unused(entity), None);
         }
     }
 
-    /// There is no `asker` if the borrower is gone.
+    /// There is no `asker` if the borrower is gone, or has never had it.
     pub(super) fn take_back(&mut self, core: &mut Core, back: LoanReturn, asker: Option<Asker>) {
         let entity = EntityId(back.entity);
         let Some(loan) = self.loans.lent.get_mut(&entity) else { return };
@@ -154,6 +168,7 @@ impl Member {
             // It has come to this node meanwhile.
             Reply::Done => core.run_borrowing(borrowing),
             Reply::Loan(lender, loan) => member.claim_loan(core, lender, *loan, borrowing),
+            Reply::Failed(error) => core.fail_borrowing(borrowing, &error),
             // Its row may still be in transit here, and would lead straight back to this entity.
             _ => member.retry_later(|_, core| core.retry_borrowing(borrowing)),
         });
@@ -175,7 +190,7 @@ impl Member {
             self.steps.then(move |member, core, claimed: Result<ClaimedRow>| match claimed {
                 Ok(claimed) => member.use_loan(core, lender, &loan, Some(claimed), borrowing),
                 Err(error) => {
-                    member.give_back(lender, unused(&loan), Some(row));
+                    member.give_back(lender, unused(loan.snapshot.id), Some(row));
                     if error.kind() == NodeErrorKind::NotFound {
                         core.retry_borrowing(borrowing);
                     } else {
@@ -200,7 +215,11 @@ impl Member {
         if let Err(error) = core.receive_entity(&loan.snapshot, claimed) {
             core.fail_borrowing(borrowing, &error);
             let ownership = row.map(|row| row.ownership);
-            return self.give_back(lender, LoanReturn { ownership, ..unused(loan) }, row);
+            return self.give_back(
+                lender,
+                LoanReturn { ownership, ..unused(loan.snapshot.id) },
+                row,
+            );
         }
         core.world.set_borrowed(Some(entity));
         core.run_borrowing(borrowing);
@@ -219,13 +238,19 @@ impl Member {
 
     pub(super) fn return_unused(&mut self, lender: NodeId, loan: &Traveller) {
         self.loans.borrowed += 1;
-        self.give_back(lender, unused(loan), None);
+        self.give_back(lender, unused(loan.snapshot.id), None);
     }
 
     /// The row stays in transit until the lender has it, so that nobody takes it in between.
     fn give_back(&mut self, lender: NodeId, back: LoanReturn, row: Option<Handover>) {
         let entity = EntityId(back.entity);
-        self.ask(lender, Question::TakeBack(Box::new(back)), move |member, core, _| {
+        let is_used = matches!(back.outcome, LoanOutcome::Used(_));
+        let row_alone = LoanReturn { ownership: back.ownership, ..unused(back.entity) };
+        self.ask(lender, Question::TakeBack(Box::new(back)), move |member, core, reply| {
+            // The turn may have made it too large to be sent. Its row still has all that is stored.
+            if is_used && matches!(reply, Reply::Undelivered) {
+                return member.give_back(lender, row_alone, row);
+            }
             member.loans.borrowed -= 1;
             if let Some(row) = row
                 && !member.has(core, entity)
@@ -236,6 +261,6 @@ impl Member {
     }
 }
 
-fn unused(loan: &Traveller) -> LoanReturn {
-    LoanReturn { entity: loan.snapshot.id, outcome: LoanOutcome::Unused, ownership: None }
+fn unused(entity: u32) -> LoanReturn {
+    LoanReturn { entity, outcome: LoanOutcome::Unused, ownership: None }
 }

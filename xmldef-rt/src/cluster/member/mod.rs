@@ -140,6 +140,7 @@ impl Member {
         } = admission;
         let (steps, step_receiver) = steps;
         core.become_one_of_several();
+        let network = Network::new(me, bus.clone(), settings.max_message);
         Self {
             settings,
             me,
@@ -148,7 +149,7 @@ impl Member {
             server: None,
             ready: Some(ready),
             sessions_elsewhere,
-            network: Network::new(me, bus.clone()),
+            network,
             bus,
             datagrams,
             changes,

@@ -161,6 +161,7 @@ impl Member {
     }
 
     fn sweep(&mut self, core: &mut Core) {
+        self.renew_doubts();
         self.expire_asks(core);
         self.sweep_directory(core);
         self.retry_calls(core);

@@ -50,6 +50,10 @@ impl avatar::BaseBehaviour for Rules {
         echo
     }
 
+    fn measure(&mut self, _: &mut avatar::Base<'_>, text: Name) -> Number {
+        Number { number: text.name.len() as u32 }
+    }
+
     fn give_and_go(&mut self, this: &mut avatar::Base<'_>, call: base::GiveAndGo) {
         let giver = this.to_ref();
         let to = call.to;

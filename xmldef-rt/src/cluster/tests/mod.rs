@@ -3,6 +3,7 @@
 mod game;
 #[cfg(feature = "lua")]
 mod harbour;
+mod limits;
 mod players;
 mod races;
 #[cfg(feature = "lua")]

@@ -75,7 +75,7 @@ pub async fn borrow_and_keep<E: Entity>(cluster: &mut TestCluster, key: E::Prope
     cluster.until(node.checkout(key, cut_route)).await.unwrap();
 }
 
-async fn create(cluster: &mut TestCluster, index: usize, name: &str) -> Ref<Avatar> {
+pub async fn create(cluster: &mut TestCluster, index: usize, name: &str) -> Ref<Avatar> {
     let mut values = Avatar::default();
     values.cell.name = name.into();
     let node = cluster[index].node();

@@ -13,6 +13,7 @@
     <method name="travel" side="base" callers="owner" request="Name"/>
     <method name="hear" side="base" callers="owner" request="Number"/>
     <method name="echo" side="base" callers="owner" request="Number" response="Number"/>
+    <method name="measure" side="base" request="Name" response="Number"/>
     <method name="give" side="base" callers="owner">
       <field id="1" name="to" type="row[Avatar]"/>
       <field id="2" name="gold" type="uint32"/>
