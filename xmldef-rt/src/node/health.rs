@@ -14,7 +14,8 @@ const STUCK_AFTER_TICKS: u32 = 3;
 pub enum Health {
     /// The game runs.
     Healthy,
-    /// No checkpoint has landed for [`max_outage`](super::NodeSettings::max_outage), and the game waits for one.
+    /// The game waits, as no checkpoint has landed for [`max_outage`](super::NodeSettings::max_outage)
+    /// or the node cannot renew its lease in a cluster.
     Paused,
     /// No tick has started for 5 s, or for three periods if that is longer. A rule may be in a loop.
     Stuck,

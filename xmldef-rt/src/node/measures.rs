@@ -17,7 +17,7 @@ measures! {
     describe_counter OVERRUNS = "xmldef_tick_overruns_total":
         "Ticks that took longer than their period.";
     describe_gauge PAUSED = "xmldef_paused":
-        "1 while the game waits for its database.";
+        "1 while the game waits for its database, or for its cluster's broker.";
     describe_counter RULE_RUNS = "xmldef_rule_runs_total":
         "How often a rule has run.";
     describe_counter RULE_TIME = "xmldef_rule_microseconds_total":

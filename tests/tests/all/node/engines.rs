@@ -6,7 +6,7 @@ use xmldef_rt::tokio::Router;
 
 use self::scripts::entities::SCHEMA;
 use self::scripts::entities::avatar::{Avatar, Cell, CellBehaviour, Property, cell::Say};
-use super::game::{SECOND, in_time};
+use super::game::{SECOND, connect_with_peer, in_time};
 
 #[allow(dead_code)]
 mod scripts {
@@ -34,10 +34,8 @@ fn builder() -> NodeBuilder {
 }
 
 async fn login(node: &TestNode, player: &str) -> TestClient {
-    let (sender, mut peers) = tokio::sync::mpsc::unbounded_channel();
     let server = node.server(scripts::handlers::contract(), Router::new()).unwrap();
-    let mut client = node.connect(&server.on_connect(move |peer| sender.send(peer).unwrap())).await;
-    let peer = peers.recv().await.unwrap();
+    let (mut client, peer) = connect_with_peer(node, server).await;
     node.attach_or_create(&peer, Property::Name(player.into()), Avatar::default()).await.unwrap();
     client.sync().await;
     client

@@ -2,17 +2,15 @@
 
 use std::time::Duration;
 
-use game::entities::SCHEMA;
-use game::entities::avatar::{Avatar, Base, BaseBehaviour, Property, base::Buy};
-use game::world::{Order, Receipt, Refusal};
 use xmldef_rt::entity::{AskError, Ref, SpaceId, World};
 use xmldef_rt::node::{self, Node, NodeBuilder, NodeErrorKind, TestNode};
-use xmldef_rt::tokio::{Peer, Router};
+use xmldef_rt::tokio::Router;
 
-#[allow(dead_code)]
-mod game {
-    xmldef_macros::include_xmldef!("../xmldef-rt/doc-schema/world/manifest.xml");
-}
+use super::game::connect_with_peer;
+use super::manual;
+use super::manual::entities::SCHEMA;
+use super::manual::entities::avatar::{Avatar, Base, BaseBehaviour, Property, base::Buy};
+use super::manual::world::{Order, Receipt, Refusal};
 
 struct Shopper;
 
@@ -27,7 +25,7 @@ impl BaseBehaviour for Shopper {
 fn builder() -> NodeBuilder {
     let mut world = World::new(&SCHEMA);
     world.base_behaviour::<Avatar>(|| Box::new(Shopper));
-    Node::builder(world, game::DESCRIPTOR)
+    Node::builder(world, manual::DESCRIPTOR)
         .place(|world, avatar: Ref<Avatar>| world.enter_space(avatar, SpaceId(1)))
 }
 
@@ -45,13 +43,11 @@ async fn gold_of(node: &Node, player: &str) -> node::Result<u32> {
 #[tokio::test]
 async fn an_answered_purchase_outlives_a_crash() {
     let mut node = TestNode::start(builder()).await.unwrap();
-    let (sender, mut peers) = tokio::sync::mpsc::unbounded_channel::<Peer>();
-    let server = node.server(game::handlers::contract(), Router::new()).unwrap();
-    let server = server.on_connect(move |peer| sender.send(peer).unwrap());
-    let mut client = node.connect(&server).await;
+    let server = node.server(manual::handlers::contract(), Router::new()).unwrap();
+    let (mut client, peer) = connect_with_peer(&node, server).await;
     let mut ann = Avatar::default();
     ann.base.gold = 50;
-    node.attach_or_create(&peers.recv().await.unwrap(), name("Ann"), ann).await.unwrap();
+    node.attach_or_create(&peer, name("Ann"), ann).await.unwrap();
 
     let buy = || Buy(Order { item: "rope".into() });
     assert_eq!(client.ask::<Avatar, _>(buy()).await, Ok(Receipt { price: 30 }));

@@ -27,3 +27,9 @@ mod timers;
 mod unique;
 mod vault;
 mod waiting;
+
+/// The schema of the manual's examples.
+#[allow(dead_code)]
+mod manual {
+    xmldef_macros::include_xmldef!("../xmldef-rt/doc-schema/world/manifest.xml");
+}

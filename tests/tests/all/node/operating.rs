@@ -6,20 +6,17 @@ use std::sync::{Arc, Mutex, mpsc};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use game::entities::SCHEMA;
-use game::entities::avatar::{Avatar, Base, BaseBehaviour, Property, base::Buy};
-use game::world::{Order, Receipt, Refusal};
 use metrics_exporter_prometheus::PrometheusBuilder;
 use xmldef_rt::entity::{Ref, World};
 use xmldef_rt::node::{self, Health, Node, NodeBuilder, NodeErrorKind, TestNode};
-use xmldef_rt::tokio::{Peer, Router};
+use xmldef_rt::tokio::Router;
 
-#[allow(dead_code)]
-mod game {
-    xmldef_macros::include_xmldef!("../xmldef-rt/doc-schema/world/manifest.xml");
-}
+use super::game::{SECOND, connect_with_peer};
+use super::manual;
+use super::manual::entities::SCHEMA;
+use super::manual::entities::avatar::{Avatar, Base, BaseBehaviour, Property, base::Buy};
+use super::manual::world::{Order, Receipt, Refusal};
 
-const SECOND: Duration = Duration::from_secs(1);
 const TICK: Duration = Duration::from_millis(50);
 const PATIENCE: Duration = Duration::from_secs(60);
 
@@ -43,7 +40,7 @@ impl BaseBehaviour for Shopper {
 fn builder() -> NodeBuilder {
     let mut world = World::new(&SCHEMA);
     world.base_behaviour::<Avatar>(|| Box::new(Shopper));
-    Node::builder(world, game::DESCRIPTOR)
+    Node::builder(world, manual::DESCRIPTOR)
 }
 
 fn with_gold(gold: u32) -> Avatar {
@@ -105,11 +102,8 @@ async fn the_metrics_count_what_a_player_does() {
     let recorder = PrometheusBuilder::new().build_recorder();
     let _guard = metrics::set_default_local_recorder(&recorder);
     let mut node = TestNode::start(builder()).await.unwrap();
-    let (sender, mut peers) = tokio::sync::mpsc::unbounded_channel::<Peer>();
-    let server = node.server(game::handlers::contract(), Router::new()).unwrap();
-    let server = server.on_connect(move |peer| sender.send(peer).unwrap());
-    let mut client = node.connect(&server).await;
-    let peer = peers.recv().await.unwrap();
+    let server = node.server(manual::handlers::contract(), Router::new()).unwrap();
+    let (mut client, peer) = connect_with_peer(&node, server).await;
     node.attach_or_create(&peer, Property::Name("Ann".into()), with_gold(50)).await.unwrap();
     let buy = || Buy(Order { item: "rope".repeat(250) });
     assert!(client.ask::<Avatar, _>(buy()).await.is_ok());

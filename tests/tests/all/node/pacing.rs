@@ -2,16 +2,13 @@
 
 use std::time::Duration;
 
-use game::entities::SCHEMA;
-use game::entities::avatar::Avatar;
 use tokio::time::timeout;
 use xmldef_rt::entity::World;
 use xmldef_rt::node::{self, Node, NodeBuilder, NodeSettings, TestNode};
 
-#[allow(dead_code)]
-mod game {
-    xmldef_macros::include_xmldef!("../xmldef-rt/doc-schema/world/manifest.xml");
-}
+use super::manual;
+use super::manual::entities::SCHEMA;
+use super::manual::entities::avatar::Avatar;
 
 const HOUR: Duration = Duration::from_secs(3600);
 const PATIENCE: Duration = Duration::from_secs(60);
@@ -21,7 +18,7 @@ fn builder(checkpoint: Duration) -> NodeBuilder {
     let mut settings = NodeSettings::default();
     settings.checkpoint = checkpoint;
     settings.checkpoint_gap_per_row = HOUR;
-    Node::builder(World::new(&SCHEMA), game::DESCRIPTOR).settings(settings)
+    Node::builder(World::new(&SCHEMA), manual::DESCRIPTOR).settings(settings)
 }
 
 async fn create(node: Node, name: &str) -> node::Result {

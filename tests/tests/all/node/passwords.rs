@@ -3,22 +3,19 @@
 use std::time::Duration;
 
 use futures_util::FutureExt;
-use tokio::sync::mpsc::unbounded_channel;
 use xmldef_rt::connection::Code;
 use xmldef_rt::entity::{Ref, World};
 use xmldef_rt::node::{self, NodeErrorKind, TestClient, TestNode};
 use xmldef_rt::tokio::{Peer, Router};
 
+use super::game::connect_with_peer;
 use super::vault::game::{handlers, routes};
 use super::vault::{Avatar, Property, builder, values_of};
 
 /// A client, and the same as the server sees it.
 async fn connect(node: &TestNode) -> (TestClient, Peer) {
-    let (sender, mut peers) = unbounded_channel();
     let router = Router::new().on_call(routes::ScriptRun, |_, text| async { Ok(text) });
-    let server = node.server(handlers::contract(), router).unwrap();
-    let client = node.connect(&server.on_connect(move |peer| sender.send(peer).unwrap())).await;
-    (client, peers.recv().await.unwrap())
+    connect_with_peer(node, node.server(handlers::contract(), router).unwrap()).await
 }
 
 async fn log_in(

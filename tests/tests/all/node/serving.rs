@@ -116,7 +116,6 @@ in_time! {
 #[tokio::test]
 async fn sigterm_and_ctrl_c_end_with_a_last_checkpoint() {
     use std::process::{Command, Stdio};
-    use std::time::Duration;
 
     use crate::store::Database;
 

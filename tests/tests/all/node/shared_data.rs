@@ -1,7 +1,6 @@
 //! `globalData` and its siblings on a lone node, in Rust and in Lua.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex};
 
 use serde_json::{Value, json};
 use xmldef_rt::entity::World;
@@ -12,33 +11,21 @@ use super::durable::game::entities::SCHEMA;
 use super::durable::game::post::Text;
 use super::durable::game::{DESCRIPTOR, handlers, routes};
 use super::durable::{new_world, scripts};
+use super::game::Log;
 
-#[derive(Clone, Default)]
-struct Heard(Arc<Mutex<Vec<String>>>);
-
-impl Heard {
-    fn push(&self, line: String) {
-        self.0.lock().unwrap().push(line);
-    }
-
-    fn take(&self) -> Vec<String> {
-        std::mem::take(&mut self.0.lock().unwrap())
-    }
-}
-
-async fn start_with(builder: NodeBuilder) -> (TestNode, Heard) {
-    let heard = Heard::default();
+async fn start_with(builder: NodeBuilder) -> (TestNode, Log) {
+    let heard = Log::default();
     let sets = heard.clone();
     let deletes = heard.clone();
     let builder = builder
         .on_data_set(DataMap::Global, move |_, key, value| {
-            sets.push(format!("{key}={}", value.json()))
+            sets.add(format!("{key}={}", value.json()))
         })
-        .on_data_deleted(DataMap::Global, move |_, key| deletes.push(format!("-{key}")));
+        .on_data_deleted(DataMap::Global, move |_, key| deletes.add(format!("-{key}")));
     (TestNode::start(builder).await.unwrap(), heard)
 }
 
-async fn start() -> (TestNode, Heard) {
+async fn start() -> (TestNode, Log) {
     start_with(Node::builder(new_world(), DESCRIPTOR)).await
 }
 
@@ -108,7 +95,7 @@ async fn of_two_that_expect_one_value_the_first_succeeds() {
         for (expected, new) in swaps {
             let outcomes = outcomes.clone();
             let tell = move |_: &mut World, outcome: node::Result<bool>| {
-                outcomes.push(outcome.unwrap().to_string());
+                outcomes.add(outcome.unwrap().to_string());
             };
             world
                 .global_data()
@@ -240,7 +227,7 @@ const MAIN: &str = r#"
     return main
 "#;
 
-async fn start_scripted() -> (TestNode, Heard, TestClient) {
+async fn start_scripted() -> (TestNode, Log, TestClient) {
     let files = [
         ("handlers.lua", HANDLERS),
         ("steps.lua", STEPS),

@@ -73,7 +73,7 @@ async fn pushes_and_broadcasts_keep_their_order_with_updates_and_replies() {
 }
 
 #[tokio::test]
-async fn the_servercalls_and_streams_from_its_client() {
+async fn the_server_calls_and_streams_from_its_client() {
     let (mut harbour, _ann) = logged_in().await;
     let peer = harbour.cluster[0].peers().remove(0);
     let asking = async {

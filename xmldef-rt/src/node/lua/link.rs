@@ -37,6 +37,11 @@ impl Link {
     pub fn node(&self) -> Option<Node> {
         Some(Node { shared: self.0.get()?.upgrade()? })
     }
+
+    /// The node, or the error that a script gets if there is none.
+    pub fn running_node(&self) -> Result<Node> {
+        self.node().ok_or_else(|| Error::runtime("the node is not running"))
+    }
 }
 
 impl AsyncNatives<'_> {
@@ -52,10 +57,10 @@ impl AsyncNatives<'_> {
         let link = self.link.clone();
         let runtime = self.runtime.clone();
         let start = move |lua: Lua, arguments: Arguments| {
-            let node = link.node();
+            let node = link.running_node();
             let runtime = runtime.clone();
             async move {
-                let node = node.ok_or_else(|| Error::runtime("the node is not running"))?;
+                let node = node?;
                 function(Call { lua, node, runtime, name }, arguments).await
             }
         };

@@ -2,7 +2,7 @@
 
 use std::ops::Bound;
 
-use mlua::{Error, ExternalResult, IntoLuaMulti, Lua, MultiValue, Result, Table, Value};
+use mlua::{ExternalResult, IntoLuaMulti, Lua, MultiValue, Result, Table, Value};
 
 use super::link::{AsyncNatives, Call, Link};
 use crate::entity::World;
@@ -40,7 +40,7 @@ pub(super) fn add(natives: &Natives<'_>, async_natives: &AsyncNatives<'_>) -> Re
 }
 
 fn in_method(link: &Link, runtime: &Runtime, arguments: Arguments) -> Result<Wait> {
-    let node = link.node().ok_or_else(|| Error::runtime("the node is not running"))?;
+    let node = link.running_node()?;
     let (query, question) = read_query(&node, runtime, arguments)?;
     let start: StartQuery =
         Box::new(|_| Box::pin(async { Ok(Box::new(ask(query, question).await?) as job::Value) }));

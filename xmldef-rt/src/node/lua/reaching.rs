@@ -1,6 +1,6 @@
 //! Reaching every player, and the server of a route's `target`.
 
-use mlua::{Error, IntoLuaMulti, Lua, MultiValue, Result, Table, Value};
+use mlua::{IntoLuaMulti, Lua, MultiValue, Result, Table, Value};
 
 use super::link::{AsyncNatives, Call};
 use crate::lua::{encode_push, failure_of, target_of};
@@ -9,7 +9,7 @@ pub(super) fn add(natives: &AsyncNatives<'_>) -> Result<()> {
     let link = natives.link.clone();
     let broadcast_to_all = move |lua: &Lua, (route, message): (Value, Value)| {
         let (route_id, body) = encode_push(lua, &route, &message)?;
-        let node = link.node().ok_or_else(|| Error::runtime("the node is not running"))?;
+        let node = link.running_node()?;
         node.broadcast_bytes(route_id, body);
         Ok(())
     };

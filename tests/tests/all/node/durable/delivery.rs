@@ -326,7 +326,7 @@ async fn a_client_s_calls_wait_while_its_stored_calls_have_not_landed() {
         client.me::<Player>().call(base::Send { to: bob, parcel: parcel(1, serial, Trick::None) });
     }
     let first_has_run = async { while gold_now(&mut node, ann).await == START_GOLD {} };
-    client.until(first_has_run).await;
+    within_deadline(client.until(first_has_run)).await;
     node.advance(SECOND).await;
     assert_eq!(gold_now(&mut node, ann).await, START_GOLD - 8);
 

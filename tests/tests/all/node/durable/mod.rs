@@ -15,13 +15,14 @@ use xmldef_rt::entity::{FailedCall, Ref, World};
 use xmldef_rt::lua::{LuaLimits, Scripts};
 use xmldef_rt::node::{self, Node, NodeBuilder, TestNode};
 
+use super::game::{SECOND, within_deadline};
+
 #[allow(dead_code)]
 pub(super) mod game {
     xmldef_macros::include_xmldef!("schemas/courier/manifest.xml");
 }
 
 const START_GOLD: u32 = 1000;
-const SECOND: Duration = Duration::from_secs(1);
 
 struct Rules;
 

@@ -123,10 +123,7 @@ impl Game {
 
     /// Connects a client that does not log in, and returns the server's end too.
     pub async fn stranger(&self) -> (TestClient, Peer) {
-        let (sender, mut peers) = tokio::sync::mpsc::unbounded_channel();
-        let server = self.server.clone().on_connect(move |peer| sender.send(peer).unwrap());
-        let client = self.connect(&server).await;
-        (client, peers.recv().await.unwrap())
+        connect_with_peer(self, self.server.clone()).await
     }
 
     /// Whether `future` still waits once the node has done all that it can.
@@ -158,6 +155,13 @@ impl DerefMut for Game {
 
 pub fn server(node: &Node) -> Server {
     node.server(handlers::contract(), router(node)).unwrap()
+}
+
+/// Connects a client, and returns the server's end too.
+pub async fn connect_with_peer(node: &TestNode, server: Server) -> (TestClient, Peer) {
+    let (sender, mut peers) = tokio::sync::mpsc::unbounded_channel();
+    let client = node.connect(&server.on_connect(move |peer| sender.send(peer).unwrap())).await;
+    (client, peers.recv().await.unwrap())
 }
 
 pub fn name(name: &str) -> Property {

@@ -144,8 +144,6 @@ impl Run {
         let set_up = |cluster| Cluster { has_world, lease, broken_rule, ..cluster };
         let ready = self.cluster.begin_to_add(game::builder(rules, isles), set_up).await;
         let ready = ready.map_err(|error| format!("a node cannot join: {error}"))?;
-        // The checks read this table, which a node makes only for its first durable call.
-        self.cluster.members[self.hosts.len()].store.prepare_calls().await.unwrap();
         self.note(format_args!(
             "node {} is {}",
             self.hosts.len(),
