@@ -49,6 +49,7 @@ mod failures;
 mod fence;
 mod interruptions;
 mod kills;
+mod large_rows;
 mod live;
 mod locks;
 mod migrations;

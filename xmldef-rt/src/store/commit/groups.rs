@@ -1,9 +1,12 @@
 //! Which changes share a statement.
 
 use std::collections::BTreeMap;
+use std::ops::Deref;
 
 use super::prepared::{Change, ChangeKind, Prepared};
 use super::row_state::TableKey;
+use crate::descriptor::tables::sql::Database;
+use crate::store::driver::Connection;
 use crate::store::driver::value::SqlValue;
 use crate::store::row_id::RowId;
 
@@ -11,6 +14,9 @@ use crate::store::row_id::RowId;
 pub(super) const MAX_STATEMENT_VALUES: usize = 2048;
 /// A column that fewer than one in so many rows change is not worth a parameter for each of the others.
 const MAX_RARITY: usize = 16;
+/// SQLite may rewrite a whole row for one number, and keeps the old pages in memory until the
+/// statement ends. So this is the most that the rows of one statement hold, in our encoding.
+const MAX_REWRITTEN_BYTES: usize = 1 << 20;
 
 /// Changes of one kind to one table.
 pub(super) struct Group<'a> {
@@ -104,14 +110,14 @@ impl<'a> Group<'a> {
 }
 
 /// Cuts the changes of a group into those of one statement each.
-pub(super) fn cut<'a, 'c>(
-    mut changes: &'a mut [&'c mut Change],
+pub(super) fn cut<'a, C: Deref<Target = Change>>(
+    mut changes: &'a mut [C],
     max_rows: usize,
-    max_bytes: usize,
-) -> Vec<&'a mut [&'c mut Change]> {
+    connection: &Connection,
+) -> Vec<&'a mut [C]> {
     let mut parts = Vec::new();
     while !changes.is_empty() {
-        let count = fitting_count(changes, max_rows, max_bytes);
+        let count = fitting_count(changes, max_rows, connection);
         let (part, later) = changes.split_at_mut(count);
         parts.push(part);
         changes = later;
@@ -120,12 +126,20 @@ pub(super) fn cut<'a, 'c>(
 }
 
 /// How many of these changes go into the next statement.
-fn fitting_count(changes: &[&mut Change], max_rows: usize, max_bytes: usize) -> usize {
+fn fitting_count(
+    changes: &[impl Deref<Target = Change>],
+    max_rows: usize,
+    connection: &Connection,
+) -> usize {
+    let is_sqlite = connection.database == Database::Sqlite;
     let mut count: usize = 0;
-    let mut bytes = 0;
+    let mut sent_bytes = 0;
+    let mut rewritten_bytes = 0;
     for change in changes.iter().take(max_rows) {
-        bytes += change.size();
-        if bytes > max_bytes {
+        sent_bytes += change.size();
+        rewritten_bytes += change.stored_bytes;
+        let rewrites_too_much = is_sqlite && rewritten_bytes > MAX_REWRITTEN_BYTES;
+        if sent_bytes > connection.max_row_bytes || rewrites_too_much {
             break;
         }
         count += 1;

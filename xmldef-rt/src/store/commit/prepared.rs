@@ -34,6 +34,8 @@ pub(super) struct Change {
     pub version: i64,
     /// In the order of the table. An insert has all.
     pub columns: Vec<ChangedColumn>,
+    /// The size of the whole row before the change, in our encoding.
+    pub stored_bytes: usize,
     retired_keys: RetiredKeys,
 }
 
@@ -201,6 +203,7 @@ impl Change {
             id: state.id,
             version: state.version,
             columns,
+            stored_bytes: state.stored.iter().map(|bytes| bytes.len()).sum(),
             retired_keys: state.retired_keys.clone(),
         }))
     }

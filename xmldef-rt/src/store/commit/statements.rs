@@ -36,7 +36,7 @@ pub(super) async fn execute(
     update_rows(connection, writes, writer).await?;
     for mut group in groups::alike(writes, ChangeKind::Insert) {
         let max_rows = group.max_rows();
-        for part in groups::cut(&mut group.changes, max_rows, connection.max_row_bytes) {
+        for part in groups::cut(&mut group.changes, max_rows, connection) {
             let outcome = insert(connection, part, writer).await;
             outcome.map_err(|error| error.within(&part[0].row.table.entity))?;
         }
@@ -67,12 +67,12 @@ async fn vacate_unique_columns(connection: &mut Connection, write: &Prepared) ->
             by_column.entry((change.row.table_key(), at)).or_default().push(change);
         }
     }
-    for ((_, at), changes) in by_column {
+    for ((_, at), mut changes) in by_column {
         if changes.len() == 1 {
             continue;
         }
-        let table = &changes[0].row.table;
-        for group in changes.chunks(MAX_STATEMENT_VALUES) {
+        for group in groups::cut(&mut changes, MAX_STATEMENT_VALUES, connection) {
+            let table = &group[0].row.table;
             let mut assignments = Assignments::new(connection.database);
             assignments.set(&table.columns[at].column, SqlValue::Null);
             let statement = connection.statement(
@@ -96,7 +96,7 @@ async fn update_rows(connection: &mut Connection, writes: &mut [Prepared], write
     };
     for mut group in groups {
         let max_rows = max_rows.min(group.max_rows());
-        for part in groups::cut(&mut group.changes, max_rows, connection.max_row_bytes) {
+        for part in groups::cut(&mut group.changes, max_rows, connection) {
             let table = &part[0].row.table;
             let mut update = if is_sqlite && part.len() > 1 {
                 update_from_list(part, &group.columns, max_rows)
@@ -148,6 +148,7 @@ fn update_from_list(
             sets_null |= value == Some(SqlValue::Null);
             values.push(value.unwrap_or(SqlValue::Null));
         }
+        // NULL stands for "keep", unless a row sets it. Then each row of the group writes this column.
         if stored.is_cheap_to_rewrite() && !sets_null {
             assignments.set_or_keep(&table.name, &stored.column, list.add_column(values));
         } else {
