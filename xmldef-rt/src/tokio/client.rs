@@ -16,6 +16,7 @@ use super::line::{ConnectionState, Line, is_passing};
 use super::reconnect::{OnState, Reconnector, Redial};
 use super::remote::{self, Remote};
 use super::stats::Counters;
+use super::transport::without_user;
 use super::{Dialler, Peer, Router, Stats, Transport};
 use crate::connection::{Code, Contract, Role, Secret, Session, Settings, Status};
 
@@ -180,7 +181,7 @@ impl<End: Remote> Client<End> {
     pub async fn connect_websocket(&self, url: &str) -> Result<Peer<End>, Status> {
         let lowercase = url.trim().to_ascii_lowercase();
         if !lowercase.starts_with("ws://") && !lowercase.starts_with("wss://") {
-            let cause = format!("`{url}` is not a ws:// or wss:// URL");
+            let cause = format!("`{}` is not a ws:// or wss:// URL", without_user(url));
             return Err(unreachable(io::Error::other(cause)));
         }
         self.connect_url(url).await

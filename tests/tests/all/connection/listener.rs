@@ -85,6 +85,12 @@ async fn an_address_that_is_malformed_says_how() {
 }
 
 #[tokio::test]
+async fn a_url_that_is_not_for_websocket_is_refused_without_its_password() {
+    let status = client().connect_websocket("https://ann:secret@127.0.0.1:1").await.unwrap_err();
+    assert_eq!(status.message(), "cannot connect: `…@127.0.0.1:1` is not a ws:// or wss:// URL");
+}
+
+#[tokio::test]
 async fn a_full_server_says_so_in_either_framing() {
     let server = arena().1.settings(settings(|settings| settings.max_connections = 1));
     let address = listen(&server).await;

@@ -93,12 +93,7 @@ impl Dialler {
 impl Target {
     fn of(address: &str) -> io::Result<Self> {
         Self::parse(address).map_err(|cause| {
-            // What stands before an `@` may be a password, and errors end up in logs.
-            let address = match address.rsplit_once('@') {
-                Some((_, host)) => format!("…@{host}"),
-                None => address.into(),
-            };
-            let message = format!("`{address}` {cause}; an address is {FORMS}");
+            let message = format!("`{}` {cause}; an address is {FORMS}", without_user(address));
             io::Error::new(io::ErrorKind::InvalidInput, message)
         })
     }
@@ -135,5 +130,13 @@ impl Target {
             is_encrypted,
             websocket_url: websocket_port.map(|_| url),
         })
+    }
+}
+
+/// What stands before an `@` may be a password, and errors end up in logs.
+pub(in crate::tokio) fn without_user(address: &str) -> String {
+    match address.rsplit_once('@') {
+        Some((_, host)) => format!("…@{host}"),
+        None => address.into(),
     }
 }

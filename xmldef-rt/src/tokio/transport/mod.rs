@@ -16,6 +16,7 @@ use tokio::io::{AsyncRead, AsyncWrite};
 
 pub(super) use accept::{Acceptor, Framing, Opened};
 pub use dial::Dialler;
+pub(super) use dial::without_user;
 pub use proxy::Network;
 #[cfg(feature = "tls")]
 pub use tls::{Certificate, Roots};
