@@ -5,7 +5,7 @@ use super::plan::{FIRST, Layout, Plans, SECOND, Single, StructPlan};
 use super::value::{Key, Value, mismatch};
 use crate::wire::{Output, Piece};
 
-pub(crate) fn fields(plans: &Plans, plan: &StructPlan, slots: &[Value], output: &mut Output<'_>) {
+pub(super) fn fields(plans: &Plans, plan: &StructPlan, slots: &[Value], output: &mut Output<'_>) {
     for (planned, value) in plan.values(slots) {
         field(plans, planned.tag, &planned.layout, value, output);
     }
@@ -55,7 +55,7 @@ fn container(plans: &Plans, tag: Piece, layout: &Layout, value: &Value, output: 
     }
 }
 
-pub(crate) fn one(
+fn one(
     plans: &Plans,
     tag: Piece,
     single: &Single,
@@ -84,13 +84,7 @@ pub(crate) fn one(
     }
 }
 
-pub(crate) fn numbers(
-    tag: Piece,
-    number: &Number,
-    is_packed: bool,
-    all: &[u64],
-    output: &mut Output<'_>,
-) {
+fn numbers(tag: Piece, number: &Number, is_packed: bool, all: &[u64], output: &mut Output<'_>) {
     if !is_packed {
         for bits in all {
             number.write(Some(tag), *bits, true, output);
@@ -105,7 +99,7 @@ pub(crate) fn numbers(
 }
 
 /// The first field of a map's entry.
-pub(crate) fn key(keys: &Single, key: &Key, output: &mut Output<'_>) {
+fn key(keys: &Single, key: &Key, output: &mut Output<'_>) {
     let tag = keys.tag(FIRST);
     match (keys, key) {
         (Single::Number(number), Key::Integer(key)) => {

@@ -297,13 +297,18 @@ impl Store {
         &self,
         target: Result<Target>,
     ) -> impl Future<Output = Result<Vec<RowId>>> + Send + use<E> {
-        let queued = target.and_then(|target| {
-            let (reply, answer) = oneshot::channel();
-            let read = Read::new(self.tables.of::<E>()?, target, ReadReply::Ids(reply));
-            self.queue.send(Request::Read(read));
-            Ok(answer)
-        });
-        async move { receive(queued?).await }
+        let queued = target.and_then(|target| Ok(self.list_rows(self.tables.of::<E>()?, target)));
+        async move { queued?.await }
+    }
+
+    fn list_rows(
+        &self,
+        table: Arc<StoredTable>,
+        target: Target,
+    ) -> impl Future<Output = Result<Vec<RowId>>> + Send + use<> {
+        let (reply, answer) = oneshot::channel();
+        self.queue.send(Request::Read(Read::new(table, target, ReadReply::Ids(reply))));
+        receive(answer)
     }
 }
 

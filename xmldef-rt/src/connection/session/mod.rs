@@ -1,5 +1,7 @@
 //! One end of a connection: what comes in, and how it ends.
 
+#[cfg(all(feature = "entity", feature = "tokio"))]
+mod entities;
 mod handshake;
 mod inbound;
 mod outbound;

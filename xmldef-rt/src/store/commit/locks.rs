@@ -96,8 +96,8 @@ async fn lock_table_rows(
     // Waiting for the whole table here, and not in a later statement, keeps it from being blamed on each row in turn.
     match connection.database {
         Database::Postgres => {
-            let quoted = table.name.replace('"', "\"\"");
-            connection.run(&format!("LOCK TABLE \"{quoted}\" IN ROW EXCLUSIVE MODE")).await?;
+            let quoted = connection.database.quote(&table.name);
+            connection.run(&format!("LOCK TABLE {quoted} IN ROW EXCLUSIVE MODE")).await?;
         }
         Database::Mysql if ids.is_empty() => {
             versions(connection, table, &[RowId(0)], true).await?;
@@ -147,10 +147,10 @@ async fn sqlite_versions(
     table: &StoredTable,
     ids: &[RowId],
 ) -> Result<Vec<(RowId, i64)>> {
-    let quoted = table.name.replace('"', "\"\"");
+    let quoted = connection.database.quote(&table.name);
     let sql = format!(
         "SELECT json_group_array(json_array({ID}, {VERSION})) \
-         FROM json_each(?) AS _xmldef_ids CROSS JOIN \"{quoted}\" ON {ID} = _xmldef_ids.value"
+         FROM json_each(?) AS _xmldef_ids CROSS JOIN {quoted} ON {ID} = _xmldef_ids.value"
     );
     let ids = Vec::from_iter(ids.iter().map(|id| id.0));
     let ids = serde_json::to_string(&ids).map_err(StoreError::schema)?;

@@ -77,7 +77,10 @@ impl Store {
         value: &[u8],
     ) -> impl Future<Output = Result<Option<RowId>>> + Send + use<> {
         let queued = table.unique_column(position).map(|column| {
-            self.list_rows(table, Target::Matching(Filter { column, value: value.into() }))
+            self.list_rows(
+                table.stored().clone(),
+                Target::Matching(Filter { column, value: value.into() }),
+            )
         });
         async move { Ok(queued?.await?.first().copied()) }
     }
@@ -86,7 +89,7 @@ impl Store {
         &self,
         table: &Table,
     ) -> impl Future<Output = Result<Vec<RowId>>> + Send + use<> {
-        self.list_rows(table, Target::All)
+        self.list_rows(table.stored().clone(), Target::All)
     }
 
     pub(crate) fn reserve_row_ids(
@@ -102,17 +105,6 @@ impl Store {
     pub(crate) async fn count_start(&self) -> Result<i64> {
         let numbers = self.ask(Numbers::Start).await?;
         numbers.first().copied().ok_or_else(super::StoreError::stopped)
-    }
-
-    fn list_rows(
-        &self,
-        table: &Table,
-        target: Target,
-    ) -> impl Future<Output = Result<Vec<RowId>>> + Send + use<> {
-        let (reply, answer) = oneshot::channel();
-        let read = Read::new(table.stored().clone(), target, ReadReply::Ids(reply));
-        self.queue.send(Request::Read(read));
-        receive(answer)
     }
 
     fn ask<T: Task>(&self, task: T) -> impl Future<Output = Result<T::Output>> + Send + use<T> {
