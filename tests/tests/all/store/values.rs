@@ -209,7 +209,16 @@ async fn any_legal_name_works(database: &Database) {
         "<root><Properties>{}</Properties></root>",
         String::from_iter(names.iter().map(property))
     );
-    let entities = ["Table", "sqlite_master", "pg_class", "_xmldef", "User"];
+    let entities = [
+        "Table",
+        "sqlite_master",
+        "pg_class",
+        "_xmldef",
+        "User",
+        "json_each",
+        "Dbstat",
+        "pragma_table_info",
+    ];
     let list =
         format!("<root>{}</root>", String::from_iter(entities.map(|name| format!("<{name}/>"))));
     let schema = Schema::of_entities("", &[("entities.xml", &list)]);

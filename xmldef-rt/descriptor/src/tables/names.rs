@@ -35,8 +35,19 @@ const THEIR_COLUMNS: [&str; 10] = [
 /// SQLite takes these in a new table, but neither adds, renames nor drops such a column.
 pub(super) const ROWID_ALIASES: [&str; 3] = ["rowid", "oid", "_rowid_"];
 
-/// The prefixes of the tables of SQLite, PostgreSQL and the store themselves.
-const RESERVED_PREFIXES: [&str; 3] = ["sqlite_", "pg_", CATALOG_TABLE];
+/// The prefixes of the tables of SQLite, PostgreSQL and the store themselves, and of SQLite's
+/// functions that look like tables.
+const RESERVED_PREFIXES: [&str; 9] = [
+    "sqlite_",
+    "pg_",
+    CATALOG_TABLE,
+    "pragma_",
+    "json_each",
+    "json_tree",
+    "jsonb_each",
+    "jsonb_tree",
+    "dbstat",
+];
 
 /// Names in lower case, as that needs no quotes, and the same on every file system.
 pub(super) struct Names {
