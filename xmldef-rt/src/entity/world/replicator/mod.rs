@@ -58,6 +58,7 @@ use packer::Packer;
 use published::Published;
 use seats::Seats;
 use sight::Sight;
+#[cfg(feature = "tokio")]
 pub(crate) use viewer::Pace;
 use viewer::{TickTime, Viewer};
 
