@@ -121,6 +121,27 @@ fn a_client_whose_usual_ticks_fit_its_budget_catches_up_after_a_burst() {
 }
 
 #[test]
+fn a_client_that_has_given_no_seats_yet_catches_up_with_entities_that_have_detail_levels() {
+    for (client, budget) in [(BATCHED, 550), (PLAIN, 1000)] {
+        let (mut stage, _) = stage_with(0, Settings::default());
+        stage.world.set_budget(ClientId(client), budget);
+        let crowd = Vec::from_iter((0..200).map(|_| stage.spawn(Avatar::default())));
+        for tick in 0..150 {
+            let postponed = stage.world.stats().postponed_updates;
+            for avatar in &crowd {
+                stage.world.cell(*avatar).unwrap().move_to([tick as f32 / 64.0, 0.0, 0.0]);
+            }
+            stage.tick();
+            assert!(stage.bytes_to(client) <= budget);
+            if tick > 130 {
+                assert_eq!(stage.world.stats().postponed_updates, postponed, "{budget}");
+            }
+        }
+        assert_same_others(&stage);
+    }
+}
+
+#[test]
 fn once_the_seats_are_given_a_batch_is_never_longer_than_plain_updates() {
     let mut rng = Rng::with_seed(5);
     let (mut stage, herd) = stage_with(120, Settings::default());

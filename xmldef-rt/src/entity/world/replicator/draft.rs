@@ -170,6 +170,24 @@ impl Draft {
         }
     }
 
+    /// What the entry would take in each tick once its seat is given, if its record shows it to be up to date.
+    pub fn recurring_len(
+        &self,
+        published: &Published,
+        cache: &RecordCache,
+        viewer: &Viewer,
+        due: &DueRecord,
+    ) -> Option<usize> {
+        let record = cache.bytes(due.span);
+        let (id, flags) = batchable(published, &viewer.entries[due.position as usize], record)?;
+        if !viewer.reads_batches {
+            return Some(record.len());
+        }
+        Some(
+            record.len() - Batch::saving(id, self.entry_flags.code_of(flags) != code::FLAGS_FOLLOW),
+        )
+    }
+
     /// Sends all but the records in `due` that are in no batch.
     pub fn send(&self, published: &Published, viewer: &mut Viewer, output: &mut Output) {
         self.steady_batch.write(&mut output.bytes);

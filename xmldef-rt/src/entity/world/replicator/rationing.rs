@@ -65,7 +65,7 @@ impl Packer<'_> {
                 seat: None,
                 record: due.span,
                 drafted_len: due.drafted_len,
-                recurring_len: due.is_batched.then_some(due.drafted_len),
+                recurring_len: draft.recurring_len(self.published, self.cache, viewer, due),
             });
         }
         for &number in &sight.updated {
