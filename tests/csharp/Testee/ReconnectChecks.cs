@@ -86,7 +86,8 @@ sealed class ReconnectChecks : ScriptedSession
         _ = EchoAsync();
         Check.Equal(Check.Throws<XmldefStatusException>(() => Client.SendArenaNote(new Text())).Code, XmldefCode.NotSent);
         ExpectLog("ConnectionLost may have run, reconnecting, attempt 1 (ConnectionLost: the server hung up), NotSent did not run");
-        Check.Equal(Server.NextFrame().EndsWith("520162"), true);
+        // The token, and `reads_batches`.
+        Check.Equal(Server.NextFrame().EndsWith("520162" + "7001"), true);
 
         Resume();
         Check.Equal(Server.NextFrame(), "");
