@@ -29,6 +29,14 @@ fn step(stage: &mut Stage, monster: Ref<Monster>, [dx, dy, dz]: [f32; 3]) {
     cell.move_to([x + dx, y + dy, z + dz]);
 }
 
+/// Runs a tick that must keep to the client's `budget`, and returns how many updates it put off.
+fn tick_within(stage: &mut Stage, client: u64, budget: usize) -> u64 {
+    let before = stage.world.stats().postponed_updates;
+    stage.tick();
+    assert!(stage.bytes_to(client) <= budget);
+    stage.world.stats().postponed_updates - before
+}
+
 /// The two differ only in whose each avatar is, and those have the first ids.
 fn assert_same_others(stage: &Stage) {
     let others = |client: u64| {
@@ -79,17 +87,16 @@ fn a_budget_that_only_batches_fit_comes_to_postpone_nothing() {
     stage.tick();
     stage.world.set_budget(ClientId(BATCHED), 700);
     for tick in 1..=40 {
-        let postponed = stage.world.stats().postponed_updates;
         for monster in &herd {
             step(&mut stage, *monster, [0.1, 0.0, 0.1]);
         }
         for avatar in &crowd {
             stage.world.cell(*avatar).unwrap().move_to([tick as f32 / 8.0, 0.0, 0.0]);
         }
-        stage.tick();
-        assert!(stage.bytes_to(BATCHED) <= 700 && stage.bytes_to(PLAIN) > 800);
+        let postponed = tick_within(&mut stage, BATCHED, 700);
+        assert!(stage.bytes_to(PLAIN) > 800);
         if tick > 30 {
-            assert_eq!(stage.world.stats().postponed_updates, postponed);
+            assert_eq!(postponed, 0);
             assert_same_others(&stage);
         }
     }
@@ -102,7 +109,6 @@ fn a_client_whose_usual_ticks_fit_its_budget_catches_up_after_a_burst() {
         let (mut stage, herd) = stage_with(200, Settings::default());
         stage.world.set_budget(ClientId(client), budget);
         for tick in 0..120 {
-            let postponed = stage.world.stats().postponed_updates;
             for monster in &herd {
                 step(&mut stage, *monster, [0.1, 0.0, 0.1]);
                 if tick == 3 {
@@ -110,10 +116,9 @@ fn a_client_whose_usual_ticks_fit_its_budget_catches_up_after_a_burst() {
                     cell.teleport(cell.pose());
                 }
             }
-            stage.tick();
-            assert!(stage.bytes_to(client) <= budget);
+            let postponed = tick_within(&mut stage, client, budget);
             if tick > 100 {
-                assert_eq!(stage.world.stats().postponed_updates, postponed, "{budget}");
+                assert_eq!(postponed, 0, "{budget}");
             }
         }
         assert_same_others(&stage);
@@ -127,14 +132,12 @@ fn a_client_that_has_given_no_seats_yet_catches_up_with_entities_that_have_detai
         stage.world.set_budget(ClientId(client), budget);
         let crowd = Vec::from_iter((0..200).map(|_| stage.spawn(Avatar::default())));
         for tick in 0..150 {
-            let postponed = stage.world.stats().postponed_updates;
             for avatar in &crowd {
                 stage.world.cell(*avatar).unwrap().move_to([tick as f32 / 64.0, 0.0, 0.0]);
             }
-            stage.tick();
-            assert!(stage.bytes_to(client) <= budget);
+            let postponed = tick_within(&mut stage, client, budget);
             if tick > 130 {
-                assert_eq!(stage.world.stats().postponed_updates, postponed, "{budget}");
+                assert_eq!(postponed, 0, "{budget}");
             }
         }
         assert_same_others(&stage);

@@ -17,6 +17,12 @@ pub const NUMBERS: u8 = 1 << 7;
 /// Of field 1, as a varint.
 pub const NUMBER_KEY: u8 = 0x08;
 
+/// The flags that an update's `code` stands for, unless they follow.
+#[inline]
+pub fn implied_flags(usual_flags: [u8; 2], code: u8) -> Option<u8> {
+    usual_flags.get(usize::from(code) - 1).copied()
+}
+
 /// The varint, if that and its key are all of a property's bytes.
 pub fn as_number(bytes: &[u8]) -> Option<&[u8]> {
     let varint = bytes.strip_prefix(&[NUMBER_KEY])?;

@@ -4,7 +4,7 @@ use super::Replicas;
 use super::apply::Step;
 use super::error::Fault;
 use crate::entity::record::Take;
-use crate::entity::record::batch::{CODES_A_BYTE, NEW_OCCUPANT, code};
+use crate::entity::record::batch::{CODES_A_BYTE, NEW_OCCUPANT, code, implied_flags};
 use crate::wire::Input;
 
 impl Replicas {
@@ -19,10 +19,12 @@ impl Replicas {
         for place in 0..codes.len() * CODES_A_BYTE {
             let seat = first_seat.wrapping_add(place as u32);
             let code = codes[place / CODES_A_BYTE] >> (2 * (place % CODES_A_BYTE)) & 0b11;
-            let flags = match code {
-                code::NO_UPDATE => continue,
-                code::FLAGS_FOLLOW => self.read_flags(seat, &mut batch)?,
-                usual => usual_flags[usize::from(usual) - 1],
+            if code == code::NO_UPDATE {
+                continue;
+            }
+            let flags = match implied_flags(usual_flags, code) {
+                Some(flags) => flags,
+                None => self.read_flags(seat, &mut batch)?,
             };
             let id = *self.seats.get(&seat).ok_or(Fault::EmptySeat(seat))?;
             self.update(id, flags, false, &mut batch, steps)?;

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::ops::Range;
 
 use crate::entity::ids::EntityId;
-use crate::entity::record::batch::{CODES_A_BYTE, NEW_OCCUPANT, code};
+use crate::entity::record::batch::{CODES_A_BYTE, NEW_OCCUPANT, code, implied_flags};
 use crate::entity::record::{Put, control, flag, number_len};
 
 /// Its id, kind and length, the usual flags, and the count of its codes.
@@ -78,8 +78,8 @@ impl Batch {
 
     /// How much shorter than a plain update one in a batch is at least, once the client knows its seat.
     #[inline]
-    pub fn saving(id: EntityId, has_usual_flags: bool) -> usize {
-        number_len(id.0 as usize) + usize::from(has_usual_flags)
+    pub fn saving(id: EntityId, code: u8) -> usize {
+        number_len(id.0 as usize) + usize::from(code != code::FLAGS_FOLLOW)
     }
 
     pub fn clear(&mut self) {
@@ -115,7 +115,7 @@ impl Batch {
     fn introduce(&mut self, id: EntityId, code: u8) {
         self.contents.push(NEW_OCCUPANT);
         self.contents.put_number(id.0 as usize);
-        self.contents.extend(self.usual_flags.get(usize::from(code) - 1));
+        self.contents.extend(implied_flags(self.usual_flags, code));
     }
 
     pub fn is_empty(&self) -> bool {

@@ -124,7 +124,7 @@ impl Draft {
             let entry = &entries[due.position as usize];
             if let Some((id, flags)) = batchable(published, entry, cache.bytes(due.span)) {
                 due.is_batched = true;
-                saving += Batch::saving(id, self.entry_flags.count(flags) != code::FLAGS_FOLLOW);
+                saving += Batch::saving(id, self.entry_flags.count(flags));
                 last = due.position;
             }
         }
@@ -166,7 +166,7 @@ impl Draft {
             update.body_len()
         } else {
             // The mark of a new occupant, and all that a batch otherwise saves.
-            1 + Batch::saving(update.id, update.code != code::FLAGS_FOLLOW) + update.body_len()
+            1 + Batch::saving(update.id, update.code) + update.body_len()
         }
     }
 
@@ -183,9 +183,7 @@ impl Draft {
         if !viewer.reads_batches {
             return Some(record.len());
         }
-        Some(
-            record.len() - Batch::saving(id, self.entry_flags.code_of(flags) != code::FLAGS_FOLLOW),
-        )
+        Some(record.len() - Batch::saving(id, self.entry_flags.code_of(flags)))
     }
 
     /// Sends all but the records in `due` that are in no batch.
@@ -221,7 +219,7 @@ fn saves_more_than(
     let mut saving = 0;
     for number in updated {
         let update = published.steady.get(viewer.seats.all()[*number as usize].index());
-        saving += Batch::saving(update.id, update.code != code::FLAGS_FOLLOW);
+        saving += Batch::saving(update.id, update.code);
         if saving > overhead {
             return true;
         }

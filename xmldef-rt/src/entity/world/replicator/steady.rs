@@ -11,7 +11,7 @@ use super::update;
 use crate::entity::ids::EntityId;
 use crate::entity::pose::Ground;
 use crate::entity::record::Put;
-use crate::entity::record::batch::{NUMBERS, code};
+use crate::entity::record::batch::{NUMBERS, code, implied_flags};
 use crate::entity::schema::EntityType;
 use crate::entity::world::table::EntityIndex;
 
@@ -117,7 +117,7 @@ impl SteadyUpdates {
     #[inline]
     pub fn write_plain(&self, index: EntityIndex, out: &mut Vec<u8>) -> bool {
         let update = &self.updates[index];
-        let implied_flags = self.usual_flags.flags.get(usize::from(update.code) - 1).copied();
+        let implied_flags = implied_flags(self.usual_flags.flags, update.code);
         if implied_flags.unwrap_or(update.body[0]) & NUMBERS != 0 {
             return false;
         }
